@@ -1,0 +1,35 @@
+//! Why brains changed their minds. It is kept only while someone watches, and is no part of the state.
+
+use std::collections::VecDeque;
+
+use bevy::ecs::prelude::*;
+
+use crate::sim::{BodyId, Clock};
+
+const MOST_KEPT: usize = 2000;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Decision {
+    pub choice: String,
+    pub reason: &'static str,
+    /// What was weighed, with each cost; the least wins.
+    pub options: Vec<(String, f64)>,
+}
+
+#[derive(Resource, Default)]
+pub struct Journal {
+    pub is_watched: bool,
+    /// The tick, the body and what it decided, oldest first.
+    pub entries: VecDeque<(u64, BodyId, Decision)>,
+}
+
+impl Journal {
+    pub fn record(&mut self, clock: &Clock, body: BodyId, decision: impl FnOnce() -> Decision) {
+        if self.is_watched {
+            if self.entries.len() == MOST_KEPT {
+                self.entries.pop_front();
+            }
+            self.entries.push_back((clock.tick, body, decision()));
+        }
+    }
+}

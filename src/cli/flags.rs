@@ -1,0 +1,67 @@
+//! Flags that several commands share.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::output::warn;
+use crate::planning::RiskSettings;
+use crate::{MapSource, Result, Stage};
+
+/// A parser for a number within a range.
+pub fn between(least: f64, most: f64) -> impl Fn(&str) -> std::result::Result<f64, String> + Clone {
+    move |text| {
+        text.trim()
+            .parse()
+            .ok()
+            .filter(|number| (least..=most).contains(number))
+            .ok_or(format!("give a number from {least} to {most}"))
+    }
+}
+
+#[derive(Args)]
+pub struct Scale {
+    /// The map's units to the metre [default: worldspawn's _units_per_metre, or 32]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    units_per_metre: Option<f64>,
+}
+
+impl Scale {
+    /// Loads a map and shows its warnings.
+    pub fn load(&self, map: &Path) -> Result<Arc<Stage>> {
+        const MOST_SHOWN: usize = 20;
+        let mut source = MapSource::open(map)?;
+        if let Some(units_per_metre) = self.units_per_metre {
+            source = source.with_units_per_metre(units_per_metre);
+        }
+        let stage = Stage::load(&source)?;
+        stage.warnings().iter().take(MOST_SHOWN).for_each(warn);
+        if stage.warnings().len() > MOST_SHOWN {
+            warn(format_args!(
+                "{} more; `defilade map check --json` lists them all",
+                stage.warnings().len() - MOST_SHOWN
+            ));
+        }
+        Ok(Arc::new(stage))
+    }
+}
+
+#[derive(Args)]
+pub struct RiskFlags {
+    /// RiskVsTime: a stretch on which a hit is certain costs 1 + this times its length
+    #[arg(long, default_value_t = 10.0, allow_negative_numbers = true, value_parser = between(0.0, 1e6))]
+    risk: f64,
+    /// The distance between the checkpoints at which risk is measured
+    #[arg(long, value_name = "METRES", default_value_t = 1.0, allow_negative_numbers = true, value_parser = between(RiskSettings::LEAST_CHECKPOINT_M, 1000.0))]
+    checkpoint_m: f64,
+    /// The spacing of the grid planner's points
+    #[arg(long, value_name = "METRES", default_value_t = 1.0, allow_negative_numbers = true, value_parser = between(RiskSettings::LEAST_GRID_M, 1000.0))]
+    grid_m: f64,
+}
+
+impl RiskFlags {
+    pub fn settings(&self) -> RiskSettings {
+        RiskSettings { risk_vs_time: self.risk, checkpoint_m: self.checkpoint_m, grid_m: self.grid_m }
+    }
+}

@@ -1,0 +1,96 @@
+//! Flags to calls, and results to text.
+
+mod flags;
+mod map_check;
+mod output;
+mod plan;
+mod play;
+mod queries;
+mod table;
+mod trial;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::output::{Failure, Output};
+use crate::Error;
+
+/// A 3D urban combat game and game-AI testbed. With no command, it opens the window.
+#[derive(Parser)]
+#[command(
+    name = "defilade",
+    version,
+    after_help = "Space is in metres with Z up. Exit status: 0 done, 1 the answer is no, 2 bad input."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Print JSON alone on stdout
+    #[arg(long, global = true)]
+    json: bool,
+    /// How many threads to use; results never depend on it [default: one a core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Ignore any cache (nothing is cached: every run reads the map anew)
+    #[arg(long, global = true)]
+    no_cache: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play in first person, with overlays
+    Play(play::Flags),
+    /// Plan a route past some enemies
+    Plan(plan::Flags),
+    /// Compare planners on random cases, with simulated bullets
+    Trial(trial::Flags),
+    /// Work with maps
+    #[command(subcommand)]
+    Map(MapCommand),
+}
+
+#[derive(Subcommand)]
+enum MapCommand {
+    /// Load a map, count what is in it, and walk it
+    Check(map_check::Flags),
+}
+
+/// Whether a command that ran found what was asked for.
+#[derive(PartialEq)]
+enum Answer {
+    Yes,
+    No,
+}
+
+/// Runs the `defilade` command with the process's arguments.
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        // Whoever closed the pipe has all that they wanted.
+        Ok(Answer::Yes) | Err(Failure::PipeClosed) => ExitCode::SUCCESS,
+        Ok(Answer::No) => ExitCode::from(1),
+        Err(Failure::Input(error)) => {
+            output::report(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<Answer, Failure> {
+    if let Some(threads) = cli.threads {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.into())
+            .build_global()
+            .map_err(|error| Error::new("--threads", error))?;
+    }
+    let mut output = Output::new(cli.json);
+    let answer = match cli.command {
+        None => play::run(play::Flags::parse_from(["play"]), &mut output),
+        Some(Command::Play(flags)) => play::run(flags, &mut output),
+        Some(Command::Plan(flags)) => plan::run(flags, &mut output),
+        Some(Command::Trial(flags)) => trial::run(flags, &mut output),
+        Some(Command::Map(MapCommand::Check(flags))) => map_check::run(flags, &mut output),
+    }?;
+    output.flush()?;
+    Ok(answer)
+}

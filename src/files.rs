@@ -1,0 +1,94 @@
+//! Reading files as people save them, and writing them whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+use crate::{Error, Result};
+
+/// Reads at most `limit_mb` megabytes; a longer file is refused.
+pub(crate) fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
+    let refuse = |error: std::io::Error| match error.kind() {
+        ErrorKind::NotFound => Error::new(path.display(), "there is no such file").with_remedy("check the path"),
+        _ => Error::new(path.display(), format!("cannot be read: {error}")),
+    };
+    let limit = limit_mb << 20;
+    let file = File::open(path).map_err(refuse)?;
+    let mut bytes = Vec::new();
+    let stated = file.metadata().map_err(refuse)?.len();
+    // Pipes and devices state no length, so the read is bounded too.
+    if stated > limit || file.take(limit + 1).read_to_end(&mut bytes).map_err(refuse)? as u64 > limit {
+        return Err(Error::new(path.display(), format!("the file is larger than the limit of {limit_mb} MB")));
+    }
+    Ok(bytes)
+}
+
+/// Decodes UTF-8, UTF-16 or Windows-1252, and makes every line end in `\n`.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    let (text, _, malformed) = match bytes {
+        // UTF-16 without a byte-order mark shows by the zero beside each ASCII letter.
+        [1..0x80, 0, 1..0x80, 0, ..] => encoding_rs::UTF_16LE.decode(bytes),
+        [0, 1..0x80, 0, 1..0x80, ..] => encoding_rs::UTF_16BE.decode(bytes),
+        _ => encoding_rs::UTF_8.decode(bytes),
+    };
+    let text = if malformed { encoding_rs::WINDOWS_1252.decode(bytes).0 } else { text };
+    // DOS editors end a file with Ctrl-Z.
+    let text = text.trim_end_matches(['\u{1a}', '\0']);
+    if text.contains('\r') {
+        text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.to_owned()
+    }
+}
+
+/// Writes beside `path` and renames, so that a failure leaves any earlier file as it was.
+pub(crate) fn write(path: &Path, content: &[u8]) -> Result<()> {
+    // Renaming would replace a link or a device instead of writing to what it stands for.
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let written = if fs::metadata(&target).is_ok_and(|found| !found.is_file()) {
+        fs::write(&target, content)
+    } else {
+        let mut partial = target.clone().into_os_string();
+        partial.push(format!(".{}.partial", std::process::id()));
+        fs::write(&partial, content)
+            .and_then(|()| fs::rename(&partial, &target))
+            .inspect_err(|_| drop(fs::remove_file(&partial)))
+    };
+    written.map_err(|error| cannot_write(path, &error))
+}
+
+pub(crate) fn cannot_write(path: &Path, error: &std::io::Error) -> Error {
+    Error::new(path.display(), format!("cannot be written: {error}"))
+        .with_remedy("choose a folder that exists, may be written to and has room")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_common_encoding_reads_alike() {
+        let text = "name = Café\nend\n";
+        let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let saved: [&[u8]; 6] = [
+            text.as_bytes(),
+            b"\xef\xbb\xbfname = Caf\xc3\xa9\r\nend\r\n",
+            b"name = Caf\xe9\rend\r",
+            b"name = Caf\xe9\nend\n\x1a",
+            &[b"\xff\xfe", &utf16[..]].concat(),
+            &utf16,
+        ];
+        for bytes in saved {
+            assert_eq!(decode(bytes), text);
+        }
+    }
+
+    #[test]
+    fn a_file_past_the_limit_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("big");
+        write(&path, &vec![b' '; (1 << 20) + 1]).unwrap();
+        assert!(read(&path, 1).unwrap_err().to_string().contains("limit of 1 MB"));
+        assert_eq!(read(&path, 2).unwrap().len(), (1 << 20) + 1);
+    }
+}

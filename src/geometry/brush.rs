@@ -1,0 +1,188 @@
+//! Convex solids given by their planes.
+
+use glam::DVec3;
+
+use super::{Bounds, Plane};
+
+/// Half the side of the square from which each face is cut. A brush that reaches it is open.
+const FAR_M: f64 = 1e8;
+/// A brush thinner than this has no volume.
+const THINNEST_M: f64 = 1e-5;
+
+/// What a brush stops or does, and so which traces see it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Mask(u8);
+
+impl Mask {
+    pub const NONE: Self = Self(0);
+    pub const BODY: Self = Self(1);
+    pub const SIGHT: Self = Self(2);
+    pub const BULLET: Self = Self(4);
+    pub const HARM: Self = Self(8);
+    pub const SOLID: Self = Self::BODY.or(Self::SIGHT).or(Self::BULLET);
+
+    pub const fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub const fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+/// One flat side of a brush; the outline is counter-clockwise from outside.
+#[derive(Debug, Clone)]
+pub struct Face {
+    pub plane: Plane,
+    pub outline: Vec<DVec3>,
+}
+
+/// Why planes do not make a brush.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum BadBrush {
+    #[error("its faces enclose no volume")]
+    Empty,
+    #[error("its faces leave it open on one side")]
+    Open,
+}
+
+/// A convex solid: its bounding box, cut by any oblique planes.
+#[derive(Debug, Clone)]
+pub struct Brush {
+    pub bounds: Bounds,
+    pub mask: Mask,
+    /// Oblique faces, then bevels: the further planes that bound the brush once it is grown by a box.
+    oblique: Vec<Plane>,
+    oblique_faces: usize,
+}
+
+impl Brush {
+    pub fn cuboid(bounds: Bounds, mask: Mask) -> Self {
+        Self { bounds, mask, oblique: Vec::new(), oblique_faces: 0 }
+    }
+
+    pub fn from_planes(planes: &[Plane], mask: Mask) -> Result<Self, BadBrush> {
+        // A first cut finds where the brush is; a second, from a square that just covers it, is exact.
+        let rough = corners(&cut_faces(planes, DVec3::ZERO, FAR_M));
+        if rough.iter().any(|corner| corner.abs().max_element() > FAR_M / 2.0) {
+            return Err(BadBrush::Open);
+        }
+        let around = Bounds::around(rough.iter().copied());
+        let faces = if rough.is_empty() {
+            Vec::new()
+        } else {
+            cut_faces(planes, around.centre(), around.size().length() + 1.0)
+        };
+        let vertices = corners(&faces);
+        let has_depth = |face: &Face| vertices.iter().any(|&vertex| face.plane.gap_m(vertex) < -THINNEST_M);
+        if faces.len() < 4 || !faces.iter().all(has_depth) {
+            return Err(BadBrush::Empty);
+        }
+        let mut brush = Self::cuboid(Bounds::around(vertices.iter().copied()), mask);
+        for Face { plane, .. } in &faces {
+            let axis = plane.normal.abs().max_position();
+            if !plane.is_axial() {
+                brush.oblique.push(*plane);
+            } else if plane.normal[axis] > 0.0 {
+                brush.bounds.max[axis] = plane.offset_m;
+            } else {
+                brush.bounds.min[axis] = -plane.offset_m;
+            }
+        }
+        brush.oblique_faces = brush.oblique.len();
+        if brush.oblique_faces > 0 {
+            brush.add_bevels(&faces, &vertices);
+        }
+        Ok(brush)
+    }
+
+    /// Where an edge of the brush meets an edge of a box, their sum has a face that neither had.
+    fn add_bevels(&mut self, faces: &[Face], vertices: &[DVec3]) {
+        for face in faces {
+            for (index, &corner) in face.outline.iter().enumerate() {
+                let edge = face.outline[(index + 1) % face.outline.len()] - corner;
+                // The neighbouring face runs along this edge backwards and so gives the opposite normals.
+                for direction in DVec3::AXES.map(|axis| edge.normalize_or_zero().cross(axis)) {
+                    if direction.length() < 1e-6 {
+                        continue;
+                    }
+                    let bevel = Plane::facing(direction, corner);
+                    if !bevel.is_axial()
+                        && vertices.iter().all(|&vertex| bevel.gap_m(vertex) < 1e-6)
+                        && !self.oblique.iter().any(|known| known.normal.abs_diff_eq(bevel.normal, 1e-6))
+                    {
+                        self.oblique.push(bevel);
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn is_cuboid(&self) -> bool {
+        self.oblique.is_empty()
+    }
+
+    pub(super) fn oblique_faces(&self) -> &[Plane] {
+        &self.oblique[..self.oblique_faces]
+    }
+
+    pub(super) fn oblique_planes(&self) -> &[Plane] {
+        &self.oblique
+    }
+
+    pub(super) fn axial_planes(bounds: &Bounds) -> [Plane; 6] {
+        let Bounds { min, max } = *bounds;
+        [
+            (DVec3::Z, max.z),
+            (DVec3::NEG_Z, -min.z),
+            (DVec3::X, max.x),
+            (DVec3::NEG_X, -min.x),
+            (DVec3::Y, max.y),
+            (DVec3::NEG_Y, -min.y),
+        ]
+        .map(|(normal, offset_m)| Plane { normal, offset_m })
+    }
+
+    pub fn faces(&self) -> Vec<Face> {
+        let planes = [&Self::axial_planes(&self.bounds)[..], self.oblique_faces()].concat();
+        cut_faces(&planes, self.bounds.centre(), self.bounds.size().length() + 1.0)
+    }
+
+    pub fn vertices(&self) -> Vec<DVec3> {
+        corners(&self.faces())
+    }
+}
+
+fn corners(faces: &[Face]) -> Vec<DVec3> {
+    let mut distinct: Vec<DVec3> = Vec::new();
+    for &corner in faces.iter().flat_map(|face| &face.outline) {
+        if !distinct.iter().any(|known| known.abs_diff_eq(corner, 1e-6)) {
+            distinct.push(corner);
+        }
+    }
+    distinct
+}
+
+/// Cuts each plane's face from a square of half side `reach_m` near `centre`. Planes that add nothing get none.
+fn cut_faces(planes: &[Plane], centre: DVec3, reach_m: f64) -> Vec<Face> {
+    let alike =
+        |a: &Plane, b: &Plane| a.normal.abs_diff_eq(b.normal, 1e-7) && (a.gap_m(centre) - b.gap_m(centre)).abs() < 1e-6;
+    let face_of = |(index, plane): (usize, &Plane)| {
+        if planes[..index].iter().any(|earlier| alike(earlier, plane)) {
+            return None;
+        }
+        let middle = centre - plane.normal * plane.gap_m(centre);
+        let across = plane.normal.any_orthonormal_vector() * reach_m;
+        let up = plane.normal.cross(across);
+        let mut outline = vec![middle - across - up, middle + across - up, middle + across + up, middle - across + up];
+        for other in planes.iter().filter(|other| !alike(other, plane)) {
+            if outline.iter().any(|&corner| other.gap_m(corner) > 0.0) {
+                outline = other.clip(&outline);
+            }
+        }
+        let doubled_area: DVec3 =
+            outline.windows(2).map(|pair| (pair[0] - outline[0]).cross(pair[1] - outline[0])).sum();
+        (doubled_area.length() > 1e-9).then_some(Face { plane: *plane, outline })
+    };
+    planes.iter().enumerate().filter_map(face_of).collect()
+}

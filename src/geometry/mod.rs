@@ -1,0 +1,21 @@
+//! Planes, convex brushes and polygons, the uniform-grid index, and line and box traces.
+
+mod bounds;
+mod brush;
+mod grid;
+mod nearby;
+mod plane;
+mod polygon;
+mod space;
+#[cfg(test)]
+mod tests;
+mod trace;
+
+pub use bounds::Bounds;
+pub use brush::{Brush, Face, Mask};
+pub use grid::Grid;
+pub use nearby::Nearby;
+pub use plane::{Floor, Plane};
+pub use polygon::{HalfPlane, Polygon, nearest_on_segment};
+pub use space::Space;
+pub use trace::{Hit, SKIN_M, Upright};

@@ -1,0 +1,49 @@
+//! A 3D urban combat game and game-AI testbed.
+//!
+//! Loading a map and planning on it needs no ECS world. Space is in metres with Z up.
+//!
+//! ```
+//! use defilade::{Armoury, MapSource, Planner, Risk, RiskSettings, Stage, Threat};
+//!
+//! let stage = Stage::load(&MapSource::open("harbour")?)?;
+//! let (start, goal) = (stage.place("quay", "start")?, stage.place("chapel", "goal")?);
+//! let rifle = Armoury::built_in().get("rifle", "weapon")?;
+//! let enemies = [Threat { feet: stage.place("square", "enemy")?.feet(), weapon: rifle }];
+//! let risk = Risk::new(&stage, &enemies, RiskSettings::default());
+//!
+//! let shortest = Planner::Shortest.plan(&risk, start, goal).unwrap();
+//! let wary = Planner::Grid.plan(&risk, start, goal).unwrap();
+//! assert!(risk.along(&wary) < risk.along(&shortest));
+//! # Ok::<(), defilade::Error>(())
+//! ```
+
+// What only the window reads is unused without it; the default build still checks for dead code.
+#![cfg_attr(not(feature = "view"), allow(dead_code, unused_imports))]
+
+mod ai;
+mod cli;
+mod error;
+mod files;
+mod geometry;
+mod map;
+mod nav;
+mod planning;
+mod random;
+mod scenario;
+mod sim;
+mod soldier;
+mod stage;
+mod study;
+#[cfg(test)]
+mod testing;
+#[cfg(feature = "view")]
+mod view;
+
+pub use cli::main as run_command_line;
+pub use error::{Error, Result};
+pub use glam::DVec3;
+pub use map::MapSource;
+pub use nav::{Place, Route};
+pub use planning::{Checkpoint, Planner, Risk, RiskSettings, Threat};
+pub use soldier::{Armoury, Weapon};
+pub use stage::Stage;

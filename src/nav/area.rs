@@ -1,0 +1,126 @@
+//! Areas, the gateways between them, and places on them.
+
+use glam::{DVec2, DVec3};
+use petgraph::graph::{EdgeIndex, NodeIndex};
+use serde::Serialize;
+
+use crate::geometry::{Bounds, Floor, HalfPlane, Polygon};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct AreaId(pub u32);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct GatewayId(pub u32);
+
+impl AreaId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub(super) fn node(self) -> NodeIndex {
+        NodeIndex::new(self.index())
+    }
+}
+
+impl GatewayId {
+    pub(super) fn edge(self) -> EdgeIndex {
+        EdgeIndex::new(self.0 as usize)
+    }
+}
+
+/// A convex, flat piece of floor, anywhere on which a body's feet can be.
+#[derive(Debug, Clone)]
+pub struct Area {
+    pub outline: Polygon,
+    pub floor: Floor,
+}
+
+impl Area {
+    pub fn centre(&self) -> DVec3 {
+        self.floor.lift(self.outline.centroid())
+    }
+
+    pub fn corners(&self) -> impl Iterator<Item = DVec3> + '_ {
+        self.outline.vertices().iter().map(|&vertex| self.floor.lift(vertex))
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.corners())
+    }
+}
+
+/// What a body does to pass a gateway.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Walk,
+    /// Up onto a ledge.
+    Jump,
+    Fall,
+}
+
+/// Where a gateway comes out.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Landing {
+    /// On an edge of the other area, level with the gateway or straight above or below.
+    Edge,
+    /// Straight below, within the other area, as from a balcony.
+    Inside,
+    /// At this point. Both ends of the gateway are then the one point from which it is taken.
+    At(DVec2),
+}
+
+/// A way from one area to another, in that direction only.
+#[derive(Debug, Clone)]
+pub struct Gateway {
+    pub from: AreaId,
+    pub to: AreaId,
+    pub action: Action,
+    /// On the outline of `from`: the right end, then the left, for one who leaves.
+    pub ends: [DVec2; 2],
+    pub outward: DVec2,
+    pub landing: Landing,
+    /// What passing adds to a route's length, beyond the distance in plan: the height climbed or dropped.
+    pub cost_m: f64,
+    /// For each end at which a shortest route may turn, a number shared by all gateways that end there.
+    pub(super) corners: [Option<u32>; 2],
+}
+
+impl Gateway {
+    pub fn centre(&self) -> DVec2 {
+        self.ends[0].midpoint(self.ends[1])
+    }
+
+    pub fn width_m(&self) -> f64 {
+        self.ends[0].distance(self.ends[1])
+    }
+
+    /// Where a body that sets out at `point` arrives.
+    pub fn arrival(&self, point: DVec2) -> DVec2 {
+        if let Landing::At(landing) = self.landing { landing } else { point }
+    }
+
+    /// The side of the gateway's line on which `from` lies.
+    pub(super) fn near_side(&self) -> HalfPlane {
+        HalfPlane { normal: self.outward, offset_m: self.outward.dot(self.ends[0]) }
+    }
+
+    /// Two areas that meet here are as one floor.
+    pub(super) fn is_seam(&self) -> bool {
+        self.action == Action::Walk && self.landing == Landing::Edge
+    }
+}
+
+/// A point for the feet, on an area.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Place {
+    pub(crate) area: AreaId,
+    pub(crate) feet: DVec3,
+}
+
+impl Place {
+    /// In metres, Z up.
+    pub fn feet(&self) -> DVec3 {
+        self.feet
+    }
+}

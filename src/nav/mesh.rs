@@ -1,0 +1,162 @@
+//! The graph of areas and gateways, and the searches that find a point's area.
+
+use glam::{DVec2, DVec3};
+use petgraph::algo::{has_path_connecting, kosaraju_scc};
+use petgraph::graph::DiGraph;
+use petgraph::visit::Dfs;
+
+use super::{Area, AreaId, Gateway, GatewayId, Place, build};
+use crate::geometry::{Bounds, Grid, Mask};
+use crate::map::Level;
+
+const SNAP_ASIDE_M: f64 = 1.0;
+const SNAP_UP_M: f64 = 0.6;
+const SNAP_DOWN_M: f64 = 2.0;
+
+/// Areas behind the grid index.
+#[derive(Debug, Clone)]
+pub(super) struct AreaIndex(Grid);
+
+impl AreaIndex {
+    pub fn new(areas: &[Area]) -> Self {
+        const CELL_M: f64 = 4.0;
+        Self(Grid::new(&areas.iter().map(Area::bounds).collect::<Vec<_>>(), CELL_M, |_, _| true))
+    }
+
+    pub fn near(&self, region: &Bounds) -> impl Iterator<Item = AreaId> + use<> {
+        self.0.near(region).into_iter().map(|index| AreaId(index as u32))
+    }
+
+    /// The thesis's volume search (algorithm 2): the area whose floor is at `feet`.
+    pub fn under<'a>(&self, feet: DVec3, area: impl Fn(AreaId) -> &'a Area) -> Option<AreaId> {
+        const LEEWAY_M: f64 = 0.05;
+        let mut near = self.near(&Bounds::around([feet]).padded(DVec3::Z * LEEWAY_M));
+        near.find(|&id| {
+            area(id).outline.contains(feet.truncate())
+                && (area(id).floor.z_at(feet.truncate()) - feet.z).abs() <= LEEWAY_M
+        })
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct NavMesh {
+    graph: DiGraph<Area, Gateway>,
+    index: AreaIndex,
+    /// The gateways out of area `i` have the ids from `first_exit[i]` up to `first_exit[i + 1]`.
+    first_exit: Vec<u32>,
+    /// Areas with the same number all reach each other.
+    piece: Vec<u32>,
+    is_ground: Vec<bool>,
+}
+
+impl NavMesh {
+    pub fn build(level: &Level) -> Self {
+        let (areas, index, gateways) = build::areas_and_gateways(level);
+        let first_exit = (0..=areas.len())
+            .map(|area| gateways.partition_point(|gateway| gateway.from.index() < area) as u32)
+            .collect();
+        let mut graph = DiGraph::with_capacity(areas.len(), gateways.len());
+        for area in areas {
+            graph.add_node(area);
+        }
+        for gateway in gateways {
+            graph.add_edge(gateway.from.node(), gateway.to.node(), gateway);
+        }
+        let mut piece = vec![0; graph.node_count()];
+        for (number, nodes) in kosaraju_scc(&graph).into_iter().enumerate() {
+            nodes.into_iter().for_each(|node| piece[node.index()] = number as u32);
+        }
+        let mut mesh = Self { graph, index, first_exit, piece, is_ground: Vec::new() };
+        let spawns: Vec<AreaId> = level
+            .spawns()
+            .filter_map(|spawn| mesh.drop_to_floor(level, spawn.origin))
+            .map(|place| place.area)
+            .collect();
+        mesh.is_ground = if spawns.is_empty() { vec![true; mesh.piece.len()] } else { mesh.reached_from(&spawns) };
+        mesh
+    }
+
+    pub fn graph(&self) -> &DiGraph<Area, Gateway> {
+        &self.graph
+    }
+
+    pub fn area(&self, id: AreaId) -> &Area {
+        &self.graph[id.node()]
+    }
+
+    pub fn gateway(&self, id: GatewayId) -> &Gateway {
+        &self.graph[id.edge()]
+    }
+
+    pub fn exits(&self, area: AreaId) -> impl Iterator<Item = (GatewayId, &Gateway)> {
+        (self.first_exit[area.index()]..self.first_exit[area.index() + 1])
+            .map(|id| (GatewayId(id), self.gateway(GatewayId(id))))
+    }
+
+    pub fn area_ids(&self) -> impl Iterator<Item = AreaId> + use<> {
+        (0..self.graph.node_count() as u32).map(AreaId)
+    }
+
+    /// The areas that a spawn can reach, or all of them where no spawn stands on one.
+    pub fn ground(&self) -> impl Iterator<Item = AreaId> + '_ {
+        self.area_ids().filter(|id| self.is_ground[id.index()])
+    }
+
+    /// The largest piece of ground whose points all reach each other.
+    pub fn largest_piece(&self) -> impl Iterator<Item = AreaId> + '_ {
+        let mut sizes_m2 = vec![0.0; self.piece.len()];
+        self.ground().for_each(|id| sizes_m2[self.piece[id.index()] as usize] += self.area(id).outline.area_m2());
+        let largest = (0..sizes_m2.len()).max_by(|&a, &b| f64::total_cmp(&sizes_m2[a], &sizes_m2[b]));
+        self.ground().filter(move |id| Some(self.piece[id.index()] as usize) == largest)
+    }
+
+    /// For each area, whether a route from one of `starts` leads to it.
+    pub fn reached_from(&self, starts: &[AreaId]) -> Vec<bool> {
+        let mut reached = vec![false; self.graph.node_count()];
+        let mut search = Dfs::empty(&self.graph);
+        for start in starts {
+            search.move_to(start.node());
+            while let Some(node) = search.next(&self.graph) {
+                reached[node.index()] = true;
+            }
+        }
+        reached
+    }
+
+    pub fn reaches(&self, from: AreaId, to: AreaId) -> bool {
+        self.piece[from.index()] == self.piece[to.index()]
+            || has_path_connecting(&self.graph, from.node(), to.node(), None)
+    }
+
+    pub fn place(&self, area: AreaId, point: DVec2) -> Place {
+        Place { area, feet: self.area(area).floor.lift(point) }
+    }
+
+    /// The nearest place within 1 m sideways, 0.6 m up or 2 m down.
+    pub fn snap(&self, point: DVec3) -> Option<Place> {
+        if let Some(area) = self.index.under(point, |id| self.area(id)) {
+            return Some(self.place(area, point.truncate()));
+        }
+        let aside = DVec2::splat(SNAP_ASIDE_M);
+        let region = Bounds { min: point - aside.extend(SNAP_DOWN_M), max: point + aside.extend(SNAP_UP_M) };
+        let nearest =
+            self.index.near(&region).map(|id| self.place(id, self.area(id).outline.nearest(point.truncate())));
+        nearest
+            .filter(|place| {
+                (place.feet - point).truncate().length() <= SNAP_ASIDE_M
+                    && (region.min.z..=region.max.z).contains(&place.feet.z)
+            })
+            .min_by(|a, b| a.feet.distance_squared(point).total_cmp(&b.feet.distance_squared(point)))
+    }
+
+    /// The place on the floor beneath an entity's origin.
+    pub fn drop_to_floor(&self, level: &Level, origin: DVec3) -> Option<Place> {
+        let bottom = origin.with_z(level.space.bounds().min.z.min(origin.z) - 1.0);
+        let floor = origin.lerp(bottom, level.space.first_hit(origin, bottom, Mask::BODY).map_or(0.0, |hit| hit.enter));
+        // An origin may overhang the edge that its body stands on.
+        self.snap(floor)
+            .filter(|_| origin.z - floor.z < SNAP_DOWN_M)
+            .or_else(|| self.snap(origin))
+            .or_else(|| self.snap(floor))
+    }
+}

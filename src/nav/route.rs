@@ -1,0 +1,149 @@
+//! A route: straight stretches over areas, joined by what a body does at gateways.
+
+use glam::{DVec2, DVec3};
+use serde::Serialize;
+
+use super::{Action, AreaId, GatewayId, Landing, NavMesh, Place};
+use crate::geometry::nearest_on_segment;
+use crate::soldier::GRAVITY_MPS2;
+use crate::soldier::body::RUN_MPS;
+use crate::soldier::locomotion::CLIMB_MPS;
+
+/// Routes keep this far off walls and brinks, so that a small error in following costs nothing.
+const CLEARANCE_M: f64 = 0.04;
+/// The time lost in slowing for a ledge and setting off again.
+const LEDGE_DELAY_S: f64 = 0.2;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub(super) struct Waypoint {
+    pub feet: DVec3,
+    /// How it is reached from the one before.
+    pub action: Action,
+    /// The direction in which to jump or step off.
+    pub outward: DVec2,
+}
+
+/// A way from one place to another that a body can follow.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Route {
+    pub(super) waypoints: Vec<Waypoint>,
+    end: Place,
+}
+
+impl Route {
+    pub(crate) fn starting_at(start: Place) -> Self {
+        Self { waypoints: vec![Waypoint { feet: start.feet, action: Action::Walk, outward: DVec2::ZERO }], end: start }
+    }
+
+    /// The route through the given point of each gateway in turn.
+    pub(crate) fn through(
+        nav: &NavMesh,
+        start: Place,
+        crossings: impl IntoIterator<Item = (GatewayId, DVec2)>,
+        goal: Place,
+    ) -> Self {
+        let mut route = Self::starting_at(start);
+        for (gateway, point) in crossings {
+            route.cross(nav, gateway, point);
+        }
+        route.walk_to(nav, goal.feet.truncate());
+        route
+    }
+
+    pub(crate) fn end(&self) -> Place {
+        self.end
+    }
+
+    /// Goes straight on to a point of the area in which the route ends.
+    pub(crate) fn walk_to(&mut self, nav: &NavMesh, point: DVec2) {
+        let area = self.end.area;
+        if let Some(clear) = clear_of_edges(nav, area, self.end.feet.truncate(), point) {
+            self.push(nav.place(area, clear), Action::Walk, DVec2::ZERO);
+        }
+        self.push(nav.place(area, point), Action::Walk, DVec2::ZERO);
+    }
+
+    /// Goes on to `point` on a gateway out of the area in which the route ends, and through it.
+    pub(crate) fn cross(&mut self, nav: &NavMesh, id: GatewayId, point: DVec2) {
+        let gateway = nav.gateway(id);
+        let [right, left] = gateway.ends;
+        let inset = |end: usize, other: DVec2| {
+            let inset_m = if gateway.corners[end].is_some() { CLEARANCE_M.min(gateway.width_m() / 2.0) } else { 0.0 };
+            gateway.ends[end].move_towards(other, inset_m)
+        };
+        let point = nearest_on_segment(inset(0, left), inset(1, right), point);
+        self.walk_to(nav, point);
+        self.push(nav.place(gateway.to, gateway.arrival(point)), gateway.action, gateway.outward);
+    }
+
+    fn push(&mut self, place: Place, action: Action, outward: DVec2) {
+        const SAME_M: f64 = 1e-4;
+        self.end = place;
+        let waypoint = Waypoint { feet: place.feet, action, outward };
+        match &mut self.waypoints[..] {
+            [.., last] if action == Action::Walk && last.feet.distance(place.feet) < SAME_M => {}
+            [.., before, last]
+                if action == Action::Walk
+                    && last.action == Action::Walk
+                    && (last.feet - before.feet).normalize().distance((place.feet - last.feet).normalize()) < 1e-6 =>
+            {
+                *last = waypoint;
+            }
+            _ => self.waypoints.push(waypoint),
+        }
+    }
+
+    /// The places of the feet from start to goal, following the floor.
+    pub fn points(&self) -> impl ExactSizeIterator<Item = DVec3> + '_ {
+        self.waypoints.iter().map(|waypoint| waypoint.feet)
+    }
+
+    /// Each stretch as its two ends and its length.
+    pub(crate) fn stretches(&self) -> impl Iterator<Item = (DVec3, DVec3, f64)> + '_ {
+        self.waypoints.windows(2).map(|pair| {
+            let delta = pair[1].feet - pair[0].feet;
+            (
+                pair[0].feet,
+                pair[1].feet,
+                delta.truncate().length() + if pair[1].action == Action::Walk { 0.0 } else { delta.z.abs() },
+            )
+        })
+    }
+
+    /// The length seen from above, plus the height of every jump and fall.
+    pub fn length_m(&self) -> f64 {
+        self.stretches().fold(0.0, |sum_m, (_, _, length_m)| sum_m + length_m)
+    }
+
+    /// The time that a running body should take.
+    pub fn nominal_time_s(&self) -> f64 {
+        let time_s = |pair: &[Waypoint]| {
+            let delta = pair[1].feet - pair[0].feet;
+            delta.truncate().length() / RUN_MPS
+                + match pair[1].action {
+                    Action::Walk => 0.0,
+                    Action::Jump => LEDGE_DELAY_S + delta.z.abs() / CLIMB_MPS,
+                    Action::Fall => LEDGE_DELAY_S + (2.0 * delta.z.abs() / GRAVITY_MPS2).sqrt(),
+                }
+        };
+        self.waypoints.windows(2).map(time_s).sum()
+    }
+}
+
+/// A point to go by, where the way from `a` to `b` would run along a wall or a brink.
+fn clear_of_edges(nav: &NavMesh, area: AreaId, a: DVec2, b: DVec2) -> Option<DVec2> {
+    let (outline, middle) = (&nav.area(area).outline, a.midpoint(b));
+    if a.distance(b) < 4.0 * CLEARANCE_M {
+        return None;
+    }
+    let side = outline.sides().find(|side| side.gap_m(a).min(side.gap_m(b)) > -CLEARANCE_M / 2.0)?;
+    let is_open = nav.exits(area).any(|(_, gateway)| {
+        gateway.landing == Landing::Edge
+            && gateway.action == Action::Walk
+            && [a, b]
+                .iter()
+                .all(|&end| nearest_on_segment(gateway.ends[0], gateway.ends[1], end).distance(end) < CLEARANCE_M / 2.0)
+    });
+    let (_, room) = outline.clip_segment(middle, middle - side.normal * 2.0 * CLEARANCE_M).filter(|_| !is_open)?;
+    Some(middle - side.normal * CLEARANCE_M * room)
+}

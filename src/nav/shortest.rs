@@ -1,0 +1,241 @@
+//! True any-angle shortest routes.
+//!
+//! The search is Polyanya (Cui, Harabor and Grastien, IJCAI 2017): A* whose nodes are the parts of gateways
+//! that can be seen from the last corner turned. Here it also handles gateways that are one-way, that cost
+//! extra, or that come out elsewhere.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use super::{AreaId, Gateway, GatewayId, Landing, NavMesh, Place, Route};
+use crate::geometry::{HalfPlane, nearest_on_segment};
+
+/// Points nearer than this to a line or to each other count as on it; areas meet more exactly than this.
+const TOUCH_M: f64 = 1e-3;
+/// Turning back beneath a balcony is tried at points this far apart.
+const TURN_BACK_STEP_M: f64 = 0.25;
+
+#[derive(Clone, Copy)]
+struct Node {
+    /// The last point at which the route turned, and the route's length up to it plus gateway costs since.
+    root: DVec2,
+    length_m: f64,
+    area: AreaId,
+    /// The gateway by which `area` was entered and the part of it that is open to this node: right, left.
+    entry: Option<(GatewayId, [DVec2; 2])>,
+    view: View,
+    parent: u32,
+}
+
+#[derive(Clone, Copy)]
+enum View {
+    /// From a root in an earlier area, through the entry.
+    Through,
+    /// From a root on this area. A route that leaves the half-plane, if there is one, would not be taut.
+    Around(Option<HalfPlane>),
+}
+
+struct Search<'a> {
+    nav: &'a NavMesh,
+    goal: DVec2,
+    goal_area: AreaId,
+    nodes: Vec<Node>,
+    /// Estimates are not negative, so their bits sort as they do.
+    open: BinaryHeap<(Reverse<u64>, u32)>,
+    best_at_corner_m: FxHashMap<u32, f64>,
+    best_at_point_m: FxHashMap<(GatewayId, i32), f64>,
+}
+
+impl NavMesh {
+    pub fn shortest_route(&self, start: Place, goal: Place) -> Option<Route> {
+        if !self.reaches(start.area, goal.area) {
+            return None;
+        }
+        let mut search = Search {
+            nav: self,
+            goal: goal.feet.truncate(),
+            goal_area: goal.area,
+            nodes: Vec::new(),
+            open: BinaryHeap::new(),
+            best_at_corner_m: FxHashMap::default(),
+            best_at_point_m: FxHashMap::default(),
+        };
+        search.push(Node {
+            root: start.feet.truncate(),
+            length_m: 0.0,
+            area: start.area,
+            entry: None,
+            view: View::Around(None),
+            parent: 0,
+        });
+        while let Some((_, index)) = search.open.pop() {
+            if search.nodes[index as usize].area == goal.area {
+                return Some(Route::through(self, start, search.crossings(index), goal));
+            }
+            search.expand(index);
+        }
+        None
+    }
+}
+
+/// The point of a segment that makes the way from `from` over it to `to` shortest.
+fn best_point([a, b]: [DVec2; 2], from: DVec2, to: DVec2) -> DVec2 {
+    let along = b - a;
+    let (from_off, to_off) = (along.perp_dot(from - a).abs(), along.perp_dot(to - a).abs());
+    nearest_on_segment(a, b, if from_off + to_off > 0.0 { from.lerp(to, from_off / (from_off + to_off)) } else { from })
+}
+
+/// The part of a segment inside `side`. An end that misses by a touch is kept, since it may be a corner to turn at.
+fn clip([a, b]: [DVec2; 2], side: &HalfPlane) -> Option<[DVec2; 2]> {
+    let (gap_a, gap_b) = (side.gap_m(a), side.gap_m(b));
+    if gap_a.min(gap_b) >= -1e-9 {
+        return None;
+    }
+    let cut = || a.lerp(b, gap_a / (gap_a - gap_b));
+    let keep = |end: DVec2, gap_m: f64| {
+        if gap_m <= 0.0 || cut().distance_squared(end) < TOUCH_M * TOUCH_M { end } else { cut() }
+    };
+    Some([keep(a, gap_a), keep(b, gap_b)])
+}
+
+impl Search<'_> {
+    fn push(&mut self, node: Node) {
+        let by = match (node.view, node.entry) {
+            (View::Through, Some((_, part))) => best_point(part, node.root, self.goal),
+            _ => node.root,
+        };
+        let estimate_m = node.length_m + node.root.distance(by) + by.distance(self.goal);
+        self.open.push((Reverse(estimate_m.to_bits()), self.nodes.len() as u32));
+        self.nodes.push(node);
+    }
+
+    fn expand(&mut self, index: u32) {
+        let node = self.nodes[index as usize];
+        match (node.view, node.entry) {
+            (View::Through, Some((entry, part))) => {
+                let sides = [HalfPlane::left_of(node.root, part[0]), HalfPlane::left_of(part[1], node.root)];
+                self.look_through(index, &sides);
+                self.turn_at_corners(index, entry, part, &sides);
+            }
+            (View::Around(taut), _) => self.look_around(index, taut),
+            (View::Through, None) => {}
+        }
+    }
+
+    fn look_through(&mut self, index: u32, sides: &[HalfPlane; 2]) {
+        let Node { root, area, .. } = self.nodes[index as usize];
+        for (id, gateway) in self.nav.exits(area) {
+            let depth_m = -gateway.near_side().gap_m(root);
+            if let Landing::At(_) = gateway.landing {
+                if sides.iter().all(|side| side.gap_m(gateway.ends[0]) < TOUCH_M) {
+                    self.stop_at(index, id, gateway.ends[0], None);
+                }
+            } else if depth_m > 1e-7
+                && let Some(part) = clip(gateway.ends, &sides[0]).and_then(|part| clip(part, &sides[1]))
+            {
+                if depth_m > TOUCH_M {
+                    self.pass(index, id, gateway, part);
+                } else {
+                    self.stop_at(
+                        index,
+                        id,
+                        nearest_on_segment(part[0], part[1], root),
+                        Some(gateway.near_side().flipped()),
+                    );
+                }
+            }
+        }
+    }
+
+    fn look_around(&mut self, index: u32, taut: Option<HalfPlane>) {
+        let Node { root, area, .. } = self.nodes[index as usize];
+        let is_taut = |point: DVec2| taut.is_none_or(|side| side.gap_m(point) < TOUCH_M);
+        for (id, gateway) in self.nav.exits(area) {
+            if let Landing::At(_) = gateway.landing {
+                if is_taut(gateway.ends[0]) {
+                    self.stop_at(index, id, gateway.ends[0], None);
+                }
+            } else if gateway.near_side().gap_m(root) < -TOUCH_M {
+                if let Some(part) = taut.map_or(Some(gateway.ends), |side| clip(gateway.ends, &side)) {
+                    self.pass(index, id, gateway, part);
+                }
+            } else {
+                // The root is in line with the gateway, so it is entered at its nearest point.
+                let point = nearest_on_segment(gateway.ends[0], gateway.ends[1], root);
+                let far_end =
+                    gateway.ends[usize::from(gateway.ends[1].distance(root) > gateway.ends[0].distance(root))];
+                if point.distance(root) > 2.0 * TOUCH_M {
+                    if is_taut(point) {
+                        self.stop_at(index, id, point, Some(gateway.near_side().flipped()));
+                    }
+                } else if !gateway.is_seam() || is_taut(far_end) {
+                    self.stop_at(index, id, point, taut);
+                }
+            }
+        }
+    }
+
+    /// Looks on from the same root through `part` of a gateway.
+    fn pass(&mut self, parent: u32, id: GatewayId, gateway: &Gateway, part: [DVec2; 2]) {
+        let Node { root, length_m, .. } = self.nodes[parent as usize];
+        // An area whose ways out all lead back is of no use unless the goal is on it.
+        if gateway.to == self.goal_area || self.nav.exits(gateway.to).any(|(_, exit)| exit.to != gateway.from) {
+            self.push(Node {
+                root,
+                length_m: length_m + gateway.cost_m,
+                area: gateway.to,
+                entry: Some((id, part)),
+                view: View::Through,
+                parent,
+            });
+        }
+        if gateway.landing == Landing::Inside {
+            let [right, left] = gateway.ends;
+            let steps = (right.distance(best_point(part, root, self.goal)) / TURN_BACK_STEP_M).round();
+            self.stop_at(parent, id, right.move_towards(left, steps * TURN_BACK_STEP_M), None);
+        }
+    }
+
+    fn turn_at_corners(&mut self, index: u32, entry: GatewayId, part: [DVec2; 2], sides: &[HalfPlane; 2]) {
+        let Node { root, length_m, parent, .. } = self.nodes[index as usize];
+        let gateway = self.nav.gateway(entry);
+        for end in 0..2 {
+            let Some(corner) = gateway.corners[end].filter(|_| part[end] == gateway.ends[end]) else { continue };
+            let length_m = length_m + root.distance(part[end]);
+            let best_m = self.best_at_corner_m.entry(corner).or_insert(length_m);
+            *best_m = best_m.min(length_m);
+            if length_m <= *best_m + 5.0 * TOUCH_M {
+                self.stop_at(parent, entry, part[end], Some(sides[end].flipped()));
+            }
+        }
+    }
+
+    /// Goes to `point` of a gateway and through it, and makes the arrival a new root.
+    fn stop_at(&mut self, parent: u32, id: GatewayId, point: DVec2, taut: Option<HalfPlane>) {
+        let (before, gateway) = (&self.nodes[parent as usize], self.nav.gateway(id));
+        let root = gateway.arrival(point);
+        let length_m = before.length_m + before.root.distance(point) + point.distance(root) + gateway.cost_m;
+        let key = (id, (point.distance(gateway.ends[0]) / TOUCH_M).round() as i32);
+        let best_m = self.best_at_point_m.entry(key).or_insert(f64::INFINITY);
+        if length_m < *best_m - 1e-9 {
+            *best_m = length_m;
+            let view = View::Around(taut.filter(|_| gateway.landing == Landing::Edge));
+            self.push(Node { root, length_m, area: gateway.to, entry: Some((id, [point; 2])), view, parent });
+        }
+    }
+
+    /// The point at which the route to a node crosses each gateway, from the start on.
+    fn crossings(&self, last: u32) -> Vec<(GatewayId, DVec2)> {
+        let (mut crossings, mut target, mut node) = (Vec::new(), self.goal, &self.nodes[last as usize]);
+        while let Some((gateway, part)) = node.entry {
+            target = best_point(part, node.root, target);
+            crossings.push((gateway, target));
+            node = &self.nodes[node.parent as usize];
+        }
+        crossings.reverse();
+        crossings
+    }
+}

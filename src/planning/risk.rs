@@ -1,0 +1,131 @@
+//! The thesis's hit probability: at a point, and totalled over checkpoints (sections 5.6 to 5.10).
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use serde::Serialize;
+
+use crate::Stage;
+use crate::nav::Route;
+use crate::soldier::{Weapon, body};
+
+/// The thesis takes a moving body to be hit this share as often as one that stands still.
+const DYNAMIC_RATIO: f64 = 0.25;
+
+/// An enemy whose place and weapon the planner knows.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Threat {
+    /// Where it stands.
+    pub feet: DVec3,
+    /// What it shoots with.
+    pub weapon: Arc<Weapon>,
+}
+
+/// How risk is measured and how much it matters.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RiskSettings {
+    /// The thesis's RiskVsTime: a stretch on which a hit is certain costs `1 + risk_vs_time` times its length.
+    pub risk_vs_time: f64,
+    /// The distance between checkpoints; at least 0.01.
+    pub checkpoint_m: f64,
+    /// The spacing of the Grid planner's points; at least 0.1.
+    pub grid_m: f64,
+}
+
+impl Default for RiskSettings {
+    fn default() -> Self {
+        Self { risk_vs_time: 10.0, checkpoint_m: 1.0, grid_m: 1.0 }
+    }
+}
+
+impl RiskSettings {
+    pub(crate) const LEAST_CHECKPOINT_M: f64 = 0.01;
+    pub(crate) const LEAST_GRID_M: f64 = 0.1;
+}
+
+/// A point of a route at which risk is measured.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Checkpoint {
+    /// The place of the feet.
+    pub at: DVec3,
+    /// The chance of being hit there by any enemy.
+    pub hit_probability: f64,
+}
+
+/// The danger that some enemies pose on a stage.
+#[derive(Debug, Clone, Copy)]
+pub struct Risk<'a> {
+    pub(crate) stage: &'a Stage,
+    pub(crate) threats: &'a [Threat],
+    pub(crate) settings: RiskSettings,
+}
+
+/// The chance that at least one of some independent things happens.
+pub(super) fn any_of(chances: impl IntoIterator<Item = f64>) -> f64 {
+    1.0 - chances.into_iter().map(|chance| 1.0 - chance).product::<f64>()
+}
+
+/// Points every `spacing_m` from the start of some stretches, and their end.
+fn spaced(stretches: impl Iterator<Item = (DVec3, DVec3, f64)>, start: DVec3, spacing_m: f64) -> Vec<DVec3> {
+    let (mut points, mut passed_m, mut end) = (vec![start], 0.0, start);
+    for (from, to, length_m) in stretches {
+        while points.len() as f64 * spacing_m < passed_m + length_m - 1e-6 {
+            points.push(from.lerp(to, ((points.len() as f64 * spacing_m - passed_m) / length_m).max(0.0)));
+        }
+        (passed_m, end) = (passed_m + length_m, to);
+    }
+    if passed_m > 0.0 {
+        points.push(end);
+    }
+    points
+}
+
+impl<'a> Risk<'a> {
+    /// Settings below their least values are raised to them.
+    pub fn new(stage: &'a Stage, threats: &'a [Threat], settings: RiskSettings) -> Self {
+        let settings = RiskSettings {
+            risk_vs_time: settings.risk_vs_time.max(0.0),
+            checkpoint_m: settings.checkpoint_m.max(RiskSettings::LEAST_CHECKPOINT_M),
+            grid_m: settings.grid_m.max(RiskSettings::LEAST_GRID_M),
+        };
+        Self { stage, threats, settings }
+    }
+
+    /// The chance that a moving body is hit at one checkpoint.
+    pub fn at(&self, feet: DVec3) -> f64 {
+        any_of(self.threats.iter().filter_map(|threat| {
+            let eye = body::eye(threat.feet);
+            let target = body::visible_point(feet, |point| self.stage.has_line_of_sight(eye, point))?;
+            Some(DYNAMIC_RATIO * threat.weapon.static_hit_probability(eye.distance(target)))
+        }))
+    }
+
+    /// The checkpoints of a route, its start and goal among them.
+    pub fn checkpoints(&self, route: &Route) -> Vec<Checkpoint> {
+        let points = spaced(route.stretches(), route.points().next().unwrap_or_default(), self.settings.checkpoint_m);
+        points.into_iter().map(|at| Checkpoint { at, hit_probability: self.at(at) }).collect()
+    }
+
+    /// The chance of being hit at any checkpoint of a route.
+    pub fn along(&self, route: &Route) -> f64 {
+        any_of(self.checkpoints(route).iter().map(|checkpoint| checkpoint.hit_probability))
+    }
+
+    /// The factor by which a hit probability lengthens a stretch.
+    pub(super) fn meta_weight(&self, hit_probability: f64) -> f64 {
+        hit_probability * self.settings.risk_vs_time + 1.0
+    }
+
+    /// The length of a line through `points`, times its meta-weight.
+    pub(super) fn weight(&self, points: &[DVec3], spacing_m: f64) -> f64 {
+        let stretches = || points.windows(2).map(|pair| (pair[0], pair[1], pair[0].distance(pair[1])));
+        let length_m: f64 = stretches().map(|(_, _, length_m)| length_m).sum();
+        if self.settings.risk_vs_time == 0.0 {
+            return length_m;
+        }
+        length_m
+            * self
+                .meta_weight(any_of(spaced(stretches(), points[0], spacing_m).into_iter().map(|point| self.at(point))))
+    }
+}

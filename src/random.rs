@@ -1,0 +1,21 @@
+//! Seeded random streams. A stream is named by what it is for, so none has state to save,
+//! and drawing from one never shifts another.
+
+use rand::rngs::ChaCha8Rng;
+use rand::{Rng, RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// The stream for one `purpose`, told apart by two `keys` such as a body and a tick.
+pub(crate) fn stream(seed: u64, purpose: &str, keys: [u64; 2]) -> ChaCha8Rng {
+    let mut key = [0; 32];
+    for (bytes, word) in key.chunks_exact_mut(8).zip([seed, xxh3_64(purpose.as_bytes()), keys[0], keys[1]]) {
+        bytes.copy_from_slice(&word.to_le_bytes());
+    }
+    ChaCha8Rng::from_seed(key)
+}
+
+/// Two independent normal errors with standard deviation `sigma`.
+pub(crate) fn scatter(rng: &mut impl Rng, sigma: f64) -> glam::DVec2 {
+    glam::DVec2::new(rng.sample(StandardNormal), rng.sample(StandardNormal)) * sigma
+}

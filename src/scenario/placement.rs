@@ -1,0 +1,43 @@
+//! A random start, goal and enemies.
+
+use rand::Rng;
+
+use crate::nav::{Place, Sampler};
+use crate::{Error, Result, Stage};
+
+const LEAST_TRIP_M: f64 = 15.0;
+const LEAST_ENEMY_RANGE_M: f64 = 5.0;
+const MOST_DRAWS: usize = 20_000;
+
+#[derive(Debug, Clone)]
+pub struct Placement {
+    pub start: Place,
+    pub goal: Place,
+    pub enemies: Vec<Place>,
+}
+
+impl Placement {
+    /// Start and goal are at least 15 m apart and enemies at least 5 m from both. Nothing else is filtered.
+    pub fn draw(stage: &Stage, ground: &Sampler, enemies: usize, rng: &mut impl Rng) -> Result<Self> {
+        let too_small = |cause: String| {
+            Error::new(&stage.level.name, cause)
+                .with_remedy("use a larger map, or check its scale with `defilade map check`")
+        };
+        let ends = (0..MOST_DRAWS)
+            .map(|_| (ground.draw(rng), ground.draw(rng)))
+            .find(|(start, goal)| start.feet.distance(goal.feet) >= LEAST_TRIP_M);
+        let (start, goal) = ends.ok_or_else(|| {
+            too_small(format!("the connected ground has no room for a start and a goal {LEAST_TRIP_M} m apart"))
+        })?;
+        let is_far =
+            |enemy: &Place| [start, goal].iter().all(|end| end.feet.distance(enemy.feet) >= LEAST_ENEMY_RANGE_M);
+        let enemies =
+            (0..enemies).map(|_| (0..MOST_DRAWS).map(|_| ground.draw(rng)).find(is_far)).collect::<Option<_>>();
+        let enemies = enemies.ok_or_else(|| {
+            too_small(format!(
+                "the connected ground has no room for an enemy {LEAST_ENEMY_RANGE_M} m from start and goal"
+            ))
+        })?;
+        Ok(Self { start, goal, enemies })
+    }
+}

@@ -1,0 +1,123 @@
+//! One world and one schedule, stepped a tick at a time.
+
+use std::sync::Arc;
+
+use bevy::ecs::prelude::*;
+use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel, SingleThreadedExecutor};
+use bevy::ecs::system::ScheduleSystem;
+use rand::rngs::ChaCha8Rng;
+use serde::Serialize;
+
+use super::state::StateKind;
+use super::{BodyId, Roster, body, bullets, command, events, health, movement, props, senses};
+use crate::{Stage, random};
+
+#[derive(ScheduleLabel, Debug, Clone, PartialEq, Eq, Hash)]
+struct Tick;
+
+/// The stages of a tick, in order.
+#[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Phase {
+    Sense,
+    Think,
+    Act,
+    Move,
+    Shoot,
+    Judge,
+}
+
+/// The level and its areas. They never change, so brains may know them.
+#[derive(Resource, Clone)]
+pub struct Terrain(pub Arc<Stage>);
+
+#[derive(Resource, Debug, Clone, Copy, Serialize)]
+pub struct Clock {
+    pub tick: u64,
+    pub seed: u64,
+}
+
+impl Clock {
+    /// The random stream of one body for one purpose in this tick.
+    pub fn stream(&self, purpose: &str, body: BodyId) -> ChaCha8Rng {
+        random::stream(self.seed, purpose, [u64::from(body.0), self.tick])
+    }
+}
+
+/// Adds systems and registers state.
+pub type Plugin = fn(&mut Simulation);
+
+/// A match in progress. The same stage, seed and commands give the same bits.
+pub struct Simulation {
+    pub(crate) world: World,
+    schedule: Schedule,
+    pub(super) state: Vec<StateKind>,
+    plugins: Vec<Plugin>,
+}
+
+impl Simulation {
+    /// A world with the level's props and no bodies.
+    pub(crate) fn new(stage: Arc<Stage>, seed: u64, plugins: &[Plugin]) -> Self {
+        let props = props::Props::of(&stage);
+        let mut simulation = Self::bare(stage, plugins);
+        simulation.world.insert_resource(props);
+        simulation.reseed(seed);
+        simulation
+    }
+
+    fn bare(stage: Arc<Stage>, plugins: &[Plugin]) -> Self {
+        let mut schedule = Schedule::new(Tick);
+        schedule.set_executor(SingleThreadedExecutor::new());
+        schedule
+            .set_build_settings(ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..Default::default() });
+        schedule
+            .configure_sets((Phase::Sense, Phase::Think, Phase::Act, Phase::Move, Phase::Shoot, Phase::Judge).chain());
+        let mut simulation = Self { world: World::new(), schedule, state: Vec::new(), plugins: plugins.to_vec() };
+        simulation.world.insert_resource(Terrain(stage));
+        simulation.world.init_resource::<Roster>();
+        simulation.add_state_resource(Clock { tick: 0, seed: 0 });
+        let own: [Plugin; 8] = [
+            events::plugin,
+            body::plugin,
+            senses::plugin,
+            command::plugin,
+            movement::plugin,
+            bullets::plugin,
+            props::plugin,
+            health::plugin,
+        ];
+        own.iter().chain(plugins).for_each(|plugin| plugin(&mut simulation));
+        simulation
+    }
+
+    pub(crate) fn add_systems<M>(&mut self, phase: Phase, systems: impl IntoScheduleConfigs<ScheduleSystem, M>) {
+        self.schedule.add_systems(systems.in_set(phase));
+    }
+
+    pub(crate) fn reseed(&mut self, seed: u64) {
+        self.world.resource_mut::<Clock>().seed = seed;
+    }
+
+    /// Advances by one tick, a sixtieth of a second.
+    pub fn step(&mut self) {
+        self.world.resource_mut::<events::Events>().0.clear();
+        self.schedule.run(&mut self.world);
+        self.world.resource_mut::<Clock>().tick += 1;
+    }
+
+    /// How many ticks have passed.
+    pub fn tick(&self) -> u64 {
+        self.world.resource::<Clock>().tick
+    }
+
+    /// The level on which it runs.
+    pub fn stage(&self) -> &Arc<Stage> {
+        &self.world.resource::<Terrain>().0
+    }
+
+    /// An independent copy that goes on exactly as this one would.
+    pub fn fork(&self) -> Self {
+        let mut fork = Self::bare(self.stage().clone(), &self.plugins);
+        fork.restore(&self.snapshot());
+        fork
+    }
+}

@@ -1,0 +1,70 @@
+//! How a soldier notices, turns and aims.
+
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+use glam::{DVec2, DVec3};
+use serde::{Deserialize, Serialize};
+
+use super::{GRAVITY_MPS2, Weapon};
+
+/// How long an enemy must be in view before it is noticed, give or take [`REACTION_SPREAD`] of it.
+pub const REACTION_S: f64 = 0.8;
+pub const REACTION_SPREAD: f64 = 0.3;
+/// Full awareness of an enemy drains away over this time unseen.
+pub const FORGET_S: f64 = 3.0;
+pub const TURN_RAD_PER_S: f64 = 1.5 * PI;
+/// Following a moving target adds this time × its angular speed to the spread.
+pub const TRACKING_LAG_S: f64 = 0.1;
+
+/// Where a body looks and points its weapon.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Aim {
+    /// From +X towards +Y.
+    pub yaw_rad: f64,
+    /// Positive is up.
+    pub pitch_rad: f64,
+}
+
+impl Aim {
+    /// The aim that points along `direction`.
+    pub fn along(direction: DVec3) -> Self {
+        Self { yaw_rad: direction.y.atan2(direction.x), pitch_rad: direction.z.atan2(direction.truncate().length()) }
+    }
+
+    /// As a unit vector.
+    pub fn direction(self) -> DVec3 {
+        let (up, level) = self.pitch_rad.sin_cos();
+        (DVec2::from_angle(self.yaw_rad) * level).extend(up)
+    }
+
+    /// The turn from this aim to `other`: left, and up.
+    pub(crate) fn turn_to(self, other: Self) -> DVec2 {
+        DVec2::new((other.yaw_rad - self.yaw_rad + PI).rem_euclid(TAU) - PI, other.pitch_rad - self.pitch_rad)
+    }
+
+    pub(crate) fn turned(self, by_rad: DVec2) -> Self {
+        Self {
+            yaw_rad: (self.yaw_rad + by_rad.x + PI).rem_euclid(TAU) - PI,
+            pitch_rad: (self.pitch_rad + by_rad.y).clamp(-FRAC_PI_2, FRAC_PI_2),
+        }
+    }
+
+    /// The direction that is off this aim by small angles, to the left and up.
+    pub(crate) fn off_by(self, error_rad: DVec2) -> DVec3 {
+        let (ahead, left) = (self.direction(), DVec2::from_angle(self.yaw_rad).perp().extend(0.0));
+        (ahead + left * error_rad.x + ahead.cross(left) * error_rad.y).normalize()
+    }
+}
+
+/// The aim at which a bullet from `muzzle` meets a target that keeps its velocity.
+pub fn lead(weapon: &Weapon, muzzle: DVec3, target: DVec3, velocity_mps: DVec3) -> Aim {
+    let flight_s = muzzle.distance(target) / weapon.muzzle_speed_mps;
+    let flight_s = muzzle.distance(target + velocity_mps * flight_s) / weapon.muzzle_speed_mps;
+    Aim::along(target + velocity_mps * flight_s + DVec3::Z * (GRAVITY_MPS2 * flight_s * flight_s / 2.0) - muzzle)
+}
+
+/// The spread that a shooter adds to the weapon's by following a target, as an independent error.
+pub fn tracking_spread_rad(weapon: &Weapon, to_target: DVec3, velocity_mps: DVec3) -> f64 {
+    let angular_speed = to_target.cross(velocity_mps).length() / to_target.length_squared().max(1.0);
+    ((weapon.spread_rad() + TRACKING_LAG_S * angular_speed).powi(2) - weapon.spread_rad().powi(2)).sqrt()
+}

@@ -1,0 +1,236 @@
+//! One tick of a body's movement: a function of its state, its wish and box traces.
+
+use glam::{DVec2, DVec3};
+use serde::Serialize;
+
+use super::body::{BOX, CLIMB_M, LEAST_FLOOR_NORMAL_Z, STEP_M};
+use super::{GRAVITY_MPS2, TICK_S};
+use crate::geometry::{Bounds, Mask, Nearby, SKIN_M, Space};
+
+const SPEED_UP_MPS2: f64 = 25.0;
+pub const BRAKE_MPS2: f64 = 30.0;
+const AIR_CONTROL_MPS2: f64 = 8.0;
+/// Lifts the feet half a metre.
+const JUMP_MPS: f64 = 3.2;
+pub const CLIMB_MPS: f64 = 2.5;
+const TERMINAL_MPS: f64 = 55.0;
+/// How near a ledge's face must be for a jump to become a climb.
+const CLIMB_REACH_M: f64 = 0.25;
+/// How far past an obstacle's face its top is looked for.
+const TOE_M: f64 = 0.004;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub enum Footing {
+    Floor,
+    /// On a face too steep to walk, within a step of the last floor: a bevelled kerb, say.
+    Scramble,
+    Air,
+    Climbing {
+        onto: DVec3,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Motion {
+    pub feet: DVec3,
+    pub velocity_mps: DVec3,
+    pub footing: Footing,
+    /// The height of the last floor, from which steps and climbs are measured.
+    floor_z: f64,
+}
+
+/// What a body tries to do this tick.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Stride {
+    pub wish_mps: DVec2,
+    /// Climbs the ledge that the wish pushes against, or else jumps.
+    pub jump: bool,
+}
+
+fn is_floor(normal: DVec3) -> bool {
+    normal.z >= LEAST_FLOOR_NORMAL_Z
+}
+
+impl Motion {
+    /// At rest on the floor at `feet`.
+    pub fn standing_at(feet: DVec3) -> Self {
+        Self {
+            feet: feet + DVec3::Z * 2.0 * SKIN_M,
+            velocity_mps: DVec3::ZERO,
+            footing: Footing::Floor,
+            floor_z: feet.z,
+        }
+    }
+
+    pub fn advance(&mut self, stride: Stride, space: &Space) {
+        let at_rest = self.footing == Footing::Floor && self.velocity_mps == DVec3::ZERO;
+        if at_rest && stride == Stride::default() {
+            return;
+        }
+        let travel_m = (self.velocity_mps.length() + JUMP_MPS + 1.0) * TICK_S;
+        let may_climb = stride.jump || matches!(self.footing, Footing::Climbing { .. });
+        let (aside_m, up_m) =
+            if may_climb { (CLIMB_REACH_M + STEP_M + travel_m, CLIMB_M) } else { (travel_m, 2.0 * STEP_M) };
+        let region = Bounds {
+            min: self.feet - DVec3::new(aside_m, aside_m, STEP_M + travel_m),
+            max: self.feet + DVec3::new(aside_m, aside_m, up_m + travel_m),
+        };
+        let nearby = space.nearby(BOX, &region, Mask::BODY);
+
+        if stride.jump && !matches!(self.footing, Footing::Climbing { .. }) {
+            if let Some(onto) = self.ledge_to_climb(stride.wish_mps, &nearby) {
+                self.footing = Footing::Climbing { onto };
+            } else if self.footing == Footing::Floor {
+                self.footing = Footing::Air;
+                self.velocity_mps.z = JUMP_MPS;
+            }
+        }
+        match self.footing {
+            Footing::Climbing { onto } => self.climb(onto, &nearby),
+            Footing::Floor => self.walk(stride.wish_mps, &nearby),
+            Footing::Scramble if stride.wish_mps != DVec2::ZERO => self.walk(stride.wish_mps, &nearby),
+            Footing::Scramble | Footing::Air => self.fly(stride.wish_mps, &nearby),
+        }
+    }
+
+    /// Feet grip: the heading changes at once, and the sharper the turn the more speed it costs.
+    /// So a body holds its line round corners and along narrow ledges.
+    fn ground_velocity(&self, wish_mps: DVec2) -> DVec2 {
+        let (heading, speed_mps) = self.velocity_mps.truncate().normalize_and_length();
+        let Some(wished) = wish_mps.try_normalize() else {
+            return heading * (speed_mps - BRAKE_MPS2 * TICK_S).max(0.0);
+        };
+        let kept_mps = speed_mps * (heading + wished).length() / 2.0;
+        wished * wish_mps.length().clamp(kept_mps - BRAKE_MPS2 * TICK_S, kept_mps + SPEED_UP_MPS2 * TICK_S)
+    }
+
+    fn walk(&mut self, wish_mps: DVec2, nearby: &Nearby) {
+        let start = self.feet;
+        let velocity_mps = self.ground_velocity(wish_mps);
+        self.slide_and_step(velocity_mps * TICK_S, self.floor_z + STEP_M, nearby);
+        self.velocity_mps = ((self.feet - start) / TICK_S).with_z(0.0);
+        let below = DVec3::NEG_Z * (STEP_M + 2.0 * SKIN_M);
+        self.footing = Footing::Air;
+        if let Some(hit) = nearby.sweep(self.feet, below) {
+            let ground = self.feet + below * hit.fraction;
+            if is_floor(hit.normal) {
+                self.land(ground);
+            } else if ground.z >= self.floor_z - STEP_M {
+                (self.feet, self.footing) = (ground, Footing::Scramble);
+            }
+        }
+    }
+
+    fn land(&mut self, feet: DVec3) {
+        (self.feet, self.floor_z, self.footing) = (feet, feet.z, Footing::Floor);
+        self.velocity_mps.z = 0.0;
+    }
+
+    /// Moves level, up slopes and over steps no higher than `highest_z`, and along walls.
+    fn slide_and_step(&mut self, wanted: DVec2, highest_z: f64, nearby: &Nearby) {
+        let mut rest = wanted.extend(0.0);
+        for _ in 0..6 {
+            let Some(hit) = nearby.sweep(self.feet, rest) else {
+                self.feet += rest;
+                return;
+            };
+            self.feet += rest * hit.fraction;
+            rest *= 1.0 - hit.fraction;
+            let level = rest.with_z(0.0);
+            let wall = hit.normal.truncate().normalize_or_zero().extend(0.0);
+            if is_floor(hit.normal) {
+                rest.z = -hit.normal.dot(level) / hit.normal.z;
+            } else if let Some(ledge) = self.step_onto(level, highest_z, nearby) {
+                self.feet = ledge.0;
+                return;
+            } else if let Some(ledge) =
+                self.step_onto(wall * -TOE_M, highest_z, nearby).filter(|(_, normal)| is_floor(*normal))
+            {
+                (self.feet, rest) = (ledge.0, level);
+            } else {
+                rest = if wall == DVec3::ZERO { level } else { level - wall * level.dot(wall).min(0.0) };
+                // Turned back on itself, the body is in a corner.
+                if rest.truncate().dot(wanted) <= 1e-12 {
+                    return;
+                }
+            }
+        }
+    }
+
+    /// The top of what stands at `offset`, if the body can rise to it and move across.
+    /// Rising only as far as needed gets it over a threshold under a low lintel.
+    fn step_onto(&self, offset: DVec3, highest_z: f64, nearby: &Nearby) -> Option<(DVec3, DVec3)> {
+        let (ledge, normal) = nearby.ledge_above(self.feet + offset, highest_z + 2.0 * SKIN_M)?;
+        let raised = self.feet.with_z(ledge.z);
+        let is_free =
+            |from: DVec3, to: DVec3| nearby.sweep(from, to - from).is_none_or(|hit| hit.fraction > 1.0 - 1e-6);
+        (is_free(self.feet, raised) && is_free(raised, ledge)).then_some((ledge, normal))
+    }
+
+    fn fly(&mut self, wish_mps: DVec2, nearby: &Nearby) {
+        let steered = self.velocity_mps.truncate().move_towards(wish_mps, AIR_CONTROL_MPS2 * TICK_S);
+        let falling_mps = (self.velocity_mps.z - GRAVITY_MPS2 * TICK_S).max(-TERMINAL_MPS);
+        let mut rest = steered.extend((self.velocity_mps.z + falling_mps) / 2.0) * TICK_S;
+        (self.velocity_mps, self.footing) = (steered.extend(falling_mps), Footing::Air);
+        let start_z = self.feet.z;
+        let mut last_face: Option<DVec3> = None;
+        for _ in 0..4 {
+            let Some(hit) = nearby.sweep(self.feet, rest) else {
+                self.feet += rest;
+                return;
+            };
+            self.feet += rest * hit.fraction;
+            rest *= 1.0 - hit.fraction;
+            if is_floor(hit.normal) {
+                return self.land(self.feet);
+            }
+            // A foot that has only just missed an edge still finds it.
+            let toe = -hit.normal.with_z(0.0).normalize_or_zero() * TOE_M;
+            if wish_mps.dot(toe.truncate()) > 0.0
+                && let Some((ledge, normal)) = self.step_onto(toe, self.feet.z.min(self.floor_z) + STEP_M, nearby)
+                && is_floor(normal)
+            {
+                return self.land(ledge);
+            }
+            let along = |vector: DVec3| {
+                let slid = vector - hit.normal * vector.dot(hit.normal).min(0.0);
+                match last_face.filter(|face| slid.dot(*face) < 0.0) {
+                    Some(face) => vector.project_onto_normalized(face.cross(hit.normal).normalize_or_zero()),
+                    None => slid,
+                }
+            };
+            (rest, self.velocity_mps) = (along(rest), along(self.velocity_mps));
+            // Wedged between steep faces, the body can stand, and so can step or climb out.
+            if last_face.is_some() && falling_mps < 0.0 && start_z - self.feet.z < 1e-4 && rest.z > -1e-4 {
+                return self.land(self.feet);
+            }
+            last_face = Some(hit.normal);
+        }
+    }
+
+    fn ledge_to_climb(&self, wish_mps: DVec2, nearby: &Nearby) -> Option<DVec3> {
+        let reach = wish_mps.try_normalize()?.extend(0.0) * CLIMB_REACH_M;
+        let hit = nearby.sweep(self.feet, reach).filter(|hit| !is_floor(hit.normal))?;
+        let inward = -hit.normal.with_z(0.0).normalize_or_zero();
+        let highest_z = self.feet.z.min(self.floor_z) + CLIMB_M;
+        // A ledge with a bevelled or leaning face has its top further in.
+        [TOE_M, 0.1, 0.2, 0.3, 0.45, STEP_M].into_iter().find_map(|depth_m| {
+            let (ledge, normal) = self.step_onto(reach * hit.fraction + inward * depth_m, highest_z, nearby)?;
+            is_floor(normal).then_some(ledge)
+        })
+    }
+
+    /// Straight up, then across.
+    fn climb(&mut self, onto: DVec3, nearby: &Nearby) {
+        let next = if self.feet.z < onto.z { self.feet.with_z(onto.z) } else { onto };
+        let next = self.feet.move_towards(next, CLIMB_MPS * TICK_S);
+        self.velocity_mps = (next - self.feet) / TICK_S;
+        if nearby.sweep(self.feet, next - self.feet).is_some_and(|hit| hit.fraction < 1.0 - 1e-4) {
+            (self.velocity_mps, self.footing) = (DVec3::ZERO, Footing::Air);
+        } else if next == onto {
+            self.land(onto);
+        } else {
+            self.feet = next;
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! What planning and simulation must agree on: the body, how it moves, its weapons, how it notices and aims.
+
+pub mod aim;
+pub mod body;
+pub mod locomotion;
+mod weapon;
+
+pub use weapon::{Armoury, Weapon};
+
+/// The simulation's steps a second.
+pub const TICKS_PER_S: u32 = 60;
+/// The length of one step.
+pub const TICK_S: f64 = 1.0 / TICKS_PER_S as f64;
+pub const GRAVITY_MPS2: f64 = 9.81;
+
+pub fn ticks(seconds: f64) -> u64 {
+    (seconds * f64::from(TICKS_PER_S)).round() as u64
+}

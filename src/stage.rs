@@ -1,0 +1,132 @@
+//! A level with its areas: the static data that all planners and simulations on it share.
+
+use std::time::{Duration, Instant};
+
+use glam::DVec3;
+
+use crate::geometry::Mask;
+use crate::map::{Level, MapEntity};
+use crate::nav::{NavMesh, Place};
+use crate::soldier::body::{self, BOX};
+use crate::{Error, MapSource, Result};
+
+/// A map that is ready to plan and play on.
+#[derive(Debug)]
+pub struct Stage {
+    pub(crate) level: Level,
+    pub(crate) nav: NavMesh,
+    pub(crate) build_time: Duration,
+}
+
+impl Stage {
+    /// Parses the map and derives its areas and gateways.
+    pub fn load(source: &MapSource) -> Result<Self> {
+        let mut level = source.parse()?;
+        let started = Instant::now();
+        let nav = NavMesh::build(&level);
+        let build_time = started.elapsed();
+        if nav.area_ids().next().is_none() {
+            let skipped = level.warnings.first().map(|first| format!(" ({first})")).unwrap_or_default();
+            return Err(Error::new(&level.name, format!("the map has no floor that a body can stand on{skipped}"))
+                .with_remedy(
+                    "add a solid brush with a level top and 1.7 m of room above it, or check --units-per-metre",
+                ));
+        }
+        let adrift: Vec<usize> = level
+            .spawns()
+            .filter(|spawn| nav.drop_to_floor(&level, spawn.origin).is_none())
+            .map(|spawn| spawn.line)
+            .collect();
+        level.warnings.extend(
+            adrift.into_iter().map(|line| format!("{}:{line}: this spawn has no floor beneath it", source.name)),
+        );
+        Ok(Self { level, nav, build_time })
+    }
+
+    /// What was wrong in the file but did not stop it from loading, each with its line.
+    pub fn warnings(&self) -> &[String] {
+        &self.level.warnings
+    }
+
+    /// The nearest place to stand within 1 m sideways, 0.6 m up or 2 m down.
+    pub fn snap(&self, point: DVec3) -> Option<Place> {
+        self.nav.snap(point)
+    }
+
+    /// Whether nothing of the level blocks the line between two points.
+    pub fn has_line_of_sight(&self, from: DVec3, to: DVec3) -> bool {
+        self.level.space.is_clear(from, to, Mask::SIGHT)
+    }
+
+    /// The places of the spawns that stand on an area.
+    pub(crate) fn spawns(&self) -> impl Iterator<Item = (&MapEntity, Place)> {
+        self.level.spawns().filter_map(|spawn| Some((spawn, self.nav.drop_to_floor(&self.level, spawn.origin)?)))
+    }
+
+    /// Reads a point as users give it: `X,Y,Z` in metres, or an entity's `targetname`.
+    /// `asked_by` is the flag or line that gave it, for the message if it is no place to stand.
+    pub fn place(&self, text: &str, asked_by: &str) -> Result<Place> {
+        let named = self.level.entities.iter().find(|entity| entity.targetname.as_deref() == Some(text));
+        let (point, place) = match named {
+            Some(spawn) if spawn.is_spawn() => (spawn.origin, self.nav.drop_to_floor(&self.level, spawn.origin)),
+            Some(entity) => (entity.origin, self.snap(entity.origin)),
+            None if text.contains(',')
+                || text.trim_start().starts_with(|first: char| first.is_ascii_digit() || first == '-') =>
+            {
+                let point = parse_point(text).ok_or_else(|| {
+                    Error::new(asked_by, format!("`{}` is not a point", crate::error::excerpt(text)))
+                        .with_remedy("give three numbers in metres, as in 12.5,-3,0")
+                })?;
+                (point, self.snap(point))
+            }
+            None => {
+                let names = self.level.entities.iter().filter_map(|entity| entity.targetname.as_deref());
+                return Err(Error::unknown(
+                    asked_by,
+                    "targetname",
+                    text,
+                    names.collect::<std::collections::BTreeSet<_>>(),
+                ));
+            }
+        };
+        place.ok_or_else(|| self.no_place(point, asked_by))
+    }
+
+    pub(crate) fn is_in_wall(&self, feet: DVec3) -> bool {
+        let eye = body::eye(feet);
+        !self.level.space.is_clear(eye, eye, Mask::BODY)
+            && !self.level.space.is_clear(eye.midpoint(feet), eye.midpoint(feet), Mask::BODY)
+    }
+
+    /// Says why a point snaps to no area.
+    pub(crate) fn why_no_place(&self, point: DVec3) -> &'static str {
+        let space = &self.level.space;
+        if space.overlaps(BOX, point, Mask::HARM) {
+            "is in lava, slime or a hurt volume"
+        } else if space.overlaps(BOX, point + DVec3::Z * body::STEP_M, Mask::BODY) {
+            "is inside a wall or another solid"
+        } else {
+            "has no floor within 1 m sideways, 0.6 m up or 2 m down"
+        }
+    }
+
+    fn no_place(&self, point: DVec3, asked_by: &str) -> Error {
+        let on_ground =
+            self.nav.ground().map(|id| self.nav.place(id, self.nav.area(id).outline.nearest(point.truncate())).feet);
+        let nearest = on_ground.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point))).unwrap_or_default();
+        Error::new(asked_by, format!("the point {} {}", point_text(point), self.why_no_place(point)))
+            .with_remedy(format!("points are the feet, in metres; the nearest ground is at {}", point_text(nearest)))
+    }
+}
+
+pub(crate) fn parse_point(text: &str) -> Option<DVec3> {
+    let numbers: Vec<f64> = text.split(',').map(|word| word.trim().parse().ok()).collect::<Option<_>>()?;
+    Some(DVec3::from_array(numbers.try_into().ok()?))
+        .filter(|point| point.abs().max_element() < 1e9 && point.is_finite())
+}
+
+/// To the centimetre, in the form that flags take.
+pub(crate) fn point_text(point: DVec3) -> String {
+    // Adding zero turns -0 into 0.
+    point.to_array().map(|part| ((part * 100.0).round() / 100.0 + 0.0).to_string()).join(",")
+}

@@ -1,0 +1,86 @@
+//! Small levels and fixed seeds for tests.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::{MapSource, Stage};
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub fn at(x: f64, y: f64, z: f64) -> DVec3 {
+    DVec3::new(x, y, z)
+}
+
+fn units(point: DVec3) -> String {
+    format!("{} {} {}", point.x * 32.0, point.y * 32.0, point.z * 32.0)
+}
+
+/// A brush over a counter-clockwise outline, with a top that may slope.
+pub fn prism(outline: &[[f64; 2]], bottom_z: f64, top_z: impl Fn(f64, f64) -> f64, texture: &str) -> String {
+    let low = |index: usize| DVec3::from((outline[index % outline.len()].into(), bottom_z));
+    let high = |index: usize| low(index).with_z(top_z(outline[index][0], outline[index][1]));
+    let sides = (0..outline.len()).map(|index| [low(index), low(index) + DVec3::Z, low(index + 1)]);
+    let faces = [[high(0), high(2), high(1)], [low(0), low(1), low(2)]].into_iter().chain(sides);
+    let lines: String = faces
+        .map(|[a, b, c]| format!("( {} ) ( {} ) ( {} ) {texture} 0 0 0 1 1\n", units(a), units(b), units(c)))
+        .collect();
+    format!("{{\n{lines}}}\n")
+}
+
+pub fn block([x0, y0, z0]: [f64; 3], [x1, y1, z1]: [f64; 3], texture: &str) -> String {
+    prism(&[[x0, y0], [x1, y0], [x1, y1], [x0, y1]], z0, |_, _| z1, texture)
+}
+
+pub fn entity(classname: &str, keys: &[(&str, &str)], brushes: &str) -> String {
+    let keys: String = keys.iter().map(|(key, value)| format!("\"{key}\" \"{value}\"\n")).collect();
+    format!("{{\n\"classname\" \"{classname}\"\n{keys}{brushes}}}\n")
+}
+
+/// A level in the making, in metres.
+#[derive(Default, Clone, Debug)]
+pub struct Sketch {
+    brushes: String,
+    entities: String,
+}
+
+impl Sketch {
+    /// A square floor at height 0, walled 8 m high, with a spawn near its corner.
+    pub fn room(size_m: f64) -> Self {
+        let far = size_m + 1.0;
+        Self::default()
+            .with([0.0, 0.0, -1.0], [size_m, size_m, 0.0])
+            .with([-1.0, -1.0, -1.0], [0.0, far, 8.0])
+            .with([size_m, -1.0, -1.0], [far, far, 8.0])
+            .with([0.0, -1.0, -1.0], [size_m, 0.0, 8.0])
+            .with([0.0, size_m, -1.0], [size_m, far, 8.0])
+            .placing("info_player_start", at(0.5, 0.5, 0.75))
+    }
+
+    pub fn with(self, min: [f64; 3], max: [f64; 3]) -> Self {
+        self.with_brush(block(min, max, "concrete"))
+    }
+
+    pub fn with_brush(self, brush: String) -> Self {
+        Self { brushes: self.brushes + &brush, ..self }
+    }
+
+    pub fn with_entity(self, entity: String) -> Self {
+        Self { entities: self.entities + &entity, ..self }
+    }
+
+    pub fn placing(self, classname: &str, origin: DVec3) -> Self {
+        self.with_entity(entity(classname, &[("origin", &units(origin))], ""))
+    }
+
+    pub fn text(&self) -> String {
+        entity("worldspawn", &[], &self.brushes) + &self.entities
+    }
+
+    pub fn stage(&self) -> Arc<Stage> {
+        Arc::new(Stage::load(&MapSource::from_bytes("sketch.map", self.text().into_bytes())).unwrap())
+    }
+}
