@@ -160,7 +160,12 @@ pub fn run(
             });
         }
         let stride = runner.travel(&terrain.0, percepts);
-        *command = Command { movement: stride.wish_mps / RUN_MPS, jump: stride.jump, ..Command::default() };
+        *command = Command {
+            movement: stride.wish_mps / RUN_MPS,
+            jump: stride.jump,
+            mind_edges: stride.minds_edges,
+            ..Command::default()
+        };
         if stride.wish_mps != DVec2::ZERO {
             runner.gunner.turn_towards(Aim::along(stride.wish_mps.extend(0.0)), percepts, &mut command);
         }

@@ -7,7 +7,6 @@ use clap::{Parser, value_parser};
 use super::Answer;
 use super::flags::{RiskFlags, Scale};
 use super::output::{Failure, Output};
-use crate::Error;
 
 #[derive(Parser)]
 pub struct Flags {
@@ -65,7 +64,7 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
 
 #[cfg(not(feature = "view"))]
 pub fn run(_: Flags, _: &mut Output) -> Result<Answer, Failure> {
-    Err(Error::new("play", "this build has no window")
+    Err(crate::Error::new("play", "this build has no window")
         .with_remedy("build with the default feature `view`, or run `defilade trial`, which needs no display")
         .into())
 }

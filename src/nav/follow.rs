@@ -39,7 +39,11 @@ pub struct Follower {
 /// What a body does at a gateway, from the gateway's point until it stands on the other area.
 pub(super) fn crossing_stride(action: Action, outward: DVec2, motion: &Motion) -> Stride {
     let is_dropping = action != Action::Jump && motion.footing == Footing::Air;
-    Stride { wish_mps: if is_dropping { DVec2::ZERO } else { outward * LEDGE_MPS }, jump: action == Action::Jump }
+    Stride {
+        wish_mps: if is_dropping { DVec2::ZERO } else { outward * LEDGE_MPS },
+        jump: action == Action::Jump,
+        minds_edges: false,
+    }
 }
 
 impl Follower {
@@ -86,7 +90,11 @@ impl Follower {
             }
             let speed_mps = pace_mps.min(speed_to_slow_from(length_m - along_m, to, later, goes_on));
             let wish_mps = (on_line.truncate() + direction * LOOK_AHEAD_M - here).normalize_or_zero() * speed_mps;
-            return Progress::Going(Stride { wish_mps, jump: self.ticks_held_up == CLIMB_AFTER_TICKS });
+            return Progress::Going(Stride {
+                wish_mps,
+                jump: self.ticks_held_up == CLIMB_AFTER_TICKS,
+                minds_edges: true,
+            });
         }
     }
 }

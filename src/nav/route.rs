@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::{Action, AreaId, GatewayId, Landing, NavMesh, Place};
+use super::{Action, AreaId, Gateway, GatewayId, NavMesh, Place};
 use crate::geometry::nearest_on_segment;
 use crate::soldier::GRAVITY_MPS2;
 use crate::soldier::body::RUN_MPS;
@@ -57,7 +57,7 @@ impl Route {
     /// Goes straight on to a point of the area in which the route ends.
     pub(crate) fn walk_to(&mut self, nav: &NavMesh, point: DVec2) {
         let area = self.end.area;
-        if let Some(clear) = clear_of_edges(nav, area, self.end.feet.truncate(), point) {
+        for clear in clear_of_edges(nav, area, self.end.feet.truncate(), point).into_iter().flatten() {
             self.push(nav.place(area, clear), Action::Walk, DVec2::ZERO);
         }
         self.push(nav.place(area, point), Action::Walk, DVec2::ZERO);
@@ -130,20 +130,22 @@ impl Route {
     }
 }
 
-/// A point to go by, where the way from `a` to `b` would run along a wall or a brink.
-fn clear_of_edges(nav: &NavMesh, area: AreaId, a: DVec2, b: DVec2) -> Option<DVec2> {
-    let (outline, middle) = (&nav.area(area).outline, a.midpoint(b));
-    if a.distance(b) < 4.0 * CLEARANCE_M {
+/// Points to go by, where the way from `a` to `b` would run along a wall or a brink.
+fn clear_of_edges(nav: &NavMesh, area: AreaId, a: DVec2, b: DVec2) -> Option<[DVec2; 2]> {
+    const EASE_M: f64 = 3.0 * CLEARANCE_M;
+    let outline = &nav.area(area).outline;
+    if a.distance(b) < 2.0 * EASE_M {
         return None;
     }
     let side = outline.sides().find(|side| side.gap_m(a).min(side.gap_m(b)) > -CLEARANCE_M / 2.0)?;
-    let is_open = nav.exits(area).any(|(_, gateway)| {
-        gateway.landing == Landing::Edge
-            && gateway.action == Action::Walk
-            && [a, b]
-                .iter()
-                .all(|&end| nearest_on_segment(gateway.ends[0], gateway.ends[1], end).distance(end) < CLEARANCE_M / 2.0)
-    });
-    let (_, room) = outline.clip_segment(middle, middle - side.normal * 2.0 * CLEARANCE_M).filter(|_| !is_open)?;
-    Some(middle - side.normal * CLEARANCE_M * room)
+    let is_on = |gateway: &Gateway, point| {
+        nearest_on_segment(gateway.ends[0], gateway.ends[1], point).distance(point) < CLEARANCE_M / 2.0
+    };
+    if nav.exits(area).any(|(_, gateway)| gateway.is_seam() && is_on(gateway, a) && is_on(gateway, b)) {
+        return None;
+    }
+    Some([a.move_towards(b, EASE_M), b.move_towards(a, EASE_M)].map(|point| {
+        let room = outline.clip_segment(point, point - side.normal * 2.0 * CLEARANCE_M).map_or(0.0, |(_, exit)| exit);
+        point - side.normal * CLEARANCE_M * room
+    }))
 }

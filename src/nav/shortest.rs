@@ -32,8 +32,9 @@ struct Node {
 
 #[derive(Clone, Copy)]
 enum View {
-    /// From a root in an earlier area, through the entry.
-    Through,
+    /// From a root in an earlier area, through the entry and `passed` gateways in all.
+    /// Slivers that overlap by rounding could lead a view in a circle; meeting `marker` again shows that (Brent's method).
+    Through { passed: u32, marker: GatewayId },
     /// From a root on this area. A route that leaves the half-plane, if there is one, would not be taut.
     Around(Option<HalfPlane>),
 }
@@ -88,23 +89,17 @@ fn best_point([a, b]: [DVec2; 2], from: DVec2, to: DVec2) -> DVec2 {
     nearest_on_segment(a, b, if from_off + to_off > 0.0 { from.lerp(to, from_off / (from_off + to_off)) } else { from })
 }
 
-/// The part of a segment inside `side`. An end that misses by a touch is kept, since it may be a corner to turn at.
+/// The part of a segment inside `side`.
 fn clip([a, b]: [DVec2; 2], side: &HalfPlane) -> Option<[DVec2; 2]> {
     let (gap_a, gap_b) = (side.gap_m(a), side.gap_m(b));
-    if gap_a.min(gap_b) >= -1e-9 {
-        return None;
-    }
-    let cut = || a.lerp(b, gap_a / (gap_a - gap_b));
-    let keep = |end: DVec2, gap_m: f64| {
-        if gap_m <= 0.0 || cut().distance_squared(end) < TOUCH_M * TOUCH_M { end } else { cut() }
-    };
-    Some([keep(a, gap_a), keep(b, gap_b)])
+    let keep = |end: DVec2, gap_m: f64| if gap_m <= 0.0 { end } else { a.lerp(b, gap_a / (gap_a - gap_b)) };
+    (gap_a.min(gap_b) < -1e-9).then(|| [keep(a, gap_a), keep(b, gap_b)])
 }
 
 impl Search<'_> {
     fn push(&mut self, node: Node) {
         let by = match (node.view, node.entry) {
-            (View::Through, Some((_, part))) => best_point(part, node.root, self.goal),
+            (View::Through { .. }, Some((_, part))) => best_point(part, node.root, self.goal),
             _ => node.root,
         };
         let estimate_m = node.length_m + node.root.distance(by) + by.distance(self.goal);
@@ -115,36 +110,41 @@ impl Search<'_> {
     fn expand(&mut self, index: u32) {
         let node = self.nodes[index as usize];
         match (node.view, node.entry) {
-            (View::Through, Some((entry, part))) => {
+            (View::Through { .. }, Some((entry, part))) => {
                 let sides = [HalfPlane::left_of(node.root, part[0]), HalfPlane::left_of(part[1], node.root)];
                 self.look_through(index, &sides);
-                self.turn_at_corners(index, entry, part, &sides);
+                let ends = self.nav.gateway(entry).ends;
+                for end in (0..2).filter(|&end| part[end].distance(ends[end]) < TOUCH_M) {
+                    self.turn(node.parent, entry, end, sides[end].flipped());
+                }
             }
             (View::Around(taut), _) => self.look_around(index, taut),
-            (View::Through, None) => {}
+            (View::Through { .. }, None) => {}
         }
     }
 
     fn look_through(&mut self, index: u32, sides: &[HalfPlane; 2]) {
         let Node { root, area, .. } = self.nodes[index as usize];
+        let is_in_view = |point: DVec2| sides.iter().all(|side| side.gap_m(point) < TOUCH_M);
         for (id, gateway) in self.nav.exits(area) {
             let depth_m = -gateway.near_side().gap_m(root);
+            let part = || clip(gateway.ends, &sides[0]).and_then(|part| clip(part, &sides[1]));
             if let Landing::At(_) = gateway.landing {
-                if sides.iter().all(|side| side.gap_m(gateway.ends[0]) < TOUCH_M) {
+                if is_in_view(gateway.ends[0]) {
                     self.stop_at(index, id, gateway.ends[0], None);
                 }
-            } else if depth_m > 1e-7
-                && let Some(part) = clip(gateway.ends, &sides[0]).and_then(|part| clip(part, &sides[1]))
-            {
-                if depth_m > TOUCH_M {
+            } else if depth_m > TOUCH_M {
+                if let Some(part) = part() {
                     self.pass(index, id, gateway, part);
-                } else {
-                    self.stop_at(
-                        index,
-                        id,
-                        nearest_on_segment(part[0], part[1], root),
-                        Some(gateway.near_side().flipped()),
-                    );
+                }
+            } else if depth_m > -TOUCH_M {
+                // Seen edge on, a gateway is entered by turning at its near end.
+                let near = usize::from(gateway.ends[1].distance(root) < gateway.ends[0].distance(root));
+                let beyond = gateway.near_side().flipped();
+                if depth_m > 1e-7 && part().is_some() {
+                    self.stop_at(index, id, gateway.ends[near], Some(beyond));
+                } else if is_in_view(gateway.ends[near]) {
+                    self.turn(index, id, near, beyond);
                 }
             }
         }
@@ -180,7 +180,14 @@ impl Search<'_> {
 
     /// Looks on from the same root through `part` of a gateway.
     fn pass(&mut self, parent: u32, id: GatewayId, gateway: &Gateway, part: [DVec2; 2]) {
-        let Node { root, length_m, .. } = self.nodes[parent as usize];
+        let Node { root, length_m, view, .. } = self.nodes[parent as usize];
+        let view = match view {
+            View::Through { marker, .. } if marker == id => return,
+            View::Through { passed, marker } => {
+                View::Through { passed: passed + 1, marker: if passed.is_power_of_two() { id } else { marker } }
+            }
+            View::Around(_) => View::Through { passed: 1, marker: id },
+        };
         // An area whose ways out all lead back is of no use unless the goal is on it.
         if gateway.to == self.goal_area || self.nav.exits(gateway.to).any(|(_, exit)| exit.to != gateway.from) {
             self.push(Node {
@@ -188,7 +195,7 @@ impl Search<'_> {
                 length_m: length_m + gateway.cost_m,
                 area: gateway.to,
                 entry: Some((id, part)),
-                view: View::Through,
+                view,
                 parent,
             });
         }
@@ -199,17 +206,15 @@ impl Search<'_> {
         }
     }
 
-    fn turn_at_corners(&mut self, index: u32, entry: GatewayId, part: [DVec2; 2], sides: &[HalfPlane; 2]) {
-        let Node { root, length_m, parent, .. } = self.nodes[index as usize];
-        let gateway = self.nav.gateway(entry);
-        for end in 0..2 {
-            let Some(corner) = gateway.corners[end].filter(|_| part[end] == gateway.ends[end]) else { continue };
-            let length_m = length_m + root.distance(part[end]);
-            let best_m = self.best_at_corner_m.entry(corner).or_insert(length_m);
-            *best_m = best_m.min(length_m);
-            if length_m <= *best_m + 5.0 * TOUCH_M {
-                self.stop_at(parent, entry, part[end], Some(sides[end].flipped()));
-            }
+    /// Turns through a gateway at one of its ends, if that is a corner to which no shorter way is known.
+    fn turn(&mut self, parent: u32, id: GatewayId, end: usize, taut: HalfPlane) {
+        let (before, gateway) = (&self.nodes[parent as usize], self.nav.gateway(id));
+        let Some(corner) = gateway.corners[end] else { return };
+        let length_m = before.length_m + before.root.distance(gateway.ends[end]);
+        let best_m = self.best_at_corner_m.entry(corner).or_insert(length_m);
+        *best_m = best_m.min(length_m);
+        if length_m <= *best_m + 5.0 * TOUCH_M {
+            self.stop_at(parent, id, gateway.ends[end], Some(taut));
         }
     }
 

@@ -16,6 +16,8 @@ pub struct Command {
     pub aim: Option<Aim>,
     /// Climb the ledge ahead, or else jump.
     pub jump: bool,
+    /// Go along a brink instead of over it.
+    pub mind_edges: bool,
     pub fire: bool,
 }
 

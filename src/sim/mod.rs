@@ -17,7 +17,7 @@ mod tests;
 pub use body::{Body, BodyId, Recruit, Roster, Team};
 pub use command::Command;
 pub use events::Event;
-pub use props::{Prop, PropKind};
+pub use props::PropKind;
 pub use senses::{Contact, Percepts};
 pub use simulation::{Clock, Phase, Simulation, Terrain};
 pub use state::Snapshot;

@@ -18,6 +18,8 @@ const TERMINAL_MPS: f64 = 55.0;
 const CLIMB_REACH_M: f64 = 0.25;
 /// How far past an obstacle's face its top is looked for.
 const TOE_M: f64 = 0.004;
+/// A step that ends in the air is tried again in this many parts.
+const SHORT_STEPS: u8 = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub enum Footing {
@@ -45,6 +47,8 @@ pub struct Stride {
     pub wish_mps: DVec2,
     /// Climbs the ledge that the wish pushes against, or else jumps.
     pub jump: bool,
+    /// Goes along a brink instead of over it.
+    pub minds_edges: bool,
 }
 
 fn is_floor(normal: DVec3) -> bool {
@@ -64,15 +68,16 @@ impl Motion {
 
     pub fn advance(&mut self, stride: Stride, space: &Space) {
         let at_rest = self.footing == Footing::Floor && self.velocity_mps == DVec3::ZERO;
-        if at_rest && stride == Stride::default() {
+        if at_rest && stride.wish_mps == DVec2::ZERO && !stride.jump {
             return;
         }
         let travel_m = (self.velocity_mps.length() + JUMP_MPS + 1.0) * TICK_S;
         let may_climb = stride.jump || matches!(self.footing, Footing::Climbing { .. });
         let (aside_m, up_m) =
             if may_climb { (CLIMB_REACH_M + STEP_M + travel_m, CLIMB_M) } else { (travel_m, 2.0 * STEP_M) };
+        let below_m = f64::from(SHORT_STEPS) * (STEP_M + 2.0 * SKIN_M) + travel_m;
         let region = Bounds {
-            min: self.feet - DVec3::new(aside_m, aside_m, STEP_M + travel_m),
+            min: self.feet - DVec3::new(aside_m, aside_m, below_m),
             max: self.feet + DVec3::new(aside_m, aside_m, up_m + travel_m),
         };
         let nearby = space.nearby(BOX, &region, Mask::BODY);
@@ -87,8 +92,8 @@ impl Motion {
         }
         match self.footing {
             Footing::Climbing { onto } => self.climb(onto, &nearby),
-            Footing::Floor => self.walk(stride.wish_mps, &nearby),
-            Footing::Scramble if stride.wish_mps != DVec2::ZERO => self.walk(stride.wish_mps, &nearby),
+            Footing::Floor => self.walk(stride, &nearby, space),
+            Footing::Scramble if stride.wish_mps != DVec2::ZERO => self.walk(stride, &nearby, space),
             Footing::Scramble | Footing::Air => self.fly(stride.wish_mps, &nearby),
         }
     }
@@ -104,11 +109,38 @@ impl Motion {
         wished * wish_mps.length().clamp(kept_mps - BRAKE_MPS2 * TICK_S, kept_mps + SPEED_UP_MPS2 * TICK_S)
     }
 
-    fn walk(&mut self, wish_mps: DVec2, nearby: &Nearby) {
-        let start = self.feet;
-        let velocity_mps = self.ground_velocity(wish_mps);
-        self.slide_and_step(velocity_mps * TICK_S, self.floor_z + STEP_M, nearby);
-        self.velocity_mps = ((self.feet - start) / TICK_S).with_z(0.0);
+    fn walk(&mut self, stride: Stride, nearby: &Nearby, space: &Space) {
+        let (before, way) = (*self, self.ground_velocity(stride.wish_mps) * TICK_S);
+        let trodden = |mut motion: Self, way: DVec2| {
+            motion.tread(way, nearby);
+            motion
+        };
+        let is_safe = |motion: &Self| {
+            let has_stepped_down = motion.feet.z < before.feet.z - SKIN_M;
+            motion.footing != Footing::Air && !(has_stepped_down && space.overlaps(BOX, motion.feet, Mask::HARM))
+        };
+        *self = trodden(before, way);
+        if !is_safe(self) {
+            // One long step can miss the corner of a stair that short ones would find.
+            let short = way / f64::from(SHORT_STEPS);
+            *self = (0..SHORT_STEPS).fold(before, |motion, _| {
+                if !stride.minds_edges {
+                    return trodden(motion, short);
+                }
+                let swerves = [0.0, 0.3, -0.3, 0.8, -0.8, 1.3, -1.3].map(DVec2::from_angle);
+                swerves
+                    .into_iter()
+                    .map(|swerve| trodden(motion, swerve.rotate(short) * swerve.x))
+                    .find(is_safe)
+                    .unwrap_or(motion)
+            });
+        }
+        self.velocity_mps = ((self.feet - before.feet) / TICK_S).with_z(0.0);
+    }
+
+    /// Moves along the ground, and down onto it again if it is within a step.
+    fn tread(&mut self, way: DVec2, nearby: &Nearby) {
+        self.slide_and_step(way, self.floor_z + STEP_M, nearby);
         let below = DVec3::NEG_Z * (STEP_M + 2.0 * SKIN_M);
         self.footing = Footing::Air;
         if let Some(hit) = nearby.sweep(self.feet, below) {

@@ -1,1 +1,56 @@
+//! The window. It reads the simulation and interpolates; all that it changes goes in as inputs.
 
+mod camera;
+mod controls;
+mod effects;
+mod figures;
+mod hud;
+mod launch;
+mod layers;
+mod live;
+mod mesh;
+mod panel;
+mod routes;
+mod scenery;
+mod screenshot;
+mod textures;
+
+use std::path::PathBuf;
+
+use bevy::prelude::*;
+
+pub use camera::Viewpoint;
+pub use launch::open;
+pub use layers::Layers;
+
+pub struct Options {
+    pub layers: Layers,
+    pub viewpoint: Viewpoint,
+    /// Where to save one frame before exiting.
+    pub screenshot: Option<PathBuf>,
+    pub at_tick: u64,
+}
+
+/// The stages of a frame, in order.
+#[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Frame {
+    Input,
+    Step,
+    Draw,
+}
+
+fn plugin(app: &mut App) {
+    app.configure_sets(Update, (Frame::Input, Frame::Step, Frame::Draw).chain());
+    app.add_plugins((
+        live::plugin,
+        controls::plugin,
+        camera::plugin,
+        scenery::plugin,
+        figures::plugin,
+        effects::plugin,
+        layers::plugin,
+        routes::plugin,
+        hud::plugin,
+        panel::plugin,
+    ));
+}

@@ -6,6 +6,7 @@
 mod corners;
 mod floors;
 mod merge;
+mod narrows;
 mod probes;
 mod seams;
 
@@ -40,6 +41,9 @@ pub(super) fn areas_and_gateways(level: &Level) -> (Vec<Area>, AreaIndex, Vec<Ga
         ids().flat_map_iter(|id| probes::around(id, &areas, &index, exits(&gateways, id).1, &level.space)).collect();
     gateways.extend(probed);
     gateways.sort_by_key(|gateway| gateway.from);
+    corners::mark(&mut gateways);
+    let is_sliver: Vec<bool> = ids().map(|id| narrows::is_sliver(&areas[id.index()], exits(&gateways, id).1)).collect();
+    gateways.retain(|gateway| !narrows::is_pinched(gateway) && !is_sliver[gateway.to.index()]);
     corners::mark(&mut gateways);
     (areas, index, gateways)
 }

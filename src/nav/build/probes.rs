@@ -45,20 +45,17 @@ pub fn around(id: AreaId, areas: &[Area], index: &AreaIndex, seams: &[Gateway], 
                     continue;
                 }
                 let tried = |action| {
-                    Some((
-                        action,
-                        try_crossing(action, feet, outward, space, |feet| {
-                            index.under(feet, |id| &areas[id.index()]).filter(|&to| to != id)
-                        })?,
-                    ))
+                    try_crossing(action, feet, outward, space, |feet| {
+                        index.under(feet, |id| &areas[id.index()]).filter(|&to| to != id)
+                    })
                 };
-                let Some((action, (to, landing))) = tried(Action::Walk).or_else(|| tried(Action::Jump)) else {
+                let Some((action, to, landing)) = tried(Action::Walk).or_else(|| tried(Action::Jump)) else {
                     continue;
                 };
                 if seams.iter().any(|seam| seam.to == to && seam.is_seam()) {
                     continue;
                 }
-                let action = if feet.z - landing.z > STEP_M { Action::Fall } else { action };
+
                 let cost_m = if action == Action::Walk { 0.0 } else { (landing.z - feet.z).abs() };
                 gateways.push(Gateway {
                     from: id,
@@ -76,14 +73,14 @@ pub fn around(id: AreaId, areas: &[Area], index: &AreaIndex, seams: &[Gateway], 
     gateways
 }
 
-/// Does what a route follower would, and tells on which other area and where the body comes to stand.
+/// Does what a route follower would, and tells what that came to, and on which other area and where it ends.
 fn try_crossing(
-    action: Action,
+    mut action: Action,
     start: DVec3,
     outward: DVec2,
     space: &Space,
     other_area: impl Fn(DVec3) -> Option<AreaId>,
-) -> Option<(AreaId, DVec3)> {
+) -> Option<(Action, AreaId, DVec3)> {
     const WARY: Upright = Upright { half_width_m: BOX.half_width_m + 0.1, ..BOX };
     let mut motion = Motion::standing_at(start);
     for _ in 0..ticks(3.0) {
@@ -101,10 +98,15 @@ fn try_crossing(
         {
             return None;
         }
+        if motion.footing == Footing::Air {
+            action = Action::Fall;
+        }
         if motion.footing == Footing::Floor
             && let Some(area) = other_area(motion.feet)
         {
-            return Some((area, motion.feet));
+            // A follower knows that a jump or fall is over by the height that it has come to.
+            let is_told_apart = action == Action::Walk || (motion.feet.z - start.z).abs() > 0.1;
+            return is_told_apart.then_some((action, area, motion.feet));
         }
     }
     None

@@ -1,0 +1,123 @@
+//! The overlay's panel: layers and their legends, RiskVsTime, the routes' figures and the brains' last decisions.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Color32, RichText, Ui};
+use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
+
+use super::layers::gateway_colour;
+use super::live::Live;
+use super::routes::{Routes, planner_colour};
+use super::{Layers, Viewpoint};
+use crate::ai::{Journal, Runner};
+use crate::nav::Action;
+use crate::scenario::Input;
+use crate::soldier::TICK_S;
+
+#[derive(Resource)]
+pub struct Overlay {
+    pub is_open: bool,
+    pub is_paused: bool,
+}
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(
+        EguiPrimaryContextPass,
+        draw_panel.after(super::hud::draw_hud).run_if(|overlay: Res<Overlay>| overlay.is_open),
+    );
+}
+
+fn key(colour: Color, name: impl std::fmt::Display) -> RichText {
+    let [red, green, blue, _] = colour.to_srgba().lighter(0.08).to_u8_array();
+    RichText::new(format!("■ {name}")).color(Color32::from_rgb(red, green, blue))
+}
+
+fn draw_panel(
+    mut contexts: EguiContexts,
+    mut live: ResMut<Live>,
+    routes: Res<Routes>,
+    (mut overlay, mut layers, mut viewpoint): (ResMut<Overlay>, ResMut<Layers>, ResMut<Viewpoint>),
+) -> Result {
+    let context = contexts.ctx_mut()?;
+    // Tab and Space belong to the game, so no widget keeps the keyboard's focus.
+    context.memory_mut(|memory| memory.focused().into_iter().for_each(|id| memory.surrender_focus(id)));
+    egui::Window::new("Overlay (Tab)")
+        .default_pos([12.0, 12.0])
+        .default_width(250.0)
+        .resizable(false)
+        .fade_in(false)
+        .show(context, |ui| {
+            ui.horizontal(|ui| {
+                for (choice, name) in
+                    [(Viewpoint::Player, "player"), (Viewpoint::Aerial, "aerial"), (Viewpoint::Top, "top")]
+                {
+                    ui.selectable_value(&mut *viewpoint, choice, name);
+                }
+                ui.checkbox(&mut overlay.is_paused, "pause");
+            });
+            let simulation = &live.range.simulation;
+            ui.weak(format!("tick {}, state hash {:016x}", simulation.tick(), simulation.state_hash()));
+            ui.separator();
+            show_layers(ui, &live, &mut layers);
+            ui.separator();
+            show_routes(ui, &mut live, &routes);
+            ui.separator();
+            show_decisions(ui, live.range.simulation.world.resource::<Journal>());
+        });
+    Ok(())
+}
+
+fn show_layers(ui: &mut Ui, live: &Live, layers: &mut Layers) {
+    ui.checkbox(&mut layers.areas, format!("{} areas", live.range.simulation.stage().nav.ground().count()));
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut layers.gateways, "gateways");
+        for (action, name) in [(Action::Walk, "walk"), (Action::Jump, "jump"), (Action::Fall, "fall")] {
+            ui.label(key(gateway_colour(action), name));
+        }
+    });
+    ui.checkbox(&mut layers.routes, "routes, with rings round bodies");
+}
+
+fn show_routes(ui: &mut Ui, live: &mut Live, routes: &Routes) {
+    let Some(mut risk_vs_time) =
+        live.range.simulation.get::<Runner>(live.range.runner).map(|runner| runner.briefing.settings.risk_vs_time)
+    else {
+        return;
+    };
+    let label = format!("RiskVsTime {risk_vs_time}");
+    let slider = egui::Slider::new(&mut risk_vs_time, 0.0..=30.0)
+        .clamping(egui::SliderClamping::Edits)
+        .step_by(0.5)
+        .show_value(false)
+        .text(label);
+    if ui.add(slider).on_hover_text("How much safety matters against time. The bot runs the grid route.").changed() {
+        live.range.apply(Input::RiskVsTime(risk_vs_time));
+    }
+    egui::Grid::new("routes").show(ui, |ui| {
+        for heading in ["route", "length", "hit probability"] {
+            ui.strong(heading);
+        }
+        ui.end_row();
+        for shown in &routes.shown {
+            ui.label(key(planner_colour(shown.planner), shown.planner));
+            ui.label(format!("{:.1} m", shown.route.length_m()));
+            ui.label(format!("{:.3}", shown.hit_probability));
+            ui.end_row();
+        }
+    });
+}
+
+fn show_decisions(ui: &mut Ui, journal: &Journal) {
+    const MOST_SHOWN: usize = 5;
+    ui.strong("Latest decisions (hover for the options)");
+    for (tick, body, decision) in journal.entries.iter().rev().take(MOST_SHOWN) {
+        let options: Vec<String> =
+            decision.options.iter().map(|(option, cost)| format!("{option}: {cost:.3}")).collect();
+        let line =
+            format!("{:.1} s, body {}: {}, as {}", *tick as f64 * TICK_S, body.0, decision.choice, decision.reason);
+        ui.label(line).on_hover_text(if options.is_empty() {
+            "there was nothing to weigh".to_owned()
+        } else {
+            options.join("\n")
+        });
+    }
+}
