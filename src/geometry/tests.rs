@@ -29,7 +29,7 @@ fn brush() -> impl Strategy<Value = Brush> {
 }
 
 fn rapier_shape(brush: &Brush) -> SharedShape {
-    SharedShape::convex_hull(&brush.vertices().iter().map(DVec3::as_vec3).collect::<Vec<_>>()).unwrap()
+    SharedShape::convex_hull(&brush.vertices().into_iter().map(DVec3::as_vec3).collect::<Vec<_>>()).unwrap()
 }
 
 proptest! {

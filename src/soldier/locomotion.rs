@@ -39,6 +39,8 @@ pub struct Motion {
     pub footing: Footing,
     /// The height of the last floor, from which steps and climbs are measured.
     floor_z: f64,
+    /// What the legs drove at in the last tick, before any wall turned the body aside.
+    drive_mps: DVec2,
 }
 
 /// What a body tries to do this tick.
@@ -63,6 +65,7 @@ impl Motion {
             velocity_mps: DVec3::ZERO,
             footing: Footing::Floor,
             floor_z: feet.z,
+            drive_mps: DVec2::ZERO,
         }
     }
 
@@ -105,6 +108,10 @@ impl Motion {
         let Some(wished) = wish_mps.try_normalize() else {
             return heading * (speed_mps - BRAKE_MPS2 * TICK_S).max(0.0);
         };
+        // Brushing along a wall is no turn, or each tick would cost speed anew.
+        let is_brushing = self.drive_mps.length() > speed_mps && speed_mps > 0.3 * self.drive_mps.length();
+        let (heading, speed_mps) =
+            if is_brushing { self.drive_mps.normalize_and_length() } else { (heading, speed_mps) };
         let kept_mps = speed_mps * (heading + wished).length() / 2.0;
         wished * wish_mps.length().clamp(kept_mps - BRAKE_MPS2 * TICK_S, kept_mps + SPEED_UP_MPS2 * TICK_S)
     }
@@ -135,7 +142,7 @@ impl Motion {
                     .unwrap_or(motion)
             });
         }
-        self.velocity_mps = ((self.feet - before.feet) / TICK_S).with_z(0.0);
+        (self.velocity_mps, self.drive_mps) = (((self.feet - before.feet) / TICK_S).with_z(0.0), way / TICK_S);
     }
 
     /// Moves along the ground, and down onto it again if it is within a step.

@@ -87,7 +87,7 @@ pub fn place_camera(
 ) {
     let (size, span_m) = (ground.0.size(), ground.0.size().y.max(0.6 * ground.0.size().x).max(10.0));
     // The panel covers the left of the window.
-    let centre = ground.0.centre() - DVec3::X * if overlay.is_open { 0.17 * span_m } else { 0.0 };
+    let centre = ground.0.centre() - DVec3::X * if overlay.is_open { 0.12 * span_m } else { 0.0 };
     let (eye, direction) = match (*viewpoint, live.player()) {
         (Viewpoint::Fixed { eye, target }, _) => (eye, target - eye),
         (Viewpoint::Player, Some(player)) => {
@@ -98,7 +98,7 @@ pub fn place_camera(
         }
         (Viewpoint::Top, _) => (centre + DVec3::Z * (0.85 * span_m + size.z), DVec3::NEG_Z),
         _ => {
-            let offset = DVec3::new(0.0, -0.5, 0.72) * span_m + DVec3::Z * size.z / 2.0;
+            let offset = DVec3::new(0.0, -0.42, 0.76) * span_m + DVec3::Z * size.z / 2.0;
             (centre + offset - DVec3::Y * 0.12 * span_m, -offset)
         }
     };

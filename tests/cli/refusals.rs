@@ -1,0 +1,38 @@
+//! Bad input gets its place, its cause and exit status 2.
+
+use crate::Folder;
+
+#[test]
+fn bad_input_is_named_with_its_cause() {
+    let folder = Folder::new();
+    folder.write("cut.map", "{\n\"classname\" \"worldspawn\"\n{\n( 0 0 0 ) ( 1");
+    folder.write("bare.map", "{\n\"classname\" \"worldspawn\"\n}\n");
+    for (line, expected) in [
+        ("trial nowhere.map", "nowhere.map: there is no such file"),
+        ("map check cut.map", "cut.map:4: expected a coordinate"),
+        ("map check bare.map", "bare.map: the map has no floor"),
+        ("map check harbour --units-per-metre 0", "--units-per-metre: `0` is not a number of units"),
+        ("plan harbour --from 71,65,2.5 --to quay", "--from: the point 71,65,2.5 is inside a wall"),
+        ("plan harbour --from quay --to -1,2", "--to: `-1,2` is not a point"),
+        ("plan harbour --from quay --to chapl", "the nearest is `chapel`"),
+        ("plan harbour --from quay --to chapel --enemy square:snipr", "the nearest is `sniper`"),
+        ("plan harbour --from quay --to chapel --risk -1", "--risk"),
+        ("trial --cases 0", "--cases"),
+        ("trial --planners grid,grid", "`grid` is named twice"),
+        ("trial --out cut.map/rows", "cannot be written"),
+    ] {
+        let output = folder.run(line);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(2) && message.contains(expected) && output.stdout.is_empty(),
+            "{line}: {message}"
+        );
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn playing_without_a_display_points_to_the_trial() {
+    let output = Folder::new().run("play");
+    assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("defilade trial"));
+}
