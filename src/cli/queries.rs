@@ -44,7 +44,7 @@ fn parse(file: &str, text: &str) -> Result<Vec<[DVec3; 2]>> {
     let mut pairs = Vec::new();
     for record in reader.records() {
         let record = record.map_err(|error| Error::new(file, error))?;
-        if record.iter().all(str::is_empty) || record[0].starts_with('#') {
+        if record.iter().all(str::is_empty) || is_remark(&record) {
             continue;
         }
         // A record's position is that of any empty lines before it.
@@ -68,7 +68,18 @@ fn parse(file: &str, text: &str) -> Result<Vec<[DVec3; 2]>> {
         }
         pairs.push([DVec3::from_slice(&numbers[..3]), DVec3::from_slice(&numbers[3..])]);
     }
+    if pairs.is_empty() {
+        return Err(Error::at_line(file, header_line, "no row follows the header").with_remedy("add a row a route"));
+    }
     Ok(pairs)
+}
+
+/// A spreadsheet's errors, such as `#N/A`, start like a comment but stand in a row of data.
+fn is_remark(record: &csv::StringRecord) -> bool {
+    let first = &record[0];
+    let is_error = record.len() > 1 && first.len() > 1 && !first.contains(|c: char| c == ' ' || c.is_lowercase());
+    let is_struck_out = first.strip_prefix('#').and_then(coordinate).is_some();
+    first.starts_with("```") || (first.starts_with('#') && (!is_error || is_struck_out))
 }
 
 /// Spreadsheets may write a decimal comma and a typographic minus.
@@ -106,5 +117,7 @@ mod tests {
         let error =
             parse("q.csv", "title\nfrom_x,from_y,from_z,to_x,to_y,to_z\n1,2,3,4,5,6\n\n1,2,3,4,NaN,6\n").unwrap_err();
         assert_eq!(error.to_string(), "q.csv:5: to_y is `NaN`, which is not a number");
+        let error = parse("q.csv", "from_x,from_y,from_z,to_x,to_y,to_z\n#1,2,3,4,5,6\n#N/A,2,3,4,5,6\n").unwrap_err();
+        assert_eq!(error.to_string(), "q.csv:3: from_x is `#N/A`, which is not a number");
     }
 }
