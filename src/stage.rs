@@ -77,7 +77,8 @@ impl Stage {
                     Error::new(asked_by, format!("`{}` is not a point", crate::error::excerpt(text)))
                         .with_remedy("give three numbers in metres, as in 12.5,-3,0")
                 })?;
-                (point, self.snap(point))
+                // Which side of the wall was meant cannot be told.
+                (point, self.snap(point).filter(|_| !self.is_in_wall(point)))
             }
             None => {
                 let names = self.level.entities.iter().filter_map(|entity| entity.targetname.as_deref());
@@ -92,7 +93,7 @@ impl Stage {
         place.ok_or_else(|| self.no_place(point, asked_by))
     }
 
-    pub(crate) fn is_in_wall(&self, feet: DVec3) -> bool {
+    fn is_in_wall(&self, feet: DVec3) -> bool {
         let eye = body::eye(feet);
         !self.level.space.is_clear(eye, eye, Mask::BODY)
             && !self.level.space.is_clear(eye.midpoint(feet), eye.midpoint(feet), Mask::BODY)

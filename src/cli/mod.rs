@@ -65,7 +65,16 @@ enum Answer {
 
 /// Runs the `defilade` command with the process's arguments.
 pub fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    let first = std::env::args_os().nth(1).map(std::path::PathBuf::from);
+    let ran = match first.filter(|word| word.extension().is_some()) {
+        Some(file) if !file.to_string_lossy().starts_with('-') => {
+            Err(Error::new(file.display(), "a command must come before the file")
+                .with_remedy(format!("try `defilade play {}`, or see `defilade --help`", file.display()))
+                .into())
+        }
+        _ => run(Cli::parse()),
+    };
+    match ran {
         // Whoever closed the pipe has all that they wanted.
         Ok(Answer::Yes) | Err(Failure::PipeClosed) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),

@@ -8,13 +8,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::flags::{RiskFlags, Scale};
-use super::output::{Failure, Output, progress, warn};
+use super::output::{Failure, Output, progress};
 use super::table::table;
 use super::{Answer, queries};
 use crate::nav::Place;
 use crate::planning::{Checkpoint, Planner, Risk, Threat};
 use crate::soldier::Armoury;
-use crate::stage::{parse_point, point_text};
+use crate::stage::point_text;
 use crate::{Result, Stage};
 
 #[derive(Args)]
@@ -116,21 +116,10 @@ impl Plan {
     }
 }
 
-fn place(stage: &Stage, text: &str, flag: &str) -> Result<Place> {
-    let place = stage.place(text, flag)?;
-    if parse_point(text).is_some_and(|point| stage.is_in_wall(point)) {
-        warn(format_args!(
-            "{flag}: the point {text} is inside a wall, and is moved to the nearest floor at {}",
-            point_text(place.feet)
-        ));
-    }
-    Ok(place)
-}
-
 fn threat(stage: &Stage, armoury: &Armoury, text: &str) -> Result<Threat> {
     // A targetname may itself hold a colon.
     let (point, weapon) = text.rsplit_once(':').filter(|_| stage.place(text, "").is_err()).unwrap_or((text, "rifle"));
-    Ok(Threat { feet: place(stage, point, "--enemy")?.feet, weapon: armoury.get(weapon, "--enemy")? })
+    Ok(Threat { feet: stage.place(point, "--enemy")?.feet, weapon: armoury.get(weapon, "--enemy")? })
 }
 
 pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Failure> {
@@ -141,8 +130,8 @@ pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Fai
     let planner = flags.planner.unwrap_or(if threats.is_empty() { Planner::Shortest } else { Planner::Grid });
     let Some(path) = &flags.queries else {
         let (start, goal) = (
-            place(&stage, &flags.from.unwrap_or_default(), "--from")?,
-            place(&stage, &flags.to.unwrap_or_default(), "--to")?,
+            stage.place(&flags.from.unwrap_or_default(), "--from")?,
+            stage.place(&flags.to.unwrap_or_default(), "--to")?,
         );
         let plan = Plan::between(&risk, planner, start, goal);
         output.show(&plan, || plan.text())?;

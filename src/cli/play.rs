@@ -34,6 +34,9 @@ pub struct Flags {
     /// `player`, `aerial`, `top`, or X,Y,Z:X,Y,Z for an eye and the point that it looks at
     #[arg(long, default_value = "player", allow_hyphen_values = true)]
     camera: String,
+    /// In the aerial and top views, draw nothing above this height [default: just above the floors of a roofed level]
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = super::flags::between(-1e5, 1e5))]
+    cut_z: Option<f64>,
     #[command(flatten)]
     risk: RiskFlags,
     #[command(flatten)]
@@ -52,6 +55,7 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
         viewpoint: flags.camera.parse()?,
         screenshot: flags.screenshot.clone(),
         at_tick: flags.at_tick,
+        cut_z: flags.cut_z,
     };
     let stage = flags.scale.load(&flags.map)?;
     view::open(Range::new(stage, flags.enemies.into(), &weapon, flags.risk.settings(), flags.seed), options)?;

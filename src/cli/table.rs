@@ -22,3 +22,7 @@ pub fn table<const COLUMNS: usize>(
     };
     rows.iter().map(line).collect()
 }
+
+pub fn counted(count: u64, one: &str, several: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { several })
+}

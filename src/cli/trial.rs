@@ -7,7 +7,7 @@ use clap::{Args, value_parser};
 use super::Answer;
 use super::flags::{RiskFlags, Scale};
 use super::output::{Failure, Output, progress};
-use super::table::table;
+use super::table::{counted, table};
 use crate::planning::Planner;
 use crate::soldier::Armoury;
 use crate::study::{Measure, Trial, TrialResults};
@@ -64,6 +64,9 @@ pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Fai
     };
     let stage = flags.scale.load(&flags.map)?;
     if let Some(folder) = &flags.out {
+        if folder.is_file() {
+            return Err(Error::new(folder.display(), "it is a file").with_remedy("give --out a folder").into());
+        }
         std::fs::create_dir_all(folder).map_err(|error| files::cannot_write(folder, &error))?;
     }
     let results = {
@@ -95,9 +98,10 @@ fn save(folder: &Path, results: &TrialResults) -> Result<()> {
 }
 
 fn text(map: &str, trial: &Trial, results: &TrialResults) -> String {
-    let Trial { cases, runs, enemies, seed, .. } = trial;
-    let (weapon, risk, noun) =
-        (&trial.weapon.name, trial.settings.risk_vs_time, if *enemies == 1 { "enemy" } else { "enemies" });
+    let Trial { seed, .. } = trial;
+    let (cases, runs) = (counted(trial.cases, "case", "cases"), counted(trial.runs, "run", "runs"));
+    let (weapon, risk, enemies) =
+        (&trial.weapon.name, trial.settings.risk_vs_time, counted(trial.enemies as u64, "enemy", "enemies"));
     let planners = results.summary.iter().map(|summary| {
         [
             summary.planner.to_string(),
@@ -108,8 +112,7 @@ fn text(map: &str, trial: &Trial, results: &TrialResults) -> String {
             summary.stuck.to_string(),
         ]
     });
-    let mut text =
-        format!("{map}: {cases} cases × {runs} runs, {enemies} {noun} ({weapon}), RiskVsTime {risk}, seed {seed}\n\n");
+    let mut text = format!("{map}: {cases} × {runs}, {enemies} ({weapon}), RiskVsTime {risk}, seed {seed}\n\n");
     text += &table(["planner", "hit in game", "hit out of game", "length m", "time s if unhit", "stuck"], 1, planners);
     let of = |measure| results.comparisons.iter().filter(move |comparison| comparison.measure == measure);
     let p_text = |p: f64| if p < 0.001 && p > 0.0 { format!("{p:.1e}") } else { format!("{p:.3}") };

@@ -7,7 +7,7 @@ use rand::RngExt;
 
 use crate::ai::{self, Briefing, Errand, Runner, Sentry};
 use crate::nav::{Place, Sampler};
-use crate::planning::{Planner, RiskSettings, Threat};
+use crate::planning::{Planner, Risk, RiskSettings, Threat};
 use crate::sim::{BodyId, Command, Recruit, Simulation, Team};
 use crate::soldier::{Weapon, body};
 use crate::{Stage, random};
@@ -44,27 +44,42 @@ impl Range {
             });
 
         let from_home_m = |place: Place| place.feet.distance(home.feet);
-        let ahead = home.feet + glam::DVec2::from_angle(yaw_rad).extend(0.0) * 3.0;
+        let ahead = home.feet + glam::DVec2::from_angle(yaw_rad + 0.4).extend(0.0) * 3.0;
         let start = stage
             .snap(ahead)
             .filter(|place| piece[place.area.index()])
             .or_else(|| best(&|place| -from_home_m(place)))
             .unwrap_or(home);
         let goal = best(&|place| from_home_m(place).min(90.0)).unwrap_or(home);
-        let mut posts: Vec<Place> = Vec::new();
-        for _ in 0..enemies {
-            let is_hidden = |place: Place| {
-                [home, start].iter().all(|end| {
-                    body::visible_point(end.feet, |point| stage.has_line_of_sight(body::eye(place.feet), point))
-                        .is_none()
-                })
-            };
-            let room_m = |place: Place| {
-                posts.iter().chain([&home, &goal]).map(|other| other.feet.distance(place.feet)).fold(25.0, f64::min)
-            };
-            let detour_m = |place: Place| from_home_m(place) + place.feet.distance(goal.feet);
-            posts.extend(best(&|place| f64::from(is_hidden(place)) * 1e4 + 4.0 * room_m(place) - detour_m(place)));
-        }
+        let mut draw_posts = || {
+            let mut posts: Vec<Place> = Vec::new();
+            for _ in 0..enemies {
+                let is_hidden = |place: Place| {
+                    [home, start].iter().all(|end| {
+                        body::visible_point(end.feet, |point| stage.has_line_of_sight(body::eye(place.feet), point))
+                            .is_none()
+                    })
+                };
+                let room_m = |place: Place| {
+                    posts.iter().chain([&home, &goal]).map(|other| other.feet.distance(place.feet)).fold(25.0, f64::min)
+                };
+                let detour_m = |place: Place| from_home_m(place) + place.feet.distance(goal.feet);
+                posts.extend(best(&|place| {
+                    f64::from(is_hidden(place)) * 1e4 + 4.0 * room_m(place) - 0.5 * detour_m(place)
+                }));
+            }
+            posts
+        };
+        // Of a few postings, the one in which the choice of route matters most.
+        let gain = |posts: &[Place]| {
+            let threats: Vec<Threat> =
+                posts.iter().map(|post| Threat { feet: post.feet, weapon: weapon.clone() }).collect();
+            let risk = Risk::new(&stage, &threats, RiskSettings::default());
+            let along = |planner: Planner| planner.plan(&risk, start, goal).map_or(1.0, |route| risk.along(&route));
+            along(Planner::Shortest) - along(Planner::Grid)
+        };
+        let postings = (0..(48 / enemies.max(1)).max(1)).map(|_| draw_posts()).map(|posts| (gain(&posts), posts));
+        let (_, posts) = postings.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
 
         let mut simulation = Simulation::new(stage.clone(), seed, &[ai::plugin]);
         let recruit = |team, place: Place, yaw_rad, respawn_s| Recruit {

@@ -17,6 +17,7 @@ use crate::soldier::body;
 use crate::stage::parse_point;
 
 pub const SKY: Color = Color::srgb(0.62, 0.76, 0.9);
+pub const NEAR_M: f32 = 0.05;
 const FIELD_OF_VIEW_RAD: f32 = 1.15;
 /// The rate at which the eye catches up with a step.
 const STEP_EASE_PER_S: f64 = 14.0;
@@ -57,7 +58,8 @@ pub fn plugin(app: &mut App) {
     let nav = &app.world().resource::<Live>().range.simulation.stage().nav;
     let ground = nav.ground().map(|id| nav.area(id).bounds()).fold(Bounds::EMPTY, Bounds::union);
     app.insert_resource(GroundBounds(ground)).insert_resource(ClearColor(SKY));
-    app.add_systems(Startup, spawn_camera).add_systems(Update, place_camera.in_set(Frame::Draw));
+    app.add_systems(Startup, spawn_camera)
+        .add_systems(Update, (place_camera, super::cutaway::cut).chain().in_set(Frame::Draw));
 }
 
 fn spawn_camera(mut commands: Commands, ground: Res<GroundBounds>) {
@@ -66,11 +68,13 @@ fn spawn_camera(mut commands: Commands, ground: Res<GroundBounds>) {
         Camera3d::default(),
         Projection::from(PerspectiveProjection {
             fov: FIELD_OF_VIEW_RAD,
-            near: 0.05,
+            near: NEAR_M,
             far: 10.0 * reach_m,
             ..default()
         }),
         Exposure { ev100: 11.0 },
+        // Seen from outside, a level is many walls deep, and shading them all is slow without a GPU.
+        bevy::core_pipeline::prepass::DepthPrepass,
         DistanceFog {
             color: SKY,
             falloff: FogFalloff::Linear { start: 0.4 * reach_m, end: 6.0 * reach_m },

@@ -46,7 +46,7 @@ fn capture_mouse(
     mut focus: MessageReader<WindowFocused>,
     mut cursor: Single<&mut CursorOptions>,
     mut controls: ResMut<Controls>,
-    mut overlay: ResMut<Overlay>,
+    (mut overlay, mut viewpoint): (ResMut<Overlay>, ResMut<super::Viewpoint>),
 ) {
     let was_captured = controls.is_captured;
     if focus.read().last().is_some_and(|event| !event.focused) {
@@ -60,6 +60,9 @@ fn capture_mouse(
     }
     controls.is_trigger_armed =
         controls.is_captured && (controls.is_trigger_armed || !buttons.pressed(MouseButton::Left));
+    if controls.is_captured {
+        *viewpoint = super::Viewpoint::Player;
+    }
     if controls.is_captured != was_captured {
         cursor.grab_mode = if controls.is_captured { CursorGrabMode::Locked } else { CursorGrabMode::None };
         cursor.visible = !controls.is_captured;

@@ -75,6 +75,7 @@ fn run(range: Range, options: Options, failure: Arc<OnceLock<Error>>) -> AppExit
             .set(RenderPlugin { synchronous_pipeline_compilation: is_still, ..default() }),
     )
     .add_plugins(EguiPlugin::default())
+    .insert_resource(super::cutaway::Cutaway::of(range.simulation.stage(), options.cut_z))
     .insert_resource(Live::new(range, options.at_tick, is_still))
     .insert_resource(Overlay { is_open: options.layers.any(), is_paused: false })
     .insert_resource(if options.layers.any() { options.layers } else { super::Layers::ALL })

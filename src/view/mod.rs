@@ -2,6 +2,7 @@
 
 mod camera;
 mod controls;
+mod cutaway;
 mod effects;
 mod figures;
 mod hud;
@@ -29,6 +30,7 @@ pub struct Options {
     /// Where to save one frame before exiting.
     pub screenshot: Option<PathBuf>,
     pub at_tick: u64,
+    pub cut_z: Option<f64>,
 }
 
 /// The stages of a frame, in order.

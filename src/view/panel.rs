@@ -35,6 +35,7 @@ fn draw_panel(
     mut contexts: EguiContexts,
     mut live: ResMut<Live>,
     routes: Res<Routes>,
+    mut cutaway: ResMut<super::cutaway::Cutaway>,
     (mut overlay, mut layers, mut viewpoint): (ResMut<Overlay>, ResMut<Layers>, ResMut<Viewpoint>),
 ) -> Result {
     let context = contexts.ctx_mut()?;
@@ -54,6 +55,10 @@ fn draw_panel(
                 }
                 ui.checkbox(&mut overlay.is_paused, "pause");
             });
+            if matches!(*viewpoint, Viewpoint::Aerial | Viewpoint::Top) {
+                let (range, label) = (cutaway.range.clone(), format!("cut away above {:.1} m", cutaway.z));
+                ui.add(egui::Slider::new(&mut cutaway.z, range).show_value(false).text(label));
+            }
             let simulation = &live.range.simulation;
             ui.weak(format!("tick {}, state hash {:016x}", simulation.tick(), simulation.state_hash()));
             ui.separator();
@@ -89,11 +94,11 @@ fn show_routes(ui: &mut Ui, live: &mut Live, routes: &Routes) {
         .step_by(0.5)
         .show_value(false)
         .text(label);
-    if ui.add(slider).on_hover_text("How much safety matters against time. The bot runs the grid route.").changed() {
+    if ui.add(slider).changed() {
         live.range.apply(Input::RiskVsTime(risk_vs_time));
     }
     egui::Grid::new("routes").show(ui, |ui| {
-        for heading in ["route", "length", "hit probability"] {
+        for heading in ["route (bot: grid)", "length", "hit probability"] {
             ui.strong(heading);
         }
         ui.end_row();

@@ -90,7 +90,7 @@ fn draw_routes(
         bold.linestrip(points(), planner_colour(shown.planner));
         faint.linestrip(points(), planner_colour(shown.planner).with_alpha(0.7));
     }
-    for (_, body) in live.range.simulation.bodies().filter(|(id, body)| *id != live.range.player && body.is_alive()) {
+    for (_, body) in live.range.simulation.bodies().filter(|(_, body)| body.is_alive()) {
         let feet = live.feet_of(body).as_vec3();
         for radius_m in [0.8, 0.95, 1.1] {
             faint.circle(Isometry3d::from_translation(feet + Vec3::Z * 0.1), radius_m, team_colour(body.team));

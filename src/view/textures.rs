@@ -123,7 +123,7 @@ impl Pattern {
             Image::new_uninit(size, TextureDimension::D2, TextureFormat::Rgba8UnormSrgb, RenderAssetUsages::default());
         image.data = Some(bytes);
         image.texture_descriptor.mip_level_count = SIDE_PX.ilog2() + 1;
-        let mut sampler = ImageSamplerDescriptor { anisotropy_clamp: 4, ..ImageSamplerDescriptor::linear() };
+        let mut sampler = ImageSamplerDescriptor::linear();
         sampler.set_address_mode(ImageAddressMode::Repeat);
         image.sampler = ImageSampler::Descriptor(sampler);
         image
