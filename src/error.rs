@@ -28,6 +28,11 @@ impl Error {
         Self { remedy: Some(remedy.to_string()), ..self }
     }
 
+    /// The same error, met while following what is written at `place`.
+    pub(crate) fn within(self, place: &str) -> Self {
+        Self { place: format!("{place}: {}", self.place), ..self }
+    }
+
     /// A name that is not among `known`; the remedy offers the nearest one.
     pub(crate) fn unknown<'a>(
         place: impl Display,
@@ -68,4 +73,9 @@ pub(crate) fn excerpt(text: &str) -> String {
         }
     }
     shown
+}
+
+/// Text from a user's file without its control characters.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars().filter(|character| !character.is_control()).collect()
 }

@@ -1,7 +1,7 @@
 //! Reading files as people save them, and writing them whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read};
+use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
 
 use crate::{Error, Result};
@@ -43,15 +43,21 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
 
 /// Writes beside `path` and renames, so that a failure leaves any earlier file as it was.
 pub(crate) fn write(path: &Path, content: &[u8]) -> Result<()> {
+    begin(path, content).map(drop)
+}
+
+/// As [`write`], and leaves the file open for more.
+pub(crate) fn begin(path: &Path, content: &[u8]) -> Result<File> {
+    let create = |path: &Path| File::create(path).and_then(|mut file| file.write_all(content).map(|()| file));
     // Renaming would replace a link or a device instead of writing to what it stands for.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let written = if fs::metadata(&target).is_ok_and(|found| !found.is_file()) {
-        fs::write(&target, content)
+        create(&target)
     } else {
         let mut partial = target.clone().into_os_string();
         partial.push(format!(".{}.partial", std::process::id()));
-        fs::write(&partial, content)
-            .and_then(|()| fs::rename(&partial, &target))
+        create(partial.as_ref())
+            .and_then(|file| fs::rename(&partial, &target).map(|()| file))
             .inspect_err(|_| drop(fs::remove_file(&partial)))
     };
     written.map_err(|error| cannot_write(path, &error))

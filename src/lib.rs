@@ -22,6 +22,7 @@
 
 mod ai;
 mod cli;
+mod document;
 mod error;
 mod files;
 mod geometry;
@@ -39,11 +40,18 @@ mod testing;
 #[cfg(feature = "view")]
 mod view;
 
+pub use ai::Order;
 pub use cli::main as run_command_line;
 pub use error::{Error, Result};
-pub use glam::DVec3;
+pub use glam::{DVec2, DVec3};
 pub use map::MapSource;
 pub use nav::{Place, Route};
 pub use planning::{Checkpoint, Planner, Risk, RiskSettings, Threat};
-pub use soldier::{Armoury, Weapon};
+pub use scenario::recording::{Recorder, Recording, Verdict};
+pub use scenario::{Input, Outcome, Reason, Scenario, ScenarioSource, observation};
+pub use sim::{Act, BodyId, Command, Event, ItemId, Medium, Score, Simulation, Snapshot, Speech, Team, Trigger};
+pub use soldier::aim::Aim;
+pub use soldier::silhouette::Zone;
+pub use soldier::stance::{Gait, Posture};
+pub use soldier::{Armoury, FireMode, Weapon};
 pub use stage::Stage;

@@ -58,6 +58,24 @@ impl Stage {
         self.level.space.is_clear(from, to, Mask::SIGHT)
     }
 
+    /// The place nearest to `feet` that `is_free`, among some that can be walked to from there and back.
+    pub(crate) fn room_near(&self, feet: DVec3, is_free: impl Fn(DVec3) -> bool) -> Option<Place> {
+        const TRIES: u32 = 2000;
+        let centre = self.snap(feet)?;
+        // A sunflower spiral covers the ground evenly from the middle out.
+        let spiral =
+            (0..TRIES).map(|turn| glam::DVec2::from_angle(2.4 * f64::from(turn)) * 0.6 * f64::from(turn).sqrt());
+        let is_near = |place: &Place| {
+            let most_m = 1.5 * place.feet.distance(centre.feet) + 1.0;
+            let is_short = |from, to| self.nav.shortest_route(from, to).is_some_and(|route| route.length_m() <= most_m);
+            is_short(centre, *place) && is_short(*place, centre)
+        };
+        spiral
+            .filter_map(|offset| self.snap(centre.feet + offset.extend(0.0)))
+            .filter(|place| is_free(place.feet))
+            .find(is_near)
+    }
+
     /// The places of the spawns that stand on an area.
     pub(crate) fn spawns(&self) -> impl Iterator<Item = (&MapEntity, Place)> {
         self.level.spawns().filter_map(|spawn| Some((spawn, self.nav.drop_to_floor(&self.level, spawn.origin)?)))
@@ -111,10 +129,14 @@ impl Stage {
         }
     }
 
-    fn no_place(&self, point: DVec3, asked_by: &str) -> Error {
+    pub(crate) fn nearest_ground(&self, point: DVec3) -> DVec3 {
         let on_ground =
             self.nav.ground().map(|id| self.nav.place(id, self.nav.area(id).outline.nearest(point.truncate())).feet);
-        let nearest = on_ground.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point))).unwrap_or_default();
+        on_ground.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point))).unwrap_or_default()
+    }
+
+    fn no_place(&self, point: DVec3, asked_by: &str) -> Error {
+        let nearest = self.nearest_ground(point);
         Error::new(asked_by, format!("the point {} {}", point_text(point), self.why_no_place(point)))
             .with_remedy(format!("points are the feet, in metres; the nearest ground is at {}", point_text(nearest)))
     }

@@ -84,3 +84,19 @@ impl Sketch {
         Arc::new(Stage::load(&MapSource::from_bytes("sketch.map", self.text().into_bytes())).unwrap())
     }
 }
+
+/// Whether no number in a value is NaN or infinite.
+pub fn is_finite(value: &impl serde::Serialize) -> bool {
+    use serde_value::Value;
+    fn check(value: &Value) -> bool {
+        match value {
+            Value::F32(number) => number.is_finite(),
+            Value::F64(number) => number.is_finite(),
+            Value::Option(Some(inner)) | Value::Newtype(inner) => check(inner),
+            Value::Seq(items) => items.iter().all(check),
+            Value::Map(entries) => entries.values().all(check),
+            _ => true,
+        }
+    }
+    check(&serde_value::to_value(value).unwrap())
+}

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use bevy::ecs::prelude::*;
 
-use crate::sim::{BodyId, Clock};
+use super::Mind;
+use crate::sim::BodyId;
 
 const MOST_KEPT: usize = 2000;
 
@@ -18,18 +19,24 @@ pub struct Decision {
 
 #[derive(Resource, Default)]
 pub struct Journal {
-    pub is_watched: bool,
+    is_watched: bool,
     /// The tick, the body and what it decided, oldest first.
     pub entries: VecDeque<(u64, BodyId, Decision)>,
 }
 
+impl crate::sim::Simulation {
+    pub(crate) fn watch_decisions(&mut self) {
+        self.world.resource_mut::<Journal>().is_watched = true;
+    }
+}
+
 impl Journal {
-    pub fn record(&mut self, clock: &Clock, body: BodyId, decision: impl FnOnce() -> Decision) {
+    pub fn record(&mut self, mind: Mind, decision: impl FnOnce() -> Decision) {
         if self.is_watched {
             if self.entries.len() == MOST_KEPT {
                 self.entries.pop_front();
             }
-            self.entries.push_back((clock.tick, body, decision()));
+            self.entries.push_back((mind.clock.tick, mind.id, decision()));
         }
     }
 }

@@ -1,21 +1,89 @@
-//! Systems that turn percepts into commands. A brain knows only its percepts, its briefing and the map.
+//! Systems that turn percepts into commands. A brain knows only its body, its percepts, its briefing and the map.
 
+mod duty;
 mod gunner;
 mod journal;
+mod pilot;
+mod rifleman;
 mod runner;
 mod sentry;
+mod traveller;
+mod upkeep;
 
 use bevy::ecs::prelude::*;
-
+use bevy::ecs::system::SystemParam;
+pub use duty::Duty;
 pub use journal::Journal;
+pub use pilot::{Feedback, Order, Pilot, Trip};
+pub use rifleman::Rifleman;
 pub use runner::{Briefing, Errand, Runner};
 pub use sentry::Sentry;
 
-use crate::sim::{Phase, Simulation};
+use crate::sim::{Body, BodyId, Clock, Command, Contact, Outlook, Percepts, Phase, Roster, Sensors, Simulation};
+
+/// All that a brain may know in this tick.
+#[derive(Clone, Copy)]
+pub struct Mind<'a> {
+    pub id: BodyId,
+    pub body: &'a Body,
+    pub percepts: &'a Percepts,
+    pub outlook: Outlook<'a>,
+    pub clock: &'a Clock,
+}
+
+impl<'a> Mind<'a> {
+    /// Those that are remembered as still in the fight, in view or not.
+    fn enemies(self) -> impl Iterator<Item = &'a Contact> {
+        self.percepts.contacts.iter().filter(move |contact| contact.team != self.body.team && contact.is_in_play())
+    }
+
+    fn range_m(self, point: glam::DVec3) -> f64 {
+        self.body.motion.feet.distance(point)
+    }
+}
+
+/// The state of one kind of brain.
+trait Brain: Component<Mutability = bevy::ecs::component::Mutable> {
+    fn think(&mut self, mind: Mind, journal: &mut Journal) -> Command;
+
+    /// Called instead of `think` while the body is dead or has surrendered.
+    fn rest(&mut self);
+}
+
+#[derive(SystemParam)]
+struct Knowledge<'w> {
+    clock: Res<'w, Clock>,
+    roster: Res<'w, Roster>,
+    sensors: Sensors<'w>,
+}
+
+fn think<B: Brain>(
+    knowledge: Knowledge,
+    mut journal: ResMut<Journal>,
+    mut brains: Query<(&BodyId, &Body, &Percepts, &mut B, &mut Command)>,
+) {
+    let (outlook, mut in_order) = (knowledge.sensors.outlook(), brains.iter_many_mut(&knowledge.roster.0));
+    while let Some((&id, body, percepts, mut brain, mut command)) = in_order.fetch_next() {
+        if body.is_in_play() {
+            *command = brain.think(Mind { id, body, percepts, outlook, clock: &knowledge.clock }, &mut journal);
+        } else {
+            brain.rest();
+        }
+    }
+}
 
 pub fn plugin(simulation: &mut Simulation) {
     simulation.world.init_resource::<Journal>();
     simulation.add_state_component::<Runner>();
     simulation.add_state_component::<Sentry>();
-    simulation.add_systems(Phase::Think, (runner::run, sentry::watch).chain());
+    simulation.add_state_component::<Rifleman>();
+    simulation.add_state_component::<Pilot>();
+    simulation.add_systems(Phase::Think, (think::<Runner>, think::<Sentry>, think::<Rifleman>, think::<Pilot>).chain());
+}
+
+/// Takes a body from whatever brain drives it.
+pub fn remove_brain(simulation: &mut Simulation, id: BodyId) {
+    if let Some(entity) = simulation.entity(id) {
+        simulation.world.entity_mut(entity).remove::<(Runner, Sentry, Rifleman, Pilot)>();
+    }
 }

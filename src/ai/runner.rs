@@ -1,173 +1,122 @@
-//! A brain that runs a planner's route, and plans again when it loses it.
+//! A brain that runs a planner's route and never fires.
 
 use bevy::ecs::prelude::*;
-use glam::DVec2;
 use serde::Serialize;
 
-use super::Journal;
 use super::gunner::Gunner;
-use super::journal::Decision;
-use crate::Stage;
-use crate::nav::{Follower, Place, Progress};
+use super::traveller::{Travel, Traveller, Way};
+use super::{Brain, Journal, Mind};
+use crate::nav::Place;
 use crate::planning::{Journey, Planner, Risk, RiskSettings, Threat};
-use crate::sim::{BodyId, Clock, Command, Percepts, Terrain};
-use crate::soldier::aim::Aim;
-use crate::soldier::body::RUN_MPS;
-use crate::soldier::locomotion::{Footing, Stride};
-use crate::soldier::ticks;
-
-const RETRY_S: f64 = 0.5;
+use crate::sim::{BodyId, Command};
+use crate::soldier::stance::Gait;
 
 /// What a runner is told before it sets out.
 #[derive(Debug, Clone, Serialize)]
 pub struct Briefing {
     pub planner: Planner,
     pub settings: RiskSettings,
-    /// Enemies by body, and where they are said to be.
-    pub enemies: Vec<(BodyId, Threat)>,
+    /// Where the enemies are said to be, and the body of each.
+    pub threats: Vec<Threat>,
+    pub enemies: Vec<BodyId>,
 }
 
 impl Briefing {
-    pub fn threats(&self) -> Vec<Threat> {
-        self.enemies.iter().map(|(_, threat)| threat.clone()).collect()
+    pub fn of_no_enemy(planner: Planner) -> Self {
+        Self { planner, settings: RiskSettings::default(), threats: Vec::new(), enemies: Vec::new() }
     }
 }
 
+/// Places to visit in turn.
 #[derive(Debug, Clone, Serialize)]
-pub enum Errand {
-    To(Place),
-    /// From the first place to the second, and back, for ever.
-    Shuttle([Place; 2]),
+pub struct Errand {
+    /// Never empty.
+    stops: Vec<Place>,
+    next: usize,
+    goes_round: bool,
 }
 
-#[derive(Debug, Clone, Serialize)]
-enum Activity {
-    /// To plan once this tick has come, for this reason.
-    Waiting(u64, &'static str),
-    Travelling(Journey, Follower),
-    Arrived,
+impl Errand {
+    pub fn to(goal: Place) -> Self {
+        Self { stops: vec![goal], next: 0, goes_round: false }
+    }
+
+    /// From the last stop back to the first, for ever. `None` if there is no stop.
+    pub fn round(stops: Vec<Place>) -> Option<Self> {
+        (!stops.is_empty()).then_some(Self { goes_round: stops.len() > 1, stops, next: 0 })
+    }
+
+    pub fn goal(&self) -> Place {
+        self.stops[self.next]
+    }
+
+    pub fn last_stop(&self) -> Place {
+        self.stops[(self.next + self.stops.len() - 1) % self.stops.len()]
+    }
+
+    pub(super) fn pass_on(&mut self) {
+        if self.goes_round {
+            self.next = (self.next + 1) % self.stops.len();
+        }
+    }
+
+    pub(super) fn restart(&mut self) {
+        self.next = 0;
+    }
 }
 
 #[derive(Component, Debug, Clone, Serialize)]
 pub struct Runner {
     pub briefing: Briefing,
     pub errand: Errand,
-    activity: Activity,
+    pub gait: Gait,
+    traveller: Traveller,
     gunner: Gunner,
 }
 
 impl Runner {
     pub fn new(briefing: Briefing, errand: Errand) -> Self {
-        Self { briefing, errand, activity: Activity::Waiting(0, "it has a new goal"), gunner: Gunner::default() }
+        Self { briefing, errand, gait: Gait::Run, traveller: Traveller::default(), gunner: Gunner::default() }
     }
 
     /// Starts on a journey that is already planned.
     pub fn on(self, journey: Journey) -> Self {
-        Self { activity: Activity::Travelling(journey, Follower::default()), ..self }
+        Self { traveller: Traveller::on(journey, self.errand.goal()), ..self }
     }
 
     pub fn set_risk_vs_time(&mut self, risk_vs_time: f64) {
         self.briefing.settings.risk_vs_time = risk_vs_time;
-        self.activity = Activity::Waiting(0, "RiskVsTime changed");
-    }
-
-    fn goal(&self) -> Place {
-        let (Errand::To(goal) | Errand::Shuttle([_, goal])) = self.errand;
-        goal
+        self.traveller.replan("RiskVsTime changed");
     }
 
     /// An enemy seen elsewhere than the briefing says is taken to be there.
-    fn believe(&mut self, percepts: &Percepts) {
-        for contact in percepts.contacts.iter().filter(|contact| contact.is_in_view) {
-            if let Some((_, threat)) = self.briefing.enemies.iter_mut().find(|(id, _)| *id == contact.id)
-                && threat.feet.distance(contact.feet) > 0.5
+    fn believe(&mut self, mind: Mind) {
+        for (&id, threat) in self.briefing.enemies.iter().zip(&mut self.briefing.threats) {
+            if let Some(contact) = mind.percepts.contact(id).filter(|contact| contact.feet.distance(threat.feet) > 0.5)
             {
                 threat.feet = contact.feet;
             }
         }
     }
-
-    fn plan(
-        &mut self,
-        stage: &Stage,
-        percepts: &Percepts,
-        clock: &Clock,
-        explain: impl FnOnce(&dyn Fn() -> (String, Vec<(String, f64)>)),
-    ) {
-        let threats = self.briefing.threats();
-        let risk = Risk::new(stage, &threats, self.briefing.settings);
-        let (start, goal, planner) = (stage.snap(percepts.own.motion.feet), self.goal(), self.briefing.planner);
-        let journey = start.and_then(|start| Journey::begin(planner, &risk, start, goal));
-        explain(&|| {
-            let risk_of = |planner: Planner| {
-                Some((format!("{planner} route's hit probability"), risk.along(&planner.plan(&risk, start?, goal)?)))
-            };
-            let choice = if journey.is_some() {
-                format!("take the {planner} route")
-            } else {
-                "wait, since no route leads to the goal".to_owned()
-            };
-            (choice, Planner::ALL.into_iter().filter_map(risk_of).collect())
-        });
-        self.activity = match journey {
-            Some(journey) => Activity::Travelling(journey, Follower::default()),
-            None => Activity::Waiting(clock.tick + ticks(RETRY_S), "it found no route before"),
-        };
-    }
-
-    fn travel(&mut self, stage: &Stage, percepts: &Percepts) -> Stride {
-        while let Activity::Travelling(journey, follower) = &mut self.activity {
-            match follower.steer(journey.route(), &percepts.own.motion, RUN_MPS, !journey.is_planned_to_goal()) {
-                Progress::Going(stride) => return stride,
-                Progress::Lost => self.activity = Activity::Waiting(0, "it lost its route"),
-                Progress::Arrived if !journey.is_planned_to_goal() => {
-                    journey.extend(&Risk::new(stage, &self.briefing.threats(), self.briefing.settings))
-                }
-                Progress::Arrived => match &mut self.errand {
-                    Errand::To(_) => self.activity = Activity::Arrived,
-                    Errand::Shuttle(ends) => {
-                        ends.reverse();
-                        self.activity = Activity::Waiting(0, "it arrived and turns back");
-                    }
-                },
-            }
-        }
-        Stride::default()
-    }
 }
 
-pub fn run(
-    clock: Res<Clock>,
-    terrain: Res<Terrain>,
-    mut journal: ResMut<Journal>,
-    mut runners: Query<(&BodyId, &Percepts, &mut Runner, &mut Command)>,
-) {
-    for (&id, percepts, mut runner, mut command) in &mut runners {
-        if !percepts.own.is_alive() {
-            runner.activity = Activity::Waiting(0, "it respawned");
-            continue;
+impl Brain for Runner {
+    fn think(&mut self, mind: Mind, journal: &mut Journal) -> Command {
+        self.believe(mind);
+        let Briefing { planner, settings, threats, .. } = &self.briefing;
+        let (risk, pace_mps) = (Risk::new(mind.outlook.stage, threats, *settings), self.gait.speed_mps());
+        let mut command = Command { gait: self.gait, ..Command::default() };
+        let way = Way { goal: self.errand.goal(), planner: *planner, risk, pace_mps };
+        if self.traveller.go(&way, mind, journal, &mut command) == Travel::Arrived {
+            self.errand.pass_on();
         }
-        runner.believe(percepts);
-        if let Activity::Waiting(until_tick, reason) = runner.activity
-            && clock.tick >= until_tick
-            && percepts.own.motion.footing == Footing::Floor
-        {
-            runner.plan(&terrain.0, percepts, &clock, |weighed| {
-                journal.record(&clock, id, || {
-                    let (choice, options) = weighed();
-                    Decision { choice, reason, options }
-                });
-            });
-        }
-        let stride = runner.travel(&terrain.0, percepts);
-        *command = Command {
-            movement: stride.wish_mps / RUN_MPS,
-            jump: stride.jump,
-            mind_edges: stride.minds_edges,
-            ..Command::default()
-        };
-        if stride.wish_mps != DVec2::ZERO {
-            runner.gunner.turn_towards(Aim::along(stride.wish_mps.extend(0.0)), percepts, &mut command);
-        }
+        self.gunner.face_ahead(mind, &mut command);
+        command
+    }
+
+    fn rest(&mut self) {
+        self.errand.restart();
+        self.traveller.replan("it respawned");
+        self.gunner = Gunner::default();
     }
 }

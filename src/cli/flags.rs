@@ -1,13 +1,13 @@
 //! Flags that several commands share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
 
 use super::output::warn;
 use crate::planning::RiskSettings;
-use crate::{MapSource, Result, Stage};
+use crate::{Armoury, MapSource, Result, ScenarioSource, Stage};
 
 /// A parser for a number within a range.
 pub fn between(least: f64, most: f64) -> impl Fn(&str) -> std::result::Result<f64, String> + Clone {
@@ -28,22 +28,54 @@ pub struct Scale {
 }
 
 impl Scale {
+    pub fn is_given(&self) -> bool {
+        self.units_per_metre.is_some()
+    }
+
+    pub fn open(&self, map: &Path) -> Result<MapSource> {
+        Ok(MapSource { units_per_metre: self.units_per_metre, ..MapSource::open(map)? })
+    }
+
     /// Loads a map and shows its warnings.
     pub fn load(&self, map: &Path) -> Result<Arc<Stage>> {
-        const MOST_SHOWN: usize = 20;
-        let mut source = MapSource::open(map)?;
-        if let Some(units_per_metre) = self.units_per_metre {
-            source = source.with_units_per_metre(units_per_metre);
-        }
-        let stage = Stage::load(&source)?;
-        stage.warnings().iter().take(MOST_SHOWN).for_each(warn);
-        if stage.warnings().len() > MOST_SHOWN {
-            warn(format_args!(
-                "{} more; `defilade map check --json` lists them all",
-                stage.warnings().len() - MOST_SHOWN
-            ));
-        }
-        Ok(Arc::new(stage))
+        Stage::load(&self.open(map)?).inspect(show_warnings).map(Arc::new)
+    }
+}
+
+pub fn show_warnings(stage: &Stage) {
+    const MOST_SHOWN: usize = 20;
+    stage.warnings().iter().take(MOST_SHOWN).for_each(warn);
+    if stage.warnings().len() > MOST_SHOWN {
+        warn(format_args!("{} more; `defilade map check --json` lists them all", stage.warnings().len() - MOST_SHOWN));
+    }
+}
+
+#[derive(Args)]
+pub struct WeaponFile {
+    /// A TOML file that changes or adds weapons
+    #[arg(long, value_name = "FILE")]
+    weapons: Option<PathBuf>,
+}
+
+impl WeaponFile {
+    pub fn armoury(&self) -> Result<Armoury> {
+        self.weapons.iter().try_fold(Armoury::built_in(), Armoury::with_file)
+    }
+}
+
+#[derive(Args)]
+pub struct Changes {
+    /// Change one key of the scenario, as in teams.blue.count=6; repeat for more
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    #[command(flatten)]
+    pub weapons: WeaponFile,
+}
+
+impl Changes {
+    pub fn apply(&self, source: ScenarioSource) -> Result<ScenarioSource> {
+        let source = self.set.iter().fold(source, ScenarioSource::with_setting);
+        self.weapons.weapons.iter().try_fold(source, ScenarioSource::with_weapons)
     }
 }
 

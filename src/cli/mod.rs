@@ -1,13 +1,17 @@
 //! Flags to calls, and results to text.
 
+mod bench;
 mod flags;
 mod map_check;
 mod output;
 mod plan;
 mod play;
 mod queries;
+mod replay;
+mod run;
 mod table;
 mod trial;
+mod window;
 
 use std::process::ExitCode;
 
@@ -45,6 +49,13 @@ enum Command {
     Plan(plan::Flags),
     /// Compare planners on random cases, with simulated bullets
     Trial(trial::Flags),
+    /// Play a scenario to its end with no window, once or many times
+    Run(run::Flags),
+    /// Show a recording, or verify it
+    Replay(replay::Flags),
+    /// Measure speed
+    #[command(subcommand)]
+    Bench(bench::Benchmark),
     /// Work with maps
     #[command(subcommand)]
     Map(MapCommand),
@@ -98,6 +109,9 @@ fn run(cli: Cli) -> Result<Answer, Failure> {
         Some(Command::Play(flags)) => play::run(flags, &mut output),
         Some(Command::Plan(flags)) => plan::run(flags, &mut output),
         Some(Command::Trial(flags)) => trial::run(flags, &mut output),
+        Some(Command::Run(flags)) => run::run(flags, &mut output),
+        Some(Command::Replay(flags)) => replay::run(flags, &mut output),
+        Some(Command::Bench(benchmark)) => bench::run(benchmark, &mut output),
         Some(Command::Map(MapCommand::Check(flags))) => map_check::run(flags, &mut output),
     }?;
     output.flush()?;

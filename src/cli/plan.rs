@@ -7,7 +7,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::flags::{RiskFlags, Scale};
+use super::flags::{RiskFlags, Scale, WeaponFile};
 use super::output::{Failure, Output, progress};
 use super::table::table;
 use super::{Answer, queries};
@@ -36,6 +36,8 @@ pub struct Flags {
     /// An enemy, with a rifle unless another weapon is named; repeat for more
     #[arg(long, value_name = "POINT[:WEAPON]", allow_hyphen_values = true)]
     enemy: Vec<String>,
+    #[command(flatten)]
+    weapons: WeaponFile,
     #[command(flatten)]
     risk: RiskFlags,
     #[command(flatten)]
@@ -124,7 +126,7 @@ fn threat(stage: &Stage, armoury: &Armoury, text: &str) -> Result<Threat> {
 
 pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Failure> {
     const QUERIES_AT_ONCE: usize = 256;
-    let (stage, armoury) = (flags.scale.load(&flags.map)?, Armoury::built_in());
+    let (stage, armoury) = (flags.scale.load(&flags.map)?, flags.weapons.armoury()?);
     let threats: Vec<Threat> = flags.enemy.iter().map(|text| threat(&stage, &armoury, text)).collect::<Result<_>>()?;
     let risk = Risk::new(&stage, &threats, flags.risk.settings());
     let planner = flags.planner.unwrap_or(if threats.is_empty() { Planner::Shortest } else { Planner::Grid });

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use clap::{Args, value_parser};
 
 use super::Answer;
-use super::flags::{RiskFlags, Scale};
+use super::flags::{RiskFlags, Scale, WeaponFile};
 use super::output::{Failure, Output, progress};
 use super::table::{counted, table};
 use crate::planning::Planner;
-use crate::soldier::Armoury;
+
 use crate::study::{Measure, Trial, TrialResults};
 use crate::{Error, Result, files};
 
@@ -27,7 +27,7 @@ pub struct Flags {
     /// How many enemies in each case
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u16).range(..=100))]
     enemies: u16,
-    /// The enemies' weapon: rifle, sniper or smg
+    /// The enemies' weapon, such as rifle, sniper or smg
     #[arg(long, default_value = "rifle")]
     weapon: String,
     /// The planners to compare
@@ -39,6 +39,8 @@ pub struct Flags {
     /// Also write rows.csv and results.json into this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    weapons: WeaponFile,
     #[command(flatten)]
     risk: RiskFlags,
     #[command(flatten)]
@@ -57,7 +59,7 @@ pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Fai
         cases: flags.cases,
         runs: flags.runs,
         enemies: flags.enemies.into(),
-        weapon: Armoury::built_in().get(&flags.weapon, "--weapon")?,
+        weapon: flags.weapons.armoury()?.get(&flags.weapon, "--weapon")?,
         planners: flags.planners,
         settings: flags.risk.settings(),
         seed: flags.seed,

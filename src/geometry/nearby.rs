@@ -15,6 +15,10 @@ impl<'a> Nearby<'a> {
         Self { body, brushes: SmallVec::new() }
     }
 
+    pub fn hull(&self) -> Upright {
+        self.body
+    }
+
     pub fn add(&mut self, brush: &'a Brush) {
         if !self.brushes.iter().any(|known| std::ptr::eq(*known, brush)) {
             self.brushes.push(brush);

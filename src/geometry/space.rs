@@ -41,21 +41,40 @@ impl Space {
 
     /// The thesis's line-of-sight search (algorithm 1).
     pub fn is_clear(&self, from: DVec3, to: DVec3, mask: Mask) -> bool {
-        let delta = to - from;
-        let blocks = |&index: &u32| {
-            let brush = &self.brushes[index as usize];
+        self.any_hit(from, to, mask).is_none()
+    }
+
+    /// Some brush on the line, not always the first.
+    pub fn any_hit(&self, from: DVec3, to: DVec3, mask: Mask) -> Option<usize> {
+        let (delta, mut found) = (to - from, None);
+        let blocks = |&index: &usize| {
+            let brush = &self.brushes[index];
             brush.mask.meets(mask) && brush.clip_line(from, delta).is_some()
         };
-        self.grid
-            .walk(
-                from,
-                delta,
-                |list, _| if list.iter().any(blocks) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) },
-            )
-            .is_continue()
+        let _ = self.grid.walk(from, delta, |list, _| {
+            found = list.iter().map(|&index| index as usize).find(blocks);
+            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        found
+    }
+
+    /// How many walls the line goes through, counting no further than `most`. Brushes that touch are one wall.
+    pub fn walls_between(&self, from: DVec3, to: DVec3, mask: Mask, most: u32) -> u32 {
+        let (direction, mut left_m) = (to - from).normalize_and_length();
+        let mut walls = 0;
+        while left_m > 0.0 && walls < most {
+            let Some(hit) = self.first_hit(to - direction * left_m, to, mask) else { break };
+            walls += u32::from(hit.enter > 0.0 || walls == 0);
+            left_m = left_m * (1.0 - hit.exit) - 0.01;
+        }
+        walls
     }
 
     pub fn first_hit(&self, from: DVec3, to: DVec3, mask: Mask) -> Option<LineHit> {
+        self.first_hit_except(from, to, mask, &[])
+    }
+
+    pub fn first_hit_except(&self, from: DVec3, to: DVec3, mask: Mask, ignored: &[usize]) -> Option<LineHit> {
         let delta = to - from;
         let mut first: Option<LineHit> = None;
         let _ = self.grid.walk(from, delta, |list, cell_exit| {
@@ -63,6 +82,7 @@ impl Space {
             {
                 if let Some((enter, exit)) = self.brushes[brush].clip_line(from, delta)
                     && first.is_none_or(|nearest| enter < nearest.enter)
+                    && !ignored.contains(&brush)
                 {
                     first = Some(LineHit { brush, enter, exit });
                 }

@@ -1,7 +1,7 @@
 //! Each file format to one validated [`Level`].
 
 mod level;
-mod limits;
+pub mod limits;
 mod quake;
 mod source;
 mod substance;

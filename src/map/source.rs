@@ -32,6 +32,10 @@ impl MapSource {
         Ok(Self::from_bytes(name, files::read(path, limits::FILE_MB)?))
     }
 
+    pub(crate) fn is_built_in(name: &str) -> bool {
+        BUILT_IN.iter().any(|(known, _)| *known == name)
+    }
+
     /// A map held in memory; `name` stands for it in messages.
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
         Self { name: name.into(), bytes: bytes.into(), units_per_metre: None }

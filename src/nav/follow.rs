@@ -46,6 +46,19 @@ pub(super) fn crossing_stride(action: Action, outward: DVec2, motion: &Motion) -
     }
 }
 
+/// One who drops straight down steers back under the edge, once it is too far below to step up again.
+/// Otherwise its last step would carry it past a narrow landing.
+fn stride_through(from: &Waypoint, to: &Waypoint, motion: &Motion) -> Stride {
+    const RETURN_PER_S: f64 = 12.0;
+    let stride = crossing_stride(to.action, to.outward, motion);
+    let is_dropping =
+        to.action == Action::Fall && motion.footing == Footing::Air && from.feet.z - motion.feet.z > STEP_M + NEAR_M;
+    if is_dropping && from.feet.truncate().distance(to.feet.truncate()) < NEAR_M {
+        return Stride { wish_mps: (to.feet - motion.feet).truncate() * RETURN_PER_S, ..stride };
+    }
+    stride
+}
+
 impl Follower {
     /// `goes_on` says that more of the route will be added, so that the body need not slow for its end.
     pub fn steer(&mut self, route: &Route, motion: &Motion, pace_mps: f64, goes_on: bool) -> Progress {
@@ -63,18 +76,14 @@ impl Follower {
                     && (motion.feet.z - to.feet.z).abs() < (motion.feet.z - from.feet.z).abs()
             };
             if is_passed {
-                *self = Self { passed: self.passed + 1, furthest_m: f64::MIN, ticks_held_up: 0 };
+                *self = Self { passed: self.passed + 1, furthest_m: -1e9, ticks_held_up: 0 };
                 continue;
             }
             if to.action != Action::Walk {
                 self.ticks_held_up += 1;
                 let is_lost =
                     self.ticks_held_up > GIVE_UP_AFTER_TICKS * if motion.footing == Footing::Floor { 1 } else { 4 };
-                return if is_lost {
-                    Progress::Lost
-                } else {
-                    Progress::Going(crossing_stride(to.action, to.outward, motion))
-                };
+                return if is_lost { Progress::Lost } else { Progress::Going(stride_through(from, to, motion)) };
             }
             let on_line = from.feet.lerp(to.feet, along_m.max(0.0) / length_m);
             let is_on_floor = (motion.feet.z - on_line.z).abs() <= STEP_M + 0.1;

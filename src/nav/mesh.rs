@@ -97,6 +97,11 @@ impl NavMesh {
         (0..self.graph.node_count() as u32).map(AreaId)
     }
 
+    /// The areas that may lie within a distance of a point, along each axis.
+    pub fn areas_near(&self, point: DVec3, range_m: f64) -> impl Iterator<Item = AreaId> + use<> {
+        self.index.near(&Bounds::around([point]).padded(DVec3::splat(range_m)))
+    }
+
     /// The areas that a spawn can reach, or all of them where no spawn stands on one.
     pub fn ground(&self) -> impl Iterator<Item = AreaId> + '_ {
         self.area_ids().filter(|id| self.is_ground[id.index()])

@@ -98,6 +98,15 @@ impl Route {
         self.waypoints.iter().map(|waypoint| waypoint.feet)
     }
 
+    /// The way that a body faces as it sets out.
+    pub(crate) fn first_yaw_rad(&self) -> f64 {
+        let start = self.waypoints[0].feet;
+        self.points()
+            .map(|point| (point - start).truncate())
+            .find(|way| way.length() > 0.3)
+            .map_or(0.0, DVec2::to_angle)
+    }
+
     /// Each stretch as its two ends and its length.
     pub(crate) fn stretches(&self) -> impl Iterator<Item = (DVec3, DVec3, f64)> + '_ {
         self.waypoints.windows(2).map(|pair| {

@@ -26,7 +26,7 @@ fn time_to_follow_s(stage: &Stage, route: &Route) -> f64 {
     let (mut follower, mut motion) = (Follower::default(), Motion::standing_at(route.waypoints[0].feet));
     for tick in 0.. {
         match follower.steer(route, &motion, RUN_MPS, false) {
-            Progress::Going(stride) => motion.advance(stride, &stage.level.space),
+            Progress::Going(stride) => motion.advance(stride, BOX, &stage.level.space, &[]),
             Progress::Arrived if motion.feet.distance(route.end().feet) < 0.1 => return f64::from(tick) * TICK_S,
             _ => break,
         }
@@ -163,6 +163,15 @@ fn the_way_to_the_storey_below_turns_back_under_the_balcony() {
     let route = walked(&sketch, at(1.3, 2.0, 3.0), at(1.3, 10.0, 0.0)).unwrap();
     // Out 3 m to the edge and back, 8 m along it, and 3 m down.
     assert!((route.length_m() - (6.0_f64.hypot(8.0) + 3.0)).abs() < 0.05, "{}", route.length_m());
+}
+
+#[test]
+fn a_narrow_landing_is_not_overshot() {
+    let sketch = Sketch::room(12.0).with([0.0, 0.0, 0.0], [4.0, 12.0, 6.0]).with([4.0, 0.0, 0.0], [4.03, 12.0, 3.0]);
+    assert_eq!(
+        walked(&sketch, at(2.0, 5.0, 6.0), at(9.0, 5.0, 0.0)).as_ref().map(actions),
+        Some(vec![Action::Fall; 2])
+    );
 }
 
 #[test]

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::Stage;
 use crate::nav::Route;
+use crate::soldier::silhouette::Silhouette;
 use crate::soldier::{Weapon, body};
 
 /// The thesis takes a moving body to be hit this share as often as one that stands still.
@@ -94,9 +95,10 @@ impl<'a> Risk<'a> {
 
     /// The chance that a moving body is hit at one checkpoint.
     pub fn at(&self, feet: DVec3) -> f64 {
+        let body = Silhouette::standing(feet);
         any_of(self.threats.iter().filter_map(|threat| {
             let eye = body::eye(threat.feet);
-            let target = body::visible_point(feet, |point| self.stage.has_line_of_sight(eye, point))?;
+            let (target, _) = body.points_in_view(eye, &self.stage.level.space).next()?;
             Some(DYNAMIC_RATIO * threat.weapon.static_hit_probability(eye.distance(target)))
         }))
     }

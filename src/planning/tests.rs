@@ -21,8 +21,8 @@ fn weighted(risk_vs_time: f64) -> RiskSettings {
 #[test]
 fn a_checkpoints_risk_is_a_quarter_of_the_static_chance() {
     let stage = Sketch::room(40.0).stage();
-    // At 25 m a rifle's σ is 0.25 m: within 1σ sideways and 3.4σ up, by the normal tables.
-    let expected = 0.25 * 0.6827 * 0.9993;
+    // At 25 m a rifle's σ is 0.25 m. By the normal tables, for head, trunk, thighs and shins: sideways × up.
+    let expected = 0.25 * (0.3401 * 0.0966 + 0.6827 * 0.7775 + 0.5991 * 0.1088 + 0.5035 * 0.0024);
     let (rifle, feet) = (enemy(at(5.0, 5.0, 0.0), "rifle"), at(30.0, 5.0, 0.0));
     assert!((risk_at(&stage, std::slice::from_ref(&rifle), feet) - expected).abs() < 1e-4);
     assert!((risk_at(&stage, &[rifle.clone(), rifle], feet) - (1.0 - (1.0 - expected).powi(2))).abs() < 1e-4);

@@ -1,7 +1,23 @@
-//! From a stage to a running match: who stands where, and the inputs from outside.
+//! From a file to a running match: teams, objectives, inputs from outside, and recordings.
 
+mod input;
+mod load;
+mod member;
+mod muster;
+pub mod observation;
+mod observer;
 mod placement;
 mod range;
+pub mod recording;
+mod referee;
+mod rules;
+mod source;
+#[cfg(test)]
+mod tests;
 
+pub use input::Input;
+pub use load::Scenario;
 pub use placement::Placement;
-pub use range::{Input, Range};
+pub use range::range;
+pub use referee::{Outcome, Reason, Referee};
+pub use source::ScenarioSource;

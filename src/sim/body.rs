@@ -6,18 +6,27 @@ use bevy::ecs::prelude::*;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::health::Respawn;
-use super::senses::Senses;
+use super::hands::Hands;
+use super::senses::{Eyesight, Senses};
 use super::{Clock, Command, Percepts, Simulation};
-use crate::soldier::Weapon;
 use crate::soldier::aim::Aim;
-use crate::soldier::body::FULL_HEALTH;
+use crate::soldier::condition::{Condition, FULL_HEALTH};
+use crate::soldier::kit::Kit;
 use crate::soldier::locomotion::Motion;
+use crate::soldier::silhouette::Silhouette;
+use crate::soldier::stance::{Posture, Stance};
 
 /// Counts up from 0 in the order that bodies join, and is never reused.
-#[derive(Component, Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Component, Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BodyId(pub u32);
 
+impl BodyId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Counts up from 0 in the order of the scenario's teams.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Team(pub u8);
 
@@ -32,71 +41,149 @@ pub struct Body {
     /// Where the feet were when this tick began.
     pub last_feet: DVec3,
     pub aim: Aim,
-    pub health: f64,
-    pub weapon: Option<Arc<Weapon>>,
-    /// The first tick at which the weapon can fire again.
-    pub ready_tick: u64,
+    pub stance: Stance,
+    pub condition: Condition,
+    pub kit: Kit,
+    pub hands: Hands,
+    pub eyesight: Eyesight,
+    pub has_surrendered: bool,
+    /// Whoever wounded it last, and so gets the kill.
+    pub wounded_by: Option<BodyId>,
+    /// The way gone since the last footfall.
+    pub(super) stride_m: f64,
 }
 
 impl Body {
     pub fn is_alive(&self) -> bool {
-        self.health > 0.0
+        self.condition.health > 0.0
+    }
+
+    /// Neither dead nor surrendered.
+    pub fn is_in_play(&self) -> bool {
+        self.is_alive() && !self.has_surrendered
+    }
+
+    pub fn can_act(&self) -> bool {
+        self.is_in_play() && !self.condition.is_collapsed
+    }
+
+    pub fn eye(&self) -> DVec3 {
+        self.motion.feet + self.stance.eye_offset(self.aim.yaw_rad)
+    }
+
+    pub fn silhouette(&self) -> Silhouette {
+        Silhouette::new(&self.stance, self.motion.feet, self.aim.yaw_rad)
+    }
+
+    /// The factor on its weapon's spread.
+    pub fn unsteadiness(&self) -> f64 {
+        self.stance.unsteadiness(self.motion.velocity_mps.length().min(10.0)) * self.condition.unsteadiness()
     }
 }
 
-/// A body that is about to join.
+/// A body as it joins, and as it comes back.
 #[derive(Debug, Clone, Serialize)]
 pub struct Recruit {
+    pub name: Arc<str>,
     pub team: Team,
     pub feet: DVec3,
     pub yaw_rad: f64,
-    pub weapon: Option<Arc<Weapon>>,
-    /// How long it stays dead; `None` is for good.
+    pub posture: Posture,
+    pub condition: Condition,
+    pub kit: Kit,
+    pub eyesight: Eyesight,
+    /// How long it stays out of play; `None` is for good.
     pub respawn_s: Option<f64>,
 }
 
 impl Recruit {
+    /// Unarmed, unnamed and unhurt.
+    pub fn new(team: Team, feet: DVec3) -> Self {
+        Self {
+            name: Arc::default(),
+            team,
+            feet,
+            yaw_rad: 0.0,
+            posture: Posture::Stand,
+            condition: Condition::fresh(FULL_HEALTH, 0.0),
+            kit: Kit::default(),
+            eyesight: Eyesight::default(),
+            respawn_s: None,
+        }
+    }
+
     pub(super) fn body(&self) -> Body {
         let motion = Motion::standing_at(self.feet);
-        let aim = Aim { yaw_rad: self.yaw_rad, pitch_rad: 0.0 };
         Body {
             team: self.team,
             motion,
             last_feet: motion.feet,
-            aim,
-            health: FULL_HEALTH,
-            weapon: self.weapon.clone(),
-            ready_tick: 0,
+            aim: Aim { yaw_rad: self.yaw_rad, pitch_rad: 0.0 },
+            stance: Stance::of(self.posture),
+            condition: self.condition,
+            kit: self.kit.clone(),
+            hands: Hands::default(),
+            eyesight: self.eyesight,
+            has_surrendered: false,
+            wounded_by: None,
+            stride_m: 0.0,
         }
     }
 }
 
+/// What outlasts a body's death.
+#[derive(Component, Debug, Clone, Serialize)]
+pub struct Enlistment {
+    pub recruit: Arc<Recruit>,
+    pub score: Score,
+    /// When it died or surrendered.
+    pub(super) out_tick: Option<u64>,
+}
+
+/// What a body has done in a match, over all its lives.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// Rounds fired and grenades thrown.
+    pub shots: u32,
+    /// Bullets, pellets and blasts that wounded an enemy.
+    pub hits: u32,
+    /// Enemies that died with it as the last to wound them.
+    pub kills: u32,
+    /// Its own.
+    pub deaths: u32,
+}
+
 pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_component::<Body>();
+    simulation.add_state_component::<Enlistment>();
 }
 
 impl Simulation {
-    /// `brain` is whatever components drive the body; with none, it is driven through [`Self::command`].
+    /// `brain` is whatever components drive the body; with none, it is driven through [`Self::set_command`].
     pub(crate) fn enlist(&mut self, recruit: Recruit, brain: impl Bundle) -> BodyId {
         let id = BodyId(self.world.resource::<Roster>().0.len() as u32);
         let (body, senses) = (recruit.body(), Senses::new(self.world.resource::<Clock>(), id));
-        let entity = self
-            .world
-            .spawn((id, Command::default(), Percepts::new(&body), body, senses, Respawn::new(recruit), brain))
-            .id();
+        let command = Command { posture: recruit.posture, ..Command::default() };
+        let enlistment = Enlistment { recruit: Arc::new(recruit), score: Score::default(), out_tick: None };
+        let entity = self.world.spawn((id, command, Percepts::default(), body, senses, enlistment, brain)).id();
         self.world.resource_mut::<Roster>().0.push(entity);
         id
     }
 
+    pub(crate) fn entity(&self, id: BodyId) -> Option<Entity> {
+        self.world.resource::<Roster>().0.get(id.index()).copied()
+    }
+
     pub(crate) fn get<T: Component>(&self, id: BodyId) -> Option<&T> {
-        self.world.get(*self.world.resource::<Roster>().0.get(id.0 as usize)?)
+        self.world.get(self.entity(id)?)
     }
 
     pub(crate) fn get_mut<T: Component<Mutability = bevy::ecs::component::Mutable>>(
         &mut self,
         id: BodyId,
     ) -> Option<Mut<'_, T>> {
-        self.world.get_mut(*self.world.resource::<Roster>().0.get(id.0 as usize)?)
+        self.world.get_mut(self.entity(id)?)
     }
 
     pub(crate) fn bodies(&self) -> impl Iterator<Item = (BodyId, &Body)> {

@@ -1,109 +1,174 @@
-//! Firing, and bullets that fly until their path crosses something.
+//! Bullets fly until their path crosses something that stops them.
 
 use std::sync::Arc;
 
 use bevy::ecs::prelude::*;
 use glam::DVec3;
 use serde::Serialize;
+use smallvec::SmallVec;
 
 use super::events::Events;
-use super::props::Props;
-use super::{Body, BodyId, Clock, Command, Event, Phase, Roster, Simulation, Terrain};
+use super::physics::Physics;
+use super::{Body, BodyId, Clock, Event, Percepts, Phase, Props, Roster, Simulation, Team, Terrain};
 use crate::geometry::Mask;
-use crate::map::Substance;
-use crate::random;
-use crate::soldier::{GRAVITY_MPS2, TICK_S, Weapon, body, ticks};
+use crate::map::{Level, Substance};
+use crate::soldier::silhouette::{SPAN_M, Silhouette, Zone};
+use crate::soldier::{TICK_S, Weapon, ballistics, seconds, ticks};
 
 const LONGEST_FLIGHT_S: f64 = 5.0;
+/// A bullet that passes within this of the chest is a near miss.
+const NEAR_MISS_M: f64 = 2.0;
+/// Glass takes this share of what wood of its thickness would.
+const GLASS_HARDNESS: f64 = 0.15;
+/// A real bullet would barely rock a crate; players expect more.
+const KNOCK_GAIN: f64 = 5.0;
 
 #[derive(Debug, Clone, Serialize)]
-struct Bullet {
-    position: DVec3,
-    velocity_mps: DVec3,
-    shooter: BodyId,
-    weapon: Arc<Weapon>,
+pub struct Bullet {
+    pub position: DVec3,
+    pub velocity_mps: DVec3,
+    pub weapon: Arc<Weapon>,
+    shooter: (BodyId, Team),
     fired_tick: u64,
+    /// How much more wood it can go through, and the brushes that it has.
+    penetration_m: f64,
+    pierced: SmallVec<[usize; 2]>,
 }
 
 #[derive(Resource, Debug, Clone, Default, Serialize)]
-pub struct Bullets(Vec<Bullet>);
+pub struct Bullets(pub Vec<Bullet>);
+
+impl Bullets {
+    pub fn add(
+        &mut self,
+        weapon: Arc<Weapon>,
+        shooter: (BodyId, Team),
+        position: DVec3,
+        direction: DVec3,
+        fired_tick: u64,
+    ) {
+        let (velocity_mps, penetration_m) = (direction * weapon.muzzle_speed_mps, weapon.penetration_m);
+        self.0.push(Bullet {
+            position,
+            velocity_mps,
+            weapon,
+            shooter,
+            fired_tick,
+            penetration_m,
+            pierced: SmallVec::new(),
+        });
+    }
+}
 
 enum Struck {
-    Brush(usize),
+    Brush,
     Prop(usize),
-    Body(BodyId),
+    Body(BodyId, Zone),
 }
 
 pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_resource(Bullets::default());
-    simulation.add_systems(Phase::Shoot, (fire, fly).chain());
+    simulation.add_systems(Phase::Shoot, (super::firing::fire, fly, super::grenades::fly).chain());
 }
 
-fn fire(
-    clock: Res<Clock>,
-    roster: Res<Roster>,
-    mut bullets: ResMut<Bullets>,
-    mut events: ResMut<Events>,
-    mut bodies: Query<(&BodyId, &mut Body, &Command)>,
-) {
-    let mut in_order = bodies.iter_many_mut(&roster.0);
-    while let Some((&id, mut body, command)) = in_order.fetch_next() {
-        if command.fire
-            && clock.tick >= body.ready_tick
-            && let Some(weapon) = body.weapon.clone()
-        {
-            let direction = body.aim.off_by(random::scatter(&mut clock.stream("spread", id), weapon.spread_rad()));
-            body.ready_tick = clock.tick + ticks(1.0 / weapon.aimed_shots_per_s);
-            // The shot leaves as the tick begins, from where the shooter saw its target.
-            let (position, velocity_mps) = (body::eye(body.last_feet), direction * weapon.muzzle_speed_mps);
-            bullets.0.push(Bullet { position, velocity_mps, shooter: id, weapon, fired_tick: clock.tick });
-            events.0.push(Event::Shot { by: id });
-        }
+impl Bullet {
+    /// Goes into a brush if it can come out of it, at the cost of its energy.
+    ///
+    /// It stays where it entered and ignores that brush from then on, so whatever lies within the brush still stops it.
+    fn pierce(&mut self, brush: usize, level: &Level) -> bool {
+        let hardness = match level.pieces[brush].substance {
+            Substance::Wood => 1.0,
+            Substance::Glass => GLASS_HARDNESS,
+            _ => return false,
+        };
+        let most_m = self.penetration_m / hardness;
+        let way = self.velocity_mps.normalize_or_zero() * most_m;
+        let spent = level.space.brushes()[brush].clip_line(self.position, way).map_or(0.0, |(_, exit)| exit);
+        self.penetration_m *= 1.0 - spent;
+        self.velocity_mps *= (1.0 - spent).sqrt();
+        self.pierced.push(brush);
+        self.penetration_m > 0.0
     }
 }
 
-pub fn fly(
-    (clock, terrain, roster): (Res<Clock>, Res<Terrain>, Res<Roster>),
-    (mut bullets, mut props, mut events): (ResMut<Bullets>, ResMut<Props>, ResMut<Events>),
-    mut bodies: Query<(&BodyId, &mut Body)>,
+/// The fraction of a line at which it comes nearest to a point, and how near.
+fn closest(from: DVec3, delta: DVec3, point: DVec3) -> (f64, f64) {
+    let fraction = (point - from).dot(delta) / delta.length_squared().max(1e-12);
+    (fraction, (from + delta * fraction.clamp(0.0, 1.0)).distance(point))
+}
+
+fn fly(
+    (clock, terrain, roster, props): (Res<Clock>, Res<Terrain>, Res<Roster>, Res<Props>),
+    (mut bullets, mut physics, mut events): (ResMut<Bullets>, ResMut<Physics>, ResMut<Events>),
+    mut bodies: Query<(&BodyId, &mut Body, &mut Percepts)>,
 ) {
     let level = &terrain.0.level;
     bullets.0.retain_mut(|bullet| {
-        let gained_mps = DVec3::NEG_Z * GRAVITY_MPS2 * TICK_S;
-        let (from, delta) = (bullet.position, (bullet.velocity_mps + gained_mps / 2.0) * TICK_S);
-        (bullet.position, bullet.velocity_mps) = (from + delta, bullet.velocity_mps + gained_mps);
+        let (from, (shooter, team)) = (bullet.position, bullet.shooter);
+        let (delta, velocity_mps) = ballistics::fly_one_tick(bullet.velocity_mps, bullet.weapon.drag_per_m);
+        bullet.velocity_mps = velocity_mps;
 
-        let brush =
-            level.space.first_hit(from, from + delta, Mask::BULLET).map(|hit| (hit.enter, Struck::Brush(hit.brush)));
-        let prop = props.first_hit(from, from + delta).map(|(fraction, prop)| (fraction, Struck::Prop(prop)));
-        let targets = bodies.iter_many(&roster.0).filter(|(id, body)| **id != bullet.shooter && body.is_alive());
+        let is_near =
+            |body: &Body| body.is_alive() && closest(from, delta, body.last_feet + DVec3::Z).1 < NEAR_MISS_M + SPAN_M;
+        let near: SmallVec<[_; 4]> = bodies
+            .iter_many(&roster.0)
+            .filter(|(id, body, _)| **id != shooter && is_near(body))
+            .map(|(&id, ..)| id)
+            .collect();
         // Both move during the tick, so the path is taken relative to the body.
-        let hits = targets.filter_map(|(&id, body)| {
-            Some((
-                body::struck_at(body.last_feet, from, delta - (body.motion.feet - body.last_feet))?,
-                Struck::Body(id),
-            ))
+        let hits = near.iter().filter_map(|&id| {
+            let (_, body, _) = bodies.get(roster.0[id.index()]).ok()?;
+            let silhouette = Silhouette::new(&body.stance, body.last_feet, body.aim.yaw_rad);
+            let (fraction, zone) = silhouette.struck_at(from, delta - (body.motion.feet - body.last_feet))?;
+            Some((fraction, Struck::Body(id, zone)))
         });
-        let Some((fraction, struck)) = hits.chain(brush).chain(prop).min_by(|a, b| a.0.total_cmp(&b.0)) else {
-            events.0.push(Event::Flight { from, to: from + delta });
-            return clock.tick - bullet.fired_tick < ticks(LONGEST_FLIGHT_S);
-        };
-
-        let at = from + delta * fraction;
-        events.0.push(Event::Flight { from, to: at });
-        match struck {
-            Struck::Brush(brush) if level.pieces[brush].substance == Substance::Sky => {}
-            Struck::Brush(brush) => {
-                events.0.push(Event::Impact { at, normal: level.space.brushes()[brush].normal_at(at) })
+        let prop = props.first_hit(from, from + delta).map(|(fraction, prop)| (fraction, Struck::Prop(prop)));
+        let mut stop = hits.chain(prop).min_by(|a, b| a.0.total_cmp(&b.0));
+        while let Some(hit) = level.space.first_hit_except(from, from + delta, Mask::BULLET, &bullet.pierced)
+            && stop.as_ref().is_none_or(|(fraction, _)| hit.enter < *fraction)
+        {
+            bullet.position = from + delta * hit.enter;
+            if level.pieces[hit.brush].substance != Substance::Sky {
+                let normal = level.space.brushes()[hit.brush].normal_at(bullet.position);
+                let at = bullet.position + (DVec3::Z * ballistics::arch_m(hit.enter)).reject_from_normalized(normal);
+                events.0.push(Event::Impact {
+                    at,
+                    normal,
+                    flight_s: seconds(clock.tick - bullet.fired_tick) + hit.enter * TICK_S,
+                });
             }
-            Struck::Prop(prop) => props.strike(prop, at, bullet.velocity_mps * bullet.weapon.bullet_mass_g / 1000.0),
-            Struck::Body(target) => {
-                if let Ok((_, mut body)) = bodies.get_mut(roster.0[target.0 as usize]) {
-                    body.health = (body.health - bullet.weapon.damage).max(0.0);
-                }
-                events.0.push(Event::Hit { by: bullet.shooter, target, at });
+            if !bullet.pierce(hit.brush, level) {
+                stop = Some((hit.enter, Struck::Brush));
             }
         }
-        false
+
+        let reached = stop.as_ref().map_or(1.0, |(fraction, _)| *fraction);
+        let at = from + delta * reached;
+        bullet.position = at;
+        events.0.push(Event::Flight { from, to: at });
+        for id in near {
+            let Ok((_, mut body, mut percepts)) = bodies.get_mut(roster.0[id.index()]) else { continue };
+            if let Some((_, Struck::Body(target, zone))) = stop
+                && target == id
+            {
+                let damage = bullet.weapon.damage * bullet.velocity_mps.length() / bullet.weapon.muzzle_speed_mps;
+                let damage = body.condition.wound(zone, damage);
+                body.wounded_by = Some(shooter);
+                percepts.feel_wound(-delta, &clock);
+                events.0.push(Event::Hit { by: shooter, target, at, zone, damage });
+                continue;
+            }
+            // One that strikes the cover in front counts too.
+            let (fraction, miss_m) = closest(from, at - from, body.silhouette().chest());
+            if body.team != team && miss_m < NEAR_MISS_M && fraction > 0.0 && (fraction <= 1.0 || stop.is_some()) {
+                body.condition.suppress(1.0 - miss_m / NEAR_MISS_M);
+                percepts.hear_crack(from.lerp(at, fraction.min(1.0)), miss_m, &clock);
+            }
+        }
+        if let Some((_, Struck::Prop(prop))) = stop {
+            let momentum_ns = bullet.velocity_mps * bullet.weapon.bullet_mass_g / 1000.0;
+            physics.push(&props.0[prop].loose, at, momentum_ns * KNOCK_GAIN);
+        }
+        stop.is_none() && clock.tick - bullet.fired_tick < ticks(LONGEST_FLIGHT_S)
     });
 }

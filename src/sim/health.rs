@@ -1,32 +1,29 @@
-//! Harm from the level, death and respawning.
+//! Living, harm from the level, leaving play and coming back.
 
 use bevy::ecs::prelude::*;
 use glam::DVec3;
-use serde::Serialize;
 
 use super::events::Events;
-use super::{Body, BodyId, Clock, Event, Phase, Recruit, Roster, Simulation, Terrain};
+use super::{
+    Body, BodyId, Clock, Command, Consequences, Enlistment, Event, Items, Percepts, Phase, Roster, Simulation,
+    SoundKind, Terrain,
+};
 use crate::Stage;
 use crate::geometry::Mask;
 use crate::map::Substance;
-use crate::soldier::body::BOX;
+use crate::soldier::body::{ELBOW_ROOM_M, RUN_MPS};
+use crate::soldier::stance::Gait;
 use crate::soldier::{TICK_S, ticks};
 
-#[derive(Component, Debug, Clone, Serialize)]
-pub struct Respawn {
-    recruit: Recruit,
-    died_tick: Option<u64>,
-}
-
-impl Respawn {
-    pub fn new(recruit: Recruit) -> Self {
-        Self { recruit, died_tick: None }
-    }
-}
+const GASP_EVERY_S: f64 = 1.0;
+const GASP_DB: f64 = 54.0;
+const FEAR_OF_A_FRIENDS_DEATH: f64 = 0.3;
 
 pub fn plugin(simulation: &mut Simulation) {
-    simulation.add_state_component::<Respawn>();
-    simulation.add_systems(Phase::Judge, (suffer_the_level, die_and_respawn).chain());
+    simulation.add_systems(
+        Phase::Judge,
+        (live, leave_play, tally, respawn, super::senses::listen).chain().in_set(Consequences),
+    );
 }
 
 /// Whether something has fallen below everything.
@@ -34,38 +31,112 @@ pub fn is_out_of_level(stage: &Stage, point: DVec3) -> bool {
     point.z < stage.level.space.bounds().min.z - 10.0
 }
 
-fn suffer_the_level(terrain: Res<Terrain>, mut bodies: Query<&mut Body>) {
-    let level = &terrain.0.level;
-    for mut body in bodies.iter_mut().filter(|body| body.is_alive()) {
-        let mut worst_per_s = if is_out_of_level(&terrain.0, body.motion.feet) { f64::INFINITY } else { 0.0 };
-        level.space.visit_overlaps(BOX, body.motion.feet, Mask::HARM, |brush| {
+fn live(
+    (clock, terrain, roster, mut events): (Res<Clock>, Res<Terrain>, Res<Roster>, ResMut<Events>),
+    mut bodies: Query<(&BodyId, &mut Body, &Command)>,
+) {
+    let (level, mut in_order) = (&terrain.0.level, bodies.iter_many_mut(&roster.0));
+    while let Some((&id, mut body, command)) = in_order.fetch_next() {
+        if !body.is_alive() {
+            continue;
+        }
+        let mut worst_per_s = if is_out_of_level(&terrain.0, body.motion.feet) { 1e6 } else { 0.0 };
+        level.space.visit_overlaps(body.stance.hull(), body.motion.feet, Mask::HARM, |brush| {
             if let Substance::Harm { damage_per_s } = level.pieces[brush].substance {
                 worst_per_s = damage_per_s.max(worst_per_s);
             }
         });
-        body.health = (body.health - worst_per_s * TICK_S).max(0.0);
+        body.condition.harm(worst_per_s * TICK_S);
+        let speed_mps = body.motion.velocity_mps.truncate().length();
+        let is_sprinting = command.gait == Gait::Sprint && speed_mps > 1.01 * RUN_MPS * body.condition.briskness();
+        body.condition.live(speed_mps, is_sprinting);
+        if body.condition.is_gasping() && (clock.tick + u64::from(id.0)).is_multiple_of(ticks(GASP_EVERY_S)) {
+            events.noise(id, SoundKind::Gasp, body.eye(), GASP_DB);
+        }
     }
 }
 
-fn die_and_respawn(
-    clock: Res<Clock>,
-    roster: Res<Roster>,
-    mut events: ResMut<Events>,
-    mut bodies: Query<(&BodyId, &mut Body, &mut Respawn)>,
+fn leave_play(
+    (clock, terrain, roster): (Res<Clock>, Res<Terrain>, Res<Roster>),
+    (mut events, mut items): (ResMut<Events>, ResMut<Items>),
+    mut bodies: Query<(&BodyId, &mut Body, &mut Enlistment)>,
 ) {
     let mut in_order = bodies.iter_many_mut(&roster.0);
-    while let Some((&id, mut body, mut respawn)) = in_order.fetch_next() {
-        match respawn.died_tick {
-            None if !body.is_alive() => {
-                respawn.died_tick = Some(clock.tick);
-                events.0.push(Event::Died { body: id });
+    while let Some((&id, mut body, mut enlistment)) = in_order.fetch_next() {
+        // One who has surrendered can still be killed.
+        let is_killed_since = body.has_surrendered && !body.is_alive();
+        if !body.is_in_play() && (enlistment.out_tick.is_none() || is_killed_since) {
+            enlistment.out_tick.get_or_insert(clock.tick);
+            items.spill(&mut body, &terrain.0, &clock);
+            body.has_surrendered = body.is_alive();
+            events.0.push(if body.is_alive() {
+                Event::Surrendered { body: id }
+            } else {
+                Event::Died { body: id, by: body.wounded_by }
+            });
+        }
+    }
+}
+
+/// Keeps the scores, and frightens those who saw a friend die.
+fn tally(
+    roster: Res<Roster>,
+    events: Res<Events>,
+    mut enlisted: Query<&mut Enlistment>,
+    mut bodies: Query<(&mut Body, &Percepts)>,
+) {
+    for event in &events.0 {
+        let team_of = |id: BodyId| enlisted.get(roster.0[id.index()]).map(|enlistment| enlistment.recruit.team).ok();
+        let (own, killer) = match *event {
+            Event::Shot { by } => (by, None),
+            Event::Hit { by, target, .. } if team_of(by) != team_of(target) => (by, None),
+            Event::Died { body: dead, by } => {
+                for (mut friend, percepts) in bodies.iter_mut().filter(|(body, _)| Some(body.team) == team_of(dead)) {
+                    if percepts.contact(dead).is_some_and(|contact| contact.is_in_view) {
+                        friend.condition.frighten(FEAR_OF_A_FRIENDS_DEATH);
+                    }
+                }
+                (dead, by.filter(|&by| team_of(by) != team_of(dead)))
             }
-            Some(died_tick)
-                if respawn.recruit.respawn_s.is_some_and(|wait_s| clock.tick - died_tick >= ticks(wait_s)) =>
-            {
-                (*body, respawn.died_tick) = (respawn.recruit.body(), None);
-            }
-            _ => {}
+            _ => continue,
+        };
+        if let Some(mut killer) = killer.and_then(|id| enlisted.get_mut(roster.0[id.index()]).ok()) {
+            killer.score.kills += 1;
+        }
+        let Ok(mut own) = enlisted.get_mut(roster.0[own.index()]) else { continue };
+        match event {
+            Event::Shot { .. } => own.score.shots += 1,
+            Event::Hit { .. } => own.score.hits += 1,
+            _ => own.score.deaths += 1,
+        }
+    }
+}
+
+fn respawn(
+    (clock, terrain, roster, mut events): (Res<Clock>, Res<Terrain>, Res<Roster>, ResMut<Events>),
+    mut enlisted: Query<(&BodyId, &mut Enlistment, &mut Command, &mut Percepts)>,
+    mut bodies: Query<&mut Body>,
+) {
+    let mut in_order = enlisted.iter_many_mut(&roster.0);
+    while let Some((&id, mut enlistment, mut command, mut percepts)) = in_order.fetch_next() {
+        let Some((out_tick, wait_s)) = enlistment.out_tick.zip(enlistment.recruit.respawn_s) else { continue };
+        if clock.tick - out_tick < ticks(wait_s) {
+            continue;
+        }
+        let is_free = |feet: DVec3| {
+            let mut others = (0..)
+                .map(BodyId)
+                .zip(bodies.iter_many(&roster.0))
+                .filter(|(other, body)| *other != id && body.is_alive());
+            others.all(|(_, other)| other.motion.feet.distance(feet) > ELBOW_ROOM_M)
+        };
+        let Some(place) = terrain.0.room_near(enlistment.recruit.feet, is_free) else { continue };
+        if let Ok(mut body) = bodies.get_mut(roster.0[id.index()]) {
+            *body = super::Recruit { feet: place.feet, ..(*enlistment.recruit).clone() }.body();
+            *command = Command { posture: body.stance.posture, ..Command::default() };
+            percepts.forget();
+            enlistment.out_tick = None;
+            events.0.push(Event::Respawned { body: id });
         }
     }
 }

@@ -1,23 +1,32 @@
-//! The ECS world: bodies, movement, senses, bullets and props. `Percepts` come out and `Command`s go in.
+//! The ECS world: bodies, weapons, loose things and senses. `Percepts` come out and `Command`s go in.
 
 mod body;
 mod bullets;
 mod command;
 mod events;
+mod firing;
+mod grenades;
+mod hands;
 mod health;
+mod items;
 mod movement;
 mod physics;
 mod props;
 mod senses;
 mod simulation;
+mod smoke;
 mod state;
 #[cfg(test)]
 mod tests;
 
-pub use body::{Body, BodyId, Recruit, Roster, Team};
-pub use command::Command;
-pub use events::Event;
-pub use props::PropKind;
-pub use senses::{Contact, Percepts};
-pub use simulation::{Clock, Phase, Simulation, Terrain};
+pub use body::{Body, BodyId, Enlistment, Recruit, Roster, Score, Team};
+pub use command::{Act, Command, Medium, Speech, Trigger};
+pub use events::{Event, SoundKind};
+pub use grenades::Grenades;
+pub use hands::Task;
+pub use items::{Goods, Item, ItemId, Items};
+pub use props::{PropKind, Props};
+pub use senses::{Contact, Eyesight, Felt, Hurt, Message, Outlook, Percepts, Sensors, Sound};
+pub use simulation::{Clock, Consequences, Phase, Simulation, Terrain};
+pub use smoke::Smoke;
 pub use state::Snapshot;

@@ -1,15 +1,24 @@
-//! Rapier's world as cloneable state, with the level as one fixed shape.
+//! Rapier's world as cloneable state. It is stepped only while something in it is awake.
 
+use std::sync::Arc;
+
+use bevy::ecs::prelude::{Res, ResMut, Resource};
+use bevy::ecs::schedule::IntoScheduleConfigs;
 use bevy_rapier3d::rapier::prelude::*;
-use glam::DVec3;
+use glam::{DVec3, Quat, Vec3};
+use serde::Serialize;
 
-use crate::geometry::{Brush, Mask, Space};
+use super::{Phase, Simulation, Terrain, items, movement, props};
+use crate::Stage;
+use crate::geometry::{Brush, Mask};
 use crate::soldier::{GRAVITY_MPS2, TICK_S};
 
-#[derive(Default)]
-pub struct Physics(pub PhysicsWorld);
+/// Brushes that stop bodies but not bullets hold props up, and let what is thrown pass.
+const CLIP: Group = Group::GROUP_2;
 
-impl Clone for Physics {
+struct Rapier(PhysicsWorld);
+
+impl Clone for Rapier {
     /// The pipeline is only scratch space.
     fn clone(&self) -> Self {
         let world = &self.0;
@@ -41,16 +50,118 @@ fn shape_of(brush: &Brush) -> Option<(Pose, SharedShape)> {
     Some((Pose::from_translation(centre.as_vec3()), shape))
 }
 
-impl Physics {
-    pub fn around(space: &Space) -> Self {
+impl Rapier {
+    fn around(stage: &Stage) -> Self {
         let mut world = PhysicsWorld::new();
         world.gravity = (DVec3::NEG_Z * GRAVITY_MPS2).as_vec3();
         world.integration_parameters.dt = TICK_S as f32;
-        let parts: Vec<_> =
-            space.brushes().iter().filter(|brush| brush.mask.meets(Mask::BODY)).filter_map(shape_of).collect();
-        if !parts.is_empty() {
-            world.insert_collider(ColliderBuilder::compound(parts).friction(0.8), None);
+        for (stops_bullets, group) in [(true, Group::GROUP_1), (false, CLIP)] {
+            let is_part =
+                |brush: &&Brush| brush.mask.meets(Mask::BODY) && brush.mask.meets(Mask::BULLET) == stops_bullets;
+            let parts: Vec<_> = stage.level.space.brushes().iter().filter(is_part).filter_map(shape_of).collect();
+            if !parts.is_empty() {
+                let groups = InteractionGroups::all().with_memberships(group);
+                world.insert_collider(ColliderBuilder::compound(parts).friction(0.8).collision_groups(groups), None);
+            }
         }
         Self(world)
+    }
+}
+
+/// A thing that Rapier moves, as it was after the last step. This copy is what is hashed.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Loose {
+    pub centre: Vec3,
+    pub rotation: Quat,
+    pub velocity_mps: Vec3,
+    #[serde(skip)]
+    handle: RigidBodyHandle,
+}
+
+#[derive(Resource, Clone, Default, Serialize)]
+pub struct Physics {
+    is_awake: bool,
+    /// Whether it was stepped in this tick.
+    pub has_moved: bool,
+    /// Made when first needed, and shared with snapshots and forks until something is disturbed.
+    #[serde(skip)]
+    rapier: Option<Arc<Rapier>>,
+}
+
+pub fn plugin(simulation: &mut Simulation) {
+    simulation.add_state_resource(Physics::default());
+    let step = |terrain: Res<Terrain>, mut physics: ResMut<Physics>| physics.step(&terrain.0);
+    simulation.add_systems(
+        Phase::Move,
+        (props::shove, step, props::follow, items::follow).chain().after(movement::move_bodies),
+    );
+}
+
+impl Physics {
+    pub fn add(&mut self, stage: &Stage, body: RigidBodyBuilder, collider: ColliderBuilder) -> Loose {
+        let rapier = self.rapier.get_or_insert_with(|| Arc::new(Rapier::around(stage)));
+        let (handle, _) = Arc::make_mut(rapier).0.insert(body.ccd_enabled(true), collider);
+        self.is_awake = true;
+        let mut loose = Loose { centre: Vec3::ZERO, rotation: Quat::IDENTITY, velocity_mps: Vec3::ZERO, handle };
+        self.follow(&mut loose);
+        loose
+    }
+
+    /// Adds something small that is thrown or fired.
+    pub fn toss(&mut self, stage: &Stage, from: DVec3, velocity_mps: DVec3, collider: ColliderBuilder) -> Loose {
+        // Without damping a ball would roll for ever.
+        let body = RigidBodyBuilder::dynamic()
+            .translation(from.as_vec3())
+            .linvel(velocity_mps.as_vec3())
+            .angular_damping(12.0);
+        self.add(stage, body, collider.collision_groups(InteractionGroups::all().with_filter(Group::ALL - CLIP)))
+    }
+
+    fn wake(&mut self) -> Option<&mut PhysicsWorld> {
+        self.is_awake = true;
+        self.rapier.as_mut().map(|rapier| &mut Arc::make_mut(rapier).0)
+    }
+
+    pub fn change(&mut self, loose: &Loose, change: impl FnOnce(&mut RigidBody)) {
+        if let Some(body) = self.wake().and_then(|world| world.bodies.get_mut(loose.handle)) {
+            change(body);
+        }
+    }
+
+    pub fn push(&mut self, loose: &Loose, at: DVec3, momentum_ns: DVec3) {
+        self.change(loose, |body| body.apply_impulse_at_point(momentum_ns.as_vec3(), at.as_vec3(), true));
+    }
+
+    pub fn remove(&mut self, loose: &Loose) {
+        if let Some(world) = self.wake() {
+            world.remove_body(loose.handle);
+        }
+    }
+
+    /// Brings the copy up to date, and tells whether the thing is still moving.
+    pub fn follow(&self, loose: &mut Loose) -> bool {
+        let Some(body) = self.rapier.as_ref().and_then(|rapier| rapier.0.bodies.get(loose.handle)) else {
+            return false;
+        };
+        (loose.centre, loose.rotation, loose.velocity_mps) = (body.translation(), *body.rotation(), body.linvel());
+        body.is_enabled() && !body.is_sleeping()
+    }
+
+    pub fn step(&mut self, stage: &Stage) {
+        self.has_moved = self.is_awake;
+        let Some(world) = self.is_awake.then(|| self.wake()).flatten() else { return };
+        world.step();
+        let moving: smallvec::SmallVec<[_; 16]> = world
+            .bodies
+            .iter()
+            .filter(|(_, body)| body.is_enabled() && !body.is_sleeping())
+            .map(|(handle, _)| handle)
+            .collect();
+        for &handle in &moving {
+            if super::health::is_out_of_level(stage, world.bodies[handle].translation().as_dvec3()) {
+                world.bodies[handle].set_enabled(false);
+            }
+        }
+        self.is_awake = !moving.is_empty();
     }
 }

@@ -9,7 +9,10 @@ use rand::rngs::ChaCha8Rng;
 use serde::Serialize;
 
 use super::state::StateKind;
-use super::{BodyId, Roster, body, bullets, command, events, health, movement, props, senses};
+use super::{
+    BodyId, Roster, body, bullets, command, events, grenades, hands, health, items, movement, physics, props, senses,
+    smoke,
+};
 use crate::{Stage, random};
 
 #[derive(ScheduleLabel, Debug, Clone, PartialEq, Eq, Hash)]
@@ -25,6 +28,10 @@ pub enum Phase {
     Shoot,
     Judge,
 }
+
+/// The first part of [`Phase::Judge`]: wounds, deaths and sounds. Rules that look at them come after it.
+#[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Consequences;
 
 /// The level and its areas. They never change, so brains may know them.
 #[derive(Resource, Clone)]
@@ -57,14 +64,16 @@ pub struct Simulation {
 impl Simulation {
     /// A world with the level's props and no bodies.
     pub(crate) fn new(stage: Arc<Stage>, seed: u64, plugins: &[Plugin]) -> Self {
-        let props = props::Props::of(&stage);
+        let mut physics = physics::Physics::default();
+        let props = props::Props::of(&stage, &mut physics);
         let mut simulation = Self::bare(stage, plugins);
         simulation.world.insert_resource(props);
+        simulation.world.insert_resource(physics);
         simulation.reseed(seed);
         simulation
     }
 
-    fn bare(stage: Arc<Stage>, plugins: &[Plugin]) -> Self {
+    pub(crate) fn bare(stage: Arc<Stage>, plugins: &[Plugin]) -> Self {
         let mut schedule = Schedule::new(Tick);
         schedule.set_executor(SingleThreadedExecutor::new());
         schedule
@@ -75,14 +84,19 @@ impl Simulation {
         simulation.world.insert_resource(Terrain(stage));
         simulation.world.init_resource::<Roster>();
         simulation.add_state_resource(Clock { tick: 0, seed: 0 });
-        let own: [Plugin; 8] = [
+        let own: [Plugin; 13] = [
             events::plugin,
             body::plugin,
             senses::plugin,
             command::plugin,
             movement::plugin,
             bullets::plugin,
+            hands::plugin,
+            physics::plugin,
             props::plugin,
+            grenades::plugin,
+            smoke::plugin,
+            items::plugin,
             health::plugin,
         ];
         own.iter().chain(plugins).for_each(|plugin| plugin(&mut simulation));

@@ -18,10 +18,13 @@ pub(super) struct StateKind {
     save: fn(&World) -> Saved,
     load: fn(&mut World, &Saved),
     write: fn(&World, &mut Vec<u8>),
+    #[cfg(test)]
+    is_finite: fn(&World) -> bool,
 }
 
 /// The whole state of a simulation at one tick.
 pub struct Snapshot {
+    terrain: super::Terrain,
     bodies: usize,
     parts: Vec<Saved>,
 }
@@ -58,6 +61,8 @@ impl Simulation {
             save: |world| Box::new(world.resource::<T>().clone()),
             load: |world, saved| world.insert_resource(unpack::<T>(saved).clone()),
             write: |world, bytes| write(world.resource::<T>(), bytes),
+            #[cfg(test)]
+            is_finite: |world| crate::testing::is_finite(world.resource::<T>()),
         });
     }
 
@@ -66,18 +71,21 @@ impl Simulation {
             save: |world| Box::new(of_each_body::<T>(world).map(Option::<&T>::cloned).collect::<Vec<_>>()),
             load: load_component::<T>,
             write: |world, bytes| of_each_body::<T>(world).for_each(|component| write(&component, bytes)),
+            #[cfg(test)]
+            is_finite: |world| of_each_body::<T>(world).all(|component| crate::testing::is_finite(&component)),
         });
     }
 
     /// Saves everything that the rest of the match depends on.
     pub fn snapshot(&self) -> Snapshot {
         Snapshot {
+            terrain: self.world.resource::<super::Terrain>().clone(),
             bodies: self.world.resource::<Roster>().0.len(),
             parts: self.state.iter().map(|kind| (kind.save)(&self.world)).collect(),
         }
     }
 
-    /// Goes back, or forward, to a snapshot of this simulation or of a fork of it.
+    /// Goes back, or forward, to a snapshot of this or any other simulation.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         let mut roster = std::mem::take(&mut self.world.resource_mut::<Roster>().0);
         for entity in roster.drain(snapshot.bodies.min(roster.len())..) {
@@ -87,10 +95,17 @@ impl Simulation {
             roster.push(self.world.spawn(BodyId(roster.len() as u32)).id());
         }
         self.world.resource_mut::<Roster>().0 = roster;
+        self.world.insert_resource(snapshot.terrain.clone());
         self.world.resource_mut::<super::events::Events>().0.clear();
         for (kind, saved) in self.state.iter().zip(&snapshot.parts) {
             (kind.load)(&mut self.world, saved);
         }
+    }
+
+    /// Whether every number in the state is.
+    #[cfg(test)]
+    pub(crate) fn is_finite(&self) -> bool {
+        self.state.iter().all(|kind| (kind.is_finite)(&self.world))
     }
 
     /// A hash of all that a snapshot holds. Equal matches have equal hashes.

@@ -1,17 +1,12 @@
-//! How a soldier notices, turns and aims.
+//! How a soldier turns and aims.
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::{GRAVITY_MPS2, Weapon};
+use super::Weapon;
 
-/// How long an enemy must be in view before it is noticed, give or take [`REACTION_SPREAD`] of it.
-pub const REACTION_S: f64 = 0.8;
-pub const REACTION_SPREAD: f64 = 0.3;
-/// Full awareness of an enemy drains away over this time unseen.
-pub const FORGET_S: f64 = 3.0;
 pub const TURN_RAD_PER_S: f64 = 1.5 * PI;
 /// Following a moving target adds this time × its angular speed to the spread.
 pub const TRACKING_LAG_S: f64 = 0.1;
@@ -54,13 +49,6 @@ impl Aim {
         let (ahead, left) = (self.direction(), DVec2::from_angle(self.yaw_rad).perp().extend(0.0));
         (ahead + left * error_rad.x + ahead.cross(left) * error_rad.y).normalize()
     }
-}
-
-/// The aim at which a bullet from `muzzle` meets a target that keeps its velocity.
-pub fn lead(weapon: &Weapon, muzzle: DVec3, target: DVec3, velocity_mps: DVec3) -> Aim {
-    let flight_s = muzzle.distance(target) / weapon.muzzle_speed_mps;
-    let flight_s = muzzle.distance(target + velocity_mps * flight_s) / weapon.muzzle_speed_mps;
-    Aim::along(target + velocity_mps * flight_s + DVec3::Z * (GRAVITY_MPS2 * flight_s * flight_s / 2.0) - muzzle)
 }
 
 /// The spread that a shooter adds to the weapon's by following a target, as an independent error.

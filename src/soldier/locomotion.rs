@@ -3,9 +3,9 @@
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::body::{BOX, CLIMB_M, LEAST_FLOOR_NORMAL_Z, STEP_M};
+use super::body::{CLIMB_M, ELBOW_ROOM_M, LEAST_FLOOR_NORMAL_Z, STEP_M};
 use super::{GRAVITY_MPS2, TICK_S};
-use crate::geometry::{Bounds, Mask, Nearby, SKIN_M, Space};
+use crate::geometry::{Bounds, Mask, Nearby, SKIN_M, Space, Upright};
 
 const SPEED_UP_MPS2: f64 = 25.0;
 pub const BRAKE_MPS2: f64 = 30.0;
@@ -53,6 +53,19 @@ pub struct Stride {
     pub minds_edges: bool,
 }
 
+/// The way turned aside from the bodies at `others`. Met head on, a body is shouldered past on the right.
+fn round_others(feet: DVec2, way: DVec2, others: &[DVec2]) -> DVec2 {
+    let Some(other) = others.iter().find(|other| closes_in(feet, feet + way, **other)) else { return way };
+    let right = -(*other - feet).normalize_or_zero().perp();
+    let aside_m = way.dot(right);
+    right * aside_m.abs().max(0.4 * way.length()) * if aside_m < -1e-9 { -1.0 } else { 1.0 }
+}
+
+/// Bodies that already overlap, as after a fall, may still move apart.
+fn closes_in(from: DVec2, to: DVec2, other: DVec2) -> bool {
+    to.distance(other) < ELBOW_ROOM_M.min(from.distance(other)) - 1e-9
+}
+
 fn is_floor(normal: DVec3) -> bool {
     normal.z >= LEAST_FLOOR_NORMAL_Z
 }
@@ -69,7 +82,8 @@ impl Motion {
         }
     }
 
-    pub fn advance(&mut self, stride: Stride, space: &Space) {
+    /// `others` are the bodies that are near enough to be in the way.
+    pub fn advance(&mut self, stride: Stride, hull: Upright, space: &Space, others: &[DVec2]) {
         let at_rest = self.footing == Footing::Floor && self.velocity_mps == DVec3::ZERO;
         if at_rest && stride.wish_mps == DVec2::ZERO && !stride.jump {
             return;
@@ -83,7 +97,7 @@ impl Motion {
             min: self.feet - DVec3::new(aside_m, aside_m, below_m),
             max: self.feet + DVec3::new(aside_m, aside_m, up_m + travel_m),
         };
-        let nearby = space.nearby(BOX, &region, Mask::BODY);
+        let nearby = space.nearby(hull, &region, Mask::BODY);
 
         if stride.jump && !matches!(self.footing, Footing::Climbing { .. }) {
             if let Some(onto) = self.ledge_to_climb(stride.wish_mps, &nearby) {
@@ -95,9 +109,9 @@ impl Motion {
         }
         match self.footing {
             Footing::Climbing { onto } => self.climb(onto, &nearby),
-            Footing::Floor => self.walk(stride, &nearby, space),
-            Footing::Scramble if stride.wish_mps != DVec2::ZERO => self.walk(stride, &nearby, space),
-            Footing::Scramble | Footing::Air => self.fly(stride.wish_mps, &nearby),
+            Footing::Floor => self.walk(stride, &nearby, space, others),
+            Footing::Scramble if stride.wish_mps != DVec2::ZERO => self.walk(stride, &nearby, space, others),
+            Footing::Scramble | Footing::Air => self.fly(stride.wish_mps, &nearby, others),
         }
     }
 
@@ -116,15 +130,17 @@ impl Motion {
         wished * wish_mps.length().clamp(kept_mps - BRAKE_MPS2 * TICK_S, kept_mps + SPEED_UP_MPS2 * TICK_S)
     }
 
-    fn walk(&mut self, stride: Stride, nearby: &Nearby, space: &Space) {
-        let (before, way) = (*self, self.ground_velocity(stride.wish_mps) * TICK_S);
+    fn walk(&mut self, stride: Stride, nearby: &Nearby, space: &Space, others: &[DVec2]) {
+        let (before, drive_mps) = (*self, self.ground_velocity(stride.wish_mps));
+        let way = round_others(self.feet.truncate(), drive_mps * TICK_S, others);
         let trodden = |mut motion: Self, way: DVec2| {
             motion.tread(way, nearby);
             motion
         };
         let is_safe = |motion: &Self| {
             let has_stepped_down = motion.feet.z < before.feet.z - SKIN_M;
-            motion.footing != Footing::Air && !(has_stepped_down && space.overlaps(BOX, motion.feet, Mask::HARM))
+            motion.footing != Footing::Air
+                && !(has_stepped_down && space.overlaps(nearby.hull(), motion.feet, Mask::HARM))
         };
         *self = trodden(before, way);
         if !is_safe(self) {
@@ -142,7 +158,11 @@ impl Motion {
                     .unwrap_or(motion)
             });
         }
-        (self.velocity_mps, self.drive_mps) = (((self.feet - before.feet) / TICK_S).with_z(0.0), way / TICK_S);
+        // A wall may have turned the way back into somebody.
+        if others.iter().any(|&other| closes_in(before.feet.truncate(), self.feet.truncate(), other)) {
+            *self = before;
+        }
+        (self.velocity_mps, self.drive_mps) = (((self.feet - before.feet) / TICK_S).with_z(0.0), drive_mps);
     }
 
     /// Moves along the ground, and down onto it again if it is within a step.
@@ -206,8 +226,9 @@ impl Motion {
         (is_free(self.feet, raised) && is_free(raised, ledge)).then_some((ledge, normal))
     }
 
-    fn fly(&mut self, wish_mps: DVec2, nearby: &Nearby) {
+    fn fly(&mut self, wish_mps: DVec2, nearby: &Nearby, others: &[DVec2]) {
         let steered = self.velocity_mps.truncate().move_towards(wish_mps, AIR_CONTROL_MPS2 * TICK_S);
+        let steered = round_others(self.feet.truncate(), steered * TICK_S, others) / TICK_S;
         let falling_mps = (self.velocity_mps.z - GRAVITY_MPS2 * TICK_S).max(-TERMINAL_MPS);
         let mut rest = steered.extend((self.velocity_mps.z + falling_mps) / 2.0) * TICK_S;
         (self.velocity_mps, self.footing) = (steered.extend(falling_mps), Footing::Air);

@@ -1,11 +1,19 @@
 //! What planning and simulation must agree on: the body, how it moves, its weapons, how it notices and aims.
 
 pub mod aim;
+mod armoury;
+pub mod ballistics;
 pub mod body;
+pub mod condition;
+pub mod kit;
 pub mod locomotion;
+pub mod perception;
+pub mod silhouette;
+pub mod stance;
 mod weapon;
 
-pub use weapon::{Armoury, Weapon};
+pub use armoury::Armoury;
+pub use weapon::{FireMode, Weapon};
 
 /// The simulation's steps a second.
 pub const TICKS_PER_S: u32 = 60;
@@ -15,4 +23,8 @@ pub const GRAVITY_MPS2: f64 = 9.81;
 
 pub fn ticks(seconds: f64) -> u64 {
     (seconds * f64::from(TICKS_PER_S)).round() as u64
+}
+
+pub fn seconds(ticks: u64) -> f64 {
+    ticks as f64 / f64::from(TICKS_PER_S)
 }

@@ -1,26 +1,66 @@
-//! Weapons as data.
+//! One kind of weapon, and the chance that it hits.
 
-use std::collections::BTreeMap;
-use std::f64::consts::SQRT_2;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use statrs::function::erf::erf;
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::body;
-use crate::{Error, Result};
+use super::silhouette::Silhouette;
 
-/// One kind of weapon, as `assets/weapons.toml` describes it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+/// What one pull of the trigger does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FireMode {
+    /// One shot.
+    Single,
+    /// Three shots.
+    Burst,
+    /// Shots for as long as it is held.
+    Auto,
+}
+
+/// What a weapon sends in place of a bullet.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Grenade {
+    pub fuse_s: f64,
+    /// From this long into its flight, it bursts on whatever it strikes.
+    pub arms_after_s: Option<f64>,
+    pub blast_radius_m: f64,
+    pub smoke_radius_m: f64,
+    pub smoke_s: f64,
+}
+
+/// One kind of weapon. It serialises as its name.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Weapon {
-    #[serde(skip_deserializing)]
-    pub(crate) name: String,
-    pub(crate) muzzle_speed_mps: f64,
-    pub(crate) spread_mrad: f64,
+    pub(crate) name: Arc<str>,
+    pub(crate) ammo: Arc<str>,
+    pub(crate) magazine: u32,
+    pub(crate) spare_rounds: u32,
+    pub(crate) reload_s: f64,
+    pub(crate) draw_s: f64,
+    /// Never empty.
+    pub(crate) modes: Vec<FireMode>,
+    pub(crate) cyclic_shots_per_s: f64,
     pub(crate) aimed_shots_per_s: f64,
+    pub(crate) spread_mrad: f64,
+    pub(crate) recoil_mrad: f64,
+    pub(crate) jam_chance: f64,
+    pub(crate) muzzle_speed_mps: f64,
+    pub(crate) drag_per_m: f64,
     pub(crate) bullet_mass_g: f64,
+    pub(crate) pellets: u32,
+    pub(crate) pellet_spread_mrad: f64,
     pub(crate) damage: f64,
+    pub(crate) penetration_m: f64,
+    pub(crate) loudness_db: f64,
+    pub(crate) is_thrown: bool,
+    pub(crate) grenade: Option<Grenade>,
+}
+
+impl Serialize for Weapon {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.name)
+    }
 }
 
 impl Weapon {
@@ -28,39 +68,21 @@ impl Weapon {
         self.spread_mrad / 1000.0
     }
 
+    /// How far it carries when aimed 45° up, leaving out drag.
+    pub(crate) fn longest_lob_m(&self) -> f64 {
+        self.muzzle_speed_mps.powi(2) / super::GRAVITY_MPS2
+    }
+
     /// The chance that one shot hits a body that stands still in the open: the share of a normal
-    /// spread, centred on the body, that falls within its outline.
+    /// spread, centred on the chest, that falls within its outline.
+    ///
+    /// Pellets widen the outline by their own spread, and a grenade by half its blast radius.
     pub fn static_hit_probability(&self, range_m: f64) -> f64 {
-        let sigma_m = (self.spread_rad() * range_m).max(1e-9);
-        let within = |half_m: f64| erf(half_m / (sigma_m * SQRT_2));
-        within(body::TARGET_RADIUS_M) * within(body::BOX.height_m / 2.0)
-    }
-}
-
-/// The weapons, by name.
-#[derive(Debug, Clone)]
-pub struct Armoury {
-    weapons: BTreeMap<String, Arc<Weapon>>,
-}
-
-impl Armoury {
-    /// The weapons that are inside the binary.
-    pub fn built_in() -> Self {
-        let tables: BTreeMap<String, Weapon> =
-            toml::from_str(include_str!("../../assets/weapons.toml")).expect("the tests read the built-in weapons");
-        Self {
-            weapons: tables
-                .into_iter()
-                .map(|(name, weapon)| (name.clone(), Arc::new(Weapon { name, ..weapon })))
-                .collect(),
-        }
-    }
-
-    /// `place` is the flag or line that asked for it, for the message if there is none.
-    pub fn get(&self, name: &str, place: &str) -> Result<Arc<Weapon>> {
-        self.weapons
-            .get(&name.to_lowercase())
-            .cloned()
-            .ok_or_else(|| Error::unknown(place, "weapon", name, self.weapons.keys().map(String::as_str)))
+        let margin_m = match self.grenade {
+            Some(grenade) if grenade.blast_radius_m == 0.0 || range_m > self.longest_lob_m() => return 0.0,
+            Some(grenade) => grenade.blast_radius_m / 2.0,
+            None => (self.pellet_spread_mrad / 1000.0 * range_m).min(0.1 * f64::from(self.pellets - 1).sqrt()),
+        };
+        Silhouette::share_within(self.spread_rad() * range_m, margin_m)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::nav::{Place, Route};
 use crate::sim::{Body, BodyId, Simulation, Snapshot};
-use crate::soldier::body::FULL_HEALTH;
+use crate::soldier::condition::FULL_HEALTH;
 use crate::soldier::ticks;
 use crate::{Stage, ai};
 
@@ -57,7 +57,7 @@ pub fn run_to_end(simulation: &mut Simulation, runner: BodyId, route: &Route, go
             return Ending::Hit;
         }
         match simulation.get::<Body>(runner) {
-            Some(body) if body.health < FULL_HEALTH => break,
+            Some(body) if body.condition.health < FULL_HEALTH => break,
             Some(body) if body.motion.feet.distance(goal.feet) <= 0.5 => {
                 return Ending::Arrived { tick: simulation.tick() };
             }

@@ -1,4 +1,4 @@
-//! The paired t-test.
+//! The paired t-test, and the interval of a share.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
@@ -23,9 +23,26 @@ pub fn paired_p(differences: &[f64]) -> f64 {
     }
 }
 
+/// Wilson's 95% interval for the chance behind `count` out of `total`.
+pub fn wilson_interval(count: u64, total: u64) -> (f64, f64) {
+    const Z: f64 = 1.959_963_985;
+    let (count, total) = (count as f64, total as f64);
+    let (centre, half) = (count + Z * Z / 2.0, Z * (count * (total - count) / total + Z * Z / 4.0).sqrt());
+    (((centre - half) / (total + Z * Z)).max(0.0), ((centre + half) / (total + Z * Z)).min(1.0))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_end_of_wilsons_interval_is_where_the_score_test_just_rejects() {
+        let (low, high) = wilson_interval(7, 20);
+        for chance in [low, high] {
+            assert!(((0.35 - chance).abs() / (chance * (1.0 - chance) / 20.0).sqrt() - 1.96).abs() < 1e-3);
+        }
+        assert!(low < 0.35 && 0.35 < high);
+    }
 
     #[test]
     fn p_matches_the_closed_forms_for_one_and_two_degrees_of_freedom() {

@@ -14,7 +14,8 @@ use crate::ai::{Briefing, Errand, Runner, Sentry};
 use crate::nav::Sampler;
 use crate::planning::{Journey, Planner, Risk, RiskSettings, Threat};
 use crate::scenario::Placement;
-use crate::sim::{BodyId, Recruit, Team};
+use crate::sim::{BodyId, Eyesight, Recruit, Team};
+use crate::soldier::kit::Kit;
 use crate::soldier::{TICK_S, Weapon};
 use crate::{Error, Result, Stage, random};
 
@@ -126,25 +127,22 @@ impl Trial {
         let briefing = Briefing {
             planner,
             settings: self.settings,
-            enemies: (0..).map(BodyId).zip(threats.iter().cloned()).collect(),
+            enemies: (0..threats.len() as u32).map(BodyId).collect(),
+            threats: threats.clone(),
         };
-        let runner = Runner::new(briefing, Errand::To(goal)).on(journey);
+        let runner = Runner::new(briefing, Errand::to(goal)).on(journey);
 
         let run = |run: u64| {
             let mut rng = random::stream(self.seed, "run", [case, run]);
             pool.with(rng.random(), |simulation| {
                 for Threat { feet, weapon } in threats.iter().cloned() {
-                    let enemy = Recruit {
-                        team: Team(1),
-                        feet,
-                        yaw_rad: rng.random_range(-PI..PI),
-                        weapon: Some(weapon),
-                        respawn_s: None,
-                    };
-                    simulation.enlist(enemy, Sentry::default());
+                    let kit = Kit { has_endless_ammo: true, ..Kit::of([weapon]) };
+                    let (yaw_rad, eyesight) = (rng.random_range(-PI..PI), Eyesight::default().all_round());
+                    simulation
+                        .enlist(Recruit { yaw_rad, kit, eyesight, ..Recruit::new(Team(1), feet) }, Sentry::default());
                 }
                 let id = simulation.enlist(
-                    Recruit { team: Team(0), feet: start.feet, yaw_rad: 0.0, weapon: None, respawn_s: None },
+                    Recruit { yaw_rad: route.first_yaw_rad(), ..Recruit::new(Team(0), start.feet) },
                     runner.clone(),
                 );
                 run_to_end(simulation, id, &route, goal)

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::pool::{Ending, Pool, run_to_end};
 use crate::ai::{Briefing, Errand, Runner};
 use crate::nav::Sampler;
-use crate::planning::{Journey, Planner, Risk, RiskSettings};
+use crate::planning::{Journey, Planner, Risk};
 use crate::sim::{Body, Recruit, Team};
 use crate::{Stage, random};
 
@@ -43,15 +43,15 @@ pub fn walk(stage: &Arc<Stage>, trips: u64, seed: u64, on_trip: impl Fn() + Sync
             goal = Sampler::new(nav, nav.ground().filter(|id| reached[id.index()])).draw(&mut rng);
         }
         on_trip();
-        let briefing = Briefing { planner: Planner::Shortest, settings: RiskSettings::default(), enemies: Vec::new() };
+        let briefing = Briefing::of_no_enemy(Planner::Shortest);
         let failed = |stopped_at| FailedTrip { from: start.feet, to: goal.feet, stopped_at };
         let Some(journey) = Journey::begin(briefing.planner, &Risk::new(stage, &[], briefing.settings), start, goal)
         else {
             return Some(failed(start.feet));
         };
         pool.with(seed, |simulation| {
-            let recruit = Recruit { team: Team(0), feet: start.feet, yaw_rad: 0.0, weapon: None, respawn_s: None };
-            let runner = simulation.enlist(recruit, Runner::new(briefing, Errand::To(goal)).on(journey.clone()));
+            let recruit = Recruit::new(Team(0), start.feet);
+            let runner = simulation.enlist(recruit, Runner::new(briefing, Errand::to(goal)).on(journey.clone()));
             let has_arrived = matches!(run_to_end(simulation, runner, journey.route(), goal), Ending::Arrived { .. });
             simulation.get::<Body>(runner).filter(|_| !has_arrived).map(|body| failed(body.motion.feet))
         })

@@ -1,23 +1,22 @@
-//! Soldiers, props and the weapon in the player's hands.
+//! Soldiers, and the weapon in the player's hands.
 
 use std::f32::consts::FRAC_PI_2;
 
-use bevy::ecs::system::SystemParam;
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 
 use super::camera::place_camera;
 use super::live::Live;
+use super::workshop::{Workshop, shown_if, team_colour};
 use super::{Frame, Viewpoint};
-use crate::sim::{Body, BodyId, PropKind, Team};
+use crate::scenario::recording::Pose;
+use crate::sim::BodyId;
+use crate::soldier::TICK_S;
+use crate::soldier::stance::{Posture, Stance};
 
-const GUNMETAL: Color = Color::srgb(0.13, 0.14, 0.15);
+pub const GUNMETAL: Color = Color::srgb(0.13, 0.14, 0.15);
 const SKIN: Color = Color::srgb(0.8, 0.6, 0.47);
-
-/// Blue and orange, which colour-blind players can tell apart.
-pub fn team_colour(team: Team) -> Color {
-    if team == Team(0) { Color::srgb(0.1, 0.42, 0.85) } else { Color::srgb(0.95, 0.45, 0.05) }
-}
+const LIMB_M: f32 = 0.425;
 
 /// A part of a body that moves.
 #[derive(Component)]
@@ -26,73 +25,45 @@ struct Joint(BodyId, Part);
 #[derive(Clone, Copy)]
 enum Part {
     Whole,
-    /// With the sign of its swing.
-    Leg(f32),
+    Trunk,
+    Head,
     Arms,
+    Weapon,
+    /// With 1 for the left and -1 for the right.
+    Thigh(f32),
+    Shin(f32),
 }
-
-#[derive(Component)]
-struct LooseProp(usize);
 
 #[derive(Component)]
 struct HeldWeapon;
 
-#[derive(SystemParam)]
-struct Workshop<'w, 's> {
-    commands: Commands<'w, 's>,
-    meshes: ResMut<'w, Assets<Mesh>>,
-    materials: ResMut<'w, Assets<StandardMaterial>>,
-}
-
-impl Workshop<'_, '_> {
-    fn shape(&mut self, mesh: impl Into<Mesh>, colour: Color) -> EntityCommands<'_> {
-        let material =
-            self.materials.add(StandardMaterial { base_color: colour, perceptual_roughness: 0.8, ..default() });
-        self.commands.spawn((Mesh3d(self.meshes.add(mesh)), MeshMaterial3d(material)))
-    }
-
-    fn block(&mut self, parent: Entity, centre: [f32; 3], size: [f32; 3], colour: Color) -> EntityCommands<'_> {
-        let mut block = self.shape(Cuboid::from_size(size.into()), colour);
-        block.insert((Transform::from_translation(centre.into()), ChildOf(parent)));
-        block
-    }
-
-    fn pivot(&mut self, marker: impl Bundle, at: [f32; 3]) -> Entity {
-        self.commands.spawn((marker, Transform::from_translation(at.into()), Visibility::default())).id()
-    }
-}
-
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, (spawn_soldiers, spawn_props, spawn_held_weapon));
-    app.add_systems(Update, (pose_soldiers, pose_props, pose_held_weapon.after(place_camera)).in_set(Frame::Draw));
+    app.add_systems(Startup, (spawn_soldiers, spawn_held_weapon));
+    app.add_systems(Update, (pose_soldiers, pose_held_weapon.after(place_camera)).in_set(Frame::Draw));
 }
 
-/// A figure faces +X.
+/// A figure faces +X, and hangs from its hips.
 fn spawn_soldiers(live: Res<Live>, mut shop: Workshop) {
-    for (id, body) in live.range.simulation.bodies() {
-        let (colour, whole) = (team_colour(body.team), shop.pivot(Joint(id, Part::Whole), [0.0; 3]));
-        shop.block(whole, [0.0, 0.0, 1.14], [0.26, 0.42, 0.58], colour);
-        shop.block(whole, [0.0, 0.0, 1.54], [0.19, 0.18, 0.2], SKIN);
-        shop.block(whole, [0.0, 0.0, 1.65], [0.24, 0.23, 0.1], colour.darker(0.1));
+    for (id, (_, team)) in (0..).map(BodyId).zip(&live.cast.bodies) {
+        let (colour, whole) = (team_colour(*team), shop.pivot(Joint(id, Part::Whole), [0.0; 3]));
+        let joint = |shop: &mut Workshop, part, parent, at| shop.pivot((Joint(id, part), ChildOf(parent)), at);
+        let trunk = joint(&mut shop, Part::Trunk, whole, [0.0; 3]);
+        shop.block(trunk, [0.0, 0.0, 0.29], [0.26, 0.42, 0.58], colour);
+        let head = joint(&mut shop, Part::Head, trunk, [0.0, 0.0, 0.6]);
+        shop.block(head, [0.0, 0.0, 0.09], [0.19, 0.18, 0.2], SKIN);
+        shop.block(head, [0.0, 0.0, 0.2], [0.24, 0.23, 0.1], colour.darker(0.1));
+        let arms = joint(&mut shop, Part::Arms, trunk, [0.0, 0.0, 0.5]);
+        shop.block(arms, [0.16, -0.2, -0.06], [0.4, 0.1, 0.11], colour);
+        shop.block(arms, [0.24, 0.14, -0.06], [0.42, 0.1, 0.11], colour);
+        let weapon = joint(&mut shop, Part::Weapon, arms, [0.25, -0.08, 0.04]);
+        shop.block(weapon, [0.25, 0.0, 0.0], [0.8, 0.05, 0.09], GUNMETAL);
         for side in [-1.0, 1.0] {
-            let hip = shop.pivot((Joint(id, Part::Leg(side)), ChildOf(whole)), [0.0, 0.11 * side, 0.85]);
-            shop.block(hip, [0.0, 0.0, -0.425], [0.17, 0.17, 0.85], colour.darker(0.12));
+            let thigh = joint(&mut shop, Part::Thigh(side), whole, [0.0, 0.11 * side, 0.0]);
+            let shin = joint(&mut shop, Part::Shin(side), thigh, [0.0, 0.0, -LIMB_M]);
+            for limb in [thigh, shin] {
+                shop.block(limb, [0.0, 0.0, -LIMB_M / 2.0], [0.17, 0.17, LIMB_M + 0.02], colour.darker(0.12));
+            }
         }
-        let shoulders = shop.pivot((Joint(id, Part::Arms), ChildOf(whole)), [0.0, 0.0, 1.35]);
-        shop.block(shoulders, [0.16, -0.2, -0.06], [0.4, 0.1, 0.11], colour);
-        shop.block(shoulders, [0.26, 0.02, -0.06], [0.4, 0.1, 0.11], colour);
-        shop.block(shoulders, [0.45, -0.1, 0.04], [0.8, 0.05, 0.09], GUNMETAL);
-    }
-}
-
-fn spawn_props(live: Res<Live>, mut shop: Workshop) {
-    for (index, prop) in live.range.simulation.props().iter().enumerate() {
-        let (half_width, half_height) = prop.kind.half_size_m();
-        match prop.kind {
-            PropKind::Crate => shop.shape(Cuboid::from_length(2.0 * half_width), Color::srgb(0.76, 0.58, 0.33)),
-            PropKind::Barrel => shop.shape(Cylinder::new(half_width, 2.0 * half_height), Color::srgb(0.2, 0.45, 0.42)),
-        }
-        .insert(LooseProp(index));
     }
 }
 
@@ -110,39 +81,47 @@ fn spawn_held_weapon(mut shop: Workshop) {
     }
 }
 
+/// How far a joint is pitched forwards.
+fn pitch_rad(part: Part, pose: &Pose, swing_rad: f32, blend: &impl Fn([f32; 3]) -> f32) -> f32 {
+    let (trunk_rad, is_dead) = (blend([0.0, 0.2, FRAC_PI_2 - 0.1]), pose.health == 0);
+    match part {
+        Part::Trunk => trunk_rad,
+        Part::Head | Part::Arms if is_dead => {
+            blend([0.0, 0.0, if matches!(part, Part::Arms) { -FRAC_PI_2 + 0.15 } else { 0.2 }])
+        }
+        Part::Arms if pose.has_surrendered => -FRAC_PI_2 - trunk_rad,
+        Part::Head | Part::Arms => -trunk_rad - pose.aim.pitch_rad as f32,
+        Part::Thigh(side) => blend([0.0, if side > 0.0 { -1.9 } else { -1.05 }, FRAC_PI_2]) + side * swing_rad,
+        Part::Shin(side) => blend([0.0, if side > 0.0 { 2.0 } else { 2.6 }, 0.0]) + (side * swing_rad).max(0.0),
+        Part::Whole | Part::Weapon => 0.0,
+    }
+}
+
 fn pose_soldiers(
     live: Res<Live>,
     viewpoint: Res<Viewpoint>,
     mut joints: Query<(&Joint, &mut Transform, &mut Visibility)>,
 ) {
-    let simulation = &live.range.simulation;
     for (&Joint(id, part), mut transform, mut visibility) in &mut joints {
-        let Some(body) = simulation.get::<Body>(id) else { continue };
+        let Some(pose) = live.pose(id) else { continue };
+        let stance = Stance { height_m: pose.height_m, ..Stance::of(Posture::Stand) };
+        let blend = |values: [f32; 3]| stance.blend(values, |from, to, share| from + (to - from) * share as f32);
+        let ends = live.last_scene.poses.get(id.index()).zip(live.scene.poses.get(id.index()));
+        let speed_mps = ends.map_or(0.0, |(before, now)| (now.feet - before.feet).truncate().length() / TICK_S) as f32;
+        let swing_rad =
+            if speed_mps < 9.0 { 0.14 * speed_mps * (live.tick as f32 * 0.17 + id.0 as f32).sin() } else { 0.0 };
+        transform.rotation = Quat::from_rotation_y(pitch_rad(part, &pose, swing_rad, &blend));
         match part {
             Part::Whole => {
-                let fallen = if body.is_alive() { 0.0 } else { 1.0 };
-                transform.translation = live.feet_of(body).as_vec3() + Vec3::Z * 0.14 * fallen;
-                transform.rotation =
-                    Quat::from_rotation_z(body.aim.yaw_rad as f32) * Quat::from_rotation_y(-FRAC_PI_2 * fallen);
-                let is_camera = id == live.range.player && *viewpoint == Viewpoint::Player;
-                visibility.set_if_neq(if is_camera { Visibility::Hidden } else { Visibility::Inherited });
+                transform.rotation = Quat::from_rotation_z(pose.aim.yaw_rad as f32);
+                let hips = Vec3::new(blend([0.0, -0.12, -0.5]), 0.0, blend([0.85, 0.29, 0.13]));
+                transform.translation = pose.feet.as_vec3() + transform.rotation * hips;
+                visibility.set_if_neq(shown_if(id != live.followed || *viewpoint != Viewpoint::Player));
             }
-            Part::Leg(side) => {
-                let swing_rad = 0.14 * body.motion.velocity_mps.truncate().length() as f32;
-                transform.rotation = Quat::from_rotation_y(side * swing_rad * (simulation.tick() as f32 * 0.17).sin());
-            }
-            Part::Arms => {
-                transform.rotation =
-                    Quat::from_rotation_y(if body.is_alive() { -body.aim.pitch_rad as f32 } else { FRAC_PI_2 })
-            }
+            Part::Trunk => transform.rotate_x(-0.55 * pose.lean as f32),
+            Part::Weapon => _ = visibility.set_if_neq(shown_if(pose.weapon.is_some())),
+            _ => {}
         }
-    }
-}
-
-fn pose_props(live: Res<Live>, mut props: Query<(&LooseProp, &mut Transform)>) {
-    for (index, mut transform) in &mut props {
-        let prop = &live.range.simulation.props()[index.0];
-        *transform = Transform::from_translation(prop.centre).with_rotation(prop.rotation);
     }
 }
 
@@ -152,9 +131,11 @@ fn pose_held_weapon(
     weapon: Single<(&mut Transform, &mut Visibility), With<HeldWeapon>>,
 ) {
     let (mut transform, mut visibility) = weapon.into_inner();
-    let holder = live.player().filter(|player| player.is_alive() && *viewpoint == Viewpoint::Player);
-    visibility.set_if_neq(if holder.is_some() { Visibility::Inherited } else { Visibility::Hidden });
-    let waiting_ticks =
-        holder.map_or(0, |player| player.ready_tick.saturating_sub(live.range.simulation.tick()).min(30));
-    *transform = **camera * Transform::from_xyz(0.0, 0.0, 0.02 * (waiting_ticks as f32 / 30.0).powi(3));
+    let is_armed = live.pose(live.followed).is_some_and(|pose| pose.weapon.is_some());
+    visibility.set_if_neq(shown_if(is_armed && *viewpoint == Viewpoint::Player));
+    let (kick_m, is_busy) = live
+        .body()
+        .map_or((0.0, false), |body| (body.hands.recoil_rad.y.min(0.03) as f32, body.hands.task().is_some()));
+    *transform = **camera
+        * Transform::from_xyz(0.0, 0.0, kick_m).with_rotation(Quat::from_rotation_x(if is_busy { -0.25 } else { 0.0 }));
 }

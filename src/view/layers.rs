@@ -17,10 +17,11 @@ pub struct Layers {
     pub areas: bool,
     pub gateways: bool,
     pub routes: bool,
+    pub bodies: bool,
 }
 
 impl Layers {
-    pub const ALL: Self = Self { areas: true, gateways: true, routes: true };
+    pub const ALL: Self = Self { areas: true, gateways: true, routes: true, bodies: true };
 
     pub fn named(names: &[String]) -> crate::Result<Self> {
         let mut layers = Self::default();
@@ -29,9 +30,15 @@ impl Layers {
                 "areas" => layers.areas = true,
                 "gateways" => layers.gateways = true,
                 "routes" => layers.routes = true,
+                "bodies" => layers.bodies = true,
                 "all" => layers = Self::ALL,
                 other => {
-                    return Err(Error::unknown("--overlay", "layer", other, ["areas", "gateways", "routes", "all"]));
+                    return Err(Error::unknown(
+                        "--overlay",
+                        "layer",
+                        other,
+                        ["areas", "gateways", "routes", "bodies", "all"],
+                    ));
                 }
             }
         }
@@ -97,7 +104,7 @@ fn spawn_layers(
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
-    let nav = &live.range.simulation.stage().nav;
+    let nav = &live.stage.nav;
     let material = materials.add(StandardMaterial { unlit: true, alpha_mode: AlphaMode::Blend, ..default() });
     for (polygons, layer) in
         [(area_polygons(nav), Layer(|layers| layers.areas)), (gateway_polygons(nav), Layer(|layers| layers.gateways))]
@@ -110,10 +117,6 @@ fn spawn_layers(
 
 fn show_layers(overlay: Res<Overlay>, layers: Res<Layers>, mut meshes: Query<(&Layer, &mut Visibility)>) {
     for (layer, mut visibility) in &mut meshes {
-        visibility.set_if_neq(if overlay.is_open && layer.0(&layers) {
-            Visibility::Inherited
-        } else {
-            Visibility::Hidden
-        });
+        visibility.set_if_neq(super::workshop::shown_if(overlay.is_open && layer.0(&layers)));
     }
 }

@@ -1,4 +1,4 @@
-//! The window. It reads the simulation and interpolates; all that it changes goes in as inputs.
+//! The window. It draws the scenes of a match or a recording; all that it changes goes in as inputs.
 
 mod camera;
 mod controls;
@@ -14,22 +14,27 @@ mod panel;
 mod routes;
 mod scenery;
 mod screenshot;
+mod status;
 mod textures;
+mod things;
+mod transport;
+mod workshop;
 
 use std::path::PathBuf;
 
 use bevy::prelude::*;
 
 pub use camera::Viewpoint;
-pub use launch::open;
+pub use launch::{check_display, open};
 pub use layers::Layers;
+pub use live::Live;
 
 pub struct Options {
     pub layers: Layers,
-    pub viewpoint: Viewpoint,
+    pub viewpoint: Option<Viewpoint>,
     /// Where to save one frame before exiting.
     pub screenshot: Option<PathBuf>,
-    pub at_tick: u64,
+
     pub cut_z: Option<f64>,
 }
 
@@ -49,7 +54,9 @@ fn plugin(app: &mut App) {
         camera::plugin,
         scenery::plugin,
         figures::plugin,
+        things::plugin,
         effects::plugin,
+        transport::plugin,
         layers::plugin,
         routes::plugin,
         hud::plugin,

@@ -6,9 +6,9 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 
 use super::layers::gateway_colour;
 use super::live::Live;
-use super::routes::{Routes, planner_colour};
+use super::routes::{Routes, planner_colour, runner};
 use super::{Layers, Viewpoint};
-use crate::ai::{Journal, Runner};
+use crate::ai::Journal;
 use crate::nav::Action;
 use crate::scenario::Input;
 use crate::soldier::TICK_S;
@@ -16,7 +16,6 @@ use crate::soldier::TICK_S;
 #[derive(Resource)]
 pub struct Overlay {
     pub is_open: bool,
-    pub is_paused: bool,
 }
 
 pub fn plugin(app: &mut App) {
@@ -36,11 +35,9 @@ fn draw_panel(
     mut live: ResMut<Live>,
     routes: Res<Routes>,
     mut cutaway: ResMut<super::cutaway::Cutaway>,
-    (mut overlay, mut layers, mut viewpoint): (ResMut<Overlay>, ResMut<Layers>, ResMut<Viewpoint>),
+    (mut layers, mut viewpoint): (ResMut<Layers>, ResMut<Viewpoint>),
 ) -> Result {
     let context = contexts.ctx_mut()?;
-    // Tab and Space belong to the game, so no widget keeps the keyboard's focus.
-    context.memory_mut(|memory| memory.focused().into_iter().for_each(|id| memory.surrender_focus(id)));
     egui::Window::new("Overlay (Tab)")
         .default_pos([12.0, 12.0])
         .default_width(250.0)
@@ -48,46 +45,55 @@ fn draw_panel(
         .fade_in(false)
         .show(context, |ui| {
             ui.horizontal(|ui| {
-                for (choice, name) in
-                    [(Viewpoint::Player, "player"), (Viewpoint::Aerial, "aerial"), (Viewpoint::Top, "top")]
-                {
-                    ui.selectable_value(&mut *viewpoint, choice, name);
-                }
-                ui.checkbox(&mut overlay.is_paused, "pause");
+                choose_viewpoint(ui, &mut viewpoint);
+                ui.checkbox(&mut live.is_paused, "pause");
             });
             if matches!(*viewpoint, Viewpoint::Aerial | Viewpoint::Top) {
                 let (range, label) = (cutaway.range.clone(), format!("cut away above {:.1} m", cutaway.z));
                 ui.add(egui::Slider::new(&mut cutaway.z, range).show_value(false).text(label));
             }
-            let simulation = &live.range.simulation;
-            ui.weak(format!("tick {}, state hash {:016x}", simulation.tick(), simulation.state_hash()));
+            if let Some(simulation) = live.simulation() {
+                ui.weak(format!("tick {}, state hash {:016x}", simulation.tick(), simulation.state_hash()));
+            }
             ui.separator();
             show_layers(ui, &live, &mut layers);
-            ui.separator();
             show_routes(ui, &mut live, &routes);
-            ui.separator();
-            show_decisions(ui, live.range.simulation.world.resource::<Journal>());
+            show_decisions(ui, &live);
         });
     Ok(())
 }
 
+pub fn choose_viewpoint(ui: &mut Ui, viewpoint: &mut Viewpoint) {
+    for (choice, name) in [
+        (Viewpoint::Player, "player"),
+        (Viewpoint::Chase, "chase"),
+        (Viewpoint::Aerial, "aerial"),
+        (Viewpoint::Top, "top"),
+    ] {
+        ui.selectable_value(viewpoint, choice, name);
+    }
+}
+
 fn show_layers(ui: &mut Ui, live: &Live, layers: &mut Layers) {
-    ui.checkbox(&mut layers.areas, format!("{} areas", live.range.simulation.stage().nav.ground().count()));
+    ui.checkbox(&mut layers.areas, format!("{} areas", live.stage.nav.ground().count()));
     ui.horizontal(|ui| {
         ui.checkbox(&mut layers.gateways, "gateways");
         for (action, name) in [(Action::Walk, "walk"), (Action::Jump, "jump"), (Action::Fall, "fall")] {
             ui.label(key(gateway_colour(action), name));
         }
     });
-    ui.checkbox(&mut layers.routes, "routes, with rings round bodies");
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut layers.routes, "routes");
+        ui.checkbox(&mut layers.bodies, "bodies, with names");
+    });
 }
 
 fn show_routes(ui: &mut Ui, live: &mut Live, routes: &Routes) {
-    let Some(mut risk_vs_time) =
-        live.range.simulation.get::<Runner>(live.range.runner).map(|runner| runner.briefing.settings.risk_vs_time)
+    let Some((id, mut risk_vs_time)) = runner(live).map(|(id, runner)| (id, runner.briefing.settings.risk_vs_time))
     else {
         return;
     };
+    ui.separator();
     let label = format!("RiskVsTime {risk_vs_time}");
     let slider = egui::Slider::new(&mut risk_vs_time, 0.0..=30.0)
         .clamping(egui::SliderClamping::Edits)
@@ -95,10 +101,10 @@ fn show_routes(ui: &mut Ui, live: &mut Live, routes: &Routes) {
         .show_value(false)
         .text(label);
     if ui.add(slider).changed() {
-        live.range.apply(Input::RiskVsTime(risk_vs_time));
+        live.apply(Input::RiskVsTime(id, risk_vs_time));
     }
     egui::Grid::new("routes").show(ui, |ui| {
-        for heading in ["route (bot: grid)", "length", "hit probability"] {
+        for heading in ["route", "length", "hit probability"] {
             ui.strong(heading);
         }
         ui.end_row();
@@ -111,14 +117,21 @@ fn show_routes(ui: &mut Ui, live: &mut Live, routes: &Routes) {
     });
 }
 
-fn show_decisions(ui: &mut Ui, journal: &Journal) {
+fn show_decisions(ui: &mut Ui, live: &Live) {
     const MOST_SHOWN: usize = 5;
+    let Some(journal) = live.simulation().map(|simulation| simulation.world.resource::<Journal>()) else { return };
+    ui.separator();
     ui.strong("Latest decisions (hover for the options)");
     for (tick, body, decision) in journal.entries.iter().rev().take(MOST_SHOWN) {
         let options: Vec<String> =
             decision.options.iter().map(|(option, cost)| format!("{option}: {cost:.3}")).collect();
-        let line =
-            format!("{:.1} s, body {}: {}, as {}", *tick as f64 * TICK_S, body.0, decision.choice, decision.reason);
+        let line = format!(
+            "{:.1} s, {}: {}, as {}",
+            *tick as f64 * TICK_S,
+            live.cast.name(*body),
+            decision.choice,
+            decision.reason
+        );
         ui.label(line).on_hover_text(if options.is_empty() {
             "there was nothing to weigh".to_owned()
         } else {

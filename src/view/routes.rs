@@ -1,14 +1,15 @@
-//! Each planner's route between the two ends of the bot's errand.
+//! Each planner's route between the two ends of a runner's errand, and rings round bodies.
 
 use bevy::prelude::*;
 
-use super::figures::team_colour;
 use super::live::Live;
 use super::panel::Overlay;
+use super::workshop::team_colour;
 use super::{Frame, Layers};
-use crate::ai::{Errand, Runner};
+use crate::ai::Runner;
 use crate::nav::{Place, Route};
 use crate::planning::{Planner, Risk, RiskSettings, Threat};
+use crate::sim::BodyId;
 
 pub struct Shown {
     pub planner: Planner,
@@ -52,17 +53,20 @@ pub fn plugin(app: &mut App) {
     );
 }
 
+/// The first body with the `runner` brain.
+pub fn runner(live: &Live) -> Option<(BodyId, &Runner)> {
+    let simulation = live.simulation()?;
+    simulation.bodies().find_map(|(id, _)| Some((id, simulation.get(id)?)))
+}
+
 fn plan_routes(live: Res<Live>, mut routes: ResMut<Routes>) {
-    let simulation = &live.range.simulation;
-    let Some(Runner { briefing, errand: Errand::Shuttle([start, goal]), .. }) =
-        simulation.get::<Runner>(live.range.runner)
-    else {
-        return;
-    };
-    let threats = briefing.threats();
+    let Some((id, Runner { briefing, errand, .. })) = runner(&live) else { return };
+    let spawn = || live.stage.snap(live.simulation()?.get::<crate::sim::Enlistment>(id)?.recruit.feet);
+    let (goal, threats) = (&errand.goal(), &briefing.threats);
+    let start = &Some(errand.last_stop()).filter(|stop| stop != goal).or_else(spawn).unwrap_or(*goal);
     let wanted = Some(([*start, *goal], threats.clone(), briefing.settings));
     if routes.planned_for != wanted {
-        let risk = Risk::new(simulation.stage(), &threats, briefing.settings);
+        let risk = Risk::new(&live.stage, threats, briefing.settings);
         let plan = |planner: Planner| {
             planner.plan(&risk, *start, *goal).map(|route| Shown {
                 planner,
@@ -81,19 +85,18 @@ fn draw_routes(
     mut bold: Gizmos<Bold>,
     mut faint: Gizmos<Faint>,
 ) {
-    if !layers.routes {
-        return;
-    }
-    for (index, shown) in routes.shown.iter().enumerate() {
+    for (index, shown) in routes.shown.iter().enumerate().filter(|_| layers.routes) {
         // Each at its own height, so that routes which share a stretch all show.
         let points = || shown.route.points().map(|point| point.as_vec3() + Vec3::Z * (0.1 + 0.12 * index as f32));
         bold.linestrip(points(), planner_colour(shown.planner));
         faint.linestrip(points(), planner_colour(shown.planner).with_alpha(0.7));
     }
-    for (_, body) in live.range.simulation.bodies().filter(|(_, body)| body.is_alive()) {
-        let feet = live.feet_of(body).as_vec3();
+    for (pose, (_, team)) in
+        live.scene.poses.iter().zip(&live.cast.bodies).filter(|(pose, _)| layers.bodies && pose.health > 0)
+    {
+        let feet = pose.feet.as_vec3();
         for radius_m in [0.8, 0.95, 1.1] {
-            faint.circle(Isometry3d::from_translation(feet + Vec3::Z * 0.1), radius_m, team_colour(body.team));
+            faint.circle(Isometry3d::from_translation(feet + Vec3::Z * 0.1), radius_m, team_colour(*team));
         }
     }
 }

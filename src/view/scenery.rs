@@ -22,7 +22,7 @@ fn spawn_level(
     mut images: ResMut<Assets<Image>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
-    let level = &live.range.simulation.stage().level;
+    let level = &live.stage.level;
     let mut by_pattern: BTreeMap<Pattern, Polygons> = BTreeMap::new();
     for (brush, piece) in level.space.brushes().iter().zip(&level.pieces) {
         for face in brush.faces() {

@@ -19,7 +19,7 @@ fn a_wary_route_is_longer_and_safer() {
         folder.json(&format!("plan harbour --from quay --to chapel --enemy square --planner {planner}"))
     });
     assert!(number(&grid["length_m"]) > number(&shortest["length_m"]));
-    assert!(number(&grid["hit_probability"]) < number(&shortest["hit_probability"]) / 2.0);
+    assert!(number(&grid["hit_probability"]) < number(&shortest["hit_probability"]) - 0.3);
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn try_crossing(
     let mut motion = Motion::standing_at(start);
     for _ in 0..ticks(3.0) {
         let before = motion;
-        motion.advance(crossing_stride(action, outward, &motion), space);
+        motion.advance(crossing_stride(action, outward, &motion), BOX, space, &[]);
         let (moved, offset) = (motion.feet - before.feet, (motion.feet - start).truncate());
         let is_blocked = before.footing != Footing::Air && moved.length() < 0.002;
         let has_strayed = outward.perp_dot(offset).abs() > 0.05 && motion.feet.z > start.z - STEP_M;

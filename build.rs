@@ -1,0 +1,47 @@
+//! Names the simulation's version after the sources that decide a match, so that nobody can forget to raise it.
+
+use std::path::Path;
+use std::{env, fs, io};
+
+const SOURCES: [&str; 13] = [
+    "Cargo.lock",
+    "assets/weapons.toml",
+    "src/ai",
+    "src/document",
+    "src/geometry",
+    "src/map",
+    "src/nav",
+    "src/planning",
+    "src/random.rs",
+    "src/scenario",
+    "src/sim",
+    "src/soldier",
+    "src/stage.rs",
+];
+
+/// FNV-1a over the files in name order, leaving out tests and carriage returns.
+fn digest(path: &Path, mut hash: u64) -> io::Result<u64> {
+    if path.file_stem().is_some_and(|stem| stem == "tests") || !path.exists() {
+        return Ok(hash);
+    }
+    if path.is_dir() {
+        let mut entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        entries.sort();
+        return entries.iter().try_fold(hash, |hash, entry| digest(entry, hash));
+    }
+    for byte in fs::read(path)?.into_iter().filter(|&byte| byte != b'\r') {
+        hash = (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    }
+    Ok(hash)
+}
+
+fn main() -> io::Result<()> {
+    let mut hash = 0xcbf2_9ce4_8422_2325;
+    for source in SOURCES {
+        println!("cargo::rerun-if-changed={source}");
+        hash = digest(Path::new(source), hash)?;
+    }
+    let [version, target] = ["CARGO_PKG_VERSION", "TARGET"].map(|name| env::var(name).unwrap_or_default());
+    println!("cargo::rustc-env=SIMULATION_VERSION={version}+{:08x} {target}", hash >> 32);
+    Ok(())
+}

@@ -1,0 +1,279 @@
+//! Carries out lasting orders from outside, such as "go there" or "keep facing him", as one command a tick.
+
+use std::collections::VecDeque;
+
+use bevy::ecs::prelude::*;
+use glam::{DVec2, DVec3};
+use serde::{Deserialize, Serialize};
+
+use super::gunner::Gunner;
+use super::traveller::{Travel, Traveller, Way};
+use super::{Brain, Journal, Mind};
+use crate::nav::Place;
+use crate::sim::{Act, Body, BodyId, Command, Speech, Trigger};
+use crate::soldier::FireMode;
+use crate::soldier::aim::Aim;
+use crate::soldier::body::{RUN_MPS, SPRINT_MPS, WALK_MPS};
+use crate::soldier::stance::{Gait, Posture};
+
+/// One who moves towards a target stops this near it, and plans again when it has moved as far.
+const ALONGSIDE_M: f64 = 1.5;
+const MOST_QUEUED: usize = 16;
+
+/// A lasting instruction. Moving, facing and attacking go on side by side, each until another order replaces it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Order {
+    /// Goes to a point by the shortest route, at a speed in metres a second.
+    MoveTo(DVec3, f64),
+    /// Keeps moving towards where a body was last seen; `None` stops.
+    MoveTarget(Option<BodyId>),
+    /// Moves forwards, or backwards if negative, at this share of full speed.
+    Thrust(f64),
+    /// Moves to the left, or to the right if negative, at this share of full speed.
+    SideStep(f64),
+    /// Ends all movement.
+    Brake,
+    /// Turns left and up by these angles, in radians.
+    TurnBy(f64, f64),
+    /// Looks level and stops leaning.
+    CentreView,
+    /// Keeps facing a point.
+    Face(DVec3),
+    /// Turns to this yaw, in radians from +X towards +Y.
+    FaceYaw(f64),
+    /// Keeps facing where a body was last seen; `None` stops.
+    FaceTarget(Option<BodyId>),
+    /// Keeps the aim at which a shot would meet a body; `None` stops.
+    LeadTarget(Option<BodyId>),
+    /// Keeps firing with this trigger; [`Trigger::Off`] stops.
+    Attack(Trigger),
+    /// Keeps firing and runs at the target that it faces, or else straight ahead.
+    Charge(Trigger),
+    /// Stands, kneels or lies down.
+    Posture(Posture),
+    /// Leans, from -1 to 1; positive is to the left.
+    Lean(f64),
+    /// Sets what full speed is.
+    Gait(Gait),
+    /// Jumps once, or climbs the ledge ahead.
+    Jump,
+    /// Does something with the hands as soon as they are free. Up to 16 wait in turn.
+    Act(Act),
+    /// Speaks.
+    Say(Speech),
+}
+
+/// How an [`Order::MoveTo`] or [`Order::MoveTarget`] stands.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trip {
+    /// There is none.
+    #[default]
+    Idle,
+    /// On the way.
+    Going,
+    /// There.
+    Arrived,
+    /// The point is on no area, no route leads to it, or the target's place is not known.
+    NoRoute,
+}
+
+/// The state of a body's orders.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Feedback {
+    /// How the last order to go somewhere stands.
+    pub trip: Trip,
+    /// The body that it moves towards.
+    pub move_target: Option<BodyId>,
+    /// The body that it faces.
+    pub face_target: Option<BodyId>,
+    /// The body that it leads.
+    pub lead_target: Option<BodyId>,
+    /// The trigger that it attacks with.
+    pub attack: Trigger,
+    /// Whether the attack is a charge.
+    pub is_charging: bool,
+    /// Forwards, or backwards if negative.
+    pub thrust: f64,
+    /// Left, or right if negative.
+    pub side_step: f64,
+    /// The turn still to make: left and up.
+    pub turn_rad: DVec2,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+enum Facing {
+    /// The way that a trip goes.
+    #[default]
+    Ahead,
+    Aim(Aim),
+    Point(DVec3),
+}
+
+#[derive(Component, Debug, Clone, Default, Serialize)]
+pub struct Pilot {
+    pub feedback: Feedback,
+    /// The point of a trip as it was asked for, and its speed.
+    destination: Option<(DVec3, f64)>,
+    facing: Facing,
+    /// The gait, posture and lean, and a jump that is still to make.
+    held: Command,
+    acts: VecDeque<Act>,
+    speeches: VecDeque<Speech>,
+    traveller: Traveller,
+    gunner: Gunner,
+}
+
+impl Pilot {
+    pub fn taking_over(body: &Body) -> Self {
+        Self { held: Command { posture: body.stance.posture, ..Command::default() }, ..Self::default() }
+    }
+
+    fn stop(&mut self) {
+        let Feedback { face_target, lead_target, attack, turn_rad, .. } = self.feedback;
+        self.feedback = Feedback { face_target, lead_target, attack, turn_rad, ..Feedback::default() };
+        (self.destination, self.traveller) = (None, Traveller::default());
+    }
+
+    fn face(&mut self, facing: Facing) {
+        (self.facing, self.feedback.face_target, self.feedback.lead_target) = (facing, None, None);
+    }
+
+    /// An order with something that is not a number in it is ignored.
+    pub fn take(&mut self, order: Order, aim: Aim) {
+        let (aim, Feedback { thrust, side_step, .. }) =
+            (if let Facing::Aim(wanted) = self.facing { wanted } else { aim }, self.feedback);
+        match order {
+            Order::MoveTo(point, speed_mps) if point.is_finite() && speed_mps > 0.0 => {
+                self.stop();
+                (self.destination, self.feedback.trip) = (Some((point, speed_mps.min(SPRINT_MPS))), Trip::Going);
+            }
+            Order::MoveTarget(target) => {
+                self.stop();
+                self.feedback.move_target = target;
+            }
+            Order::Thrust(share) if share.is_finite() => {
+                self.stop();
+                (self.feedback.thrust, self.feedback.side_step) = (share.clamp(-1.0, 1.0), side_step);
+            }
+            Order::SideStep(share) if share.is_finite() => {
+                self.stop();
+                (self.feedback.thrust, self.feedback.side_step) = (thrust, share.clamp(-1.0, 1.0));
+            }
+            Order::Brake => self.stop(),
+            Order::TurnBy(left_rad, up_rad) if (left_rad + up_rad).is_finite() => {
+                self.face(Facing::Aim(aim.turned(DVec2::new(left_rad, up_rad))))
+            }
+            Order::CentreView => {
+                self.face(Facing::Aim(Aim { pitch_rad: 0.0, ..aim }));
+                self.held.lean = 0.0;
+            }
+            Order::Face(point) if point.length_squared().is_finite() => self.face(Facing::Point(point)),
+            Order::FaceYaw(yaw_rad) if yaw_rad.is_finite() => self.face(Facing::Aim(Aim { yaw_rad, ..aim })),
+            Order::FaceTarget(target) => {
+                self.face(Facing::Ahead);
+                self.feedback.face_target = target;
+            }
+            Order::LeadTarget(target) => {
+                self.face(Facing::Ahead);
+                self.feedback.lead_target = target;
+            }
+            Order::Attack(trigger) => (self.feedback.attack, self.feedback.is_charging) = (trigger, false),
+            Order::Charge(trigger) => {
+                self.stop();
+                (self.feedback.attack, self.feedback.is_charging) = (trigger, trigger != Trigger::Off);
+            }
+            Order::Posture(posture) => self.held.posture = posture,
+            Order::Lean(lean) if lean.is_finite() => self.held.lean = lean,
+            Order::Gait(gait) => self.held.gait = gait,
+            Order::Jump => self.held.jump = true,
+            Order::Act(act) if self.acts.len() < MOST_QUEUED => self.acts.push_back(act),
+            Order::Say(speech) if self.speeches.len() < MOST_QUEUED => self.speeches.push_back(speech),
+            _ => {}
+        }
+    }
+
+    /// The place to make for in this tick, if it is on a trip.
+    fn goal(&mut self, mind: Mind) -> Option<Place> {
+        let Feedback { move_target, face_target, lead_target, is_charging, .. } = self.feedback;
+        if let Some(id) = move_target.or(lead_target.or(face_target).filter(|_| is_charging)) {
+            let known = mind.percepts.contact(id).map(|contact| contact.feet);
+            if known.is_some_and(|feet| mind.range_m(feet) < ALONGSIDE_M) {
+                self.feedback.trip = Trip::Arrived;
+                self.destination = None;
+                return None;
+            }
+            let kept =
+                self.destination.filter(|(point, _)| known.is_some_and(|feet| feet.distance(*point) < ALONGSIDE_M));
+            self.destination = kept.or(known.map(|feet| (feet, self.held.gait.speed_mps())));
+            self.feedback.trip = Trip::NoRoute;
+        }
+        let place = mind.outlook.stage.snap(self.destination?.0);
+        self.feedback.trip = if place.is_some() { self.feedback.trip } else { Trip::NoRoute };
+        place
+    }
+
+    fn steer(&mut self, mind: Mind, journal: &mut Journal, command: &mut Command) {
+        if let Some((goal, (_, speed_mps))) = self.goal(mind).zip(self.destination) {
+            command.gait = match speed_mps {
+                ..=WALK_MPS => Gait::Walk,
+                ..=RUN_MPS => Gait::Run,
+                _ => Gait::Sprint,
+            };
+            self.feedback.trip = match self.traveller.go(&Way::shortest(goal, mind, speed_mps), mind, journal, command)
+            {
+                Travel::Going => Trip::Going,
+                Travel::Arrived => Trip::Arrived,
+                Travel::NoRoute => Trip::NoRoute,
+            };
+        } else if self.feedback.trip == Trip::Idle {
+            let thrust = if self.feedback.is_charging { 1.0 } else { self.feedback.thrust };
+            command.movement =
+                DVec2::from_angle(mind.body.aim.yaw_rad).rotate(DVec2::new(thrust, self.feedback.side_step));
+        }
+    }
+
+    fn aim_and_fire(&mut self, mind: Mind, command: &mut Command) {
+        let (eye, Feedback { face_target, lead_target, attack, trip, .. }) = (mind.body.eye(), self.feedback);
+        let known = |id: Option<BodyId>| mind.percepts.contact(id?);
+        let wanted = match (known(lead_target), known(face_target), self.facing) {
+            (Some(target), ..) => Some(Gunner::solution(target, mind).1),
+            (_, Some(target), _) => Some(Aim::along(target.visible_point - eye)),
+            (.., Facing::Point(point)) => Some(Aim::along(point - eye)),
+            (.., Facing::Aim(aim)) => Some(aim),
+            (.., Facing::Ahead) => None,
+        };
+        let is_there = wanted.is_none_or(|wanted| self.gunner.turn_towards(wanted, mind, command));
+        self.feedback.turn_rad =
+            wanted.zip(command.aim).filter(|_| !is_there).map_or(DVec2::ZERO, |(wanted, aim)| aim.turn_to(wanted));
+        if is_there && matches!(self.facing, Facing::Aim(_)) {
+            self.facing = Facing::Ahead;
+        } else if wanted.is_none() && trip == Trip::Going {
+            self.gunner.face_ahead(mind, command);
+        }
+        let mode = mind.body.kit.held().map(|arm| if attack == Trigger::Alt { arm.next_mode() } else { arm.mode });
+        if attack != Trigger::Off && is_there && (mode == Some(FireMode::Auto) || self.gunner.is_shot_due(mind)) {
+            command.trigger = attack;
+        }
+    }
+}
+
+impl Brain for Pilot {
+    fn think(&mut self, mind: Mind, journal: &mut Journal) -> Command {
+        let mut command = Command { say: self.speeches.pop_front(), ..self.held.clone() };
+        if mind.body.hands.task().is_none() {
+            command.act = self.acts.pop_front();
+        }
+        self.steer(mind, journal, &mut command);
+        command.jump |= std::mem::take(&mut self.held.jump);
+        self.aim_and_fire(mind, &mut command);
+        command
+    }
+
+    fn rest(&mut self) {
+        *self = Self::default();
+    }
+}

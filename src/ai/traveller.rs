@@ -1,0 +1,142 @@
+//! Getting to a place: planning, following the route, giving way to others, and planning again.
+
+use glam::DVec2;
+use rand::RngExt;
+use serde::Serialize;
+
+use super::journal::Decision;
+use super::{Journal, Mind};
+use crate::nav::{Follower, Place, Progress};
+use crate::planning::{Journey, Planner, Risk, RiskSettings};
+use crate::sim::Command;
+use crate::soldier::body::ELBOW_ROOM_M;
+use crate::soldier::locomotion::{Footing, Stride};
+use crate::soldier::ticks;
+
+const RETRY_S: f64 = 0.5;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Travel {
+    Going,
+    Arrived,
+    NoRoute,
+}
+
+#[derive(Debug, Clone, Serialize)]
+enum Leg {
+    /// To plan as soon as it can, for this reason.
+    Unplanned(&'static str),
+    Following(Journey, Follower),
+    /// Stepping this way, until this tick.
+    GivingWay(DVec2, u64),
+    /// To try again at this tick.
+    CutOff(u64),
+    Arrived,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Traveller(Option<(Place, Leg)>);
+
+/// Where to go, and how.
+pub struct Way<'a> {
+    pub goal: Place,
+    pub planner: Planner,
+    pub risk: Risk<'a>,
+    pub pace_mps: f64,
+}
+
+impl<'a> Way<'a> {
+    pub fn shortest(goal: Place, mind: Mind<'a>, pace_mps: f64) -> Self {
+        Self {
+            goal,
+            planner: Planner::Shortest,
+            risk: Risk::new(mind.outlook.stage, &[], RiskSettings::default()),
+            pace_mps,
+        }
+    }
+
+    fn plan(&self, reason: &'static str, mind: Mind, journal: &mut Journal) -> Leg {
+        let Self { goal, planner, risk, .. } = self;
+        let start = risk.stage.snap(mind.body.motion.feet);
+        let journey = start.and_then(|start| Journey::begin(*planner, risk, start, *goal));
+        if journey.is_none() || *planner != Planner::Shortest {
+            journal.record(mind, || {
+                let risk_of = |planner: Planner| {
+                    Some((
+                        format!("{planner} route's hit probability"),
+                        risk.along(&planner.plan(risk, start?, *goal)?),
+                    ))
+                };
+                let choice = if journey.is_some() {
+                    format!("take the {planner} route")
+                } else {
+                    "wait, since no route leads to the goal".to_owned()
+                };
+                Decision { choice, reason, options: Planner::ALL.into_iter().filter_map(risk_of).collect() }
+            });
+        }
+        journey.map_or(Leg::CutOff(mind.clock.tick + ticks(RETRY_S)), |journey| {
+            Leg::Following(journey, Follower::default())
+        })
+    }
+}
+
+/// Two who hold each other up step back for random times, so that one of them goes first.
+fn after_being_held_up(mind: Mind) -> Leg {
+    let in_the_way =
+        mind.percepts.contacts.iter().find(|contact| {
+            contact.is_in_view && contact.health > 0.0 && mind.range_m(contact.feet) < ELBOW_ROOM_M + 0.2
+        });
+    let Some(other) = in_the_way else { return Leg::Unplanned("it lost its route") };
+    let mut rng = mind.clock.stream("give way", mind.id);
+    let away = (mind.body.motion.feet - other.feet).truncate().normalize_or(DVec2::X);
+    Leg::GivingWay(
+        DVec2::from_angle(rng.random_range(-1.2..1.2)).rotate(away),
+        mind.clock.tick + ticks(rng.random_range(0.2..1.2)),
+    )
+}
+
+impl Traveller {
+    /// Starts on a journey that is already planned.
+    pub fn on(journey: Journey, goal: Place) -> Self {
+        Self(Some((goal, Leg::Following(journey, Follower::default()))))
+    }
+
+    pub fn replan(&mut self, reason: &'static str) {
+        if let Some((_, leg)) = &mut self.0 {
+            *leg = Leg::Unplanned(reason);
+        }
+    }
+
+    /// Sets the command's movement for this tick, in the gait that the command has.
+    pub fn go(&mut self, way: &Way, mind: Mind, journal: &mut Journal, command: &mut Command) -> Travel {
+        self.0.take_if(|(goal, _)| *goal != way.goal);
+        let (_, leg) = self.0.get_or_insert((way.goal, Leg::Unplanned("it has a new goal")));
+        let (motion, tick) = (&mind.body.motion, mind.clock.tick);
+        match *leg {
+            Leg::Unplanned(reason) if motion.footing == Footing::Floor => *leg = way.plan(reason, mind, journal),
+            Leg::CutOff(retry_tick) if tick >= retry_tick => *leg = way.plan("it found no route before", mind, journal),
+            Leg::GivingWay(_, until_tick) if tick >= until_tick => *leg = Leg::Unplanned("it gave way"),
+            _ => {}
+        }
+        let stride = loop {
+            match leg {
+                Leg::Following(journey, follower) => {
+                    match follower.steer(journey.route(), motion, way.pace_mps, !journey.is_planned_to_goal()) {
+                        Progress::Going(stride) => break stride,
+                        Progress::Lost => *leg = after_being_held_up(mind),
+                        Progress::Arrived if journey.is_planned_to_goal() => *leg = Leg::Arrived,
+                        Progress::Arrived => journey.extend(&way.risk),
+                    }
+                }
+                Leg::GivingWay(aside, _) => break Stride { wish_mps: *aside * 2.0, jump: false, minds_edges: true },
+                Leg::Unplanned(_) => break Stride::default(),
+                Leg::CutOff(_) => return Travel::NoRoute,
+                Leg::Arrived => return Travel::Arrived,
+            }
+        };
+        command.movement = stride.wish_mps / command.gait.speed_mps();
+        (command.jump, command.mind_edges) = (stride.jump, stride.minds_edges);
+        Travel::Going
+    }
+}

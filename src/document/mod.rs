@@ -1,0 +1,54 @@
+//! TOML files whose every value remembers where it was written, so that an error can say so.
+
+mod parse;
+mod read;
+
+pub use parse::parse;
+
+/// Scenario and weapon files longer than this are refused.
+pub const LIMIT_MB: u64 = 4;
+
+#[derive(Debug, Clone, PartialEq)]
+enum Value {
+    Text(String),
+    Number(f64),
+    Flag(bool),
+    List(Vec<Node>),
+    /// In the order of the file.
+    Table(Vec<Node>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Node {
+    /// `FILE:LINE`, or the flag that set it.
+    pub place: String,
+    /// An element of a list has the list's key.
+    pub key: String,
+    value: Value,
+}
+
+impl Node {
+    /// Lays `over` on this: tables are merged key by key, and anything else is replaced.
+    pub fn merge(&mut self, over: &Self) {
+        match (&mut self.value, &over.value) {
+            (Value::Table(entries), Value::Table(changes)) => {
+                self.place.clone_from(&over.place);
+                for change in changes {
+                    match entries.iter_mut().find(|entry| is_same_name(&entry.key, &change.key)) {
+                        Some(entry) => entry.merge(change),
+                        None => entries.push(change.clone()),
+                    }
+                }
+            }
+            _ => self.clone_from(over),
+        }
+    }
+}
+
+/// Names differ neither by case nor by `-` or a space for `_`.
+pub fn is_same_name(a: &str, b: &str) -> bool {
+    fn plain(name: &str) -> impl Iterator<Item = char> {
+        name.trim().chars().flat_map(char::to_lowercase).map(|c| if c == '-' || c == ' ' { '_' } else { c })
+    }
+    plain(a).eq(plain(b))
+}

@@ -1,0 +1,145 @@
+//! Takes checked values out of nodes.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use super::{Node, Value, is_same_name};
+use crate::error::excerpt;
+use crate::{Error, Result};
+
+impl Node {
+    /// `cause` goes on from the node's key.
+    pub fn error(&self, cause: impl Display) -> Error {
+        Error::new(&self.place, format!("`{}` {cause}", excerpt(&self.key)))
+    }
+
+    fn is_not(&self, wanted: impl Display) -> Error {
+        let found = match &self.value {
+            Value::Text(text) => format!("\"{}\"", excerpt(text)),
+            Value::Number(number) => excerpt(&number.to_string()),
+            Value::Flag(flag) => flag.to_string(),
+            Value::List(_) => "a list".to_owned(),
+            Value::Table(_) => "a table".to_owned(),
+        };
+        self.error(format!("is {found}, but must be {wanted}"))
+    }
+
+    pub fn entries(&self) -> Result<&[Self]> {
+        match &self.value {
+            Value::Table(entries) => Ok(entries),
+            _ => Err(self.is_not("a table of keys")),
+        }
+    }
+
+    /// Checks that this is a table with no key but these.
+    pub fn allow(&self, keys: &[&str]) -> Result<&Self> {
+        match self.entries()?.iter().find(|entry| !keys.iter().any(|key| is_same_name(key, &entry.key))) {
+            Some(entry) => Err(Error::unknown(&entry.place, "key", &entry.key, keys.iter().copied())),
+            None => Ok(self),
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let Value::Table(entries) = &self.value else { return None };
+        entries.iter().find(|entry| is_same_name(&entry.key, key))
+    }
+
+    pub fn require(&self, key: &str) -> Result<&Self> {
+        self.get(key).ok_or_else(|| {
+            let owner = if self.key.is_empty() { "the file".to_owned() } else { format!("`{}`", excerpt(&self.key)) };
+            Error::new(&self.place, format!("{owner} lacks the key `{key}`")).with_remedy(format!("add `{key} = ...`"))
+        })
+    }
+
+    /// The elements of a list. Any other value is a list of one.
+    pub fn items(&self) -> &[Self] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// The elements under `key`; none if it is absent.
+    pub fn items_of(&self, key: &str) -> &[Self] {
+        self.get(key).map_or(&[], Self::items)
+    }
+
+    fn any_number(&self) -> Option<f64> {
+        match &self.value {
+            Value::Number(number) => Some(*number),
+            Value::Text(text) => text.trim().parse().ok(),
+            _ => None,
+        }
+    }
+
+    pub fn number(&self, range: RangeInclusive<f64>) -> Result<f64> {
+        let number = self.any_number().filter(|number| range.contains(number));
+        number.ok_or_else(|| self.is_not(format!("a number from {} to {}", range.start(), range.end())))
+    }
+
+    pub fn whole(&self, range: RangeInclusive<u32>) -> Result<u32> {
+        let whole = self.any_number().filter(|&number| f64::from(number as u32) == number).map(|number| number as u32);
+        let whole = whole.filter(|whole| range.contains(whole));
+        whole.ok_or_else(|| self.is_not(format!("a whole number from {} to {}", range.start(), range.end())))
+    }
+
+    pub fn flag(&self) -> Result<bool> {
+        match &self.value {
+            Value::Flag(flag) => Ok(*flag),
+            Value::Text(text) => text.trim().to_lowercase().parse().map_err(|_| self.is_not("true or false")),
+            _ => Err(self.is_not("true or false")),
+        }
+    }
+
+    pub fn text(&self) -> Result<String> {
+        match &self.value {
+            Value::Text(text) => Ok(text.trim().to_owned()),
+            Value::Number(number) => Ok(number.to_string()),
+            _ => Err(self.is_not("text in quotes")),
+        }
+    }
+
+    /// Text that will be printed: short, and with nothing that a terminal would act on.
+    pub fn name(&self) -> Result<String> {
+        self.checked_name(self.text()?)
+    }
+
+    /// The node's own key, as a name.
+    pub fn key_as_name(&self) -> Result<String> {
+        self.checked_name(self.key.trim().to_owned())
+    }
+
+    fn checked_name(&self, name: String) -> Result<String> {
+        let is_fit = (1..=64).contains(&name.chars().count()) && !name.contains(char::is_control);
+        if is_fit { Ok(name) } else { Err(self.error("must be a name of 1 to 64 characters on one line")) }
+    }
+
+    /// Whether this is a list of numbers, and so one point and not a list of points.
+    pub fn is_numbers(&self) -> bool {
+        matches!(&self.value, Value::List(items) if items.first().is_some_and(|item| matches!(item.value, Value::Number(_))))
+    }
+
+    /// The value that goes with this text. `what` names the kind of thing chosen.
+    pub fn choice<T: Copy>(&self, what: &str, choices: &[(&str, T)]) -> Result<T> {
+        let text = self.text()?;
+        let chosen = choices.iter().find(|(name, _)| is_same_name(name, &text)).map(|&(_, value)| value);
+        chosen.ok_or_else(|| Error::unknown(&self.place, what, &text, choices.iter().map(|(name, _)| *name)))
+    }
+
+    /// Reads the value under `key`, if there is one.
+    pub fn optional<T>(&self, key: &str, read: impl FnOnce(&Self) -> Result<T>) -> Result<Option<T>> {
+        self.get(key).map(read).transpose()
+    }
+
+    pub fn number_or(&self, key: &str, range: RangeInclusive<f64>, default: f64) -> Result<f64> {
+        self.get(key).map_or(Ok(default), |node| node.number(range))
+    }
+
+    pub fn whole_or(&self, key: &str, range: RangeInclusive<u32>, default: u32) -> Result<u32> {
+        self.get(key).map_or(Ok(default), |node| node.whole(range))
+    }
+
+    pub fn flag_or(&self, key: &str, default: bool) -> Result<bool> {
+        self.get(key).map_or(Ok(default), Self::flag)
+    }
+}

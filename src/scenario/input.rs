@@ -1,0 +1,43 @@
+//! All that reaches a match from outside.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ai::{self, Order, Pilot, Runner};
+use crate::sim::{Body, BodyId, Command, Simulation};
+
+/// Something from outside a match. With its scenario and its seed, the inputs decide everything in it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Input {
+    /// Drives a body directly, taking it from its brain and from any orders.
+    Command(BodyId, Command),
+    /// Gives a body a lasting order, taking it from its brain.
+    Order(BodyId, Order),
+    /// Sets how much safety matters to a body with the `runner` brain.
+    RiskVsTime(BodyId, f64),
+}
+
+impl Simulation {
+    /// Takes effect in the next step. An input for a body that does not exist does nothing.
+    pub fn apply(&mut self, input: Input) {
+        match input {
+            Input::Command(id, command) => {
+                ai::remove_brain(self, id);
+                self.set_command(id, command);
+            }
+            Input::Order(id, order) => {
+                let Some((entity, body)) = self.entity(id).zip(self.get::<Body>(id)) else { return };
+                let (aim, mut pilot) =
+                    (body.aim, self.get::<Pilot>(id).cloned().unwrap_or_else(|| Pilot::taking_over(body)));
+                pilot.take(order, aim);
+                ai::remove_brain(self, id);
+                self.world.entity_mut(entity).insert(pilot);
+            }
+            Input::RiskVsTime(id, risk_vs_time) => {
+                if let Some(mut runner) = self.get_mut::<Runner>(id).filter(|_| (0.0..=1e6).contains(&risk_vs_time)) {
+                    runner.set_risk_vs_time(risk_vs_time);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Checks a scenario's text against its map and weapons.
+
+use std::sync::Arc;
+
+use super::member::{self, Member};
+use super::rules::Rules;
+use super::{Referee, ScenarioSource, referee};
+use crate::document::Node;
+use crate::nav::Place;
+use crate::sim::{BodyId, Goods, Items, Simulation, Snapshot};
+use crate::soldier::Armoury;
+use crate::soldier::kit::Arm;
+use crate::{Error, Result, Stage, ai};
+
+const FORMAT_VERSION: u32 = 1;
+const MOST_ITEMS: usize = 10_000;
+const KEYS: [&str; 10] =
+    ["version", "name", "description", "map", "units_per_metre", "limits", "teams", "items", "weapons", "weapons_file"];
+
+/// A checked scenario with its map loaded, from which any number of matches can start.
+pub struct Scenario {
+    pub(super) source: ScenarioSource,
+    pub(crate) stage: Arc<Stage>,
+    pub(super) armoury: Armoury,
+    pub(crate) rules: Arc<Rules>,
+    pub(super) members: Vec<Member>,
+    /// The level with its props at rest and its items laid out, and nobody in it.
+    empty: Snapshot,
+}
+
+const PLUGINS: [fn(&mut Simulation); 2] = [ai::plugin, referee::plugin];
+
+impl Scenario {
+    /// Reads the files that the scenario names, loads its map and checks every key.
+    pub fn load(source: ScenarioSource) -> Result<Self> {
+        Self::load_with(source, |map| Stage::load(map).map(Arc::new))
+    }
+
+    pub(crate) fn load_with(
+        mut source: ScenarioSource,
+        stage_of: impl FnOnce(&crate::MapSource) -> Result<Arc<Stage>>,
+    ) -> Result<Self> {
+        let document = source.document()?;
+        if let Some(version) = document.get("version")
+            && version.whole(1..=u32::MAX)? > FORMAT_VERSION
+        {
+            return Err(version
+                .error(format!("is newer than {FORMAT_VERSION}, which this release reads"))
+                .with_remedy("update Defilade"));
+        }
+        document.allow(&KEYS)?.require("teams")?;
+        document.optional("description", Node::text)?;
+        let mut armoury = Armoury::built_in();
+        if let Some(file) = document.get("weapons_file") {
+            armoury = armoury.with_changes(&source.own_weapons(file)?)?;
+        }
+        if let Some(changes) = document.get("weapons") {
+            armoury = armoury.with_changes(changes)?;
+        }
+        let stage = stage_of(source.map(&document)?)?;
+        let members = member::read_all(document.require("teams")?, &stage, &armoury)?;
+        let items = read_items(document.items_of("items"), &stage, &armoury)?;
+        let name = document.optional("name", Node::name)?.unwrap_or_else(|| source.default_name());
+        let rules = Arc::new(Rules::read(name, &document, &members, &items, &stage)?);
+
+        let mut empty = Simulation::new(stage.clone(), 0, &PLUGINS);
+        empty.world.insert_resource(Referee::new(rules.clone()));
+        for PlacedItem { goods, place, respawn_s } in items {
+            empty.world.resource_mut::<Items>().place(goods, place.feet, respawn_s);
+        }
+        let scenario = Self { source, stage, armoury, rules, members, empty: empty.snapshot() };
+        scenario.check_room()?;
+        Ok(scenario)
+    }
+
+    /// A match at tick 0. The same seed gives the same match.
+    pub fn start(&self, seed: u64) -> Simulation {
+        let mut simulation = Simulation::bare(self.stage.clone(), &PLUGINS);
+        simulation.restore(&self.empty);
+        simulation.reseed(seed);
+        self.muster(&mut simulation, seed);
+        simulation
+    }
+
+    /// The body of the member with this name. Members without one are called `TEAM-1`, `TEAM-2` and so on.
+    pub fn body(&self, name: &str) -> Result<BodyId> {
+        member::find(&self.members, name, &self.rules.name)
+    }
+
+    /// The map with its areas.
+    pub fn stage(&self) -> &Arc<Stage> {
+        &self.stage
+    }
+}
+
+/// A point as a name, as "X,Y,Z" or as [X, Y, Z].
+pub fn read_place(node: &Node, stage: &Stage) -> Result<Place> {
+    let parts: Vec<String> = node.items().iter().map(Node::text).collect::<Result<_>>()?;
+    if node.items().len() != if node.is_numbers() { 3 } else { 1 } {
+        return Err(node.error("must be one point").with_remedy("give [X, Y, Z] in metres, or an entity's targetname"));
+    }
+    stage.place(&parts.join(","), &node.place)
+}
+
+/// One point, or a list of them.
+pub fn read_places(node: &Node, stage: &Stage) -> Result<Vec<Place>> {
+    let points = if node.is_numbers() { std::slice::from_ref(node) } else { node.items() };
+    if points.is_empty() {
+        return Err(node.error("must have at least one point"));
+    }
+    points.iter().map(|point| read_place(point, stage)).collect()
+}
+
+pub struct PlacedItem {
+    pub goods: Goods,
+    pub place: Place,
+    pub respawn_s: Option<f64>,
+}
+
+fn read_items(nodes: &[Node], stage: &Stage, armoury: &Armoury) -> Result<Vec<PlacedItem>> {
+    const KINDS: [&str; 6] = ["weapon", "ammo", "health", "bandage", "armour", "objective"];
+    let mut items = Vec::new();
+    for node in nodes {
+        let kind = node
+            .allow(&["kind", "name", "amount", "at", "respawn_s"])?
+            .require("kind")?
+            .choice("kind of item", &KINDS.map(|kind| (kind, kind)))?;
+        let amount = |default| node.whole_or("amount", 1..=100_000, default);
+        let goods = match kind {
+            "weapon" => {
+                let weapon = node.require("name").and_then(|name| armoury.get(&name.text()?, &name.place))?;
+                Goods::Weapon {
+                    spare_rounds: node.whole_or("amount", 0..=100_000, weapon.spare_rounds)?,
+                    arm: Arm::loaded(weapon),
+                }
+            }
+            "ammo" => Goods::Ammo {
+                kind: node.require("name").and_then(|name| armoury.ammo(&name.text()?, &name.place))?,
+                rounds: amount(30)?,
+            },
+            "health" => Goods::Medkits(amount(1)?),
+            "bandage" => Goods::Bandages(amount(1)?),
+            "armour" => Goods::Armour(amount(50)?),
+            _ => match node.get("amount") {
+                Some(amount) => {
+                    return Err(amount
+                        .error("does not apply to an objective item")
+                        .with_remedy("give `at` a point for each"));
+                }
+                None => Goods::Trophy(node.require("name")?.name()?.into()),
+            },
+        };
+        let respawn_s = node.optional("respawn_s", |wait| wait.number(0.0..=86_400.0))?;
+        let places = read_places(node.require("at")?, stage)?;
+        items.extend(places.into_iter().map(|place| PlacedItem { goods: goods.clone(), place, respawn_s }));
+        if items.len() > MOST_ITEMS {
+            return Err(Error::new(&node.place, format!("the scenario has more than the limit of {MOST_ITEMS} items")));
+        }
+    }
+    Ok(items)
+}

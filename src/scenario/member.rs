@@ -1,0 +1,247 @@
+//! The members of a scenario's teams. A member takes from its team every key that it does not give itself.
+
+use glam::DVec3;
+
+use super::load::read_places;
+use crate::document::{Node, is_same_name};
+use crate::nav::Place;
+use crate::planning::{Planner, RiskSettings};
+use crate::sim::{BodyId, Eyesight, Recruit, Team};
+use crate::soldier::Armoury;
+use crate::soldier::condition::{Condition, FULL_HEALTH};
+use crate::soldier::kit::{Kit, MOST_WEAPONS};
+use crate::soldier::stance::{Gait, Posture};
+use crate::{Error, Result, Stage};
+
+const MOST_TEAMS: usize = 16;
+const MOST_BODIES: u32 = 256;
+const KEYS: [&str; 20] = [
+    "count",
+    "brain",
+    "spawn",
+    "facing_deg",
+    "posture",
+    "gait",
+    "route",
+    "planner",
+    "risk",
+    "checkpoint_m",
+    "grid_m",
+    "weapons",
+    "ammo",
+    "endless_ammo",
+    "health",
+    "armour",
+    "bandages",
+    "medkits",
+    "field_of_view_deg",
+    "sight_range_m",
+];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum BrainKind {
+    Baseline,
+    Patrol,
+    Sentry,
+    Runner,
+    Idle,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Spawn {
+    At(Place),
+    /// With the team, at one of the map's spawns.
+    OfTheMap,
+    /// With the team, anywhere.
+    Random,
+}
+
+#[derive(Debug, Clone)]
+pub struct Member {
+    /// Without its place and facing, which may depend on the seed.
+    pub recruit: Recruit,
+    pub written_at: String,
+    pub spawn: Spawn,
+    pub yaw_rad: Option<f64>,
+    pub brain: BrainKind,
+    pub gait: Gait,
+    pub route: Vec<Place>,
+    pub planner: Planner,
+    pub settings: RiskSettings,
+}
+
+pub fn find(members: &[Member], name: &str, place: &str) -> Result<BodyId> {
+    let index = members.iter().position(|member| is_same_name(&member.recruit.name, name));
+    index
+        .map(|index| BodyId(index as u32))
+        .ok_or_else(|| Error::unknown(place, "member", name, members.iter().map(|member| &*member.recruit.name)))
+}
+
+pub fn read_all(teams: &Node, stage: &Stage, armoury: &Armoury) -> Result<Vec<Member>> {
+    let written_as_list = |error: Error| error.with_remedy("give each team a table of its own, as in [teams.blue]");
+    if !(1..=MOST_TEAMS).contains(&teams.entries().map_err(written_as_list)?.len()) {
+        return Err(teams.error(format!("must hold from 1 to {MOST_TEAMS} teams")));
+    }
+    let mut members: Vec<Member> = Vec::new();
+    for (index, team) in teams.entries()?.iter().enumerate() {
+        team.allow(&[&KEYS[..], &["respawn_s", "members", "objectives"]].concat())?;
+        let (first, listed) = (members.len(), team.items_of("members"));
+        let mut groups = Vec::new();
+        for member in listed {
+            member.allow(&[&KEYS[..], &["respawn_s", "name"]].concat())?;
+            groups.push((member, member.whole_or("count", 0..=MOST_BODIES, 1)?));
+        }
+        groups.push((team, team.whole_or("count", 0..=MOST_BODIES, u32::from(listed.is_empty()))?));
+        for (group, count) in groups.into_iter().filter(|(_, count)| *count > 0) {
+            if members.len() as u32 + count > MOST_BODIES {
+                return Err(Error::new(
+                    &group.place,
+                    format!("the scenario has more than the limit of {MOST_BODIES} bodies"),
+                ));
+            }
+            let keys = Keys { own: group, team };
+            let (model, spawns) = (keys.member(Team(index as u8), stage, armoury)?, keys.spawns(stage)?);
+            for number in 1..=count {
+                let rank = members.len() - first;
+                let name = match group.optional("name", Node::name)? {
+                    Some(name) if count == 1 => name,
+                    Some(name) => format!("{name}-{number}"),
+                    None => format!("{}-{}", team.key_as_name()?, rank + 1),
+                };
+                if find(&members, &name, "").is_ok() {
+                    return Err(
+                        Error::new(&group.place, format!("two members are called `{name}`")).with_remedy("rename one")
+                    );
+                }
+                let turn =
+                    if group.get("spawn").is_some() && !std::ptr::eq(group, team) { number as usize - 1 } else { rank };
+                let recruit = Recruit { name: name.into(), ..model.recruit.clone() };
+                members.push(Member { recruit, spawn: spawns[turn % spawns.len()], ..model.clone() });
+            }
+        }
+        if members.len() == first {
+            return Err(team.error("has no member").with_remedy("give it a `count` of 1 or more"));
+        }
+    }
+    Ok(members)
+}
+
+struct Keys<'a> {
+    own: &'a Node,
+    team: &'a Node,
+}
+
+impl Keys<'_> {
+    /// Whichever of the two tables gives `key`, the member's first.
+    fn giver(&self, key: &str) -> &Node {
+        if self.own.get(key).is_some() { self.own } else { self.team }
+    }
+
+    fn read<T>(&self, key: &str, read: impl FnOnce(&Node) -> Result<T>) -> Result<Option<T>> {
+        self.giver(key).optional(key, read)
+    }
+
+    fn number(&self, key: &str, range: std::ops::RangeInclusive<f64>, default: f64) -> Result<f64> {
+        self.giver(key).number_or(key, range, default)
+    }
+
+    fn spawns(&self, stage: &Stage) -> Result<Vec<Spawn>> {
+        Ok(match self.giver("spawn").get("spawn") {
+            None => vec![Spawn::OfTheMap],
+            Some(node) if node.text().is_ok_and(|text| is_same_name(&text, "random")) => vec![Spawn::Random],
+            Some(node) => read_places(node, stage)?.into_iter().map(Spawn::At).collect(),
+        })
+    }
+
+    fn kit(&self, armoury: &Armoury) -> Result<Kit> {
+        let read_weapons = |node: &Node| {
+            if node.items().len() > MOST_WEAPONS {
+                return Err(node.error(format!("lists more than the {MOST_WEAPONS} that a body can carry")));
+            }
+            let mut weapons = Vec::new();
+            for name in node.items() {
+                let weapon = armoury.get(&name.text()?, &name.place)?;
+                if weapons.contains(&weapon) {
+                    return Err(node
+                        .error(format!("lists `{}` twice", weapon.name))
+                        .with_remedy("give spare rounds and grenades with `ammo`"));
+                }
+                weapons.push(weapon);
+            }
+            Ok(weapons)
+        };
+        let mut kit = Kit::of(
+            self.read("weapons", read_weapons)?
+                .map_or_else(|| armoury.get("rifle", "").map(|rifle| vec![rifle]), Ok)?,
+        );
+        for spare in self.giver("ammo").get("ammo").map_or(Ok(&[][..]), Node::entries)? {
+            *kit.pouch(&armoury.ammo(&spare.key, &spare.place)?) = spare.whole(0..=100_000)?;
+        }
+        Ok(Kit {
+            has_endless_ammo: self.giver("endless_ammo").flag_or("endless_ammo", false)?,
+            bandages: self.giver("bandages").whole_or("bandages", 0..=100, 1)?,
+            medkits: self.giver("medkits").whole_or("medkits", 0..=100, 0)?,
+            ..kit
+        })
+    }
+
+    fn member(&self, team: Team, stage: &Stage, armoury: &Armoury) -> Result<Member> {
+        use BrainKind::{Baseline, Idle, Patrol, Runner, Sentry};
+        const BRAINS: [(&str, BrainKind); 5] =
+            [("baseline", Baseline), ("patrol", Patrol), ("sentry", Sentry), ("runner", Runner), ("idle", Idle)];
+        const POSTURES: [(&str, Posture); 3] =
+            [("stand", Posture::Stand), ("kneel", Posture::Kneel), ("prone", Posture::Prone)];
+        const GAITS: [(&str, Gait); 3] = [("walk", Gait::Walk), ("run", Gait::Run), ("sprint", Gait::Sprint)];
+        let planners = Planner::ALL.map(|planner| planner.to_string());
+        let planners: Vec<_> = planners.iter().map(String::as_str).zip(Planner::ALL).collect();
+
+        let route = self.read("route", |node| read_places(node, stage))?.unwrap_or_default();
+        let brain = self.read("brain", |node| node.choice("brain", &BRAINS))?.unwrap_or(if route.is_empty() {
+            Baseline
+        } else {
+            Patrol
+        });
+        if matches!(brain, Patrol | Runner) && route.is_empty() {
+            return Err(Error::new(&self.own.place, "this brain needs a `route`")
+                .with_remedy("add one, as in route = [\"quay\", [40, 30, 1]]"));
+        }
+        let recruit = Recruit {
+            posture: self.read("posture", |node| node.choice("posture", &POSTURES))?.unwrap_or_default(),
+            condition: Condition::fresh(
+                self.number("health", 1.0..=FULL_HEALTH, FULL_HEALTH)?,
+                self.number("armour", 0.0..=100.0, 0.0)?,
+            ),
+            kit: self.kit(armoury)?,
+            eyesight: Eyesight::new(
+                self.number("field_of_view_deg", 1.0..=360.0, Eyesight::FIELD_OF_VIEW_DEG)?,
+                self.number("sight_range_m", 0.0..=10_000.0, Eyesight::default().range_m)?,
+            ),
+            respawn_s: self.read("respawn_s", |node| node.number(0.0..=86_400.0))?,
+            ..Recruit::new(team, DVec3::ZERO)
+        };
+        let usual = RiskSettings::default();
+        Ok(Member {
+            recruit,
+            written_at: self.own.place.clone(),
+            spawn: Spawn::OfTheMap,
+            yaw_rad: self.read("facing_deg", |node| node.number(-360.0..=360.0))?.map(f64::to_radians),
+            brain,
+            gait: self.read("gait", |node| node.choice("gait", &GAITS))?.unwrap_or(if brain == Patrol {
+                Gait::Walk
+            } else {
+                Gait::Run
+            }),
+            route,
+            planner: self.read("planner", |node| node.choice("planner", &planners))?.unwrap_or(Planner::Grid),
+            settings: RiskSettings {
+                risk_vs_time: self.number("risk", 0.0..=1e6, usual.risk_vs_time)?,
+                checkpoint_m: self.number(
+                    "checkpoint_m",
+                    RiskSettings::LEAST_CHECKPOINT_M..=1000.0,
+                    usual.checkpoint_m,
+                )?,
+                grid_m: self.number("grid_m", RiskSettings::LEAST_GRID_M..=1000.0, usual.grid_m)?,
+            },
+        })
+    }
+}

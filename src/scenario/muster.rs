@@ -1,0 +1,142 @@
+//! Puts a scenario's members on the map, and briefs their brains.
+
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+
+use super::Scenario;
+use super::member::{BrainKind, Member, Spawn};
+use super::rules::Objective;
+use crate::ai::{Briefing, Duty, Errand, Rifleman, Runner, Sentry};
+use crate::nav::{Place, Sampler};
+use crate::planning::Threat;
+use crate::sim::{BodyId, Recruit, Simulation, Team};
+use crate::soldier::body::ELBOW_ROOM_M;
+use crate::{Error, Result, random};
+
+/// Members who share a spawn stand this far apart where there is room.
+const SPACING_M: f64 = 1.2;
+const RANDOM_DRAWS: usize = 6;
+
+impl Scenario {
+    /// For a team with no point of its own: the furthest from those `taken` of the map's spawns, or of a few random places.
+    fn home(&self, spawn: Spawn, taken: &[Place], rng: &mut ChaCha8Rng) -> Place {
+        let nav = &self.stage.nav;
+        let is_connected = |place: &Place| nav.largest_piece().next().is_some_and(|id| nav.reaches(place.area, id));
+        let room_m = |place: &Place| taken.iter().map(|other| other.feet.distance(place.feet)).fold(f64::MAX, f64::min);
+        let spawns = self.stage.spawns().map(|(_, place)| place).filter(|_| spawn == Spawn::OfTheMap);
+        let mut choices: Vec<Place> = spawns.filter(|place| room_m(place) > 5.0 && is_connected(place)).collect();
+        if choices.is_empty() {
+            let ground = Sampler::new(nav, nav.largest_piece());
+            choices = (0..RANDOM_DRAWS).map(|_| ground.draw(rng)).collect();
+        }
+        let first = choices[rng.random_range(0..choices.len())];
+        choices.into_iter().fold(first, |best, other| if room_m(&other) > room_m(&best) { other } else { best })
+    }
+
+    /// Where each member is to start, and where it does once all have room; `None` for one who finds none.
+    fn places(&self, seed: u64) -> Vec<(Place, Option<Place>)> {
+        let mut rng = random::stream(seed, "muster", [0, 0]);
+        let fixed = |member: &Member| if let Spawn::At(place) = member.spawn { Some(place) } else { None };
+        let mut taken: Vec<Place> = self.members.iter().filter_map(fixed).collect();
+        let (mut homes, mut places) = (Vec::<(Team, Spawn, Place)>::new(), Vec::<(Place, Option<Place>)>::new());
+        for member in &self.members {
+            let shared = homes.iter().find(|(team, spawn, _)| (*team, *spawn) == (member.recruit.team, member.spawn));
+            let home = fixed(member).or(shared.map(|(.., home)| *home)).unwrap_or_else(|| {
+                let home = self.home(member.spawn, &taken, &mut rng);
+                taken.push(home);
+                homes.push((member.recruit.team, member.spawn, home));
+                home
+            });
+            let room = |apart_m: f64| {
+                let is_free =
+                    |feet| places.iter().all(|&(home, place)| place.unwrap_or(home).feet.distance(feet) >= apart_m);
+                Some(home).filter(|home| is_free(home.feet)).or_else(|| self.stage.room_near(home.feet, is_free))
+            };
+            let is_alone = places.iter().all(|(other, _)| *other != home);
+            let place = room(if is_alone { ELBOW_ROOM_M } else { SPACING_M }).or_else(|| room(ELBOW_ROOM_M));
+            places.push((home, place));
+        }
+        places
+    }
+
+    pub(super) fn check_room(&self) -> Result<()> {
+        match self.members.iter().zip(self.places(1)).find(|(_, (_, place))| place.is_none()) {
+            Some((member, _)) => Err(Error::new(
+                &member.written_at,
+                format!("there is no room for `{}` near its spawn", member.recruit.name),
+            )
+            .with_remedy("lower the `count`, or give `spawn` more points")),
+            None => Ok(()),
+        }
+    }
+
+    fn duties(&self, id: BodyId, member: &Member) -> Vec<Duty> {
+        if let Some(errand) = Errand::round(member.route.clone()).filter(|_| member.brain == BrainKind::Patrol) {
+            return vec![Duty::Patrol(errand)];
+        }
+        let duty = |objective: &Objective| match objective.clone() {
+            Objective::Eliminate { .. } => Duty::Hunt,
+            Objective::Escort { charge, spot } if charge != id => Duty::Escort { charge, to: spot.centre },
+            Objective::Reach { spot, .. } | Objective::Hold { spot, .. } | Objective::Escort { spot, .. } => {
+                Duty::Occupy(spot.centre, spot.radius_m)
+            }
+            Objective::Collect { name, sites, to, .. } => {
+                Duty::Collect { name, sites, to: to.map(|spot| (spot.centre, spot.radius_m)) }
+            }
+        };
+        self.rules.teams[usize::from(member.recruit.team.0)].objectives.iter().map(duty).collect()
+    }
+
+    pub(super) fn muster(&self, simulation: &mut Simulation, seed: u64) {
+        let places = self.places(seed);
+        let all = || (0..).map(BodyId).zip(&self.members).zip(&places);
+        for ((id, member), &(home, place)) in all() {
+            let place = place.unwrap_or(home);
+            let enemies = || all().filter(|((_, other), _)| other.recruit.team != member.recruit.team);
+            let mut enemy_homes: Vec<Place> = enemies().map(|(_, (home, _))| *home).collect();
+            enemy_homes.sort_by(|a, b| b.feet.distance(place.feet).total_cmp(&a.feet.distance(place.feet)));
+            enemy_homes.dedup();
+
+            let objectives = &self.rules.teams[usize::from(member.recruit.team.0)].objectives;
+            let bound_for = member
+                .route
+                .iter()
+                .copied()
+                .find(|stop| *stop != home)
+                .or(objectives.first().and_then(|first| Some(first.spot()?.centre)));
+            let ahead = || {
+                Some(self.stage.nav.shortest_route(place, bound_for.or(enemy_homes.last().copied())?)?.first_yaw_rad())
+            };
+            let recruit = Recruit {
+                feet: place.feet,
+                yaw_rad: member.yaw_rad.or_else(ahead).unwrap_or(0.0),
+                ..member.recruit.clone()
+            };
+            match (member.brain, Errand::round(member.route.clone())) {
+                (BrainKind::Baseline | BrainKind::Patrol, _) => {
+                    simulation.enlist(recruit, Rifleman::new(self.duties(id, member), enemy_homes, member.gait))
+                }
+                (BrainKind::Sentry, _) => simulation.enlist(recruit, Sentry::new(member.recruit.posture)),
+                (BrainKind::Runner, Some(errand)) => {
+                    let armed = enemies().filter_map(|((id, other), (home, place))| {
+                        Some((
+                            id,
+                            Threat {
+                                feet: place.unwrap_or(*home).feet,
+                                weapon: other.recruit.kit.held()?.weapon.clone(),
+                            },
+                        ))
+                    });
+                    let (enemies, threats) = armed.unzip();
+                    let mut runner = Runner::new(
+                        Briefing { planner: member.planner, settings: member.settings, threats, enemies },
+                        errand,
+                    );
+                    runner.gait = member.gait;
+                    simulation.enlist(recruit, runner)
+                }
+                (BrainKind::Idle | BrainKind::Runner, _) => simulation.enlist(recruit, ()),
+            };
+        }
+    }
+}

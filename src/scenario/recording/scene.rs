@@ -1,0 +1,149 @@
+//! What there is to see at one tick. The window draws these, whether they come from a match or a recording.
+
+use glam::{DVec3, Quat};
+use serde::{Deserialize, Serialize};
+
+use crate::scenario::Scenario;
+use crate::sim::{Body, BodyId, Event, Goods, Grenades, Items, PropKind, Props, Simulation, Smoke, Team};
+use crate::soldier::aim::Aim;
+
+/// What stays the same through a match.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Cast {
+    pub scenario: String,
+    pub teams: Vec<String>,
+    /// Each body's name and team.
+    pub bodies: Vec<(String, Team)>,
+    pub weapons: Vec<String>,
+    /// Each objective's team, centre and radius.
+    pub spots: Vec<(Team, DVec3, f64)>,
+}
+
+impl Cast {
+    pub fn of(scenario: &Scenario) -> Self {
+        let sides = (0..).map(Team).zip(&scenario.rules.teams);
+        let spots = sides.flat_map(|(team, side)| {
+            side.objectives.iter().filter_map(move |objective| Some((team, objective.spot()?)))
+        });
+        Self {
+            scenario: scenario.rules.name.clone(),
+            teams: scenario.rules.teams.iter().map(|side| side.name.clone()).collect(),
+            bodies: scenario
+                .members
+                .iter()
+                .map(|member| (member.recruit.name.to_string(), member.recruit.team))
+                .collect(),
+            weapons: scenario.armoury.names().map(str::to_owned).collect(),
+            spots: spots.map(|(team, spot)| (team, spot.centre.feet, spot.radius_m)).collect(),
+        }
+    }
+
+    pub fn name(&self, id: BodyId) -> &str {
+        self.bodies.get(id.index()).map_or("somebody", |(name, _)| name)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Pose {
+    pub feet: DVec3,
+    pub aim: Aim,
+    pub height_m: f64,
+    pub lean: f64,
+    /// Rounded up, so that 0 is death.
+    pub health: u8,
+    pub has_surrendered: bool,
+    /// An index into the cast's weapons.
+    pub weapon: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Thing {
+    Crate,
+    Barrel,
+    Grenade,
+    Weapon,
+    Ammo,
+    FirstAid,
+    Armour,
+    Trophy,
+}
+
+/// The events that can be seen or read.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Mark {
+    Shot { by: BodyId },
+    Flight { from: DVec3, to: DVec3 },
+    Impact { at: DVec3, normal: DVec3 },
+    Hit { by: BodyId, target: BodyId, at: DVec3 },
+    Blast { at: DVec3, radius_m: f64 },
+    Died { body: BodyId, by: Option<BodyId> },
+    Surrendered { body: BodyId },
+    Said { by: BodyId, phrase: String },
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Scene {
+    /// In order of body id.
+    pub poses: Vec<Pose>,
+    pub things: Vec<(Thing, DVec3, Quat)>,
+    /// Each cloud of smoke's centre and radius.
+    pub clouds: Vec<(DVec3, f64)>,
+    pub marks: Vec<Mark>,
+}
+
+fn mark_of(event: &Event) -> Option<Mark> {
+    Some(match *event {
+        Event::Shot { by } => Mark::Shot { by },
+        Event::Flight { from, to } => Mark::Flight { from, to },
+        Event::Impact { at, normal, .. } => Mark::Impact { at, normal },
+        Event::Hit { by, target, at, .. } => Mark::Hit { by, target, at },
+        Event::Blast { at, radius_m, .. } => Mark::Blast { at, radius_m },
+        Event::Died { body, by } => Mark::Died { body, by },
+        Event::Surrendered { body } => Mark::Surrendered { body },
+        Event::Said { by, ref speech } => Mark::Said { by, phrase: speech.phrase.to_string() },
+        Event::Jammed { .. } | Event::Noise { .. } | Event::Respawned { .. } => return None,
+    })
+}
+
+impl Scene {
+    pub fn of(simulation: &Simulation, cast: &Cast) -> Self {
+        let world = &simulation.world;
+        let pose = |(_, body): (BodyId, &Body)| Pose {
+            feet: body.motion.feet,
+            aim: body.aim.turned(body.hands.recoil_rad),
+            height_m: body.stance.height_m,
+            lean: body.stance.lean,
+            health: body.condition.health.ceil() as u8,
+            has_surrendered: body.has_surrendered,
+            weapon: body.kit.held().and_then(|arm| cast.weapons.iter().position(|name| *name == *arm.weapon.name)),
+        };
+        let props = world.resource::<Props>().0.iter().map(|prop| {
+            (
+                if prop.kind == PropKind::Crate { Thing::Crate } else { Thing::Barrel },
+                prop.loose.centre.as_dvec3(),
+                prop.loose.rotation,
+            )
+        });
+        let items = world.resource::<Items>().lying().iter().map(|item| {
+            let thing = match &item.goods {
+                Goods::Weapon { arm, .. } if !arm.weapon.is_thrown => Thing::Weapon,
+                Goods::Weapon { .. } | Goods::Ammo { .. } => Thing::Ammo,
+                Goods::Bandages(_) | Goods::Medkits(_) => Thing::FirstAid,
+                Goods::Armour(_) => Thing::Armour,
+                Goods::Trophy(_) => Thing::Trophy,
+            };
+            (thing, item.at, Quat::from_rotation_z(item.id.0 as f32))
+        });
+        let grenades = world
+            .resource::<Grenades>()
+            .0
+            .iter()
+            .map(|grenade| (Thing::Grenade, grenade.loose.centre.as_dvec3(), Quat::IDENTITY));
+        Self {
+            poses: simulation.bodies().map(pose).collect(),
+            things: props.chain(items).chain(grenades).collect(),
+            clouds: world.resource::<Smoke>().0.iter().map(|cloud| (cloud.centre, cloud.radius_m())).collect(),
+            marks: simulation.events().iter().filter_map(mark_of).collect(),
+        }
+    }
+}

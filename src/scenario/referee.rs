@@ -1,0 +1,170 @@
+//! Follows the objectives and ends the match.
+
+use std::sync::Arc;
+
+use bevy::ecs::prelude::*;
+use serde::Serialize;
+
+use super::rules::{NO_WINNER, Objective, Rules};
+use crate::sim::{Body, BodyId, Clock, Consequences, Enlistment, Percepts, Phase, Roster, Score, Simulation, Team};
+
+/// Why a match ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reason {
+    /// A team met all its objectives.
+    Objectives,
+    /// A team reached the limit on kills.
+    Kills,
+    /// No team that could still win was left, but perhaps one with no objectives of its own.
+    LastStanding,
+    /// The time ran out.
+    Time,
+}
+
+impl std::fmt::Display for Reason {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(match self {
+            Self::Objectives => "objectives",
+            Self::Kills => "kills",
+            Self::LastStanding => "last standing",
+            Self::Time => "time",
+        })
+    }
+}
+
+/// How a match ended.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The team that won, if one did.
+    pub winner: Option<Team>,
+    /// The winner's name, or else `timeout`, `draw` or, where a lone team failed, `defeat`.
+    pub label: String,
+    /// Why it ended.
+    pub reason: Reason,
+    /// How many ticks it took.
+    pub ticks: u64,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct Progress {
+    pub done: u64,
+    pub needed: u64,
+    pub is_met: bool,
+}
+
+#[derive(Resource, Debug, Clone, Default, Serialize)]
+pub struct Referee {
+    #[serde(skip)]
+    pub rules: Arc<Rules>,
+    /// For each team, for each of its objectives.
+    pub progress: Vec<Vec<Progress>>,
+    outcome: Option<Outcome>,
+}
+
+impl Referee {
+    pub fn new(rules: Arc<Rules>) -> Self {
+        let progress = rules.teams.iter().map(|side| vec![Progress::default(); side.objectives.len()]).collect();
+        Self { rules, progress, outcome: None }
+    }
+}
+
+pub fn plugin(simulation: &mut Simulation) {
+    simulation.add_state_resource(Referee::default());
+    simulation.add_systems(Phase::Judge, judge.after(Consequences));
+}
+
+type Bodies<'w, 's> = Query<'w, 's, (&'static mut Body, &'static Enlistment, &'static mut Percepts)>;
+
+/// How much of an objective is done, and how much it needs.
+fn measure(objective: &Objective, team: Team, done: u64, roster: &Roster, bodies: &mut Bodies) -> (u64, u64) {
+    let body =
+        |id: &BodyId| bodies.get(roster.0[id.index()]).ok().map(|(body, ..)| body).filter(|body| body.is_in_play());
+    let in_play = || bodies.iter().map(|(body, ..)| body).filter(|body| body.is_in_play());
+    match objective {
+        Objective::Eliminate { targets } => {
+            (targets.iter().filter(|id| body(id).is_none()).count() as u64, targets.len() as u64)
+        }
+        Objective::Reach { spot, count } => {
+            (in_play().filter(|body| body.team == team && spot.holds(body.motion.feet)).count() as u64, (*count).into())
+        }
+        Objective::Hold { spot, ticks } => {
+            let is_within =
+                |is_own: bool| in_play().any(|body| (body.team == team) == is_own && spot.holds(body.motion.feet));
+            (done + u64::from(is_within(true) && !is_within(false)), *ticks)
+        }
+        Objective::Escort { charge, spot } => {
+            (u64::from(body(charge).is_some_and(|body| spot.holds(body.motion.feet))), 1)
+        }
+        Objective::Collect { name, count, to, .. } => {
+            let mut got = if to.is_some() { done } else { 0 };
+            for (mut body, ..) in bodies
+                .iter_mut()
+                .filter(|(body, ..)| body.team == team && to.is_none_or(|spot| spot.holds(body.motion.feet)))
+            {
+                got += body.kit.trophies.iter().filter(|carried| *carried == name).count() as u64;
+                body.kit.trophies.retain(|carried| to.is_none() || carried != name);
+            }
+            (got, (*count).into())
+        }
+    }
+}
+
+fn judge(clock: Res<Clock>, roster: Res<Roster>, mut referee: ResMut<Referee>, mut bodies: Bodies) {
+    let Referee { rules, progress, outcome: outcome @ None } = &mut *referee else { return };
+    let (mut winners, mut standing) = (smallvec::SmallVec::<[_; 4]>::new(), smallvec::SmallVec::<[_; 4]>::new());
+    for ((team, side), progress) in (0..).map(Team).zip(&rules.teams).zip(progress) {
+        for (index, (objective, progress)) in
+            side.objectives.iter().zip(&mut *progress).enumerate().filter(|(_, (_, progress))| !progress.is_met)
+        {
+            let (done, needed) = measure(objective, team, progress.done, &roster, &mut bodies);
+            *progress = Progress { done, needed, is_met: done >= needed };
+            for (.., mut percepts) in bodies.iter_mut().filter(|(body, ..)| progress.is_met && body.team == team) {
+                percepts.objectives_met |= 1 << index;
+            }
+        }
+        let can_return = |(body, enlistment, _): (&Body, &Enlistment, &Percepts)| {
+            body.is_in_play() || enlistment.recruit.respawn_s.is_some()
+        };
+        let members = || bodies.iter().filter(|(body, ..)| body.team == team);
+        let has_lost_its_charge = side.objectives.iter().zip(&*progress).any(|(objective, progress)| {
+            matches!(objective, Objective::Escort { charge, .. } if !progress.is_met && !bodies.get(roster.0[charge.index()]).is_ok_and(can_return))
+        });
+        if !progress.is_empty() && progress.iter().all(|progress| progress.is_met) {
+            winners.push((team, Reason::Objectives));
+        } else if rules
+            .kill_limit
+            .is_some_and(|limit| members().map(|(_, enlistment, _)| enlistment.score.kills).sum::<u32>() >= limit)
+        {
+            winners.push((team, Reason::Kills));
+        }
+        if members().any(can_return) && !has_lost_its_charge {
+            standing.push((team, side.objectives.is_empty()));
+        }
+    }
+    let [timeout, draw, defeat] = NO_WINNER;
+    let (winner, reason) = match (&winners[..], &standing[..]) {
+        ([(team, reason)], _) => (Ok(*team), *reason),
+        ([(_, reason), ..], _) => (Err(draw), *reason),
+        ([], []) => (Err(if rules.teams.len() == 1 { defeat } else { draw }), Reason::LastStanding),
+        ([], [(team, true)]) if rules.teams.len() > 1 => (Ok(*team), Reason::LastStanding),
+        _ if clock.tick + 1 >= rules.time_limit_ticks => (rules.winner_on_time.ok_or(timeout), Reason::Time),
+        _ => return,
+    };
+    let label = winner.map_or_else(str::to_owned, |team| rules.teams[usize::from(team.0)].name.clone());
+    *outcome = Some(Outcome { winner: winner.ok(), label, reason, ticks: clock.tick + 1 });
+}
+
+impl Simulation {
+    /// How the match ended, once it has. It can still be stepped after that.
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.world.get_resource::<Referee>()?.outcome.as_ref()
+    }
+
+    /// What a body has done so far; `None` if there is no such body.
+    pub fn score(&self, body: BodyId) -> Option<Score> {
+        self.get::<Enlistment>(body).map(|enlistment| enlistment.score)
+    }
+}

@@ -1,0 +1,138 @@
+//! Everything that a match is made from, as the user wrote it. A recording holds one of these.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::document::{self, Node};
+use crate::{Error, MapSource, Result, files};
+
+const BUILT_IN: [(&str, &str); 1] = [("skirmish", include_str!("../../assets/scenarios/skirmish.toml"))];
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Text {
+    name: String,
+    content: String,
+}
+
+impl Text {
+    fn read(path: &Path) -> Result<Self> {
+        Ok(Self { name: path.display().to_string(), content: files::decode(&files::read(path, document::LIMIT_MB)?) })
+    }
+
+    fn parse(&self) -> Result<Node> {
+        document::parse(&self.name, &self.content)
+    }
+}
+
+/// A scenario as it is stored, with any changes, before it is checked.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ScenarioSource {
+    scenario: Text,
+    settings: Vec<String>,
+    /// The file that the scenario's `weapons_file` names, once it has been read, and one given from outside.
+    own_weapons: Option<Text>,
+    given_weapons: Option<Text>,
+    #[serde(skip)]
+    pub(super) map: Option<MapSource>,
+    /// Where the files that it names are looked for. One from a recording has them all, and looks nowhere.
+    #[serde(skip)]
+    folder: Option<PathBuf>,
+}
+
+impl ScenarioSource {
+    /// Takes a built-in scenario by name, or else reads the TOML file at that path.
+    pub fn open(name_or_path: impl AsRef<Path>) -> Result<Self> {
+        let path = name_or_path.as_ref();
+        if let Some((name, text)) = BUILT_IN.iter().find(|(name, _)| Path::new(name) == path) {
+            return Ok(Self::from_text(*name, *text));
+        }
+        if !path.exists() {
+            return Err(Error::new(path.display(), "there is no such file or built-in scenario").with_remedy(format!(
+                "give the path of a .toml file, or one of: {}",
+                BUILT_IN.map(|(name, _)| name).join(", ")
+            )));
+        }
+        let Text { name, content } = Text::read(path)?;
+        Ok(Self { folder: path.parent().map(Path::to_owned), ..Self::from_text(name, content) })
+    }
+
+    /// Whether a command's argument means a scenario rather than a map.
+    pub(crate) fn is_meant_by(argument: &Path) -> bool {
+        BUILT_IN.iter().any(|(name, _)| Path::new(name) == argument)
+            || argument.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    }
+
+    /// A scenario held in memory; `name` stands for it in messages.
+    pub fn from_text(name: impl Into<String>, text: impl Into<String>) -> Self {
+        let scenario = Text { name: name.into(), content: text.into() };
+        Self {
+            scenario,
+            settings: Vec::new(),
+            own_weapons: None,
+            given_weapons: None,
+            map: None,
+            folder: Some(PathBuf::new()),
+        }
+    }
+
+    /// Changes one key, as in `teams.blue.count=6`. Later settings overrule earlier ones.
+    pub fn with_setting(mut self, setting: impl Into<String>) -> Self {
+        self.settings.push(setting.into());
+        self
+    }
+
+    /// Lays a weapon file over the scenario's weapons.
+    pub fn with_weapons(self, path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self { given_weapons: Some(Text::read(path.as_ref())?), ..self })
+    }
+
+    /// Plays on this map, whichever the scenario names.
+    pub fn with_map(self, map: MapSource) -> Self {
+        Self { map: Some(map), ..self }
+    }
+
+    pub(super) fn default_name(&self) -> String {
+        Path::new(&self.scenario.name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub(super) fn document(&self) -> Result<Node> {
+        let mut document = self.scenario.parse()?;
+        if let Some(weapons) = &self.given_weapons {
+            document.merge_under("weapons", &weapons.parse()?)?;
+        }
+        self.settings.iter().try_for_each(|setting| document.set(setting))?;
+        Ok(document)
+    }
+
+    /// A path in the file is taken from the file's folder, and one in a setting from the working folder.
+    fn path(&self, node: &Node) -> Result<PathBuf> {
+        let folder =
+            self.folder.as_deref().ok_or_else(|| node.error("names a file that the recording does not hold"))?;
+        let written = node.text()?.replace('\\', "/");
+        Ok(if node.place.starts_with("--set") { written.into() } else { folder.join(written) })
+    }
+
+    pub(super) fn own_weapons(&mut self, node: &Node) -> Result<Node> {
+        let text = match self.own_weapons.take() {
+            Some(text) => text,
+            None => Text::read(&self.path(node)?).map_err(|error| error.within(&node.place))?,
+        };
+        self.own_weapons.insert(text).parse()
+    }
+
+    pub(super) fn map(&mut self, document: &Node) -> Result<&MapSource> {
+        let mut map = match self.map.take() {
+            Some(map) => map,
+            None => {
+                let node = document.require("map")?;
+                let name = node.text()?;
+                let path = if MapSource::is_built_in(&name) { name.into() } else { self.path(node)? };
+                MapSource::open(path).map_err(|error| error.within(&node.place))?
+            }
+        };
+        let scale = document.optional("units_per_metre", |node| node.number(crate::map::limits::UNITS_PER_METRE))?;
+        map.units_per_metre = map.units_per_metre.or(scale);
+        Ok(self.map.insert(map))
+    }
+}

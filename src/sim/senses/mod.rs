@@ -1,0 +1,19 @@
+//! All that a brain learns of the world.
+
+mod hearing;
+mod outlook;
+mod percepts;
+mod sight;
+
+pub use hearing::listen;
+pub use outlook::{Felt, Outlook, Sensors};
+pub use percepts::{Contact, Hurt, Message, Percepts, Sound};
+pub use sight::{Eyesight, Senses};
+
+use super::{Phase, Simulation};
+
+pub fn plugin(simulation: &mut Simulation) {
+    simulation.add_state_component::<Senses>();
+    simulation.add_state_component::<Percepts>();
+    simulation.add_systems(Phase::Sense, sight::look);
+}

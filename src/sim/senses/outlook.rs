@@ -1,0 +1,130 @@
+//! Senses that are worked out only when asked for: items and projectiles in view, and rays.
+
+use std::sync::Arc;
+
+use bevy::ecs::prelude::*;
+use bevy::ecs::system::SystemParam;
+use glam::DVec3;
+
+use super::Percepts;
+use crate::Stage;
+use crate::geometry::{Bounds, Mask, Space};
+use crate::sim::bullets::Bullets;
+use crate::sim::{Body, BodyId, Grenades, Item, Items, PropKind, Props, Simulation, Smoke, Terrain};
+use crate::soldier::Weapon;
+
+/// Small things are made out no further than this.
+const SMALL_THING_RANGE_M: f64 = 40.0;
+/// A ray that passes this near an item finds it.
+const ITEM_HALF_SIZE_M: f64 = 0.25;
+
+/// Gives a system the senses without the state behind them.
+#[derive(SystemParam)]
+pub struct Sensors<'w> {
+    terrain: Res<'w, Terrain>,
+    props: Res<'w, Props>,
+    smoke: Res<'w, Smoke>,
+    items: Res<'w, Items>,
+    grenades: Res<'w, Grenades>,
+    bullets: Res<'w, Bullets>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Outlook<'a> {
+    pub stage: &'a Stage,
+    props: &'a Props,
+    smoke: &'a Smoke,
+    items: &'a Items,
+    grenades: &'a Grenades,
+    bullets: &'a Bullets,
+}
+
+impl Sensors<'_> {
+    pub fn outlook(&self) -> Outlook<'_> {
+        let Self { terrain, props, smoke, items, grenades, bullets } = self;
+        Outlook { stage: &terrain.0, props, smoke, items, grenades, bullets }
+    }
+}
+
+impl Simulation {
+    pub(crate) fn outlook(&self) -> Outlook<'_> {
+        let world = &self.world;
+        Outlook {
+            stage: self.stage(),
+            props: world.resource(),
+            smoke: world.resource(),
+            items: world.resource(),
+            grenades: world.resource(),
+            bullets: world.resource(),
+        }
+    }
+}
+
+/// What a ray met.
+#[derive(Debug, Clone, Copy)]
+pub enum Felt<'a> {
+    Level,
+    Prop { kind: PropKind, is_moving: bool },
+    Item(&'a Item),
+    Body { id: BodyId, is_moving: bool },
+}
+
+impl<'a> Outlook<'a> {
+    pub fn space(&self) -> &'a Space {
+        &self.stage.level.space
+    }
+
+    /// Whether neither a prop nor smoke is in the way.
+    pub fn is_unscreened(&self, eye: DVec3, point: DVec3) -> bool {
+        self.props.first_hit(eye, point).is_none() && !self.smoke.blocks(eye, point, self.space())
+    }
+
+    pub fn sees(&self, body: &Body, point: DVec3, range_m: f64) -> bool {
+        let eye = body.eye();
+        body.is_alive()
+            && eye.distance(point) <= range_m
+            && body.eyesight.off_centre(body.aim.direction(), point - eye).is_some()
+            && self.stage.has_line_of_sight(eye, point)
+            && self.is_unscreened(eye, point)
+    }
+
+    /// Those in view, and those at the body's feet.
+    pub fn items(self, body: &'a Body) -> impl Iterator<Item = &'a Item> {
+        self.items.lying().iter().filter(move |item| {
+            self.sees(body, item.at + DVec3::Z * 0.1, SMALL_THING_RANGE_M)
+                || (body.is_alive()
+                    && item.at.distance(body.motion.feet) < 2.0
+                    && self.items.within_reach(Some(item.id), body, self.stage).is_some())
+        })
+    }
+
+    /// The weapon, position and velocity of each grenade and bullet in view.
+    pub fn projectiles(self, body: &'a Body) -> impl Iterator<Item = (&'a Arc<Weapon>, DVec3, DVec3)> {
+        let grenades =
+            self.grenades.0.iter().map(|it| (&it.weapon, it.loose.centre.as_dvec3(), it.loose.velocity_mps.as_dvec3()));
+        let bullets = self.bullets.0.iter().map(|it| (&it.weapon, it.position, it.velocity_mps));
+        grenades.chain(bullets).filter(move |&(_, position, _)| self.sees(body, position, SMALL_THING_RANGE_M))
+    }
+
+    /// The fraction of `from + t × delta` at which it meets what would stop a body, or an item.
+    ///
+    /// It passes through bodies that are not in view, so that feeling about gives away no enemy.
+    pub fn feel(self, percepts: &Percepts, from: DVec3, delta: DVec3) -> Option<(f64, Felt<'a>)> {
+        let level = self.space().first_hit(from, from + delta, Mask::BODY).map(|hit| (hit.enter, Felt::Level));
+        let prop = self.props.first_hit(from, from + delta).map(|(fraction, index)| {
+            let prop = &self.props.0[index];
+            (fraction, Felt::Prop { kind: prop.kind, is_moving: prop.loose.velocity_mps.length() > 0.05 })
+        });
+        let items = self.items.lying().iter().filter_map(|item| {
+            let (enter, _) = Bounds::around([item.at]).padded(DVec3::splat(ITEM_HALF_SIZE_M)).clip(from, delta)?;
+            (enter > 0.0).then_some((enter, Felt::Item(item)))
+        });
+        let bodies = percepts.contacts.iter().filter(|contact| contact.is_in_view && contact.health > 0.0).filter_map(
+            |contact| {
+                let (fraction, _) = contact.silhouette().struck_at(from, delta)?;
+                Some((fraction, Felt::Body { id: contact.id, is_moving: contact.velocity_mps != DVec3::ZERO }))
+            },
+        );
+        items.chain(bodies).chain(prop).chain(level).min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+}

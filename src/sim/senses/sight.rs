@@ -1,0 +1,143 @@
+//! Seeing and noticing other bodies.
+
+use std::f64::consts::PI;
+
+use bevy::ecs::prelude::*;
+use glam::DVec3;
+use rand::RngExt;
+use serde::Serialize;
+
+use super::{Contact, Outlook, Percepts, Sensors};
+use crate::sim::{Body, BodyId, Clock, Roster};
+use crate::soldier::body::ELBOW_ROOM_M;
+use crate::soldier::perception::{FORGET_S, Glimpse, REACTION_S, REACTION_SPREAD};
+use crate::soldier::{TICK_S, ticks};
+
+/// Bodies look ten times a second, each on its own ticks.
+const LOOK_EVERY_TICKS: u64 = 6;
+/// A body that has fired stands out for this long.
+const FLASH_S: f64 = 0.5;
+/// One who is this near is felt, whichever way the observer faces.
+const TOUCH_M: f64 = ELBOW_ROOM_M + 0.15;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Eyesight {
+    /// The cosine of half the field of view, which is a cone about the aim.
+    rim_cosine: f64,
+    pub range_m: f64,
+}
+
+impl Default for Eyesight {
+    fn default() -> Self {
+        Self::new(Self::FIELD_OF_VIEW_DEG, 250.0)
+    }
+}
+
+impl Eyesight {
+    pub const FIELD_OF_VIEW_DEG: f64 = 160.0;
+
+    pub fn new(field_of_view_deg: f64, range_m: f64) -> Self {
+        Self { rim_cosine: (field_of_view_deg.to_radians() / 2.0).min(PI).cos(), range_m }
+    }
+
+    pub fn all_round(self) -> Self {
+        Self::new(360.0, self.range_m)
+    }
+
+    /// From 0 straight ahead to 1 at the rim of the field; `None` out of it. Who watches all round has no rim.
+    pub fn off_centre(&self, facing: DVec3, offset: DVec3) -> Option<f64> {
+        let (direction, range_m) = offset.normalize_and_length();
+        let off_centre =
+            if self.rim_cosine == -1.0 { 0.0 } else { (1.0 - facing.dot(direction)) / (1.0 - self.rim_cosine) };
+        (range_m <= self.range_m && off_centre <= 1.0).then_some(off_centre)
+    }
+}
+
+#[derive(Component, Debug, Clone, Serialize)]
+pub struct Senses {
+    reaction_s: f64,
+    /// For each body by id: rises while it is in view, and at 1 it is noticed.
+    awareness: Vec<f64>,
+}
+
+impl Senses {
+    pub fn new(clock: &Clock, id: BodyId) -> Self {
+        let share = 1.0 + clock.stream("reaction", id).random_range(-REACTION_SPREAD..REACTION_SPREAD);
+        Self { reaction_s: REACTION_S * share, awareness: Vec::new() }
+    }
+}
+
+/// How `other` appears, and the best point of it to shoot at.
+fn glimpse(
+    own: &Body,
+    (eye, facing): (DVec3, DVec3),
+    other: &Body,
+    outlook: &Outlook,
+    clock: &Clock,
+) -> Option<(Glimpse, DVec3)> {
+    let offset = other.motion.feet + DVec3::Z * 0.7 * other.stance.height_m - eye;
+    let is_touching = own.motion.feet.distance_squared(other.motion.feet) < TOUCH_M * TOUCH_M;
+    let off_centre = own.eyesight.off_centre(facing, offset).or(is_touching.then_some(1.0))?;
+    let mut points =
+        other.silhouette().points_in_view(eye, outlook.space()).filter(|&(point, _)| outlook.is_unscreened(eye, point));
+    let (best_point, best_share) = points.next()?;
+    let glimpse = Glimpse {
+        range_m: offset.length(),
+        visible_share: (best_share + points.map(|(_, share)| share).sum::<f64>()).min(1.0),
+        height_m: other.stance.height_m,
+        speed_mps: other.motion.velocity_mps.length(),
+        is_firing: other.hands.fired_tick.is_some_and(|tick| clock.tick - tick < ticks(FLASH_S)),
+        off_centre,
+    };
+    Some((glimpse, best_point))
+}
+
+pub fn look(
+    (clock, roster, sensors): (Res<Clock>, Res<Roster>, Sensors),
+    mut observers: Query<(&BodyId, &Body, &mut Senses, &mut Percepts)>,
+    bodies: Query<(&BodyId, &Body)>,
+) {
+    const SINCE_LOOK_S: f64 = LOOK_EVERY_TICKS as f64 * TICK_S;
+    let outlook = sensors.outlook();
+    for (&own_id, own, mut senses, mut percepts) in &mut observers {
+        if !(clock.tick + u64::from(own_id.0)).is_multiple_of(LOOK_EVERY_TICKS) {
+            continue;
+        }
+        percepts.age(&clock);
+        percepts.contacts.iter_mut().for_each(|contact| contact.is_in_view = false);
+        if !own.is_alive() {
+            senses.awareness.clear();
+            continue;
+        }
+        senses.awareness.resize(roster.0.len(), 0.0);
+        let (view, reaction_s) = ((own.eye(), own.aim.direction()), senses.reaction_s * own.condition.slowness());
+        for (&id, other) in bodies.iter().filter(|(id, _)| **id != own_id) {
+            let seen = glimpse(own, view, other, &outlook, &clock);
+            let gain = match seen {
+                // A soldier knows its own team at a glance.
+                Some(_) if other.team == own.team => 1.0,
+                Some((glimpse, _)) => SINCE_LOOK_S / (reaction_s * glimpse.obscurity()),
+                None => -SINCE_LOOK_S / FORGET_S,
+            };
+            let awareness = &mut senses.awareness[id.index()];
+            *awareness = (*awareness + gain).clamp(0.0, 1.0);
+            if let Some((glimpse, visible_point)) = seen.filter(|_| *awareness >= 1.0) {
+                percepts.see(Contact {
+                    id,
+                    team: other.team,
+                    feet: other.motion.feet,
+                    velocity_mps: other.motion.velocity_mps,
+                    aim: other.aim,
+                    stance: other.stance,
+                    health: other.condition.health,
+                    has_surrendered: other.has_surrendered,
+                    weapon: other.kit.held().map(|arm| arm.weapon.clone()),
+                    visible_point,
+                    visible_share: glimpse.visible_share,
+                    seen_tick: clock.tick,
+                    is_in_view: true,
+                });
+            }
+        }
+    }
+}
