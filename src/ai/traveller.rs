@@ -8,10 +8,10 @@ use super::journal::Decision;
 use super::{Journal, Mind};
 use crate::nav::{Follower, Place, Progress};
 use crate::planning::{Journey, Planner, Risk, RiskSettings};
-use crate::sim::Command;
+use crate::sim::{Command, Contact};
 use crate::soldier::body::ELBOW_ROOM_M;
 use crate::soldier::locomotion::{Footing, Stride};
-use crate::soldier::ticks;
+use crate::soldier::{seconds, ticks};
 
 const RETRY_S: f64 = 0.5;
 
@@ -81,6 +81,38 @@ impl<'a> Way<'a> {
     }
 }
 
+/// Hangs back behind a body that is going the same way, and goes round one that is not.
+fn among_others(stride: Stride, heading: DVec2, mind: Mind) -> Stride {
+    const FOLLOWING_M: f64 = 1.8;
+    const PASSING_M: f64 = 1.0;
+    let offset_of = |contact: &Contact| {
+        (contact.feet + contact.velocity_mps * seconds(mind.clock.tick - contact.seen_tick) - mind.body.motion.feet)
+            .truncate()
+    };
+    let is_ahead = |contact: &&Contact| {
+        let offset = offset_of(contact);
+        contact.health > 0.0
+            && mind.range_m(contact.feet) < FOLLOWING_M + 0.5
+            && offset.dot(heading) > 0.0
+            && heading.perp_dot(offset).abs() < ELBOW_ROOM_M + 0.05
+    };
+    let ahead = mind.percepts.contacts.iter().filter(|contact| contact.is_in_view).filter(is_ahead);
+    let Some(other) = ahead.min_by(|a, b| offset_of(a).length().total_cmp(&offset_of(b).length())) else {
+        return stride;
+    };
+    let (offset, its_mps, speed_mps) =
+        (offset_of(other), other.velocity_mps.truncate().dot(heading), stride.wish_mps.length());
+    let wish_mps = if its_mps > 0.6 * speed_mps {
+        stride.wish_mps * (0.7 + 0.3 * offset.length() / FOLLOWING_M).min(1.0)
+    } else if offset.length() < PASSING_M {
+        let aside = offset.normalize_or(heading).perp() * if heading.perp_dot(offset) < -0.02 { 1.0 } else { -1.0 };
+        (aside + heading * 0.5).normalize_or_zero() * speed_mps
+    } else {
+        stride.wish_mps
+    };
+    Stride { wish_mps, jump: false, ..stride }
+}
+
 /// Two who hold each other up step back for random times, so that one of them goes first.
 fn after_being_held_up(mind: Mind) -> Leg {
     let in_the_way =
@@ -123,7 +155,11 @@ impl Traveller {
             match leg {
                 Leg::Following(journey, follower) => {
                     match follower.steer(journey.route(), motion, way.pace_mps, !journey.is_planned_to_goal()) {
-                        Progress::Going(stride) => break stride,
+                        Progress::Going(stride) => {
+                            break follower
+                                .heading(journey.route())
+                                .map_or(stride, |heading| among_others(stride, heading, mind));
+                        }
                         Progress::Lost => *leg = after_being_held_up(mind),
                         Progress::Arrived if journey.is_planned_to_goal() => *leg = Leg::Arrived,
                         Progress::Arrived => journey.extend(&way.risk),

@@ -60,6 +60,12 @@ fn stride_through(from: &Waypoint, to: &Waypoint, motion: &Motion) -> Stride {
 }
 
 impl Follower {
+    /// The direction of the stretch that is being walked; `None` at a jump or a fall.
+    pub fn heading(&self, route: &Route) -> Option<DVec2> {
+        let [from, to] = route.waypoints.get(self.passed..)?.first_chunk()?;
+        (to.feet - from.feet).truncate().try_normalize().filter(|_| to.action == Action::Walk)
+    }
+
     /// `goes_on` says that more of the route will be added, so that the body need not slow for its end.
     pub fn steer(&mut self, route: &Route, motion: &Motion, pace_mps: f64, goes_on: bool) -> Progress {
         let here = motion.feet.truncate();

@@ -97,9 +97,9 @@ impl NavMesh {
         (0..self.graph.node_count() as u32).map(AreaId)
     }
 
-    /// The areas that may lie within a distance of a point, along each axis.
-    pub fn areas_near(&self, point: DVec3, range_m: f64) -> impl Iterator<Item = AreaId> + use<> {
-        self.index.near(&Bounds::around([point]).padded(DVec3::splat(range_m)))
+    /// The ground that may lie within a distance of a point, along each axis.
+    pub fn ground_near(&self, point: DVec3, range_m: f64) -> impl Iterator<Item = AreaId> + '_ {
+        self.index.near(&Bounds::around([point]).padded(DVec3::splat(range_m))).filter(|id| self.is_ground[id.index()])
     }
 
     /// The areas that a spawn can reach, or all of them where no spawn stands on one.

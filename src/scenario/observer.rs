@@ -122,7 +122,7 @@ impl Observer<'_> {
         let is_in_view = |(_, gateway): &(GatewayId, &Gateway)| {
             outlook.sees(self.body, nav.area(gateway.from).floor.lift(gateway.centre()) + DVec3::Z, NODE_RANGE_M)
         };
-        let near = nav.areas_near(self.body.motion.feet, NODE_RANGE_M).flat_map(|area| nav.exits(area));
+        let near = nav.ground_near(self.body.motion.feet, NODE_RANGE_M).flat_map(|area| nav.exits(area));
         near.filter(is_in_view).map(|exit| self.node(exit)).collect()
     }
 

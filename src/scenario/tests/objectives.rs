@@ -48,7 +48,13 @@ fn reaching_takes_as_many_as_the_count_says_and_objectives_are_done_in_turn() {
     ));
     let there =
         simulation.bodies().filter(|(_, body)| body.motion.feet.distance([35.0, 3.0, 0.0].into()) <= 2.0).count();
-    assert!(outcome.label == "blue" && there >= 3 && outcome.ticks > ticks(14.0), "{outcome:?}");
+    assert!(
+        outcome.label == "blue"
+            && there >= 3
+            && simulation.bodies().all(|(_, body)| body.motion.feet.z < 0.01)
+            && outcome.ticks > ticks(14.0),
+        "{outcome:?}"
+    );
 }
 
 #[test]
