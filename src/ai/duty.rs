@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Errand, Mind};
 use crate::nav::{AreaId, Place};
-use crate::sim::{BodyId, Goods, ItemId, SoundKind};
+use crate::sim::{BodyId, Goods, Item, ItemId, SoundKind};
 use crate::soldier::ticks;
 
 /// A place has been visited once the body is this near it.
@@ -45,6 +45,10 @@ pub struct Goal {
 }
 
 impl Goal {
+    pub fn fetching(item: &Item, mind: Mind, reason: &'static str) -> Option<Self> {
+        Some(Self { fetch: Some(item.id), ..Self::near(mind.outlook.stage.snap(item.at)?, 0.5, reason) })
+    }
+
     fn near(place: Place, within_m: f64, reason: &'static str) -> Self {
         Self { place, within_m, reason, fetch: None }
     }
@@ -113,7 +117,6 @@ impl Duty {
         is_cut_off: bool,
         search: &mut Search,
     ) -> Option<Goal> {
-        let stage = mind.outlook.stage;
         match self {
             Self::Hunt => search.goal(mind, is_cut_off),
             Self::Patrol(errand) => {
@@ -135,18 +138,11 @@ impl Duty {
                 if let Some((place, radius_m)) = to.filter(|_| mind.body.kit.trophies.contains(name)) {
                     return Some(Goal::near(place, 0.7 * radius_m, "it carries an objective item"));
                 }
-                let in_view = mind
-                    .outlook
-                    .items(mind.body)
-                    .filter(|item| matches!(&item.goods, Goods::Trophy(known) if known == name));
+                let in_view =
+                    mind.outlook.items(mind.body, |item| matches!(&item.goods, Goods::Trophy(known) if known == name));
                 let nearest =
                     in_view.min_by(|a, b| mind.range_m(a.at).total_cmp(&mind.range_m(b.at))).filter(|_| !is_cut_off);
-                let fetch = nearest.and_then(|item| {
-                    Some(Goal {
-                        fetch: Some(item.id),
-                        ..Goal::near(stage.snap(item.at)?, 0.5, "an objective item lies there")
-                    })
-                });
+                let fetch = nearest.and_then(|item| Goal::fetching(item, mind, "an objective item lies there"));
                 let is_done = |place: &Place| {
                     mind.range_m(place.feet) <= VISITED_M
                         || (is_cut_off && current.is_some_and(|goal| goal.place == *place))

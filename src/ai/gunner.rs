@@ -8,6 +8,7 @@ use super::{Journal, Mind};
 use crate::random;
 use crate::sim::{BodyId, Command, Contact, Trigger};
 use crate::soldier::aim::{self, Aim, TURN_RAD_PER_S};
+use crate::soldier::kit::Arm;
 use crate::soldier::{TICK_S, ballistics, seconds, ticks};
 
 /// Fire is held while a friend is this near the line of it.
@@ -60,23 +61,20 @@ impl Gunner {
         target
     }
 
-    /// Where the target should be by now, and the aim that would hit it.
-    pub fn solution(target: &Contact, mind: Mind) -> (DVec3, Aim) {
+    /// The aim that would hit the target, where it should be by now.
+    pub fn solution(target: &Contact, mind: Mind) -> Aim {
         let (eye, velocity_mps) = (mind.body.eye(), if target.is_in_view { target.velocity_mps } else { DVec3::ZERO });
         let weapon = mind.body.kit.held().map(|arm| &arm.weapon);
         // A grenade that misses the feet still bursts beside them.
         let point =
             if weapon.is_some_and(|weapon| weapon.grenade.is_some()) { target.feet } else { target.visible_point };
         let expected = point + velocity_mps * seconds(mind.clock.tick - target.seen_tick);
-        (
-            expected,
-            weapon.map_or(Aim::along(expected - eye), |weapon| ballistics::lead(weapon, eye, expected, velocity_mps)),
-        )
+        weapon.map_or(Aim::along(expected - eye), |weapon| ballistics::lead(weapon, eye, expected, velocity_mps))
     }
 
     /// Whether a friend in view is in the line of fire, or anybody of the team within a grenade's blast.
-    pub fn endangers_a_friend(target: &Contact, mind: Mind) -> bool {
-        let (eye, grenade) = (mind.body.eye(), mind.body.kit.held().and_then(|arm| arm.weapon.grenade));
+    pub fn endangers_a_friend(arm: &Arm, target: &Contact, mind: Mind) -> bool {
+        let (eye, grenade) = (mind.body.eye(), arm.weapon.grenade);
         let blast_m = grenade.map_or(0.0, |grenade| grenade.blast_radius_m);
         let (direction, range_m) = (target.visible_point - eye).normalize_and_length();
         let is_friend =
@@ -101,18 +99,23 @@ impl Gunner {
         arm.inspect(|arm| self.next_shot_tick = tick + ticks(1.0 / arm.weapon.aimed_shots_per_s)).is_some()
     }
 
-    /// Tracks the target and fires aimed shots at it.
-    pub fn engage(&mut self, target: &Contact, mind: Mind, command: &mut Command) {
-        let (expected, wanted) = Self::solution(target, mind);
-        if self.turn_towards(wanted, mind, command)
-            && let Some(arm) = mind.body.kit.held()
-            && !Self::endangers_a_friend(target, mind)
-            && self.is_shot_due(mind)
+    /// Makes the command's shot stray as following a moving target does.
+    pub fn add_tracking_error(target: &Contact, mind: Mind, command: &mut Command) {
+        let Some((arm, aim)) = mind.body.kit.held().zip(command.aim) else { return };
+        let relative_mps = target.velocity_mps - mind.body.motion.velocity_mps;
+        let spread_rad = aim::tracking_spread_rad(&arm.weapon, target.visible_point - mind.body.eye(), relative_mps);
+        command.aim =
+            Some(Aim::along(aim.off_by(random::scatter(&mut mind.clock.stream("tracking", mind.id), spread_rad))));
+    }
+
+    /// Tracks the target and fires aimed shots at it, or with `holds_trigger` as fast as the weapon will.
+    pub fn engage(&mut self, target: &Contact, holds_trigger: bool, mind: Mind, command: &mut Command) {
+        if self.turn_towards(Self::solution(target, mind), mind, command)
+            && mind.body.kit.held().is_some_and(|arm| !Self::endangers_a_friend(arm, target, mind))
+            && (holds_trigger || self.is_shot_due(mind))
         {
-            let relative_mps = target.velocity_mps - mind.body.motion.velocity_mps;
-            let spread_rad = aim::tracking_spread_rad(&arm.weapon, expected - mind.body.eye(), relative_mps);
-            let error_rad = random::scatter(&mut mind.clock.stream("tracking", mind.id), spread_rad);
-            (command.aim, command.trigger) = (Some(Aim::along(wanted.off_by(error_rad))), Trigger::Normal);
+            command.trigger = Trigger::Normal;
+            Self::add_tracking_error(target, mind, command);
         }
     }
 

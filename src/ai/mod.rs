@@ -42,11 +42,18 @@ impl<'a> Mind<'a> {
     }
 }
 
+/// Marks a body that is driven from outside.
+#[derive(Component, Debug, Clone, serde::Serialize)]
+struct Driven;
+
 /// The state of one kind of brain.
 trait Brain: Component<Mutability = bevy::ecs::component::Mutable> {
+    /// Whether it acts for somebody outside, and so thinks while the body's own brain does not.
+    const IS_PROXY: bool = false;
+
     fn think(&mut self, mind: Mind, journal: &mut Journal) -> Command;
 
-    /// Called instead of `think` while the body is dead or has surrendered.
+    /// Called instead of `think` while the body is dead, has surrendered or is driven by another.
     fn rest(&mut self);
 }
 
@@ -61,10 +68,11 @@ fn think<B: Brain>(
     knowledge: Knowledge,
     mut journal: ResMut<Journal>,
     mut brains: Query<(&BodyId, &Body, &Percepts, &mut B, &mut Command)>,
+    driven: Query<(), With<Driven>>,
 ) {
     let (outlook, mut in_order) = (knowledge.sensors.outlook(), brains.iter_many_mut(&knowledge.roster.0));
     while let Some((&id, body, percepts, mut brain, mut command)) = in_order.fetch_next() {
-        if body.is_in_play() {
+        if body.is_in_play() && driven.contains(knowledge.roster.0[id.index()]) == B::IS_PROXY {
             *command = brain.think(Mind { id, body, percepts, outlook, clock: &knowledge.clock }, &mut journal);
         } else {
             brain.rest();
@@ -78,12 +86,21 @@ pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_component::<Sentry>();
     simulation.add_state_component::<Rifleman>();
     simulation.add_state_component::<Pilot>();
+    simulation.add_state_component::<Driven>();
     simulation.add_systems(Phase::Think, (think::<Runner>, think::<Sentry>, think::<Rifleman>, think::<Pilot>).chain());
 }
 
-/// Takes a body from whatever brain drives it.
-pub fn remove_brain(simulation: &mut Simulation, id: BodyId) {
-    if let Some(entity) = simulation.entity(id) {
-        simulation.world.entity_mut(entity).remove::<(Runner, Sentry, Rifleman, Pilot)>();
-    }
+/// Sets a body's own brain aside, or gives the body back to it, and puts `pilot` in place of any other.
+pub fn hand_over(simulation: &mut Simulation, id: BodyId, is_driven: bool, pilot: Option<Pilot>) {
+    let Some(entity) = simulation.entity(id) else { return };
+    let mut entity = simulation.world.entity_mut(entity);
+    if is_driven {
+        entity.insert(Driven)
+    } else {
+        entity.remove::<Driven>()
+    };
+    match pilot {
+        Some(pilot) => entity.insert(pilot),
+        None => entity.remove::<Pilot>(),
+    };
 }

@@ -240,7 +240,7 @@ impl Pilot {
         let (eye, Feedback { face_target, lead_target, attack, trip, .. }) = (mind.body.eye(), self.feedback);
         let known = |id: Option<BodyId>| mind.percepts.contact(id?);
         let wanted = match (known(lead_target), known(face_target), self.facing) {
-            (Some(target), ..) => Some(Gunner::solution(target, mind).1),
+            (Some(target), ..) => Some(Gunner::solution(target, mind)),
             (_, Some(target), _) => Some(Aim::along(target.visible_point - eye)),
             (.., Facing::Point(point)) => Some(Aim::along(point - eye)),
             (.., Facing::Aim(aim)) => Some(aim),
@@ -257,11 +257,16 @@ impl Pilot {
         let mode = mind.body.kit.held().map(|arm| if attack == Trigger::Alt { arm.next_mode() } else { arm.mode });
         if attack != Trigger::Off && is_there && (mode == Some(FireMode::Auto) || self.gunner.is_shot_due(mind)) {
             command.trigger = attack;
+            known(lead_target.or(face_target))
+                .into_iter()
+                .for_each(|target| Gunner::add_tracking_error(target, mind, command));
         }
     }
 }
 
 impl Brain for Pilot {
+    const IS_PROXY: bool = true;
+
     fn think(&mut self, mind: Mind, journal: &mut Journal) -> Command {
         let mut command = Command { say: self.speeches.pop_front(), ..self.held.clone() };
         if mind.body.hands.task().is_none() {

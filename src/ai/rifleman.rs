@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy::ecs::prelude::*;
+use glam::DVec2;
 use serde::Serialize;
 
 use super::duty::{Duty, Goal, Search};
@@ -11,7 +12,10 @@ use super::journal::Decision;
 use super::traveller::{Travel, Traveller, Way};
 use super::{Brain, Journal, Mind, upkeep};
 use crate::nav::Place;
-use crate::sim::{Act, Command, Contact};
+use crate::sim::{Act, Command, Contact, ItemId};
+use crate::soldier::FireMode;
+use crate::soldier::body::REACH_M;
+use crate::soldier::kit::Arm;
 use crate::soldier::stance::Gait;
 use crate::stage::point_text;
 
@@ -30,6 +34,7 @@ pub struct Rifleman {
     search: Search,
     goal: Option<Goal>,
     is_cut_off: bool,
+    out_of_reach: Option<ItemId>,
     traveller: Traveller,
     gunner: Gunner,
 }
@@ -49,6 +54,7 @@ impl Rifleman {
             search,
             goal: None,
             is_cut_off: false,
+            out_of_reach: None,
             traveller: Traveller::default(),
             gunner: Gunner::default(),
         }
@@ -60,7 +66,20 @@ impl Rifleman {
         };
         let mut hunt = Duty::Hunt;
         let duty = self.duties.iter_mut().enumerate().find(is_open).map_or(&mut hunt, |(_, duty)| duty);
-        let goal = duty.goal(mind, self.goal, std::mem::take(&mut self.is_cut_off), &mut self.search);
+        let is_cut_off = std::mem::take(&mut self.is_cut_off);
+        if is_cut_off {
+            self.out_of_reach = self.goal.and_then(|goal| goal.fetch).or(self.out_of_reach);
+        }
+        // A charge that is sent out unarmed stays so.
+        let takes_supplies = upkeep::is_lull(mind) && !(mind.body.kit.arms.is_empty() && !matches!(duty, Duty::Hunt));
+        let supply = takes_supplies
+            .then(|| upkeep::wanted_item(mind))
+            .flatten()
+            .filter(|item| Some(item.id) != self.out_of_reach);
+        let supply = supply.and_then(|item| Goal::fetching(item, mind, "it is short of what lies there"));
+        let errand =
+            self.goal.filter(|goal| goal.fetch.is_some() && !is_cut_off && mind.range_m(goal.place.feet) > REACH_M);
+        let goal = errand.or(supply).or_else(|| duty.goal(mind, self.goal, is_cut_off, &mut self.search));
         if let Some(goal) = goal.filter(|goal| self.goal.is_none_or(|last| last.place != goal.place)) {
             journal.record(mind, || Decision {
                 choice: format!("go to {}", point_text(goal.place.feet)),
@@ -88,8 +107,25 @@ impl Rifleman {
 }
 
 fn has_a_shot(target: &Contact, mind: Mind) -> bool {
-    let chance = mind.body.kit.held().map_or(0.0, |arm| arm.weapon.static_hit_probability(mind.range_m(target.feet)));
-    chance >= WORTH_A_SHOT && upkeep::can_fight(&mind.body.kit) && !Gunner::endangers_a_friend(target, mind)
+    mind.body.kit.held().is_some_and(|arm| {
+        arm.weapon.static_hit_probability(mind.range_m(target.feet)) >= WORTH_A_SHOT
+            && !Gunner::endangers_a_friend(arm, target, mind)
+    })
+}
+
+/// Automatic fire pays where the recoil that builds up still leaves the muzzle on the body.
+fn holds_trigger(target: &Contact, mind: Mind) -> bool {
+    const CLIMB_M: f64 = 0.45;
+    let climb_m =
+        |arm: &Arm| mind.body.hands.recoil_rad.y.max(arm.weapon.recoil_mrad / 1000.0) * mind.range_m(target.feet);
+    mind.body.kit.held().is_some_and(|arm| arm.mode == FireMode::Auto && climb_m(arm) < CLIMB_M)
+}
+
+/// The way out of its own grenade's blast, if it stands in it.
+fn way_back(target: &Contact, mind: Mind) -> Option<DVec2> {
+    let grenade = mind.body.kit.held()?.weapon.grenade?;
+    (mind.range_m(target.feet) < grenade.blast_radius_m + 0.5)
+        .then(|| (mind.body.motion.feet - target.feet).truncate().normalize_or_zero())
 }
 
 impl Brain for Rifleman {
@@ -98,10 +134,15 @@ impl Brain for Rifleman {
         let mut command = Command { gait: self.gait, act, ..Command::default() };
         match self.gunner.choose(mind, journal) {
             Some(_) if !kit.arms.is_empty() && !upkeep::can_fight(kit) => command.act = Some(Act::Surrender),
-            Some(target) if has_a_shot(target, mind) => self.gunner.engage(target, mind, &mut command),
+            Some(target) if has_a_shot(target, mind) => {
+                self.gunner.engage(target, holds_trigger(target, mind), mind, &mut command)
+            }
             target => {
-                self.advance(mind, journal, &mut command);
-                match target.map(|target| Gunner::solution(target, mind).1).or_else(|| Gunner::alarm(mind)) {
+                match target.and_then(|target| way_back(target, mind)) {
+                    Some(away) => (command.movement, command.mind_edges) = (away, true),
+                    None => self.advance(mind, journal, &mut command),
+                }
+                match target.map(|target| Gunner::solution(target, mind)).or_else(|| Gunner::alarm(mind)) {
                     Some(aim) => _ = self.gunner.turn_towards(aim, mind, &mut command),
                     None => self.gunner.face_ahead(mind, &mut command),
                 }

@@ -116,7 +116,7 @@ impl Brain for Runner {
 
     fn rest(&mut self) {
         self.errand.restart();
-        self.traveller.replan("it respawned");
+        self.traveller.replan("it is back in play");
         self.gunner = Gunner::default();
     }
 }

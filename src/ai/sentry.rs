@@ -25,7 +25,7 @@ impl Brain for Sentry {
         let act = upkeep::next_act(mind, upkeep::is_lull(mind));
         let mut command = Command { posture: self.posture, act, ..Command::default() };
         if let Some(target) = self.gunner.choose(mind, journal) {
-            self.gunner.engage(target, mind, &mut command);
+            self.gunner.engage(target, false, mind, &mut command);
         } else if let Some(aim) = Gunner::alarm(mind).filter(|_| mind.body.eyesight != mind.body.eyesight.all_round()) {
             self.gunner.turn_towards(aim, mind, &mut command);
         }

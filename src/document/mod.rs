@@ -4,6 +4,7 @@ mod parse;
 mod read;
 
 pub use parse::parse;
+use unicode_normalization::UnicodeNormalization;
 
 /// Scenario and weapon files longer than this are refused.
 pub const LIMIT_MB: u64 = 4;
@@ -45,10 +46,11 @@ impl Node {
     }
 }
 
-/// Names differ neither by case nor by `-` or a space for `_`.
+/// Names differ neither by case, nor by how Unicode spells a letter, nor by `-` or a space for `_`.
 pub fn is_same_name(a: &str, b: &str) -> bool {
-    fn plain(name: &str) -> impl Iterator<Item = char> {
-        name.trim().chars().flat_map(char::to_lowercase).map(|c| if c == '-' || c == ' ' { '_' } else { c })
-    }
     plain(a).eq(plain(b))
+}
+
+fn plain(name: &str) -> impl Iterator<Item = char> {
+    name.trim().nfkc().flat_map(char::to_lowercase).map(|c| if c == '-' || c == ' ' { '_' } else { c })
 }

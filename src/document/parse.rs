@@ -38,6 +38,9 @@ fn parse_exactly(file: &str, text: &str) -> Result<Node> {
         };
         Error::new(place(offset), format!("{} in `{}`", error.message().trim_end(), excerpt(line))).with_remedy(remedy)
     })?;
+    if table.get_ref().is_empty() {
+        return Err(Error::new(file, "the file has no key in it"));
+    }
     Ok(Node { place: file.to_owned(), key: String::new(), value: table_of(table.get_ref(), &place)? })
 }
 
@@ -47,7 +50,7 @@ fn table_of(table: &DeTable, place: &dyn Fn(usize) -> String) -> Result<Value> {
     let mut seen = std::collections::HashSet::new();
     let nodes = entries.into_iter().map(|(key, value)| {
         let node = Node { place: place(key.span().start), ..node_of(key.get_ref(), value, place)? };
-        let is_new = seen.insert(node.key.to_lowercase().replace(['-', ' '], "_"));
+        let is_new = seen.insert(super::plain(&node.key).collect::<String>());
         if is_new { Ok(node) } else { Err(node.error("is given twice").with_remedy("keep one of them")) }
     });
     nodes.collect::<Result<_>>().map(Value::Table)

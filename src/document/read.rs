@@ -111,7 +111,11 @@ impl Node {
 
     fn checked_name(&self, name: String) -> Result<String> {
         let is_fit = (1..=64).contains(&name.chars().count()) && !name.contains(char::is_control);
-        if is_fit { Ok(name) } else { Err(self.error("must be a name of 1 to 64 characters on one line")) }
+        if is_fit {
+            Ok(unicode_normalization::UnicodeNormalization::nfc(name.as_str()).collect())
+        } else {
+            Err(self.error("must be a name of 1 to 64 characters on one line"))
+        }
     }
 
     /// Whether this is a list of numbers, and so one point and not a list of points.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::{Level, limits, quake};
+use crate::document::is_same_name;
 use crate::{Error, Result, files};
 
 const BUILT_IN: [(&str, &[u8]); 1] = [("harbour", include_bytes!("../../maps/harbour.map"))];
@@ -21,8 +22,8 @@ impl MapSource {
     pub fn open(name_or_path: impl AsRef<Path>) -> Result<Self> {
         let path = name_or_path.as_ref();
         let name = path.display().to_string();
-        if let Some((_, bytes)) = BUILT_IN.iter().find(|(known, _)| *known == name) {
-            return Ok(Self::from_bytes(name, *bytes));
+        if let Some((known, bytes)) = BUILT_IN.iter().find(|(known, _)| is_same_name(known, &name)) {
+            return Ok(Self::from_bytes(*known, *bytes));
         }
         if !path.exists() {
             let names = BUILT_IN.map(|(name, _)| name).join(", ");
@@ -33,7 +34,7 @@ impl MapSource {
     }
 
     pub(crate) fn is_built_in(name: &str) -> bool {
-        BUILT_IN.iter().any(|(known, _)| *known == name)
+        BUILT_IN.iter().any(|(known, _)| is_same_name(known, name))
     }
 
     /// A map held in memory; `name` stands for it in messages.

@@ -15,6 +15,8 @@ pub enum Input {
     Order(BodyId, Order),
     /// Sets how much safety matters to a body with the `runner` brain.
     RiskVsTime(BodyId, f64),
+    /// Gives a body back to its brain, which starts afresh from what the body remembers.
+    Release(BodyId),
 }
 
 impl Simulation {
@@ -22,16 +24,19 @@ impl Simulation {
     pub fn apply(&mut self, input: Input) {
         match input {
             Input::Command(id, command) => {
-                ai::remove_brain(self, id);
+                ai::hand_over(self, id, true, None);
                 self.set_command(id, command);
             }
+            Input::Release(id) => {
+                ai::hand_over(self, id, false, None);
+                self.set_command(id, Command::default());
+            }
             Input::Order(id, order) => {
-                let Some((entity, body)) = self.entity(id).zip(self.get::<Body>(id)) else { return };
+                let Some(body) = self.get::<Body>(id) else { return };
                 let (aim, mut pilot) =
                     (body.aim, self.get::<Pilot>(id).cloned().unwrap_or_else(|| Pilot::taking_over(body)));
                 pilot.take(order, aim);
-                ai::remove_brain(self, id);
-                self.world.entity_mut(entity).insert(pilot);
+                ai::hand_over(self, id, true, Some(pilot));
             }
             Input::RiskVsTime(id, risk_vs_time) => {
                 if let Some(mut runner) = self.get_mut::<Runner>(id).filter(|_| (0.0..=1e6).contains(&risk_vs_time)) {

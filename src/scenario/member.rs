@@ -101,6 +101,9 @@ pub fn read_all(teams: &Node, stage: &Stage, armoury: &Armoury) -> Result<Vec<Me
             }
             let keys = Keys { own: group, team };
             let (model, spawns) = (keys.member(Team(index as u8), stage, armoury)?, keys.spawns(stage)?);
+            if !std::ptr::eq(group, team) {
+                check_used(group, std::slice::from_ref(&model))?;
+            }
             for number in 1..=count {
                 let rank = members.len() - first;
                 let name = match group.optional("name", Node::name)? {
@@ -122,8 +125,23 @@ pub fn read_all(teams: &Node, stage: &Stage, armoury: &Armoury) -> Result<Vec<Me
         if members.len() == first {
             return Err(team.error("has no member").with_remedy("give it a `count` of 1 or more"));
         }
+        check_used(team, &members[first..])?;
     }
     Ok(members)
+}
+
+/// A key that does nothing would make a sweep over it look like a finding.
+fn check_used(table: &Node, takers: &[Member]) -> Result<()> {
+    let has = |brains: &[BrainKind]| takers.iter().any(|member| brains.contains(&member.brain));
+    let of_runners = ["planner", "risk", "checkpoint_m", "grid_m"].into_iter().find_map(|key| table.get(key));
+    match (
+        of_runners.filter(|_| !has(&[BrainKind::Runner])),
+        table.get("route").filter(|_| !has(&[BrainKind::Runner, BrainKind::Patrol])),
+    ) {
+        (Some(key), _) => Err(key.error("has no effect, since only the `runner` brain uses it")),
+        (_, Some(key)) => Err(key.error("has no effect, since only the `patrol` and `runner` brains use it")),
+        _ => Ok(()),
+    }
 }
 
 struct Keys<'a> {

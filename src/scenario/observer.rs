@@ -221,7 +221,7 @@ impl Observer<'_> {
 
     fn observation(&self) -> Observation {
         let outlook = self.simulation.outlook();
-        let items = outlook.items(self.body).map(|item| {
+        let items = outlook.items(self.body, |_| true).map(|item| {
             let (class, name, quantity) = item.goods.label();
             Item { id: item.id, class, name: name.to_owned(), quantity, bearing: self.bearing(item.at) }
         });

@@ -154,7 +154,7 @@ fn fly(
                 let damage = bullet.weapon.damage * bullet.velocity_mps.length() / bullet.weapon.muzzle_speed_mps;
                 let damage = body.condition.wound(zone, damage);
                 body.wounded_by = Some(shooter);
-                percepts.feel_wound(-delta, &clock);
+                percepts.feel_wound(-delta, id, &clock);
                 events.0.push(Event::Hit { by: shooter, target, at, zone, damage });
                 continue;
             }

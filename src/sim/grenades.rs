@@ -161,7 +161,7 @@ impl Blast<'_> {
             if damage > 0.0 {
                 let damage = body.condition.wound(Zone::Torso, damage);
                 body.wounded_by = Some(by);
-                percepts.feel_wound(at - silhouette.chest(), &world.clock);
+                percepts.feel_wound(at - silhouette.chest(), target, &world.clock);
                 world.events.0.push(Event::Hit { by, target, at: silhouette.chest(), zone: Zone::Torso, damage });
             }
         }

@@ -46,6 +46,10 @@ fn live(
                 worst_per_s = damage_per_s.max(worst_per_s);
             }
         });
+        // A wound that has stopped hurting and bleeding earns no later kill.
+        if body.condition.pain + body.condition.bleeding_per_s == 0.0 {
+            body.wounded_by = None;
+        }
         body.condition.harm(worst_per_s * TICK_S);
         let speed_mps = body.motion.velocity_mps.truncate().length();
         let is_sprinting = command.gait == Gait::Sprint && speed_mps > 1.01 * RUN_MPS * body.condition.briskness();

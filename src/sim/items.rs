@@ -55,7 +55,7 @@ impl Goods {
         }
     }
 
-    fn is_of_use_to(&self, body: &Body) -> bool {
+    pub fn is_of_use_to(&self, body: &Body) -> bool {
         match self {
             Self::Weapon { arm, spare_rounds } if carries_like(&body.kit, arm) => arm.loaded + spare_rounds > 0,
             Self::Weapon { .. } => body.kit.arms.len() < MOST_WEAPONS,

@@ -107,7 +107,8 @@ impl Simulation {
         self.schedule.add_systems(systems.in_set(phase));
     }
 
-    pub(crate) fn reseed(&mut self, seed: u64) {
+    /// Changes the luck from here on, so that forks can sample futures instead of all seeing the same one.
+    pub fn reseed(&mut self, seed: u64) {
         self.world.resource_mut::<Clock>().seed = seed;
     }
 

@@ -136,6 +136,15 @@ fn pose_held_weapon(
     let (kick_m, is_busy) = live
         .body()
         .map_or((0.0, false), |body| (body.hands.recoil_rad.y.min(0.03) as f32, body.hands.task().is_some()));
+    let name = live.pose(live.followed).and_then(|pose| live.cast.weapons.get(pose.weapon?)).map_or("", String::as_str);
+    // The one model is drawn shorter and stouter for what is held in one hand.
+    let (size, shift) = match name {
+        "frag_grenade" | "smoke_grenade" => (Vec3::new(2.0, 1.0, 0.15), Vec3::new(-0.06, 0.0, -0.12)),
+        "pistol" => (Vec3::new(1.0, 1.0, 0.4), Vec3::new(0.0, 0.0, -0.1)),
+        _ => (Vec3::ONE, Vec3::ZERO),
+    };
     *transform = **camera
-        * Transform::from_xyz(0.0, 0.0, kick_m).with_rotation(Quat::from_rotation_x(if is_busy { -0.25 } else { 0.0 }));
+        * Transform::from_translation(shift + Vec3::Z * kick_m)
+            .with_scale(size)
+            .with_rotation(Quat::from_rotation_x(if is_busy { -0.25 } else { 0.0 }));
 }

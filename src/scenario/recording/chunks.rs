@@ -22,6 +22,13 @@ pub const MAP: Tag = *b"MAP ";
 pub const TICK: Tag = *b"TICK";
 pub const DONE: Tag = *b"DONE";
 
+/// Whether nothing but a recording would be lost by writing to `path`.
+pub fn may_replace(path: &std::path::Path) -> bool {
+    let mut start = Vec::new();
+    let mut read = || std::fs::File::open(path)?.take(SIGNATURE.len() as u64).read_to_end(&mut start);
+    !path.is_file() || (read().is_ok() && SIGNATURE.starts_with(&start))
+}
+
 pub fn opening() -> Vec<u8> {
     [&SIGNATURE[..], &FORMAT_VERSION.to_le_bytes()].concat()
 }

@@ -61,12 +61,16 @@ fn beginning(
 }
 
 impl Recorder {
-    /// Starts a match, and its recording at `path`. A file that is there is replaced only once the new one plays.
+    /// Starts a match, and its recording at `path`. Only another recording is replaced, and only once the new one plays.
     pub fn start(scenario: &Scenario, seed: u64, path: impl AsRef<Path>) -> Result<Self> {
         let (path, simulation, cast, mut checksum) =
             (path.as_ref().to_owned(), scenario.start(seed), Cast::of(scenario), 0);
         let bytes = beginning(scenario, seed, &simulation, &cast, &mut checksum)
             .map_err(|error| files::cannot_write(&path, &error))?;
+        if !chunks::may_replace(&path) {
+            return Err(crate::Error::new(path.display(), "there is a file here that is not a recording")
+                .with_remedy("choose another name, or delete it first"));
+        }
         let file = files::begin(&path, &bytes)?;
         Ok(Self {
             simulation,

@@ -11,7 +11,7 @@ const OTHER: BodyId = BodyId(1);
 
 fn duel(sketch: &Sketch, other: &str) -> Simulation {
     let text = format!(
-        "weapons.rifle.spread_mrad = 0\n[teams.blue]\nspawn = [5, 10, 0]\nfacing_deg = 0\nbrain = 'idle'\nweapons = ['rifle', 'frag_grenade']\n\
+        "[teams.blue]\nspawn = [5, 10, 0]\nfacing_deg = 0\nbrain = 'idle'\nweapons = ['rifle', 'frag_grenade']\n\
          [teams.red]\nbrain = 'idle'\n{other}"
     );
     load(sketch, &text).unwrap().start(1)
@@ -170,15 +170,21 @@ fn orders_to_turn_step_and_change_posture_take_time() {
 }
 
 #[test]
-fn leading_a_runner_hits_it_where_facing_it_misses() {
-    for (order, does_hit) in [(Order::LeadTarget(Some(OTHER)), true), (Order::FaceTarget(Some(OTHER)), false)] {
-        let mut simulation = duel(&Sketch::room(120.0), "spawn = [110, 10, 0]");
+fn leading_a_runner_hits_it_more_often_than_facing_it() {
+    let mut hits = Vec::new();
+    for order in [Order::LeadTarget(Some(OTHER)), Order::FaceTarget(Some(OTHER))] {
+        let mut simulation = duel(
+            &Sketch::room(200.0),
+            "spawn = [160, 10, 0]\n[weapons.rifle]\nspread_mrad = 0\ndamage = 0\njam_chance = 0",
+        );
         simulation.apply(Input::Command(OTHER, Command { movement: DVec2::Y, ..Command::default() }));
         after(&mut simulation, [order], 4.0);
-        after(&mut simulation, [Order::Attack(Trigger::Normal)], 1.5);
+        after(&mut simulation, [Order::Attack(Trigger::Normal)], 15.0);
         let score = simulation.score(ME).unwrap();
-        assert_eq!((score.shots, score.hits > 0), (3, does_hit));
+        assert!(score.shots == 30 && score.hits < 25, "even a leading shooter errs in tracking");
+        hits.push(score.hits);
     }
+    assert!(hits[0] > hits[1] + 3, "{hits:?}");
 }
 
 #[test]
@@ -191,4 +197,21 @@ fn a_charge_fires_on_the_run_and_queued_acts_happen_in_turn() {
     assert!(simulation.events().iter().any(|event| matches!(event, Event::Said { .. })));
     let thrown = after(&mut simulation, [Act::Reload, Act::Select(1), Act::Throw(1.0)].map(Order::Act), 4.0);
     assert_eq!((thrown.agent.weapons[0].loaded, &*thrown.projectiles[0].name), (30, "frag_grenade"));
+}
+
+#[test]
+fn a_released_body_goes_back_to_its_brain_and_a_reseeded_fork_has_other_luck() {
+    let mut simulation =
+        load(&Sketch::room(60.0), "[teams.a]\nspawn = [5, 5, 0]\n[teams.b]\nspawn = [50, 50, 0]\nbrain = 'idle'")
+            .unwrap()
+            .start(1);
+    assert_eq!(after(&mut simulation, [Order::Brake], 3.0).agent.weapons[0].loaded, 30);
+    simulation.apply(Input::Release(ME));
+    let ticks_to_win = |seed| {
+        let mut fork = simulation.fork();
+        fork.reseed(seed);
+        run(&mut fork, 30.0);
+        fork.outcome().unwrap().ticks
+    };
+    assert!((2..6).any(|seed| ticks_to_win(seed) != ticks_to_win(1)));
 }

@@ -36,7 +36,7 @@ fn refusal(source: ScenarioSource) -> String {
 fn members_take_what_they_do_not_say_from_their_team_and_settings_overrule_both() {
     let settings = [
         "teams.blue.members.scout.armour=30",
-        "teams.red.brain=idle",
+        "teams.red.gait=run",
         "weapons.carbine.magazine = 25",
         "items.1.amount=9",
     ];

@@ -123,3 +123,19 @@ fn a_patrol_goes_round_its_route() {
     visits.dedup();
     assert_eq!(visits[..5], [0, 1, 2, 0, 1]);
 }
+
+#[test]
+fn bots_whose_first_weapon_is_explosive_still_finish_a_fight_at_close_quarters() {
+    for weapons in ["['frag_grenade', 'rifle']", "['grenade_launcher', 'pistol']", "'grenade_launcher'"] {
+        let (_, outcome) =
+            play(&format!("{BLUE}weapons = {weapons}\n[teams.red]\nspawn = [6, 3, 0]\nweapons = {weapons}"));
+        assert_ne!(outcome.reason, Reason::Time, "{weapons}");
+    }
+}
+
+#[test]
+fn a_bot_picks_up_what_it_is_short_of() {
+    let items = "items = [{ kind = 'weapon', name = 'smg', at = [6, 9, 0] }, { kind = 'armour', at = [9, 16, 0] }]\n";
+    let (simulation, outcome) = play(&format!("{items}{BLUE}weapons = []{BYSTANDER}"));
+    assert_eq!((&*outcome.label, simulation.get::<Body>(BodyId(0)).unwrap().condition.armour), ("blue", 50.0));
+}

@@ -2,6 +2,7 @@
 
 use bevy::ecs::prelude::*;
 use glam::DVec3;
+use rand::RngExt;
 
 use super::{Message, Percepts, Sound};
 use crate::geometry::{Mask, Space};
@@ -14,6 +15,8 @@ use crate::soldier::perception::{QUIETEST_DB, WALL_DB, heard_db};
 const MOST_WALLS: u32 = 3;
 /// The error in placing a sound, as a share of its range, in the open.
 const BEARING_ERROR: f64 = 0.07;
+/// An exact volume would give away the exact range.
+const VOLUME_ERROR_DB: f64 = 1.5;
 /// A whisper carries about 2 m, and a shout about 120.
 const WHISPER_DB: f64 = 36.0;
 const SHOUT_DB: f64 = 78.0;
@@ -52,15 +55,10 @@ pub fn listen(
                 let Some((volume_db, walls)) = arrival(at, loudness_db, ear, &terrain.0.level.space) else { continue };
                 let mut rng =
                     random::stream(clock.seed, "hearing", [u64::from(id.0) << 32 | u64::from(by.0), clock.tick]);
-                let error =
-                    random::scatter(&mut rng, BEARING_ERROR * at.distance(ear) * (1.0 + 0.3 * f64::from(walls)));
-                percepts.hear(Sound {
-                    kind,
-                    position: at + error.extend(0.0),
-                    volume_db,
-                    tick: clock.tick,
-                    is_friendly,
-                });
+                let sigma_m = BEARING_ERROR * at.distance(ear) * (1.0 + 0.3 * f64::from(walls));
+                let error = random::scatter(&mut rng, sigma_m).extend(random::scatter(&mut rng, 0.3 * sigma_m).x);
+                let volume_db = volume_db + rng.random_range(-VOLUME_ERROR_DB..VOLUME_ERROR_DB);
+                percepts.hear(Sound { kind, position: at + error, volume_db, tick: clock.tick, is_friendly });
             }
             let is_radio = noise.is_none();
             if let Some(speech) =

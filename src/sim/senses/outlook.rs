@@ -89,8 +89,8 @@ impl<'a> Outlook<'a> {
     }
 
     /// Those in view, and those at the body's feet.
-    pub fn items(self, body: &'a Body) -> impl Iterator<Item = &'a Item> {
-        self.items.lying().iter().filter(move |item| {
+    pub fn items(self, body: &'a Body, is_sought: impl Fn(&Item) -> bool) -> impl Iterator<Item = &'a Item> {
+        self.items.lying().iter().filter(move |item| is_sought(item)).filter(move |item| {
             self.sees(body, item.at + DVec3::Z * 0.1, SMALL_THING_RANGE_M)
                 || (body.is_alive()
                     && item.at.distance(body.motion.feet) < 2.0

@@ -55,7 +55,7 @@ pub struct Sound {
     pub kind: SoundKind,
     /// Where it seemed to come from: off by about a tenth of its range, and more through walls.
     pub position: DVec3,
-    /// As it arrived; 30 dB is the least that is heard.
+    /// As it arrived, give or take 1.5 dB.
     pub volume_db: f64,
     /// When it was heard.
     pub tick: u64,
@@ -83,7 +83,7 @@ pub struct Message {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Hurt {
-    /// The unit direction from which it came.
+    /// The unit direction from which it came, give or take 0.1 rad.
     pub from: DVec3,
     /// When it came.
     pub tick: u64,
@@ -133,8 +133,10 @@ impl Percepts {
         self.hear(Sound { kind: SoundKind::Crack, position, volume_db, tick: clock.tick, is_friendly: false });
     }
 
-    pub(in crate::sim) fn feel_wound(&mut self, from: DVec3, clock: &Clock) {
-        self.hurt = Some(Hurt { from: from.normalize_or(DVec3::Z), tick: clock.tick });
+    pub(in crate::sim) fn feel_wound(&mut self, from: DVec3, own: BodyId, clock: &Clock) {
+        const ERROR_RAD: f64 = 0.1;
+        let error_rad = crate::random::scatter(&mut clock.stream("wound", own), ERROR_RAD);
+        self.hurt = Some(Hurt { from: Aim::along(from).off_by(error_rad), tick: clock.tick });
     }
 
     pub(super) fn age(&mut self, clock: &Clock) {

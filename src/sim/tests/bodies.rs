@@ -173,7 +173,7 @@ fn a_wound_hurts_and_bleeds_until_it_is_bandaged_and_a_medkit_restores() {
     );
     simulation.shoot_at(shooter, at(6.0, 5.0, 1.2));
     let wounded = simulation.body(id).condition;
-    assert!(wounded.pain > 0.4 && wounded.fear > 0.2 && simulation.percepts(id).hurt.unwrap().from.x < -0.99);
+    assert!(wounded.pain > 0.4 && wounded.fear > 0.2 && simulation.percepts(id).hurt.unwrap().from.x < -0.9);
     simulation.act(id, Act::Bandage, 3.1);
     let bandaged = simulation.body(id).condition;
     simulation.run(20.0);
