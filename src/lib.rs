@@ -21,9 +21,11 @@
 #![cfg_attr(not(feature = "view"), allow(dead_code, unused_imports))]
 
 mod ai;
+mod area_map;
 mod cli;
 mod document;
 mod error;
+mod export;
 mod files;
 mod geometry;
 mod map;

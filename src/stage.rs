@@ -1,13 +1,15 @@
 //! A level with its areas: the static data that all planners and simulations on it share.
 
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
 
 use crate::geometry::Mask;
-use crate::map::{Level, MapEntity};
-use crate::nav::{NavMesh, Place};
+use crate::map::{Format, Level, MapEntity};
+use crate::nav::{NavMesh, Place, Survey};
 use crate::soldier::body::{self, BOX};
+use crate::soldier::stance::{Posture, Stance};
 use crate::{Error, MapSource, Result};
 
 /// A map that is ready to plan and play on.
@@ -16,14 +18,26 @@ pub struct Stage {
     pub(crate) level: Level,
     pub(crate) nav: NavMesh,
     pub(crate) build_time: Duration,
+    survey: OnceLock<Survey>,
 }
 
 impl Stage {
     /// Parses the map and derives its areas and gateways.
     pub fn load(source: &MapSource) -> Result<Self> {
-        let mut level = source.parse()?;
+        Self::load_watched(source, &|_| {})
+    }
+
+    /// `on_progress` is told the share of the areas and gateways that is done.
+    pub(crate) fn load_watched(source: &MapSource, on_progress: &(dyn Fn(f64) + Sync)) -> Result<Self> {
+        let (mut level, drawn) = match source.parse()? {
+            Format::Brushes(level) => (*level, None),
+            Format::AreaXml(text) => crate::area_map::read(&source.name, &text)?,
+        };
         let started = Instant::now();
-        let nav = NavMesh::build(&level);
+        let nav = match drawn {
+            Some((areas, gateways)) => NavMesh::of(&level, areas, gateways),
+            None => NavMesh::build(&level, on_progress),
+        };
         let build_time = started.elapsed();
         if nav.area_ids().next().is_none() {
             let skipped = level.warnings.first().map(|first| format!(" ({first})")).unwrap_or_default();
@@ -32,15 +46,34 @@ impl Stage {
                     "add a solid brush with a level top and 1.7 m of room above it, or check --units-per-metre",
                 ));
         }
-        let adrift: Vec<usize> = level
+        let adrift: Vec<String> = level
             .spawns()
             .filter(|spawn| nav.drop_to_floor(&level, spawn.origin).is_none())
-            .map(|spawn| spawn.line)
+            .map(|spawn| {
+                format!(
+                    "{}: the spawn at {} has no floor beneath it",
+                    level.place("entity", spawn.line),
+                    point_text(spawn.origin)
+                )
+            })
             .collect();
-        level.warnings.extend(
-            adrift.into_iter().map(|line| format!("{}:{line}: this spawn has no floor beneath it", source.name)),
-        );
-        Ok(Self { level, nav, build_time })
+        level.warnings.extend(adrift);
+        Ok(Self { level, nav, build_time, survey: OnceLock::new() })
+    }
+
+    /// The eyes of one who stands here, or kneels where the ceiling is too low.
+    pub(crate) fn eye_at(&self, feet: DVec3) -> DVec3 {
+        let posture = if self.has_line_of_sight(feet + DVec3::Z, feet + DVec3::Z * BOX.height_m) {
+            Posture::Stand
+        } else {
+            Posture::Kneel
+        };
+        feet + Stance::of(posture).eye_offset(0.0)
+    }
+
+    /// Worked out when it is first asked for.
+    pub(crate) fn survey(&self) -> &Survey {
+        self.survey.get_or_init(|| Survey::new(&self.nav, &self.level))
     }
 
     /// What was wrong in the file but did not stop it from loading, each with its line.

@@ -100,3 +100,48 @@ pub fn is_finite(value: &impl serde::Serialize) -> bool {
     }
     check(&serde_value::to_value(value).unwrap())
 }
+
+/// Two floors with one way between them of each kind, and the action that it takes. The way is from (2, 5, 0).
+pub fn special_ways() -> Vec<(&'static str, Sketch, DVec3)> {
+    let room = || Sketch::room(16.0);
+    let (high, top) = (|| room().with([10.0, 0.0, 0.0], [16.0, 16.0, 5.0]), at(14.0, 5.0, 5.0));
+    let wall = || room().with([8.0, 0.0, 0.0], [8.3, 4.3, 8.0]).with([8.0, 5.7, 0.0], [8.3, 16.0, 8.0]);
+    let in_wall = |bottom_z, top_z| block([8.0, 4.3, bottom_z], [8.3, 5.7, top_z], "brick");
+    let trigger = |class, at: &str| {
+        entity(class, &[("target", "t")], &block([6.0, 4.0, 0.0], [7.0, 6.0, 0.3], "trigger"))
+            + &entity("info_target", &[("targetname", "t"), ("origin", at)], "")
+    };
+    let (beyond, ladder) = (at(14.0, 5.0, 0.0), block([9.9, 4.6, 0.0], [10.0, 5.4, 5.0], "ladder"));
+    vec![
+        ("crouch", wall().with_brush(in_wall(1.2, 8.0)), beyond),
+        ("jump", wall().with_brush(in_wall(0.0, 0.9)).with_brush(in_wall(2.1, 8.0)), beyond),
+        (
+            "door",
+            wall().with_brush(in_wall(2.3, 8.0)).with_entity(entity(
+                "func_door",
+                &[("angle", "90"), ("speed", "30")],
+                &in_wall(0.0, 2.3),
+            )),
+            beyond,
+        ),
+        ("leap", room().with_brush(block([8.0, 0.0, 0.0], [9.6, 16.0, 0.01], "*lava")), beyond),
+        (
+            "leap",
+            room()
+                .with([3.0, 0.0, 0.0], [4.0, 16.0, 1.0])
+                .with([4.0, 0.0, 0.0], [7.0, 16.0, 2.0])
+                .with([9.2, 0.0, 0.0], [16.0, 16.0, 2.0]),
+            at(14.0, 5.0, 2.0),
+        ),
+        ("ladder", high().with_brush(ladder.clone()), top),
+        ("ladder", high().with_entity(entity("func_ladder", &[], &ladder)), top),
+        ("lift", high().with_entity(entity("func_plat", &[], &block([8.0, 4.0, 0.0], [10.0, 6.0, 5.0], "metal"))), top),
+        ("teleport", high().with_entity(trigger("trigger_teleport", "384 160 184")), top),
+        ("pad", high().with_entity(trigger("trigger_push", "304 160 224")), top),
+        (
+            "pad",
+            room().with([8.0, 0.0, 0.0], [16.0, 16.0, 5.0]).with_entity(trigger("trigger_push", "208 160 240")),
+            top,
+        ),
+    ]
+}

@@ -96,7 +96,7 @@ impl Rifleman {
         }
         let Some(goal) = self.goal else { return };
         command.act = command.act.or(goal.fetch.map(|item| Act::PickUp(Some(item))));
-        if mind.range_m(goal.place.feet) > goal.within_m {
+        if mind.range_m(goal.place.feet) > goal.within_m || self.traveller.is_committed() {
             match self.traveller.go(&Way::shortest(goal.place, mind, self.gait.speed_mps()), mind, journal, command) {
                 Travel::Going => {}
                 Travel::Arrived => self.traveller.replan("it is not yet there"),
@@ -134,7 +134,7 @@ impl Brain for Rifleman {
         let mut command = Command { gait: self.gait, act, ..Command::default() };
         match self.gunner.choose(mind, journal) {
             Some(_) if !kit.arms.is_empty() && !upkeep::can_fight(kit) => command.act = Some(Act::Surrender),
-            Some(target) if has_a_shot(target, mind) => {
+            Some(target) if has_a_shot(target, mind) && !self.traveller.is_committed() => {
                 self.gunner.engage(target, holds_trigger(target, mind), mind, &mut command)
             }
             target => {

@@ -11,6 +11,7 @@ use crate::planning::{Journey, Planner, Risk, RiskSettings};
 use crate::sim::{Command, Contact};
 use crate::soldier::body::ELBOW_ROOM_M;
 use crate::soldier::locomotion::{Footing, Stride};
+use crate::soldier::stance::{Gait, Posture};
 use crate::soldier::{seconds, ticks};
 
 const RETRY_S: f64 = 0.5;
@@ -140,9 +141,15 @@ impl Traveller {
         }
     }
 
+    /// In the middle of a jump, a ladder or a ride, where stopping would end badly.
+    pub fn is_committed(&self) -> bool {
+        matches!(&self.0, Some((_, Leg::Following(_, follower))) if follower.is_under_way())
+    }
+
     /// Sets the command's movement for this tick, in the gait that the command has.
     pub fn go(&mut self, way: &Way, mind: Mind, journal: &mut Journal, command: &mut Command) -> Travel {
-        self.0.take_if(|(goal, _)| *goal != way.goal);
+        let is_committed = self.is_committed();
+        self.0.take_if(|(goal, _)| *goal != way.goal && !is_committed);
         let (_, leg) = self.0.get_or_insert((way.goal, Leg::Unplanned("it has a new goal")));
         let (motion, tick) = (&mind.body.motion, mind.clock.tick);
         match *leg {
@@ -154,7 +161,13 @@ impl Traveller {
         let stride = loop {
             match leg {
                 Leg::Following(journey, follower) => {
-                    match follower.steer(journey.route(), motion, way.pace_mps, !journey.is_planned_to_goal()) {
+                    match follower.steer(
+                        journey.route(),
+                        motion,
+                        way.pace_mps,
+                        !journey.is_planned_to_goal(),
+                        &|mover| mind.outlook.shift(mover),
+                    ) {
                         Progress::Going(stride) => {
                             break follower
                                 .heading(journey.route())
@@ -165,12 +178,20 @@ impl Traveller {
                         Progress::Arrived => journey.extend(&way.risk),
                     }
                 }
-                Leg::GivingWay(aside, _) => break Stride { wish_mps: *aside * 2.0, jump: false, minds_edges: true },
+                Leg::GivingWay(aside, _) => {
+                    break Stride { wish_mps: *aside * 2.0, minds_edges: true, ..Stride::default() };
+                }
                 Leg::Unplanned(_) => break Stride::default(),
                 Leg::CutOff(_) => return Travel::NoRoute,
                 Leg::Arrived => return Travel::Arrived,
             }
         };
+        if stride.wish_mps.length() > command.gait.speed_mps() + 0.01 {
+            command.gait = Gait::Run;
+        }
+        if stride.crouches && command.posture == Posture::Stand {
+            command.posture = Posture::Kneel;
+        }
         command.movement = stride.wish_mps / command.gait.speed_mps();
         (command.jump, command.mind_edges) = (stride.jump, stride.minds_edges);
         Travel::Going

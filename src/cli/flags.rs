@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::output::warn;
 use crate::planning::RiskSettings;
-use crate::{Armoury, MapSource, Result, ScenarioSource, Stage};
+use crate::{Armoury, MapSource, Result, Scenario, ScenarioSource, Stage};
 
 /// A parser for a number within a range.
 pub fn between(least: f64, most: f64) -> impl Fn(&str) -> std::result::Result<f64, String> + Clone {
@@ -38,11 +38,23 @@ impl Scale {
 
     /// Loads a map and shows its warnings.
     pub fn load(&self, map: &Path) -> Result<Arc<Stage>> {
-        Stage::load(&self.open(map)?).inspect(show_warnings).map(Arc::new)
+        build(&self.open(map)?)
     }
 }
 
-pub fn show_warnings(stage: &Stage) {
+/// Loads a map, with a progress bar once that has taken a second, and shows its warnings.
+pub fn build(map: &MapSource) -> Result<Arc<Stage>> {
+    let (started, bar) = (std::time::Instant::now(), std::sync::OnceLock::new());
+    let stage = Stage::load_watched(map, &|share| {
+        if started.elapsed().as_secs() >= 1 {
+            bar.get_or_init(|| super::output::progress(100, "% of the areas")).set_position((share * 100.0) as u64);
+        }
+    });
+    drop(bar);
+    stage.inspect(show_warnings).map(Arc::new)
+}
+
+fn show_warnings(stage: &Stage) {
     const MOST_SHOWN: usize = 20;
     stage.warnings().iter().take(MOST_SHOWN).for_each(warn);
     if stage.warnings().len() > MOST_SHOWN {
@@ -73,6 +85,20 @@ pub struct Changes {
 }
 
 impl Changes {
+    /// A scenario, or the skirmish that a map's entities describe.
+    pub fn load(&self, what: &Path, scale: &Scale, with_scout: bool) -> Result<Scenario> {
+        if ScenarioSource::is_meant_by(what) {
+            if scale.is_given() {
+                return Err(crate::Error::new("--units-per-metre", "it is for maps")
+                    .with_remedy("give a scenario --set units_per_metre=N"));
+            }
+            return Scenario::load_with(self.apply(ScenarioSource::open(what)?)?, build);
+        }
+        let map = scale.open(what)?;
+        let stage = build(&map)?;
+        Scenario::load_with(self.apply(crate::scenario::skirmish_on(&stage, with_scout).with_map(map))?, |_| Ok(stage))
+    }
+
     pub fn apply(&self, source: ScenarioSource) -> Result<ScenarioSource> {
         let source = self.set.iter().fold(source, ScenarioSource::with_setting);
         self.weapons.weapons.iter().try_fold(source, ScenarioSource::with_weapons)

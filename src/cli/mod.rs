@@ -3,6 +3,7 @@
 mod bench;
 mod flags;
 mod map_check;
+mod map_files;
 mod output;
 mod plan;
 mod play;
@@ -63,8 +64,14 @@ enum Command {
 
 #[derive(Subcommand)]
 enum MapCommand {
-    /// Load a map, count what is in it, and walk it
+    /// Load a map, count what is in it, walk it, and tell what is wrong
     Check(map_check::Flags),
+    /// Write a map as an area map, a mesh or a plan view
+    Export(map_files::ExportFlags),
+    /// Write a random city as a .map file
+    Generate(map_files::GenerateFlags),
+    /// Write the game configuration and textures for TrenchBroom
+    Editor(map_files::EditorFlags),
 }
 
 /// Whether a command that ran found what was asked for.
@@ -112,6 +119,9 @@ fn run(cli: Cli) -> Result<Answer, Failure> {
         Some(Command::Run(flags)) => run::run(flags, &mut output),
         Some(Command::Replay(flags)) => replay::run(flags, &mut output),
         Some(Command::Bench(benchmark)) => bench::run(benchmark, &mut output),
+        Some(Command::Map(MapCommand::Export(flags))) => map_files::export(flags, &mut output),
+        Some(Command::Map(MapCommand::Generate(flags))) => map_files::generate(flags, &mut output),
+        Some(Command::Map(MapCommand::Editor(flags))) => map_files::editor(flags, &mut output),
         Some(Command::Map(MapCommand::Check(flags))) => map_check::run(flags, &mut output),
     }?;
     output.flush()?;

@@ -19,7 +19,7 @@ use crate::{Result, Stage};
 
 #[derive(Args)]
 pub struct Flags {
-    /// A .map file, or the built-in `harbour`
+    /// A map file, FILE.pk3:NAME, or harbour, market or metro
     map: PathBuf,
     /// The start: the feet as X,Y,Z, or an entity's targetname
     #[arg(long, value_name = "POINT", allow_hyphen_values = true, required_unless_present = "queries")]
@@ -44,6 +44,13 @@ pub struct Flags {
     scale: Scale,
 }
 
+/// Something on a route that is not just walked.
+#[derive(Serialize)]
+struct Crossing {
+    action: &'static str,
+    at: DVec3,
+}
+
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Plan {
@@ -55,6 +62,7 @@ enum Plan {
         time_s: f64,
         hit_probability: f64,
         checkpoints: Vec<Checkpoint>,
+        crossings: Vec<Crossing>,
     },
     NotFound {
         found: bool,
@@ -73,6 +81,7 @@ impl Plan {
                 time_s: route.nominal_time_s(),
                 hit_probability: risk.along(&route),
                 checkpoints: risk.checkpoints(&route),
+                crossings: route.crossings().map(|(action, at)| Crossing { action: action.name(), at }).collect(),
             },
             None => Self::NotFound {
                 found: false,
@@ -105,9 +114,11 @@ impl Plan {
     }
 
     fn text(&self) -> String {
-        let Self::Found { points, .. } = self else { return self.headline() };
+        let Self::Found { points, crossings, .. } = self else { return self.headline() };
+        let crossings: String =
+            crossings.iter().map(|Crossing { action, at }| format!("\n  {action} at {}", point_text(*at))).collect();
         format!(
-            "{}\n\n{}",
+            "{}{crossings}\n\n{}",
             self.headline(),
             table(["x", "y", "z"], 0, points.iter().map(|point| point.to_array().map(|part| format!("{part:.2}"))))
         )

@@ -5,27 +5,30 @@ use std::path::PathBuf;
 use clap::{Parser, value_parser};
 
 use super::Answer;
-use super::flags::{Changes, RiskFlags, Scale, show_warnings};
+use super::flags::{Changes, RiskFlags, Scale, build};
 use super::output::{Failure, Output};
 use super::window::{Show, WindowFlags};
 use crate::scenario::{Scenario, ScenarioSource, range};
-use crate::{Error, Result, Stage};
+use crate::{Error, Result};
 
 #[derive(Parser)]
 pub struct Flags {
-    /// A scenario (.toml, or the built-in `skirmish`) or a map (.map, or the built-in `harbour`)
-    #[arg(default_value = "harbour", value_name = "SCENARIO_OR_MAP")]
-    what: PathBuf,
+    /// A scenario (.toml, or `skirmish`), or a map to skirmish on [default: the range on harbour]
+    #[arg(value_name = "SCENARIO_OR_MAP")]
+    what: Option<PathBuf>,
+    /// On a map: a range with sentries and every weapon, instead of a skirmish
+    #[arg(long)]
+    range: bool,
     /// Play this member [default: the first]
     #[arg(long = "as", value_name = "NAME")]
     member: Option<String>,
     /// Leave every body to its brain, and only watch
     #[arg(long)]
     watch: bool,
-    /// On a map: how many enemies stand guard [default: 3]
+    /// On the range: how many enemies stand guard [default: 3]
     #[arg(long, value_parser = value_parser!(u16).range(..=100))]
     enemies: Option<u16>,
-    /// On a map: the enemies' weapon, and your first [default: rifle]
+    /// On the range: the enemies' weapon, and your first [default: rifle]
     #[arg(long)]
     weapon: Option<String>,
     /// Chooses places and every random error
@@ -46,32 +49,31 @@ pub struct Flags {
 
 impl Flags {
     fn scenario(&self) -> Result<Scenario> {
-        if ScenarioSource::is_meant_by(&self.what) {
-            if self.enemies.is_some()
-                || self.weapon.is_some()
-                || self.scale.is_given()
-                || self.risk.settings() != Default::default()
-            {
+        let is_range =
+            self.range || self.enemies.is_some() || self.weapon.is_some() || self.risk.settings() != Default::default();
+        let what = match &self.what {
+            Some(what) if !is_range => return self.changes.load(what, &self.scale, true),
+            Some(what) if ScenarioSource::is_meant_by(what) => {
                 return Err(Error::new(
-                    self.what.display(),
-                    "--enemies, --weapon, the scale and the risk flags are for playing on a bare map",
+                    what.display(),
+                    "--range, --enemies, --weapon and the risk flags are for playing on a bare map",
                 )
                 .with_remedy("change a scenario with --set, as in --set teams.orange.count=6"));
             }
-            return Scenario::load(self.changes.apply(ScenarioSource::open(&self.what)?)?);
-        }
+            what => what.clone().unwrap_or_else(|| "harbour".into()),
+        };
         let weapon = self.changes.weapons.armoury()?.get(self.weapon.as_deref().unwrap_or("rifle"), "--weapon")?;
-        let map = self.scale.open(&self.what)?;
-        let stage = Stage::load(&map)?;
+        let map = self.scale.open(&what)?;
+        let stage = build(&map)?;
         let source =
             range(&stage, self.enemies.unwrap_or(3).into(), &weapon, self.risk.settings(), self.seed).with_map(map);
-        Scenario::load_with(self.changes.apply(source)?, |_| Ok(stage.into()))
+        Scenario::load_with(self.changes.apply(source)?, |_| Ok(stage))
     }
 }
 
 pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Failure> {
     let scenario = flags.scenario()?;
-    show_warnings(&scenario.stage);
+
     let show = Show::Match { scenario, seed: flags.seed, is_played: !flags.watch, record: flags.record };
     flags.window.open(show, flags.member.as_deref(), output)
 }

@@ -6,10 +6,10 @@ use clap::{Args, value_parser};
 use serde::Serialize;
 
 use super::Answer;
-use super::flags::{Changes, show_warnings};
+use super::flags::{Changes, Scale};
 use super::output::{Failure, Output, progress};
 use super::table::{counted, table};
-use crate::scenario::{Scenario, ScenarioSource};
+use crate::scenario::Scenario;
 use crate::soldier::seconds;
 use crate::study::{Run, mean, series, wilson_interval};
 
@@ -18,7 +18,7 @@ const MOST_LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Flags {
-    /// A .toml file, or the built-in `skirmish`
+    /// A .toml file or the built-in `skirmish`; or a map, for a skirmish on it
     scenario: PathBuf,
     /// How many matches, with seeds that count up from --seed
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u64).range(1..=1_000_000))]
@@ -31,6 +31,8 @@ pub struct Flags {
     record: Option<PathBuf>,
     #[command(flatten)]
     changes: Changes,
+    #[command(flatten)]
+    scale: Scale,
 }
 
 #[derive(Serialize)]
@@ -72,8 +74,7 @@ fn tally(scenario: &Scenario, runs: &[Run]) -> Vec<Tally> {
 }
 
 pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
-    let scenario = Scenario::load(flags.changes.apply(ScenarioSource::open(&flags.scenario)?)?)?;
-    show_warnings(&scenario.stage);
+    let scenario = flags.changes.load(&flags.scenario, &flags.scale, false)?;
     let runs = {
         let bar = progress(flags.runs, "matches");
         series(&scenario, flags.seed, flags.runs, flags.record.as_deref(), || bar.inc(1))?

@@ -15,7 +15,7 @@ use crate::{Error, Result, files};
 
 #[derive(Args)]
 pub struct Flags {
-    /// A .map file, or a built-in map
+    /// A map file, FILE.pk3:NAME, or harbour, market or metro
     #[arg(default_value = "harbour")]
     map: PathBuf,
     /// How many random placements of start, goal and enemies

@@ -51,12 +51,7 @@ impl WindowFlags {
         };
         let live = live.following(member)?.at_tick(self.at_tick)?;
         view::open(live, view::Options { layers, viewpoint, screenshot: self.screenshot.clone(), cut_z: self.cut_z })?;
-        if let Some(file) = self.screenshot {
-            output.show(&serde_json::json!({ "file": file.display().to_string() }), || {
-                format!("saved {}", file.display())
-            })?;
-        }
-        Ok(Answer::Yes)
+        self.screenshot.map_or(Ok(Answer::Yes), |file| super::map_files::announce(&file, output))
     }
 
     #[cfg(not(feature = "view"))]

@@ -1,7 +1,8 @@
-//! TOML files whose every value remembers where it was written, so that an error can say so.
+//! TOML and XML files whose every value remembers where it was written, so that an error can say so.
 
 mod parse;
 mod read;
+pub mod xml;
 
 pub use parse::parse;
 use unicode_normalization::UnicodeNormalization;

@@ -83,6 +83,17 @@ impl Node {
         whole.ok_or_else(|| self.is_not(format!("a whole number from {} to {}", range.start(), range.end())))
     }
 
+    /// So many numbers with spaces or commas between them, none beyond ±`most`.
+    pub fn numbers<const COUNT: usize>(&self, most: f64) -> Result<[f64; COUNT]> {
+        let text = self.text()?;
+        let words = text.split(|mark: char| mark.is_whitespace() || mark == ',').filter(|word| !word.is_empty());
+        let numbers =
+            words.map(|word| word.parse().ok().filter(|number: &f64| number.abs() <= most)).collect::<Option<Vec<_>>>();
+        numbers
+            .and_then(|numbers| numbers.try_into().ok())
+            .ok_or_else(|| self.is_not(format!("{COUNT} numbers within ±{most}")))
+    }
+
     pub fn flag(&self) -> Result<bool> {
         match &self.value {
             Value::Flag(flag) => Ok(*flag),

@@ -22,6 +22,11 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// Around all the places on its way as it moves by `travel`.
+    pub(crate) fn swept(self, travel: DVec3) -> Self {
+        self.union(Self { min: self.min + travel, max: self.max + travel })
+    }
+
     pub(crate) fn padded(self, by: DVec3) -> Self {
         Self { min: self.min - by, max: self.max + by }
     }

@@ -19,6 +19,9 @@ impl Mask {
     pub const SIGHT: Self = Self(2);
     pub const BULLET: Self = Self(4);
     pub const HARM: Self = Self(8);
+    pub const LADDER: Self = Self(16);
+    /// Teleporters and jump pads.
+    pub const TRIGGER: Self = Self(32);
     pub const SOLID: Self = Self::BODY.or(Self::SIGHT).or(Self::BULLET);
 
     pub const fn or(self, other: Self) -> Self {
@@ -118,6 +121,15 @@ impl Brush {
         }
     }
 
+    pub fn shifted(&self, by: DVec3) -> Self {
+        let oblique = self
+            .oblique
+            .iter()
+            .map(|plane| Plane { offset_m: plane.offset_m + plane.normal.dot(by), ..*plane })
+            .collect();
+        Self { bounds: Bounds { min: self.bounds.min + by, max: self.bounds.max + by }, oblique, ..*self }
+    }
+
     pub fn is_cuboid(&self) -> bool {
         self.oblique.is_empty()
     }
@@ -130,7 +142,7 @@ impl Brush {
         &self.oblique
     }
 
-    pub(super) fn axial_planes(bounds: &Bounds) -> [Plane; 6] {
+    pub fn axial_planes(bounds: &Bounds) -> [Plane; 6] {
         let Bounds { min, max } = *bounds;
         [
             (DVec3::Z, max.z),

@@ -45,6 +45,15 @@ impl Polygon {
         Self { vertices: vec![min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)] }
     }
 
+    /// With the vertices as given; `None` unless they go once round a convex outline, counter-clockwise.
+    pub fn convex(vertices: Vec<DVec2>) -> Option<Self> {
+        let (hull_m2, polygon) = (Self::hull(vertices.clone()).area_m2(), Self { vertices });
+        let is_convex = polygon
+            .sides()
+            .all(|side| side.normal != DVec2::ZERO && polygon.vertices.iter().all(|&vertex| side.gap_m(vertex) < 1e-3));
+        (is_convex && hull_m2 > 0.0 && (polygon.area_m2() - hull_m2).abs() < 1e-3).then_some(polygon)
+    }
+
     /// The convex hull, without vertices that lie in line with their neighbours.
     pub fn hull(mut points: Vec<DVec2>) -> Self {
         points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));

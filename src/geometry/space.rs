@@ -1,6 +1,7 @@
 //! All the brushes of a level behind the grid index.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use glam::DVec3;
 
@@ -17,22 +18,60 @@ pub struct LineHit {
     pub exit: f64,
 }
 
+/// Clones share everything but where the moving brushes are.
 #[derive(Debug, Clone)]
 pub struct Space {
-    brushes: Vec<Brush>,
-    grid: Grid,
+    brushes: Arc<[Brush]>,
+    grid: Arc<Grid>,
     bounds: Bounds,
+    masks: Mask,
+    /// The last brushes, where they are now.
+    moving: Arc<Vec<Brush>>,
+    first_moving: usize,
 }
 
 impl Space {
-    pub fn new(brushes: Vec<Brush>) -> Self {
-        let boxes: Vec<Bounds> = brushes.iter().map(|brush| brush.bounds).collect();
-        let grid = Grid::new(&boxes, CELL_M, |brush, cell| brushes[brush].may_touch(cell));
-        Self { bounds: boxes.into_iter().fold(Bounds::EMPTY, Bounds::union), brushes, grid }
+    /// Each of `travels` belongs to one of the last brushes, which may be shifted by up to that much.
+    pub fn new(brushes: Vec<Brush>, travels: &[DVec3]) -> Self {
+        let first_moving = brushes.len() - travels.len();
+        let mut boxes: Vec<Bounds> = brushes.iter().map(|brush| brush.bounds).collect();
+        for (swept, &travel) in boxes[first_moving..].iter_mut().zip(travels) {
+            *swept = swept.swept(travel);
+        }
+        let grid = Grid::new(&boxes, CELL_M, |brush, cell| brush >= first_moving || brushes[brush].may_touch(cell));
+        Self {
+            bounds: boxes.into_iter().fold(Bounds::EMPTY, Bounds::union),
+            masks: brushes.iter().fold(Mask::NONE, |all, brush| all.or(brush.mask)),
+            moving: Arc::new(brushes[first_moving..].to_vec()),
+            brushes: brushes.into(),
+            grid: Arc::new(grid),
+            first_moving,
+        }
     }
 
+    /// As the level has them, before any is shifted.
     pub fn brushes(&self) -> &[Brush] {
         &self.brushes
+    }
+
+    pub fn brush(&self, index: usize) -> &Brush {
+        if index < self.first_moving { &self.brushes[index] } else { &self.moving[index - self.first_moving] }
+    }
+
+    /// Puts a moving brush this far from where the level has it.
+    pub fn shift(&mut self, index: usize, by: DVec3) {
+        Arc::make_mut(&mut self.moving)[index - self.first_moving] = self.brushes[index].shifted(by);
+    }
+
+    /// Calls `visit` with each moving brush whose path may touch `region`, perhaps more than once.
+    pub fn visit_moving(&self, region: &Bounds, mut visit: impl FnMut(usize)) {
+        if !self.moving.is_empty() {
+            self.grid.visit_near(region, |index| {
+                if index >= self.first_moving {
+                    visit(index)
+                }
+            });
+        }
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -48,7 +87,7 @@ impl Space {
     pub fn any_hit(&self, from: DVec3, to: DVec3, mask: Mask) -> Option<usize> {
         let (delta, mut found) = (to - from, None);
         let blocks = |&index: &usize| {
-            let brush = &self.brushes[index];
+            let brush = self.brush(index);
             brush.mask.meets(mask) && brush.clip_line(from, delta).is_some()
         };
         let _ = self.grid.walk(from, delta, |list, _| {
@@ -78,9 +117,8 @@ impl Space {
         let delta = to - from;
         let mut first: Option<LineHit> = None;
         let _ = self.grid.walk(from, delta, |list, cell_exit| {
-            for brush in list.iter().map(|&index| index as usize).filter(|&index| self.brushes[index].mask.meets(mask))
-            {
-                if let Some((enter, exit)) = self.brushes[brush].clip_line(from, delta)
+            for brush in list.iter().map(|&index| index as usize).filter(|&index| self.brush(index).mask.meets(mask)) {
+                if let Some((enter, exit)) = self.brush(brush).clip_line(from, delta)
                     && first.is_none_or(|nearest| enter < nearest.enter)
                     && !ignored.contains(&brush)
                 {
@@ -99,8 +137,11 @@ impl Space {
 
     /// The indices of the brushes whose boxes touch `region`, in order.
     pub fn indices_near(&self, region: &Bounds, mask: Mask) -> Vec<usize> {
+        if !self.masks.meets(mask) {
+            return Vec::new();
+        }
         let mut found = self.grid.near(region);
-        found.retain(|&index| self.brushes[index].mask.meets(mask) && self.brushes[index].bounds.touches(region));
+        found.retain(|&index| self.brush(index).mask.meets(mask) && self.brush(index).bounds.touches(region));
         found
     }
 
@@ -109,7 +150,7 @@ impl Space {
         let reach = body.at(region.min).union(body.at(region.max)).padded(DVec3::splat(2.0 * super::SKIN_M));
         let mut nearby = Nearby::new(body);
         self.grid.visit_near(&reach, |index| {
-            let brush = &self.brushes[index];
+            let brush = self.brush(index);
             if brush.mask.meets(mask) && brush.bounds.touches(&reach) {
                 nearby.add(brush);
             }
@@ -119,8 +160,11 @@ impl Space {
 
     /// Calls `visit` with each brush that `body` overlaps, perhaps more than once.
     pub fn visit_overlaps(&self, body: Upright, feet: DVec3, mask: Mask, mut visit: impl FnMut(usize)) {
+        if !self.masks.meets(mask) {
+            return;
+        }
         self.grid.visit_near(&body.at(feet), |index| {
-            if self.brushes[index].mask.meets(mask) && self.brushes[index].overlaps(body, feet) {
+            if self.brush(index).mask.meets(mask) && self.brush(index).overlaps(body, feet) {
                 visit(index);
             }
         });

@@ -40,7 +40,7 @@ proptest! {
         brushes in prop::collection::vec(brush(), 1..60),
         lines in prop::collection::vec((point(20.0), point(20.0), 0..6_usize), 40),
     ) {
-        let space = Space::new(brushes.clone());
+        let space = Space::new(brushes.clone(), &[]);
         for (from, mut to, fixed_axis) in lines {
             if fixed_axis < 3 {
                 to[fixed_axis] = from[fixed_axis];
@@ -66,7 +66,7 @@ proptest! {
             rapier.insert_collider(ColliderBuilder::new(rapier_shape(brush)), None);
         }
         rapier.step();
-        let space = Space::new(brushes);
+        let space = Space::new(brushes, &[]);
         for (from, to) in lines {
             let ray = Ray::new(from.as_vec3(), (to - from).as_vec3());
             let theirs = rapier.cast_ray(&ray, 1.0, true, QueryFilter::default()).map_or(1.0, |(_, fraction)| f64::from(fraction));
@@ -114,7 +114,8 @@ fn cuboid(min: [f64; 3], max: [f64; 3]) -> Brush {
 
 #[test]
 fn no_line_leaks_through_a_seam() {
-    let space = Space::new(vec![cuboid([4.0, 0.0, 0.0], [5.0, 2.0, 3.0]), cuboid([4.0, 2.0, 0.0], [5.0, 4.0, 3.0])]);
+    let space =
+        Space::new(vec![cuboid([4.0, 0.0, 0.0], [5.0, 2.0, 3.0]), cuboid([4.0, 2.0, 0.0], [5.0, 4.0, 3.0])], &[]);
     assert!(!space.is_clear(DVec3::new(0.0, 2.0, 1.0), DVec3::new(9.0, 2.0, 1.0), Mask::SIGHT));
 }
 

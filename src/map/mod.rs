@@ -1,11 +1,17 @@
-//! Each file format to one validated [`Level`].
+//! Each file format, and the city generator, to one validated [`Level`].
 
+mod archive;
+pub mod city;
 mod level;
 pub mod limits;
+pub mod looks;
+mod moving_ai;
 mod quake;
 mod source;
 mod substance;
+#[cfg(test)]
+mod tests;
 
-pub use level::{Level, MapEntity, Piece};
-pub use source::MapSource;
+pub use level::{Draft, Level, MapEntity, Mover, MoverKind, Piece};
+pub use source::{Format, MapSource};
 pub use substance::{Substance, is_drawn};

@@ -3,11 +3,25 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::{Level, limits, quake};
+use super::city::{self, Style};
+use super::{Level, archive, limits, moving_ai, quake};
 use crate::document::is_same_name;
 use crate::{Error, Result, files};
 
-const BUILT_IN: [(&str, &[u8]); 1] = [("harbour", include_bytes!("../../maps/harbour.map"))];
+type Maker = fn() -> Cow<'static, [u8]>;
+
+const BUILT_IN: [(&str, Maker); 3] = [
+    ("harbour", || include_bytes!("../../maps/harbour.map").into()),
+    ("market", || city::generate(Style::Market, 190.0, 1).into_bytes().into()),
+    ("metro", || city::generate(Style::Metro, 210.0, 1).into_bytes().into()),
+];
+
+/// What a map's content turned out to be.
+pub enum Format {
+    Brushes(Box<Level>),
+    /// The text of an area map, which has areas as well as a level.
+    AreaXml(String),
+}
 
 /// A map as it is stored, before it is parsed.
 #[derive(Debug, Clone)]
@@ -18,19 +32,28 @@ pub struct MapSource {
 }
 
 impl MapSource {
-    /// Takes a built-in map by name, or else reads the file at that path.
+    /// Takes a built-in map by name, or else reads the file at that path. `FILE.pk3:NAME` is a level in an archive.
     pub fn open(name_or_path: impl AsRef<Path>) -> Result<Self> {
         let path = name_or_path.as_ref();
         let name = path.display().to_string();
-        if let Some((known, bytes)) = BUILT_IN.iter().find(|(known, _)| is_same_name(known, &name)) {
-            return Ok(Self::from_bytes(*known, *bytes));
+        if let Some((known, make)) = BUILT_IN.iter().find(|(known, _)| is_same_name(known, &name)) {
+            return Ok(Self::from_bytes(*known, make()));
         }
+        let (path, member) = match name.rsplit_once(':').filter(|(file, _)| !path.exists() && Path::new(file).is_file())
+        {
+            Some((file, member)) => (Path::new(file), Some(member)),
+            None => (path, None),
+        };
         if !path.exists() {
             let names = BUILT_IN.map(|(name, _)| name).join(", ");
             return Err(Error::new(name, "there is no such file or built-in map")
-                .with_remedy(format!("give the path of a .map file, or one of: {names}")));
+                .with_remedy(format!("give the path of a .map, .bsp, .pk3 or .xml file, or one of: {names}")));
         }
-        Ok(Self::from_bytes(name, files::read(path, limits::FILE_MB)?))
+        if member.is_some() || archive::is_archive(path) {
+            let (name, bytes) = archive::level(path, member)?;
+            return Ok(Self::from_bytes(name, bytes));
+        }
+        Ok(Self::from_bytes(name.as_str(), files::read(path, limits::FILE_MB)?))
     }
 
     pub(crate) fn is_built_in(name: &str) -> bool {
@@ -47,7 +70,23 @@ impl MapSource {
         Self { units_per_metre: Some(units_per_metre), ..self }
     }
 
-    pub(crate) fn parse(&self) -> Result<Level> {
-        quake::load(&self.name, &files::decode(&self.bytes), self.units_per_metre)
+    /// The format is told from the content, since Quake's and Moving AI's files both end in `.map`.
+    pub(crate) fn parse(&self) -> Result<Format> {
+        let level = |level: Level| Format::Brushes(Box::new(level));
+        if quake::is_compiled(&self.bytes) {
+            return quake::load_compiled(&self.name, &self.bytes, self.units_per_metre).map(level);
+        }
+        let text = files::decode(&self.bytes);
+        let (is_xml, is_grid) = (text.trim_start().starts_with('<'), moving_ai::is_grid(&text));
+        if self.units_per_metre.is_some() && (is_xml || is_grid) {
+            return Err(
+                Error::new(&self.name, "this format is always in metres").with_remedy("leave out the units per metre")
+            );
+        }
+        match (is_xml, is_grid) {
+            (true, _) => Ok(Format::AreaXml(text)),
+            (_, true) => moving_ai::load(&self.name, &text).map(level),
+            _ => quake::load(&self.name, &text, self.units_per_metre).map(level),
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! What a brush is made of, as each game's texture names and content flags say.
 
+use glam::DVec3;
+
 use crate::geometry::Mask;
 
 const LAVA_DAMAGE_PER_S: f64 = 100.0;
@@ -17,6 +19,21 @@ pub enum Substance {
     ShotClip,
     /// Solid, but no floor.
     Sky,
+    /// Solid and drawn, but no floor: the blocked cells of a grid map.
+    Barrier,
+    /// Climbed by one who pushes against it, or against the wall behind it.
+    Ladder {
+        is_solid: bool,
+    },
+    /// Sends whoever touches it to an entity's origin.
+    Teleporter {
+        to: DVec3,
+        yaw_rad: f64,
+    },
+    /// Throws whoever touches it.
+    Pad {
+        velocity_mps: DVec3,
+    },
     Water,
     /// Drawn, and stops nothing.
     Scenery,
@@ -38,6 +55,7 @@ enum Vote {
     Grating,
     Clip,
     ShotClip,
+    Ladder,
     Tool,
     Mist,
     Water,
@@ -54,7 +72,8 @@ fn vote_of_name(texture: &str) -> Vote {
         _ if is_fluid && base.contains("slime") => Vote::Slime,
         _ if base.starts_with(['*', '!']) || folder.contains("liquid") => Vote::Water,
         "watercaulk" | "contentwater" => Vote::Water,
-        "clip" | "playerclip" | "player_clip" | "metalclip" | "cushion" | "ladder" | "slick" => Vote::Clip,
+        "clip" | "playerclip" | "player_clip" | "metalclip" | "cushion" | "slick" => Vote::Clip,
+        "ladder" | "ladderclip" => Vote::Ladder,
         "weapclip" | "weaponclip" | "fullclip" | "full_clip" | "missileclip" | "invisible" => Vote::ShotClip,
         "trigger" | "aaatrigger" | "{trigger" | "hint" | "hintskip" | "origin" | "areaportal" | "clusterportal"
         | "antiportal" | "donotenter" | "botclip" | "monsterclip" | "monster_clip" | "nodrop" | "nobuild"
@@ -64,6 +83,13 @@ fn vote_of_name(texture: &str) -> Vote {
         "skip" if !folder.is_empty() => Vote::Absent,
         "skip" | "caulk" | "null" | "bevel" => Vote::Hidden,
         _ if base.starts_with("sky") || folder.ends_with("sky") || folder.ends_with("skies") => Vote::Sky,
+        _ if ["nonsolid", "flame", "flare", "decal", "beam_", "cobweb", "teleport"]
+            .iter()
+            .any(|word| base.contains(word))
+            && !folder.is_empty() =>
+        {
+            Vote::Mist
+        }
         _ if base.starts_with('{') => Vote::Grating,
         _ if base.starts_with("fog") || (folder == "sfx" && base.contains("fog")) => Vote::Tool,
         _ => Vote::Drawn,
@@ -72,11 +98,12 @@ fn vote_of_name(texture: &str) -> Vote {
 
 /// `contents` holds Quake 2's flags, which Quake 3 editors write too.
 fn vote(texture: &str, contents: u32) -> Vote {
-    const BY_CONTENTS: [(u32, Vote); 6] = [
+    const BY_CONTENTS: [(u32, Vote); 7] = [
         (8, Vote::Lava),
         (16, Vote::Slime),
         (32, Vote::Water),
         (64, Vote::Mist),
+        (0x2000_0000, Vote::Ladder),
         (0x1_0000, Vote::Clip),
         (0x102_8000, Vote::Tool),
     ];
@@ -107,6 +134,7 @@ impl Substance {
             Vote::Sky => Self::Sky,
             Vote::Clip | Vote::Grating => Self::Clip,
             Vote::ShotClip => Self::ShotClip,
+            Vote::Ladder => Self::Ladder { is_solid: true },
             Vote::Mist => Self::Scenery,
             Vote::Water => Self::Water,
             Vote::Slime => Self::Harm { damage_per_s: SLIME_DAMAGE_PER_S },
@@ -114,9 +142,38 @@ impl Substance {
         })
     }
 
+    /// As [`Self::of_faces`], for a compiled Quake 3 level, whose flags say what is solid whatever the names are.
+    pub(super) fn of_compiled<'a>(
+        textures: impl Iterator<Item = &'a str> + Clone,
+        contents: u32,
+        surfaces: u32,
+    ) -> Option<Self> {
+        const SOLID: u32 = 1;
+        const LIQUIDS: u32 = 8 | 16 | 32;
+        const PLAYER_CLIP: u32 = 0x1_0000;
+        const SKY_SURFACE: u32 = 4;
+        const LADDER_SURFACE: u32 = 8;
+        let named = Self::of_faces(textures.clone().map(|texture| (texture, contents & LIQUIDS)));
+        match contents {
+            _ if contents & LIQUIDS != 0 => named,
+            _ if contents & (SOLID | PLAYER_CLIP) == 0 => None,
+            _ if surfaces & LADDER_SURFACE != 0 => Some(Self::Ladder { is_solid: true }),
+            _ if contents & SOLID == 0 => Some(Self::Clip),
+            _ if surfaces & SKY_SURFACE != 0 && !textures.into_iter().any(is_drawn) => Some(Self::Sky),
+            _ => named.filter(|named| named.mask().meets(Mask::BULLET)).or(Some(Self::Masonry)),
+        }
+    }
+
+    /// Whether routes may lead over it.
+    pub fn bears_floor(self) -> bool {
+        self.mask().meets(Mask::BODY) && !matches!(self, Self::Sky | Self::Barrier)
+    }
+
     pub fn mask(self) -> Mask {
         match self {
-            Self::Masonry | Self::Wood | Self::Sky => Mask::SOLID,
+            Self::Masonry | Self::Wood | Self::Sky | Self::Barrier => Mask::SOLID,
+            Self::Ladder { is_solid } => Mask::LADDER.or(if is_solid { Mask::BODY } else { Mask::NONE }),
+            Self::Teleporter { .. } | Self::Pad { .. } => Mask::TRIGGER,
             Self::Glass | Self::ShotClip => Mask::BODY.or(Mask::BULLET),
             Self::Clip => Mask::BODY,
             Self::Water | Self::Scenery => Mask::NONE,

@@ -33,6 +33,16 @@ impl GatewayId {
 pub struct Area {
     pub outline: Polygon,
     pub floor: Floor,
+    pub passage: Passage,
+}
+
+/// What it takes to be on an area.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct Passage {
+    /// There is room only to crouch.
+    pub is_low: bool,
+    /// The mover that stands here when it is closed.
+    pub door: Option<u32>,
 }
 
 impl Area {
@@ -54,9 +64,44 @@ impl Area {
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     Walk,
+    /// Walk into a place that is too low to stand in.
+    Crouch,
+    /// Walk into a doorway, once its door has opened.
+    Door,
     /// Up onto a ledge.
     Jump,
     Fall,
+    /// Across a gap.
+    Leap,
+    Ladder,
+    Lift,
+    Teleport,
+    /// Be thrown by a jump pad.
+    Pad,
+}
+
+impl Action {
+    pub const ALL: [(&str, Self); 10] = [
+        ("walk", Self::Walk),
+        ("crouch", Self::Crouch),
+        ("door", Self::Door),
+        ("jump", Self::Jump),
+        ("fall", Self::Fall),
+        ("leap", Self::Leap),
+        ("ladder", Self::Ladder),
+        ("lift", Self::Lift),
+        ("teleport", Self::Teleport),
+        ("pad", Self::Pad),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].0
+    }
+
+    /// Whether the body just walks on.
+    pub fn is_level(self) -> bool {
+        matches!(self, Self::Walk | Self::Crouch | Self::Door)
+    }
 }
 
 /// Where a gateway comes out.
@@ -80,13 +125,44 @@ pub struct Gateway {
     pub ends: [DVec2; 2],
     pub outward: DVec2,
     pub landing: Landing,
-    /// What passing adds to a route's length, beyond the distance in plan: the height climbed or dropped.
+    /// What passing costs a search beyond the distance in plan: the height climbed or dropped, and more to stoop or leap.
     pub cost_m: f64,
+    /// How long passing takes, beyond walking to it and on from it.
+    pub time_s: f64,
+    pub lift: Option<u32>,
     /// For each end at which a shortest route may turn, a number shared by all gateways that end there.
-    pub(super) corners: [Option<u32>; 2],
+    pub corners: [Option<u32>; 2],
 }
 
 impl Gateway {
+    /// One that is taken from one point and comes out at another.
+    pub fn link(
+        action: Action,
+        (from, start): (AreaId, DVec3),
+        (to, end): (AreaId, DVec3),
+        outward: DVec2,
+        time_s: f64,
+    ) -> Self {
+        let cost_m = if action.is_level() || action == Action::Teleport { 0.0 } else { (end.z - start.z).abs() };
+        Self {
+            from,
+            to,
+            action,
+            ends: [start.truncate(); 2],
+            outward,
+            landing: Landing::At(end.truncate()),
+            cost_m,
+            time_s,
+            lift: None,
+            corners: [None; 2],
+        }
+    }
+
+    /// What passing from `point` adds to a route's length.
+    pub fn length_m(&self, point: DVec2) -> f64 {
+        self.cost_m + if self.action == Action::Teleport { 0.0 } else { point.distance(self.arrival(point)) }
+    }
+
     pub fn centre(&self) -> DVec2 {
         self.ends[0].midpoint(self.ends[1])
     }
@@ -107,7 +183,7 @@ impl Gateway {
 
     /// Two areas that meet here are as one floor.
     pub(super) fn is_seam(&self) -> bool {
-        self.action == Action::Walk && self.landing == Landing::Edge
+        self.action.is_level() && self.landing == Landing::Edge
     }
 }
 

@@ -3,16 +3,17 @@
 use glam::DVec2;
 use serde::Serialize;
 
+use super::crossing::{Crossing, LEDGE_MPS};
 use super::route::Waypoint;
 use super::{Action, Route};
-use crate::soldier::TICKS_PER_S;
 use crate::soldier::body::STEP_M;
 use crate::soldier::locomotion::{BRAKE_MPS2, Footing, Motion, Stride};
+use crate::soldier::{TICKS_PER_S, seconds};
 
 /// A body steers for the point of its line that lies this far ahead.
 const LOOK_AHEAD_M: f64 = 0.15;
-/// The pace at a ledge; any faster and a fall overshoots a narrow landing.
-const LEDGE_MPS: f64 = 1.0;
+/// A body starts to crouch this far before a low place, and takes a door to be in its way from here.
+const APPROACH_M: f64 = 2.0;
 const NEAR_M: f64 = 0.01;
 const ASTRAY_M: f64 = 1.0;
 /// Held up this long, a body tries to climb what is in its way.
@@ -34,32 +35,28 @@ pub struct Follower {
     passed: usize,
     furthest_m: f64,
     ticks_held_up: u32,
+    /// At a gateway: it has been off the floor, or has boarded the lift.
+    is_under_way: bool,
 }
 
-/// What a body does at a gateway, from the gateway's point until it stands on the other area.
-pub(super) fn crossing_stride(action: Action, outward: DVec2, motion: &Motion) -> Stride {
-    let is_dropping = action != Action::Jump && motion.footing == Footing::Air;
-    Stride {
-        wish_mps: if is_dropping { DVec2::ZERO } else { outward * LEDGE_MPS },
-        jump: action == Action::Jump,
-        minds_edges: false,
-    }
-}
+/// For a mover's number, how far it is along its travel: a door from open to closed, a lift from bottom to top.
+pub type Shifts<'a> = &'a dyn Fn(u32) -> f64;
 
-/// One who drops straight down steers back under the edge, once it is too far below to step up again.
-/// Otherwise its last step would carry it past a narrow landing.
-fn stride_through(from: &Waypoint, to: &Waypoint, motion: &Motion) -> Stride {
-    const RETURN_PER_S: f64 = 12.0;
-    let stride = crossing_stride(to.action, to.outward, motion);
-    let is_dropping =
-        to.action == Action::Fall && motion.footing == Footing::Air && from.feet.z - motion.feet.z > STEP_M + NEAR_M;
-    if is_dropping && from.feet.truncate().distance(to.feet.truncate()) < NEAR_M {
-        return Stride { wish_mps: (to.feet - motion.feet).truncate() * RETURN_PER_S, ..stride };
-    }
-    stride
+/// The waypoints whose stretches begin within reach, given the way left to the first.
+fn approaching(waypoints: &[Waypoint], mut room_m: f64) -> impl Iterator<Item = &Waypoint> {
+    let near = waypoints.windows(2).take_while(move |pair| {
+        let is_near = room_m < APPROACH_M;
+        room_m += (pair[1].feet - pair[0].feet).truncate().length();
+        is_near
+    });
+    waypoints.first().into_iter().chain(near.map(|pair| &pair[1]))
 }
 
 impl Follower {
+    pub fn is_under_way(&self) -> bool {
+        self.is_under_way
+    }
+
     /// The direction of the stretch that is being walked; `None` at a jump or a fall.
     pub fn heading(&self, route: &Route) -> Option<DVec2> {
         let [from, to] = route.waypoints.get(self.passed..)?.first_chunk()?;
@@ -67,7 +64,7 @@ impl Follower {
     }
 
     /// `goes_on` says that more of the route will be added, so that the body need not slow for its end.
-    pub fn steer(&mut self, route: &Route, motion: &Motion, pace_mps: f64, goes_on: bool) -> Progress {
+    pub fn steer(&mut self, route: &Route, motion: &Motion, pace_mps: f64, goes_on: bool, shifts: Shifts) -> Progress {
         let here = motion.feet.truncate();
         loop {
             let [from, to, later @ ..] = &route.waypoints[self.passed..] else { return Progress::Arrived };
@@ -78,24 +75,36 @@ impl Follower {
                 let stops = later.first().map_or(!goes_on, |next| next.action != Action::Walk);
                 length_m < 1e-3 || along_m >= length_m - if stops { NEAR_M } else { 0.0 }
             } else {
-                motion.footing == Footing::Floor
-                    && (motion.feet.z - to.feet.z).abs() < (motion.feet.z - from.feet.z).abs()
+                let has_come = match to.action {
+                    Action::Jump | Action::Fall => {
+                        (motion.feet.z - to.feet.z).abs() < (motion.feet.z - from.feet.z).abs()
+                    }
+                    Action::Lift => {
+                        motion.feet.distance(to.feet) < 0.15
+                            && (to.feet.z > from.feet.z || to.lift.map_or(0.0, shifts) == 0.0)
+                    }
+                    _ => self.is_under_way && motion.feet.distance(to.feet) < ASTRAY_M,
+                };
+                motion.footing == Footing::Floor && has_come
             };
             if is_passed {
-                *self = Self { passed: self.passed + 1, furthest_m: -1e9, ticks_held_up: 0 };
+                *self = Self { passed: self.passed + 1, furthest_m: -1e9, ..Self::default() };
                 continue;
             }
+            let approaching = || approaching(&route.waypoints[self.passed + 1..], length_m - along_m);
+            let crouches = approaching().any(|waypoint| waypoint.passage.is_low);
+            let awaits_door = approaching().filter_map(|waypoint| waypoint.passage.door).any(|door| shifts(door) > 0.0);
             if to.action != Action::Walk {
-                self.ticks_held_up += 1;
-                let is_lost =
-                    self.ticks_held_up > GIVE_UP_AFTER_TICKS * if motion.footing == Footing::Floor { 1 } else { 4 };
-                return if is_lost { Progress::Lost } else { Progress::Going(stride_through(from, to, motion)) };
+                return self
+                    .cross(from, to, motion, shifts)
+                    .map_or(Progress::Lost, |stride| Progress::Going(Stride { crouches, ..stride }));
             }
+
             let on_line = from.feet.lerp(to.feet, along_m.max(0.0) / length_m);
             let is_on_floor = (motion.feet.z - on_line.z).abs() <= STEP_M + 0.1;
             if is_on_floor && along_m > self.furthest_m + NEAR_M {
                 (self.furthest_m, self.ticks_held_up) = (along_m, 0);
-            } else {
+            } else if !awaits_door {
                 self.ticks_held_up += 1;
             }
             let is_astray = on_line.truncate().distance(here) > ASTRAY_M
@@ -107,10 +116,36 @@ impl Follower {
             let wish_mps = (on_line.truncate() + direction * LOOK_AHEAD_M - here).normalize_or_zero() * speed_mps;
             return Progress::Going(Stride {
                 wish_mps,
-                jump: self.ticks_held_up == CLIMB_AFTER_TICKS,
+                jump: self.ticks_held_up == CLIMB_AFTER_TICKS && !awaits_door,
                 minds_edges: true,
+                crouches,
             });
         }
+    }
+
+    /// `None` once it has taken too long, or has come down somewhere else.
+    fn cross(&mut self, from: &Waypoint, to: &Waypoint, motion: &Motion, shifts: Shifts) -> Option<Stride> {
+        if to.passage.door.is_some_and(|door| shifts(door) > 0.0) && motion.footing == Footing::Floor {
+            return Some(Stride::default());
+        }
+        self.ticks_held_up += 1;
+        let (taken_s, is_upward) = (seconds(self.ticks_held_up.into()), to.feet.z > from.feet.z);
+        if let Some(lift) = to.lift {
+            // Standing still calls a lift and sets it going. Its top is where a body gets on or off.
+            self.is_under_way |= shifts(lift) == 1.0;
+            let way = (to.feet - motion.feet).truncate();
+            let wish_mps = if self.is_under_way && way.length() > 0.1 { way.normalize() * 1.5 } else { DVec2::ZERO };
+            return (taken_s < 2.0 * to.time_s + 5.0).then_some(Stride { wish_mps, ..Stride::default() });
+        }
+        let is_on_floor = motion.footing == Footing::Floor;
+        let is_elsewhere = is_on_floor
+            && self.is_under_way
+            && !matches!(to.action, Action::Jump | Action::Fall)
+            && motion.feet.distance(from.feet) > ASTRAY_M;
+        self.is_under_way |= !is_on_floor;
+        let stride = Crossing { action: to.action, from: from.feet, outward: to.outward, to: Some(to.feet), is_upward }
+            .stride(motion);
+        (!is_elsewhere && taken_s < to.time_s + if is_on_floor { 1.0 } else { 4.0 }).then_some(stride)
     }
 }
 

@@ -47,11 +47,56 @@ pub struct NavMesh {
     /// Areas with the same number all reach each other.
     piece: Vec<u32>,
     is_ground: Vec<bool>,
+    /// Where teleporters are entered, and where they come out.
+    portals: [Vec<DVec2>; 2],
+}
+
+/// What teleporters do to a search's estimate of the way that is left.
+pub struct Shortcut<'a> {
+    entrances: &'a [DVec2],
+    after_m: f64,
+}
+
+impl Shortcut<'_> {
+    /// No route from `point` that takes a teleporter is shorter than this.
+    pub fn at_least_m(&self, point: DVec2) -> f64 {
+        self.entrances.iter().map(|entrance| entrance.distance_squared(point)).fold(f64::INFINITY, f64::min).sqrt()
+            + self.after_m
+    }
 }
 
 impl NavMesh {
-    pub fn build(level: &Level) -> Self {
-        let (areas, index, gateways) = build::areas_and_gateways(level);
+    /// `on_progress` is told the share that is done.
+    pub fn build(level: &Level, on_progress: &(dyn Fn(f64) + Sync)) -> Self {
+        let (areas, gateways) = build::areas_and_gateways(level, on_progress);
+        Self::of(level, areas, gateways)
+    }
+
+    pub fn shortcut_to(&self, goal: DVec2) -> Shortcut<'_> {
+        Shortcut {
+            entrances: &self.portals[0],
+            after_m: self.portals[1].iter().map(|exit| exit.distance(goal)).fold(f64::INFINITY, f64::min),
+        }
+    }
+
+    /// Areas with the same number all reach each other.
+    pub fn piece(&self, area: AreaId) -> u32 {
+        self.piece[area.index()]
+    }
+
+    pub fn is_ground(&self, area: AreaId) -> bool {
+        self.is_ground[area.index()]
+    }
+
+    pub fn of(level: &Level, areas: Vec<Area>, mut gateways: Vec<Gateway>) -> Self {
+        gateways.sort_by_key(|gateway| gateway.from);
+        build::mark_corners(&mut gateways);
+        let index = AreaIndex::new(&areas);
+        let teleporters = || gateways.iter().filter(|gateway| gateway.action == super::Action::Teleport);
+        let portals = [
+            teleporters().map(Gateway::centre).collect(),
+            teleporters().map(|gateway| gateway.arrival(gateway.centre())).collect(),
+        ];
         let first_exit = (0..=areas.len())
             .map(|area| gateways.partition_point(|gateway| gateway.from.index() < area) as u32)
             .collect();
@@ -66,7 +111,7 @@ impl NavMesh {
         for (number, nodes) in kosaraju_scc(&graph).into_iter().enumerate() {
             nodes.into_iter().for_each(|node| piece[node.index()] = number as u32);
         }
-        let mut mesh = Self { graph, index, first_exit, piece, is_ground: Vec::new() };
+        let mut mesh = Self { graph, index, first_exit, piece, is_ground: Vec::new(), portals };
         let spawns: Vec<AreaId> = level
             .spawns()
             .filter_map(|spawn| mesh.drop_to_floor(level, spawn.origin))

@@ -2,18 +2,23 @@
 
 mod area;
 mod build;
+mod crossing;
 mod follow;
+mod known;
 mod mesh;
 mod openings;
 mod route;
 mod sampler;
 mod shortest;
+mod survey;
 #[cfg(test)]
 mod tests;
 
-pub use area::{Action, Area, AreaId, Gateway, GatewayId, Landing, Place};
+pub use area::{Action, Area, AreaId, Gateway, GatewayId, Landing, Passage, Place};
+pub use build::gateways_between;
 pub use follow::{Follower, Progress};
 pub use mesh::NavMesh;
 pub use openings::Opening;
 pub use route::Route;
 pub use sampler::Sampler;
+pub use survey::{Indoors, Survey};

@@ -25,8 +25,11 @@ pub enum Opening {
 impl NavMesh {
     /// The opening that a gateway leads into, if it does.
     pub fn opening(&self, gateway: &Gateway, space: &Space) -> Option<Opening> {
-        if gateway.action == Action::Fall || gateway.width_m() > WIDEST_M {
+        if !(gateway.action.is_level() || gateway.action == Action::Jump) || gateway.width_m() > WIDEST_M {
             return None;
+        }
+        if gateway.action == Action::Door {
+            return Some(Opening::Doorway);
         }
         let floor = self.area(gateway.to).floor.lift(gateway.arrival(gateway.centre())) + DVec3::Z;
         let room_m = |from: DVec3, way: DVec3| {

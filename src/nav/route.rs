@@ -3,16 +3,12 @@
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::{Action, AreaId, Gateway, GatewayId, NavMesh, Place};
+use super::{Action, AreaId, Gateway, GatewayId, NavMesh, Passage, Place};
 use crate::geometry::nearest_on_segment;
-use crate::soldier::GRAVITY_MPS2;
-use crate::soldier::body::RUN_MPS;
-use crate::soldier::locomotion::CLIMB_MPS;
+use crate::soldier::body::{CROUCH_MPS, RUN_MPS};
 
 /// Routes keep this far off walls and brinks, so that a small error in following costs nothing.
 const CLEARANCE_M: f64 = 0.04;
-/// The time lost in slowing for a ledge and setting off again.
-const LEDGE_DELAY_S: f64 = 0.2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub(super) struct Waypoint {
@@ -21,6 +17,11 @@ pub(super) struct Waypoint {
     pub action: Action,
     /// The direction in which to jump or step off.
     pub outward: DVec2,
+    /// What the way to it goes through.
+    pub passage: Passage,
+    pub lift: Option<u32>,
+    /// The time at gateways on the way to it.
+    pub time_s: f64,
 }
 
 /// A way from one place to another that a body can follow.
@@ -30,9 +31,15 @@ pub struct Route {
     end: Place,
 }
 
+impl Waypoint {
+    fn walked_to(feet: DVec3, passage: Passage) -> Self {
+        Self { feet, action: Action::Walk, outward: DVec2::ZERO, passage, lift: None, time_s: 0.0 }
+    }
+}
+
 impl Route {
     pub(crate) fn starting_at(start: Place) -> Self {
-        Self { waypoints: vec![Waypoint { feet: start.feet, action: Action::Walk, outward: DVec2::ZERO }], end: start }
+        Self { waypoints: vec![Waypoint::walked_to(start.feet, Passage::default())], end: start }
     }
 
     /// The route through the given point of each gateway in turn.
@@ -57,10 +64,10 @@ impl Route {
     /// Goes straight on to a point of the area in which the route ends.
     pub(crate) fn walk_to(&mut self, nav: &NavMesh, point: DVec2) {
         let area = self.end.area;
-        for clear in clear_of_edges(nav, area, self.end.feet.truncate(), point).into_iter().flatten() {
-            self.push(nav.place(area, clear), Action::Walk, DVec2::ZERO);
+        let clear = clear_of_edges(nav, area, self.end.feet.truncate(), point).into_iter().flatten();
+        for place in clear.chain([point]).map(|point| nav.place(area, point)) {
+            self.push(place, Waypoint::walked_to(place.feet, nav.area(area).passage));
         }
-        self.push(nav.place(area, point), Action::Walk, DVec2::ZERO);
     }
 
     /// Goes on to `point` on a gateway out of the area in which the route ends, and through it.
@@ -73,24 +80,45 @@ impl Route {
         };
         let point = nearest_on_segment(inset(0, left), inset(1, right), point);
         self.walk_to(nav, point);
-        self.push(nav.place(gateway.to, gateway.arrival(point)), gateway.action, gateway.outward);
+        let (place, [before, after]) = (
+            nav.place(gateway.to, gateway.arrival(point)),
+            [gateway.from, gateway.to].map(|area| nav.area(area).passage),
+        );
+        let passage = Passage { is_low: before.is_low || after.is_low, door: after.door.or(before.door) };
+        let (action, &Gateway { outward, lift, time_s, .. }) =
+            (if gateway.action.is_level() { Action::Walk } else { gateway.action }, gateway);
+        self.push(place, Waypoint { feet: place.feet, action, outward, passage, lift, time_s });
     }
 
-    fn push(&mut self, place: Place, action: Action, outward: DVec2) {
+    fn push(&mut self, place: Place, next: Waypoint) {
         const SAME_M: f64 = 1e-4;
         self.end = place;
-        let waypoint = Waypoint { feet: place.feet, action, outward };
+        let is_walked = next.action == Action::Walk;
         match &mut self.waypoints[..] {
-            [.., last] if action == Action::Walk && last.feet.distance(place.feet) < SAME_M => {}
+            [.., last] if is_walked && last.feet.distance(next.feet) < SAME_M => last.time_s += next.time_s,
             [.., before, last]
-                if action == Action::Walk
+                if is_walked
                     && last.action == Action::Walk
-                    && (last.feet - before.feet).normalize().distance((place.feet - last.feet).normalize()) < 1e-6 =>
+                    && last.passage == next.passage
+                    && (last.feet - before.feet).normalize().distance((next.feet - last.feet).normalize()) < 1e-6 =>
             {
-                *last = waypoint;
+                *last = Waypoint { time_s: last.time_s + next.time_s, ..next };
             }
-            _ => self.waypoints.push(waypoint),
+            _ => self.waypoints.push(next),
         }
+    }
+
+    /// What is done on the way besides walking, and where.
+    pub(crate) fn crossings(&self) -> impl Iterator<Item = (Action, DVec3)> + '_ {
+        self.waypoints.windows(2).flat_map(|pair| {
+            let (before, next) = (pair[0].passage, pair[1].passage);
+            let actions = [
+                (next.is_low && !before.is_low).then_some(Action::Crouch),
+                (next.door.is_some() && before.door.is_none()).then_some(Action::Door),
+                Some(pair[1].action).filter(|&action| action != Action::Walk),
+            ];
+            actions.into_iter().flatten().map(|action| (action, pair[0].feet))
+        })
     }
 
     /// The places of the feet from start to goal, following the floor.
@@ -114,28 +142,31 @@ impl Route {
             (
                 pair[0].feet,
                 pair[1].feet,
-                delta.truncate().length() + if pair[1].action == Action::Walk { 0.0 } else { delta.z.abs() },
+                match pair[1].action {
+                    Action::Walk => delta.truncate().length(),
+                    Action::Teleport => 0.0,
+                    _ => delta.truncate().length() + delta.z.abs(),
+                },
             )
         })
     }
 
-    /// The length seen from above, plus the height of every jump and fall.
+    /// The length seen from above, plus the height of every jump, fall, ladder and lift. A teleporter adds none.
     pub fn length_m(&self) -> f64 {
         self.stretches().fold(0.0, |sum_m, (_, _, length_m)| sum_m + length_m)
     }
 
     /// The time that a running body should take.
     pub fn nominal_time_s(&self) -> f64 {
-        let time_s = |pair: &[Waypoint]| {
-            let delta = pair[1].feet - pair[0].feet;
-            delta.truncate().length() / RUN_MPS
-                + match pair[1].action {
-                    Action::Walk => 0.0,
-                    Action::Jump => LEDGE_DELAY_S + delta.z.abs() / CLIMB_MPS,
-                    Action::Fall => LEDGE_DELAY_S + (2.0 * delta.z.abs() / GRAVITY_MPS2).sqrt(),
-                }
+        let walk_s = |pair: &[Waypoint]| {
+            let pace_mps = if pair[1].passage.is_low { CROUCH_MPS } else { RUN_MPS };
+            if pair[1].action == Action::Walk {
+                (pair[1].feet - pair[0].feet).truncate().length() / pace_mps
+            } else {
+                0.0
+            }
         };
-        self.waypoints.windows(2).map(time_s).sum()
+        self.waypoints.windows(2).map(walk_s).chain(self.waypoints.iter().map(|waypoint| waypoint.time_s)).sum()
     }
 }
 

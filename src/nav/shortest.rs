@@ -10,6 +10,8 @@ use std::collections::BinaryHeap;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
+use super::known::Known;
+use super::mesh::Shortcut;
 use super::{AreaId, Gateway, GatewayId, Landing, NavMesh, Place, Route};
 use crate::geometry::{HalfPlane, nearest_on_segment};
 
@@ -43,11 +45,15 @@ struct Search<'a> {
     nav: &'a NavMesh,
     goal: DVec2,
     goal_area: AreaId,
+    by_teleporter: Shortcut<'a>,
     nodes: Vec<Node>,
     /// Estimates are not negative, so their bits sort as they do.
     open: BinaryHeap<(Reverse<u64>, u32)>,
     best_at_corner_m: FxHashMap<u32, f64>,
     best_at_point_m: FxHashMap<(GatewayId, i32), f64>,
+    /// For a gateway and a root, the spans already looked through, each with the length at which it was.
+    looked_through: FxHashMap<(GatewayId, [u64; 2]), Vec<[f64; 3]>>,
+    known: Known,
 }
 
 impl NavMesh {
@@ -55,14 +61,22 @@ impl NavMesh {
         if !self.reaches(start.area, goal.area) {
             return None;
         }
+        // Routes that turn back on a stair are found only roughly, so a tight margin can rule them all out.
+        [0.75, 4.0, f64::INFINITY].into_iter().find_map(|margin_m| self.search(start, goal, margin_m))
+    }
+
+    fn search(&self, start: Place, goal: Place, margin_m: f64) -> Option<Route> {
         let mut search = Search {
             nav: self,
             goal: goal.feet.truncate(),
             goal_area: goal.area,
+            by_teleporter: self.shortcut_to(goal.feet.truncate()),
             nodes: Vec::new(),
             open: BinaryHeap::new(),
             best_at_corner_m: FxHashMap::default(),
             best_at_point_m: FxHashMap::default(),
+            looked_through: FxHashMap::default(),
+            known: Known::new(margin_m),
         };
         search.push(Node {
             root: start.feet.truncate(),
@@ -98,11 +112,19 @@ fn clip([a, b]: [DVec2; 2], side: &HalfPlane) -> Option<[DVec2; 2]> {
 
 impl Search<'_> {
     fn push(&mut self, node: Node) {
+        if let Some((id, part)) = node.entry {
+            let part = if matches!(node.view, View::Around(_)) { [node.root; 2] } else { part };
+            if self.known.beats(id, self.nav.gateway(id), part, node.root, node.length_m) {
+                return;
+            }
+        }
         let by = match (node.view, node.entry) {
             (View::Through { .. }, Some((_, part))) => best_point(part, node.root, self.goal),
             _ => node.root,
         };
-        let estimate_m = node.length_m + node.root.distance(by) + by.distance(self.goal);
+        let shortcut_m =
+            if node.area == self.goal_area { f64::INFINITY } else { self.by_teleporter.at_least_m(node.root) };
+        let estimate_m = node.length_m + (node.root.distance(by) + by.distance(self.goal)).min(shortcut_m);
         self.open.push((Reverse(estimate_m.to_bits()), self.nodes.len() as u32));
         self.nodes.push(node);
     }
@@ -178,6 +200,34 @@ impl Search<'_> {
         }
     }
 
+    /// Where floors lie over each other a step apart, one line of sight can reach a gateway by many rows of areas,
+    /// and their number doubles at each. Only a search that has grown large pays for noticing that.
+    fn is_repeat(&mut self, id: GatewayId, part: [DVec2; 2], root: DVec2, length_m: f64) -> bool {
+        const LARGE_NODES: usize = 3000;
+        const SAME_M: f64 = 1e-6;
+        if self.nodes.len() < LARGE_NODES {
+            return false;
+        }
+        let [a, b] = part.map(|end| end.distance(self.nav.gateway(id).ends[0]));
+        let (mut low, mut high) = (a.min(b), a.max(b));
+        let spans = self.looked_through.entry((id, root.to_array().map(f64::to_bits))).or_default();
+        if spans
+            .iter()
+            .any(|&[from, to, at_m]| from <= low + SAME_M && high <= to + SAME_M && at_m <= length_m + TOUCH_M)
+        {
+            return true;
+        }
+        spans.retain(|&[from, to, at_m]| {
+            let joins = from <= high + SAME_M && low <= to + SAME_M && (at_m - length_m).abs() <= TOUCH_M;
+            if joins {
+                (low, high) = (low.min(from), high.max(to));
+            }
+            !joins
+        });
+        spans.push([low, high, length_m]);
+        false
+    }
+
     /// Looks on from the same root through `part` of a gateway.
     fn pass(&mut self, parent: u32, id: GatewayId, gateway: &Gateway, part: [DVec2; 2]) {
         let Node { root, length_m, view, .. } = self.nodes[parent as usize];
@@ -188,6 +238,9 @@ impl Search<'_> {
             }
             View::Around(_) => View::Through { passed: 1, marker: id },
         };
+        if self.is_repeat(id, part, root, length_m) {
+            return;
+        }
         // An area whose ways out all lead back is of no use unless the goal is on it.
         if gateway.to == self.goal_area || self.nav.exits(gateway.to).any(|(_, exit)| exit.to != gateway.from) {
             self.push(Node {
@@ -222,7 +275,7 @@ impl Search<'_> {
     fn stop_at(&mut self, parent: u32, id: GatewayId, point: DVec2, taut: Option<HalfPlane>) {
         let (before, gateway) = (&self.nodes[parent as usize], self.nav.gateway(id));
         let root = gateway.arrival(point);
-        let length_m = before.length_m + before.root.distance(point) + point.distance(root) + gateway.cost_m;
+        let length_m = before.length_m + before.root.distance(point) + gateway.length_m(point);
         let key = (id, (point.distance(gateway.ends[0]) / TOUCH_M).round() as i32);
         let best_m = self.best_at_point_m.entry(key).or_insert(f64::INFINITY);
         if length_m < *best_m - 1e-9 {

@@ -1,10 +1,12 @@
 //! The thesis's algorithm 3: the strategic path as a row of areas.
 
+use glam::DVec3;
 use petgraph::algo::astar;
 use petgraph::graph::NodeIndex;
 
 use super::Risk;
-use crate::nav::{AreaId, Gateway, GatewayId};
+use crate::nav::{Action, AreaId, Gateway, GatewayId};
+use crate::soldier::body::RUN_MPS;
 
 /// From one area's centre through the gateway's centre to the other's, lengthened by the risk on the way.
 fn weight(risk: &Risk, gateway: &Gateway) -> f64 {
@@ -15,7 +17,13 @@ fn weight(risk: &Risk, gateway: &Gateway) -> f64 {
         to.floor.lift(gateway.arrival(gateway.centre())),
         to.centre(),
     ];
-    risk.weight(&points, risk.settings.checkpoint_m)
+    let weight = |points: &[DVec3]| risk.weight(points, risk.settings.checkpoint_m);
+    match gateway.action {
+        // The thesis knows only these, and weighs them by distance alone.
+        Action::Walk | Action::Jump | Action::Fall if !to.passage.is_low => weight(&points),
+        Action::Teleport => weight(&points[..2]) + weight(&points[2..]) + gateway.time_s * RUN_MPS,
+        _ => weight(&points) + gateway.time_s * RUN_MPS * risk.meta_weight(risk.at(points[1])),
+    }
 }
 
 /// The gateways to pass, in order. A* finds the path that the thesis's Dijkstra does, and weighs fewer edges.
@@ -25,12 +33,16 @@ pub fn corridor(risk: &Risk, start: AreaId, goal: AreaId) -> Option<Vec<GatewayI
         return None;
     }
     let (graph, goal_centre) = (nav.graph(), nav.area(goal).centre());
+    let shortcut = nav.shortcut_to(goal_centre.truncate());
     let (_, nodes) = astar(
         graph,
         NodeIndex::new(start.index()),
         |node| node.index() == goal.index(),
         |edge| weight(risk, edge.weight()),
-        |node| graph[node].centre().distance(goal_centre),
+        |node| {
+            let centre = graph[node].centre();
+            centre.distance(goal_centre).min(shortcut.at_least_m(centre.truncate()))
+        },
     )?;
     let lightest = |pair: &[NodeIndex]| {
         let between =

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::Stage;
 use crate::nav::Route;
+use crate::soldier::Weapon;
 use crate::soldier::silhouette::Silhouette;
-use crate::soldier::{Weapon, body};
 
 /// The thesis takes a moving body to be hit this share as often as one that stands still.
 const DYNAMIC_RATIO: f64 = 0.25;
@@ -97,7 +97,7 @@ impl<'a> Risk<'a> {
     pub fn at(&self, feet: DVec3) -> f64 {
         let body = Silhouette::standing(feet);
         any_of(self.threats.iter().filter_map(|threat| {
-            let eye = body::eye(threat.feet);
+            let eye = self.stage.eye_at(threat.feet);
             let (target, _) = body.points_in_view(eye, &self.stage.level.space).next()?;
             Some(DYNAMIC_RATIO * threat.weapon.static_hit_probability(eye.distance(target)))
         }))

@@ -11,6 +11,7 @@ mod range;
 pub mod recording;
 mod referee;
 mod rules;
+mod skirmish;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -20,4 +21,5 @@ pub use load::Scenario;
 pub use placement::Placement;
 pub use range::range;
 pub use referee::{Outcome, Reason, Referee};
+pub use skirmish::skirmish_on;
 pub use source::ScenarioSource;

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 pub use crate::ai::{Feedback, Trip};
-pub use crate::nav::Opening;
+pub use crate::nav::{Indoors, Opening};
 pub use crate::sim::{Hurt, Message, Sound, SoundKind, Task};
 pub use crate::soldier::condition::Condition;
 use crate::{Aim, BodyId, FireMode, ItemId, Posture};
@@ -45,6 +45,7 @@ pub struct Agent {
     pub roll_rad: f64,
     pub posture: Posture,
     pub is_changing_posture: bool,
+    pub indoors: Option<Indoors>,
     pub condition: Condition,
     pub has_surrendered: bool,
     pub hurt: Option<Hurt>,
@@ -129,6 +130,7 @@ pub struct Node {
     pub id: u32,
     pub bearing: Bearing,
     pub heading_rad: f64,
+    pub action: &'static str,
     pub opening: Option<Opening>,
 }
 
@@ -148,6 +150,8 @@ pub struct Ray {
 pub enum ObjectState {
     Static,
     Moving,
+    Open,
+    Closed,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -13,6 +13,7 @@ use super::observation::{
 };
 use super::rules::Rules;
 use crate::ai::Pilot;
+use crate::map::MoverKind;
 use crate::nav::{Gateway, GatewayId};
 use crate::sim::{Body, BodyId, Clock, Contact, Enlistment, Eyesight, Felt, Percepts, Simulation, Task, Team};
 use crate::soldier::aim::Aim;
@@ -76,17 +77,24 @@ impl Observer<'_> {
         let (object, is_moving) = match felt.map(|(_, felt)| felt) {
             None => (None, false),
             Some(Felt::Level) => (Some("level".to_owned()), false),
+            Some(Felt::Mover { kind, shift }) => (Some(format!("{kind:?}").to_lowercase()), shift.fract() != 0.0),
             Some(Felt::Prop { kind, is_moving }) => (Some(kind.name().to_owned()), is_moving),
             Some(Felt::Item(item)) => (Some(item.goods.label().1.to_owned()), item.loose.is_some()),
             Some(Felt::Body { id, is_moving }) => (Some(self.name(id).to_string()), is_moving),
         };
+        let state = match felt {
+            _ if is_moving => ObjectState::Moving,
+            Some((_, Felt::Mover { kind: MoverKind::Door, shift })) => {
+                if shift == 0.0 {
+                    ObjectState::Open
+                } else {
+                    ObjectState::Closed
+                }
+            }
+            _ => ObjectState::Static,
+        };
         let way = delta * felt.map_or(1.0, |(fraction, _)| fraction);
-        Ray {
-            range_m: way.length(),
-            position: from + way,
-            object,
-            state: if is_moving { ObjectState::Moving } else { ObjectState::Static },
-        }
+        Ray { range_m: way.length(), position: from + way, object, state }
     }
 
     fn feelers(&self) -> Feelers {
@@ -113,6 +121,7 @@ impl Observer<'_> {
             id: id.0,
             bearing,
             heading_rad: gateway.outward.to_angle(),
+            action: gateway.action.name(),
             opening: stage.nav.opening(gateway, &stage.level.space),
         }
     }
@@ -167,7 +176,7 @@ impl Observer<'_> {
     }
 
     fn agent(&self) -> Agent {
-        let (body, clock) = (self.body, self.simulation.world.resource::<Clock>());
+        let (body, clock, stage) = (self.body, self.simulation.world.resource::<Clock>(), self.simulation.stage());
         let weapons = body.kit.arms.iter().enumerate().map(|(index, arm)| CarriedWeapon {
             name: arm.weapon.name.clone(),
             ammo: arm.weapon.ammo.clone(),
@@ -190,6 +199,7 @@ impl Observer<'_> {
             roll_rad: body.stance.lean * LEAN_RAD,
             posture: body.stance.posture,
             is_changing_posture: body.stance.height_m != body.stance.posture.height_m(),
+            indoors: stage.snap(body.motion.feet).and_then(|place| stage.survey().indoors(place.area)),
             condition: body.condition,
             has_surrendered: body.has_surrendered,
             hurt: self.percepts.hurt,

@@ -1,4 +1,4 @@
-//! The match that `play` opens on a bare map: a player, enemies who stand guard, and a bot that runs past them.
+//! The range: a player, enemies who stand guard, and a bot that runs past them.
 
 use std::fmt::Write;
 use std::sync::Arc;

@@ -49,7 +49,7 @@ impl ScenarioSource {
         }
         if !path.exists() {
             return Err(Error::new(path.display(), "there is no such file or built-in scenario").with_remedy(format!(
-                "give the path of a .toml file, or one of: {}",
+                "give the path of a .toml file or of a map, or one of: {}, harbour, market, metro",
                 BUILT_IN.map(|(name, _)| name).join(", ")
             )));
         }
@@ -60,7 +60,11 @@ impl ScenarioSource {
     /// Whether a command's argument means a scenario rather than a map.
     pub(crate) fn is_meant_by(argument: &Path) -> bool {
         BUILT_IN.iter().any(|(name, _)| Path::new(name) == argument)
-            || argument.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+            || argument
+                .extension()
+                .map_or(!argument.exists() && !MapSource::is_built_in(&argument.to_string_lossy()), |extension| {
+                    extension.eq_ignore_ascii_case("toml")
+                })
     }
 
     /// A scenario held in memory; `name` stands for it in messages.

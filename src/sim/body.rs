@@ -112,14 +112,17 @@ impl Recruit {
         }
     }
 
-    pub(super) fn body(&self) -> Body {
+    /// It kneels where there is no room to stand.
+    pub(super) fn body(&self, space: &crate::geometry::Space) -> Body {
         let motion = Motion::standing_at(self.feet);
+        let is_cramped = self.posture == Posture::Stand
+            && space.overlaps(Stance::of(self.posture).hull(), motion.feet, crate::geometry::Mask::BODY);
         Body {
             team: self.team,
             motion,
             last_feet: motion.feet,
             aim: Aim { yaw_rad: self.yaw_rad, pitch_rad: 0.0 },
-            stance: Stance::of(self.posture),
+            stance: Stance::of(if is_cramped { Posture::Kneel } else { self.posture }),
             condition: self.condition,
             kit: self.kit.clone(),
             hands: Hands::default(),
@@ -163,7 +166,7 @@ impl Simulation {
     /// `brain` is whatever components drive the body; with none, it is driven through [`Self::set_command`].
     pub(crate) fn enlist(&mut self, recruit: Recruit, brain: impl Bundle) -> BodyId {
         let id = BodyId(self.world.resource::<Roster>().0.len() as u32);
-        let (body, senses) = (recruit.body(), Senses::new(self.world.resource::<Clock>(), id));
+        let (body, senses) = (recruit.body(&self.stage().level.space), Senses::new(self.world.resource::<Clock>(), id));
         let command = Command { posture: recruit.posture, ..Command::default() };
         let enlistment = Enlistment { recruit: Arc::new(recruit), score: Score::default(), out_tick: None };
         let entity = self.world.spawn((id, command, Percepts::default(), body, senses, enlistment, brain)).id();

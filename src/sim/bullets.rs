@@ -11,7 +11,7 @@ use super::events::Events;
 use super::physics::Physics;
 use super::{Body, BodyId, Clock, Event, Percepts, Phase, Props, Roster, Simulation, Team, Terrain};
 use crate::geometry::Mask;
-use crate::map::{Level, Substance};
+use crate::map::Substance;
 use crate::soldier::silhouette::{SPAN_M, Silhouette, Zone};
 use crate::soldier::{TICK_S, Weapon, ballistics, seconds, ticks};
 
@@ -75,15 +75,15 @@ impl Bullet {
     /// Goes into a brush if it can come out of it, at the cost of its energy.
     ///
     /// It stays where it entered and ignores that brush from then on, so whatever lies within the brush still stops it.
-    fn pierce(&mut self, brush: usize, level: &Level) -> bool {
-        let hardness = match level.pieces[brush].substance {
+    fn pierce(&mut self, brush: usize, terrain: &Terrain) -> bool {
+        let hardness = match terrain.stage.level.pieces[brush].substance {
             Substance::Wood => 1.0,
             Substance::Glass => GLASS_HARDNESS,
             _ => return false,
         };
         let most_m = self.penetration_m / hardness;
         let way = self.velocity_mps.normalize_or_zero() * most_m;
-        let spent = level.space.brushes()[brush].clip_line(self.position, way).map_or(0.0, |(_, exit)| exit);
+        let spent = terrain.space.brush(brush).clip_line(self.position, way).map_or(0.0, |(_, exit)| exit);
         self.penetration_m *= 1.0 - spent;
         self.velocity_mps *= (1.0 - spent).sqrt();
         self.pierced.push(brush);
@@ -102,7 +102,7 @@ fn fly(
     (mut bullets, mut physics, mut events): (ResMut<Bullets>, ResMut<Physics>, ResMut<Events>),
     mut bodies: Query<(&BodyId, &mut Body, &mut Percepts)>,
 ) {
-    let level = &terrain.0.level;
+    let (level, space) = (&terrain.stage.level, &terrain.space);
     bullets.0.retain_mut(|bullet| {
         let (from, (shooter, team)) = (bullet.position, bullet.shooter);
         let (delta, velocity_mps) = ballistics::fly_one_tick(bullet.velocity_mps, bullet.weapon.drag_per_m);
@@ -124,12 +124,12 @@ fn fly(
         });
         let prop = props.first_hit(from, from + delta).map(|(fraction, prop)| (fraction, Struck::Prop(prop)));
         let mut stop = hits.chain(prop).min_by(|a, b| a.0.total_cmp(&b.0));
-        while let Some(hit) = level.space.first_hit_except(from, from + delta, Mask::BULLET, &bullet.pierced)
+        while let Some(hit) = space.first_hit_except(from, from + delta, Mask::BULLET, &bullet.pierced)
             && stop.as_ref().is_none_or(|(fraction, _)| hit.enter < *fraction)
         {
             bullet.position = from + delta * hit.enter;
             if level.pieces[hit.brush].substance != Substance::Sky {
-                let normal = level.space.brushes()[hit.brush].normal_at(bullet.position);
+                let normal = space.brush(hit.brush).normal_at(bullet.position);
                 let at = bullet.position + (DVec3::Z * ballistics::arch_m(hit.enter)).reject_from_normalized(normal);
                 events.0.push(Event::Impact {
                     at,
@@ -137,7 +137,7 @@ fn fly(
                     flight_s: seconds(clock.tick - bullet.fired_tick) + hit.enter * TICK_S,
                 });
             }
-            if !bullet.pierce(hit.brush, level) {
+            if !bullet.pierce(hit.brush, &terrain) {
                 stop = Some((hit.enter, Struck::Brush));
             }
         }

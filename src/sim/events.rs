@@ -86,6 +86,9 @@ pub enum Event {
     Respawned {
         body: BodyId,
     },
+    Teleported {
+        body: BodyId,
+    },
 }
 
 #[derive(Resource, Default)]

@@ -45,8 +45,9 @@ pub fn fire(
     while let Some((&id, mut body, command)) = in_order.fetch_next() {
         let recoil_rad = &mut body.hands.recoil_rad;
         *recoil_rad *= if recoil_rad.length_squared() < 1e-10 { 0.0 } else { RECOIL_KEPT };
-        let is_free =
-            body.can_act() && body.hands.task().is_none() && !matches!(body.motion.footing, Footing::Climbing { .. });
+        let is_free = body.can_act()
+            && body.hands.task().is_none()
+            && !matches!(body.motion.footing, Footing::Climbing { .. } | Footing::Ladder);
         if !wants_shot(&mut body, command.trigger) || !is_free || world.clock.tick < body.hands.ready_tick {
             continue;
         }

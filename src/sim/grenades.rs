@@ -41,7 +41,7 @@ pub fn plugin(simulation: &mut Simulation) {
 impl Surroundings<'_> {
     pub fn launch(&mut self, weapon: Arc<Weapon>, by: BodyId, from: DVec3, velocity_mps: DVec3) {
         let collider = ColliderBuilder::ball(RADIUS_M as f32).mass(0.4).friction(0.9).restitution(0.6);
-        let loose = self.physics.toss(&self.terrain.0, from, velocity_mps, collider);
+        let loose = self.physics.toss(&self.terrain.stage, from, velocity_mps, collider);
         self.grenades.0.push(Grenade { loose, weapon, by, launched_tick: self.clock.tick });
     }
 }
@@ -60,8 +60,7 @@ pub fn fly(
     if world.grenades.0.is_empty() {
         return;
     }
-    let (stage, mut grenades) = (world.terrain.0.clone(), std::mem::take(&mut world.grenades.0));
-    let space = &stage.level.space;
+    let (space, mut grenades) = (&world.terrain.space.clone(), std::mem::take(&mut world.grenades.0));
     grenades.retain_mut(|grenade| {
         let Some(kind) = grenade.weapon.grenade else { return false };
         let last = grenade.loose.centre.as_dvec3();

@@ -140,7 +140,7 @@ impl Surroundings<'_> {
             Act::Drop => self.toss(DROP_STRENGTH, id, body),
             Act::PickUp(wanted) => {
                 let was_unarmed = body.kit.held().is_none();
-                self.items.pick_up(wanted, body, &self.terrain.0, &mut self.physics, &self.clock);
+                self.items.pick_up(wanted, body, &self.terrain.space, &mut self.physics, &self.clock);
                 if was_unarmed {
                     self.start(Task::Draw, id, body);
                 }
@@ -182,7 +182,7 @@ impl Surroundings<'_> {
         if body.kit.held().is_some() {
             let arm = body.kit.arms.remove(body.kit.selected);
             let velocity_mps = body.aim.direction() * TOSS_MPS * strength + body.motion.velocity_mps;
-            let loose = self.physics.toss(&self.terrain.0, body.eye(), velocity_mps, super::items::collider());
+            let loose = self.physics.toss(&self.terrain.stage, body.eye(), velocity_mps, super::items::collider());
             self.items.add_tossed(Goods::Weapon { arm, spare_rounds: 0 }, loose, &self.clock);
             body.kit.selected = 0;
             self.start(Task::Draw, id, body);

@@ -35,12 +35,12 @@ fn live(
     (clock, terrain, roster, mut events): (Res<Clock>, Res<Terrain>, Res<Roster>, ResMut<Events>),
     mut bodies: Query<(&BodyId, &mut Body, &Command)>,
 ) {
-    let (level, mut in_order) = (&terrain.0.level, bodies.iter_many_mut(&roster.0));
+    let (level, mut in_order) = (&terrain.stage.level, bodies.iter_many_mut(&roster.0));
     while let Some((&id, mut body, command)) = in_order.fetch_next() {
         if !body.is_alive() {
             continue;
         }
-        let mut worst_per_s = if is_out_of_level(&terrain.0, body.motion.feet) { 1e6 } else { 0.0 };
+        let mut worst_per_s = if is_out_of_level(&terrain.stage, body.motion.feet) { 1e6 } else { 0.0 };
         level.space.visit_overlaps(body.stance.hull(), body.motion.feet, Mask::HARM, |brush| {
             if let Substance::Harm { damage_per_s } = level.pieces[brush].substance {
                 worst_per_s = damage_per_s.max(worst_per_s);
@@ -71,7 +71,7 @@ fn leave_play(
         let is_killed_since = body.has_surrendered && !body.is_alive();
         if !body.is_in_play() && (enlistment.out_tick.is_none() || is_killed_since) {
             enlistment.out_tick.get_or_insert(clock.tick);
-            items.spill(&mut body, &terrain.0, &clock);
+            items.spill(&mut body, &terrain.stage, &clock);
             body.has_surrendered = body.is_alive();
             events.0.push(if body.is_alive() {
                 Event::Surrendered { body: id }
@@ -134,9 +134,10 @@ fn respawn(
                 .filter(|(other, body)| *other != id && body.is_alive());
             others.all(|(_, other)| other.motion.feet.distance(feet) > ELBOW_ROOM_M)
         };
-        let Some(place) = terrain.0.room_near(enlistment.recruit.feet, is_free) else { continue };
+        let Some(place) = terrain.stage.room_near(enlistment.recruit.feet, is_free) else { continue };
         if let Ok(mut body) = bodies.get_mut(roster.0[id.index()]) {
-            *body = super::Recruit { feet: place.feet, ..(*enlistment.recruit).clone() }.body();
+            *body =
+                super::Recruit { feet: place.feet, ..(*enlistment.recruit).clone() }.body(&terrain.stage.level.space);
             *command = Command { posture: body.stance.posture, ..Command::default() };
             percepts.forget();
             enlistment.out_tick = None;

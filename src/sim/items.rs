@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::physics::{Loose, Physics};
 use super::{Body, Clock, Simulation, Terrain};
 use crate::Stage;
-use crate::geometry::Mask;
+use crate::geometry::{Mask, Space};
 use crate::soldier::body::REACH_M;
 use crate::soldier::kit::{Arm, Kit, MOST_WEAPONS};
 use crate::soldier::ticks;
@@ -162,13 +162,13 @@ impl Items {
     }
 
     /// The item that a body would get by reaching for `wanted`, or for whatever is nearest.
-    pub fn within_reach(&self, wanted: Option<ItemId>, body: &Body, stage: &Stage) -> Option<&Item> {
+    pub fn within_reach(&self, wanted: Option<ItemId>, body: &Body, space: &Space) -> Option<&Item> {
         let range_m = |item: &Item| item.at.distance(body.motion.feet);
         let can_take = |item: &&Item| {
             wanted.is_none_or(|id| id == item.id)
                 && range_m(item) <= REACH_M
                 && item.goods.is_of_use_to(body)
-                && stage.level.space.is_clear(body.eye(), item.at + DVec3::Z * 0.2, Mask::BULLET)
+                && space.is_clear(body.eye(), item.at + DVec3::Z * 0.2, Mask::BULLET)
         };
         self.list.iter().filter(can_take).min_by(|a, b| range_m(a).total_cmp(&range_m(b)))
     }
@@ -177,11 +177,11 @@ impl Items {
         &mut self,
         wanted: Option<ItemId>,
         body: &mut Body,
-        stage: &Stage,
+        space: &Space,
         physics: &mut Physics,
         clock: &Clock,
     ) {
-        let Some(item) = self.within_reach(wanted, body, stage).cloned() else { return };
+        let Some(item) = self.within_reach(wanted, body, space).cloned() else { return };
         self.list.retain(|other| other.id != item.id);
         item.loose.iter().for_each(|loose| physics.remove(loose));
         if let Some(wait_s) = item.respawn_s {
@@ -201,7 +201,7 @@ pub fn follow(clock: Res<Clock>, terrain: Res<Terrain>, mut physics: ResMut<Phys
         if let Some(mut loose) = item.loose.take() {
             let is_moving = physics.follow(&mut loose);
             item.at = loose.centre.as_dvec3();
-            if stays && is_moving && !super::health::is_out_of_level(&terrain.0, item.at) {
+            if stays && is_moving && !super::health::is_out_of_level(&terrain.stage, item.at) {
                 item.loose = Some(loose);
             } else {
                 physics.remove(&loose);

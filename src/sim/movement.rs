@@ -8,9 +8,10 @@ use super::events::Events;
 use super::{Body, BodyId, Command, Phase, Roster, Simulation, SoundKind, Task, Terrain, Trigger};
 use crate::geometry::Space;
 use crate::soldier::body::{ELBOW_ROOM_M, RUN_MPS, WALK_MPS};
-use crate::soldier::locomotion::{Footing, Stride};
+use crate::soldier::locomotion::{Footing, LEAP_MPS, Stride};
 use crate::soldier::perception::step_db;
 use crate::soldier::stance::{Gait, Posture};
+use crate::soldier::triggers::{self, Triggered};
 
 const JUMP_FATIGUE: f64 = 0.025;
 /// Further than any body goes in a tick.
@@ -34,9 +35,17 @@ fn stride_of(body: &Body, command: &Command) -> Stride {
     if effort > 0.0 {
         let top_mps = body.stance.top_speed_mps(heading.dot(DVec2::from_angle(body.aim.yaw_rad))).min(gait_mps);
         let briskness = body.condition.briskness();
-        wish_mps = heading * (effort * gait_mps * briskness.max(1.0)).min(top_mps * briskness);
+        // A leap must not fall short for a wound or a turned head.
+        let is_leaping = body.stance.posture == Posture::Stand && (command.jump || body.motion.footing == Footing::Air);
+        let top_mps = (top_mps * briskness).max(if is_leaping { LEAP_MPS } else { 0.0 });
+        wish_mps = heading * (effort * command.gait.speed_mps() * briskness.max(1.0)).min(top_mps);
     }
-    Stride { wish_mps, jump: command.jump && body.stance.posture != Posture::Prone, minds_edges: command.mind_edges }
+    Stride {
+        wish_mps,
+        jump: command.jump && body.stance.posture != Posture::Prone,
+        minds_edges: command.mind_edges,
+        crouches: false,
+    }
 }
 
 fn is_in_the_way(body: &Body, other: &Body) -> bool {
@@ -55,7 +64,7 @@ fn move_body(body: &mut Body, command: &Command, space: &Space, others: &[DVec2]
     body.stance.shift(posture, lean, (body.motion.feet, body.aim.yaw_rad), space);
     match (before.footing, body.motion.footing) {
         (Footing::Air, Footing::Floor) => {
-            body.condition.land(before.velocity_mps.z);
+            body.condition.land(if before.is_launched { 0.0 } else { before.velocity_mps.z });
             return Some(step_db(before.velocity_mps.z.abs().min(8.0)));
         }
         (Footing::Floor, Footing::Air | Footing::Climbing { .. }) if stride.jump => body.condition.tire(JUMP_FATIGUE),
@@ -84,10 +93,15 @@ pub fn move_bodies(
         }
         let Ok((_, mut body, command)) = bodies.get_mut(entity) else { continue };
         body.last_feet = body.motion.feet;
-        if !super::health::is_out_of_level(&terrain.0, body.motion.feet)
-            && let Some(loudness_db) = move_body(&mut body, command, &terrain.0.level.space, &others)
+        if !super::health::is_out_of_level(&terrain.stage, body.motion.feet)
+            && let Some(loudness_db) = move_body(&mut body, command, &terrain.space, &others)
         {
             events.noise(id, SoundKind::Step, body.motion.feet + glam::DVec3::Z * 0.3, loudness_db);
+        }
+        let hull = body.stance.hull();
+        if let Some(Triggered::Teleported { yaw_rad }) = triggers::touch(&mut body.motion, hull, &terrain.stage.level) {
+            (body.last_feet, body.aim.yaw_rad) = (body.motion.feet, yaw_rad);
+            events.0.push(super::Event::Teleported { body: id });
         }
     }
 }

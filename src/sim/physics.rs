@@ -8,7 +8,7 @@ use bevy_rapier3d::rapier::prelude::*;
 use glam::{DVec3, Quat, Vec3};
 use serde::Serialize;
 
-use super::{Phase, Simulation, Terrain, items, movement, props};
+use super::{Movers, Phase, Simulation, Terrain, items, movement, props};
 use crate::Stage;
 use crate::geometry::{Brush, Mask};
 use crate::soldier::{GRAVITY_MPS2, TICK_S};
@@ -16,25 +16,29 @@ use crate::soldier::{GRAVITY_MPS2, TICK_S};
 /// Brushes that stop bodies but not bullets hold props up, and let what is thrown pass.
 const CLIP: Group = Group::GROUP_2;
 
-struct Rapier(PhysicsWorld);
+/// The world, and each mover's collider with the shift that it was last put at.
+struct Rapier(PhysicsWorld, Vec<(Option<ColliderHandle>, f64)>);
 
 impl Clone for Rapier {
     /// The pipeline is only scratch space.
     fn clone(&self) -> Self {
         let world = &self.0;
-        Self(PhysicsWorld {
-            gravity: world.gravity,
-            integration_parameters: world.integration_parameters,
-            physics_pipeline: PhysicsPipeline::new(),
-            islands: world.islands.clone(),
-            broad_phase: world.broad_phase.clone(),
-            narrow_phase: world.narrow_phase.clone(),
-            bodies: world.bodies.clone(),
-            colliders: world.colliders.clone(),
-            impulse_joints: world.impulse_joints.clone(),
-            multibody_joints: world.multibody_joints.clone(),
-            ccd_solver: world.ccd_solver.clone(),
-        })
+        Self(
+            PhysicsWorld {
+                gravity: world.gravity,
+                integration_parameters: world.integration_parameters,
+                physics_pipeline: PhysicsPipeline::new(),
+                islands: world.islands.clone(),
+                broad_phase: world.broad_phase.clone(),
+                narrow_phase: world.narrow_phase.clone(),
+                bodies: world.bodies.clone(),
+                colliders: world.colliders.clone(),
+                impulse_joints: world.impulse_joints.clone(),
+                multibody_joints: world.multibody_joints.clone(),
+                ccd_solver: world.ccd_solver.clone(),
+            },
+            self.1.clone(),
+        )
     }
 }
 
@@ -55,16 +59,31 @@ impl Rapier {
         let mut world = PhysicsWorld::new();
         world.gravity = (DVec3::NEG_Z * GRAVITY_MPS2).as_vec3();
         world.integration_parameters.dt = TICK_S as f32;
+        let brushes = stage.level.space.brushes();
+        let fixed = &brushes[..stage.level.movers.first().map_or(brushes.len(), |mover| mover.brushes.start)];
         for (stops_bullets, group) in [(true, Group::GROUP_1), (false, CLIP)] {
             let is_part =
                 |brush: &&Brush| brush.mask.meets(Mask::BODY) && brush.mask.meets(Mask::BULLET) == stops_bullets;
-            let parts: Vec<_> = stage.level.space.brushes().iter().filter(is_part).filter_map(shape_of).collect();
+            let parts: Vec<_> = fixed.iter().filter(is_part).filter_map(shape_of).collect();
             if !parts.is_empty() {
                 let groups = InteractionGroups::all().with_memberships(group);
                 world.insert_collider(ColliderBuilder::compound(parts).friction(0.8).collision_groups(groups), None);
             }
         }
-        Self(world)
+        let movers = stage.level.movers.iter().map(|mover| {
+            let parts: Vec<_> = brushes[mover.brushes.clone()]
+                .iter()
+                .filter(|brush| brush.mask.meets(Mask::BULLET))
+                .filter_map(shape_of)
+                .collect();
+            (
+                (!parts.is_empty())
+                    .then(|| world.insert_collider(ColliderBuilder::compound(parts).friction(0.8), None)),
+                0.0,
+            )
+        });
+        let movers = movers.collect();
+        Self(world, movers)
     }
 }
 
@@ -90,7 +109,10 @@ pub struct Physics {
 
 pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_resource(Physics::default());
-    let step = |terrain: Res<Terrain>, mut physics: ResMut<Physics>| physics.step(&terrain.0);
+    let step = |terrain: Res<Terrain>, movers: Res<Movers>, mut physics: ResMut<Physics>| {
+        physics.place_movers(&terrain.stage, &movers);
+        physics.step(&terrain.stage);
+    };
     simulation.add_systems(
         Phase::Move,
         (props::shove, step, props::follow, items::follow).chain().after(movement::move_bodies),
@@ -145,6 +167,19 @@ impl Physics {
         };
         (loose.centre, loose.rotation, loose.velocity_mps) = (body.translation(), *body.rotation(), body.linvel());
         body.is_enabled() && !body.is_sleeping()
+    }
+
+    /// Doors and lifts are brought up to date only when something could meet them.
+    fn place_movers(&mut self, stage: &Stage, movers: &Movers) {
+        let Some(Rapier(world, placed)) = self.rapier.as_mut().filter(|_| self.is_awake).map(Arc::make_mut) else {
+            return;
+        };
+        for (((collider, shift), state), mover) in placed.iter_mut().zip(&movers.states).zip(&stage.level.movers) {
+            if let Some(collider) = collider.filter(|_| *shift != state.shift) {
+                *shift = state.shift;
+                world.colliders[collider].set_translation((mover.travel * state.shift).as_vec3());
+            }
+        }
     }
 
     pub fn step(&mut self, stage: &Stage) {

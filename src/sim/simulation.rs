@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use super::state::StateKind;
 use super::{
-    BodyId, Roster, body, bullets, command, events, grenades, hands, health, items, movement, physics, props, senses,
-    smoke,
+    BodyId, Roster, body, bullets, command, events, grenades, hands, health, items, movement, movers, physics, props,
+    senses, smoke,
 };
 use crate::{Stage, random};
 
@@ -33,9 +33,13 @@ pub enum Phase {
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Consequences;
 
-/// The level and its areas. They never change, so brains may know them.
 #[derive(Resource, Clone)]
-pub struct Terrain(pub Arc<Stage>);
+pub struct Terrain {
+    /// The level and its areas. They never change, so brains may know them.
+    pub stage: Arc<Stage>,
+    /// Its brushes, with the doors and lifts where they are now.
+    pub space: crate::geometry::Space,
+}
 
 #[derive(Resource, Debug, Clone, Copy, Serialize)]
 pub struct Clock {
@@ -69,6 +73,7 @@ impl Simulation {
         let mut simulation = Self::bare(stage, plugins);
         simulation.world.insert_resource(props);
         simulation.world.insert_resource(physics);
+        simulation.close_doors();
         simulation.reseed(seed);
         simulation
     }
@@ -81,10 +86,10 @@ impl Simulation {
         schedule
             .configure_sets((Phase::Sense, Phase::Think, Phase::Act, Phase::Move, Phase::Shoot, Phase::Judge).chain());
         let mut simulation = Self { world: World::new(), schedule, state: Vec::new(), plugins: plugins.to_vec() };
-        simulation.world.insert_resource(Terrain(stage));
+        simulation.world.insert_resource(Terrain { space: stage.level.space.clone(), stage });
         simulation.world.init_resource::<Roster>();
         simulation.add_state_resource(Clock { tick: 0, seed: 0 });
-        let own: [Plugin; 13] = [
+        let own: [Plugin; 14] = [
             events::plugin,
             body::plugin,
             senses::plugin,
@@ -92,6 +97,7 @@ impl Simulation {
             movement::plugin,
             bullets::plugin,
             hands::plugin,
+            movers::plugin,
             physics::plugin,
             props::plugin,
             grenades::plugin,
@@ -126,7 +132,7 @@ impl Simulation {
 
     /// The level on which it runs.
     pub fn stage(&self) -> &Arc<Stage> {
-        &self.world.resource::<Terrain>().0
+        &self.world.resource::<Terrain>().stage
     }
 
     /// An independent copy that goes on exactly as this one would.

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::body::{CLIMB_M, ELBOW_ROOM_M, LEAST_FLOOR_NORMAL_Z, STEP_M};
+use super::body::{BOX, CLIMB_M, ELBOW_ROOM_M, LEAST_FLOOR_NORMAL_Z, STEP_M};
 use super::{GRAVITY_MPS2, TICK_S};
 use crate::geometry::{Bounds, Mask, Nearby, SKIN_M, Space, Upright};
 
@@ -13,6 +13,12 @@ const AIR_CONTROL_MPS2: f64 = 8.0;
 /// Lifts the feet half a metre.
 const JUMP_MPS: f64 = 3.2;
 pub const CLIMB_MPS: f64 = 2.5;
+pub const LADDER_MPS: f64 = 2.0;
+/// A jump adds up to this towards the wish, so that a gap needs no run-up.
+const LUNGE_MPS: f64 = 2.5;
+/// Whatever its stance, a body in the air may make this speed.
+pub const LEAP_MPS: f64 = 3.5;
+const LADDER_REACH_M: f64 = 0.15;
 const TERMINAL_MPS: f64 = 55.0;
 /// How near a ledge's face must be for a jump to become a climb.
 const CLIMB_REACH_M: f64 = 0.25;
@@ -27,6 +33,7 @@ pub enum Footing {
     /// On a face too steep to walk, within a step of the last floor: a bevelled kerb, say.
     Scramble,
     Air,
+    Ladder,
     Climbing {
         onto: DVec3,
     },
@@ -41,6 +48,8 @@ pub struct Motion {
     floor_z: f64,
     /// What the legs drove at in the last tick, before any wall turned the body aside.
     drive_mps: DVec2,
+    /// Thrown by a pad or dropped by a teleporter: it keeps its speed in the air, and lands unhurt.
+    pub is_launched: bool,
 }
 
 /// What a body tries to do this tick.
@@ -51,6 +60,8 @@ pub struct Stride {
     pub jump: bool,
     /// Goes along a brink instead of over it.
     pub minds_edges: bool,
+    /// Asks for the kneeling posture; the hull that is passed in is what counts.
+    pub crouches: bool,
 }
 
 /// The way turned aside from the bodies at `others`. Met head on, a body is shouldered past on the right.
@@ -79,6 +90,7 @@ impl Motion {
             footing: Footing::Floor,
             floor_z: feet.z,
             drive_mps: DVec2::ZERO,
+            is_launched: false,
         }
     }
 
@@ -89,7 +101,11 @@ impl Motion {
             return;
         }
         let travel_m = (self.velocity_mps.length() + JUMP_MPS + 1.0) * TICK_S;
-        let may_climb = stride.jump || matches!(self.footing, Footing::Climbing { .. });
+        let arms_length = Upright { half_width_m: hull.half_width_m + LADDER_REACH_M, ..hull };
+        // One who minds edges is only passing by.
+        let is_at_ladder = !(stride.minds_edges && self.footing == Footing::Floor)
+            && space.overlaps(arms_length, self.feet, Mask::LADDER);
+        let may_climb = stride.jump || is_at_ladder || matches!(self.footing, Footing::Climbing { .. });
         let (aside_m, up_m) =
             if may_climb { (CLIMB_REACH_M + STEP_M + travel_m, CLIMB_M) } else { (travel_m, 2.0 * STEP_M) };
         let below_m = f64::from(SHORT_STEPS) * (STEP_M + 2.0 * SKIN_M) + travel_m;
@@ -104,14 +120,62 @@ impl Motion {
                 self.footing = Footing::Climbing { onto };
             } else if self.footing == Footing::Floor {
                 self.footing = Footing::Air;
-                self.velocity_mps.z = JUMP_MPS;
+                self.velocity_mps =
+                    self.velocity_mps.truncate().move_towards(stride.wish_mps, LUNGE_MPS).extend(JUMP_MPS);
             }
+        }
+        if is_at_ladder && self.use_ladder(stride.wish_mps, &nearby, others) {
+            return;
         }
         match self.footing {
             Footing::Climbing { onto } => self.climb(onto, &nearby),
             Footing::Floor => self.walk(stride, &nearby, space, others),
             Footing::Scramble if stride.wish_mps != DVec2::ZERO => self.walk(stride, &nearby, space, others),
-            Footing::Scramble | Footing::Air => self.fly(stride.wish_mps, &nearby, others),
+            Footing::Scramble | Footing::Air | Footing::Ladder => self.fly(stride.wish_mps, &nearby, others),
+        }
+    }
+
+    /// Pushing against a ladder goes up it, and otherwise a body slides down. Tells whether it did either.
+    fn use_ladder(&mut self, wish_mps: DVec2, nearby: &Nearby, others: &[DVec2]) -> bool {
+        let ahead = wish_mps.normalize_or_zero().extend(0.0);
+        let is_pushing = wish_mps.length() > 0.5
+            && nearby
+                .sweep(self.feet, ahead * 0.02)
+                .is_some_and(|hit| !is_floor(hit.normal) && hit.normal.dot(ahead) < -0.5);
+        let is_sliding =
+            self.footing == Footing::Ladder || (self.footing == Footing::Air && self.velocity_mps.z <= 0.0);
+        if matches!(self.footing, Footing::Climbing { .. }) || !(is_pushing || is_sliding) {
+            return false;
+        }
+        (self.floor_z, self.is_launched) = (self.feet.z, false);
+        if !is_pushing {
+            self.velocity_mps.z = -LADDER_MPS;
+            self.fly(wish_mps, nearby, others);
+        } else if let Some(onto) = self.ledge_to_climb(wish_mps, nearby) {
+            self.footing = Footing::Climbing { onto };
+        } else {
+            // A ladder that leans is followed in as the body rises.
+            for way in [DVec3::Z * LADDER_MPS * TICK_S, ahead * 0.02] {
+                self.feet += way * nearby.sweep(self.feet, way).map_or(1.0, |hit| hit.fraction);
+            }
+            (self.velocity_mps, self.footing) = (DVec3::Z * LADDER_MPS, Footing::Air);
+        }
+        if self.footing == Footing::Air {
+            self.footing = Footing::Ladder;
+        }
+        true
+    }
+
+    /// Leaves the floor at this velocity.
+    pub fn launch(&mut self, velocity_mps: DVec3) {
+        (self.velocity_mps, self.footing, self.floor_z, self.is_launched) =
+            (velocity_mps, Footing::Air, self.feet.z, true);
+    }
+
+    /// Is raised or lowered by what it stands on.
+    pub fn carry_to(&mut self, z: f64) {
+        if self.footing == Footing::Floor || z > self.feet.z {
+            self.land(self.feet.with_z(z));
         }
     }
 
@@ -181,7 +245,7 @@ impl Motion {
     }
 
     fn land(&mut self, feet: DVec3) {
-        (self.feet, self.floor_z, self.footing) = (feet, feet.z, Footing::Floor);
+        (self.feet, self.floor_z, self.footing, self.is_launched) = (feet, feet.z, Footing::Floor, false);
         self.velocity_mps.z = 0.0;
     }
 
@@ -227,7 +291,11 @@ impl Motion {
     }
 
     fn fly(&mut self, wish_mps: DVec2, nearby: &Nearby, others: &[DVec2]) {
-        let steered = self.velocity_mps.truncate().move_towards(wish_mps, AIR_CONTROL_MPS2 * TICK_S);
+        let steered = if self.is_launched {
+            self.velocity_mps.truncate() + wish_mps.clamp_length_max(LEAP_MPS) * TICK_S
+        } else {
+            self.velocity_mps.truncate().move_towards(wish_mps, AIR_CONTROL_MPS2 * TICK_S)
+        };
         let steered = round_others(self.feet.truncate(), steered * TICK_S, others) / TICK_S;
         let falling_mps = (self.velocity_mps.z - GRAVITY_MPS2 * TICK_S).max(-TERMINAL_MPS);
         let mut rest = steered.extend((self.velocity_mps.z + falling_mps) / 2.0) * TICK_S;
@@ -269,14 +337,22 @@ impl Motion {
     }
 
     fn ledge_to_climb(&self, wish_mps: DVec2, nearby: &Nearby) -> Option<DVec3> {
-        let reach = wish_mps.try_normalize()?.extend(0.0) * CLIMB_REACH_M;
-        let hit = nearby.sweep(self.feet, reach).filter(|hit| !is_floor(hit.normal))?;
-        let inward = -hit.normal.with_z(0.0).normalize_or_zero();
-        let highest_z = self.feet.z.min(self.floor_z) + CLIMB_M;
-        // A ledge with a bevelled or leaning face has its top further in.
-        [TOE_M, 0.1, 0.2, 0.3, 0.45, STEP_M].into_iter().find_map(|depth_m| {
-            let (ledge, normal) = self.step_onto(reach * hit.fraction + inward * depth_m, highest_z, nearby)?;
-            is_floor(normal).then_some(ledge)
+        let (reach, highest_z) =
+            (wish_mps.try_normalize()?.extend(0.0) * CLIMB_REACH_M, self.feet.z.min(self.floor_z) + CLIMB_M);
+        // A crouching body would pass under a thin ledge, so it reaches up for one.
+        [0.0, BOX.height_m - nearby.hull().height_m + 0.01].into_iter().find_map(|up_m| {
+            let raised = Self {
+                feet: self.feet
+                    + DVec3::Z * up_m * nearby.sweep(self.feet, DVec3::Z * up_m).map_or(1.0, |hit| hit.fraction),
+                ..*self
+            };
+            let hit = nearby.sweep(raised.feet, reach).filter(|hit| !is_floor(hit.normal))?;
+            let inward = -hit.normal.with_z(0.0).normalize_or_zero();
+            // A ledge with a bevelled or leaning face has its top further in.
+            [TOE_M, 0.1, 0.2, 0.3, 0.45, STEP_M].into_iter().find_map(|depth_m| {
+                let (ledge, normal) = raised.step_onto(reach * hit.fraction + inward * depth_m, highest_z, nearby)?;
+                is_floor(normal).then_some(ledge)
+            })
         })
     }
 

@@ -10,8 +10,10 @@ pub mod locomotion;
 pub mod perception;
 pub mod silhouette;
 pub mod stance;
+pub mod triggers;
 mod weapon;
 
+pub use crate::geometry::GRAVITY_MPS2;
 pub use armoury::Armoury;
 pub use weapon::{FireMode, Weapon};
 
@@ -19,7 +21,6 @@ pub use weapon::{FireMode, Weapon};
 pub const TICKS_PER_S: u32 = 60;
 /// The length of one step.
 pub const TICK_S: f64 = 1.0 / TICKS_PER_S as f64;
-pub const GRAVITY_MPS2: f64 = 9.81;
 
 pub fn ticks(seconds: f64) -> u64 {
     (seconds * f64::from(TICKS_PER_S)).round() as u64

@@ -112,7 +112,7 @@ impl Silhouette {
         // What hides one point most often hides the next, and asking it spares a walk through the grid.
         let mut screen: Option<usize> = None;
         points.into_iter().filter(move |&(point, _)| {
-            if screen.is_some_and(|brush| space.brushes()[brush].clip_line(eye, point - eye).is_some()) {
+            if screen.is_some_and(|brush| space.brush(brush).clip_line(eye, point - eye).is_some()) {
                 return false;
             }
             screen = space.any_hit(eye, point, Mask::SIGHT);

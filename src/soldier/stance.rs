@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::TICK_S;
-use super::body::{BOX, EYE_M, RUN_MPS, SPRINT_MPS, WALK_MPS};
+use super::body::{BOX, CROUCH_MPS, EYE_M, RUN_MPS, SPRINT_MPS, WALK_MPS};
 use crate::geometry::{Mask, Space, Upright};
 
 /// How far a full lean moves the head sideways.
@@ -109,7 +109,8 @@ impl Stance {
             0.0.. => 3.5 + (RUN_MPS - 3.5) * forwardness / 0.7,
             _ => 3.5 + forwardness,
         };
-        let posture_mps = self.blend_number([upright_mps, 1.5 + 0.3 * forwardness, 0.5 + 0.1 * forwardness]);
+        let posture_mps =
+            self.blend_number([upright_mps, CROUCH_MPS - 0.3 * (1.0 - forwardness), 0.5 + 0.1 * forwardness]);
         posture_mps + (posture_mps.min(WALK_MPS) * 0.7 - posture_mps) * self.lean.abs()
     }
 

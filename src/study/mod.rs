@@ -1,11 +1,15 @@
 //! Trials over many simulations, and their statistics.
 
+mod inspection;
 mod pool;
 mod series;
 mod statistics;
+#[cfg(test)]
+mod tests;
 mod trial;
 mod walk;
 
+pub use inspection::{Problem, inspect};
 pub use series::{Run, series};
 pub use statistics::{mean, wilson_interval};
 pub use trial::{Measure, Trial, TrialResults};

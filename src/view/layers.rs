@@ -55,6 +55,13 @@ pub fn gateway_colour(action: Action) -> Color {
         Action::Walk => Color::srgba(1.0, 1.0, 1.0, 0.75),
         Action::Jump => Color::srgb(0.2, 0.95, 0.4),
         Action::Fall => Color::srgb(0.65, 0.4, 1.0),
+        Action::Crouch => Color::srgb(1.0, 0.6, 0.9),
+        Action::Door => Color::srgb(0.85, 0.5, 0.2),
+        Action::Leap => Color::srgb(1.0, 0.25, 0.4),
+        Action::Ladder => Color::srgb(0.8, 0.8, 0.3),
+        Action::Lift => Color::srgb(0.1, 0.8, 0.85),
+        Action::Teleport => Color::srgb(0.3, 0.5, 1.0),
+        Action::Pad => Color::srgb(1.0, 0.85, 0.0),
     }
 }
 
@@ -66,7 +73,9 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Startup, spawn_layers).add_systems(Update, show_layers.in_set(Frame::Draw));
 }
 
-fn area_polygons(nav: &NavMesh) -> Polygons {
+/// Cool out of doors, and warm indoors.
+fn area_polygons(stage: &crate::Stage) -> Polygons {
+    let nav = &stage.nav;
     const INSET_M: f64 = 0.06;
     let mut polygons = Polygons::default();
     for id in nav.ground() {
@@ -74,7 +83,12 @@ fn area_polygons(nav: &NavMesh) -> Polygons {
         let inset: Vec<HalfPlane> =
             area.outline.sides().map(|side| HalfPlane { offset_m: side.offset_m - INSET_M, ..side }).collect();
         let outline = area.outline.within(&inset).unwrap_or_else(|| area.outline.clone());
-        let colour = Color::hsla(165.0 + (id.0 * 37 % 70) as f32, 0.8, 0.5, 0.26);
+        let colour = Color::hsla(
+            if stage.survey().indoors(id).is_some() { 0.0 } else { 165.0 } + (id.0 * 37 % 70) as f32,
+            0.8,
+            0.5,
+            0.26,
+        );
         polygons.add(
             outline.vertices().iter().map(|&vertex| area.floor.lift(vertex) + DVec3::Z * 0.02),
             DVec3::Z,
@@ -106,9 +120,10 @@ fn spawn_layers(
 ) {
     let nav = &live.stage.nav;
     let material = materials.add(StandardMaterial { unlit: true, alpha_mode: AlphaMode::Blend, ..default() });
-    for (polygons, layer) in
-        [(area_polygons(nav), Layer(|layers| layers.areas)), (gateway_polygons(nav), Layer(|layers| layers.gateways))]
-    {
+    for (polygons, layer) in [
+        (area_polygons(&live.stage), Layer(|layers| layers.areas)),
+        (gateway_polygons(nav), Layer(|layers| layers.gateways)),
+    ] {
         if let Some(mesh) = polygons.into_mesh() {
             commands.spawn((Mesh3d(meshes.add(mesh)), MeshMaterial3d(material.clone()), NotShadowCaster, layer));
         }

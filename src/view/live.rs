@@ -235,6 +235,13 @@ fn step(
             live.apply(Input::Command(followed, command));
         }
         live.skip(1);
+        let teleported = crate::sim::Event::Teleported { body: live.followed };
+        if let Some(body) = live
+            .body()
+            .filter(|_| live.simulation().is_some_and(|simulation| simulation.events().contains(&teleported)))
+        {
+            controls.aim = body.aim;
+        }
     }
     happened.write_batch(live.fresh.drain(..).map(|(tick, mark)| Happened(tick, mark)));
     if live.failure.is_some() {

@@ -76,12 +76,10 @@ pub fn choose_viewpoint(ui: &mut Ui, viewpoint: &mut Viewpoint) {
 
 fn show_layers(ui: &mut Ui, live: &Live, layers: &mut Layers) {
     ui.checkbox(&mut layers.areas, format!("{} areas", live.stage.nav.ground().count()));
-    ui.horizontal(|ui| {
-        ui.checkbox(&mut layers.gateways, "gateways");
-        for (action, name) in [(Action::Walk, "walk"), (Action::Jump, "jump"), (Action::Fall, "fall")] {
-            ui.label(key(gateway_colour(action), name));
-        }
-    });
+    ui.checkbox(&mut layers.gateways, "gateways");
+    for row in Action::ALL.chunks(5) {
+        ui.horizontal(|ui| row.iter().for_each(|&(name, action)| _ = ui.label(key(gateway_colour(action), name))));
+    }
     ui.horizontal(|ui| {
         ui.checkbox(&mut layers.routes, "routes");
         ui.checkbox(&mut layers.bodies, "bodies, with names");

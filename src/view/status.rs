@@ -46,7 +46,11 @@ pub fn weapon(live: &Live) -> Option<String> {
 /// What most needs the player's attention.
 pub fn prompt(live: &Live) -> Option<String> {
     let body = live.body().filter(|body| live.is_played && body.is_in_play())?;
-    let item = live.simulation()?.world.resource::<Items>().within_reach(None, body, &live.stage);
+    let item = live.simulation()?.world.resource::<Items>().within_reach(
+        None,
+        body,
+        &live.simulation()?.world.resource::<crate::sim::Terrain>().space,
+    );
     let words = match body.hands.task() {
         _ if body.condition.is_collapsed => "exhausted",
         Some(Task::Reload) => "reloading",

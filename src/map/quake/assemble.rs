@@ -5,78 +5,94 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::syntax::{RawBrush, RawEntity};
+use rayon::prelude::*;
+
+use super::patch;
+use super::roles::{Casting, Role};
+use super::syntax::{RawBrush, RawEntity, RawPatch};
 use crate::error::excerpt;
-use crate::geometry::{Brush, Plane};
+use crate::geometry::{Bounds, Brush, Mask, Plane};
 use crate::map::level::Counts;
-use crate::map::{Level, MapEntity, Piece, Substance, limits};
+use crate::map::{Draft, Level, MapEntity, Piece, Substance, limits};
 use crate::{Error, Result};
 
 const QUAKE_UNITS_PER_METRE: f64 = 32.0;
 
-/// What an entity's class makes of its brushes.
-#[derive(Clone, Copy)]
-enum Role {
-    AsTextured,
-    All(Substance),
-    LeftOut,
-}
-
-fn role(classname: &str, entity: &RawEntity) -> Role {
-    const STARTS_OFF: u32 = 1;
-    // The games deal `dmg` once a second or faster, 5 if it is not given.
-    let damage_per_s = entity
-        .get("dmg")
-        .and_then(|text| text.parse::<f64>().ok())
-        .filter(|dmg| dmg.is_finite() && *dmg != 0.0)
-        .unwrap_or(5.0);
-    let spawnflags = entity.get("spawnflags").and_then(|text| text.parse::<u32>().ok()).unwrap_or(0);
-    match classname {
-        "trigger_hurt" if spawnflags & STARTS_OFF == 0 && damage_per_s > 0.0 => {
-            Role::All(Substance::Harm { damage_per_s })
-        }
-        "func_illusionary" | "func_detail_illusionary" => Role::All(Substance::Scenery),
-        "func_water" => Role::All(Substance::Water),
-        "func_areaportal" | "func_ladder" | "func_buyzone" | "func_bomb_target" | "func_episodegate" => Role::LeftOut,
-        // Nothing opens doors, so they are taken to stand open.
-        _ if classname.starts_with("trigger_") || classname.starts_with("func_door") => Role::LeftOut,
-        _ => Role::AsTextured,
-    }
-}
-
-pub fn level(name: &str, raw: &[RawEntity], units_per_metre: Option<f64>) -> Result<Level> {
-    let counts = Counts {
+pub fn level(mut draft: Draft, raw: &[RawEntity], units_per_metre: Option<f64>) -> Result<Level> {
+    draft.counts = Counts {
         entities: raw.len(),
         brushes: raw.iter().map(|entity| entity.brushes.len()).sum(),
-        patches: raw.iter().map(|entity| entity.patches).sum(),
+        patches: raw.iter().map(|entity| entity.patches.len()).sum(),
     };
-    let mut builder = Builder { units_per_metre: scale(name, raw, units_per_metre)?, textures: HashMap::new() };
-    let omitted = omitted_ids(raw);
-    let (mut brushes, mut entities, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
-    for entity in raw.iter().filter(|entity| !is_omitted(entity, &omitted)) {
+    let (units_per_metre, omitted) = (scale(&draft.name, raw, units_per_metre)?, omitted_ids(raw));
+    let kept = || raw.iter().filter(|entity| !is_omitted(entity, &omitted));
+    // Of several with one name, a point counts before a brush entity, and the first before the rest.
+    let mut named: Vec<_> = kept().rev().filter_map(|entity| Some((entity.get("targetname")?, entity))).collect();
+    named.sort_by_key(|(_, entity)| entity.brushes.is_empty());
+    let casting = Casting { units_per_metre, by_targetname: named.into_iter().collect() };
+    let (builder, mut shapes_left) = (Builder::new(raw, units_per_metre), limits::BRUSHES);
+    for entity in kept() {
         let classname = entity.get("classname").unwrap_or_default().to_lowercase();
-        let role = role(&classname, entity);
-        for brush in &entity.brushes {
-            match builder.brush(brush, role) {
-                Ok(built) => brushes.extend(built),
-                Err(cause) => warnings.push(format!("{name}:{}: the brush is skipped: {cause}", brush.line)),
-            }
-        }
+        let mut shapes = builder.shapes(entity, &mut draft, &mut shapes_left)?;
         if entity.brushes.is_empty()
-            && entity.patches == 0
+            && entity.patches.is_empty()
             && !classname.starts_with("func_")
             && classname != "worldspawn"
         {
-            match builder.point_entity(classname, entity) {
-                Ok(placed) => entities.push(placed),
-                Err(cause) => warnings.push(format!("{name}:{}: the entity is skipped: {cause}", entity.line)),
+            match builder.point_entity(classname.clone(), entity) {
+                Ok(placed) => {
+                    shapes.extend((classname == "misc_teleporter").then(|| teleporter_pad(&placed)));
+                    draft.entities.push(placed);
+                }
+                Err(cause) => draft.warn("entity", entity.line, format_args!("the entity is skipped: {cause}")),
+            }
+        }
+        if !shapes.is_empty() {
+            let bounds = shapes.iter().fold(Bounds::EMPTY, |all, shape| all.union(shape.brush.bounds));
+            match casting.role(&classname, entity, bounds) {
+                Ok(role) => cast(shapes, &role, &mut draft),
+                Err(cause) => draft.warn("entity", entity.line, format_args!("the {classname} is skipped: {cause}")),
             }
         }
     }
-    if counts.patches > 0 {
-        warnings.push(format!("{name}: its {} curved patches are left out", counts.patches));
+    draft.finish()
+}
+
+/// A brush, with what its textures would make of it.
+struct Shape {
+    brush: Brush,
+    substance: Option<Substance>,
+    line: usize,
+    textures: Vec<(DVec3, Arc<str>)>,
+}
+
+/// Quake 2's teleporter is a point that stands for a small pad.
+fn teleporter_pad(entity: &MapEntity) -> Shape {
+    let bounds = Bounds::around([entity.origin]).padded(DVec3::new(0.25, 0.25, 0.5));
+    Shape { brush: Brush::cuboid(bounds, Mask::NONE), substance: None, line: entity.line, textures: Vec::new() }
+}
+
+fn cast(shapes: Vec<Shape>, role: &Role, draft: &mut Draft) {
+    let parts = shapes.into_iter().filter_map(|Shape { mut brush, substance, line, textures }| {
+        let substance = match *role {
+            Role::LeftOut => return None,
+            Role::All(substance) => substance,
+            Role::AsTextured => substance?,
+            Role::Displaced(by) | Role::Moves(_, by, _) => {
+                brush = brush.shifted(by);
+                substance?
+            }
+        };
+        brush.mask = substance.mask();
+        Some((brush, Piece::new(substance, line, textures)))
+    });
+    let parts: Vec<_> = parts.collect();
+    match *role {
+        Role::Moves(kind, by, time_s) if !parts.is_empty() && by.length() > 0.01 => {
+            draft.add_mover(kind, -by, time_s, parts)
+        }
+        _ => draft.brushes.extend(parts),
     }
-    Level::new(name, brushes, entities, counts, warnings)
 }
 
 fn scale(name: &str, raw: &[RawEntity], given: Option<f64>) -> Result<f64> {
@@ -131,53 +147,119 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn brush(&mut self, raw: &RawBrush<'a>, role: Role) -> std::result::Result<Option<(Brush, Piece)>, String> {
-        let (mut planes, mut textures, mut contents) = (Vec::new(), Vec::new(), Vec::new());
-        for face in &raw.faces {
-            // Map compilers drop a face whose points are in line, and the others often still close the brush.
-            let [a, b, c] = face.points.map(|point| point / self.units_per_metre);
-            let Some(plane) = Plane::through([a, c, b]) else { continue };
-            let name = self
-                .textures
-                .entry(face.texture)
-                .or_insert_with(|| face.texture.to_lowercase().replace('\\', "/").into());
-            planes.push(plane);
-            textures.push((plane.normal, name.clone()));
-            contents.push(face.contents);
+    fn new(raw: &[RawEntity<'a>], units_per_metre: f64) -> Self {
+        let mut textures = HashMap::new();
+        let faces =
+            raw.iter().flat_map(|entity| &entity.brushes).flat_map(|brush| &brush.faces).map(|face| face.texture);
+        for name in faces.chain(raw.iter().flat_map(|entity| &entity.patches).map(|patch| patch.texture)) {
+            textures.entry(name).or_insert_with(|| name.to_lowercase().replace('\\', "/").into());
         }
+        Self { units_per_metre, textures }
+    }
+
+    /// An entity's brushes and the facets of its patches. Each bad one costs a warning.
+    fn shapes(&self, entity: &RawEntity, draft: &mut Draft, shapes_left: &mut usize) -> Result<Vec<Shape>> {
+        let brushes: Vec<_> = entity
+            .brushes
+            .par_iter()
+            .with_min_len(64)
+            .map(|raw| ("brush", raw.line, self.brush(raw).map(|shape| vec![shape])))
+            .collect();
+        let patches = entity.patches.iter().map(|raw| ("patch", raw.line, self.patch(raw)));
+        let mut shapes = Vec::new();
+        for (noun, line, built) in brushes.into_iter().chain(patches) {
+            let built = built
+                .inspect_err(|cause| draft.warn(noun, line, format_args!("the {noun} is skipped: {cause}")))
+                .unwrap_or_default();
+            *shapes_left = shapes_left.checked_sub(built.len()).ok_or_else(|| {
+                Error::new(
+                    &draft.name,
+                    format!(
+                        "with the facets of its patches, the map has more than the limit of {} brushes",
+                        limits::BRUSHES
+                    ),
+                )
+            })?;
+            shapes.extend(built);
+        }
+        Ok(shapes)
+    }
+
+    fn substance<'b>(
+        faces: impl Iterator<Item = (&'b str, u32)> + Clone,
+        compiled: Option<(u32, u32)>,
+    ) -> Option<Substance> {
+        match compiled {
+            Some((contents, surfaces)) => Substance::of_compiled(faces.map(|(texture, _)| texture), contents, surfaces),
+            None => Substance::of_faces(faces),
+        }
+    }
+
+    fn brush(&self, raw: &RawBrush) -> std::result::Result<Shape, String> {
+        // Map compilers drop a face whose points are in line, and the others often still close the brush.
+        let faces =
+            || raw.faces.iter().filter_map(|face| Some((face.plane?, &self.textures[face.texture], face.contents)));
+        let planes: Vec<Plane> =
+            faces().map(|(plane, ..)| Plane { offset_m: plane.offset_m / self.units_per_metre, ..plane }).collect();
         if planes.len() < 4 {
             return Err("it has fewer than four usable faces".to_owned());
         }
-        let substance = match (role, Substance::of_faces(textures.iter().map(|(_, name)| &**name).zip(contents))) {
-            (Role::All(substance), _) | (Role::AsTextured, Some(substance)) => substance,
-            _ => return Ok(None),
+        let mut textures: Vec<_> = faces().map(|(plane, name, _)| (plane.normal, name.clone())).collect();
+        if textures.iter().all(|(_, name)| *name == textures[0].1) {
+            textures = vec![textures.swap_remove(0)];
+        }
+        Ok(Shape {
+            brush: Brush::from_planes(&planes, Mask::NONE).map_err(|bad| bad.to_string())?,
+            substance: Self::substance(faces().map(|(_, name, contents)| (&**name, contents)), raw.compiled),
+            line: raw.line,
+            textures,
+        })
+    }
+
+    fn patch(&self, raw: &RawPatch) -> std::result::Result<Vec<Shape>, String> {
+        let name = &self.textures[raw.texture];
+        let substance = Self::substance(std::iter::once((&**name, 0)), raw.compiled)
+            .filter(|substance| substance.mask().meets(Mask::BODY));
+        let rows: Vec<Vec<DVec3>> =
+            raw.rows.iter().map(|row| row.iter().map(|point| point / self.units_per_metre).collect()).collect();
+        if !rows.iter().flatten().all(|point| point.abs().cmplt(DVec3::splat(1e7)).all()) {
+            return Err("a point of it is not a place".to_owned());
+        }
+        // As a patch, a jump pad is only the glow over it.
+        let facets = if substance.is_some() && (raw.compiled.is_some() || !name.contains("jumppad")) {
+            patch::facets(&rows, Mask::NONE)?
+        } else {
+            Vec::new()
         };
-        let brush = Brush::from_planes(&planes, substance.mask()).map_err(|bad| bad.to_string())?;
-        Ok(Some((brush, Piece { substance, line: raw.line, textures })))
+        Ok(facets
+            .into_iter()
+            .map(|brush| Shape { brush, substance, line: raw.line, textures: vec![(DVec3::Z, name.clone())] })
+            .collect())
     }
 
     fn point_entity(&self, classname: String, raw: &RawEntity) -> std::result::Result<MapEntity, String> {
-        let text = raw.get("origin").unwrap_or("0 0 0");
-        let origin = three_numbers(text)
+        let origin = if raw.get("origin").is_some() { raw.vector("origin") } else { Some(DVec3::ZERO) };
+        let origin = origin
             .map(|origin| origin / self.units_per_metre)
             .filter(|origin| origin.abs().max_element() <= limits::REACH_M);
         let origin = origin.ok_or_else(|| {
-            format!("its origin `{}` is not three coordinates within {} m of zero", excerpt(text), limits::REACH_M)
+            format!(
+                "its origin `{}` is not three coordinates within {} m of zero",
+                excerpt(raw.get("origin").unwrap_or_default()),
+                limits::REACH_M
+            )
         })?;
-        let angle = raw.get("angle").and_then(|text| text.parse().ok()).filter(|angle: &f64| angle.is_finite());
-        let yaw_degrees = angle.or_else(|| Some(three_numbers(raw.get("angles")?)?.y)).unwrap_or(0.0);
+        let keys = raw.keys.iter().map(|(key, value)| (key.to_lowercase(), value.trim().to_owned()));
+        let keys = keys
+            .filter(|(key, _)| !["classname", "targetname", "origin", "angle", "angles"].contains(&key.as_str()))
+            .collect();
         Ok(MapEntity {
             classname,
             targetname: raw.get("targetname").map(str::to_owned),
             origin,
-            yaw_rad: yaw_degrees.to_radians(),
+            yaw_rad: raw.yaw_rad(),
             line: raw.line,
+            keys,
         })
     }
-}
-
-fn three_numbers(text: &str) -> Option<DVec3> {
-    let numbers: Vec<f64> =
-        text.split_whitespace().map(|word| word.replace(',', ".").parse().ok()).collect::<Option<_>>()?;
-    Some(DVec3::from_array(numbers.try_into().ok()?)).filter(|point| point.is_finite())
 }

@@ -1,14 +1,25 @@
-//! Quake-family `.map` text: Quake, Valve 220, Quake 2 and Quake 3.
+//! Quake-family levels: `.map` text of Quake, Valve 220, Quake 2 and Quake 3, and Quake 3's compiled `.bsp`.
 
 mod assemble;
+mod bsp;
 mod cursor;
+mod patch;
+mod roles;
 mod syntax;
 #[cfg(test)]
 mod tests;
 
-use super::Level;
+pub use bsp::is_compiled;
+
+use super::{Draft, Level};
 use crate::Result;
 
 pub fn load(name: &str, text: &str, units_per_metre: Option<f64>) -> Result<Level> {
-    assemble::level(name, &syntax::entities(name, text)?, units_per_metre)
+    assemble::level(Draft::named(name), &syntax::entities(name, text)?, units_per_metre)
+}
+
+pub fn load_compiled(name: &str, bytes: &[u8], units_per_metre: Option<f64>) -> Result<Level> {
+    let (file, mut draft) = (bsp::File::new(name, bytes)?, Draft::named(name));
+    draft.is_compiled = true;
+    assemble::level(draft, &file.entities()?, units_per_metre)
 }

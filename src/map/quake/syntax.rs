@@ -3,12 +3,13 @@
 use glam::DVec3;
 
 use super::cursor::Cursor;
+use crate::geometry::Plane;
 use crate::map::limits;
 use crate::{Error, Result};
 
 pub struct RawFace<'a> {
-    /// Clockwise from outside.
-    pub points: [DVec3; 3],
+    /// `None` where its points are in line.
+    pub plane: Option<Plane>,
     pub texture: &'a str,
     pub contents: u32,
 }
@@ -16,6 +17,16 @@ pub struct RawFace<'a> {
 pub struct RawBrush<'a> {
     pub line: usize,
     pub faces: Vec<RawFace<'a>>,
+    /// The content and surface flags that a compiler gave it.
+    pub compiled: Option<(u32, u32)>,
+}
+
+pub struct RawPatch<'a> {
+    pub line: usize,
+    pub texture: &'a str,
+    /// The control points, row by row.
+    pub rows: Vec<Vec<DVec3>>,
+    pub compiled: Option<(u32, u32)>,
 }
 
 #[derive(Default)]
@@ -23,10 +34,25 @@ pub struct RawEntity<'a> {
     pub line: usize,
     pub keys: Vec<(&'a str, &'a str)>,
     pub brushes: Vec<RawBrush<'a>>,
-    pub patches: usize,
+    pub patches: Vec<RawPatch<'a>>,
 }
 
 impl<'a> RawEntity<'a> {
+    pub fn number(&self, key: &str) -> Option<f64> {
+        self.get(key)?.replace(',', ".").parse().ok().filter(|number: &f64| number.abs() < 1e9)
+    }
+
+    pub fn vector(&self, key: &str) -> Option<DVec3> {
+        let numbers: Vec<f64> =
+            self.get(key)?.split_whitespace().map(|word| word.replace(',', ".").parse().ok()).collect::<Option<_>>()?;
+        Some(DVec3::from_array(numbers.try_into().ok()?))
+            .filter(|vector| vector.abs().max_element() < 1e9 && vector.is_finite())
+    }
+
+    pub fn yaw_rad(&self) -> f64 {
+        self.number("angle").or_else(|| Some(self.vector("angles")?.y)).unwrap_or(0.0).to_radians()
+    }
+
     /// Of a key given twice, the last counts, as it does in the games.
     pub fn get(&self, key: &str) -> Option<&'a str> {
         self.keys.iter().rev().find(|(known, _)| known.eq_ignore_ascii_case(key)).map(|(_, value)| value.trim())
@@ -34,7 +60,7 @@ impl<'a> RawEntity<'a> {
 }
 
 pub fn entities<'a>(file: &'a str, text: &'a str) -> Result<Vec<RawEntity<'a>>> {
-    const REMEDY: &str = "give a Quake or Valve 220 .map file, as TrenchBroom saves it";
+    const REMEDY: &str = "give a Quake-family .map, a Quake 3 .bsp or .pk3, a Moving AI grid or an area map";
     let mut cursor = Cursor::new(file, text);
     match cursor.peek() {
         None => return Err(Error::new(file, "the file is empty").with_remedy(REMEDY)),
@@ -75,21 +101,20 @@ fn entity<'a>(cursor: &mut Cursor<'a>, shapes: &mut usize) -> Result<RawEntity<'
 fn shape<'a>(cursor: &mut Cursor<'a>, entity: &mut RawEntity<'a>) -> Result<()> {
     let line = cursor.line;
     if !cursor.peek().is_some_and(char::is_alphabetic) {
-        entity.brushes.push(RawBrush { line, faces: faces(cursor)? });
+        entity.brushes.push(RawBrush { line, faces: faces(cursor)?, compiled: None });
         return Ok(());
     }
     match cursor.word() {
         "brushDef" => {
             cursor.expect('{', "after brushDef")?;
-            entity.brushes.push(RawBrush { line, faces: faces(cursor)? });
+            entity.brushes.push(RawBrush { line, faces: faces(cursor)?, compiled: None });
         }
-        "patchDef2" => {
+        "patchDef2" | "patchDef3" => {
             cursor.expect('{', "after patchDef2")?;
-            cursor.name()?;
+            let texture = cursor.name()?;
             skip_group(cursor, '(', ')')?;
-            skip_group(cursor, '(', ')')?;
+            entity.patches.push(RawPatch { line, texture, rows: control_points(cursor)?, compiled: None });
             cursor.expect('}', "to close the patch")?;
-            entity.patches += 1;
         }
         other => {
             let cause = format!("`{}` is not a kind of brush that can be read", crate::error::excerpt(other));
@@ -99,6 +124,33 @@ fn shape<'a>(cursor: &mut Cursor<'a>, entity: &mut RawEntity<'a>) -> Result<()> 
         }
     }
     cursor.expect('}', &format!("to close the brush of line {line}"))
+}
+
+fn control_points(cursor: &mut Cursor) -> Result<Vec<Vec<DVec3>>> {
+    cursor.expect('(', "to open the patch's points")?;
+    let mut rows = Vec::new();
+    while !cursor.skip(')') {
+        cursor.expect('(', "to open a row of the patch")?;
+        let mut row = Vec::new();
+        while !cursor.skip(')') {
+            if row.len().max(rows.len()) == limits::PATCH_POINTS {
+                return Err(cursor.error(format!(
+                    "the patch has more than the limit of {} points along a side",
+                    limits::PATCH_POINTS
+                )));
+            }
+            cursor.expect('(', "to open a point of the patch")?;
+            row.push(coordinates(cursor)?);
+            while !cursor.word().is_empty() {}
+            cursor.expect(')', "to close a point of the patch")?;
+        }
+        rows.push(row);
+    }
+    Ok(rows)
+}
+
+fn coordinates(cursor: &mut Cursor) -> Result<DVec3> {
+    Ok(DVec3::new(cursor.number("a coordinate")?, cursor.number("a coordinate")?, cursor.number("a coordinate")?))
 }
 
 /// Faces up to and including the closing brace.
@@ -116,7 +168,8 @@ fn faces<'a>(cursor: &mut Cursor<'a>) -> Result<Vec<RawFace<'a>>> {
 }
 
 fn face<'a>(cursor: &mut Cursor<'a>) -> Result<RawFace<'a>> {
-    let points = [point(cursor)?, point(cursor)?, point(cursor)?];
+    // The points run clockwise from outside.
+    let [a, b, c] = [point(cursor)?, point(cursor)?, point(cursor)?];
     // Texture placement is never used, so whatever an editor wrote there is let pass.
     let mut placement_words = 5;
     if cursor.peek() == Some('(') {
@@ -131,13 +184,12 @@ fn face<'a>(cursor: &mut Cursor<'a>) -> Result<RawFace<'a>> {
     let words = std::iter::from_fn(|| Some(cursor.word()).filter(|word| !word.is_empty()));
     let flags = words.enumerate().filter(|(index, _)| *index == placement_words).last();
     let contents = flags.and_then(|(_, word)| word.parse::<i64>().ok()).unwrap_or(0) as u32;
-    Ok(RawFace { points, texture, contents })
+    Ok(RawFace { plane: Plane::through([a, c, b]), texture, contents })
 }
 
 fn point(cursor: &mut Cursor) -> Result<DVec3> {
     cursor.expect('(', "to open a face's point")?;
-    let point =
-        DVec3::new(cursor.number("a coordinate")?, cursor.number("a coordinate")?, cursor.number("a coordinate")?);
+    let point = coordinates(cursor)?;
     cursor.expect(')', "after three coordinates")?;
     Ok(point)
 }

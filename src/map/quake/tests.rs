@@ -6,7 +6,7 @@ use crate::map::{Level, MapSource, Substance};
 use crate::testing::{Sketch, block, entity, seeded};
 
 fn parse(text: &str) -> crate::Result<Level> {
-    MapSource::from_bytes("test.map", text.as_bytes().to_vec()).parse()
+    super::load("test.map", &crate::files::decode(text.as_bytes()), None)
 }
 
 fn one_block(texture: &str) -> String {
@@ -69,17 +69,7 @@ fn textures_and_classes_decide_what_a_brush_stops() {
 fn the_scale_comes_from_the_flag_then_the_map() {
     let text = one_block("brick").replacen("{\n", "{\n\"_units_per_metre\" \"16\"\n", 1);
     assert_eq!(parse(&text).unwrap().space.bounds().max.x, 6.0);
-    assert_eq!(
-        MapSource::from_bytes("test.map", text.into_bytes())
-            .with_units_per_metre(64.0)
-            .parse()
-            .unwrap()
-            .space
-            .bounds()
-            .max
-            .x,
-        1.5
-    );
+    assert_eq!(super::load("test.map", &text, Some(64.0)).unwrap().space.bounds().max.x, 1.5);
 }
 
 #[test]

@@ -1,12 +1,11 @@
 //! Tile by tile, keeps the walkable faces of grown brushes and takes the other grown brushes out of them.
 
 use glam::{DVec2, IVec2};
-use rayon::prelude::*;
 
-use super::{OBSTACLES, TILE_M, growth, merge};
-use crate::geometry::{Bounds, Floor, HalfPlane, Mask, Plane, Polygon};
-use crate::map::{Level, Substance};
-use crate::nav::Area;
+use super::{OBSTACLES, STOOP_M, TILE_M, growth, in_parallel, merge};
+use crate::geometry::{Bounds, Brush, Floor, HalfPlane, Mask, Plane, Polygon};
+use crate::map::{Level, MoverKind};
+use crate::nav::{Area, Passage};
 use crate::soldier::body::LEAST_FLOOR_NORMAL_Z;
 
 /// Faces that differ by less than this over a tile are one floor.
@@ -19,9 +18,33 @@ struct Hull {
     planes: Vec<Plane>,
     bounds: Bounds,
     bears_floor: bool,
+    /// Whether crouching could get a body under it.
+    is_solid: bool,
 }
 
 impl Hull {
+    fn of(brush: &Brush, bears_floor: bool) -> Self {
+        let (planes, bounds) = (brush.grown_planes(growth(brush)).collect(), growth(brush).grow(&brush.bounds));
+        Self { planes, bounds, bears_floor, is_solid: brush.mask.meets(Mask::BODY) }
+    }
+
+    /// As it is for a crouching body.
+    fn stooped(&self) -> Self {
+        let stoop_m = if self.is_solid { STOOP_M } else { 0.0 };
+        let planes = self
+            .planes
+            .iter()
+            .map(|plane| Plane { offset_m: plane.offset_m + stoop_m * plane.normal.z.min(0.0), ..*plane });
+        Self { planes: planes.collect(), ..*self }
+    }
+
+    /// Whether a crouching body might fit under it, on a floor no lower than this.
+    fn may_overhang(&self, lowest_z: f64) -> bool {
+        self.is_solid
+            && (self.bounds.min.z + STOOP_M > lowest_z
+                || self.planes.iter().any(|plane| (-0.9999..-0.1).contains(&plane.normal.z)))
+    }
+
     /// The hull's cross-section in `floor`. A plane within `slack_m` of the floor counts as around it.
     fn section(&self, floor: &Floor, tile_centre: DVec2, slack_m: f64) -> Option<Vec<HalfPlane>> {
         let mut sides = Vec::with_capacity(self.planes.len());
@@ -46,7 +69,7 @@ impl Hull {
 }
 
 /// Convex areas, none across a tile's border.
-pub fn cut(level: &Level) -> Vec<Area> {
+pub fn cut(level: &Level, on_progress: &(dyn Fn(f64) + Sync)) -> Vec<Area> {
     if level.space.brushes().is_empty() {
         return Vec::new();
     }
@@ -55,21 +78,32 @@ pub fn cut(level: &Level) -> Vec<Area> {
     let (first, last) = (tile_of(bounds.min.truncate() - 1.0), tile_of(bounds.max.truncate() + 1.0));
     let tiles: Vec<IVec2> =
         (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))).collect();
-    tiles.into_par_iter().flat_map_iter(|tile| cut_tile(level, tile.as_dvec2() * TILE_M)).collect()
+    in_parallel(tiles.len(), (0.0, 0.45), on_progress, |tile| cut_tile(level, tiles[tile].as_dvec2() * TILE_M))
 }
 
 fn cut_tile(level: &Level, corner: DVec2) -> Vec<Area> {
     let (tile, centre) = (Polygon::rectangle(corner, corner + TILE_M), corner + TILE_M / 2.0);
     let all = level.space.bounds();
     let column = Bounds { min: (corner - 0.5).extend(all.min.z), max: (corner + TILE_M + 0.5).extend(all.max.z) };
-    let hull_of = |index: usize| {
-        let brush = &level.space.brushes()[index];
-        Hull {
-            planes: brush.grown_planes(growth(brush)).collect(),
-            bounds: growth(brush).grow(&brush.bounds),
-            bears_floor: brush.mask.meets(Mask::BODY) && level.pieces[index].substance != Substance::Sky,
-        }
+    let door_of = |index: usize| {
+        level.pieces[index]
+            .mover
+            .map(|id| (id, &level.movers[id as usize]))
+            .filter(|(_, mover)| mover.kind == MoverKind::Door)
     };
+    // An open door is walked on only where it has sunk into its own threshold.
+    let hull_of = |index: usize| {
+        Hull::of(
+            level.space.brush(index),
+            level.pieces[index].substance.bears_floor() && door_of(index).is_none_or(|(_, door)| door.travel.z > 0.0),
+        )
+    };
+    let mut door_brushes = std::collections::BTreeSet::new();
+    level.space.visit_moving(&column, |index| _ = door_brushes.insert(index));
+    let closed = door_brushes.into_iter().filter_map(|index| {
+        door_of(index).map(|(id, door)| (id, Hull::of(&level.space.brush(index).shifted(door.travel), false)))
+    });
+    let closed: Vec<(u32, Hull)> = closed.collect();
     let mut hulls: Vec<Hull> = level.space.indices_near(&column, OBSTACLES).into_iter().map(hull_of).collect();
     // Large brushes cut first, so that long walls and not small trims decide the shapes.
     let footprint_m2 =
@@ -95,16 +129,43 @@ fn cut_tile(level: &Level, corner: DVec2) -> Vec<Area> {
         let faces = bearers.iter().filter_map(|&index| hulls[index].section(&floor, centre, SAME_FLOOR_M));
         let mut pieces = union(&tile, faces);
         let span = Bounds::around(pieces.iter().flat_map(|piece| piece.vertices()).map(|&vertex| floor.lift(vertex)));
-        for (index, hull) in hulls.iter().enumerate() {
-            if hull.bounds.touches(&span)
-                && !bearers.contains(&index)
-                && let Some(hole) = hull.section(&floor, centre, 0.0)
+        let obstacles = || {
+            hulls
+                .iter()
+                .enumerate()
+                .filter(|(index, hull)| hull.bounds.touches(&span) && !bearers.contains(index))
+                .map(|(_, hull)| hull)
+        };
+        let mut low = Vec::new();
+        for (hull, hole) in obstacles().filter_map(|hull| Some((hull, hull.section(&floor, centre, 0.0)?))) {
+            if hull.may_overhang(span.min.z) {
+                low.extend(pieces.iter().filter_map(|piece| piece.within(&hole)));
+            }
+            pieces = subtract(pieces, &hole);
+        }
+        for hull in obstacles() {
+            if !low.is_empty()
+                && let Some(hole) = hull.stooped().section(&floor, centre, 0.0)
             {
-                pieces = subtract(pieces, &hole);
+                low = subtract(low, &hole);
             }
         }
-        let pieces = merge::convex_unions(pieces).into_iter().filter(|piece| piece.thickness_m() > THINNEST_M);
-        areas.extend(pieces.map(|outline| Area { outline, floor }));
+        let mut add = |pieces, passage| {
+            let pieces = merge::convex_unions(pieces).into_iter().filter(|piece| piece.thickness_m() > THINNEST_M);
+            areas.extend(pieces.map(|outline| Area { outline, floor, passage }));
+        };
+        for (mut pieces, is_low) in [(pieces, false), (low, true)] {
+            for (door, hole) in
+                closed.iter().filter_map(|(door, hull)| Some((*door, hull.section(&floor, centre, 0.0)?)))
+            {
+                add(
+                    pieces.iter().filter_map(|piece| piece.within(&hole)).collect(),
+                    Passage { is_low, door: Some(door) },
+                );
+                pieces = subtract(pieces, &hole);
+            }
+            add(pieces, Passage { is_low, door: None });
+        }
     }
     areas
 }

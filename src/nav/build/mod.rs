@@ -5,47 +5,119 @@
 
 mod corners;
 mod floors;
+mod leaps;
+mod lifts;
 mod merge;
 mod narrows;
 mod probes;
 mod seams;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub(super) use corners::mark as mark_corners;
 use rayon::prelude::*;
 
 use super::mesh::AreaIndex;
-use super::{Area, AreaId, Gateway};
+use super::{Action, Area, AreaId, Gateway};
 use crate::geometry::{Brush, Mask, Upright};
 use crate::map::Level;
 use crate::soldier::body::BOX;
+use crate::soldier::stance::Posture;
 
 /// What routes keep out of.
-const OBSTACLES: Mask = Mask::BODY.or(Mask::HARM);
+const SHUNNED: Mask = Mask::HARM.or(Mask::TRIGGER);
+const OBSTACLES: Mask = Mask::BODY.or(SHUNNED);
+/// How much lower a crouching body is.
+const STOOP_M: f64 = BOX.height_m - Posture::Kneel.height_m();
+/// The time that a door has had to open before a running body reaches it.
+const DOOR_HEAD_START_S: f64 = 0.3;
+const CROUCH_DELAY_S: f64 = 0.7;
+const AWKWARD_M: f64 = 3.0;
 /// Areas are about this wide at most, so that risk does not vary too much within one.
 const TILE_M: f64 = 8.0;
 
-/// The box by which a brush is grown: the body's with room for a trace's skin, and more beside what harms.
+/// The box by which a brush is grown: the body's with room for a trace's skin, and more beside what is shunned.
 fn growth(brush: &Brush) -> Upright {
-    let margin_m = if brush.mask.meets(Mask::HARM) { 0.15 } else { 0.002 };
+    let margin_m = if brush.mask.meets(SHUNNED) { 0.15 } else { 0.002 };
     Upright { half_width_m: BOX.half_width_m + margin_m, height_m: BOX.height_m + 0.004 }
 }
 
-/// The gateways are sorted by the area that they leave.
-pub(super) fn areas_and_gateways(level: &Level) -> (Vec<Area>, AreaIndex, Vec<Gateway>) {
-    let areas = merge::across_tiles(floors::cut(level));
-    let index = AreaIndex::new(&areas);
-    let ids = || (0..areas.len() as u32).into_par_iter().map(AreaId);
-    let mut gateways: Vec<Gateway> =
-        ids().flat_map_iter(|id| seams::around(id, &areas, &index, &level.space)).collect();
+/// The hull that fits on an area.
+fn hull_on(area: &Area) -> Upright {
+    Upright { height_m: BOX.height_m - if area.passage.is_low { STOOP_M } else { 0.0 }, ..BOX }
+}
+
+/// Does `work` for each of `count` things on all cores, and reports its progress over a span of the whole build.
+fn in_parallel<T: Send>(
+    count: usize,
+    (first, last): (f64, f64),
+    on_progress: &(dyn Fn(f64) + Sync),
+    work: impl Fn(usize) -> Vec<T> + Sync,
+) -> Vec<T> {
+    const REPORT_EVERY: usize = 256;
+    let reports = AtomicUsize::new(0);
+    let reported = |index: usize| {
+        if index.is_multiple_of(REPORT_EVERY) {
+            on_progress(
+                first + (last - first) * (reports.fetch_add(1, Ordering::Relaxed) * REPORT_EVERY) as f64 / count as f64,
+            );
+        }
+        work(index)
+    };
+    (0..count).into_par_iter().flat_map_iter(reported).collect()
+}
+
+pub(super) fn areas_and_gateways(level: &Level, on_progress: &(dyn Fn(f64) + Sync)) -> (Vec<Area>, Vec<Gateway>) {
+    let mut areas = merge::across_tiles(floors::cut(level, on_progress));
+    let mut gateways = gateways_between(&areas, level, on_progress);
+    narrows::drop_useless_low_places(&mut areas, &mut gateways);
+    (areas, gateways)
+}
+
+/// Sorted by the area that they leave.
+pub fn gateways_between(areas: &[Area], level: &Level, on_progress: &(dyn Fn(f64) + Sync)) -> Vec<Gateway> {
+    let index = AreaIndex::new(areas);
+    let mut gateways = in_parallel(areas.len(), (0.5, 0.75), on_progress, |id| {
+        let mut seams = seams::around(AreaId(id as u32), areas, &index, &level.space);
+        let is_cramped = |seam: &Gateway| {
+            seam.action != Action::Walk && [seam.from, seam.to].iter().any(|id| areas[id.index()].passage.is_low)
+        };
+        seams.retain(|seam| !is_cramped(seam) || probes::can_be_passed_crouching(seam, areas, level));
+        seams
+    });
     gateways.sort_by_key(|gateway| gateway.from);
-    let probed: Vec<Gateway> =
-        ids().flat_map_iter(|id| probes::around(id, &areas, &index, exits(&gateways, id).1, &level.space)).collect();
+    let probed = in_parallel(areas.len(), (0.75, 1.0), on_progress, |id| {
+        let site = probes::Site { id: AreaId(id as u32), areas, index: &index, level };
+        let seams = exits(&gateways, site.id).1;
+        let mut found = site.probed(seams);
+        found.extend(leaps::around(&site, seams, &found));
+        found
+    });
     gateways.extend(probed);
+    gateways.extend(lifts::all(areas, &index, level));
     gateways.sort_by_key(|gateway| gateway.from);
     corners::mark(&mut gateways);
-    let is_sliver: Vec<bool> = ids().map(|id| narrows::is_sliver(&areas[id.index()], exits(&gateways, id).1)).collect();
+    let is_sliver: Vec<bool> =
+        (0..).map(AreaId).zip(areas).map(|(id, area)| narrows::is_sliver(area, exits(&gateways, id).1)).collect();
     gateways.retain(|gateway| !narrows::is_pinched(gateway) && !is_sliver[gateway.to.index()]);
-    corners::mark(&mut gateways);
-    (areas, index, gateways)
+    for gateway in &mut gateways {
+        let [before, after] = [gateway.from, gateway.to].map(|id| areas[id.index()].passage);
+        let door = after
+            .door
+            .filter(|_| before.door != after.door)
+            .map(|door| (Action::Door, (level.movers[door as usize].time_s - DOOR_HEAD_START_S).max(0.0)));
+        if let Some((action, delay_s)) =
+            door.or((after.is_low && !before.is_low).then_some((Action::Crouch, CROUCH_DELAY_S)))
+        {
+            gateway.action = if gateway.action == Action::Walk { action } else { gateway.action };
+            gateway.time_s += delay_s;
+        }
+        // Otherwise a route would stoop or leap to save a few centimetres.
+        if (after.is_low && (!before.is_low || !gateway.action.is_level())) || gateway.action == Action::Leap {
+            gateway.cost_m += AWKWARD_M;
+        }
+    }
+    gateways
 }
 
 /// The gateways out of an area, and the index of the first.

@@ -2,11 +2,13 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{OBSTACLES, growth, remove_span};
-use crate::geometry::{Bounds, HalfPlane, Space};
+use super::{OBSTACLES, STOOP_M, growth, remove_span};
+use crate::geometry::{Bounds, HalfPlane, Space, Upright};
 use crate::nav::mesh::AreaIndex;
 use crate::nav::{Action, Area, AreaId, Gateway, Landing};
+use crate::soldier::GRAVITY_MPS2;
 use crate::soldier::body::{CLIMB_M, DROP_M, STEP_M};
+use crate::soldier::locomotion::CLIMB_MPS;
 
 /// Edges this near each other meet.
 const MEET_M: f64 = 4e-4;
@@ -37,6 +39,16 @@ impl Edge {
             let side = HalfPlane::left_of(c, d);
             [low, high].iter().all(|&end| side.gap_m(self.at(end)).abs() < MEET_M).then_some((low, high))
         })
+    }
+}
+
+fn time_s(action: Action, height_m: f64) -> f64 {
+    /// The time lost in slowing for a ledge and setting off again.
+    const LEDGE_DELAY_S: f64 = 0.2;
+    match action {
+        Action::Jump => LEDGE_DELAY_S + height_m / CLIMB_MPS,
+        Action::Fall => LEDGE_DELAY_S + (2.0 * height_m / GRAVITY_MPS2).sqrt(),
+        _ => 0.0,
     }
 }
 
@@ -80,6 +92,8 @@ pub fn around(id: AreaId, areas: &[Area], index: &AreaIndex, space: &Space) -> V
                 outward: edge.outward,
                 landing,
                 cost_m: if action == Action::Walk { 0.0 } else { drop_m((low + high) / 2.0) },
+                time_s: time_s(action, drop_m((low + high) / 2.0)),
+                lift: None,
                 corners: [None; 2],
             };
             // On a slope, a step is measured from where the body stood a tick before.
@@ -119,9 +133,11 @@ fn free_to_drop(edge: &Edge, span: (f64, f64), upper: &Area, lower: &Area, space
     let sheet = vec![corner(lower, span.0), corner(lower, span.1), corner(upper, span.1), corner(upper, span.0)];
     let mut region = Bounds::around(sheet.iter().copied()).padded(DVec3::new(0.5, 0.5, 0.0));
     region.max.z += 2.0;
-    let mut free = vec![span];
+    let (mut free, stoop_m) = (vec![span], if upper.passage.is_low || lower.passage.is_low { STOOP_M } else { 0.0 });
     for brush in space.indices_near(&region, OBSTACLES).into_iter().map(|index| &space.brushes()[index]) {
-        let inside = brush.grown_planes(growth(brush)).fold(sheet.clone(), |rest, plane| plane.clip(&rest));
+        let inside = brush
+            .grown_planes(Upright { height_m: growth(brush).height_m - stoop_m, ..growth(brush) })
+            .fold(sheet.clone(), |rest, plane| plane.clip(&rest));
         if inside.len() >= 3 {
             let fractions =
                 inside.iter().map(|point| (point.truncate() - edge.a).dot(edge.b - edge.a) / edge.length_m.powi(2));

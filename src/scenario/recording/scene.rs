@@ -4,7 +4,7 @@ use glam::{DVec3, Quat};
 use serde::{Deserialize, Serialize};
 
 use crate::scenario::Scenario;
-use crate::sim::{Body, BodyId, Event, Goods, Grenades, Items, PropKind, Props, Simulation, Smoke, Team};
+use crate::sim::{Body, BodyId, Event, Goods, Grenades, Items, Movers, PropKind, Props, Simulation, Smoke, Team};
 use crate::soldier::aim::Aim;
 
 /// What stays the same through a match.
@@ -88,6 +88,8 @@ pub struct Scene {
     pub things: Vec<(Thing, DVec3, Quat)>,
     /// Each cloud of smoke's centre and radius.
     pub clouds: Vec<(DVec3, f64)>,
+    /// The doors and lifts that are not at rest in their usual place, each with its shift.
+    pub movers: Vec<(u32, f64)>,
     pub marks: Vec<Mark>,
 }
 
@@ -101,7 +103,7 @@ fn mark_of(event: &Event) -> Option<Mark> {
         Event::Died { body, by } => Mark::Died { body, by },
         Event::Surrendered { body } => Mark::Surrendered { body },
         Event::Said { by, ref speech } => Mark::Said { by, phrase: speech.phrase.to_string() },
-        Event::Jammed { .. } | Event::Noise { .. } | Event::Respawned { .. } => return None,
+        Event::Jammed { .. } | Event::Noise { .. } | Event::Respawned { .. } | Event::Teleported { .. } => return None,
     })
 }
 
@@ -143,6 +145,7 @@ impl Scene {
             poses: simulation.bodies().map(pose).collect(),
             things: props.chain(items).chain(grenades).collect(),
             clouds: world.resource::<Smoke>().0.iter().map(|cloud| (cloud.centre, cloud.radius_m())).collect(),
+            movers: world.resource::<Movers>().astir().collect(),
             marks: simulation.events().iter().filter_map(mark_of).collect(),
         }
     }

@@ -19,6 +19,9 @@ const THINGS: [Thing; 8] = [
     Thing::Trophy,
 ];
 
+/// The code of a mark that gives a mover's shift.
+const MOVER: i32 = 8;
+
 /// Lengths, angles and shares are in thousandths, and -1 stands for none.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
@@ -98,7 +101,9 @@ impl Frame {
                 .iter()
                 .map(|&(centre, radius_m)| row(&[&stored(centre), &[milli(radius_m)]]))
                 .collect(),
-            marks: marks.collect(),
+            marks: marks
+                .chain(scene.movers.iter().map(|&(id, shift)| row(&[&[MOVER, id as i32, milli(shift)]])))
+                .collect(),
             phrases,
         }
     }
@@ -137,6 +142,7 @@ impl Frame {
             poses: self.poses.iter().map(pose).collect(),
             things: self.things.iter().filter_map(thing).collect(),
             clouds: self.clouds.iter().map(|row| (point(row), whole(row[3]))).collect(),
+            movers: self.marks.iter().filter(|row| row[0] == MOVER).map(|row| (row[1] as u32, whole(row[2]))).collect(),
             marks: self.marks.iter().filter_map(mark).collect(),
         }
     }

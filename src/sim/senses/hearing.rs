@@ -52,7 +52,7 @@ pub fn listen(
             let is_friendly = listener.team == maker.team;
             if let Some((kind, at, loudness_db)) = noise {
                 let ear = listener.eye();
-                let Some((volume_db, walls)) = arrival(at, loudness_db, ear, &terrain.0.level.space) else { continue };
+                let Some((volume_db, walls)) = arrival(at, loudness_db, ear, &terrain.space) else { continue };
                 let mut rng =
                     random::stream(clock.seed, "hearing", [u64::from(id.0) << 32 | u64::from(by.0), clock.tick]);
                 let sigma_m = BEARING_ERROR * at.distance(ear) * (1.0 + 0.3 * f64::from(walls));

@@ -10,7 +10,7 @@ use super::Percepts;
 use crate::Stage;
 use crate::geometry::{Bounds, Mask, Space};
 use crate::sim::bullets::Bullets;
-use crate::sim::{Body, BodyId, Grenades, Item, Items, PropKind, Props, Simulation, Smoke, Terrain};
+use crate::sim::{Body, BodyId, Grenades, Item, Items, Movers, PropKind, Props, Simulation, Smoke, Terrain};
 use crate::soldier::Weapon;
 
 /// Small things are made out no further than this.
@@ -27,6 +27,7 @@ pub struct Sensors<'w> {
     items: Res<'w, Items>,
     grenades: Res<'w, Grenades>,
     bullets: Res<'w, Bullets>,
+    movers: Res<'w, Movers>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,12 +38,14 @@ pub struct Outlook<'a> {
     items: &'a Items,
     grenades: &'a Grenades,
     bullets: &'a Bullets,
+    movers: &'a Movers,
+    space: &'a Space,
 }
 
 impl Sensors<'_> {
     pub fn outlook(&self) -> Outlook<'_> {
-        let Self { terrain, props, smoke, items, grenades, bullets } = self;
-        Outlook { stage: &terrain.0, props, smoke, items, grenades, bullets }
+        let Self { terrain, props, smoke, items, grenades, bullets, movers } = self;
+        Outlook { stage: &terrain.stage, props, smoke, items, grenades, bullets, movers, space: &terrain.space }
     }
 }
 
@@ -56,6 +59,8 @@ impl Simulation {
             items: world.resource(),
             grenades: world.resource(),
             bullets: world.resource(),
+            movers: world.resource(),
+            space: &world.resource::<Terrain>().space,
         }
     }
 }
@@ -64,6 +69,7 @@ impl Simulation {
 #[derive(Debug, Clone, Copy)]
 pub enum Felt<'a> {
     Level,
+    Mover { kind: crate::map::MoverKind, shift: f64 },
     Prop { kind: PropKind, is_moving: bool },
     Item(&'a Item),
     Body { id: BodyId, is_moving: bool },
@@ -71,7 +77,12 @@ pub enum Felt<'a> {
 
 impl<'a> Outlook<'a> {
     pub fn space(&self) -> &'a Space {
-        &self.stage.level.space
+        self.space
+    }
+
+    /// How far a door is towards closed, or a lift towards its top. Ask only of one that the body is at.
+    pub fn shift(&self, mover: u32) -> f64 {
+        self.movers.states[mover as usize].shift
     }
 
     /// Whether neither a prop nor smoke is in the way.
@@ -84,7 +95,7 @@ impl<'a> Outlook<'a> {
         body.is_alive()
             && eye.distance(point) <= range_m
             && body.eyesight.off_centre(body.aim.direction(), point - eye).is_some()
-            && self.stage.has_line_of_sight(eye, point)
+            && self.space.is_clear(eye, point, Mask::SIGHT)
             && self.is_unscreened(eye, point)
     }
 
@@ -94,7 +105,7 @@ impl<'a> Outlook<'a> {
             self.sees(body, item.at + DVec3::Z * 0.1, SMALL_THING_RANGE_M)
                 || (body.is_alive()
                     && item.at.distance(body.motion.feet) < 2.0
-                    && self.items.within_reach(Some(item.id), body, self.stage).is_some())
+                    && self.items.within_reach(Some(item.id), body, self.space).is_some())
         })
     }
 
@@ -110,7 +121,16 @@ impl<'a> Outlook<'a> {
     ///
     /// It passes through bodies that are not in view, so that feeling about gives away no enemy.
     pub fn feel(self, percepts: &Percepts, from: DVec3, delta: DVec3) -> Option<(f64, Felt<'a>)> {
-        let level = self.space().first_hit(from, from + delta, Mask::BODY).map(|hit| (hit.enter, Felt::Level));
+        let level = self.space().first_hit(from, from + delta, Mask::BODY).map(|hit| {
+            let mover = self.stage.level.pieces[hit.brush].mover;
+            (
+                hit.enter,
+                mover.map_or(Felt::Level, |id| Felt::Mover {
+                    kind: self.stage.level.movers[id as usize].kind,
+                    shift: self.shift(id),
+                }),
+            )
+        });
         let prop = self.props.first_hit(from, from + delta).map(|(fraction, index)| {
             let prop = &self.props.0[index];
             (fraction, Felt::Prop { kind: prop.kind, is_moving: prop.loose.velocity_mps.length() > 0.05 })

@@ -4,6 +4,7 @@ mod bodies;
 mod bullets;
 mod grenades;
 mod senses;
+mod ways;
 mod weapons;
 
 use std::sync::Arc;

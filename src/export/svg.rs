@@ -1,0 +1,129 @@
+//! A plan view: the ground's areas, lowest first, with walls, special gateways, spawns and named points.
+
+use std::fmt::Write;
+
+use glam::DVec2;
+use quick_xml::escape::escape;
+
+use crate::Stage;
+use crate::error::printable;
+use crate::geometry::{Bounds, Mask, Polygon};
+use crate::nav::{Action, Opening};
+
+const LEGEND: [(&str, &str); 13] = [
+    ("outdoors", "#dfe6d8"),
+    ("indoors", "#f3dfb8"),
+    ("low", "#d9b8e6"),
+    ("wall", "#4b4f58"),
+    ("doorway", "#b3541e"),
+    ("window", "#1e9ad6"),
+    ("jump", "#2ca05a"),
+    ("fall", "#8a63d2"),
+    ("leap", "#d6336c"),
+    ("ladder", "#8c6d1f"),
+    ("lift", "#0b7285"),
+    ("teleport", "#e8590c"),
+    ("pad", "#e0a800"),
+];
+
+fn colour(name: &str) -> &'static str {
+    LEGEND.iter().find(|(known, _)| *known == name).map_or("#000", |(_, colour)| colour)
+}
+
+/// North is up, and SVG's y runs down.
+fn points(outline: &[DVec2]) -> String {
+    outline.iter().map(|point| format!("{:.2},{:.2}", point.x, -point.y)).collect::<Vec<_>>().join(" ")
+}
+
+/// What stands in a body's way somewhere on the ground.
+fn walls(stage: &Stage, svg: &mut String) {
+    for brush in stage.level.space.brushes().iter().filter(|brush| brush.mask.meets(Mask::BULLET)) {
+        let Bounds { min, max } = brush.bounds;
+        let is_in_the_way = |id| {
+            stage.nav.area(id).corners().any(|corner| {
+                min.z < corner.z + 1.0
+                    && corner.z + 0.6 < max.z
+                    && brush.bounds.padded(glam::DVec3::new(0.45, 0.45, 1.0)).touches(&Bounds::around([corner]))
+            })
+        };
+        if stage
+            .nav
+            .ground_near(brush.bounds.centre(), brush.bounds.size().max_element() / 2.0 + 1.0)
+            .any(is_in_the_way)
+        {
+            let outline = Polygon::hull(brush.vertices().iter().map(|vertex| vertex.truncate()).collect());
+            let _ = writeln!(svg, r#"<polygon points="{}" fill="{}"/>"#, points(outline.vertices()), colour("wall"));
+        }
+    }
+}
+
+pub fn svg(stage: &Stage) -> String {
+    let nav = &stage.nav;
+    let around =
+        nav.ground().map(|id| nav.area(id).bounds()).fold(Bounds::EMPTY, Bounds::union).padded(glam::DVec3::splat(2.0));
+    let (size, letter_m) = (around.size(), around.size().x / 70.0);
+    let (left, top, height) = (around.min.x, -around.max.y, size.y + 3.0 * letter_m);
+    let mut svg = format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"{left:.2} {top:.2} {:.2} {height:.2}\" width=\"1400\" font-family=\"sans-serif\" font-size=\"{letter_m:.2}\">\n\
+         <title>{}</title>\n<rect x=\"{left:.2}\" y=\"{top:.2}\" width=\"{0:.2}\" height=\"{height:.2}\" fill=\"white\"/>\n",
+        size.x,
+        escape(printable(&stage.level.name))
+    );
+    walls(stage, &mut svg);
+    let mut ground: Vec<_> = nav.ground().collect();
+    ground.sort_by(|&a, &b| nav.area(a).centre().z.total_cmp(&nav.area(b).centre().z));
+    for &id in &ground {
+        let (area, indoors) = (nav.area(id), stage.survey().indoors(id));
+        let kind = if area.passage.is_low {
+            "low"
+        } else if indoors.is_some() {
+            "indoors"
+        } else {
+            "outdoors"
+        };
+        let within =
+            indoors.map(|place| format!(", building {}, storey {}", place.building, place.storey)).unwrap_or_default();
+        let (outline, fill, height_m) = (points(area.outline.vertices()), colour(kind), area.centre().z);
+        let _ = writeln!(
+            svg,
+            r##"<polygon points="{outline}" fill="{fill}" stroke="#889" stroke-width="0.03"><title>area {} at {height_m:.1} m{within}</title></polygon>"##,
+            id.0
+        );
+    }
+    for (_, gateway) in ground.iter().flat_map(|&id| nav.exits(id)) {
+        let kind = match nav.opening(gateway, &stage.level.space) {
+            Some(Opening::Doorway) => "doorway",
+            Some(Opening::Window) => "window",
+            None if gateway.action.is_level() => continue,
+            None => gateway.action.name(),
+        };
+        let inward = gateway.outward * if gateway.action == Action::Fall { -0.1 } else { 0.0 };
+        let line = points(&[gateway.ends[0] + inward, gateway.arrival(gateway.ends[1]) + inward]);
+        let _ = writeln!(
+            svg,
+            r#"<polyline points="{line}" stroke="{}" stroke-width="0.14" stroke-linecap="round"/>"#,
+            colour(kind)
+        );
+    }
+    for entity in stage.level.entities.iter().filter(|entity| entity.is_spawn() || entity.classname == "info_target") {
+        let (x, y, name) =
+            (entity.origin.x, -entity.origin.y, escape(printable(entity.targetname.as_deref().unwrap_or_default())));
+        let (fill, radius_m) = (if entity.is_spawn() { "#1a6bd9" } else { "#222" }, letter_m / 3.0);
+        let _ = writeln!(
+            svg,
+            r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius_m:.2}" fill="{fill}"/><text x="{:.2}" y="{y:.2}">{name}</text>"#,
+            x + 2.0 * radius_m
+        );
+    }
+    let (mut x, y) = (left + letter_m, top + size.y + 1.5 * letter_m);
+    for (name, fill) in LEGEND {
+        let _ = writeln!(
+            svg,
+            r#"<rect x="{x:.2}" y="{:.2}" width="{letter_m:.2}" height="{letter_m:.2}" fill="{fill}"/><text x="{:.2}" y="{y:.2}">{name}</text>"#,
+            y - 0.85 * letter_m,
+            x + 1.2 * letter_m
+        );
+        x += (2.0 + 0.55 * name.len() as f64) * letter_m;
+    }
+    svg + "</svg>\n"
+}

@@ -1,0 +1,140 @@
+//! What is wrong with a level, for the one who made it.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+use petgraph::unionfind::UnionFind;
+use petgraph::visit::{Dfs, Reversed, Walker};
+use serde::Serialize;
+
+use super::WalkResults;
+use crate::Stage;
+use crate::geometry::{Bounds, Mask};
+use crate::nav::AreaId;
+use crate::stage::point_text;
+
+/// Less floor than this is a ledge or a nook, and not worth a mapper's time unless something stands on it.
+const LEAST_M2: f64 = 2.0;
+const LEAST_TRAP_M2: f64 = 0.05;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProblemKind {
+    SpawnOnNoArea,
+    CutOff,
+    NoWayOut,
+    FailedWalk,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Problem {
+    pub kind: ProblemKind,
+    pub at: DVec3,
+    /// In a compiled level, the number of the brush or entity.
+    pub line: usize,
+    /// The file and the line.
+    pub place: String,
+    pub message: String,
+}
+
+/// Blames the nearest brush: the floor, or with `above_m` what stands in the way.
+fn at_brush(stage: &Stage, kind: ProblemKind, at: DVec3, above_m: f64, message: String) -> Problem {
+    let (space, point) = (&stage.level.space, at + DVec3::Z * above_m);
+    let gap_m =
+        |&index: &usize| space.brush(index).faces().iter().map(|face| face.plane.gap_m(point)).fold(f64::MIN, f64::max);
+    let near = space.indices_near(&Bounds::around([point]).padded(DVec3::splat(1.5)), Mask::BODY);
+    let line =
+        near.into_iter().min_by(|a, b| gap_m(a).total_cmp(&gap_m(b))).map_or(1, |index| stage.level.pieces[index].line);
+    Problem { kind, at, line, place: stage.level.place("brush", line), message }
+}
+
+/// The connected parts among some areas, largest first: each one's areas and its size.
+fn parts(stage: &Stage, is_member: impl Fn(AreaId) -> bool) -> Vec<(Vec<AreaId>, f64)> {
+    let (nav, mut groups) = (&stage.nav, BTreeMap::<u32, Vec<AreaId>>::new());
+    let mut joined = UnionFind::<u32>::new(nav.graph().node_count());
+    for gateway in nav.graph().edge_weights().filter(|gateway| is_member(gateway.from) && is_member(gateway.to)) {
+        joined.union(gateway.from.0, gateway.to.0);
+    }
+    nav.area_ids().filter(|&id| is_member(id)).for_each(|id| groups.entry(joined.find_mut(id.0)).or_default().push(id));
+    let size_m2 = |id: &AreaId| nav.area(*id).outline.area_m2();
+    let sized = groups.into_values().map(|mut areas| {
+        areas.sort_by(|a, b| size_m2(b).total_cmp(&size_m2(a)));
+        let total_m2 = areas.iter().map(size_m2).sum();
+        (areas, total_m2)
+    });
+    let mut parts: Vec<(Vec<AreaId>, f64)> = sized.collect();
+    parts.sort_by(|a, b| b.1.total_cmp(&a.1));
+    parts
+}
+
+/// All is judged from the largest piece of ground whose points reach each other.
+pub fn inspect(stage: &Stage, walks: &WalkResults) -> Vec<Problem> {
+    let (nav, level, mut problems) = (&stage.nav, &stage.level, Vec::new());
+    let main: Vec<AreaId> = nav.largest_piece().take(1).collect();
+    let (can_be_entered, mut can_be_left) = (nav.reached_from(&main), vec![false; nav.graph().node_count()]);
+    for start in &main {
+        let backwards = Reversed(nav.graph());
+        Dfs::new(backwards, petgraph::graph::NodeIndex::new(start.index()))
+            .iter(backwards)
+            .for_each(|node| can_be_left[node.index()] = true);
+    }
+    let is_needed = |class: &str| {
+        ["item_", "weapon_", "ammo_", "objective_", "path_patrol"].iter().any(|start| class.starts_with(start))
+    };
+    for entity in level.entities.iter().filter(|entity| entity.is_spawn() || is_needed(&entity.classname)) {
+        let (class, at) = (crate::error::excerpt(&entity.classname), point_text(entity.origin));
+        let (kind, message) = match nav.drop_to_floor(level, entity.origin) {
+            None if entity.is_spawn() => {
+                (ProblemKind::SpawnOnNoArea, format!("the {class} at {at} {}", stage.why_no_place(entity.origin)))
+            }
+            Some(place) if entity.is_spawn() && !can_be_left[place.area.index()] => {
+                (ProblemKind::CutOff, format!("no way leads from the {class} at {at} to the main ground"))
+            }
+            Some(place) if !entity.is_spawn() && !can_be_entered[place.area.index()] => {
+                (ProblemKind::CutOff, format!("no way leads to the {class} at {at}"))
+            }
+            _ => continue,
+        };
+        problems.push(Problem {
+            kind,
+            at: entity.origin,
+            line: entity.line,
+            place: level.place("entity", entity.line),
+            message,
+        });
+    }
+    // Roofs and the tops of walls are cut off on every level, so of the floors that no spawn reaches only rooms count.
+    let is_cut_off = |id: AreaId| {
+        !can_be_entered[id.index()]
+            && !can_be_left[id.index()]
+            && (nav.is_ground(id) || stage.survey().indoors(id).is_some())
+    };
+    let is_trap = |id: AreaId| can_be_entered[id.index()] && !can_be_left[id.index()];
+    for (kind, parts, least_m2, what) in [
+        (ProblemKind::CutOff, parts(stage, is_cut_off), LEAST_M2, "are cut off from the main ground"),
+        (ProblemKind::NoWayOut, parts(stage, is_trap), LEAST_TRAP_M2, "can be entered but not left"),
+    ] {
+        for (areas, size_m2) in parts.into_iter().filter(|(_, size_m2)| *size_m2 >= least_m2) {
+            let at = nav.area(areas[0]).centre();
+            problems.push(at_brush(
+                stage,
+                kind,
+                at,
+                0.0,
+                format!("{size_m2:.1} m² of floor around {} {what}", point_text(at)),
+            ));
+        }
+    }
+    for trip in &walks.failed {
+        let [from, to, at] = [trip.from, trip.to, trip.stopped_at].map(point_text);
+        problems.push(at_brush(
+            stage,
+            ProblemKind::FailedWalk,
+            trip.stopped_at,
+            0.6,
+            format!("a walk from {from} to {to} stopped at {at}"),
+        ));
+    }
+    problems.sort_by_key(|problem| problem.kind);
+    problems
+}
