@@ -124,7 +124,7 @@ pub fn special_ways() -> Vec<(&'static str, Sketch, DVec3)> {
             )),
             beyond,
         ),
-        ("leap", room().with_brush(block([8.0, 0.0, 0.0], [9.6, 16.0, 0.01], "*lava")), beyond),
+        ("leap", room().with_brush(block([8.0, 0.0, 0.0], [9.1, 16.0, 0.01], "*lava")), beyond),
         (
             "leap",
             room()

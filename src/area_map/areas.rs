@@ -163,6 +163,7 @@ impl Plan {
             let lifted = |point: DVec3| point + DVec3::Z * 0.05;
             if let Some(point) = area
                 .corners()
+                .chain(area.outline.edges().map(|(a, b)| area.floor.lift(a.midpoint(b))))
                 .chain([area.centre()])
                 .find(|&point| level.space.overlaps(hull, lifted(point), Mask::BODY))
             {

@@ -4,6 +4,8 @@ use crate::map::looks::{Pattern, SIDE_PX, known_textures, look_of};
 
 /// At 32 units to the metre a texture of this side covers 2 m, as it does in the game.
 const TEXTURE_PX: u32 = 64;
+/// Names in our own map that take their look from a word in them.
+const HARBOUR_TEXTURES: [&str; 5] = ["plaster_white", "roof_tile", "wood_crate", "wood_fence", "wood_floor"];
 const TOOL_TEXTURES: [(&str, [u8; 3]); 6] = [
     ("clip", [200, 60, 160]),
     ("weapclip", [200, 60, 60]),
@@ -35,7 +37,7 @@ pub fn editor_files() -> Result<Vec<(String, Vec<u8>)>, png::EncodingError> {
         ("Icon.png".to_owned(), patterned(Pattern::Bricks, [176, 104, 80], TEXTURE_PX / 2)?),
     ];
     let liquids = ["water", "slime", "lava"].map(|name| format!("liquids/{name}"));
-    for name in known_textures().map(str::to_owned).chain(liquids) {
+    for name in known_textures().chain(HARBOUR_TEXTURES).map(str::to_owned).chain(liquids) {
         let (pattern, [red, green, blue, _]) = look_of(&name);
         files.push((format!("textures/{name}.png"), patterned(pattern, [red, green, blue], TEXTURE_PX)?));
     }

@@ -126,7 +126,11 @@ impl Substance {
             2 * drawn.clone().filter(|name| words.iter().any(|word| name.contains(word))).count()
                 > drawn.clone().count()
         };
-        Some(match faces.map(|(texture, contents)| vote(texture, contents)).max()? {
+        // A stray tool texture on a face or two does not unmake an ordinary brush.
+        let is_ordinary = 2 * drawn.clone().count() > faces.clone().count();
+        let votes =
+            faces.filter(|&(texture, _)| !is_ordinary || !matches!(vote_of_name(texture), Vote::Tool | Vote::Mist));
+        Some(match votes.map(|(texture, contents)| vote(texture, contents)).max()? {
             Vote::Absent | Vote::Tool => return None,
             Vote::Drawn if mostly(&["glass"]) => Self::Glass,
             Vote::Drawn if mostly(&["wood", "plank", "crate"]) => Self::Wood,

@@ -79,11 +79,6 @@ impl NavMesh {
         }
     }
 
-    /// Areas with the same number all reach each other.
-    pub fn piece(&self, area: AreaId) -> u32 {
-        self.piece[area.index()]
-    }
-
     pub fn is_ground(&self, area: AreaId) -> bool {
         self.is_ground[area.index()]
     }

@@ -130,7 +130,9 @@ proptest! {
             }
         }
         for id in nav.area_ids() {
-            prop_assert!(!space.overlaps(BOX, nav.area(id).centre() + DVec3::Z * 0.002, Mask::BODY));
+            let fits = |height_m| !space.overlaps(crate::geometry::Upright { height_m, ..BOX }, nav.area(id).centre() + DVec3::Z * 0.002, Mask::BODY);
+            let height_m = if nav.area(id).passage.is_low { 1.1 } else { 1.7 };
+            prop_assert!(fits(height_m));
         }
     }
 

@@ -44,7 +44,7 @@ fn a_maps_entities_give_a_skirmish_its_objectives_and_patrols() {
 }
 
 #[test]
-fn the_editor_gets_a_configuration_and_every_texture_of_our_maps() {
+fn the_editor_gets_a_configuration_and_every_texture_of_a_city() {
     let folder = Folder::new();
     folder.json("map editor --to game");
     folder.json("map generate --size-m 130 --to city.map");
