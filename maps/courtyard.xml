@@ -17,8 +17,8 @@
   <entity class="team_spawn" name="lane-end" at="18 13.5 0"><key name="team" value="orange"/></entity>
 
   <area id="west-yard"><box min="0.31 0.31 0" max="8 9.69 2"/></area>
-  <area id="east-yard"><box min="8 0.31 0" max="15.698 9.69 2"/></area>
-  <area id="platform"><box min="15.698 0.31 1" max="19.69 9.69 3"/></area>
+  <area id="east-yard"><box min="8 0.31 0" max="15.69 9.69 2"/></area>
+  <area id="platform"><box min="15.69 0.31 1" max="19.69 9.69 3"/></area>
   <area id="gate"><box min="3.31 9.69 0" max="4.69 11.31 2"/></area>
   <area id="lane"><box min="0.31 11.31 0" max="19.69 15.69 2"/></area>
 

@@ -63,6 +63,13 @@ pub(crate) fn begin(path: &Path, content: &[u8]) -> Result<File> {
     written.map_err(|error| cannot_write(path, &error))
 }
 
+/// Whether writing to `path` would lose at most a file that starts with `signature`, or with less of it.
+pub(crate) fn may_replace(path: &Path, signature: &[u8]) -> bool {
+    let mut start = Vec::new();
+    let mut read = || File::open(path)?.take(signature.len() as u64).read_to_end(&mut start);
+    !path.is_file() || (read().is_ok() && signature.starts_with(&start))
+}
+
 pub(crate) fn cannot_write(path: &Path, error: &std::io::Error) -> Error {
     Error::new(path.display(), format!("cannot be written: {error}"))
         .with_remedy("choose a folder that exists, may be written to and has room")

@@ -207,7 +207,7 @@ impl Plan {
                             Error::new(place, format!("the way between these areas is a `{}`", other.action.name()))
                         }
                         None => Error::new(place, "a body has no way from the first area to the second")
-                            .with_remedy("make them share an edge, or give the gateway its ends"),
+                            .with_remedy("make them share an edge that is at least 0.31 m clear of any ledge, or give the gateway its ends"),
                     });
                 }
             }

@@ -76,6 +76,11 @@ pub fn generate(
             .with_remedy("`defilade map export` then turns it into other formats")
             .into());
     }
+    if !files::may_replace(&to, city::HEADER.as_bytes()) {
+        return Err(Error::new(to.display(), "there is a map here that was not generated")
+            .with_remedy("choose another name, or delete it first")
+            .into());
+    }
     files::write(&to, city::generate(style, size_m, seed).as_bytes())?;
     announce(&to, output)
 }

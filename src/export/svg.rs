@@ -1,4 +1,4 @@
-//! A plan view: the ground's areas, lowest first, with walls, special gateways, spawns and named points.
+//! A plan view: the ground's areas, with the lowest floor of each building, and walls, special gateways, spawns and named points.
 
 use std::fmt::Write;
 
@@ -8,7 +8,7 @@ use quick_xml::escape::escape;
 use crate::Stage;
 use crate::error::printable;
 use crate::geometry::{Bounds, Mask, Polygon};
-use crate::nav::{Action, Opening};
+use crate::nav::{Action, AreaId, Opening};
 
 const LEGEND: [(&str, &str); 13] = [
     ("outdoors", "#dfe6d8"),
@@ -69,10 +69,16 @@ pub fn svg(stage: &Stage) -> String {
         size.x,
         escape(printable(&stage.level.name))
     );
-    walls(stage, &mut svg);
     let mut ground: Vec<_> = nav.ground().collect();
-    ground.sort_by(|&a, &b| nav.area(a).centre().z.total_cmp(&nav.area(b).centre().z));
-    for &id in &ground {
+    // Roofs first and ground floors last, with the walls between.
+    let order = |id: AreaId| (stage.survey().indoors(id).is_some(), -(nav.area(id).centre().z * 1000.0) as i64);
+    ground.sort_by_key(|&id| order(id));
+    let (outdoors, indoors) = ground.split_at(ground.partition_point(|&id| !order(id).0));
+    for id in outdoors.iter().copied().map(Some).chain([None]).chain(indoors.iter().copied().map(Some)) {
+        let Some(id) = id else {
+            walls(stage, &mut svg);
+            continue;
+        };
         let (area, indoors) = (nav.area(id), stage.survey().indoors(id));
         let kind = if area.passage.is_low {
             "low"
@@ -90,7 +96,11 @@ pub fn svg(stage: &Stage) -> String {
             id.0
         );
     }
-    for (_, gateway) in ground.iter().flat_map(|&id| nav.exits(id)) {
+    for (_, gateway) in ground
+        .iter()
+        .filter(|&&id| stage.survey().indoors(id).is_none_or(|place| place.storey == 0))
+        .flat_map(|&id| nav.exits(id))
+    {
         let kind = match nav.opening(gateway, &stage.level.space) {
             Some(Opening::Doorway) => "doorway",
             Some(Opening::Window) => "window",
@@ -108,11 +118,12 @@ pub fn svg(stage: &Stage) -> String {
     for entity in stage.level.entities.iter().filter(|entity| entity.is_spawn() || entity.classname == "info_target") {
         let (x, y, name) =
             (entity.origin.x, -entity.origin.y, escape(printable(entity.targetname.as_deref().unwrap_or_default())));
+        let (anchor, side) = if x > around.centre().x { ("end", -1.0) } else { ("start", 1.0) };
         let (fill, radius_m) = (if entity.is_spawn() { "#1a6bd9" } else { "#222" }, letter_m / 3.0);
         let _ = writeln!(
             svg,
-            r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius_m:.2}" fill="{fill}"/><text x="{:.2}" y="{y:.2}">{name}</text>"#,
-            x + 2.0 * radius_m
+            r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius_m:.2}" fill="{fill}"/><text x="{:.2}" y="{y:.2}" text-anchor="{anchor}">{name}</text>"#,
+            x + side * 2.0 * radius_m
         );
     }
     let (mut x, y) = (left + letter_m, top + size.y + 1.5 * letter_m);

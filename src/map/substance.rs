@@ -66,11 +66,15 @@ enum Vote {
 fn vote_of_name(texture: &str) -> Vote {
     let (folder, base) = texture.rsplit_once('/').unwrap_or(("", texture));
     let is_fluid =
-        base.starts_with(['*', '!']) || folder.contains("liquid") || (base.ends_with("caulk") && base != "caulk");
+        base.starts_with(['*', '!']) || folder.ends_with("liquids") || (base.ends_with("caulk") && base != "caulk");
+    let is_effect = base.contains("nonsolid")
+        || folder.ends_with("decals")
+        || (!folder.is_empty() && (base == "teleport" || base.ends_with("_flame")))
+        || (folder == "sfx" && ["flame", "flare", "beam", "portal_sfx"].iter().any(|word| base.starts_with(word)));
     match base {
         _ if is_fluid && base.contains("lava") => Vote::Lava,
         _ if is_fluid && base.contains("slime") => Vote::Slime,
-        _ if base.starts_with(['*', '!']) || folder.contains("liquid") => Vote::Water,
+        _ if base.starts_with(['*', '!']) || folder.ends_with("liquids") => Vote::Water,
         "watercaulk" | "contentwater" => Vote::Water,
         "clip" | "playerclip" | "player_clip" | "metalclip" | "cushion" | "slick" => Vote::Clip,
         "ladder" | "ladderclip" => Vote::Ladder,
@@ -82,14 +86,13 @@ fn vote_of_name(texture: &str) -> Vote {
         "nodraw" | "nodrawnonsolid" => Vote::Absent,
         "skip" if !folder.is_empty() => Vote::Absent,
         "skip" | "caulk" | "null" | "bevel" => Vote::Hidden,
-        _ if base.starts_with("sky") || folder.ends_with("sky") || folder.ends_with("skies") => Vote::Sky,
-        _ if ["nonsolid", "flame", "flare", "decal", "beam_", "cobweb", "teleport"]
-            .iter()
-            .any(|word| base.contains(word))
-            && !folder.is_empty() =>
+        _ if (base.starts_with("sky") && !base.starts_with("skyscraper") && !base.starts_with("skylight"))
+            || folder.ends_with("sky")
+            || folder.ends_with("skies") =>
         {
-            Vote::Mist
+            Vote::Sky
         }
+        _ if is_effect => Vote::Mist,
         _ if base.starts_with('{') => Vote::Grating,
         _ if base.starts_with("fog") || (folder == "sfx" && base.contains("fog")) => Vote::Tool,
         _ => Vote::Drawn,

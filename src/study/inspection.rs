@@ -10,7 +10,8 @@ use serde::Serialize;
 use super::WalkResults;
 use crate::Stage;
 use crate::geometry::{Bounds, Mask};
-use crate::nav::AreaId;
+use crate::map::{MoverKind, Substance};
+use crate::nav::{Action, AreaId};
 use crate::stage::point_text;
 
 /// Less floor than this is a ledge or a nook, and not worth a mapper's time unless something stands on it.
@@ -23,6 +24,8 @@ pub enum ProblemKind {
     SpawnOnNoArea,
     CutOff,
     NoWayOut,
+    Misplaced,
+    NoWayThrough,
     FailedWalk,
 }
 
@@ -67,6 +70,60 @@ fn parts(stage: &Stage, is_member: impl Fn(AreaId) -> bool) -> Vec<(Vec<AreaId>,
     parts
 }
 
+/// The doors, lifts, ladders, teleporters and pads that no gateway uses.
+fn dead_ways(stage: &Stage) -> Vec<Problem> {
+    let (nav, level) = (&stage.nav, &stage.level);
+    let (mut is_used, mut taken) = (vec![false; level.movers.len()], Vec::new());
+    for gateway in nav.graph().edge_weights() {
+        nav.area(gateway.to)
+            .passage
+            .door
+            .into_iter()
+            .chain(gateway.lift)
+            .for_each(|mover| is_used[mover as usize] = true);
+        if matches!(gateway.action, Action::Ladder | Action::Teleport | Action::Pad) {
+            taken.push(gateway);
+        }
+    }
+    let dead = level.space.brushes().iter().zip(&level.pieces).enumerate().filter_map(|(index, (brush, piece))| {
+        let has = |action| {
+            taken.iter().any(|gateway| {
+                gateway.action == action
+                    && brush
+                        .bounds
+                        .padded(DVec3::ONE)
+                        .touches(&Bounds::around([gateway.centre().extend(brush.bounds.min.z)]))
+            })
+        };
+        let mover = piece
+            .mover
+            .map(|id| &level.movers[id as usize])
+            .filter(|mover| mover.brushes.start == index && !is_used[piece.mover.unwrap_or(0) as usize]);
+        let noun = match (mover, piece.substance) {
+            (Some(mover), _) => {
+                if mover.kind == MoverKind::Door {
+                    "door"
+                } else {
+                    "lift"
+                }
+            }
+            (_, Substance::Ladder { .. }) if !has(Action::Ladder) => "ladder",
+            (_, Substance::Teleporter { .. }) if !has(Action::Teleport) => "teleporter",
+            (_, Substance::Pad { .. }) if !has(Action::Pad) => "jump pad",
+            _ => return None,
+        };
+        let (at, line) = (brush.bounds.centre(), piece.line);
+        Some(Problem {
+            kind: ProblemKind::NoWayThrough,
+            at,
+            line,
+            place: level.place("brush", line),
+            message: format!("bots have no way by the {noun} at {}", point_text(at)),
+        })
+    });
+    dead.collect()
+}
+
 /// All is judged from the largest piece of ground whose points reach each other.
 pub fn inspect(stage: &Stage, walks: &WalkResults) -> Vec<Problem> {
     let (nav, level, mut problems) = (&stage.nav, &stage.level, Vec::new());
@@ -86,6 +143,14 @@ pub fn inspect(stage: &Stage, walks: &WalkResults) -> Vec<Problem> {
         let (kind, message) = match nav.drop_to_floor(level, entity.origin) {
             None if entity.is_spawn() => {
                 (ProblemKind::SpawnOnNoArea, format!("the {class} at {at} {}", stage.why_no_place(entity.origin)))
+            }
+            None if entity.classname.starts_with("objective_")
+                || ["path_patrol", "item_supply"].contains(&entity.classname.as_str()) =>
+            {
+                (
+                    ProblemKind::Misplaced,
+                    format!("the {class} at {at} {}, and is left out of a skirmish", stage.why_no_place(entity.origin)),
+                )
             }
             Some(place) if entity.is_spawn() && !can_be_left[place.area.index()] => {
                 (ProblemKind::CutOff, format!("no way leads from the {class} at {at} to the main ground"))
@@ -125,6 +190,7 @@ pub fn inspect(stage: &Stage, walks: &WalkResults) -> Vec<Problem> {
             ));
         }
     }
+    problems.extend(dead_ways(stage));
     for trip in &walks.failed {
         let [from, to, at] = [trip.from, trip.to, trip.stopped_at].map(point_text);
         problems.push(at_brush(

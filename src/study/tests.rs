@@ -30,3 +30,15 @@ fn a_levels_faults_are_told_with_their_lines() {
     ];
     assert_eq!(problems.iter().map(|problem| (problem.kind, problem.line)).collect::<Vec<_>>(), expected);
 }
+
+#[test]
+fn a_teleporter_into_a_wall_and_an_objective_in_the_void_are_told() {
+    use crate::testing::{block, entity};
+    let trigger = entity("trigger_teleport", &[("target", "t")], &block([4.0, 4.0, 0.0], [5.0, 5.0, 2.0], "trigger"));
+    let sketch = Sketch::room(12.0)
+        .with_entity(trigger + &entity("info_target", &[("targetname", "t"), ("origin", "-16 160 64")], ""));
+    let stage = sketch.placing("objective_hold", at(40.0, 5.0, 0.0)).stage();
+    let kinds: Vec<ProblemKind> =
+        inspect(&stage, &walk(&stage, 0, 1, || {})).iter().map(|problem| problem.kind).collect();
+    assert_eq!(kinds, [ProblemKind::Misplaced, ProblemKind::NoWayThrough]);
+}

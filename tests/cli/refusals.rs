@@ -25,6 +25,7 @@ fn bad_input_is_named_with_its_cause() {
         ("run skirmish --record nowhere/m.replay", "nowhere/m.replay: cannot be written"),
         ("run skirmish --record cut.map", "cut.map: there is a file here that is not a recording"),
         ("run skirmish --set teams.blue.risk=3", "`risk` has no effect"),
+        ("map generate --to cut.map", "cut.map: there is a map here that was not generated"),
         ("replay cut.map --verify", "cut.map: this is not a recording"),
         ("trial --cases 0", "--cases"),
         ("trial --planners grid,grid", "`grid` is named twice"),

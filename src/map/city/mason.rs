@@ -6,6 +6,8 @@ use glam::{DVec2, DVec3};
 
 use crate::geometry::Polygon;
 
+/// An editor drops the last line when it saves, which tells a city that somebody has worked on.
+pub const HEADER: &str = "// Game: Defilade\n// Format: Standard\n// A generated city\n";
 const UNITS_PER_METRE: f64 = 32.0;
 
 /// Axes that stand somewhere on the map, turned about the upright.
@@ -112,7 +114,7 @@ impl Mason {
     }
 
     pub fn finish(mut self) -> String {
-        self.brushes.insert_str(0, "// Game: Defilade\n// Format: Standard\n{\n\"classname\" \"worldspawn\"\n");
+        self.brushes.insert_str(0, &format!("{HEADER}{{\n\"classname\" \"worldspawn\"\n"));
         self.brushes + "}\n" + &self.entities
     }
 }

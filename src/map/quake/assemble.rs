@@ -88,8 +88,16 @@ fn cast(shapes: Vec<Shape>, role: &Role, draft: &mut Draft) {
     });
     let parts: Vec<_> = parts.collect();
     match *role {
-        Role::Moves(kind, by, time_s) if !parts.is_empty() && by.length() > 0.01 => {
+        Role::Moves(kind, by, time_s) if !parts.is_empty() && by.length() > 0.2 => {
             draft.add_mover(kind, -by, time_s, parts)
+        }
+        Role::Moves(..) if !parts.is_empty() => {
+            draft.warn(
+                "brush",
+                parts[0].1.line,
+                "this door or lift has no room to move; check its `angle`, `lip` and `height`",
+            );
+            draft.brushes.extend(parts);
         }
         _ => draft.brushes.extend(parts),
     }

@@ -12,6 +12,7 @@ use crate::map::{MoverKind, Substance};
 const QUAKE_GRAVITY: f64 = 800.0;
 /// What stays showing of an open door or a lowered lift, in units.
 const LIP: f64 = 8.0;
+const LEAST_PLATFORM_M: f64 = 1.5;
 const LONGEST_DOOR_S: f64 = 4.0;
 const LONGEST_LIFT_S: f64 = 20.0;
 /// The first spawn flag: a hurt volume starts off, a door starts open, or a Quake 3 teleporter is for spectators.
@@ -65,8 +66,9 @@ impl<'a> Casting<'a> {
                 damage_per_s if damage_per_s > 0.0 && !is_flagged => Role::All(Substance::Harm { damage_per_s }),
                 _ => Role::LeftOut,
             },
-            // One with a name waits for a button, and nothing presses buttons.
-            "trigger_teleport" if entity.get("targetname").is_some() => Role::LeftOut,
+            "trigger_teleport" if entity.get("targetname").is_some() => {
+                return Err("its `targetname` makes it wait for a switch, and nothing works switches");
+            }
             "trigger_teleport" if is_flagged && relayed != Some("info_teleport_destination") => Role::LeftOut,
             "trigger_teleport" | "misc_teleporter" => self.teleporter(entity)?,
             "trigger_multiple" if relayed == Some("target_teleporter") => self.teleporter(entity)?,
@@ -79,7 +81,13 @@ impl<'a> Casting<'a> {
                 let way = direction(entity);
                 let opening = way * (way.abs().dot(bounds.size()) - self.metres(entity, "lip", LIP));
                 let time_s = (opening.length() / self.metres(entity, "speed", 200.0).abs()).clamp(0.1, LONGEST_DOOR_S);
-                if is_flagged { Role::Displaced(opening) } else { Role::Moves(MoverKind::Door, opening, time_s) }
+                // A broad slab that sinks is how Quake builds a lift that a button works.
+                let kind = if way == DVec3::NEG_Z && bounds.size().truncate().min_element() >= LEAST_PLATFORM_M {
+                    MoverKind::Lift
+                } else {
+                    MoverKind::Door
+                };
+                if is_flagged { Role::Displaced(opening) } else { Role::Moves(kind, opening, time_s) }
             }
             // Nothing here swings, so these sink into the floor.
             "func_door_rotating" | "func_door_secret" => {

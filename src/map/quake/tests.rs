@@ -50,6 +50,9 @@ fn textures_and_classes_decide_what_a_brush_stops() {
         ("*slime", Mask::HARM),
         ("trigger", Mask::NONE),
         ("lavarock", Mask::SOLID),
+        ("industrial/steelbeam_01", Mask::SOLID),
+        ("liquid_tank/steel", Mask::SOLID),
+        ("sfx/flame1", Mask::NONE),
     ] {
         assert_eq!(mask(one_block(texture)), expected, "{texture}");
     }

@@ -10,7 +10,7 @@ use crate::soldier::body::{BOX, CLIMB_M};
 
 /// From brink to brink for the body's middle, so the gap itself may be a body wider.
 const WIDEST_M: f64 = 2.4;
-const HIGHEST_M: f64 = 0.35;
+const HIGHEST_M: f64 = 0.55;
 const DEEPEST_M: f64 = 2.0;
 /// How far past the other brink it lands, where there is room.
 const MARGIN_M: f64 = 0.15;

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{Error, Result};
 
-const SIGNATURE: &[u8; 16] = b"DEFILADE REPLAY\n";
+pub const SIGNATURE: &[u8; 16] = b"DEFILADE REPLAY\n";
 const FORMAT_VERSION: u32 = 1;
 /// Tag, ticks and length.
 const CHUNK_HEAD_BYTES: usize = 12;
@@ -21,13 +21,6 @@ pub const HEAD: Tag = *b"HEAD";
 pub const MAP: Tag = *b"MAP ";
 pub const TICK: Tag = *b"TICK";
 pub const DONE: Tag = *b"DONE";
-
-/// Whether nothing but a recording would be lost by writing to `path`.
-pub fn may_replace(path: &std::path::Path) -> bool {
-    let mut start = Vec::new();
-    let mut read = || std::fs::File::open(path)?.take(SIGNATURE.len() as u64).read_to_end(&mut start);
-    !path.is_file() || (read().is_ok() && SIGNATURE.starts_with(&start))
-}
 
 pub fn opening() -> Vec<u8> {
     [&SIGNATURE[..], &FORMAT_VERSION.to_le_bytes()].concat()

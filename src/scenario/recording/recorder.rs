@@ -67,7 +67,7 @@ impl Recorder {
             (path.as_ref().to_owned(), scenario.start(seed), Cast::of(scenario), 0);
         let bytes = beginning(scenario, seed, &simulation, &cast, &mut checksum)
             .map_err(|error| files::cannot_write(&path, &error))?;
-        if !chunks::may_replace(&path) {
+        if !files::may_replace(&path, chunks::SIGNATURE) {
             return Err(crate::Error::new(path.display(), "there is a file here that is not a recording")
                 .with_remedy("choose another name, or delete it first"));
         }
