@@ -71,7 +71,7 @@ impl Rifleman {
             self.out_of_reach = self.goal.and_then(|goal| goal.fetch).or(self.out_of_reach);
         }
         // A charge that is sent out unarmed stays so.
-        let takes_supplies = upkeep::is_lull(mind) && !(mind.body.kit.arms.is_empty() && !matches!(duty, Duty::Hunt));
+        let takes_supplies = upkeep::is_lull(mind) && (!mind.body.kit.arms.is_empty() || matches!(duty, Duty::Hunt));
         let supply = takes_supplies
             .then(|| upkeep::wanted_item(mind))
             .flatten()
