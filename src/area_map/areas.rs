@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use glam::{DVec2, DVec3};
 
-use super::objects::planes;
+use super::objects::{mover_kind, planes};
 use super::{Drawn, point};
 use crate::document::Node;
 use crate::geometry::{Brush, Floor, Mask, Plane, Polygon, Upright};
 use crate::map::{Level, MoverKind, limits};
 use crate::nav::{Action, Area, AreaId, Gateway, Landing, Passage, gateways_between};
 use crate::soldier::body::{BOX, LEAST_FLOOR_NORMAL_Z};
-use crate::soldier::stance::Posture;
+
 use crate::stage::point_text;
 use crate::{Error, Result};
 
@@ -57,9 +57,10 @@ fn shape(node: &Node) -> Result<(Polygon, Floor)> {
     let corner = |corner: &Node| point(corner.allow(&["at"])?.require("at")?);
     let mut corners: Vec<DVec3> =
         node.items_of("corner").iter().take(limits::FACES_PER_BRUSH).map(corner).collect::<Result<_>>()?;
+    let planes = planes(node)?;
     if corners.is_empty() {
         let volume =
-            Brush::from_planes(&planes(node)?, Mask::NONE).map_err(|bad| node.error(format!("is no volume: {bad}")))?;
+            Brush::from_planes(&planes, Mask::NONE).map_err(|bad| node.error(format!("is no volume: {bad}")))?;
         let bottom = volume.faces().into_iter().min_by(|a, b| a.plane.normal.z.total_cmp(&b.plane.normal.z));
         corners = bottom.map(|face| face.outline).unwrap_or_default();
     }
@@ -68,7 +69,7 @@ fn shape(node: &Node) -> Result<(Polygon, Floor)> {
     let outline = outline.filter(|_| corners.iter().all(|corner| corner.abs().max_element() <= limits::REACH_M));
     let outline = outline.ok_or_else(|| node.error("must have corners that go once round a convex outline"))?;
     // The corners of a sliver say little of its slope, so a stated floor counts before them.
-    let stated = planes(node)?.into_iter().find(|plane| -plane.normal.z >= LEAST_FLOOR_NORMAL_Z - 1e-9);
+    let stated = planes.into_iter().find(|plane| -plane.normal.z >= LEAST_FLOOR_NORMAL_Z - 1e-9);
     let across: DVec3 = corners.windows(2).map(|pair| (pair[0] - corners[0]).cross(pair[1] - corners[0])).sum();
     let plane = stated.unwrap_or_else(|| Plane::facing(across, corners[0]));
     if plane.normal.z.abs() < LEAST_FLOOR_NORMAL_Z - 1e-9
@@ -85,9 +86,7 @@ impl Plan {
     }
 
     pub fn name_mover(&mut self, node: &Node) -> Result<()> {
-        self.mover_kinds.push(
-            node.require("kind")?.choice("kind of mover", &[("door", MoverKind::Door), ("lift", MoverKind::Lift)])?,
-        );
+        self.mover_kinds.push(mover_kind(node)?);
         self.mover_ids.add(node)
     }
 
@@ -156,10 +155,8 @@ impl Plan {
     /// Warns of each area that a body could not keep to.
     fn check_against(&self, level: &mut Level) {
         for (area, place) in &self.areas {
-            let hull = Upright {
-                half_width_m: BOX.half_width_m - SLACK_M,
-                height_m: if area.passage.is_low { Posture::Kneel } else { Posture::Stand }.height_m() - 0.1,
-            };
+            let hull =
+                Upright { half_width_m: BOX.half_width_m - SLACK_M, height_m: area.passage.posture().height_m() - 0.1 };
             let lifted = |point: DVec3| point + DVec3::Z * 0.05;
             if let Some(point) = area
                 .corners()

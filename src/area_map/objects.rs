@@ -92,10 +92,13 @@ pub fn object(node: &Node, draft: &mut Draft) -> Result<Option<(Brush, Piece)>> 
     Ok(brush.ok().map(|brush| (brush, Piece::new(substance, line, textures))))
 }
 
+pub fn mover_kind(node: &Node) -> Result<MoverKind> {
+    node.require("kind")?.choice("kind of mover", &[("door", MoverKind::Door), ("lift", MoverKind::Lift)])
+}
+
 pub fn mover(node: &Node, draft: &mut Draft) -> Result<()> {
     node.allow(&["id", "kind", "travel", "time_s", "object"])?;
-    let kind =
-        node.require("kind")?.choice("kind of mover", &[("door", MoverKind::Door), ("lift", MoverKind::Lift)])?;
+    let kind = mover_kind(node)?;
     let parts: Vec<_> =
         node.items_of("object").iter().filter_map(|part| object(part, draft).transpose()).collect::<Result<_>>()?;
     if parts.is_empty() {

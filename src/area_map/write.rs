@@ -13,7 +13,6 @@ use crate::error::printable;
 use crate::geometry::{HalfPlane, Plane};
 use crate::map::{Level, MapEntity, Substance};
 use crate::nav::{AreaId, Gateway, GatewayId, Landing};
-use crate::soldier::stance::Posture;
 
 type Xml = Writer<Vec<u8>>;
 type Attributes = Vec<(&'static str, String)>;
@@ -103,10 +102,7 @@ fn area(xml: &mut Xml, stage: &Stage, id: AreaId) -> io::Result<()> {
             .into_iter()
             .chain(area.passage.door.map(|door| ("door", door.to_string()))),
     );
-    let (up, height_m) = (
-        (-area.floor.slope).extend(1.0).normalize(),
-        if area.passage.is_low { Posture::Kneel } else { Posture::Stand }.height_m(),
-    );
+    let (up, height_m) = ((-area.floor.slope).extend(1.0).normalize(), area.passage.posture().height_m());
     let ends = [
         Plane { normal: -up, offset_m: -up.z * area.floor.origin_z },
         Plane { normal: up, offset_m: up.z * (area.floor.origin_z + height_m) },

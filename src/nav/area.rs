@@ -5,6 +5,7 @@ use petgraph::graph::{EdgeIndex, NodeIndex};
 use serde::Serialize;
 
 use crate::geometry::{Bounds, Floor, HalfPlane, Polygon};
+use crate::soldier::stance::Posture;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct AreaId(pub u32);
@@ -43,6 +44,13 @@ pub struct Passage {
     pub is_low: bool,
     /// The mover that stands here when it is closed.
     pub door: Option<u32>,
+}
+
+impl Passage {
+    /// The highest that there is room for.
+    pub fn posture(self) -> Posture {
+        if self.is_low { Posture::Kneel } else { Posture::Stand }
+    }
 }
 
 impl Area {

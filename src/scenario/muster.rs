@@ -21,7 +21,8 @@ impl Scenario {
     /// For a team with no point of its own: the furthest from those `taken` of the map's spawns, or of a few random places.
     fn home(&self, spawn: Spawn, taken: &[Place], rng: &mut ChaCha8Rng) -> Place {
         let nav = &self.stage.nav;
-        let is_connected = |place: &Place| nav.largest_piece().next().is_some_and(|id| nav.reaches(place.area, id));
+        let main = nav.largest_piece().next();
+        let is_connected = |place: &Place| main.is_some_and(|id| nav.reaches(place.area, id));
         let room_m = |place: &Place| taken.iter().map(|other| other.feet.distance(place.feet)).fold(f64::MAX, f64::min);
         let spawns = self.stage.spawns().map(|(_, place)| place).filter(|_| spawn == Spawn::OfTheMap);
         let mut choices: Vec<Place> = spawns.filter(|place| room_m(place) > 5.0 && is_connected(place)).collect();

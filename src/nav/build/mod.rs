@@ -44,7 +44,7 @@ fn growth(brush: &Brush) -> Upright {
 
 /// The hull that fits on an area.
 fn hull_on(area: &Area) -> Upright {
-    Upright { height_m: BOX.height_m - if area.passage.is_low { STOOP_M } else { 0.0 }, ..BOX }
+    Upright { height_m: area.passage.posture().height_m(), ..BOX }
 }
 
 /// Does `work` for each of `count` things on all cores, and reports its progress over a span of the whole build.
