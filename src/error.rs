@@ -33,11 +33,6 @@ impl Error {
         Self { place: format!("{place}: {}", self.place), ..self }
     }
 
-    /// The same error, blamed on `place` if it was met in the text called `made`, which no user wrote.
-    pub(crate) fn blamed_on(self, place: &str, made: &str) -> Self {
-        if self.place.starts_with(made) { Self { place: place.to_owned(), ..self } } else { self }
-    }
-
     /// A name that is not among `known`; the remedy offers the nearest one.
     pub(crate) fn unknown<'a>(
         place: impl Display,
@@ -55,6 +50,11 @@ impl Error {
             Some(nearest) => format!("the nearest is `{nearest}`; the choices are {}", known.join(", ")),
         };
         Self::new(place, format!("unknown {what} `{}`", excerpt(name))).with_remedy(remedy)
+    }
+
+    /// Where, and why.
+    pub(crate) fn parts(&self) -> (&str, &str) {
+        (&self.place, &self.cause)
     }
 
     /// What to change, where that is known.

@@ -9,7 +9,7 @@ use super::{Drawn, point};
 use crate::document::Node;
 use crate::geometry::{Brush, Floor, Mask, Plane, Polygon, Upright};
 use crate::map::{Level, MoverKind, limits};
-use crate::nav::{Action, Area, AreaId, Gateway, Landing, Passage, gateways_between};
+use crate::nav::{Action, Area, AreaId, Gateway, Landing, Passage, exits, gateways_between};
 use crate::soldier::body::{BOX, LEAST_FLOOR_NORMAL_Z};
 
 use crate::stage::point_text;
@@ -187,9 +187,7 @@ impl Plan {
         } else if !unplaced.is_empty() {
             let possible = gateways_between(&areas, level, &|_| {});
             for (from, to, action, place) in unplaced {
-                let own = possible[possible.partition_point(|gateway| gateway.from < from)..]
-                    .iter()
-                    .take_while(|gateway| gateway.from == from);
+                let own = exits(&possible, from).1.iter();
                 let between: Vec<&Gateway> = own.filter(|gateway| gateway.to == to).collect();
                 let count = gateways.len();
                 gateways.extend(

@@ -42,8 +42,8 @@ pub fn read(name: &str, text: &str) -> Result<(Level, Option<Drawn>)> {
                 ),
             ))
         }
-        (_, "object") => objects::object(node, &mut draft).map(|object| draft.brushes.extend(object)),
-        (_, "mover") => plan.name_mover(node).and_then(|()| objects::mover(node, &mut draft)),
+        (_, "object") => objects::object(node, line, &mut draft).map(|object| draft.brushes.extend(object)),
+        (_, "mover") => plan.name_mover(node).and_then(|()| objects::mover(node, line, &mut draft)),
         (_, "entity") => objects::entity(node, line, &mut draft),
         (_, "area") => plan.add_area(node),
         (_, "gateway") => plan.add_gateway(node),

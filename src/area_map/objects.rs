@@ -56,7 +56,7 @@ fn yaw_rad(node: &Node) -> Result<f64> {
 }
 
 /// `None` for one that encloses no volume, which costs a warning.
-pub fn object(node: &Node, draft: &mut Draft) -> Result<Option<(Brush, Piece)>> {
+pub fn object(node: &Node, line: usize, draft: &mut Draft) -> Result<Option<(Brush, Piece)>> {
     node.allow(&["id", "substance", "texture", "damage_per_s", "to", "yaw_deg", "velocity", "plane", "box"])?;
     let substance = match node
         .optional("substance", |name| name.choice("substance", &SUBSTANCES))?
@@ -85,7 +85,7 @@ pub fn object(node: &Node, draft: &mut Draft) -> Result<Option<(Brush, Piece)>> 
     let faces =
         if node.items_of("plane").iter().any(|plane| plane.get("texture").is_some()) { planes.len() } else { 1 };
     let textures = planes.iter().take(faces).enumerate().map(|(index, plane)| (plane.normal, texture(index))).collect();
-    let line = node.place.rsplit(':').next().and_then(|line| line.parse().ok()).unwrap_or(1);
+
     draft.counts.brushes += 1;
     let brush = Brush::from_planes(&planes, substance.mask())
         .inspect_err(|bad| draft.warn("object", line, format_args!("the object is skipped: {bad}")));
@@ -96,11 +96,14 @@ pub fn mover_kind(node: &Node) -> Result<MoverKind> {
     node.require("kind")?.choice("kind of mover", &[("door", MoverKind::Door), ("lift", MoverKind::Lift)])
 }
 
-pub fn mover(node: &Node, draft: &mut Draft) -> Result<()> {
+pub fn mover(node: &Node, line: usize, draft: &mut Draft) -> Result<()> {
     node.allow(&["id", "kind", "travel", "time_s", "object"])?;
     let kind = mover_kind(node)?;
-    let parts: Vec<_> =
-        node.items_of("object").iter().filter_map(|part| object(part, draft).transpose()).collect::<Result<_>>()?;
+    let parts: Vec<_> = node
+        .items_of("object")
+        .iter()
+        .filter_map(|part| object(part, line, draft).transpose())
+        .collect::<Result<_>>()?;
     if parts.is_empty() {
         return Err(Error::new(&node.place, "the mover has no object to move"));
     }

@@ -8,16 +8,16 @@ use clap::Subcommand;
 use serde::Serialize;
 
 use super::Answer;
-use super::flags::Changes;
+use super::flags::{Changes, Scale};
 use super::output::{Failure, Output};
 use super::table::table;
-use crate::scenario::{Scenario, ScenarioSource};
+use crate::scenario::Scenario;
 
 #[derive(Subcommand)]
 pub enum Benchmark {
     /// Time snapshots, restores and forks all through some matches
     Snapshot {
-        /// A .toml file, or a built-in scenario
+        /// A .toml file, a built-in scenario, or a map for a skirmish
         #[arg(default_value = "skirmish")]
         scenario: PathBuf,
         /// The seed of the first match
@@ -25,6 +25,8 @@ pub enum Benchmark {
         seed: u64,
         #[command(flatten)]
         changes: Changes,
+        #[command(flatten)]
+        scale: Scale,
     },
 }
 
@@ -80,8 +82,8 @@ fn snapshots(scenario: &Scenario, mut seed: u64) -> SnapshotTimings {
 }
 
 pub fn run(benchmark: Benchmark, output: &mut Output) -> Result<Answer, Failure> {
-    let Benchmark::Snapshot { scenario, seed, changes } = benchmark;
-    let timings = snapshots(&Scenario::load(changes.apply(ScenarioSource::open(scenario)?)?)?, seed);
+    let Benchmark::Snapshot { scenario, seed, changes, scale } = benchmark;
+    let timings = snapshots(&changes.load(&scenario, &scale, false)?, seed);
     let rows = [
         ("snapshot, restore", &timings.snapshot_restore_ms),
         ("snapshot, step, restore", &timings.snapshot_step_restore_ms),

@@ -96,9 +96,7 @@ impl Changes {
         }
         let map = scale.open(what)?;
         let stage = build(&map)?;
-        let entities = format!("{}, in the keys of its entities", map.name);
         Scenario::load_with(self.apply(crate::scenario::skirmish_on(&stage, with_scout).with_map(map))?, |_| Ok(stage))
-            .map_err(|error| error.blamed_on(&entities, "the skirmish on"))
     }
 
     pub fn apply(&self, source: ScenarioSource) -> Result<ScenarioSource> {

@@ -29,7 +29,27 @@ pub struct Node {
     value: Value,
 }
 
+/// A program that writes a file can give a table this key, to have its faults blamed on that place.
+pub const WRITTEN_AT: &str = "written_at";
+
 impl Node {
+    /// Takes each [`WRITTEN_AT`] key out, and makes it the place of all in its table.
+    pub fn trace_back(&mut self, mut origin: Option<String>) {
+        if let Value::Table(entries) = &mut self.value
+            && let Some(index) = entries.iter().position(|entry| entry.key == WRITTEN_AT)
+            && let Value::Text(place) = &entries[index].value
+        {
+            origin = Some(crate::error::printable(place));
+            entries.remove(index);
+        }
+        if let Value::Table(children) | Value::List(children) = &mut self.value {
+            children.iter_mut().for_each(|child| child.trace_back(origin.clone()));
+        }
+        if let Some(origin) = origin {
+            self.place = origin;
+        }
+    }
+
     /// Lays `over` on this: tables are merged key by key, and anything else is replaced.
     pub fn merge(&mut self, over: &Self) {
         match (&mut self.value, &over.value) {

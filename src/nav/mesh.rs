@@ -85,7 +85,9 @@ impl NavMesh {
 
     pub fn of(level: &Level, areas: Vec<Area>, mut gateways: Vec<Gateway>) -> Self {
         gateways.sort_by_key(|gateway| gateway.from);
-        build::mark_corners(&mut gateways);
+        // Stooping costs extra, so a route may turn round the corner of a low place as round a wall's.
+        let is_low = |id: AreaId| areas[id.index()].passage.is_low;
+        build::mark_corners(&mut gateways, |gateway| gateway.is_seam() && is_low(gateway.from) == is_low(gateway.to));
         let index = AreaIndex::new(&areas);
         let teleporters = || gateways.iter().filter(|gateway| gateway.action == super::Action::Teleport);
         let portals = [

@@ -15,7 +15,7 @@ mod survey;
 mod tests;
 
 pub use area::{Action, Area, AreaId, Gateway, GatewayId, Landing, Passage, Place};
-pub use build::gateways_between;
+pub use build::{exits, gateways_between};
 pub use follow::{Follower, Progress};
 pub use mesh::NavMesh;
 pub use openings::Opening;

@@ -2,12 +2,13 @@
 //!
 //! The search is Polyanya (Cui, Harabor and Grastien, IJCAI 2017): A* whose nodes are the parts of gateways
 //! that can be seen from the last corner turned. Here it also handles gateways that are one-way, that cost
-//! extra, or that come out elsewhere.
+//! extra, or that come out elsewhere. Where floors overlap, a route may turn back at an edge: its root is then mirrored.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::DVec2;
+use petgraph::algo::astar;
 use rustc_hash::FxHashMap;
 
 use super::known::Known;
@@ -17,8 +18,6 @@ use crate::geometry::{HalfPlane, nearest_on_segment};
 
 /// Points nearer than this to a line or to each other count as on it; areas meet more exactly than this.
 const TOUCH_M: f64 = 1e-3;
-/// Turning back beneath a balcony is tried at points this far apart.
-const TURN_BACK_STEP_M: f64 = 0.25;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -61,11 +60,31 @@ impl NavMesh {
         if !self.reaches(start.area, goal.area) {
             return None;
         }
-        // Routes that turn back on a stair are found only roughly, so a tight margin can rule them all out.
-        [0.75, 4.0, f64::INFINITY].into_iter().find_map(|margin_m| self.search(start, goal, margin_m))
+        // Among slivers, rounding can hide the shortest way; then every longer one has been ruled out too.
+        let found = [0.05, f64::INFINITY].into_iter().find_map(|margin_m| self.search(start, goal, margin_m));
+        found.or_else(|| self.route_by_centres(start, goal))
     }
 
-    fn search(&self, start: Place, goal: Place, margin_m: f64) -> Option<Route> {
+    /// The last resort, where a level's slivers defeat the search or make it too large.
+    pub(super) fn route_by_centres(&self, start: Place, goal: Place) -> Option<Route> {
+        let length_m = |gateway: &Gateway| {
+            self.area(gateway.from).centre().distance(self.area(gateway.to).centre()) + gateway.cost_m
+        };
+        let (_, areas) = astar(
+            self.graph(),
+            start.area.node(),
+            |node| node == goal.area.node(),
+            |edge| length_m(edge.weight()),
+            |_| 0.0,
+        )?;
+        let gateways = areas
+            .windows(2)
+            .filter_map(|pair| self.graph().find_edge(pair[0], pair[1]))
+            .map(|edge| GatewayId(edge.index() as u32));
+        Some(Route::through(self, start, gateways.map(|id| (id, self.gateway(id).centre())), goal))
+    }
+
+    pub(super) fn search(&self, start: Place, goal: Place, margin_m: f64) -> Option<Route> {
         let mut search = Search {
             nav: self,
             goal: goal.feet.truncate(),
@@ -86,7 +105,8 @@ impl NavMesh {
             view: View::Around(None),
             parent: 0,
         });
-        while let Some((_, index)) = search.open.pop() {
+        let most_nodes = 100_000 + 100 * self.graph().edge_count();
+        while let Some((_, index)) = search.open.pop().filter(|_| search.nodes.len() < most_nodes) {
             if search.nodes[index as usize].area == goal.area {
                 return Some(Route::through(self, start, search.crossings(index), goal));
             }
@@ -101,6 +121,10 @@ fn best_point([a, b]: [DVec2; 2], from: DVec2, to: DVec2) -> DVec2 {
     let along = b - a;
     let (from_off, to_off) = (along.perp_dot(from - a).abs(), along.perp_dot(to - a).abs());
     nearest_on_segment(a, b, if from_off + to_off > 0.0 { from.lerp(to, from_off / (from_off + to_off)) } else { from })
+}
+
+fn mirrored(point: DVec2, line: &HalfPlane) -> DVec2 {
+    point - 2.0 * line.normal * line.gap_m(point)
 }
 
 /// The part of a segment inside `side`.
@@ -135,9 +159,12 @@ impl Search<'_> {
             (View::Through { .. }, Some((entry, part))) => {
                 let sides = [HalfPlane::left_of(node.root, part[0]), HalfPlane::left_of(part[1], node.root)];
                 self.look_through(index, &sides);
+                self.turn_back(index, self.nav.gateway(entry), part, &sides);
                 let ends = self.nav.gateway(entry).ends;
-                for end in (0..2).filter(|&end| part[end].distance(ends[end]) < TOUCH_M) {
-                    self.turn(node.parent, entry, end, sides[end].flipped());
+                for (side, end) in [(0, 0), (1, 1), (0, 1), (1, 0)] {
+                    if part[side].distance(ends[end]) < TOUCH_M {
+                        self.turn(node.parent, entry, end, sides[side].flipped());
+                    }
                 }
             }
             (View::Around(taut), _) => self.look_around(index, taut),
@@ -157,7 +184,7 @@ impl Search<'_> {
                 }
             } else if depth_m > TOUCH_M {
                 if let Some(part) = part() {
-                    self.pass(index, id, gateway, part);
+                    self.pass(index, root, id, part);
                 }
             } else if depth_m > -TOUCH_M {
                 // Seen edge on, a gateway is entered by turning at its near end.
@@ -172,17 +199,41 @@ impl Search<'_> {
         }
     }
 
-    fn look_around(&mut self, index: u32, taut: Option<HalfPlane>) {
+    /// Leaves by the edge that was just crossed, for a floor above or below the one that it came from.
+    fn turn_back(&mut self, index: u32, entry: &Gateway, part: [DVec2; 2], sides: &[HalfPlane; 2]) {
         let Node { root, area, .. } = self.nodes[index as usize];
+        let line = entry.near_side();
+        for (id, exit) in self.nav.exits(area).filter(|(_, exit)| exit.to != entry.from) {
+            // Only where it costs a climb or a drop, so that mirrors cannot face each other for ever.
+            if entry.action.is_level() && exit.action.is_level() {
+                continue;
+            }
+            let is_same_edge = exit.outward.dot(entry.outward) < -0.99
+                && part.iter().all(|&end| exit.near_side().gap_m(end).abs() < 3.0 * TOUCH_M);
+            if is_same_edge
+                && !matches!(exit.landing, Landing::At(_))
+                && line.gap_m(root) < 0.0
+                && let Some(shared) = clip(exit.ends, &sides[0]).and_then(|part| clip(part, &sides[1]))
+                && shared[0].distance(shared[1]) > TOUCH_M
+            {
+                self.pass(index, mirrored(root, &line), id, shared);
+            }
+        }
+    }
+
+    fn look_around(&mut self, index: u32, taut: Option<HalfPlane>) {
+        let Node { root, area, entry, .. } = self.nodes[index as usize];
+        let came_from =
+            entry.map(|(id, _)| self.nav.gateway(id)).filter(|entry| entry.is_seam()).map(|entry| entry.from);
         let is_taut = |point: DVec2| taut.is_none_or(|side| side.gap_m(point) < TOUCH_M);
-        for (id, gateway) in self.nav.exits(area) {
+        for (id, gateway) in self.nav.exits(area).filter(|(_, exit)| !(exit.is_seam() && Some(exit.to) == came_from)) {
             if let Landing::At(_) = gateway.landing {
                 if is_taut(gateway.ends[0]) {
                     self.stop_at(index, id, gateway.ends[0], None);
                 }
             } else if gateway.near_side().gap_m(root) < -TOUCH_M {
                 if let Some(part) = taut.map_or(Some(gateway.ends), |side| clip(gateway.ends, &side)) {
-                    self.pass(index, id, gateway, part);
+                    self.pass(index, root, id, part);
                 }
             } else {
                 // The root is in line with the gateway, so it is entered at its nearest point.
@@ -194,7 +245,8 @@ impl Search<'_> {
                         self.stop_at(index, id, point, Some(gateway.near_side().flipped()));
                     }
                 } else if !gateway.is_seam() || is_taut(far_end) {
-                    self.stop_at(index, id, point, taut);
+                    // All that lies further round the corner is taut, even past a half turn, as on a stair.
+                    self.stop_at(index, id, point, None);
                 }
             }
         }
@@ -228,9 +280,9 @@ impl Search<'_> {
         false
     }
 
-    /// Looks on from the same root through `part` of a gateway.
-    fn pass(&mut self, parent: u32, id: GatewayId, gateway: &Gateway, part: [DVec2; 2]) {
-        let Node { root, length_m, view, .. } = self.nodes[parent as usize];
+    /// Looks on from the parent's root, or its mirror image, through `part` of a gateway.
+    fn pass(&mut self, parent: u32, root: DVec2, id: GatewayId, part: [DVec2; 2]) {
+        let (Node { length_m, view, .. }, gateway) = (self.nodes[parent as usize], self.nav.gateway(id));
         let view = match view {
             View::Through { marker, .. } if marker == id => return,
             View::Through { passed, marker } => {
@@ -242,20 +294,18 @@ impl Search<'_> {
             return;
         }
         // An area whose ways out all lead back is of no use unless the goal is on it.
-        if gateway.to == self.goal_area || self.nav.exits(gateway.to).any(|(_, exit)| exit.to != gateway.from) {
-            self.push(Node {
-                root,
-                length_m: length_m + gateway.cost_m,
-                area: gateway.to,
-                entry: Some((id, part)),
-                view,
-                parent,
-            });
+        if gateway.to != self.goal_area && self.nav.exits(gateway.to).all(|(_, exit)| exit.to == gateway.from) {
+            return;
         }
-        if gateway.landing == Landing::Inside {
-            let [right, left] = gateway.ends;
-            let steps = (right.distance(best_point(part, root, self.goal)) / TURN_BACK_STEP_M).round();
-            self.stop_at(parent, id, right.move_towards(left, steps * TURN_BACK_STEP_M), None);
+        let node =
+            Node { root, length_m: length_m + gateway.cost_m, area: gateway.to, entry: Some((id, part)), view, parent };
+        self.push(node);
+        if gateway.landing == Landing::Inside && !gateway.action.is_level() {
+            self.push(Node {
+                root: mirrored(root, &gateway.near_side()),
+                entry: Some((id, [part[1], part[0]])),
+                ..node
+            });
         }
     }
 

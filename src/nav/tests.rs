@@ -234,3 +234,21 @@ fn a_body_keeps_its_speed_round_corners() {
     let route = route(&stage, at(1.0, 1.0, 0.0), at(19.0, 1.0, 0.0)).unwrap();
     assert!(route.length_m() > 90.0 && time_to_follow_s(&stage, &route) < 1.03 * route.length_m() / RUN_MPS);
 }
+
+#[test]
+fn pruning_views_does_not_lengthen_routes_among_storeys() {
+    let city = crate::map::city::generate(crate::map::city::Style::Market, 50.0, 1);
+    let stage = Stage::load(&crate::MapSource::from_bytes("city.map", city.into_bytes())).unwrap();
+    let (nav, mut rng) = (&stage.nav, crate::random::stream(1, "test", [0, 0]));
+    let ground = super::Sampler::new(nav, nav.largest_piece());
+    for _ in 0..150 {
+        let (start, goal) = (ground.draw(&mut rng), ground.draw(&mut rng));
+        let [pruned, whole] = [nav.shortest_route(start, goal), nav.search(start, goal, f64::INFINITY)]
+            .map(|route| route.unwrap().length_m());
+        assert!(
+            nav.route_by_centres(start, goal)
+                .is_some_and(|route| route.end() == goal && route.length_m() > whole - 3.0)
+        );
+        assert!(pruned < 1.01 * whole, "{pruned} against {whole} from {start:?} to {goal:?}");
+    }
+}

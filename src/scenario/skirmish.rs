@@ -6,6 +6,7 @@ use toml::{Table, Value};
 
 use super::ScenarioSource;
 use crate::Stage;
+use crate::document::WRITTEN_AT;
 use crate::map::MapEntity;
 use crate::nav::Place;
 
@@ -56,10 +57,14 @@ pub fn skirmish_on(stage: &Stage, with_scout: bool) -> ScenarioSource {
         .iter()
         .filter_map(|entity| Some((entity, stage.nav.drop_to_floor(&stage.level, entity.origin)?)));
     let mut teams: BTreeMap<String, Table> = BTreeMap::new();
-    let (mut root, mut patrols) = (table([("name", "skirmish".into())]), BTreeMap::<_, Vec<(i64, Place)>>::new());
+    let (mut root, mut patrols) = (
+        table([("name", "skirmish".into()), (WRITTEN_AT, stage.level.name.as_str().into())]),
+        BTreeMap::<_, Vec<(i64, Place)>>::new(),
+    );
     for (entity, place) in placed {
         let team = team_of(entity).unwrap_or_else(|| USUAL_TEAMS[0].to_owned());
-        let spot = |kind: &str| table([("kind", kind.into()), ("at", point(place))]);
+        let origin = || (WRITTEN_AT, Value::from(stage.level.place("entity", entity.line)));
+        let spot = |kind: &str| table([("kind", kind.into()), ("at", point(place)), origin()]);
         let item = entity.get("item").unwrap_or("case");
         let (key, value): (_, Value) = match entity.classname.as_str() {
             _ if entity.is_spawn() && team_of(entity).is_some() => ("spawn", point(place)),
@@ -67,7 +72,7 @@ pub fn skirmish_on(stage: &Stage, with_scout: bool) -> ScenarioSource {
             "objective_hold" => (
                 "objectives",
                 with_keys(
-                    table([("kind", "hold".into()), ("at", point(place)), ("time_s", 30.into())]),
+                    table([("kind", "hold".into()), ("at", point(place)), ("time_s", 30.into()), origin()]),
                     entity,
                     &["radius_m", "time_s"],
                 )
@@ -77,28 +82,29 @@ pub fn skirmish_on(stage: &Stage, with_scout: bool) -> ScenarioSource {
                 push(
                     &mut root,
                     "items",
-                    table([("kind", "objective".into()), ("name", item.into()), ("at", point(place))]),
+                    table([("kind", "objective".into()), ("name", item.into()), ("at", point(place)), origin()]),
                 );
                 ("objectives", table([("kind", "collect".into()), ("item", item.into())]).into())
             }
             "item_supply" => {
-                let usual = table([("kind", "ammo".into()), ("name", "rifle".into()), ("at", point(place))]);
+                let usual = table([("kind", "ammo".into()), ("name", "rifle".into()), ("at", point(place)), origin()]);
                 push(&mut root, "items", with_keys(usual, entity, &["kind", "name", "amount", "respawn_s"]));
                 continue;
             }
             "path_patrol" => {
                 let order = entity.get("order").and_then(|order| order.parse().ok()).unwrap_or(1);
+                teams.entry(team.clone()).or_insert_with(|| table([origin()]));
                 patrols.entry((team, entity.get("route").unwrap_or("patrol"))).or_default().push((order, place));
                 continue;
             }
             _ => continue,
         };
-        let own = teams.entry(team).or_default();
+        let own = teams.entry(team).or_insert_with(|| table([origin()]));
         if !own.get(key).and_then(Value::as_array).is_some_and(|list| list.contains(&value)) {
             push(own, key, value);
         }
     }
-    patrols.keys().for_each(|(team, _)| _ = teams.entry(team.clone()).or_default());
+
     for name in USUAL_TEAMS {
         if teams.len() < USUAL_TEAMS.len() {
             teams.entry(name.to_owned()).or_default();

@@ -102,6 +102,7 @@ impl ScenarioSource {
 
     pub(super) fn document(&self) -> Result<Node> {
         let mut document = self.scenario.parse()?;
+        document.trace_back(None);
         if let Some(weapons) = &self.given_weapons {
             document.merge_under("weapons", &weapons.parse()?)?;
         }

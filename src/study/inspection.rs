@@ -1,6 +1,7 @@
 //! What is wrong with a level, for the one who made it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::DVec3;
 use petgraph::unionfind::UnionFind;
@@ -8,11 +9,12 @@ use petgraph::visit::{Dfs, Reversed, Walker};
 use serde::Serialize;
 
 use super::WalkResults;
-use crate::Stage;
 use crate::geometry::{Bounds, Mask};
 use crate::map::{MoverKind, Substance};
 use crate::nav::{Action, AreaId};
+use crate::scenario::skirmish_on;
 use crate::stage::point_text;
+use crate::{MapSource, Scenario, Stage};
 
 /// Less floor than this is a ledge or a nook, and not worth a mapper's time unless something stands on it.
 const LEAST_M2: f64 = 2.0;
@@ -25,6 +27,7 @@ pub enum ProblemKind {
     CutOff,
     NoWayOut,
     Misplaced,
+    BadKey,
     NoWayThrough,
     FailedWalk,
 }
@@ -124,8 +127,19 @@ fn dead_ways(stage: &Stage) -> Vec<Problem> {
     dead.collect()
 }
 
+/// The first key of an entity that would keep a skirmish from starting.
+fn bad_key(stage: &Arc<Stage>) -> Option<Problem> {
+    let level = &stage.level;
+    let source = skirmish_on(stage, false).with_map(MapSource::from_bytes(&level.name, Vec::new()));
+    let error = Scenario::load_with(source, |_| Ok(stage.clone())).err()?;
+    let (place, cause) = error.parts();
+    let entity = level.entities.iter().find(|entity| level.place("entity", entity.line) == place)?;
+    let message = format!("the {} at {}: {cause}", crate::error::excerpt(&entity.classname), point_text(entity.origin));
+    Some(Problem { kind: ProblemKind::BadKey, at: entity.origin, line: entity.line, place: place.to_owned(), message })
+}
+
 /// All is judged from the largest piece of ground whose points reach each other.
-pub fn inspect(stage: &Stage, walks: &WalkResults) -> Vec<Problem> {
+pub fn inspect(stage: &Arc<Stage>, walks: &WalkResults) -> Vec<Problem> {
     let (nav, level, mut problems) = (&stage.nav, &stage.level, Vec::new());
     let main: Vec<AreaId> = nav.largest_piece().take(1).collect();
     let (can_be_entered, mut can_be_left) = (nav.reached_from(&main), vec![false; nav.graph().node_count()]);
@@ -190,6 +204,7 @@ pub fn inspect(stage: &Stage, walks: &WalkResults) -> Vec<Problem> {
             ));
         }
     }
+    problems.extend(bad_key(stage));
     problems.extend(dead_ways(stage));
     for trip in &walks.failed {
         let [from, to, at] = [trip.from, trip.to, trip.stopped_at].map(point_text);

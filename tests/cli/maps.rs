@@ -60,3 +60,18 @@ fn the_editor_gets_a_configuration_and_every_texture_of_a_city() {
             && textures.iter().all(|name| folder.read(&format!("game/textures/{name}.png")).starts_with(b"\x89PNG"))
     );
 }
+
+#[test]
+fn a_bad_key_is_blamed_on_its_entitys_line() {
+    let folder = Folder::new();
+    let entity =
+        r#"<entity class="objective_hold" at="18 5 1"><key name="time_s" value="soon"/></entity><area id="west"#;
+    let text = COURTYARD.replace("<area id=\"west", entity);
+    let line = 1 + text.lines().position(|line| line.contains("soon")).unwrap();
+    folder.write("yard.xml", text);
+    assert!(
+        String::from_utf8(folder.run("run yard.xml").stderr).unwrap().contains(&format!("yard.xml:{line}: `time_s`"))
+    );
+    let problem = folder.json("map check yard.xml")["problems"][0].clone();
+    assert!(problem["kind"] == "bad_key" && problem["line"] == line, "{problem}");
+}

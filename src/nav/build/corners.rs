@@ -7,7 +7,8 @@ use crate::nav::Gateway;
 
 const SAME_POINT_M: f64 = 2e-3;
 
-pub fn mark(sorted: &mut [Gateway]) {
+/// `is_open` tells the gateways that make one floor of two areas.
+pub fn mark(sorted: &mut [Gateway], is_open: impl Fn(&Gateway) -> bool) {
     let mut vertices = UnionFind::<u32>::new(2 * sorted.len());
     let mut is_bounded = vec![false; 2 * sorted.len()];
     for (index, gateway) in sorted.iter().enumerate() {
@@ -17,8 +18,8 @@ pub fn mark(sorted: &mut [Gateway]) {
             for (first, others) in around {
                 let mut meets_seam = false;
                 for (other_index, other) in (first..).zip(others) {
-                    if gateway.is_seam()
-                        && other.is_seam()
+                    if is_open(gateway)
+                        && is_open(other)
                         && other_index != index
                         && other.ends[1 - end].distance(gateway.ends[end]) < SAME_POINT_M
                     {

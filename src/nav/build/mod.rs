@@ -96,7 +96,7 @@ pub fn gateways_between(areas: &[Area], level: &Level, on_progress: &(dyn Fn(f64
     gateways.extend(probed);
     gateways.extend(lifts::all(areas, &index, level));
     gateways.sort_by_key(|gateway| gateway.from);
-    corners::mark(&mut gateways);
+    corners::mark(&mut gateways, Gateway::is_seam);
     let is_sliver: Vec<bool> =
         (0..).map(AreaId).zip(areas).map(|(id, area)| narrows::is_sliver(area, exits(&gateways, id).1)).collect();
     gateways.retain(|gateway| !narrows::is_pinched(gateway) && !is_sliver[gateway.to.index()]);
@@ -121,7 +121,7 @@ pub fn gateways_between(areas: &[Area], level: &Level, on_progress: &(dyn Fn(f64
 }
 
 /// The gateways out of an area, and the index of the first.
-fn exits(sorted: &[Gateway], area: AreaId) -> (usize, &[Gateway]) {
+pub fn exits(sorted: &[Gateway], area: AreaId) -> (usize, &[Gateway]) {
     let first = sorted.partition_point(|gateway| gateway.from < area);
     let count = sorted[first..].iter().take_while(|gateway| gateway.from == area).count();
     (first, &sorted[first..first + count])

@@ -9,7 +9,7 @@ use super::*;
 use crate::geometry::Mask;
 use crate::sim::{Body, Enlistment, Goods, Grenades, Items, Props};
 use crate::soldier::kit::Kit;
-use crate::testing::{at, block, prism};
+use crate::testing::{at, block, entity, prism};
 use crate::{Act, Aim, BodyId, Command, DVec2, Event, Gait, Input, Medium, Order, Posture, Speech, Trigger, random};
 
 /// The first four are driven from outside.
@@ -28,7 +28,17 @@ pub fn scenario() -> Scenario {
         ))
         .with_brush(prism(&[[2.0, 9.0], [4.0, 8.0], [5.0, 10.0], [3.0, 11.0]], 0.0, |x, _| 1.5 * x - 2.9, "stone"))
         .with_brush(block([8.0, 5.0, 0.0], [8.05, 9.0, 2.0], "wood"))
-        .with_brush(block([10.0, 7.0, 0.0], [14.0, 7.05, 2.0], "glass"));
+        .with_brush(block([10.0, 7.0, 0.0], [14.0, 7.05, 2.0], "glass"))
+        .with_entity(entity("func_door", &[("angle", "90")], &block([8.0, 0.5, 0.0], [8.1, 2.0, 2.2], "wood")))
+        .with_entity(entity("func_plat", &[], &block([14.0, 9.0, 0.0], [16.0, 11.0, 2.5], "metal")))
+        .with_brush(block([11.9, 15.1, 0.0], [12.0, 15.9, 2.5], "ladder"))
+        .with_entity(entity(
+            "trigger_teleport",
+            &[("target", "t")],
+            &block([0.5, 14.0, 0.0], [1.5, 15.0, 1.0], "trigger"),
+        ))
+        .with_entity(entity("trigger_push", &[("target", "t")], &block([4.0, 13.0, 0.0], [5.0, 14.0, 0.3], "trigger")))
+        .with_entity(entity("info_target", &[("targetname", "t"), ("origin", "416 416 112")], ""));
     let props = (0..8).map(|index| {
         (["prop_crate", "prop_barrel"][index % 2], at(1.5 + 1.8 * index as f64, 7.0 + 3.5 * (index % 2) as f64, 0.9))
     });
@@ -143,7 +153,7 @@ fn rounds_in_play(simulation: &Simulation) -> u32 {
 }
 
 fn assert_sound(simulation: &Simulation, id: BodyId, body: &Body) {
-    let space = &simulation.stage().level.space;
+    let space = simulation.outlook().space();
     assert!(!space.overlaps(body.stance.hull(), body.motion.feet, Mask::BODY), "{id:?} is inside a solid: {body:?}");
     assert!(space.is_clear(body.eye(), body.eye(), Mask::BODY), "{id:?} has its eyes in a solid: {body:?}");
     assert!(
