@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{env, fs, io};
 
-const SOURCES: [&str; 13] = [
+const SOURCES: [&str; 14] = [
     "Cargo.lock",
     "assets/weapons.toml",
     "src/ai",
@@ -17,6 +17,7 @@ const SOURCES: [&str; 13] = [
     "src/sim",
     "src/soldier",
     "src/stage.rs",
+    "src/visibility",
 ];
 
 /// FNV-1a over the files in name order, leaving out tests and carriage returns.

@@ -41,6 +41,7 @@ mod study;
 mod testing;
 #[cfg(feature = "view")]
 mod view;
+mod visibility;
 
 pub use ai::Order;
 pub use cli::main as run_command_line;
@@ -48,7 +49,9 @@ pub use error::{Error, Result};
 pub use glam::{DVec2, DVec3};
 pub use map::MapSource;
 pub use nav::{Place, Route};
-pub use planning::{Checkpoint, Planner, Risk, RiskSettings, Threat};
+pub use planning::{
+    Checkpoint, Exposure, Forecast, Hazard, Planner, Risk, RiskSettings, Roamer, Situation, Threat, Tradeoff,
+};
 pub use scenario::recording::{Recorder, Recording, Verdict};
 pub use scenario::{Input, Outcome, Reason, Scenario, ScenarioSource, observation};
 pub use sim::{Act, BodyId, Command, Event, ItemId, Medium, Score, Simulation, Snapshot, Speech, Team, Trigger};
@@ -57,3 +60,10 @@ pub use soldier::silhouette::Zone;
 pub use soldier::stance::{Gait, Posture};
 pub use soldier::{Armoury, FireMode, Weapon};
 pub use stage::Stage;
+pub use visibility::Cloud;
+
+/// Trials of a planner of your own; `examples/planner.rs` shows how.
+pub mod trial {
+    pub use crate::cli::main_with as run_command_line;
+    pub use crate::study::trial::{Case, Planner, Step};
+}

@@ -10,6 +10,7 @@ use crate::map::{Format, Level, MapEntity};
 use crate::nav::{NavMesh, Place, Survey};
 use crate::soldier::body::{self, BOX};
 use crate::soldier::stance::{Posture, Stance};
+use crate::visibility::Visibility;
 use crate::{Error, MapSource, Result};
 
 /// A map that is ready to plan and play on.
@@ -19,6 +20,7 @@ pub struct Stage {
     pub(crate) nav: NavMesh,
     pub(crate) build_time: Duration,
     survey: OnceLock<Survey>,
+    visibility: OnceLock<Visibility>,
 }
 
 impl Stage {
@@ -58,7 +60,7 @@ impl Stage {
             })
             .collect();
         level.warnings.extend(adrift);
-        Ok(Self { level, nav, build_time, survey: OnceLock::new() })
+        Ok(Self { level, nav, build_time, survey: OnceLock::new(), visibility: OnceLock::new() })
     }
 
     /// The eyes of one who stands here, or kneels where the ceiling is too low.
@@ -74,6 +76,10 @@ impl Stage {
     /// Worked out when it is first asked for.
     pub(crate) fn survey(&self) -> &Survey {
         self.survey.get_or_init(|| Survey::new(&self.nav, &self.level))
+    }
+
+    pub(crate) fn visibility(&self) -> &Visibility {
+        self.visibility.get_or_init(|| Visibility::new(&self.level, &self.nav))
     }
 
     /// What was wrong in the file but did not stop it from loading, each with its line.

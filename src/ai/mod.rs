@@ -1,5 +1,6 @@
 //! Systems that turn percepts into commands. A brain knows only its body, its percepts, its briefing and the map.
 
+mod belief;
 mod duty;
 mod gunner;
 mod journal;

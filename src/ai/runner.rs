@@ -1,13 +1,14 @@
-//! A brain that runs a planner's route and never fires.
+//! A brain that runs a planner's route, and fires only if it is told to.
 
 use bevy::ecs::prelude::*;
 use serde::Serialize;
 
+use super::belief::Belief;
 use super::gunner::Gunner;
 use super::traveller::{Travel, Traveller, Way};
-use super::{Brain, Journal, Mind};
+use super::{Brain, Journal, Mind, upkeep};
 use crate::nav::Place;
-use crate::planning::{Journey, Planner, Risk, RiskSettings, Threat};
+use crate::planning::{Journey, Planner, Risk, RiskSettings, Roamer, Threat};
 use crate::sim::{BodyId, Command};
 use crate::soldier::stance::Gait;
 
@@ -19,11 +20,13 @@ pub struct Briefing {
     /// Where the enemies are said to be, and the body of each.
     pub threats: Vec<Threat>,
     pub enemies: Vec<BodyId>,
+    /// The rounds of those who patrol, each with its index among the enemies.
+    pub beats: Vec<(usize, Roamer)>,
 }
 
 impl Briefing {
     pub fn of_no_enemy(planner: Planner) -> Self {
-        Self { planner, settings: RiskSettings::default(), threats: Vec::new(), enemies: Vec::new() }
+        Self { planner, settings: RiskSettings::default(), threats: Vec::new(), enemies: Vec::new(), beats: Vec::new() }
     }
 }
 
@@ -70,13 +73,26 @@ pub struct Runner {
     pub briefing: Briefing,
     pub errand: Errand,
     pub gait: Gait,
+    /// It strafes on along its route while it shoots, and takes the shortest way once its enemies are dead.
+    pub returns_fire: bool,
+    has_won: bool,
+    belief: Belief,
     traveller: Traveller,
     gunner: Gunner,
 }
 
 impl Runner {
     pub fn new(briefing: Briefing, errand: Errand) -> Self {
-        Self { briefing, errand, gait: Gait::Run, traveller: Traveller::default(), gunner: Gunner::default() }
+        Self {
+            briefing,
+            errand,
+            gait: Gait::Run,
+            returns_fire: false,
+            has_won: false,
+            belief: Belief::default(),
+            traveller: Traveller::default(),
+            gunner: Gunner::default(),
+        }
     }
 
     /// Starts on a journey that is already planned.
@@ -98,19 +114,52 @@ impl Runner {
             }
         }
     }
+
+    fn reconsider(&mut self, mind: Mind) {
+        self.believe(mind);
+        let Briefing { planner, enemies, .. } = &mut self.briefing;
+        let is_dead = |id: &BodyId| mind.percepts.contact(*id).is_some_and(|contact| !contact.is_in_play());
+        if self.traveller.is_committed() {
+            return;
+        }
+        if self.returns_fire && !self.has_won && enemies.iter().all(is_dead) {
+            (*planner, self.has_won) = (Planner::Shortest, true);
+            self.traveller.replan("its enemies are dead");
+        } else if *planner == Planner::Optimal
+            && let Some(reason) = self.belief.review(&self.briefing, mind)
+        {
+            self.traveller.replan(reason);
+        }
+    }
+
+    /// The danger by which it plans.
+    fn risk<'a>(briefing: &'a Briefing, belief: &'a Belief, mind: Mind<'a>) -> Risk<'a> {
+        let risk = |threats| Risk::new(mind.outlook.stage, threats, briefing.settings);
+        match briefing.planner {
+            Planner::Optimal => risk(&belief.threats).in_situation(&belief.situation),
+            _ => risk(&briefing.threats),
+        }
+    }
 }
 
 impl Brain for Runner {
     fn think(&mut self, mind: Mind, journal: &mut Journal) -> Command {
-        self.believe(mind);
-        let Briefing { planner, settings, threats, .. } = &self.briefing;
-        let (risk, pace_mps) = (Risk::new(mind.outlook.stage, threats, *settings), self.gait.speed_mps());
+        self.reconsider(mind);
+        let (risk, pace_mps) = (Self::risk(&self.briefing, &self.belief, mind), self.gait.speed_mps());
         let mut command = Command { gait: self.gait, ..Command::default() };
-        let way = Way { goal: self.errand.goal(), planner: *planner, risk, pace_mps };
+        let way = Way { goal: self.errand.goal(), planner: self.briefing.planner, risk, pace_mps };
         if self.traveller.go(&way, mind, journal, &mut command) == Travel::Arrived {
             self.errand.pass_on();
         }
-        self.gunner.face_ahead(mind, &mut command);
+        let mut target = None;
+        if self.returns_fire {
+            command.act = upkeep::next_act(mind, upkeep::is_lull(mind));
+            target = self.gunner.choose(mind, journal);
+        }
+        match target {
+            Some(target) => self.gunner.engage(target, false, mind, &mut command),
+            None => self.gunner.face_ahead(mind, &mut command),
+        }
         command
     }
 

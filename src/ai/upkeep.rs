@@ -49,7 +49,7 @@ pub fn next_act(mind: Mind, is_lull: bool) -> Option<Act> {
 
 /// No enemy has been seen, and no wound felt, for a few seconds.
 pub fn is_lull(mind: Mind) -> bool {
-    let is_past = |tick: u64| mind.clock.tick - tick > crate::soldier::ticks(3.0);
+    let is_past = |tick: u64| mind.clock.tick - tick > crate::soldier::ticks(crate::soldier::perception::LULL_S);
     mind.enemies().all(|enemy| is_past(enemy.seen_tick)) && mind.percepts.hurt.is_none_or(|hurt| is_past(hurt.tick))
 }
 

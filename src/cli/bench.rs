@@ -11,10 +11,26 @@ use super::Answer;
 use super::flags::{Changes, Scale};
 use super::output::{Failure, Output};
 use super::table::table;
-use crate::scenario::Scenario;
+use crate::nav::Sampler;
+use crate::scenario::{Placement, Scenario};
+use crate::{Armoury, Planner, Risk, RiskSettings, Route, Stage, Threat, random};
 
 #[derive(Subcommand)]
 pub enum Benchmark {
+    /// Time the optimal planner and the forecast on random cases, with nothing kept from one to the next
+    Planning {
+        /// A map file, FILE.pk3:NAME, or harbour, market or metro
+        #[arg(default_value = "harbour")]
+        map: PathBuf,
+        /// How many riflemen in each case
+        #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..=32))]
+        enemies: u16,
+        /// Chooses the cases
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+        #[command(flatten)]
+        scale: Scale,
+    },
     /// Time snapshots, restores and forks all through some matches
     Snapshot {
         /// A .toml file, a built-in scenario, or a map for a skirmish
@@ -32,6 +48,7 @@ pub enum Benchmark {
 
 #[derive(Serialize)]
 struct Timing {
+    mean: f64,
     p50: f64,
     p99: f64,
 }
@@ -40,7 +57,7 @@ impl Timing {
     fn of(mut samples_ms: Vec<f64>) -> Self {
         samples_ms.sort_by(f64::total_cmp);
         let at = |percent: usize| samples_ms[samples_ms.len() * percent / 100];
-        Self { p50: at(50), p99: at(99) }
+        Self { mean: samples_ms.iter().sum::<f64>() / samples_ms.len() as f64, p50: at(50), p99: at(99) }
     }
 }
 
@@ -81,15 +98,63 @@ fn snapshots(scenario: &Scenario, mut seed: u64) -> SnapshotTimings {
     SnapshotTimings { snapshot_restore_ms, snapshot_step_restore_ms, fork_step_ms }
 }
 
+#[derive(Serialize)]
+struct PlanningTimings {
+    /// With the enemies' viewsheds, and then again with those made.
+    optimal_ms: Timing,
+    replan_ms: Timing,
+    /// On the shortest route, which is the most exposed and so the most work.
+    forecast_ms_per_100_m: Timing,
+}
+
+fn planning(stage: &Stage, enemies: usize, seed: u64) -> crate::Result<PlanningTimings> {
+    const CASES: u64 = 300;
+    let (ground, rifle) = (Sampler::new(&stage.nav, stage.nav.largest_piece()), Armoury::built_in().get("rifle", "")?);
+    let mut samples_ms = [const { Vec::new() }; 3];
+    for case in 0..CASES {
+        let Placement { start, goal, enemies } =
+            Placement::draw(stage, &ground, enemies, &mut random::stream(seed, "case", [case, 0]))?;
+        let threats: Vec<Threat> =
+            enemies.iter().map(|enemy| Threat { feet: enemy.feet, weapon: rifle.clone() }).collect();
+        let risk = Risk::new(stage, &threats, RiskSettings::default());
+        samples_ms[..2].iter_mut().for_each(|samples_ms| {
+            samples_ms.push(time_ms(|| _ = black_box(Planner::Optimal.plan(&risk, start, goal))))
+        });
+        let per_100_m =
+            |route: Route| time_ms(|| _ = black_box(risk.forecast(&route))) * 100.0 / route.length_m().max(1.0);
+        samples_ms[2].push(Planner::Shortest.plan(&risk, start, goal).map_or(0.0, per_100_m));
+    }
+    let [optimal_ms, replan_ms, forecast_ms_per_100_m] = samples_ms.map(Timing::of);
+    Ok(PlanningTimings { optimal_ms, replan_ms, forecast_ms_per_100_m })
+}
+
+fn text(rows: [(&str, &Timing); 3]) -> String {
+    let rows = rows.map(|(work, Timing { mean, p50, p99 })| {
+        [work.to_owned(), format!("{mean:.4}"), format!("{p50:.4}"), format!("{p99:.4}")]
+    });
+    table(["work", "mean ms", "median ms", "99th percentile ms"], 1, rows)
+}
+
 pub fn run(benchmark: Benchmark, output: &mut Output) -> Result<Answer, Failure> {
-    let Benchmark::Snapshot { scenario, seed, changes, scale } = benchmark;
-    let timings = snapshots(&changes.load(&scenario, &scale, false)?, seed);
-    let rows = [
-        ("snapshot, restore", &timings.snapshot_restore_ms),
-        ("snapshot, step, restore", &timings.snapshot_step_restore_ms),
-        ("fork, step", &timings.fork_step_ms),
-    ];
-    let rows = rows.map(|(work, Timing { p50, p99 })| [work.to_owned(), format!("{p50:.4}"), format!("{p99:.4}")]);
-    output.show(&timings, || table(["work", "median ms", "99th percentile ms"], 1, rows))?;
+    match benchmark {
+        Benchmark::Snapshot { scenario, seed, changes, scale } => {
+            let timings = snapshots(&changes.load(&scenario, &scale, false)?, seed);
+            let rows = [
+                ("snapshot, restore", &timings.snapshot_restore_ms),
+                ("snapshot, step, restore", &timings.snapshot_step_restore_ms),
+                ("fork, step", &timings.fork_step_ms),
+            ];
+            output.show(&timings, || text(rows))?;
+        }
+        Benchmark::Planning { map, enemies, seed, scale } => {
+            let timings = planning(&*scale.load(&map)?, enemies.into(), seed)?;
+            let rows = [
+                ("optimal route", &timings.optimal_ms),
+                ("again, for the same enemies", &timings.replan_ms),
+                ("forecast, per 100 m", &timings.forecast_ms_per_100_m),
+            ];
+            output.show(&timings, || text(rows))?;
+        }
+    }
     Ok(Answer::Yes)
 }

@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::output::warn;
 use crate::planning::RiskSettings;
-use crate::{Armoury, MapSource, Result, Scenario, ScenarioSource, Stage};
+use crate::{Armoury, MapSource, Result, Scenario, ScenarioSource, Stage, files};
 
 /// A parser for a number within a range.
 pub fn between(least: f64, most: f64) -> impl Fn(&str) -> std::result::Result<f64, String> + Clone {
@@ -24,7 +24,7 @@ pub fn between(least: f64, most: f64) -> impl Fn(&str) -> std::result::Result<f6
 pub struct Scale {
     /// The map's units to the metre [default: worldspawn's _units_per_metre, or 32]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    units_per_metre: Option<f64>,
+    pub units_per_metre: Option<f64>,
 }
 
 impl Scale {
@@ -66,10 +66,14 @@ fn show_warnings(stage: &Stage) {
 pub struct WeaponFile {
     /// A TOML file that changes or adds weapons
     #[arg(long, value_name = "FILE")]
-    weapons: Option<PathBuf>,
+    pub weapons: Option<PathBuf>,
 }
 
 impl WeaponFile {
+    pub fn text(&self) -> Result<Option<String>> {
+        self.weapons.as_ref().map(|path| Ok(files::decode(&files::read(path, crate::document::LIMIT_MB)?))).transpose()
+    }
+
     pub fn armoury(&self) -> Result<Armoury> {
         self.weapons.iter().try_fold(Armoury::built_in(), Armoury::with_file)
     }

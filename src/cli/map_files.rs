@@ -49,7 +49,7 @@ pub fn announce(file: &Path, output: &mut Output) -> Result<Answer, Failure> {
     Ok(Answer::Yes)
 }
 
-fn extension(path: &Path) -> String {
+pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 

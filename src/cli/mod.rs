@@ -1,6 +1,8 @@
 //! Flags to calls, and results to text.
 
 mod bench;
+mod enemies;
+mod exposure;
 mod flags;
 mod map_check;
 mod map_files;
@@ -52,7 +54,7 @@ enum Command {
     Trial(trial::Flags),
     /// Play a scenario to its end with no window, once or many times
     Run(run::Flags),
-    /// Show a recording, or verify it
+    /// Show a recording or a run of a trial, or verify it
     Replay(replay::Flags),
     /// Measure speed
     #[command(subcommand)]
@@ -68,6 +70,8 @@ enum MapCommand {
     Check(map_check::Flags),
     /// Write a map as an area map, a mesh or a plan view
     Export(map_files::ExportFlags),
+    /// Write where some enemies could hit a body, as a picture or a table
+    Exposure(exposure::Flags),
     /// Write a random city as a .map file
     Generate(map_files::GenerateFlags),
     /// Write the game configuration and textures for TrenchBroom
@@ -83,6 +87,13 @@ enum Answer {
 
 /// Runs the `defilade` command with the process's arguments.
 pub fn main() -> ExitCode {
+    main_with(&[])
+}
+
+type OwnPlanners<'a> = &'a [(&'a str, &'a dyn crate::study::trial::Planner)];
+
+/// Runs the `defilade` command with the process's arguments, and with these planners, by name, in every trial.
+pub fn main_with(planners: OwnPlanners) -> ExitCode {
     let first = std::env::args_os().nth(1).map(std::path::PathBuf::from);
     let ran = match first.filter(|word| word.extension().is_some()) {
         Some(file) if !file.to_string_lossy().starts_with('-') => {
@@ -90,7 +101,7 @@ pub fn main() -> ExitCode {
                 .with_remedy(format!("try `defilade play {}`, or see `defilade --help`", file.display()))
                 .into())
         }
-        _ => run(Cli::parse()),
+        _ => run(Cli::parse(), planners),
     };
     match ran {
         // Whoever closed the pipe has all that they wanted.
@@ -103,7 +114,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(cli: Cli) -> Result<Answer, Failure> {
+fn run(cli: Cli, planners: OwnPlanners) -> Result<Answer, Failure> {
     if let Some(threads) = cli.threads {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads.into())
@@ -115,11 +126,12 @@ fn run(cli: Cli) -> Result<Answer, Failure> {
         None => play::run(play::Flags::parse_from(["play"]), &mut output),
         Some(Command::Play(flags)) => play::run(flags, &mut output),
         Some(Command::Plan(flags)) => plan::run(flags, &mut output),
-        Some(Command::Trial(flags)) => trial::run(flags, &mut output),
+        Some(Command::Trial(flags)) => trial::run(flags, planners, &mut output),
         Some(Command::Run(flags)) => run::run(flags, &mut output),
         Some(Command::Replay(flags)) => replay::run(flags, &mut output),
         Some(Command::Bench(benchmark)) => bench::run(benchmark, &mut output),
         Some(Command::Map(MapCommand::Export(flags))) => map_files::export(flags, &mut output),
+        Some(Command::Map(MapCommand::Exposure(flags))) => exposure::run(flags, &mut output),
         Some(Command::Map(MapCommand::Generate(flags))) => map_files::generate(flags, &mut output),
         Some(Command::Map(MapCommand::Editor(flags))) => map_files::editor(flags, &mut output),
         Some(Command::Map(MapCommand::Check(flags))) => map_check::run(flags, &mut output),

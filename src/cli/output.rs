@@ -59,6 +59,10 @@ fn tell(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
+pub fn note(note: impl Display) {
+    tell(format_args!("note: {note}"));
+}
+
 pub fn warn(warning: impl Display) {
     tell(format_args!("warning: {warning}"));
 }

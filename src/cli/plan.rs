@@ -7,15 +7,16 @@ use glam::DVec3;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::flags::{RiskFlags, Scale, WeaponFile};
+use super::enemies::Enemies;
+use super::flags::{RiskFlags, Scale, between};
 use super::output::{Failure, Output, progress};
 use super::table::table;
 use super::{Answer, queries};
-use crate::nav::Place;
-use crate::planning::{Checkpoint, Planner, Risk, Threat};
-use crate::soldier::Armoury;
+use crate::Error;
+use crate::nav::{Place, Route};
+use crate::planning::{Checkpoint, Planner, Risk, Tradeoff};
+use crate::soldier::stance::Posture;
 use crate::stage::point_text;
-use crate::{Result, Stage};
 
 #[derive(Args)]
 pub struct Flags {
@@ -33,11 +34,14 @@ pub struct Flags {
     /// How to choose the route [default: grid if there is an enemy, else shortest]
     #[arg(long, value_enum, ignore_case = true)]
     planner: Option<Planner>,
-    /// An enemy, with a rifle unless another weapon is named; repeat for more
-    #[arg(long, value_name = "POINT[:WEAPON]", allow_hyphen_values = true)]
-    enemy: Vec<String>,
+    /// The optimal planner's safest route that is at most this many times as long as the shortest
+    #[arg(long, value_name = "RATIO", allow_negative_numbers = true, value_parser = between(1.0, 1000.0), conflicts_with = "risk")]
+    max_length_ratio: Option<f64>,
+    /// Also list the optimal planner's routes from the quickest to the safest
+    #[arg(long)]
+    frontier: bool,
     #[command(flatten)]
-    weapons: WeaponFile,
+    enemies: Enemies,
     #[command(flatten)]
     risk: RiskFlags,
     #[command(flatten)]
@@ -52,17 +56,44 @@ struct Crossing {
 }
 
 #[derive(Serialize)]
+struct Way {
+    risk: f64,
+    points: Vec<DVec3>,
+    postures: Vec<Posture>,
+    length_m: f64,
+    time_s: f64,
+    forecast: f64,
+    forecast_time_s: f64,
+}
+
+impl Way {
+    fn of(route: &Route, planned_risk: f64, risk: &Risk) -> Self {
+        let forecast = risk.forecast(route);
+        Self {
+            risk: planned_risk,
+            points: route.points().collect(),
+            postures: route.postures().collect(),
+            length_m: route.length_m(),
+            time_s: route.nominal_time_s(),
+            forecast: forecast.hit_probability,
+            forecast_time_s: forecast.time_s,
+        }
+    }
+}
+
+#[derive(Serialize)]
 #[serde(untagged)]
 enum Plan {
     Found {
         found: bool,
         planner: Planner,
-        points: Vec<DVec3>,
-        length_m: f64,
-        time_s: f64,
+        #[serde(flatten)]
+        way: Way,
         hit_probability: f64,
         checkpoints: Vec<Checkpoint>,
         crossings: Vec<Crossing>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        frontier: Vec<Way>,
     },
     NotFound {
         found: bool,
@@ -70,33 +101,57 @@ enum Plan {
     },
 }
 
+#[derive(Clone, Copy)]
+struct Request {
+    planner: Planner,
+    max_length_ratio: Option<f64>,
+    frontier: bool,
+}
+
+impl Request {
+    /// The route, and the weight at which it was planned.
+    fn route(self, risk: &Risk, start: Place, goal: Place) -> Option<(Route, f64)> {
+        let Some(ratio) = self.max_length_ratio else {
+            return Some((self.planner.plan(risk, start, goal)?, risk.settings.risk_vs_time));
+        };
+        let shortest = Planner::Shortest.plan(risk, start, goal)?;
+        let is_within = |tried: &Tradeoff| tried.route.length_m() <= ratio * shortest.length_m() + 1e-6;
+        // The quickest route need not be the shortest, and so may be over the budget too.
+        Some(
+            risk.safest(start, goal, is_within)
+                .filter(is_within)
+                .map_or((shortest, 0.0), |safest| (safest.route, safest.risk_vs_time)),
+        )
+    }
+}
+
 impl Plan {
-    fn between(risk: &Risk, planner: Planner, start: Place, goal: Place) -> Self {
-        match planner.plan(risk, start, goal) {
-            Some(route) => Self::Found {
-                found: true,
-                planner,
-                points: route.points().collect(),
-                length_m: route.length_m(),
-                time_s: route.nominal_time_s(),
-                hit_probability: risk.along(&route),
-                checkpoints: risk.checkpoints(&route),
-                crossings: route.crossings().map(|(action, at)| Crossing { action: action.name(), at }).collect(),
-            },
-            None => Self::NotFound {
+    fn between(risk: &Risk, request: Request, start: Place, goal: Place) -> Self {
+        let Some((route, planned_risk)) = request.route(risk, start, goal) else {
+            return Self::NotFound {
                 found: false,
                 reason: format!("no way leads from {} to {}", point_text(start.feet), point_text(goal.feet)),
-            },
+            };
+        };
+        let frontier = if request.frontier { risk.frontier(start, goal) } else { Vec::new() };
+        Self::Found {
+            found: true,
+            planner: request.planner,
+            way: Way::of(&route, planned_risk, risk),
+            hit_probability: risk.along(&route),
+            checkpoints: risk.checkpoints(&route),
+            crossings: route.crossings().map(|(action, at)| Crossing { action: action.name(), at }).collect(),
+            frontier: frontier.iter().map(|it| Way::of(&it.route, it.risk_vs_time, risk)).collect(),
         }
     }
 
-    fn of_query(risk: &Risk, planner: Planner, ends: [DVec3; 2]) -> Self {
+    fn of_query(risk: &Risk, request: Request, ends: [DVec3; 2]) -> Self {
         let nowhere = |end: &str, point| Self::NotFound {
             found: false,
             reason: format!("the {end} {} {}", point_text(point), risk.stage.why_no_place(point)),
         };
         match ends.map(|end| risk.stage.snap(end)) {
-            [Some(start), Some(goal)] => Self::between(risk, planner, start, goal),
+            [Some(start), Some(goal)] => Self::between(risk, request, start, goal),
             [None, _] => nowhere("start", ends[0]),
             [_, None] => nowhere("goal", ends[1]),
         }
@@ -104,9 +159,9 @@ impl Plan {
 
     fn headline(&self) -> String {
         match self {
-            Self::Found { planner, length_m, time_s, hit_probability, .. } => {
+            Self::Found { planner, way: Way { length_m, time_s, forecast, .. }, hit_probability, .. } => {
                 format!(
-                    "{planner} route: {length_m:.1} m, {time_s:.1} s at a run, hit probability {hit_probability:.3}"
+                    "{planner} route: {length_m:.1} m, {time_s:.1} s at a run, hit probability {hit_probability:.3}, forecast {forecast:.3}"
                 )
             }
             Self::NotFound { reason, .. } => format!("no route: {reason}"),
@@ -114,14 +169,26 @@ impl Plan {
     }
 
     fn text(&self) -> String {
-        let Self::Found { points, crossings, .. } = self else { return self.headline() };
-        let crossings: String =
-            crossings.iter().map(|Crossing { action, at }| format!("\n  {action} at {}", point_text(*at))).collect();
-        format!(
-            "{}{crossings}\n\n{}",
-            self.headline(),
-            table(["x", "y", "z"], 0, points.iter().map(|point| point.to_array().map(|part| format!("{part:.2}"))))
-        )
+        let Self::Found { way, crossings, frontier, .. } = self else { return self.headline() };
+        let mut text = self.headline();
+        text.extend(crossings.iter().map(|Crossing { action, at }| format!("\n  {action} at {}", point_text(*at))));
+        let points = way.points.iter().zip(&way.postures).map(|(point, &posture)| {
+            let [x, y, z] = point.to_array().map(|part| format!("{part:.2}"));
+            [x, y, z, if posture == Posture::Stand { "" } else { "crouched" }.to_owned()]
+        });
+        text += &format!("\n\n{}", table(["x", "y", "z", ""], 0, points));
+        let tradeoffs = frontier.iter().map(|it| {
+            [
+                format!("{:.1}", it.forecast_time_s),
+                format!("{:.3}", it.forecast),
+                format!("{:.1}", it.length_m),
+                it.risk.to_string(),
+            ]
+        });
+        if !frontier.is_empty() {
+            text += &format!("\nThe frontier:\n{}", table(["time s", "forecast", "length m", "--risk"], 0, tradeoffs));
+        }
+        text
     }
 
     fn answer(&self) -> Answer {
@@ -129,31 +196,36 @@ impl Plan {
     }
 }
 
-fn threat(stage: &Stage, armoury: &Armoury, text: &str) -> Result<Threat> {
-    // A targetname may itself hold a colon.
-    let (point, weapon) = text.rsplit_once(':').filter(|_| stage.place(text, "").is_err()).unwrap_or((text, "rifle"));
-    Ok(Threat { feet: stage.place(point, "--enemy")?.feet, weapon: armoury.get(weapon, "--enemy")? })
-}
-
-pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Failure> {
+pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
     const QUERIES_AT_ONCE: usize = 256;
-    let (stage, armoury) = (flags.scale.load(&flags.map)?, flags.weapons.armoury()?);
-    let threats: Vec<Threat> = flags.enemy.iter().map(|text| threat(&stage, &armoury, text)).collect::<Result<_>>()?;
-    let risk = Risk::new(&stage, &threats, flags.risk.settings());
-    let planner = flags.planner.unwrap_or(if threats.is_empty() { Planner::Shortest } else { Planner::Grid });
+    let Flags { max_length_ratio, frontier, .. } = flags;
+    let planner = match (flags.planner, max_length_ratio.is_some() || frontier) {
+        (None | Some(Planner::Optimal), true) => Planner::Optimal,
+        (Some(other), true) => {
+            return Err(Error::new("--planner", format!("`{other}` has no frontier and keeps to no budget"))
+                .with_remedy("choose `optimal`")
+                .into());
+        }
+        (Some(planner), false) => planner,
+        (None, false) if flags.enemies.is_nobody() => Planner::Shortest,
+        (None, false) => Planner::Grid,
+    };
+    let (stage, request) = (flags.scale.load(&flags.map)?, Request { planner, max_length_ratio, frontier });
+    let (threats, situation) = flags.enemies.read(&stage)?;
+    let risk = Risk::new(&stage, &threats, flags.risk.settings()).in_situation(&situation);
     let Some(path) = &flags.queries else {
         let (start, goal) = (
             stage.place(&flags.from.unwrap_or_default(), "--from")?,
             stage.place(&flags.to.unwrap_or_default(), "--to")?,
         );
-        let plan = Plan::between(&risk, planner, start, goal);
+        let plan = Plan::between(&risk, request, start, goal);
         output.show(&plan, || plan.text())?;
         return Ok(plan.answer());
     };
     let pairs = queries::read(path)?;
     let (bar, mut answer) = (progress(pairs.len() as u64, "routes"), Answer::Yes);
     for batch in pairs.chunks(QUERIES_AT_ONCE) {
-        let plans: Vec<Plan> = batch.par_iter().map(|&ends| Plan::of_query(&risk, planner, ends)).collect();
+        let plans: Vec<Plan> = batch.par_iter().map(|&ends| Plan::of_query(&risk, request, ends)).collect();
         bar.suspend(|| {
             plans.iter().try_for_each(|plan| output.show(plan, || plan.headline())).and_then(|()| output.flush())
         })?;

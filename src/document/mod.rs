@@ -2,6 +2,7 @@
 
 mod parse;
 mod read;
+pub mod sheet;
 pub mod xml;
 
 pub use parse::parse;

@@ -1,9 +1,11 @@
-//! Files for other programs: a mesh, a plan view, and what TrenchBroom needs to edit our maps.
+//! Files for other programs: a mesh, plan views, and what TrenchBroom needs to edit our maps.
 
 mod editor;
+mod exposure;
 mod obj;
 mod svg;
 
 pub use editor::editor_files;
+pub use exposure::{LOW_COVER, SHADES, exposure_svg, shade};
 pub use obj::obj;
-pub use svg::svg;
+pub use svg::{backdrop, points as svg_points, svg};

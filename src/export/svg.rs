@@ -31,12 +31,12 @@ fn colour(name: &str) -> &'static str {
 }
 
 /// North is up, and SVG's y runs down.
-fn points(outline: &[DVec2]) -> String {
+pub fn points(outline: &[DVec2]) -> String {
     outline.iter().map(|point| format!("{:.2},{:.2}", point.x, -point.y)).collect::<Vec<_>>().join(" ")
 }
 
 /// What stands in a body's way somewhere on the ground.
-fn walls(stage: &Stage, svg: &mut String) {
+fn walls(stage: &Stage, fill: &str, svg: &mut String) {
     for brush in stage.level.space.brushes().iter().filter(|brush| brush.mask.meets(Mask::BULLET)) {
         let Bounds { min, max } = brush.bounds;
         let is_in_the_way = |id| {
@@ -52,23 +52,66 @@ fn walls(stage: &Stage, svg: &mut String) {
             .any(is_in_the_way)
         {
             let outline = Polygon::hull(brush.vertices().iter().map(|vertex| vertex.truncate()).collect());
-            let _ = writeln!(svg, r#"<polygon points="{}" fill="{}"/>"#, points(outline.vertices()), colour("wall"));
+            let _ = writeln!(svg, r#"<polygon points="{}" fill="{fill}"/>"#, points(outline.vertices()));
         }
     }
 }
 
-pub fn svg(stage: &Stage) -> String {
-    let nav = &stage.nav;
-    let around =
-        nav.ground().map(|id| nav.area(id).bounds()).fold(Bounds::EMPTY, Bounds::union).padded(glam::DVec3::splat(2.0));
+fn extent(stage: &Stage) -> Bounds {
+    stage
+        .nav
+        .ground()
+        .map(|id| stage.nav.area(id).bounds())
+        .fold(Bounds::EMPTY, Bounds::union)
+        .padded(glam::DVec3::splat(2.0))
+}
+
+/// The opening of a picture of the whole ground, where its legend starts, and the size of a letter.
+pub(super) fn frame(stage: &Stage) -> (String, DVec2, f64) {
+    let around = extent(stage);
     let (size, letter_m) = (around.size(), around.size().x / 70.0);
     let (left, top, height) = (around.min.x, -around.max.y, size.y + 3.0 * letter_m);
-    let mut svg = format!(
+    let svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"{left:.2} {top:.2} {:.2} {height:.2}\" width=\"1400\" font-family=\"sans-serif\" font-size=\"{letter_m:.2}\">\n\
          <title>{}</title>\n<rect x=\"{left:.2}\" y=\"{top:.2}\" width=\"{0:.2}\" height=\"{height:.2}\" fill=\"white\"/>\n",
         size.x,
         escape(printable(&stage.level.name))
     );
+    (svg, DVec2::new(left + letter_m, top + size.y + 1.5 * letter_m), letter_m)
+}
+
+pub(super) fn legend<'a>(
+    keys: impl IntoIterator<Item = (&'a str, impl std::fmt::Display)>,
+    DVec2 { mut x, y }: DVec2,
+    letter_m: f64,
+) -> String {
+    let mut svg = String::new();
+    for (name, fill) in keys {
+        let _ = writeln!(
+            svg,
+            r#"<rect x="{x:.2}" y="{:.2}" width="{letter_m:.2}" height="{letter_m:.2}" fill="{fill}"/><text x="{:.2}" y="{y:.2}">{name}</text>"#,
+            y - 0.85 * letter_m,
+            x + 1.2 * letter_m
+        );
+        x += (2.0 + 0.55 * name.len() as f64) * letter_m;
+    }
+    svg
+}
+
+/// The ground and its walls in quiet colours, to draw on.
+pub fn backdrop(stage: &Stage) -> String {
+    let floors = |is_indoors: bool, fill: &str| {
+        let areas = stage.nav.ground().filter(|&id| stage.survey().indoors(id).is_some() == is_indoors);
+        let outlines: String = areas.map(|id| format!("M{}z", points(stage.nav.area(id).outline.vertices()))).collect();
+        format!("<path fill=\"{fill}\" stroke=\"{fill}\" stroke-width=\"0.1\" d=\"{outlines}\"/>\n")
+    };
+    let mut svg = floors(false, "#edf0ea");
+    walls(stage, "#8d939c", &mut svg);
+    svg + &floors(true, "#dcdfe4")
+}
+
+pub fn svg(stage: &Stage) -> String {
+    let (nav, around, (mut svg, corner, letter_m)) = (&stage.nav, extent(stage), frame(stage));
     let mut ground: Vec<_> = nav.ground().collect();
     // Roofs first and ground floors last, with the walls between.
     let order = |id: AreaId| (stage.survey().indoors(id).is_some(), -(nav.area(id).centre().z * 1000.0) as i64);
@@ -76,7 +119,7 @@ pub fn svg(stage: &Stage) -> String {
     let (outdoors, indoors) = ground.split_at(ground.partition_point(|&id| !order(id).0));
     for id in outdoors.iter().copied().map(Some).chain([None]).chain(indoors.iter().copied().map(Some)) {
         let Some(id) = id else {
-            walls(stage, &mut svg);
+            walls(stage, colour("wall"), &mut svg);
             continue;
         };
         let (area, indoors) = (nav.area(id), stage.survey().indoors(id));
@@ -126,15 +169,5 @@ pub fn svg(stage: &Stage) -> String {
             x + side * 2.0 * radius_m
         );
     }
-    let (mut x, y) = (left + letter_m, top + size.y + 1.5 * letter_m);
-    for (name, fill) in LEGEND {
-        let _ = writeln!(
-            svg,
-            r#"<rect x="{x:.2}" y="{:.2}" width="{letter_m:.2}" height="{letter_m:.2}" fill="{fill}"/><text x="{:.2}" y="{y:.2}">{name}</text>"#,
-            y - 0.85 * letter_m,
-            x + 1.2 * letter_m
-        );
-        x += (2.0 + 0.55 * name.len() as f64) * letter_m;
-    }
-    svg + "</svg>\n"
+    svg + &legend(LEGEND, corner, letter_m) + "</svg>\n"
 }

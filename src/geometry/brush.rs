@@ -134,7 +134,7 @@ impl Brush {
         self.oblique.is_empty()
     }
 
-    pub(super) fn oblique_faces(&self) -> &[Plane] {
+    pub fn oblique_faces(&self) -> &[Plane] {
         &self.oblique[..self.oblique_faces]
     }
 

@@ -122,6 +122,15 @@ pub fn is_drawn(texture: &str) -> bool {
 }
 
 impl Substance {
+    /// The share that it takes from a bullet of what wood of its thickness would; `None` if it stops any bullet.
+    pub fn hardness(self) -> Option<f64> {
+        match self {
+            Self::Wood => Some(1.0),
+            Self::Glass => Some(0.15),
+            _ => None,
+        }
+    }
+
     /// From each face's texture name in lower case and content flags; `None` for a brush that only guides a game's tools.
     pub(super) fn of_faces<'a>(faces: impl Iterator<Item = (&'a str, u32)> + Clone) -> Option<Self> {
         let drawn = faces.clone().map(|(texture, _)| texture).filter(|texture| is_drawn(texture));

@@ -179,6 +179,10 @@ impl Gateway {
         self.ends[0].distance(self.ends[1])
     }
 
+    pub fn holds(&self, point: DVec2) -> bool {
+        crate::geometry::nearest_on_segment(self.ends[0], self.ends[1], point).distance(point) < 1e-5
+    }
+
     /// Where a body that sets out at `point` arrives.
     pub fn arrival(&self, point: DVec2) -> DVec2 {
         if let Landing::At(landing) = self.landing { landing } else { point }
@@ -190,7 +194,7 @@ impl Gateway {
     }
 
     /// Two areas that meet here are as one floor.
-    pub(super) fn is_seam(&self) -> bool {
+    pub fn is_seam(&self) -> bool {
         self.action.is_level() && self.landing == Landing::Edge
     }
 }

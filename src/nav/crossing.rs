@@ -11,6 +11,8 @@ use crate::soldier::locomotion::{Footing, LEAP_MPS, Motion, Stride};
 
 /// The pace at a ledge; any faster and a fall overshoots a narrow landing.
 pub const LEDGE_MPS: f64 = 1.0;
+/// The time lost in slowing for a ledge and setting off again.
+pub const LEDGE_DELAY_S: f64 = 0.2;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Crossing {

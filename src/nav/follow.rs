@@ -43,7 +43,7 @@ pub struct Follower {
 pub type Shifts<'a> = &'a dyn Fn(u32) -> f64;
 
 /// The waypoints whose stretches begin within reach, given the way left to the first.
-fn approaching(waypoints: &[Waypoint], mut room_m: f64) -> impl Iterator<Item = &Waypoint> {
+pub(super) fn approaching(waypoints: &[Waypoint], mut room_m: f64) -> impl Iterator<Item = &Waypoint> {
     let near = waypoints.windows(2).take_while(move |pair| {
         let is_near = room_m < APPROACH_M;
         room_m += (pair[1].feet - pair[0].feet).truncate().length();
@@ -150,7 +150,7 @@ impl Follower {
 }
 
 /// The most speed from which the body can still slow for the next ledge or the end.
-fn speed_to_slow_from(mut room_m: f64, to: &Waypoint, later: &[Waypoint], goes_on: bool) -> f64 {
+pub(super) fn speed_to_slow_from(mut room_m: f64, to: &Waypoint, later: &[Waypoint], goes_on: bool) -> f64 {
     const FAR_M: f64 = 2.0;
     let limit = |room_m: f64| (LEDGE_MPS * LEDGE_MPS + 1.4 * BRAKE_MPS2 * (room_m - 2.0 * NEAR_M).max(0.0)).sqrt();
     let mut last = to;

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::{Action, AreaId, Gateway, GatewayId, NavMesh, Passage, Place};
 use crate::geometry::nearest_on_segment;
 use crate::soldier::body::{CROUCH_MPS, RUN_MPS};
+use crate::soldier::stance::Posture;
 
 /// Routes keep this far off walls and brinks, so that a small error in following costs nothing.
 const CLEARANCE_M: f64 = 0.04;
@@ -29,6 +30,16 @@ pub(super) struct Waypoint {
 pub struct Route {
     pub(super) waypoints: Vec<Waypoint>,
     end: Place,
+}
+
+/// A stretch of a route.
+pub struct Leg {
+    pub from: DVec3,
+    pub to: DVec3,
+    pub is_walked: bool,
+    pub crouches: bool,
+    /// The time that it takes other than in walking.
+    pub held_up_s: f64,
 }
 
 impl Waypoint {
@@ -106,6 +117,58 @@ impl Route {
             }
             _ => self.waypoints.push(next),
         }
+    }
+
+    /// Goes on by a route that starts where this one ends.
+    pub(crate) fn append(&mut self, more: &Self, crouches: bool) {
+        for next in &more.waypoints[1..] {
+            let is_low = next.passage.is_low || (crouches && next.action == Action::Walk);
+            self.push(more.end, Waypoint { passage: Passage { is_low, ..next.passage }, ..*next });
+        }
+        self.end = more.end;
+    }
+
+    /// The same way, crouched wherever that `is_better` for long enough to be worth getting down.
+    pub(crate) fn crouched_where(&self, is_better: impl Fn(DVec3) -> bool) -> Self {
+        const PIECE_M: f64 = 0.4;
+        const LEAST_M: f64 = 0.8;
+        let mut pieces: Vec<(Waypoint, f64, bool)> = Vec::new();
+        for (pair, (from, to, length_m)) in self.waypoints.windows(2).zip(self.stretches()) {
+            let is_walked = pair[1].action == Action::Walk;
+            let count = if is_walked { (length_m / PIECE_M).ceil().max(1.0) } else { 1.0 };
+            for done in (1..=count as u32).map(f64::from) {
+                let end = if done < count {
+                    Waypoint { feet: from.lerp(to, done / count), time_s: 0.0, ..pair[1] }
+                } else {
+                    pair[1]
+                };
+                pieces.push((end, length_m / count, is_walked && is_better(from.lerp(to, (done - 0.5) / count))));
+            }
+        }
+        let mut route = Self { waypoints: self.waypoints[..1].to_vec(), end: self.end };
+        for run in pieces.chunk_by(|a, b| a.2 == b.2) {
+            let crouches = run[0].2 && run.iter().map(|(_, length_m, _)| length_m).sum::<f64>() >= LEAST_M;
+            for &(mut next, ..) in run {
+                next.passage.is_low |= crouches;
+                route.push(self.end, next);
+            }
+        }
+        route
+    }
+
+    pub(crate) fn legs(&self) -> impl Iterator<Item = Leg> + '_ {
+        self.waypoints.windows(2).map(|pair| Leg {
+            from: pair[0].feet,
+            to: pair[1].feet,
+            is_walked: pair[1].action == Action::Walk,
+            crouches: pair[1].passage.is_low,
+            held_up_s: pair[1].time_s,
+        })
+    }
+
+    /// For each point, the posture in which it is reached.
+    pub fn postures(&self) -> impl ExactSizeIterator<Item = Posture> + '_ {
+        self.waypoints.iter().map(|waypoint| waypoint.passage.posture())
     }
 
     /// What is done on the way besides walking, and where.

@@ -8,15 +8,32 @@ use super::Risk;
 use crate::nav::{Action, AreaId, Gateway, GatewayId};
 use crate::soldier::body::RUN_MPS;
 
-/// From one area's centre through the gateway's centre to the other's, lengthened by the risk on the way.
-fn weight(risk: &Risk, gateway: &Gateway) -> f64 {
+/// From one area's centre through the gateway's centre to the other's.
+fn centres(risk: &Risk, gateway: &Gateway) -> [DVec3; 4] {
     let (from, to) = (risk.stage.nav.area(gateway.from), risk.stage.nav.area(gateway.to));
-    let points = [
-        from.centre(),
-        from.floor.lift(gateway.centre()),
-        to.floor.lift(gateway.arrival(gateway.centre())),
-        to.centre(),
-    ];
+    [from.centre(), from.floor.lift(gateway.centre()), to.floor.lift(gateway.arrival(gateway.centre())), to.centre()]
+}
+
+impl Risk<'_> {
+    /// The total of the hit probabilities that went into the meta-weights of the area route (section 7.5).
+    pub(crate) fn by_meta_weights(&self, start: AreaId, goal: AreaId) -> Option<f64> {
+        let gateways = corridor(self, start, goal)?.into_iter().map(|id| self.stage.nav.gateway(id));
+        let chances = gateways.flat_map(|gateway| {
+            let (points, along) =
+                (centres(self, gateway), |points: &[DVec3]| self.along_line(points, self.settings.checkpoint_m));
+            if gateway.action == Action::Teleport {
+                [along(&points[..2]), along(&points[2..])]
+            } else {
+                [along(&points), 0.0]
+            }
+        });
+        Some(super::risk::any_of(chances))
+    }
+}
+
+/// The way from centre to centre, lengthened by the risk on it.
+fn weight(risk: &Risk, gateway: &Gateway) -> f64 {
+    let (points, to) = (centres(risk, gateway), risk.stage.nav.area(gateway.to));
     let weight = |points: &[DVec3]| risk.weight(points, risk.settings.checkpoint_m);
     match gateway.action {
         // The thesis knows only these, and weighs them by distance alone.

@@ -18,10 +18,12 @@ pub enum Planner {
     Area,
     /// The same areas, crossed by the least risk-weighted grid points
     Grid,
+    /// The least time and expected hits together, anywhere on the map and in either posture
+    Optimal,
 }
 
 impl Planner {
-    pub(crate) const ALL: [Self; 3] = [Self::Shortest, Self::Area, Self::Grid];
+    pub(crate) const ALL: [Self; 4] = [Self::Shortest, Self::Area, Self::Grid, Self::Optimal];
 
     /// The whole route, or `None` where no way leads to the goal.
     pub fn plan(self, risk: &Risk, start: Place, goal: Place) -> Option<Route> {
@@ -49,6 +51,7 @@ impl Journey {
         let nav = &risk.stage.nav;
         let (route, ahead) = match planner {
             Planner::Shortest => (nav.shortest_route(start, goal)?, None),
+            Planner::Optimal => (super::optimal::route(risk, start, goal)?, None),
             Planner::Area => {
                 let centres = area_level::corridor(risk, start.area, goal.area)?
                     .into_iter()
@@ -61,6 +64,10 @@ impl Journey {
             ),
         };
         Some(Self { route, goal, ahead })
+    }
+
+    pub fn along(route: Route) -> Self {
+        Self { goal: route.end(), route, ahead: None }
     }
 
     pub fn route(&self) -> &Route {

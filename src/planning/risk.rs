@@ -5,10 +5,12 @@ use std::sync::Arc;
 use glam::DVec3;
 use serde::Serialize;
 
+use super::Situation;
 use crate::Stage;
 use crate::nav::Route;
 use crate::soldier::Weapon;
 use crate::soldier::silhouette::Silhouette;
+use crate::visibility::Screens;
 
 /// The thesis takes a moving body to be hit this share as often as one that stands still.
 const DYNAMIC_RATIO: f64 = 0.25;
@@ -60,6 +62,7 @@ pub struct Risk<'a> {
     pub(crate) stage: &'a Stage,
     pub(crate) threats: &'a [Threat],
     pub(crate) settings: RiskSettings,
+    situation: &'a Situation,
 }
 
 /// The chance that at least one of some independent things happens.
@@ -90,17 +93,38 @@ impl<'a> Risk<'a> {
             checkpoint_m: settings.checkpoint_m.max(RiskSettings::LEAST_CHECKPOINT_M),
             grid_m: settings.grid_m.max(RiskSettings::LEAST_GRID_M),
         };
-        Self { stage, threats, settings }
+        static PLAIN: Situation = Situation { roamers: Vec::new(), smoke: Vec::new(), open_doors: Vec::new() };
+        Self { stage, threats, settings, situation: &PLAIN }
+    }
+
+    /// The same with roaming enemies, smoke or open doors as well.
+    pub fn in_situation(self, situation: &'a Situation) -> Self {
+        Self { situation, ..self }
+    }
+
+    /// Each enemy's weapon, and where it may be with what chance.
+    pub(crate) fn enemies(&self) -> impl Iterator<Item = (&'a Weapon, Vec<(DVec3, f64)>)> + use<'a> {
+        let posted = self.threats.iter().map(|threat| (&*threat.weapon, vec![(threat.feet, 1.0)]));
+        posted.chain(self.situation.roamers.iter().map(|roamer| (&*roamer.weapon, roamer.places.clone())))
+    }
+
+    pub(super) fn screens(&self) -> Screens<'a> {
+        let Situation { smoke, open_doors, .. } = self.situation;
+        Screens { level: &self.stage.level, visibility: self.stage.visibility(), smoke, open_doors }
     }
 
     /// The chance that a moving body is hit at one checkpoint.
     pub fn at(&self, feet: DVec3) -> f64 {
         let body = Silhouette::standing(feet);
-        any_of(self.threats.iter().filter_map(|threat| {
-            let eye = self.stage.eye_at(threat.feet);
+        let chance = |feet: DVec3, weapon: &Weapon| {
+            let eye = self.stage.eye_at(feet);
             let (target, _) = body.points_in_view(eye, &self.stage.level.space).next()?;
-            Some(DYNAMIC_RATIO * threat.weapon.static_hit_probability(eye.distance(target)))
-        }))
+            Some(DYNAMIC_RATIO * weapon.static_hit_probability(eye.distance(target)))
+        };
+        let roaming = self.situation.roamers.iter().map(|roamer| {
+            roamer.places.iter().filter_map(|&(feet, share)| Some(share * chance(feet, &roamer.weapon)?)).sum()
+        });
+        any_of(self.threats.iter().filter_map(|threat| chance(threat.feet, &threat.weapon)).chain(roaming))
     }
 
     /// The checkpoints of a route, its start and goal among them.
@@ -121,13 +145,15 @@ impl<'a> Risk<'a> {
 
     /// The length of a line through `points`, times its meta-weight.
     pub(super) fn weight(&self, points: &[DVec3], spacing_m: f64) -> f64 {
-        let stretches = || points.windows(2).map(|pair| (pair[0], pair[1], pair[0].distance(pair[1])));
-        let length_m: f64 = stretches().map(|(_, _, length_m)| length_m).sum();
+        let length_m: f64 = points.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
         if self.settings.risk_vs_time == 0.0 {
             return length_m;
         }
-        length_m
-            * self
-                .meta_weight(any_of(spaced(stretches(), points[0], spacing_m).into_iter().map(|point| self.at(point))))
+        length_m * self.meta_weight(self.along_line(points, spacing_m))
+    }
+
+    pub(super) fn along_line(&self, points: &[DVec3], spacing_m: f64) -> f64 {
+        let stretches = points.windows(2).map(|pair| (pair[0], pair[1], pair[0].distance(pair[1])));
+        any_of(spaced(stretches, points[0], spacing_m).into_iter().map(|point| self.at(point)))
     }
 }

@@ -15,7 +15,7 @@ use crate::{Error, Result, Stage};
 
 const MOST_TEAMS: usize = 16;
 const MOST_BODIES: u32 = 256;
-const KEYS: [&str; 20] = [
+const KEYS: [&str; 23] = [
     "count",
     "brain",
     "spawn",
@@ -27,6 +27,9 @@ const KEYS: [&str; 20] = [
     "risk",
     "checkpoint_m",
     "grid_m",
+    "returns_fire",
+    "path",
+    "crouch_to",
     "weapons",
     "ammo",
     "endless_ammo",
@@ -68,6 +71,9 @@ pub struct Member {
     pub route: Vec<Place>,
     pub planner: Planner,
     pub settings: RiskSettings,
+    pub returns_fire: bool,
+    /// The places by which a runner goes to its first stop, each with whether to crouch on the way to it.
+    pub path: Vec<(Place, bool)>,
 }
 
 pub fn find(members: &[Member], name: &str, place: &str) -> Result<BodyId> {
@@ -133,7 +139,9 @@ pub fn read_all(teams: &Node, stage: &Stage, armoury: &Armoury) -> Result<Vec<Me
 /// A key that does nothing would make a sweep over it look like a finding.
 fn check_used(table: &Node, takers: &[Member]) -> Result<()> {
     let has = |brains: &[BrainKind]| takers.iter().any(|member| brains.contains(&member.brain));
-    let of_runners = ["planner", "risk", "checkpoint_m", "grid_m"].into_iter().find_map(|key| table.get(key));
+    let of_runners = ["planner", "risk", "checkpoint_m", "grid_m", "returns_fire", "path", "crouch_to"]
+        .into_iter()
+        .find_map(|key| table.get(key));
     match (
         of_runners.filter(|_| !has(&[BrainKind::Runner])),
         table.get("route").filter(|_| !has(&[BrainKind::Runner, BrainKind::Patrol])),
@@ -169,6 +177,19 @@ impl Keys<'_> {
             Some(node) if node.text().is_ok_and(|text| is_same_name(&text, "random")) => vec![Spawn::Random],
             Some(node) => read_places(node, stage)?.into_iter().map(Spawn::At).collect(),
         })
+    }
+
+    fn path(&self, stage: &Stage) -> Result<Vec<(Place, bool)>> {
+        let places = self.read("path", |node| read_places(node, stage))?.unwrap_or_default();
+        let mut path: Vec<(Place, bool)> = places.into_iter().map(|place| (place, false)).collect();
+        for number in self.giver("crouch_to").items_of("crouch_to") {
+            if path.is_empty() {
+                return Err(number.error("has no effect without a `path`"));
+            }
+            let index = number.whole(1..=path.len() as u32)? as usize - 1;
+            path[index].1 = true;
+        }
+        Ok(path)
     }
 
     fn kit(&self, armoury: &Armoury) -> Result<Kit> {
@@ -250,6 +271,8 @@ impl Keys<'_> {
                 Gait::Run
             }),
             route,
+            returns_fire: self.giver("returns_fire").flag_or("returns_fire", false)?,
+            path: self.path(stage)?,
             planner: self.read("planner", |node| node.choice("planner", &planners))?.unwrap_or(Planner::Grid),
             settings: RiskSettings {
                 risk_vs_time: self.number("risk", 0.0..=1e6, usual.risk_vs_time)?,

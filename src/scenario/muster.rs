@@ -8,7 +8,7 @@ use super::member::{BrainKind, Member, Spawn};
 use super::rules::Objective;
 use crate::ai::{Briefing, Duty, Errand, Rifleman, Runner, Sentry};
 use crate::nav::{Place, Sampler};
-use crate::planning::Threat;
+use crate::planning::{Journey, Planner, Roamer, Threat};
 use crate::sim::{BodyId, Recruit, Simulation, Team};
 use crate::soldier::body::ELBOW_ROOM_M;
 use crate::{Error, Result, random};
@@ -88,6 +88,22 @@ impl Scenario {
         self.rules.teams[usize::from(member.recruit.team.0)].objectives.iter().map(duty).collect()
     }
 
+    /// A runner is told where each armed enemy starts, and with the `optimal` planner the rounds of those who patrol.
+    fn briefing<'a>(&self, runner: &Member, enemies: impl Iterator<Item = (BodyId, &'a Member, Place)>) -> Briefing {
+        let mut briefing = Briefing { settings: runner.settings, ..Briefing::of_no_enemy(runner.planner) };
+        for (id, enemy, place) in enemies {
+            let Some(weapon) = enemy.recruit.kit.held().map(|arm| arm.weapon.clone()) else { continue };
+            if runner.planner == Planner::Optimal
+                && let Some(beat) = Roamer::patrolling(&self.stage, &enemy.route, weapon.clone())
+            {
+                briefing.beats.push((briefing.enemies.len(), beat));
+            }
+            briefing.enemies.push(id);
+            briefing.threats.push(Threat { feet: place.feet, weapon });
+        }
+        briefing
+    }
+
     pub(super) fn muster(&self, simulation: &mut Simulation, seed: u64) {
         let places = self.places(seed);
         let all = || (0..).map(BodyId).zip(&self.members).zip(&places);
@@ -119,21 +135,15 @@ impl Scenario {
                 }
                 (BrainKind::Sentry, _) => simulation.enlist(recruit, Sentry::new(member.recruit.posture)),
                 (BrainKind::Runner, Some(errand)) => {
-                    let armed = enemies().filter_map(|((id, other), (home, place))| {
-                        Some((
-                            id,
-                            Threat {
-                                feet: place.unwrap_or(*home).feet,
-                                weapon: other.recruit.kit.held()?.weapon.clone(),
-                            },
-                        ))
-                    });
-                    let (enemies, threats) = armed.unzip();
-                    let mut runner = Runner::new(
-                        Briefing { planner: member.planner, settings: member.settings, threats, enemies },
-                        errand,
-                    );
-                    runner.gait = member.gait;
+                    let armed = enemies().map(|((id, other), (home, place))| (id, other, place.unwrap_or(*home)));
+                    let mut runner = Runner::new(self.briefing(member, armed), errand);
+                    (runner.gait, runner.returns_fire) = (member.gait, member.returns_fire);
+                    let path = member.path.iter().copied().chain([(runner.errand.goal(), false)]);
+                    if !member.path.is_empty()
+                        && let Ok(route) = self.stage.nav.route_by(place, path)
+                    {
+                        runner = runner.on(Journey::along(route));
+                    }
                     simulation.enlist(recruit, runner)
                 }
                 (BrainKind::Idle | BrainKind::Runner, _) => simulation.enlist(recruit, ()),

@@ -91,6 +91,10 @@ impl ScenarioSource {
         Ok(Self { given_weapons: Some(Text::read(path.as_ref())?), ..self })
     }
 
+    pub(crate) fn with_weapons_text(self, content: Option<String>) -> Self {
+        Self { given_weapons: content.map(|content| Text { name: "--weapons".to_owned(), content }), ..self }
+    }
+
     /// Plays on this map, whichever the scenario names.
     pub fn with_map(self, map: MapSource) -> Self {
         Self { map: Some(map), ..self }

@@ -18,8 +18,6 @@ use crate::soldier::{TICK_S, Weapon, ballistics, seconds, ticks};
 const LONGEST_FLIGHT_S: f64 = 5.0;
 /// A bullet that passes within this of the chest is a near miss.
 const NEAR_MISS_M: f64 = 2.0;
-/// Glass takes this share of what wood of its thickness would.
-const GLASS_HARDNESS: f64 = 0.15;
 /// A real bullet would barely rock a crate; players expect more.
 const KNOCK_GAIN: f64 = 5.0;
 
@@ -76,11 +74,7 @@ impl Bullet {
     ///
     /// It stays where it entered and ignores that brush from then on, so whatever lies within the brush still stops it.
     fn pierce(&mut self, brush: usize, terrain: &Terrain) -> bool {
-        let hardness = match terrain.stage.level.pieces[brush].substance {
-            Substance::Wood => 1.0,
-            Substance::Glass => GLASS_HARDNESS,
-            _ => return false,
-        };
+        let Some(hardness) = terrain.stage.level.pieces[brush].substance.hardness() else { return false };
         let most_m = self.penetration_m / hardness;
         let way = self.velocity_mps.normalize_or_zero() * most_m;
         let spent = terrain.space.brush(brush).clip_line(self.position, way).map_or(0.0, |(_, exit)| exit);

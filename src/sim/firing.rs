@@ -10,11 +10,8 @@ use super::{Body, BodyId, Command, Event, Roster, SoundKind, Task, Trigger};
 use crate::random;
 use crate::soldier::aim::Aim;
 use crate::soldier::locomotion::Footing;
-use crate::soldier::{FireMode, ticks};
+use crate::soldier::{BURST_SHOTS, FireMode, RECOIL_KEPT, ticks};
 
-/// What is left of recoil after a tick: it halves in about 0.07 s.
-const RECOIL_KEPT: f64 = 0.85;
-const BURST_SHOTS: u32 = 3;
 const LOB_STRENGTH: f64 = 0.4;
 
 /// Follows the trigger, and tells whether it asks for a shot now.

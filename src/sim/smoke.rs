@@ -5,13 +5,12 @@ use glam::DVec3;
 use serde::Serialize;
 
 use super::{Phase, Simulation};
-use crate::geometry::{Mask, Space};
+use crate::geometry::Space;
 use crate::soldier::TICK_S;
+use crate::visibility;
 
 /// A cloud takes this long to billow out, and as long to clear.
 const BILLOW_S: f64 = 2.0;
-/// Nothing is seen through more smoke than this.
-const OPAQUE_M: f64 = 1.5;
 
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Cloud {
@@ -45,18 +44,11 @@ impl Smoke {
         self.0.push(Cloud { centre, full_radius_m, age_s: 0.0, lasts_s });
     }
 
+    pub fn as_it_is(&self) -> impl Iterator<Item = visibility::Cloud> {
+        self.0.iter().map(|cloud| visibility::Cloud { centre: cloud.centre, radius_m: cloud.radius_m() })
+    }
+
     pub fn blocks(&self, from: DVec3, to: DVec3, space: &Space) -> bool {
-        let depth_m = |cloud: &Cloud| {
-            let (direction, length_m) = (to - from).normalize_and_length();
-            let nearest_m = (cloud.centre - from).dot(direction);
-            let half_m = (cloud.radius_m().powi(2) - (from + direction * nearest_m).distance_squared(cloud.centre))
-                .max(0.0)
-                .sqrt();
-            let (enter_m, exit_m) = ((nearest_m - half_m).max(0.0), (nearest_m + half_m).min(length_m));
-            // The part of a cloud's sphere that lies behind a wall holds no smoke.
-            let is_filled = || space.is_clear(cloud.centre, from + direction * (enter_m + exit_m) / 2.0, Mask::BULLET);
-            if exit_m > enter_m && is_filled() { exit_m - enter_m } else { 0.0 }
-        };
-        self.0.iter().map(depth_m).sum::<f64>() > OPAQUE_M
+        visibility::is_smoked(self.as_it_is(), from, to, space)
     }
 }

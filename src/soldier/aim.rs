@@ -51,8 +51,13 @@ impl Aim {
     }
 }
 
+/// In radians a second.
+pub fn angular_speed(to_target: DVec3, velocity_mps: DVec3) -> f64 {
+    to_target.cross(velocity_mps).length() / to_target.length_squared().max(1.0)
+}
+
 /// The spread that a shooter adds to the weapon's by following a target, as an independent error.
 pub fn tracking_spread_rad(weapon: &Weapon, to_target: DVec3, velocity_mps: DVec3) -> f64 {
-    let angular_speed = to_target.cross(velocity_mps).length() / to_target.length_squared().max(1.0);
+    let angular_speed = angular_speed(to_target, velocity_mps);
     ((weapon.spread_rad() + TRACKING_LAG_S * angular_speed).powi(2) - weapon.spread_rad().powi(2)).sqrt()
 }

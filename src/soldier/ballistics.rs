@@ -38,6 +38,10 @@ fn flight(weapon: &Weapon, range_m: f64) -> (f64, f64) {
     (plain_s * lost.exp_m1() / lost, GRAVITY_MPS2 * plain_s * plain_s / 2.0 * drop_share)
 }
 
+pub fn flight_s(weapon: &Weapon, range_m: f64) -> f64 {
+    flight(weapon, range_m).0
+}
+
 /// The aim at which a shot from `muzzle` meets a target that keeps its velocity.
 pub fn lead(weapon: &Weapon, muzzle: DVec3, target: DVec3, velocity_mps: DVec3) -> Aim {
     let (flight_s, _) = flight(weapon, muzzle.distance(target));

@@ -7,7 +7,7 @@ use super::body::{BOX, CLIMB_M, ELBOW_ROOM_M, LEAST_FLOOR_NORMAL_Z, STEP_M};
 use super::{GRAVITY_MPS2, TICK_S};
 use crate::geometry::{Bounds, Mask, Nearby, SKIN_M, Space, Upright};
 
-const SPEED_UP_MPS2: f64 = 25.0;
+pub const SPEED_UP_MPS2: f64 = 25.0;
 pub const BRAKE_MPS2: f64 = 30.0;
 const AIR_CONTROL_MPS2: f64 = 8.0;
 /// Lifts the feet half a metre.

@@ -15,7 +15,7 @@ mod weapon;
 
 pub use crate::geometry::GRAVITY_MPS2;
 pub use armoury::Armoury;
-pub use weapon::{FireMode, Weapon};
+pub use weapon::{BURST_SHOTS, FireMode, RECOIL_KEPT, Weapon};
 
 /// The simulation's steps a second.
 pub const TICKS_PER_S: u32 = 60;

@@ -2,6 +2,11 @@
 
 use super::body::BOX;
 
+/// Bodies look ten times a second, each on its own ticks.
+pub const LOOK_EVERY_TICKS: u64 = 6;
+pub const SIGHT_RANGE_M: f64 = 250.0;
+/// With no enemy seen for this long, a soldier attends to what could wait.
+pub const LULL_S: f64 = 3.0;
 /// The time to notice a body that runs upright in full view at 25 m, give or take [`REACTION_SPREAD`] of it.
 pub const REACTION_S: f64 = 0.8;
 pub const REACTION_SPREAD: f64 = 0.3;

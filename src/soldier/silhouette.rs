@@ -59,6 +59,14 @@ impl Part {
     }
 }
 
+/// One cylinder, seen from the side.
+#[derive(Debug, Clone, Copy)]
+pub struct Slab {
+    pub bottom_m: f64,
+    pub top_m: f64,
+    pub radius_m: f64,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Silhouette([Part; 4]);
 
@@ -98,20 +106,33 @@ impl Silhouette {
         hits.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
-    /// The points of the body that no brush hides from `eye`, best to shoot at first, each with its share of the whole.
-    pub fn points_in_view<'a>(&self, eye: DVec3, space: &'a Space) -> impl Iterator<Item = (DVec3, f64)> + use<'a> {
+    /// From the head down.
+    pub fn slabs(&self) -> [Slab; 4] {
+        self.0.map(|Part { centre, half_height_m, radius_m }| Slab {
+            bottom_m: centre.z - half_height_m,
+            top_m: centre.z + half_height_m,
+            radius_m,
+        })
+    }
+
+    /// The points by which `eye` judges how much of the body it sees, best to shoot at first, each with its share.
+    pub fn marks(&self, eye: DVec3) -> [(DVec3, f64); 5] {
         let [head, trunk, thighs, _] = self.0;
         let aside = (trunk.centre - eye).truncate().perp().normalize_or_zero().extend(0.0) * 0.8 * trunk.radius_m;
-        let points = [
+        [
             (trunk.centre, 0.25),
             (head.centre, 0.1),
             (trunk.centre + aside, 0.15),
             (trunk.centre - aside, 0.15),
             (thighs.centre, 0.35),
-        ];
+        ]
+    }
+
+    /// The marks that no brush hides.
+    pub fn points_in_view<'a>(&self, eye: DVec3, space: &'a Space) -> impl Iterator<Item = (DVec3, f64)> + use<'a> {
         // What hides one point most often hides the next, and asking it spares a walk through the grid.
         let mut screen: Option<usize> = None;
-        points.into_iter().filter(move |&(point, _)| {
+        self.marks(eye).into_iter().filter(move |&(point, _)| {
             if screen.is_some_and(|brush| space.brush(brush).clip_line(eye, point - eye).is_some()) {
                 return false;
             }

@@ -119,14 +119,19 @@ impl Stance {
         self.blend_number([1.0, 0.75, 0.55]) * (1.0 + 0.25 * self.lean.abs()) * (1.0 + 0.3 * speed_mps)
     }
 
+    /// One tick's change towards a posture for which there is room.
+    pub fn move_towards(&mut self, posture: Posture) {
+        let step_m = if self.height_m > Posture::Kneel.height_m() { 1.5 } else { 0.9 } * TICK_S;
+        (self.posture, self.height_m) =
+            (posture, posture.height_m().clamp(self.height_m - step_m, self.height_m + step_m));
+    }
+
     /// One tick's change towards a posture and a lean, as far as walls and ceilings allow.
     pub fn shift(&mut self, posture: Posture, lean: f64, (feet, yaw_rad): (DVec3, f64), space: &Space) {
         let fits =
             |height_m: f64| height_m <= self.height_m || !space.overlaps(Upright { height_m, ..BOX }, feet, Mask::BODY);
         let lower = [posture, Posture::Kneel].into_iter().filter(|other| other.height_m() <= posture.height_m());
-        self.posture = lower.clone().find(|other| fits(other.height_m())).unwrap_or(Posture::Prone);
-        let step_m = if self.height_m > Posture::Kneel.height_m() { 1.5 } else { 0.9 } * TICK_S;
-        self.height_m = self.posture.height_m().clamp(self.height_m - step_m, self.height_m + step_m);
+        self.move_towards(lower.clone().find(|other| fits(other.height_m())).unwrap_or(Posture::Prone));
 
         let room_m = |from: DVec3, way: DVec2| {
             let hit = space.first_hit(from, from + way.extend(0.0), Mask::BODY);

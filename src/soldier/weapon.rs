@@ -5,6 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::silhouette::Silhouette;
+use super::ticks;
+
+/// What is left of recoil after a tick: it halves in about 0.07 s.
+pub const RECOIL_KEPT: f64 = 0.85;
+pub const BURST_SHOTS: u32 = 3;
 
 /// What one pull of the trigger does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,11 +83,39 @@ impl Weapon {
     ///
     /// Pellets widen the outline by their own spread, and a grenade by half its blast radius.
     pub fn static_hit_probability(&self, range_m: f64) -> f64 {
-        let margin_m = match self.grenade {
-            Some(grenade) if grenade.blast_radius_m == 0.0 || range_m > self.longest_lob_m() => return 0.0,
-            Some(grenade) => grenade.blast_radius_m / 2.0,
-            None => (self.pellet_spread_mrad / 1000.0 * range_m).min(0.1 * f64::from(self.pellets - 1).sqrt()),
-        };
-        Silhouette::share_within(self.spread_rad() * range_m, margin_m)
+        self.margin_m(range_m).map_or(0.0, |margin_m| Silhouette::share_within(self.spread_rad() * range_m, margin_m))
+    }
+
+    /// How far beside a body a shot may go and still hit it; `None` if it can do no harm at that range.
+    pub(crate) fn margin_m(&self, range_m: f64) -> Option<f64> {
+        match self.grenade {
+            Some(grenade) if grenade.blast_radius_m == 0.0 || range_m > self.longest_lob_m() => None,
+            Some(grenade) => Some(grenade.blast_radius_m / 2.0),
+            None => Some((self.pellet_spread_mrad / 1000.0 * range_m).min(0.1 * f64::from(self.pellets - 1).sqrt())),
+        }
+    }
+
+    /// For one who fires aimed shots in the weapon's first mode.
+    pub(crate) fn shots_a_pull(&self) -> u32 {
+        if self.modes[0] == FireMode::Burst { BURST_SHOTS.min(self.magazine) } else { 1 }
+    }
+
+    fn cycle_ticks(&self) -> u64 {
+        ticks(1.0 / self.cyclic_shots_per_s).max(1)
+    }
+
+    /// From one aimed pull of the trigger to the next.
+    pub(crate) fn pull_ticks(&self) -> u64 {
+        ticks(1.0 / self.aimed_shots_per_s).max(self.cycle_ticks() * u64::from(self.shots_a_pull()))
+    }
+
+    /// How far recoil lifts each shot of a pull, in steady aimed fire.
+    pub(crate) fn kicks_rad(&self) -> impl Iterator<Item = f64> {
+        let [by_cycle, by_pull] = [self.cycle_ticks(), self.pull_ticks()].map(|ticks| RECOIL_KEPT.powi(ticks as i32));
+        let kick_rad = self.recoil_mrad / 1000.0;
+        let kicks = std::iter::successors(Some(kick_rad * by_pull / (1.0 - by_pull)), move |last| {
+            Some((last + kick_rad) * by_cycle)
+        });
+        kicks.take(self.shots_a_pull() as usize)
     }
 }

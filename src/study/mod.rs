@@ -6,11 +6,10 @@ mod series;
 mod statistics;
 #[cfg(test)]
 mod tests;
-mod trial;
+pub mod trial;
 mod walk;
 
 pub use inspection::{Problem, inspect};
 pub use series::{Run, series};
 pub use statistics::{mean, wilson_interval};
-pub use trial::{Measure, Trial, TrialResults};
 pub use walk::{WalkResults, walk};

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::nav::{Place, Route};
-use crate::sim::{Body, BodyId, Simulation, Snapshot};
+use crate::nav::{ARRIVED_M, Place, Route};
+use crate::sim::{Body, BodyId, Event, Simulation, Snapshot};
 use crate::soldier::condition::FULL_HEALTH;
 use crate::soldier::ticks;
 use crate::{Stage, ai};
@@ -45,24 +45,39 @@ pub enum Ending {
     Stuck,
 }
 
-/// Steps until a runner is within 0.5 m of its goal, is hit, or has taken twice its route's time plus 5 s.
-pub fn run_to_end(simulation: &mut Simulation, runner: BodyId, route: &Route, goal: Place) -> Ending {
-    for _ in 0..ticks(2.0 * route.nominal_time_s() + 5.0) {
-        simulation.step();
-        if simulation
-            .events()
-            .iter()
-            .any(|event| matches!(event, crate::sim::Event::Hit { target, .. } if *target == runner))
-        {
-            return Ending::Hit;
-        }
-        match simulation.get::<Body>(runner) {
-            Some(body) if body.condition.health < FULL_HEALTH => break,
-            Some(body) if body.motion.feet.distance(goal.feet) <= 0.5 => {
-                return Ending::Arrived { tick: simulation.tick() };
-            }
-            _ => {}
+/// One run along a route. It is out of time after twice the route's time plus 5 s.
+pub struct Race {
+    runner: BodyId,
+    goal: Place,
+    last_tick: u64,
+}
+
+impl Race {
+    pub fn new(runner: BodyId, route: &Route) -> Self {
+        Self { runner, goal: route.end(), last_tick: ticks(2.0 * route.nominal_time_s() + 5.0) }
+    }
+
+    /// How the last tick ended it, if it did.
+    pub fn ending(&self, simulation: &Simulation) -> Option<Ending> {
+        let Self { runner, goal, last_tick } = *self;
+        let (body, tick) = (simulation.get::<Body>(runner)?, simulation.tick());
+        if simulation.events().iter().any(|event| matches!(event, Event::Hit { target, .. } if *target == runner)) {
+            Some(Ending::Hit)
+        } else if body.condition.health < FULL_HEALTH {
+            Some(Ending::Stuck)
+        } else if body.motion.feet.distance(goal.feet) <= ARRIVED_M {
+            Some(Ending::Arrived { tick })
+        } else {
+            (tick >= last_tick).then_some(Ending::Stuck)
         }
     }
-    Ending::Stuck
+
+    pub fn run(&self, simulation: &mut Simulation) -> Ending {
+        loop {
+            simulation.step();
+            if let Some(ending) = self.ending(simulation) {
+                return ending;
+            }
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! The paired t-test, and the interval of a share.
+//! The paired t-test, intervals and effect sizes.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
@@ -8,19 +8,34 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     (count > 0.0).then(|| sum / count)
 }
 
+/// The mean, the standard deviation, and Student's distribution for that many values; `None` for fewer than two.
+fn spread(values: &[f64]) -> Option<(f64, f64, StudentsT)> {
+    let (average, freedom) = (mean(values.iter().copied())?, values.len() as f64 - 1.0);
+    let variance = values.iter().map(|value| (value - average).powi(2)).sum::<f64>() / freedom;
+    Some((average, variance.sqrt(), StudentsT::new(0.0, 1.0, freedom).ok()?))
+}
+
 /// The two-sided p of the differences between pairs; 1 where none differs or there is only one.
 pub fn paired_p(differences: &[f64]) -> f64 {
-    let count = differences.len() as f64;
-    let (Some(average), Ok(student)) = (mean(differences.iter().copied()), StudentsT::new(0.0, 1.0, count - 1.0))
-    else {
-        return 1.0;
-    };
-    let variance = differences.iter().map(|difference| (difference - average).powi(2)).sum::<f64>() / (count - 1.0);
-    match (average == 0.0, variance == 0.0) {
-        (true, _) => 1.0,
-        (false, true) => 0.0,
-        (false, false) => 2.0 * student.sf(average.abs() / (variance / count).sqrt()),
+    match spread(differences) {
+        None | Some((0.0, ..)) => 1.0,
+        Some((_, 0.0, _)) => 0.0,
+        Some((average, deviation, student)) => {
+            2.0 * student.sf(average.abs() / deviation * (differences.len() as f64).sqrt())
+        }
     }
+}
+
+/// The 95% interval of the mean.
+pub fn interval(values: &[f64]) -> Option<[f64; 2]> {
+    let (average, deviation, student) = spread(values)?;
+    let half = student.inverse_cdf(0.975) * deviation / (values.len() as f64).sqrt();
+    Some([average - half, average + half])
+}
+
+/// Cohen's d for paired differences; `None` where they are all the same.
+pub fn effect_size(differences: &[f64]) -> Option<f64> {
+    spread(differences).map(|(average, deviation, _)| average / deviation).filter(|size| size.is_finite())
 }
 
 /// Wilson's 95% interval for the chance behind `count` out of `total`.
@@ -50,6 +65,16 @@ mod tests {
         assert!((paired_p(&[1.0, 3.0]) - (1.0 - 2.0 * 2.0_f64.atan() / std::f64::consts::PI)).abs() < 1e-9);
         // t = √12 with 2 degrees.
         assert!((paired_p(&[-1.0, -2.0, -3.0]) - (1.0 - (12.0_f64 / 14.0).sqrt())).abs() < 1e-9);
+    }
+
+    #[test]
+    fn an_interval_and_an_effect_size_match_the_tables() {
+        // The mean is 3 and the deviation √2.5; t is 2.776 for 4 degrees of freedom.
+        let values = [1.0, 2.0, 3.0, 4.0, 5.0];
+        let [low, high] = interval(&values).unwrap();
+        assert!((low - 1.037).abs() < 1e-3 && (high - 4.963).abs() < 1e-3);
+        assert!((effect_size(&values).unwrap() - 1.897).abs() < 1e-3);
+        assert_eq!((interval(&[1.0]), effect_size(&[2.0, 2.0])), (None, None));
     }
 
     #[test]

@@ -6,7 +6,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::pool::{Ending, Pool, run_to_end};
+use super::pool::{Ending, Pool, Race};
 use crate::ai::{Briefing, Errand, Runner};
 use crate::nav::Sampler;
 use crate::planning::{Journey, Planner, Risk};
@@ -52,7 +52,7 @@ pub fn walk(stage: &Arc<Stage>, trips: u64, seed: u64, on_trip: impl Fn() + Sync
         pool.with(seed, |simulation| {
             let recruit = Recruit::new(Team(0), start.feet);
             let runner = simulation.enlist(recruit, Runner::new(briefing, Errand::to(goal)).on(journey.clone()));
-            let has_arrived = matches!(run_to_end(simulation, runner, journey.route(), goal), Ending::Arrived { .. });
+            let has_arrived = matches!(Race::new(runner, journey.route()).run(simulation), Ending::Arrived { .. });
             simulation.get::<Body>(runner).filter(|_| !has_arrived).map(|body| failed(body.motion.feet))
         })
     };

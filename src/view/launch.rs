@@ -83,7 +83,11 @@ fn run(mut live: Live, options: Options, failure: Arc<OnceLock<Error>>) -> AppEx
     .insert_resource(options.viewpoint.unwrap_or(if live.is_played { Viewpoint::Player } else { Viewpoint::Chase }))
     .insert_resource(live)
     .insert_resource(Overlay { is_open: options.layers.any() })
-    .insert_resource(if options.layers.any() { options.layers } else { super::Layers::ALL })
+    .insert_resource(if options.layers.any() {
+        options.layers
+    } else {
+        super::Layers { exposure: false, ..super::Layers::ALL }
+    })
     .add_plugins(super::plugin);
     let closing = failure.clone();
     let close = move |world: &mut World| {

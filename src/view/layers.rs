@@ -18,10 +18,11 @@ pub struct Layers {
     pub gateways: bool,
     pub routes: bool,
     pub bodies: bool,
+    pub exposure: bool,
 }
 
 impl Layers {
-    pub const ALL: Self = Self { areas: true, gateways: true, routes: true, bodies: true };
+    pub const ALL: Self = Self { areas: true, gateways: true, routes: true, bodies: true, exposure: true };
 
     pub fn named(names: &[String]) -> crate::Result<Self> {
         let mut layers = Self::default();
@@ -31,13 +32,14 @@ impl Layers {
                 "gateways" => layers.gateways = true,
                 "routes" => layers.routes = true,
                 "bodies" => layers.bodies = true,
+                "exposure" => layers.exposure = true,
                 "all" => layers = Self::ALL,
                 other => {
                     return Err(Error::unknown(
                         "--overlay",
                         "layer",
                         other,
-                        ["areas", "gateways", "routes", "bodies", "all"],
+                        ["areas", "gateways", "routes", "bodies", "exposure", "all"],
                     ));
                 }
             }

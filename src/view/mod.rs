@@ -4,6 +4,7 @@ mod camera;
 mod controls;
 mod cutaway;
 mod effects;
+mod exposure;
 mod figures;
 mod hud;
 mod launch;
@@ -58,6 +59,7 @@ fn plugin(app: &mut App) {
         effects::plugin,
         transport::plugin,
         layers::plugin,
+        exposure::plugin,
         routes::plugin,
         hud::plugin,
         panel::plugin,

@@ -9,6 +9,7 @@ use super::live::Live;
 use super::routes::{Routes, planner_colour, runner};
 use super::{Layers, Viewpoint};
 use crate::ai::Journal;
+use crate::export::{LOW_COVER, SHADES};
 use crate::nav::Action;
 use crate::scenario::Input;
 use crate::soldier::TICK_S;
@@ -84,6 +85,16 @@ fn show_layers(ui: &mut Ui, live: &Live, layers: &mut Layers) {
         ui.checkbox(&mut layers.routes, "routes");
         ui.checkbox(&mut layers.bodies, "bodies, with names");
     });
+    ui.checkbox(&mut layers.exposure, "exposure to enemies");
+    if layers.exposure {
+        let keys = [LOW_COVER].into_iter().chain(SHADES.map(|(name, colour, _)| (name, colour))).collect::<Vec<_>>();
+        for row in keys.chunks(3) {
+            ui.horizontal(|ui| {
+                row.iter()
+                    .for_each(|&(name, [red, green, blue])| _ = ui.label(key(Color::srgb_u8(red, green, blue), name)))
+            });
+        }
+    }
 }
 
 fn show_routes(ui: &mut Ui, live: &mut Live, routes: &Routes) {
@@ -102,7 +113,7 @@ fn show_routes(ui: &mut Ui, live: &mut Live, routes: &Routes) {
         live.apply(Input::RiskVsTime(id, risk_vs_time));
     }
     egui::Grid::new("routes").show(ui, |ui| {
-        for heading in ["route", "length", "hit probability"] {
+        for heading in ["route", "length", "checkpoints", "forecast"] {
             ui.strong(heading);
         }
         ui.end_row();
@@ -110,6 +121,7 @@ fn show_routes(ui: &mut Ui, live: &mut Live, routes: &Routes) {
             ui.label(key(planner_colour(shown.planner), shown.planner));
             ui.label(format!("{:.1} m", shown.route.length_m()));
             ui.label(format!("{:.3}", shown.hit_probability));
+            ui.label(format!("{:.3}", shown.forecast));
             ui.end_row();
         }
     });

@@ -15,6 +15,7 @@ pub struct Shown {
     pub planner: Planner,
     pub route: Route,
     pub hit_probability: f64,
+    pub forecast: f64,
 }
 
 #[derive(Resource, Default)]
@@ -38,6 +39,7 @@ pub fn planner_colour(planner: Planner) -> Color {
         Planner::Shortest => Color::srgb(1.0, 0.15, 0.2),
         Planner::Area => Color::srgb(1.0, 0.85, 0.1),
         Planner::Grid => Color::srgb(0.1, 0.45, 1.0),
+        Planner::Optimal => Color::srgb(0.1, 0.9, 0.6),
     }
 }
 
@@ -71,6 +73,7 @@ fn plan_routes(live: Res<Live>, mut routes: ResMut<Routes>) {
             planner.plan(&risk, *start, *goal).map(|route| Shown {
                 planner,
                 hit_probability: risk.along(&route),
+                forecast: risk.forecast(&route).hit_probability,
                 route,
             })
         };

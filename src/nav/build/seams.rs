@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::{OBSTACLES, STOOP_M, growth, remove_span};
 use crate::geometry::{Bounds, HalfPlane, Space, Upright};
+use crate::nav::crossing::LEDGE_DELAY_S;
 use crate::nav::mesh::AreaIndex;
 use crate::nav::{Action, Area, AreaId, Gateway, Landing};
 use crate::soldier::GRAVITY_MPS2;
@@ -43,8 +44,6 @@ impl Edge {
 }
 
 fn time_s(action: Action, height_m: f64) -> f64 {
-    /// The time lost in slowing for a ledge and setting off again.
-    const LEDGE_DELAY_S: f64 = 0.2;
     match action {
         Action::Jump => LEDGE_DELAY_S + height_m / CLIMB_MPS,
         Action::Fall => LEDGE_DELAY_S + (2.0 * height_m / GRAVITY_MPS2).sqrt(),

@@ -16,7 +16,7 @@ pub use scene::{Cast, Mark, Pose, Scene, Thing};
 use serde::{Deserialize, Serialize};
 
 /// Changes with any source that a match depends on, and with the platform.
-const SIMULATION_VERSION: &str = env!("SIMULATION_VERSION");
+pub const SIMULATION_VERSION: &str = env!("SIMULATION_VERSION");
 
 /// The `HEAD` chunk.
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -99,6 +99,15 @@ impl<'a> Outlook<'a> {
             && self.is_unscreened(eye, point)
     }
 
+    /// The clouds whose top no wall hides from the body, whichever way it faces: smoke is hard to miss.
+    pub fn smoke(self, body: &'a Body) -> impl Iterator<Item = crate::visibility::Cloud> {
+        self.smoke.as_it_is().filter(move |cloud| {
+            [0.1, cloud.radius_m]
+                .into_iter()
+                .any(|up_m| self.space.is_clear(body.eye(), cloud.centre + DVec3::Z * up_m, Mask::SIGHT))
+        })
+    }
+
     /// Those in view, and those at the body's feet.
     pub fn items(self, body: &'a Body, is_sought: impl Fn(&Item) -> bool) -> impl Iterator<Item = &'a Item> {
         self.items.lying().iter().filter(move |item| is_sought(item)).filter(move |item| {

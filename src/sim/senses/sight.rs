@@ -10,11 +10,9 @@ use serde::Serialize;
 use super::{Contact, Outlook, Percepts, Sensors};
 use crate::sim::{Body, BodyId, Clock, Roster};
 use crate::soldier::body::ELBOW_ROOM_M;
-use crate::soldier::perception::{FORGET_S, Glimpse, REACTION_S, REACTION_SPREAD};
+use crate::soldier::perception::{FORGET_S, Glimpse, LOOK_EVERY_TICKS, REACTION_S, REACTION_SPREAD, SIGHT_RANGE_M};
 use crate::soldier::{TICK_S, ticks};
 
-/// Bodies look ten times a second, each on its own ticks.
-const LOOK_EVERY_TICKS: u64 = 6;
 /// A body that has fired stands out for this long.
 const FLASH_S: f64 = 0.5;
 /// One who is this near is felt, whichever way the observer faces.
@@ -29,7 +27,7 @@ pub struct Eyesight {
 
 impl Default for Eyesight {
     fn default() -> Self {
-        Self::new(Self::FIELD_OF_VIEW_DEG, 250.0)
+        Self::new(Self::FIELD_OF_VIEW_DEG, SIGHT_RANGE_M)
     }
 }
 

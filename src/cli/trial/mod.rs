@@ -1,0 +1,134 @@
+//! `defilade trial`.
+
+mod flags;
+mod text;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub use flags::Flags;
+
+use super::flags::build;
+use super::output::{Failure, Output, note, progress};
+use super::{Answer, OwnPlanners, map_files};
+use crate::study::trial::{Entry, Folder, Planner, Record, RouteFile, Shard, Trial, TrialResults};
+use crate::{Armoury, Error, Result, files};
+
+/// A study that is kept in a folder, ready for its rows to be planned again.
+pub fn reopen(folder: &Folder, record: &Record) -> Result<Trial<'static>> {
+    let armoury = record.weapons.iter().try_fold(Armoury::built_in(), |armoury, text| {
+        armoury.with_changes(&crate::document::parse(&folder.0.display().to_string(), text)?)
+    })?;
+    Ok(Trial { design: record.design.clone(), stage: build(&folder.map(record)?)?, armoury, own: Vec::new() })
+}
+
+/// Shows the results, and writes them into the folder if there is one.
+fn conclude(
+    trial: &Trial,
+    kept: Option<(&Folder, &Record)>,
+    mut entries: Vec<Entry>,
+    output: &mut Output,
+) -> std::result::Result<Answer, Failure> {
+    entries.sort_by_key(|entry| entry.row.row);
+    let results = TrialResults::of(&trial.design, entries.iter().map(|entry| entry.row.clone()).collect());
+    // Either place may fail; the results still reach the other.
+    let saved = kept.map(|(folder, record)| folder.publish(trial, &record.command, &entries, &results)).transpose();
+    let shown = output
+        .show(&results, || text::text(&trial.stage.level.name, &trial.design, &results))
+        .and_then(|()| output.flush());
+    saved?;
+    shown?;
+    kept.inspect(|(folder, _)| note(format_args!("the report is {}", folder.0.join("report.html").display())));
+    Ok(Answer::Yes)
+}
+
+fn merge(parts: &[PathBuf], out: Option<Folder>, output: &mut Output) -> std::result::Result<Answer, Failure> {
+    let first = Folder(parts[0].clone());
+    let (record, mut cases) = (first.record()?, BTreeMap::new());
+    for part in parts.iter().cloned().map(Folder) {
+        if !part.record()?.is_same_study(&record) {
+            return Err(Error::new(part.0.display(), format!("it holds another study than {}", first.0.display()))
+                .with_remedy("run every shard with the same release, files and flags")
+                .into());
+        }
+        cases.extend(part.cases(&record)?);
+    }
+    if let Some(missing) = (0..record.design.cases).find(|case| !cases.contains_key(case)) {
+        let cause = format!(
+            "the folders hold {} of {} cases; the first that is missing is case {missing}",
+            cases.len(),
+            record.design.cases
+        );
+        return Err(Error::new("--merge", cause)
+            .with_remedy("name every shard's folder, and finish any that was interrupted")
+            .into());
+    }
+    let trial = reopen(&first, &record)?;
+    if let Some(out) = &out {
+        let journal = out.begin(&record, &first.map(&record)?, Shard::WHOLE, false)?;
+        let held = out.cases(&record)?;
+        cases.iter().filter(|(case, _)| !held.contains_key(case)).try_for_each(|(_, entries)| journal.add(entries))?;
+    }
+    conclude(&trial, out.as_ref().map(|out| (out, &record)), cases.into_values().flatten().collect(), output)
+}
+
+fn export(trial: &Trial, cases: &[u64], file: &Path, output: &mut Output) -> std::result::Result<Answer, Failure> {
+    let extension = map_files::extension(file);
+    if extension != "csv" && extension != "json" {
+        return Err(Error::new("--export-cases", "the name must end in .csv or .json").into());
+    }
+    files::write(file, &trial.exported(cases, extension == "csv")?)?;
+    map_files::announce(file, output)
+}
+
+/// This program's name, and a checksum that changes with the planners that are built into it.
+fn program(own: OwnPlanners) -> (String, Option<u64>) {
+    let path = std::env::current_exe().ok().filter(|_| !own.is_empty());
+    let name =
+        path.as_deref().and_then(Path::file_name).map_or("defilade".into(), |name| name.to_string_lossy().into_owned());
+    (name, path.and_then(|path| std::fs::read(path).ok()).map(|bytes| xxhash_rust::xxh3::xxh3_64(&bytes)))
+}
+
+pub fn run(flags: Flags, own: OwnPlanners, output: &mut Output) -> std::result::Result<Answer, Failure> {
+    let folder = flags.out.clone().map(Folder);
+    if !flags.merge.is_empty() {
+        return merge(&flags.merge, folder, output);
+    }
+    let route_files: Vec<RouteFile> =
+        flags.routes.iter().map(|(_, path)| RouteFile::read(path)).collect::<Result<_>>()?;
+    let from_files =
+        flags.routes.iter().zip(&route_files).map(|((name, _), file)| (name.as_str(), file as &dyn Planner));
+    let planners: Vec<(&str, &dyn Planner)> = own.iter().copied().chain(from_files).collect();
+    let design = flags.design(&planners.iter().map(|&(name, _)| name).collect::<Vec<_>>())?;
+    let (map, shard) = (flags.scale.open(&flags.map)?, flags.shard.unwrap_or(Shard::WHOLE));
+    let trial = Trial { design, stage: build(&map)?, armoury: flags.weapons.armoury()?, own: planners };
+    let cases: Vec<u64> = (0..trial.design.cases).filter(|&case| shard.holds(case)).collect();
+    if let Some(file) = &flags.export_cases {
+        return export(&trial, &cases, file, output);
+    }
+    // A fault in a file is told before the long part, not in the middle of it.
+    route_files.iter().try_for_each(|file| trial.visit_cases(&cases, |case| file.plan(case).map(drop)))?;
+
+    let (program, checksum) = program(own);
+    let checksums: Vec<u64> = route_files.iter().map(|file| file.checksum).chain(checksum).collect();
+    let command = flags.command(&program, &trial.design);
+    let record = Record::new(trial.design.clone(), command, &map, flags.weapons.text()?, &checksums);
+    let journal = folder.as_ref().map(|folder| folder.begin(&record, &map, shard, flags.restart)).transpose()?;
+    let mut done = folder.as_ref().map(|folder| folder.cases(&record)).transpose()?.unwrap_or_default();
+    done.retain(|&case, _| shard.holds(case));
+    if !done.is_empty() {
+        note(format_args!("{} of {} cases are already finished", done.len(), cases.len()));
+    }
+    let left: Vec<u64> = cases.into_iter().filter(|case| !done.contains_key(case)).collect();
+    let mut entries = {
+        let bar = progress(left.len() as u64, "cases");
+        trial.run(&left, |case| journal.iter().try_for_each(|journal| journal.add(case)).map(|()| bar.inc(1)))?
+    };
+    entries.extend(done.into_values().flatten());
+    if shard != Shard::WHOLE && folder.is_some() {
+        note(
+            "once every shard is finished, `defilade trial --merge DIR... --out DIR` writes the tables and the report",
+        );
+    }
+    conclude(&trial, folder.as_ref().filter(|_| shard == Shard::WHOLE).map(|folder| (folder, &record)), entries, output)
+}

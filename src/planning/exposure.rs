@@ -1,0 +1,171 @@
+//! The hits a second that a body can expect at any place: the forecast, made additive by averaging out what it
+//! carries along a route (the direction of travel, the enemy's awareness and its magazine).
+
+use std::f64::consts::FRAC_PI_2;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec2, Vec4};
+use serde::Serialize;
+
+use super::Risk;
+use super::forecast::{Target, volley_chance};
+use crate::nav::AreaId;
+use crate::soldier::aim::TRACKING_LAG_S;
+use crate::soldier::body::{CROUCH_MPS, RUN_MPS};
+use crate::soldier::perception::{Glimpse, REACTION_S, SIGHT_RANGE_M};
+use crate::soldier::silhouette::Silhouette;
+use crate::soldier::stance::{Posture, Stance};
+use crate::soldier::{Weapon, seconds};
+use crate::visibility::{Screens, Viewshed};
+
+/// How long a body is taken to stay in view, on average. The time to be noticed is set against this.
+const USUAL_SPELL_S: f64 = 3.0;
+/// A body counts as this far across from its axis. Its arms are nearer; the rest allows for error in following.
+const SHOULDER_M: f64 = 0.28;
+/// A standing head and trunk, a crouching head, and what is both standing thighs and a crouching trunk.
+const HEIGHTS_M: Vec4 = Vec4::new(1.58, 1.155, 0.98, 0.65);
+/// What each of those is of a body in twentieths, standing and crouching: on its axis, and at either side.
+const AXIS_SHARES: [[usize; 4]; 2] = [[2, 5, 0, 7], [0, 0, 2, 12]];
+const SIDE_SHARES: [[usize; 4]; 2] = [[0, 3, 0, 0], [0, 0, 0, 3]];
+const RANGES: usize = 24;
+
+/// Expected hits a second at one place.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Hazard {
+    /// On one who runs upright.
+    pub running_per_s: f64,
+    /// On one who crouches along.
+    pub crouching_per_s: f64,
+}
+
+/// One weapon's hits a second, by posture, share in view and the root of the range.
+struct Rates([[[f32; RANGES + 1]; 21]; 2]);
+
+impl Rates {
+    fn of(weapon: &Weapon) -> Self {
+        let pull_s = seconds(weapon.pull_ticks());
+        let reloading_s =
+            (weapon.reload_s - pull_s).max(0.0) / f64::from(weapon.magazine.div_ceil(weapon.shots_a_pull()));
+        let mut rates = [[[0.0; RANGES + 1]; 21]; 2];
+        let by_share: [f64; 21] = std::array::from_fn(|share| (share as f64 / 20.0).powf(0.75));
+        for (rates, (posture, speed_mps)) in
+            rates.iter_mut().zip([(Posture::Stand, RUN_MPS), (Posture::Kneel, CROUCH_MPS)])
+        {
+            let body = Silhouette::new(&Stance::of(posture), DVec3::ZERO, 0.0);
+            for step in 0..=RANGES {
+                let range_m = (SIGHT_RANGE_M * (step as f64 / RANGES as f64).powi(2)).max(1.0);
+                let target = Target { slabs: body.slabs(), is_open: [[true; 3]; 4], range_m, steepness: 0.0 };
+                let chance = |turn: f64| {
+                    let tracking_rad = TRACKING_LAG_S * speed_mps * (turn * FRAC_PI_2).sin() / range_m;
+                    volley_chance(weapon, &target, DVec2::Y * body.chest().z, weapon.spread_rad() + tracking_rad)
+                };
+                let in_the_open = (chance(0.25) + chance(0.75)) / 2.0 / (pull_s + reloading_s);
+                for share in 1..=20 {
+                    let (visible_share, height_m) = (share as f64 / 20.0, posture.height_m());
+                    let glimpse =
+                        Glimpse { range_m, visible_share, height_m, speed_mps, is_firing: false, off_centre: 0.0 };
+                    let under_fire = (-REACTION_S * glimpse.obscurity() / USUAL_SPELL_S).exp();
+                    rates[share][step] = (in_the_open * by_share[share] * under_fire) as f32;
+                }
+            }
+        }
+        Self(rates)
+    }
+}
+
+struct Watcher {
+    viewshed: Arc<Viewshed>,
+    rates: Arc<Rates>,
+    chance: f32,
+}
+
+impl Watcher {
+    /// Running, and crouching.
+    fn hazard(&self, feet: DVec3, screens: &Screens) -> Vec2 {
+        let eye = self.viewshed.eye();
+        let aside = ((feet - eye).truncate().perp().normalize_or_zero() * SHOULDER_M).extend(0.0);
+        let mut shares = [0; 2];
+        for (foot, lanes) in [(feet, &AXIS_SHARES), (feet + aside, &SIDE_SHARES), (feet - aside, &SIDE_SHARES)] {
+            let seen = self.viewshed.sees(foot, HEIGHTS_M, screens).bitmask() as usize;
+            for lane in (0..4).filter(|lane| seen >> lane & 1 == 1) {
+                if !screens.is_smoked(eye, foot + DVec3::Z * f64::from(HEIGHTS_M[lane])) {
+                    shares = [shares[0] + lanes[0][lane], shares[1] + lanes[1][lane]];
+                }
+            }
+        }
+        if shares == [0; 2] {
+            return Vec2::ZERO;
+        }
+        let step = (eye.distance(feet + DVec3::Z) as f32 / SIGHT_RANGE_M as f32).sqrt() * RANGES as f32;
+        let at = |step: usize| Vec2::from_array([0, 1].map(|posture| self.rates.0[posture][shares[posture]][step]));
+        if step < RANGES as f32 {
+            at(step as usize).lerp(at(step as usize + 1), step % 1.0) * self.chance
+        } else {
+            Vec2::ZERO
+        }
+    }
+}
+
+/// How exposed each place is to a set of enemies.
+pub struct Exposure<'a> {
+    screens: Screens<'a>,
+    watchers: Vec<Watcher>,
+}
+
+impl<'a> Risk<'a> {
+    /// Works out what each enemy sees, after which asking about a place is cheap.
+    pub fn exposure(&self) -> Exposure<'a> {
+        let (mut known, mut watchers) = (Vec::<(&Weapon, Arc<Rates>)>::new(), Vec::new());
+        for (weapon, places) in self.enemies() {
+            let shared = known.iter().find(|(other, _)| *other == weapon).map(|(_, rates)| rates.clone());
+            let rates = shared.unwrap_or_else(|| Arc::new(Rates::of(weapon)));
+            watchers.extend(places.iter().map(|&(feet, chance)| Watcher {
+                viewshed: self.stage.visibility().viewshed(&self.stage.level, self.stage.eye_at(feet)),
+                rates: rates.clone(),
+                chance: chance as f32,
+            }));
+            known.push((weapon, rates));
+        }
+        Exposure { screens: self.screens(), watchers }
+    }
+
+    /// The hazard at the middle of each cell of a square grid, on every floor of the ground.
+    pub(crate) fn exposure_map(&self, cell_m: f64) -> Vec<(DVec3, Hazard)> {
+        let (nav, exposure, mut cells) = (&self.stage.nav, self.exposure(), Vec::new());
+        for (id, area) in nav.ground().map(|id| (id, nav.area(id))) {
+            let (min, max) = area.outline.extent();
+            let (first, last) = ((min / cell_m).floor().as_i64vec2(), (max / cell_m).floor().as_i64vec2());
+            let slots =
+                (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| DVec2::new(x as f64, y as f64)));
+            // The nudge gives a point on a border to just one of the two areas.
+            let within = slots
+                .map(|slot| (slot + 0.5) * cell_m)
+                .filter(|&point| area.outline.contains(point + DVec2::new(1e-7, 3e-8)));
+            cells.extend(within.map(|point| area.floor.lift(point)).map(|feet| (feet, exposure.on(id, feet))));
+        }
+        cells
+    }
+}
+
+impl Exposure<'_> {
+    /// The hazard with the feet at a point.
+    pub fn at(&self, feet: DVec3) -> Hazard {
+        self.from(self.watchers.iter(), feet)
+    }
+
+    /// The same, sooner, where the point's area is known.
+    pub(crate) fn on(&self, area: AreaId, feet: DVec3) -> Hazard {
+        self.from(self.watchers.iter().filter(|watcher| watcher.viewshed.may_see(area)), feet)
+    }
+
+    /// Whether no enemy sees any of it.
+    pub(crate) fn is_hidden(&self, area: AreaId) -> bool {
+        !self.watchers.iter().any(|watcher| watcher.viewshed.may_see(area))
+    }
+
+    fn from<'a>(&self, watchers: impl Iterator<Item = &'a Watcher>, feet: DVec3) -> Hazard {
+        let sum: Vec2 = watchers.map(|watcher| watcher.hazard(feet, &self.screens)).sum();
+        Hazard { running_per_s: sum.x.into(), crouching_per_s: sum.y.into() }
+    }
+}

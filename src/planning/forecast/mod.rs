@@ -1,0 +1,38 @@
+//! The chance of being hit along a route, from how enemies notice, turn, aim and reload.
+//!
+//! Nothing here is random. What is left to luck in a match is summed over: a shot's spread in closed form, and an
+//! enemy's reaction time and first facing by a fixed quadrature.
+
+mod shot;
+#[cfg(test)]
+mod tests;
+mod watch;
+
+pub use shot::{Target, volley_chance};
+
+use super::Risk;
+use super::risk::any_of;
+use crate::nav::{Moment, Route};
+use crate::soldier::seconds;
+
+/// What is expected of a run along a route.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Forecast {
+    /// The chance of being hit at least once.
+    pub hit_probability: f64,
+    /// How long it takes, with every start, turn and crouch.
+    pub time_s: f64,
+}
+
+impl Risk<'_> {
+    /// What becomes of one who runs the route past enemies who stand, watch all round and never run dry.
+    pub fn forecast(&self, route: &Route) -> Forecast {
+        let moments: Vec<Moment> = route.moments();
+        let by_enemy = self.enemies().enumerate().map(|(index, (weapon, places))| {
+            let from = |feet| watch::hit_probability(self, index, self.stage.eye_at(feet), weapon, &moments);
+            places.iter().map(|&(feet, chance)| chance * from(feet)).sum()
+        });
+        Forecast { hit_probability: any_of(by_enemy), time_s: seconds(moments.len() as u64 - 1) }
+    }
+}

@@ -1,0 +1,142 @@
+//! A planner in any language: the cases go out as a file, and its routes come back as one.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use glam::DVec3;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::tables::{csv, text_cell};
+use super::{Case, Planner, Step, Trial};
+use crate::document::sheet;
+use crate::soldier::stance::Posture;
+use crate::{Error, Result, files};
+
+const LIMIT_MB: u64 = 256;
+
+impl Trial<'_> {
+    /// As CSV, or else as JSON.
+    pub fn exported(&self, cases: &[u64], is_csv: bool) -> Result<Vec<u8>> {
+        let (mut objects, mut lines) = (Vec::new(), Vec::new());
+        let most = self.design.conditions.iter().map(|condition| condition.enemies).max().unwrap_or(0);
+        self.visit_cases(cases, |&Case { number, condition, start, goal, threats, .. }| {
+            let super::Condition { weapon, risk, .. } = &self.design.conditions[condition];
+            let enemies: Vec<DVec3> = threats.iter().map(|threat| threat.feet).collect();
+            let mut line = vec![number.to_string(), condition.to_string(), text_cell(weapon), risk.to_string()];
+            line.extend(
+                [start.feet, goal.feet].iter().chain(&enemies).flat_map(DVec3::to_array).map(|it| it.to_string()),
+            );
+            line.resize(10 + 3 * most, String::new());
+            lines.push(line);
+            objects.push(json!({
+                "case": number, "condition": condition, "weapon": weapon, "risk": risk,
+                "start": start.feet, "goal": goal.feet, "enemies": enemies,
+            }));
+            Ok(())
+        })?;
+        if !is_csv {
+            return Ok(format!(
+                "{:#}\n",
+                json!({ "map": self.stage.level.name, "seed": self.design.seed, "cases": objects })
+            )
+            .into());
+        }
+        let enemies: String = (1..=most).map(|n| format!(",enemy_{n}_x,enemy_{n}_y,enemy_{n}_z")).collect();
+        Ok(csv(&format!("case,condition,weapon,risk,from_x,from_y,from_z,to_x,to_y,to_z{enemies}"), lines))
+    }
+}
+
+/// A case, and the condition if the route is for only one.
+type Key = (u64, Option<usize>);
+
+pub struct RouteFile {
+    name: String,
+    pub checksum: u64,
+    /// Each step with where it is written.
+    routes: BTreeMap<Key, Vec<(Step, String)>>,
+}
+
+#[derive(Deserialize)]
+struct Written {
+    case: u64,
+    condition: Option<usize>,
+    points: Vec<DVec3>,
+    #[serde(default)]
+    postures: Vec<Posture>,
+}
+
+impl RouteFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = files::decode(&files::read(path, LIMIT_MB)?);
+        let checksum = xxhash_rust::xxh3::xxh3_64(text.as_bytes());
+        let mut file = Self { name: path.display().to_string(), checksum, routes: BTreeMap::new() };
+        if text.trim_start().starts_with(['[', '{']) { file.read_json(&text) } else { file.read_csv(&text) }
+            .map(|()| file)
+    }
+
+    fn begin(&mut self, key: Key, place: &str) -> Result<()> {
+        match self.routes.insert(key, Vec::new()) {
+            Some(_) => Err(Error::new(place, format!("case {} already has a route", key.0))
+                .with_remedy("give each case one route, with its points together and in order")),
+            None => Ok(()),
+        }
+    }
+
+    /// A list of routes, one under the key `routes`, or a route a line.
+    fn read_json(&mut self, text: &str) -> Result<()> {
+        let remedy = r#"give each route as {"case": 0, "points": [[X, Y, Z], ...]}"#;
+        let mut count = 0;
+        for value in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
+            let value = value.map_err(|error| Error::at_line(&self.name, error.line(), &error).with_remedy(remedy))?;
+            let listed = value.get("routes").unwrap_or(&value);
+            for route in listed.as_array().map_or(std::slice::from_ref(listed), Vec::as_slice) {
+                count += 1;
+                let place = format!("{}: route {count}", self.name);
+                let Written { case, condition, points, postures } =
+                    Written::deserialize(route).map_err(|error| Error::new(&place, error).with_remedy(remedy))?;
+                if (!postures.is_empty() && postures.len() != points.len()) || postures.contains(&Posture::Prone) {
+                    return Err(Error::new(place, "`postures` must be `stand` or `kneel` for each point"));
+                }
+                self.begin((case, condition), &place)?;
+                let step = |(index, feet)| {
+                    (
+                        Step { feet, crouches: postures.get(index) == Some(&Posture::Kneel) },
+                        format!("{place}, point {}", index + 1),
+                    )
+                };
+                self.routes.insert((case, condition), points.into_iter().enumerate().map(step).collect());
+            }
+        }
+        Ok(())
+    }
+
+    fn read_csv(&mut self, text: &str) -> Result<()> {
+        let (name, mut last) = (self.name.clone(), None);
+        sheet::read(&name, text, &["case", "x", "y", "z"], |line| {
+            let condition = (!line.text("condition").is_empty()).then(|| line.whole("condition")).transpose()?;
+            let key = (line.whole("case")?, condition.map(|condition| condition as usize));
+            if last.replace(key) != Some(key) {
+                self.begin(key, &line.place())?;
+            }
+            let step = Step { feet: line.point(["x", "y", "z"])?, crouches: line.flag("crouch")? };
+            self.routes.entry(key).or_default().push((step, line.place()));
+            Ok(())
+        })
+    }
+}
+
+impl Planner for RouteFile {
+    fn plan(&self, case: &Case) -> Result<Vec<Step>> {
+        let remedy = "export the cases with the same map, --study, --cases, --enemies and --seed";
+        let written = [Some(case.condition), None].into_iter().find_map(|key| self.routes.get(&(case.number, key)));
+        let written = written
+            .ok_or_else(|| Error::new(&self.name, format!("case {} has no route", case.number)).with_remedy(remedy))?;
+        let steps: Vec<Step> = written.iter().map(|&(step, _)| step).collect();
+        let place = |index: usize| {
+            written.get(index).map_or(format!("{}: case {}", self.name, case.number), |(_, place)| place.clone())
+        };
+        case.checked(&steps).map_err(|(index, cause)| Error::new(place(index), cause).with_remedy(remedy))?;
+        Ok(steps)
+    }
+}

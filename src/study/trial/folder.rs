@@ -1,0 +1,188 @@
+//! A study's folder. Its results stand at the top; `study/` holds what they came from, and each case as it is finished.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Design, Entry, Shard, Trial, TrialResults};
+use crate::{Error, MapSource, Result, files};
+
+const FORMAT_VERSION: u32 = 1;
+const JOURNAL_MB: u64 = 4096;
+
+/// What a study is.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Record {
+    version: u32,
+    /// Of all that decides the rows: the design, the files that it reads, and the simulation.
+    fingerprint: String,
+    pub command: String,
+    pub design: Design,
+    map_name: String,
+    units_per_metre: Option<f64>,
+    /// The text of `--weapons`.
+    pub weapons: Option<String>,
+}
+
+impl Record {
+    /// `checksums` stand for the users' own planners.
+    pub fn new(design: Design, command: String, map: &MapSource, weapons: Option<String>, checksums: &[u64]) -> Self {
+        let made_of =
+            (&design, map.units_per_metre, &weapons, checksums, crate::scenario::recording::SIMULATION_VERSION);
+        let seed = xxhash_rust::xxh3::xxh3_64(format!("{made_of:?}").as_bytes());
+        let fingerprint = format!("{:016x}", xxhash_rust::xxh3::xxh3_64_with_seed(&map.bytes, seed));
+        let (map_name, units_per_metre) = (map.name.clone(), map.units_per_metre);
+        Self { version: FORMAT_VERSION, fingerprint, command, design, map_name, units_per_metre, weapons }
+    }
+
+    fn journal_name(&self) -> String {
+        format!("cases-{}", self.fingerprint)
+    }
+
+    pub fn is_same_study(&self, other: &Self) -> bool {
+        self.fingerprint == other.fingerprint
+    }
+}
+
+pub struct Folder(pub PathBuf);
+
+/// Takes cases as they are finished.
+pub struct Journal {
+    path: PathBuf,
+    file: Mutex<File>,
+}
+
+impl Journal {
+    pub fn add(&self, case: &[Entry]) -> Result<()> {
+        // The line break comes first, so that it also ends a line that an earlier run left half written.
+        let line =
+            format!("\n{}", serde_json::to_string(case).map_err(|error| Error::new(self.path.display(), error))?);
+        let written = self.file.lock().unwrap_or_else(PoisonError::into_inner).write_all(line.as_bytes());
+        written.map_err(|error| files::cannot_write(&self.path, &error))
+    }
+}
+
+impl Folder {
+    fn inner(&self, name: &str) -> PathBuf {
+        self.0.join("study").join(name)
+    }
+
+    pub fn record(&self) -> Result<Record> {
+        let path = self.inner("design.json");
+        if !path.exists() {
+            return Err(Error::new(self.0.display(), "there is no study here")
+                .with_remedy("give a folder that `trial --out` wrote"));
+        }
+        let damaged = |error: serde_json::Error| Error::at_line(&path.display().to_string(), error.line(), error);
+        let value: serde_json::Value =
+            serde_json::from_str(&files::decode(&files::read(&path, 64)?)).map_err(damaged)?;
+        if value["version"].as_u64().is_some_and(|version| version > FORMAT_VERSION.into()) {
+            return Err(Error::new(path.display(), "a newer release wrote this study").with_remedy("update Defilade"));
+        }
+        let record: Record = serde_json::from_value(value).map_err(|error| Error::new(path.display(), error))?;
+        if record.design.rows_a_case() == 0 {
+            return Err(Error::new(path.display(), "the study has no planner or no condition"));
+        }
+        Ok(record)
+    }
+
+    pub fn map(&self, record: &Record) -> Result<MapSource> {
+        let bytes = files::read(&self.inner("map"), crate::map::limits::FILE_MB)?;
+        Ok(MapSource { units_per_metre: record.units_per_metre, ..MapSource::from_bytes(&record.map_name, bytes) })
+    }
+
+    /// Those whose names begin so.
+    fn journals(&self, start: &str) -> Vec<PathBuf> {
+        let paths = fs::read_dir(self.inner("")).into_iter().flatten().flatten().map(|entry| entry.path());
+        let is_journal = |name: &str| name.starts_with(start) && name.ends_with(".jsonl");
+        paths.filter(|path| path.file_name().is_some_and(|name| is_journal(&name.to_string_lossy()))).collect()
+    }
+
+    /// The finished cases, by number. A line that is cut short or damaged is a case that is not finished.
+    pub fn cases(&self, record: &Record) -> Result<BTreeMap<u64, Vec<Entry>>> {
+        let design = &record.design;
+        let is_whole = |entries: &Vec<Entry>| {
+            let is_in_place = |(arm, Entry { row, .. }): (usize, &Entry)| {
+                (row.case, row.condition) == (entries[0].row.case, arm / design.planners.len())
+                    && row.case < design.cases
+            };
+            entries.len() as u64 == design.rows_a_case() && entries.iter().enumerate().all(is_in_place)
+        };
+        let mut cases = BTreeMap::new();
+        for path in self.journals(&record.journal_name()) {
+            let text = files::read(&path, JOURNAL_MB)?;
+            let lines = text.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+            cases.extend(lines.filter(is_whole).map(|entries: Vec<Entry>| (entries[0].row.case, entries)));
+        }
+        Ok(cases)
+    }
+
+    /// Makes the folder this study's. Another study gives way only if it is finished, or with `restarts`.
+    pub fn begin(&self, record: &Record, map: &MapSource, shard: Shard, restarts: bool) -> Result<Journal> {
+        if self.0.is_file() {
+            return Err(Error::new(self.0.display(), "it is a file").with_remedy("give --out a folder"));
+        }
+        fs::create_dir_all(self.inner("")).map_err(|error| files::cannot_write(&self.0, &error))?;
+        let earlier = (self.inner("design.json").exists() && !restarts).then(|| self.record()).transpose()?;
+        let found = self.journals("cases-");
+        let stays = earlier.as_ref().is_some_and(|earlier| earlier.is_same_study(record));
+        if let Some(other @ Record { design, command, .. }) = earlier.as_ref().filter(|_| !stays) {
+            let done = self.cases(other)?.len() as u64;
+            if (1..design.cases).contains(&done) {
+                let cause =
+                    format!("it holds {done} of the {} cases of another study, or of another release", design.cases);
+                let command = crate::error::printable(command);
+                return Err(Error::new(self.0.display(), cause).with_remedy(format!(
+                    "finish that one (`{command}`), choose another folder, or discard it with --restart"
+                )));
+            }
+        }
+        if !stays {
+            // Shards that start together in one folder must leave each other's journals be.
+            let spared = if restarts { Vec::new() } else { self.journals(&record.journal_name()) };
+            let is_stale = |path: &&PathBuf| !spared.contains(path);
+            found.iter().filter(is_stale).try_for_each(|path| discard(path))?;
+            files::write(&self.inner("map"), &map.bytes)?;
+            files::write(&self.inner("design.json"), &json(record, &self.0)?)?;
+        }
+        let path = self.inner(&format!("{}-{}-of-{}.jsonl", record.journal_name(), shard.number, shard.count));
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .open(&path)
+            .map_err(|error| files::cannot_write(&path, &error))?;
+        claim(&file, &path)?;
+        Ok(Journal { path, file: Mutex::new(file) })
+    }
+
+    pub fn publish(&self, trial: &Trial, command: &str, entries: &[Entry], results: &TrialResults) -> Result<()> {
+        files::write(&self.0.join("rows.csv"), &results.rows_csv())?;
+        files::write(&self.0.join("summary.csv"), &results.summary_csv())?;
+        files::write(&self.0.join("comparisons.csv"), &results.comparisons_csv())?;
+        files::write(&self.0.join("results.json"), &json(results, &self.0)?)?;
+        files::write(&self.0.join("report.html"), super::report::html(trial, command, entries, results)?.as_bytes())
+    }
+}
+
+/// Where files cannot be locked, it goes on without.
+fn claim(file: &File, path: &Path) -> Result<()> {
+    match file.try_lock() {
+        Err(fs::TryLockError::WouldBlock) => Err(Error::new(path.display(), "another run is writing this study")
+            .with_remedy("wait for it, or choose another folder")),
+        _ => Ok(()),
+    }
+}
+
+fn discard(journal: &Path) -> Result<()> {
+    let refuse = |error| files::cannot_write(journal, &error);
+    claim(&File::open(journal).map_err(refuse)?, journal)?;
+    fs::remove_file(journal).map_err(refuse)
+}
+
+fn json(value: &impl Serialize, folder: &Path) -> Result<Vec<u8>> {
+    serde_json::to_vec_pretty(value).map_err(|error| Error::new(folder.display(), error))
+}

@@ -1,0 +1,60 @@
+//! What an eye can see: worked out once for the level's brushes, with doors and smoke laid over it when asked.
+
+mod screens;
+#[cfg(test)]
+mod tests;
+mod viewshed;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::DVec3;
+pub use screens::{Cloud, Screens, is_smoked};
+pub use viewshed::Viewshed;
+
+use crate::geometry::{Bounds, Space};
+use crate::map::Level;
+use crate::nav::NavMesh;
+use crate::soldier::body::BOX;
+
+/// Each takes about half a megabyte.
+const MOST_KEPT: usize = 64;
+/// No point of a body that planners ask about is lower than this.
+const LOWEST_MARK_M: f64 = 0.5;
+
+/// What all viewsheds of a stage are made from, and those that were last made.
+#[derive(Debug)]
+pub struct Visibility {
+    /// The level with nobody about, and so with its doors shut.
+    at_rest: Space,
+    /// For each area, the box that holds every body on it.
+    headroom: Vec<Bounds>,
+    recent: Mutex<VecDeque<Arc<Viewshed>>>,
+}
+
+impl Visibility {
+    pub fn new(level: &Level, nav: &NavMesh) -> Self {
+        let mut at_rest = level.space.clone();
+        for mover in &level.movers {
+            mover.brushes.clone().for_each(|brush| at_rest.shift(brush, mover.travel * mover.resting_shift()));
+        }
+        let headroom = nav
+            .area_ids()
+            .map(|id| nav.area(id).bounds())
+            .map(|floor| Bounds { min: BOX.at(floor.min).min + DVec3::Z * LOWEST_MARK_M, max: BOX.at(floor.max).max });
+        Self { at_rest, headroom: headroom.collect(), recent: Mutex::default() }
+    }
+
+    /// Enemies move less often than routes are planned, so the last few are kept.
+    pub fn viewshed(&self, level: &Level, eye: DVec3) -> Arc<Viewshed> {
+        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = recent().iter().find(|known| known.eye() == eye) {
+            return known.clone();
+        }
+        let made = Arc::new(Viewshed::new(eye, self, level));
+        let mut recent = recent();
+        recent.truncate(MOST_KEPT - 1);
+        recent.push_front(made.clone());
+        made
+    }
+}

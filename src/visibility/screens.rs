@@ -1,0 +1,107 @@
+//! Single lines of sight and of fire, through doors and smoke as they are.
+
+use glam::DVec3;
+use serde::Serialize;
+use smallvec::SmallVec;
+
+use super::Visibility;
+use crate::geometry::{Mask, Space};
+use crate::map::{Level, MoverKind};
+
+/// Nothing is seen through more smoke than this.
+const OPAQUE_M: f64 = 1.5;
+/// A door is taken to be open while somebody is this near: it opens as they come, and lingers behind them.
+const HELD_OPEN_M: f64 = 2.5;
+
+/// A ball of smoke.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Cloud {
+    /// Where it spreads from.
+    pub centre: DVec3,
+    /// How far it reaches where no wall is in the way.
+    pub radius_m: f64,
+}
+
+pub fn is_smoked(clouds: impl Iterator<Item = Cloud>, from: DVec3, to: DVec3, space: &Space) -> bool {
+    let depth_m = |cloud: Cloud| {
+        let (direction, length_m) = (to - from).normalize_and_length();
+        let nearest_m = (cloud.centre - from).dot(direction);
+        let off_centre_m2 = (from + direction * nearest_m).distance_squared(cloud.centre);
+        let half_m = (cloud.radius_m.powi(2) - off_centre_m2).max(0.0).sqrt();
+        let (enter_m, exit_m) = ((nearest_m - half_m).max(0.0), (nearest_m + half_m).min(length_m));
+        // The part of a cloud's sphere that lies behind a wall holds no smoke.
+        let is_filled = || space.is_clear(cloud.centre, from + direction * (enter_m + exit_m) / 2.0, Mask::BULLET);
+        if exit_m > enter_m && is_filled() { exit_m - enter_m } else { 0.0 }
+    };
+    clouds.map(depth_m).sum::<f64>() > OPAQUE_M
+}
+
+/// All that may stand between one body and another.
+#[derive(Debug, Clone, Copy)]
+pub struct Screens<'a> {
+    pub level: &'a Level,
+    pub visibility: &'a Visibility,
+    pub smoke: &'a [Cloud],
+    /// The doors at these points are open, whoever is about.
+    pub open_doors: &'a [DVec3],
+}
+
+impl Screens<'_> {
+    fn is_open_door(&self, brush: usize, from: DVec3, to: DVec3) -> bool {
+        let mover = self.level.pieces[brush].mover.map(|id| &self.level.movers[id as usize]);
+        mover.is_some_and(|mover| mover.kind == MoverKind::Door) && {
+            let shut = self.visibility.at_rest.brush(brush).bounds;
+            let is_near = |point: &DVec3| point.clamp(shut.min, shut.max).distance(*point) < HELD_OPEN_M;
+            [from, to].iter().chain(self.open_doors).any(is_near)
+        }
+    }
+
+    /// Whether this one brush is in the way.
+    pub fn is_across(&self, brush: usize, from: DVec3, to: DVec3) -> bool {
+        self.visibility.at_rest.brush(brush).clip_line(from, to - from).is_some() && !self.is_open_door(brush, from, to)
+    }
+
+    pub fn is_smoked(&self, from: DVec3, to: DVec3) -> bool {
+        !self.smoke.is_empty() && is_smoked(self.smoke.iter().copied(), from, to, &self.level.space)
+    }
+
+    /// Some brush of `mask` on the line that `stops` it; it is told each one's thickness along the line.
+    fn stopper(&self, from: DVec3, to: DVec3, mask: Mask, mut stops: impl FnMut(usize, f64) -> bool) -> Option<usize> {
+        let (space, mut passed) = (&self.visibility.at_rest, SmallVec::<[usize; 4]>::new());
+        while let Some(hit) = space.first_hit_except(from, to, mask, &passed) {
+            if !self.is_open_door(hit.brush, from, to) && stops(hit.brush, (hit.exit - hit.enter) * from.distance(to)) {
+                return Some(hit.brush);
+            }
+            passed.push(hit.brush);
+        }
+        None
+    }
+
+    /// `suspect` holds the brush that last hid something, which most often hides the next thing too.
+    pub fn sees(&self, eye: DVec3, point: DVec3, suspect: &mut Option<usize>) -> bool {
+        if suspect.is_some_and(|brush| self.is_across(brush, eye, point)) {
+            return false;
+        }
+        let found = self.stopper(eye, point, Mask::SIGHT, |_, _| true);
+        *suspect = found.or(*suspect);
+        found.is_none() && !self.is_smoked(eye, point)
+    }
+
+    /// Whether a bullet that goes through `penetration_m` of wood gets there. `suspect` is as for [`Self::sees`].
+    pub fn lets_through(&self, from: DVec3, to: DVec3, mut penetration_m: f64, suspect: &mut Option<usize>) -> bool {
+        if suspect.is_some_and(|brush| self.is_across(brush, from, to)) {
+            return false;
+        }
+        let stops = |brush: usize, thickness_m: f64| match self.level.pieces[brush].substance.hardness() {
+            Some(hardness) => {
+                penetration_m -= hardness * thickness_m;
+                penetration_m <= 0.0
+            }
+            None => {
+                *suspect = Some(brush);
+                true
+            }
+        };
+        self.stopper(from, to, Mask::BULLET, stops).is_none()
+    }
+}
