@@ -11,6 +11,12 @@ pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
+pub fn harbour() -> Arc<Stage> {
+    static LOADED: std::sync::LazyLock<Arc<Stage>> =
+        std::sync::LazyLock::new(|| Arc::new(Stage::load(&MapSource::open("harbour").unwrap()).unwrap()));
+    LOADED.clone()
+}
+
 pub fn at(x: f64, y: f64, z: f64) -> DVec3 {
     DVec3::new(x, y, z)
 }

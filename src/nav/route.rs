@@ -42,6 +42,15 @@ pub struct Leg {
     pub held_up_s: f64,
 }
 
+impl Gateway {
+    /// The part that routes use, which keeps clear of corners.
+    pub fn clear_ends(&self) -> [DVec2; 2] {
+        let inset = ((self.ends[1] - self.ends[0]) / 2.0).clamp_length_max(CLEARANCE_M);
+        [(0, inset), (1, -inset)]
+            .map(|(end, inset)| self.ends[end] + if self.corners[end].is_some() { inset } else { DVec2::ZERO })
+    }
+}
+
 impl Waypoint {
     fn walked_to(feet: DVec3, passage: Passage) -> Self {
         Self { feet, action: Action::Walk, outward: DVec2::ZERO, passage, lift: None, time_s: 0.0 }
@@ -84,12 +93,8 @@ impl Route {
     /// Goes on to `point` on a gateway out of the area in which the route ends, and through it.
     pub(crate) fn cross(&mut self, nav: &NavMesh, id: GatewayId, point: DVec2) {
         let gateway = nav.gateway(id);
-        let [right, left] = gateway.ends;
-        let inset = |end: usize, other: DVec2| {
-            let inset_m = if gateway.corners[end].is_some() { CLEARANCE_M.min(gateway.width_m() / 2.0) } else { 0.0 };
-            gateway.ends[end].move_towards(other, inset_m)
-        };
-        let point = nearest_on_segment(inset(0, left), inset(1, right), point);
+        let [right, left] = gateway.clear_ends();
+        let point = nearest_on_segment(right, left, point);
         self.walk_to(nav, point);
         let (place, [before, after]) = (
             nav.place(gateway.to, gateway.arrival(point)),

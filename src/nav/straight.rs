@@ -25,8 +25,9 @@ impl NavMesh {
                     return None;
                 }
                 let (point, along) = (here + way * room_m.max(0.0) / approach_m, gateway.outward.perp());
-                let is_between = along.dot(point - gateway.ends[0]).min(along.dot(gateway.ends[1] - point)) > -LEEWAY_M;
-                is_between.then_some((id, gateway.to, point))
+                let is_between =
+                    |[right, left]: [DVec2; 2]| along.dot(point - right).min(along.dot(left - point)) > -LEEWAY_M;
+                (is_between(gateway.ends) && is_between(gateway.clear_ends())).then_some((id, gateway.to, point))
             });
             let Some((id, next, point)) = exit else {
                 let is_there = self.area(area).outline.nearest(to).distance_squared(to) < 1e-10;

@@ -20,14 +20,23 @@ use crate::visibility::{Screens, Viewshed};
 
 /// How long a body is taken to stay in view, on average. The time to be noticed is set against this.
 const USUAL_SPELL_S: f64 = 3.0;
-/// A body counts as this far across from its axis. Its arms are nearer; the rest allows for error in following.
-const SHOULDER_M: f64 = 0.28;
+/// A body is looked for this far to either side of its axis. Its arms are nearer; the rest allows for error.
+const SHOULDER_M: f32 = 0.28;
 /// A standing head and trunk, a crouching head, and what is both standing thighs and a crouching trunk.
 const HEIGHTS_M: Vec4 = Vec4::new(1.58, 1.155, 0.98, 0.65);
-/// What each of those is of a body in twentieths, standing and crouching: on its axis, and at either side.
-const AXIS_SHARES: [[usize; 4]; 2] = [[2, 5, 0, 7], [0, 0, 2, 12]];
-const SIDE_SHARES: [[usize; 4]; 2] = [[0, 3, 0, 0], [0, 0, 0, 3]];
+/// How much of a body is in view, in twentieths, standing and crouching, for each set of those that is seen at one side.
+const SHARES: [[u8; 2]; 16] = shares([[1, 0], [6, 0], [0, 1], [3, 9]]);
 const RANGES: usize = 24;
+
+const fn shares(by_height: [[u8; 2]; 4]) -> [[u8; 2]; 16] {
+    let (mut by_set, mut set) = ([[0; 2]; 16], 1_usize);
+    while set < 16 {
+        let (first, rest) = (by_height[set.trailing_zeros() as usize], by_set[set & (set - 1)]);
+        by_set[set] = [first[0] + rest[0], first[1] + rest[1]];
+        set += 1;
+    }
+    by_set
+}
 
 /// Expected hits a second at one place.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
@@ -84,23 +93,16 @@ impl Watcher {
     /// Running, and crouching.
     fn hazard(&self, feet: DVec3, screens: &Screens) -> Vec2 {
         let eye = self.viewshed.eye();
-        let aside = ((feet - eye).truncate().perp().normalize_or_zero() * SHOULDER_M).extend(0.0);
-        let mut shares = [0; 2];
-        for (foot, lanes) in [(feet, &AXIS_SHARES), (feet + aside, &SIDE_SHARES), (feet - aside, &SIDE_SHARES)] {
-            let seen = self.viewshed.sees(foot, HEIGHTS_M, screens).bitmask() as usize;
-            for lane in (0..4).filter(|lane| seen >> lane & 1 == 1) {
-                if !screens.is_smoked(eye, foot + DVec3::Z * f64::from(HEIGHTS_M[lane])) {
-                    shares = [shares[0] + lanes[0][lane], shares[1] + lanes[1][lane]];
-                }
-            }
-        }
+        let [left, right] = self.viewshed.sees(feet, SHOULDER_M, HEIGHTS_M, screens);
+        let [left, right] = [SHARES[left as usize % 16], SHARES[right as usize % 16]];
+        let shares = [usize::from(left[0] + right[0]), usize::from(left[1] + right[1])];
         if shares == [0; 2] {
             return Vec2::ZERO;
         }
         let step = (eye.distance(feet + DVec3::Z) as f32 / SIGHT_RANGE_M as f32).sqrt() * RANGES as f32;
-        let at = |step: usize| Vec2::from_array([0, 1].map(|posture| self.rates.0[posture][shares[posture]][step]));
+        let at = |step: usize| Vec2::new(self.rates.0[0][shares[0]][step], self.rates.0[1][shares[1]][step]);
         if step < RANGES as f32 {
-            at(step as usize).lerp(at(step as usize + 1), step % 1.0) * self.chance
+            at(step as usize).lerp(at(step as usize + 1), step - step as usize as f32) * self.chance
         } else {
             Vec2::ZERO
         }

@@ -2,11 +2,11 @@ use super::{Journey, Planner, Risk, RiskSettings, Threat};
 use crate::testing::{Sketch, at, block};
 use crate::{Armoury, DVec3, Route, Stage};
 
-fn enemy(feet: DVec3, weapon: &str) -> Threat {
+pub(super) fn enemy(feet: DVec3, weapon: &str) -> Threat {
     Threat { feet, weapon: Armoury::built_in().get(weapon, "test").unwrap() }
 }
 
-fn plan(planner: Planner, risk: &Risk, from: DVec3, to: DVec3) -> Route {
+pub(super) fn plan(planner: Planner, risk: &Risk, from: DVec3, to: DVec3) -> Route {
     planner.plan(risk, risk.stage.snap(from).unwrap(), risk.stage.snap(to).unwrap()).unwrap()
 }
 
@@ -14,7 +14,7 @@ fn risk_at(stage: &Stage, threats: &[Threat], feet: DVec3) -> f64 {
     Risk::new(stage, threats, RiskSettings::default()).at(feet)
 }
 
-fn weighted(risk_vs_time: f64) -> RiskSettings {
+pub(super) fn weighted(risk_vs_time: f64) -> RiskSettings {
     RiskSettings { risk_vs_time, ..RiskSettings::default() }
 }
 

@@ -4,9 +4,12 @@
 //! in a rectangle, so whether it hides a point takes a few comparisons. Distance along a column is measured on the
 //! larger of x and y, which needs no root and no angle.
 
+use std::num::NonZeroU32;
 use std::sync::LazyLock;
 
 use glam::{BVec4A, DVec3, Vec2, Vec3, Vec4};
+
+use smallvec::SmallVec;
 
 use super::{Screens, Visibility};
 use crate::geometry::{Bounds, Brush, Mask};
@@ -14,8 +17,8 @@ use crate::map::Level;
 use crate::nav::AreaId;
 use crate::soldier::perception::SIGHT_RANGE_M;
 
-/// A column is at most 4 mrad wide, so the edge of a shadow is off by at most 10 cm at 50 m.
-const PER_SIDE: usize = 512;
+/// A column is at most 5.2 mrad wide, so the edge of a shadow is off by at most 13 cm at 50 m.
+const PER_SIDE: usize = 384;
 const COLUMNS: usize = 4 * PER_SIDE;
 
 /// Each column's direction, and the inverse of that.
@@ -27,14 +30,13 @@ static DIRECTIONS: LazyLock<Vec<[Vec2; 2]>> = LazyLock::new(|| {
     (0..COLUMNS).map(direction).map(|direction| [direction, direction.recip()]).collect()
 });
 
-/// The column of an offset from the eye, with its fraction.
-fn bearing(offset: Vec2) -> f32 {
-    let (side, aside) = if offset.x.abs() >= offset.y.abs() {
-        (if offset.x > 0.0 { 0.0 } else { 2.0 }, offset.y / offset.x)
-    } else {
-        (if offset.y > 0.0 { 1.0 } else { 3.0 }, -offset.x / offset.y)
-    };
-    (side + (aside + 1.0) / 2.0) * PER_SIDE as f32
+/// The columns of four offsets from the eye, with their fractions.
+fn bearings(x: Vec4, y: Vec4) -> Vec4 {
+    let is_along_x = x.abs().cmpge(y.abs());
+    let (ahead, aside) = (Vec4::select(is_along_x, x, y), Vec4::select(is_along_x, y, -x));
+    let side = Vec4::select(is_along_x, Vec4::ZERO, Vec4::ONE)
+        + Vec4::select(ahead.cmpgt(Vec4::ZERO), Vec4::ZERO, Vec4::splat(2.0));
+    (side + (aside / ahead + 1.0) / 2.0) * PER_SIDE as f32
 }
 
 /// A rectangle in a column, measured from the eye.
@@ -44,8 +46,10 @@ struct Slice {
     far_m: f32,
     bottom_m: f32,
     top_m: f32,
-    /// A brush that need not fill the rectangle, since it slopes or moves, and so is asked itself.
-    unsure: Option<u32>,
+    /// No slice from this one on in its column is nearer than this.
+    rest_m: f32,
+    /// Which [`Oddity`] it is of, counting from 1, if it need not fill the rectangle.
+    unsure: Option<NonZeroU32>,
 }
 
 /// The slopes from the eye between which all beyond a depth is known to be hidden.
@@ -106,13 +110,14 @@ impl Block {
         const RING: f32 = COLUMNS as f32;
         let (min, max, near_m) = (self.min.truncate(), self.max.truncate(), self.near_m());
         let far_m = max.max(-min).max_element();
-        let whole = Slice { near_m, far_m, bottom_m: self.min.z, top_m: self.max.z, unsure: None };
+        let whole = Slice { near_m, far_m, bottom_m: self.min.z, top_m: self.max.z, rest_m: near_m, unsure: None };
         let (mut first, mut last) = (0.0, RING - 1.0);
-        if near_m > 1e-3 {
-            let middle = bearing(min + max);
-            let turns = Vec4::from_array([min, max, min.with_y(max.y), max.with_y(min.y)].map(bearing)) - middle;
+        if near_m > 0.01 {
+            let corners = bearings(Vec4::new(min.x, min.x, max.x, max.x), Vec4::new(min.y, max.y, min.y, max.y));
+            // Seen from outside, a box takes up less than half the ring.
+            let turns = corners - corners.x;
             let turns = turns - (turns / RING).round() * RING;
-            (first, last) = (RING + middle + turns.min_element(), RING + middle + turns.max_element());
+            (first, last) = (RING + corners.x + turns.min_element(), RING + corners.x + turns.max_element());
         }
         let (outline, directions) = (Band::around(whole), &DIRECTIONS[..]);
         for column in (first as usize..last as usize + 1).map(|column| column % COLUMNS) {
@@ -141,12 +146,69 @@ fn within_walls(mut slice: Slice, walls: &[(Vec2, f32)], direction: Vec2) -> Opt
     (slice.near_m <= slice.far_m).then_some(slice)
 }
 
+/// A brush that is more than its slices say.
+#[derive(Debug)]
+enum Oddity {
+    /// It may have moved, so the brush itself is asked.
+    Moving(usize),
+    /// Each sloping face's normal, and how far the eye is outside it.
+    Sloping(SmallVec<[(Vec3, f32); 2]>),
+}
+
+impl Oddity {
+    /// Of four lines that meet a slice's rectangle, those that meet the brush.
+    fn meets(&self, slice: &Slice, column: usize, slopes: Vec4, is_across: impl Fn(usize, usize) -> bool) -> BVec4A {
+        let faces = match self {
+            Self::Moving(brush) => return BVec4A::from_array([0, 1, 2, 3].map(|lane| is_across(*brush, lane))),
+            Self::Sloping(faces) => faces,
+        };
+        let (a, b) = (slice.bottom_m / slopes, slice.top_m / slopes);
+        let (mut enter_m, mut exit_m) =
+            (a.min(b).max(Vec4::splat(slice.near_m)), a.max(b).min(Vec4::splat(slice.far_m)));
+        for &(normal, gap_m) in faces {
+            let approach = -(slopes * normal.z + normal.truncate().dot(DIRECTIONS[column][0]));
+            let (is_entering, at_m) = (approach.cmpge(Vec4::ZERO), gap_m / approach);
+            enter_m = Vec4::select(is_entering, enter_m.max(at_m), enter_m);
+            exit_m = Vec4::select(is_entering, exit_m, exit_m.min(at_m));
+        }
+        enter_m.cmple(exit_m)
+    }
+}
+
+/// The slices so far, each with its column.
+struct Cut {
+    slices: Vec<(u32, Slice)>,
+    /// For each column, the last slice that lies below the eye.
+    last_floors: Vec<u32>,
+    oddities: Vec<Oddity>,
+}
+
+impl Cut {
+    /// A floor is made of many brushes, and one slice does for a row of them.
+    fn add(&mut self, column: usize, slice: Slice) {
+        if slice.top_m < 0.0 && slice.unsure.is_none() {
+            if let Some((_, floor)) = self.slices.get_mut(self.last_floors[column] as usize)
+                && (floor.bottom_m, floor.top_m) == (slice.bottom_m, slice.top_m)
+                && (floor.near_m..floor.far_m + 1e-3).contains(&slice.near_m)
+            {
+                floor.far_m = floor.far_m.max(slice.far_m);
+                return;
+            }
+            self.last_floors[column] = self.slices.len() as u32;
+        }
+        self.slices.push((column as u32, slice));
+    }
+}
+
 #[derive(Debug)]
 pub struct Viewshed {
     eye: DVec3,
     /// Column `i` has `slices[starts[i]..starts[i + 1]]`, roughly the nearest first.
     starts: Vec<u32>,
     slices: Vec<Slice>,
+    oddities: Vec<Oddity>,
+    /// Most of what is hidden lies behind one wall, and this tells so without a look at the slices.
+    bands: Vec<Band>,
     /// The thesis's BitString: a bit for each area, clear where no body on it can be seen even with every door open.
     in_view: Vec<u64>,
 }
@@ -170,7 +232,8 @@ impl Viewshed {
         nearest_first.sort_unstable();
 
         let (mut bands, mut in_view) = (vec![Band::EMPTY; COLUMNS], vec![0; headroom.len().div_ceil(64)]);
-        let mut cut = Vec::with_capacity(8 * COLUMNS);
+        let mut cut =
+            Cut { slices: Vec::with_capacity(8 * COLUMNS), last_floors: vec![u32::MAX; COLUMNS], oddities: Vec::new() };
         for item in nearest_first.into_iter().map(|key| key as u32 as usize) {
             if let Some(area) = item.checked_sub(brushes) {
                 block(item).visit(&mut bands, |_, slice, band| {
@@ -184,14 +247,19 @@ impl Viewshed {
             }
         }
 
+        let Cut { slices: cut, oddities, .. } = cut;
         let (mut starts, mut slices) = (vec![0; COLUMNS + 1], vec![Slice::default(); cut.len()]);
         cut.iter().for_each(|&(column, _)| starts[column as usize] += 1);
         (1..=COLUMNS).for_each(|column| starts[column] += starts[column - 1]);
+        let mut nearest_m = vec![f32::INFINITY; COLUMNS];
         for &(column, slice) in cut.iter().rev() {
-            starts[column as usize] -= 1;
-            slices[starts[column as usize] as usize] = slice;
+            let column = column as usize;
+            starts[column] -= 1;
+            nearest_m[column] = slice.near_m.min(nearest_m[column]);
+            slices[starts[column] as usize] = Slice { rest_m: nearest_m[column], ..slice };
         }
-        Self { eye, starts, slices, in_view }
+
+        Self { eye, starts, slices, oddities, bands, in_view }
     }
 
     pub fn eye(&self) -> DVec3 {
@@ -202,21 +270,48 @@ impl Viewshed {
         self.in_view[area.index() / 64] >> (area.index() % 64) & 1 == 1
     }
 
-    /// Which of four points, at `heights_m` above `foot`, no brush hides.
-    pub fn sees(&self, foot: DVec3, heights_m: Vec4, screens: &Screens) -> BVec4A {
-        let offset = (foot - self.eye).as_vec3();
-        let (column, depth_m) = (bearing(offset.truncate()) as usize % COLUMNS, offset.x.abs().max(offset.y.abs()));
-        let (slopes, mut hidden) = ((heights_m + offset.z) / depth_m.max(1e-3), BVec4A::FALSE);
+    /// Which points no brush or smoke hides, a bit for each of four heights, `shoulder_m` left and right of `feet`.
+    #[inline(always)]
+    pub fn sees(&self, feet: DVec3, shoulder_m: f32, heights_m: Vec4, screens: &Screens) -> [u32; 2] {
+        let offset = (feet - self.eye).as_vec3();
+        let aside = offset.truncate().perp() * (shoulder_m / (offset.truncate().length() + 1e-6));
+        let sides = Vec4::new(1.0, -1.0, 0.0, 0.0);
+        let (x, y) = (offset.x + sides * aside.x, offset.y + sides * aside.y);
+        let (columns, depths_m) = (bearings(x, y), x.abs().max(y.abs()).max(Vec4::splat(1e-3)));
+        let mut seen = [0; 2];
+        for (side, seen) in seen.iter_mut().enumerate() {
+            let point = |lane: usize| feet + (aside * sides[side]).extend(heights_m[lane]).as_dvec3();
+            let is_across = |brush, lane| screens.is_across(brush, self.eye, point(lane));
+            let (column, slopes) = (columns[side] as u32 as usize % COLUMNS, (heights_m + offset.z) / depths_m[side]);
+            *seen = self.sees_in(column, slopes, depths_m[side], is_across).bitmask();
+            if *seen != 0 && !screens.smoke.is_empty() {
+                (0..4).filter(|&lane| screens.is_smoked(self.eye, point(lane))).for_each(|lane| *seen &= !(1 << lane));
+            }
+        }
+        seen
+    }
+
+    #[inline(always)]
+    fn sees_in(&self, column: usize, slopes: Vec4, depth_m: f32, is_across: impl Fn(usize, usize) -> bool) -> BVec4A {
+        let mut hidden = BVec4A::FALSE;
+        if self.bands[column].hides(&Band { low: slopes.min_element(), high: slopes.max_element(), depth_m }) {
+            return BVec4A::FALSE;
+        }
         for slice in &self.slices[self.starts[column] as usize..self.starts[column + 1] as usize] {
-            if slice.near_m > depth_m {
-                continue;
+            if slice.rest_m > depth_m {
+                break;
             }
             let (a, b) = (slopes * slice.near_m, slopes * slice.far_m.min(depth_m));
-            let mut met = a.min(b).cmple(Vec4::splat(slice.top_m)) & a.max(b).cmpge(Vec4::splat(slice.bottom_m));
+            let mut met = Vec4::splat(slice.near_m).cmple(Vec4::splat(depth_m))
+                & a.min(b).cmple(Vec4::splat(slice.top_m))
+                & a.max(b).cmpge(Vec4::splat(slice.bottom_m));
             if let Some(brush) = slice.unsure.filter(|_| (met & !hidden).any()) {
-                let point = |lane: usize| foot + DVec3::Z * f64::from(heights_m[lane]);
-                let is_met = |lane| met.test(lane) && screens.is_across(brush as usize, self.eye, point(lane));
-                met = BVec4A::from_array(std::array::from_fn(is_met));
+                met &= self.oddities[brush.get() as usize - 1].meets(
+                    &Slice { far_m: slice.far_m.min(depth_m), ..*slice },
+                    column,
+                    slopes,
+                    &is_across,
+                );
             }
             hidden |= met;
             if hidden.all() {
@@ -234,18 +329,25 @@ fn cut_brush(
     block: &Block,
     eye: DVec3,
     bands: &mut [Band],
-    cut: &mut Vec<(u32, Slice)>,
+    cut: &mut Cut,
 ) {
     let upright = brush.oblique_faces().iter().filter(|plane| plane.normal.z == 0.0);
-    let walls: smallvec::SmallVec<[_; 8]> =
+    let walls: SmallVec<[_; 8]> =
         upright.map(|plane| (plane.normal.truncate().as_vec2(), plane.gap_m(eye) as f32)).collect();
-    let unsure = (moves || walls.len() < brush.oblique_faces().len()).then_some(index as u32);
+    let sloping = brush.oblique_faces().iter().filter(|plane| plane.normal.z != 0.0);
+    let faces: SmallVec<_> = sloping.map(|plane| (plane.normal.as_vec3(), plane.gap_m(eye) as f32)).collect();
+    let oddity =
+        if moves { Some(Oddity::Moving(index)) } else { (!faces.is_empty()).then_some(Oddity::Sloping(faces)) };
+    let unsure = oddity.and_then(|oddity| {
+        cut.oddities.push(oddity);
+        NonZeroU32::new(cut.oddities.len() as u32)
+    });
     let directions = &DIRECTIONS[..];
     block.visit(bands, |column, slice, band| {
         if let Some(slice) = within_walls(slice, &walls, directions[column][0])
             && !band.hides(&Band::around(slice))
         {
-            cut.push((column as u32, Slice { unsure, ..slice }));
+            cut.add(column, Slice { unsure, ..slice });
             if unsure.is_none() && slice.near_m > 0.0 {
                 band.add(Band::around(Slice { far_m: slice.near_m, ..slice }));
             }

@@ -4,8 +4,6 @@
 //! enemy's reaction time and first facing by a fixed quadrature.
 
 mod shot;
-#[cfg(test)]
-mod tests;
 mod watch;
 
 pub use shot::{Target, volley_chance};

@@ -7,7 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
+use rustc_hash::FxHashMap;
 
 use super::Stop;
 use super::toll::{SMOOTH, Toll};
@@ -19,7 +20,9 @@ const HIDDEN_SPACING_M: f64 = 3.0;
 /// An area with room for more lattice points than this gets a wider spacing.
 const MOST_POINTS: f64 = 400.0;
 /// Points are joined within this many spacings.
-const REACH: f64 = 1.6;
+const REACH: f64 = 1.5;
+/// A step this long across the edge of a shadow is sampled in its middle too.
+const LEAST_HALVED_M: f64 = 0.8;
 
 #[derive(Debug, Clone, Copy)]
 struct Node {
@@ -32,21 +35,11 @@ struct Node {
     parent: u32,
     /// Whether it is reached through its parent's exit.
     is_beyond_exit: bool,
-    is_settled: bool,
 }
 
 impl Node {
     fn new(area: AreaId, point: DVec2, exit: Option<GatewayId>) -> Self {
-        Self {
-            point,
-            toll: f64::NAN,
-            cost_m: f64::INFINITY,
-            area,
-            exit,
-            parent: 0,
-            is_beyond_exit: false,
-            is_settled: false,
-        }
+        Self { point, toll: f64::NAN, cost_m: f64::INFINITY, area, exit, parent: 0, is_beyond_exit: false }
     }
 }
 
@@ -61,8 +54,12 @@ struct Search<'a> {
     goal: Place,
     shortcut: Shortcut<'a>,
     nodes: Vec<Node>,
+    /// Each node's point from the goal, packed to be scanned quickly; infinite once it is settled.
+    points: Vec<Vec2>,
+    near: Vec<u32>,
+
     goal_node: Option<u32>,
-    patches: rustc_hash::FxHashMap<AreaId, Patch>,
+    patches: FxHashMap<AreaId, Patch>,
     /// The bits of the estimate, and then the node.
     open: BinaryHeap<Reverse<u64>>,
 }
@@ -80,7 +77,9 @@ impl Search<'_> {
         let spacing_m = SPACING_M.max((outline.area_m2() / MOST_POINTS).sqrt());
         for (exit, gateway) in nav.exits(id) {
             let is_plain = is_hidden && exposure.is_hidden(gateway.to);
-            let points = spread(gateway.ends[0], gateway.ends[1], if is_plain { HIDDEN_SPACING_M } else { spacing_m });
+            let [right, left] = gateway.clear_ends();
+            let [right, left] = if gateway.width_m() < 0.3 { [gateway.centre(); 2] } else { [right, left] };
+            let points = spread(right, left, if is_plain { HIDDEN_SPACING_M } else { spacing_m });
             self.nodes.extend(points.map(|point| Node::new(id, point, Some(exit))));
         }
         if !is_hidden {
@@ -100,6 +99,7 @@ impl Search<'_> {
             self.goal_node = Some(self.nodes.len() as u32);
             self.nodes.push(Node::new(id, self.goal.feet.truncate(), None));
         }
+        self.points.extend(self.nodes[first..].iter().map(|node| (node.point - self.goal.feet.truncate()).as_vec2()));
         let reach_m = if is_hidden { f64::INFINITY } else { REACH * spacing_m };
         let patch = Patch { nodes: first as u32..self.nodes.len() as u32, reach_m };
         self.patches.insert(id, patch.clone());
@@ -110,20 +110,40 @@ impl Search<'_> {
     fn spread_from(&mut self, from: Node, parent: u32, is_beyond_exit: bool) {
         let Patch { nodes, reach_m } =
             self.patches.get(&from.area).cloned().unwrap_or_else(|| self.lay_patch(from.area));
-        let goal = self.goal.feet.truncate();
-        for index in nodes {
+        let (goal, came_from) = (self.goal.feet.truncate(), self.nodes[parent as usize].area);
+        let is_seam_to = |id, area| {
+            let gateway = self.toll.nav.gateway(id);
+            gateway.to == area && gateway.is_seam()
+        };
+        let (centre, reach_m2, mut count) = ((from.point - goal).as_vec2(), (reach_m * reach_m) as f32, 0);
+        self.near.resize(self.near.len().max(nodes.len()), 0);
+        let near = &mut self.near[..];
+        // Without a branch, since whether a point is near cannot be foreseen.
+        for (index, point) in nodes.clone().zip(&self.points[nodes.start as usize..]) {
+            near[count] = index;
+            count += usize::from(point.distance_squared(centre) < reach_m2);
+        }
+        for &index in &near[..count] {
             let node = &mut self.nodes[index as usize];
             let apart_m2 = node.point.distance_squared(from.point);
-            if apart_m2 > reach_m * reach_m || node.is_settled {
+            // The same point of the same seam, seen from the other side, has nothing more to offer.
+            if is_beyond_exit && apart_m2 < 1e-9 && node.exit.is_some_and(|id| is_seam_to(id, came_from)) {
+                self.points[index as usize] = Vec2::INFINITY;
                 continue;
             }
             if node.toll.is_nan() {
-                let is_even = reach_m.is_infinite() || apart_m2 < 1e-9;
-                node.toll = if is_even { from.toll } else { self.toll.at(from.area, node.point) };
+                node.toll = if reach_m.is_infinite() || apart_m2 < 1e-9 {
+                    from.toll
+                } else {
+                    self.toll.at(from.area, node.point)
+                };
             }
             let (apart_m, least) = (apart_m2.sqrt(), from.toll.min(node.toll));
             let mut toll = from.toll.midpoint(node.toll);
-            if toll > SMOOTH * least && from.cost_m + apart_m * toll.midpoint(least) < node.cost_m {
+            if apart_m > LEAST_HALVED_M
+                && toll > SMOOTH * least
+                && from.cost_m + apart_m * toll.midpoint(least) < node.cost_m
+            {
                 toll = toll.midpoint(self.toll.at(from.area, from.point.midpoint(node.point)));
             }
             let cost_m = from.cost_m + apart_m * toll;
@@ -136,7 +156,7 @@ impl Search<'_> {
     }
 
     fn settle(&mut self, index: u32) {
-        self.nodes[index as usize].is_settled = true;
+        self.points[index as usize] = Vec2::INFINITY;
         let node = self.nodes[index as usize];
         // Where the toll is even, no way by this point is cheaper than the straight one that is already offered.
         if !self.toll.exposure.is_hidden(node.area) {
@@ -144,7 +164,11 @@ impl Search<'_> {
         }
         if let Some(gateway) = node.exit.map(|id| self.toll.nav.gateway(id)) {
             let (area, point) = (gateway.to, gateway.arrival(node.point));
-            let (toll, cost_m) = (self.toll.at(area, point), node.cost_m + self.toll.through(gateway, node.point));
+            let [before, after] = [node.area, area].map(|id| self.toll.nav.area(id));
+            let is_one_floor = gateway.is_seam() && before.floor == after.floor && before.passage == after.passage;
+            let toll =
+                if is_one_floor && !self.toll.exposure.is_hidden(area) { node.toll } else { self.toll.at(area, point) };
+            let cost_m = node.cost_m + self.toll.through(gateway, node.point);
             self.spread_from(Node { toll, cost_m, ..Node::new(area, point, None) }, index, true);
         }
     }
@@ -175,8 +199,10 @@ pub fn cheapest(toll: &Toll, [start, goal]: [Place; 2]) -> Option<Vec<Stop>> {
         goal,
         shortcut: toll.nav.shortcut_to(goal.feet.truncate()),
         nodes: vec![first],
+        points: vec![Vec2::INFINITY],
+        near: Vec::new(),
         goal_node: None,
-        patches: Default::default(),
+        patches: FxHashMap::default(),
         open: BinaryHeap::new(),
     };
     search.spread_from(first, 0, false);
@@ -184,7 +210,7 @@ pub fn cheapest(toll: &Toll, [start, goal]: [Place; 2]) -> Option<Vec<Stop>> {
         let index = search.open.pop()?.0 as u32;
         if Some(index) == search.goal_node {
             return Some(search.path_to(index));
-        } else if !search.nodes[index as usize].is_settled {
+        } else if search.points[index as usize].is_finite() {
             search.settle(index);
         }
     }

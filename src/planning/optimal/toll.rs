@@ -10,7 +10,7 @@ use crate::soldier::body::{CROUCH_MPS, RUN_MPS};
 const HELD_UP_FACTOR: f64 = 2.0;
 /// Tolls that differ by more than this factor have the edge of a shadow between them.
 pub const SMOOTH: f64 = 1.3;
-const SAMPLE_M: f64 = 0.6;
+const SAMPLE_M: f64 = 0.3;
 
 pub struct Toll<'a> {
     pub nav: &'a NavMesh,
@@ -71,24 +71,27 @@ impl Toll<'_> {
         integral(|point| self.at(area, point.truncate()), from.extend(0.0), to.extend(0.0), SAMPLE_M)
     }
 
-    fn held_up(&self, time_s: f64, ends: [DVec3; 2]) -> f64 {
+    fn held_up(&self, time_s: f64, ends: impl FnOnce() -> [Hazard; 2]) -> f64 {
         if time_s == 0.0 {
             return 0.0;
         }
-        let [from, to] = ends.map(|feet| self.exposure.at(feet).running_per_s);
+        let [from, to] = ends().map(|hazard| hazard.running_per_s);
         time_s * RUN_MPS * (1.0 + self.seconds_a_hit * HELD_UP_FACTOR * from.midpoint(to))
     }
 
     /// For passing a gateway from a point on it.
     pub fn through(&self, gateway: &Gateway, point: DVec2) -> f64 {
+        if gateway.is_seam() && gateway.time_s == 0.0 {
+            return 0.0;
+        }
         let ends = [self.nav.place(gateway.from, point), self.nav.place(gateway.to, gateway.arrival(point))];
         let walked_m = if gateway.action.is_level() { gateway.length_m(point) - gateway.cost_m } else { 0.0 };
-        walked_m + self.held_up(gateway.time_s, ends.map(|place| place.feet))
+        walked_m + self.held_up(gateway.time_s, || ends.map(|place| self.exposure.on(place.area, place.feet)))
     }
 
     /// For a whole route, in the postures that it carries.
     pub fn of_route(&self, route: &Route) -> f64 {
-        self.of_route_sampled(route, SAMPLE_M)
+        self.of_route_sampled(route, 2.0 * SAMPLE_M)
     }
 
     pub fn of_route_sampled(&self, route: &Route, sample_m: f64) -> f64 {
@@ -96,7 +99,10 @@ impl Toll<'_> {
             let posture = if leg.crouches { Self::crouching } else { Self::running };
             let toll = |feet| posture(self, self.exposure.at(feet));
             let walking = if leg.is_walked { integral(toll, leg.from, leg.to, sample_m) } else { 0.0 };
-            walking + self.held_up(leg.held_up_s, [if leg.is_walked { leg.to } else { leg.from }, leg.to])
+            walking
+                + self.held_up(leg.held_up_s, || {
+                    [if leg.is_walked { leg.to } else { leg.from }, leg.to].map(|feet| self.exposure.at(feet))
+                })
         });
         costs.sum()
     }
