@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use quick_xml::escape::escape;
 
 use crate::Stage;
 use crate::error::printable;
-use crate::geometry::{Bounds, Mask, Polygon};
+use crate::geometry::{Bounds, Brush, Mask, Polygon};
 use crate::nav::{Action, AreaId, Opening};
 
 const LEGEND: [(&str, &str); 13] = [
@@ -35,6 +35,17 @@ pub fn points(outline: &[DVec2]) -> String {
     outline.iter().map(|point| format!("{:.2},{:.2}", point.x, -point.y)).collect::<Vec<_>>().join(" ")
 }
 
+/// Whether a brush is a broad step in the ground, and so is better drawn as an edge than as a wall.
+fn is_terrace(stage: &Stage, brush: &Brush, outline: &Polygon) -> bool {
+    let is_ground = |point: DVec2| {
+        let (above, down) = (point.extend(brush.bounds.max.z), brush.bounds.size() * DVec3::NEG_Z);
+        let top = brush.clip_line(above, down).and_then(|(enter, _)| stage.snap(above + down * enter));
+        top.is_some_and(|top| stage.nav.is_ground(top.area))
+    };
+    outline.thickness_m() > 2.0
+        && outline.vertices().iter().any(|vertex| is_ground(vertex.lerp(outline.centroid(), 0.3)))
+}
+
 /// What stands in a body's way somewhere on the ground.
 fn walls(stage: &Stage, fill: &str, svg: &mut String) {
     for brush in stage.level.space.brushes().iter().filter(|brush| brush.mask.meets(Mask::BULLET)) {
@@ -43,7 +54,7 @@ fn walls(stage: &Stage, fill: &str, svg: &mut String) {
             stage.nav.area(id).corners().any(|corner| {
                 min.z < corner.z + 1.0
                     && corner.z + 0.6 < max.z
-                    && brush.bounds.padded(glam::DVec3::new(0.45, 0.45, 1.0)).touches(&Bounds::around([corner]))
+                    && brush.bounds.padded(DVec3::new(0.45, 0.45, 1.0)).touches(&Bounds::around([corner]))
             })
         };
         if stage
@@ -52,7 +63,9 @@ fn walls(stage: &Stage, fill: &str, svg: &mut String) {
             .any(is_in_the_way)
         {
             let outline = Polygon::hull(brush.vertices().iter().map(|vertex| vertex.truncate()).collect());
-            let _ = writeln!(svg, r#"<polygon points="{}" fill="{fill}"/>"#, points(outline.vertices()));
+            let paint =
+                if is_terrace(stage, brush, &outline) { r#"fill="none" stroke-width="0.12" stroke"# } else { "fill" };
+            let _ = writeln!(svg, r#"<polygon points="{}" {paint}="{fill}"/>"#, points(outline.vertices()));
         }
     }
 }
@@ -63,7 +76,7 @@ fn extent(stage: &Stage) -> Bounds {
         .ground()
         .map(|id| stage.nav.area(id).bounds())
         .fold(Bounds::EMPTY, Bounds::union)
-        .padded(glam::DVec3::splat(2.0))
+        .padded(DVec3::splat(2.0))
 }
 
 /// The opening of a picture of the whole ground, where its legend starts, and the size of a letter.
@@ -85,7 +98,9 @@ pub(super) fn legend<'a>(
     DVec2 { mut x, y }: DVec2,
     letter_m: f64,
 ) -> String {
-    let mut svg = String::new();
+    let [left, top, width, height] = [x - letter_m, y - 1.5 * letter_m, 70.0 * letter_m, 3.0 * letter_m];
+    let mut svg =
+        format!("<rect x=\"{left:.2}\" y=\"{top:.2}\" width=\"{width:.2}\" height=\"{height:.2}\" fill=\"white\"/>\n");
     for (name, fill) in keys {
         let _ = writeln!(
             svg,

@@ -4,6 +4,7 @@ mod maps;
 mod matches;
 mod planning;
 mod refusals;
+mod studies;
 mod trials;
 
 use std::process::{Command, Output};

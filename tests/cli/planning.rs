@@ -32,3 +32,33 @@ fn each_query_gets_a_line_and_one_without_a_route_makes_the_exit_status_1() {
     assert_eq!((output.status.code(), lines.len(), &lines[1]["found"]), (Some(1), 2, &Value::Bool(false)));
     assert!((number(&lines[0]["length_m"]) - 8.0).abs() < 1e-6);
 }
+
+#[test]
+fn a_longer_budget_buys_a_safer_route() {
+    let folder = Folder::new();
+    let plan = |flags: &str| folder.json(&format!("plan harbour --from quay --to chapel --enemy square {flags}"));
+    let shortest_m = number(&plan("--planner shortest")["length_m"]);
+    let forecasts = [1.0, 1.1, 3.0].map(|ratio| {
+        let plan = plan(&format!("--max-length-ratio {ratio}"));
+        assert!(number(&plan["length_m"]) <= ratio * shortest_m + 1e-5);
+        number(&plan["forecast"])
+    });
+    assert!(
+        forecasts[0] >= forecasts[1] && forecasts[1] >= forecasts[2] && forecasts[2] < forecasts[0] / 2.0,
+        "{forecasts:?}"
+    );
+    assert!(plan("--frontier")["frontier"].as_array().unwrap().len() > 1);
+}
+
+#[test]
+fn smoke_takes_ground_off_an_exposure_map() {
+    let folder = Folder::new();
+    let exposed = |flags: &str| {
+        folder.json(&format!("map exposure harbour --enemy square --cell-m 1 --to seen.csv {flags}"));
+        let csv = String::from_utf8(folder.read("seen.csv")).unwrap();
+        (csv.lines().count() as f64, csv.lines().skip(1).filter(|line| !line.ends_with(",0.00000,0.00000")).count())
+    };
+    let ((cells, clear), (_, smoked)) = (exposed(""), exposed("--smoke square/5"));
+    assert!((cells / number(&folder.json("map check harbour")["walkable_m2"]) - 1.0).abs() < 0.03);
+    assert!(clear > 500 && smoked < 20, "{clear} and {smoked}");
+}

@@ -33,5 +33,31 @@ fn the_saved_files_hold_what_was_printed() {
     let printed = folder.json("trial --cases 3 --runs 2 --out saved/here");
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&folder.read("saved/here/results.json")).unwrap(), printed);
     let csv = String::from_utf8(folder.read("saved/here/rows.csv")).unwrap();
-    assert_eq!(csv.lines().map(|line| line.split(',').count()).collect::<Vec<_>>(), [15; 10]);
+    assert_eq!(csv.lines().map(|line| line.split(',').count()).collect::<Vec<_>>(), [25; 10]);
+}
+
+#[test]
+fn the_forecast_holds_on_a_new_map_and_a_new_weapon_and_optimal_is_the_safest() {
+    let folder = Folder::new();
+    folder.json("map generate --size-m 50 --seed 4 --to town.map");
+    folder.write(
+        "arms.toml",
+        "[smg]\nmodes = ['burst']\nmagazine = 9\naimed_shots_per_s = 1.5\nmuzzle_speed_mps = 200\n",
+    );
+    let results = folder.json("trial town.map --cases 30 --runs 50 --enemies 2 --weapon smg --weapons arms.toml --planners grid,optimal-timed");
+    let errors = &results["calibration"];
+    assert!(
+        number(&errors["routes"]) >= 10.0 && number(&errors["forecast_error"]) < number(&errors["noise"]) + 0.03,
+        "{errors}"
+    );
+    let rows = results["rows"].as_array().unwrap();
+    let timed = rows
+        .iter()
+        .filter(|row| row["hits"] == 0)
+        .map(|row| (number(&row["forecast_time_s"]) / number(&row["mean_time_s"]) - 1.0).abs());
+    assert!(timed.clone().sum::<f64>() < 0.03 * timed.count() as f64);
+    assert!(
+        rows.chunks(2).all(|pair| number(&pair[1]["forecast_time_s"]) <= number(&pair[0]["forecast_time_s"]) + 0.1)
+    );
+    assert!(number(&results["comparisons"][0]["difference"]) < 0.0);
 }

@@ -5,6 +5,7 @@ mod chaos;
 mod files;
 mod objectives;
 mod recordings;
+mod runners;
 
 use super::{Scenario, ScenarioSource};
 use crate::sim::Simulation;
