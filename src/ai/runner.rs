@@ -128,6 +128,8 @@ impl Runner {
         } else if *planner == Planner::Optimal
             && let Some(reason) = self.belief.review(&self.briefing, mind)
         {
+            // Fine timing is of no use against enemies who move, and planning must now be quick.
+            self.briefing.settings.refinements = 0;
             self.traveller.replan(reason);
         }
     }

@@ -62,6 +62,9 @@ impl<'a> Way<'a> {
         let journey = start.and_then(|start| Journey::begin(*planner, risk, start, *goal));
         if journey.is_none() || *planner != Planner::Shortest {
             journal.record(mind, || {
+                let mut risk = *risk;
+                risk.settings.refinements = 0;
+                let risk = &risk;
                 let risk_of = |planner: Planner| {
                     Some((
                         format!("{planner} route's hit probability"),

@@ -100,9 +100,11 @@ fn snapshots(scenario: &Scenario, mut seed: u64) -> SnapshotTimings {
 
 #[derive(Serialize)]
 struct PlanningTimings {
-    /// With the enemies' viewsheds, and then again with those made.
+    /// With no refinements: with the enemies' viewsheds to make, and then with those made.
     optimal_ms: Timing,
     replan_ms: Timing,
+    /// With the viewsheds made, and the usual refinements.
+    refined_ms: Timing,
     /// On the shortest route, which is the most exposed and so the most work.
     forecast_ms_per_100_m: Timing,
 }
@@ -110,25 +112,26 @@ struct PlanningTimings {
 fn planning(stage: &Stage, enemies: usize, seed: u64) -> crate::Result<PlanningTimings> {
     const CASES: u64 = 300;
     let (ground, rifle) = (Sampler::new(&stage.nav, stage.nav.largest_piece()), Armoury::built_in().get("rifle", "")?);
-    let mut samples_ms = [const { Vec::new() }; 3];
+    let mut samples_ms = [const { Vec::new() }; 4];
     for case in 0..CASES {
         let Placement { start, goal, enemies } =
             Placement::draw(stage, &ground, enemies, &mut random::stream(seed, "case", [case, 0]))?;
         let threats: Vec<Threat> =
             enemies.iter().map(|enemy| Threat { feet: enemy.feet, weapon: rifle.clone() }).collect();
         let risk = Risk::new(stage, &threats, RiskSettings::default());
-        samples_ms[..2].iter_mut().for_each(|samples_ms| {
-            samples_ms.push(time_ms(|| _ = black_box(Planner::Optimal.plan(&risk, start, goal))))
-        });
+        for (samples_ms, refinements) in samples_ms.iter_mut().zip([0, 0, risk.settings.refinements]) {
+            let risk = Risk::new(stage, &threats, RiskSettings { refinements, ..risk.settings });
+            samples_ms.push(time_ms(|| _ = black_box(Planner::Optimal.plan(&risk, start, goal))));
+        }
         let per_100_m =
             |route: Route| time_ms(|| _ = black_box(risk.forecast(&route))) * 100.0 / route.length_m().max(1.0);
-        samples_ms[2].push(Planner::Shortest.plan(&risk, start, goal).map_or(0.0, per_100_m));
+        samples_ms[3].push(Planner::Shortest.plan(&risk, start, goal).map_or(0.0, per_100_m));
     }
-    let [optimal_ms, replan_ms, forecast_ms_per_100_m] = samples_ms.map(Timing::of);
-    Ok(PlanningTimings { optimal_ms, replan_ms, forecast_ms_per_100_m })
+    let [optimal_ms, replan_ms, refined_ms, forecast_ms_per_100_m] = samples_ms.map(Timing::of);
+    Ok(PlanningTimings { optimal_ms, replan_ms, refined_ms, forecast_ms_per_100_m })
 }
 
-fn text(rows: [(&str, &Timing); 3]) -> String {
+fn text<const ROWS: usize>(rows: [(&str, &Timing); ROWS]) -> String {
     let rows = rows.map(|(work, Timing { mean, p50, p99 })| {
         [work.to_owned(), format!("{mean:.4}"), format!("{p50:.4}"), format!("{p99:.4}")]
     });
@@ -149,8 +152,9 @@ pub fn run(benchmark: Benchmark, output: &mut Output) -> Result<Answer, Failure>
         Benchmark::Planning { map, enemies, seed, scale } => {
             let timings = planning(&*scale.load(&map)?, enemies.into(), seed)?;
             let rows = [
-                ("optimal route", &timings.optimal_ms),
+                ("optimal route, unrefined", &timings.optimal_ms),
                 ("again, for the same enemies", &timings.replan_ms),
+                ("again, refined", &timings.refined_ms),
                 ("forecast, per 100 m", &timings.forecast_ms_per_100_m),
             ];
             output.show(&timings, || text(rows))?;

@@ -120,10 +120,18 @@ pub struct RiskFlags {
     /// The spacing of the grid planner's points
     #[arg(long, value_name = "METRES", default_value_t = 1.0, allow_negative_numbers = true, value_parser = between(RiskSettings::LEAST_GRID_M, 1000.0))]
     grid_m: f64,
+    /// How many changes the optimal planner tries on a route that is still dangerous; 0 is quickest
+    #[arg(long, value_name = "N", default_value_t = RiskSettings::default().refinements, value_parser = clap::value_parser!(u32).range(..=i64::from(RiskSettings::MOST_REFINEMENTS)))]
+    refinements: u32,
 }
 
 impl RiskFlags {
     pub fn settings(&self) -> RiskSettings {
-        RiskSettings { risk_vs_time: self.risk, checkpoint_m: self.checkpoint_m, grid_m: self.grid_m }
+        RiskSettings {
+            risk_vs_time: self.risk,
+            checkpoint_m: self.checkpoint_m,
+            grid_m: self.grid_m,
+            refinements: self.refinements,
+        }
     }
 }

@@ -60,6 +60,7 @@ struct Way {
     risk: f64,
     points: Vec<DVec3>,
     postures: Vec<Posture>,
+    pauses_s: Vec<f64>,
     length_m: f64,
     time_s: f64,
     forecast: f64,
@@ -73,6 +74,7 @@ impl Way {
             risk: planned_risk,
             points: route.points().collect(),
             postures: route.postures().collect(),
+            pauses_s: route.pauses_s().collect(),
             length_m: route.length_m(),
             time_s: route.nominal_time_s(),
             forecast: forecast.hit_probability,
@@ -172,11 +174,12 @@ impl Plan {
         let Self::Found { way, crossings, frontier, .. } = self else { return self.headline() };
         let mut text = self.headline();
         text.extend(crossings.iter().map(|Crossing { action, at }| format!("\n  {action} at {}", point_text(*at))));
-        let points = way.points.iter().zip(&way.postures).map(|(point, &posture)| {
+        let points = way.points.iter().zip(&way.postures).zip(&way.pauses_s).map(|((point, &posture), &pause_s)| {
             let [x, y, z] = point.to_array().map(|part| format!("{part:.2}"));
-            [x, y, z, if posture == Posture::Stand { "" } else { "crouched" }.to_owned()]
+            let wait = if pause_s > 0.0 { format!("wait {pause_s} s") } else { String::new() };
+            [x, y, z, if posture == Posture::Stand { "" } else { "crouched" }.to_owned(), wait]
         });
-        text += &format!("\n\n{}", table(["x", "y", "z", ""], 0, points));
+        text += &format!("\n\n{}", table(["x", "y", "z", "", ""], 0, points));
         let tradeoffs = frontier.iter().map(|it| {
             [
                 format!("{:.1}", it.forecast_time_s),
@@ -186,7 +189,10 @@ impl Plan {
             ]
         });
         if !frontier.is_empty() {
-            text += &format!("\nThe frontier:\n{}", table(["time s", "forecast", "length m", "--risk"], 0, tradeoffs));
+            text += &format!(
+                "\nThe frontier, with no refinements:\n{}",
+                table(["time s", "forecast", "length m", "--risk"], 0, tradeoffs)
+            );
         }
         text
     }

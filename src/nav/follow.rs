@@ -8,13 +8,13 @@ use super::route::Waypoint;
 use super::{Action, Route};
 use crate::soldier::body::STEP_M;
 use crate::soldier::locomotion::{BRAKE_MPS2, Footing, Motion, Stride};
-use crate::soldier::{TICKS_PER_S, seconds};
+use crate::soldier::{TICKS_PER_S, seconds, ticks};
 
 /// A body steers for the point of its line that lies this far ahead.
-const LOOK_AHEAD_M: f64 = 0.15;
+pub(super) const LOOK_AHEAD_M: f64 = 0.15;
 /// A body starts to crouch this far before a low place, and takes a door to be in its way from here.
 const APPROACH_M: f64 = 2.0;
-const NEAR_M: f64 = 0.01;
+pub(super) const NEAR_M: f64 = 0.01;
 const ASTRAY_M: f64 = 1.0;
 /// Held up this long, a body tries to climb what is in its way.
 const CLIMB_AFTER_TICKS: u32 = 8;
@@ -37,6 +37,7 @@ pub struct Follower {
     ticks_held_up: u32,
     /// At a gateway: it has been off the floor, or has boarded the lift.
     is_under_way: bool,
+    ticks_paused: u64,
 }
 
 /// For a mover's number, how far it is along its travel: a door from open to closed, a lift from bottom to top.
@@ -68,6 +69,14 @@ impl Follower {
         let here = motion.feet.truncate();
         loop {
             let [from, to, later @ ..] = &route.waypoints[self.passed..] else { return Progress::Arrived };
+            if self.ticks_paused < ticks(from.pause_s) {
+                self.ticks_paused += 1;
+                return Progress::Going(Stride {
+                    crouches: from.passage.is_low,
+                    minds_edges: true,
+                    ..Stride::default()
+                });
+            }
             let (direction, length_m) = (to.feet - from.feet).truncate().normalize_and_length();
             let along_m = (here - from.feet.truncate()).dot(direction);
             let is_passed = if to.action == Action::Walk {
@@ -149,13 +158,13 @@ impl Follower {
     }
 }
 
-/// The most speed from which the body can still slow for the next ledge or the end.
+/// The most speed from which the body can still slow for the next ledge, pause or end.
 pub(super) fn speed_to_slow_from(mut room_m: f64, to: &Waypoint, later: &[Waypoint], goes_on: bool) -> f64 {
     const FAR_M: f64 = 2.0;
     let limit = |room_m: f64| (LEDGE_MPS * LEDGE_MPS + 1.4 * BRAKE_MPS2 * (room_m - 2.0 * NEAR_M).max(0.0)).sqrt();
     let mut last = to;
     for next in later {
-        if next.action != Action::Walk || room_m > FAR_M {
+        if next.action != Action::Walk || last.pause_s > 0.0 || room_m > FAR_M {
             return limit(room_m);
         }
         room_m += (next.feet - last.feet).truncate().length();

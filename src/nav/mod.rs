@@ -3,6 +3,7 @@
 mod area;
 mod build;
 mod crossing;
+pub mod doors;
 mod follow;
 mod known;
 mod mesh;
@@ -21,7 +22,7 @@ pub use build::{exits, gateways_between};
 pub use follow::{Follower, Progress};
 pub use mesh::{NavMesh, Shortcut};
 pub use openings::Opening;
-pub use pacing::{ARRIVED_M, Moment};
+pub use pacing::{ARRIVED_M, Moment, Pacing, on_the_way};
 pub use route::Route;
 pub use sampler::Sampler;
 pub use survey::{Indoors, Survey};

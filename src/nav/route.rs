@@ -23,6 +23,8 @@ pub(super) struct Waypoint {
     pub lift: Option<u32>,
     /// The time at gateways on the way to it.
     pub time_s: f64,
+    /// How long to stand still there.
+    pub pause_s: f64,
 }
 
 /// A way from one place to another that a body can follow.
@@ -36,7 +38,7 @@ pub struct Route {
 pub struct Leg {
     pub from: DVec3,
     pub to: DVec3,
-    pub is_walked: bool,
+    pub action: Action,
     pub crouches: bool,
     /// The time that it takes other than in walking.
     pub held_up_s: f64,
@@ -53,7 +55,7 @@ impl Gateway {
 
 impl Waypoint {
     fn walked_to(feet: DVec3, passage: Passage) -> Self {
-        Self { feet, action: Action::Walk, outward: DVec2::ZERO, passage, lift: None, time_s: 0.0 }
+        Self { feet, action: Action::Walk, outward: DVec2::ZERO, passage, lift: None, time_s: 0.0, pause_s: 0.0 }
     }
 }
 
@@ -103,7 +105,7 @@ impl Route {
         let passage = Passage { is_low: before.is_low || after.is_low, door: after.door.or(before.door) };
         let (action, &Gateway { outward, lift, time_s, .. }) =
             (if gateway.action.is_level() { Action::Walk } else { gateway.action }, gateway);
-        self.push(place, Waypoint { feet: place.feet, action, outward, passage, lift, time_s });
+        self.push(place, Waypoint { feet: place.feet, action, outward, passage, lift, time_s, pause_s: 0.0 });
     }
 
     fn push(&mut self, place: Place, next: Waypoint) {
@@ -111,10 +113,13 @@ impl Route {
         self.end = place;
         let is_walked = next.action == Action::Walk;
         match &mut self.waypoints[..] {
-            [.., last] if is_walked && last.feet.distance(next.feet) < SAME_M => last.time_s += next.time_s,
+            [.., last] if is_walked && last.feet.distance(next.feet) < SAME_M => {
+                (last.time_s, last.pause_s) = (last.time_s + next.time_s, last.pause_s + next.pause_s)
+            }
             [.., before, last]
                 if is_walked
                     && last.action == Action::Walk
+                    && last.pause_s == 0.0
                     && last.passage == next.passage
                     && (last.feet - before.feet).normalize().distance((next.feet - last.feet).normalize()) < 1e-6 =>
             {
@@ -143,7 +148,7 @@ impl Route {
             let count = if is_walked { (length_m / PIECE_M).ceil().max(1.0) } else { 1.0 };
             for done in (1..=count as u32).map(f64::from) {
                 let end = if done < count {
-                    Waypoint { feet: from.lerp(to, done / count), time_s: 0.0, ..pair[1] }
+                    Waypoint { feet: from.lerp(to, done / count), time_s: 0.0, pause_s: 0.0, ..pair[1] }
                 } else {
                     pair[1]
                 };
@@ -161,13 +166,23 @@ impl Route {
         route
     }
 
+    /// Stands still where the route ends so far.
+    pub(crate) fn pause(&mut self, pause_s: f64) {
+        self.waypoints.last_mut().into_iter().for_each(|last| last.pause_s += pause_s);
+    }
+
+    /// For each point, how long to stand still there.
+    pub fn pauses_s(&self) -> impl ExactSizeIterator<Item = f64> + '_ {
+        self.waypoints.iter().map(|waypoint| waypoint.pause_s)
+    }
+
     pub(crate) fn legs(&self) -> impl Iterator<Item = Leg> + '_ {
         self.waypoints.windows(2).map(|pair| Leg {
             from: pair[0].feet,
             to: pair[1].feet,
-            is_walked: pair[1].action == Action::Walk,
+            action: pair[1].action,
             crouches: pair[1].passage.is_low,
-            held_up_s: pair[1].time_s,
+            held_up_s: pair[1].time_s + pair[1].pause_s,
         })
     }
 
@@ -234,7 +249,11 @@ impl Route {
                 0.0
             }
         };
-        self.waypoints.windows(2).map(walk_s).chain(self.waypoints.iter().map(|waypoint| waypoint.time_s)).sum()
+        self.waypoints
+            .windows(2)
+            .map(walk_s)
+            .chain(self.waypoints.iter().map(|waypoint| waypoint.time_s + waypoint.pause_s))
+            .sum()
     }
 }
 

@@ -63,13 +63,18 @@ impl Rates {
         {
             let body = Silhouette::new(&Stance::of(posture), DVec3::ZERO, 0.0);
             for step in 0..=RANGES {
-                let range_m = (SIGHT_RANGE_M * (step as f64 / RANGES as f64).powi(2)).max(1.0);
+                let apart_m = SIGHT_RANGE_M * (step as f64 / RANGES as f64).powi(2);
+                // Nobody runs past an enemy unhindered at arm's length.
+                let (range_m, hindrance) = (apart_m.max(1.0), (4.0 - apart_m).max(1.0));
                 let target = Target { slabs: body.slabs(), is_open: [[true; 3]; 4], range_m, steepness: 0.0 };
                 let chance = |turn: f64| {
                     let tracking_rad = TRACKING_LAG_S * speed_mps * (turn * FRAC_PI_2).sin() / range_m;
-                    volley_chance(weapon, &target, DVec2::Y * body.chest().z, weapon.spread_rad() + tracking_rad)
+                    let chance =
+                        volley_chance(weapon, &target, DVec2::Y * body.chest().z, weapon.spread_rad() + tracking_rad);
+                    // Counted so, hits add up to the chance of not getting through.
+                    -(1.0 - chance.min(0.95)).ln()
                 };
-                let in_the_open = (chance(0.25) + chance(0.75)) / 2.0 / (pull_s + reloading_s);
+                let in_the_open = hindrance * (chance(0.25) + chance(0.75)) / 2.0 / (pull_s + reloading_s);
                 for share in 1..=20 {
                     let (visible_share, height_m) = (share as f64 / 20.0, posture.height_m());
                     let glimpse =

@@ -34,16 +34,19 @@ pub struct RiskSettings {
     pub checkpoint_m: f64,
     /// The spacing of the Grid planner's points; at least 0.1.
     pub grid_m: f64,
+    /// How many changes the `optimal` planner tries on a route that is still dangerous. Each costs a forecast.
+    pub refinements: u32,
 }
 
 impl Default for RiskSettings {
     fn default() -> Self {
-        Self { risk_vs_time: 10.0, checkpoint_m: 1.0, grid_m: 1.0 }
+        Self { risk_vs_time: 10.0, checkpoint_m: 1.0, grid_m: 1.0, refinements: 400 }
     }
 }
 
 impl RiskSettings {
     pub(crate) const LEAST_CHECKPOINT_M: f64 = 0.01;
+    pub(crate) const MOST_REFINEMENTS: u32 = 10_000;
     pub(crate) const LEAST_GRID_M: f64 = 0.1;
 }
 
@@ -92,6 +95,7 @@ impl<'a> Risk<'a> {
             risk_vs_time: settings.risk_vs_time.max(0.0),
             checkpoint_m: settings.checkpoint_m.max(RiskSettings::LEAST_CHECKPOINT_M),
             grid_m: settings.grid_m.max(RiskSettings::LEAST_GRID_M),
+            ..settings
         };
         static PLAIN: Situation = Situation { roamers: Vec::new(), smoke: Vec::new(), open_doors: Vec::new() };
         Self { stage, threats, settings, situation: &PLAIN }
@@ -110,7 +114,14 @@ impl<'a> Risk<'a> {
 
     pub(super) fn screens(&self) -> Screens<'a> {
         let Situation { smoke, open_doors, .. } = self.situation;
-        Screens { level: &self.stage.level, visibility: self.stage.visibility(), smoke, open_doors }
+        Screens {
+            level: &self.stage.level,
+            visibility: self.stage.visibility(),
+            smoke,
+            open_doors,
+            passing: None,
+            time_s: 0.0,
+        }
     }
 
     /// The chance that a moving body is hit at one checkpoint.

@@ -29,7 +29,7 @@ pub struct Situation {
     pub roamers: Vec<Roamer>,
     /// Smoke, which is taken to stay.
     pub smoke: Vec<Cloud>,
-    /// The doors within 2.5 m of these points are open. Others are shut unless the runner or the enemy is at them.
+    /// The doors at these points are open. Others are shut unless the runner or the enemy is at them.
     pub open_doors: Vec<DVec3>,
 }
 
@@ -43,7 +43,15 @@ impl Roamer {
     pub fn patrolling(stage: &Stage, stops: &[Place], weapon: Arc<Weapon>) -> Option<Self> {
         let mut round = vec![stops.first()?.feet];
         for (&from, &to) in stops.iter().zip(stops.iter().cycle().skip(1)) {
-            round.extend(stage.nav.shortest_route(from, to)?.moments().iter().map(|moment| moment.feet));
+            round.extend(
+                stage
+                    .nav
+                    .shortest_route(from, to)?
+                    .paced(&stage.level, Default::default())
+                    .moments
+                    .iter()
+                    .map(|moment| moment.feet),
+            );
         }
         let places = (0..PLACES).map(|index| round[(2 * index + 1) * round.len() / (2 * PLACES)]);
         Some(Self::evenly(places.collect(), weapon))

@@ -15,7 +15,7 @@ use crate::{Error, Result, Stage};
 
 const MOST_TEAMS: usize = 16;
 const MOST_BODIES: u32 = 256;
-const KEYS: [&str; 23] = [
+const KEYS: [&str; 24] = [
     "count",
     "brain",
     "spawn",
@@ -27,6 +27,7 @@ const KEYS: [&str; 23] = [
     "risk",
     "checkpoint_m",
     "grid_m",
+    "refinements",
     "returns_fire",
     "path",
     "crouch_to",
@@ -139,7 +140,7 @@ pub fn read_all(teams: &Node, stage: &Stage, armoury: &Armoury) -> Result<Vec<Me
 /// A key that does nothing would make a sweep over it look like a finding.
 fn check_used(table: &Node, takers: &[Member]) -> Result<()> {
     let has = |brains: &[BrainKind]| takers.iter().any(|member| brains.contains(&member.brain));
-    let of_runners = ["planner", "risk", "checkpoint_m", "grid_m", "returns_fire", "path", "crouch_to"]
+    let of_runners = ["planner", "risk", "checkpoint_m", "grid_m", "refinements", "returns_fire", "path", "crouch_to"]
         .into_iter()
         .find_map(|key| table.get(key));
     match (
@@ -282,6 +283,11 @@ impl Keys<'_> {
                     usual.checkpoint_m,
                 )?,
                 grid_m: self.number("grid_m", RiskSettings::LEAST_GRID_M..=1000.0, usual.grid_m)?,
+                refinements: self.giver("refinements").whole_or(
+                    "refinements",
+                    0..=RiskSettings::MOST_REFINEMENTS,
+                    usual.refinements,
+                )?,
             },
         })
     }

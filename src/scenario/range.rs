@@ -75,14 +75,14 @@ pub fn range(stage: &Stage, enemies: usize, weapon: &Arc<Weapon>, settings: Risk
 
     let point = |place: Place| format!("{:?}", place.feet.to_array());
     let (weapon, facing_deg) = (toml::Value::from(&*weapon.name), yaw_rad.to_degrees().rem_euclid(360.0));
-    let RiskSettings { risk_vs_time, checkpoint_m, grid_m } = settings;
+    let RiskSettings { risk_vs_time, checkpoint_m, grid_m, refinements } = settings;
     let [home, start, goal] = [home, start, goal].map(point);
     let mut text = format!(
         "name = 'range'\nlimits.time_s = 1e6\n\
          [teams.blue]\nrespawn_s = 3\nfacing_deg = {facing_deg}\n\
          [[teams.blue.members]]\nname = 'you'\nbrain = 'idle'\nspawn = {home}\nweapons = [{weapon}{spares}]\nendless_ammo = true\nbandages = 5\n\
          [[teams.blue.members]]\nname = 'bot'\nbrain = 'runner'\nweapons = []\nspawn = {start}\nroute = [{goal}, {start}]\n\
-         risk = {risk_vs_time}\ncheckpoint_m = {checkpoint_m}\ngrid_m = {grid_m}\n",
+         risk = {risk_vs_time}\ncheckpoint_m = {checkpoint_m}\ngrid_m = {grid_m}\nrefinements = {refinements}\n",
         spares = SPARE_WEAPONS
             .iter()
             .filter(|&&name| Some(name) != weapon.as_str())

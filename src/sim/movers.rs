@@ -9,12 +9,9 @@ use crate::geometry::{Brush, Mask, Space};
 use crate::map::{Level, Mover, MoverKind};
 use crate::soldier::body::STEP_M;
 use crate::soldier::locomotion::Footing;
+use crate::soldier::triggers::{MOVER_LINGER_S, MOVER_REACH};
 use crate::soldier::{TICK_S, ticks};
 
-/// How near a body must be to open a door or call a lift.
-const REACH: DVec3 = DVec3::new(1.7, 1.7, STEP_M);
-/// How long a mover waits, with nobody about, before it goes back.
-const LINGER_S: f64 = 1.5;
 /// How long a rider stands still before a lift leaves: after getting on, and after a ride.
 const BOARDING_S: f64 = 0.3;
 const ALIGHTING_S: f64 = 3.0;
@@ -100,7 +97,7 @@ impl MoverState {
         self.lonely_ticks = if is_called || has_rider || self.shift != self.goal { 0 } else { self.lonely_ticks + 1 };
         if is_called {
             (self.goal, self.still_ticks) = (1.0 - mover.resting_shift(), 0);
-        } else if self.lonely_ticks >= ticks(LINGER_S) {
+        } else if self.lonely_ticks >= ticks(MOVER_LINGER_S) {
             (self.goal, self.still_ticks) = (mover.resting_shift(), 0);
         } else if has_rider && self.shift == self.goal {
             self.still_ticks =
@@ -155,7 +152,7 @@ fn advance(mover: &Mover, state: &mut MoverState, near: &[Entity], bodies: &mut 
 fn meetings(level: &Level, roster: &Roster, bodies: &Query<&mut Body>) -> Vec<(u32, usize)> {
     let mut meetings = Vec::new();
     for (index, body) in bodies.iter_many(&roster.0).enumerate() {
-        let reach = body.stance.hull().at(body.motion.feet).padded(REACH);
+        let reach = body.stance.hull().at(body.motion.feet).padded(MOVER_REACH);
         level.space.visit_moving(&reach, |brush| {
             let is_near = |mover: &Mover| mover.bounds.swept(mover.travel).touches(&reach);
             meetings.extend(

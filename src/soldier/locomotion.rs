@@ -7,7 +7,7 @@ use super::body::{BOX, CLIMB_M, ELBOW_ROOM_M, LEAST_FLOOR_NORMAL_Z, STEP_M};
 use super::{GRAVITY_MPS2, TICK_S};
 use crate::geometry::{Bounds, Mask, Nearby, SKIN_M, Space, Upright};
 
-pub const SPEED_UP_MPS2: f64 = 25.0;
+const SPEED_UP_MPS2: f64 = 25.0;
 pub const BRAKE_MPS2: f64 = 30.0;
 const AIR_CONTROL_MPS2: f64 = 8.0;
 /// Lifts the feet half a metre.
@@ -75,6 +75,12 @@ fn round_others(feet: DVec2, way: DVec2, others: &[DVec2]) -> DVec2 {
 /// Bodies that already overlap, as after a fall, may still move apart.
 fn closes_in(from: DVec2, to: DVec2, other: DVec2) -> bool {
     to.distance(other) < ELBOW_ROOM_M.min(from.distance(other)) - 1e-9
+}
+
+/// The speed a tick after turning from one heading to another.
+pub fn speed_after_turn(speed_mps: f64, [from, to]: [DVec2; 2], wish_mps: f64) -> f64 {
+    let kept_mps = speed_mps * (from + to).length() / 2.0;
+    wish_mps.clamp(kept_mps - BRAKE_MPS2 * TICK_S, kept_mps + SPEED_UP_MPS2 * TICK_S)
 }
 
 fn is_floor(normal: DVec3) -> bool {
@@ -190,8 +196,7 @@ impl Motion {
         let is_brushing = self.drive_mps.length() > speed_mps && speed_mps > 0.3 * self.drive_mps.length();
         let (heading, speed_mps) =
             if is_brushing { self.drive_mps.normalize_and_length() } else { (heading, speed_mps) };
-        let kept_mps = speed_mps * (heading + wished).length() / 2.0;
-        wished * wish_mps.length().clamp(kept_mps - BRAKE_MPS2 * TICK_S, kept_mps + SPEED_UP_MPS2 * TICK_S)
+        wished * speed_after_turn(speed_mps, [heading, wished], wish_mps.length())
     }
 
     fn walk(&mut self, stride: Stride, nearby: &Nearby, space: &Space, others: &[DVec2]) {

@@ -6,6 +6,11 @@ use super::locomotion::Motion;
 use crate::geometry::{Mask, SKIN_M, Upright};
 use crate::map::{Level, Substance};
 
+/// How near a body must be to open a door or call a lift.
+pub const MOVER_REACH: glam::DVec3 = glam::DVec3::new(1.7, 1.7, super::body::STEP_M);
+/// How long a mover waits, with nobody about, before it goes back.
+pub const MOVER_LINGER_S: f64 = 1.5;
+
 /// Where the feet may be from a destination's origin. The games put it 0.75 m above them, but not every mapper does.
 const FEET_FROM_ORIGIN_M: [f64; 6] = [-0.75, -0.5, -0.25, 0.0, 0.3, 0.6];
 

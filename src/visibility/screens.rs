@@ -5,13 +5,15 @@ use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::Visibility;
-use crate::geometry::{Mask, Space};
+use crate::geometry::{Bounds, Mask, Space};
 use crate::map::{Level, MoverKind};
+use crate::nav::doors::{Doors, calls};
+use crate::soldier::body::EYE_M;
 
 /// Nothing is seen through more smoke than this.
 const OPAQUE_M: f64 = 1.5;
-/// A door is taken to be open while somebody is this near: it opens as they come, and lingers behind them.
-const HELD_OPEN_M: f64 = 2.5;
+/// A point stands for the doors that are this near it.
+const BESIDE_DOOR_M: f64 = 0.5;
 
 /// A ball of smoke.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -44,16 +46,27 @@ pub struct Screens<'a> {
     pub smoke: &'a [Cloud],
     /// The doors at these points are open, whoever is about.
     pub open_doors: &'a [DVec3],
+    /// The doors that a runner opens, and the time. Without them, a door is open while either end of a line is at it.
+    pub passing: Option<&'a Doors>,
+    pub time_s: f64,
 }
 
 impl Screens<'_> {
+    /// Whether a line that meets a brush at rest misses it, since it is a door that has opened.
     fn is_open_door(&self, brush: usize, from: DVec3, to: DVec3) -> bool {
-        let mover = self.level.pieces[brush].mover.map(|id| &self.level.movers[id as usize]);
-        mover.is_some_and(|mover| mover.kind == MoverKind::Door) && {
-            let shut = self.visibility.at_rest.brush(brush).bounds;
-            let is_near = |point: &DVec3| point.clamp(shut.min, shut.max).distance(*point) < HELD_OPEN_M;
-            [from, to].iter().chain(self.open_doors).any(is_near)
-        }
+        let Some(door) = self.level.pieces[brush].mover else { return false };
+        let (mover, is_at) = (&self.level.movers[door as usize], |point: DVec3, up_m: f64| {
+            calls(self.level, door, point - DVec3::Z * up_m)
+        });
+        let shut = mover.bounds.swept(mover.travel).padded(DVec3::splat(BESIDE_DOOR_M));
+        let is_aside = |doors: &Doors| {
+            let offset = mover.travel * doors.shift(self.level, door, self.time_s);
+            self.level.space.brush(brush).clip_line(from - offset, to - from).is_none()
+        };
+        mover.kind == MoverKind::Door
+            && (is_at(from, EYE_M)
+                || self.passing.map_or_else(|| is_at(to, 1.0), is_aside)
+                || self.open_doors.iter().any(|&point| shut.touches(&Bounds::around([point]))))
     }
 
     /// Whether this one brush is in the way.

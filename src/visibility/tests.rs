@@ -9,7 +9,14 @@ use crate::{MapSource, Stage, random};
 const HEIGHTS_M: [f32; 4] = [0.6, 1.0, 1.3, 1.65];
 
 fn screens(stage: &Stage) -> Screens<'_> {
-    Screens { level: &stage.level, visibility: stage.visibility(), smoke: &[], open_doors: &[] }
+    Screens {
+        level: &stage.level,
+        visibility: stage.visibility(),
+        smoke: &[],
+        open_doors: &[],
+        passing: None,
+        time_s: 0.0,
+    }
 }
 
 fn viewshed_sees(stage: &Stage, screens: &Screens, eye: DVec3, foot: DVec3) -> [bool; 4] {

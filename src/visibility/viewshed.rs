@@ -19,6 +19,7 @@ use crate::soldier::perception::SIGHT_RANGE_M;
 
 /// A column is at most 5.2 mrad wide, so the edge of a shadow is off by at most 13 cm at 50 m.
 const PER_SIDE: usize = 384;
+const THROWN_M: f32 = 20.0;
 const COLUMNS: usize = 4 * PER_SIDE;
 
 /// Each column's direction, and the inverse of that.
@@ -215,8 +216,9 @@ pub struct Viewshed {
 
 impl Viewshed {
     pub(super) fn new(eye: DVec3, Visibility { at_rest, headroom, .. }: &Visibility, level: &Level) -> Self {
-        // Every line that is asked about stays within this.
-        let reach = Block::new(&headroom.iter().copied().fold(Bounds::around([eye]), Bounds::union), eye);
+        // Every line that is asked about stays within this. Only a jump pad takes a body higher than any floor.
+        let mut reach = Block::new(&headroom.iter().copied().fold(Bounds::around([eye]), Bounds::union), eye);
+        reach.max.z += THROWN_M;
         let brushes = level.pieces.len();
         let block = |item: usize| {
             let bounds = if item < brushes { &at_rest.brush(item).bounds } else { &headroom[item - brushes] };

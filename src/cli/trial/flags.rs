@@ -57,7 +57,7 @@ pub struct Flags {
     /// Join the folders of a study's shards, and run nothing
     #[arg(long, value_name = "DIR", num_args = 1.., conflicts_with_all = [
         "map", "study", "cases", "runs", "enemies", "weapon", "planners", "routes", "export_cases", "seed", "shard", "restart",
-        "weapons", "risk", "checkpoint_m", "grid_m", "units_per_metre",
+        "weapons", "risk", "checkpoint_m", "grid_m", "refinements", "units_per_metre",
     ])]
     pub merge: Vec<PathBuf>,
     #[command(flatten)]
@@ -126,10 +126,19 @@ impl Flags {
 
     /// `own` names the users' own planners.
     pub fn design(&self, own: &[&str]) -> Result<Design> {
-        let RiskSettings { risk_vs_time: risk, checkpoint_m, grid_m } = self.risk.settings();
+        let RiskSettings { risk_vs_time: risk, checkpoint_m, grid_m, refinements } = self.risk.settings();
         let (weapon, enemies) =
             (self.weapons.armoury()?.get(&self.weapon, "--weapon")?.name.to_string(), self.enemies.into());
-        let usual = Condition { weapon, enemies, risk, checkpoint_m, grid_m, returns_fire: false, runs: self.runs };
+        let usual = Condition {
+            weapon,
+            enemies,
+            risk,
+            checkpoint_m,
+            grid_m,
+            refinements,
+            returns_fire: false,
+            runs: self.runs,
+        };
         let varied = [
             ("--weapon", usual.weapon != "rifle"),
             ("--enemies", enemies != 1),
@@ -154,7 +163,7 @@ impl Flags {
 
     /// With every default spelled out, so that it means the same to a later release.
     pub fn command(&self, program: &str, design: &Design) -> String {
-        let Condition { weapon, enemies, risk, checkpoint_m, grid_m, runs, .. } = &design.conditions[0];
+        let Condition { weapon, enemies, risk, checkpoint_m, grid_m, refinements, runs, .. } = &design.conditions[0];
         let built_in: Vec<&str> =
             design.planners.iter().map(String::as_str).filter(|name| Method::named(name).is_some()).collect();
         let order = if self.planners.is_empty() { built_in.join(",") } else { self.planners.join(",") };
@@ -166,7 +175,7 @@ impl Flags {
         };
         let map = self.map.display().to_string();
         let mut command = format!(
-            "{} trial {} {terms} --grid-m {grid_m} --cases {} --runs {runs} --seed {} --planners={}",
+            "{} trial {} {terms} --grid-m {grid_m} --refinements {refinements} --cases {} --runs {runs} --seed {} --planners={}",
             quoted(program),
             quoted(&if map.starts_with('-') { format!("./{map}") } else { map }),
             design.cases,

@@ -10,7 +10,8 @@ pub use shot::{Target, volley_chance};
 
 use super::Risk;
 use super::risk::any_of;
-use crate::nav::{Moment, Route};
+use crate::nav::Route;
+use crate::nav::doors::Doors;
 use crate::soldier::seconds;
 
 /// What is expected of a run along a route.
@@ -26,11 +27,12 @@ pub struct Forecast {
 impl Risk<'_> {
     /// What becomes of one who runs the route past enemies who stand, watch all round and never run dry.
     pub fn forecast(&self, route: &Route) -> Forecast {
-        let moments: Vec<Moment> = route.moments();
+        let level = &self.stage.level;
+        let pacing = route.paced(level, Doors::held_by(level, self.threats.iter().map(|threat| threat.feet)));
         let by_enemy = self.enemies().enumerate().map(|(index, (weapon, places))| {
-            let from = |feet| watch::hit_probability(self, index, self.stage.eye_at(feet), weapon, &moments);
+            let from = |feet| watch::hit_probability(self, index, self.stage.eye_at(feet), weapon, &pacing);
             places.iter().map(|&(feet, chance)| chance * from(feet)).sum()
         });
-        Forecast { hit_probability: any_of(by_enemy), time_s: seconds(moments.len() as u64 - 1) }
+        Forecast { hit_probability: any_of(by_enemy), time_s: seconds(pacing.moments.len() as u64 - 1) }
     }
 }

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec2, DVec3};
 
 use super::{Risk, Target, volley_chance};
-use crate::nav::Moment;
+use crate::nav::{Moment, Pacing};
 use crate::soldier::aim::{Aim, TRACKING_LAG_S, TURN_RAD_PER_S, angular_speed};
 use crate::soldier::perception::{
     FORGET_S, Glimpse, LOOK_EVERY_TICKS, LULL_S, REACTION_S, REACTION_SPREAD, SIGHT_RANGE_M,
@@ -20,7 +20,7 @@ const TEMPERAMENTS: u32 = 21;
 /// Their facings go round in steps of this many, which spreads the pairs evenly (a Fibonacci lattice).
 const FACING_STEP: u32 = 13;
 /// Below this chance of still being unhit, the rest of the run is not worked out.
-const HOPELESS: f64 = 0.002;
+const HOPELESS: f64 = 1e-4;
 
 /// A look at which some of the body is in view.
 struct Sighting {
@@ -49,6 +49,7 @@ fn silhouette(moment: &Moment, feet: DVec3) -> Silhouette {
 impl Watch<'_> {
     fn look(&mut self, tick: u64, suspect: &mut Option<usize>) -> Option<Sighting> {
         let moment = &self.moments[tick as usize];
+        self.screens.time_s = seconds(tick);
         let range_m = self.eye.distance(moment.feet + DVec3::Z * 0.7 * moment.height_m);
         let marks = silhouette(moment, moment.feet).marks(self.eye).into_iter();
         let mut seen =
@@ -72,6 +73,7 @@ impl Watch<'_> {
         let velocity_mps = self.moments[tick as usize].velocity_mps;
         let lead_ticks = late_ticks + ticks(ballistics::flight_s(self.weapon, self.eye.distance(point)));
         let Some(struck) = self.moments.get((tick + lead_ticks) as usize) else { return 0.0 };
+        self.screens.time_s = seconds(tick + lead_ticks);
         // The shooter expects the body to keep its velocity; it goes where its route does.
         let (way, range_m) = (point + velocity_mps * seconds(lead_ticks) - self.eye).normalize_and_length();
         let to_body = (struck.feet - self.eye).truncate();
@@ -143,8 +145,21 @@ impl Watch<'_> {
 }
 
 /// `enemy` counts from 0. Enemies look in turn, as they do when they join a match after the runner.
-pub fn hit_probability(risk: &Risk, enemy: usize, eye: DVec3, weapon: &Weapon, moments: &[Moment]) -> f64 {
-    let mut watch = Watch { screens: risk.screens(), eye, weapon, moments, sightings: Vec::new(), cover: None };
+pub fn hit_probability(
+    risk: &Risk,
+    enemy: usize,
+    eye: DVec3,
+    weapon: &Weapon,
+    Pacing { moments, doors }: &Pacing,
+) -> f64 {
+    let mut watch = Watch {
+        screens: Screens { passing: Some(doors), ..risk.screens() },
+        eye,
+        weapon,
+        moments,
+        sightings: Vec::new(),
+        cover: None,
+    };
     let first_tick = LOOK_EVERY_TICKS - 1 - enemy as u64 % LOOK_EVERY_TICKS;
     let mut suspect = None;
     for tick in (first_tick..moments.len() as u64).step_by(LOOK_EVERY_TICKS as usize) {

@@ -1,9 +1,10 @@
 //! The route that minimises `time / shortest time + risk × expected hits` over the whole map.
 //!
 //! A search over a coarse lattice finds which way to go. Its path is then pulled straight, and slid onto the edges of
-//! the shadows that it uses.
+//! the shadows that it uses. One that is dangerous even so is refined by the forecast itself.
 
 mod polish;
+mod refine;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,10 @@ pub use tradeoff::Tradeoff;
 use self::toll::Toll;
 use super::{Exposure, Risk};
 use crate::nav::{GatewayId, NavMesh, Place, Route};
+use crate::soldier::body::RUN_MPS;
+
+/// A route with less of a chance of being hit is left as the search found it.
+const REFINED_ABOVE: f64 = 0.05;
 
 /// A point of a path.
 #[derive(Debug, Clone, Copy)]
@@ -23,10 +28,18 @@ struct Stop {
     place: Place,
     /// The gateway that is taken here, if it is more than walked through. The next stop is where it comes out.
     crossing: Option<GatewayId>,
+    pause_s: f64,
+}
+
+impl Stop {
+    fn at(place: Place) -> Self {
+        Self { place, crossing: None, pause_s: 0.0 }
+    }
 }
 
 /// One journey, to be planned at any number of weights.
 struct Quest<'a> {
+    risk: Risk<'a>,
     nav: &'a NavMesh,
     exposure: Exposure<'a>,
     ends: [Place; 2],
@@ -36,49 +49,70 @@ struct Quest<'a> {
 impl<'a> Quest<'a> {
     fn new(risk: &Risk<'a>, start: Place, goal: Place) -> Option<Self> {
         let nav = &risk.stage.nav;
-        Some(Self { nav, shortest: nav.shortest_route(start, goal)?, exposure: risk.exposure(), ends: [start, goal] })
+        Some(Self {
+            risk: *risk,
+            nav,
+            shortest: nav.shortest_route(start, goal)?,
+            exposure: risk.exposure(),
+            ends: [start, goal],
+        })
     }
 
     fn toll(&self, risk_vs_time: f64) -> Toll<'_> {
         Toll { nav: self.nav, exposure: &self.exposure, seconds_a_hit: risk_vs_time * self.shortest.nominal_time_s() }
     }
 
-    fn route(&self, risk_vs_time: f64) -> Route {
-        let toll = self.toll(risk_vs_time);
-        let direct_m = toll.of_route(&self.shortest);
-        let is_free = self.shortest.crossings().next().is_none() && direct_m <= self.shortest.length_m() + 1e-6;
-        let found = (!is_free).then(|| search::cheapest(&toll, self.ends)).flatten();
-        let route = found.map(|stops| self.along(&polish::polished(&toll, stops)));
-        let route = route.map(|route| route.crouched_where(|feet| toll.is_for_crouching(feet)));
-        route.filter(|route| toll.of_route(route) < direct_m).unwrap_or_else(|| self.shortest.clone())
+    /// The cheapest path by the toll; `None` if the shortest route is free of it.
+    fn path(&self, toll: &Toll) -> Option<Vec<Stop>> {
+        let is_free = self.shortest.crossings().next().is_none()
+            && toll.of_route(&self.shortest) <= self.shortest.length_m() + 1e-6;
+        if is_free { None } else { Some(polish::polished(toll, search::cheapest(toll, self.ends)?)) }
     }
 
-    fn along(&self, stops: &[Stop]) -> Route {
+    fn route(&self, risk_vs_time: f64, refinements: u32) -> Route {
+        let toll = self.toll(risk_vs_time);
+        let Some(stops) = self.path(&toll) else { return self.shortest.clone() };
+        let route = self.along(&toll, &stops);
+        let cost_m = toll.of_route(&route);
+        let is_dangerous = || self.risk.forecast(&route).hit_probability > REFINED_ABOVE;
+        if refinements > 0 && cost_m > 1.1 * RUN_MPS * route.nominal_time_s() && is_dangerous() {
+            self.refined(&toll, stops, route, refinements)
+        } else if cost_m < toll.of_route(&self.shortest) {
+            route
+        } else {
+            self.shortest.clone()
+        }
+    }
+
+    fn along(&self, toll: &Toll, stops: &[Stop]) -> Route {
         /// A turn this near a gateway is made on it, where the route keeps clear of the corner.
         const AT_GATEWAY_M: f64 = 0.06;
-        let mut marks: Vec<(DVec2, Option<GatewayId>)> = Vec::new();
+        let mut marks: Vec<(DVec2, Option<GatewayId>, f64)> = Vec::new();
         for pair in stops.windows(2) {
+            let mark = |_, [_, to]: [DVec2; 2], exit| marks.push((to, exit, 0.0));
             match pair[0].crossing {
-                Some(id) => marks.push((pair[0].place.feet.truncate(), Some(id))),
-                None => {
-                    _ = polish::walk(self.nav, pair[0].place, pair[1].place, |_, [_, to], exit| marks.push((to, exit)))
-                }
+                Some(id) => marks.push((pair[0].place.feet.truncate(), Some(id), 0.0)),
+                None => _ = polish::walk(self.nav, pair[0].place, pair[1].place, mark),
             }
+            marks.last_mut().into_iter().for_each(|(.., pause_s)| *pause_s += pair[1].pause_s);
         }
         let mut route = Route::starting_at(self.ends[0]);
-        for (index, &(point, exit)) in marks.iter().enumerate() {
+        for (index, &(point, exit, pause_s)) in marks.iter().enumerate() {
             let mut beside = marks[index.saturating_sub(1)..].iter().take(3);
             match exit {
                 Some(id) => route.cross(self.nav, id, point),
-                None if beside.any(|(other, exit)| exit.is_some() && other.distance(point) < AT_GATEWAY_M) => {}
+                None if beside.any(|(other, exit, _)| exit.is_some() && other.distance(point) < AT_GATEWAY_M) => {}
                 None => route.walk_to(self.nav, point),
             }
+            route.pause(pause_s);
         }
         route.walk_to(self.nav, self.ends[1].feet.truncate());
-        route
+        route.crouched_where(|feet| toll.is_for_crouching(feet))
     }
 }
 
 pub fn route(risk: &Risk, start: Place, goal: Place) -> Option<Route> {
-    Some(Quest::new(risk, start, goal)?.route(risk.settings.risk_vs_time))
+    // Fine timing is of no use against an enemy who may be anywhere.
+    let refinements = if risk.enemies().count() > risk.threats.len() { 0 } else { risk.settings.refinements };
+    Some(Quest::new(risk, start, goal)?.route(risk.settings.risk_vs_time, refinements))
 }

@@ -52,7 +52,7 @@ fn leg_m(toll: &Toll, from: Place, to: Place, limit_m: f64) -> f64 {
 type Priced = (Stop, f64);
 
 /// Whether a stop can be moved or left out: it is at neither end of a crossing.
-fn is_free(before: &Stop, stop: &Stop) -> bool {
+pub fn is_free(before: &Stop, stop: &Stop) -> bool {
     before.crossing.is_none() && stop.crossing.is_none()
 }
 

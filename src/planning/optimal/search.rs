@@ -177,7 +177,7 @@ impl Search<'_> {
         let (nav, mut stops, mut crossing) = (self.toll.nav, Vec::new(), None);
         loop {
             let node = self.nodes[index as usize];
-            stops.push(Stop { place: nav.place(node.area, node.point), crossing });
+            stops.push(Stop { crossing, ..Stop::at(nav.place(node.area, node.point)) });
             if index == 0 {
                 stops.reverse();
                 return stops;
@@ -185,7 +185,7 @@ impl Search<'_> {
             let parent = self.nodes[node.parent as usize];
             (index, crossing) = (node.parent, parent.exit.filter(|_| node.is_beyond_exit));
             let arrival = crossing.map(|id| nav.place(node.area, nav.gateway(id).arrival(parent.point)));
-            stops.extend(arrival.map(|place| Stop { place, crossing: None }));
+            stops.extend(arrival.map(Stop::at));
         }
     }
 }

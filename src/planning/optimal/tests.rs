@@ -11,7 +11,7 @@ use super::Quest;
 use super::toll::Toll;
 use crate::nav::{AreaId, GatewayId, NavMesh, Place, Sampler};
 use crate::planning::tests::{enemy, plan, weighted};
-use crate::planning::{Planner, Risk, Roamer, Situation, Threat};
+use crate::planning::{Planner, Risk, RiskSettings, Roamer, Situation, Threat};
 use crate::scenario::Placement;
 use crate::soldier::stance::Posture;
 use crate::testing::{Sketch, at, harbour};
@@ -121,7 +121,9 @@ fn optimal_costs_within_three_percent_of_an_exhaustive_search() {
         let ends = [placed.start, placed.goal].map(|place| oracle.nearest(place));
         let [start, goal] = ends.map(|node| stage.nav.place(oracle.graph[node].0, oracle.graph[node].1));
         let quest = Quest::new(&Risk::new(&stage, &threats, weighted(10.0)), start, goal).unwrap();
-        quest.toll(10.0).of_route_sampled(&quest.route(10.0), 0.05) / oracle.least_cost_m(&quest.toll(10.0), ends)
+        let toll = quest.toll(10.0);
+        let route = quest.path(&toll).map_or(quest.shortest.clone(), |stops| quest.along(&toll, &stops));
+        toll.of_route_sampled(&route, 0.05) / oracle.least_cost_m(&toll, ends)
     };
     let mut ratios: Vec<f64> = (0..100).into_par_iter().map(ratio).collect();
     ratios.sort_by(f64::total_cmp);
@@ -199,11 +201,30 @@ fn the_frontier_trades_time_for_risk_and_a_budget_is_kept() {
         assert!(quicker.time_s <= safer.time_s && quicker.hit_probability > safer.hit_probability);
     }
     for known in &frontier {
-        let replanned = Planner::Optimal.plan(&Risk::new(&stage, &threats, weighted(known.risk_vs_time)), start, goal);
+        let replanned = Planner::Optimal.plan(
+            &Risk::new(&stage, &threats, RiskSettings { refinements: 0, ..weighted(known.risk_vs_time) }),
+            start,
+            goal,
+        );
         assert_eq!(replanned.as_ref(), Some(&known.route));
         let safest = risk.safest(start, goal, |tried| tried.forecast.time_s <= known.forecast.time_s).unwrap().forecast;
         assert!(
             safest.time_s <= known.forecast.time_s && safest.hit_probability < known.forecast.hit_probability + 0.03
         );
     }
+}
+
+#[test]
+fn it_waits_in_cover_until_an_enemy_has_lost_track() {
+    // A lane passes three gaps, each too short to be shot in unless the enemy is still alert from the one before.
+    let walls = [(0.0, 14.0), (16.5, 18.5), (21.0, 23.0), (25.5, 40.0)]
+        .map(|(west, east)| ([west, 1.0, 0.0], [east, 1.2, 8.0]));
+    let sketch = walls.into_iter().fold(Sketch::room(40.0), |sketch, (min, max)| sketch.with(min, max));
+    let (stage, threats) = (sketch.stage(), [enemy(at(20.0, 12.0, 0.0), "smg")]);
+    let [hasty, patient] = [0, 400].map(|refinements| {
+        let risk = Risk::new(&stage, &threats, RiskSettings { refinements, ..weighted(30.0) });
+        let route = plan(Planner::Optimal, &risk, at(2.0, 0.5, 0.0), at(38.0, 0.5, 0.0));
+        (route.pauses_s().sum::<f64>(), risk.forecast(&route).hit_probability)
+    });
+    assert!(hasty.0 == 0.0 && patient.0 > 0.0 && patient.1 < hasty.1 / 2.0, "{hasty:?} against {patient:?}");
 }

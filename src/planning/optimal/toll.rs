@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::nav::{AreaId, Gateway, NavMesh, Route};
+use crate::nav::{Action, AreaId, Gateway, NavMesh, Route, on_the_way};
 use crate::planning::{Exposure, Hazard};
 use crate::soldier::body::{CROUCH_MPS, RUN_MPS};
 
@@ -10,6 +10,7 @@ use crate::soldier::body::{CROUCH_MPS, RUN_MPS};
 const HELD_UP_FACTOR: f64 = 2.0;
 /// Tolls that differ by more than this factor have the edge of a shadow between them.
 pub const SMOOTH: f64 = 1.3;
+const PAD_SAMPLES_PER_S: f64 = 5.0;
 const SAMPLE_M: f64 = 0.3;
 
 pub struct Toll<'a> {
@@ -71,12 +72,21 @@ impl Toll<'_> {
         integral(|point| self.at(area, point.truncate()), from.extend(0.0), to.extend(0.0), SAMPLE_M)
     }
 
-    fn held_up(&self, time_s: f64, ends: impl FnOnce() -> [Hazard; 2]) -> f64 {
+    /// For the time at a gateway. One who is thrown is judged all along the flight.
+    fn held_up(&self, action: Action, ends: [DVec3; 2], time_s: f64, hazard: impl Fn(DVec3, usize) -> Hazard) -> f64 {
         if time_s == 0.0 {
             return 0.0;
         }
-        let [from, to] = ends().map(|hazard| hazard.running_per_s);
-        time_s * RUN_MPS * (1.0 + self.seconds_a_hit * HELD_UP_FACTOR * from.midpoint(to))
+        let hits_per_s = match action {
+            Action::Pad => {
+                let samples = (time_s * PAD_SAMPLES_PER_S).ceil();
+                let flight = (0..samples as u32)
+                    .map(|index| on_the_way(action, ends, time_s, (f64::from(index) + 0.5) / samples));
+                flight.map(|feet| self.exposure.at(feet).running_per_s).sum::<f64>() / samples
+            }
+            _ => HELD_UP_FACTOR * hazard(ends[0], 0).running_per_s.midpoint(hazard(ends[1], 1).running_per_s),
+        };
+        time_s * RUN_MPS * (1.0 + self.seconds_a_hit * hits_per_s)
     }
 
     /// For passing a gateway from a point on it.
@@ -86,7 +96,8 @@ impl Toll<'_> {
         }
         let ends = [self.nav.place(gateway.from, point), self.nav.place(gateway.to, gateway.arrival(point))];
         let walked_m = if gateway.action.is_level() { gateway.length_m(point) - gateway.cost_m } else { 0.0 };
-        walked_m + self.held_up(gateway.time_s, || ends.map(|place| self.exposure.on(place.area, place.feet)))
+        let hazard = |feet, end: usize| self.exposure.on(ends[end].area, feet);
+        walked_m + self.held_up(gateway.action, ends.map(|place| place.feet), gateway.time_s, hazard)
     }
 
     /// For a whole route, in the postures that it carries.
@@ -98,11 +109,12 @@ impl Toll<'_> {
         let costs = route.legs().map(|leg| {
             let posture = if leg.crouches { Self::crouching } else { Self::running };
             let toll = |feet| posture(self, self.exposure.at(feet));
-            let walking = if leg.is_walked { integral(toll, leg.from, leg.to, sample_m) } else { 0.0 };
-            walking
-                + self.held_up(leg.held_up_s, || {
-                    [if leg.is_walked { leg.to } else { leg.from }, leg.to].map(|feet| self.exposure.at(feet))
-                })
+            let (walking, from) = if leg.action == Action::Walk {
+                (integral(toll, leg.from, leg.to, sample_m), leg.to)
+            } else {
+                (0.0, leg.from)
+            };
+            walking + self.held_up(leg.action, [from, leg.to], leg.held_up_s, |feet, _| self.exposure.at(feet))
         });
         costs.sum()
     }

@@ -15,7 +15,7 @@ const LEAST_GAIN: f64 = 0.002;
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Tradeoff {
-    /// The weight at which the planner gives this route.
+    /// The weight at which the planner gives this route, with no refinements.
     pub risk_vs_time: f64,
     /// The route.
     pub route: Route,
@@ -31,7 +31,7 @@ fn between(low: f64, high: f64) -> f64 {
 
 impl Risk<'_> {
     fn tradeoff(&self, quest: &Quest, risk_vs_time: f64) -> Tradeoff {
-        let route = quest.route(risk_vs_time);
+        let route = quest.route(risk_vs_time, 0);
         Tradeoff { risk_vs_time, forecast: self.forecast(&route), route }
     }
 

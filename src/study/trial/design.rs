@@ -55,6 +55,7 @@ pub struct Condition {
     pub risk: f64,
     pub checkpoint_m: f64,
     pub grid_m: f64,
+    pub refinements: u32,
     pub returns_fire: bool,
     /// 0 where it is measured only out of game.
     pub runs: u64,
@@ -62,7 +63,12 @@ pub struct Condition {
 
 impl Condition {
     pub(super) fn settings(&self) -> RiskSettings {
-        RiskSettings { risk_vs_time: self.risk, checkpoint_m: self.checkpoint_m, grid_m: self.grid_m }
+        RiskSettings {
+            risk_vs_time: self.risk,
+            checkpoint_m: self.checkpoint_m,
+            grid_m: self.grid_m,
+            refinements: self.refinements,
+        }
     }
 
     pub fn text(&self) -> String {

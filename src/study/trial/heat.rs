@@ -36,12 +36,17 @@ impl<'a> Heat<'a> {
         let (condition, start, goal) = (&design.conditions[row.condition], stage.snap(row.start), stage.snap(row.goal));
         let (start, goal) = start.zip(goal).ok_or_else(no_route)?;
         let weapon = armoury.get(&condition.weapon, "--weapon")?;
+        let method = Method::named(&row.planner);
         let briefing = Briefing {
-            settings: RiskSettings { risk_vs_time: row.planned_risk, ..condition.settings() },
+            settings: RiskSettings {
+                risk_vs_time: row.planned_risk,
+                refinements: if method == Some(Method::Timed) { 0 } else { condition.refinements },
+                ..condition.settings()
+            },
             threats: row.enemies.iter().map(|&feet| Threat { feet, weapon: weapon.clone() }).collect(),
             enemies: (1..=row.enemies.len() as u32).map(BodyId).collect(),
             // One who loses a user's route goes on by the shortest, and so borrows no other planner's caution.
-            ..Briefing::of_no_enemy(Method::named(&row.planner).map_or(Planner::Shortest, Method::planner))
+            ..Briefing::of_no_enemy(method.map_or(Planner::Shortest, Method::planner))
         };
         let risk = Risk::new(stage, &briefing.threats, briefing.settings);
         let journey = match steps {
@@ -92,12 +97,13 @@ impl<'a> Heat<'a> {
         let point = |feet: glam::DVec3| format!("{:?}", feet.to_array());
         let quoted = |weapon: &Weapon| toml::Value::from(&*weapon.name).to_string();
         let (Briefing { planner, threats, .. }, [start, goal]) = (&self.briefing, self.ends.map(|end| point(end.feet)));
-        let RiskSettings { risk_vs_time, checkpoint_m, grid_m } = self.briefing.settings;
+        let RiskSettings { risk_vs_time, checkpoint_m, grid_m, refinements } = self.briefing.settings;
         let (weapon, returns_fire) = (self.weapon.as_deref().map(quoted).unwrap_or_default(), self.weapon.is_some());
         let mut text = format!(
             "name = '{name}'\nlimits.time_s = 1e6\n[teams.runner]\nbrain = 'runner'\nspawn = {start}\nroute = [{goal}]\n\
              facing_deg = {:?}\nweapons = [{weapon}]\nendless_ammo = true\nreturns_fire = {returns_fire}\n\
-             planner = '{planner}'\nrisk = {risk_vs_time:?}\ncheckpoint_m = {checkpoint_m:?}\ngrid_m = {grid_m:?}\n",
+             planner = '{planner}'\nrisk = {risk_vs_time:?}\ncheckpoint_m = {checkpoint_m:?}\ngrid_m = {grid_m:?}\n\
+             refinements = {refinements}\n",
             facings_deg[0]
         );
         if !self.steps.is_empty() {
