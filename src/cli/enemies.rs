@@ -57,6 +57,11 @@ impl Enemies {
         self.enemy.is_empty() && self.enemy_near.is_empty() && self.patrol.is_empty()
     }
 
+    /// Whether the thesis's planners can heed all of it.
+    pub fn is_plain(&self) -> bool {
+        [&self.enemy_near, &self.patrol, &self.smoke, &self.open_door].iter().all(|given| given.is_empty())
+    }
+
     pub fn read(&self, stage: &Stage) -> Result<(Vec<Threat>, Situation)> {
         if self.enemy_near.len() + self.patrol.len() > MOST_ROAMERS {
             return Err(Error::new(

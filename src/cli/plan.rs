@@ -31,7 +31,7 @@ pub struct Flags {
     /// Plan each row of a CSV file with the columns from_x,from_y,from_z,to_x,to_y,to_z
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to"])]
     queries: Option<PathBuf>,
-    /// How to choose the route [default: grid if there is an enemy, else shortest]
+    /// How to choose the route [default: shortest with no enemy, grid with only --enemy, else optimal]
     #[arg(long, value_enum, ignore_case = true)]
     planner: Option<Planner>,
     /// The optimal planner's safest route that is at most this many times as long as the shortest
@@ -171,7 +171,7 @@ impl Plan {
     }
 
     fn text(&self) -> String {
-        let Self::Found { way, crossings, frontier, .. } = self else { return self.headline() };
+        let Self::Found { way, crossings, .. } = self else { return self.headline() };
         let mut text = self.headline();
         text.extend(crossings.iter().map(|Crossing { action, at }| format!("\n  {action} at {}", point_text(*at))));
         let points = way.points.iter().zip(&way.postures).zip(&way.pauses_s).map(|((point, &posture), &pause_s)| {
@@ -180,6 +180,11 @@ impl Plan {
             [x, y, z, if posture == Posture::Stand { "" } else { "crouched" }.to_owned(), wait]
         });
         text += &format!("\n\n{}", table(["x", "y", "z", "", ""], 0, points));
+        text + &self.frontier_text()
+    }
+
+    fn frontier_text(&self) -> String {
+        let frontier = if let Self::Found { frontier, .. } = self { &frontier[..] } else { &[] };
         let tradeoffs = frontier.iter().map(|it| {
             [
                 format!("{:.1}", it.forecast_time_s),
@@ -188,13 +193,8 @@ impl Plan {
                 it.risk.to_string(),
             ]
         });
-        if !frontier.is_empty() {
-            text += &format!(
-                "\nThe frontier, with no refinements:\n{}",
-                table(["time s", "forecast", "length m", "--risk"], 0, tradeoffs)
-            );
-        }
-        text
+        let table = table(["time s", "forecast", "length m", "--risk"], 0, tradeoffs);
+        if frontier.is_empty() { String::new() } else { format!("\nThe frontier, with no refinements:\n{table}") }
     }
 
     fn answer(&self) -> Answer {
@@ -214,7 +214,8 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
         }
         (Some(planner), false) => planner,
         (None, false) if flags.enemies.is_nobody() => Planner::Shortest,
-        (None, false) => Planner::Grid,
+        (None, false) if flags.enemies.is_plain() => Planner::Grid,
+        (None, false) => Planner::Optimal,
     };
     let (stage, request) = (flags.scale.load(&flags.map)?, Request { planner, max_length_ratio, frontier });
     let (threats, situation) = flags.enemies.read(&stage)?;
@@ -233,7 +234,10 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
     for batch in pairs.chunks(QUERIES_AT_ONCE) {
         let plans: Vec<Plan> = batch.par_iter().map(|&ends| Plan::of_query(&risk, request, ends)).collect();
         bar.suspend(|| {
-            plans.iter().try_for_each(|plan| output.show(plan, || plan.headline())).and_then(|()| output.flush())
+            plans
+                .iter()
+                .try_for_each(|plan| output.show(plan, || plan.headline() + &plan.frontier_text()))
+                .and_then(|()| output.flush())
         })?;
         bar.inc(batch.len() as u64);
         if plans.iter().any(|plan| plan.answer() == Answer::No) {

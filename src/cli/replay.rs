@@ -40,10 +40,12 @@ fn record_run(folder: &Folder, number: u64, run: Option<u64>, path: &Path) -> cr
     let (cases, rows_a_case) = (folder.cases(&record)?, record.design.rows_a_case());
     let entry =
         cases.get(&(number / rows_a_case)).map(|case| &case[(number % rows_a_case) as usize]).ok_or_else(|| {
-            Error::new("--row", format!("{} holds no row {number}", folder.0.display())).with_remedy(format!(
-                "the study's rows are 0 to {}",
-                (record.design.cases * rows_a_case).saturating_sub(1)
-            ))
+            Error::new("--row", format!("{} holds no row {number}", folder.0.display())).with_remedy(
+                match record.design.cases * rows_a_case {
+                    rows if number < rows => "its case is unfinished, or in another shard".to_owned(),
+                    rows => format!("the study's rows are 0 to {}", rows.saturating_sub(1)),
+                },
+            )
         })?;
     let (row, run) = (&entry.row, run.or(entry.row.hit_runs.first().copied()).unwrap_or(0));
     if run >= row.runs.max(1) {

@@ -38,6 +38,12 @@ impl Line<'_> {
         Ok(DVec3::new(x?, y?, z?))
     }
 
+    pub fn number_or_zero(&self, column: &str) -> Result<f64> {
+        number(self.text(column))
+            .or(self.text(column).is_empty().then_some(0.0))
+            .ok_or_else(|| self.refuse(column, "a number"))
+    }
+
     /// `3.0` is a whole number, since data frames write it so.
     pub fn whole(&self, column: &str) -> Result<u64> {
         let whole = number(self.text(column)).filter(|number| *number >= 0.0 && number.fract() == 0.0);

@@ -5,7 +5,7 @@ use petgraph::algo::{has_path_connecting, kosaraju_scc};
 use petgraph::graph::DiGraph;
 use petgraph::visit::Dfs;
 
-use super::{Area, AreaId, Gateway, GatewayId, Place, Route, build};
+use super::{Area, AreaId, Gateway, GatewayId, Place, Route, Via, build};
 use crate::geometry::{Bounds, Grid, Mask};
 use crate::map::Level;
 
@@ -196,12 +196,13 @@ impl NavMesh {
             .min_by(|a, b| a.feet.distance_squared(point).total_cmp(&b.feet.distance_squared(point)))
     }
 
-    /// The route by some places in turn, each with whether to crouch on the way to it. It is straight between them
+    /// The route by some places in turn. It is straight between them
     /// where it can be, and otherwise the shortest. The error is the index of the first that cannot be reached.
-    pub fn route_by(&self, start: Place, places: impl IntoIterator<Item = (Place, bool)>) -> Result<Route, usize> {
+    pub fn route_by(&self, start: Place, places: impl IntoIterator<Item = Via>) -> Result<Route, usize> {
         let mut route = Route::starting_at(start);
-        for (index, (place, crouches)) in places.into_iter().enumerate() {
+        for (index, Via { place, crouches, pause_s }) in places.into_iter().enumerate() {
             route.append(&self.shortest_route(route.end(), place).ok_or(index)?, crouches);
+            route.pause(pause_s);
         }
         Ok(route)
     }

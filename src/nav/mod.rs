@@ -23,6 +23,6 @@ pub use follow::{Follower, Progress};
 pub use mesh::{NavMesh, Shortcut};
 pub use openings::Opening;
 pub use pacing::{ARRIVED_M, Moment, Pacing, on_the_way};
-pub use route::Route;
+pub use route::{Route, Via};
 pub use sampler::Sampler;
 pub use survey::{Indoors, Survey};

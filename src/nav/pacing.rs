@@ -16,6 +16,7 @@ use crate::soldier::{GRAVITY_MPS2, TICK_S, seconds, ticks};
 
 /// A body this near its goal has arrived.
 pub const ARRIVED_M: f64 = 0.5;
+const STEPPING_OFF_S: f64 = 0.6;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Moment {
@@ -99,6 +100,13 @@ impl Pacer<'_> {
         }
     }
 
+    fn pause(&mut self, at: &Waypoint) {
+        for _ in 0..ticks(at.pause_s) {
+            self.tick(at.feet, DVec3::ZERO, at.passage.is_low);
+            self.speed_mps = 0.0;
+        }
+    }
+
     fn face(&mut self, heading: DVec2) {
         let turn = DVec2::from_angle(TURN_RAD_PER_S * TICK_S);
         let towards = turn.with_y(turn.y.copysign(self.facing.perp_dot(heading)));
@@ -108,9 +116,15 @@ impl Pacer<'_> {
     fn cross(&mut self, from: DVec3, to: &Waypoint) {
         let is_ledge = matches!(to.action, Action::Jump | Action::Fall);
         let count = ticks(to.time_s - if is_ledge { LEDGE_DELAY_S } else { 0.0 }).max(1) as f64;
-        let at = |tick: f64| on_the_way(to.action, [from, to.feet], count * TICK_S, tick / count);
+        // A lift is waited for before it is ridden.
+        let ride =
+            to.lift.map_or(count, |lift| (ticks(self.level.movers[lift as usize].time_s) as f64).clamp(1.0, count));
+        let wait = (count - ride - ticks(STEPPING_OFF_S) as f64).max(0.0);
+        let at =
+            |tick: f64| on_the_way(to.action, [from, to.feet], count * TICK_S, ((tick - wait) / ride).clamp(0.0, 1.0));
         for tick in (1..=count as u32).map(f64::from) {
-            self.tick(at(tick), (at(tick) - at(tick - 1.0)) / TICK_S, to.passage.is_low);
+            let feet = if tick == count { to.feet } else { at(tick) };
+            self.tick(feet, (at(tick) - at(tick - 1.0)) / TICK_S, to.passage.is_low);
         }
         let (heading, speed_mps) = ((at(count) - at(count - 1.0)) / TICK_S).truncate().normalize_and_length();
         (self.heading, self.speed_mps) = (heading, speed_mps.min(RUN_MPS));
@@ -131,15 +145,13 @@ impl Route {
             here: DVec2::ZERO,
         };
         pacer.tick(self.waypoints[0].feet, DVec3::ZERO, false);
+        pacer.pause(&self.waypoints[0]);
         for (index, pair) in self.waypoints.windows(2).enumerate() {
             match pair[1].action {
                 Action::Walk => pacer.walk(pair[0].feet, &self.waypoints[index + 1..]),
                 _ => pacer.cross(pair[0].feet, &pair[1]),
             }
-            for _ in 0..ticks(pair[1].pause_s) {
-                pacer.tick(pair[1].feet, DVec3::ZERO, pair[1].passage.is_low);
-                pacer.speed_mps = 0.0;
-            }
+            pacer.pause(&pair[1]);
         }
         let arrival = pacer.moments.iter().position(|moment| moment.feet.distance(self.end().feet) <= ARRIVED_M);
         pacer.moments.truncate(arrival.map_or(usize::MAX, |tick| tick + 1));

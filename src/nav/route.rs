@@ -34,6 +34,24 @@ pub struct Route {
     end: Place,
 }
 
+/// A place that a route is to go by, whether to crouch on the way to it, and how long to wait there.
+#[derive(Debug, Clone, Copy)]
+pub struct Via {
+    pub place: Place,
+    pub crouches: bool,
+    pub pause_s: f64,
+}
+
+impl Via {
+    pub const PAUSES_S: std::ops::RangeInclusive<f64> = 0.0..=60.0;
+}
+
+impl From<Place> for Via {
+    fn from(place: Place) -> Self {
+        Self { place, crouches: false, pause_s: 0.0 }
+    }
+}
+
 /// A stretch of a route.
 pub struct Leg {
     pub from: DVec3,

@@ -35,6 +35,7 @@ pub struct RiskSettings {
     /// The spacing of the Grid planner's points; at least 0.1.
     pub grid_m: f64,
     /// How many changes the `optimal` planner tries on a route that is still dangerous. Each costs a forecast.
+    /// At 0 it does not consult the forecast at all.
     pub refinements: u32,
 }
 

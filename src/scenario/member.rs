@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::load::read_places;
 use crate::document::{Node, is_same_name};
-use crate::nav::Place;
+use crate::nav::{Place, Via};
 use crate::planning::{Planner, RiskSettings};
 use crate::sim::{BodyId, Eyesight, Recruit, Team};
 use crate::soldier::Armoury;
@@ -15,7 +15,7 @@ use crate::{Error, Result, Stage};
 
 const MOST_TEAMS: usize = 16;
 const MOST_BODIES: u32 = 256;
-const KEYS: [&str; 24] = [
+const KEYS: [&str; 25] = [
     "count",
     "brain",
     "spawn",
@@ -31,6 +31,7 @@ const KEYS: [&str; 24] = [
     "returns_fire",
     "path",
     "crouch_to",
+    "pauses_s",
     "weapons",
     "ammo",
     "endless_ammo",
@@ -73,8 +74,8 @@ pub struct Member {
     pub planner: Planner,
     pub settings: RiskSettings,
     pub returns_fire: bool,
-    /// The places by which a runner goes to its first stop, each with whether to crouch on the way to it.
-    pub path: Vec<(Place, bool)>,
+    /// The places by which a runner goes to its first stop.
+    pub path: Vec<Via>,
 }
 
 pub fn find(members: &[Member], name: &str, place: &str) -> Result<BodyId> {
@@ -140,9 +141,10 @@ pub fn read_all(teams: &Node, stage: &Stage, armoury: &Armoury) -> Result<Vec<Me
 /// A key that does nothing would make a sweep over it look like a finding.
 fn check_used(table: &Node, takers: &[Member]) -> Result<()> {
     let has = |brains: &[BrainKind]| takers.iter().any(|member| brains.contains(&member.brain));
-    let of_runners = ["planner", "risk", "checkpoint_m", "grid_m", "refinements", "returns_fire", "path", "crouch_to"]
-        .into_iter()
-        .find_map(|key| table.get(key));
+    let of_runners =
+        ["planner", "risk", "checkpoint_m", "grid_m", "refinements", "returns_fire", "path", "crouch_to", "pauses_s"]
+            .into_iter()
+            .find_map(|key| table.get(key));
     match (
         of_runners.filter(|_| !has(&[BrainKind::Runner])),
         table.get("route").filter(|_| !has(&[BrainKind::Runner, BrainKind::Patrol])),
@@ -180,15 +182,22 @@ impl Keys<'_> {
         })
     }
 
-    fn path(&self, stage: &Stage) -> Result<Vec<(Place, bool)>> {
+    fn path(&self, stage: &Stage) -> Result<Vec<Via>> {
         let places = self.read("path", |node| read_places(node, stage))?.unwrap_or_default();
-        let mut path: Vec<(Place, bool)> = places.into_iter().map(|place| (place, false)).collect();
+        let mut path: Vec<Via> = places.into_iter().map(Via::from).collect();
         for number in self.giver("crouch_to").items_of("crouch_to") {
             if path.is_empty() {
                 return Err(number.error("has no effect without a `path`"));
             }
             let index = number.whole(1..=path.len() as u32)? as usize - 1;
-            path[index].1 = true;
+            path[index].crouches = true;
+        }
+        let pauses = self.giver("pauses_s").items_of("pauses_s");
+        if let Some(pause) = pauses.first().filter(|_| pauses.len() != path.len()) {
+            return Err(pause.error("must have a number for each point of the `path`"));
+        }
+        for (via, pause) in path.iter_mut().zip(pauses) {
+            via.pause_s = pause.number(Via::PAUSES_S)?;
         }
         Ok(path)
     }

@@ -138,7 +138,7 @@ impl Scenario {
                     let armed = enemies().map(|((id, other), (home, place))| (id, other, place.unwrap_or(*home)));
                     let mut runner = Runner::new(self.briefing(member, armed), errand);
                     (runner.gait, runner.returns_fire) = (member.gait, member.returns_fire);
-                    let path = member.path.iter().copied().chain([(runner.errand.goal(), false)]);
+                    let path = member.path.iter().copied().chain([runner.errand.goal().into()]);
                     if !member.path.is_empty()
                         && let Ok(route) = self.stage.nav.route_by(place, path)
                     {

@@ -2,7 +2,9 @@
 
 use rand::Rng;
 
+use crate::map::MoverKind;
 use crate::nav::{Place, Sampler};
+use crate::soldier::body::{BOX, STEP_M};
 use crate::{Error, Result, Stage};
 
 const LEAST_TRIP_M: f64 = 15.0;
@@ -17,7 +19,8 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// Start and goal are at least 15 m apart and enemies at least 5 m from both. Nothing else is filtered.
+    /// Start and goal are at least 15 m apart and enemies at least 5 m from both. No enemy is on a lift,
+    /// which would carry it off. Nothing else is filtered.
     pub fn draw(stage: &Stage, ground: &Sampler, enemies: usize, rng: &mut impl Rng) -> Result<Self> {
         let too_small = |cause: String| {
             Error::new(&stage.level.name, cause)
@@ -31,8 +34,13 @@ impl Placement {
         })?;
         let is_far =
             |enemy: &Place| [start, goal].iter().all(|end| end.feet.distance(enemy.feet) >= LEAST_ENEMY_RANGE_M);
-        let enemies =
-            (0..enemies).map(|_| (0..MOST_DRAWS).map(|_| ground.draw(rng)).find(is_far)).collect::<Option<_>>();
+        let is_on_lift = |enemy: &Place| {
+            let feet = BOX.at(enemy.feet).padded(glam::DVec3::Z * STEP_M);
+            stage.level.movers.iter().any(|mover| mover.kind == MoverKind::Lift && mover.bounds.touches(&feet))
+        };
+        let enemies = (0..enemies)
+            .map(|_| (0..MOST_DRAWS).map(|_| ground.draw(rng)).find(|enemy| is_far(enemy) && !is_on_lift(enemy)))
+            .collect::<Option<_>>();
         let enemies = enemies.ok_or_else(|| {
             too_small(format!(
                 "the connected ground has no room for an enemy {LEAST_ENEMY_RANGE_M} m from start and goal"

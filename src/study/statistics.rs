@@ -26,9 +26,9 @@ pub fn paired_p(differences: &[f64]) -> f64 {
     }
 }
 
-/// The 95% interval of the mean.
+/// The 95% interval of the mean; `None` where the values are all the same, and so say nothing of their spread.
 pub fn interval(values: &[f64]) -> Option<[f64; 2]> {
-    let (average, deviation, student) = spread(values)?;
+    let (average, deviation, student) = spread(values).filter(|(_, deviation, _)| *deviation > 0.0)?;
     let half = student.inverse_cdf(0.975) * deviation / (values.len() as f64).sqrt();
     Some([average - half, average + half])
 }

@@ -42,6 +42,13 @@ fn an_interrupted_study_keeps_its_finished_cases_and_is_not_overwritten() {
     assert_eq!(resumed.replace("\"stuck\":77", "\"stuck\":0"), whole["rows"].to_string());
     assert_eq!(folder.json(&format!("{SMALL} --out a --restart")), whole);
     assert_ne!(folder.json(&format!("{SMALL} --out a --seed 2")), whole);
+
+    // A shard of the first study takes the second's results away, and finds its own cases still there.
+    let shard = folder.run(&format!("{SMALL} --out a --shard 1/2"));
+    assert!(String::from_utf8_lossy(&shard.stderr).contains("3 of 3 cases are already finished"));
+    assert!(!folder.0.path().join("a/rows.csv").exists());
+    folder.write("summary.csv", "my,own\n");
+    assert!(folder.refusal(&format!("{SMALL} --out .")).contains("no trial wrote"));
 }
 
 #[test]
@@ -95,11 +102,11 @@ fn routes_from_a_file_get_the_same_cases_and_seeds_and_their_name_stays_text() {
     let folder = Folder::new();
     folder.json("trial --cases 6 --export-cases cases.json");
     let cases: Value = serde_json::from_slice(&folder.read("cases.json")).unwrap();
-    let (mut routes, mut csv) = (Vec::new(), "\u{feff}Case;X;Y;Z;Crouch\r\n".to_owned());
+    let (mut routes, mut csv) = (Vec::new(), "\u{feff}Case;X;Y;Z;Crouch;Pause s\r\n".to_owned());
     for case in cases["cases"].as_array().unwrap() {
         routes.push(json!({ "case": case["case"], "points": [case["start"], case["goal"]] }));
         for (end, crouch) in [(&case["start"], 0), (&case["goal"], 1)] {
-            csv += &format!("{};{};{};{};{crouch}\r\n", case["case"], end[0], end[1], end[2]).replace('.', ",");
+            csv += &format!("{};{};{};{};{crouch};1.5\r\n", case["case"], end[0], end[1], end[2]).replace('.', ",");
         }
     }
     folder.write("direct.json", Value::from(routes).to_string());

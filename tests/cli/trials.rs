@@ -61,3 +61,10 @@ fn the_forecast_holds_on_a_new_map_and_a_new_weapon_and_optimal_is_the_safest() 
     );
     assert!(number(&results["comparisons"][0]["difference"]) < 0.0);
 }
+
+#[test]
+fn no_planner_sticks_on_the_side_of_a_stair() {
+    // This case passes a stair whose side, under the floor above, tapers to a ledge a few millimetres deep.
+    let results = Folder::new().json("trial market --cases 100 --shard 75/100 --runs 1 --planners area,grid");
+    assert!(results["rows"].as_array().unwrap().iter().all(|row| row["stuck"] == 0));
+}

@@ -48,7 +48,7 @@ pub struct Flags {
     /// Keep the study in this folder, with its tables and report.html; the same command resumes it
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Discard the cases that the folder holds
+    /// Run again the cases that the folder holds, and set aside any other study there
     #[arg(long, requires = "out")]
     pub restart: bool,
     /// Run only every Nth case, from the Ith

@@ -11,8 +11,8 @@ pub use flags::Flags;
 use super::flags::build;
 use super::output::{Failure, Output, note, progress};
 use super::{Answer, OwnPlanners, map_files};
-use crate::study::trial::{Entry, Folder, Planner, Record, RouteFile, Shard, Trial, TrialResults};
-use crate::{Armoury, Error, Result, files};
+use crate::study::trial::{Entry, Folder, Journal, Planner, Record, RouteFile, Shard, Trial, TrialResults};
+use crate::{Armoury, Error, MapSource, Result, files};
 
 /// A study that is kept in a folder, ready for its rows to be planned again.
 pub fn reopen(folder: &Folder, record: &Record) -> Result<Trial<'static>> {
@@ -20,6 +20,16 @@ pub fn reopen(folder: &Folder, record: &Record) -> Result<Trial<'static>> {
         armoury.with_changes(&crate::document::parse(&folder.0.display().to_string(), text)?)
     })?;
     Ok(Trial { design: record.design.clone(), stage: build(&folder.map(record)?)?, armoury, own: Vec::new() })
+}
+
+fn begin(folder: &Folder, record: &Record, map: &MapSource, shard: Shard, restarts: bool) -> Result<Journal> {
+    if let Some(other) = folder.other_study(record, restarts)? {
+        note(format_args!(
+            "this replaces the results of `{}`; its cases are kept for that command",
+            crate::error::printable(&other.command)
+        ));
+    }
+    folder.begin(record, map, shard, restarts)
 }
 
 /// Shows the results, and writes them into the folder if there is one.
@@ -65,7 +75,7 @@ fn merge(parts: &[PathBuf], out: Option<Folder>, output: &mut Output) -> std::re
     }
     let trial = reopen(&first, &record)?;
     if let Some(out) = &out {
-        let journal = out.begin(&record, &first.map(&record)?, Shard::WHOLE, false)?;
+        let journal = begin(out, &record, &first.map(&record)?, Shard::WHOLE, false)?;
         let held = out.cases(&record)?;
         cases.iter().filter(|(case, _)| !held.contains_key(case)).try_for_each(|(_, entries)| journal.add(entries))?;
     }
@@ -113,7 +123,7 @@ pub fn run(flags: Flags, own: OwnPlanners, output: &mut Output) -> std::result::
     let checksums: Vec<u64> = route_files.iter().map(|file| file.checksum).chain(checksum).collect();
     let command = flags.command(&program, &trial.design);
     let record = Record::new(trial.design.clone(), command, &map, flags.weapons.text()?, &checksums);
-    let journal = folder.as_ref().map(|folder| folder.begin(&record, &map, shard, flags.restart)).transpose()?;
+    let journal = folder.as_ref().map(|folder| begin(folder, &record, &map, shard, flags.restart)).transpose()?;
     let mut done = folder.as_ref().map(|folder| folder.cases(&record)).transpose()?.unwrap_or_default();
     done.retain(|&case, _| shard.holds(case));
     if !done.is_empty() {

@@ -32,6 +32,8 @@ const STOOP_M: f64 = BOX.height_m - Posture::Kneel.height_m();
 /// The time that a door has had to open before a running body reaches it.
 const DOOR_HEAD_START_S: f64 = 0.3;
 const CROUCH_DELAY_S: f64 = 0.7;
+/// A climb onto a ledge that is thinner than this is tried before it is trusted.
+const TOEHOLD_M: f64 = 0.15;
 const AWKWARD_M: f64 = 3.0;
 /// Areas are about this wide at most, so that risk does not vary too much within one.
 const TILE_M: f64 = 8.0;
@@ -80,9 +82,11 @@ pub fn gateways_between(areas: &[Area], level: &Level, on_progress: &(dyn Fn(f64
     let mut gateways = in_parallel(areas.len(), (0.5, 0.75), on_progress, |id| {
         let mut seams = seams::around(AreaId(id as u32), areas, &index, &level.space);
         let is_cramped = |seam: &Gateway| {
-            seam.action != Action::Walk && [seam.from, seam.to].iter().any(|id| areas[id.index()].passage.is_low)
+            let is_low = [seam.from, seam.to].iter().any(|id| areas[id.index()].passage.is_low);
+            let is_thin = areas[seam.to.index()].outline.thickness_m() < TOEHOLD_M;
+            (seam.action != Action::Walk && is_low) || (seam.action == Action::Jump && is_thin)
         };
-        seams.retain(|seam| !is_cramped(seam) || probes::can_be_passed_crouching(seam, areas, level));
+        seams.retain(|seam| !is_cramped(seam) || probes::can_be_passed(seam, areas, level));
         seams
     });
     gateways.sort_by_key(|gateway| gateway.from);

@@ -217,8 +217,8 @@ impl Site<'_> {
     }
 }
 
-/// Low places lie under overhangs, where a climb that the edges allow may find nothing to take hold of.
-pub fn can_be_passed_crouching(gateway: &Gateway, areas: &[Area], level: &Level) -> bool {
+/// Low places and thin ledges lie under overhangs, where a climb that the edges allow may find nothing to take hold of.
+pub fn can_be_passed(gateway: &Gateway, areas: &[Area], level: &Level) -> bool {
     const INSET_M: f64 = 0.025;
     let ([right, left], [before, after]) = (gateway.ends, [gateway.from, gateway.to].map(|id| &areas[id.index()]));
     let hull = hull_on(if before.passage.is_low { before } else { after });

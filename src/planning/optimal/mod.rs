@@ -1,7 +1,7 @@
 //! The route that minimises `time / shortest time + risk × expected hits` over the whole map.
 //!
 //! A search over a coarse lattice finds which way to go. Its path is then pulled straight, and slid onto the edges of
-//! the shadows that it uses. One that is dangerous even so is refined by the forecast itself.
+//! the shadows that it uses. Last, the route is refined by the forecast itself.
 
 mod polish;
 mod refine;
@@ -17,10 +17,6 @@ pub use tradeoff::Tradeoff;
 use self::toll::Toll;
 use super::{Exposure, Risk};
 use crate::nav::{GatewayId, NavMesh, Place, Route};
-use crate::soldier::body::RUN_MPS;
-
-/// A route with less of a chance of being hit is left as the search found it.
-const REFINED_ABOVE: f64 = 0.05;
 
 /// A point of a path.
 #[derive(Debug, Clone, Copy)]
@@ -73,11 +69,9 @@ impl<'a> Quest<'a> {
         let toll = self.toll(risk_vs_time);
         let Some(stops) = self.path(&toll) else { return self.shortest.clone() };
         let route = self.along(&toll, &stops);
-        let cost_m = toll.of_route(&route);
-        let is_dangerous = || self.risk.forecast(&route).hit_probability > REFINED_ABOVE;
-        if refinements > 0 && cost_m > 1.1 * RUN_MPS * route.nominal_time_s() && is_dangerous() {
-            self.refined(&toll, stops, route, refinements)
-        } else if cost_m < toll.of_route(&self.shortest) {
+        if refinements > 0 && risk_vs_time > 0.0 {
+            self.refined(risk_vs_time, stops, route, refinements)
+        } else if toll.of_route(&route) < toll.of_route(&self.shortest) {
             route
         } else {
             self.shortest.clone()
@@ -112,7 +106,5 @@ impl<'a> Quest<'a> {
 }
 
 pub fn route(risk: &Risk, start: Place, goal: Place) -> Option<Route> {
-    // Fine timing is of no use against an enemy who may be anywhere.
-    let refinements = if risk.enemies().count() > risk.threats.len() { 0 } else { risk.settings.refinements };
-    Some(Quest::new(risk, start, goal)?.route(risk.settings.risk_vs_time, refinements))
+    Some(Quest::new(risk, start, goal)?.route(risk.settings.risk_vs_time, risk.settings.refinements))
 }

@@ -1,8 +1,9 @@
-//! Improves a dangerous path by the forecast itself.
+//! Improves a path by the forecast itself, since the toll averages out some things that matter.
 //!
-//! Where a hit is likely whichever way a body goes, what the toll averages out begins to decide: passing an enemy
-//! across its aim, leaving its view before a shot is due, or waiting in cover until it has lost track. So random
-//! changes to the exposed part are tried, and kept if the forecast is the better for them.
+//! The toll charges for glimpses that are too short to be noticed, so a path that goes far round is set against
+//! bolder ones. And where a hit is likely whichever way a body goes, much depends on passing an enemy across its aim,
+//! leaving its view before a shot is due, or waiting in cover until it has lost track. So random changes to the
+//! exposed part are tried, and kept if the forecast is the better for them.
 
 use glam::DVec2;
 use rand::RngExt;
@@ -17,6 +18,13 @@ use crate::random;
 use crate::soldier::body::{BOX, ELBOW_ROOM_M};
 use crate::soldier::perception::FORGET_S;
 
+/// A path that takes this many times as long as the shortest is set against those at these shares of the weight.
+const FAR_ROUND: f64 = 1.05;
+const BOLDER: [f64; 3] = [0.2, 0.04, 0.008];
+/// How much more danger a bolder path may be forecast to have. The forecast errs too, so time alone does not decide.
+const AS_SAFE: f64 = 0.003;
+/// A path with less of a chance of being hit is not changed at random.
+const DANGEROUS: f64 = 0.05;
 const SAMPLE_M: f64 = 0.7;
 /// The spread of a stop's move, and of the search for a place to wait.
 const NUDGE_M: std::ops::Range<f64> = 0.2..1.2;
@@ -98,8 +106,31 @@ impl Quest<'_> {
         forecast.time_s + toll.seconds_a_hit * (f64::from(jostles) - (1.0 - 0.9999 * forecast.hit_probability).ln())
     }
 
-    /// `route` is the one along `stops`. The changes are drawn from one fixed stream, so the result is repeatable.
-    pub(super) fn refined(&self, toll: &Toll, mut stops: Vec<Stop>, mut route: Route, refinements: u32) -> Route {
+    /// `route` is the one along `stops`.
+    pub(super) fn refined(&self, risk_vs_time: f64, mut stops: Vec<Stop>, mut route: Route, refinements: u32) -> Route {
+        let (toll, chance) = (self.toll(risk_vs_time), |route: &Route| self.risk.forecast(route).hit_probability);
+        let wary = chance(&route);
+        for bold in BOLDER.map(|share| self.toll(share * risk_vs_time)) {
+            if route.nominal_time_s() < FAR_ROUND * self.shortest.nominal_time_s() {
+                break;
+            }
+            let Some(path) = self.path(&bold) else { break };
+            let tried = self.along(&bold, &path);
+            if chance(&tried) <= wary + AS_SAFE && self.cost_s(&toll, &tried) < self.cost_s(&toll, &route) {
+                (stops, route) = (path, tried);
+            }
+        }
+        // Fine timing is of no use against an enemy who may be anywhere.
+        if wary > DANGEROUS && self.risk.enemies().count() == self.risk.threats.len() {
+            route = self.changed_at_random(&toll, stops, route, refinements);
+        }
+        let is_direct_better = chance(&self.shortest) <= chance(&route) + AS_SAFE
+            && self.cost_s(&toll, &self.shortest) <= self.cost_s(&toll, &route);
+        if is_direct_better { self.shortest.clone() } else { route }
+    }
+
+    /// The changes are drawn from one fixed stream, so the result is repeatable.
+    fn changed_at_random(&self, toll: &Toll, mut stops: Vec<Stop>, mut route: Route, refinements: u32) -> Route {
         let (mut least_s, mut rng) = (self.cost_s(toll, &route), random::stream(0, "refine", [0, 0]));
         let [mut exposed, mut shelters] = spots(toll, &stops);
         for _ in 0..refinements {

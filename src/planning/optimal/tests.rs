@@ -228,3 +228,15 @@ fn it_waits_in_cover_until_an_enemy_has_lost_track() {
     });
     assert!(hasty.0 == 0.0 && patient.0 > 0.0 && patient.1 < hasty.1 / 2.0, "{hasty:?} against {patient:?}");
 }
+
+#[test]
+fn it_does_not_go_far_round_a_glimpse_that_is_too_short_to_be_noticed() {
+    // The south lane passes a slit, behind which an enemy is walled in.
+    let blocks = [([4.0, 4.0], [19.5, 36.0]), ([20.5, 4.0], [36.0, 36.0]), ([19.5, 12.0], [20.5, 36.0])];
+    let stage =
+        blocks.into_iter().fold(Sketch::room(40.0), |it, ([a, b], [c, d])| it.with([a, b, 0.0], [c, d, 8.0])).stage();
+    let threats = [enemy(at(20.0, 10.0, 0.0), "rifle")];
+    let choices = [0, 400]
+        .map(|refinements| goes_north(&Risk::new(&stage, &threats, RiskSettings { refinements, ..weighted(30.0) })));
+    assert_eq!(choices, [true, false]);
+}

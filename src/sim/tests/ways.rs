@@ -25,7 +25,15 @@ fn bots_take_each_kind_of_gateway_unharmed_and_in_about_the_time_that_it_costs()
             let mut simulation = Simulation::new(stage.clone(), 1, &[ai::plugin]);
             let id = simulation
                 .enlist(Recruit::new(Team(0), from.feet), Runner::new(Briefing::of_no_enemy(planner), Errand::to(to)));
-            simulation.run(1.3 * route.nominal_time_s() + 1.5);
+            let forecast_s = Risk::new(&stage, &[], RiskSettings::default()).forecast(&route).time_s;
+            let mut early = simulation.fork();
+            // A lift is costed as if it had to be fetched.
+            early.run(if action == "lift" { 0.5 } else { 0.9 } * forecast_s - 0.4);
+            assert!(
+                early.body(id).motion.feet.distance(to.feet) > 0.5,
+                "{action} by {planner} is done before {forecast_s} s"
+            );
+            simulation.run(1.1 * forecast_s + 1.0);
             let body = simulation.body(id);
             assert!(
                 body.motion.feet.distance(to.feet) < 0.3 && body.condition.health == 100.0,

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::tables::{csv, text_cell};
 use super::{Case, Planner, Step, Trial};
 use crate::document::sheet;
-use crate::soldier::stance::Posture;
+
 use crate::{Error, Result, files};
 
 const LIMIT_MB: u64 = 256;
@@ -59,11 +59,22 @@ pub struct RouteFile {
 
 #[derive(Deserialize)]
 struct Written {
-    case: u64,
-    condition: Option<usize>,
+    case: f64,
+    condition: Option<f64>,
     points: Vec<DVec3>,
-    #[serde(default)]
-    postures: Vec<Posture>,
+    #[serde(alias = "posture")]
+    postures: Option<Vec<String>>,
+    #[serde(alias = "pause_s")]
+    pauses_s: Option<Vec<f64>>,
+}
+
+/// Whether a posture is the low one.
+fn crouches(posture: &str, place: &str) -> Result<bool> {
+    match posture.to_lowercase().as_str() {
+        "stand" | "" => Ok(false),
+        "kneel" | "crouch" => Ok(true),
+        _ => Err(Error::unknown(place, "posture", posture, ["stand", "kneel"])),
+    }
 }
 
 impl RouteFile {
@@ -83,29 +94,33 @@ impl RouteFile {
         }
     }
 
-    /// A list of routes, one under the key `routes`, or a route a line.
+    /// A list of routes, one under the key `routes` or `cases`, or a route a line.
     fn read_json(&mut self, text: &str) -> Result<()> {
         let remedy = r#"give each route as {"case": 0, "points": [[X, Y, Z], ...]}"#;
         let mut count = 0;
         for value in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
             let value = value.map_err(|error| Error::at_line(&self.name, error.line(), &error).with_remedy(remedy))?;
-            let listed = value.get("routes").unwrap_or(&value);
+            let listed = value.get("routes").or(value.get("cases")).unwrap_or(&value);
             for route in listed.as_array().map_or(std::slice::from_ref(listed), Vec::as_slice) {
                 count += 1;
                 let place = format!("{}: route {count}", self.name);
-                let Written { case, condition, points, postures } =
+                let Written { case, condition, points, postures, pauses_s } =
                     Written::deserialize(route).map_err(|error| Error::new(&place, error).with_remedy(remedy))?;
-                if (!postures.is_empty() && postures.len() != points.len()) || postures.contains(&Posture::Prone) {
-                    return Err(Error::new(place, "`postures` must be `stand` or `kneel` for each point"));
+                let postures = postures.unwrap_or_else(|| vec![String::new(); points.len()]);
+                let pauses_s = pauses_s.unwrap_or_else(|| vec![0.0; points.len()]);
+                if [postures.len(), pauses_s.len()] != [points.len(); 2] {
+                    return Err(Error::new(place, "`postures` and `pauses_s` must have an entry for each point"));
                 }
-                self.begin((case, condition), &place)?;
-                let step = |(index, feet)| {
-                    (
-                        Step { feet, crouches: postures.get(index) == Some(&Posture::Kneel) },
-                        format!("{place}, point {}", index + 1),
-                    )
-                };
-                self.routes.insert((case, condition), points.into_iter().enumerate().map(step).collect());
+                if condition.iter().chain([&case]).any(|number| *number < 0.0 || number.fract() != 0.0) {
+                    return Err(Error::new(place, "`case` and `condition` must be whole numbers"));
+                }
+                let key = (case as u64, condition.map(|condition| condition as usize));
+                self.begin(key, &place)?;
+                for (index, feet) in points.into_iter().enumerate() {
+                    let place = format!("{place}, point {}", index + 1);
+                    let step = Step { feet, crouches: crouches(&postures[index], &place)?, pause_s: pauses_s[index] };
+                    self.routes.entry(key).or_default().push((step, place));
+                }
             }
         }
         Ok(())
@@ -119,7 +134,11 @@ impl RouteFile {
             if last.replace(key) != Some(key) {
                 self.begin(key, &line.place())?;
             }
-            let step = Step { feet: line.point(["x", "y", "z"])?, crouches: line.flag("crouch")? };
+            let step = Step {
+                feet: line.point(["x", "y", "z"])?,
+                crouches: line.flag("crouch")? || crouches(line.text("posture"), &line.place())?,
+                pause_s: line.number_or_zero("pause_s")?,
+            };
             self.routes.entry(key).or_default().push((step, line.place()));
             Ok(())
         })

@@ -13,6 +13,14 @@ use crate::{Error, MapSource, Result, files};
 
 const FORMAT_VERSION: u32 = 1;
 const JOURNAL_MB: u64 = 4096;
+/// The results, each with how it begins.
+const PUBLISHED: [(&str, &str); 5] = [
+    ("rows.csv", "case,planner,"),
+    ("summary.csv", "condition,weapon,"),
+    ("comparisons.csv", "condition,weapon,"),
+    ("results.json", "{\n  \"s"),
+    ("report.html", super::report::OPENING),
+];
 
 /// What a study is.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -23,6 +31,7 @@ pub struct Record {
     pub command: String,
     pub design: Design,
     map_name: String,
+    map_checksum: String,
     units_per_metre: Option<f64>,
     /// The text of `--weapons`.
     pub weapons: Option<String>,
@@ -36,7 +45,16 @@ impl Record {
         let seed = xxhash_rust::xxh3::xxh3_64(format!("{made_of:?}").as_bytes());
         let fingerprint = format!("{:016x}", xxhash_rust::xxh3::xxh3_64_with_seed(&map.bytes, seed));
         let (map_name, units_per_metre) = (map.name.clone(), map.units_per_metre);
-        Self { version: FORMAT_VERSION, fingerprint, command, design, map_name, units_per_metre, weapons }
+        Self {
+            version: FORMAT_VERSION,
+            fingerprint,
+            command,
+            design,
+            map_name,
+            map_checksum: checksum(&map.bytes),
+            units_per_metre,
+            weapons,
+        }
     }
 
     fn journal_name(&self) -> String {
@@ -46,6 +64,10 @@ impl Record {
     pub fn is_same_study(&self, other: &Self) -> bool {
         self.fingerprint == other.fingerprint
     }
+}
+
+fn checksum(bytes: &[u8]) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes))
 }
 
 pub struct Folder(pub PathBuf);
@@ -92,13 +114,16 @@ impl Folder {
 
     pub fn map(&self, record: &Record) -> Result<MapSource> {
         let bytes = files::read(&self.inner("map"), crate::map::limits::FILE_MB)?;
+        if checksum(&bytes) != record.map_checksum {
+            return Err(Error::new(self.inner("map").display(), "this is not the map that the study ran on")
+                .with_remedy("run the study's command again, which restores it"));
+        }
         Ok(MapSource { units_per_metre: record.units_per_metre, ..MapSource::from_bytes(&record.map_name, bytes) })
     }
 
-    /// Those whose names begin so.
-    fn journals(&self, start: &str) -> Vec<PathBuf> {
+    fn journals(&self, record: &Record) -> Vec<PathBuf> {
         let paths = fs::read_dir(self.inner("")).into_iter().flatten().flatten().map(|entry| entry.path());
-        let is_journal = |name: &str| name.starts_with(start) && name.ends_with(".jsonl");
+        let is_journal = |name: &str| name.starts_with(&record.journal_name()) && name.ends_with(".jsonl");
         paths.filter(|path| path.file_name().is_some_and(|name| is_journal(&name.to_string_lossy()))).collect()
     }
 
@@ -113,7 +138,7 @@ impl Folder {
             entries.len() as u64 == design.rows_a_case() && entries.iter().enumerate().all(is_in_place)
         };
         let mut cases = BTreeMap::new();
-        for path in self.journals(&record.journal_name()) {
+        for path in self.journals(record) {
             let text = files::read(&path, JOURNAL_MB)?;
             let lines = text.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
             cases.extend(lines.filter(is_whole).map(|entries: Vec<Entry>| (entries[0].row.case, entries)));
@@ -121,35 +146,44 @@ impl Folder {
         Ok(cases)
     }
 
-    /// Makes the folder this study's. Another study gives way only if it is finished, or with `restarts`.
+    /// The other study that the folder holds, if it does. One that is unfinished gives way only with `restarts`.
+    pub fn other_study(&self, record: &Record, restarts: bool) -> Result<Option<Record>> {
+        if !self.inner("design.json").exists() {
+            let foreign =
+                PUBLISHED.iter().find(|(name, start)| !files::may_replace(&self.0.join(name), start.as_bytes()));
+            return foreign.map_or(Ok(None), |(name, _)| {
+                Err(Error::new(self.0.join(name).display(), "there is a file here that no trial wrote")
+                    .with_remedy("move it, or choose another folder"))
+            });
+        }
+        let earlier = if restarts { self.record().ok() } else { Some(self.record()?) };
+        let Some(other) = earlier.filter(|earlier| !earlier.is_same_study(record)) else { return Ok(None) };
+        let (done, cases) = (self.cases(&other)?.len() as u64, other.design.cases);
+        if (1..cases).contains(&done) && !restarts {
+            let command = crate::error::printable(&other.command);
+            return Err(Error::new(
+                self.0.display(),
+                format!("it holds {done} of the {cases} cases of another study, or of another release"),
+            )
+            .with_remedy(format!("finish that one (`{command}`), choose another folder, or give --restart")));
+        }
+        Ok(Some(other))
+    }
+
+    /// Makes the folder this study's. The cases of any other stay, so that its command can bring it back.
     pub fn begin(&self, record: &Record, map: &MapSource, shard: Shard, restarts: bool) -> Result<Journal> {
         if self.0.is_file() {
             return Err(Error::new(self.0.display(), "it is a file").with_remedy("give --out a folder"));
         }
+        if self.other_study(record, restarts)?.is_some() {
+            PUBLISHED.iter().for_each(|(name, _)| _ = fs::remove_file(self.0.join(name)));
+        }
         fs::create_dir_all(self.inner("")).map_err(|error| files::cannot_write(&self.0, &error))?;
-        let earlier = (self.inner("design.json").exists() && !restarts).then(|| self.record()).transpose()?;
-        let found = self.journals("cases-");
-        let stays = earlier.as_ref().is_some_and(|earlier| earlier.is_same_study(record));
-        if let Some(other @ Record { design, command, .. }) = earlier.as_ref().filter(|_| !stays) {
-            let done = self.cases(other)?.len() as u64;
-            if (1..design.cases).contains(&done) {
-                let cause =
-                    format!("it holds {done} of the {} cases of another study, or of another release", design.cases);
-                let command = crate::error::printable(command);
-                return Err(Error::new(self.0.display(), cause).with_remedy(format!(
-                    "finish that one (`{command}`), choose another folder, or discard it with --restart"
-                )));
-            }
-        }
-        if !stays {
-            // Shards that start together in one folder must leave each other's journals be.
-            let spared = if restarts { Vec::new() } else { self.journals(&record.journal_name()) };
-            let is_stale = |path: &&PathBuf| !spared.contains(path);
-            found.iter().filter(is_stale).try_for_each(|path| discard(path))?;
-            files::write(&self.inner("map"), &map.bytes)?;
-            files::write(&self.inner("design.json"), &json(record, &self.0)?)?;
-        }
+        files::write(&self.inner("map"), &map.bytes)?;
+        files::write(&self.inner("design.json"), &json(record, &self.0)?)?;
         let path = self.inner(&format!("{}-{}-of-{}.jsonl", record.journal_name(), shard.number, shard.count));
+        let is_own = |journal: &&PathBuf| restarts && (shard == Shard::WHOLE || **journal == path);
+        self.journals(record).iter().filter(is_own).try_for_each(|journal| discard(journal))?;
         let file = File::options()
             .create(true)
             .append(true)
@@ -160,11 +194,10 @@ impl Folder {
     }
 
     pub fn publish(&self, trial: &Trial, command: &str, entries: &[Entry], results: &TrialResults) -> Result<()> {
-        files::write(&self.0.join("rows.csv"), &results.rows_csv())?;
-        files::write(&self.0.join("summary.csv"), &results.summary_csv())?;
-        files::write(&self.0.join("comparisons.csv"), &results.comparisons_csv())?;
-        files::write(&self.0.join("results.json"), &json(results, &self.0)?)?;
-        files::write(&self.0.join("report.html"), super::report::html(trial, command, entries, results)?.as_bytes())
+        let report = super::report::html(trial, command, entries, results)?.into_bytes();
+        let contents =
+            [results.rows_csv(), results.summary_csv(), results.comparisons_csv(), json(results, &self.0)?, report];
+        PUBLISHED.iter().zip(contents).try_for_each(|((name, _), content)| files::write(&self.0.join(name), &content))
     }
 }
 

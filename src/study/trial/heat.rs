@@ -109,7 +109,8 @@ impl<'a> Heat<'a> {
         if !self.steps.is_empty() {
             let path: Vec<[f64; 3]> = self.steps.iter().map(|step| step.feet.to_array()).collect();
             let low: Vec<usize> = (1..).zip(self.steps).filter(|(_, step)| step.crouches).map(|(at, _)| at).collect();
-            let _ = writeln!(text, "path = {path:?}\ncrouch_to = {low:?}");
+            let pauses_s: Vec<f64> = self.steps.iter().map(|step| step.pause_s).collect();
+            let _ = writeln!(text, "path = {path:?}\ncrouch_to = {low:?}\npauses_s = {pauses_s:?}");
         }
         for (Threat { feet, weapon }, facing_deg) in threats.iter().zip(&facings_deg[1..]) {
             let _ = writeln!(

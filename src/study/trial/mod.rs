@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub use design::{Condition, Design, Method, Shard, StudyKind};
 pub use exchange::RouteFile;
-pub use folder::{Folder, Record};
+pub use folder::{Folder, Journal, Record};
 pub use own::{Case, Planner, Step};
 use rayon::prelude::*;
 pub use results::{Measure, Row, TrialResults, p_text};

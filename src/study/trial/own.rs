@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::nav::{Place, Route};
+use crate::nav::{Place, Route, Via};
 use crate::planning::{Risk, Threat};
 use crate::stage::point_text;
 use crate::{Result, Stage};
@@ -47,21 +47,26 @@ pub struct Step {
     pub feet: DVec3,
     /// Whether to crouch on the way to it.
     pub crouches: bool,
+    /// How long to stand still there, up to a minute.
+    pub pause_s: f64,
 }
 
 impl From<DVec3> for Step {
     fn from(feet: DVec3) -> Self {
-        Self { feet, crouches: false }
+        Self { feet, crouches: false, pause_s: 0.0 }
     }
 }
 
 /// The index of a step, and what is wrong with it.
 pub(super) type Fault = (usize, String);
 
-fn snapped(stage: &Stage, steps: &[Step]) -> std::result::Result<Vec<(Place, bool)>, Fault> {
-    let snap = |(index, &Step { feet, crouches }): (usize, &Step)| {
+fn snapped(stage: &Stage, steps: &[Step]) -> std::result::Result<Vec<Via>, Fault> {
+    let snap = |(index, &Step { feet, crouches, pause_s }): (usize, &Step)| {
+        if !Via::PAUSES_S.contains(&pause_s) {
+            return Err((index, format!("a pause is from 0 to {} s, and this is {pause_s}", Via::PAUSES_S.end())));
+        }
         let place = Some(feet).filter(|feet| feet.is_finite()).and_then(|feet| stage.snap(feet));
-        place.map(|place| (place, crouches)).ok_or_else(|| {
+        place.map(|place| Via { place, crouches, pause_s }).ok_or_else(|| {
             let why = if feet.is_finite() { stage.why_no_place(feet) } else { "is not a number" };
             (index, format!("the point {} {why}", point_text(feet)))
         })
@@ -70,7 +75,7 @@ fn snapped(stage: &Stage, steps: &[Step]) -> std::result::Result<Vec<(Place, boo
 }
 
 pub(super) fn route_by(stage: &Stage, [start, goal]: [Place; 2], steps: &[Step]) -> std::result::Result<Route, Fault> {
-    let places = snapped(stage, steps)?.into_iter().chain([(goal, false)]);
+    let places = snapped(stage, steps)?.into_iter().chain([goal.into()]);
     stage.nav.route_by(start, places).map_err(|index| match steps.get(index) {
         Some(step) => (index, format!("no way leads to {} from the point before", point_text(step.feet))),
         None => (index.saturating_sub(1), "no way leads from the last point to the goal".to_owned()),
@@ -90,12 +95,15 @@ impl Case<'_> {
         }
         let places = snapped(self.stage, steps)?;
         for (index, name, end) in [(0, "start", self.start), (steps.len() - 1, "goal", self.goal)] {
-            if places[index].0.feet.distance(end.feet) > ENDS_M {
+            if places[index].place.feet.distance(end.feet) > ENDS_M {
                 let [given, wanted] = [steps[index].feet, end.feet].map(point_text);
                 return Err((index, format!("the {name} of case {} is {wanted}, not {given}", self.number)));
             }
         }
-        let steps: Vec<Step> = places.iter().map(|&(place, crouches)| Step { feet: place.feet, crouches }).collect();
+        let steps: Vec<Step> = places
+            .iter()
+            .map(|&Via { place, crouches, pause_s }| Step { feet: place.feet, crouches, pause_s })
+            .collect();
         route_by(self.stage, [self.start, self.goal], &steps).map(|_| steps)
     }
 }

@@ -10,6 +10,8 @@ use super::results::{Calibration, forecast_rows};
 use super::{Design, Entry, Measure, Row, StudyKind, Trial, TrialResults, p_text};
 use crate::Result;
 
+pub const OPENING: &str =
+    "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"generator\" content=\"Defilade\">";
 /// A cloud of more points than this is thinned evenly.
 const MOST_POINTS: usize = 2000;
 
@@ -115,7 +117,7 @@ pub fn html(trial: &Trial, command: &str, entries: &[Entry], results: &TrialResu
     let (design, map) = (&trial.design, page::text(&trial.stage.level.name));
     let (Design { cases, seed, .. }, first) = (design, &design.conditions[0]);
     let mut html = format!(
-        "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\n\
+        "{OPENING}<meta name=\"viewport\" content=\"width=device-width\">\n\
          <title>Routes on {map}</title><style>\n{}</style></head><body>\n<h1>Routes on {map}</h1>\n\
          <p>Cases: {cases}. Runs of each: {}. Seed {seed}, Defilade {}. To repeat it:</p>\n<pre>{}</pre>\n<h2>{}</h2>\n",
         include_str!("style.css"),
