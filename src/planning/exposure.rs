@@ -48,44 +48,44 @@ pub struct Hazard {
     pub crouching_per_s: f64,
 }
 
-/// One weapon's hits a second, by posture, share in view and the root of the range.
-struct Rates([[[f32; RANGES + 1]; 21]; 2]);
+/// One weapon's hits a second, by posture, the root of the range, and the share in view.
+struct Rates([[[f32; 21]; RANGES + 1]; 2]);
 
 impl Rates {
     fn of(weapon: &Weapon) -> Self {
         let pull_s = seconds(weapon.pull_ticks());
         let reloading_s =
             (weapon.reload_s - pull_s).max(0.0) / f64::from(weapon.magazine.div_ceil(weapon.shots_a_pull()));
-        let mut rates = [[[0.0; RANGES + 1]; 21]; 2];
+        // A shooter aims at what shows, so a part of the body draws more than its share of the hits.
         let by_share: [f64; 21] = std::array::from_fn(|share| (share as f64 / 20.0).powf(0.75));
-        for (rates, (posture, speed_mps)) in
-            rates.iter_mut().zip([(Posture::Stand, RUN_MPS), (Posture::Kneel, CROUCH_MPS)])
-        {
+        Self([(Posture::Stand, RUN_MPS), (Posture::Kneel, CROUCH_MPS)].map(|(posture, speed_mps)| {
             let body = Silhouette::new(&Stance::of(posture), DVec3::ZERO, 0.0);
-            for step in 0..=RANGES {
+            std::array::from_fn(|step| {
                 let apart_m = SIGHT_RANGE_M * (step as f64 / RANGES as f64).powi(2);
                 // Nobody runs past an enemy unhindered at arm's length.
                 let (range_m, hindrance) = (apart_m.max(1.0), (4.0 - apart_m).max(1.0));
-                let target = Target { slabs: body.slabs(), is_open: [[true; 3]; 4], range_m, steepness: 0.0 };
-                let chance = |turn: f64| {
-                    let tracking_rad = TRACKING_LAG_S * speed_mps * (turn * FRAC_PI_2).sin() / range_m;
-                    let chance =
-                        volley_chance(weapon, &target, DVec2::Y * body.chest().z, weapon.spread_rad() + tracking_rad);
-                    // Counted so, hits add up to the chance of not getting through.
-                    -(1.0 - chance.min(0.95)).ln()
-                };
-                let in_the_open = hindrance * (chance(0.25) + chance(0.75)) / 2.0 / (pull_s + reloading_s);
-                for share in 1..=20 {
+                let in_the_open = hindrance * hits_a_pull(weapon, &body, range_m, speed_mps) / (pull_s + reloading_s);
+                std::array::from_fn(|share| {
                     let (visible_share, height_m) = (share as f64 / 20.0, posture.height_m());
                     let glimpse =
                         Glimpse { range_m, visible_share, height_m, speed_mps, is_firing: false, off_centre: 0.0 };
-                    let under_fire = (-REACTION_S * glimpse.obscurity() / USUAL_SPELL_S).exp();
-                    rates[share][step] = (in_the_open * by_share[share] * under_fire) as f32;
-                }
-            }
-        }
-        Self(rates)
+                    (in_the_open * by_share[share] * (-REACTION_S * glimpse.obscurity() / USUAL_SPELL_S).exp()) as f32
+                })
+            })
+        }))
     }
+}
+
+/// On a body in the open, over the directions in which it may move.
+fn hits_a_pull(weapon: &Weapon, body: &Silhouette, range_m: f64, speed_mps: f64) -> f64 {
+    let target = Target { slabs: body.slabs(), is_open: [[true; 3]; 4], range_m, steepness: 0.0 };
+    let hits = |turn: f64| {
+        let tracking_rad = TRACKING_LAG_S * speed_mps * (turn * FRAC_PI_2).sin() / range_m;
+        let chance = volley_chance(weapon, &target, DVec2::Y * body.chest().z, weapon.spread_rad() + tracking_rad);
+        // Counted so, hits add up to the chance of not getting through.
+        -(1.0 - chance.min(0.95)).ln()
+    };
+    hits(0.25).midpoint(hits(0.75))
 }
 
 struct Watcher {
@@ -105,7 +105,7 @@ impl Watcher {
             return Vec2::ZERO;
         }
         let step = (eye.distance(feet + DVec3::Z) as f32 / SIGHT_RANGE_M as f32).sqrt() * RANGES as f32;
-        let at = |step: usize| Vec2::new(self.rates.0[0][shares[0]][step], self.rates.0[1][shares[1]][step]);
+        let at = |step: usize| Vec2::new(self.rates.0[0][step][shares[0]], self.rates.0[1][step][shares[1]]);
         if step < RANGES as f32 {
             at(step as usize).lerp(at(step as usize + 1), step - step as usize as f32) * self.chance
         } else {
