@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use crate::geometry::Mask;
 use crate::map::{Format, Level, MapEntity};
-use crate::nav::{NavMesh, Place, Survey};
+use crate::nav::{NavMesh, Place, Quartz, Survey};
 use crate::soldier::body::{self, BOX};
 use crate::soldier::stance::{Posture, Stance};
 use crate::visibility::Visibility;
@@ -20,6 +20,7 @@ pub struct Stage {
     pub(crate) nav: NavMesh,
     pub(crate) build_time: Duration,
     survey: OnceLock<Survey>,
+    quartz: OnceLock<Quartz>,
     visibility: OnceLock<Visibility>,
 }
 
@@ -60,7 +61,14 @@ impl Stage {
             })
             .collect();
         level.warnings.extend(adrift);
-        Ok(Self { level, nav, build_time, survey: OnceLock::new(), visibility: OnceLock::new() })
+        Ok(Self {
+            level,
+            nav,
+            build_time,
+            survey: OnceLock::new(),
+            quartz: OnceLock::new(),
+            visibility: OnceLock::new(),
+        })
     }
 
     /// The eyes of one who stands here, or kneels where the ceiling is too low.
@@ -75,7 +83,11 @@ impl Stage {
 
     /// Worked out when it is first asked for.
     pub(crate) fn survey(&self) -> &Survey {
-        self.survey.get_or_init(|| Survey::new(&self.nav, &self.level))
+        alone(&self.survey, || Survey::new(&self.nav, &self.level))
+    }
+
+    pub(crate) fn quartz(&self) -> &Quartz {
+        alone(&self.quartz, || Quartz::new(&self.nav, self.survey()))
     }
 
     pub(crate) fn visibility(&self) -> &Visibility {
@@ -179,6 +191,17 @@ impl Stage {
         Error::new(asked_by, format!("the point {} {}", point_text(point), self.why_no_place(point)))
             .with_remedy(format!("points are the feet, in metres; the nearest ground is at {}", point_text(nearest)))
     }
+}
+
+/// Makes a cell's value on a pool of its own. A thread of the common pool that waited for parallel work here would
+/// take up other work meanwhile, which may ask for the same cell and so wait for itself.
+fn alone<T: Send + Sync>(cell: &OnceLock<T>, make: impl Fn() -> T + Sync) -> &T {
+    cell.get_or_init(|| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+        let made =
+            pool.ok().and_then(|pool| std::thread::scope(|scope| scope.spawn(|| pool.install(&make)).join().ok()));
+        made.unwrap_or_else(&make)
+    })
 }
 
 pub(crate) fn parse_point(text: &str) -> Option<DVec3> {

@@ -12,11 +12,23 @@ use super::flags::{Changes, Scale};
 use super::output::{Failure, Output};
 use super::table::table;
 use crate::nav::Sampler;
+use crate::planning::Journey;
 use crate::scenario::{Placement, Scenario};
 use crate::{Armoury, Planner, Risk, RiskSettings, Route, Stage, Threat, random};
 
 #[derive(Subcommand)]
 pub enum Benchmark {
+    /// Time Quartz's regions, and its rough route and first leg against a flat A* over the areas
+    Quartz {
+        /// A map file, FILE.pk3:NAME, or harbour, market or metro
+        #[arg(default_value = "metro")]
+        map: PathBuf,
+        /// Chooses the trips
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+        #[command(flatten)]
+        scale: Scale,
+    },
     /// Time the optimal planner and the forecast on random cases, with nothing kept from one to the next
     Planning {
         /// A map file, FILE.pk3:NAME, or harbour, market or metro
@@ -131,6 +143,28 @@ fn planning(stage: &Stage, enemies: usize, seed: u64) -> crate::Result<PlanningT
     Ok(PlanningTimings { optimal_ms, replan_ms, refined_ms, forecast_ms_per_100_m })
 }
 
+#[derive(Serialize)]
+struct QuartzTimings {
+    build_ms: f64,
+    first_leg_ms: Timing,
+    flat_ms: Timing,
+}
+
+fn quartz(stage: &Stage, seed: u64) -> QuartzTimings {
+    const TRIPS: usize = 100;
+    let (ground, mut rng) = (Sampler::new(&stage.nav, stage.nav.largest_piece()), random::stream(seed, "trip", [0, 0]));
+    let trips: Vec<_> = (0..TRIPS).map(|_| (ground.draw(&mut rng), ground.draw(&mut rng))).collect();
+    let build_ms = time_ms(|| _ = stage.quartz());
+    let risk = Risk::new(stage, &[], RiskSettings { risk_vs_time: 0.0, ..RiskSettings::default() });
+    let [first_leg_ms, flat_ms] = [Planner::Quartz, Planner::Area].map(|planner| {
+        let set_out = |start, goal| {
+            Journey::begin(planner, &risk, start, goal).iter_mut().for_each(|journey| black_box(journey).extend(&risk))
+        };
+        Timing::of(trips.iter().map(|&(start, goal)| time_ms(|| set_out(start, goal))).collect())
+    });
+    QuartzTimings { build_ms, first_leg_ms, flat_ms }
+}
+
 fn text<const ROWS: usize>(rows: [(&str, &Timing); ROWS]) -> String {
     let rows = rows.map(|(work, Timing { mean, p50, p99 })| {
         [work.to_owned(), format!("{mean:.4}"), format!("{p50:.4}"), format!("{p99:.4}")]
@@ -140,6 +174,11 @@ fn text<const ROWS: usize>(rows: [(&str, &Timing); ROWS]) -> String {
 
 pub fn run(benchmark: Benchmark, output: &mut Output) -> Result<Answer, Failure> {
     match benchmark {
+        Benchmark::Quartz { map, seed, scale } => {
+            let timings = quartz(&*scale.load(&map)?, seed);
+            let rows = [("rough route and first leg", &timings.first_leg_ms), ("flat A*", &timings.flat_ms)];
+            output.show(&timings, || format!("regions built in {:.0} ms\n\n{}", timings.build_ms, text(rows)))?;
+        }
         Benchmark::Snapshot { scenario, seed, changes, scale } => {
             let timings = snapshots(&changes.load(&scenario, &scale, false)?, seed);
             let rows = [

@@ -18,6 +18,11 @@ use crate::geometry::{HalfPlane, nearest_on_segment};
 
 /// Points nearer than this to a line or to each other count as on it; areas meet more exactly than this.
 const TOUCH_M: f64 = 1e-3;
+/// Among slivers, rounding can hide the shortest way; then every longer one has been ruled out too, and the search is
+/// made again without that.
+const MARGINS_M: [f64; 2] = [0.05, f64::INFINITY];
+
+type Crossings = Vec<(GatewayId, DVec2)>;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -44,6 +49,9 @@ struct Search<'a> {
     nav: &'a NavMesh,
     goal: DVec2,
     goal_area: AreaId,
+    within: &'a dyn Fn(AreaId) -> bool,
+    /// The border of the areas that it keeps to has corners that are no wall's.
+    turns_anywhere: bool,
     by_teleporter: Shortcut<'a>,
     nodes: Vec<Node>,
     /// Estimates are not negative, so their bits sort as they do.
@@ -60,8 +68,7 @@ impl NavMesh {
         if !self.reaches(start.area, goal.area) {
             return None;
         }
-        // Among slivers, rounding can hide the shortest way; then every longer one has been ruled out too.
-        let found = [0.05, f64::INFINITY].into_iter().find_map(|margin_m| self.search(start, goal, margin_m));
+        let found = MARGINS_M.into_iter().find_map(|margin_m| self.search(start, goal, margin_m));
         found.or_else(|| self.route_by_centres(start, goal))
     }
 
@@ -85,8 +92,38 @@ impl NavMesh {
     }
 
     pub(super) fn search(&self, start: Place, goal: Place, margin_m: f64) -> Option<Route> {
+        Some(Route::through(self, start, self.search_within(start, goal, margin_m, None)?, goal))
+    }
+
+    /// Where the shortest route that keeps to some areas crosses each gateway.
+    pub(super) fn crossings_within(
+        &self,
+        start: Place,
+        goal: Place,
+        within: &dyn Fn(AreaId) -> bool,
+    ) -> Option<Crossings> {
+        MARGINS_M.into_iter().find_map(|margin_m| self.search_within(start, goal, margin_m, Some(within)))
+    }
+
+    /// What a search takes the way by some crossings to cost.
+    pub(super) fn length_by_m(&self, start: Place, crossings: &[(GatewayId, DVec2)], goal: Place) -> f64 {
+        let (end, length_m) = crossings.iter().fold((start.feet.truncate(), 0.0), |(here, length_m), &(id, point)| {
+            (self.gateway(id).arrival(point), length_m + here.distance(point) + self.gateway(id).length_m(point))
+        });
+        length_m + end.distance(goal.feet.truncate())
+    }
+
+    fn search_within(
+        &self,
+        start: Place,
+        goal: Place,
+        margin_m: f64,
+        within: Option<&dyn Fn(AreaId) -> bool>,
+    ) -> Option<Crossings> {
         let mut search = Search {
             nav: self,
+            within: within.unwrap_or(&|_| true),
+            turns_anywhere: within.is_some() && margin_m.is_infinite(),
             goal: goal.feet.truncate(),
             goal_area: goal.area,
             by_teleporter: self.shortcut_to(goal.feet.truncate()),
@@ -108,7 +145,7 @@ impl NavMesh {
         let most_nodes = 100_000 + 100 * self.graph().edge_count();
         while let Some((_, index)) = search.open.pop().filter(|_| search.nodes.len() < most_nodes) {
             if search.nodes[index as usize].area == goal.area {
-                return Some(Route::through(self, start, search.crossings(index), goal));
+                return Some(search.crossings(index));
             }
             search.expand(index);
         }
@@ -136,6 +173,9 @@ fn clip([a, b]: [DVec2; 2], side: &HalfPlane) -> Option<[DVec2; 2]> {
 
 impl Search<'_> {
     fn push(&mut self, node: Node) {
+        if !(self.within)(node.area) {
+            return;
+        }
         if let Some((id, part)) = node.entry {
             let part = if matches!(node.view, View::Around(_)) { [node.root; 2] } else { part };
             if self.known.beats(id, self.nav.gateway(id), part, node.root, node.length_m) {
@@ -312,7 +352,12 @@ impl Search<'_> {
     /// Turns through a gateway at one of its ends, if that is a corner to which no shorter way is known.
     fn turn(&mut self, parent: u32, id: GatewayId, end: usize, taut: HalfPlane) {
         let (before, gateway) = (&self.nodes[parent as usize], self.nav.gateway(id));
-        let Some(corner) = gateway.corners[end] else { return };
+        let Some(corner) = gateway.corners[end] else {
+            if self.turns_anywhere {
+                self.stop_at(parent, id, gateway.ends[end], Some(taut));
+            }
+            return;
+        };
         let length_m = before.length_m + before.root.distance(gateway.ends[end]);
         let best_m = self.best_at_corner_m.entry(corner).or_insert(length_m);
         *best_m = best_m.min(length_m);

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Risk, area_level, grid_level};
-use crate::nav::{GatewayId, Place, Route};
+use crate::nav::{GatewayId, Place, RoughRoute, Route};
 
 /// A way of choosing a route.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -20,10 +20,12 @@ pub enum Planner {
     Grid,
     /// The least time and expected hits together, anywhere on the map and in either posture
     Optimal,
+    /// Nearly the shortest route, by a hierarchy of regions and a leg at a time; ignores enemies
+    Quartz,
 }
 
 impl Planner {
-    pub(crate) const ALL: [Self; 4] = [Self::Shortest, Self::Area, Self::Grid, Self::Optimal];
+    pub(crate) const ALL: [Self; 5] = [Self::Shortest, Self::Area, Self::Grid, Self::Optimal, Self::Quartz];
 
     /// The whole route, or `None` where no way leads to the goal.
     pub fn plan(self, risk: &Risk, start: Place, goal: Place) -> Option<Route> {
@@ -37,13 +39,20 @@ impl fmt::Display for Planner {
     }
 }
 
-/// A route as far as it has been planned. The Grid planner adds each area's part on entering it.
+/// A route as far as it has been planned. Grid and Quartz add each area's or region's part on entering it.
 #[derive(Debug, Clone, Serialize)]
 pub struct Journey {
     route: Route,
     goal: Place,
-    /// The gateways still to plan through, the last first; `None` once the route reaches the goal.
-    ahead: Option<Vec<GatewayId>>,
+    /// `None` once the route reaches the goal.
+    ahead: Option<Ahead>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+enum Ahead {
+    /// Those still to plan through, the last first.
+    Gateways(Vec<GatewayId>),
+    Regions(RoughRoute),
 }
 
 impl Journey {
@@ -58,9 +67,12 @@ impl Journey {
                     .map(|id| (id, nav.gateway(id).centre()));
                 (Route::through(nav, start, centres, goal), None)
             }
+            Planner::Quartz => {
+                (Route::starting_at(start), Some(Ahead::Regions(risk.stage.quartz().rough_route(nav, start, goal)?)))
+            }
             Planner::Grid => (
                 Route::starting_at(start),
-                Some(area_level::corridor(risk, start.area, goal.area)?.into_iter().rev().collect()),
+                Some(Ahead::Gateways(area_level::corridor(risk, start.area, goal.area)?.into_iter().rev().collect())),
             ),
         };
         Some(Self { route, goal, ahead })
@@ -78,11 +90,19 @@ impl Journey {
         self.ahead.is_none()
     }
 
-    /// Plans across the area at which the route ends, and through the next gateway.
+    /// Plans across the area or region at which the route ends, and through the next gateway.
     pub fn extend(&mut self, risk: &Risk) {
-        let Some(ahead) = &mut self.ahead else { return };
         let (nav, here) = (&risk.stage.nav, self.route.end());
-        let exit = ahead.pop();
+        let exit = match &mut self.ahead {
+            None => return,
+            Some(Ahead::Gateways(gateways)) => gateways.pop(),
+            Some(Ahead::Regions(rough)) => {
+                if rough.add_leg(risk.stage.quartz(), nav, &mut self.route) {
+                    self.ahead = None;
+                }
+                return;
+            }
+        };
         let target = exit.map_or(self.goal.feet.truncate(), |id| {
             grid_level::gateway_point(risk, nav.gateway(id), here.feet, self.goal.feet)
         });

@@ -39,6 +39,7 @@ pub fn planner_colour(planner: Planner) -> Color {
         Planner::Shortest => Color::srgb(1.0, 0.15, 0.2),
         Planner::Area => Color::srgb(1.0, 0.85, 0.1),
         Planner::Grid => Color::srgb(0.1, 0.45, 1.0),
+        Planner::Quartz => Color::srgb(0.85, 0.4, 1.0),
         Planner::Optimal => Color::srgb(0.1, 0.9, 0.6),
     }
 }

@@ -32,7 +32,7 @@ pub struct Flags {
     /// The enemies' weapon, such as rifle, sniper or smg
     #[arg(long, default_value = "rifle")]
     weapon: String,
-    /// The planners to compare: shortest, baseline (area at risk 0), area, grid, optimal, or optimal-timed (held to
+    /// The planners to compare: shortest, baseline (area at risk 0), area, grid, optimal, quartz, or optimal-timed (held to
     /// grid's time) [default: shortest,area,grid; the thesis study always has baseline,area,grid, and adds optimal]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     planners: Vec<String>,

@@ -26,12 +26,13 @@ pub enum Method {
 }
 
 impl Method {
-    pub const ALL: [(&str, Self); 6] = [
+    pub const ALL: [(&str, Self); 7] = [
         ("shortest", Self::BuiltIn(Planner::Shortest)),
         ("baseline", Self::Baseline),
         ("area", Self::BuiltIn(Planner::Area)),
         ("grid", Self::BuiltIn(Planner::Grid)),
         ("optimal", Self::BuiltIn(Planner::Optimal)),
+        ("quartz", Self::BuiltIn(Planner::Quartz)),
         ("optimal-timed", Self::Timed),
     ];
 
