@@ -142,7 +142,8 @@ impl NavMesh {
             view: View::Around(None),
             parent: 0,
         });
-        let most_nodes = 100_000 + 100 * self.graph().edge_count();
+        let most_nodes =
+            if within.is_some() { 20_000 } else { (100_000 + 100 * self.graph().edge_count()).min(10_000_000) };
         while let Some((_, index)) = search.open.pop().filter(|_| search.nodes.len() < most_nodes) {
             if search.nodes[index as usize].area == goal.area {
                 return Some(search.crossings(index));

@@ -182,8 +182,15 @@ impl Keys<'_> {
         })
     }
 
-    fn path(&self, stage: &Stage) -> Result<Vec<Via>> {
+    fn path(&self, route: &[Place], stage: &Stage) -> Result<Vec<Via>> {
         let places = self.read("path", |node| read_places(node, stage))?.unwrap_or_default();
+        let stops: Vec<&Place> = places.iter().chain(route.first()).collect();
+        if let Some(index) = stops.windows(2).position(|pair| !stage.nav.reaches(pair[0].area, pair[1].area)) {
+            return Err(self
+                .giver("path")
+                .require("path")?
+                .error(format!("has no way on from its point {}", index + 1)));
+        }
         let mut path: Vec<Via> = places.into_iter().map(Via::from).collect();
         for number in self.giver("crouch_to").items_of("crouch_to") {
             if path.is_empty() {
@@ -268,7 +275,7 @@ impl Keys<'_> {
             respawn_s: self.read("respawn_s", |node| node.number(0.0..=86_400.0))?,
             ..Recruit::new(team, DVec3::ZERO)
         };
-        let usual = RiskSettings::default();
+        let (usual, path) = (RiskSettings::default(), self.path(&route, stage)?);
         Ok(Member {
             recruit,
             written_at: self.own.place.clone(),
@@ -282,7 +289,7 @@ impl Keys<'_> {
             }),
             route,
             returns_fire: self.giver("returns_fire").flag_or("returns_fire", false)?,
-            path: self.path(stage)?,
+            path,
             planner: self.read("planner", |node| node.choice("planner", &planners))?.unwrap_or(Planner::Grid),
             settings: RiskSettings {
                 risk_vs_time: self.number("risk", 0.0..=1e6, usual.risk_vs_time)?,

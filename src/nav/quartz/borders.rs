@@ -5,7 +5,7 @@ use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
 use super::{KeyId, KeyPoint, Quartz, RegionId};
-use crate::nav::{NavMesh, Place};
+use crate::nav::{AreaId, NavMesh, Place};
 
 /// Of the ways from one piece of floor to another, those within this of a key point need none of their own.
 const SPACING_M: f64 = 7.0;
@@ -38,6 +38,28 @@ pub fn key_points(nav: &NavMesh, base: &[RegionId]) -> Vec<KeyPoint> {
     keys
 }
 
+/// The length of some way between two places, through the middles of the fewest gateways.
+fn length_by_centres_m(nav: &NavMesh, [from, to]: [Place; 2], within: impl Fn(AreaId) -> bool) -> Option<f64> {
+    let mut reached = vec![(from.area, from.feet.truncate(), 0.0)];
+    for index in 0.. {
+        let (area, here, length_m) = *reached.get(index)?;
+        if area == to.area {
+            return Some(length_m + here.distance(to.feet.truncate()));
+        }
+        for (_, gateway) in nav.exits(area) {
+            if within(gateway.to) && reached.iter().all(|(known, ..)| *known != gateway.to) {
+                let point = gateway.centre();
+                reached.push((
+                    gateway.to,
+                    gateway.arrival(point),
+                    length_m + here.distance(point) + gateway.length_m(point),
+                ));
+            }
+        }
+    }
+    None
+}
+
 impl Quartz {
     /// The shortest way between two places of a base region that stays in it; infinite if there is none.
     pub(super) fn length_within_m(&self, nav: &NavMesh, from: Place, to: Place) -> f32 {
@@ -49,8 +71,11 @@ impl Quartz {
         if from.area == to.area || (reached == Some(to.area) && is_plain) {
             return from.feet.truncate().distance(goal) as f32;
         }
-        let crossings = nav.crossings_within(from, to, &|area| self.base_region(area) == region);
-        crossings.map_or(f32::INFINITY, |crossings| nav.length_by_m(from, &crossings, to) as f32)
+        // The exact search is slow to find that there is no way, and among slivers may miss one.
+        let within = |area: AreaId| self.base_region(area) == region;
+        let Some(by_centres_m) = length_by_centres_m(nav, [from, to], within) else { return f32::INFINITY };
+        nav.crossings_within(from, to, &within).map_or(by_centres_m, |crossings| nav.length_by_m(from, &crossings, to))
+            as f32
     }
 
     /// From a place of a base region to beyond one of its exits.

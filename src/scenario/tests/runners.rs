@@ -59,3 +59,10 @@ fn a_runner_fires_only_if_it_is_told_to_and_still_arrives() {
         assert!(simulation.get::<Body>(BodyId(0)).unwrap().motion.feet.x > 37.5);
     }
 }
+
+#[test]
+fn a_path_that_cannot_be_walked_is_refused() {
+    let walled = Sketch::room(40.0).with([0.0, 30.0, 0.0], [40.0, 31.0, 8.0]);
+    let error = load(&walled, &format!("{RUNNER}path = [[2, 20, 0], [2, 35, 0]]")).err().unwrap();
+    assert!(error.to_string().starts_with("test.toml:5") && error.to_string().contains("point 1"), "{error}");
+}

@@ -10,6 +10,7 @@ use crate::{Result, Stage};
 
 /// A way must begin and end this near the start and the goal, so that one made for another case is noticed.
 const ENDS_M: f64 = 2.0;
+const MOST_PAUSED_S: f64 = 600.0;
 const MOST_STEPS: usize = 10_000;
 
 /// A planner of your own, to be tried on the same cases and seeds as the built-in ones.
@@ -94,6 +95,9 @@ impl Case<'_> {
             return Err((0, format!("a route has from 2 to {MOST_STEPS} points, and this has {}", steps.len())));
         }
         let places = snapped(self.stage, steps)?;
+        if steps.iter().map(|step| step.pause_s).sum::<f64>() > MOST_PAUSED_S {
+            return Err((0, format!("the route's pauses come to more than the limit of {MOST_PAUSED_S} s")));
+        }
         for (index, name, end) in [(0, "start", self.start), (steps.len() - 1, "goal", self.goal)] {
             if places[index].place.feet.distance(end.feet) > ENDS_M {
                 let [given, wanted] = [steps[index].feet, end.feet].map(point_text);
