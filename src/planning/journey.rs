@@ -52,7 +52,7 @@ pub struct Journey {
 enum Ahead {
     /// Those still to plan through, the last first.
     Gateways(Vec<GatewayId>),
-    Regions(RoughRoute),
+    Regions(Box<RoughRoute>),
 }
 
 impl Journey {
@@ -67,9 +67,10 @@ impl Journey {
                     .map(|id| (id, nav.gateway(id).centre()));
                 (Route::through(nav, start, centres, goal), None)
             }
-            Planner::Quartz => {
-                (Route::starting_at(start), Some(Ahead::Regions(risk.stage.quartz().rough_route(nav, start, goal)?)))
-            }
+            Planner::Quartz => (
+                Route::starting_at(start),
+                Some(Ahead::Regions(risk.stage.quartz().rough_route(nav, start, goal)?.into())),
+            ),
             Planner::Grid => (
                 Route::starting_at(start),
                 Some(Ahead::Gateways(area_level::corridor(risk, start.area, goal.area)?.into_iter().rev().collect())),
