@@ -8,14 +8,14 @@ use super::svg::{backdrop, frame, legend};
 use crate::planning::{Hazard, Risk};
 
 /// Each shade with the least hits a second that it stands for. Lightness alone puts them in order.
-pub const SHADES: [(&str, [u8; 3], f64); 5] = [
+const SHADES: [(&str, [u8; 3], f64); 5] = [
     ("under 0.05", [253, 227, 120], 0.0),
     ("0.05+", [250, 170, 70], 0.05),
     ("0.15+", [235, 105, 55], 0.15),
     ("0.4+", [190, 45, 65], 0.4),
     ("1+ hits a second", [105, 15, 75], 1.0),
 ];
-pub const LOW_COVER: (&str, [u8; 3]) = ("safe if crouched", [90, 175, 235]);
+const LOW_COVER: (&str, [u8; 3]) = ("safe if crouched", [90, 175, 235]);
 
 /// `None` where a runner is safe.
 pub fn shade(hazard: Hazard) -> Option<[u8; 3]> {
@@ -23,7 +23,12 @@ pub fn shade(hazard: Hazard) -> Option<[u8; 3]> {
     Some(if hazard.crouching_per_s == 0.0 { LOW_COVER.1 } else { by_rate })
 }
 
-fn hex([red, green, blue]: [u8; 3]) -> String {
+/// Every shade with its name, for a legend.
+pub fn shade_keys() -> Vec<(&'static str, [u8; 3])> {
+    [LOW_COVER].into_iter().chain(SHADES.map(|(name, colour, _)| (name, colour))).collect()
+}
+
+pub fn hex([red, green, blue]: [u8; 3]) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
@@ -35,8 +40,7 @@ pub fn exposure_svg(risk: &Risk, cell_m: f64) -> String {
     let slot = |feet: DVec3| (feet.truncate() / cell_m).floor().as_i64vec2().to_array();
     cells.sort_by(|(a, _), (b, _)| slot(*a).cmp(&slot(*b)).then(a.z.total_cmp(&b.z)));
     cells.dedup_by_key(|(feet, _)| slot(*feet));
-    let keys: Vec<(&str, [u8; 3])> =
-        [LOW_COVER].into_iter().chain(SHADES.map(|(name, colour, _)| (name, colour))).collect();
+    let keys = shade_keys();
     for &(_, colour) in &keys {
         let _ = write!(svg, r#"<path fill="{}" d=""#, hex(colour));
         for (feet, _) in cells.iter().filter(|(_, hazard)| shade(*hazard) == Some(colour)) {

@@ -6,6 +6,6 @@ mod obj;
 mod svg;
 
 pub use editor::editor_files;
-pub use exposure::{LOW_COVER, SHADES, exposure_svg, shade};
+pub use exposure::{exposure_svg, hex, shade, shade_keys};
 pub use obj::obj;
 pub use svg::{backdrop, points as svg_points, svg};

@@ -9,7 +9,7 @@ use super::live::Live;
 use super::routes::{Routes, planner_colour, runner};
 use super::{Layers, Viewpoint};
 use crate::ai::Journal;
-use crate::export::{LOW_COVER, SHADES};
+use crate::export::shade_keys;
 use crate::nav::Action;
 use crate::scenario::Input;
 use crate::soldier::TICK_S;
@@ -87,8 +87,7 @@ fn show_layers(ui: &mut Ui, live: &Live, layers: &mut Layers) {
     });
     ui.checkbox(&mut layers.exposure, "exposure to enemies");
     if layers.exposure {
-        let keys = [LOW_COVER].into_iter().chain(SHADES.map(|(name, colour, _)| (name, colour))).collect::<Vec<_>>();
-        for row in keys.chunks(3) {
+        for row in shade_keys().chunks(3) {
             ui.horizontal(|ui| {
                 row.iter()
                     .for_each(|&(name, [red, green, blue])| _ = ui.label(key(Color::srgb_u8(red, green, blue), name)))

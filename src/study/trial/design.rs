@@ -118,6 +118,10 @@ impl Design {
         conditions
     }
 
+    pub(super) fn most_enemies(&self) -> usize {
+        self.conditions.iter().map(|condition| condition.enemies).max().unwrap_or(0)
+    }
+
     pub fn rows_a_case(&self) -> u64 {
         (self.conditions.len() * self.planners.len()) as u64
     }

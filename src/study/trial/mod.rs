@@ -57,7 +57,7 @@ impl Trial<'_> {
     }
 
     fn placement(&self, ground: &Sampler, case: u64) -> Result<Placement> {
-        let enemies = self.design.conditions.iter().map(|condition| condition.enemies).max().unwrap_or(0);
+        let enemies = self.design.most_enemies();
         Placement::draw(&self.stage, ground, enemies, &mut random::stream(self.design.seed, "case", [case, 0]))
     }
 

@@ -19,8 +19,7 @@ pub fn colour(index: usize) -> [u8; 3] {
 }
 
 pub fn hex(index: usize) -> String {
-    let [red, green, blue] = colour(index);
-    format!("#{red:02x}{green:02x}{blue:02x}")
+    crate::export::hex(colour(index))
 }
 
 pub fn text(name: &str) -> String {

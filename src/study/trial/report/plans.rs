@@ -32,15 +32,12 @@ fn plan(trial: &Trial, entries: &[Entry]) -> Result<String> {
     let mut caption = String::new();
     for (index, (heat, Entry { row, .. })) in heats.iter().zip(entries).enumerate() {
         // The first is the widest, so that routes which share a stretch all show.
-        let (line, width) = (
-            |points: &[DVec2]| svg_points(points),
-            unit * (1.3 - 0.95 * index as f64 / (heats.len().max(2) - 1) as f64),
-        );
+        let width = unit * (1.3 - 0.95 * index as f64 / (heats.len().max(2) - 1) as f64);
         let points: Vec<DVec2> = heat.route.points().map(DVec3::truncate).collect();
         let _ = writeln!(
             svg,
             "<polyline points=\"{}\" stroke=\"{}\" stroke-width=\"{width:.2}\"/>",
-            line(&points),
+            svg_points(&points),
             page::hex(index)
         );
         let name =
