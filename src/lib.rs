@@ -48,7 +48,7 @@ pub use cli::main as run_command_line;
 pub use error::{Error, Result};
 pub use glam::{DVec2, DVec3};
 pub use map::MapSource;
-pub use nav::{Place, Route};
+pub use nav::{Obstacle, Place, Route};
 pub use planning::{
     Checkpoint, Exposure, Forecast, Hazard, Planner, Risk, RiskSettings, Roamer, Situation, Threat, Tradeoff,
 };

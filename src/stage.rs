@@ -7,7 +7,8 @@ use glam::DVec3;
 
 use crate::geometry::Mask;
 use crate::map::{Format, Level, MapEntity};
-use crate::nav::{NavMesh, Place, Quartz, Survey};
+use crate::nav::{Ground, Landmarks, NavMesh, Place, Survey};
+use crate::planning::{Ruling, Tags};
 use crate::soldier::body::{self, BOX};
 use crate::soldier::stance::{Posture, Stance};
 use crate::visibility::Visibility;
@@ -20,7 +21,10 @@ pub struct Stage {
     pub(crate) nav: NavMesh,
     pub(crate) build_time: Duration,
     survey: OnceLock<Survey>,
-    quartz: OnceLock<Quartz>,
+    ground: OnceLock<Ground>,
+    pavement: OnceLock<Ground>,
+    landmarks: OnceLock<Landmarks>,
+    tags: OnceLock<Tags>,
     visibility: OnceLock<Visibility>,
 }
 
@@ -60,13 +64,17 @@ impl Stage {
                 )
             })
             .collect();
-        level.warnings.extend(adrift);
+        let unheeded: Vec<String> = Ruling::all(&level, &nav).filter_map(|ruling| ruling.err()).collect();
+        level.warnings.extend(adrift.into_iter().chain(unheeded));
         Ok(Self {
             level,
             nav,
             build_time,
             survey: OnceLock::new(),
-            quartz: OnceLock::new(),
+            ground: OnceLock::new(),
+            pavement: OnceLock::new(),
+            landmarks: OnceLock::new(),
+            tags: OnceLock::new(),
             visibility: OnceLock::new(),
         })
     }
@@ -86,8 +94,22 @@ impl Stage {
         alone(&self.survey, || Survey::new(&self.nav, &self.level))
     }
 
-    pub(crate) fn quartz(&self) -> &Quartz {
-        alone(&self.quartz, || Quartz::new(&self.nav, self.survey()))
+    /// The areas with their regions, before any obstacle.
+    pub(crate) fn ground(&self) -> &Ground {
+        alone(&self.ground, || Ground::new(self.nav.clone(), self.survey()))
+    }
+
+    /// The same for civilians, who only walk.
+    pub(crate) fn pavement(&self) -> &Ground {
+        alone(&self.pavement, || Ground::new(self.nav.for_pedestrians(&self.level), self.survey()))
+    }
+
+    pub(crate) fn landmarks(&self) -> &Landmarks {
+        alone(&self.landmarks, || Landmarks::new(self.ground(), &self.level.space))
+    }
+
+    pub(crate) fn tags(&self) -> &Tags {
+        alone(&self.tags, || Tags::new(self))
     }
 
     pub(crate) fn visibility(&self) -> &Visibility {

@@ -72,13 +72,16 @@ impl Gunner {
         weapon.map_or(Aim::along(expected - eye), |weapon| ballistics::lead(weapon, eye, expected, velocity_mps))
     }
 
-    /// Whether a friend in view is in the line of fire, or anybody of the team within a grenade's blast.
+    /// Whether a friend or a civilian in view is in the line of fire, or within a grenade's blast.
     pub fn endangers_a_friend(arm: &Arm, target: &Contact, mind: Mind) -> bool {
         let (eye, grenade) = (mind.body.eye(), arm.weapon.grenade);
         let blast_m = grenade.map_or(0.0, |grenade| grenade.blast_radius_m);
         let (direction, range_m) = (target.visible_point - eye).normalize_and_length();
-        let is_friend =
-            |contact: &&Contact| contact.team == mind.body.team && contact.is_in_view && contact.health > 0.0;
+        let is_friend = |contact: &&Contact| {
+            [mind.body.team, crate::sim::Team::CIVILIAN].contains(&contact.team)
+                && contact.is_in_view
+                && contact.health > 0.0
+        };
         range_m < blast_m
             || mind.percepts.contacts.iter().filter(is_friend).any(|friend| {
                 let offset = friend.silhouette().chest() - eye;

@@ -1,6 +1,7 @@
 //! Systems that turn percepts into commands. A brain knows only its body, its percepts, its briefing and the map.
 
 mod belief;
+mod crowd;
 mod duty;
 mod gunner;
 mod journal;
@@ -11,8 +12,11 @@ mod sentry;
 mod traveller;
 mod upkeep;
 
+use std::cell::RefCell;
+
 use bevy::ecs::prelude::*;
 use bevy::ecs::system::SystemParam;
+pub use crowd::{Activity, Civilian, Habit, Street};
 pub use duty::Duty;
 pub use journal::Journal;
 pub use pilot::{Feedback, Order, Pilot, Trip};
@@ -30,12 +34,15 @@ pub struct Mind<'a> {
     pub percepts: &'a Percepts,
     pub outlook: Outlook<'a>,
     pub clock: &'a Clock,
+    street: &'a RefCell<Street>,
 }
 
 impl<'a> Mind<'a> {
     /// Those that are remembered as still in the fight, in view or not.
     fn enemies(self) -> impl Iterator<Item = &'a Contact> {
-        self.percepts.contacts.iter().filter(move |contact| contact.team != self.body.team && contact.is_in_play())
+        self.percepts.contacts.iter().filter(move |contact| {
+            ![self.body.team, crate::sim::Team::CIVILIAN].contains(&contact.team) && contact.is_in_play()
+        })
     }
 
     fn range_m(self, point: glam::DVec3) -> f64 {
@@ -67,18 +74,25 @@ struct Knowledge<'w> {
 
 fn think<B: Brain>(
     knowledge: Knowledge,
-    mut journal: ResMut<Journal>,
+    (mut journal, mut street): (ResMut<Journal>, ResMut<Street>),
     mut brains: Query<(&BodyId, &Body, &Percepts, &mut B, &mut Command)>,
     driven: Query<(), With<Driven>>,
 ) {
-    let (outlook, mut in_order) = (knowledge.sensors.outlook(), brains.iter_many_mut(&knowledge.roster.0));
+    let thinkers = if B::IS_PROXY { &knowledge.roster.all } else { &knowledge.roster.soldiers };
+    if brains.is_empty() {
+        return;
+    }
+    let (outlook, mut in_order) = (knowledge.sensors.outlook(), brains.iter_many_mut(thinkers));
+    let shared = RefCell::new(std::mem::take(&mut *street));
     while let Some((&id, body, percepts, mut brain, mut command)) = in_order.fetch_next() {
-        if body.is_in_play() && driven.contains(knowledge.roster.0[id.index()]) == B::IS_PROXY {
-            *command = brain.think(Mind { id, body, percepts, outlook, clock: &knowledge.clock }, &mut journal);
+        if body.is_in_play() && driven.contains(knowledge.roster.all[id.index()]) == B::IS_PROXY {
+            *command = brain
+                .think(Mind { id, body, percepts, outlook, clock: &knowledge.clock, street: &shared }, &mut journal);
         } else {
             brain.rest();
         }
     }
+    *street = shared.into_inner();
 }
 
 pub fn plugin(simulation: &mut Simulation) {
@@ -88,7 +102,12 @@ pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_component::<Rifleman>();
     simulation.add_state_component::<Pilot>();
     simulation.add_state_component::<Driven>();
-    simulation.add_systems(Phase::Think, (think::<Runner>, think::<Sentry>, think::<Rifleman>, think::<Pilot>).chain());
+    simulation.add_state_component::<Civilian>();
+    simulation.add_state_resource(Street::default());
+    simulation.add_systems(
+        Phase::Think,
+        (think::<Runner>, think::<Sentry>, think::<Rifleman>, think::<Pilot>, crowd::think).chain(),
+    );
 }
 
 /// Sets a body's own brain aside, or gives the body back to it, and puts `pilot` in place of any other.

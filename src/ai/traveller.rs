@@ -4,17 +4,19 @@ use glam::DVec2;
 use rand::RngExt;
 use serde::Serialize;
 
+use super::crowd::Company;
 use super::journal::Decision;
 use super::{Journal, Mind};
-use crate::nav::{Follower, Place, Progress};
-use crate::planning::{Journey, Planner, Risk, RiskSettings};
-use crate::sim::{Command, Contact};
+use crate::nav::{Follower, Place, Progress, effort};
+use crate::planning::{Journey, Planner, Risk, RiskSettings, Upset};
+use crate::sim::{Command, Contact, Medium, Speech};
 use crate::soldier::body::ELBOW_ROOM_M;
 use crate::soldier::locomotion::{Footing, Stride};
 use crate::soldier::stance::{Gait, Posture};
 use crate::soldier::{seconds, ticks};
 
 const RETRY_S: f64 = 0.5;
+const NO_WAY_LEFT: &str = "No way is left to my goal.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Travel {
@@ -27,12 +29,78 @@ pub enum Travel {
 enum Leg {
     /// To plan as soon as it can, for this reason.
     Unplanned(&'static str),
-    Following(Journey, Follower),
+    Following(Box<Underway>),
     /// Stepping this way, until this tick.
     GivingWay(DVec2, u64),
     /// To try again at this tick.
     CutOff(u64),
     Arrived,
+}
+
+#[derive(Debug, Clone, Serialize)]
+struct Underway {
+    journey: Journey,
+    follower: Follower,
+    company: Company,
+}
+
+impl From<Journey> for Leg {
+    fn from(journey: Journey) -> Self {
+        Self::Following(Box::new(Underway { journey, follower: Follower::default(), company: Company::default() }))
+    }
+}
+
+fn counted<T>(mind: Mind, work: impl FnOnce() -> T) -> T {
+    let (result, steps) = effort::counted(work);
+    mind.street.borrow_mut().soldiers_steps += steps;
+    result
+}
+
+impl Underway {
+    /// Plans again only the legs, if the rough route still holds. Tells whether it could.
+    fn resume(&mut self, mind: Mind) -> bool {
+        (self.follower, self.company) = Default::default();
+        let here =
+            mind.outlook.stage.snap(mind.body.motion.feet).filter(|_| mind.body.motion.footing == Footing::Floor);
+        here.is_some_and(|here| self.journey.resume_from(here))
+    }
+
+    fn extend(&mut self, way: &Way, mind: Mind) -> Result<(), Leg> {
+        let is_open = counted(mind, || self.journey.extend(&way.risk.on(mind.outlook.ground())));
+        is_open.then_some(()).ok_or(Leg::Unplanned("its way is barred"))
+    }
+
+    /// The error is what to do instead.
+    fn stride(&mut self, way: &Way, mind: Mind) -> Result<Stride, Leg> {
+        let passed = || self.company.passed().unwrap_or(self.follower.passed());
+        let ground = mind.outlook.ground().filter(|_| !self.follower.is_under_way());
+        match ground.and_then(|ground| self.journey.upset_by(ground, passed)) {
+            Some(Upset::Leg) if self.resume(mind) => {}
+            Some(Upset::Leg) => return Err(Leg::Unplanned("an obstacle lies across its route")),
+            Some(Upset::RoughRoute) => return Err(Leg::Unplanned("a region on its way has changed")),
+            None => {}
+        }
+        while self.company.needs_more_of(self.journey.route()) && !self.journey.is_planned_to_goal() {
+            self.extend(way, mind)?;
+        }
+        loop {
+            let Self { journey, follower, company } = self;
+            let (route, shifts) = (journey.route(), |mover| mind.outlook.shift(mover));
+            match company.steer(route, follower, way.pace_mps, mind) {
+                Some(Progress::Going(stride)) => return Ok(stride),
+                Some(_) => return self.resume(mind).then(Stride::default).ok_or(Leg::Unplanned("it lost its route")),
+                None => {}
+            }
+            match follower.steer(route, &mind.body.motion, way.pace_mps, !journey.is_planned_to_goal(), &shifts) {
+                Progress::Going(stride) => {
+                    return Ok(follower.heading(route).map_or(stride, |heading| among_others(stride, heading, mind)));
+                }
+                Progress::Lost => return Err(after_being_held_up(mind)),
+                Progress::Arrived if journey.is_planned_to_goal() => return Err(Leg::Arrived),
+                Progress::Arrived => self.extend(way, mind)?,
+            }
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -56,10 +124,17 @@ impl<'a> Way<'a> {
         }
     }
 
+    /// Whether it is obstacles, and not the level, that leave no way.
+    fn is_barred(&self, mind: Mind) -> bool {
+        let nav = &mind.outlook.stage.nav;
+        let here = mind.outlook.ground().and_then(|_| nav.snap(mind.body.motion.feet));
+        here.is_some_and(|here| nav.reaches(here.area, self.goal.area))
+    }
+
     fn plan(&self, reason: &'static str, mind: Mind, journal: &mut Journal) -> Leg {
-        let Self { goal, planner, risk, .. } = self;
+        let (Self { goal, planner, .. }, risk) = (self, &self.risk.on(mind.outlook.ground()));
         let start = risk.stage.snap(mind.body.motion.feet);
-        let journey = start.and_then(|start| Journey::begin(*planner, risk, start, *goal));
+        let journey = start.and_then(|start| counted(mind, || Journey::begin(*planner, risk, start, *goal)));
         if journey.is_none() || *planner != Planner::Shortest {
             journal.record(mind, || {
                 let mut risk = *risk;
@@ -76,12 +151,10 @@ impl<'a> Way<'a> {
                 } else {
                     "wait, since no route leads to the goal".to_owned()
                 };
-                Decision { choice, reason, options: Planner::ALL.into_iter().filter_map(risk_of).collect() }
+                Decision { choice, reason, options: planner.rivals().filter_map(risk_of).collect() }
             });
         }
-        journey.map_or(Leg::CutOff(mind.clock.tick + ticks(RETRY_S)), |journey| {
-            Leg::Following(journey, Follower::default())
-        })
+        journey.map_or(Leg::CutOff(mind.clock.tick + ticks(RETRY_S)), Leg::from)
     }
 }
 
@@ -135,7 +208,7 @@ fn after_being_held_up(mind: Mind) -> Leg {
 impl Traveller {
     /// Starts on a journey that is already planned.
     pub fn on(journey: Journey, goal: Place) -> Self {
-        Self(Some((goal, Leg::Following(journey, Follower::default()))))
+        Self(Some((goal, journey.into())))
     }
 
     pub fn replan(&mut self, reason: &'static str) {
@@ -146,7 +219,7 @@ impl Traveller {
 
     /// In the middle of a jump, a ladder or a ride, where stopping would end badly.
     pub fn is_committed(&self) -> bool {
-        matches!(&self.0, Some((_, Leg::Following(_, follower))) if follower.is_under_way())
+        matches!(&self.0, Some((_, Leg::Following(underway))) if underway.follower.is_under_way())
     }
 
     /// Sets the command's movement for this tick, in the gait that the command has.
@@ -156,31 +229,22 @@ impl Traveller {
         let (_, leg) = self.0.get_or_insert((way.goal, Leg::Unplanned("it has a new goal")));
         let (motion, tick) = (&mind.body.motion, mind.clock.tick);
         match *leg {
-            Leg::Unplanned(reason) if motion.footing == Footing::Floor => *leg = way.plan(reason, mind, journal),
+            Leg::Unplanned(reason) if motion.footing == Footing::Floor => {
+                *leg = way.plan(reason, mind, journal);
+                if matches!(leg, Leg::CutOff(_)) && way.is_barred(mind) {
+                    command.say = Some(Speech { phrase: NO_WAY_LEFT.into(), to: None, medium: Medium::Radio });
+                }
+            }
             Leg::CutOff(retry_tick) if tick >= retry_tick => *leg = way.plan("it found no route before", mind, journal),
             Leg::GivingWay(_, until_tick) if tick >= until_tick => *leg = Leg::Unplanned("it gave way"),
             _ => {}
         }
         let stride = loop {
             match leg {
-                Leg::Following(journey, follower) => {
-                    match follower.steer(
-                        journey.route(),
-                        motion,
-                        way.pace_mps,
-                        !journey.is_planned_to_goal(),
-                        &|mover| mind.outlook.shift(mover),
-                    ) {
-                        Progress::Going(stride) => {
-                            break follower
-                                .heading(journey.route())
-                                .map_or(stride, |heading| among_others(stride, heading, mind));
-                        }
-                        Progress::Lost => *leg = after_being_held_up(mind),
-                        Progress::Arrived if journey.is_planned_to_goal() => *leg = Leg::Arrived,
-                        Progress::Arrived => journey.extend(&way.risk),
-                    }
-                }
+                Leg::Following(underway) => match underway.stride(way, mind) {
+                    Ok(stride) => break stride,
+                    Err(next) => *leg = next,
+                },
                 Leg::GivingWay(aside, _) => {
                     break Stride { wish_mps: *aside * 2.0, minds_edges: true, ..Stride::default() };
                 }

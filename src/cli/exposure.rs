@@ -40,7 +40,7 @@ pub fn run(Flags { map, to, cell_m, enemies, scale }: Flags, output: &mut Output
             .into());
     }
     let stage = scale.load(&map)?;
-    let ground_m2: f64 = stage.nav.ground().map(|id| stage.nav.area(id).outline.area_m2()).sum();
+    let ground_m2 = stage.nav.ground_m2();
     if ground_m2 / (cell_m * cell_m) > MOST_CELLS {
         let remedy = format!("give at least {:.2}", (ground_m2 / MOST_CELLS).sqrt() + 0.01);
         return Err(Error::new("--cell-m", format!("the ground has more than the limit of {MOST_CELLS} cells"))

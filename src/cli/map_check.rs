@@ -70,7 +70,7 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
         patches: counts.patches,
         areas: nav.ground().count(),
         gateways: nav.ground().map(|id| nav.exits(id).count()).sum(),
-        walkable_m2: nav.ground().map(|id| nav.area(id).outline.area_m2()).sum(),
+        walkable_m2: nav.ground_m2(),
         spawns: stage.level.spawns().count(),
         spawns_on_area: stage.spawns().count(),
         build_s: stage.build_time.as_secs_f64(),

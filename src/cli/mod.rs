@@ -6,10 +6,12 @@ mod exposure;
 mod flags;
 mod map_check;
 mod map_files;
+mod obstacles;
 mod output;
 mod plan;
 mod play;
 mod queries;
+mod regions;
 mod replay;
 mod run;
 mod table;
@@ -72,6 +74,8 @@ enum MapCommand {
     Export(map_files::ExportFlags),
     /// Write where some enemies could hit a body, as a picture or a table
     Exposure(exposure::Flags),
+    /// List or draw Quartz's regions, landmarks and tactical tags
+    Regions(regions::Flags),
     /// Write a random city as a .map file
     Generate(map_files::GenerateFlags),
     /// Write the game configuration and textures for TrenchBroom
@@ -132,6 +136,7 @@ fn run(cli: Cli, planners: OwnPlanners) -> Result<Answer, Failure> {
         Some(Command::Bench(benchmark)) => bench::run(benchmark, &mut output),
         Some(Command::Map(MapCommand::Export(flags))) => map_files::export(flags, &mut output),
         Some(Command::Map(MapCommand::Exposure(flags))) => exposure::run(flags, &mut output),
+        Some(Command::Map(MapCommand::Regions(flags))) => regions::run(flags, &mut output),
         Some(Command::Map(MapCommand::Generate(flags))) => map_files::generate(flags, &mut output),
         Some(Command::Map(MapCommand::Editor(flags))) => map_files::editor(flags, &mut output),
         Some(Command::Map(MapCommand::Check(flags))) => map_check::run(flags, &mut output),

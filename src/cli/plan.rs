@@ -31,7 +31,7 @@ pub struct Flags {
     /// Plan each row of a CSV file with the columns from_x,from_y,from_z,to_x,to_y,to_z
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to"])]
     queries: Option<PathBuf>,
-    /// How to choose the route [default: shortest with no enemy, grid with only --enemy, else optimal]
+    /// How to choose the route [default: quartz with obstacles, else shortest with no enemy, grid with only --enemy, else optimal]
     #[arg(long, value_enum, ignore_case = true)]
     planner: Option<Planner>,
     /// The optimal planner's safest route that is at most this many times as long as the shortest
@@ -40,6 +40,11 @@ pub struct Flags {
     /// Also list the optimal planner's routes from the quickest to the safest
     #[arg(long)]
     frontier: bool,
+    /// Tell the route in words, by its regions and landmarks
+    #[arg(long)]
+    words: bool,
+    #[command(flatten)]
+    obstacles: super::obstacles::Obstacles,
     #[command(flatten)]
     enemies: Enemies,
     #[command(flatten)]
@@ -96,6 +101,8 @@ enum Plan {
         crossings: Vec<Crossing>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         frontier: Vec<Way>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        words: Vec<String>,
     },
     NotFound {
         found: bool,
@@ -108,6 +115,7 @@ struct Request {
     planner: Planner,
     max_length_ratio: Option<f64>,
     frontier: bool,
+    words: bool,
 }
 
 impl Request {
@@ -143,6 +151,7 @@ impl Plan {
             hit_probability: risk.along(&route),
             checkpoints: risk.checkpoints(&route),
             crossings: route.crossings().map(|(action, at)| Crossing { action: action.name(), at }).collect(),
+            words: if request.words { crate::planning::words(risk.stage, &route) } else { Vec::new() },
             frontier: frontier.iter().map(|it| Way::of(&it.route, it.risk_vs_time, risk)).collect(),
         }
     }
@@ -171,7 +180,10 @@ impl Plan {
     }
 
     fn text(&self) -> String {
-        let Self::Found { way, crossings, .. } = self else { return self.headline() };
+        let Self::Found { way, crossings, words, .. } = self else { return self.headline() };
+        if !words.is_empty() {
+            return self.summary();
+        }
         let mut text = self.headline();
         text.extend(crossings.iter().map(|Crossing { action, at }| format!("\n  {action} at {}", point_text(*at))));
         let points = way.points.iter().zip(&way.postures).zip(&way.pauses_s).map(|((point, &posture), &pause_s)| {
@@ -181,6 +193,13 @@ impl Plan {
         });
         text += &format!("\n\n{}", table(["x", "y", "z", "", ""], 0, points));
         text + &self.frontier_text()
+    }
+
+    /// All but the points.
+    fn summary(&self) -> String {
+        let words = if let Self::Found { words, .. } = self { &words[..] } else { &[] };
+        let lines: String = words.iter().map(|sentence| format!("\n  {sentence}")).collect();
+        self.headline() + &lines + &self.frontier_text()
     }
 
     fn frontier_text(&self) -> String {
@@ -204,7 +223,7 @@ impl Plan {
 
 pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
     const QUERIES_AT_ONCE: usize = 256;
-    let Flags { max_length_ratio, frontier, .. } = flags;
+    let Flags { max_length_ratio, frontier, words, .. } = flags;
     let planner = match (flags.planner, max_length_ratio.is_some() || frontier) {
         (None | Some(Planner::Optimal), true) => Planner::Optimal,
         (Some(other), true) => {
@@ -213,13 +232,20 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
                 .into());
         }
         (Some(planner), false) => planner,
+        (None, false) if !flags.obstacles.is_empty() => Planner::Quartz,
         (None, false) if flags.enemies.is_nobody() => Planner::Shortest,
         (None, false) if flags.enemies.is_plain() => Planner::Grid,
         (None, false) => Planner::Optimal,
     };
-    let (stage, request) = (flags.scale.load(&flags.map)?, Request { planner, max_length_ratio, frontier });
+    if !flags.obstacles.is_empty() && planner != Planner::Quartz {
+        return Err(Error::new("--planner", format!("`{planner}` knows only the level as it was built"))
+            .with_remedy("choose `quartz` to plan round obstacles")
+            .into());
+    }
+    let (stage, request) = (flags.scale.load(&flags.map)?, Request { planner, max_length_ratio, frontier, words });
     let (threats, situation) = flags.enemies.read(&stage)?;
-    let risk = Risk::new(&stage, &threats, flags.risk.settings()).in_situation(&situation);
+    let ground = flags.obstacles.ground(&stage)?;
+    let risk = Risk::new(&stage, &threats, flags.risk.settings()).in_situation(&situation).on(ground.as_ref());
     let Some(path) = &flags.queries else {
         let (start, goal) = (
             stage.place(&flags.from.unwrap_or_default(), "--from")?,
@@ -234,10 +260,7 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
     for batch in pairs.chunks(QUERIES_AT_ONCE) {
         let plans: Vec<Plan> = batch.par_iter().map(|&ends| Plan::of_query(&risk, request, ends)).collect();
         bar.suspend(|| {
-            plans
-                .iter()
-                .try_for_each(|plan| output.show(plan, || plan.headline() + &plan.frontier_text()))
-                .and_then(|()| output.flush())
+            plans.iter().try_for_each(|plan| output.show(plan, || plan.summary())).and_then(|()| output.flush())
         })?;
         bar.inc(batch.len() as u64);
         if plans.iter().any(|plan| plan.answer() == Answer::No) {

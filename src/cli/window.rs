@@ -17,7 +17,7 @@ pub struct WindowFlags {
     /// Start this many ticks (sixtieths of a second) into the match
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u64).range(..=10_000_000))]
     at_tick: u64,
-    /// Open the overlay with these layers: areas, gateways, routes, bodies, exposure, or all
+    /// Open the overlay with these layers: areas, gateways, routes, bodies, exposure, or all of those; and regions
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     overlay: Vec<String>,
     /// `player`, `chase`, `aerial`, `top`, or X,Y,Z:X,Y,Z for a free camera's eye and the point that it looks at

@@ -35,6 +35,12 @@ impl Bounds {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
+    pub(crate) fn corners(&self) -> [DVec3; 8] {
+        std::array::from_fn(|bits| {
+            DVec3::from_array([0, 1, 2].map(|axis| [self.min, self.max][bits >> axis & 1][axis]))
+        })
+    }
+
     pub(crate) fn centre(&self) -> DVec3 {
         (self.min + self.max) / 2.0
     }

@@ -28,17 +28,29 @@ pub struct Space {
     /// The last brushes, where they are now.
     moving: Arc<Vec<Brush>>,
     first_moving: usize,
+    /// Solids that were put there later. Their indices follow on.
+    added: Option<Arc<Space>>,
 }
 
 impl Space {
     /// Each of `travels` belongs to one of the last brushes, which may be shifted by up to that much.
     pub fn new(brushes: Vec<Brush>, travels: &[DVec3]) -> Self {
+        Self::in_cells(brushes, travels, CELL_M)
+    }
+
+    /// Takes the place of any that were added before.
+    pub fn set_added(&mut self, brushes: Vec<Brush>) {
+        // They are few and far between.
+        self.added = (!brushes.is_empty()).then(|| Arc::new(Self::in_cells(brushes, &[], 8.0 * CELL_M)));
+    }
+
+    fn in_cells(brushes: Vec<Brush>, travels: &[DVec3], cell_m: f64) -> Self {
         let first_moving = brushes.len() - travels.len();
         let mut boxes: Vec<Bounds> = brushes.iter().map(|brush| brush.bounds).collect();
         for (swept, &travel) in boxes[first_moving..].iter_mut().zip(travels) {
             *swept = swept.swept(travel);
         }
-        let grid = Grid::new(&boxes, CELL_M, |brush, cell| brush >= first_moving || brushes[brush].may_touch(cell));
+        let grid = Grid::new(&boxes, cell_m, |brush, cell| brush >= first_moving || brushes[brush].may_touch(cell));
         Self {
             bounds: boxes.into_iter().fold(Bounds::EMPTY, Bounds::union),
             masks: brushes.iter().fold(Mask::NONE, |all, brush| all.or(brush.mask)),
@@ -46,6 +58,7 @@ impl Space {
             brushes: brushes.into(),
             grid: Arc::new(grid),
             first_moving,
+            added: None,
         }
     }
 
@@ -55,7 +68,11 @@ impl Space {
     }
 
     pub fn brush(&self, index: usize) -> &Brush {
-        if index < self.first_moving { &self.brushes[index] } else { &self.moving[index - self.first_moving] }
+        match &self.added {
+            _ if index < self.first_moving => &self.brushes[index],
+            Some(added) if index >= self.brushes.len() => &added.brushes[index - self.brushes.len()],
+            _ => &self.moving[index - self.first_moving],
+        }
     }
 
     /// Puts a moving brush this far from where the level has it.
@@ -94,7 +111,7 @@ impl Space {
             found = list.iter().map(|&index| index as usize).find(blocks);
             if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        found
+        found.or_else(|| Some(self.brushes.len() + self.added.as_ref()?.any_hit(from, to, mask)?))
     }
 
     /// How many walls the line goes through, counting no further than `most`. Brushes that touch are one wall.
@@ -115,7 +132,8 @@ impl Space {
 
     pub fn first_hit_except(&self, from: DVec3, to: DVec3, mask: Mask, ignored: &[usize]) -> Option<LineHit> {
         let delta = to - from;
-        let mut first: Option<LineHit> = None;
+        let added = self.added.as_ref().and_then(|added| added.first_hit(from, to, mask));
+        let mut first = added.map(|hit| LineHit { brush: self.brushes.len() + hit.brush, ..hit });
         let _ = self.grid.walk(from, delta, |list, cell_exit| {
             for brush in list.iter().map(|&index| index as usize).filter(|&index| self.brush(index).mask.meets(mask)) {
                 if let Some((enter, exit)) = self.brush(brush).clip_line(from, delta)
@@ -145,11 +163,16 @@ impl Space {
         found
     }
 
+    fn visit_near(&self, region: &Bounds, mut visit: impl FnMut(usize)) {
+        self.grid.visit_near(region, &mut visit);
+        self.added.iter().for_each(|added| added.grid.visit_near(region, |index| visit(self.brushes.len() + index)));
+    }
+
     /// Gathers once what `body` could touch with its feet anywhere in `region`, for several traces.
     pub fn nearby(&self, body: Upright, region: &Bounds, mask: Mask) -> Nearby<'_> {
         let reach = body.at(region.min).union(body.at(region.max)).padded(DVec3::splat(2.0 * super::SKIN_M));
         let mut nearby = Nearby::new(body);
-        self.grid.visit_near(&reach, |index| {
+        self.visit_near(&reach, |index| {
             let brush = self.brush(index);
             if brush.mask.meets(mask) && brush.bounds.touches(&reach) {
                 nearby.add(brush);
@@ -163,7 +186,7 @@ impl Space {
         if !self.masks.meets(mask) {
             return;
         }
-        self.grid.visit_near(&body.at(feet), |index| {
+        self.visit_near(&body.at(feet), |index| {
             if self.brush(index).mask.meets(mask) && self.brush(index).overlaps(body, feet) {
                 visit(index);
             }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::geometry::{Bounds, Floor, HalfPlane, Polygon};
 use crate::soldier::stance::Posture;
 
+/// Where obstacles have cut an area up, the highest byte counts its pieces from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct AreaId(pub u32);
 
@@ -14,8 +15,24 @@ pub struct AreaId(pub u32);
 pub struct GatewayId(pub u32);
 
 impl AreaId {
+    const PIECE_SHIFT: u32 = 24;
+    pub(super) const MOST_PIECES: usize = 255;
+
+    /// A piece has the index of its whole, and so shares what is known of that.
     pub fn index(self) -> usize {
-        self.0 as usize
+        self.whole().0 as usize
+    }
+
+    pub fn whole(self) -> Self {
+        Self(self.0 & ((1 << Self::PIECE_SHIFT) - 1))
+    }
+
+    pub(super) fn piece(self) -> Option<usize> {
+        (self.0 >> Self::PIECE_SHIFT).checked_sub(1).map(|piece| piece as usize)
+    }
+
+    pub(super) fn with_piece(self, piece: usize) -> Self {
+        Self(self.whole().0 | (piece as u32 + 1) << Self::PIECE_SHIFT)
     }
 
     pub(super) fn node(self) -> NodeIndex {
@@ -191,6 +208,11 @@ impl Gateway {
     /// The side of the gateway's line on which `from` lies.
     pub(super) fn near_side(&self) -> HalfPlane {
         HalfPlane { normal: self.outward, offset_m: self.outward.dot(self.ends[0]) }
+    }
+
+    /// A seam that costs nothing to pass.
+    pub fn is_open(&self) -> bool {
+        self.is_seam() && self.cost_m == 0.0
     }
 
     /// Two areas that meet here are as one floor.

@@ -54,6 +54,14 @@ pub(super) fn approaching(waypoints: &[Waypoint], mut room_m: f64) -> impl Itera
 }
 
 impl Follower {
+    pub fn having_passed(passed: usize) -> Self {
+        Self { passed, furthest_m: -1e9, ..Self::default() }
+    }
+
+    pub fn passed(&self) -> usize {
+        self.passed
+    }
+
     pub fn is_under_way(&self) -> bool {
         self.is_under_way
     }
@@ -97,7 +105,7 @@ impl Follower {
                 motion.footing == Footing::Floor && has_come
             };
             if is_passed {
-                *self = Self { passed: self.passed + 1, furthest_m: -1e9, ..Self::default() };
+                *self = Self::having_passed(self.passed + 1);
                 continue;
             }
             let approaching = || approaching(&route.waypoints[self.passed + 1..], length_m - along_m);

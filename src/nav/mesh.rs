@@ -1,13 +1,17 @@
 //! The graph of areas and gateways, and the searches that find a point's area.
 
+use std::sync::Arc;
+
 use glam::{DVec2, DVec3};
 use petgraph::algo::{has_path_connecting, kosaraju_scc};
 use petgraph::graph::DiGraph;
 use petgraph::visit::Dfs;
 
+use super::patch::Patch;
 use super::{Area, AreaId, Gateway, GatewayId, Place, Route, Via, build};
 use crate::geometry::{Bounds, Grid, Mask};
-use crate::map::Level;
+use crate::map::{Level, MoverKind};
+use crate::soldier::body::BOX;
 
 const SNAP_ASIDE_M: f64 = 1.0;
 const SNAP_UP_M: f64 = 0.6;
@@ -38,17 +42,20 @@ impl AreaIndex {
     }
 }
 
+/// Clones share all but what obstacles have changed.
 #[derive(Debug, Clone)]
 pub struct NavMesh {
-    graph: DiGraph<Area, Gateway>,
-    index: AreaIndex,
+    graph: Arc<DiGraph<Area, Gateway>>,
+    index: Arc<AreaIndex>,
     /// The gateways out of area `i` have the ids from `first_exit[i]` up to `first_exit[i + 1]`.
-    first_exit: Vec<u32>,
+    first_exit: Arc<[u32]>,
     /// Areas with the same number all reach each other.
-    piece: Vec<u32>,
-    is_ground: Vec<bool>,
+    piece: Arc<[u32]>,
+    is_ground: Arc<[bool]>,
     /// Where teleporters are entered, and where they come out.
-    portals: [Vec<DVec2>; 2],
+    portals: [Arc<[DVec2]>; 2],
+    /// Only `area`, `gateway` and `exits` heed it. The rest tells of the level as it was built.
+    pub(super) patch: Patch,
 }
 
 /// What teleporters do to a search's estimate of the way that is left.
@@ -108,13 +115,16 @@ impl NavMesh {
         for (number, nodes) in kosaraju_scc(&graph).into_iter().enumerate() {
             nodes.into_iter().for_each(|node| piece[node.index()] = number as u32);
         }
-        let mut mesh = Self { graph, index, first_exit, piece, is_ground: Vec::new(), portals };
+        let (graph, index, piece) = (Arc::new(graph), Arc::new(index), piece.into());
+        let mut mesh =
+            Self { graph, index, first_exit, piece, is_ground: Arc::default(), portals, patch: Patch::default() };
         let spawns: Vec<AreaId> = level
             .spawns()
             .filter_map(|spawn| mesh.drop_to_floor(level, spawn.origin))
             .map(|place| place.area)
             .collect();
-        mesh.is_ground = if spawns.is_empty() { vec![true; mesh.piece.len()] } else { mesh.reached_from(&spawns) };
+        mesh.is_ground =
+            if spawns.is_empty() { vec![true; mesh.piece.len()] } else { mesh.reached_from(&spawns) }.into();
         mesh
     }
 
@@ -122,17 +132,51 @@ impl NavMesh {
         &self.graph
     }
 
+    #[inline]
     pub fn area(&self, id: AreaId) -> &Area {
-        &self.graph[id.node()]
+        id.piece().and_then(|piece| self.patch.pieces(id)?.get(piece)).unwrap_or_else(|| &self.graph[id.node()])
     }
 
+    #[inline]
     pub fn gateway(&self, id: GatewayId) -> &Gateway {
-        &self.graph[id.edge()]
+        self.patch.gateway(id).unwrap_or_else(|| &self.graph[id.edge()])
     }
 
+    #[inline]
     pub fn exits(&self, area: AreaId) -> impl Iterator<Item = (GatewayId, &Gateway)> {
-        (self.first_exit[area.index()]..self.first_exit[area.index() + 1])
-            .map(|id| (GatewayId(id), self.gateway(GatewayId(id))))
+        let ids =
+            self.patch.exits(area).unwrap_or_else(|| self.first_exit[area.index()]..self.first_exit[area.index() + 1]);
+        ids.map(|id| (GatewayId(id), self.gateway(GatewayId(id))))
+    }
+
+    /// With no heed of obstacles.
+    pub(super) fn built_exits(&self, area: AreaId) -> impl Iterator<Item = &Gateway> {
+        (self.first_exit[area.index()]..self.first_exit[area.index() + 1]).map(|id| &self.graph[GatewayId(id).edge()])
+    }
+
+    pub(super) fn areas_near(&self, region: &Bounds) -> impl Iterator<Item = AreaId> + use<> {
+        self.index.near(region)
+    }
+
+    /// The same areas with only the gateways of people who walk upright, and take no lift.
+    pub fn for_pedestrians(&self, level: &Level) -> Self {
+        let mut is_barred: Vec<bool> = self.graph.node_weights().map(|area| area.passage.is_low).collect();
+        for lift in level.movers.iter().filter(|mover| mover.kind == MoverKind::Lift) {
+            let shaft = BOX.grow(&lift.bounds.swept(lift.travel)).padded(DVec3::new(-0.01, -0.01, 0.01));
+            self.index.near(&shaft).for_each(|id| is_barred[id.index()] |= self.area(id).bounds().touches(&shaft));
+        }
+        let is_walked = |it: &&Gateway| it.is_seam() && !is_barred[it.from.index()] && !is_barred[it.to.index()];
+        let gateways = self.graph.edge_weights().filter(is_walked).cloned().collect();
+        Self::of(level, self.graph.node_weights().cloned().collect(), gateways)
+    }
+
+    /// The areas that reach this one and are reached from it.
+    pub fn piece_of(&self, area: AreaId) -> impl Iterator<Item = AreaId> + '_ {
+        self.area_ids().filter(move |id| self.are_joined(*id, area))
+    }
+
+    pub fn ground_m2(&self) -> f64 {
+        self.ground().map(|id| self.area(id).outline.area_m2()).sum()
     }
 
     pub fn area_ids(&self) -> impl Iterator<Item = AreaId> + use<> {
@@ -160,19 +204,23 @@ impl NavMesh {
     /// For each area, whether a route from one of `starts` leads to it.
     pub fn reached_from(&self, starts: &[AreaId]) -> Vec<bool> {
         let mut reached = vec![false; self.graph.node_count()];
-        let mut search = Dfs::empty(&self.graph);
+        let mut search = Dfs::empty(self.graph());
         for start in starts {
             search.move_to(start.node());
-            while let Some(node) = search.next(&self.graph) {
+            while let Some(node) = search.next(self.graph()) {
                 reached[node.index()] = true;
             }
         }
         reached
     }
 
+    /// Whether each reaches the other.
+    pub fn are_joined(&self, a: AreaId, b: AreaId) -> bool {
+        self.piece[a.index()] == self.piece[b.index()]
+    }
+
     pub fn reaches(&self, from: AreaId, to: AreaId) -> bool {
-        self.piece[from.index()] == self.piece[to.index()]
-            || has_path_connecting(&self.graph, from.node(), to.node(), None)
+        self.are_joined(from, to) || has_path_connecting(self.graph(), from.node(), to.node(), None)
     }
 
     pub fn place(&self, area: AreaId, point: DVec2) -> Place {

@@ -101,6 +101,25 @@ impl Route {
         self.end
     }
 
+    /// Makes its end a place of a mesh that may have been cut anew since.
+    pub(super) fn end_on(&mut self, nav: &NavMesh) -> Option<Place> {
+        nav.free_place(self.end).inspect(|&end| self.end = end)
+    }
+
+    /// The stretches after the first few, as their two ends.
+    pub(crate) fn lines(&self, passed: usize) -> impl Iterator<Item = [DVec3; 2]> + '_ {
+        let pairs = self.waypoints.windows(2).skip(passed);
+        pairs.map(|pair| [if pair[1].action == Action::Teleport { pair[1].feet } else { pair[0].feet }, pair[1].feet])
+    }
+
+    /// The waypoints from one on, for as long as they are walked to upright and with no pause on the way.
+    pub(crate) fn plain_points(&self, first: usize) -> impl Iterator<Item = DVec3> + '_ {
+        let rest = self.waypoints.get(first..).unwrap_or_default();
+        let is_plain =
+            |pair: &&[Waypoint]| pair[0].pause_s == 0.0 && pair[1].action == Action::Walk && !pair[1].passage.is_low;
+        rest.first().into_iter().chain(rest.windows(2).take_while(is_plain).map(|pair| &pair[1])).map(|it| it.feet)
+    }
+
     /// Goes straight on to a point of the area in which the route ends.
     pub(crate) fn walk_to(&mut self, nav: &NavMesh, point: DVec2) {
         let area = self.end.area;

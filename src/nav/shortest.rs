@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::DVec2;
-use petgraph::algo::astar;
+
 use rustc_hash::FxHashMap;
 
 use super::known::Known;
@@ -22,7 +22,7 @@ const TOUCH_M: f64 = 1e-3;
 /// made again without that.
 const MARGINS_M: [f64; 2] = [0.05, f64::INFINITY];
 
-type Crossings = Vec<(GatewayId, DVec2)>;
+pub(super) type Crossings = Vec<(GatewayId, DVec2)>;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -74,21 +74,7 @@ impl NavMesh {
 
     /// The last resort, where a level's slivers defeat the search or make it too large.
     pub(super) fn route_by_centres(&self, start: Place, goal: Place) -> Option<Route> {
-        let length_m = |gateway: &Gateway| {
-            self.area(gateway.from).centre().distance(self.area(gateway.to).centre()) + gateway.cost_m
-        };
-        let (_, areas) = astar(
-            self.graph(),
-            start.area.node(),
-            |node| node == goal.area.node(),
-            |edge| length_m(edge.weight()),
-            |_| 0.0,
-        )?;
-        let gateways = areas
-            .windows(2)
-            .filter_map(|pair| self.graph().find_edge(pair[0], pair[1]))
-            .map(|edge| GatewayId(edge.index() as u32));
-        Some(Route::through(self, start, gateways.map(|id| (id, self.gateway(id).centre())), goal))
+        Some(Route::through(self, start, self.crossings_by_centres(start, goal, &|_| true)?, goal))
     }
 
     pub(super) fn search(&self, start: Place, goal: Place, margin_m: f64) -> Option<Route> {
@@ -96,12 +82,7 @@ impl NavMesh {
     }
 
     /// Where the shortest route that keeps to some areas crosses each gateway.
-    pub(super) fn crossings_within(
-        &self,
-        start: Place,
-        goal: Place,
-        within: &dyn Fn(AreaId) -> bool,
-    ) -> Option<Crossings> {
+    pub fn crossings_within(&self, start: Place, goal: Place, within: &dyn Fn(AreaId) -> bool) -> Option<Crossings> {
         MARGINS_M.into_iter().find_map(|margin_m| self.search_within(start, goal, margin_m, Some(within)))
     }
 
@@ -196,6 +177,7 @@ impl Search<'_> {
 
     fn expand(&mut self, index: u32) {
         let node = self.nodes[index as usize];
+        super::effort::spend(self.nav.exits(node.area).size_hint().0);
         match (node.view, node.entry) {
             (View::Through { .. }, Some((entry, part))) => {
                 let sides = [HalfPlane::left_of(node.root, part[0]), HalfPlane::left_of(part[1], node.root)];

@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::regional::Regional;
 use super::{Risk, area_level, grid_level};
-use crate::nav::{GatewayId, Place, RoughRoute, Route};
+use crate::nav::{GatewayId, Ground, Place, Route, is_crossed};
 
 /// A way of choosing a route.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -20,16 +21,23 @@ pub enum Planner {
     Grid,
     /// The least time and expected hits together, anywhere on the map and in either posture
     Optimal,
-    /// Nearly the shortest route, by a hierarchy of regions and a leg at a time; ignores enemies
+    /// A rough route over a hierarchy of regions, round the dangerous ones, and then a leg at a time
     Quartz,
+    /// A* over the visibility graph of corners, doorways and junctions; ignores enemies
+    Flat,
 }
 
 impl Planner {
-    pub(crate) const ALL: [Self; 5] = [Self::Shortest, Self::Area, Self::Grid, Self::Optimal, Self::Quartz];
+    pub(crate) const ALL: [Self; 6] = [Self::Shortest, Self::Area, Self::Grid, Self::Optimal, Self::Quartz, Self::Flat];
+
+    /// Those to set beside this one. Quartz's maps take long to make for a city, so they are not made just for that.
+    pub(crate) fn rivals(self) -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(move |&other| other == self || !matches!(other, Self::Quartz | Self::Flat))
+    }
 
     /// The whole route, or `None` where no way leads to the goal.
     pub fn plan(self, risk: &Risk, start: Place, goal: Place) -> Option<Route> {
-        Some(Journey::begin(self, risk, start, goal)?.finished(risk))
+        Journey::begin(self, risk, start, goal)?.finished(risk)
     }
 }
 
@@ -44,43 +52,69 @@ impl fmt::Display for Planner {
 pub struct Journey {
     route: Route,
     goal: Place,
-    /// `None` once the route reaches the goal.
-    ahead: Option<Ahead>,
+    ahead: Ahead,
+    /// Of the ground that the route is known to be clear on.
+    revision: u32,
 }
 
 #[derive(Debug, Clone, Serialize)]
 enum Ahead {
+    Nothing,
     /// Those still to plan through, the last first.
     Gateways(Vec<GatewayId>),
-    Regions(Box<RoughRoute>),
+    Regions(Box<Regional>),
+}
+
+/// What a change of the ground has done to a journey.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Upset {
+    /// An obstacle lies across the part that is planned in detail.
+    Leg,
+    /// A region further on can no longer be crossed as it was.
+    RoughRoute,
 }
 
 impl Journey {
+    /// The planners that know only the level as it was built hand over to `quartz` where an obstacle bars their route.
     pub fn begin(planner: Planner, risk: &Risk, start: Place, goal: Place) -> Option<Self> {
-        let nav = &risk.stage.nav;
+        let (nav, revision) = (&risk.stage.nav, risk.ground.map_or(0, |ground| ground.revision));
         let (route, ahead) = match planner {
-            Planner::Shortest => (nav.shortest_route(start, goal)?, None),
-            Planner::Optimal => (super::optimal::route(risk, start, goal)?, None),
+            Planner::Shortest => (nav.shortest_route(start, goal)?, Ahead::Nothing),
+            Planner::Optimal => (super::optimal::route(risk, start, goal)?, Ahead::Nothing),
             Planner::Area => {
                 let centres = area_level::corridor(risk, start.area, goal.area)?
                     .into_iter()
                     .map(|id| (id, nav.gateway(id).centre()));
-                (Route::through(nav, start, centres, goal), None)
+                (Route::through(nav, start, centres, goal), Ahead::Nothing)
             }
-            Planner::Quartz => (
-                Route::starting_at(start),
-                Some(Ahead::Regions(risk.stage.quartz().rough_route(nav, start, goal)?.into())),
-            ),
+            Planner::Quartz => (Route::starting_at(start), Ahead::Regions(Regional::begin(risk, start, goal)?.into())),
+            Planner::Flat => {
+                match risk.stage.landmarks().route([nav, &risk.ground().nav], start, goal, risk.only_walks) {
+                    Some(route) => (route, Ahead::Nothing),
+                    None => return Self::begin(Planner::Quartz, risk, start, goal),
+                }
+            }
             Planner::Grid => (
                 Route::starting_at(start),
-                Some(Ahead::Gateways(area_level::corridor(risk, start.area, goal.area)?.into_iter().rev().collect())),
+                Ahead::Gateways(area_level::corridor(risk, start.area, goal.area)?.into_iter().rev().collect()),
             ),
         };
-        Some(Self { route, goal, ahead })
+        let journey = Self { route, goal, ahead, revision };
+        if planner != Planner::Flat && journey.is_barred(risk, 0) {
+            Self::begin(Planner::Quartz, risk, start, goal)
+        } else {
+            Some(journey)
+        }
+    }
+
+    fn is_barred(&self, risk: &Risk, passed: usize) -> bool {
+        risk.ground.is_some_and(|ground| {
+            is_crossed(ground.holes_since(0).filter(|hole| hole.is_firm), self.route.lines(passed))
+        })
     }
 
     pub fn along(route: Route) -> Self {
-        Self { goal: route.end(), route, ahead: None }
+        Self { goal: route.end(), route, ahead: Ahead::Nothing, revision: 0 }
     }
 
     pub fn route(&self) -> &Route {
@@ -88,22 +122,45 @@ impl Journey {
     }
 
     pub fn is_planned_to_goal(&self) -> bool {
-        self.ahead.is_none()
+        match &self.ahead {
+            Ahead::Nothing => true,
+            Ahead::Gateways(_) => false,
+            Ahead::Regions(regional) => regional.is_at_goal,
+        }
+    }
+
+    /// Looks at what has changed since it last did. `passed` gives the last waypoint that the body has passed.
+    pub fn upset_by(&mut self, ground: &Ground, passed: impl FnOnce() -> usize) -> Option<Upset> {
+        let since = std::mem::replace(&mut self.revision, ground.revision);
+        let regional = if let Ahead::Regions(regional) = &mut self.ahead { Some(regional) } else { None };
+        let minds_props = regional.is_some();
+        if since == ground.revision {
+            None
+        } else if regional.is_some_and(|regional| !regional.rough.holds_on(ground)) {
+            Some(Upset::RoughRoute)
+        } else {
+            is_crossed(ground.holes_since(since).filter(|hole| hole.is_firm || minds_props), self.route.lines(passed()))
+                .then_some(Upset::Leg)
+        }
+    }
+
+    /// Drops the detailed route and keeps the rough one, to go on from here. Tells whether there is a rough one.
+    pub fn resume_from(&mut self, here: Place) -> bool {
+        let Ahead::Regions(regional) = &mut self.ahead else { return false };
+        (self.route, regional.is_at_goal) = (Route::starting_at(here), false);
+        true
     }
 
     /// Plans across the area or region at which the route ends, and through the next gateway.
-    pub fn extend(&mut self, risk: &Risk) {
-        let (nav, here) = (&risk.stage.nav, self.route.end());
+    /// Tells whether it could; if not, no way is left.
+    pub fn extend(&mut self, risk: &Risk) -> bool {
+        let (nav, here, passed) = (&risk.stage.nav, self.route.end(), self.route.points().len().saturating_sub(2));
         let exit = match &mut self.ahead {
-            None => return,
-            Some(Ahead::Gateways(gateways)) => gateways.pop(),
-            Some(Ahead::Regions(rough)) => {
-                if rough.add_leg(risk.stage.quartz(), nav, &mut self.route) {
-                    self.ahead = None;
-                }
-                return;
-            }
+            Ahead::Nothing => return true,
+            Ahead::Gateways(gateways) => gateways.pop(),
+            Ahead::Regions(regional) => return regional.add_leg(risk, &mut self.route, self.goal),
         };
+        let before = risk.ground.map(|_| self.route.clone());
         let target = exit.map_or(self.goal.feet.truncate(), |id| {
             grid_level::gateway_point(risk, nav.gateway(id), here.feet, self.goal.feet)
         });
@@ -114,16 +171,19 @@ impl Journey {
             Some(id) => self.route.cross(nav, id, target),
             None => {
                 self.route.walk_to(nav, target);
-                self.ahead = None;
+                self.ahead = Ahead::Nothing;
             }
         }
+        let Some(before) = before.filter(|_| self.is_barred(risk, passed)) else { return true };
+        self.route = before;
+        Regional::begin(risk, here, self.goal).map(|regional| self.ahead = Ahead::Regions(regional.into())).is_some()
     }
 
     /// The route as it would be if nothing changed on the way.
-    pub fn finished(mut self, risk: &Risk) -> Route {
+    pub fn finished(mut self, risk: &Risk) -> Option<Route> {
         while !self.is_planned_to_goal() {
-            self.extend(risk);
+            self.extend(risk).then_some(())?;
         }
-        self.route
+        Some(self.route)
     }
 }

@@ -6,14 +6,21 @@ mod forecast;
 mod grid_level;
 mod journey;
 mod optimal;
+mod positions;
+mod regional;
 mod risk;
 mod situation;
+mod tags;
 #[cfg(test)]
 mod tests;
+mod words;
 
 pub use exposure::{Exposure, Hazard};
 pub use forecast::Forecast;
-pub use journey::{Journey, Planner};
+pub use journey::{Journey, Planner, Upset};
 pub use optimal::Tradeoff;
+pub use positions::Positions;
 pub use risk::{Checkpoint, Risk, RiskSettings, Threat};
 pub use situation::{Roamer, Situation};
+pub use tags::{Ruling, Tag, Tags};
+pub use words::words;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Situation;
 use crate::Stage;
-use crate::nav::Route;
+use crate::nav::{Ground, Route};
 use crate::soldier::Weapon;
 use crate::soldier::silhouette::Silhouette;
 use crate::visibility::Screens;
@@ -67,6 +67,10 @@ pub struct Risk<'a> {
     pub(crate) threats: &'a [Threat],
     pub(crate) settings: RiskSettings,
     situation: &'a Situation,
+    /// As obstacles have left it, if there are any.
+    pub(crate) ground: Option<&'a Ground>,
+    /// The ground is the pavement.
+    pub(crate) only_walks: bool,
 }
 
 /// The chance that at least one of some independent things happens.
@@ -99,12 +103,20 @@ impl<'a> Risk<'a> {
             ..settings
         };
         static PLAIN: Situation = Situation { roamers: Vec::new(), smoke: Vec::new(), open_doors: Vec::new() };
-        Self { stage, threats, settings, situation: &PLAIN }
+        Self { stage, threats, settings, situation: &PLAIN, ground: None, only_walks: false }
     }
 
     /// The same with roaming enemies, smoke or open doors as well.
     pub fn in_situation(self, situation: &'a Situation) -> Self {
         Self { situation, ..self }
+    }
+
+    pub(crate) fn on(self, ground: Option<&'a Ground>) -> Self {
+        Self { ground, ..self }
+    }
+
+    pub(super) fn ground(&self) -> &'a Ground {
+        self.ground.unwrap_or_else(|| self.stage.ground())
     }
 
     /// Each enemy's weapon, and where it may be with what chance.

@@ -94,6 +94,6 @@ fn the_grid_planner_plans_an_area_only_on_entering_it() {
     journey.extend(&calm);
     assert!(!journey.is_planned_to_goal() && journey.route().end().feet.x == 8.0);
     let alarmed = Risk::new(&stage, &late, weighted(30.0));
-    assert!(journey.clone().finished(&alarmed).points().any(|point| point.y < 3.0));
-    assert!(journey.finished(&calm).points().all(|point| (point.y - 4.0).abs() < 0.6));
+    assert!(journey.clone().finished(&alarmed).unwrap().points().any(|point| point.y < 3.0));
+    assert!(journey.finished(&calm).unwrap().points().all(|point| (point.y - 4.0).abs() < 0.6));
 }

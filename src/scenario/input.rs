@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ai::{self, Order, Pilot, Runner};
-use crate::sim::{Body, BodyId, Command, Simulation};
+use crate::nav::Obstacle;
+use crate::sim::{Body, BodyId, Command, Obstacles, Simulation};
 
 /// Something from outside a match. With its scenario and its seed, the inputs decide everything in it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -17,12 +18,19 @@ pub enum Input {
     RiskVsTime(BodyId, f64),
     /// Gives a body back to its brain, which starts afresh from what the body remembers.
     Release(BodyId),
+    /// Puts up an obstacle under a number of your choice, in place of any that has it. Whoever is in the way steps
+    /// aside. A scenario's own are numbered from 1. One that is nowhere, at no door or past the 1,000th is left out.
+    Block(u32, Obstacle),
+    /// Takes away the obstacle with this number.
+    Clear(u32),
 }
 
 impl Simulation {
     /// Takes effect in the next step. An input for a body that does not exist does nothing.
     pub fn apply(&mut self, input: Input) {
         match input {
+            Input::Block(number, obstacle) => self.world.resource_mut::<Obstacles>().order(number, Some(obstacle)),
+            Input::Clear(number) => self.world.resource_mut::<Obstacles>().order(number, None),
             Input::Command(id, command) => {
                 ai::hand_over(self, id, true, None);
                 self.set_command(id, command);

@@ -2,20 +2,34 @@
 
 use std::sync::Arc;
 
+use super::crowds::{self, Crowd};
 use super::member::{self, Member};
 use super::rules::Rules;
+use super::timetable::{self, Timetable};
 use super::{Referee, ScenarioSource, referee};
 use crate::document::Node;
 use crate::nav::Place;
 use crate::sim::{BodyId, Goods, Items, Simulation, Snapshot};
 use crate::soldier::Armoury;
 use crate::soldier::kit::Arm;
-use crate::{Error, Result, Stage, ai};
+use crate::{Error, Planner, Result, Stage, ai};
 
 const FORMAT_VERSION: u32 = 1;
 const MOST_ITEMS: usize = 10_000;
-const KEYS: [&str; 10] =
-    ["version", "name", "description", "map", "units_per_metre", "limits", "teams", "items", "weapons", "weapons_file"];
+const KEYS: [&str; 12] = [
+    "version",
+    "name",
+    "description",
+    "map",
+    "units_per_metre",
+    "limits",
+    "teams",
+    "crowds",
+    "obstacles",
+    "items",
+    "weapons",
+    "weapons_file",
+];
 
 /// A checked scenario with its map loaded, from which any number of matches can start.
 pub struct Scenario {
@@ -24,11 +38,12 @@ pub struct Scenario {
     pub(super) armoury: Armoury,
     pub(crate) rules: Arc<Rules>,
     pub(super) members: Vec<Member>,
+    pub(super) crowds: Vec<Crowd>,
     /// The level with its props at rest and its items laid out, and nobody in it.
     empty: Snapshot,
 }
 
-const PLUGINS: [fn(&mut Simulation); 2] = [ai::plugin, referee::plugin];
+const PLUGINS: [fn(&mut Simulation); 3] = [ai::plugin, referee::plugin, timetable::plugin];
 
 impl Scenario {
     /// Reads the files that the scenario names, loads its map and checks every key.
@@ -63,12 +78,20 @@ impl Scenario {
         let name = document.optional("name", Node::name)?.unwrap_or_else(|| source.default_name());
         let rules = Arc::new(Rules::read(name, &document, &members, &items, &stage)?);
 
+        let crowds = crowds::read_all(document.items_of("crowds"), &members, &stage)?;
+        let timetable = Timetable::read(document.items_of("obstacles"), &stage)?;
         let mut empty = Simulation::new(stage.clone(), 0, &PLUGINS);
         empty.world.insert_resource(Referee::new(rules.clone()));
+        let plans_by_regions = members.iter().any(|member| matches!(member.planner, Planner::Quartz | Planner::Flat));
+        if plans_by_regions || !crowds.is_empty() || !timetable.is_empty() {
+            empty.heed_ground(!crowds.is_empty());
+        }
+        timetable.order(0, &mut empty.world.resource_mut());
+        empty.world.insert_resource(timetable);
         for PlacedItem { goods, place, respawn_s } in items {
             empty.world.resource_mut::<Items>().place(goods, place.feet, respawn_s);
         }
-        let scenario = Self { source, stage, armoury, rules, members, empty: empty.snapshot() };
+        let scenario = Self { source, stage, armoury, rules, members, crowds, empty: empty.snapshot() };
         scenario.check_room()?;
         Ok(scenario)
     }
@@ -79,6 +102,8 @@ impl Scenario {
         simulation.restore(&self.empty);
         simulation.reseed(seed);
         self.muster(&mut simulation, seed);
+        simulation.reshape_now();
+        crowds::muster(&self.crowds, &mut simulation, seed);
         simulation
     }
 

@@ -1,5 +1,6 @@
 //! From a file to a running match: teams, objectives, inputs from outside, and recordings.
 
+pub mod crowds;
 mod input;
 mod load;
 mod member;
@@ -15,6 +16,7 @@ mod skirmish;
 mod source;
 #[cfg(test)]
 mod tests;
+mod timetable;
 
 pub use input::Input;
 pub use load::Scenario;

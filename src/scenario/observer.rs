@@ -62,7 +62,7 @@ impl Observer<'_> {
     }
 
     fn team(&self, team: Team) -> String {
-        self.rules.teams[usize::from(team.0)].name.clone()
+        self.rules.teams.get(usize::from(team.0)).map_or(Team::CIVILIAN_NAME, |side| &side.name).to_owned()
     }
 
     fn bearing(&self, position: DVec3) -> Bearing {
@@ -210,15 +210,13 @@ impl Observer<'_> {
     }
 
     fn game(&self) -> Game {
-        let objectives =
-            self.rules.teams[usize::from(self.body.team.0)].objectives.iter().enumerate().map(|(index, objective)| {
-                Goal {
-                    kind: objective.kind(),
-                    position: objective.spot().map(|spot| spot.centre.feet),
-                    radius_m: objective.spot().map(|spot| spot.radius_m),
-                    is_met: self.percepts.objectives_met >> index & 1 == 1,
-                }
-            });
+        let side = self.rules.teams.get(usize::from(self.body.team.0));
+        let objectives = side.iter().flat_map(|side| &side.objectives).enumerate().map(|(index, objective)| Goal {
+            kind: objective.kind(),
+            position: objective.spot().map(|spot| spot.centre.feet),
+            radius_m: objective.spot().map(|spot| spot.radius_m),
+            is_met: self.percepts.objectives_met >> index & 1 == 1,
+        });
         Game {
             map: self.simulation.stage().level.name.clone(),
             scenario: self.rules.name.clone(),

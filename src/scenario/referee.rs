@@ -6,7 +6,9 @@ use bevy::ecs::prelude::*;
 use serde::Serialize;
 
 use super::rules::{NO_WINNER, Objective, Rules};
-use crate::sim::{Body, BodyId, Clock, Consequences, Enlistment, Percepts, Phase, Roster, Score, Simulation, Team};
+use crate::sim::{
+    Body, BodyId, Clock, Consequences, Enlistment, Pedestrian, Percepts, Phase, Roster, Score, Simulation, Team,
+};
 
 /// Why a match ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -76,12 +78,13 @@ pub fn plugin(simulation: &mut Simulation) {
     simulation.add_systems(Phase::Judge, judge.after(Consequences));
 }
 
-type Bodies<'w, 's> = Query<'w, 's, (&'static mut Body, &'static Enlistment, &'static mut Percepts)>;
+type Bodies<'w, 's> =
+    Query<'w, 's, (&'static mut Body, &'static Enlistment, &'static mut Percepts), Without<Pedestrian>>;
 
 /// How much of an objective is done, and how much it needs.
 fn measure(objective: &Objective, team: Team, done: u64, roster: &Roster, bodies: &mut Bodies) -> (u64, u64) {
     let body =
-        |id: &BodyId| bodies.get(roster.0[id.index()]).ok().map(|(body, ..)| body).filter(|body| body.is_in_play());
+        |id: &BodyId| bodies.get(roster.all[id.index()]).ok().map(|(body, ..)| body).filter(|body| body.is_in_play());
     let in_play = || bodies.iter().map(|(body, ..)| body).filter(|body| body.is_in_play());
     match objective {
         Objective::Eliminate { targets } => {
@@ -130,7 +133,7 @@ fn judge(clock: Res<Clock>, roster: Res<Roster>, mut referee: ResMut<Referee>, m
         };
         let members = || bodies.iter().filter(|(body, ..)| body.team == team);
         let has_lost_its_charge = side.objectives.iter().zip(&*progress).any(|(objective, progress)| {
-            matches!(objective, Objective::Escort { charge, .. } if !progress.is_met && !bodies.get(roster.0[charge.index()]).is_ok_and(can_return))
+            matches!(objective, Objective::Escort { charge, .. } if !progress.is_met && !bodies.get(roster.all[charge.index()]).is_ok_and(can_return))
         });
         if !progress.is_empty() && progress.iter().all(|progress| progress.is_met) {
             winners.push((team, Reason::Objectives));

@@ -30,9 +30,19 @@ impl BodyId {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Team(pub u8);
 
+impl Team {
+    /// Those who are on no side.
+    pub const CIVILIAN: Self = Self(u8::MAX);
+    pub(crate) const CIVILIAN_NAME: &str = "civilians";
+}
+
 /// Each body's entity by id. Loops whose order matters go by this, since a query's order can shift.
 #[derive(Resource, Default)]
-pub struct Roster(pub Vec<Entity>);
+pub struct Roster {
+    pub all: Vec<Entity>,
+    /// Those that are not civilians, in the same order.
+    pub soldiers: Vec<Entity>,
+}
 
 #[derive(Component, Debug, Clone, PartialEq, Serialize)]
 pub struct Body {
@@ -155,6 +165,8 @@ pub struct Score {
     pub kills: u32,
     /// Its own.
     pub deaths: u32,
+    /// They count as neither hits nor kills.
+    pub civilians_killed: u32,
 }
 
 pub fn plugin(simulation: &mut Simulation) {
@@ -165,17 +177,25 @@ pub fn plugin(simulation: &mut Simulation) {
 impl Simulation {
     /// `brain` is whatever components drive the body; with none, it is driven through [`Self::set_command`].
     pub(crate) fn enlist(&mut self, recruit: Recruit, brain: impl Bundle) -> BodyId {
-        let id = BodyId(self.world.resource::<Roster>().0.len() as u32);
-        let (body, senses) = (recruit.body(&self.stage().level.space), Senses::new(self.world.resource::<Clock>(), id));
-        let command = Command { posture: recruit.posture, ..Command::default() };
-        let enlistment = Enlistment { recruit: Arc::new(recruit), score: Score::default(), out_tick: None };
-        let entity = self.world.spawn((id, command, Percepts::default(), body, senses, enlistment, brain)).id();
-        self.world.resource_mut::<Roster>().0.push(entity);
+        let senses =
+            Senses::new(self.world.resource::<Clock>(), BodyId(self.world.resource::<Roster>().all.len() as u32));
+        let (id, entity) = self.add_body(recruit, (senses, brain));
+        self.world.resource_mut::<Roster>().soldiers.push(entity);
         id
     }
 
+    pub(super) fn add_body(&mut self, recruit: Recruit, more: impl Bundle) -> (BodyId, Entity) {
+        let (id, body) =
+            (BodyId(self.world.resource::<Roster>().all.len() as u32), recruit.body(&self.stage().level.space));
+        let command = Command { posture: recruit.posture, ..Command::default() };
+        let enlistment = Enlistment { recruit: Arc::new(recruit), score: Score::default(), out_tick: None };
+        let entity = self.world.spawn((id, command, Percepts::default(), body, enlistment, more)).id();
+        self.world.resource_mut::<Roster>().all.push(entity);
+        (id, entity)
+    }
+
     pub(crate) fn entity(&self, id: BodyId) -> Option<Entity> {
-        self.world.resource::<Roster>().0.get(id.index()).copied()
+        self.world.resource::<Roster>().all.get(id.index()).copied()
     }
 
     pub(crate) fn get<T: Component>(&self, id: BodyId) -> Option<&T> {

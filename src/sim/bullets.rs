@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::events::Events;
 use super::physics::Physics;
-use super::{Body, BodyId, Clock, Event, Percepts, Phase, Props, Roster, Simulation, Team, Terrain};
+use super::{Body, BodyId, Clock, Event, Percepts, Phase, Props, Roster, Simulation, Team, Terrain, Throng};
 use crate::geometry::Mask;
 use crate::map::Substance;
 use crate::soldier::silhouette::{SPAN_M, Silhouette, Zone};
@@ -74,7 +74,8 @@ impl Bullet {
     ///
     /// It stays where it entered and ignores that brush from then on, so whatever lies within the brush still stops it.
     fn pierce(&mut self, brush: usize, terrain: &Terrain) -> bool {
-        let Some(hardness) = terrain.stage.level.pieces[brush].substance.hardness() else { return false };
+        let piece = terrain.stage.level.pieces.get(brush);
+        let Some(hardness) = piece.and_then(|piece| piece.substance.hardness()) else { return false };
         let most_m = self.penetration_m / hardness;
         let way = self.velocity_mps.normalize_or_zero() * most_m;
         let spent = terrain.space.brush(brush).clip_line(self.position, way).map_or(0.0, |(_, exit)| exit);
@@ -92,7 +93,8 @@ fn closest(from: DVec3, delta: DVec3, point: DVec3) -> (f64, f64) {
 }
 
 fn fly(
-    (clock, terrain, roster, props): (Res<Clock>, Res<Terrain>, Res<Roster>, Res<Props>),
+    (clock, terrain, roster): (Res<Clock>, Res<Terrain>, Res<Roster>),
+    (props, throng): (Res<Props>, Res<Throng>),
     (mut bullets, mut physics, mut events): (ResMut<Bullets>, ResMut<Physics>, ResMut<Events>),
     mut bodies: Query<(&BodyId, &mut Body, &mut Percepts)>,
 ) {
@@ -102,16 +104,16 @@ fn fly(
         let (delta, velocity_mps) = ballistics::fly_one_tick(bullet.velocity_mps, bullet.weapon.drag_per_m);
         bullet.velocity_mps = velocity_mps;
 
-        let is_near =
-            |body: &Body| body.is_alive() && closest(from, delta, body.last_feet + DVec3::Z).1 < NEAR_MISS_M + SPAN_M;
-        let near: SmallVec<[_; 4]> = bodies
-            .iter_many(&roster.0)
-            .filter(|(id, body, _)| **id != shooter && is_near(body))
-            .map(|(&id, ..)| id)
-            .collect();
+        let is_near = |feet: DVec3| closest(from, delta, feet + DVec3::Z).1 < NEAR_MISS_M + SPAN_M;
+        let soldiers =
+            bodies.iter_many(&roster.soldiers).filter(|(_, body, _)| body.is_alive() && is_near(body.last_feet));
+        let mut near: SmallVec<[_; 4]> = soldiers.map(|(&id, ..)| id).filter(|&id| id != shooter).collect();
+        throng.visit_near(from + delta / 2.0, delta.length() / 2.0 + NEAR_MISS_M + SPAN_M, |person| {
+            near.extend((person.team == Team::CIVILIAN && is_near(person.feet)).then_some(person.id));
+        });
         // Both move during the tick, so the path is taken relative to the body.
         let hits = near.iter().filter_map(|&id| {
-            let (_, body, _) = bodies.get(roster.0[id.index()]).ok()?;
+            let (_, body, _) = bodies.get(roster.all[id.index()]).ok()?;
             let silhouette = Silhouette::new(&body.stance, body.last_feet, body.aim.yaw_rad);
             let (fraction, zone) = silhouette.struck_at(from, delta - (body.motion.feet - body.last_feet))?;
             Some((fraction, Struck::Body(id, zone)))
@@ -122,7 +124,7 @@ fn fly(
             && stop.as_ref().is_none_or(|(fraction, _)| hit.enter < *fraction)
         {
             bullet.position = from + delta * hit.enter;
-            if level.pieces[hit.brush].substance != Substance::Sky {
+            if level.pieces.get(hit.brush).is_none_or(|piece| piece.substance != Substance::Sky) {
                 let normal = space.brush(hit.brush).normal_at(bullet.position);
                 let at = bullet.position + (DVec3::Z * ballistics::arch_m(hit.enter)).reject_from_normalized(normal);
                 events.0.push(Event::Impact {
@@ -141,7 +143,7 @@ fn fly(
         bullet.position = at;
         events.0.push(Event::Flight { from, to: at });
         for id in near {
-            let Ok((_, mut body, mut percepts)) = bodies.get_mut(roster.0[id.index()]) else { continue };
+            let Ok((_, mut body, mut percepts)) = bodies.get_mut(roster.all[id.index()]) else { continue };
             if let Some((_, Struck::Body(target, zone))) = stop
                 && target == id
             {

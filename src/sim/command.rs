@@ -112,7 +112,7 @@ pub fn bounded(value: f64, least: f64, most: f64) -> f64 {
 
 /// Makes each command one that its body can carry out, turns the body, and speaks.
 pub fn obey(roster: Res<Roster>, mut events: ResMut<Events>, mut bodies: Query<(&BodyId, &mut Body, &mut Command)>) {
-    let mut in_order = bodies.iter_many_mut(&roster.0);
+    let mut in_order = bodies.iter_many_mut(&roster.all);
     while let Some((&id, mut body, mut command)) = in_order.fetch_next() {
         if let Some(Speech { phrase, to, medium }) = command.say.take().filter(|_| body.is_alive()) {
             let phrase: String =

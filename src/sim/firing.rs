@@ -38,7 +38,7 @@ pub fn fire(
     mut world: Surroundings,
     mut bodies: Query<(&BodyId, &mut Body, &Command)>,
 ) {
-    let mut in_order = bodies.iter_many_mut(&roster.0);
+    let mut in_order = bodies.iter_many_mut(&roster.soldiers);
     while let Some((&id, mut body, command)) = in_order.fetch_next() {
         let recoil_rad = &mut body.hands.recoil_rad;
         *recoil_rad *= if recoil_rad.length_squared() < 1e-10 { 0.0 } else { RECOIL_KEPT };

@@ -11,7 +11,7 @@ use super::hands::Surroundings;
 use super::physics::Loose;
 use super::{Body, BodyId, Event, Percepts, Props, Roster, Simulation, Smoke, SoundKind};
 use crate::geometry::{Mask, Space};
-use crate::soldier::silhouette::Zone;
+use crate::soldier::silhouette::{SPAN_M, Zone};
 use crate::soldier::{TICK_S, Weapon, seconds};
 
 pub const RADIUS_M: f64 = 0.05;
@@ -68,7 +68,9 @@ pub fn fly(
         let (mut at, mut velocity_mps) = (grenade.loose.centre.as_dvec3(), grenade.loose.velocity_mps.as_dvec3());
         // Rapier does not know the bodies, and at speed it can lose a ball through a thin wall.
         let struck = |from: DVec3, delta: DVec3| {
-            let others = bodies.iter_many(&roster.0).filter(|(id, body, _)| **id != grenade.by && body.is_alive());
+            let is_near =
+                |body: &Body| body.is_alive() && body.motion.feet.distance(from) < delta.length() + 2.0 * SPAN_M;
+            let others = bodies.iter_many(&roster.all).filter(|(id, body, _)| **id != grenade.by && is_near(body));
             let on_bodies = others
                 .filter_map(|(_, body, _)| body.silhouette().struck_at(from, delta))
                 .map(|(fraction, _)| fraction);
@@ -144,7 +146,7 @@ impl Blast<'_> {
     ) {
         let (at, by) = (self.at, self.grenade.by);
         world.events.0.push(Event::Blast { by, at, radius_m: self.radius_m });
-        let mut in_order = bodies.iter_many_mut(&roster.0);
+        let mut in_order = bodies.iter_many_mut(&roster.all);
         while let Some((&target, mut body, mut percepts)) = in_order.fetch_next() {
             let silhouette = body.silhouette();
             let nearness = 1.0 - at.distance(silhouette.chest()) / (2.0 * self.radius_m);

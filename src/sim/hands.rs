@@ -99,7 +99,7 @@ pub fn plugin(simulation: &mut Simulation) {
 }
 
 fn use_hands(roster: Res<Roster>, mut world: Surroundings, mut bodies: Query<(&BodyId, &mut Body, &mut Command)>) {
-    let mut in_order = bodies.iter_many_mut(&roster.0);
+    let mut in_order = bodies.iter_many_mut(&roster.soldiers);
     while let Some((&id, mut body, mut command)) = in_order.fetch_next() {
         let act = command.act.take();
         if !body.can_act() {

@@ -5,8 +5,8 @@ use glam::DVec3;
 
 use super::events::Events;
 use super::{
-    Body, BodyId, Clock, Command, Consequences, Enlistment, Event, Items, Percepts, Phase, Roster, Simulation,
-    SoundKind, Terrain,
+    Body, BodyId, Clock, Command, Consequences, Enlistment, Event, Items, Percepts, Phase, Roster, Score, Simulation,
+    SoundKind, Team, Terrain,
 };
 use crate::Stage;
 use crate::geometry::Mask;
@@ -22,7 +22,7 @@ const FEAR_OF_A_FRIENDS_DEATH: f64 = 0.3;
 pub fn plugin(simulation: &mut Simulation) {
     simulation.add_systems(
         Phase::Judge,
-        (live, leave_play, tally, respawn, super::senses::listen).chain().in_set(Consequences),
+        (live, leave_play, tally, respawn, super::senses::listen, super::senses::overhear).chain().in_set(Consequences),
     );
 }
 
@@ -35,7 +35,7 @@ fn live(
     (clock, terrain, roster, mut events): (Res<Clock>, Res<Terrain>, Res<Roster>, ResMut<Events>),
     mut bodies: Query<(&BodyId, &mut Body, &Command)>,
 ) {
-    let (level, mut in_order) = (&terrain.stage.level, bodies.iter_many_mut(&roster.0));
+    let (level, mut in_order) = (&terrain.stage.level, bodies.iter_many_mut(&roster.all));
     while let Some((&id, mut body, command)) = in_order.fetch_next() {
         if !body.is_alive() {
             continue;
@@ -65,7 +65,7 @@ fn leave_play(
     (mut events, mut items): (ResMut<Events>, ResMut<Items>),
     mut bodies: Query<(&BodyId, &mut Body, &mut Enlistment)>,
 ) {
-    let mut in_order = bodies.iter_many_mut(&roster.0);
+    let mut in_order = bodies.iter_many_mut(&roster.all);
     while let Some((&id, mut body, mut enlistment)) = in_order.fetch_next() {
         // One who has surrendered can still be killed.
         let is_killed_since = body.has_surrendered && !body.is_alive();
@@ -90,10 +90,12 @@ fn tally(
     mut bodies: Query<(&mut Body, &Percepts)>,
 ) {
     for event in &events.0 {
-        let team_of = |id: BodyId| enlisted.get(roster.0[id.index()]).map(|enlistment| enlistment.recruit.team).ok();
+        let team_of = |id: BodyId| enlisted.get(roster.all[id.index()]).map(|enlistment| enlistment.recruit.team).ok();
         let (own, killer) = match *event {
             Event::Shot { by } => (by, None),
-            Event::Hit { by, target, .. } if team_of(by) != team_of(target) => (by, None),
+            Event::Hit { by, target, .. } if ![team_of(by), Some(Team::CIVILIAN)].contains(&team_of(target)) => {
+                (by, None)
+            }
             Event::Died { body: dead, by } => {
                 for (mut friend, percepts) in bodies.iter_mut().filter(|(body, _)| Some(body.team) == team_of(dead)) {
                     if percepts.contact(dead).is_some_and(|contact| contact.is_in_view) {
@@ -104,10 +106,12 @@ fn tally(
             }
             _ => continue,
         };
-        if let Some(mut killer) = killer.and_then(|id| enlisted.get_mut(roster.0[id.index()]).ok()) {
-            killer.score.kills += 1;
+        let is_civilian = team_of(own) == Some(Team::CIVILIAN);
+        if let Some(mut killer) = killer.and_then(|id| enlisted.get_mut(roster.all[id.index()]).ok()) {
+            let Score { kills, civilians_killed, .. } = &mut killer.score;
+            *if is_civilian { civilians_killed } else { kills } += 1;
         }
-        let Ok(mut own) = enlisted.get_mut(roster.0[own.index()]) else { continue };
+        let Ok(mut own) = enlisted.get_mut(roster.all[own.index()]) else { continue };
         match event {
             Event::Shot { .. } => own.score.shots += 1,
             Event::Hit { .. } => own.score.hits += 1,
@@ -121,7 +125,7 @@ fn respawn(
     mut enlisted: Query<(&BodyId, &mut Enlistment, &mut Command, &mut Percepts)>,
     mut bodies: Query<&mut Body>,
 ) {
-    let mut in_order = enlisted.iter_many_mut(&roster.0);
+    let mut in_order = enlisted.iter_many_mut(&roster.soldiers);
     while let Some((&id, mut enlistment, mut command, mut percepts)) = in_order.fetch_next() {
         let Some((out_tick, wait_s)) = enlistment.out_tick.zip(enlistment.recruit.respawn_s) else { continue };
         if clock.tick - out_tick < ticks(wait_s) {
@@ -130,12 +134,12 @@ fn respawn(
         let is_free = |feet: DVec3| {
             let mut others = (0..)
                 .map(BodyId)
-                .zip(bodies.iter_many(&roster.0))
+                .zip(bodies.iter_many(&roster.all))
                 .filter(|(other, body)| *other != id && body.is_alive());
-            others.all(|(_, other)| other.motion.feet.distance(feet) > ELBOW_ROOM_M)
+            terrain.is_unobstructed(feet) && others.all(|(_, other)| other.motion.feet.distance(feet) > ELBOW_ROOM_M)
         };
         let Some(place) = terrain.stage.room_near(enlistment.recruit.feet, is_free) else { continue };
-        if let Ok(mut body) = bodies.get_mut(roster.0[id.index()]) {
+        if let Ok(mut body) = bodies.get_mut(roster.all[id.index()]) {
             *body =
                 super::Recruit { feet: place.feet, ..(*enlistment.recruit).clone() }.body(&terrain.stage.level.space);
             *command = Command { posture: body.stance.posture, ..Command::default() };

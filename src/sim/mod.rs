@@ -11,6 +11,8 @@ mod health;
 mod items;
 mod movement;
 mod movers;
+mod obstacles;
+mod pedestrians;
 mod physics;
 mod props;
 mod senses;
@@ -19,6 +21,7 @@ mod smoke;
 mod state;
 #[cfg(test)]
 mod tests;
+mod throng;
 
 pub use body::{Body, BodyId, Enlistment, Recruit, Roster, Score, Team};
 pub use command::{Act, Command, Medium, Speech, Trigger};
@@ -27,8 +30,11 @@ pub use grenades::Grenades;
 pub use hands::Task;
 pub use items::{Goods, Item, ItemId, Items};
 pub use movers::Movers;
+pub use obstacles::Obstacles;
+pub use pedestrians::Pedestrian;
 pub use props::{PropKind, Props};
 pub use senses::{Contact, Eyesight, Felt, Hurt, Message, Outlook, Percepts, Sensors, Sound};
 pub use simulation::{Clock, Consequences, Phase, Simulation, Terrain};
 pub use smoke::Smoke;
 pub use state::Snapshot;
+pub use throng::{Person, Throng};

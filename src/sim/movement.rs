@@ -5,7 +5,7 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::events::Events;
-use super::{Body, BodyId, Command, Phase, Roster, Simulation, SoundKind, Task, Terrain, Trigger};
+use super::{Body, BodyId, Command, Phase, Roster, Simulation, SoundKind, Task, Team, Terrain, Throng, Trigger};
 use crate::geometry::Space;
 use crate::soldier::body::{ELBOW_ROOM_M, RUN_MPS, WALK_MPS};
 use crate::soldier::locomotion::{Footing, LEAP_MPS, Stride};
@@ -80,16 +80,20 @@ fn move_body(body: &mut Body, command: &Command, space: &Space, others: &[DVec2]
 
 pub fn move_bodies(
     (terrain, roster, mut events): (Res<Terrain>, Res<Roster>, ResMut<Events>),
+    mut throng: ResMut<Throng>,
     mut bodies: Query<(&BodyId, &mut Body, &Command)>,
 ) {
-    for &entity in &roster.0 {
+    for &entity in &roster.soldiers {
         let Ok((&id, body, command)) = bodies.get(entity) else { continue };
         let mut others: SmallVec<[DVec2; 8]> = SmallVec::new();
         if command.movement != DVec2::ZERO || body.motion.velocity_mps != glam::DVec3::ZERO {
             let near = bodies
-                .iter_many(&roster.0)
+                .iter_many(&roster.soldiers)
                 .filter(|(other_id, other, _)| **other_id != id && is_in_the_way(body, other));
             others.extend(near.map(|(_, other, _)| other.motion.feet.truncate()));
+            throng.visit_beside(id, body.motion.feet, ELBOW_ROOM_M + TICK_REACH_M, |other| {
+                others.extend((other.team == Team::CIVILIAN).then(|| other.feet.truncate()));
+            });
         }
         let Ok((_, mut body, command)) = bodies.get_mut(entity) else { continue };
         body.last_feet = body.motion.feet;
@@ -98,6 +102,7 @@ pub fn move_bodies(
         {
             events.noise(id, SoundKind::Step, body.motion.feet + glam::DVec3::Z * 0.3, loudness_db);
         }
+        throng.note_move(id, body.motion.feet);
         let hull = body.stance.hull();
         if let Some(Triggered::Teleported { yaw_rad }) = triggers::touch(&mut body.motion, hull, &terrain.stage.level) {
             (body.last_feet, body.aim.yaw_rad) = (body.motion.feet, yaw_rad);

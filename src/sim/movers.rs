@@ -4,7 +4,7 @@ use bevy::ecs::prelude::*;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::{Body, Clock, Phase, Roster, Simulation, Terrain};
+use super::{Body, Clock, Phase, Roster, Simulation, Team, Terrain};
 use crate::geometry::{Brush, Mask, Space};
 use crate::map::{Level, Mover, MoverKind};
 use crate::soldier::body::STEP_M;
@@ -32,6 +32,7 @@ pub struct Movers {
     pub states: Vec<MoverState>,
     /// Those that are not at rest in their usual place, in order.
     active: Vec<u32>,
+    pub(super) locked: Vec<u32>,
 }
 
 impl Movers {
@@ -51,13 +52,13 @@ fn place(mover: &Mover, shift: f64, space: &mut Space) {
 
 impl Simulation {
     pub(super) fn close_doors(&mut self) {
-        let Terrain { stage, space } = &mut *self.world.resource_mut::<Terrain>();
+        let Terrain { stage, space, .. } = &mut *self.world.resource_mut::<Terrain>();
         let resting = stage.level.movers.iter().map(|mover| {
             place(mover, mover.resting_shift(), space);
             MoverState { shift: mover.resting_shift(), goal: mover.resting_shift(), ..MoverState::default() }
         });
         let states = resting.collect();
-        self.world.insert_resource(Movers { states, active: Vec::new() });
+        self.world.insert_resource(Movers { states, ..Movers::default() });
     }
 }
 
@@ -149,23 +150,32 @@ fn advance(mover: &Mover, state: &mut MoverState, near: &[Entity], bodies: &mut 
 }
 
 /// Each mover with each body that is near it, in order.
-fn meetings(level: &Level, roster: &Roster, bodies: &Query<&mut Body>) -> Vec<(u32, usize)> {
+fn meetings(level: &Level, roster: &Roster, tick: u64, bodies: &Query<&mut Body>) -> Vec<(u32, Entity)> {
     let mut meetings = Vec::new();
-    for (index, body) in bodies.iter_many(&roster.0).enumerate() {
+    // A door lingers, so civilians need call it only now and then. They call no lift.
+    const CIVILIANS_EVERY_TICKS: usize = 6;
+    let civilians = roster.all.iter().skip(tick as usize % CIVILIANS_EVERY_TICKS).step_by(CIVILIANS_EVERY_TICKS);
+    let callers = roster.soldiers.iter().map(|entity| (entity, false)).chain(civilians.map(|entity| (entity, true)));
+    for (&entity, is_civilian) in callers {
+        let Some(body) = bodies.get(entity).ok().filter(|body| (body.team == Team::CIVILIAN) == is_civilian) else {
+            continue;
+        };
         let reach = body.stance.hull().at(body.motion.feet).padded(MOVER_REACH);
         level.space.visit_moving(&reach, |brush| {
-            let is_near = |mover: &Mover| mover.bounds.swept(mover.travel).touches(&reach);
+            let is_near = |mover: &Mover| {
+                (mover.kind == MoverKind::Door || !is_civilian) && mover.bounds.swept(mover.travel).touches(&reach)
+            };
             meetings.extend(
-                level.pieces[brush].mover.filter(|&id| is_near(&level.movers[id as usize])).map(|id| (id, index)),
+                level.pieces[brush].mover.filter(|&id| is_near(&level.movers[id as usize])).map(|id| (id, entity)),
             );
         });
     }
-    meetings.sort_unstable();
+    meetings.sort_by_key(|&(id, _)| id);
     meetings.dedup();
     meetings
 }
 
-fn operate(
+pub(super) fn operate(
     (clock, roster): (Res<Clock>, Res<Roster>),
     (mut terrain, mut movers): (ResMut<Terrain>, ResMut<Movers>),
     mut bodies: Query<&mut Body>,
@@ -173,8 +183,8 @@ fn operate(
     if movers.states.is_empty() {
         return;
     }
-    let (Terrain { stage, space }, Movers { states, active }) = (&mut *terrain, &mut *movers);
-    let meetings = meetings(&stage.level, &roster, &bodies);
+    let (Terrain { stage, space, .. }, Movers { states, active, locked }) = (&mut *terrain, &mut *movers);
+    let meetings = meetings(&stage.level, &roster, clock.tick, &bodies);
     active.extend(meetings.iter().map(|&(id, _)| id));
     active.sort_unstable();
     active.dedup();
@@ -183,12 +193,17 @@ fn operate(
         let own = meetings[meetings.partition_point(|&(other, _)| other < id)..]
             .iter()
             .take_while(|&&(other, _)| other == id);
-        let near: Vec<Entity> = own.map(|&(_, body)| roster.0[body]).collect();
+        let near: Vec<Entity> = own.map(|&(_, body)| body).collect();
         let near_bodies = near.iter().filter_map(|&entity| bodies.get(entity).ok());
         state.decide(mover, near_bodies.clone(), space);
+        if locked.contains(&id) {
+            state.goal = mover.resting_shift();
+        }
         // One who joins the match in a doorway finds it open.
         if mover.kind == MoverKind::Door
-            && near_bodies.clone().any(|body| clock.tick == 0 || is_in(mover, body, body.motion.feet, space))
+            && near_bodies
+                .clone()
+                .any(|body| (clock.tick == 0 && !locked.contains(&id)) || is_in(mover, body, body.motion.feet, space))
         {
             state.shift = 0.0;
             place(mover, 0.0, space);

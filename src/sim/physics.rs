@@ -189,7 +189,7 @@ impl Physics {
         let moving: smallvec::SmallVec<[_; 16]> = world
             .bodies
             .iter()
-            .filter(|(_, body)| body.is_enabled() && !body.is_sleeping())
+            .filter(|(_, body)| body.is_dynamic() && body.is_enabled() && !body.is_sleeping())
             .map(|(handle, _)| handle)
             .collect();
         for &handle in &moving {

@@ -62,8 +62,9 @@ impl PropKind {
 pub struct Prop {
     pub kind: PropKind,
     pub loose: Loose,
+    pub(super) is_moving: bool,
     #[serde(skip)]
-    bounds: Bounds,
+    pub(super) bounds: Bounds,
 }
 
 impl Prop {
@@ -92,7 +93,12 @@ impl Props {
                 .pose(Pose::from_parts(centre, rotation))
                 .linear_damping(0.2)
                 .angular_damping(1.0);
-            Some(Prop { kind, loose: physics.add(stage, body, kind.collider()), bounds: Bounds::EMPTY })
+            Some(Prop {
+                kind,
+                loose: physics.add(stage, body, kind.collider()),
+                is_moving: true,
+                bounds: Bounds::EMPTY,
+            })
         });
         let mut props = Self(placed.collect());
         (0..ticks(4.0)).for_each(|_| physics.step(stage));
@@ -102,7 +108,7 @@ impl Props {
 
     fn follow(&mut self, physics: &Physics) {
         for prop in &mut self.0 {
-            physics.follow(&mut prop.loose);
+            prop.is_moving = physics.follow(&mut prop.loose);
             let aabb = prop.kind.with_shape(|shape| shape.compute_aabb(&prop.pose()));
             prop.bounds = Bounds { min: aabb.mins.as_dvec3(), max: aabb.maxs.as_dvec3() };
         }
@@ -125,7 +131,7 @@ impl Props {
 
 /// A body is not held up by a prop; it kicks the prop out of its way.
 pub fn shove(roster: Res<Roster>, props: Res<Props>, mut physics: ResMut<Physics>, bodies: Query<&Body>) {
-    for body in bodies.iter_many(&roster.0).filter(|body| body.motion.velocity_mps != DVec3::ZERO) {
+    for body in bodies.iter_many(&roster.soldiers).filter(|body| body.motion.velocity_mps != DVec3::ZERO) {
         let reach = body.stance.hull().at(body.motion.feet);
         for Prop { loose, .. } in props.0.iter().filter(|prop| prop.bounds.touches(&reach)) {
             let away = (loose.centre - body.motion.feet.as_vec3()).with_z(0.0).normalize_or_zero();

@@ -10,9 +10,10 @@ use serde::Serialize;
 
 use super::state::StateKind;
 use super::{
-    BodyId, Roster, body, bullets, command, events, grenades, hands, health, items, movement, movers, physics, props,
-    senses, smoke,
+    BodyId, Roster, body, bullets, command, events, grenades, hands, health, items, movement, movers, obstacles,
+    pedestrians, physics, props, senses, smoke, throng,
 };
+use crate::nav::Ground;
 use crate::{Stage, random};
 
 #[derive(ScheduleLabel, Debug, Clone, PartialEq, Eq, Hash)]
@@ -37,8 +38,17 @@ pub struct Consequences;
 pub struct Terrain {
     /// The level and its areas. They never change, so brains may know them.
     pub stage: Arc<Stage>,
-    /// Its brushes, with the doors and lifts where they are now.
+    /// Its brushes, with the doors and lifts where they are now, and the obstacles.
     pub space: crate::geometry::Space,
+    /// The ground as obstacles and props have left it, kept only once somebody heeds it; and the same for civilians.
+    pub ground: Option<Arc<Ground>>,
+    pub pavement: Option<Arc<Ground>>,
+}
+
+impl Terrain {
+    pub fn is_unobstructed(&self, feet: glam::DVec3) -> bool {
+        self.ground.iter().flat_map(|ground| ground.holes_since(0)).all(|hole| !hole.is_firm || !hole.holds(feet))
+    }
 }
 
 #[derive(Resource, Debug, Clone, Copy, Serialize)]
@@ -86,10 +96,15 @@ impl Simulation {
         schedule
             .configure_sets((Phase::Sense, Phase::Think, Phase::Act, Phase::Move, Phase::Shoot, Phase::Judge).chain());
         let mut simulation = Self { world: World::new(), schedule, state: Vec::new(), plugins: plugins.to_vec() };
-        simulation.world.insert_resource(Terrain { space: stage.level.space.clone(), stage });
+        simulation.world.insert_resource(Terrain {
+            space: stage.level.space.clone(),
+            stage,
+            ground: None,
+            pavement: None,
+        });
         simulation.world.init_resource::<Roster>();
         simulation.add_state_resource(Clock { tick: 0, seed: 0 });
-        let own: [Plugin; 14] = [
+        let own: [Plugin; 17] = [
             events::plugin,
             body::plugin,
             senses::plugin,
@@ -104,6 +119,9 @@ impl Simulation {
             smoke::plugin,
             items::plugin,
             health::plugin,
+            obstacles::plugin,
+            throng::plugin,
+            pedestrians::plugin,
         ];
         own.iter().chain(plugins).for_each(|plugin| plugin(&mut simulation));
         simulation

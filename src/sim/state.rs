@@ -38,12 +38,12 @@ fn unpack<T: 'static>(saved: &Saved) -> &T {
 }
 
 fn of_each_body<T: Component>(world: &World) -> impl Iterator<Item = Option<&T>> {
-    world.resource::<Roster>().0.iter().map(|&entity| world.get::<T>(entity))
+    world.resource::<Roster>().all.iter().map(|&entity| world.get::<T>(entity))
 }
 
 fn load_component<T: Component<Mutability = Mutable> + Clone>(world: &mut World, saved: &Saved) {
     for (index, saved) in unpack::<Vec<Option<T>>>(saved).iter().enumerate() {
-        let entity = world.resource::<Roster>().0[index];
+        let entity = world.resource::<Roster>().all[index];
         let mut entity = world.entity_mut(entity);
         match (entity.get_mut::<T>(), saved) {
             (Some(mut current), Some(saved)) => T::clone_from(&mut current, saved),
@@ -80,26 +80,29 @@ impl Simulation {
     pub fn snapshot(&self) -> Snapshot {
         Snapshot {
             terrain: self.world.resource::<super::Terrain>().clone(),
-            bodies: self.world.resource::<Roster>().0.len(),
+            bodies: self.world.resource::<Roster>().all.len(),
             parts: self.state.iter().map(|kind| (kind.save)(&self.world)).collect(),
         }
     }
 
     /// Goes back, or forward, to a snapshot of this or any other simulation.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        let mut roster = std::mem::take(&mut self.world.resource_mut::<Roster>().0);
+        let mut roster = std::mem::take(&mut self.world.resource_mut::<Roster>().all);
         for entity in roster.drain(snapshot.bodies.min(roster.len())..) {
             self.world.despawn(entity);
         }
         while roster.len() < snapshot.bodies {
             roster.push(self.world.spawn(BodyId(roster.len() as u32)).id());
         }
-        self.world.resource_mut::<Roster>().0 = roster;
+        self.world.resource_mut::<Roster>().all = roster;
         self.world.insert_resource(snapshot.terrain.clone());
         self.world.resource_mut::<super::events::Events>().0.clear();
         for (kind, saved) in self.state.iter().zip(&snapshot.parts) {
             (kind.load)(&mut self.world, saved);
         }
+        let all = self.world.resource::<Roster>().all.iter().copied();
+        let soldiers = all.filter(|&entity| self.world.get::<super::Pedestrian>(entity).is_none()).collect();
+        self.world.resource_mut::<Roster>().soldiers = soldiers;
     }
 
     /// Whether every number in the state is.

@@ -73,7 +73,7 @@ fn round_others(feet: DVec2, way: DVec2, others: &[DVec2]) -> DVec2 {
 }
 
 /// Bodies that already overlap, as after a fall, may still move apart.
-fn closes_in(from: DVec2, to: DVec2, other: DVec2) -> bool {
+pub fn closes_in(from: DVec2, to: DVec2, other: DVec2) -> bool {
     to.distance(other) < ELBOW_ROOM_M.min(from.distance(other)) - 1e-9
 }
 

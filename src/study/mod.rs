@@ -1,11 +1,14 @@
 //! Trials over many simulations, and their statistics.
 
+pub mod crowd;
 mod inspection;
 mod pool;
+pub mod report;
 mod series;
 mod statistics;
 #[cfg(test)]
 mod tests;
+pub mod timing;
 pub mod trial;
 mod walk;
 

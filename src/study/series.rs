@@ -56,6 +56,7 @@ fn team_result(simulation: &Simulation, team: Team, name: &str) -> TeamResult {
             hits: all.hits + own.hits,
             kills: all.kills + own.kills,
             deaths: all.deaths + own.deaths,
+            civilians_killed: all.civilians_killed + own.civilians_killed,
         };
         result.members += 1;
         result.survivors += usize::from(body.is_in_play());

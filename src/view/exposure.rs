@@ -31,7 +31,8 @@ pub fn plugin(app: &mut App) {
 
 /// A recording's track does not hold weapons, so there everybody has a rifle.
 fn danger(live: &Live) -> (Vec<Threat>, Situation) {
-    let (bodies, own) = (live.scene.poses.iter().zip(&live.cast.bodies), live.followed.index());
+    let (bodies, own) =
+        (live.scene.poses.iter().zip(&live.cast.bodies).take(live.cast.soldiers()), live.followed.index());
     let enemies = (0..)
         .map(BodyId)
         .zip(bodies)
@@ -57,8 +58,7 @@ fn danger(live: &Live) -> (Vec<Threat>, Situation) {
 
 fn polygons(live: &Live, (threats, situation): &(Vec<Threat>, Situation)) -> Polygons {
     let (nav, mut polygons) = (&live.stage.nav, Polygons::default());
-    let cell_m =
-        (nav.ground().map(|id| nav.area(id).outline.area_m2()).sum::<f64>() / MOST_CELLS).sqrt().max(LEAST_CELL_M);
+    let cell_m = (nav.ground_m2() / MOST_CELLS).sqrt().max(LEAST_CELL_M);
     let risk = Risk::new(&live.stage, threats, RiskSettings::default()).in_situation(situation);
     for (feet, hazard) in risk.exposure_map(cell_m) {
         if let Some([red, green, blue]) = export::shade(hazard) {

@@ -1,4 +1,4 @@
-//! Soldiers, and the weapon in the player's hands.
+//! Soldiers and civilians, and the weapon in the player's hands.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -10,12 +10,15 @@ use super::live::Live;
 use super::workshop::{Workshop, shown_if, team_colour};
 use super::{Frame, Viewpoint};
 use crate::scenario::recording::Pose;
-use crate::sim::BodyId;
+use crate::sim::{BodyId, Team};
 use crate::soldier::TICK_S;
 use crate::soldier::stance::{Posture, Stance};
 
 pub const GUNMETAL: Color = Color::srgb(0.13, 0.14, 0.15);
 const SKIN: Color = Color::srgb(0.8, 0.6, 0.47);
+const HAIR: Color = Color::srgb(0.25, 0.17, 0.1);
+/// Drab, so that no civilian is taken for one of a team.
+const CLOTHES: [[u8; 3]; 5] = [[214, 208, 196], [150, 140, 122], [168, 176, 160], [120, 112, 124], [190, 166, 160]];
 const LIMB_M: f32 = 0.425;
 
 /// A part of a body that moves.
@@ -45,18 +48,26 @@ pub fn plugin(app: &mut App) {
 /// A figure faces +X, and hangs from its hips.
 fn spawn_soldiers(live: Res<Live>, mut shop: Workshop) {
     for (id, (_, team)) in (0..).map(BodyId).zip(&live.cast.bodies) {
-        let (colour, whole) = (team_colour(*team), shop.pivot(Joint(id, Part::Whole), [0.0; 3]));
+        let is_soldier = *team != Team::CIVILIAN;
+        let [red, green, blue] = CLOTHES[id.index() % CLOTHES.len()];
+        let colour = if is_soldier { team_colour(*team) } else { Color::srgb_u8(red, green, blue) };
+        let whole = shop.pivot(Joint(id, Part::Whole), [0.0; 3]);
         let joint = |shop: &mut Workshop, part, parent, at| shop.pivot((Joint(id, part), ChildOf(parent)), at);
         let trunk = joint(&mut shop, Part::Trunk, whole, [0.0; 3]);
         shop.block(trunk, [0.0, 0.0, 0.29], [0.26, 0.42, 0.58], colour);
         let head = joint(&mut shop, Part::Head, trunk, [0.0, 0.0, 0.6]);
         shop.block(head, [0.0, 0.0, 0.09], [0.19, 0.18, 0.2], SKIN);
-        shop.block(head, [0.0, 0.0, 0.2], [0.24, 0.23, 0.1], colour.darker(0.1));
-        let arms = joint(&mut shop, Part::Arms, trunk, [0.0, 0.0, 0.5]);
-        shop.block(arms, [0.16, -0.2, -0.06], [0.4, 0.1, 0.11], colour);
-        shop.block(arms, [0.24, 0.14, -0.06], [0.42, 0.1, 0.11], colour);
-        let weapon = joint(&mut shop, Part::Weapon, arms, [0.25, -0.08, 0.04]);
-        shop.block(weapon, [0.25, 0.0, 0.0], [0.8, 0.05, 0.09], GUNMETAL);
+        if is_soldier {
+            shop.block(head, [0.0, 0.0, 0.2], [0.24, 0.23, 0.1], colour.darker(0.1));
+            let arms = joint(&mut shop, Part::Arms, trunk, [0.0, 0.0, 0.5]);
+            shop.block(arms, [0.16, -0.2, -0.06], [0.4, 0.1, 0.11], colour);
+            shop.block(arms, [0.24, 0.14, -0.06], [0.42, 0.1, 0.11], colour);
+            let weapon = joint(&mut shop, Part::Weapon, arms, [0.25, -0.08, 0.04]);
+            shop.block(weapon, [0.25, 0.0, 0.0], [0.8, 0.05, 0.09], GUNMETAL);
+        } else {
+            shop.block(head, [-0.02, 0.0, 0.18], [0.2, 0.2, 0.07], HAIR);
+            shop.block(trunk, [0.0, 0.0, 0.3], [0.12, 0.6, 0.52], colour.darker(0.05));
+        }
         for side in [-1.0, 1.0] {
             let thigh = joint(&mut shop, Part::Thigh(side), whole, [0.0, 0.11 * side, 0.0]);
             let shin = joint(&mut shop, Part::Shin(side), thigh, [0.0, 0.0, -LIMB_M]);

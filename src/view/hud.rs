@@ -108,8 +108,13 @@ pub fn draw_hud(
     if *viewpoint == Viewpoint::Player {
         draw_first_person(painter, screen, &live, &news);
     }
-    for (index, pose) in
-        live.scene.poses.iter().enumerate().filter(|(_, pose)| overlay.is_open && layers.bodies && pose.health > 0)
+    for (index, pose) in live
+        .scene
+        .poses
+        .iter()
+        .take(live.cast.soldiers())
+        .enumerate()
+        .filter(|(_, pose)| overlay.is_open && layers.bodies && pose.health > 0)
     {
         let over_head = pose.feet.as_vec3() + Vec3::Z * (pose.height_m as f32 + 0.4);
         if let Ok(at) = camera.0.world_to_viewport(&(*camera.1).into(), over_head) {

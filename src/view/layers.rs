@@ -19,10 +19,21 @@ pub struct Layers {
     pub routes: bool,
     pub bodies: bool,
     pub exposure: bool,
+    pub regions: bool,
+    pub region_level: u32,
 }
 
 impl Layers {
-    pub const ALL: Self = Self { areas: true, gateways: true, routes: true, bodies: true, exposure: true };
+    /// Without the regions, which would lie under the areas.
+    pub const ALL: Self = Self {
+        areas: true,
+        gateways: true,
+        routes: true,
+        bodies: true,
+        exposure: true,
+        regions: false,
+        region_level: 0,
+    };
 
     pub fn named(names: &[String]) -> crate::Result<Self> {
         let mut layers = Self::default();
@@ -33,13 +44,14 @@ impl Layers {
                 "routes" => layers.routes = true,
                 "bodies" => layers.bodies = true,
                 "exposure" => layers.exposure = true,
-                "all" => layers = Self::ALL,
+                "regions" => layers.regions = true,
+                "all" => layers = Self { regions: layers.regions, ..Self::ALL },
                 other => {
                     return Err(Error::unknown(
                         "--overlay",
                         "layer",
                         other,
-                        ["areas", "gateways", "routes", "bodies", "exposure", "all"],
+                        ["areas", "gateways", "routes", "bodies", "exposure", "regions", "all"],
                     ));
                 }
             }

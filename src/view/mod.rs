@@ -12,6 +12,7 @@ mod layers;
 mod live;
 mod mesh;
 mod panel;
+mod regions;
 mod routes;
 mod scenery;
 mod screenshot;
@@ -60,6 +61,7 @@ fn plugin(app: &mut App) {
         transport::plugin,
         layers::plugin,
         exposure::plugin,
+        regions::plugin,
         routes::plugin,
         hud::plugin,
         panel::plugin,

@@ -6,11 +6,13 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 
 use super::layers::gateway_colour;
 use super::live::Live;
+use super::regions::tag_colour;
 use super::routes::{Routes, planner_colour, runner};
 use super::{Layers, Viewpoint};
 use crate::ai::Journal;
 use crate::export::shade_keys;
 use crate::nav::Action;
+use crate::planning::Tag;
 use crate::scenario::Input;
 use crate::soldier::TICK_S;
 
@@ -85,6 +87,11 @@ fn show_layers(ui: &mut Ui, live: &Live, layers: &mut Layers) {
         ui.checkbox(&mut layers.routes, "routes");
         ui.checkbox(&mut layers.bodies, "bodies, with names");
     });
+    ui.checkbox(&mut layers.regions, "Quartz regions and tags");
+    if layers.regions {
+        ui.add(egui::Slider::new(&mut layers.region_level, 0..=10).text("level"));
+        ui.horizontal(|ui| Tag::ALL.iter().for_each(|&(name, tag)| _ = ui.label(key(tag_colour(tag), name))));
+    }
     ui.checkbox(&mut layers.exposure, "exposure to enemies");
     if layers.exposure {
         for row in shade_keys().chunks(3) {

@@ -40,6 +40,7 @@ pub fn planner_colour(planner: Planner) -> Color {
         Planner::Area => Color::srgb(1.0, 0.85, 0.1),
         Planner::Grid => Color::srgb(0.1, 0.45, 1.0),
         Planner::Quartz => Color::srgb(0.85, 0.4, 1.0),
+        Planner::Flat => Color::srgb(0.95, 0.95, 0.95),
         Planner::Optimal => Color::srgb(0.1, 0.9, 0.6),
     }
 }
@@ -78,7 +79,7 @@ fn plan_routes(live: Res<Live>, mut routes: ResMut<Routes>) {
                 route,
             })
         };
-        *routes = Routes { shown: Planner::ALL.into_iter().filter_map(plan).collect(), planned_for: wanted };
+        *routes = Routes { shown: briefing.planner.rivals().filter_map(plan).collect(), planned_for: wanted };
     }
 }
 
@@ -95,8 +96,13 @@ fn draw_routes(
         bold.linestrip(points(), planner_colour(shown.planner));
         faint.linestrip(points(), planner_colour(shown.planner).with_alpha(0.7));
     }
-    for (pose, (_, team)) in
-        live.scene.poses.iter().zip(&live.cast.bodies).filter(|(pose, _)| layers.bodies && pose.health > 0)
+    for (pose, (_, team)) in live
+        .scene
+        .poses
+        .iter()
+        .zip(&live.cast.bodies)
+        .take(live.cast.soldiers())
+        .filter(|(pose, _)| layers.bodies && pose.health > 0)
     {
         let feet = pose.feet.as_vec3();
         for radius_m in [0.8, 0.95, 1.1] {

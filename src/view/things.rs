@@ -9,6 +9,7 @@ use super::Frame;
 use super::figures::GUNMETAL;
 use super::live::Live;
 use super::workshop::{Workshop, shown_if, team_colour};
+use crate::Obstacle;
 use crate::scenario::recording::Thing;
 use crate::sim::PropKind;
 
@@ -20,7 +21,7 @@ const PUFFS: usize = 14;
 struct Pools(BTreeMap<Option<Thing>, Pool>);
 
 struct Pool {
-    look: (Mesh3d, MeshMaterial3d<StandardMaterial>),
+    look: super::workshop::Look,
     entities: Vec<Entity>,
     used: usize,
 }
@@ -40,8 +41,28 @@ fn shape(kind: Option<Thing>) -> (Mesh, Color) {
         Some(Thing::FirstAid) => (Cuboid::new(0.26, 0.2, 0.12).into(), Color::srgb(0.95, 0.95, 0.95)),
         Some(Thing::Armour) => (Cuboid::new(0.45, 0.38, 0.12).into(), Color::srgb(0.25, 0.32, 0.45)),
         Some(Thing::Trophy) => (Cuboid::new(0.4, 0.25, 0.5).into(), Color::srgb(1.0, 0.8, 0.1)),
+        Some(Thing::Panel) => (
+            Cuboid::new(1.0, Obstacle::THICKNESS_M as f32, Obstacle::HEIGHT_M as f32).into(),
+            Color::srgb(0.75, 0.2, 0.15),
+        ),
+        Some(Thing::Vehicle) => (van(), Color::WHITE),
         None => (Sphere::new(1.0).mesh().uv(12, 8), Color::srgba(0.85, 0.86, 0.87, 0.88)),
     }
+}
+
+/// It fills its obstacle's box but for the gap between the wheels, and faces +X.
+fn van() -> Mesh {
+    let (length_m, width_m) = Obstacle::VEHICLE_M.as_vec2().into();
+    let part = |size: [f32; 3], centre: [f32; 3], colour: [f32; 4]| {
+        let mesh = Mesh::from(Cuboid::from_size(size.into())).translated_by(centre.into());
+        let colours = vec![colour; mesh.count_vertices()];
+        mesh.with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colours)
+    };
+    let mut van = part([length_m, width_m - 0.04, 1.75], [0.0, 0.0, 0.125], [0.8, 0.8, 0.75, 1.0]);
+    let cab = part([1.1, width_m, 0.55], [length_m / 2.0 - 0.54, 0.0, 0.5], [0.03, 0.06, 0.1, 1.0]);
+    let wheels = [-1.4, 1.4].map(|x| part([0.7, width_m, 0.7], [x, 0.0, -0.65], [0.01, 0.01, 0.01, 1.0]));
+    wheels.iter().chain([&cab]).for_each(|other| van.merge(other).expect("the parts have the same attributes"));
+    van
 }
 
 /// Puffs spread evenly through a sphere, and one in its middle.

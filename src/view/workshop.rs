@@ -1,5 +1,7 @@
 //! Spawns plain coloured shapes.
 
+use std::collections::BTreeMap;
+
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
@@ -13,22 +15,28 @@ pub fn team_colour(team: Team) -> Color {
     Color::srgb_u8(red, green, blue)
 }
 
+pub type Look = (Mesh3d, MeshMaterial3d<StandardMaterial>);
+
 #[derive(SystemParam)]
 pub struct Workshop<'w, 's> {
     pub commands: Commands<'w, 's>,
     meshes: ResMut<'w, Assets<Mesh>>,
     materials: ResMut<'w, Assets<StandardMaterial>>,
+    /// By size and colour, so that blocks which look alike are drawn together.
+    blocks: Local<'s, BTreeMap<([u32; 3], [u8; 4]), Look>>,
 }
 
 impl Workshop<'_, '_> {
-    pub fn look(&mut self, mesh: impl Into<Mesh>, colour: Color) -> (Mesh3d, MeshMaterial3d<StandardMaterial>) {
+    pub fn look(&mut self, mesh: impl Into<Mesh>, colour: Color) -> Look {
         let material =
             self.materials.add(StandardMaterial { perceptual_roughness: 0.9, reflectance: 0.2, ..colour.into() });
         (Mesh3d(self.meshes.add(mesh)), MeshMaterial3d(material))
     }
 
     pub fn block(&mut self, parent: Entity, centre: [f32; 3], size: [f32; 3], colour: Color) -> EntityCommands<'_> {
-        let look = self.look(Cuboid::from_size(size.into()), colour);
+        let key = (size.map(f32::to_bits), colour.to_srgba().to_u8_array());
+        let look = self.blocks.get(&key).cloned().unwrap_or_else(|| self.look(Cuboid::from_size(size.into()), colour));
+        self.blocks.insert(key, look.clone());
         self.commands.spawn((look, Transform::from_translation(centre.into()), ChildOf(parent)))
     }
 

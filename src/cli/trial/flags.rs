@@ -6,11 +6,23 @@ use clap::{Args, value_parser};
 
 use crate::cli::flags::{RiskFlags, Scale, WeaponFile};
 use crate::planning::RiskSettings;
+use crate::scenario::crowds::MOST_CIVILIANS;
 use crate::study::trial::{Condition, Design, Method, Shard, StudyKind};
 use crate::{Error, Result};
 
+const USUAL_CASES: u64 = 50;
 const MOST_ROWS: u64 = 4_000_000;
 const MOST_PLANNERS: usize = 32;
+
+#[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Study {
+    /// The planners under one condition
+    Routes,
+    /// Every experiment of sections 7.3 to 7.10 of the thesis
+    Thesis,
+    /// A squad crosses the map among civilians, with Quartz and with flat A*
+    Crowd,
+}
 
 #[derive(Args)]
 pub struct Flags {
@@ -19,23 +31,26 @@ pub struct Flags {
     pub map: PathBuf,
     /// What to run
     #[arg(long, value_enum, ignore_case = true, default_value = "routes")]
-    study: StudyKind,
+    pub study: Study,
+    /// For the crowd study: the sizes of the crowds [default: 0,57,114,171,228,1000,2500,5000]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = value_parser!(u32).range(..=i64::from(MOST_CIVILIANS)))]
+    pub civilians: Vec<u32>,
     /// How many random placements of start, goal and enemies
-    #[arg(long, default_value_t = 50, value_parser = value_parser!(u64).range(1..=1_000_000))]
+    #[arg(long, default_value_t = USUAL_CASES, value_parser = value_parser!(u64).range(1..=1_000_000))]
     cases: u64,
     /// How many times each planner runs each case
     #[arg(long, default_value_t = 10, value_parser = value_parser!(u64).range(1..=1_000_000))]
-    runs: u64,
+    pub runs: u64,
     /// How many enemies in each case
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u16).range(..=100))]
     enemies: u16,
     /// The enemies' weapon, such as rifle, sniper or smg
     #[arg(long, default_value = "rifle")]
     weapon: String,
-    /// The planners to compare: shortest, baseline (area at risk 0), area, grid, optimal, quartz, or optimal-timed (held to
+    /// The planners to compare: shortest, baseline (area at risk 0), area, grid, optimal, quartz, flat, or optimal-timed (held to
     /// grid's time) [default: shortest,area,grid; the thesis study always has baseline,area,grid, and adds optimal]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    planners: Vec<String>,
+    pub planners: Vec<String>,
     /// Compare your own routes too, from a CSV or JSON file; repeat for more
     #[arg(long, value_name = "NAME=FILE", value_parser = named_file)]
     pub routes: Vec<(String, PathBuf)>,
@@ -44,7 +59,7 @@ pub struct Flags {
     pub export_cases: Option<PathBuf>,
     /// Chooses the cases and every random error
     #[arg(long, default_value_t = 1)]
-    seed: u64,
+    pub seed: u64,
     /// Keep the study in this folder, with its tables and report.html; the same command resumes it
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -56,7 +71,7 @@ pub struct Flags {
     pub shard: Option<Shard>,
     /// Join the folders of a study's shards, and run nothing
     #[arg(long, value_name = "DIR", num_args = 1.., conflicts_with_all = [
-        "map", "study", "cases", "runs", "enemies", "weapon", "planners", "routes", "export_cases", "seed", "shard", "restart",
+        "map", "study", "civilians", "cases", "runs", "enemies", "weapon", "planners", "routes", "export_cases", "seed", "shard", "restart",
         "weapons", "risk", "checkpoint_m", "grid_m", "refinements", "units_per_metre",
     ])]
     pub merge: Vec<PathBuf>,
@@ -77,7 +92,7 @@ fn named_file(text: &str) -> std::result::Result<(String, PathBuf), &'static str
 }
 
 /// As one word of a POSIX shell.
-fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     let is_plain = |character: char| character.is_ascii_alphanumeric() || "_-+.,/:=@".contains(character);
     if !word.is_empty() && word.chars().all(is_plain) {
         word.to_owned()
@@ -87,6 +102,32 @@ fn quoted(word: &str) -> String {
 }
 
 impl Flags {
+    fn kind(&self) -> StudyKind {
+        if self.study == Study::Thesis { StudyKind::Thesis } else { StudyKind::Routes }
+    }
+
+    /// The first flag given that only the studies of routes use.
+    pub fn first_for_routes(&self) -> Option<&'static str> {
+        let given = [
+            ("--cases", self.cases != USUAL_CASES),
+            ("--enemies", self.enemies != 1),
+            ("--weapon", self.weapon != "rifle"),
+            ("--weapons", self.weapons.weapons.is_some()),
+            ("--risk, --checkpoint-m, --grid-m or --refinements", self.risk.settings() != RiskSettings::default()),
+            ("--routes", !self.routes.is_empty()),
+            ("--export-cases", self.export_cases.is_some()),
+            ("--shard", self.shard.is_some()),
+            ("--restart", self.restart),
+        ];
+        given.into_iter().find(|(_, is_given)| *is_given).map(|(flag, _)| flag)
+    }
+
+    /// The map, in a form that is not taken for a flag.
+    pub fn map_word(&self) -> String {
+        let map = self.map.display().to_string();
+        if map.starts_with('-') { format!("./{map}") } else { map }
+    }
+
     fn planners(&self, own: &[&str]) -> Result<Vec<String>> {
         for (index, name) in own.iter().enumerate() {
             let is_taken = Method::named(&name.to_lowercase()).is_some() || own[..index].contains(name);
@@ -110,7 +151,7 @@ impl Flags {
             }
             named.push(name);
         }
-        let (always, usual): (&[&str], &[&str]) = match self.study {
+        let (always, usual): (&[&str], &[&str]) = match self.kind() {
             StudyKind::Routes => (&[], &["shortest", "area", "grid"]),
             StudyKind::Thesis => (&Design::THESIS_PLANNERS, &["optimal"]),
         };
@@ -145,7 +186,7 @@ impl Flags {
             ("--risk", risk != 10.0),
             ("--checkpoint-m", checkpoint_m != 1.0),
         ];
-        let conditions = match (self.study, varied.into_iter().find(|(_, is_given)| *is_given)) {
+        let conditions = match (self.kind(), varied.into_iter().find(|(_, is_given)| *is_given)) {
             (StudyKind::Routes, _) => vec![usual],
             (StudyKind::Thesis, None) => Design::thesis_conditions(&usual),
             (StudyKind::Thesis, Some((flag, _))) => {
@@ -153,8 +194,13 @@ impl Flags {
                     .with_remedy("leave it out, or leave out --study"));
             }
         };
-        let design =
-            Design { study: self.study, cases: self.cases, seed: self.seed, conditions, planners: self.planners(own)? };
+        let design = Design {
+            study: self.kind(),
+            cases: self.cases,
+            seed: self.seed,
+            conditions,
+            planners: self.planners(own)?,
+        };
         if design.cases * design.rows_a_case() > MOST_ROWS {
             return Err(Error::new("--cases", format!("the study would have more than the limit of {MOST_ROWS} rows")));
         }
@@ -173,11 +219,10 @@ impl Flags {
                 format!("--enemies {enemies} --weapon={} --risk {risk} --checkpoint-m {checkpoint_m}", quoted(weapon))
             }
         };
-        let map = self.map.display().to_string();
         let mut command = format!(
             "{} trial {} {terms} --grid-m {grid_m} --refinements {refinements} --cases {} --runs {runs} --seed {} --planners={}",
             quoted(program),
-            quoted(&if map.starts_with('-') { format!("./{map}") } else { map }),
+            quoted(&self.map_word()),
             design.cases,
             design.seed,
             quoted(&order)

@@ -1,5 +1,6 @@
 //! `defilade trial`.
 
+mod crowd;
 mod flags;
 mod text;
 
@@ -103,6 +104,10 @@ pub fn run(flags: Flags, own: OwnPlanners, output: &mut Output) -> std::result::
     let folder = flags.out.clone().map(Folder);
     if !flags.merge.is_empty() {
         return merge(&flags.merge, folder, output);
+    } else if flags.study == flags::Study::Crowd {
+        return crowd::run(&flags, output);
+    } else if !flags.civilians.is_empty() {
+        return Err(Error::new("--civilians", "only the crowd study has any").with_remedy("add --study crowd").into());
     }
     let route_files: Vec<RouteFile> =
         flags.routes.iter().map(|(_, path)| RouteFile::read(path)).collect::<Result<_>>()?;

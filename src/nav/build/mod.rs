@@ -15,7 +15,9 @@ mod seams;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(super) use corners::mark as mark_corners;
+pub(super) use narrows::is_pinched;
 use rayon::prelude::*;
+pub(super) use seams::shared_edge;
 
 use super::mesh::AreaIndex;
 use super::{Action, Area, AreaId, Gateway};

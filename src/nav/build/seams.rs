@@ -24,6 +24,10 @@ struct Edge {
 }
 
 impl Edge {
+    fn new(a: DVec2, b: DVec2) -> Self {
+        Self { a, b, outward: HalfPlane::left_of(a, b).normal, length_m: a.distance(b) }
+    }
+
     fn at(&self, fraction: f64) -> DVec2 {
         self.a.lerp(self.b, fraction)
     }
@@ -71,7 +75,7 @@ pub fn around(id: AreaId, areas: &[Area], index: &AreaIndex, space: &Space) -> V
     let neighbours: Vec<AreaId> = neighbours.collect();
     let mut gateways = Vec::new();
     for (a, b) in area.outline.edges() {
-        let edge = Edge { a, b, outward: HalfPlane::left_of(a, b).normal, length_m: a.distance(b) };
+        let edge = Edge::new(a, b);
         for &other_id in &neighbours {
             let other = &areas[other_id.index()];
             let just_outside = edge.outward * 2.0 * MEET_M;
@@ -147,4 +151,12 @@ fn free_to_drop(edge: &Edge, span: (f64, f64), upper: &Area, lower: &Area, space
         }
     }
     free
+}
+
+/// The part of an area's outline along which another lies, and the way out through it.
+pub fn shared_edge(area: &Area, other: &Area) -> Option<([DVec2; 2], DVec2)> {
+    area.outline.edges().find_map(|(a, b)| {
+        let edge = Edge::new(a, b);
+        edge.shared_with(other).map(|(low, high)| ([edge.at(low), edge.at(high)], edge.outward))
+    })
 }

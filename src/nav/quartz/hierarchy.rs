@@ -87,8 +87,9 @@ impl Quartz {
                     .into_iter();
                 for (group, parent) in groups.iter_mut().filter(|group| group.members.len() > 1).zip(&mut parents) {
                     let id = RegionId(self.regions.len() as u32);
-                    parent.children.iter().for_each(|child| self.regions[child.0 as usize].parent = Some(id));
-                    self.regions.push(parent);
+                    let regions = std::sync::Arc::make_mut(&mut self.regions);
+                    parent.children.iter().for_each(|child| regions[child.index()].parent = Some(id));
+                    regions.push(parent);
                     group.members = vec![id];
                 }
             }
@@ -131,6 +132,7 @@ impl Quartz {
                 continue;
             };
             let exits = &inside.exits[child as usize];
+            crate::nav::effort::spend(exits.len());
             for (&next, step_m) in
                 exits.iter().zip(&self.region(children[child as usize]).lengths_m[row as usize * exits.len()..])
             {

@@ -6,39 +6,42 @@
 mod borders;
 mod cells;
 mod hierarchy;
+mod legs;
+mod repair;
 mod rough;
 #[cfg(test)]
 mod tests;
 
-use glam::DVec2;
-pub use rough::RoughRoute;
+use std::sync::Arc;
 
-use super::{AreaId, GatewayId, NavMesh, Place, Survey};
+pub use legs::{LegEnd, RoughRoute};
+pub use rough::Tolls;
+
+use self::repair::Repairs;
+use super::{AreaId, Gateway, NavMesh, Place, Survey};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 pub struct RegionId(pub u32);
+
+impl RegionId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 struct KeyId(u32);
 
 /// A point at which one base region is left for another.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 struct KeyPoint {
-    gateway: GatewayId,
-    point: DVec2,
+    /// On whole areas, since pieces come and go.
+    before: Place,
+    after: Place,
+    /// From the one to the other.
+    length_m: f32,
     from: RegionId,
     to: RegionId,
-}
-
-impl KeyPoint {
-    fn before(&self, nav: &NavMesh) -> Place {
-        nav.place(nav.gateway(self.gateway).from, self.point)
-    }
-
-    fn after(&self, nav: &NavMesh) -> Place {
-        let gateway = nav.gateway(self.gateway);
-        nav.place(gateway.to, gateway.arrival(self.point))
-    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -61,21 +64,30 @@ impl Region {
     }
 }
 
-#[derive(Debug)]
+/// Clones share all but their repairs.
+#[derive(Debug, Clone)]
 pub struct Quartz {
     /// Each area's base region.
-    base: Vec<RegionId>,
+    base: Arc<[RegionId]>,
+    /// Each base region's areas, its seed first.
+    cells: Arc<[Vec<AreaId>]>,
     /// Every region comes after its children.
-    regions: Vec<Region>,
-    keys: Vec<KeyPoint>,
+    regions: Arc<Vec<Region>>,
+    keys: Arc<Vec<KeyPoint>>,
+    repairs: Repairs,
 }
 
 impl Quartz {
     pub fn new(nav: &NavMesh, survey: &Survey) -> Self {
         let (base, seeds) = cells::voronoi(nav, survey);
-        let keys = borders::key_points(nav, &base);
-        let mut quartz = Self { base, regions: vec![Region::default(); seeds.len()], keys };
-        quartz.measure_base_regions(nav);
+        let mut cells: Vec<Vec<AreaId>> = seeds.iter().map(|&seed| vec![seed]).collect();
+        for (area, region) in nav.area_ids().zip(&base).filter(|(area, region)| seeds[region.index()] != *area) {
+            cells[region.index()].push(area);
+        }
+        let (regions, keys, repairs) = Default::default();
+        let mut quartz = Self { base: base.into(), cells: cells.into(), regions, keys, repairs };
+        quartz.keys = Arc::new(quartz.key_points(nav));
+        quartz.regions = Arc::new(quartz.base_regions(nav));
         quartz.add_parents(seeds.iter().map(|&seed| survey.indoors(seed)).collect());
         quartz
     }
@@ -84,16 +96,54 @@ impl Quartz {
         self.base[area.index()]
     }
 
-    fn region(&self, id: RegionId) -> &Region {
-        &self.regions[id.0 as usize]
+    pub fn base_ids(&self) -> impl ExactSizeIterator<Item = RegionId> + use<> {
+        (0..self.cells.len() as u32).map(RegionId)
     }
 
-    fn key(&self, id: KeyId) -> &KeyPoint {
-        &self.keys[id.0 as usize]
+    pub fn areas(&self, base: RegionId) -> &[AreaId] {
+        &self.cells[base.index()]
+    }
+
+    /// The point that stands for a base region: the paper's region node.
+    pub fn node(&self, base: RegionId, nav: &NavMesh) -> Place {
+        nav.place(self.areas(base)[0], nav.area(self.areas(base)[0]).outline.centroid())
+    }
+
+    /// The base regions into which one is left, some more than once.
+    pub fn beside(&self, base: RegionId) -> impl Iterator<Item = RegionId> + '_ {
+        self.region(base).exits.iter().map(|&exit| self.key(exit).to)
+    }
+
+    /// Every region comes after its children.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = RegionId> + use<> {
+        (0..self.regions.len() as u32).map(RegionId)
+    }
+
+    pub fn children(&self, id: RegionId) -> &[RegionId] {
+        &self.regions[id.index()].children
     }
 
     /// A region and all that it lies in, from the smallest.
-    fn lineage(&self, id: RegionId) -> impl Iterator<Item = RegionId> + '_ {
-        std::iter::successors(Some(id), |&id| self.region(id).parent)
+    pub fn lineage(&self, id: RegionId) -> impl Iterator<Item = RegionId> + '_ {
+        std::iter::successors(Some(id), |&id| self.regions[id.index()].parent)
+    }
+
+    fn region(&self, id: RegionId) -> &Region {
+        self.repairs.regions.get(&id).map_or_else(|| &self.regions[id.index()], |repaired| repaired)
+    }
+
+    fn key(&self, id: KeyId) -> &KeyPoint {
+        self.repairs.keys.get(&id).unwrap_or_else(|| &self.keys[id.0 as usize])
+    }
+
+    fn key_point(&self, nav: &NavMesh, gateway: &Gateway) -> KeyPoint {
+        let point = gateway.centre();
+        KeyPoint {
+            before: nav.place(gateway.from.whole(), point),
+            after: nav.place(gateway.to.whole(), gateway.arrival(point)),
+            length_m: gateway.length_m(point) as f32,
+            from: self.base_region(gateway.from),
+            to: self.base_region(gateway.to),
+        }
     }
 }

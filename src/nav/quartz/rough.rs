@@ -1,90 +1,131 @@
-//! QuartzPath: a rough route of a few key points, which is worked out in detail only as it is travelled.
+//! QuartzPath: the rough route, as the crossings of a few regions that are large where they are far from its ends.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashMap;
+use glam::DVec3;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::{KeyId, Quartz, RegionId};
-use crate::nav::{NavMesh, Place, Route};
+use crate::nav::tally::{Step, Tally};
+use crate::nav::{NavMesh, Place, Shortcut, effort};
 
-/// A leg is aimed at a key point at least this far on, so that it cuts the corners that key points would make.
-const LOOK_AHEAD_M: f64 = 25.0;
-/// A leg goes on into the next region if it would be shorter than this.
-const LEAST_LEG_M: f64 = 3.0;
+/// Stands for the start where a key point is left, and for the goal where one is reached.
+pub(super) const END: KeyId = KeyId(u32::MAX);
 
 /// The way across one region of any level.
 #[derive(Debug, Clone, Copy, Serialize)]
-struct Crossing {
-    region: RegionId,
-    /// `None` at the start and at the goal.
-    entry: Option<KeyId>,
-    exit: Option<KeyId>,
-    length_m: f32,
+pub(super) struct Crossing {
+    pub region: RegionId,
+    pub entry: KeyId,
+    pub exit: KeyId,
+    pub length_m: f32,
 }
 
-#[derive(Debug, Clone, Serialize)]
-pub struct RoughRoute {
-    goal: Place,
-    /// Those that no leg has been aimed across yet, the last first.
-    ahead: Vec<Crossing>,
-    /// The base regions that the next leg is aimed across, where it is aimed, and how far that is.
-    window: Vec<RegionId>,
-    aim: Place,
-    aim_m: f64,
+/// What it costs, beyond their length, to cross some base regions.
+pub struct Tolls<'a> {
+    pub regions: &'a FxHashSet<RegionId>,
+    /// In metres, for a way of this length between two points.
+    pub toll_m: &'a dyn Fn([DVec3; 2], f32) -> f32,
+}
+
+struct Search<'a> {
+    quartz: &'a Quartz,
+    ends: [Place; 2],
+    shortcut: Shortcut<'a>,
+    tolls: Option<&'a Tolls<'a>>,
+    best: &'a mut Tally,
+    /// The estimate, the cost so far and the key point. An exit from the start has no cost until it is measured.
+    open: BinaryHeap<Reverse<(u32, Option<u32>, KeyId)>>,
+}
+
+/// A key point's number in a tally.
+fn slot(key: KeyId) -> u32 {
+    key.0.wrapping_add(1)
+}
+
+impl Search<'_> {
+    fn last_crossing(&self, exit: KeyId) -> Crossing {
+        let Step { from, across, length_m } = self.best.step(slot(exit));
+        Crossing { region: RegionId(across), entry: KeyId(from), exit, length_m }
+    }
+
+    fn left_m(&self, key: KeyId) -> f32 {
+        if key == END {
+            return 0.0;
+        }
+        let point = self.quartz.key(key).after.feet.truncate();
+        point.distance(self.ends[1].feet.truncate()).min(self.shortcut.at_least_m(point)) as f32
+    }
+
+    #[inline]
+    fn offer(&mut self, crossing: Crossing, so_far_m: f32) {
+        let Crossing { region, entry, exit, length_m } = crossing;
+        let (known_m, mut cost_m) = (self.best.cost_m(slot(exit)), so_far_m + length_m);
+        if let Some(tolls) = self.tolls.filter(|tolls| cost_m < known_m && tolls.regions.contains(&region)) {
+            let from = if entry == END { self.ends[0] } else { self.quartz.key(entry).after };
+            let to = if exit == END { self.ends[1] } else { self.quartz.key(exit).after };
+            cost_m += (tolls.toll_m)([from.feet, to.feet], length_m);
+        }
+        if cost_m < known_m {
+            self.best.reach(slot(exit), cost_m, Step { from: entry.0, across: region.0, length_m });
+            self.open.push(Reverse(((cost_m + self.left_m(exit)).to_bits(), Some(cost_m.to_bits()), exit)));
+        }
+    }
 }
 
 impl Quartz {
-    /// The largest region that a key point enters and that holds neither end.
-    fn entered(&self, key: KeyId, ends: &[RegionId]) -> RegionId {
-        let base = self.key(key).to;
-        self.lineage(base).take_while(|region| !ends.contains(region)).last().unwrap_or(base)
-    }
-
-    /// `None` where no way leads to the goal.
-    pub fn rough_route(&self, nav: &NavMesh, start: Place, goal: Place) -> Option<RoughRoute> {
-        let [first, last] = [start, goal].map(|end| self.base_region(end.area));
-        let ends: Vec<RegionId> = self.lineage(first).chain(self.lineage(last)).collect();
-        let (target, shortcut) = (goal.feet.truncate(), nav.shortcut_to(goal.feet.truncate()));
-        // The goal is the key point `None`.
-        let mut best = FxHashMap::<Option<KeyId>, (f32, Crossing)>::default();
-        let mut open = BinaryHeap::new();
-        let (mut entry, mut region, mut so_far_m) = (None, first, 0.0);
+    /// The crossings from the start to the goal, the last first; `None` where no way leads there.
+    pub(super) fn crossings(
+        &self,
+        nav: &NavMesh,
+        ends: [Place; 2],
+        tolls: Option<&Tolls>,
+        best: &mut Tally,
+    ) -> Option<Vec<Crossing>> {
+        let ([start, goal], [first, last]) = (ends, ends.map(|end| self.base_region(end.area)));
+        let tolled = tolls.into_iter().flat_map(|tolls| tolls.regions).copied();
+        let opened: FxHashSet<RegionId> = tolled.chain([first, last]).flat_map(|id| self.lineage(id)).collect();
+        let is_closed = |region: &RegionId| !opened.contains(region) && !self.repairs.opened.contains(region);
+        let (open, shortcut) = (BinaryHeap::new(), nav.shortcut_to(goal.feet.truncate()));
+        let mut search = Search { quartz: self, ends, shortcut, tolls, best, open };
+        for &exit in &self.region(first).exits {
+            let least_m = start.feet.truncate().distance(self.key(exit).before.feet.truncate()) as f32;
+            search.open.push(Reverse(((least_m + search.left_m(exit)).to_bits(), None, exit)));
+        }
+        if first == last {
+            let length_m = self.length_within_m(nav, start, goal);
+            search.offer(Crossing { region: first, entry: END, exit: END, length_m }, 0.0);
+        }
         loop {
-            let mut offer = |exit: Option<KeyId>, length_m: f32| {
-                let total_m = so_far_m + length_m;
-                if total_m < best.get(&exit).map_or(f32::INFINITY, |known| known.0) {
-                    best.insert(exit, (total_m, Crossing { region, entry, exit, length_m }));
-                    let point = exit.map_or(target, |exit| self.key(exit).after(nav).feet.truncate());
-                    let estimate_m = total_m + point.distance(target).min(shortcut.at_least_m(point)) as f32;
-                    open.push(Reverse((estimate_m.to_bits(), total_m.to_bits(), exit)));
-                }
+            let Reverse((_, cost, entry)) = search.open.pop()?;
+            let Some(so_far_m) = cost.map(f32::from_bits) else {
+                let length_m = self.length_out_m(nav, start, entry);
+                search.offer(Crossing { region: first, entry: END, exit: entry, length_m }, 0.0);
+                continue;
             };
-            match entry {
-                Some(entry) => {
-                    self.region(region).ways_from(entry).for_each(|(exit, length_m)| offer(Some(exit), length_m))
-                }
-                None => self
-                    .region(first)
-                    .exits
-                    .iter()
-                    .for_each(|&exit| offer(Some(exit), self.length_out_m(nav, start, exit))),
+            if entry == END {
+                let before = |later: &Crossing| (later.entry != END).then(|| search.last_crossing(later.entry));
+                return Some(std::iter::successors(Some(search.last_crossing(END)), before).collect());
+            } else if search.best.cost_m(slot(entry)) < so_far_m {
+                continue;
+            }
+            let base = self.key(entry).to;
+            let region = self.lineage(base).take_while(is_closed).last().unwrap_or(base);
+            effort::spend(self.region(region).exits.len());
+            for (exit, length_m) in self.region(region).ways_from(entry) {
+                search.offer(Crossing { region, entry, exit, length_m }, so_far_m);
             }
             if region == last {
-                offer(None, self.length_within_m(nav, entry.map_or(start, |entry| self.key(entry).after(nav)), goal));
+                let length_m = self.length_within_m(nav, self.key(entry).after, goal);
+                search.offer(Crossing { region, entry, exit: END, length_m }, so_far_m);
             }
-            let mut offered = std::iter::from_fn(|| open.pop());
-            let Reverse((_, bits, next)) = offered.find(|Reverse((_, bits, key))| best[key].0.to_bits() == *bits)?;
-            let Some(key) = next else { break };
-            (entry, region, so_far_m) = (next, self.entered(key, &ends), f32::from_bits(bits));
         }
-        let ahead = std::iter::successors(Some(best[&None].1), |later| Some(best[&Some(later.entry?)].1)).collect();
-        Some(RoughRoute { goal, ahead, window: Vec::new(), aim: start, aim_m: 0.0 })
     }
 
     /// The crossings of a parent's children that make up one of its own, the last first.
-    fn unfolded(&self, parent: RegionId, [entry, exit]: [KeyId; 2]) -> Vec<Crossing> {
+    pub(super) fn unfolded(&self, Crossing { region: parent, entry, exit, .. }: Crossing) -> Vec<Crossing> {
         let children = &self.region(parent).children;
         let inside = self.interior(children);
         let best = self.across(children, &inside, entry, Some(exit));
@@ -93,55 +134,14 @@ impl Quartz {
             let (before, exit) = (best[here].1 as usize, inside.keys[here]);
             let region =
                 self.lineage(self.key(exit).from).take_while(|&region| region != parent).last().unwrap_or(parent);
-            let length_m = best[here].0 - best[before].0;
-            crossings.push(Crossing { region, entry: Some(inside.keys[before]), exit: Some(exit), length_m });
+            crossings.push(Crossing {
+                region,
+                entry: inside.keys[before],
+                exit,
+                length_m: best[here].0 - best[before].0,
+            });
             here = before;
         }
         crossings
-    }
-}
-
-impl RoughRoute {
-    fn aim_further(&mut self, quartz: &Quartz, nav: &NavMesh) {
-        while self.aim_m < LOOK_AHEAD_M
-            && let Some(Crossing { region, entry, exit, length_m }) = self.ahead.pop()
-        {
-            if let Some((entry, exit)) = entry.zip(exit).filter(|_| !quartz.region(region).children.is_empty()) {
-                self.ahead.extend(quartz.unfolded(region, [entry, exit]));
-            } else {
-                self.window.push(region);
-                self.aim = exit.map_or(self.goal, |exit| quartz.key(exit).before(nav));
-                self.aim_m += f64::from(length_m);
-            }
-        }
-    }
-
-    /// Adds to `route` the way across the base region in which it ends. Tells whether that reaches the goal.
-    pub fn add_leg(&mut self, quartz: &Quartz, nav: &NavMesh, route: &mut Route) -> bool {
-        self.aim_further(quartz, nav);
-        let (here, region) = (route.end(), quartz.base_region(route.end().area));
-        let beside = self.window.iter().flat_map(|&id| &quartz.region(id).exits).map(|&exit| quartz.key(exit).to);
-        let mut allowed: Vec<RegionId> = beside.chain(self.window.iter().copied()).chain([region]).collect();
-        allowed.sort_unstable();
-        let found =
-            nav.crossings_within(here, self.aim, &|area| allowed.binary_search(&quartz.base_region(area)).is_ok());
-        let Some(crossings) = found else {
-            // Slivers can defeat the search within these regions; the one over the whole map has a last resort.
-            nav.shortest_route(here, self.goal).inspect(|rest| route.append(rest, false));
-            return true;
-        };
-        let is_far_enough = |&(id, point): &(_, glam::DVec2)| {
-            quartz.base_region(nav.gateway(id).to) != region && point.distance(here.feet.truncate()) > LEAST_LEG_M
-        };
-        let taken = crossings.iter().position(is_far_enough).map(|index| index + 1);
-        let (now, later) = crossings.split_at(taken.unwrap_or(crossings.len()));
-        now.iter().for_each(|&(id, point)| route.cross(nav, id, point));
-        if taken.is_none() {
-            route.walk_to(nav, self.aim.feet.truncate());
-        }
-        self.aim_m = nav.length_by_m(route.end(), later, self.aim);
-        let passed = self.window.iter().position(|&id| id == quartz.base_region(route.end().area));
-        self.window.drain(..passed.unwrap_or(0));
-        taken.is_none() && self.ahead.is_empty()
     }
 }

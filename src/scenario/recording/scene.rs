@@ -3,7 +3,9 @@
 use glam::{DVec3, Quat};
 use serde::{Deserialize, Serialize};
 
-use crate::scenario::Scenario;
+use crate::nav::Obstacle;
+use crate::scenario::{Scenario, crowds};
+use crate::sim::Obstacles;
 use crate::sim::{Body, BodyId, Event, Goods, Grenades, Items, Movers, PropKind, Props, Simulation, Smoke, Team};
 use crate::soldier::aim::Aim;
 
@@ -25,17 +27,21 @@ impl Cast {
         let spots = sides.flat_map(|(team, side)| {
             side.objectives.iter().filter_map(move |objective| Some((team, objective.spot()?)))
         });
+        let members = scenario.members.iter().map(|member| (member.recruit.name.to_string(), member.recruit.team));
+        let civilians =
+            (0..crowds::count(&scenario.crowds)).map(|number| (crowds::civilian_name(number), Team::CIVILIAN));
         Self {
             scenario: scenario.rules.name.clone(),
             teams: scenario.rules.teams.iter().map(|side| side.name.clone()).collect(),
-            bodies: scenario
-                .members
-                .iter()
-                .map(|member| (member.recruit.name.to_string(), member.recruit.team))
-                .collect(),
+            bodies: members.chain(civilians).collect(),
             weapons: scenario.armoury.names().map(str::to_owned).collect(),
             spots: spots.map(|(team, spot)| (team, spot.centre.feet, spot.radius_m)).collect(),
         }
+    }
+
+    /// How many bodies come before the civilians.
+    pub fn soldiers(&self) -> usize {
+        self.bodies.partition_point(|(_, team)| *team != Team::CIVILIAN)
     }
 
     pub fn name(&self, id: BodyId) -> &str {
@@ -66,6 +72,9 @@ pub enum Thing {
     FirstAid,
     Armour,
     Trophy,
+    /// A metre of barricade.
+    Panel,
+    Vehicle,
 }
 
 /// The events that can be seen or read.
@@ -107,6 +116,22 @@ fn mark_of(event: &Event) -> Option<Mark> {
     })
 }
 
+fn things_of(obstacle: &Obstacle) -> Vec<(Thing, DVec3, Quat)> {
+    let thing = |thing, feet: DVec3, yaw_rad: f64| {
+        (thing, feet + DVec3::Z * Obstacle::HEIGHT_M / 2.0, Quat::from_rotation_z(yaw_rad as f32))
+    };
+    match *obstacle {
+        Obstacle::Barricade([a, b]) => {
+            let (first, last) = (a.move_towards(a.midpoint(b), 0.5), b.move_towards(a.midpoint(b), 0.5));
+            let gaps = first.distance(last).ceil().max(1.0);
+            let at = |panel: u32| first.lerp(last, f64::from(panel) / gaps);
+            (0..=gaps as u32).map(|panel| thing(Thing::Panel, at(panel), (b - a).truncate().to_angle())).collect()
+        }
+        Obstacle::Vehicle(feet, yaw_rad) => vec![thing(Thing::Vehicle, feet, yaw_rad)],
+        Obstacle::LockedDoor(_) => Vec::new(),
+    }
+}
+
 impl Scene {
     pub fn of(simulation: &Simulation, cast: &Cast) -> Self {
         let world = &simulation.world;
@@ -126,6 +151,7 @@ impl Scene {
                 prop.loose.rotation,
             )
         });
+        let obstacles = world.resource::<Obstacles>().standing().flat_map(things_of);
         let items = world.resource::<Items>().lying().iter().map(|item| {
             let thing = match &item.goods {
                 Goods::Weapon { arm, .. } if !arm.weapon.is_thrown => Thing::Weapon,
@@ -143,7 +169,7 @@ impl Scene {
             .map(|grenade| (Thing::Grenade, grenade.loose.centre.as_dvec3(), Quat::IDENTITY));
         Self {
             poses: simulation.bodies().map(pose).collect(),
-            things: props.chain(items).chain(grenades).collect(),
+            things: props.chain(obstacles).chain(items).chain(grenades).collect(),
             clouds: world.resource::<Smoke>().0.iter().map(|cloud| (cloud.centre, cloud.radius_m())).collect(),
             movers: world.resource::<Movers>().astir().collect(),
             marks: simulation.events().iter().filter_map(mark_of).collect(),

@@ -8,7 +8,7 @@ use crate::sim::BodyId;
 use crate::soldier::aim::Aim;
 
 /// By their codes.
-const THINGS: [Thing; 8] = [
+const THINGS: [Thing; 10] = [
     Thing::Crate,
     Thing::Barrel,
     Thing::Grenade,
@@ -17,6 +17,8 @@ const THINGS: [Thing; 8] = [
     Thing::FirstAid,
     Thing::Armour,
     Thing::Trophy,
+    Thing::Panel,
+    Thing::Vehicle,
 ];
 
 /// The code of a mark that gives a mover's shift.

@@ -8,7 +8,7 @@ use super::{Message, Percepts, Sound};
 use crate::geometry::{Mask, Space};
 use crate::random;
 use crate::sim::events::Events;
-use crate::sim::{Body, BodyId, Clock, Event, Medium, Roster, SoundKind, Terrain};
+use crate::sim::{Body, BodyId, Clock, Event, Medium, Pedestrian, Roster, SoundKind, Terrain};
 use crate::soldier::perception::{QUIETEST_DB, WALL_DB, heard_db};
 
 /// Past this many walls, sound comes over the roofs instead.
@@ -32,11 +32,11 @@ fn arrival(from: DVec3, loudness_db: f64, ear: DVec3, space: &Space) -> Option<(
 pub fn listen(
     (clock, terrain, roster, events): (Res<Clock>, Res<Terrain>, Res<Roster>, Res<Events>),
     bodies: Query<&Body>,
-    mut listeners: Query<(&BodyId, &Body, &mut Percepts)>,
+    mut listeners: Query<(&BodyId, &Body, &mut Percepts), Without<Pedestrian>>,
 ) {
     for event in &events.0 {
         let (Event::Noise { by, .. } | Event::Said { by, .. }) = *event else { continue };
-        let Ok(maker) = bodies.get(roster.0[by.index()]) else { continue };
+        let Ok(maker) = bodies.get(roster.all[by.index()]) else { continue };
         let (noise, speech) = match event {
             Event::Noise { kind, at, loudness_db, .. } => (Some((*kind, *at, *loudness_db)), None),
             Event::Said { speech, .. } => match speech.medium {
@@ -73,5 +73,45 @@ pub fn listen(
                 });
             }
         }
+    }
+}
+
+/// Civilians listen this often, each on its own ticks, and only for what is at least this loud.
+const OVERHEAR_EVERY_TICKS: u64 = 30;
+const ALARMING_DB: f64 = 73.0;
+
+/// The shots and blasts that not every civilian has had its turn to hear. Those close together count once.
+#[derive(Resource, Debug, Clone, Default, serde::Serialize)]
+pub struct Uproar(Vec<Sound>);
+
+pub fn overhear(
+    (clock, terrain, roster, events): (Res<Clock>, Res<Terrain>, Res<Roster>, Res<Events>),
+    mut uproar: ResMut<Uproar>,
+    mut listeners: Query<(&Body, &mut Percepts), With<Pedestrian>>,
+) {
+    const TOGETHER_M: f64 = 5.0;
+    if terrain.pavement.is_none() {
+        return;
+    }
+    uproar.0.retain(|noise| clock.tick - noise.tick < OVERHEAR_EVERY_TICKS);
+    for event in &events.0 {
+        if let Event::Noise { kind: kind @ (SoundKind::Shot | SoundKind::Blast), at, loudness_db, .. } = *event {
+            uproar.0.retain(|noise| noise.position.distance(at) > TOGETHER_M || noise.volume_db > loudness_db);
+            uproar.0.push(Sound { kind, position: at, volume_db: loudness_db, tick: clock.tick, is_friendly: false });
+        }
+    }
+    let due =
+        roster.all.iter().skip((clock.tick % OVERHEAR_EVERY_TICKS) as usize).step_by(OVERHEAR_EVERY_TICKS as usize);
+    let mut in_order = listeners.iter_many_mut(due);
+    while let Some((body, mut percepts)) = in_order.fetch_next() {
+        percepts.age(&clock);
+        let as_heard = |noise: &Sound| {
+            let is_near = heard_db(noise.volume_db, noise.position.distance(body.eye())) >= ALARMING_DB;
+            let (volume_db, _) =
+                is_near.then(|| arrival(noise.position, noise.volume_db, body.eye(), &terrain.space))??;
+            (volume_db >= ALARMING_DB).then_some(Sound { volume_db, tick: clock.tick, ..*noise })
+        };
+        let loudest = uproar.0.iter().filter_map(as_heard).max_by(|a, b| a.volume_db.total_cmp(&b.volume_db));
+        loudest.into_iter().for_each(|sound| percepts.hear(sound));
     }
 }

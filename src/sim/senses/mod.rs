@@ -5,15 +5,16 @@ mod outlook;
 mod percepts;
 mod sight;
 
-pub use hearing::listen;
+pub use hearing::{listen, overhear};
 pub use outlook::{Felt, Outlook, Sensors};
 pub use percepts::{Contact, Hurt, Message, Percepts, Sound};
-pub use sight::{Eyesight, Senses};
+pub use sight::{Eyesight, Senses, look};
 
 use super::{Phase, Simulation};
 
 pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_component::<Senses>();
     simulation.add_state_component::<Percepts>();
+    simulation.add_state_resource(hearing::Uproar::default());
     simulation.add_systems(Phase::Sense, sight::look);
 }

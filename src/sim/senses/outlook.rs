@@ -9,8 +9,9 @@ use glam::DVec3;
 use super::Percepts;
 use crate::Stage;
 use crate::geometry::{Bounds, Mask, Space};
+use crate::nav::Ground;
 use crate::sim::bullets::Bullets;
-use crate::sim::{Body, BodyId, Grenades, Item, Items, Movers, PropKind, Props, Simulation, Smoke, Terrain};
+use crate::sim::{Body, BodyId, Grenades, Item, Items, Movers, PropKind, Props, Simulation, Smoke, Terrain, Throng};
 use crate::soldier::Weapon;
 
 /// Small things are made out no further than this.
@@ -28,6 +29,7 @@ pub struct Sensors<'w> {
     grenades: Res<'w, Grenades>,
     bullets: Res<'w, Bullets>,
     movers: Res<'w, Movers>,
+    throng: Res<'w, Throng>,
 }
 
 #[derive(Clone, Copy)]
@@ -39,13 +41,15 @@ pub struct Outlook<'a> {
     grenades: &'a Grenades,
     bullets: &'a Bullets,
     movers: &'a Movers,
-    space: &'a Space,
+    terrain: &'a Terrain,
+    /// Ask only of those who are right beside the body, or in its view.
+    pub throng: &'a Throng,
 }
 
 impl Sensors<'_> {
     pub fn outlook(&self) -> Outlook<'_> {
-        let Self { terrain, props, smoke, items, grenades, bullets, movers } = self;
-        Outlook { stage: &terrain.stage, props, smoke, items, grenades, bullets, movers, space: &terrain.space }
+        let Self { terrain, props, smoke, items, grenades, bullets, movers, throng } = self;
+        Outlook { stage: &terrain.stage, props, smoke, items, grenades, bullets, movers, terrain, throng }
     }
 }
 
@@ -60,7 +64,8 @@ impl Simulation {
             grenades: world.resource(),
             bullets: world.resource(),
             movers: world.resource(),
-            space: &world.resource::<Terrain>().space,
+            terrain: world.resource(),
+            throng: world.resource(),
         }
     }
 }
@@ -77,7 +82,16 @@ pub enum Felt<'a> {
 
 impl<'a> Outlook<'a> {
     pub fn space(&self) -> &'a Space {
-        self.space
+        &self.terrain.space
+    }
+
+    /// Everybody knows the obstacles, as they know the map.
+    pub fn ground(&self) -> Option<&'a Ground> {
+        self.terrain.ground.as_deref()
+    }
+
+    pub fn pavement(&self) -> Option<&'a Ground> {
+        self.terrain.pavement.as_deref()
     }
 
     /// How far a door is towards closed, or a lift towards its top. Ask only of one that the body is at.
@@ -95,7 +109,7 @@ impl<'a> Outlook<'a> {
         body.is_alive()
             && eye.distance(point) <= range_m
             && body.eyesight.off_centre(body.aim.direction(), point - eye).is_some()
-            && self.space.is_clear(eye, point, Mask::SIGHT)
+            && self.space().is_clear(eye, point, Mask::SIGHT)
             && self.is_unscreened(eye, point)
     }
 
@@ -104,7 +118,7 @@ impl<'a> Outlook<'a> {
         self.smoke.as_it_is().filter(move |cloud| {
             [0.1, cloud.radius_m]
                 .into_iter()
-                .any(|up_m| self.space.is_clear(body.eye(), cloud.centre + DVec3::Z * up_m, Mask::SIGHT))
+                .any(|up_m| self.space().is_clear(body.eye(), cloud.centre + DVec3::Z * up_m, Mask::SIGHT))
         })
     }
 
@@ -114,7 +128,7 @@ impl<'a> Outlook<'a> {
             self.sees(body, item.at + DVec3::Z * 0.1, SMALL_THING_RANGE_M)
                 || (body.is_alive()
                     && item.at.distance(body.motion.feet) < 2.0
-                    && self.items.within_reach(Some(item.id), body, self.space).is_some())
+                    && self.items.within_reach(Some(item.id), body, self.space()).is_some())
         })
     }
 
@@ -131,7 +145,7 @@ impl<'a> Outlook<'a> {
     /// It passes through bodies that are not in view, so that feeling about gives away no enemy.
     pub fn feel(self, percepts: &Percepts, from: DVec3, delta: DVec3) -> Option<(f64, Felt<'a>)> {
         let level = self.space().first_hit(from, from + delta, Mask::BODY).map(|hit| {
-            let mover = self.stage.level.pieces[hit.brush].mover;
+            let mover = self.stage.level.pieces.get(hit.brush).and_then(|piece| piece.mover);
             (
                 hit.enter,
                 mover.map_or(Felt::Level, |id| Felt::Mover {

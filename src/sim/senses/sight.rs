@@ -8,7 +8,7 @@ use rand::RngExt;
 use serde::Serialize;
 
 use super::{Contact, Outlook, Percepts, Sensors};
-use crate::sim::{Body, BodyId, Clock, Roster};
+use crate::sim::{Body, BodyId, Clock, Roster, Team};
 use crate::soldier::body::ELBOW_ROOM_M;
 use crate::soldier::perception::{FORGET_S, Glimpse, LOOK_EVERY_TICKS, REACTION_S, REACTION_SPREAD, SIGHT_RANGE_M};
 use crate::soldier::{TICK_S, ticks};
@@ -102,14 +102,15 @@ pub fn look(
             continue;
         }
         percepts.age(&clock);
+        percepts.contacts.retain(|contact| contact.team != Team::CIVILIAN);
         percepts.contacts.iter_mut().for_each(|contact| contact.is_in_view = false);
         if !own.is_alive() {
             senses.awareness.clear();
             continue;
         }
-        senses.awareness.resize(roster.0.len(), 0.0);
+
         let (view, reaction_s) = ((own.eye(), own.aim.direction()), senses.reaction_s * own.condition.slowness());
-        for (&id, other) in bodies.iter().filter(|(id, _)| **id != own_id) {
+        for (&id, other) in bodies.iter_many(&roster.soldiers).filter(|(id, _)| **id != own_id) {
             let seen = glimpse(own, view, other, &outlook, &clock);
             let gain = match seen {
                 // A soldier knows its own team at a glance.
@@ -117,25 +118,59 @@ pub fn look(
                 Some((glimpse, _)) => SINCE_LOOK_S / (reaction_s * glimpse.obscurity()),
                 None => -SINCE_LOOK_S / FORGET_S,
             };
+            let known = senses.awareness.len().max(id.index() + 1);
+            senses.awareness.resize(known, 0.0);
             let awareness = &mut senses.awareness[id.index()];
             *awareness = (*awareness + gain).clamp(0.0, 1.0);
-            if let Some((glimpse, visible_point)) = seen.filter(|_| *awareness >= 1.0) {
-                percepts.see(Contact {
-                    id,
-                    team: other.team,
-                    feet: other.motion.feet,
-                    velocity_mps: other.motion.velocity_mps,
-                    aim: other.aim,
-                    stance: other.stance,
-                    health: other.condition.health,
-                    has_surrendered: other.has_surrendered,
-                    weapon: other.kit.held().map(|arm| arm.weapon.clone()),
-                    visible_point,
-                    visible_share: glimpse.visible_share,
-                    seen_tick: clock.tick,
-                    is_in_view: true,
-                });
+            if let Some(seen) = seen.filter(|_| *awareness >= 1.0) {
+                percepts.see(Contact::of(id, other, seen, &clock));
             }
+        }
+        for id in nearest_civilians(own, &outlook) {
+            let Ok((_, other)) = bodies.get(roster.all[id.index()]) else { continue };
+            if let Some(seen) = glimpse(own, view, other, &outlook, &clock) {
+                percepts.see(Contact::of(id, other, seen, &clock));
+            }
+        }
+    }
+}
+
+/// Of a crowd, a soldier attends to the nearest few in its field of view.
+fn nearest_civilians(own: &Body, outlook: &Outlook) -> Vec<BodyId> {
+    const MOST: usize = 64;
+    const RANGE_M: f64 = 60.0;
+    let (eye, facing, mut near) = (own.eye(), own.aim.direction(), Vec::new());
+    if outlook.pavement().is_some() {
+        outlook.throng.visit_near(eye, RANGE_M, |person| {
+            let offset = person.feet + DVec3::Z - eye;
+            if person.team == Team::CIVILIAN && own.eyesight.off_centre(facing, offset).is_some() {
+                // Those on other storeys are most often hidden.
+                near.push(((offset * DVec3::new(1.0, 1.0, 8.0)).length_squared().to_bits(), person.id));
+            }
+        });
+    }
+    if near.len() > MOST {
+        near.select_nth_unstable(MOST);
+    }
+    near.into_iter().take(MOST).map(|(_, id)| id).collect()
+}
+
+impl Contact {
+    fn of(id: BodyId, other: &Body, (glimpse, visible_point): (Glimpse, DVec3), clock: &Clock) -> Self {
+        Self {
+            id,
+            team: other.team,
+            feet: other.motion.feet,
+            velocity_mps: other.motion.velocity_mps,
+            aim: other.aim,
+            stance: other.stance,
+            health: other.condition.health,
+            has_surrendered: other.has_surrendered,
+            weapon: other.kit.held().map(|arm| arm.weapon.clone()),
+            visible_point,
+            visible_share: glimpse.visible_share,
+            seen_tick: clock.tick,
+            is_in_view: true,
         }
     }
 }

@@ -6,12 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::planning::{Planner, RiskSettings};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum StudyKind {
-    /// The planners under one condition
     Routes,
-    /// Every experiment of sections 7.3 to 7.10 of the thesis
     Thesis,
 }
 
@@ -26,13 +24,14 @@ pub enum Method {
 }
 
 impl Method {
-    pub const ALL: [(&str, Self); 7] = [
+    pub const ALL: [(&str, Self); 8] = [
         ("shortest", Self::BuiltIn(Planner::Shortest)),
         ("baseline", Self::Baseline),
         ("area", Self::BuiltIn(Planner::Area)),
         ("grid", Self::BuiltIn(Planner::Grid)),
         ("optimal", Self::BuiltIn(Planner::Optimal)),
         ("quartz", Self::BuiltIn(Planner::Quartz)),
+        ("flat", Self::BuiltIn(Planner::Flat)),
         ("optimal-timed", Self::Timed),
     ];
 

@@ -19,7 +19,7 @@ const PUBLISHED: [(&str, &str); 5] = [
     ("summary.csv", "condition,weapon,"),
     ("comparisons.csv", "condition,weapon,"),
     ("results.json", "{\n  \"s"),
-    ("report.html", super::report::OPENING),
+    ("report.html", crate::study::report::page::OPENING),
 ];
 
 /// What a study is.

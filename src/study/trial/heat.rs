@@ -58,7 +58,7 @@ impl<'a> Heat<'a> {
             keys: [design.seed, row.case],
             ends: [start, goal],
             steps,
-            route: journey.clone().finished(&risk),
+            route: journey.clone().finished(&risk).ok_or_else(no_route)?,
             weapon: condition.returns_fire.then(|| armoury.get(RUNNERS_WEAPON, "--study")).transpose()?,
             briefing,
             journey,

@@ -47,7 +47,7 @@ pub struct Entry {
 
 impl Trial<'_> {
     /// Where cases are drawn. A study that wants to be out of doors makes do with a level that has no outdoors.
-    fn ground(&self) -> Sampler<'_> {
+    fn ground(&self) -> Sampler {
         let (nav, mut areas) = (&self.stage.nav, self.stage.nav.largest_piece().collect::<Vec<_>>());
         let is_outdoors = |id: &AreaId| self.stage.survey().indoors(*id).is_none();
         if self.design.study == StudyKind::Thesis && areas.iter().any(is_outdoors) {

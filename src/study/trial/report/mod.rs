@@ -1,17 +1,14 @@
-//! A study as one HTML page that needs no other file and runs no script.
+//! The report of a study of routes.
 
-mod chart;
-mod page;
 mod plans;
 mod thesis;
 
-use self::chart::{Axis, Point, Series, chart};
 use super::results::{Calibration, forecast_rows};
 use super::{Design, Entry, Measure, Row, StudyKind, Trial, TrialResults, p_text};
 use crate::Result;
+use crate::study::report::chart::{Axis, Point, Series, chart};
+use crate::study::report::page;
 
-pub const OPENING: &str =
-    "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"generator\" content=\"Defilade\">";
 /// A cloud of more points than this is thinned evenly.
 const MOST_POINTS: usize = 2000;
 
@@ -114,18 +111,11 @@ fn calibration(results: &TrialResults) -> String {
 }
 
 pub fn html(trial: &Trial, command: &str, entries: &[Entry], results: &TrialResults) -> Result<String> {
-    let (design, map) = (&trial.design, page::text(&trial.stage.level.name));
+    let (design, title) = (&trial.design, format!("Routes on {}", trial.stage.level.name));
     let (Design { cases, seed, .. }, first) = (design, &design.conditions[0]);
-    let mut html = format!(
-        "{OPENING}<meta name=\"viewport\" content=\"width=device-width\">\n\
-         <title>Routes on {map}</title><style>\n{}</style></head><body>\n<h1>Routes on {map}</h1>\n\
-         <p>Cases: {cases}. Runs of each: {}. Seed {seed}, Defilade {}. To repeat it:</p>\n<pre>{}</pre>\n<h2>{}</h2>\n",
-        include_str!("style.css"),
-        first.runs,
-        page::text(crate::scenario::recording::SIMULATION_VERSION),
-        page::text(command),
-        page::text(&first.text()),
-    );
+    let mut html =
+        page::opening(&title, &format!("Cases: {cases}. Runs of each: {}. Seed {seed}", first.runs), command);
+    html += &format!("<h2>{}</h2>\n", page::text(&first.text()));
     html += &(headline(design, results) + &tables(results, 0));
     html += "<p class=\"note\">Bars and intervals are 95% Student's t intervals over cases. p is a two-sided paired t-test over cases, \
              not corrected for the number of pairs. The effect size is Cohen's d<sub>z</sub>: the mean change over its standard deviation.</p>\n";
@@ -143,5 +133,5 @@ pub fn html(trial: &Trial, command: &str, entries: &[Entry], results: &TrialResu
             tables(results, index)
         );
     }
-    Ok(html + "</body></html>\n")
+    Ok(html + page::CLOSING)
 }

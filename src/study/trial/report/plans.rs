@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use glam::{DVec2, DVec3};
 
-use super::page;
 use crate::Result;
 use crate::export::{backdrop, svg_points};
 use crate::geometry::Bounds;
+use crate::study::report::page;
 use crate::study::trial::heat::Heat;
 use crate::study::trial::{Entry, Trial};
 

@@ -1,7 +1,8 @@
 //! The part of a report that follows chapter 7 of the thesis.
 
-use super::chart::{Axis, Point, Series, chart};
-use super::{Value, by_planner, page};
+use super::{Value, by_planner};
+use crate::study::report::chart::{Axis, Point, Series, chart};
+use crate::study::report::page;
 use crate::study::trial::{Design, Measure, TrialResults};
 
 const OUT_GAME: Value = |row| Some(row.out_game);

@@ -1,8 +1,10 @@
 //! `defilade bench`.
 
+mod crowd;
+mod quartz;
+
 use std::hint::black_box;
 use std::path::PathBuf;
-use std::time::Instant;
 
 use clap::Subcommand;
 use serde::Serialize;
@@ -12,13 +14,16 @@ use super::flags::{Changes, Scale};
 use super::output::{Failure, Output};
 use super::table::table;
 use crate::nav::Sampler;
-use crate::planning::Journey;
+
 use crate::scenario::{Placement, Scenario};
+use crate::study::timing::{Timing, time_ms};
 use crate::{Armoury, Planner, Risk, RiskSettings, Route, Stage, Threat, random};
 
 #[derive(Subcommand)]
 pub enum Benchmark {
-    /// Time Quartz's regions, and its rough route and first leg against a flat A* over the areas
+    /// Time whole ticks of a crowd of civilians
+    Crowd(crowd::Flags),
+    /// Time Quartz's regions, its rough route and first leg against flat A*, and its repairs
     Quartz {
         /// A map file, FILE.pk3:NAME, or harbour, market or metro
         #[arg(default_value = "metro")]
@@ -59,32 +64,11 @@ pub enum Benchmark {
 }
 
 #[derive(Serialize)]
-struct Timing {
-    mean: f64,
-    p50: f64,
-    p99: f64,
-}
-
-impl Timing {
-    fn of(mut samples_ms: Vec<f64>) -> Self {
-        samples_ms.sort_by(f64::total_cmp);
-        let at = |percent: usize| samples_ms[samples_ms.len() * percent / 100];
-        Self { mean: samples_ms.iter().sum::<f64>() / samples_ms.len() as f64, p50: at(50), p99: at(99) }
-    }
-}
-
-#[derive(Serialize)]
 struct SnapshotTimings {
     snapshot_restore_ms: Timing,
     /// Rapier's world is copied only when it is next changed, so the step belongs to the cost.
     snapshot_step_restore_ms: Timing,
     fork_step_ms: Timing,
-}
-
-fn time_ms(work: impl FnOnce()) -> f64 {
-    let started = Instant::now();
-    work();
-    started.elapsed().as_secs_f64() * 1000.0
 }
 
 fn snapshots(scenario: &Scenario, mut seed: u64) -> SnapshotTimings {
@@ -143,28 +127,6 @@ fn planning(stage: &Stage, enemies: usize, seed: u64) -> crate::Result<PlanningT
     Ok(PlanningTimings { optimal_ms, replan_ms, refined_ms, forecast_ms_per_100_m })
 }
 
-#[derive(Serialize)]
-struct QuartzTimings {
-    build_ms: f64,
-    first_leg_ms: Timing,
-    flat_ms: Timing,
-}
-
-fn quartz(stage: &Stage, seed: u64) -> QuartzTimings {
-    const TRIPS: usize = 100;
-    let (ground, mut rng) = (Sampler::new(&stage.nav, stage.nav.largest_piece()), random::stream(seed, "trip", [0, 0]));
-    let trips: Vec<_> = (0..TRIPS).map(|_| (ground.draw(&mut rng), ground.draw(&mut rng))).collect();
-    let build_ms = time_ms(|| _ = stage.quartz());
-    let risk = Risk::new(stage, &[], RiskSettings { risk_vs_time: 0.0, ..RiskSettings::default() });
-    let [first_leg_ms, flat_ms] = [Planner::Quartz, Planner::Area].map(|planner| {
-        let set_out = |start, goal| {
-            Journey::begin(planner, &risk, start, goal).iter_mut().for_each(|journey| black_box(journey).extend(&risk))
-        };
-        Timing::of(trips.iter().map(|&(start, goal)| time_ms(|| set_out(start, goal))).collect())
-    });
-    QuartzTimings { build_ms, first_leg_ms, flat_ms }
-}
-
 fn text<const ROWS: usize>(rows: [(&str, &Timing); ROWS]) -> String {
     let rows = rows.map(|(work, Timing { mean, p50, p99 })| {
         [work.to_owned(), format!("{mean:.4}"), format!("{p50:.4}"), format!("{p99:.4}")]
@@ -174,10 +136,13 @@ fn text<const ROWS: usize>(rows: [(&str, &Timing); ROWS]) -> String {
 
 pub fn run(benchmark: Benchmark, output: &mut Output) -> Result<Answer, Failure> {
     match benchmark {
+        Benchmark::Crowd(flags) => {
+            let timings = crowd::measure(flags)?;
+            output.show(&timings, || timings.text())?;
+        }
         Benchmark::Quartz { map, seed, scale } => {
-            let timings = quartz(&*scale.load(&map)?, seed);
-            let rows = [("rough route and first leg", &timings.first_leg_ms), ("flat A*", &timings.flat_ms)];
-            output.show(&timings, || format!("regions built in {:.0} ms\n\n{}", timings.build_ms, text(rows)))?;
+            let timings = quartz::measure(&*scale.load(&map)?, seed);
+            output.show(&timings, || timings.text())?;
         }
         Benchmark::Snapshot { scenario, seed, changes, scale } => {
             let timings = snapshots(&changes.load(&scenario, &scale, false)?, seed);

@@ -14,6 +14,22 @@ const COLOURS: [[u8; 3]; 8] = [
     [130, 130, 130],
 ];
 
+pub const OPENING: &str =
+    "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"generator\" content=\"Defilade\">";
+pub const CLOSING: &str = "</body></html>\n";
+
+/// The page up to its first section. `terms` says how much was run.
+pub fn opening(title: &str, terms: &str, command: &str) -> String {
+    let [title, terms, command, version] =
+        [title, terms, command, crate::scenario::recording::SIMULATION_VERSION].map(text);
+    format!(
+        "{OPENING}<meta name=\"viewport\" content=\"width=device-width\">\n\
+         <title>{title}</title><style>\n{}</style></head><body>\n<h1>{title}</h1>\n\
+         <p>{terms}, Defilade {version}. To repeat it:</p>\n<pre>{command}</pre>\n",
+        include_str!("style.css"),
+    )
+}
+
 pub fn colour(index: usize) -> [u8; 3] {
     COLOURS[index % COLOURS.len()]
 }

@@ -1,0 +1,19 @@
+//! Getting along among others: avoiding, yielding and queueing, and the civilians who do little else.
+
+mod around;
+mod civilian;
+mod company;
+mod narrows;
+mod panic;
+mod path;
+mod steering;
+mod street;
+#[cfg(test)]
+mod tests;
+mod trip;
+mod walker;
+
+pub(super) use civilian::think;
+pub use civilian::{Activity, Civilian, Habit};
+pub use company::Company;
+pub use street::Street;

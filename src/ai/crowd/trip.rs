@@ -1,0 +1,131 @@
+//! A civilian's way to one place, planned as the tick's budget for searches allows.
+
+use glam::DVec2;
+use serde::Serialize;
+
+use super::around::Around;
+use super::street::Street;
+use super::walker::{Walk, Walker};
+use crate::ai::Mind;
+use crate::nav::{Ground, Place, effort};
+use crate::planning::{Journey, Planner, Risk, RiskSettings, Upset};
+
+/// All civilians' searches take about this many steps in a tick at most. New routes get only the first half, so
+/// that those who are on their way need not stop.
+const STEPS_A_TICK: u64 = 40_000;
+const ARRIVED_M: f64 = 0.4;
+/// One who is held up this near the goal takes it that others fill the place.
+const NEAR_ENOUGH_M: f64 = 2.5;
+
+/// The steps that searches have taken in this tick.
+#[derive(Default)]
+pub struct Budget(pub u64);
+
+impl Budget {
+    pub fn allows_a_route(&self) -> bool {
+        self.0 < STEPS_A_TICK / 2
+    }
+
+    fn spend<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let (result, steps) = effort::counted(work);
+        self.0 += steps;
+        result
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Headway {
+    Going(DVec2),
+    /// For its turn to plan.
+    Waiting,
+    Arrived,
+    NoWay,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Trip {
+    pub goal: Place,
+    planner: Planner,
+    pub(super) way: Option<Box<(Journey, Walker)>>,
+    /// The revision of the ground on which it last found no way.
+    cut_off_at: Option<u32>,
+    /// How often it has been held up for long.
+    pub setbacks: u32,
+}
+
+impl Trip {
+    pub fn new(goal: Place, planner: Planner) -> Self {
+        Self { goal, planner, way: None, cut_off_at: None, setbacks: 0 }
+    }
+
+    fn walker(journey: &Journey, around: &Around) -> Walker {
+        Walker::new(journey.route(), 0, around.place.feet, false, around.tick)
+    }
+
+    /// Keeps the rough route, if there is one.
+    fn start_again(&mut self, around: &Around) {
+        self.way = self.way.take().and_then(|mut way| {
+            way.0.resume_from(around.place).then_some(())?;
+            way.1 = Self::walker(&way.0, around);
+            Some(way)
+        });
+    }
+
+    fn plan(&mut self, pavement: &Ground, mind: Mind, around: &Around, budget: &mut Budget) {
+        let mut risk = Risk::new(mind.outlook.stage, &[], RiskSettings::default()).on(Some(pavement));
+        risk.only_walks = true;
+        let upset =
+            self.way.as_deref_mut().and_then(|(journey, walker)| journey.upset_by(pavement, || walker.passed()));
+        match upset {
+            Some(Upset::Leg) => self.start_again(around),
+            Some(Upset::RoughRoute) => self.way = None,
+            None => {}
+        }
+        if self.way.is_none() && self.cut_off_at != Some(pavement.revision) && budget.allows_a_route() {
+            let journey = budget.spend(|| Journey::begin(self.planner, &risk, around.place, self.goal));
+            self.cut_off_at = journey.is_none().then_some(pavement.revision);
+            self.way = journey.map(|journey| {
+                let walker = Self::walker(&journey, around);
+                Box::new((journey, walker))
+            });
+        }
+        while let Some((journey, walker)) = self.way.as_deref_mut()
+            && !journey.is_planned_to_goal()
+            && walker.needs_more_of(journey.route())
+            && budget.0 < STEPS_A_TICK
+        {
+            if budget.spend(|| journey.extend(&risk)) {
+                walker.catch_up(journey.route());
+            } else {
+                self.way = None;
+            }
+        }
+    }
+
+    pub fn go(
+        &mut self,
+        pace_mps: f64,
+        (pavement, mind, around): (&Ground, Mind, &Around),
+        street: &mut Street,
+        budget: &mut Budget,
+    ) -> Headway {
+        self.plan(pavement, mind, around, budget);
+        let Some((journey, walker)) = self.way.as_deref_mut() else {
+            return if self.cut_off_at.is_some() { Headway::NoWay } else { Headway::Waiting };
+        };
+        let (walk, is_held_up) = (walker.walk(pace_mps, around, street), walker.is_held_up(around.tick));
+        match walk {
+            _ if journey.is_planned_to_goal()
+                && walker.left_m() < if is_held_up { NEAR_ENOUGH_M } else { ARRIVED_M } =>
+            {
+                Headway::Arrived
+            }
+            Walk::Going(velocity_mps) => Headway::Going(velocity_mps),
+            Walk::Lost => {
+                self.setbacks += u32::from(is_held_up);
+                self.start_again(around);
+                Headway::Waiting
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Follows a route loosely among other people, and queues where it is narrow.
+
+use glam::{DVec2, DVec3};
+use serde::Serialize;
+
+use super::around::{Around, HEADWAY_S, Intent};
+use super::narrows::{Narrow, Narrows};
+use super::path::Path;
+use super::street::{Rank, Standing, Street};
+use crate::nav::Route;
+use crate::soldier::ticks;
+
+/// It makes for the furthest point of the route within this that it can walk straight to.
+const LOOK_AHEAD_M: f64 = 3.5;
+/// The route is to be planned this far ahead.
+const PLANNED_M: f64 = 10.0;
+/// Before a narrow place: where it looks whose turn it is, where it takes its own, and where it waits.
+const QUEUE_M: f64 = 7.0;
+const TAKE_TURN_M: f64 = 3.2;
+const WAIT_M: f64 = 2.0;
+/// Those who wait leave gaps for those who come out.
+const QUEUE_APART_M: f64 = 1.0;
+/// Held up this long, it draws a new rank; and this long, it gives the route up.
+const REDRAW_S: f64 = 2.5;
+const GIVE_UP_S: f64 = 6.0;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Walk {
+    Going(DVec2),
+    /// Pushed out of sight of the route, or held up for long.
+    Lost,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+enum Turn {
+    None,
+    Waiting,
+    Taken,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Walker {
+    path: Path,
+    narrows: Narrows,
+    /// How far along the path is the point that it makes for, and about how far it is itself.
+    aim_m: f64,
+    along_m: f64,
+    /// The furthest that it has been, and when it or its queue last got further.
+    furthest_m: f64,
+    moved_tick: u64,
+    turn: Turn,
+    is_soldier: bool,
+}
+
+impl Walker {
+    /// For one at `feet` who has passed this waypoint.
+    pub fn new(route: &Route, passed: usize, feet: DVec3, is_soldier: bool, tick: u64) -> Self {
+        let path = Path::new(route, passed);
+        let along_m = (feet - path.at(0.0)).truncate().length().min(path.next_turn_m(0.0));
+        let (narrows, turn) = (Narrows::default(), Turn::None);
+        Self { path, narrows, aim_m: along_m, along_m, furthest_m: along_m, moved_tick: tick, turn, is_soldier }
+    }
+
+    /// Call it when the route has grown.
+    pub fn catch_up(&mut self, route: &Route) {
+        self.path.catch_up(route);
+    }
+
+    pub fn needs_more_of(&self, route: &Route) -> bool {
+        self.path.length_m() < self.horizon_m() + PLANNED_M && self.path.is_all_of(route)
+    }
+
+    /// Where it is, or the end of the narrow place that is next.
+    fn horizon_m(&self) -> f64 {
+        let ahead = self.narrows.ahead(self.along_m);
+        let last = ahead.last().filter(|_| ahead[0].along_m < self.along_m + QUEUE_M);
+        last.map_or(self.along_m, |last| last.along_m.max(self.along_m))
+    }
+
+    /// Up to the route's end, or to where it is more than plain walking.
+    pub fn left_m(&self) -> f64 {
+        self.path.length_m() - self.along_m
+    }
+
+    pub fn passed(&self) -> usize {
+        self.path.waypoint(self.along_m.max(0.0))
+    }
+
+    pub fn is_held_up(&self, tick: u64) -> bool {
+        tick > self.moved_tick + ticks(REDRAW_S)
+    }
+
+    /// Whether it is on the route's very line, with no turn to wait for or to keep.
+    pub fn is_in_line(&self, feet: DVec3) -> bool {
+        self.turn == Turn::None && self.path.at(self.along_m).distance(feet) < 0.15
+    }
+
+    /// Whether it waits at a narrow place through which others have got further since a tick.
+    #[cfg(test)]
+    pub(super) fn is_in_moving_queue(&self, street: &Street, since_tick: u64) -> bool {
+        self.turn != Turn::None && street.signals.moved_tick(self.narrows.ahead(self.along_m)) >= since_tick
+    }
+
+    /// Moves its aim on, or back if it has been pushed aside, and gives the way there.
+    fn aim(&mut self, around: &Around) -> Option<DVec2> {
+        let (path, nav, aim_m) = (&self.path, around.nav, self.aim_m);
+        let far_m = (self.along_m + LOOK_AHEAD_M).min(path.length_m()).max(aim_m);
+        let on = [far_m, aim_m.midpoint(far_m), path.next_turn_m(aim_m).min(far_m)];
+        let back = std::iter::successors(Some(aim_m), |&from_m| {
+            (from_m > 0.0).then(|| path.last_turn_m(from_m).max(from_m - 0.6))
+        });
+        let is_straight = |&along_m: &f64| {
+            let is_upright = |id, _| !nav.area(nav.gateway(id).to).passage.is_low;
+            nav.straight_to(around.place, path.at(along_m), is_upright).is_some()
+        };
+        self.aim_m = on.into_iter().filter(|&along_m| along_m > aim_m).chain(back.take(12)).find(is_straight)?;
+        let way = (path.at(self.aim_m) - around.place.feet).truncate();
+        self.along_m = self.aim_m - way.length();
+        Some(way)
+    }
+
+    /// Gives the narrow place before which it is to wait, if it is.
+    fn take_turn(&mut self, has_moved: bool, tick: u64, street: &mut Street) -> Option<Narrow> {
+        let (ahead, signals) = (self.narrows.ahead(self.along_m), &mut street.signals);
+        let range_m = ahead.first().map_or(f64::MAX, |first| first.along_m - self.along_m);
+        let keeps_turn = self.turn == Turn::Taken && range_m < TAKE_TURN_M + 0.3;
+        let mut held = 0;
+        self.turn = if range_m > QUEUE_M {
+            Turn::None
+        } else if !keeps_turn && !signals.ask(ahead, tick) {
+            Turn::Waiting
+        } else if keeps_turn || range_m < TAKE_TURN_M {
+            held = signals.hold(ahead, has_moved, tick);
+            if held == ahead.len() { Turn::Taken } else { Turn::Waiting }
+        } else {
+            Turn::None
+        };
+        if self.turn == Turn::Waiting {
+            self.moved_tick = self.moved_tick.max(signals.moved_tick(ahead));
+        }
+        ahead.get(held).copied().filter(|_| self.turn == Turn::Waiting)
+    }
+
+    fn rank(&self, around: &Around) -> Rank {
+        let draws = (around.tick - self.moved_tick) / ticks(REDRAW_S);
+        let round = if draws == 0 { 0 } else { self.moved_tick + draws };
+        let lot = xxhash_rust::xxh3::xxh3_64_with_seed(&around.id.0.to_le_bytes(), round) as u32;
+        match self.narrows.ahead(self.along_m).last().filter(|_| self.turn == Turn::Taken) {
+            // The one who is nearest to being through goes first.
+            Some(last) if draws == 0 => {
+                Rank::new(Standing::Passing, u32::MAX / 2 - ((last.along_m - self.along_m + 1.0) * 1000.0) as u32)
+            }
+            Some(_) => Rank::new(Standing::Passing, lot),
+            None if self.is_soldier => Rank::new(Standing::Soldier, lot),
+            None => Rank::new(Standing::Walking, lot),
+        }
+    }
+
+    fn queue(&self, before: Narrow, heading: DVec2, pace_mps: f64, around: &Around) -> Intent {
+        let spare_m = before.along_m - self.along_m - WAIT_M;
+        let rank = Rank::new(Standing::Idle, 0);
+        if spare_m < -0.5 {
+            let away = (around.place.feet - before.at).truncate().normalize_or(-heading);
+            return Intent { velocity_mps: around.avoid(away, pace_mps / 2.0, 1.0, true), rank, ..Intent::default() };
+        }
+        let free_m = around.free_m(heading, pace_mps, QUEUE_APART_M, spare_m);
+        let speed_mps = if free_m > 0.3 { pace_mps.min(free_m / (2.0 * HEADWAY_S)) } else { 0.0 };
+        Intent { velocity_mps: heading * speed_mps, rank, ..Intent::default() }
+    }
+
+    pub fn walk(&mut self, pace_mps: f64, around: &Around, street: &mut Street) -> Walk {
+        let Some(way) = self.aim(around) else { return Walk::Lost };
+        let ((heading, ahead_m), tick) = (way.normalize_and_length(), around.tick);
+        let has_moved = self.along_m > self.furthest_m + 0.25;
+        if has_moved {
+            (self.furthest_m, self.moved_tick) = (self.along_m, tick);
+        }
+        // A flight of stairs is searched to its end before anybody sets foot on it.
+        self.narrows.search(around.nav, &self.path, [self.along_m.max(0.0), self.horizon_m() + QUEUE_M]);
+        let intent = match self.take_turn(has_moved, tick, street) {
+            Some(before) => {
+                self.furthest_m = self.along_m;
+                self.queue(before, heading, pace_mps, around)
+            }
+            None => {
+                let speed_mps = pace_mps.min(0.5 + ahead_m / (0.5 * HEADWAY_S));
+                let velocity_mps = around.avoid(heading, speed_mps, ahead_m, false);
+                let is_pressing =
+                    self.turn == Turn::Taken || self.is_soldier || velocity_mps.dot(heading) < 0.6 * speed_mps;
+                let reach_m = if is_pressing { (0.8 + 0.3 * pace_mps).min(ahead_m + 0.6) } else { 0.0 };
+                Intent { heading, velocity_mps, rank: self.rank(around), reach_m }
+            }
+        };
+        if tick > self.moved_tick + ticks(GIVE_UP_S) {
+            return Walk::Lost;
+        }
+        Walk::Going(around.settle(intent, pace_mps, street))
+    }
+}

@@ -1,0 +1,93 @@
+//! `defilade map regions`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::flags::Scale;
+use super::output::{Failure, Output};
+use super::table::table;
+use super::{Answer, map_files};
+use crate::export::{Atlas, regions_svg};
+use crate::planning::Tag;
+use crate::{Error, Result, files};
+
+#[derive(Args)]
+pub struct Flags {
+    /// A map file, FILE.pk3:NAME, or harbour, market or metro
+    map: PathBuf,
+    /// Draw a plan view instead of listing them
+    #[arg(long, value_name = "FILE.svg")]
+    to: Option<PathBuf>,
+    /// Draw the regions of this level; 0 is the base [default: 0]
+    #[arg(long, requires = "to")]
+    level: Option<u32>,
+    /// Draw this storey of each building [default: 0]
+    #[arg(long, requires = "to")]
+    storey: Option<u32>,
+    /// Where one of the team is; repeat for more
+    #[arg(long, value_name = "POINT", allow_hyphen_values = true)]
+    friend: Vec<String>,
+    /// Where an enemy is known to be; repeat for more
+    #[arg(long, value_name = "POINT", allow_hyphen_values = true)]
+    enemy: Vec<String>,
+    /// The team whose zones are shown, for the map's entities that name one
+    #[arg(long, default_value = "blue")]
+    team: String,
+    #[command(flatten)]
+    scale: Scale,
+}
+
+fn tally(names: impl Iterator<Item = String>) -> String {
+    let mut counts = BTreeMap::<String, usize>::new();
+    names.for_each(|name| *counts.entry(name).or_default() += 1);
+    let parts: Vec<String> = counts.iter().map(|(name, count)| format!("{count} {name}")).collect();
+    if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
+}
+
+fn text(atlas: &Atlas) -> String {
+    let top = atlas.regions.iter().map(|region| region.level).max().unwrap_or(0);
+    let rows = (0..=top).map(|level| {
+        let regions = || atlas.regions.iter().filter(move |region| region.level == level);
+        let mean_m2 = crate::study::mean(regions().map(|region| region.area_m2)).unwrap_or(0.0);
+        let [sniping, ambush, cover, friendly, enemy] =
+            Tag::ALL.map(|(_, tag)| regions().filter(|region| region.tags.contains(&tag)).count().to_string());
+        [
+            level.to_string(),
+            regions().count().to_string(),
+            format!("{mean_m2:.0}"),
+            sniping,
+            ambush,
+            cover,
+            friendly,
+            enemy,
+        ]
+    });
+    format!(
+        "points: {}\nedges of the visibility graph: {}\ntagged points: {}\n\n{}",
+        tally(atlas.points.iter().map(|point| format!("{:?}", point.kind).to_lowercase())),
+        atlas.points.iter().map(|point| point.edges.len()).sum::<usize>(),
+        tally(atlas.spots.iter().map(|spot| spot.tag.name().to_owned())),
+        table(["level", "regions", "mean m²", "sniping", "ambush", "cover", "friendly", "enemy"], 0, rows)
+    )
+}
+
+pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Failure> {
+    if flags.to.as_ref().is_some_and(|to| map_files::extension(to) != "svg") {
+        return Err(Error::new("--to", "the name must end in .svg").with_remedy("--json prints them as data").into());
+    }
+    let stage = flags.scale.load(&flags.map)?;
+    let feet = |points: &[String], flag| {
+        points.iter().map(|text| Ok(stage.place(text, flag)?.feet)).collect::<Result<Vec<_>>>()
+    };
+    let (friends, enemies) = (feet(&flags.friend, "--friend")?, feet(&flags.enemy, "--enemy")?);
+    let zones = stage.tags().zones(&stage, &flags.team, &friends, &enemies);
+    if let Some(to) = &flags.to {
+        files::write(to, regions_svg(&stage, flags.level.unwrap_or(0), flags.storey.unwrap_or(0), &zones).as_bytes())?;
+        return map_files::announce(to, output);
+    }
+    let atlas = Atlas::of(&stage, &zones);
+    output.show(&atlas, || text(&atlas))?;
+    Ok(Answer::Yes)
+}

@@ -1,0 +1,98 @@
+//! `defilade trial --study crowd`.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::flags::{Flags, quoted};
+use crate::cli::Answer;
+use crate::cli::flags::build;
+use crate::cli::output::{Failure, Output, note, progress};
+use crate::cli::table::table;
+use crate::study::crowd::{self, Crossing, Row};
+use crate::study::report::page;
+use crate::{Error, Planner, Result, files};
+
+const PLANNERS: [Planner; 2] = [Planner::Quartz, Planner::Flat];
+const MOST_RUNS: u64 = 1000;
+/// The files of a folder, each with how one of ours starts.
+const FILES: [(&str, &str); 3] =
+    [("crowd.csv", "civilians,planner,seed,"), ("crowd.json", "{\"command\":"), ("report.html", page::OPENING)];
+
+fn planners(names: &[String]) -> Result<Vec<Planner>> {
+    let is_named = |planner: Planner, name: &String| name.trim().eq_ignore_ascii_case(&planner.to_string());
+    if let Some(name) = names.iter().find(|name| !PLANNERS.iter().any(|&planner| is_named(planner, name))) {
+        return Err(Error::unknown("--planners", "planner of the crowd study", name, ["quartz", "flat"]));
+    }
+    Ok(PLANNERS.into_iter().filter(|&it| names.is_empty() || names.iter().any(|name| is_named(it, name))).collect())
+}
+
+fn check_folder(folder: &Path) -> Result<()> {
+    let in_the_way = FILES.iter().find(|(name, start)| !files::may_replace(&folder.join(name), start.as_bytes()));
+    if let Some(name) = in_the_way.map(|(name, _)| *name).or(folder.join("study").exists().then_some("study")) {
+        return Err(Error::new(folder.join(name).display(), "this is not from a crowd study")
+            .with_remedy("choose another folder"));
+    }
+    std::fs::create_dir_all(folder).map_err(|error| files::cannot_write(folder, &error))
+}
+
+fn save(folder: &Path, rows: &[Row], json: &serde_json::Value, html: String) -> Result<()> {
+    let mut sheet = csv::Writer::from_writer(Vec::new());
+    rows.iter().try_for_each(|row| sheet.serialize(row)).map_err(|error| Error::new(folder.display(), error))?;
+    let sheet = sheet.into_inner().map_err(|error| Error::new(folder.display(), error))?;
+    let contents = [sheet, json.to_string().into_bytes(), html.into_bytes()];
+    FILES.iter().zip(contents).try_for_each(|((name, _), content)| files::write(&folder.join(name), &content))
+}
+
+fn command(flags: &Flags, counts: &[u32], planners: &[Planner]) -> String {
+    let counts: Vec<String> = counts.iter().map(u32::to_string).collect();
+    let planners: Vec<String> = planners.iter().map(Planner::to_string).collect();
+    let scale = flags.scale.units_per_metre.map(|units| format!(" --units-per-metre {units}")).unwrap_or_default();
+    let (map, Flags { runs, seed, .. }) = (quoted(&flags.map_word()), flags);
+    format!(
+        "defilade trial {map} --study crowd --civilians {} --planners {} --runs {runs} --seed {seed}{scale}",
+        counts.join(","),
+        planners.join(",")
+    )
+}
+
+pub fn run(flags: &Flags, output: &mut Output) -> std::result::Result<Answer, Failure> {
+    if let Some(flag) = flags.first_for_routes() {
+        return Err(Error::new(flag, "the crowd study has no use for this").with_remedy("leave it out").into());
+    } else if flags.runs > MOST_RUNS {
+        return Err(Error::new("--runs", format!("the crowd study makes at most {MOST_RUNS}")).into());
+    }
+    let mut counts = if flags.civilians.is_empty() { crowd::USUAL_COUNTS.to_vec() } else { flags.civilians.clone() };
+    counts.sort_unstable();
+    counts.dedup();
+    let (planners, map) = (planners(&flags.planners)?, flags.scale.open(&flags.map)?);
+    let crossing = Crossing::of(map.clone(), build(&map)?)?;
+    // A crowd that has no room is refused before the long part.
+    crossing
+        .scenario(counts[counts.len() - 1], planners[0])
+        .map_err(|error| Error::new("--civilians", error.parts().1))?;
+    flags.out.iter().try_for_each(|folder| check_folder(folder))?;
+    crossing.prepare(&planners);
+    let (command, mut rows) = (command(flags, &counts, &planners), Vec::new());
+    let results =
+        |rows: &[Row]| json!({ "version": 1, "command": command, "length_m": crossing.length_m, "rows": rows });
+    let bar = progress((counts.len() * planners.len()) as u64 * flags.runs, "crossings");
+    for (&civilians, &planner) in counts.iter().flat_map(|count| planners.iter().map(move |planner| (count, planner))) {
+        let scenario = crossing.scenario(civilians, planner)?;
+        let runs = (0..flags.runs)
+            .into_par_iter()
+            .map(|run| crowd::cross(&scenario, civilians, planner, flags.seed.wrapping_add(run)));
+        rows.extend(runs.inspect(|_| bar.inc(1)).collect::<Vec<_>>());
+        if let Some(folder) = &flags.out {
+            let terms = format!("Runs of each: {}. Seed {}", flags.runs, flags.seed);
+            save(folder, &rows, &results(&rows), crowd::html(&crossing, &terms, &command, &rows))?;
+        }
+    }
+    drop(bar);
+    let heading = format!("a squad of ten runs {:.0} m; means over the runs", crossing.length_m);
+    output.show(&results(&rows), || format!("{heading}\n\n{}", table(crowd::HEADER, 1, crowd::summary_rows(&rows))))?;
+    output.flush()?;
+    flags.out.iter().for_each(|folder| note(format_args!("the report is {}", folder.join("report.html").display())));
+    Ok(Answer::Yes)
+}

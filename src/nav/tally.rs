@@ -1,0 +1,51 @@
+//! The best known way to each numbered point of a search. Its memory is kept, so a short search of a large map is quick.
+
+use std::cell::Cell;
+
+/// The last step of a way.
+#[derive(Clone, Copy, Default)]
+pub struct Step {
+    pub from: u32,
+    pub across: u32,
+    pub length_m: f32,
+}
+
+#[derive(Default)]
+pub struct Tally {
+    costs_m: Vec<f32>,
+    steps: Vec<Step>,
+    reached: Vec<u32>,
+}
+
+thread_local! {
+    static SPARE: Cell<Tally> = Cell::default();
+}
+
+impl Tally {
+    /// Lends one in which no point is reached.
+    pub fn with<T>(search: impl FnOnce(&mut Self) -> T) -> T {
+        let mut tally = SPARE.take();
+        let found = search(&mut tally);
+        tally.reached.drain(..).for_each(|point| tally.costs_m[point as usize] = f32::INFINITY);
+        SPARE.set(tally);
+        found
+    }
+
+    #[inline]
+    pub fn cost_m(&self, point: u32) -> f32 {
+        self.costs_m.get(point as usize).copied().unwrap_or(f32::INFINITY)
+    }
+
+    pub fn step(&self, point: u32) -> Step {
+        self.steps[point as usize]
+    }
+
+    pub fn reach(&mut self, point: u32, cost_m: f32, step: Step) {
+        if self.costs_m.len() <= point as usize {
+            self.costs_m.resize(point as usize + 1, f32::INFINITY);
+            self.steps.resize(point as usize + 1, Step::default());
+        }
+        (self.costs_m[point as usize], self.steps[point as usize]) = (cost_m, step);
+        self.reached.push(point);
+    }
+}

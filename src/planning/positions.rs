@@ -1,0 +1,75 @@
+//! Choosing where to be: generate some places, filter them, and score those that are left.
+
+use glam::DVec2;
+use rand::{Rng, RngExt};
+use smallvec::SmallVec;
+
+use crate::nav::{NavMesh, Place};
+
+#[derive(Debug, Clone)]
+pub struct Position {
+    pub place: Place,
+    /// The first filter that it failed. Nothing is asked of it after that.
+    pub rejected_by: Option<&'static str>,
+    /// From 0 to 1 for each criterion in turn.
+    pub scores: SmallVec<[f64; 4]>,
+}
+
+/// Every candidate is kept with its scores, so that a choice can be explained.
+#[derive(Debug, Clone)]
+pub struct Positions {
+    pub candidates: Vec<Position>,
+    /// Each with its weight.
+    pub criteria: Vec<(&'static str, f64)>,
+}
+
+impl Positions {
+    pub fn among(places: impl IntoIterator<Item = Place>) -> Self {
+        let candidate = |place| Position { place, rejected_by: None, scores: SmallVec::new() };
+        Self { candidates: places.into_iter().map(candidate).collect(), criteria: Vec::new() }
+    }
+
+    /// Up to `count` places, spread evenly over a ring and at about its centre's height.
+    pub fn around(nav: &NavMesh, centre: Place, [inner_m, outer_m]: [f64; 2], count: u32, rng: &mut impl Rng) -> Self {
+        const GOLDEN_RAD: f64 = 2.399_963;
+        let first_rad = rng.random_range(0.0..std::f64::consts::TAU);
+        Self::among((0..count).map(f64::from).filter_map(|turn| {
+            let share = (turn + 0.5) / f64::from(count);
+            let radius_m = (inner_m.powi(2) + share * (outer_m.powi(2) - inner_m.powi(2))).sqrt();
+            nav.snap(centre.feet + (DVec2::from_angle(first_rad + GOLDEN_RAD * turn) * radius_m).extend(0.0))
+        }))
+    }
+
+    fn kept(&mut self) -> impl Iterator<Item = &mut Position> {
+        self.candidates.iter_mut().filter(|position| position.rejected_by.is_none())
+    }
+
+    /// Put the cheap filters first.
+    pub fn keep(mut self, name: &'static str, test: impl Fn(Place) -> bool) -> Self {
+        self.kept().filter(|position| !test(position.place)).for_each(|position| position.rejected_by = Some(name));
+        self
+    }
+
+    /// `measure` is held to between 0 and 1.
+    pub fn score(mut self, name: &'static str, weight: f64, measure: impl Fn(Place) -> f64) -> Self {
+        self.kept().for_each(|position| position.scores.push(measure(position.place).clamp(0.0, 1.0)));
+        self.criteria.push((name, weight));
+        self
+    }
+
+    /// Each candidate's weighted mean score, or `None` if it was rejected.
+    pub fn totals(&self) -> impl Iterator<Item = Option<f64>> + '_ {
+        let weights = self.criteria.iter().map(|(_, weight)| weight);
+        let all: f64 = weights.clone().sum();
+        self.candidates.iter().map(move |position| {
+            let sum: f64 = position.scores.iter().zip(weights.clone()).map(|(score, weight)| score * weight).sum();
+            position.rejected_by.is_none().then_some(sum / all.max(f64::MIN_POSITIVE))
+        })
+    }
+
+    pub fn best(&self) -> Option<Place> {
+        let scored =
+            self.candidates.iter().zip(self.totals()).filter_map(|(position, total)| Some((position.place, total?)));
+        scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(place, _)| place)
+    }
+}

@@ -1,0 +1,232 @@
+//! Quartz's tactical tags: good places to snipe, ambush and take cover, and the zones that each side holds.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Positions;
+use crate::document::is_same_name;
+use crate::geometry::Mask;
+use crate::map::{Level, MapEntity};
+use crate::nav::{Landmark, LandmarkKind, NavMesh, Place, RegionId};
+use crate::soldier::body;
+use crate::{Stage, random};
+
+const DIRECTIONS: u32 = 16;
+/// The height of a kneeling body's chest, and how near a solid must be to shelter it.
+const CHEST_M: f64 = 0.8;
+const SHELTER_M: f64 = 1.5;
+/// A view this long is as good as any.
+const FAR_M: f64 = 60.0;
+/// A sniping point or an ambush scores at least this.
+const GOOD: f64 = 0.55;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tag {
+    Sniping,
+    Ambush,
+    Cover,
+    Friendly,
+    Enemy,
+}
+
+impl Tag {
+    pub const ALL: [(&str, Self); 5] = [
+        ("sniping", Self::Sniping),
+        ("ambush", Self::Ambush),
+        ("cover", Self::Cover),
+        ("friendly", Self::Friendly),
+        ("enemy", Self::Enemy),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].0
+    }
+}
+
+/// A tagged point. Its region has the tag too.
+#[derive(Debug, Clone, Copy)]
+pub struct Spot {
+    pub place: Place,
+    pub tag: Tag,
+    pub score: f64,
+}
+
+/// What an `info_tactical` entity says.
+#[derive(Debug, Clone)]
+pub struct Ruling {
+    place: Place,
+    tag: Tag,
+    removes: bool,
+    radius_m: f64,
+    team: Option<String>,
+}
+
+impl Ruling {
+    fn read(entity: &MapEntity, level: &Level, nav: &NavMesh) -> Result<Self, String> {
+        let given = |key| entity.get(key).map(str::trim).filter(|value| !value.is_empty());
+        let tag = Tag::ALL.into_iter().find(|(name, _)| is_same_name(name, given("tag").unwrap_or("cover")));
+        let radius_m = given("radius_m").map_or(Some(3.0), |text| text.parse().ok());
+        Ok(Self {
+            place: nav.drop_to_floor(level, entity.origin).ok_or("it has no floor beneath it")?,
+            tag: tag.ok_or("its `tag` is not sniping, ambush, cover, friendly or enemy")?.1,
+            removes: match given("remove") {
+                None | Some("0") => false,
+                Some("1") => true,
+                Some(_) => return Err("its `remove` is not 0 or 1".to_owned()),
+            },
+            radius_m: radius_m
+                .filter(|it| (0.0..=1000.0).contains(it))
+                .ok_or("its `radius_m` is not from 0 to 1000")?,
+            team: given("team").map(str::to_owned),
+        })
+    }
+
+    /// Each error is a warning, with its place.
+    pub fn all<'a>(level: &'a Level, nav: &'a NavMesh) -> impl Iterator<Item = Result<Self, String>> + 'a {
+        level.entities.iter().filter(|entity| entity.classname == "info_tactical").map(|entity| {
+            let place = || level.place("entity", entity.line);
+            Self::read(entity, level, nav)
+                .map_err(|cause| format!("{}: the info_tactical is ignored: {cause}", place()))
+        })
+    }
+}
+
+#[derive(Debug)]
+pub struct Tags {
+    pub spots: Vec<Spot>,
+    rulings: Vec<Ruling>,
+}
+
+fn directions() -> impl Iterator<Item = DVec3> {
+    (0..DIRECTIONS).map(|turn| DVec2::from_angle(TAU * (f64::from(turn) + 0.1) / f64::from(DIRECTIONS)).extend(0.0))
+}
+
+fn is_sheltered(stage: &Stage, place: Place, toward: DVec3) -> bool {
+    let chest = place.feet + DVec3::Z * CHEST_M;
+    !stage.level.space.is_clear(chest, chest + toward * SHELTER_M, Mask::BULLET)
+}
+
+/// 1 with solids on half of all sides, or more.
+fn shelter(stage: &Stage, place: Place) -> f64 {
+    2.0 * directions().filter(|&toward| is_sheltered(stage, place, toward)).count() as f64 / f64::from(DIRECTIONS)
+}
+
+/// Of the longest quarter of the lines of sight.
+fn view(stage: &Stage, place: Place) -> f64 {
+    let eye = body::eye(place.feet);
+    let share =
+        |toward| stage.level.space.first_hit(eye, eye + toward * FAR_M, Mask::SIGHT).map_or(1.0, |hit| hit.enter);
+    let mut shares: Vec<f64> = directions().map(share).collect();
+    shares.sort_by(|a, b| b.total_cmp(a));
+    shares[..shares.len() / 4].iter().sum::<f64>() / (shares.len() / 4) as f64
+}
+
+/// 1 where the ground 15 m off lies a storey and a half lower, on the side where it is lowest.
+fn height(stage: &Stage, place: Place) -> f64 {
+    const HIGH_M: f64 = 5.0;
+    let (eye, space) = (body::eye(place.feet), &stage.level.space);
+    let drop_m = |over: DVec3| {
+        let depth_m = HIGH_M + body::EYE_M;
+        space.first_hit(over, over - DVec3::Z * depth_m, Mask::BODY).map_or(1.0, |hit| hit.enter) * depth_m
+            - body::EYE_M
+    };
+    let seen = directions().map(|toward| eye + toward * 15.0).filter(|&over| stage.has_line_of_sight(eye, over));
+    seen.map(drop_m).fold(0.0, f64::max) / HIGH_M
+}
+
+/// The directions from which one who kneels is hidden, and in which one who rises or steps out can fire; 1 for four.
+fn firing_cover(stage: &Stage, place: Place) -> f64 {
+    const STEP_OUT_M: f64 = 0.8;
+    const FIELD_M: f64 = 10.0;
+    let can_fire = |&toward: &DVec3| {
+        [0.0, STEP_OUT_M, -STEP_OUT_M].into_iter().any(|aside_m| {
+            let feet = place.feet + DVec3::Z.cross(toward) * aside_m;
+            stage.nav.is_straight(place, feet)
+                && stage.has_line_of_sight(body::eye(feet), body::eye(feet) + toward * FIELD_M)
+        })
+    };
+    directions().filter(|&toward| is_sheltered(stage, place, toward)).filter(can_fire).count() as f64 / 4.0
+}
+
+fn spots_of(positions: &Positions, tag: Tag) -> impl Iterator<Item = Spot> + '_ {
+    let scored = positions.candidates.iter().zip(positions.totals());
+    scored.filter_map(move |(position, score)| Some(Spot { place: position.place, tag, score: score? }))
+}
+
+/// A place near a way that people must take, which overlooks it and is hard to see into.
+fn ambushes(stage: &Stage, choke: &Landmark) -> Positions {
+    let (eye, mut rng) = (body::eye(choke.place.feet), random::stream(0, "ambush", [choke.place.area.0.into(), 0]));
+    Positions::around(&stage.nav, choke.place, [4.0, 14.0], 24, &mut rng)
+        .keep("on the ground", |place| stage.nav.is_ground(place.area))
+        .keep("sees the way", |place| stage.has_line_of_sight(body::eye(place.feet), eye))
+        .score("sheltered", 1.0, |place| shelter(stage, place))
+        .score("hidden when kneeling", 1.0, |place| {
+            f64::from(!stage.has_line_of_sight(eye, place.feet + DVec3::Z * CHEST_M))
+        })
+}
+
+/// Every cover, and the best sniping point and ambush, among or about one region's points.
+fn derived(stage: &Stage, points: &[&Landmark]) -> Vec<Spot> {
+    let of_kinds = |kinds: [LandmarkKind; 2]| points.iter().filter(move |point| kinds.contains(&point.kind));
+    let edges = Positions::among(of_kinds([LandmarkKind::Corner, LandmarkKind::Window]).map(|point| point.place));
+    let cover = edges.clone().score("hidden, and can fire", 1.0, |place| firing_cover(stage, place));
+    let sniping = edges
+        .keep("sheltered", |place| shelter(stage, place) > 0.0)
+        .score("long view", 2.0, |place| view(stage, place))
+        .score("high", 2.0, |place| height(stage, place))
+        .score("sheltered", 1.0, |place| shelter(stage, place));
+    let ambushes: Vec<Positions> =
+        of_kinds([LandmarkKind::Junction, LandmarkKind::Doorway]).map(|choke| ambushes(stage, choke)).collect();
+    let best = |spots: &mut dyn Iterator<Item = Spot>| spots.max_by(|a, b| a.score.total_cmp(&b.score));
+    let chosen = [
+        best(&mut spots_of(&sniping, Tag::Sniping)),
+        best(&mut ambushes.iter().flat_map(|positions| spots_of(positions, Tag::Ambush))),
+    ];
+    spots_of(&cover, Tag::Cover).chain(chosen.into_iter().flatten()).filter(|spot| spot.score >= GOOD).collect()
+}
+
+impl Tags {
+    pub fn new(stage: &Stage) -> Self {
+        let (quartz, landmarks) = (&stage.ground().quartz, stage.landmarks());
+        let of_region = |&region: &RegionId| {
+            let numbers = quartz.areas(region).iter().flat_map(|&area| landmarks.on(area));
+            derived(stage, &numbers.map(|number| landmarks.point(number)).collect::<Vec<_>>())
+        };
+        let mut spots: Vec<Spot> = quartz.base_ids().collect::<Vec<_>>().par_iter().flat_map_iter(of_region).collect();
+        let rulings: Vec<Ruling> = Ruling::all(&stage.level, &stage.nav).flatten().collect();
+        for ruling in rulings.iter().filter(|ruling| ruling.removes) {
+            spots
+                .retain(|spot| spot.tag != ruling.tag || spot.place.feet.distance(ruling.place.feet) > ruling.radius_m);
+        }
+        let added = rulings.iter().filter(|ruling| !ruling.removes && ruling.tag < Tag::Friendly);
+        spots.extend(added.map(|ruling| Spot { place: ruling.place, tag: ruling.tag, score: 1.0 }));
+        Self { spots, rulings }
+    }
+
+    /// For each base region, whose it is as far as a team knows: the side with somebody in it, or else beside it.
+    /// The enemy wins a tie, and the map's entities overrule all.
+    pub fn zones(&self, stage: &Stage, team: &str, friends: &[DVec3], enemies: &[DVec3]) -> Vec<Option<Tag>> {
+        let quartz = &stage.ground().quartz;
+        let mut zones = vec![None; quartz.base_ids().len()];
+        let sides = [(friends, Tag::Friendly), (enemies, Tag::Enemy)].into_iter().flat_map(|(known, tag)| {
+            known.iter().filter_map(move |&feet| Some((quartz.base_region(stage.snap(feet)?.area), tag)))
+        });
+        let beside = sides.clone().flat_map(|(region, tag)| quartz.beside(region).map(move |other| (other, tag)));
+        beside.chain(sides).for_each(|(region, tag)| zones[region.index()] = Some(tag));
+        let is_for_team = |ruling: &&Ruling| ruling.team.as_ref().is_none_or(|own| is_same_name(own, team));
+        for ruling in self.rulings.iter().filter(|ruling| ruling.tag >= Tag::Friendly).filter(is_for_team) {
+            let (nav, centre) = (&stage.nav, ruling.place.feet);
+            let range_m =
+                |&id: &_| nav.place(id, nav.area(id).outline.nearest(centre.truncate())).feet.distance(centre);
+            for area in nav.ground_near(centre, ruling.radius_m).filter(|id| range_m(id) <= ruling.radius_m + 1e-6) {
+                let zone = &mut zones[quartz.base_region(area).index()];
+                *zone = if ruling.removes { zone.filter(|&tag| tag != ruling.tag) } else { Some(ruling.tag) };
+            }
+        }
+        zones
+    }
+}

@@ -1,0 +1,133 @@
+//! A route told in words, by its regions and landmarks.
+
+use glam::DVec3;
+
+use super::Tag;
+use crate::Stage;
+use crate::geometry::nearest_on_segment;
+use crate::nav::{Action, Indoors, LandmarkKind, Place, Route};
+use crate::stage::point_text;
+
+const SAMPLE_M: f64 = 0.5;
+/// One step of the telling strays no further than this from a straight line.
+const STRAIGHT_M: f64 = 2.5;
+const AT_LANDMARK_M: f64 = 2.0;
+const NEAR_NAME_M: f64 = 6.0;
+
+#[derive(Clone, Copy)]
+struct Sample {
+    place: Place,
+    along_m: f64,
+    /// How it is reached from the one before.
+    action: Action,
+}
+
+fn samples(stage: &Stage, route: &Route) -> Vec<Sample> {
+    let (mut samples, mut passed_m) = (Vec::new(), 0.0);
+    let mut add =
+        |feet, along_m, action| samples.extend(stage.snap(feet).map(|place| Sample { place, along_m, action }));
+    route.points().take(1).for_each(|start| add(start, 0.0, Action::Walk));
+    for (leg, (from, to, length_m)) in route.legs().zip(route.stretches()) {
+        let count = if leg.action == Action::Walk { (length_m / SAMPLE_M).ceil().max(1.0) } else { 1.0 };
+        for share in (1..=count as u32).map(|done| f64::from(done) / count) {
+            add(from.lerp(to, share), passed_m + length_m * share, leg.action);
+        }
+        passed_m += length_m;
+    }
+    samples
+}
+
+fn compass(way: DVec3) -> &'static str {
+    const POINTS: [&str; 8] =
+        ["east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east"];
+    POINTS[(way.truncate().to_angle() / std::f64::consts::FRAC_PI_4).round().rem_euclid(8.0) as usize]
+}
+
+fn zone_text(zone: Option<Indoors>) -> String {
+    zone.map_or("outdoors".to_owned(), |it| format!("on storey {} of building {}", it.storey, it.building))
+}
+
+/// What a place is known by: its landmark, its point, and any name of the map's that is near.
+fn place_text(stage: &Stage, place: Place) -> String {
+    let (landmarks, range_m) = (stage.landmarks(), |point: DVec3| point.distance(place.feet));
+    let near = stage
+        .nav
+        .ground_near(place.feet, AT_LANDMARK_M)
+        .flat_map(|area| landmarks.on(area))
+        .map(|it| landmarks.point(it));
+    let kinds: Vec<_> =
+        near.filter(|point| range_m(point.place.feet) < AT_LANDMARK_M).map(|point| point.kind).collect();
+    let names = [
+        (LandmarkKind::Doorway, "the doorway at "),
+        (LandmarkKind::Window, "the window at "),
+        (LandmarkKind::Junction, "the junction at "),
+        (LandmarkKind::Corner, "the corner at "),
+    ];
+    let landmark = names.iter().find(|(kind, _)| kinds.contains(kind)).map_or("", |(_, name)| name);
+    let named = stage.level.entities.iter().filter_map(|it| Some((range_m(it.origin), it.targetname.as_deref()?)));
+    let name = named.filter(|(range_m, _)| *range_m < NEAR_NAME_M).min_by(|a, b| a.0.total_cmp(&b.0));
+    let name = name.map(|(_, name)| format!(", near `{}`", crate::error::printable(name))).unwrap_or_default();
+    format!("{landmark}{}{name}", point_text((place.feet * 10.0).round() / 10.0))
+}
+
+fn regions_text(stage: &Stage, samples: &[Sample]) -> String {
+    let (quartz, mut regions) = (&stage.ground().quartz, Vec::new());
+    for region in samples.iter().map(|sample| quartz.base_region(sample.place.area)) {
+        regions.extend(Some(region).filter(|region| !regions.contains(region)));
+    }
+    let names = regions.iter().map(|&region| {
+        let mut spots = stage.tags().spots.iter().filter(|spot| spot.tag == Tag::Ambush);
+        let is_ambush = spots.any(|spot| quartz.base_region(spot.place.area) == region);
+        format!("{}{}", region.0, if is_ambush { " (an ambush zone)" } else { "" })
+    });
+    match &names.collect::<Vec<_>>()[..] {
+        [before @ .., last] if !before.is_empty() => format!("regions {} and {last}", before.join(", ")),
+        only => format!("region {}", only.concat()),
+    }
+}
+
+fn verb(action: Action) -> &'static str {
+    match action {
+        Action::Walk | Action::Crouch | Action::Door => "Go",
+        Action::Jump => "Climb up",
+        Action::Fall => "Drop down",
+        Action::Leap => "Leap",
+        Action::Ladder => "Take the ladder",
+        Action::Lift => "Take the lift",
+        Action::Teleport => "Take the teleporter",
+        Action::Pad => "Take the jump pad",
+    }
+}
+
+/// A sentence for each stretch that is about straight and keeps to one storey, and for each jump, ladder and the like.
+pub fn words(stage: &Stage, route: &Route) -> Vec<String> {
+    let (samples, zone) = (samples(stage, route), |sample: &Sample| stage.survey().indoors(sample.place.area));
+    let Some(start) = samples.first() else { return Vec::new() };
+    let mut words = vec![format!("Start {}, at {}.", zone_text(zone(start)), place_text(stage, start.place))];
+    let mut rest = &samples[..];
+    while let [from, next, ..] = rest {
+        let goes_on = |&last: &usize| {
+            let ends = [from, &rest[last]].map(|sample| sample.place.feet.truncate());
+            let is_near = |sample: &Sample| {
+                let point = sample.place.feet.truncate();
+                nearest_on_segment(ends[0], ends[1], point).distance(point) < STRAIGHT_M
+            };
+            let is_walked = next.action == Action::Walk && rest[last].action == Action::Walk;
+            is_walked && zone(&rest[last - 1]) == zone(from) && rest[..last].iter().all(is_near)
+        };
+        let last = (2..rest.len()).take_while(goes_on).last().unwrap_or(1);
+        let (to, length_m) = (&rest[last], rest[last].along_m - from.along_m);
+        let arrival =
+            if zone(to) == zone(from) { String::new() } else { format!(" You are now {}.", zone_text(zone(to))) };
+        let mut sentence = verb(next.action).to_owned();
+        if next.action == Action::Walk {
+            let (way, regions) = (compass(to.place.feet - from.place.feet), regions_text(stage, &rest[..last]));
+            sentence += &format!(" {:.0} m {way} through {regions}", length_m.max(1.0));
+        }
+        if next.action != Action::Walk || length_m >= 1.0 || !arrival.is_empty() {
+            words.push(format!("{sentence} to {}.{arrival}", place_text(stage, to.place)));
+        }
+        rest = &rest[last..];
+    }
+    words
+}

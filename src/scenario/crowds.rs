@@ -1,0 +1,165 @@
+//! A scenario's `[[crowds]]` of civilians, and putting them on the map.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, IVec3};
+use rand::RngExt;
+use rustc_hash::FxHashMap;
+
+use super::load::read_place;
+use super::member::{self, Member};
+use crate::ai::{Activity, Civilian, Habit};
+use crate::document::Node;
+use crate::nav::{Place, Sampler};
+use crate::planning::Planner;
+use crate::sim::{BodyId, Simulation, Terrain};
+use crate::soldier::ticks;
+use crate::{Error, Result, Stage, random};
+
+pub const MOST_CIVILIANS: u32 = 20_000;
+/// With more than one to each of these, random places soon find no room.
+const LEAST_M2: f64 = 1.0;
+const APART_M: f64 = 0.7;
+pub const USUAL_MPS: f64 = 1.4;
+/// Errands begin within this time, so that they are not all planned at once.
+const SETTING_OUT_S: f64 = 5.0;
+
+pub struct Crowd {
+    habit: Arc<Habit>,
+    pace_mps: f64,
+    /// The floor on which those who travel gather.
+    destinations: Option<Sampler>,
+}
+
+pub fn civilian_name(number: usize) -> String {
+    format!("civilian-{}", number + 1)
+}
+
+fn read_activity(node: &Node, members: &[Member]) -> Result<Activity> {
+    const ACTIVITIES: [(&str, Activity); 6] = [
+        ("errands", Activity::Errands),
+        ("wander", Activity::Wander),
+        ("flock", Activity::Flock),
+        ("follow", Activity::Follow(BodyId(0))),
+        ("travel", Activity::Travel),
+        ("stand", Activity::Stand),
+    ];
+    let implied = match (node.get("to"), node.get("leader")) {
+        (Some(_), _) => Activity::Travel,
+        (_, Some(_)) => Activity::Follow(BodyId(0)),
+        _ => Activity::Errands,
+    };
+    let activity = node.optional("activity", |it| it.choice("activity", &ACTIVITIES))?.unwrap_or(implied);
+    for (key, (name, user)) in [("leader", ACTIVITIES[3]), ("to", ACTIVITIES[4])] {
+        if let Some(unused) = node.get(key).filter(|_| activity != user) {
+            return Err(unused.error(format!("has no effect, since only the activity `{name}` uses it")));
+        }
+    }
+    let Activity::Follow(_) = activity else { return Ok(activity) };
+    let leader = node.require("leader")?;
+    member::find(members, &leader.text()?, &leader.place).map(Activity::Follow)
+}
+
+fn read(node: &Node, first_id: u32, members: &[Member], stage: &Stage) -> Result<Crowd> {
+    const PLANNERS: [(&str, Planner); 2] = [("quartz", Planner::Quartz), ("flat", Planner::Flat)];
+    node.allow(&["count", "near", "radius_m", "activity", "to", "leader", "pace_mps", "planner"])?;
+    let (count, activity) = (node.require("count")?.whole(0..=MOST_CIVILIANS)?, read_activity(node, members)?);
+    if first_id as usize - members.len() + count as usize > MOST_CIVILIANS as usize {
+        return Err(Error::new(
+            &node.place,
+            format!("the scenario has more than the limit of {MOST_CIVILIANS} civilians"),
+        ));
+    }
+    let (nav, near) = (&stage.pavement().nav, node.optional("near", |it| read_place(it, stage))?);
+    if let Some(radius) = node.get("radius_m").filter(|_| near.is_none()) {
+        return Err(radius.error("has no effect without `near`"));
+    }
+    let radius_m = node.number_or("radius_m", 0.5..=10_000.0, 20.0)?;
+    let everywhere = || Sampler::new(nav, nav.largest_piece().filter(|&id| nav.area(id).passage.door.is_none()));
+    let haunt = near.map_or_else(everywhere, |near| Sampler::about(nav, near, radius_m));
+    if haunt.total_m2 < LEAST_M2 * f64::from(count) {
+        let cause =
+            format!("{count} civilians have only {:.0} m² of floor, and need {LEAST_M2} m² each", haunt.total_m2);
+        return Err(Error::new(&node.place, cause).with_remedy("lower `count`, raise `radius_m`, or move `near`"));
+    }
+    let gathering = |to: &Node| {
+        let place = read_place(to, stage)?;
+        let start = near.map(|near| near.area).or(nav.largest_piece().next());
+        if !start.is_some_and(|start| nav.are_joined(start, place.area)) {
+            return Err(to.error("cannot be walked to by civilians, who do not jump, climb, stoop or take lifts"));
+        }
+        Ok(Sampler::about(nav, place, 1.0 + 0.8 * f64::from(count).sqrt()))
+    };
+    let habit = Habit {
+        activity,
+        planner: node
+            .optional("planner", |it| it.choice("planner for civilians", &PLANNERS))?
+            .unwrap_or(Planner::Quartz),
+        haunt,
+        circle: near.map(|near| (near.feet, radius_m)),
+        members: first_id..first_id + count,
+    };
+    Ok(Crowd {
+        habit: Arc::new(habit),
+        pace_mps: node.number_or("pace_mps", 0.3..=4.0, USUAL_MPS)?,
+        destinations: (activity == Activity::Travel).then(|| gathering(node.require("to")?)).transpose()?,
+    })
+}
+
+pub fn read_all(nodes: &[Node], members: &[Member], stage: &Stage) -> Result<Vec<Crowd>> {
+    let mut crowds: Vec<Crowd> = Vec::new();
+    for node in nodes {
+        crowds.push(read(node, (members.len() + count(&crowds)) as u32, members, stage)?);
+    }
+    Ok(crowds)
+}
+
+pub fn count(crowds: &[Crowd]) -> usize {
+    crowds.iter().map(|crowd| crowd.habit.members.len()).sum()
+}
+
+/// The places that people have been given.
+#[derive(Default)]
+pub struct Taken(FxHashMap<IVec3, Vec<DVec3>>);
+
+impl Taken {
+    fn cell(feet: DVec3) -> IVec3 {
+        (feet / 2.0).floor().as_ivec3().with_z(0)
+    }
+
+    fn add(&mut self, feet: DVec3) {
+        self.0.entry(Self::cell(feet)).or_default().push(feet);
+    }
+
+    /// Takes a place if nobody is near it.
+    pub fn take(&mut self, feet: DVec3) -> bool {
+        let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)].map(DVec2::from);
+        let cells = corners.iter().filter_map(|corner| self.0.get(&Self::cell(feet + corner.extend(0.0) * APART_M)));
+        let is_free = cells.flatten().all(|other| other.distance(feet) >= APART_M);
+        is_free.then(|| self.add(feet)).is_some()
+    }
+}
+
+pub fn muster(crowds: &[Crowd], simulation: &mut Simulation, seed: u64) {
+    const MOST_DRAWS: usize = 200;
+    let Some(pavement) = simulation.world.resource::<Terrain>().pavement.clone() else { return };
+    let (mut starts, mut ends, mut number) = (Taken::default(), Taken::default(), 0);
+    simulation.bodies().for_each(|(_, body)| starts.add(body.motion.feet));
+    for Crowd { habit, pace_mps, destinations } in crowds {
+        for id in habit.members.clone() {
+            let mut rng = random::stream(seed, "civilian", [id.into(), 0]);
+            // Where crowds overlap and fill the floor, two start too near each other and then part.
+            let mut draw = |floor: &Sampler, taken: &mut Taken| -> Place {
+                let mut free = (0..MOST_DRAWS).filter_map(|_| pavement.nav.free_place(floor.draw(&mut rng)));
+                free.find(|place| taken.take(place.feet)).unwrap_or_else(|| floor.draw(&mut rng))
+            };
+            let (start, end) =
+                (draw(&habit.haunt, &mut starts), destinations.as_ref().map(|floor| draw(floor, &mut ends)));
+            let (yaw_rad, pace_mps) = (rng.random_range(-3.0..3.0), pace_mps * rng.random_range(0.85..1.15));
+            let rest_s = if habit.activity == Activity::Errands { rng.random_range(0.0..SETTING_OUT_S) } else { 0.0 };
+            let brain = Civilian::new(habit.clone(), pace_mps, DVec2::from_angle(yaw_rad), end, ticks(rest_s));
+            simulation.add_civilian(&civilian_name(number), start, yaw_rad, brain);
+            number += 1;
+        }
+    }
+}
