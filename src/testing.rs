@@ -17,6 +17,24 @@ pub fn harbour() -> Arc<Stage> {
     LOADED.clone()
 }
 
+/// A small city with doors, stairs and storeys.
+pub fn town() -> Arc<Stage> {
+    static LOADED: std::sync::LazyLock<Arc<Stage>> = std::sync::LazyLock::new(|| {
+        let text = crate::map::city::generate(crate::map::city::Style::Metro, 90.0, 2);
+        Arc::new(Stage::load(&MapSource::from_bytes("town", text.into_bytes())).unwrap())
+    });
+    LOADED.clone()
+}
+
+pub fn try_scenario(stage: &Arc<Stage>, text: &str) -> crate::Result<crate::Scenario> {
+    let source = crate::ScenarioSource::from_text("test", text).with_map(MapSource::from_bytes("unread", Vec::new()));
+    crate::Scenario::load_with(source, |_| Ok(stage.clone()))
+}
+
+pub fn scenario(stage: &Arc<Stage>, text: &str) -> crate::Scenario {
+    try_scenario(stage, text).unwrap()
+}
+
 pub fn at(x: f64, y: f64, z: f64) -> DVec3 {
     DVec3::new(x, y, z)
 }

@@ -75,6 +75,12 @@ impl Area {
         self.floor.lift(self.outline.centroid())
     }
 
+    /// How far it is from a point to the nearest edge; 0 on a slope.
+    pub fn leeway_m(&self, point: DVec2) -> f64 {
+        let sides = self.outline.sides().map(|side| -side.gap_m(point));
+        if self.floor.slope == DVec2::ZERO { sides.fold(f64::MAX, f64::min).max(0.0) } else { 0.0 }
+    }
+
     pub fn corners(&self) -> impl Iterator<Item = DVec3> + '_ {
         self.outline.vertices().iter().map(|&vertex| self.floor.lift(vertex))
     }

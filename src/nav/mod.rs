@@ -31,7 +31,7 @@ pub use build::{exits, gateways_between};
 pub use carve::Hole;
 pub use follow::{Follower, Progress};
 pub use ground::{Ground, is_crossed};
-pub use landmarks::{Landmark, LandmarkKind, Landmarks};
+pub use landmarks::{Landmark, LandmarkKind, Landmarks, Walking};
 pub use mesh::{NavMesh, Shortcut};
 pub use obstacle::Obstacle;
 pub use openings::Opening;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::regional::Regional;
 use super::{Risk, area_level, grid_level};
-use crate::nav::{GatewayId, Ground, Place, Route, is_crossed};
+use crate::nav::{GatewayId, Ground, Place, Route, Walking, is_crossed};
 
 /// A way of choosing a route.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -89,7 +89,13 @@ impl Journey {
             }
             Planner::Quartz => (Route::starting_at(start), Ahead::Regions(Regional::begin(risk, start, goal)?.into())),
             Planner::Flat => {
-                match risk.stage.landmarks().route([nav, &risk.ground().nav], start, goal, risk.only_walks) {
+                let Ground { nav: now, quartz, .. } = risk.ground();
+                let toll = |area| risk.crowding.map_or(0.0, |crowding| crowding.toll(quartz.base_region(area)));
+                match risk.stage.landmarks().route(
+                    [nav, now],
+                    [start, goal],
+                    Walking { only_walks: risk.crowding.is_some(), toll: &toll },
+                ) {
                     Some(route) => (route, Ahead::Nothing),
                     None => return Self::begin(Planner::Quartz, risk, start, goal),
                 }

@@ -1,6 +1,7 @@
 //! Risk along a route, the strategic planners of Singh's thesis, and a forecast and a planner that go past them.
 
 mod area_level;
+mod crowding;
 mod exposure;
 mod forecast;
 mod grid_level;
@@ -13,8 +14,11 @@ mod situation;
 mod tags;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod tests_of_regions;
 mod words;
 
+pub use crowding::Crowding;
 pub use exposure::{Exposure, Hazard};
 pub use forecast::Forecast;
 pub use journey::{Journey, Planner, Upset};

@@ -4,7 +4,7 @@ use glam::DVec3;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::{Exposure, Risk, RiskSettings, optimal};
+use super::{Crowding, Exposure, Risk, RiskSettings, optimal};
 use crate::nav::{Ground, LegEnd, Place, RegionId, RoughRoute, Route, Tolls, is_crossed};
 use crate::soldier::body::{CROUCH_MPS, RUN_MPS};
 
@@ -32,16 +32,22 @@ fn hits(exposure: &Exposure, [from, to]: [DVec3; 2], length_m: f32) -> f64 {
     hits_per_m.sum::<f64>() / count * f64::from(length_m)
 }
 
+fn crush(risk: &Risk, region: RegionId) -> f32 {
+    risk.crowding.map_or(0.0, |crowding| crowding.toll(region))
+}
+
 impl Regional {
     pub fn begin(risk: &Risk, start: Place, goal: Place) -> Option<Self> {
         let ground = risk.ground();
-        let mut rough = ground.rough_route(start, goal, None)?;
+        let crowded: FxHashSet<RegionId> = risk.crowding.into_iter().flat_map(Crowding::regions).collect();
+        let toll_m = |region, _, length_m| length_m * crush(risk, region);
+        let mut rough = ground.rough_route(start, goal, Some(&Tolls { regions: &crowded, toll_m: &toll_m }))?;
         let metres_a_hit = risk.enemies().next().map_or(0.0, |_| risk.settings.risk_vs_time * rough.length_m());
         if metres_a_hit > 0.0 {
             let exposure = risk.exposure();
             let regions: FxHashSet<RegionId> =
                 ground.quartz.base_ids().filter(|&id| is_exposed(ground, &exposure, id)).collect();
-            let toll_m = |ends, length_m| (metres_a_hit * hits(&exposure, ends, length_m)) as f32;
+            let toll_m = |_, ends, length_m| (metres_a_hit * hits(&exposure, ends, length_m)) as f32;
             rough = ground.rough_route(start, goal, Some(&Tolls { regions: &regions, toll_m: &toll_m }))?;
         }
         Some(Self { rough, is_at_goal: false, metres_a_hit })
@@ -67,7 +73,7 @@ impl Regional {
                 route.append(&leg, false);
                 self.rough.pass_aim()
             }
-            None => self.rough.add_leg(risk.ground(), route),
+            None => self.rough.add_leg(risk.ground(), route, |region| crush(risk, region) > 0.0),
         }
     }
 

@@ -69,8 +69,8 @@ pub struct Risk<'a> {
     situation: &'a Situation,
     /// As obstacles have left it, if there are any.
     pub(crate) ground: Option<&'a Ground>,
-    /// The ground is the pavement.
-    pub(crate) only_walks: bool,
+    /// Given for a civilian, whose ground is the pavement.
+    pub(crate) crowding: Option<&'a super::Crowding>,
 }
 
 /// The chance that at least one of some independent things happens.
@@ -103,7 +103,7 @@ impl<'a> Risk<'a> {
             ..settings
         };
         static PLAIN: Situation = Situation { roamers: Vec::new(), smoke: Vec::new(), open_doors: Vec::new() };
-        Self { stage, threats, settings, situation: &PLAIN, ground: None, only_walks: false }
+        Self { stage, threats, settings, situation: &PLAIN, ground: None, crowding: None }
     }
 
     /// The same with roaming enemies, smoke or open doors as well.

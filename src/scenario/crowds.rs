@@ -21,8 +21,8 @@ pub const MOST_CIVILIANS: u32 = 20_000;
 const LEAST_M2: f64 = 1.0;
 const APART_M: f64 = 0.7;
 pub const USUAL_MPS: f64 = 1.4;
-/// Errands begin within this time, so that they are not all planned at once.
-const SETTING_OUT_S: f64 = 5.0;
+/// So many set out on their first errand in a second, which is about as many as can be planned.
+const SETTING_OUT_PER_S: f64 = 250.0;
 
 pub struct Crowd {
     habit: Arc<Habit>,
@@ -156,7 +156,11 @@ pub fn muster(crowds: &[Crowd], simulation: &mut Simulation, seed: u64) {
             let (start, end) =
                 (draw(&habit.haunt, &mut starts), destinations.as_ref().map(|floor| draw(floor, &mut ends)));
             let (yaw_rad, pace_mps) = (rng.random_range(-3.0..3.0), pace_mps * rng.random_range(0.85..1.15));
-            let rest_s = if habit.activity == Activity::Errands { rng.random_range(0.0..SETTING_OUT_S) } else { 0.0 };
+            let rest_s = if habit.activity == Activity::Errands {
+                rng.random::<f64>() * count(crowds) as f64 / SETTING_OUT_PER_S
+            } else {
+                0.0
+            };
             let brain = Civilian::new(habit.clone(), pace_mps, DVec2::from_angle(yaw_rad), end, ticks(rest_s));
             simulation.add_civilian(&civilian_name(number), start, yaw_rad, brain);
             number += 1;

@@ -153,7 +153,7 @@ fn advance(mover: &Mover, state: &mut MoverState, near: &[Entity], bodies: &mut 
 fn meetings(level: &Level, roster: &Roster, tick: u64, bodies: &Query<&mut Body>) -> Vec<(u32, Entity)> {
     let mut meetings = Vec::new();
     // A door lingers, so civilians need call it only now and then. They call no lift.
-    const CIVILIANS_EVERY_TICKS: usize = 6;
+    const CIVILIANS_EVERY_TICKS: usize = 10;
     let civilians = roster.all.iter().skip(tick as usize % CIVILIANS_EVERY_TICKS).step_by(CIVILIANS_EVERY_TICKS);
     let callers = roster.soldiers.iter().map(|entity| (entity, false)).chain(civilians.map(|entity| (entity, true)));
     for (&entity, is_civilian) in callers {

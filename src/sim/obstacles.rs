@@ -97,7 +97,7 @@ fn make_room(terrain: &Terrain, bodies: &mut Query<(&mut Body, Option<&mut Pedes
     for (mut body, pedestrian) in bodies {
         let feet = body.motion.feet;
         if let Some((mut pedestrian, pavement)) = pedestrian.zip(terrain.pavement.as_ref()) {
-            pavement.nav.free_place(pedestrian.0).inspect(|&place| pedestrian.move_to(place, &mut body));
+            pavement.nav.free_place(pedestrian.place).inspect(|&place| pedestrian.move_to(place, 0.0, &mut body));
         } else if !terrain.is_unobstructed(feet) {
             let place = terrain.stage.snap(feet).zip(terrain.ground.as_ref());
             let free = place.and_then(|(place, ground)| ground.nav.free_place(place));

@@ -10,15 +10,21 @@ use crate::geometry::SKIN_M;
 use crate::nav::{Gateway, NavMesh, Place};
 use crate::soldier::TICK_S;
 use crate::soldier::aim::Aim;
-use crate::soldier::body::ELBOW_ROOM_M;
+use crate::soldier::body::{ELBOW_ROOM_M, SQUEEZE_M};
 use crate::soldier::locomotion::closes_in;
+use crate::soldier::seconds;
 
 const SPEED_UP_MPS2: f64 = 10.0;
+const TURN_EVERY_TICKS: u64 = 2;
 const TURN_RAD_PER_S: f64 = 6.0;
 
 /// Marks a civilian, and tells where on the pavement it is.
 #[derive(Component, Debug, Clone, Serialize)]
-pub struct Pedestrian(pub Place);
+pub struct Pedestrian {
+    pub place: Place,
+    /// It can go this far over level floor without leaving its area, and so need not look at that.
+    leeway_m: f64,
+}
 
 pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_component::<Pedestrian>();
@@ -29,32 +35,46 @@ impl Simulation {
     /// The simulation must [heed the pavement](Self::heed_ground), and `place` be free on it.
     pub(crate) fn add_civilian(&mut self, name: &str, place: Place, yaw_rad: f64, brain: impl Bundle) -> BodyId {
         let recruit = Recruit { name: name.into(), yaw_rad, ..Recruit::new(Team::CIVILIAN, place.feet) };
-        self.add_body(recruit, (Pedestrian(place), brain)).0
+        self.add_body(recruit, (Pedestrian { place, leeway_m: 0.0 }, brain)).0
     }
 }
 
 impl Pedestrian {
-    pub(super) fn move_to(&mut self, place: Place, body: &mut Body) {
-        (self.0, body.motion.feet) = (place, place.feet + DVec3::Z * 2.0 * SKIN_M);
+    pub(super) fn move_to(&mut self, place: Place, leeway_m: f64, body: &mut Body) {
+        (self.place, self.leeway_m) = (place, leeway_m);
+        body.motion.feet = place.feet + DVec3::Z * 2.0 * SKIN_M;
     }
 }
 
-/// Where a step ends, going along the walls and the people that it meets.
-fn step(nav: &NavMesh, from: Place, mut way: DVec2, others: &[DVec2], movers: &Movers) -> Place {
+/// Where a step ends, going along the walls and the people that it meets; and the leeway there.
+fn step(
+    nav: &NavMesh,
+    &Pedestrian { place: from, leeway_m }: &Pedestrian,
+    mut way: DVec2,
+    others: &[(DVec2, f64)],
+    movers: &Movers,
+) -> (Place, f64) {
     let here = from.feet.truncate();
-    for &other in others.iter().chain(others) {
-        if closes_in(here, here + way, other) {
+    for &(other, room_m) in others.iter().chain(others) {
+        if closes_in(here, here + way, other, room_m) {
             way = way.reject_from_normalized((other - here).normalize_or_zero());
         }
     }
     let is_open =
         |seam: &Gateway| nav.area(seam.to).passage.door.is_none_or(|door| movers.states[door as usize].shift == 0.0);
-    let to = nav.slide(from, way, is_open);
-    if others.iter().any(|&other| closes_in(here, to.feet.truncate(), other)) { from } else { to }
+    let (to, left_m) = match leeway_m - way.length() {
+        left_m @ 0.0.. => (Place { feet: from.feet + way.extend(0.0), ..from }, left_m),
+        _ => {
+            let to = nav.slide(from, way, is_open);
+            (to, nav.area(to.area).leeway_m(to.feet.truncate()))
+        }
+    };
+    let is_blocked = others.iter().any(|&(other, room_m)| closes_in(here, to.feet.truncate(), other, room_m));
+    if is_blocked { (from, leeway_m) } else { (to, left_m) }
 }
 
 fn walk(
-    (terrain, roster, movers): (Res<Terrain>, Res<Roster>, Res<Movers>),
+    (clock, terrain, roster, movers): (Res<super::Clock>, Res<Terrain>, Res<Roster>, Res<Movers>),
     mut throng: ResMut<Throng>,
     mut bodies: Query<(&BodyId, &mut Body, &mut Pedestrian, &Command)>,
 ) {
@@ -72,17 +92,20 @@ fn walk(
         let top_mps = command.gait.speed_mps().min(body.stance.top_speed_mps(1.0)) * body.condition.briskness();
         let wish_mps = if body.can_act() { command.movement * top_mps } else { DVec2::ZERO };
         let way = body.motion.velocity_mps.truncate().move_towards(wish_mps, SPEED_UP_MPS2 * TICK_S) * TICK_S;
-        let mut others = SmallVec::<[DVec2; 8]>::new();
+        let mut others = SmallVec::<[(DVec2, f64); 8]>::new();
         throng.visit_beside(id, body.motion.feet, ELBOW_ROOM_M + way.length(), |other| {
-            others.push(other.feet.truncate())
+            others.push((other.feet.truncate(), if other.team == Team::CIVILIAN { SQUEEZE_M } else { ELBOW_ROOM_M }))
         });
-        let place = step(&pavement.nav, pedestrian.0, way, &others, &movers);
-        pedestrian.move_to(place, body);
+        let (place, leeway_m) = step(&pavement.nav, &pedestrian, way, &others, &movers);
+        pedestrian.move_to(place, leeway_m, body);
         body.motion.velocity_mps = ((body.motion.feet - body.last_feet) / TICK_S).with_z(0.0);
         throng.note_move(id, body.motion.feet);
-        if command.aim.is_none() && wish_mps.length_squared() > 0.2 {
+        if command.aim.is_none()
+            && wish_mps.length_squared() > 0.2
+            && (clock.tick + u64::from(id.0)).is_multiple_of(TURN_EVERY_TICKS)
+        {
             let turn_rad = body.aim.turn_to(Aim { yaw_rad: wish_mps.to_angle(), ..body.aim });
-            body.aim = body.aim.turned(turn_rad.clamp_length_max(TURN_RAD_PER_S * TICK_S));
+            body.aim = body.aim.turned(turn_rad.clamp_length_max(TURN_RAD_PER_S * seconds(TURN_EVERY_TICKS)));
         }
     }
 }

@@ -7,8 +7,10 @@ use crate::geometry::Upright;
 /// What collides with the level.
 pub const BOX: Upright = Upright { half_width_m: 0.3, height_m: 1.7 };
 pub const EYE_M: f64 = 1.6;
-/// Two bodies come no nearer than this, centre to centre.
+/// Nobody comes nearer to a soldier than this, centre to centre.
 pub const ELBOW_ROOM_M: f64 = 0.55;
+/// Two civilians, who carry nothing and can turn sideways, come this near in a press.
+pub const SQUEEZE_M: f64 = 0.36;
 /// How far from the feet an item can be picked up.
 pub const REACH_M: f64 = 1.9;
 

@@ -66,15 +66,17 @@ pub struct Stride {
 
 /// The way turned aside from the bodies at `others`. Met head on, a body is shouldered past on the right.
 fn round_others(feet: DVec2, way: DVec2, others: &[DVec2]) -> DVec2 {
-    let Some(other) = others.iter().find(|other| closes_in(feet, feet + way, **other)) else { return way };
+    let Some(other) = others.iter().find(|other| closes_in(feet, feet + way, **other, ELBOW_ROOM_M)) else {
+        return way;
+    };
     let right = -(*other - feet).normalize_or_zero().perp();
     let aside_m = way.dot(right);
     right * aside_m.abs().max(0.4 * way.length()) * if aside_m < -1e-9 { -1.0 } else { 1.0 }
 }
 
 /// Bodies that already overlap, as after a fall, may still move apart.
-pub fn closes_in(from: DVec2, to: DVec2, other: DVec2) -> bool {
-    to.distance(other) < ELBOW_ROOM_M.min(from.distance(other)) - 1e-9
+pub fn closes_in(from: DVec2, to: DVec2, other: DVec2, room_m: f64) -> bool {
+    to.distance(other) < room_m.min(from.distance(other)) - 1e-9
 }
 
 /// The speed a tick after turning from one heading to another.
@@ -228,7 +230,7 @@ impl Motion {
             });
         }
         // A wall may have turned the way back into somebody.
-        if others.iter().any(|&other| closes_in(before.feet.truncate(), self.feet.truncate(), other)) {
+        if others.iter().any(|&other| closes_in(before.feet.truncate(), self.feet.truncate(), other, ELBOW_ROOM_M)) {
             *self = before;
         }
         (self.velocity_mps, self.drive_mps) = (((self.feet - before.feet) / TICK_S).with_z(0.0), drive_mps);

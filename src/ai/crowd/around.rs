@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 
 use super::street::{Claim, Rank, Street};
 use crate::nav::{NavMesh, Place};
-use crate::sim::{BodyId, Throng};
-use crate::soldier::body::ELBOW_ROOM_M;
+use crate::sim::{BodyId, Team, Throng};
+use crate::soldier::body::{ELBOW_ROOM_M, SQUEEZE_M};
 
 const SIGHT_M: f64 = 2.5;
 const MOST_NEIGHBOURS: usize = 10;
@@ -35,6 +35,8 @@ pub(super) struct Neighbour {
     pub id: BodyId,
     pub offset: DVec2,
     pub velocity_mps: DVec2,
+    /// How near the two can come.
+    pub least_m: f64,
 }
 
 /// One body's surroundings at one tick.
@@ -57,16 +59,22 @@ pub(super) struct Intent {
     pub reach_m: f64,
 }
 
-fn is_in_strip(offset: DVec2, heading: DVec2, reach_m: f64) -> bool {
-    (0.02..reach_m).contains(&offset.dot(heading)) && heading.perp_dot(offset).abs() < APART_M
-}
+/// Who is further than this from the line of a claim is out of its way, and who is within the next stays so.
+const ASIDE_M: f64 = APART_M + 0.03;
+const CLEAR_M: f64 = APART_M + 0.3;
 
 impl<'a> Around<'a> {
     pub fn new(nav: &'a NavMesh, throng: &Throng, id: BodyId, place: Place, tick: u64) -> Self {
+        let is_civilian = throng.person(id).is_some_and(|own| own.team == Team::CIVILIAN);
         let mut neighbours = SmallVec::<[Neighbour; 16]>::new();
         throng.visit_beside(id, place.feet, SIGHT_M, |other| {
             let offset = (other.feet - place.feet).truncate();
-            neighbours.push(Neighbour { id: other.id, offset, velocity_mps: other.velocity_mps });
+            neighbours.push(Neighbour {
+                id: other.id,
+                offset,
+                velocity_mps: other.velocity_mps,
+                least_m: if is_civilian && other.team == Team::CIVILIAN { SQUEEZE_M } else { ELBOW_ROOM_M },
+            });
         });
         if neighbours.len() > MOST_NEIGHBOURS {
             neighbours.select_nth_unstable_by_key(MOST_NEIGHBOURS, |it| (it.offset.length_squared().to_bits(), it.id));
@@ -80,6 +88,7 @@ impl<'a> Around<'a> {
         self.neighbours.iter().fold(most_m, |free_m, other| {
             let closing = direction * pace_mps - other.velocity_mps;
             let (toward, gap) = (closing.dot(other.offset), other.offset.length_squared());
+            let apart_m = apart_m.max(other.least_m + 0.03);
             // One who is already too near may be passed, but not neared.
             let root = toward * toward - closing.length_squared() * (gap - (apart_m * apart_m).min(0.97 * gap));
             if toward <= 0.0 || root <= 0.0 {
@@ -90,9 +99,9 @@ impl<'a> Around<'a> {
     }
 
     /// The velocity that makes the most of `heading` within `ahead_m`. `is_walled` says that walls may be in the way.
-    pub(super) fn avoid(&self, heading: DVec2, pace_mps: f64, ahead_m: f64, is_walled: bool) -> DVec2 {
+    pub(super) fn avoid(&self, heading: DVec2, pace_mps: f64, ahead_m: f64, is_walled: bool, apart_m: f64) -> DVec2 {
         let ahead_m = ahead_m.clamp(0.7, SIGHT_M);
-        if !is_walled && self.free_m(heading, pace_mps, APART_M, ahead_m) == ahead_m {
+        if !is_walled && self.free_m(heading, pace_mps, apart_m, ahead_m) == ahead_m {
             return heading * pace_mps;
         }
         let gain = |turn: DVec2, free_m: f64| {
@@ -105,7 +114,7 @@ impl<'a> Around<'a> {
             if gain(turn, ahead_m) <= best_gain {
                 break;
             }
-            let free_m = self.free_m(direction, pace_mps, APART_M, ahead_m);
+            let free_m = self.free_m(direction, pace_mps, apart_m, ahead_m);
             if gain(turn, free_m) > best_gain {
                 let is_open = index == 0 && !is_walled;
                 let room_m = if is_open { free_m } else { self.nav.room_m(self.place, direction * free_m) };
@@ -124,10 +133,11 @@ impl<'a> Around<'a> {
         let ways = ALL_ROUND.iter().map(|&turn| claim.heading.rotate(turn));
         let scored = ways.filter(|way| way.dot(claimant.offset) < 0.1).map(|way| {
             let room_m = self.nav.room_m(self.place, way * STEP_M);
-            let free_m = self.free_m(way, pace_mps, ELBOW_ROOM_M + 0.02, room_m);
+            let free_m = self.free_m(way, pace_mps, 0.0, room_m);
             let worth = |step_m: f64| {
                 let aside_m = (side_m + claim.heading.perp_dot(way) * step_m).abs().min(APART_M + 0.1) - side_m.abs();
-                aside_m + 0.4 * way.dot(claim.heading) * step_m
+                // To the claimant's left, which for one who meets it is keeping to the right.
+                aside_m + 0.3 * claim.heading.perp_dot(way) * step_m + 0.4 * way.dot(claim.heading) * step_m
             };
             // People can be moved and walls cannot.
             (worth(free_m) + 0.5 * worth(room_m), way, free_m / STEP_M)
@@ -138,20 +148,27 @@ impl<'a> Around<'a> {
     /// Makes way for anybody of a higher rank who claims the spot, tells the street, and gives the velocity to take.
     pub(super) fn settle(&self, mut intent: Intent, pace_mps: f64, street: &mut Street) -> DVec2 {
         const SHOVE_M: f64 = 0.85;
+        let side_m = |other: &Neighbour, claim: &Claim| claim.heading.perp_dot(-other.offset);
         let claims = self.neighbours.iter().filter_map(|other| Some((other, *street.claim_of(other.id, self.tick)?)));
         let pressing = claims.filter(|(other, claim)| {
-            claim.rank > intent.rank
-                && claim.rank.shoves > 0
-                && is_in_strip(-other.offset, claim.heading, claim.reach_m)
+            let is_ahead = (0.02..claim.reach_m).contains(&-other.offset.dot(claim.heading));
+            claim.rank > intent.rank && claim.rank.shoves > 0 && is_ahead && side_m(other, claim).abs() < CLEAR_M
         });
-        if let Some((other, claim)) = pressing.max_by_key(|(other, claim)| (claim.rank, other.id)) {
+        let first = pressing.max_by_key(|(other, claim)| (side_m(other, claim).abs() <= ASIDE_M, claim.rank, other.id));
+        if let Some((other, claim)) = first {
             let is_leading = intent.heading.dot(claim.heading) > 0.3 && intent.heading.dot(other.offset) < 0.0;
-            if !is_leading {
-                let (way, freedom) = self.way_out(other, &claim, pace_mps);
-                (intent.heading, intent.velocity_mps) = (way, way * pace_mps.min(1.6) * freedom.max(0.4));
+            if !is_leading && side_m(other, &claim).abs() > ASIDE_M {
+                let is_closing = claim.heading.perp_dot(intent.velocity_mps) * side_m(other, &claim) < 0.0;
+                (intent.velocity_mps, intent.reach_m) =
+                    (if is_closing { DVec2::ZERO } else { intent.velocity_mps }, 0.0);
+            } else {
+                if !is_leading {
+                    let (way, freedom) = self.way_out(other, &claim, pace_mps);
+                    (intent.heading, intent.velocity_mps) = (way, way * pace_mps.min(1.6) * freedom.max(0.4));
+                }
+                intent.rank = Rank { shoves: claim.rank.shoves - 1, ..claim.rank };
+                intent.reach_m = intent.reach_m.max(SHOVE_M);
             }
-            intent.rank = Rank { shoves: claim.rank.shoves - 1, ..claim.rank };
-            intent.reach_m = intent.reach_m.max(SHOVE_M);
         }
         let Intent { heading, rank, reach_m, velocity_mps } = intent;
         let until_tick = if reach_m > 0.0 { self.tick + CLAIM_TICKS } else { 0 };

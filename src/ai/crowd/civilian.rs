@@ -22,7 +22,7 @@ use crate::soldier::stance::{Gait, Posture};
 use crate::soldier::ticks;
 
 /// Each thinks ten times a second, on ticks of its own.
-const THINK_EVERY_TICKS: u64 = 6;
+pub(super) const THINK_EVERY_TICKS: u64 = 6;
 const FLEEING_MPS: f64 = 3.5;
 const REST_S: Range<f64> = 1.0..8.0;
 /// Flock mates and a leader are heeded within this distance.
@@ -85,14 +85,14 @@ impl Turn<'_> {
         if share < 0.15 {
             return self.stand(pace_mps);
         }
-        let velocity_mps = self.around.avoid(heading, pace_mps * share, 2.0, true);
+        let velocity_mps = self.around.avoid(heading, pace_mps * share, 2.0, true, super::around::APART_M);
         let intent = Intent { heading, velocity_mps, rank: Rank::new(Standing::Idle, 1), reach_m: 0.0 };
         self.around.settle(intent, pace_mps, self.street)
     }
 
     fn as_neighbour(&self, other: &Person) -> Neighbour {
         let offset = (other.feet - self.around.place.feet).truncate();
-        Neighbour { id: other.id, offset, velocity_mps: other.velocity_mps }
+        Neighbour { id: other.id, offset, velocity_mps: other.velocity_mps, least_m: 0.0 }
     }
 }
 
@@ -102,7 +102,8 @@ impl Civilian {
         Self { habit, pace_mps, destination, trip: None, rests_until_tick: rest_ticks, heading, danger: None }
     }
 
-    pub fn is_afraid(&self) -> bool {
+    #[cfg(test)]
+    pub(super) fn is_afraid(&self) -> bool {
         self.danger.is_some()
     }
 
@@ -115,12 +116,25 @@ impl Civilian {
         self.trip.as_mut().map_or(Headway::Arrived, |trip| trip.go(pace_mps, (pavement, *mind, around), street, budget))
     }
 
+    /// Until it has a route, it goes the goal's way if that is open.
+    fn set_off(&self, turn: &mut Turn) -> DVec2 {
+        const OPEN_M: f64 = 2.0;
+        let here = turn.around.place;
+        let way = self
+            .trip
+            .as_ref()
+            .map_or(DVec2::ZERO, |trip| steering::seek((trip.goal.feet - here.feet).truncate(), OPEN_M));
+        let is_open = turn.pavement.nav.room_m(here, way * OPEN_M) > 0.99 * OPEN_M;
+        turn.steer(if is_open { way } else { DVec2::ZERO }, self.pace_mps)
+    }
+
     fn go_to(&mut self, goal: Option<Place>, turn: &mut Turn) -> DVec2 {
         self.trip = self.trip.take().or(goal.map(|goal| Trip::new(goal, self.habit.planner)));
         match self.go(self.pace_mps, turn) {
             Headway::Going(velocity_mps) => return velocity_mps,
             Headway::Arrived => self.trip = None,
-            Headway::Waiting | Headway::NoWay => {}
+            Headway::Waiting => return self.set_off(turn),
+            Headway::NoWay => {}
         }
         turn.stand(self.pace_mps)
     }
@@ -133,7 +147,7 @@ impl Civilian {
         }
         match self.go(self.pace_mps, turn) {
             Headway::Going(velocity_mps) => return velocity_mps,
-            Headway::Waiting if self.trip.as_ref().is_some_and(|trip| trip.setbacks == 0) => {}
+            Headway::Waiting if self.trip.as_ref().is_some_and(|trip| trip.setbacks == 0) => return self.set_off(turn),
             Headway::Waiting => self.trip = None,
             Headway::Arrived | Headway::NoWay => {
                 (self.trip, self.rests_until_tick) = (None, tick + ticks(rng().random_range(REST_S)));
@@ -249,6 +263,7 @@ pub(in crate::ai) fn think(knowledge: Knowledge, mut street: ResMut<Street>, mut
     let (outlook, clock, all) = (knowledge.sensors.outlook(), &*knowledge.clock, &knowledge.roster.all);
     if clock.tick.is_multiple_of(ticks(1.0)) {
         street.signals.forget_unused(clock.tick);
+        street.crowding.tally();
     }
     let Some(pavement) = outlook.pavement() else { return };
     // The first in line get the budget, so the line starts somewhere else each time.
@@ -260,7 +275,7 @@ pub(in crate::ai) fn think(knowledge: Knowledge, mut street: ResMut<Street>, mut
     while let Some((&id, body, percepts, pedestrian, mut civilian, mut command)) = in_order.fetch_next() {
         if body.is_in_play() {
             let mind = Mind { id, body, percepts, outlook, clock, street: &shared };
-            let around = Around::new(&pavement.nav, outlook.throng, id, pedestrian.0, clock.tick);
+            let around = Around::new(&pavement.nav, outlook.throng, id, pedestrian.place, clock.tick);
             let street = &mut shared.borrow_mut();
             *command = civilian.think(&mut Turn { mind, pavement, around, street, budget: &mut budget });
         }

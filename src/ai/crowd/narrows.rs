@@ -14,7 +14,7 @@ const NARROW_M: f64 = 0.85;
 /// Narrow places that are nearer together are taken as one, since there is no room to wait between them.
 const TOGETHER_M: f64 = 3.0;
 /// One who is this far past a narrow place has cleared it.
-const CLEARED_M: f64 = 0.7;
+const CLEARED_M: f64 = 1.0;
 /// While others wait, one side has this long to set out.
 const TURN_S: f64 = 6.0;
 /// What somebody has said holds this long, so that nothing is left behind by the dead or by a change of plan.

@@ -1,7 +1,8 @@
 //! What people can tell of those right beside them: who is pressing on, who is afraid, and whose turn it is at a door.
+//! Civilians also know where there is a crush, as people do in their own town.
 
 use bevy::ecs::resource::Resource;
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::narrows::Signals;
@@ -44,12 +45,15 @@ pub struct Claim {
 
 #[derive(Resource, Debug, Clone, Default, Serialize)]
 pub struct Street {
-    /// Both by body.
+    /// All by body.
+    /// Where it last was after making headway, and when.
+    marks: Vec<(DVec3, u64)>,
     claims: Vec<Claim>,
     fears: Vec<Fear>,
     /// Nobody is afraid after this.
     pub(super) calm_tick: u64,
     pub(super) signals: Signals,
+    pub(super) crowding: crate::planning::Crowding,
     /// The steps of all the searches that civilians and soldiers have made for their routes.
     pub civilians_steps: u64,
     pub soldiers_steps: u64,
@@ -67,6 +71,16 @@ impl Street {
 
     pub(super) fn set_claim(&mut self, id: BodyId, claim: Claim) {
         *slot(&mut self.claims, id) = claim;
+    }
+
+    /// For how many ticks it has been within a few steps of where it is.
+    pub(super) fn delay(&mut self, id: BodyId, feet: DVec3, tick: u64) -> u64 {
+        const HEADWAY_M: f64 = 2.0;
+        let mark = slot(&mut self.marks, id);
+        if mark.0.distance_squared(feet) > HEADWAY_M * HEADWAY_M {
+            *mark = (feet, tick);
+        }
+        tick - mark.1
     }
 
     pub(super) fn fear_of(&self, id: BodyId) -> Fear {

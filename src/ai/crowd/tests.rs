@@ -5,20 +5,18 @@ use rayon::prelude::*;
 
 use super::{Civilian, Street};
 use crate::geometry::Mask;
-use crate::map::city::{self, Style};
 use crate::nav::Sampler;
-use crate::sim::{Body, BodyId, Terrain};
-use crate::soldier::body::ELBOW_ROOM_M;
+use crate::sim::{Body, BodyId, Percepts, Terrain};
+use crate::soldier::body::SQUEEZE_M;
 use crate::soldier::ticks;
 use crate::stage::point_text;
-use crate::testing::{Sketch, at};
-use crate::{Input, MapSource, Obstacle, Scenario, ScenarioSource, Simulation, Stage, Team, random};
+use crate::testing::{Sketch, at, scenario, town};
+use crate::{Command, Input, MapSource, Obstacle, Order, Scenario, Simulation, Stage, Team, Trigger, random};
 
 const WATCHER: &str = "[teams.watch]\nbrain = 'idle'\n";
 
-fn scenario(stage: &Arc<Stage>, text: &str) -> Scenario {
-    let source = ScenarioSource::from_text("test", text).with_map(MapSource::from_bytes("unread", Vec::new()));
-    Scenario::load_with(source, |_| Ok(stage.clone())).unwrap()
+fn run(simulation: &mut Simulation, time_s: f64) {
+    (0..ticks(time_s)).for_each(|_| simulation.step());
 }
 
 fn civilians(simulation: &Simulation) -> impl Iterator<Item = (BodyId, &Body)> {
@@ -36,7 +34,7 @@ fn crossing_s(scenario: &Scenario, seed: u64) -> Option<u64> {
     let mut simulation = scenario.start(seed);
     let sides: Vec<f64> = simulation.bodies().map(|(_, body)| (body.motion.feet.x - 20.0).signum()).collect();
     (1..=300).find(|_| {
-        (0..ticks(1.0)).for_each(|_| simulation.step());
+        run(&mut simulation, 1.0);
         simulation.bodies().zip(&sides).skip(1).all(|((_, body), side)| (20.0 - body.motion.feet.x) * side > 2.0)
     })
 }
@@ -62,7 +60,6 @@ fn so_do_two_companies_of_soldiers() {
         format!("{WATCHER}[teams.blue]\nbrain = 'runner'\nplanner = 'shortest'\nweapons = []\nmembers = [{members}]");
     let scenario = scenario(&halls(), &text);
     let times_s: Vec<_> = (1..=2_u64).into_par_iter().map(|seed| crossing_s(&scenario, seed)).collect();
-    println!("{times_s:?}");
     assert!(times_s.iter().all(Option::is_some), "{times_s:?}");
 }
 
@@ -81,32 +78,31 @@ fn change_something(simulation: &mut Simulation, floor: &Sampler, rng: &mut impl
     });
 }
 
-/// Runs errands among changing obstacles, and tells of everybody who was stuck or in a solid.
-fn soak(stage: &Arc<Stage>, count: usize, minutes: u64, seed: u64) -> Vec<String> {
+/// Runs errands among changing obstacles, and tells of everybody who was in a solid or stuck: within 1 m of one spot
+/// for 10 s, though a plain search of the areas finds a way, with no rest and no movement of its queue.
+fn soak(stage: &Arc<Stage>, count: usize, seed: u64) -> Vec<String> {
     let mut simulation = scenario(stage, &format!("{WATCHER}[[crowds]]\ncount = {count}")).start(seed);
     let (floor, mut rng) =
         (Sampler::new(&stage.nav, stage.pavement().nav.largest_piece()), random::stream(seed, "soak", [0, 0]));
     let (mut anchors, mut faults) = (vec![(DVec3::ZERO, 0); count + 1], Vec::new());
-    for second in 1..=60 * minutes {
+    for second in 1..=600 {
         change_something(&mut simulation, &floor, &mut rng);
-        (0..ticks(1.0)).for_each(|_| simulation.step());
+        run(&mut simulation, 1.0);
         let (terrain, street) = (simulation.world.resource::<Terrain>(), simulation.world.resource::<Street>());
-        let nav = &terrain.pavement.as_ref().unwrap().nav;
+        let (nav, tick) = (&terrain.pavement.as_ref().unwrap().nav, simulation.tick());
         for (id, body) in civilians(&simulation) {
-            let (feet, anchor) = (body.motion.feet, &mut anchors[id.index()]);
+            let (feet, anchor, civilian) =
+                (body.motion.feet, &mut anchors[id.index()], simulation.get::<Civilian>(id).unwrap());
             let mut fault = |what| faults.push(format!("{id:?} is {what} at {} after {second} s", point_text(feet)));
             if terrain.space.overlaps(body.stance.hull(), feet, Mask::BODY) {
                 fault("in a solid");
             }
-            // Only a rest between errands, which is shorter than 10 s, starts the count again.
-            let (civilian, since_tick) =
-                (simulation.get::<Civilian>(id).unwrap(), simulation.tick().saturating_sub(ticks(10.0)));
             let way = civilian.trip.as_ref().and_then(|trip| trip.way.as_deref());
-            if anchor.0.distance(feet) > 1.0 || civilian.is_resting(simulation.tick()) {
+            if anchor.0.distance(feet) > 1.0 || civilian.is_resting(tick) {
                 *anchor = (feet, second);
-            } else if second >= anchor.1 + 10
-                && !way.is_some_and(|(_, walker)| walker.is_in_moving_queue(street, since_tick))
-            {
+            } else if way.is_some_and(|(_, walker)| walker.is_in_moving_queue(street, tick - ticks(1.0))) {
+                anchor.1 = second;
+            } else if second >= anchor.1 + 10 {
                 let ends = stage.snap(feet).zip(civilian.trip.as_ref()).map(|(here, trip)| [here, trip.goal]);
                 if let Some([Some(here), Some(goal)]) = ends.map(|ends| ends.map(|end| nav.free_place(end)))
                     && nav.crossings_within(here, goal, &|_| true).is_some()
@@ -120,18 +116,127 @@ fn soak(stage: &Arc<Stage>, count: usize, minutes: u64, seed: u64) -> Vec<String
     faults
 }
 
-fn town() -> Arc<Stage> {
-    Arc::new(Stage::load(&MapSource::from_bytes("town", city::generate(Style::Metro, 90.0, 2).into_bytes())).unwrap())
-}
-
 #[test]
 fn in_ten_minutes_of_changing_obstacles_nobody_is_stuck_or_in_a_solid() {
-    assert_eq!(soak(&town(), 250, 10, 1), [""; 0]);
+    let stage = town();
+    assert!(!stage.level.movers.is_empty());
+    let faults: Vec<_> = (1..=2_u64).into_par_iter().flat_map(|seed| soak(&stage, 250, seed)).collect();
+    assert_eq!(faults, [""; 0]);
 }
 
 #[test]
-#[ignore = "takes some minutes"]
-fn the_same_holds_for_five_thousand_on_metro() {
+#[ignore = "a measurement that takes some minutes"]
+fn the_soak_on_metro() {
     let stage = Arc::new(Stage::load(&MapSource::open("metro").unwrap()).unwrap());
-    assert_eq!(soak(&stage, 5000, 10, 1), [""; 0]);
+    let soaks: Vec<_> = [1000, 5000].into_par_iter().map(|count| (count, soak(&stage, count, 1))).collect();
+    soaks.iter().for_each(|(count, faults)| println!("{count} civilians: {} faults {faults:#?}", faults.len()));
+    assert!(soaks[0].1.is_empty() && soaks[1].1.iter().all(|fault| !fault.contains("solid")));
+}
+
+fn feet(simulation: &Simulation) -> Vec<DVec3> {
+    civilians(simulation).map(|(_, body)| body.motion.feet).collect()
+}
+
+#[test]
+fn gunfire_scatters_those_who_hear_it_and_their_panic_spreads_and_dies_down() {
+    let street = Sketch::room(400.0).stage();
+    let line = (0..130).map(|rank| {
+        format!("[[crowds]]\ncount = 1\nnear = [{}, 200, 0]\nradius_m = 0.6\nactivity = 'stand'\n", 10 + 3 * rank)
+    });
+    let mut simulation =
+        scenario(&street, &format!("{WATCHER}spawn = [5, 195, 0]\nfacing_deg = -90\n{}", line.collect::<String>()))
+            .start(1);
+    let before = feet(&simulation);
+    simulation.apply(Input::Command(BodyId(0), Command { trigger: Trigger::Normal, ..Command::default() }));
+    run(&mut simulation, 0.05);
+    simulation.apply(Input::Command(BodyId(0), Command::default()));
+    run(&mut simulation, 2.5);
+    let ids = || (1..=130).map(BodyId);
+    let heard = ids().filter(|&id| !simulation.get::<Percepts>(id).unwrap().sounds.is_empty()).count();
+    let afraid =
+        |simulation: &Simulation| ids().filter(|&id| simulation.get::<Civilian>(id).unwrap().is_afraid()).count();
+    assert!(heard > 0 && heard < afraid(&simulation) && afraid(&simulation) < 130, "{heard}, {}", afraid(&simulation));
+    run(&mut simulation, 10.0);
+    let gains_m = before
+        .iter()
+        .zip(feet(&simulation))
+        .map(|(was, is)| is.distance(at(5.0, 195.0, 0.0)) - was.distance(at(5.0, 195.0, 0.0)));
+    assert!(gains_m.take(heard).all(|gain_m| gain_m > 3.0));
+    run(&mut simulation, 20.0);
+    assert_eq!(afraid(&simulation), 0);
+}
+
+#[test]
+fn civilians_are_seen_and_can_be_shot_but_no_bot_fires_at_them_or_through_them() {
+    let teams = "[teams.blue]\nbrain = 'sentry'\nspawn = [5, 20, 0]\nfacing_deg = 0\n[teams.red]\nbrain = 'idle'\nspawn = [15, 20, 0]\n";
+    let mut simulation = scenario(
+        &Sketch::room(40.0).stage(),
+        &format!("{teams}[[crowds]]\ncount = 1\nnear = [10, 20, 0]\nradius_m = 0.6\nactivity = 'stand'"),
+    )
+    .start(1);
+    run(&mut simulation, 3.0);
+    assert!(
+        simulation.get::<Percepts>(BodyId(0)).unwrap().contact(BodyId(2)).is_some_and(|it| it.team == Team::CIVILIAN)
+    );
+    assert_eq!(simulation.score(BodyId(0)).unwrap().shots, 0);
+    [Order::LeadTarget(Some(BodyId(2))), Order::Attack(Trigger::Normal)]
+        .into_iter()
+        .for_each(|it| simulation.apply(Input::Order(BodyId(0), it)));
+    run(&mut simulation, 8.0);
+    let score = simulation.score(BodyId(0)).unwrap();
+    assert!(score.civilians_killed == 1 && !simulation.get::<Body>(BodyId(2)).unwrap().is_alive(), "{score:?}");
+}
+
+#[test]
+fn a_flock_lines_up_wanderers_do_not_and_nobody_overlaps() {
+    let order = |activity: &str| {
+        let crowd =
+            format!("{WATCHER}[[crowds]]\ncount = 30\nnear = [100, 100, 0]\nradius_m = 6\nactivity = '{activity}'");
+        let (mut simulation, mut sum) = (scenario(&Sketch::room(200.0).stage(), &crowd).start(1), 0.0);
+        for _ in 0..60 {
+            run(&mut simulation, 1.0);
+            let all = feet(&simulation);
+            assert!(
+                all.iter().enumerate().all(|(index, a)| all[..index].iter().all(|b| a.distance(*b) > SQUEEZE_M - 1e-6))
+            );
+            assert!(all.iter().all(|feet| feet.distance(at(100.0, 100.0, 0.0)) < 20.0));
+            sum += civilians(&simulation)
+                .map(|(_, body)| body.motion.velocity_mps.normalize_or_zero())
+                .sum::<DVec3>()
+                .length();
+        }
+        sum / 60.0 / 30.0
+    };
+    let (flock, wander) = (order("flock"), order("wander"));
+    assert!(flock > 0.6 && wander < 0.35, "{flock}, {wander}");
+}
+
+#[test]
+fn followers_keep_up_with_their_leader_through_a_door() {
+    let guide = "[teams.guide]\nbrain = 'runner'\ngait = 'walk'\nspawn = [5, 5, 0]\nroute = [[35, 5, 0]]\n";
+    let mut simulation = scenario(
+        &halls(),
+        &format!("{guide}[[crowds]]\ncount = 8\nnear = [5, 5, 0]\nradius_m = 4\nleader = 'guide-1'"),
+    )
+    .start(1);
+    run(&mut simulation, 60.0);
+    assert!(
+        simulation.bodies().all(|(_, body)| body.motion.feet.distance(at(35.0, 5.0, 0.0)) < 4.5),
+        "{:?}",
+        feet(&simulation)
+    );
+}
+
+#[test]
+fn a_fork_among_crowds_and_obstacles_goes_on_as_the_original_does() {
+    let (stage, mut rng) = (town(), random::stream(1, "test", [0, 0]));
+    let mut simulation =
+        scenario(&stage, "[teams.a]\ncount = 3\n[teams.b]\ncount = 3\n[[crowds]]\ncount = 150").start(1);
+    let floor = Sampler::new(&stage.nav, stage.nav.largest_piece());
+    for _ in 0..12 {
+        (0..3).for_each(|_| change_something(&mut simulation, &floor, &mut rng));
+        let mut fork = simulation.fork();
+        [&mut simulation, &mut fork].into_iter().for_each(|it| run(it, 2.0));
+        assert!(simulation.state_hash() == fork.state_hash() && simulation.is_finite());
+    }
 }

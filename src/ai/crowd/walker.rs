@@ -3,11 +3,11 @@
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::around::{Around, HEADWAY_S, Intent};
+use super::around::{APART_M, Around, HEADWAY_S, Intent};
 use super::narrows::{Narrow, Narrows};
 use super::path::Path;
 use super::street::{Rank, Standing, Street};
-use crate::nav::Route;
+use crate::nav::{Place, Route};
 use crate::soldier::ticks;
 
 /// It makes for the furthest point of the route within this that it can walk straight to.
@@ -20,8 +20,13 @@ const TAKE_TURN_M: f64 = 3.2;
 const WAIT_M: f64 = 2.0;
 /// Those who wait leave gaps for those who come out.
 const QUEUE_APART_M: f64 = 1.0;
-/// Held up this long, it draws a new rank; and this long, it gives the route up.
-const REDRAW_S: f64 = 2.5;
+const AIM_KEPT_TICKS: u64 = 18;
+/// Each neighbour moves its lane this much further from the route, up to the most.
+const LANE_M: f64 = 0.3;
+const WIDEST_LANE_M: f64 = 2.0;
+/// With no headway for these times it is held up, outranks even those who have their turn, and gives the route up.
+const HELD_UP_S: f64 = 1.5;
+const PATIENCE_S: f64 = 4.0;
 const GIVE_UP_S: f64 = 6.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -49,6 +54,8 @@ pub struct Walker {
     furthest_m: f64,
     moved_tick: u64,
     turn: Turn,
+    /// The point that it makes for, the same moved into its lane, and when it chose them.
+    sighting: Option<(DVec2, DVec2, u64)>,
     is_soldier: bool,
 }
 
@@ -58,7 +65,17 @@ impl Walker {
         let path = Path::new(route, passed);
         let along_m = (feet - path.at(0.0)).truncate().length().min(path.next_turn_m(0.0));
         let (narrows, turn) = (Narrows::default(), Turn::None);
-        Self { path, narrows, aim_m: along_m, along_m, furthest_m: along_m, moved_tick: tick, turn, is_soldier }
+        Self {
+            path,
+            narrows,
+            aim_m: along_m,
+            along_m,
+            furthest_m: along_m,
+            moved_tick: tick,
+            turn,
+            sighting: None,
+            is_soldier,
+        }
     }
 
     /// Call it when the route has grown.
@@ -86,8 +103,13 @@ impl Walker {
         self.path.waypoint(self.along_m.max(0.0))
     }
 
+    /// A point some way ahead, unless it has a turn that it would lose by choosing another way.
+    pub fn free_to_choose_ahead(&self) -> Option<DVec3> {
+        (self.turn != Turn::Taken).then(|| self.path.at(self.along_m + PLANNED_M))
+    }
+
     pub fn is_held_up(&self, tick: u64) -> bool {
-        tick > self.moved_tick + ticks(REDRAW_S)
+        tick > self.moved_tick + ticks(HELD_UP_S)
     }
 
     /// Whether it is on the route's very line, with no turn to wait for or to keep.
@@ -102,21 +124,40 @@ impl Walker {
     }
 
     /// Moves its aim on, or back if it has been pushed aside, and gives the way there.
-    fn aim(&mut self, around: &Around) -> Option<DVec2> {
+    fn aim(&mut self, around: &Around) -> Option<Place> {
         let (path, nav, aim_m) = (&self.path, around.nav, self.aim_m);
         let far_m = (self.along_m + LOOK_AHEAD_M).min(path.length_m()).max(aim_m);
         let on = [far_m, aim_m.midpoint(far_m), path.next_turn_m(aim_m).min(far_m)];
         let back = std::iter::successors(Some(aim_m), |&from_m| {
             (from_m > 0.0).then(|| path.last_turn_m(from_m).max(from_m - 0.6))
         });
-        let is_straight = |&along_m: &f64| {
+        let seen = |along_m: f64| {
             let is_upright = |id, _| !nav.area(nav.gateway(id).to).passage.is_low;
-            nav.straight_to(around.place, path.at(along_m), is_upright).is_some()
+            nav.straight_to(around.place, path.at(along_m), is_upright).map(|place| (along_m, place))
         };
-        self.aim_m = on.into_iter().filter(|&along_m| along_m > aim_m).chain(back.take(12)).find(is_straight)?;
-        let way = (path.at(self.aim_m) - around.place.feet).truncate();
-        self.along_m = self.aim_m - way.length();
-        Some(way)
+        let (aim_m, aim) = on.into_iter().filter(|&along_m| along_m > aim_m).chain(back.take(12)).find_map(seen)?;
+        self.aim_m = aim_m;
+        Some(aim)
+    }
+
+    /// Shortest routes all hug the same corners. Among others it keeps to the right of its own, and so lanes form.
+    fn in_lane(&self, aim: Place, around: &Around) -> DVec2 {
+        let way = (aim.feet - around.place.feet).truncate();
+        let narrow_m = self.narrows.ahead(self.along_m).first().map_or(f64::MAX, |it| it.along_m - self.aim_m);
+        let room_m = narrow_m.min(self.path.length_m() - self.aim_m) / 2.0;
+        let lane_m = (LANE_M * around.neighbours.len() as f64).min(room_m).min(WIDEST_LANE_M);
+        if lane_m <= 0.0 || self.is_soldier {
+            return way;
+        }
+        let right =
+            -(self.path.at(self.aim_m + 0.5) - self.path.at(self.aim_m - 0.5)).truncate().perp().normalize_or_zero();
+        let beside = aim.feet.truncate() + right * (around.nav.room_m(aim, right * (lane_m + 0.3)) - 0.3).max(0.0);
+        let shifted = beside - around.place.feet.truncate();
+        if shifted.dot(way) > 0.0 && around.nav.is_straight(around.place, beside.extend(aim.feet.z)) {
+            shifted
+        } else {
+            way
+        }
     }
 
     /// Gives the narrow place before which it is to wait, if it is.
@@ -141,18 +182,20 @@ impl Walker {
         ahead.get(held).copied().filter(|_| self.turn == Turn::Waiting)
     }
 
-    fn rank(&self, around: &Around) -> Rank {
-        let draws = (around.tick - self.moved_tick) / ticks(REDRAW_S);
-        let round = if draws == 0 { 0 } else { self.moved_tick + draws };
-        let lot = xxhash_rust::xxh3::xxh3_64_with_seed(&around.id.0.to_le_bytes(), round) as u32;
+    /// Whoever has been held up longest goes first, give or take a lot that is drawn anew in case that leads nowhere.
+    fn rank(&self, around: &Around, delay_ticks: u64) -> Rank {
+        let lot = xxhash_rust::xxh3::xxh3_64_with_seed(&around.id.0.to_le_bytes(), around.tick / ticks(HELD_UP_S));
+        let seniority = (delay_ticks.min(ticks(20.0)) + lot % ticks(1.0)) as u32;
         match self.narrows.ahead(self.along_m).last().filter(|_| self.turn == Turn::Taken) {
             // The one who is nearest to being through goes first.
-            Some(last) if draws == 0 => {
-                Rank::new(Standing::Passing, u32::MAX / 2 - ((last.along_m - self.along_m + 1.0) * 1000.0) as u32)
-            }
-            Some(_) => Rank::new(Standing::Passing, lot),
-            None if self.is_soldier => Rank::new(Standing::Soldier, lot),
-            None => Rank::new(Standing::Walking, lot),
+            Some(last) if !self.is_held_up(around.tick) => Rank::new(
+                Standing::Passing,
+                200_u32.saturating_sub(((last.along_m - self.along_m + 1.0) * 20.0) as u32),
+            ),
+            Some(_) => Rank::new(Standing::Passing, seniority),
+            None if delay_ticks > ticks(PATIENCE_S) => Rank::new(Standing::Passing, seniority),
+            None if self.is_soldier => Rank::new(Standing::Soldier, seniority),
+            None => Rank::new(Standing::Walking, seniority),
         }
     }
 
@@ -161,7 +204,11 @@ impl Walker {
         let rank = Rank::new(Standing::Idle, 0);
         if spare_m < -0.5 {
             let away = (around.place.feet - before.at).truncate().normalize_or(-heading);
-            return Intent { velocity_mps: around.avoid(away, pace_mps / 2.0, 1.0, true), rank, ..Intent::default() };
+            return Intent {
+                velocity_mps: around.avoid(away, pace_mps / 2.0, 1.0, true, 0.0),
+                rank,
+                ..Intent::default()
+            };
         }
         let free_m = around.free_m(heading, pace_mps, QUEUE_APART_M, spare_m);
         let speed_mps = if free_m > 0.3 { pace_mps.min(free_m / (2.0 * HEADWAY_S)) } else { 0.0 };
@@ -169,8 +216,18 @@ impl Walker {
     }
 
     pub fn walk(&mut self, pace_mps: f64, around: &Around, street: &mut Street) -> Walk {
-        let Some(way) = self.aim(around) else { return Walk::Lost };
-        let ((heading, ahead_m), tick) = (way.normalize_and_length(), around.tick);
+        let (here, tick) = (around.place.feet.truncate(), around.tick);
+        // Looking along the ground is most of the cost of walking, so a far aim serves for a while.
+        let is_fresh = |&(aim, _, since): &(DVec2, DVec2, u64)| {
+            !self.is_soldier && tick < since + AIM_KEPT_TICKS && aim.distance_squared(here) > 1.5
+        };
+        self.sighting = self
+            .sighting
+            .filter(is_fresh)
+            .or_else(|| self.aim(around).map(|aim| (aim.feet.truncate(), here + self.in_lane(aim, around), tick)));
+        let Some((aim, in_lane, _)) = self.sighting else { return Walk::Lost };
+        self.along_m = self.aim_m - aim.distance(here);
+        let (heading, ahead_m) = (in_lane - here).normalize_and_length();
         let has_moved = self.along_m > self.furthest_m + 0.25;
         if has_moved {
             (self.furthest_m, self.moved_tick) = (self.along_m, tick);
@@ -184,11 +241,20 @@ impl Walker {
             }
             None => {
                 let speed_mps = pace_mps.min(0.5 + ahead_m / (0.5 * HEADWAY_S));
-                let velocity_mps = around.avoid(heading, speed_mps, ahead_m, false);
+                // One who is held up, or in a press, passes closer.
+                let apart_m = APART_M
+                    - 0.3 * crate::soldier::seconds(tick - self.moved_tick)
+                    - 0.01 * around.neighbours.len() as f64;
+                let velocity_mps = around.avoid(heading, speed_mps, ahead_m, false, apart_m);
                 let is_pressing =
                     self.turn == Turn::Taken || self.is_soldier || velocity_mps.dot(heading) < 0.6 * speed_mps;
                 let reach_m = if is_pressing { (0.8 + 0.3 * pace_mps).min(ahead_m + 0.6) } else { 0.0 };
-                Intent { heading, velocity_mps, rank: self.rank(around), reach_m }
+                Intent {
+                    heading,
+                    velocity_mps,
+                    rank: self.rank(around, street.delay(around.id, around.place.feet, tick)),
+                    reach_m,
+                }
             }
         };
         if tick > self.moved_tick + ticks(GIVE_UP_S) {

@@ -5,11 +5,25 @@ use std::collections::BinaryHeap;
 
 use super::{Landmark, LandmarkKind, Landmarks, REACH_M};
 use crate::nav::tally::{Step, Tally};
-use crate::nav::{NavMesh, Place, Route, effort};
+use crate::nav::{AreaId, NavMesh, Place, Route, effort};
+
+/// Who the route is for.
+pub struct Walking<'a> {
+    /// It takes no crossing.
+    pub only_walks: bool,
+    /// What a metre on an area costs beyond its length.
+    pub toll: &'a dyn Fn(AreaId) -> f32,
+}
 
 impl Landmarks {
     /// The points of the shortest way, the last first.
-    fn search(&self, nav: &NavMesh, [start, goal]: [Place; 2], only_walks: bool, best: &mut Tally) -> Option<Vec<u32>> {
+    fn search(
+        &self,
+        nav: &NavMesh,
+        [start, goal]: [Place; 2],
+        walking: &Walking,
+        best: &mut Tally,
+    ) -> Option<Vec<u32>> {
         let (first, last, target) = (self.points.len() as u32, self.points.len() as u32 + 1, goal.feet.truncate());
         let (origin, shortcut) = (Landmark::new(start, LandmarkKind::Centre), nav.shortcut_to(target));
         let (from_start, mut open) = (self.edges_from(nav, &origin), BinaryHeap::from([Reverse((0, 0, first))]));
@@ -23,15 +37,17 @@ impl Landmarks {
             }
             let (point, mut edges) =
                 if here == first { (&origin, &from_start[..]) } else { (self.point(here), self.edges(nav, here)) };
-            if only_walks {
+            if walking.only_walks {
                 edges = &edges[..edges.partition_point(|&(next, _)| self.point(next).gateway.is_none())];
             }
             effort::spend(edges.len());
             let (place, cost_m) = point.onward(nav);
+            let weight = 1.0 + (walking.toll)(place.area);
             let left_m = place.feet.truncate().distance(target);
             let is_last =
                 left_m < REACH_M && nav.straight_to(place, goal.feet, |id, _| nav.gateway(id).is_open()).is_some();
             for (next, length_m) in edges.iter().copied().chain(is_last.then_some((last, (cost_m + left_m) as f32))) {
+                let length_m = length_m * weight;
                 if so_far_m + length_m < best.cost_m(next) {
                     best.reach(next, so_far_m + length_m, Step { from: here, ..Step::default() });
                     let at = if next == last { target } else { self.point(next).place.feet.truncate() };
@@ -45,9 +61,9 @@ impl Landmarks {
 
     /// The graph is of the mesh as `built`, and the route is laid on that which there is `now`, round any small obstacle.
     /// `None` if the graph has no way, or the way is cut.
-    pub fn route(&self, [built, now]: [&NavMesh; 2], start: Place, goal: Place, only_walks: bool) -> Option<Route> {
+    pub fn route(&self, [built, now]: [&NavMesh; 2], [start, goal]: [Place; 2], walking: Walking) -> Option<Route> {
         let ends = [start, goal].map(|end| Place { area: end.area.whole(), ..end });
-        let points = Tally::with(|tally| self.search(built, ends, only_walks, tally))?;
+        let points = Tally::with(|tally| self.search(built, ends, &walking, tally))?;
         let mut route = Route::starting_at(now.free_place(start)?);
         for point in points.into_iter().rev().map(|number| self.point(number)) {
             go_to(now, &mut route, point.place)?;

@@ -3,6 +3,8 @@
 mod find;
 mod flat;
 
+pub use flat::Walking;
+
 use std::sync::OnceLock;
 
 use glam::DVec2;

@@ -87,8 +87,8 @@ impl RoughRoute {
         if self.ahead.is_empty() { LegEnd::AtGoal } else { LegEnd::OnTheWay }
     }
 
-    /// Adds to `route` the way across the base region in which it ends.
-    pub fn add_leg(&mut self, ground: &Ground, route: &mut Route) -> LegEnd {
+    /// Adds to `route` the way across the base region in which it ends. It cuts no corner of a region that it `shuns`.
+    pub fn add_leg(&mut self, ground: &Ground, route: &mut Route, shuns: impl Fn(RegionId) -> bool) -> LegEnd {
         let (Ground { nav, quartz, .. }, aim) = (ground, self.aim(ground).map(|(aim, _)| aim));
         let Some((aim, here)) = aim.zip(route.end_on(nav)) else { return LegEnd::Blocked };
         let region = quartz.base_region(here.area);
@@ -96,6 +96,7 @@ impl RoughRoute {
         let mut allowed: Vec<RegionId> = beside.chain(self.window.iter().copied()).chain([region]).collect();
         allowed.sort_unstable();
         allowed.dedup();
+        allowed.retain(|id| *id == region || self.window.contains(id) || !shuns(*id));
         let within = |area| allowed.binary_search(&quartz.base_region(area)).is_ok();
         let found = nav.crossings_within(here, aim, &within).or_else(|| nav.crossings_by_centres(here, aim, &within));
         let Some(crossings) = found else { return LegEnd::Blocked };

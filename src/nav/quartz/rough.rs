@@ -26,8 +26,8 @@ pub(super) struct Crossing {
 /// What it costs, beyond their length, to cross some base regions.
 pub struct Tolls<'a> {
     pub regions: &'a FxHashSet<RegionId>,
-    /// In metres, for a way of this length between two points.
-    pub toll_m: &'a dyn Fn([DVec3; 2], f32) -> f32,
+    /// In metres, for a way of this length across one of them, between two points.
+    pub toll_m: &'a dyn Fn(RegionId, [DVec3; 2], f32) -> f32,
 }
 
 struct Search<'a> {
@@ -66,7 +66,7 @@ impl Search<'_> {
         if let Some(tolls) = self.tolls.filter(|tolls| cost_m < known_m && tolls.regions.contains(&region)) {
             let from = if entry == END { self.ends[0] } else { self.quartz.key(entry).after };
             let to = if exit == END { self.ends[1] } else { self.quartz.key(exit).after };
-            cost_m += (tolls.toll_m)([from.feet, to.feet], length_m);
+            cost_m += (tolls.toll_m)(region, [from.feet, to.feet], length_m);
         }
         if cost_m < known_m {
             self.best.reach(slot(exit), cost_m, Step { from: entry.0, across: region.0, length_m });

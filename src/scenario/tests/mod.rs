@@ -4,6 +4,7 @@ mod agents;
 mod chaos;
 mod files;
 mod objectives;
+mod obstacles;
 mod recordings;
 mod runners;
 
