@@ -66,7 +66,14 @@ impl Underway {
     }
 
     fn extend(&mut self, way: &Way, mind: Mind) -> Result<(), Leg> {
+        let (last, end) = (self.journey.route().points().len() - 1, self.journey.route().end().feet);
         let is_open = counted(mind, || self.journey.extend(&way.risk.on(mind.outlook.ground())));
+        // What goes straight on moves the last waypoint, which the body has then not passed after all.
+        if self.follower.passed() == last
+            && self.journey.route().points().nth(last).is_some_and(|now| now.distance(end) > 1e-3)
+        {
+            self.follower = Follower::having_passed(last.saturating_sub(1));
+        }
         is_open.then_some(()).ok_or(Leg::Unplanned("its way is barred"))
     }
 

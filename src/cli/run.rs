@@ -18,7 +18,7 @@ const MOST_LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Flags {
-    /// A .toml file or the built-in `skirmish`; or a map, for a skirmish on it
+    /// A .toml file or the built-in `skirmish` or `city`; or a map, for a skirmish on it
     scenario: PathBuf,
     /// How many matches, with seeds that count up from --seed
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u64).range(1..=1_000_000))]

@@ -170,11 +170,6 @@ impl NavMesh {
         Self::of(level, self.graph.node_weights().cloned().collect(), gateways)
     }
 
-    /// The areas that reach this one and are reached from it.
-    pub fn piece_of(&self, area: AreaId) -> impl Iterator<Item = AreaId> + '_ {
-        self.area_ids().filter(move |id| self.are_joined(*id, area))
-    }
-
     pub fn ground_m2(&self) -> f64 {
         self.ground().map(|id| self.area(id).outline.area_m2()).sum()
     }

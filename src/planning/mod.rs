@@ -14,8 +14,6 @@ mod situation;
 mod tags;
 #[cfg(test)]
 mod tests;
-#[cfg(test)]
-mod tests_of_regions;
 mod words;
 
 pub use crowding::Crowding;

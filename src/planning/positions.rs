@@ -67,9 +67,10 @@ impl Positions {
         })
     }
 
-    pub fn best(&self) -> Option<Place> {
+    /// With its total.
+    pub fn best(&self) -> Option<(Place, f64)> {
         let scored =
             self.candidates.iter().zip(self.totals()).filter_map(|(position, total)| Some((position.place, total?)));
-        scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(place, _)| place)
+        scored.max_by(|a, b| a.1.total_cmp(&b.1))
     }
 }

@@ -20,7 +20,7 @@ const CHEST_M: f64 = 0.8;
 const SHELTER_M: f64 = 1.5;
 /// A view this long is as good as any.
 const FAR_M: f64 = 60.0;
-/// A sniping point or an ambush scores at least this.
+/// A tagged point scores at least this.
 const GOOD: f64 = 0.55;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -138,9 +138,9 @@ fn height(stage: &Stage, place: Place) -> f64 {
     seen.map(drop_m).fold(0.0, f64::max) / HIGH_M
 }
 
-/// The directions from which one who kneels is hidden, and in which one who rises or steps out can fire; 1 for four.
+/// The directions from which one who kneels is hidden, and in which one who rises or steps out can fire; 1 for three.
 fn firing_cover(stage: &Stage, place: Place) -> f64 {
-    const STEP_OUT_M: f64 = 0.8;
+    const STEP_OUT_M: f64 = 1.0;
     const FIELD_M: f64 = 10.0;
     let can_fire = |&toward: &DVec3| {
         [0.0, STEP_OUT_M, -STEP_OUT_M].into_iter().any(|aside_m| {
@@ -149,12 +149,17 @@ fn firing_cover(stage: &Stage, place: Place) -> f64 {
                 && stage.has_line_of_sight(body::eye(feet), body::eye(feet) + toward * FIELD_M)
         })
     };
-    directions().filter(|&toward| is_sheltered(stage, place, toward)).filter(can_fire).count() as f64 / 4.0
+    directions().filter(|&toward| is_sheltered(stage, place, toward)).filter(can_fire).count() as f64 / 3.0
 }
 
-fn spots_of(positions: &Positions, tag: Tag) -> impl Iterator<Item = Spot> + '_ {
-    let scored = positions.candidates.iter().zip(positions.totals());
-    scored.filter_map(move |(position, score)| Some(Spot { place: position.place, tag, score: score? }))
+fn best(positions: &Positions, tag: Tag) -> Option<Spot> {
+    positions.best().filter(|&(_, score)| score >= GOOD).map(|(place, score)| Spot { place, tag, score })
+}
+
+fn cover_at(stage: &Stage, edge: &Landmark) -> Positions {
+    Positions::around(&stage.nav, edge.place, [0.5, 1.1], 8, &mut random::stream(0, "cover", [0, 0]))
+        .keep("on this side of the wall", |place| stage.nav.is_straight(edge.place, place.feet))
+        .score("hidden, and can fire", 1.0, |place| firing_cover(stage, place))
 }
 
 /// A place near a way that people must take, which overlooks it and is hard to see into.
@@ -169,24 +174,21 @@ fn ambushes(stage: &Stage, choke: &Landmark) -> Positions {
         })
 }
 
-/// Every cover, and the best sniping point and ambush, among or about one region's points.
+/// The best cover at each corner and window, and the best sniping point and ambush, about one region's points.
 fn derived(stage: &Stage, points: &[&Landmark]) -> Vec<Spot> {
     let of_kinds = |kinds: [LandmarkKind; 2]| points.iter().filter(move |point| kinds.contains(&point.kind));
-    let edges = Positions::among(of_kinds([LandmarkKind::Corner, LandmarkKind::Window]).map(|point| point.place));
-    let cover = edges.clone().score("hidden, and can fire", 1.0, |place| firing_cover(stage, place));
-    let sniping = edges
+    let edges = || of_kinds([LandmarkKind::Corner, LandmarkKind::Window]);
+    let sniping = Positions::among(edges().map(|point| point.place))
         .keep("sheltered", |place| shelter(stage, place) > 0.0)
         .score("long view", 2.0, |place| view(stage, place))
         .score("high", 2.0, |place| height(stage, place))
         .score("sheltered", 1.0, |place| shelter(stage, place));
-    let ambushes: Vec<Positions> =
-        of_kinds([LandmarkKind::Junction, LandmarkKind::Doorway]).map(|choke| ambushes(stage, choke)).collect();
-    let best = |spots: &mut dyn Iterator<Item = Spot>| spots.max_by(|a, b| a.score.total_cmp(&b.score));
-    let chosen = [
-        best(&mut spots_of(&sniping, Tag::Sniping)),
-        best(&mut ambushes.iter().flat_map(|positions| spots_of(positions, Tag::Ambush))),
-    ];
-    spots_of(&cover, Tag::Cover).chain(chosen.into_iter().flatten()).filter(|spot| spot.score >= GOOD).collect()
+    let chokes = of_kinds([LandmarkKind::Junction, LandmarkKind::Doorway]);
+    let ambush = chokes
+        .filter_map(|choke| best(&ambushes(stage, choke), Tag::Ambush))
+        .max_by(|a, b| a.score.total_cmp(&b.score));
+    let cover = edges().filter_map(|edge| best(&cover_at(stage, edge), Tag::Cover));
+    cover.chain(best(&sniping, Tag::Sniping)).chain(ambush).collect()
 }
 
 impl Tags {

@@ -99,6 +99,22 @@ fn verb(action: Action) -> &'static str {
     }
 }
 
+/// The sample at which the step that starts with the first ends.
+fn step_end(stage: &Stage, samples: &[Sample]) -> usize {
+    let (zone, point) =
+        (|at: usize| stage.survey().indoors(samples[at].place.area), |at: usize| samples[at].place.feet.truncate());
+    for last in 2..samples.len() {
+        if samples[1].action != Action::Walk || samples[last].action != Action::Walk || zone(last - 1) != zone(0) {
+            return last - 1;
+        }
+        let off_m = |at: usize| nearest_on_segment(point(0), point(last), point(at)).distance(point(at));
+        if let Some(turn) = (1..last).max_by_key(|&at| off_m(at).to_bits()).filter(|&turn| off_m(turn) > STRAIGHT_M) {
+            return turn;
+        }
+    }
+    samples.len() - 1
+}
+
 /// A sentence for each stretch that is about straight and keeps to one storey, and for each jump, ladder and the like.
 pub fn words(stage: &Stage, route: &Route) -> Vec<String> {
     let (samples, zone) = (samples(stage, route), |sample: &Sample| stage.survey().indoors(sample.place.area));
@@ -106,16 +122,7 @@ pub fn words(stage: &Stage, route: &Route) -> Vec<String> {
     let mut words = vec![format!("Start {}, at {}.", zone_text(zone(start)), place_text(stage, start.place))];
     let mut rest = &samples[..];
     while let [from, next, ..] = rest {
-        let goes_on = |&last: &usize| {
-            let ends = [from, &rest[last]].map(|sample| sample.place.feet.truncate());
-            let is_near = |sample: &Sample| {
-                let point = sample.place.feet.truncate();
-                nearest_on_segment(ends[0], ends[1], point).distance(point) < STRAIGHT_M
-            };
-            let is_walked = next.action == Action::Walk && rest[last].action == Action::Walk;
-            is_walked && zone(&rest[last - 1]) == zone(from) && rest[..last].iter().all(is_near)
-        };
-        let last = (2..rest.len()).take_while(goes_on).last().unwrap_or(1);
+        let last = step_end(stage, rest);
         let (to, length_m) = (&rest[last], rest[last].along_m - from.along_m);
         let arrival =
             if zone(to) == zone(from) { String::new() } else { format!(" You are now {}.", zone_text(zone(to))) };

@@ -22,7 +22,7 @@ const LEAST_M2: f64 = 1.0;
 const APART_M: f64 = 0.7;
 pub const USUAL_MPS: f64 = 1.4;
 /// So many set out on their first errand in a second, which is about as many as can be planned.
-const SETTING_OUT_PER_S: f64 = 250.0;
+const SETTING_OUT_PER_S: f64 = 200.0;
 
 pub struct Crowd {
     habit: Arc<Habit>,

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use crate::document::{self, Node};
 use crate::{Error, MapSource, Result, files};
 
-const BUILT_IN: [(&str, &str); 1] = [("skirmish", include_str!("../../assets/scenarios/skirmish.toml"))];
+const BUILT_IN: [(&str, &str); 2] = [
+    ("skirmish", include_str!("../../assets/scenarios/skirmish.toml")),
+    ("city", include_str!("../../assets/scenarios/city.toml")),
+];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 struct Text {

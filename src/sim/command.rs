@@ -102,7 +102,7 @@ pub struct Speech {
 
 pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_component::<Command>();
-    simulation.add_systems(Phase::Act, obey);
+    simulation.add_systems(Phase::Act, obey_all);
 }
 
 /// Within a range, and 0 for what is not a number.
@@ -110,28 +110,35 @@ pub fn bounded(value: f64, least: f64, most: f64) -> f64 {
     if value.is_nan() { 0.0 } else { value.clamp(least, most) }
 }
 
-/// Makes each command one that its body can carry out, turns the body, and speaks.
-pub fn obey(roster: Res<Roster>, mut events: ResMut<Events>, mut bodies: Query<(&BodyId, &mut Body, &mut Command)>) {
-    let mut in_order = bodies.iter_many_mut(&roster.all);
+pub fn obey_all(
+    roster: Res<Roster>,
+    mut events: ResMut<Events>,
+    mut bodies: Query<(&BodyId, &mut Body, &mut Command)>,
+) {
+    let mut in_order = bodies.iter_many_mut(&roster.soldiers);
     while let Some((&id, mut body, mut command)) = in_order.fetch_next() {
-        if let Some(Speech { phrase, to, medium }) = command.say.take().filter(|_| body.is_alive()) {
-            let phrase: String =
-                phrase.chars().take(LONGEST_PHRASE).map(|c| if c.is_control() { ' ' } else { c }).collect();
-            let medium =
-                if let Medium::Voice(volume) = medium { Medium::Voice(bounded(volume, 0.0, 1.0)) } else { medium };
-            events.0.push(Event::Said { by: id, speech: Speech { phrase: phrase.into(), to, medium } });
-        }
-        if !body.is_in_play() {
-            let posture = if body.is_alive() { Posture::Kneel } else { Posture::Prone };
-            *command = Command { posture, ..Command::default() };
-        }
-        let is_finite = command.movement.length_squared().is_finite();
-        command.movement = if is_finite { command.movement.clamp_length_max(1.0) } else { DVec2::ZERO };
-        command.lean = bounded(command.lean, -1.0, 1.0);
-        command.aim = command.aim.filter(|aim| aim.yaw_rad.is_finite() && aim.pitch_rad.is_finite());
-        if let Some(aim) = command.aim.filter(|aim| *aim != body.aim) {
-            body.aim = aim.turned(DVec2::ZERO);
-        }
+        obey(id, &mut body, &mut command, &mut events);
+    }
+}
+
+/// Makes a command one that its body can carry out, turns the body, and speaks.
+pub fn obey(id: BodyId, body: &mut Body, command: &mut Command, events: &mut Events) {
+    if let Some(Speech { phrase, to, medium }) = command.say.take().filter(|_| body.is_alive()) {
+        let phrase: String =
+            phrase.chars().take(LONGEST_PHRASE).map(|c| if c.is_control() { ' ' } else { c }).collect();
+        let medium = if let Medium::Voice(volume) = medium { Medium::Voice(bounded(volume, 0.0, 1.0)) } else { medium };
+        events.0.push(Event::Said { by: id, speech: Speech { phrase: phrase.into(), to, medium } });
+    }
+    if !body.is_in_play() {
+        let posture = if body.is_alive() { Posture::Kneel } else { Posture::Prone };
+        *command = Command { posture, ..Command::default() };
+    }
+    let is_finite = command.movement.length_squared().is_finite();
+    command.movement = if is_finite { command.movement.clamp_length_max(1.0) } else { DVec2::ZERO };
+    command.lean = bounded(command.lean, -1.0, 1.0);
+    command.aim = command.aim.filter(|aim| aim.yaw_rad.is_finite() && aim.pitch_rad.is_finite());
+    if let Some(aim) = command.aim.filter(|aim| *aim != body.aim) {
+        body.aim = aim.turned(DVec2::ZERO);
     }
 }
 

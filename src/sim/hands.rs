@@ -95,7 +95,7 @@ pub struct Surroundings<'w> {
 }
 
 pub fn plugin(simulation: &mut Simulation) {
-    simulation.add_systems(Phase::Act, use_hands.after(super::command::obey));
+    simulation.add_systems(Phase::Act, use_hands.after(super::command::obey_all));
 }
 
 fn use_hands(roster: Res<Roster>, mut world: Surroundings, mut bodies: Query<(&BodyId, &mut Body, &mut Command)>) {

@@ -4,6 +4,7 @@ use bevy::ecs::prelude::*;
 use glam::DVec3;
 
 use super::events::Events;
+use super::pedestrians::Ailing;
 use super::{
     Body, BodyId, Clock, Command, Consequences, Enlistment, Event, Items, Percepts, Phase, Roster, Score, Simulation,
     SoundKind, Team, Terrain,
@@ -33,9 +34,10 @@ pub fn is_out_of_level(stage: &Stage, point: DVec3) -> bool {
 
 fn live(
     (clock, terrain, roster, mut events): (Res<Clock>, Res<Terrain>, Res<Roster>, ResMut<Events>),
+    ailing: Res<Ailing>,
     mut bodies: Query<(&BodyId, &mut Body, &Command)>,
 ) {
-    let (level, mut in_order) = (&terrain.stage.level, bodies.iter_many_mut(&roster.all));
+    let (level, mut in_order) = (&terrain.stage.level, bodies.iter_many_mut(roster.soldiers.iter().chain(&ailing.0)));
     while let Some((&id, mut body, command)) = in_order.fetch_next() {
         if !body.is_alive() {
             continue;
@@ -63,9 +65,10 @@ fn live(
 fn leave_play(
     (clock, terrain, roster): (Res<Clock>, Res<Terrain>, Res<Roster>),
     (mut events, mut items): (ResMut<Events>, ResMut<Items>),
+    ailing: Res<Ailing>,
     mut bodies: Query<(&BodyId, &mut Body, &mut Enlistment)>,
 ) {
-    let mut in_order = bodies.iter_many_mut(&roster.all);
+    let mut in_order = bodies.iter_many_mut(roster.soldiers.iter().chain(&ailing.0));
     while let Some((&id, mut body, mut enlistment)) = in_order.fetch_next() {
         // One who has surrendered can still be killed.
         let is_killed_since = body.has_surrendered && !body.is_alive();

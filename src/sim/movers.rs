@@ -4,9 +4,10 @@ use bevy::ecs::prelude::*;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::{Body, Clock, Phase, Roster, Simulation, Team, Terrain};
-use crate::geometry::{Brush, Mask, Space};
+use super::{Body, Clock, Phase, Roster, Simulation, Team, Terrain, Throng};
+use crate::geometry::{Bounds, Brush, Mask, Space};
 use crate::map::{Level, Mover, MoverKind};
+use crate::soldier::body::BOX;
 use crate::soldier::body::STEP_M;
 use crate::soldier::locomotion::Footing;
 use crate::soldier::triggers::{MOVER_LINGER_S, MOVER_REACH};
@@ -120,8 +121,7 @@ fn make_way(mover: &Mover, body: &Body, was_riding: bool, rise_m: f64, space: &S
             .filter(|&z| z <= feet.z + rise_m.max(0.0) + 0.01 && !space.overlaps(hull, feet.with_z(z), Mask::BODY))
     } else if was_riding && rise_m < 0.0 {
         let way = DVec3::Z * rise_m;
-        let free =
-            space.nearby(hull, &crate::geometry::Bounds::around([feet, feet + way]), Mask::BODY).sweep(feet, way);
+        let free = space.nearby(hull, &Bounds::around([feet, feet + way]), Mask::BODY).sweep(feet, way);
         Some(feet.z + rise_m * free.map_or(1.0, |hit| hit.fraction))
     } else {
         Some(feet.z)
@@ -150,24 +150,34 @@ fn advance(mover: &Mover, state: &mut MoverState, near: &[Entity], bodies: &mut 
 }
 
 /// Each mover with each body that is near it, in order.
-fn meetings(level: &Level, roster: &Roster, tick: u64, bodies: &Query<&mut Body>) -> Vec<(u32, Entity)> {
+fn meetings(
+    level: &Level,
+    roster: &Roster,
+    throng: &Throng,
+    tick: u64,
+    bodies: &Query<&mut Body>,
+) -> Vec<(u32, Entity)> {
     let mut meetings = Vec::new();
-    // A door lingers, so civilians need call it only now and then. They call no lift.
-    const CIVILIANS_EVERY_TICKS: usize = 10;
-    let civilians = roster.all.iter().skip(tick as usize % CIVILIANS_EVERY_TICKS).step_by(CIVILIANS_EVERY_TICKS);
-    let callers = roster.soldiers.iter().map(|entity| (entity, false)).chain(civilians.map(|entity| (entity, true)));
-    for (&entity, is_civilian) in callers {
-        let Some(body) = bodies.get(entity).ok().filter(|body| (body.team == Team::CIVILIAN) == is_civilian) else {
-            continue;
-        };
+    for (&entity, body) in roster.soldiers.iter().zip(bodies.iter_many(&roster.soldiers)) {
         let reach = body.stance.hull().at(body.motion.feet).padded(MOVER_REACH);
         level.space.visit_moving(&reach, |brush| {
-            let is_near = |mover: &Mover| {
-                (mover.kind == MoverKind::Door || !is_civilian) && mover.bounds.swept(mover.travel).touches(&reach)
-            };
+            let is_near = |mover: &Mover| mover.bounds.swept(mover.travel).touches(&reach);
             meetings.extend(
                 level.pieces[brush].mover.filter(|&id| is_near(&level.movers[id as usize])).map(|id| (id, entity)),
             );
+        });
+    }
+    // A door lingers, so it need look for civilians only now and then. They call no lift.
+    const LOOKS_EVERY_TICKS: usize = 6;
+    let due = (0..).zip(&level.movers).skip(tick as usize % LOOKS_EVERY_TICKS).step_by(LOOKS_EVERY_TICKS);
+    for (id, door) in
+        due.take_while(|_| roster.all.len() > roster.soldiers.len()).filter(|(_, it)| it.kind == MoverKind::Door)
+    {
+        let calling = BOX.grow(&door.bounds.swept(door.travel)).padded(MOVER_REACH);
+        throng.visit_near(calling.centre(), calling.size().truncate().length() / 2.0, |person| {
+            if person.team == Team::CIVILIAN && calling.touches(&Bounds::around([person.feet])) {
+                meetings.push((id, roster.all[person.id.index()]));
+            }
         });
     }
     meetings.sort_by_key(|&(id, _)| id);
@@ -176,7 +186,7 @@ fn meetings(level: &Level, roster: &Roster, tick: u64, bodies: &Query<&mut Body>
 }
 
 pub(super) fn operate(
-    (clock, roster): (Res<Clock>, Res<Roster>),
+    (clock, roster, throng): (Res<Clock>, Res<Roster>, Res<Throng>),
     (mut terrain, mut movers): (ResMut<Terrain>, ResMut<Movers>),
     mut bodies: Query<&mut Body>,
 ) {
@@ -184,7 +194,7 @@ pub(super) fn operate(
         return;
     }
     let (Terrain { stage, space, .. }, Movers { states, active, locked }) = (&mut *terrain, &mut *movers);
-    let meetings = meetings(&stage.level, &roster, clock.tick, &bodies);
+    let meetings = meetings(&stage.level, &roster, &throng, clock.tick, &bodies);
     active.extend(meetings.iter().map(|&(id, _)| id));
     active.sort_unstable();
     active.dedup();

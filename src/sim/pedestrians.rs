@@ -1,20 +1,27 @@
 //! Moves civilians. They keep to the surface of the areas, which no solid reaches into, and so need no box traces.
+//!
+//! Thousands of bodies do not fit a cache, so a civilian's is visited once a tick: here it also obeys its command,
+//! and is passed on to the systems of health only if something ails it.
 
 use bevy::ecs::prelude::*;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 use smallvec::SmallVec;
 
+use super::command::obey;
+use super::events::Events;
 use super::{Body, BodyId, Command, Movers, Phase, Recruit, Roster, Simulation, Team, Terrain, Throng};
 use crate::geometry::SKIN_M;
 use crate::nav::{Gateway, NavMesh, Place};
 use crate::soldier::TICK_S;
 use crate::soldier::aim::Aim;
 use crate::soldier::body::{ELBOW_ROOM_M, SQUEEZE_M};
+use crate::soldier::condition::{Condition, FULL_HEALTH};
 use crate::soldier::locomotion::closes_in;
 use crate::soldier::seconds;
 
 const SPEED_UP_MPS2: f64 = 10.0;
+const TIRING_MPS: f64 = 2.5;
 const TURN_EVERY_TICKS: u64 = 2;
 const TURN_RAD_PER_S: f64 = 6.0;
 
@@ -24,10 +31,17 @@ pub struct Pedestrian {
     pub place: Place,
     /// It can go this far over level floor without leaving its area, and so need not look at that.
     leeway_m: f64,
+    /// The body's, for the throng; `None` once it is dead.
+    pub(super) velocity_mps: Option<DVec2>,
 }
+
+/// The civilians who are hurt, tired or running in this tick, in order.
+#[derive(Resource, Default)]
+pub struct Ailing(pub Vec<Entity>);
 
 pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_component::<Pedestrian>();
+    simulation.world.init_resource::<Ailing>();
     simulation.add_systems(Phase::Move, walk.after(super::movement::move_bodies).before(super::movers::operate));
 }
 
@@ -35,21 +49,25 @@ impl Simulation {
     /// The simulation must [heed the pavement](Self::heed_ground), and `place` be free on it.
     pub(crate) fn add_civilian(&mut self, name: &str, place: Place, yaw_rad: f64, brain: impl Bundle) -> BodyId {
         let recruit = Recruit { name: name.into(), yaw_rad, ..Recruit::new(Team::CIVILIAN, place.feet) };
-        self.add_body(recruit, (Pedestrian { place, leeway_m: 0.0 }, brain)).0
+        self.add_body(recruit, (Pedestrian { place, leeway_m: 0.0, velocity_mps: Some(DVec2::ZERO) }, brain)).0
     }
 }
 
 impl Pedestrian {
     pub(super) fn move_to(&mut self, place: Place, leeway_m: f64, body: &mut Body) {
         (self.place, self.leeway_m) = (place, leeway_m);
-        body.motion.feet = place.feet + DVec3::Z * 2.0 * SKIN_M;
+        body.motion.feet = self.feet();
+    }
+
+    pub(super) fn feet(&self) -> DVec3 {
+        self.place.feet + DVec3::Z * 2.0 * SKIN_M
     }
 }
 
 /// Where a step ends, going along the walls and the people that it meets; and the leeway there.
 fn step(
     nav: &NavMesh,
-    &Pedestrian { place: from, leeway_m }: &Pedestrian,
+    &Pedestrian { place: from, leeway_m, .. }: &Pedestrian,
     mut way: DVec2,
     others: &[(DVec2, f64)],
     movers: &Movers,
@@ -75,13 +93,21 @@ fn step(
 
 fn walk(
     (clock, terrain, roster, movers): (Res<super::Clock>, Res<Terrain>, Res<Roster>, Res<Movers>),
-    mut throng: ResMut<Throng>,
-    mut bodies: Query<(&BodyId, &mut Body, &mut Pedestrian, &Command)>,
+    (mut throng, mut ailing, mut events): (ResMut<Throng>, ResMut<Ailing>, ResMut<Events>),
+    mut bodies: Query<(&BodyId, &mut Body, &mut Pedestrian, &mut Command)>,
 ) {
+    ailing.0.clear();
     let Some(pavement) = &terrain.pavement else { return };
     let mut in_order = bodies.iter_many_mut(&roster.all);
-    while let Some((&id, body, mut pedestrian, command)) = in_order.fetch_next() {
+    while let Some((&id, body, mut pedestrian, mut command)) = in_order.fetch_next() {
         let body = body.into_inner();
+        obey(id, body, &mut command, &mut events);
+        if body.condition != Condition::fresh(FULL_HEALTH, 0.0)
+            || body.motion.velocity_mps.length_squared() > TIRING_MPS.powi(2)
+        {
+            ailing.0.push(roster.all[id.index()]);
+        }
+        pedestrian.velocity_mps = pedestrian.velocity_mps.filter(|_| body.is_alive());
         body.last_feet = body.motion.feet;
         if body.stance.height_m != command.posture.height_m() {
             body.stance.shift(command.posture, 0.0, (body.motion.feet, body.aim.yaw_rad), &terrain.space);
@@ -99,6 +125,7 @@ fn walk(
         let (place, leeway_m) = step(&pavement.nav, &pedestrian, way, &others, &movers);
         pedestrian.move_to(place, leeway_m, body);
         body.motion.velocity_mps = ((body.motion.feet - body.last_feet) / TICK_S).with_z(0.0);
+        pedestrian.velocity_mps = pedestrian.velocity_mps.and(Some(body.motion.velocity_mps.truncate()));
         throng.note_move(id, body.motion.feet);
         if command.aim.is_none()
             && wish_mps.length_squared() > 0.2

@@ -3,9 +3,9 @@
 use bevy::ecs::prelude::*;
 use glam::{DVec2, DVec3, IVec2};
 
-use super::{Body, BodyId, Phase, Roster, Simulation, Team};
+use super::{Body, BodyId, Pedestrian, Phase, Roster, Simulation, Team};
 
-const CELL_M: f64 = 2.5;
+const CELL_M: f64 = 2.0;
 /// Nobody on foot gets further from its cell within a tick.
 const DRIFT_M: f64 = 0.15;
 
@@ -15,7 +15,6 @@ pub struct Person {
     pub velocity_mps: DVec2,
     pub id: BodyId,
     pub team: Team,
-    pub is_armed: bool,
 }
 
 /// The cells form a square that wraps round, so its size depends on the people and not on the map.
@@ -40,18 +39,31 @@ fn cell_of(point: DVec2) -> IVec2 {
     (point / CELL_M + 1e8).as_ivec2()
 }
 
-fn gather(roster: Res<Roster>, bodies: Query<(&BodyId, &Body)>, mut throng: ResMut<Throng>) {
+fn gather(
+    roster: Res<Roster>,
+    bodies: Query<(&BodyId, &Body)>,
+    civilians: Query<(&BodyId, &Pedestrian)>,
+    mut throng: ResMut<Throng>,
+) {
     let Throng { people, starts, side, slots, unsorted } = &mut *throng;
     *side = ((2 * roster.all.len()).isqrt() + 1).next_power_of_two() as i32;
     starts.clear();
     starts.resize((*side * *side + 1) as usize, 0);
     unsorted.clear();
-    for (&id, body) in bodies.iter_many(&roster.all).filter(|(_, body)| body.is_alive()) {
-        let (feet, velocity_mps) = (body.motion.feet, body.motion.velocity_mps.truncate());
-        let cell = cell_of(feet.truncate()) & (*side - 1);
+    let soldiers = bodies.iter_many(&roster.soldiers).filter(|(_, body)| body.is_alive()).map(|(&id, body)| Person {
+        feet: body.motion.feet,
+        velocity_mps: body.motion.velocity_mps.truncate(),
+        id,
+        team: body.team,
+    });
+    let civilians = civilians.iter_many(&roster.all).filter_map(|(&id, civilian)| {
+        Some(Person { feet: civilian.feet(), velocity_mps: civilian.velocity_mps?, id, team: Team::CIVILIAN })
+    });
+    for person in soldiers.chain(civilians) {
+        let cell = cell_of(person.feet.truncate()) & (*side - 1);
         let cell = (cell.y * *side + cell.x) as u32;
         starts[cell as usize] += 1;
-        unsorted.push((cell, Person { feet, velocity_mps, id, team: body.team, is_armed: !body.kit.arms.is_empty() }));
+        unsorted.push((cell, person));
     }
     (1..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
     people.clear();

@@ -1,5 +1,6 @@
 //! The built binary, used as a script would use it.
 
+mod crowds;
 mod maps;
 mod matches;
 mod planning;

@@ -1,8 +1,7 @@
 //! Doorways, stairs and gaps where two cannot pass, and taking turns through them.
 
-use std::collections::BTreeMap;
-
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::path::Path;
@@ -105,7 +104,7 @@ impl Signal {
 
 /// Whose turn it is at each narrow seam that is in use.
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Signals(BTreeMap<[AreaId; 2], Signal>);
+pub struct Signals(FxHashMap<[AreaId; 2], Signal>);
 
 impl Signals {
     /// Whether it may set out through them all. If not, the other side learns that somebody waits.

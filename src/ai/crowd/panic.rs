@@ -60,4 +60,5 @@ pub fn refuge(nav: &NavMesh, here: Place, danger: DVec3, mind: Mind) -> Option<P
         .score("hidden", 2.0, |place| f64::from(!mind.outlook.stage.has_line_of_sight(danger, body::eye(place.feet))))
         .score("far from the danger", 1.0, |place| (place.feet.distance(danger) - range_m) / RADII_M[1])
         .best()
+        .map(|(place, _)| place)
 }

@@ -11,12 +11,13 @@ pub struct Path {
     first: usize,
     /// Each with the length up to it; never empty.
     points: Vec<(DVec3, f64)>,
+    length_m: f64,
 }
 
 impl Path {
     pub fn new(route: &Route, first: usize) -> Self {
         let start = route.plain_points(first).next().unwrap_or(route.end().feet);
-        let mut path = Self { first, points: vec![(start, 0.0)] };
+        let mut path = Self { first, points: vec![(start, 0.0)], length_m: 0.0 };
         path.catch_up(route);
         path
     }
@@ -28,6 +29,7 @@ impl Path {
             let (last, length_m) = self.points[self.points.len() - 1];
             self.points.push((point, length_m + (point - last).truncate().length()));
         }
+        self.length_m = self.points[self.points.len() - 1].1;
     }
 
     pub fn is_all_of(&self, route: &Route) -> bool {
@@ -35,7 +37,7 @@ impl Path {
     }
 
     pub fn length_m(&self) -> f64 {
-        self.points[self.points.len() - 1].1
+        self.length_m
     }
 
     fn stretch(&self, along_m: f64) -> usize {

@@ -14,7 +14,7 @@ use crate::soldier::{seconds, ticks};
 
 /// All civilians' searches take about this many steps in a tick at most. New routes get only the first half, so
 /// that those who are on their way need not stop.
-const STEPS_A_TICK: u64 = 40_000;
+const STEPS_A_TICK: u64 = 32_000;
 const RECONSIDER_S: f64 = 12.0;
 const ARRIVED_M: f64 = 0.4;
 /// One who is held up this near the goal takes it that others fill the place.
@@ -130,7 +130,9 @@ impl Trip {
         street: &mut Street,
         budget: &mut Budget,
     ) -> Headway {
-        self.plan(pavement, mind, around, &street.crowding, budget);
+        if !self.way.as_deref().is_some_and(|(_, walker)| walker.is_routine(around)) {
+            self.plan(pavement, mind, around, &street.crowding, budget);
+        }
         let Some((journey, walker)) = self.way.as_deref_mut() else {
             return if self.cut_off_at.is_some() { Headway::NoWay } else { Headway::Waiting };
         };
@@ -140,8 +142,8 @@ impl Trip {
             street.crowding.note(pavement.quartz.base_region(around.place.area), seconds(THINK_EVERY_TICKS) as f32);
         }
         match walk {
-            _ if journey.is_planned_to_goal()
-                && walker.left_m() < if is_held_up { NEAR_ENOUGH_M } else { ARRIVED_M } =>
+            _ if walker.left_m() < if is_held_up { NEAR_ENOUGH_M } else { ARRIVED_M }
+                && journey.is_planned_to_goal() =>
             {
                 Headway::Arrived
             }

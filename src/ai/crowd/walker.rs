@@ -20,13 +20,13 @@ const TAKE_TURN_M: f64 = 3.2;
 const WAIT_M: f64 = 2.0;
 /// Those who wait leave gaps for those who come out.
 const QUEUE_APART_M: f64 = 1.0;
-const AIM_KEPT_TICKS: u64 = 18;
+const AIM_KEPT_TICKS: u64 = 24;
 /// Each neighbour moves its lane this much further from the route, up to the most.
 const LANE_M: f64 = 0.3;
 const WIDEST_LANE_M: f64 = 2.0;
 /// With no headway for these times it is held up, outranks even those who have their turn, and gives the route up.
 const HELD_UP_S: f64 = 1.5;
-const PATIENCE_S: f64 = 4.0;
+const PATIENCE_S: f64 = 3.5;
 const GIVE_UP_S: f64 = 6.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -123,6 +123,20 @@ impl Walker {
         self.turn != Turn::None && street.signals.moved_tick(self.narrows.ahead(self.along_m)) >= since_tick
     }
 
+    /// Looking along the ground is most of the cost of walking, so a far aim serves for a while.
+    fn kept_sighting(&self, around: &Around) -> Option<(DVec2, DVec2, u64)> {
+        self.sighting.filter(|&(aim, _, since)| {
+            !self.is_soldier
+                && around.tick < since + AIM_KEPT_TICKS
+                && aim.distance_squared(around.place.feet.truncate()) > 1.5
+        })
+    }
+
+    /// Whether it can walk on this time with no look at its route.
+    pub fn is_routine(&self, around: &Around) -> bool {
+        self.turn == Turn::None && self.kept_sighting(around).is_some()
+    }
+
     /// Moves its aim on, or back if it has been pushed aside, and gives the way there.
     fn aim(&mut self, around: &Around) -> Option<Place> {
         let (path, nav, aim_m) = (&self.path, around.nav, self.aim_m);
@@ -184,9 +198,10 @@ impl Walker {
 
     /// Whoever has been held up longest goes first, give or take a lot that is drawn anew in case that leads nowhere.
     fn rank(&self, around: &Around, delay_ticks: u64) -> Rank {
+        let delay_ticks = delay_ticks.max(around.tick - self.moved_tick);
         let lot = xxhash_rust::xxh3::xxh3_64_with_seed(&around.id.0.to_le_bytes(), around.tick / ticks(HELD_UP_S));
         let seniority = (delay_ticks.min(ticks(20.0)) + lot % ticks(1.0)) as u32;
-        match self.narrows.ahead(self.along_m).last().filter(|_| self.turn == Turn::Taken) {
+        match (self.turn == Turn::Taken).then(|| self.narrows.ahead(self.along_m).last()).flatten() {
             // The one who is nearest to being through goes first.
             Some(last) if !self.is_held_up(around.tick) => Rank::new(
                 Standing::Passing,
@@ -217,13 +232,9 @@ impl Walker {
 
     pub fn walk(&mut self, pace_mps: f64, around: &Around, street: &mut Street) -> Walk {
         let (here, tick) = (around.place.feet.truncate(), around.tick);
-        // Looking along the ground is most of the cost of walking, so a far aim serves for a while.
-        let is_fresh = |&(aim, _, since): &(DVec2, DVec2, u64)| {
-            !self.is_soldier && tick < since + AIM_KEPT_TICKS && aim.distance_squared(here) > 1.5
-        };
+        let is_routine = self.is_routine(around);
         self.sighting = self
-            .sighting
-            .filter(is_fresh)
+            .kept_sighting(around)
             .or_else(|| self.aim(around).map(|aim| (aim.feet.truncate(), here + self.in_lane(aim, around), tick)));
         let Some((aim, in_lane, _)) = self.sighting else { return Walk::Lost };
         self.along_m = self.aim_m - aim.distance(here);
@@ -232,9 +243,12 @@ impl Walker {
         if has_moved {
             (self.furthest_m, self.moved_tick) = (self.along_m, tick);
         }
-        // A flight of stairs is searched to its end before anybody sets foot on it.
-        self.narrows.search(around.nav, &self.path, [self.along_m.max(0.0), self.horizon_m() + QUEUE_M]);
-        let intent = match self.take_turn(has_moved, tick, street) {
+        let wait_before = (!is_routine).then(|| {
+            // A flight of stairs is searched to its end before anybody sets foot on it.
+            self.narrows.search(around.nav, &self.path, [self.along_m.max(0.0), self.horizon_m() + QUEUE_M]);
+            self.take_turn(has_moved, tick, street)
+        });
+        let intent = match wait_before.flatten() {
             Some(before) => {
                 self.furthest_m = self.along_m;
                 self.queue(before, heading, pace_mps, around)

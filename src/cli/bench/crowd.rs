@@ -86,14 +86,22 @@ pub fn measure(Flags { map, agents, queries, ticks, seed, scale }: Flags) -> Res
             Scenario::load_with(ScenarioSource::from_text("--agents", text).with_map(source), build)?.start(seed)
         }
     };
-    let (ticks, mut speed_mps) = (ticks.unwrap_or(if queries.is_some() { 600 } else { 3600 }), 0.0);
+    let (ticks, mut speeds_mps) = (ticks.unwrap_or(if queries.is_some() { 600 } else { 3600 }), Vec::new());
     let samples_ms = (0..ticks).map(|_| {
         let tick_ms = time_ms(|| simulation.step());
-        speed_mps += mean_speed_mps(&simulation) / f64::from(ticks);
+        // Seldom, since looking at every body empties the cache for the next tick.
+        speeds_mps.extend((simulation.tick() % 30 == 1).then(|| mean_speed_mps(&simulation)));
         tick_ms
     });
     let Timing { mean, p50, p99 } = Timing::of(samples_ms.collect());
-    Ok(Timings { agents, ticks, tick_ms_mean: mean, tick_ms_p50: p50, tick_ms_p99: p99, mean_speed_mps: speed_mps })
+    Ok(Timings {
+        agents,
+        ticks,
+        tick_ms_mean: mean,
+        tick_ms_p50: p50,
+        tick_ms_p99: p99,
+        mean_speed_mps: crate::study::mean(speeds_mps).unwrap_or(0.0),
+    })
 }
 
 impl Timings {

@@ -43,11 +43,6 @@ impl Ground {
 }
 
 impl RoughRoute {
-    /// How many regions, of any level, it has still to cross.
-    pub fn crossings(&self) -> usize {
-        self.window.len() + self.ahead.len()
-    }
-
     pub fn length_m(&self) -> f64 {
         self.aim_m + self.ahead.iter().map(|crossing| f64::from(crossing.length_m)).sum::<f64>()
     }

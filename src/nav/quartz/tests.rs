@@ -72,15 +72,11 @@ fn after_any_repairs_routes_agree_with_a_search_of_all_the_areas_and_meet_no_obs
                 let [Some(start), Some(goal)] = [0; 2].map(|_| ground.nav.free_place(floors.draw(&mut rng))) else {
                     continue;
                 };
-                let (rough, shortest) =
-                    (ground.rough_route(start, goal, None), ground.nav.crossings_within(start, goal, &|_| true));
-                assert_eq!(rough.is_some(), shortest.is_some(), "{start:?} to {goal:?}");
-                let Some((mut rough, shortest)) = rough.zip(shortest) else { continue };
-                let mut route = Route::starting_at(start);
-                assert!(
-                    (0..1000).any(|_| rough.add_leg(&ground, &mut route, |_| false) == LegEnd::AtGoal),
-                    "{start:?} to {goal:?}"
-                );
+                let risk = Risk::new(&stage, &[], RiskSettings::default()).on(Some(&ground));
+                let (route, shortest) =
+                    (Planner::Quartz.plan(&risk, start, goal), ground.nav.crossings_within(start, goal, &|_| true));
+                assert_eq!(route.is_some(), shortest.is_some(), "{start:?} to {goal:?}");
+                let Some((route, shortest)) = route.zip(shortest) else { continue };
                 ratios.push(route.length_m() / Route::through(&ground.nav, start, shortest, goal).length_m());
                 for brush in standing.iter().flatten().filter_map(Obstacle::brush) {
                     let walked = route.legs().filter(|leg| leg.action == Action::Walk);

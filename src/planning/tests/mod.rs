@@ -1,3 +1,5 @@
+mod regions;
+
 use super::{Journey, Planner, Risk, RiskSettings, Threat};
 use crate::testing::{Sketch, at, block};
 use crate::{Armoury, DVec3, Route, Stage};

@@ -1,7 +1,7 @@
 use glam::DVec3;
 
-use super::{Positions, Tag, words};
 use crate::nav::{LandmarkKind, Sampler};
+use crate::planning::{Positions, Tag, words};
 use crate::testing::{Sketch, at, entity, harbour};
 use crate::{Armoury, Planner, Risk, RiskSettings, Stage, Threat, random};
 
@@ -32,7 +32,7 @@ fn a_crossroads_has_a_junction_and_four_corners_which_see_each_other_and_give_co
             seen.iter().all(|other| stage.has_line_of_sight(point.place.feet + DVec3::Z, other.place.feet + DVec3::Z))
         );
         assert!(seen.iter().filter(|other| other.kind == LandmarkKind::Corner).count() >= 2);
-        assert!(tagged(&stage, Tag::Cover).contains(&point.place.feet));
+        assert!(tagged(&stage, Tag::Cover).iter().any(|feet| feet.distance(point.place.feet) < 1.3));
     }
 }
 
@@ -66,7 +66,7 @@ fn a_query_gives_the_best_of_what_its_filters_keep() {
         .keep("in the west", |place| place.feet.x < 20.0)
         .score("north", 3.0, |place| place.feet.y / 40.0)
         .score("east", 1.0, |place| place.feet.x / 40.0);
-    assert!(query.best().unwrap().feet.distance(at(20.0, 30.0, 0.0)) < 2.0);
+    assert!(query.best().unwrap().0.feet.distance(at(20.0, 30.0, 0.0)) < 2.0);
     assert!(query.candidates.iter().all(|it| it.rejected_by.is_some() == (it.place.feet.x >= 20.0)));
 }
 
