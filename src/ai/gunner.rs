@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::journal::Decision;
 use super::{Journal, Mind};
 use crate::random;
-use crate::sim::{BodyId, Command, Contact, Trigger};
+use crate::sim::{BodyId, Command, Contact, Team, Trigger};
 use crate::soldier::aim::{self, Aim, TURN_RAD_PER_S};
 use crate::soldier::kit::Arm;
 use crate::soldier::{TICK_S, ballistics, seconds, ticks};
@@ -78,11 +78,20 @@ impl Gunner {
         let blast_m = grenade.map_or(0.0, |grenade| grenade.blast_radius_m);
         let (direction, range_m) = (target.visible_point - eye).normalize_and_length();
         let is_friend = |contact: &&Contact| {
-            [mind.body.team, crate::sim::Team::CIVILIAN].contains(&contact.team)
-                && contact.is_in_view
-                && contact.health > 0.0
+            [mind.body.team, Team::CIVILIAN].contains(&contact.team) && contact.is_in_view && contact.health > 0.0
         };
-        range_m < blast_m
+        // There may be more civilians in view than it keeps track of.
+        let mut is_crowded = false;
+        if mind.outlook.pavement().is_some() {
+            mind.outlook.throng.visit_near(eye.midpoint(target.visible_point), range_m / 2.0, |person| {
+                let off_line_m =
+                    |up_m: f64| (person.feet + glam::DVec3::Z * up_m - eye).reject_from_normalized(direction).length();
+                is_crowded |=
+                    person.team == Team::CIVILIAN && off_line_m(0.7).min(off_line_m(1.3)) < FRIEND_CLEARANCE_M;
+            });
+        }
+        is_crowded
+            || range_m < blast_m
             || mind.percepts.contacts.iter().filter(is_friend).any(|friend| {
                 let offset = friend.silhouette().chest() - eye;
                 let is_in_line = (0.0..range_m).contains(&offset.dot(direction))

@@ -34,7 +34,8 @@ enum Leg {
     GivingWay(DVec2, u64),
     /// To try again at this tick.
     CutOff(u64),
-    Arrived,
+    /// On this revision of the ground; perhaps only beside an obstacle that covers the goal.
+    Arrived(u32),
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -48,6 +49,10 @@ impl From<Journey> for Leg {
     fn from(journey: Journey) -> Self {
         Self::Following(Box::new(Underway { journey, follower: Follower::default(), company: Company::default() }))
     }
+}
+
+fn revision(mind: Mind) -> u32 {
+    mind.outlook.ground().map_or(0, |ground| ground.revision)
 }
 
 fn counted<T>(mind: Mind, work: impl FnOnce() -> T) -> T {
@@ -103,7 +108,7 @@ impl Underway {
                     return Ok(follower.heading(route).map_or(stride, |heading| among_others(stride, heading, mind)));
                 }
                 Progress::Lost => return Err(after_being_held_up(mind)),
-                Progress::Arrived if journey.is_planned_to_goal() => return Err(Leg::Arrived),
+                Progress::Arrived if journey.is_planned_to_goal() => return Err(Leg::Arrived(revision(mind))),
                 Progress::Arrived => self.extend(way, mind)?,
             }
         }
@@ -111,7 +116,11 @@ impl Underway {
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Traveller(Option<(Place, Leg)>);
+pub struct Traveller {
+    trip: Option<(Place, Leg)>,
+    /// It has said that no way is left, and has found none since.
+    has_told: bool,
+}
 
 /// Where to go, and how.
 pub struct Way<'a> {
@@ -215,37 +224,42 @@ fn after_being_held_up(mind: Mind) -> Leg {
 impl Traveller {
     /// Starts on a journey that is already planned.
     pub fn on(journey: Journey, goal: Place) -> Self {
-        Self(Some((goal, journey.into())))
+        Self { trip: Some((goal, journey.into())), has_told: false }
     }
 
     pub fn replan(&mut self, reason: &'static str) {
-        if let Some((_, leg)) = &mut self.0 {
+        if let Some((_, leg)) = &mut self.trip {
             *leg = Leg::Unplanned(reason);
         }
     }
 
     /// In the middle of a jump, a ladder or a ride, where stopping would end badly.
     pub fn is_committed(&self) -> bool {
-        matches!(&self.0, Some((_, Leg::Following(underway))) if underway.follower.is_under_way())
+        matches!(&self.trip, Some((_, Leg::Following(underway))) if underway.follower.is_under_way())
     }
 
     /// Sets the command's movement for this tick, in the gait that the command has.
     pub fn go(&mut self, way: &Way, mind: Mind, journal: &mut Journal, command: &mut Command) -> Travel {
         let is_committed = self.is_committed();
-        self.0.take_if(|(goal, _)| *goal != way.goal && !is_committed);
-        let (_, leg) = self.0.get_or_insert((way.goal, Leg::Unplanned("it has a new goal")));
+        self.trip.take_if(|(goal, _)| *goal != way.goal && !is_committed);
+        let (_, leg) = self.trip.get_or_insert((way.goal, Leg::Unplanned("it has a new goal")));
         let (motion, tick) = (&mind.body.motion, mind.clock.tick);
         match *leg {
             Leg::Unplanned(reason) if motion.footing == Footing::Floor => {
                 *leg = way.plan(reason, mind, journal);
-                if matches!(leg, Leg::CutOff(_)) && way.is_barred(mind) {
+                if matches!(leg, Leg::CutOff(_)) && way.is_barred(mind) && !std::mem::replace(&mut self.has_told, true)
+                {
                     command.say = Some(Speech { phrase: NO_WAY_LEFT.into(), to: None, medium: Medium::Radio });
                 }
             }
             Leg::CutOff(retry_tick) if tick >= retry_tick => *leg = way.plan("it found no route before", mind, journal),
+            Leg::Arrived(then) if then != revision(mind) && mind.range_m(way.goal.feet) > crate::nav::ARRIVED_M => {
+                *leg = Leg::Unplanned("its goal may be free now")
+            }
             Leg::GivingWay(_, until_tick) if tick >= until_tick => *leg = Leg::Unplanned("it gave way"),
             _ => {}
         }
+        self.has_told &= !matches!(leg, Leg::Following(_));
         let stride = loop {
             match leg {
                 Leg::Following(underway) => match underway.stride(way, mind) {
@@ -257,7 +271,7 @@ impl Traveller {
                 }
                 Leg::Unplanned(_) => break Stride::default(),
                 Leg::CutOff(_) => return Travel::NoRoute,
-                Leg::Arrived => return Travel::Arrived,
+                Leg::Arrived(_) => return Travel::Arrived,
             }
         };
         if stride.wish_mps.length() > command.gait.speed_mps() + 0.01 {

@@ -74,6 +74,7 @@ impl Flags {
 pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Failure> {
     let scenario = flags.scenario()?;
 
-    let show = Show::Match { scenario, seed: flags.seed, is_played: !flags.watch, record: flags.record };
+    let show =
+        Show::Match { scenario: scenario.into(), seed: flags.seed, is_played: !flags.watch, record: flags.record };
     flags.window.open(show, flags.member.as_deref(), output)
 }

@@ -84,6 +84,13 @@ pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Fai
     let (friends, enemies) = (feet(&flags.friend, "--friend")?, feet(&flags.enemy, "--enemy")?);
     let zones = stage.tags().zones(&stage, &flags.team, &friends, &enemies);
     if let Some(to) = &flags.to {
+        let top_storey = stage.nav.ground().filter_map(|id| stage.survey().indoors(id)).map(|it| it.storey).max();
+        let top_level = crate::export::region_levels(&stage).into_iter().max();
+        for (flag, given, most) in [("--level", flags.level, top_level), ("--storey", flags.storey, top_storey)] {
+            if given.unwrap_or(0) > most.unwrap_or(0) {
+                return Err(Error::new(flag, format!("this map's highest is {}", most.unwrap_or(0))).into());
+            }
+        }
         files::write(to, regions_svg(&stage, flags.level.unwrap_or(0), flags.storey.unwrap_or(0), &zones).as_bytes())?;
         return map_files::announce(to, output);
     }

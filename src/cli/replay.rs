@@ -83,7 +83,7 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
     };
     if !flags.verify {
         recording.flaw().iter().for_each(|flaw| warn(format_args!("{}: {flaw}", flags.file.display())));
-        return flags.window.open(Show::Replay(recording), flags.member.as_deref(), output);
+        return flags.window.open(Show::Replay(recording.into()), flags.member.as_deref(), output);
     }
     let verdict = {
         let bar = progress(recording.ticks(), "ticks");

@@ -130,6 +130,10 @@ fn text(map: &str, Results { scenario, outcomes, runs }: &Results) -> String {
         1,
         rows,
     ));
+    let killed: u32 = runs.iter().flat_map(|run| &run.teams).map(|team| team.score.civilians_killed).sum();
+    if killed > 0 {
+        parts.push(format!("civilians killed in all: {killed}\n"));
+    }
     if let Some(first) = &runs[0].recording {
         parts.push(format!("recorded: defilade replay {first}\n"));
     }

@@ -30,8 +30,8 @@ pub struct WindowFlags {
 }
 
 pub enum Show {
-    Match { scenario: Scenario, seed: u64, is_played: bool, record: Option<PathBuf> },
-    Replay(Recording),
+    Match { scenario: Box<Scenario>, seed: u64, is_played: bool, record: Option<PathBuf> },
+    Replay(Box<Recording>),
 }
 
 impl WindowFlags {
@@ -47,7 +47,7 @@ impl WindowFlags {
             Show::Match { scenario, seed, is_played, record } => {
                 Live::of_match(&scenario, seed, is_played, record.as_deref())?
             }
-            Show::Replay(recording) => Live::of_recording(recording)?,
+            Show::Replay(recording) => Live::of_recording(*recording)?,
         };
         let live = live.following(member)?.at_tick(self.at_tick)?;
         view::open(live, view::Options { layers, viewpoint, screenshot: self.screenshot.clone(), cut_z: self.cut_z })?;

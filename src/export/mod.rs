@@ -9,5 +9,5 @@ mod svg;
 pub use editor::editor_files;
 pub use exposure::{exposure_svg, hex, shade, shade_keys};
 pub use obj::obj;
-pub use regions::{Atlas, TAG_COLOURS, painted, regions_svg};
+pub use regions::{Atlas, TAG_COLOURS, painted, region_levels, regions_svg};
 pub use svg::{backdrop, points as svg_points, svg};

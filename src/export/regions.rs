@@ -55,7 +55,7 @@ pub struct Atlas {
     pub spots: Vec<Spot>,
 }
 
-fn levels(stage: &Stage) -> Vec<u32> {
+pub fn region_levels(stage: &Stage) -> Vec<u32> {
     let (quartz, mut levels) = (&stage.ground().quartz, Vec::<u32>::new());
     for id in quartz.ids() {
         levels.push(quartz.children(id).iter().map(|child| levels[child.index()] + 1).max().unwrap_or(0));
@@ -65,7 +65,7 @@ fn levels(stage: &Stage) -> Vec<u32> {
 
 /// Each area of the ground, with the largest region of at most a level that it lies in, and a colour for that.
 pub fn painted(stage: &Stage, level: u32) -> impl Iterator<Item = (AreaId, RegionId, [u8; 3])> + '_ {
-    let (quartz, levels) = (&stage.ground().quartz, levels(stage));
+    let (quartz, levels) = (&stage.ground().quartz, region_levels(stage));
     stage.nav.ground().map(move |area| {
         let base = quartz.base_region(area);
         let region = quartz.lineage(base).take_while(|id| levels[id.index()] <= level).last().unwrap_or(base);
@@ -77,7 +77,8 @@ pub fn painted(stage: &Stage, level: u32) -> impl Iterator<Item = (AreaId, Regio
 impl Atlas {
     /// `zones` has each base region's.
     pub fn of(stage: &Stage, zones: &[Option<Tag>]) -> Self {
-        let (nav, quartz, landmarks, levels) = (&stage.nav, &stage.ground().quartz, stage.landmarks(), levels(stage));
+        let (nav, quartz, landmarks, levels) =
+            (&stage.nav, &stage.ground().quartz, stage.landmarks(), region_levels(stage));
         let spots = stage.tags().spots.iter().map(|spot| Spot {
             at: spot.place.feet,
             tag: spot.tag,
@@ -138,7 +139,7 @@ impl Atlas {
 /// The regions of one level, outdoors and on one storey, with the doorways, junctions and tags.
 pub fn regions_svg(stage: &Stage, level: u32, storey: u32, zones: &[Option<Tag>]) -> String {
     const MARKS: [(&str, LandmarkKind, &str); 2] =
-        [("doorway", LandmarkKind::Doorway, "#b3541e"), ("junction", LandmarkKind::Junction, "#6a3fc2")];
+        [("doorway", LandmarkKind::Doorway, "#b3541e"), ("junction", LandmarkKind::Junction, "#111")];
     let ((mut svg, corner, letter_m), quartz) = (frame(stage), &stage.ground().quartz);
     let is_shown = |area| stage.survey().indoors(area).is_none_or(|it| it.storey == storey);
     let mut areas: Vec<_> = painted(stage, level).filter(|(area, ..)| is_shown(*area)).collect();

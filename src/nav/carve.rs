@@ -184,7 +184,7 @@ impl Carving<'_> {
         let mut exits = Vec::new();
         self.nav.built_exits(area).filter(|it| !is_barred(it)).for_each(|gateway| self.remains(gateway, &mut exits));
         self.seams_within(area, &mut exits);
-        exits.retain(|gateway| !is_pinched(gateway));
+        exits.retain(|gateway| (gateway.from.piece(), gateway.to.piece()) == (None, None) || !is_pinched(gateway));
         Some(Changed { pieces: self.pieces(area).map(<[Area]>::to_vec), exits })
     }
 }

@@ -87,7 +87,7 @@ impl Journey {
                     .map(|id| (id, nav.gateway(id).centre()));
                 (Route::through(nav, start, centres, goal), Ahead::Nothing)
             }
-            Planner::Quartz => (Route::starting_at(start), Ahead::Regions(Regional::begin(risk, start, goal)?.into())),
+            Planner::Quartz => return Self::by_regions(risk, start, goal),
             Planner::Flat => {
                 let Ground { nav: now, quartz, .. } = risk.ground();
                 let toll = |area| risk.crowding.map_or(0.0, |crowding| crowding.toll(quartz.base_region(area)));
@@ -97,8 +97,12 @@ impl Journey {
                     Walking { only_walks: risk.crowding.is_some(), toll: &toll },
                 ) {
                     Some(route) => (route, Ahead::Nothing),
-                    None => return Self::begin(Planner::Quartz, risk, start, goal),
+                    None => return Self::by_regions(risk, start, goal),
                 }
+            }
+            // It would find out only on entering the area where its way is barred.
+            Planner::Grid if Self::has_firm_holes(risk) && Self::by_regions(risk, start, goal).is_none() => {
+                return None;
             }
             Planner::Grid => (
                 Route::starting_at(start),
@@ -107,10 +111,31 @@ impl Journey {
         };
         let journey = Self { route, goal, ahead, revision };
         if planner != Planner::Flat && journey.is_barred(risk, 0) {
-            Self::begin(Planner::Quartz, risk, start, goal)
+            Self::by_regions(risk, start, goal)
         } else {
             Some(journey)
         }
+    }
+
+    /// Where only props are in the way, a soldier goes through them.
+    fn by_regions(risk: &Risk, start: Place, goal: Place) -> Option<Self> {
+        let revision = risk.ground.map_or(0, |ground| ground.revision);
+        if let Some(regional) = Regional::begin(risk, start, goal) {
+            return Some(Self {
+                route: Route::starting_at(start),
+                goal,
+                ahead: Ahead::Regions(regional.into()),
+                revision,
+            });
+        }
+        risk.ground.filter(|ground| risk.crowding.is_none() && ground.holes_since(0).any(|hole| !hole.is_firm))?;
+        let [start, goal] = [start, goal].map(|end| Place { area: end.area.whole(), ..end });
+        Some(Self { revision, ..Self::along(risk.stage.nav.shortest_route(start, goal)?) })
+            .filter(|it| !it.is_barred(risk, 0))
+    }
+
+    fn has_firm_holes(risk: &Risk) -> bool {
+        risk.ground.is_some_and(|ground| ground.holes_since(0).any(|hole| hole.is_firm))
     }
 
     fn is_barred(&self, risk: &Risk, passed: usize) -> bool {
@@ -182,7 +207,12 @@ impl Journey {
         }
         let Some(before) = before.filter(|_| self.is_barred(risk, passed)) else { return true };
         self.route = before;
-        Regional::begin(risk, here, self.goal).map(|regional| self.ahead = Ahead::Regions(regional.into())).is_some()
+        let Some(rest) = Self::by_regions(risk, here, self.goal) else { return false };
+        if matches!(rest.ahead, Ahead::Nothing) {
+            self.route.append(&rest.route, false);
+        }
+        self.ahead = rest.ahead;
+        true
     }
 
     /// The route as it would be if nothing changed on the way.

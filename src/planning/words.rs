@@ -67,7 +67,7 @@ fn place_text(stage: &Stage, place: Place) -> String {
     let named = stage.level.entities.iter().filter_map(|it| Some((range_m(it.origin), it.targetname.as_deref()?)));
     let name = named.filter(|(range_m, _)| *range_m < NEAR_NAME_M).min_by(|a, b| a.0.total_cmp(&b.0));
     let name = name.map(|(_, name)| format!(", near `{}`", crate::error::printable(name))).unwrap_or_default();
-    format!("{landmark}{}{name}", point_text((place.feet * 10.0).round() / 10.0))
+    format!("{landmark}{}{name}", rounded(place))
 }
 
 fn regions_text(stage: &Stage, samples: &[Sample]) -> String {
@@ -75,15 +75,18 @@ fn regions_text(stage: &Stage, samples: &[Sample]) -> String {
     for region in samples.iter().map(|sample| quartz.base_region(sample.place.area)) {
         regions.extend(Some(region).filter(|region| !regions.contains(region)));
     }
-    let names = regions.iter().map(|&region| {
-        let mut spots = stage.tags().spots.iter().filter(|spot| spot.tag == Tag::Ambush);
-        let is_ambush = spots.any(|spot| quartz.base_region(spot.place.area) == region);
-        format!("{}{}", region.0, if is_ambush { " (an ambush zone)" } else { "" })
-    });
-    match &names.collect::<Vec<_>>()[..] {
-        [before @ .., last] if !before.is_empty() => format!("regions {} and {last}", before.join(", ")),
-        only => format!("region {}", only.concat()),
+    let mut ambushes = stage.tags().spots.iter().filter(|spot| spot.tag == Tag::Ambush);
+    let ambush = ambushes.find(|spot| regions.contains(&quartz.base_region(spot.place.area)));
+    let warning = ambush.map(|spot| format!(", past an ambush point at {},", rounded(spot.place))).unwrap_or_default();
+    match regions[..] {
+        [] => warning,
+        [only] => format!("through region {}{warning}", only.0),
+        [first, .., last] => format!("from region {} into region {}{warning}", first.0, last.0),
     }
+}
+
+fn rounded(place: Place) -> String {
+    point_text((place.feet * 10.0).round() / 10.0)
 }
 
 fn verb(action: Action) -> &'static str {
@@ -129,7 +132,7 @@ pub fn words(stage: &Stage, route: &Route) -> Vec<String> {
         let mut sentence = verb(next.action).to_owned();
         if next.action == Action::Walk {
             let (way, regions) = (compass(to.place.feet - from.place.feet), regions_text(stage, &rest[..last]));
-            sentence += &format!(" {:.0} m {way} through {regions}", length_m.max(1.0));
+            sentence += &format!(" {:.0} m {way} {regions}", length_m.max(1.0));
         }
         if next.action != Action::Walk || length_m >= 1.0 || !arrival.is_empty() {
             words.push(format!("{sentence} to {}.{arrival}", place_text(stage, to.place)));

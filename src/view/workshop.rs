@@ -17,13 +17,15 @@ pub fn team_colour(team: Team) -> Color {
 
 pub type Look = (Mesh3d, MeshMaterial3d<StandardMaterial>);
 
+type BlockKey = ([u32; 3], [u8; 4]);
+
 #[derive(SystemParam)]
 pub struct Workshop<'w, 's> {
     pub commands: Commands<'w, 's>,
     meshes: ResMut<'w, Assets<Mesh>>,
     materials: ResMut<'w, Assets<StandardMaterial>>,
     /// By size and colour, so that blocks which look alike are drawn together.
-    blocks: Local<'s, BTreeMap<([u32; 3], [u8; 4]), Look>>,
+    blocks: Local<'s, BTreeMap<BlockKey, Look>>,
 }
 
 impl Workshop<'_, '_> {

@@ -1,11 +1,5 @@
 use crate::Folder;
 
-fn json(folder: &Folder, line: &str) -> serde_json::Value {
-    let output = folder.run(&format!("{line} --json"));
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
-}
-
 #[test]
 fn the_crowd_study_repeats_on_any_threads_and_writes_its_report() {
     let (folder, study) = (Folder::new(), "trial harbour --study crowd --civilians 40,0 --runs 2");
@@ -15,8 +9,8 @@ fn the_crowd_study_repeats_on_any_threads_and_writes_its_report() {
         rows.iter().map(|row| row["state_hash"].to_string()).collect::<Vec<_>>()
     };
     assert_eq!(
-        hashes(json(&folder, &format!("{study} --out crowd"))),
-        hashes(json(&folder, &format!("{study} --threads 1")))
+        hashes(folder.json(&format!("{study} --out crowd"))),
+        hashes(folder.json(&format!("{study} --threads 1")))
     );
     assert_eq!(String::from_utf8(folder.read("crowd/report.html")).unwrap().matches("<svg").count(), 6);
     assert_eq!(String::from_utf8(folder.read("crowd/crowd.csv")).unwrap().lines().count(), 9);
@@ -30,26 +24,26 @@ fn the_crowd_study_repeats_on_any_threads_and_writes_its_report() {
 #[test]
 fn the_city_is_recorded_with_its_civilians_and_verifies() {
     let folder = Folder::new();
-    json(&folder, "run city --set limits.time_s=17 --record city.replay");
-    json(&folder, "replay city.replay --verify");
+    folder.json("run city --set limits.time_s=17 --record city.replay");
+    folder.json("replay city.replay --verify");
 }
 
 #[test]
 fn a_plan_goes_round_a_van_and_is_told_in_words() {
     let (folder, plan) = (Folder::new(), "plan harbour --from quay --to chapel --planner quartz --words");
-    let free = json(&folder, plan);
+    let free = folder.json(plan);
     let words = free["words"].as_array().unwrap();
     assert!(
         words[0].to_string().contains("near `quay`") && words.last().unwrap().to_string().contains("near `chapel`")
     );
     let on_the_way = free["points"][1].to_string().replace(['[', ']'], "");
-    let barred = json(&folder, &format!("{plan} --vehicle {on_the_way}/45"));
+    let barred = folder.json(&format!("{plan} --vehicle {on_the_way}/45"));
     assert!(barred["length_m"].as_f64() > free["length_m"].as_f64());
 }
 
 #[test]
 fn each_region_lies_in_its_parent_and_each_storey_is_a_region() {
-    let atlas = json(&Folder::new(), "map regions harbour --enemy square");
+    let atlas = Folder::new().json("map regions harbour --enemy square");
     let regions = atlas["regions"].as_array().unwrap();
     let parent = |region: &serde_json::Value| regions.iter().find(|other| other["id"] == region["parent"]);
     for region in regions.iter().filter(|region| !region["parent"].is_null()) {

@@ -3,7 +3,9 @@
 use glam::DVec2;
 use serde::Serialize;
 
-use super::around::Around;
+use super::around::{Around, Intent};
+use super::narrows::{Narrow, low_places};
+use super::street::{Rank, Standing};
 use super::walker::{Walk, Walker};
 use crate::ai::Mind;
 use crate::nav::{Follower, Progress, Route};
@@ -16,9 +18,17 @@ const THINK_EVERY_TICKS: u64 = 3;
 const EXACT_M: f64 = 0.6;
 const LEAST_WALK_M: f64 = 2.0;
 
-/// The walker, while there is one, and its last wish.
+/// It takes its turn at a window or a crawlway from this far, or else waits there.
+const LOW_TURN_M: f64 = 2.5;
+
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Company(Option<Box<(Walker, DVec2)>>);
+pub struct Company {
+    walker: Option<Box<Walker>>,
+    /// What it last chose, while it is not for the follower to steer.
+    wish_mps: Option<DVec2>,
+    /// The low places at which it has the turn, as it found them on taking it.
+    turn: Vec<Narrow>,
+}
 
 fn has_company(mind: Mind) -> bool {
     let mut found = false;
@@ -30,41 +40,79 @@ fn has_company(mind: Mind) -> bool {
 
 impl Company {
     pub fn passed(&self) -> Option<usize> {
-        self.0.as_ref().map(|walking| walking.0.passed())
+        self.walker.as_ref().map(|walker| walker.passed())
     }
 
     pub fn needs_more_of(&mut self, route: &Route) -> bool {
-        self.0.as_deref_mut().is_some_and(|(walker, _)| {
+        self.walker.as_mut().is_some_and(|walker| {
             walker.catch_up(route);
             walker.needs_more_of(route)
         })
     }
 
+    /// One who is already in a low place goes on whoever has the turn.
+    fn waits_to_stoop(&mut self, route: &Route, passed: usize, mind: Mind) -> bool {
+        let (nav, tick, signals) = (&mind.outlook.stage.nav, mind.clock.tick, &mut mind.street.borrow_mut().signals);
+        let ahead = low_places(nav, route, passed, mind.body.motion.feet, LOW_TURN_M);
+        let is_within = || nav.snap(mind.body.motion.feet).is_some_and(|place| nav.area(place.area).passage.is_low);
+        if ahead.is_empty() {
+            self.turn.clear();
+        } else if self.turn.is_empty() && !signals.ask(&ahead, tick) && !is_within() {
+            return true;
+        } else if self.turn.is_empty() {
+            self.turn = ahead;
+        }
+        signals.hold(&self.turn, true, tick);
+        false
+    }
+
+    /// `None` if it is lost.
+    fn think(&mut self, route: &Route, follower: &mut Follower, pace_mps: f64, mind: Mind) -> Option<()> {
+        let (motion, tick, has_company) = (&mind.body.motion, mind.clock.tick, has_company(mind));
+        let passed = self.passed().unwrap_or(follower.passed());
+        let waits = self.waits_to_stoop(route, passed, mind) && !follower.is_under_way();
+        if motion.footing != Footing::Floor {
+            return Some(());
+        }
+        self.wish_mps = None;
+        if !(has_company || waits || self.walker.is_some()) {
+            return Some(());
+        }
+        let nav = mind.outlook.ground().map_or(&mind.outlook.stage.nav, |ground| &ground.nav);
+        let Some(place) = nav.snap(motion.feet).and_then(|place| nav.free_place(place)) else {
+            return self.walker.is_none().then_some(());
+        };
+        let (around, street) =
+            (Around::new(nav, mind.outlook.throng, mind.id, place, tick), &mut *mind.street.borrow_mut());
+        if waits {
+            (*follower, self.walker) = (Follower::having_passed(passed), None);
+            self.wish_mps = Some(around.settle(Intent::default(), pace_mps, street));
+            return Some(());
+        } else if self.walker.is_none() {
+            let walker = Walker::new(route, passed, motion.feet, true, tick);
+            self.walker = (walker.left_m() > LEAST_WALK_M).then(|| Box::new(walker));
+        }
+        let Some(walker) = &mut self.walker else {
+            // It keeps to its line, but still has others make way.
+            let (heading, rank) = (follower.heading(route).unwrap_or_default(), Rank::new(Standing::Soldier, 0));
+            around.settle(Intent { heading, rank, reach_m: 1.2, ..Intent::default() }, pace_mps, street);
+            return Some(());
+        };
+        let Walk::Going(velocity_mps) = walker.walk(pace_mps, &around, street) else { return None };
+        if walker.left_m() < EXACT_M || (!has_company && walker.is_in_line(place.feet)) {
+            (*follower, self.walker) = (Follower::having_passed(walker.passed()), None);
+        } else {
+            self.wish_mps = Some(velocity_mps);
+        }
+        Some(())
+    }
+
     /// `None` while it is for the follower to steer.
     pub fn steer(&mut self, route: &Route, follower: &mut Follower, pace_mps: f64, mind: Mind) -> Option<Progress> {
-        let (motion, tick) = (&mind.body.motion, mind.clock.tick);
-        if (tick + u64::from(mind.id.0)).is_multiple_of(THINK_EVERY_TICKS) && motion.footing == Footing::Floor {
-            let has_company = has_company(mind);
-            if self.0.is_none() && has_company {
-                let walker = Walker::new(route, follower.passed(), motion.feet, true, tick);
-                self.0 = (walker.left_m() > LEAST_WALK_M).then(|| Box::new((walker, DVec2::ZERO)));
-            }
-            let (walker, wish_mps) = self.0.as_deref_mut()?;
-            let nav = mind.outlook.ground().map_or(&mind.outlook.stage.nav, |ground| &ground.nav);
-            let Some(place) = nav.snap(motion.feet).and_then(|place| nav.free_place(place)) else {
-                return Some(Progress::Lost);
-            };
-            let around = Around::new(nav, mind.outlook.throng, mind.id, place, tick);
-            match walker.walk(pace_mps, &around, &mut mind.street.borrow_mut()) {
-                Walk::Going(velocity_mps) => *wish_mps = velocity_mps,
-                Walk::Lost => return Some(Progress::Lost),
-            }
-            if walker.left_m() < EXACT_M || (!has_company && walker.is_in_line(place.feet)) {
-                (*follower, self.0) = (Follower::having_passed(walker.passed()), None);
-            }
+        let is_due = (mind.clock.tick + u64::from(mind.id.0)).is_multiple_of(THINK_EVERY_TICKS);
+        if is_due && self.think(route, follower, pace_mps, mind).is_none() {
+            return Some(Progress::Lost);
         }
-        self.0
-            .as_ref()
-            .map(|walking| Progress::Going(Stride { wish_mps: walking.1, minds_edges: true, ..Stride::default() }))
+        self.wish_mps.map(|wish_mps| Progress::Going(Stride { wish_mps, minds_edges: true, ..Stride::default() }))
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::path::Path;
-use crate::nav::{AreaId, Gateway, NavMesh, Place};
+use crate::nav::{AreaId, Gateway, NavMesh, Place, Route};
 use crate::soldier::ticks;
 
 /// With less room than this across for the feet, people go one way at a time.
@@ -19,22 +19,34 @@ const TURN_S: f64 = 6.0;
 /// What somebody has said holds this long, so that nothing is left behind by the dead or by a change of plan.
 const LEASE_TICKS: u64 = 15;
 
-/// A narrow seam on a path.
+/// A narrow seam or a low place on a route.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Narrow {
     pub along_m: f64,
     pub at: DVec3,
-    areas: [AreaId; 2],
+    key: [AreaId; 2],
+    side: bool,
 }
 
-impl Narrow {
-    fn key(&self) -> [AreaId; 2] {
-        [self.areas[0].min(self.areas[1]), self.areas[0].max(self.areas[1])]
+/// The low places that a route is about to go through as one, such as a window's sill or a crawlway, each with how
+/// far off it is.
+pub fn low_places(nav: &NavMesh, route: &Route, passed: usize, feet: DVec3, within_m: f64) -> Vec<Narrow> {
+    let (mut found, mut along_m, mut span) = (Vec::<Narrow>::new(), 0.0, [feet; 2]);
+    for (index, leg) in route.legs().skip(passed).enumerate() {
+        if along_m > found.last().map_or(within_m, |last| last.along_m + TOGETHER_M) {
+            break;
+        }
+        let low = leg.crouches.then(|| [leg.from, leg.from.midpoint(leg.to), leg.to]).into_iter().flatten();
+        for place in low.filter_map(|point| nav.snap(point)).filter(|place| nav.area(place.area).passage.is_low) {
+            span = [if found.is_empty() { leg.from } else { span[0] }, leg.to];
+            found.push(Narrow { along_m, at: place.feet, key: [place.area; 2], side: false });
+        }
+        along_m += (leg.to - if index == 0 { feet } else { leg.from }).truncate().length();
     }
-
-    fn side(&self) -> bool {
-        self.areas[0] < self.areas[1]
-    }
+    // Any direction tells the two sides apart, if it lies along no common wall.
+    let side = (span[1] - span[0]).dot(DVec3::new(1.0, 0.37, 0.0)) > 0.0;
+    found.iter_mut().for_each(|narrow| narrow.side = side);
+    found
 }
 
 /// Those of one path, as far as it has been searched.
@@ -65,7 +77,12 @@ impl Narrows {
                     if is_narrow(nav, seam) {
                         let along_m = from_m + point.distance(place.feet.truncate());
                         let at = nav.place(seam.from, seam.centre()).feet;
-                        self.found.push(Narrow { along_m, at, areas: [seam.from, seam.to] });
+                        self.found.push(Narrow {
+                            along_m,
+                            at,
+                            key: [seam.from.min(seam.to), seam.from.max(seam.to)],
+                            side: seam.from < seam.to,
+                        });
                     }
                     true
                 })
@@ -111,9 +128,9 @@ impl Signals {
     pub fn ask(&mut self, narrows: &[Narrow], tick: u64) -> bool {
         let mut may_go = true;
         for narrow in narrows {
-            if let Some(signal) = self.0.get_mut(&narrow.key()).filter(|it| !it.admits(narrow.side(), tick)) {
+            if let Some(signal) = self.0.get_mut(&narrow.key).filter(|it| !it.admits(narrow.side, tick)) {
                 may_go = false;
-                if signal.side != narrow.side() {
+                if signal.side != narrow.side {
                     signal.wanted_tick = tick + LEASE_TICKS;
                 }
             }
@@ -124,8 +141,8 @@ impl Signals {
     /// Takes or keeps the turn, as far as the other side has not. Gives how many of the seams that is.
     pub fn hold(&mut self, narrows: &[Narrow], has_moved: bool, tick: u64) -> usize {
         let held = narrows.iter().take_while(|narrow| {
-            let fresh = Signal { side: narrow.side(), since_tick: tick, moved_tick: tick, ..Signal::default() };
-            let signal = self.0.entry(narrow.key()).or_insert(fresh);
+            let fresh = Signal { side: narrow.side, since_tick: tick, moved_tick: tick, ..Signal::default() };
+            let signal = self.0.entry(narrow.key).or_insert(fresh);
             if signal.side != fresh.side && tick >= signal.used_tick {
                 *signal = fresh;
             }
@@ -140,7 +157,7 @@ impl Signals {
 
     /// When anybody last got further through any of them.
     pub fn moved_tick(&self, narrows: &[Narrow]) -> u64 {
-        narrows.iter().filter_map(|narrow| self.0.get(&narrow.key())).map(|it| it.moved_tick).max().unwrap_or(0)
+        narrows.iter().filter_map(|narrow| self.0.get(&narrow.key)).map(|it| it.moved_tick).max().unwrap_or(0)
     }
 
     pub fn forget_unused(&mut self, tick: u64) {

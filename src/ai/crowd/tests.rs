@@ -240,3 +240,34 @@ fn a_fork_among_crowds_and_obstacles_goes_on_as_the_original_does() {
         assert!(simulation.state_hash() == fork.state_hash() && simulation.is_finite());
     }
 }
+
+#[test]
+fn soldiers_take_turns_at_a_window_and_a_crawlway() {
+    let wall =
+        || Sketch::room(40.0).with([19.8, 0.0, 0.0], [20.2, 19.4, 8.0]).with([19.8, 20.6, 0.0], [20.2, 40.0, 8.0]);
+    let window = wall().with([19.8, 19.4, 0.0], [20.2, 20.6, 0.9]).with([19.8, 19.4, 2.1], [20.2, 20.6, 8.0]);
+    let tube = [[18.4, 19.5, 0.0], [20.5, 21.6, 0.0], [19.5, 20.5, 1.2]];
+    let crawlway = tube.into_iter().fold(wall(), |it, [from, to, z]| it.with([18.0, from, z], [22.0, to, 8.0]));
+    for (stage, planner) in [window.stage(), crawlway.stage()].iter().flat_map(|it| [(it, "shortest"), (it, "quartz")])
+    {
+        let member = |from, to, rank| format!("{{ spawn = [{from}, 20, 0], route = [[{to}, {}, 0]] }},", 16 + 2 * rank);
+        let members: String = (0..5).map(|rank| member(10, 32, rank) + &member(30, 8, rank)).collect();
+        let text = format!("{WATCHER}[teams.blue]\nbrain = 'runner'\nplanner = '{planner}'\nmembers = [{members}]");
+        let time_s = crossing_s(&scenario(stage, &text), 1);
+        println!("{planner}: {time_s:?} s");
+        assert!(time_s.is_some_and(|time_s| time_s < 45), "{planner}: {time_s:?}");
+    }
+}
+
+#[test]
+fn a_bot_holds_its_fire_for_more_civilians_than_it_keeps_track_of() {
+    let crowd = |count, [x, y]: [u32; 2], radius_m| {
+        format!("[[crowds]]\ncount = {count}\nnear = [{x}, {y}, 0]\nradius_m = {radius_m}\nactivity = 'stand'\n")
+    };
+    let teams = "[teams.blue]\nbrain = 'sentry'\nspawn = [5, 40, 0]\nfacing_deg = 0\n[teams.red]\nbrain = 'idle'\nspawn = [45, 40, 0]\n";
+    let text = [teams, &crowd(50, [15, 32], 5.0), &crowd(50, [15, 48], 5.0), &crowd(1, [40, 40], 0.6)].concat();
+    let mut simulation = scenario(&Sketch::room(80.0).stage(), &text).start(1);
+    run(&mut simulation, 6.0);
+    assert!(simulation.get::<Percepts>(BodyId(0)).unwrap().contact(BodyId(1)).is_some());
+    assert_eq!(simulation.score(BodyId(0)).unwrap().shots, 0);
+}

@@ -83,7 +83,11 @@ pub fn measure(Flags { map, agents, queries, ticks, seed, scale }: Flags) -> Res
         })?,
         None => {
             let text = format!("[teams.watch]\nbrain = \"idle\"\n[[crowds]]\ncount = {agents}\n");
-            Scenario::load_with(ScenarioSource::from_text("--agents", text).with_map(source), build)?.start(seed)
+            let (stage, scenario) =
+                (build(&source)?, ScenarioSource::from_text("the benchmark", text).with_map(source));
+            Scenario::load_with(scenario, |_| Ok(stage))
+                .map_err(|error| Error::new("--agents", error.parts().1))?
+                .start(seed)
         }
     };
     let (ticks, mut speeds_mps) = (ticks.unwrap_or(if queries.is_some() { 600 } else { 3600 }), Vec::new());

@@ -20,8 +20,8 @@ impl Quartz {
         for first in regions.flat_map(|region| self.areas(region)).flat_map(|&area| nav.parts(area)) {
             open.push(first);
             while let Some(area) = open.pop() {
-                if !floors.contains_key(&area) {
-                    floors.insert(area, first);
+                if let std::collections::hash_map::Entry::Vacant(unknown) = floors.entry(area) {
+                    unknown.insert(first);
                     let is_joined = |it: &&Gateway| {
                         it.is_seam()
                             && self.base_region(it.to) == self.base_region(area)
@@ -67,7 +67,7 @@ impl Quartz {
     pub(super) fn key_points(&self, nav: &NavMesh) -> Vec<KeyPoint> {
         let floors = self.floors(nav, self.base_ids());
         let chosen = |region| Self::in_need(self.gateways_out(nav, region).collect(), &[], &floors, SPACING_M);
-        self.base_ids().flat_map(chosen).map(|gateway| self.key_point(nav, gateway)).collect()
+        self.base_ids().flat_map(chosen).map(|gateway| self.key_point(nav, gateway, gateway.centre())).collect()
     }
 
     /// The shortest way between two places of a base region that stays in it; infinite if there is none.

@@ -129,15 +129,14 @@ impl Quartz {
     }
 
     fn region(&self, id: RegionId) -> &Region {
-        self.repairs.regions.get(&id).map_or_else(|| &self.regions[id.index()], |repaired| repaired)
+        self.repairs.regions.get(&id).map_or_else(|| &self.regions[id.index()], Arc::as_ref)
     }
 
     fn key(&self, id: KeyId) -> &KeyPoint {
         self.repairs.keys.get(&id).unwrap_or_else(|| &self.keys[id.0 as usize])
     }
 
-    fn key_point(&self, nav: &NavMesh, gateway: &Gateway) -> KeyPoint {
-        let point = gateway.centre();
+    fn key_point(&self, nav: &NavMesh, gateway: &Gateway, point: glam::DVec2) -> KeyPoint {
         KeyPoint {
             before: nav.place(gateway.from.whole(), point),
             after: nav.place(gateway.to.whole(), gateway.arrival(point)),

@@ -14,7 +14,7 @@ use crate::geometry::nearest_on_segment;
 use crate::nav::{AreaId, Gateway, NavMesh};
 
 /// A way across a region that has changed by less than this is no reason to plan again.
-const NOTABLE_M: f32 = 3.0;
+const NOTABLE_M: f32 = 6.0;
 
 #[derive(Debug, Clone, Default)]
 pub struct Repairs {
@@ -44,26 +44,39 @@ impl Region {
 impl Quartz {
     /// The key points that a border needs now. Those that were built stay where they can, or else move along it.
     fn border(&mut self, nav: &NavMesh, [from, to]: [RegionId; 2], floors: &Floors) -> Vec<(KeyId, KeyPoint)> {
+        let exits = self.regions[from.index()].exits.iter().map(|&id| (id, self.keys[id.0 as usize]));
+        let built_keys = exits.filter(|(_, key)| key.to == to);
         let gateways: Vec<&Gateway> = self.gateways_out(nav, from).filter(|it| self.base_region(it.to) == to).collect();
+        let built =
+            self.areas(from).iter().flat_map(|&area| nav.built_exits(area)).filter(|it| self.base_region(it.to) == to);
+        let is_whole = [from, to].iter().flat_map(|&id| self.areas(id)).all(|&area| nav.patch.pieces(area).is_none());
+        if is_whole && built.count() == gateways.len() {
+            return built_keys.collect();
+        }
         let (mut keys, mut served) = (Vec::new(), Vec::new());
-        for &id in self.regions[from.index()].exits.iter().filter(|id| self.keys[id.0 as usize].to == to) {
-            let built = self.keys[id.0 as usize];
+        for (id, built) in built_keys {
             let point = built.before.feet.truncate();
             let is_own = |it: &&&Gateway| {
                 let [right, left] = it.clear_ends();
                 (it.from.whole(), it.to.whole()) == (built.before.area, built.after.area)
                     && nearest_on_segment(right, left, point).distance(point) < 1e-6
             };
-            let away_m = |it: &Gateway| nav.place(it.from, it.centre()).feet.distance(built.before.feet) + it.cost_m;
+            let moved_to = |it: &Gateway| {
+                let [right, left] = it.clear_ends();
+                nearest_on_segment(right, left, point).move_towards(it.centre(), 0.1)
+            };
+            let away_m = |it: &Gateway| nav.place(it.from, moved_to(it)).feet.distance(built.before.feet) + it.cost_m;
             let nearest = || gateways.iter().filter(|it| away_m(it) < SPACING_M).min_by_key(|it| away_m(it).to_bits());
             let kept = gateways.iter().find(is_own).map(|&own| (own, built));
-            if let Some((gateway, key)) = kept.or_else(|| nearest().map(|&it| (it, self.key_point(nav, it)))) {
+            if let Some((gateway, key)) =
+                kept.or_else(|| nearest().map(|&it| (it, self.key_point(nav, it, moved_to(it)))))
+            {
                 served.push(gateway);
                 keys.push((id, key));
             }
         }
         for gateway in Self::in_need(gateways, &served, floors, 2.0 * SPACING_M) {
-            let (key, built) = (self.key_point(nav, gateway), self.keys.len() as u32);
+            let (key, built) = (self.key_point(nav, gateway, gateway.centre()), self.keys.len() as u32);
             let known = self.region(from).exits.iter().copied().find(|&id| id.0 >= built && *self.key(id) == key);
             self.repairs.new_keys += u32::from(known.is_none());
             keys.push((known.unwrap_or(KeyId(built + self.repairs.new_keys)), key));

@@ -76,8 +76,8 @@ fn a_route_is_told_by_its_turns() {
     let [start, goal] = [at(43.0, 10.0, 0.0), at(74.0, 37.0, 0.0)].map(|feet| stage.snap(feet).unwrap());
     let told = words(&stage, &stage.nav.shortest_route(start, goal).unwrap());
     assert!(told.len() == 3 && told[0].starts_with("Start outdoors"), "{told:?}");
-    assert!(told[1].contains(" m north through region") && told[1].contains("to the corner at 43.7,36.3"), "{told:?}");
-    assert!(told[2].contains(" m east through region") && told[2].ends_with("74,37,0."), "{told:?}");
+    assert!(told[1].contains(" m north from region") && told[1].contains("to the corner at 43.7,36.3"), "{told:?}");
+    assert!(told[2].contains(" m east from region") && told[2].ends_with("74,37,0."), "{told:?}");
 }
 
 #[test]

@@ -48,10 +48,27 @@ fn every_planner_goes_round_a_door_that_is_locked_on_the_way() {
 #[test]
 fn with_no_way_left_a_bot_says_so_once_and_goes_on_when_one_opens() {
     let barricade = "[[obstacles]]\nkind = 'barricade'\nat = [[59.6, 97, 0], [59.6, 103, 0]]\nuntil_s = 20\n";
-    let mut simulation = scenario(&two_ways(), &(runner("quartz") + LOCK + barricade)).start(1);
-    let (north_m, is_there, said) = watch(&mut simulation, 19.0);
-    assert!(north_m < 25.0 && !is_there && said == ["No way is left to my goal."], "{north_m} {said:?}");
-    assert!(watch(&mut simulation, 50.0).1);
+    for planner in crate::Planner::ALL {
+        let mut simulation = scenario(&two_ways(), &(runner(&planner.to_string()) + LOCK + barricade)).start(1);
+        let (north_m, is_there, said) = watch(&mut simulation, 19.0);
+        assert!(north_m < 30.0 && !is_there && said == ["No way is left to my goal."], "{planner}: {north_m} {said:?}");
+        assert!(watch(&mut simulation, 50.0).1, "{planner}");
+    }
+}
+
+#[test]
+fn a_runner_waits_beside_a_van_that_covers_its_goal() {
+    let van = "[[obstacles]]\nkind = 'vehicle'\nat = [115, 20, 0]\nuntil_s = 30\n";
+    let mut simulation = scenario(&two_ways(), &(runner("quartz") + van)).start(1);
+    assert!(!watch(&mut simulation, 29.0).1 && watch(&mut simulation, 3.0).1);
+}
+
+#[test]
+fn a_crate_that_fills_the_only_way_is_kicked_through() {
+    let wall =
+        Sketch::room(120.0).with([60.0, 0.0, 0.0], [60.3, 19.4, 8.0]).with([60.0, 20.6, 0.0], [60.3, 120.0, 8.0]);
+    let stage = wall.placing("prop_crate", at(60.15, 20.0, 0.0)).stage();
+    assert!(watch(&mut scenario(&stage, &runner("quartz")).start(1), 40.0).1);
 }
 
 #[test]
@@ -64,7 +81,7 @@ fn a_van_on_the_leg_leaves_the_rough_route_alone_and_one_elsewhere_costs_no_sear
         assert!(watch(&mut simulation, 30.0).1);
         (simulation.world.resource::<Journal>().entries.len(), simulation.world.resource::<Street>().soldiers_steps)
     };
-    let (free, near, far) = (run(None), run(Some([10.0, 20.0])), run(Some([20.0, 110.0])));
+    let (free, near, far) = (run(None), run(Some([12.0, 20.0])), run(Some([20.0, 110.0])));
     assert!(far == free && near.0 == free.0 && near.1 > free.1, "{free:?} {near:?} {far:?}");
 }
 

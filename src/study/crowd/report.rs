@@ -65,7 +65,7 @@ pub fn html(crossing: &Crossing, terms: &str, command: &str, rows: &[Row]) -> St
     html += &format!(
         "<p>Ten soldiers run {:.0} m, from {start} to {goal}, among civilians who run errands. All plan with Quartz's \
          regions, or all with flat A* over the visibility graph. A step is one way on that a search weighs. Civilians \
-         share a budget of steps in each tick and stand until they have a route, so a planner that costs too much \
+         share a budget of steps in each tick and wait their turn for a route, so a planner that costs too much \
          shows in their speed.</p>\n",
         crossing.length_m
     );

@@ -61,15 +61,17 @@ fn draw(svg: &mut String, axis: Axis, y_label: &str, all: &[Series]) -> Result<(
         Axis::Groups(names) if (x - x.round()).abs() < 1e-6 => names.get(x.round() as usize).unwrap_or(&"").to_string(),
         _ => String::new(),
     };
+    let plain = |value: &f64| ((value * 1e6).round() / 1e6 + 0.0).to_string();
     let mut mesh = chart.configure_mesh();
     mesh.max_light_lines(0)
         .bold_line_style(BLACK.mix(0.08))
         .label_style(("sans-serif", 16))
         .y_labels(7)
+        .y_label_formatter(&plain)
         .y_desc(y_label);
     match axis {
         Axis::Groups(names) => mesh.disable_x_mesh().x_labels(names.len() + 1).x_label_formatter(&group),
-        Axis::Scale(x_label) | Axis::Agreement(x_label) => mesh.x_labels(8).x_desc(x_label),
+        Axis::Scale(x_label) | Axis::Agreement(x_label) => mesh.x_labels(8).x_label_formatter(&plain).x_desc(x_label),
     }
     .draw()?;
     let is_cloud = matches!(axis, Axis::Agreement(_));
