@@ -67,3 +67,8 @@ pub mod trial {
     pub use crate::cli::main_with as run_command_line;
     pub use crate::study::trial::{Case, Planner, Step};
 }
+
+/// Tactics and brains of your own; `examples/tactic.rs` shows how.
+pub mod tactics {
+    pub use crate::ai::{Fire, Foe, Intent, Knowledge, OwnBrain as Brain, Repertoire, Tactic};
+}

@@ -9,10 +9,12 @@ use crate::random;
 use crate::sim::{BodyId, Command, Contact, Team, Trigger};
 use crate::soldier::aim::{self, Aim, TURN_RAD_PER_S};
 use crate::soldier::kit::Arm;
-use crate::soldier::{TICK_S, ballistics, seconds, ticks};
+use crate::soldier::{FireMode, TICK_S, ballistics, seconds, ticks};
 
 /// Fire is held while a friend is this near the line of it.
 const FRIEND_CLEARANCE_M: f64 = 0.6;
+/// A bot closes in until a shot has at least this chance.
+const WORTH_A_SHOT: f64 = 0.05;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Gunner {
@@ -98,6 +100,22 @@ impl Gunner {
                     && offset.reject_from_normalized(direction).length() < FRIEND_CLEARANCE_M;
                 is_in_line || friend.feet.distance(target.feet) < blast_m
             })
+    }
+
+    /// Whether a shot has some hope, and spares its friends.
+    pub fn has_a_shot(target: &Contact, mind: Mind) -> bool {
+        mind.body.kit.held().is_some_and(|arm| {
+            arm.weapon.static_hit_probability(mind.range_m(target.feet)) >= WORTH_A_SHOT
+                && !Self::endangers_a_friend(arm, target, mind)
+        })
+    }
+
+    /// Automatic fire pays where the recoil that builds up still leaves the muzzle on the body.
+    pub fn holds_trigger(target: &Contact, mind: Mind) -> bool {
+        const CLIMB_M: f64 = 0.45;
+        let climb_m =
+            |arm: &Arm| mind.body.hands.recoil_rad.y.max(arm.weapon.recoil_mrad / 1000.0) * mind.range_m(target.feet);
+        mind.body.kit.held().is_some_and(|arm| arm.mode == FireMode::Auto && climb_m(arm) < CLIMB_M)
     }
 
     /// Whether it is time for the next aimed shot; if so, the one after is put off.

@@ -1,10 +1,11 @@
 //! Why brains changed their minds. It is kept only while someone watches, and is no part of the state.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use bevy::ecs::prelude::*;
 
 use super::Mind;
+use crate::planning::Positions;
 use crate::sim::BodyId;
 
 const MOST_KEPT: usize = 2000;
@@ -22,6 +23,8 @@ pub struct Journal {
     is_watched: bool,
     /// The tick, the body and what it decided, oldest first.
     pub entries: VecDeque<(u64, BodyId, Decision)>,
+    /// What each soldier last scored, and when.
+    pub positions: BTreeMap<BodyId, (u64, Positions)>,
 }
 
 impl crate::sim::Simulation {
@@ -31,6 +34,10 @@ impl crate::sim::Simulation {
 }
 
 impl Journal {
+    pub fn keep_positions(&mut self, mind: Mind, positions: Option<Positions>) {
+        self.positions.extend(positions.filter(|_| self.is_watched).map(|it| (mind.id, (mind.clock.tick, it))));
+    }
+
     pub fn record(&mut self, mind: Mind, decision: impl FnOnce() -> Decision) {
         if self.is_watched {
             if self.entries.len() == MOST_KEPT {

@@ -1,6 +1,8 @@
 //! Systems that turn percepts into commands. A brain knows only its body, its percepts, its briefing and the map.
 
+mod agenda;
 mod belief;
+mod combat;
 mod crowd;
 mod duty;
 mod gunner;
@@ -9,6 +11,8 @@ mod pilot;
 mod rifleman;
 mod runner;
 mod sentry;
+pub mod squad;
+mod tactics;
 mod traveller;
 mod upkeep;
 
@@ -16,13 +20,16 @@ use std::cell::RefCell;
 
 use bevy::ecs::prelude::*;
 use bevy::ecs::system::SystemParam;
+pub use combat::{Brain as OwnBrain, Brief, Fire, Foe, Intent, Knowledge, Own, Repertoire, Skill, Soldier, Tactic};
 pub use crowd::{Activity, Civilian, Habit, Street};
 pub use duty::Duty;
+use duty::Goal;
 pub use journal::Journal;
 pub use pilot::{Feedback, Order, Pilot, Trip};
 pub use rifleman::Rifleman;
 pub use runner::{Briefing, Errand, Runner};
 pub use sentry::Sentry;
+pub use tactics::{Kind, SCOOT_M};
 
 use crate::sim::{Body, BodyId, Clock, Command, Contact, Outlook, Percepts, Phase, Roster, Sensors, Simulation};
 
@@ -66,28 +73,28 @@ trait Brain: Component<Mutability = bevy::ecs::component::Mutable> {
 }
 
 #[derive(SystemParam)]
-struct Knowledge<'w> {
+struct Givens<'w> {
     clock: Res<'w, Clock>,
     roster: Res<'w, Roster>,
     sensors: Sensors<'w>,
 }
 
 fn think<B: Brain>(
-    knowledge: Knowledge,
+    givens: Givens,
     (mut journal, mut street): (ResMut<Journal>, ResMut<Street>),
     mut brains: Query<(&BodyId, &Body, &Percepts, &mut B, &mut Command)>,
     driven: Query<(), With<Driven>>,
 ) {
-    let thinkers = if B::IS_PROXY { &knowledge.roster.all } else { &knowledge.roster.soldiers };
+    let thinkers = if B::IS_PROXY { &givens.roster.all } else { &givens.roster.soldiers };
     if brains.is_empty() {
         return;
     }
-    let (outlook, mut in_order) = (knowledge.sensors.outlook(), brains.iter_many_mut(thinkers));
+    let (outlook, mut in_order) = (givens.sensors.outlook(), brains.iter_many_mut(thinkers));
     let shared = RefCell::new(std::mem::take(&mut *street));
     while let Some((&id, body, percepts, mut brain, mut command)) = in_order.fetch_next() {
-        if body.is_in_play() && driven.contains(knowledge.roster.all[id.index()]) == B::IS_PROXY {
-            *command = brain
-                .think(Mind { id, body, percepts, outlook, clock: &knowledge.clock, street: &shared }, &mut journal);
+        if body.is_in_play() && driven.contains(givens.roster.all[id.index()]) == B::IS_PROXY {
+            *command =
+                brain.think(Mind { id, body, percepts, outlook, clock: &givens.clock, street: &shared }, &mut journal);
         } else {
             brain.rest();
         }
@@ -100,13 +107,20 @@ pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_component::<Runner>();
     simulation.add_state_component::<Sentry>();
     simulation.add_state_component::<Rifleman>();
+    simulation.add_state_component::<Soldier>();
+    simulation.add_state_resource(squad::Net::default());
     simulation.add_state_component::<Pilot>();
     simulation.add_state_component::<Driven>();
     simulation.add_state_component::<Civilian>();
     simulation.add_state_resource(Street::default());
     simulation.add_systems(
         Phase::Think,
-        (think::<Runner>, think::<Sentry>, think::<Rifleman>, think::<Pilot>, crowd::think).chain(),
+        (
+            (think::<Runner>, think::<Sentry>, think::<Rifleman>, think::<Pilot>).chain(),
+            (combat::report, combat::learn, combat::lead, combat::fight, combat::transmit).chain(),
+            crowd::think,
+        )
+            .chain(),
     );
 }
 

@@ -125,6 +125,8 @@ pub struct Traveller {
 /// Where to go, and how.
 pub struct Way<'a> {
     pub goal: Place,
+    /// Places to go by on the way.
+    pub by: &'a [Place],
     pub planner: Planner,
     pub risk: Risk<'a>,
     pub pace_mps: f64,
@@ -134,6 +136,7 @@ impl<'a> Way<'a> {
     pub fn shortest(goal: Place, mind: Mind<'a>, pace_mps: f64) -> Self {
         Self {
             goal,
+            by: &[],
             planner: Planner::Shortest,
             risk: Risk::new(mind.outlook.stage, &[], RiskSettings::default()),
             pace_mps,
@@ -150,7 +153,11 @@ impl<'a> Way<'a> {
     fn plan(&self, reason: &'static str, mind: Mind, journal: &mut Journal) -> Leg {
         let (Self { goal, planner, .. }, risk) = (self, &self.risk.on(mind.outlook.ground()));
         let start = risk.stage.snap(mind.body.motion.feet);
-        let journey = start.and_then(|start| counted(mind, || Journey::begin(*planner, risk, start, *goal)));
+        let journey = start.and_then(|start| {
+            counted(mind, || {
+                Journey::by(risk, start, self.by, *goal).or_else(|| Journey::begin(*planner, risk, start, *goal))
+            })
+        });
         if journey.is_none() || *planner != Planner::Shortest {
             journal.record(mind, || {
                 let mut risk = *risk;
@@ -231,6 +238,15 @@ impl Traveller {
         if let Some((_, leg)) = &mut self.trip {
             *leg = Leg::Unplanned(reason);
         }
+    }
+
+    /// The rest of what it has planned, a point to each `step_m`.
+    pub fn way_ahead(&self, step_m: f64) -> impl Iterator<Item = glam::DVec3> + '_ {
+        let underway =
+            self.trip.iter().filter_map(|(_, leg)| if let Leg::Following(it) = leg { Some(it) } else { None });
+        underway.flat_map(move |it| {
+            it.journey.route().samples_after(it.company.passed().unwrap_or(it.follower.passed()), step_m)
+        })
     }
 
     /// In the middle of a jump, a ladder or a ride, where stopping would end badly.

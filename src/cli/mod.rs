@@ -2,6 +2,7 @@
 
 mod bench;
 mod enemies;
+mod explain;
 mod exposure;
 mod flags;
 mod map_check;

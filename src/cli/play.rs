@@ -13,7 +13,7 @@ use crate::{Error, Result};
 
 #[derive(Parser)]
 pub struct Flags {
-    /// A scenario (.toml, `skirmish` or `city`), or a map to skirmish on [default: the range on harbour]
+    /// A scenario (.toml, or a built-in one such as `skirmish` or `patrol`), or a map to skirmish on [default: the range on harbour]
     #[arg(value_name = "SCENARIO_OR_MAP")]
     what: Option<PathBuf>,
     /// On a map: a range with sentries and every weapon, instead of a skirmish

@@ -21,6 +21,9 @@ pub struct Flags {
     /// A run of that row, from 0 [default: the first that was hit, or else 0]
     #[arg(long, value_name = "N", requires = "row")]
     run: Option<u64>,
+    /// Of a tactics study: the run of the baseline instead
+    #[arg(long, requires = "row")]
+    baseline: bool,
     /// Save that run as a recording, and show nothing
     #[arg(long, value_name = "FILE", requires = "row", conflicts_with_all = ["verify", "screenshot"])]
     to: Option<PathBuf>,
@@ -35,18 +38,17 @@ pub struct Flags {
 }
 
 /// Plays a run of a trial again, into a recording at `path`.
-fn record_run(folder: &Folder, number: u64, run: Option<u64>, path: &Path) -> crate::Result<()> {
+fn record_run(&Flags { ref file, run, baseline, .. }: &Flags, number: u64, path: &Path) -> crate::Result<()> {
+    let (folder, tactics) = (&Folder(file.clone()), crate::study::tactics::Folder(file.clone()));
+    if tactics.holds_study() {
+        return trial::tactics::record_run(&tactics, number, run.unwrap_or(0), baseline, path);
+    } else if baseline {
+        return Err(Error::new("--baseline", "only a tactics study has two arms in a row").with_remedy("leave it out"));
+    }
     let record = folder.record()?;
     let (cases, rows_a_case) = (folder.cases(&record)?, record.design.rows_a_case());
-    let entry =
-        cases.get(&(number / rows_a_case)).map(|case| &case[(number % rows_a_case) as usize]).ok_or_else(|| {
-            Error::new("--row", format!("{} holds no row {number}", folder.0.display())).with_remedy(
-                match record.design.cases * rows_a_case {
-                    rows if number < rows => "its case is unfinished, or in another shard".to_owned(),
-                    rows => format!("the study's rows are 0 to {}", rows.saturating_sub(1)),
-                },
-            )
-        })?;
+    let entry = cases.get(&(number / rows_a_case)).map(|case| &case[(number % rows_a_case) as usize]);
+    let entry = entry.ok_or_else(|| trial::no_row(&folder.0, number, record.design.cases * rows_a_case))?;
     let (row, run) = (&entry.row, run.or(entry.row.hit_runs.first().copied()).unwrap_or(0));
     if run >= row.runs.max(1) {
         return Err(Error::new("--run", format!("the runs of row {number} are 0 to {}", row.runs.max(1) - 1)));
@@ -56,7 +58,7 @@ fn record_run(folder: &Folder, number: u64, run: Option<u64>, path: &Path) -> cr
     };
     let is_hit = trial::reopen(folder, &record)?.record(entry, run, path, complete)?;
     if run < row.runs && is_hit != row.hit_runs.contains(&run) {
-        warn("this run ends otherwise than it did in the trial, which another release may have run");
+        warn(trial::ENDS_OTHERWISE);
     }
     Ok(())
 }
@@ -70,14 +72,14 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
         }
         (None, _) => Recording::open(&flags.file)?,
         (Some(row), Some(to)) => {
-            record_run(&Folder(flags.file), row, flags.run, to)?;
+            record_run(&flags, row, to)?;
             return map_files::announce(to, output);
         }
         (Some(row), None) => {
             let scratch =
                 tempfile::tempdir().map_err(|error| crate::files::cannot_write(&std::env::temp_dir(), &error))?;
             let path = scratch.path().join("run.replay");
-            record_run(&Folder(flags.file.clone()), row, flags.run, &path)?;
+            record_run(&flags, row, &path)?;
             Recording::open(path)?
         }
     };

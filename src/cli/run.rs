@@ -18,7 +18,7 @@ const MOST_LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Flags {
-    /// A .toml file or the built-in `skirmish` or `city`; or a map, for a skirmish on it
+    /// A .toml file or a built-in scenario, such as `skirmish` or `patrol`; or a map, for a skirmish on it
     scenario: PathBuf,
     /// How many matches, with seeds that count up from --seed
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u64).range(1..=1_000_000))]
@@ -29,6 +29,9 @@ pub struct Flags {
     /// Record the match; with several runs, each file gets its seed before the extension
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Tell one match as its bots' decisions, hits and deaths
+    #[arg(long, conflicts_with_all = ["runs", "record"])]
+    explain: bool,
     #[command(flatten)]
     changes: Changes,
     #[command(flatten)]
@@ -75,6 +78,11 @@ fn tally(scenario: &Scenario, runs: &[Run]) -> Vec<Tally> {
 
 pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
     let scenario = flags.changes.load(&flags.scenario, &flags.scale, false)?;
+    if flags.explain {
+        let story = super::explain::story(&scenario, flags.seed);
+        output.show(&story, || story.iter().map(super::explain::Line::text).collect())?;
+        return Ok(Answer::Yes);
+    }
     let runs = {
         let bar = progress(flags.runs, "matches");
         series(&scenario, flags.seed, flags.runs, flags.record.as_deref(), || bar.inc(1))?

@@ -246,6 +246,21 @@ impl Route {
         self.waypoints.iter().map(|waypoint| waypoint.feet)
     }
 
+    /// Its start, and a point after each `step_m`.
+    pub(crate) fn samples(&self, step_m: f64) -> impl Iterator<Item = DVec3> + '_ {
+        self.samples_after(0, step_m)
+    }
+
+    pub(crate) fn samples_after(&self, passed: usize, step_m: f64) -> impl Iterator<Item = DVec3> + '_ {
+        let mut along_m = 0.0;
+        self.stretches().skip(passed).flat_map(move |(from, to, length_m)| {
+            let start_m = along_m;
+            along_m = start_m + length_m;
+            let steps = (start_m / step_m).ceil() as u32..(along_m / step_m).ceil() as u32;
+            steps.map(move |step| from.lerp(to, (f64::from(step) * step_m - start_m) / length_m))
+        })
+    }
+
     /// The way that a body faces as it sets out.
     pub(crate) fn first_yaw_rad(&self) -> f64 {
         let start = self.waypoints[0].feet;

@@ -144,6 +144,23 @@ impl Journey {
         })
     }
 
+    /// By those of some places that are still ahead. `None` if there are none, or an obstacle is in the way.
+    pub fn by(risk: &Risk, start: Place, places: &[Place], goal: Place) -> Option<Self> {
+        let nearest = (0..places.len()).min_by_key(|&index| places[index].feet.distance(start.feet).to_bits())?;
+        let (nav, next) = (&risk.stage.nav, places.get(nearest + 1).unwrap_or(&goal).feet);
+        let is_passed = start.feet.distance(next) < places[nearest].feet.distance(next) && nav.is_straight(start, next);
+        let first = if nav.is_straight(start, places[nearest].feet) {
+            nearest + usize::from(is_passed)
+        } else {
+            nearest.saturating_sub(1)
+        };
+        let first = if nav.is_straight(start, places[0].feet) && !is_passed { 0 } else { first };
+        let vias =
+            places[first..].iter().chain([&goal]).map(|&place| Place { area: place.area.whole(), ..place }.into());
+        let revision = risk.ground.map_or(0, |ground| ground.revision);
+        Some(Self { revision, ..Self::along(nav.route_by(start, vias).ok()?) }).filter(|it| !it.is_barred(risk, 0))
+    }
+
     pub fn along(route: Route) -> Self {
         Self { goal: route.end(), route, ahead: Ahead::Nothing, revision: 0 }
     }

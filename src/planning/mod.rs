@@ -1,8 +1,10 @@
 //! Risk along a route, the strategic planners of Singh's thesis, and a forecast and a planner that go past them.
 
+mod approach;
 mod area_level;
 mod crowding;
 mod exposure;
+mod firing;
 mod forecast;
 mod grid_level;
 mod journey;
@@ -16,8 +18,10 @@ mod tags;
 mod tests;
 mod words;
 
+pub use approach::{Approach, Reach, Watcher};
 pub use crowding::Crowding;
 pub use exposure::{Exposure, Hazard};
+pub use firing::{Pair, Perch, Post};
 pub use forecast::Forecast;
 pub use journey::{Journey, Planner, Upset};
 pub use optimal::Tradeoff;

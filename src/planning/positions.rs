@@ -7,28 +7,23 @@ use smallvec::SmallVec;
 use crate::nav::{NavMesh, Place};
 
 #[derive(Debug, Clone)]
-pub struct Position {
-    pub place: Place,
+pub struct Position<T = Place> {
+    pub place: T,
     /// The first filter that it failed. Nothing is asked of it after that.
     pub rejected_by: Option<&'static str>,
     /// From 0 to 1 for each criterion in turn.
-    pub scores: SmallVec<[f64; 4]>,
+    pub scores: SmallVec<[f64; 12]>,
 }
 
 /// Every candidate is kept with its scores, so that a choice can be explained.
 #[derive(Debug, Clone)]
-pub struct Positions {
-    pub candidates: Vec<Position>,
+pub struct Positions<T = Place> {
+    pub candidates: Vec<Position<T>>,
     /// Each with its weight.
     pub criteria: Vec<(&'static str, f64)>,
 }
 
 impl Positions {
-    pub fn among(places: impl IntoIterator<Item = Place>) -> Self {
-        let candidate = |place| Position { place, rejected_by: None, scores: SmallVec::new() };
-        Self { candidates: places.into_iter().map(candidate).collect(), criteria: Vec::new() }
-    }
-
     /// Up to `count` places, spread evenly over a ring and at about its centre's height.
     pub fn around(nav: &NavMesh, centre: Place, [inner_m, outer_m]: [f64; 2], count: u32, rng: &mut impl Rng) -> Self {
         const GOLDEN_RAD: f64 = 2.399_963;
@@ -39,20 +34,42 @@ impl Positions {
             nav.snap(centre.feet + (DVec2::from_angle(first_rad + GOLDEN_RAD * turn) * radius_m).extend(0.0))
         }))
     }
+}
 
-    fn kept(&mut self) -> impl Iterator<Item = &mut Position> {
+impl<T: Copy + Into<Place>> Positions<T> {
+    pub fn among(places: impl IntoIterator<Item = T>) -> Self {
+        let candidate = |place| Position { place, rejected_by: None, scores: SmallVec::new() };
+        Self { candidates: places.into_iter().map(candidate).collect(), criteria: Vec::new() }
+    }
+
+    /// Those that no filter has rejected.
+    pub fn kept(&self) -> impl Iterator<Item = T> + '_ {
+        self.candidates.iter().filter(|position| position.rejected_by.is_none()).map(|position| position.place)
+    }
+
+    /// With the same scores.
+    pub fn as_places(&self) -> Positions {
+        let plain = |it: &Position<T>| Position {
+            place: it.place.into(),
+            rejected_by: it.rejected_by,
+            scores: it.scores.clone(),
+        };
+        Positions { candidates: self.candidates.iter().map(plain).collect(), criteria: self.criteria.clone() }
+    }
+
+    fn kept_mut(&mut self) -> impl Iterator<Item = &mut Position<T>> {
         self.candidates.iter_mut().filter(|position| position.rejected_by.is_none())
     }
 
     /// Put the cheap filters first.
-    pub fn keep(mut self, name: &'static str, test: impl Fn(Place) -> bool) -> Self {
-        self.kept().filter(|position| !test(position.place)).for_each(|position| position.rejected_by = Some(name));
+    pub fn keep(mut self, name: &'static str, test: impl Fn(T) -> bool) -> Self {
+        self.kept_mut().filter(|position| !test(position.place)).for_each(|position| position.rejected_by = Some(name));
         self
     }
 
     /// `measure` is held to between 0 and 1.
-    pub fn score(mut self, name: &'static str, weight: f64, measure: impl Fn(Place) -> f64) -> Self {
-        self.kept().for_each(|position| position.scores.push(measure(position.place).clamp(0.0, 1.0)));
+    pub fn score(mut self, name: &'static str, weight: f64, measure: impl Fn(T) -> f64) -> Self {
+        self.kept_mut().for_each(|position| position.scores.push(measure(position.place).clamp(0.0, 1.0)));
         self.criteria.push((name, weight));
         self
     }
@@ -68,7 +85,7 @@ impl Positions {
     }
 
     /// With its total.
-    pub fn best(&self) -> Option<(Place, f64)> {
+    pub fn best(&self) -> Option<(T, f64)> {
         let scored =
             self.candidates.iter().zip(self.totals()).filter_map(|(position, total)| Some((position.place, total?)));
         scored.max_by(|a, b| a.1.total_cmp(&b.1))

@@ -73,7 +73,7 @@ impl Scenario {
             armoury = armoury.with_changes(changes)?;
         }
         let stage = stage_of(source.map(&document)?)?;
-        let members = member::read_all(document.require("teams")?, &stage, &armoury)?;
+        let members = member::read_all(document.require("teams")?, &stage, &armoury, &source.repertoire)?;
         let items = read_items(document.items_of("items"), &stage, &armoury)?;
         let name = document.optional("name", Node::name)?.unwrap_or_else(|| source.default_name());
         let rules = Arc::new(Rules::read(name, &document, &members, &items, &stage)?);
@@ -85,6 +85,10 @@ impl Scenario {
         let plans_by_regions = members.iter().any(|member| matches!(member.planner, Planner::Quartz | Planner::Flat));
         if plans_by_regions || !crowds.is_empty() || !timetable.is_empty() {
             empty.heed_ground(!crowds.is_empty());
+        }
+        if members.iter().any(|member| member.training.is_some()) {
+            // An order to clear a building would otherwise hold up a tick for this.
+            stage.survey();
         }
         timetable.order(0, &mut empty.world.resource_mut());
         empty.world.insert_resource(timetable);

@@ -3,6 +3,8 @@
 use glam::DVec3;
 
 use super::load::read_places;
+use super::training::{self, Training};
+use crate::ai::Repertoire;
 use crate::document::{Node, is_same_name};
 use crate::nav::{Place, Via};
 use crate::planning::{Planner, RiskSettings};
@@ -50,6 +52,10 @@ pub enum BrainKind {
     Sentry,
     Runner,
     Idle,
+    Soldier,
+    Militia,
+    /// By its place in the repertoire.
+    Own(usize),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -76,6 +82,7 @@ pub struct Member {
     pub returns_fire: bool,
     /// The places by which a runner goes to its first stop.
     pub path: Vec<Via>,
+    pub training: Option<Training>,
 }
 
 pub fn find(members: &[Member], name: &str, place: &str) -> Result<BodyId> {
@@ -85,18 +92,18 @@ pub fn find(members: &[Member], name: &str, place: &str) -> Result<BodyId> {
         .ok_or_else(|| Error::unknown(place, "member", name, members.iter().map(|member| &*member.recruit.name)))
 }
 
-pub fn read_all(teams: &Node, stage: &Stage, armoury: &Armoury) -> Result<Vec<Member>> {
+pub fn read_all(teams: &Node, stage: &Stage, armoury: &Armoury, repertoire: &Repertoire) -> Result<Vec<Member>> {
     let written_as_list = |error: Error| error.with_remedy("give each team a table of its own, as in [teams.blue]");
     if !(1..=MOST_TEAMS).contains(&teams.entries().map_err(written_as_list)?.len()) {
         return Err(teams.error(format!("must hold from 1 to {MOST_TEAMS} teams")));
     }
     let mut members: Vec<Member> = Vec::new();
     for (index, team) in teams.entries()?.iter().enumerate() {
-        team.allow(&[&KEYS[..], &["respawn_s", "members", "objectives"]].concat())?;
+        team.allow(&[&KEYS[..], &training::KEYS, &["respawn_s", "members", "objectives"]].concat())?;
         let (first, listed) = (members.len(), team.items_of("members"));
         let mut groups = Vec::new();
         for member in listed {
-            member.allow(&[&KEYS[..], &["respawn_s", "name"]].concat())?;
+            member.allow(&[&KEYS[..], &training::KEYS, &["respawn_s", "name"]].concat())?;
             groups.push((member, member.whole_or("count", 0..=MOST_BODIES, 1)?));
         }
         groups.push((team, team.whole_or("count", 0..=MOST_BODIES, u32::from(listed.is_empty()))?));
@@ -108,7 +115,7 @@ pub fn read_all(teams: &Node, stage: &Stage, armoury: &Armoury) -> Result<Vec<Me
                 ));
             }
             let keys = Keys { own: group, team };
-            let (model, spawns) = (keys.member(Team(index as u8), stage, armoury)?, keys.spawns(stage)?);
+            let (model, spawns) = (keys.member(Team(index as u8), stage, armoury, repertoire)?, keys.spawns(stage)?);
             if !std::ptr::eq(group, team) {
                 check_used(group, std::slice::from_ref(&model))?;
             }
@@ -145,17 +152,23 @@ fn check_used(table: &Node, takers: &[Member]) -> Result<()> {
         ["planner", "risk", "checkpoint_m", "grid_m", "refinements", "returns_fire", "path", "crouch_to", "pauses_s"]
             .into_iter()
             .find_map(|key| table.get(key));
+    let is_trained = takers.iter().any(|member| member.training.is_some());
+    if let Some(key) = training::KEYS.into_iter().find_map(|key| table.get(key)).filter(|_| !is_trained) {
+        return Err(key.error("has no effect, since only the `soldier` and `militia` brains use it"));
+    }
     match (
         of_runners.filter(|_| !has(&[BrainKind::Runner])),
-        table.get("route").filter(|_| !has(&[BrainKind::Runner, BrainKind::Patrol])),
+        table.get("route").filter(|_| !is_trained && !has(&[BrainKind::Runner, BrainKind::Patrol])),
     ) {
         (Some(key), _) => Err(key.error("has no effect, since only the `runner` brain uses it")),
-        (_, Some(key)) => Err(key.error("has no effect, since only the `patrol` and `runner` brains use it")),
+        (_, Some(key)) => {
+            Err(key.error("has no effect, since only the `patrol`, `runner`, `soldier` and `militia` brains use it"))
+        }
         _ => Ok(()),
     }
 }
 
-struct Keys<'a> {
+pub struct Keys<'a> {
     own: &'a Node,
     team: &'a Node,
 }
@@ -166,7 +179,7 @@ impl Keys<'_> {
         if self.own.get(key).is_some() { self.own } else { self.team }
     }
 
-    fn read<T>(&self, key: &str, read: impl FnOnce(&Node) -> Result<T>) -> Result<Option<T>> {
+    pub fn read<T>(&self, key: &str, read: impl FnOnce(&Node) -> Result<T>) -> Result<Option<T>> {
         self.giver(key).optional(key, read)
     }
 
@@ -241,10 +254,17 @@ impl Keys<'_> {
         })
     }
 
-    fn member(&self, team: Team, stage: &Stage, armoury: &Armoury) -> Result<Member> {
-        use BrainKind::{Baseline, Idle, Patrol, Runner, Sentry};
-        const BRAINS: [(&str, BrainKind); 5] =
-            [("baseline", Baseline), ("patrol", Patrol), ("sentry", Sentry), ("runner", Runner), ("idle", Idle)];
+    fn member(&self, team: Team, stage: &Stage, armoury: &Armoury, repertoire: &Repertoire) -> Result<Member> {
+        use BrainKind::{Baseline, Idle, Militia, Own, Patrol, Runner, Sentry, Soldier};
+        const BRAINS: [(&str, BrainKind); 7] = [
+            ("soldier", Soldier),
+            ("militia", Militia),
+            ("baseline", Baseline),
+            ("patrol", Patrol),
+            ("sentry", Sentry),
+            ("runner", Runner),
+            ("idle", Idle),
+        ];
         const POSTURES: [(&str, Posture); 3] =
             [("stand", Posture::Stand), ("kneel", Posture::Kneel), ("prone", Posture::Prone)];
         const GAITS: [(&str, Gait); 3] = [("walk", Gait::Walk), ("run", Gait::Run), ("sprint", Gait::Sprint)];
@@ -252,7 +272,9 @@ impl Keys<'_> {
         let planners: Vec<_> = planners.iter().map(String::as_str).zip(Planner::ALL).collect();
 
         let route = self.read("route", |node| read_places(node, stage))?.unwrap_or_default();
-        let brain = self.read("brain", |node| node.choice("brain", &BRAINS))?.unwrap_or(if route.is_empty() {
+        let own = repertoire.brains.iter().enumerate().map(|(index, own)| (&*own.name, Own(index)));
+        let brains: Vec<_> = own.chain(BRAINS).collect();
+        let brain = self.read("brain", |node| node.choice("brain", &brains))?.unwrap_or(if route.is_empty() {
             Baseline
         } else {
             Patrol
@@ -261,7 +283,13 @@ impl Keys<'_> {
             return Err(Error::new(&self.own.place, "this brain needs a `route`")
                 .with_remedy("add one, as in route = [\"quay\", [40, 30, 1]]"));
         }
+        let training = match brain {
+            Soldier | Militia => Some(Training::read(self, brain == Militia, None, repertoire)?),
+            Own(index) => Some(Training::read(self, false, repertoire.brains.get(index), repertoire)?),
+            _ => None,
+        };
         let recruit = Recruit {
+            reaction: training.as_ref().map_or(1.0, |training| training.skill.reaction),
             posture: self.read("posture", |node| node.choice("posture", &POSTURES))?.unwrap_or_default(),
             condition: Condition::fresh(
                 self.number("health", 1.0..=FULL_HEALTH, FULL_HEALTH)?,
@@ -282,14 +310,13 @@ impl Keys<'_> {
             spawn: Spawn::OfTheMap,
             yaw_rad: self.read("facing_deg", |node| node.number(-360.0..=360.0))?.map(f64::to_radians),
             brain,
-            gait: self.read("gait", |node| node.choice("gait", &GAITS))?.unwrap_or(if brain == Patrol {
-                Gait::Walk
-            } else {
-                Gait::Run
-            }),
+            gait: self.read("gait", |node| node.choice("gait", &GAITS))?.unwrap_or(
+                if brain == Patrol || training.is_some() && !route.is_empty() { Gait::Walk } else { Gait::Run },
+            ),
             route,
             returns_fire: self.giver("returns_fire").flag_or("returns_fire", false)?,
             path,
+            training,
             planner: self.read("planner", |node| node.choice("planner", &planners))?.unwrap_or(Planner::Grid),
             settings: RiskSettings {
                 risk_vs_time: self.number("risk", 0.0..=1e6, usual.risk_vs_time)?,

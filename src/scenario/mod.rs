@@ -1,5 +1,6 @@
 //! From a file to a running match: teams, objectives, inputs from outside, and recordings.
 
+mod briefing;
 pub mod crowds;
 mod input;
 mod load;
@@ -17,6 +18,7 @@ mod source;
 #[cfg(test)]
 mod tests;
 mod timetable;
+mod training;
 
 pub use input::Input;
 pub use load::Scenario;

@@ -6,7 +6,7 @@ use rand::rngs::ChaCha8Rng;
 use super::Scenario;
 use super::member::{BrainKind, Member, Spawn};
 use super::rules::Objective;
-use crate::ai::{Briefing, Duty, Errand, Rifleman, Runner, Sentry};
+use crate::ai::{Briefing, Duty, Errand, Rifleman, Runner, Sentry, Soldier};
 use crate::nav::{Place, Sampler};
 use crate::planning::{Journey, Planner, Roamer, Threat};
 use crate::sim::{BodyId, Recruit, Simulation, Team};
@@ -16,6 +16,15 @@ use crate::{Error, Result, random};
 /// Members who share a spawn stand this far apart where there is room.
 const SPACING_M: f64 = 1.2;
 const RANDOM_DRAWS: usize = 6;
+
+pub struct Start {
+    pub place: Place,
+    /// The spawn that it shares with its group.
+    pub home: Place,
+    pub yaw_rad: f64,
+    /// The nearest last.
+    pub enemy_homes: Vec<Place>,
+}
 
 impl Scenario {
     /// For a team with no point of its own: the furthest from those `taken` of the map's spawns, or of a few random places.
@@ -71,8 +80,8 @@ impl Scenario {
         }
     }
 
-    fn duties(&self, id: BodyId, member: &Member) -> Vec<Duty> {
-        if let Some(errand) = Errand::round(member.route.clone()).filter(|_| member.brain == BrainKind::Patrol) {
+    pub(super) fn duties(&self, id: BodyId, member: &Member) -> Vec<Duty> {
+        if let Some(errand) = Errand::round(member.route.clone()).filter(|_| member.brain != BrainKind::Baseline) {
             return vec![Duty::Patrol(errand)];
         }
         let duty = |objective: &Objective| match objective.clone() {
@@ -104,38 +113,45 @@ impl Scenario {
         briefing
     }
 
-    pub(super) fn muster(&self, simulation: &mut Simulation, seed: u64) {
+    /// Each member's place, its group's, and the way that it faces.
+    fn starts(&self, seed: u64) -> Vec<Start> {
         let places = self.places(seed);
-        let all = || (0..).map(BodyId).zip(&self.members).zip(&places);
-        for ((id, member), &(home, place)) in all() {
-            let place = place.unwrap_or(home);
-            let enemies = || all().filter(|((_, other), _)| other.recruit.team != member.recruit.team);
-            let mut enemy_homes: Vec<Place> = enemies().map(|(_, (home, _))| *home).collect();
+        let start = |(member, &(home, place)): (&Member, &(Place, Option<Place>))| {
+            let (place, team) = (place.unwrap_or(home), member.recruit.team);
+            let enemies = self.members.iter().zip(&places).filter(|(other, _)| other.recruit.team != team);
+            let mut enemy_homes: Vec<Place> = enemies.map(|(_, (home, _))| *home).collect();
             enemy_homes.sort_by(|a, b| b.feet.distance(place.feet).total_cmp(&a.feet.distance(place.feet)));
             enemy_homes.dedup();
-
-            let objectives = &self.rules.teams[usize::from(member.recruit.team.0)].objectives;
-            let bound_for = member
-                .route
-                .iter()
-                .copied()
-                .find(|stop| *stop != home)
-                .or(objectives.first().and_then(|first| Some(first.spot()?.centre)));
+            let bound_for = member.route.iter().copied().find(|stop| *stop != home).or(self.objective_of(team));
             let ahead = || {
                 Some(self.stage.nav.shortest_route(place, bound_for.or(enemy_homes.last().copied())?)?.first_yaw_rad())
             };
-            let recruit = Recruit {
-                feet: place.feet,
-                yaw_rad: member.yaw_rad.or_else(ahead).unwrap_or(0.0),
-                ..member.recruit.clone()
-            };
+            Start { place, home, yaw_rad: member.yaw_rad.or_else(ahead).unwrap_or(0.0), enemy_homes }
+        };
+        self.members.iter().zip(&places).map(start).collect()
+    }
+
+    pub(super) fn objective_of(&self, team: Team) -> Option<Place> {
+        Some(self.rules.teams[usize::from(team.0)].objectives.first()?.spot()?.centre)
+    }
+
+    pub(super) fn muster(&self, simulation: &mut Simulation, seed: u64) {
+        let starts = self.starts(seed);
+        let all = || (0..).map(BodyId).zip(&self.members).zip(&starts);
+        for ((id, member), &Start { place, yaw_rad, ref enemy_homes, .. }) in all() {
+            let enemies = || all().filter(|((_, other), _)| other.recruit.team != member.recruit.team);
+            let recruit = Recruit { feet: place.feet, yaw_rad, ..member.recruit.clone() };
+            if let Some(brief) = self.brief(id, &starts) {
+                simulation.enlist(recruit, Soldier::new(brief.into()));
+                continue;
+            }
             match (member.brain, Errand::round(member.route.clone())) {
                 (BrainKind::Baseline | BrainKind::Patrol, _) => {
-                    simulation.enlist(recruit, Rifleman::new(self.duties(id, member), enemy_homes, member.gait))
+                    simulation.enlist(recruit, Rifleman::new(self.duties(id, member), enemy_homes.clone(), member.gait))
                 }
                 (BrainKind::Sentry, _) => simulation.enlist(recruit, Sentry::new(member.recruit.posture)),
                 (BrainKind::Runner, Some(errand)) => {
-                    let armed = enemies().map(|((id, other), (home, place))| (id, other, place.unwrap_or(*home)));
+                    let armed = enemies().map(|((id, other), start)| (id, other, start.place));
                     let mut runner = Runner::new(self.briefing(member, armed), errand);
                     (runner.gait, runner.returns_fire) = (member.gait, member.returns_fire);
                     let path = member.path.iter().copied().chain([runner.errand.goal().into()]);
@@ -146,7 +162,7 @@ impl Scenario {
                     }
                     simulation.enlist(recruit, runner)
                 }
-                (BrainKind::Idle | BrainKind::Runner, _) => simulation.enlist(recruit, ()),
+                _ => simulation.enlist(recruit, ()),
             };
         }
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::ai::Repertoire;
 use crate::document::{self, Node};
 use crate::{Error, MapSource, Result, files};
 
@@ -38,6 +39,8 @@ pub struct ScenarioSource {
     given_weapons: Option<Text>,
     #[serde(skip)]
     pub(super) map: Option<MapSource>,
+    #[serde(skip)]
+    pub(super) repertoire: Repertoire,
     /// Where the files that it names are looked for. One from a recording has them all, and looks nowhere.
     #[serde(skip)]
     folder: Option<PathBuf>,
@@ -79,6 +82,7 @@ impl ScenarioSource {
             own_weapons: None,
             given_weapons: None,
             map: None,
+            repertoire: Repertoire::default(),
             folder: Some(PathBuf::new()),
         }
     }
@@ -101,6 +105,11 @@ impl ScenarioSource {
     /// Plays on this map, whichever the scenario names.
     pub fn with_map(self, map: MapSource) -> Self {
         Self { map: Some(map), ..self }
+    }
+
+    /// Lets the scenario name tactics and brains of your own.
+    pub fn with_repertoire(self, repertoire: Repertoire) -> Self {
+        Self { repertoire, ..self }
     }
 
     pub(super) fn default_name(&self) -> String {

@@ -102,6 +102,8 @@ pub struct Recruit {
     pub condition: Condition,
     pub kit: Kit,
     pub eyesight: Eyesight,
+    /// The factor on its time to notice.
+    pub reaction: f64,
     /// How long it stays out of play; `None` is for good.
     pub respawn_s: Option<f64>,
 }
@@ -118,6 +120,7 @@ impl Recruit {
             condition: Condition::fresh(FULL_HEALTH, 0.0),
             kit: Kit::default(),
             eyesight: Eyesight::default(),
+            reaction: 1.0,
             respawn_s: None,
         }
     }
@@ -177,8 +180,11 @@ pub fn plugin(simulation: &mut Simulation) {
 impl Simulation {
     /// `brain` is whatever components drive the body; with none, it is driven through [`Self::set_command`].
     pub(crate) fn enlist(&mut self, recruit: Recruit, brain: impl Bundle) -> BodyId {
-        let senses =
-            Senses::new(self.world.resource::<Clock>(), BodyId(self.world.resource::<Roster>().all.len() as u32));
+        let senses = Senses::new(
+            self.world.resource::<Clock>(),
+            BodyId(self.world.resource::<Roster>().all.len() as u32),
+            recruit.reaction,
+        );
         let (id, entity) = self.add_body(recruit, (senses, brain));
         self.world.resource_mut::<Roster>().soldiers.push(entity);
         id

@@ -165,9 +165,7 @@ impl Surroundings<'_> {
                     let weapon = arm.weapon.clone();
                     let spread_rad = weapon.spread_rad() * body.unsteadiness();
                     let direction = body.aim.off_by(random::scatter(&mut self.clock.stream("throw", id), spread_rad));
-                    // Lying down, an arm has little swing.
-                    let speed_mps =
-                        weapon.muzzle_speed_mps * strength * body.stance.blend([1.0, 0.85, 0.6], glam::FloatExt::lerp);
+                    let speed_mps = weapon.muzzle_speed_mps * strength * body.stance.swing();
                     self.events.0.push(Event::Shot { by: id });
                     self.events.noise(id, SoundKind::Handling, body.eye(), weapon.loudness_db);
                     self.launch(weapon, id, body.eye(), direction * speed_mps + body.motion.velocity_mps);

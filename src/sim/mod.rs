@@ -24,7 +24,7 @@ mod tests;
 mod throng;
 
 pub use body::{Body, BodyId, Enlistment, Recruit, Roster, Score, Team};
-pub use command::{Act, Command, Medium, Speech, Trigger};
+pub use command::{Act, Command, Medium, Speech, Trigger, bounded};
 pub use events::{Event, SoundKind};
 pub use grenades::Grenades;
 pub use hands::Task;

@@ -6,6 +6,7 @@ pub mod ballistics;
 pub mod body;
 pub mod condition;
 pub mod kit;
+pub mod lob;
 pub mod locomotion;
 pub mod perception;
 pub mod silhouette;

@@ -114,6 +114,11 @@ impl Stance {
         posture_mps + (posture_mps.min(WALK_MPS) * 0.7 - posture_mps) * self.lean.abs()
     }
 
+    /// The factor on the speed of a throw: lying down, an arm has little swing.
+    pub fn swing(&self) -> f64 {
+        self.blend_number([1.0, 0.85, 0.6])
+    }
+
     /// The factor on a weapon's spread.
     pub fn unsteadiness(&self, speed_mps: f64) -> f64 {
         self.blend_number([1.0, 0.75, 0.55]) * (1.0 + 0.25 * self.lean.abs()) * (1.0 + 0.3 * speed_mps)

@@ -6,6 +6,7 @@ mod pool;
 pub mod report;
 mod series;
 mod statistics;
+pub mod tactics;
 #[cfg(test)]
 mod tests;
 pub mod timing;

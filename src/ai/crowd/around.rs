@@ -31,7 +31,7 @@ static ALL_ROUND: LazyLock<[DVec2; 16]> =
     LazyLock::new(|| std::array::from_fn(|turn| DVec2::from_angle(turn as f64 * std::f64::consts::TAU / 16.0)));
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Neighbour {
+pub struct Neighbour {
     pub id: BodyId,
     pub offset: DVec2,
     pub velocity_mps: DVec2,

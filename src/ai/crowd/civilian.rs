@@ -14,7 +14,7 @@ use super::around::{Around, Intent, Neighbour};
 use super::street::{Rank, Standing, Street};
 use super::trip::{Budget, Headway, Trip};
 use super::{panic, steering};
-use crate::ai::{Knowledge, Mind};
+use crate::ai::{Givens, Mind};
 use crate::nav::{Ground, Place, Sampler};
 use crate::planning::Planner;
 use crate::sim::{Body, BodyId, Command, Pedestrian, Percepts, Person};
@@ -259,8 +259,8 @@ type Civilians<'w, 's> = Query<
     Without<crate::ai::Driven>,
 >;
 
-pub(in crate::ai) fn think(knowledge: Knowledge, mut street: ResMut<Street>, mut civilians: Civilians) {
-    let (outlook, clock, all) = (knowledge.sensors.outlook(), &*knowledge.clock, &knowledge.roster.all);
+pub(in crate::ai) fn think(givens: Givens, mut street: ResMut<Street>, mut civilians: Civilians) {
+    let (outlook, clock, all) = (givens.sensors.outlook(), &*givens.clock, &givens.roster.all);
     if clock.tick.is_multiple_of(ticks(1.0)) {
         street.signals.forget_unused(clock.tick);
         street.crowding.tally();

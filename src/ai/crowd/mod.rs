@@ -6,13 +6,14 @@ mod company;
 mod narrows;
 mod panic;
 mod path;
-mod steering;
+pub(super) mod steering;
 mod street;
 #[cfg(test)]
 mod tests;
 mod trip;
 mod walker;
 
+pub(super) use around::Neighbour;
 pub(super) use civilian::think;
 pub use civilian::{Activity, Civilian, Habit};
 pub use company::Company;

@@ -1,6 +1,7 @@
 //! `defilade bench`.
 
 mod crowd;
+mod fight;
 mod quartz;
 
 use std::hint::black_box;
@@ -23,6 +24,8 @@ use crate::{Armoury, Planner, Risk, RiskSettings, Route, Stage, Threat, random};
 pub enum Benchmark {
     /// Time whole ticks of a crowd of civilians
     Crowd(crowd::Flags),
+    /// Time whole ticks of respawning soldiers with the full brain
+    Match(fight::Flags),
     /// Time Quartz's regions, its rough route and first leg against flat A*, and its repairs
     Quartz {
         /// A map file, FILE.pk3:NAME, or harbour, market or metro
@@ -138,6 +141,10 @@ pub fn run(benchmark: Benchmark, output: &mut Output) -> Result<Answer, Failure>
     match benchmark {
         Benchmark::Crowd(flags) => {
             let timings = crowd::measure(flags)?;
+            output.show(&timings, || timings.text())?;
+        }
+        Benchmark::Match(flags) => {
+            let timings = fight::measure(flags)?;
             output.show(&timings, || timings.text())?;
         }
         Benchmark::Quartz { map, seed, scale } => {

@@ -30,7 +30,9 @@ fn planners(names: &[String]) -> Result<Vec<Planner>> {
 
 fn check_folder(folder: &Path) -> Result<()> {
     let in_the_way = FILES.iter().find(|(name, start)| !files::may_replace(&folder.join(name), start.as_bytes()));
-    if let Some(name) = in_the_way.map(|(name, _)| *name).or(folder.join("study").exists().then_some("study")) {
+    if let Some(name) =
+        in_the_way.map(|(name, _)| *name).or(["study", "tactics"].into_iter().find(|name| folder.join(name).exists()))
+    {
         return Err(Error::new(folder.join(name).display(), "this is not from a crowd study")
             .with_remedy("choose another folder"));
     }
@@ -58,7 +60,7 @@ fn command(flags: &Flags, counts: &[u32], planners: &[Planner]) -> String {
 }
 
 pub fn run(flags: &Flags, output: &mut Output) -> std::result::Result<Answer, Failure> {
-    if let Some(flag) = flags.first_for_routes() {
+    if let Some(flag) = flags.first_for_cases() {
         return Err(Error::new(flag, "the crowd study has no use for this").with_remedy("leave it out").into());
     } else if flags.runs > MOST_RUNS {
         return Err(Error::new("--runs", format!("the crowd study makes at most {MOST_RUNS}")).into());

@@ -22,6 +22,8 @@ pub enum Study {
     Thesis,
     /// A squad crosses the map among civilians, with Quartz and with flat A*
     Crowd,
+    /// Cover, flank, shoot-and-scoot and ambush, each against a straight attack
+    Tactics,
 }
 
 #[derive(Args)]
@@ -35,18 +37,21 @@ pub struct Flags {
     /// For the crowd study: the sizes of the crowds [default: 0,57,114,171,228,1000,2500,5000]
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = value_parser!(u32).range(..=i64::from(MOST_CIVILIANS)))]
     pub civilians: Vec<u32>,
+    /// For the tactics study: which to try [default: all]
+    #[arg(long, value_enum, ignore_case = true, value_name = "A,B", value_delimiter = ',')]
+    pub tactics: Vec<crate::study::tactics::Drill>,
     /// How many random placements of start, goal and enemies
     #[arg(long, default_value_t = USUAL_CASES, value_parser = value_parser!(u64).range(1..=1_000_000))]
-    cases: u64,
+    pub cases: u64,
     /// How many times each planner runs each case
     #[arg(long, default_value_t = 10, value_parser = value_parser!(u64).range(1..=1_000_000))]
     pub runs: u64,
     /// How many enemies in each case
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u16).range(..=100))]
     enemies: u16,
-    /// The enemies' weapon, such as rifle, sniper or smg
+    /// The enemies' weapon, such as rifle, sniper or smg; in the tactics study, everybody's
     #[arg(long, default_value = "rifle")]
-    weapon: String,
+    pub weapon: String,
     /// The planners to compare: shortest, baseline (area at risk 0), area, grid, optimal, quartz, flat, or optimal-timed (held to
     /// grid's time) [default: shortest,area,grid; the thesis study always has baseline,area,grid, and adds optimal]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -71,7 +76,7 @@ pub struct Flags {
     pub shard: Option<Shard>,
     /// Join the folders of a study's shards, and run nothing
     #[arg(long, value_name = "DIR", num_args = 1.., conflicts_with_all = [
-        "map", "study", "civilians", "cases", "runs", "enemies", "weapon", "planners", "routes", "export_cases", "seed", "shard", "restart",
+        "map", "study", "civilians", "tactics", "cases", "runs", "enemies", "weapon", "planners", "routes", "export_cases", "seed", "shard", "restart",
         "weapons", "risk", "checkpoint_m", "grid_m", "refinements", "units_per_metre",
     ])]
     pub merge: Vec<PathBuf>,
@@ -106,20 +111,31 @@ impl Flags {
         if self.study == Study::Thesis { StudyKind::Thesis } else { StudyKind::Routes }
     }
 
-    /// The first flag given that only the studies of routes use.
-    pub fn first_for_routes(&self) -> Option<&'static str> {
-        let given = [
-            ("--cases", self.cases != USUAL_CASES),
+    fn of_planning(&self) -> [(&'static str, bool); 4] {
+        [
             ("--enemies", self.enemies != 1),
-            ("--weapon", self.weapon != "rifle"),
-            ("--weapons", self.weapons.weapons.is_some()),
             ("--risk, --checkpoint-m, --grid-m or --refinements", self.risk.settings() != RiskSettings::default()),
             ("--routes", !self.routes.is_empty()),
             ("--export-cases", self.export_cases.is_some()),
+        ]
+    }
+
+    /// The first flag given that only the studies of planners use.
+    pub fn first_for_planners(&self) -> Option<&'static str> {
+        let mut given = self.of_planning().into_iter().chain([("--planners", !self.planners.is_empty())]);
+        given.find(|(_, is_given)| *is_given).map(|(flag, _)| flag)
+    }
+
+    /// The first flag given that only the studies with cases use.
+    pub fn first_for_cases(&self) -> Option<&'static str> {
+        let given = [
+            ("--cases", self.cases != USUAL_CASES),
+            ("--weapon", self.weapon != "rifle"),
+            ("--weapons", self.weapons.weapons.is_some()),
             ("--shard", self.shard.is_some()),
             ("--restart", self.restart),
         ];
-        given.into_iter().find(|(_, is_given)| *is_given).map(|(flag, _)| flag)
+        given.into_iter().chain(self.of_planning()).find(|(_, is_given)| *is_given).map(|(flag, _)| flag)
     }
 
     /// The map, in a form that is not taken for a flag.

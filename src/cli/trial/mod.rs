@@ -2,6 +2,7 @@
 
 mod crowd;
 mod flags;
+pub mod tactics;
 mod text;
 
 use std::collections::BTreeMap;
@@ -12,8 +13,13 @@ pub use flags::Flags;
 use super::flags::build;
 use super::output::{Failure, Output, note, progress};
 use super::{Answer, OwnPlanners, map_files};
+use crate::study::tactics::Folder as TacticsFolder;
 use crate::study::trial::{Entry, Folder, Journal, Planner, Record, RouteFile, Shard, Trial, TrialResults};
 use crate::{Armoury, Error, MapSource, Result, files};
+
+const MERGE_HINT: &str =
+    "once every shard is finished, `defilade trial --merge DIR... --out DIR` writes the tables and the report";
+pub const ENDS_OTHERWISE: &str = "this run ends otherwise than it did in the trial, which another release may have run";
 
 /// A study that is kept in a folder, ready for its rows to be planned again.
 pub fn reopen(folder: &Folder, record: &Record) -> Result<Trial<'static>> {
@@ -53,27 +59,35 @@ fn conclude(
     Ok(Answer::Yes)
 }
 
+fn not_a_shard(part: &Path, first: &Path) -> Error {
+    Error::new(part.display(), format!("it holds another study than {}", first.display()))
+        .with_remedy("run every shard with the same release, files and flags")
+}
+
+fn check_whole<T>(cases: &BTreeMap<u64, T>, count: u64) -> Result<()> {
+    let Some(missing) = (0..count).find(|case| !cases.contains_key(case)) else { return Ok(()) };
+    let cause =
+        format!("the folders hold {} of {count} cases; the first that is missing is case {missing}", cases.len());
+    Err(Error::new("--merge", cause).with_remedy("name every shard's folder, and finish any that was interrupted"))
+}
+
+pub fn no_row(folder: &Path, number: u64, rows: u64) -> Error {
+    Error::new("--row", format!("{} holds no row {number}", folder.display())).with_remedy(match rows {
+        _ if number < rows => "its case is unfinished, or in another shard".to_owned(),
+        _ => format!("the study's rows are 0 to {}", rows.saturating_sub(1)),
+    })
+}
+
 fn merge(parts: &[PathBuf], out: Option<Folder>, output: &mut Output) -> std::result::Result<Answer, Failure> {
     let first = Folder(parts[0].clone());
     let (record, mut cases) = (first.record()?, BTreeMap::new());
     for part in parts.iter().cloned().map(Folder) {
         if !part.record()?.is_same_study(&record) {
-            return Err(Error::new(part.0.display(), format!("it holds another study than {}", first.0.display()))
-                .with_remedy("run every shard with the same release, files and flags")
-                .into());
+            return Err(not_a_shard(&part.0, &first.0).into());
         }
         cases.extend(part.cases(&record)?);
     }
-    if let Some(missing) = (0..record.design.cases).find(|case| !cases.contains_key(case)) {
-        let cause = format!(
-            "the folders hold {} of {} cases; the first that is missing is case {missing}",
-            cases.len(),
-            record.design.cases
-        );
-        return Err(Error::new("--merge", cause)
-            .with_remedy("name every shard's folder, and finish any that was interrupted")
-            .into());
-    }
+    check_whole(&cases, record.design.cases)?;
     let trial = reopen(&first, &record)?;
     if let Some(out) = &out {
         let journal = begin(out, &record, &first.map(&record)?, Shard::WHOLE, false)?;
@@ -102,12 +116,24 @@ fn program(own: OwnPlanners) -> (String, Option<u64>) {
 
 pub fn run(flags: Flags, own: OwnPlanners, output: &mut Output) -> std::result::Result<Answer, Failure> {
     let folder = flags.out.clone().map(Folder);
-    if !flags.merge.is_empty() {
+    if flags.merge.first().is_some_and(|first| TacticsFolder(first.clone()).holds_study()) {
+        return tactics::merge(&flags.merge, flags.out.map(TacticsFolder), output);
+    } else if !flags.merge.is_empty() {
         return merge(&flags.merge, folder, output);
+    } else if !flags.civilians.is_empty() && flags.study != flags::Study::Crowd {
+        return Err(Error::new("--civilians", "only the crowd study has any").with_remedy("add --study crowd").into());
+    } else if !flags.tactics.is_empty() && flags.study != flags::Study::Tactics {
+        return Err(Error::new("--tactics", "only the tactics study has any")
+            .with_remedy("add --study tactics")
+            .into());
     } else if flags.study == flags::Study::Crowd {
         return crowd::run(&flags, output);
-    } else if !flags.civilians.is_empty() {
-        return Err(Error::new("--civilians", "only the crowd study has any").with_remedy("add --study crowd").into());
+    } else if flags.study == flags::Study::Tactics {
+        return tactics::run(&flags, output);
+    } else if let Some(out) = flags.out.clone().map(TacticsFolder).filter(TacticsFolder::holds_study) {
+        return Err(Error::new(out.0.display(), "it holds a tactics study")
+            .with_remedy("choose another folder")
+            .into());
     }
     let route_files: Vec<RouteFile> =
         flags.routes.iter().map(|(_, path)| RouteFile::read(path)).collect::<Result<_>>()?;
@@ -141,9 +167,7 @@ pub fn run(flags: Flags, own: OwnPlanners, output: &mut Output) -> std::result::
     };
     entries.extend(done.into_values().flatten());
     if shard != Shard::WHOLE && folder.is_some() {
-        note(
-            "once every shard is finished, `defilade trial --merge DIR... --out DIR` writes the tables and the report",
-        );
+        note(MERGE_HINT);
     }
     conclude(&trial, folder.as_ref().filter(|_| shard == Shard::WHOLE).map(|folder| (folder, &record)), entries, output)
 }

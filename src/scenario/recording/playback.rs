@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::chunks::{self, Chunk, DONE, HEAD, MAP, TICK};
 use super::track::Frame;
 use super::{Cast, Ending, Entry, Head, SIMULATION_VERSION, Scene};
+use crate::ai::Repertoire;
 use crate::scenario::{Input, Scenario, ScenarioSource};
 use crate::sim::Simulation;
 use crate::soldier::{TICKS_PER_S, seconds};
@@ -25,6 +26,7 @@ pub struct Recording {
     seconds: Vec<(u64, Chunk)>,
     ending: Option<Ending>,
     damaged_at: Option<usize>,
+    repertoire: Repertoire,
 }
 
 /// What running a recording again showed.
@@ -66,7 +68,12 @@ impl Recording {
         let map =
             MapSource { units_per_metre: head.units_per_metre, ..MapSource::from_bytes(head.map_name.clone(), map) };
         let ending = content(DONE, 1).and_then(|json| serde_json::from_slice(&json).ok());
-        Ok(Self { name, file, head, map, seconds, ending, damaged_at })
+        Ok(Self { name, file, head, map, seconds, ending, damaged_at, repertoire: Repertoire::default() })
+    }
+
+    /// A match with tactics or brains of your own can be shown without them, but needs them to be run again.
+    pub fn with_repertoire(self, repertoire: Repertoire) -> Self {
+        Self { repertoire, ..self }
     }
 
     /// How many ticks it holds.
@@ -114,7 +121,8 @@ impl Recording {
     fn restart(&self) -> Result<Simulation> {
         let source: ScenarioSource =
             serde_json::from_value(self.head.scenario.clone()).map_err(|error| Error::new(&self.name, error))?;
-        Ok(Scenario::load(source.with_map(self.map.clone()))?.start(self.head.seed))
+        Ok(Scenario::load(source.with_map(self.map.clone()).with_repertoire(self.repertoire.clone()))?
+            .start(self.head.seed))
     }
 
     /// Runs the match again up to `last_tick`, and stops early at a tick that differs.

@@ -132,12 +132,17 @@ impl<'a> Outlook<'a> {
         })
     }
 
-    /// The weapon, position and velocity of each grenade and bullet in view.
-    pub fn projectiles(self, body: &'a Body) -> impl Iterator<Item = (&'a Arc<Weapon>, DVec3, DVec3)> {
+    /// The weapon, position and velocity of each grenade in view.
+    pub fn grenades(self, body: &'a Body) -> impl Iterator<Item = (&'a Arc<Weapon>, DVec3, DVec3)> {
         let grenades =
             self.grenades.0.iter().map(|it| (&it.weapon, it.loose.centre.as_dvec3(), it.loose.velocity_mps.as_dvec3()));
-        let bullets = self.bullets.0.iter().map(|it| (&it.weapon, it.position, it.velocity_mps));
-        grenades.chain(bullets).filter(move |&(_, position, _)| self.sees(body, position, SMALL_THING_RANGE_M))
+        grenades.filter(move |&(_, position, _)| self.sees(body, position, SMALL_THING_RANGE_M))
+    }
+
+    /// The same, with the bullets.
+    pub fn projectiles(self, body: &'a Body) -> impl Iterator<Item = (&'a Arc<Weapon>, DVec3, DVec3)> {
+        let bullets = self.bullets.0.iter().filter(move |it| self.sees(body, it.position, SMALL_THING_RANGE_M));
+        self.grenades(body).chain(bullets.map(|it| (&it.weapon, it.position, it.velocity_mps)))
     }
 
     /// The fraction of `from + t × delta` at which it meets what would stop a body, or an item.

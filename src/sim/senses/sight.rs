@@ -59,9 +59,10 @@ pub struct Senses {
 }
 
 impl Senses {
-    pub fn new(clock: &Clock, id: BodyId) -> Self {
+    /// `skill` is the factor on its time to notice.
+    pub fn new(clock: &Clock, id: BodyId, skill: f64) -> Self {
         let share = 1.0 + clock.stream("reaction", id).random_range(-REACTION_SPREAD..REACTION_SPREAD);
-        Self { reaction_s: REACTION_S * share, awareness: Vec::new() }
+        Self { reaction_s: REACTION_S * share * skill, awareness: Vec::new() }
     }
 }
 

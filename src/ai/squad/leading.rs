@@ -1,0 +1,114 @@
+//! The orders that a bot gives when it leads.
+
+use glam::DVec3;
+use serde::Serialize;
+use smallvec::{SmallVec, smallvec};
+
+use super::{Directive, Element, Status};
+use crate::ai::combat::Knowledge;
+use crate::ai::tactics::{Kind, ambush};
+
+/// Within this of an enemy that is not in sight, one pair moves only while the other watches.
+const WARY_M: f64 = 45.0;
+const BOUND_M: f64 = 12.0;
+/// An enemy who has kept its place this long is worth flanking.
+const DUG_IN_S: f64 = 5.0;
+
+type Orders = SmallVec<[(Element, Directive); 2]>;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+enum Drill {
+    #[default]
+    Travel,
+    Engage,
+    /// This pair is moving to this point.
+    Bound(Element, DVec3),
+    /// Alpha pins the enemy at this point, and bravo flanks it.
+    Pincer(DVec3),
+    /// The same, for an enemy who is yet to come to this point.
+    Trap(DVec3),
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Leading {
+    drill: Drill,
+    since_tick: u64,
+}
+
+fn bound(element: Element, toward: DVec3, knowledge: &Knowledge) -> Option<Drill> {
+    let stage = knowledge.stage();
+    let nearness = |status: &&Status| status.feet.distance(toward).to_bits();
+    let foremost = stage.snap(knowledge.squad_statuses().min_by_key(nearness)?.feet)?;
+    let route = stage.nav.shortest_route(foremost, stage.snap(toward)?).filter(|route| route.length_m() > BOUND_M)?;
+    let point = route.samples(1.0).take(BOUND_M as usize).last()?;
+    Some(Drill::Bound(element, point))
+}
+
+impl Leading {
+    fn wanted(&self, knowledge: &Knowledge) -> Drill {
+        let Some(foe) = knowledge.quarry() else { return Drill::Travel };
+        let (age_s, allows) = (knowledge.since_s(self.since_tick), |kind| knowledge.brief.allows(kind));
+        let near = |point: DVec3| knowledge.enemies().any(|foe| foe.feet.distance(point) < 8.0 && !foe.is_lost);
+        let is_awaited = allows(Kind::Ambush) && ambush::is_expected(foe, knowledge);
+        let is_dug_in = foe.is_placed(knowledge) && (foe.is_briefed || knowledge.since_s(foe.moved_tick) > DUG_IN_S);
+        let is_outnumbered =
+            knowledge.enemies().filter(|foe| foe.is_placed(knowledge)).count() > knowledge.squad.members.len();
+        match self.drill {
+            Drill::Trap(_) if is_awaited || (knowledge.is_in_contact() && age_s < 3.0) => self.drill,
+            Drill::Pincer(point) if near(point) && age_s < 60.0 => self.drill,
+            _ if is_awaited => {
+                ambush::stretch(foe, knowledge, &mut None).map_or(Drill::Engage, |it| Drill::Trap(it.feet))
+            }
+            _ if is_dug_in && allows(Kind::Flank) && !is_outnumbered && !knowledge.is_under_fire() => {
+                Drill::Pincer(foe.feet)
+            }
+            _ if knowledge.is_in_contact() || foe.is_placed(knowledge) => Drill::Engage,
+            _ if knowledge.mind.range_m(foe.feet) > WARY_M => Drill::Travel,
+            _ if !allows(Kind::Bound) || !knowledge.hunts => Drill::Engage,
+            Drill::Bound(element, point) => {
+                let mut moving = knowledge.squad_statuses().filter(|it| knowledge.squad.element(it.id) == element);
+                if age_s > 10.0 || moving.all(|it| it.feet.distance(point) < 5.0 && it.velocity_mps.length() < 1.0) {
+                    let other = if element == Element::Alpha { Element::Bravo } else { Element::Alpha };
+                    bound(other, foe.feet, knowledge).unwrap_or(Drill::Engage)
+                } else {
+                    self.drill
+                }
+            }
+            Drill::Engage if age_s < 8.0 => Drill::Engage,
+            _ => bound(Element::Alpha, foe.feet, knowledge).unwrap_or(Drill::Engage),
+        }
+    }
+
+    /// The orders to give now, if any, and why.
+    pub fn review(&mut self, knowledge: &Knowledge) -> Option<(Orders, &'static str)> {
+        use {Directive::*, Element::*};
+        const LEAST_S: f64 = 2.0;
+        if self.drill != Drill::Travel && knowledge.since_s(self.since_tick) < LEAST_S {
+            return None;
+        }
+        let drill = if knowledge.squad.members.len() == 1 || knowledge.brief.guard_m.is_some() {
+            Drill::Engage
+        } else {
+            self.wanted(knowledge)
+        };
+        if drill == self.drill {
+            return None;
+        }
+        let was_bounding = matches!(self.drill, Drill::Bound(..));
+        *self = Self { drill, since_tick: knowledge.mind.clock.tick };
+        Some(match drill {
+            Drill::Travel => (smallvec![(All, Follow(None))], "no enemy is near"),
+            Drill::Engage => (smallvec![(All, Engage)], "the enemy is near"),
+            Drill::Bound(element, point) if was_bounding => {
+                (smallvec![(element, Move(point))], "the other pair is in place")
+            }
+            Drill::Bound(_, point) => (smallvec![(Bravo, Hold), (Alpha, Move(point))], "an enemy may be near"),
+            Drill::Pincer(point) => {
+                (smallvec![(Alpha, BaseOfFire(point)), (Bravo, Flank(point))], "an enemy keeps its place")
+            }
+            Drill::Trap(point) => {
+                (smallvec![(Alpha, BaseOfFire(point)), (Bravo, Flank(point))], "the enemy will pass there")
+            }
+        })
+    }
+}

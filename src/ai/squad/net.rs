@@ -1,0 +1,89 @@
+//! What each soldier's radio tells its own team without words: where it is, and where it is bound.
+
+use std::collections::VecDeque;
+
+use bevy::ecs::resource::Resource;
+use glam::{DVec2, DVec3};
+use serde::Serialize;
+
+use super::Element;
+use crate::nav::Place;
+use crate::sim::{BodyId, Team};
+
+const CRUMB_M: f64 = 0.5;
+const MOST_CRUMBS: usize = 80;
+/// The leader's heading is that of this many of its last steps.
+const HEADING_CRUMBS: usize = 6;
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Status {
+    pub id: BodyId,
+    pub team: Team,
+    pub squad: usize,
+    pub feet: DVec3,
+    pub velocity_mps: DVec3,
+    /// The post that it has taken or is making for.
+    pub claim: Option<DVec3>,
+    /// It flanks, and is not yet in place.
+    pub is_going_round: bool,
+    pub is_held_up: bool,
+    pub fired_tick: Option<u64>,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Squad {
+    /// Those in play, the leader first.
+    pub members: Vec<BodyId>,
+    /// Whoever last gave an order leads.
+    pub commander: Option<BodyId>,
+    /// The leader's steps, the newest first.
+    pub trail: VecDeque<Place>,
+    pub heading: DVec2,
+}
+
+impl Squad {
+    pub fn rank(&self, id: BodyId) -> usize {
+        self.members.iter().position(|&member| member == id).unwrap_or(0)
+    }
+
+    /// The leader goes with bravo.
+    pub fn element(&self, id: BodyId) -> Element {
+        if (1..=self.members.len() / 2).contains(&self.rank(id)) { Element::Alpha } else { Element::Bravo }
+    }
+
+    pub fn note_step(&mut self, place: Place, yaw_rad: f64) {
+        const JUMP_M: f64 = 3.0;
+        let gone_m = self.trail.front().map_or(f64::MAX, |last| last.feet.distance(place.feet));
+        if gone_m > JUMP_M {
+            (self.trail, self.heading) = (VecDeque::from([place]), DVec2::from_angle(yaw_rad));
+        } else if gone_m > CRUMB_M {
+            self.trail.truncate(MOST_CRUMBS - 1);
+            self.trail.push_front(place);
+            let behind = self.trail[HEADING_CRUMBS.min(self.trail.len() - 1)];
+            self.heading = (place.feet - behind.feet).truncate().normalize_or(self.heading);
+        }
+    }
+}
+
+#[derive(Resource, Debug, Clone, Default, Serialize)]
+pub struct Net {
+    /// Of those in play, by id.
+    pub statuses: Vec<Status>,
+    pub squads: Vec<Squad>,
+}
+
+impl Net {
+    pub fn status(&self, id: BodyId) -> Option<&Status> {
+        self.statuses.binary_search_by_key(&id, |status| status.id).ok().map(|index| &self.statuses[index])
+    }
+
+    /// Call it once the statuses are in.
+    pub fn call_roll(&mut self) {
+        self.squads.iter_mut().for_each(|squad| squad.members.clear());
+        for status in &self.statuses {
+            self.squads.resize_with(self.squads.len().max(status.squad + 1), Squad::default);
+            let Squad { members, commander, .. } = &mut self.squads[status.squad];
+            members.insert(if *commander == Some(status.id) { 0 } else { members.len() }, status.id);
+        }
+    }
+}

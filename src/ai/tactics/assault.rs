@@ -1,0 +1,68 @@
+//! Making for an enemy by the shortest route and firing on sight: the fallback, and the other tactics' baseline.
+
+use serde::Serialize;
+
+use super::ambush::Prospect;
+use super::{Afoot, Appeal, Ending, Kind, Plan};
+use crate::ai::combat::{Foe, Intent, Knowledge, ground_by};
+use crate::ai::squad::Directive;
+use crate::nav::Place;
+use crate::planning::Perch;
+use crate::soldier::body::RUN_MPS;
+use crate::soldier::stance::Posture;
+
+/// With an enemy this near there is no time to run for cover.
+const POINT_BLANK_M: f64 = 7.0;
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Assault {
+    /// With the tick at which it was chosen.
+    goal: Option<(Place, u64)>,
+}
+
+pub fn appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
+    let foe = knowledge.quarry()?;
+    if foe.is_in_view && knowledge.mind.range_m(foe.feet) < POINT_BLANK_M && !afoot.plan.is_some_and(Plan::is_posted) {
+        Some((0.8, "an enemy is at close quarters"))
+    } else if foe.is_in_view {
+        Some((0.35, "an enemy is in view"))
+    } else {
+        let is_free = knowledge.leash.is_none() && !matches!(knowledge.directive, Directive::Follow(_));
+        (is_free && crate::ai::upkeep::can_fight(&knowledge.mind.body.kit)).then_some((0.25, "it knows of an enemy"))
+    }
+}
+
+/// Where it will meet one whose errand it knows.
+fn meeting(foe: &Foe, knowledge: &Knowledge) -> Option<Place> {
+    let expected = foe.errand.as_ref().filter(|_| !foe.is_in_view).and_then(|(stops, pace_mps)| {
+        let prospect = Prospect::of(foe, knowledge)?;
+        let in_s = prospect.in_s(0.0).map_or(0.0, |now| knowledge.mind.range_m(now) / (RUN_MPS + pace_mps));
+        prospect.in_s(in_s).or(stops.last().map(|stop| stop.feet))
+    });
+    ground_by(knowledge.stage(), expected.unwrap_or(foe.feet))
+}
+
+impl Assault {
+    pub fn act(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
+        const RETHINK_S: f64 = 1.0;
+        let foe = knowledge.quarry().ok_or(Ending::Done)?;
+        if self.goal.is_none_or(|(_, tick)| knowledge.since_s(tick) > RETHINK_S) {
+            let (last, next) = (self.goal.map(|(goal, _)| goal), meeting(foe, knowledge).ok_or(Ending::Gone(foe.key))?);
+            self.goal =
+                Some((last.filter(|last| last.feet.distance(next.feet) < 1.0).unwrap_or(next), knowledge.tick()));
+        }
+        let goal = self.goal.map(|(goal, _)| goal).filter(|_| knowledge.leash.is_none());
+        let is_there =
+            goal.is_some_and(|goal| knowledge.mind.range_m(goal.feet) < 1.0) && knowledge.since_s(foe.tick) > 1.0;
+        if (is_there || knowledge.is_cut_off) && !foe.is_in_view {
+            return Err(Ending::Gone(foe.key));
+        }
+        let is_still = knowledge.mind.body.motion.velocity_mps.length() < 0.5;
+        let has_fired = knowledge.mind.body.hands.fired_tick.is_some_and(|tick| knowledge.since_s(tick) < 1.5);
+        let kneels = knowledge.brief.allows(Kind::Defend)
+            && (foe.is_in_view && is_still && has_fired)
+            && Perch::at(knowledge.here, Posture::Kneel).sees(foe.eye - glam::DVec3::Z * 0.4, knowledge.space());
+        let posture = if kneels { Posture::Kneel } else { Posture::Stand };
+        Ok(Intent { goal, posture, halts_to_fire: true, ..Intent::default() })
+    }
+}

@@ -1,0 +1,90 @@
+//! Clearing a building: going through it until somebody of the squad has looked into every part.
+
+use glam::DVec3;
+use serde::Serialize;
+
+use super::{Appeal, Ending};
+use crate::ai::combat::{Intent, Knowledge, ground_by};
+use crate::ai::squad::Directive;
+use crate::nav::Place;
+use crate::soldier::body;
+
+/// The building is the one that is nearest to the point of the order, within this.
+const NEAR_M: f64 = 6.0;
+const WIDEST_M: f64 = 60.0;
+const APART_M: f64 = 2.0;
+/// A spot has been looked into from within this.
+const LOOKED_M: f64 = 6.0;
+const PACE_MPS: f64 = 3.0;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Clear {
+    spots: Vec<Place>,
+    pub next: Option<Place>,
+}
+
+pub fn appeal(knowledge: &Knowledge) -> Appeal {
+    let is_clear_to =
+        matches!(knowledge.directive, Directive::Clear(_)) && !knowledge.enemies().any(|foe| foe.is_in_view);
+    is_clear_to.then_some((0.55, "it is ordered to"))
+}
+
+impl Clear {
+    /// Where there is no building, there is only the point to look at.
+    pub fn begin(knowledge: &Knowledge) -> Option<Self> {
+        let (Directive::Clear(point), stage) = (knowledge.directive, knowledge.stage()) else { return None };
+        let (nav, building) = (&stage.nav, |area| stage.survey().indoors(area).map(|indoors| indoors.building));
+        let range_m = |&area: &_| {
+            nav.place(area, nav.area(area).outline.nearest(point.truncate())).feet.distance(point).to_bits()
+        };
+        let nearest = nav.ground_near(point, NEAR_M).filter(|&area| building(area).is_some()).min_by_key(range_m);
+        let is_floor = |&area: &_| {
+            let is_roomy = nav.area(area).outline.area_m2() > 0.8 && nav.are_joined(knowledge.here.area, area);
+            nearest.is_some_and(|nearest| building(area) == building(nearest)) && is_roomy
+        };
+        let mut spots: Vec<Place> = Vec::new();
+        for area in nav.ground_near(point, WIDEST_M).filter(is_floor) {
+            let spot = nav.place(area, nav.area(area).outline.centroid());
+            let is_like =
+                |other: &Place| other.feet.distance(spot.feet) < APART_M && nav.is_straight(*other, spot.feet);
+            spots.extend((!spots.iter().any(is_like)).then_some(spot));
+        }
+        spots.extend(ground_by(stage, point).filter(|_| spots.is_empty()));
+        Some(Self { spots, next: None })
+    }
+
+    pub fn act(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
+        if knowledge.enemies().any(|foe| foe.is_in_view) {
+            return Ok(Intent::default());
+        }
+        if knowledge.is_looking() {
+            let is_looked_into = |spot: &Place| {
+                knowledge.squad_statuses().any(|mate| {
+                    mate.feet.distance(spot.feet) < LOOKED_M
+                        && knowledge
+                            .stage()
+                            .survey()
+                            .indoors(spot.area)
+                            .is_none_or(|_| (mate.feet.z - spot.feet.z).abs() < 1.0)
+                        && knowledge.nav().is_straight(*spot, mate.feet)
+                        && knowledge.stage().has_line_of_sight(body::eye(mate.feet), spot.feet + DVec3::Z * 0.4)
+                })
+            };
+            self.spots.retain(|spot| !(is_looked_into(spot) || knowledge.is_cut_off && Some(*spot) == self.next));
+        }
+        let cost_m = |spot: &&Place| {
+            let shared_m = (LOOKED_M - knowledge.room_m(spot.feet)).max(0.0);
+            (((spot.feet - knowledge.here.feet) * DVec3::new(1.0, 1.0, 6.0)).length() + shared_m).to_bits()
+        };
+        self.next = self
+            .next
+            .filter(|next| self.spots.contains(next))
+            .or_else(|| self.spots.iter().min_by_key(cost_m).copied());
+        let is_within = knowledge.stage().survey().indoors(knowledge.here.area).is_some();
+        Ok(Intent {
+            most_mps: is_within.then_some(PACE_MPS),
+            halts_to_fire: true,
+            ..Intent::going(self.next.ok_or(Ending::Cleared)?)
+        })
+    }
+}

@@ -1,0 +1,73 @@
+//! Cover, the thesis's algorithm 6, and sniping, which is the same from far off and high up.
+
+use glam::DVec3;
+
+use super::stand::Stand;
+use super::{Appeal, Weighed};
+use crate::ai::combat::{Foe, Knowledge};
+use crate::planning::{Approach, Positions, Post, Watcher};
+
+/// Beyond this much more than its weapon's range, it closes in before it looks for a post.
+const FURTHEST_M: f64 = 55.0;
+const SNIPERS_M: f64 = 60.0;
+
+/// The quarry, if its place is known and it is not too far off to plan for.
+pub fn target<'a>(knowledge: &Knowledge<'a>) -> Option<&'a Foe> {
+    let is_near =
+        |foe: &&Foe| foe.is_in_view || knowledge.mind.range_m(foe.feet) < knowledge.ranges_m()[1] + FURTHEST_M;
+    let is_known = |foe: &&Foe| foe.is_placed(knowledge) || knowledge.is_under_fire() && !foe.is_lost;
+    knowledge
+        .quarry()
+        .filter(is_near)
+        .filter(is_known)
+        .filter(|_| crate::ai::upkeep::can_fight(&knowledge.mind.body.kit))
+}
+
+pub fn appeal(knowledge: &Knowledge) -> Appeal {
+    target(knowledge).map(|_| (0.5, "it knows where an enemy is"))
+}
+
+pub fn sniping_appeal(knowledge: &Knowledge) -> Appeal {
+    target(knowledge).filter(|_| knowledge.ranges_m()[1] >= SNIPERS_M).map(|_| (0.62, "its weapon is for long range"))
+}
+
+/// The ground about it, and towards an enemy who is out of range. One who is being shot at takes cover at any range.
+pub fn survey<'a>(
+    foe: &Foe,
+    watchers: &'a [Watcher],
+    knowledge: &Knowledge<'a>,
+    is_wanted: impl Fn(DVec3) -> bool,
+) -> (Approach<'a>, Positions<Post>) {
+    let (ranges_m, range_m) = (knowledge.ranges_m(), knowledge.mind.range_m(foe.feet));
+    let is_pressed = knowledge.is_under_fire() || foe.is_in_view && foe.cosine_to(knowledge.here.feet) > 0.5;
+    let closes_in = knowledge.leash.is_none() && !(is_pressed && range_m < 2.5 * ranges_m[1]);
+    let far_m = if closes_in { 1.4 * ranges_m[1] } else { f64::MAX };
+    let left_m = |feet: DVec3| (feet.distance(foe.feet) - far_m).max(0.0);
+    let is_calm = !is_pressed && !knowledge.is_in_contact() && knowledge.leash.is_none();
+    let most_entries = if is_calm { 700.0 } else { 160.0 } + 25.0 * left_m(knowledge.here.feet);
+    let approach = knowledge.approach(watchers, most_entries as usize, |feet| 2.0 * left_m(feet));
+    let is_wanted = |feet: DVec3| {
+        (3.0..far_m).contains(&feet.distance(foe.feet)) && knowledge.is_within_leash(feet) && is_wanted(feet)
+    };
+    let posts = approach.posts(foe.eye, if is_calm { 500 } else { 120 }, is_wanted);
+    let posts = posts.for_a_fight(&approach, ranges_m, if is_pressed { 8.0 } else { 2.0 });
+    (approach, posts)
+}
+
+fn against(foe: &Foe, knowledge: &Knowledge, snipes: bool, weighed: &mut Weighed) -> Option<Stand> {
+    const HIGH_M: f64 = 4.0;
+    let watchers = knowledge.watchers();
+    let (approach, mut posts) = survey(foe, &watchers, knowledge, |_| true);
+    if snipes {
+        posts = posts.score("high", 2.0, |post| (post.place.feet.z - foe.feet.z) / HIGH_M);
+    }
+    Stand::at_best(posts, &approach, knowledge, weighed)
+}
+
+pub fn begin(knowledge: &Knowledge, snipes: bool, weighed: &mut Weighed) -> Option<Stand> {
+    against(target(knowledge)?, knowledge, snipes, weighed)
+}
+
+pub fn nearest(foe: &Foe, knowledge: &Knowledge) -> Option<Stand> {
+    against(foe, knowledge, false, &mut None)
+}

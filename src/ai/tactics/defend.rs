@@ -1,0 +1,89 @@
+//! Keeping a place, and watching from cover the point at which an enemy would appear.
+
+use glam::{DVec2, DVec3};
+use serde::Serialize;
+
+use super::stand::Stand;
+use super::{Afoot, Appeal, Ending, Weighed};
+use crate::ai::combat::{Foe, Intent, Knowledge, Upkeep, ground_by};
+use crate::planning::Perch;
+use crate::soldier::stance::Posture;
+
+/// How far it goes for cover, and how far an enemy may move before it thinks again.
+const REACH_M: f64 = 6.0;
+/// It waits this long after the last sign of an enemy who seemed to be coming.
+const PATIENCE_S: f64 = 5.0;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Defend {
+    pub perch: Perch,
+    /// Where the enemy was taken to be, and the point that it watches.
+    against: Option<DVec3>,
+    mark: Option<DVec3>,
+}
+
+pub fn appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
+    let is_coming = |foe: &Foe| {
+        let is_on_the_move = !foe.is_briefed && !foe.is_placed(knowledge) || foe.velocity_mps.length() > 1.0;
+        is_on_the_move && knowledge.since_s(foe.tick) < PATIENCE_S && knowledge.mind.range_m(foe.feet) < 45.0
+    };
+    match knowledge.quarry() {
+        Some(foe) if foe.is_in_view => knowledge.is_holding().then_some((0.27, "it is to keep its place")),
+        Some(foe)
+            if is_coming(foe) && !knowledge.is_under_fire() && !afoot.plan.is_some_and(|plan| plan.is_posted()) =>
+        {
+            Some((0.52, "an enemy is on the move nearby"))
+        }
+        _ => knowledge.is_holding().then_some((0.3, "it is to keep its place")),
+    }
+}
+
+impl Defend {
+    /// With no cover at hand it kneels where it is, if it can see from there.
+    pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Self {
+        let (here, space) = (knowledge.here, knowledge.space());
+        let (against, mark) = (knowledge.quarry().map(|foe| foe.feet), knowledge.quarry().and(knowledge.threshold));
+        let post = knowledge.leash.filter(|&(centre, _)| {
+            !knowledge.is_within_leash(here.feet)
+                || against.is_none() && centre.distance(here.feet) > 2.0 && knowledge.room_m(centre) > 1.5
+        });
+        let place = post.and_then(|(centre, _)| ground_by(knowledge.stage(), centre)).unwrap_or(here);
+        let covered = mark.and_then(|mark| {
+            let watchers = knowledge.watchers();
+            let approach = knowledge.approach(&watchers, 80, |_| 0.0);
+            let is_wanted = |feet: DVec3| {
+                feet.distance(here.feet) < REACH_M && feet.distance(mark) > 3.0 && knowledge.is_within_leash(feet)
+            };
+            let posts = approach.posts(mark, 60, is_wanted).keep("near", |post| post.reach.length_m < 1.5 * REACH_M);
+            Stand::at_best(posts.for_a_fight(&approach, knowledge.ranges_m(), 6.0), &approach, knowledge, weighed)
+        });
+        let kneeling = Perch::at(place, Posture::Kneel);
+        let kneels = knowledge.threshold.map_or(knowledge.brief.guard_m.is_none(), |point| kneeling.sees(point, space));
+        let plain = if kneels { kneeling } else { Perch::at(place, Posture::Stand) };
+        Self { perch: covered.as_ref().map_or(plain, |stand| stand.pair.firing), against, mark: covered.and(mark) }
+    }
+
+    pub fn act(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
+        let is_as_before = match (self.against, knowledge.quarry()) {
+            (Some(against), Some(foe)) => foe.is_in_view || against.distance(foe.feet) < REACH_M,
+            (against, foe) => against.is_some() == foe.is_some(),
+        };
+        if !is_as_before || knowledge.is_cut_off {
+            return Err(Ending::Done);
+        }
+        let (Perch { place, posture, lean }, (home, yaw_rad)) = (self.perch, knowledge.brief.home);
+        let is_there = knowledge.mind.range_m(place.feet) < 0.6;
+        let ahead =
+            if home.feet.distance(place.feet) < REACH_M { DVec2::from_angle(yaw_rad) } else { knowledge.squad.heading };
+        let is_near = |mark: &DVec3| knowledge.threshold.is_none_or(|point| point.distance(*mark) < REACH_M);
+        Ok(Intent {
+            posture: if is_there { posture } else { Posture::Stand },
+            lean: if is_there { lean } else { 0.0 },
+            look: self.mark.filter(is_near),
+            sector: ahead.try_normalize(),
+            halts_to_fire: !is_there,
+            upkeep: if knowledge.is_in_contact() { Upkeep::Usual } else { Upkeep::Now },
+            ..Intent::going(place)
+        })
+    }
+}

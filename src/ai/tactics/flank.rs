@@ -1,0 +1,90 @@
+//! A concealed route to an enemy's side or rear, while a friend pins it.
+
+use glam::{DVec2, DVec3};
+
+use super::stand::{Manner, Stand};
+use super::{Appeal, Ending, Weighed, cover};
+use crate::ai::combat::{Fire, Foe, Intent, Knowledge};
+use crate::ai::squad::Directive;
+use crate::planning::{Pair, Positions, Post};
+
+/// The cosines of the angles off its facing: from which a post is sought, 80°, and from which fire is opened, 65°.
+const SOUGHT_COSINE: f64 = 0.17;
+const OPENING_COSINE: f64 = 0.42;
+/// How long it waits in place for the pinning fire to begin, and then for the enemy to look away.
+const WAIT_S: f64 = 4.0;
+
+pub fn appeal(knowledge: &Knowledge) -> Appeal {
+    let foe = cover::target(knowledge)?;
+    let is_pinned = knowledge.mates().any(|mate| mate.fired_tick.is_some_and(|tick| knowledge.since_s(tick) < 3.0))
+        && knowledge.since_s(foe.moved_tick) > 6.0
+        && foe.cosine_to(knowledge.here.feet) < 0.9;
+    match knowledge.directive {
+        Directive::Flank(_) => Some((0.72, "it is ordered to")),
+        Directive::Engage
+            if is_pinned && knowledge.leash.is_none() && !knowledge.mates().any(|mate| mate.is_going_round) =>
+        {
+            (!knowledge.is_under_fire() && !foe.is_in_view).then_some((0.56, "a friend pins the enemy"))
+        }
+        _ => None,
+    }
+}
+
+/// The way that the enemy faces, or else the way from which it has been approached.
+pub fn front(foe: &Foe, knowledge: &Knowledge) -> DVec2 {
+    foe.facing.unwrap_or((knowledge.here.feet - foe.feet).truncate().normalize_or(DVec2::X))
+}
+
+/// With no cover there, any place from which the enemy can be seen will do.
+pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Stand> {
+    const MOST_ENTRIES: usize = 2200;
+    let (foe, mut watchers) = (cover::target(knowledge)?, knowledge.watchers());
+    let (front, [_, far_m]) = (front(foe, knowledge), knowledge.ranges_m());
+    let bearing = |feet: DVec3| (feet - foe.feet).truncate().normalize_or_zero();
+    let is_base = |mate: &&crate::ai::squad::Status| !mate.is_going_round && mate.claim.is_some();
+    let base = knowledge
+        .mates()
+        .filter(is_base)
+        .filter_map(|mate| mate.claim)
+        .min_by_key(|claim| claim.distance(foe.feet).to_bits());
+    let cosine = |feet: DVec3| front.dot(bearing(feet)).max(base.map_or(-1.0, |base| bearing(base).dot(bearing(feet))));
+    watchers[0].facing = Some(front);
+    let left_m = |feet: DVec3| {
+        let range_m = feet.distance(foe.feet);
+        2.0 * ((range_m - far_m).max(0.0) + (cosine(feet) - SOUGHT_COSINE).max(0.0) * range_m.min(far_m))
+    };
+    let approach = knowledge.approach(&watchers, MOST_ENTRIES, left_m);
+    let is_wanted = |feet: DVec3| (4.0..1.3 * far_m).contains(&feet.distance(foe.feet)) && cosine(feet) < SOUGHT_COSINE;
+    let in_the_open = approach.arrivals().filter(|place| is_wanted(place.feet)).filter_map(|place| {
+        Some(Post {
+            pair: Pair::open(place, foe.eye, (approach.nav, approach.space))?,
+            place,
+            reach: approach.reach(place)?,
+        })
+    });
+    let covered = approach.posts(foe.eye, 400, is_wanted);
+    let posts = Positions::among(covered.kept().chain(in_the_open.take(12)))
+        .for_a_fight(&approach, [8.0, 0.7 * far_m], 1.0)
+        .score("behind it", 2.0, |post| 0.5 - cosine(post.place.feet))
+        .keep("out of the base's line of fire", |post| {
+            base.is_none_or(|base| bearing(base).dot(bearing(post.place.feet)) > -0.95)
+        });
+    Stand::at_best(posts, &approach, knowledge, weighed)
+}
+
+pub fn act(stand: &mut Stand, knowledge: &Knowledge) -> Result<Intent, Ending> {
+    let foe = knowledge.quarry().ok_or(Ending::Done)?;
+    let is_recent = |tick: Option<u64>| tick.is_some_and(|tick| knowledge.since_s(tick) < 3.0);
+    let is_pinned = knowledge.mates().any(|mate| is_recent(mate.fired_tick));
+    let is_found = knowledge.is_under_fire() || stand.has_fired() || is_recent(knowledge.mind.body.hands.fired_tick);
+    let has_waited = stand.has_arrived() && knowledge.since_s(stand.since_tick) > WAIT_S;
+    let is_round = foe.cosine_to(knowledge.here.feet) < OPENING_COSINE;
+    let fires = is_found
+        || has_waited
+        || is_round && (stand.has_arrived() || is_pinned)
+        || knowledge.mind.range_m(foe.feet) < 4.0;
+    let fire = if fires { Fire::AtWill } else { Fire::Hold };
+    let intent = stand
+        .act(Manner { may_step_out: is_found || is_pinned || has_waited, fire, ..Manner::default() }, knowledge)?;
+    Ok(Intent { sneaks: !is_found, ..intent })
+}

@@ -1,0 +1,123 @@
+//! Going where orders or objectives say: leading, keeping a place in a formation, or flocking.
+
+use glam::{DVec2, DVec3};
+use serde::Serialize;
+
+use super::{Appeal, Ending};
+use crate::ai::combat::{Intent, Knowledge, ground_by};
+use crate::ai::crowd::{Neighbour, steering};
+use crate::ai::squad::{Directive, Formation, Status};
+use crate::nav::Place;
+use crate::sim::Act;
+use crate::soldier::body::{ELBOW_ROOM_M, WALK_MPS};
+use crate::soldier::stance::Gait;
+use crate::soldier::ticks;
+
+/// A leader keeps to this, so that its followers can catch up.
+const LEADING_MPS: f64 = 3.8;
+const FOLDED_S: f64 = 1.0;
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct March {
+    /// It keeps to the leader's steps until this tick.
+    folded_tick: u64,
+}
+
+pub fn appeal(knowledge: &Knowledge) -> Appeal {
+    Some(match knowledge.directive {
+        Directive::Move(_) if !knowledge.is_under_fire() => (0.68, "it is ordered to move"),
+        _ if knowledge.is_leader() => (0.2, "nothing else presses"),
+        _ => (0.2, "it is to follow its leader"),
+    })
+}
+
+fn to_point(point: DVec3, knowledge: &Knowledge) -> Result<Intent, Ending> {
+    const APART_M: f64 = 1.3;
+    let (centre, rank) =
+        (ground_by(knowledge.stage(), point).ok_or(Ending::Arrived)?, knowledge.squad.rank(knowledge.id()) as f64);
+    let place = knowledge.stage().nav.slide(centre, DVec2::from_angle(2.4 * rank) * APART_M * rank.sqrt(), |_| true);
+    let is_taken = knowledge.mind.range_m(place.feet) < 1.5 && knowledge.room_m(place.feet) < 1.5 * ELBOW_ROOM_M;
+    if knowledge.mind.range_m(place.feet) < 0.3 || is_taken || knowledge.is_cut_off {
+        return Err(Ending::Arrived);
+    }
+    Ok(Intent { halts_to_fire: true, ..Intent::going(place) })
+}
+
+fn leading(knowledge: &Knowledge) -> Intent {
+    const GIVEN_UP_M: f64 = 50.0;
+    let (squad, goal) = (knowledge.squad, knowledge.goal);
+    let allowed_m = 6.0 + 1.8 * squad.members.len() as f64;
+    let is_following =
+        knowledge.squad_statuses().filter(|it| it.claim.is_none() && it.velocity_mps.length() > 0.5 || it.is_held_up);
+    let lags = is_following.into_iter().any(|it| (allowed_m..GIVEN_UP_M).contains(&knowledge.mind.range_m(it.feet)));
+    Intent {
+        goal: goal.filter(|goal| knowledge.mind.range_m(goal.place.feet) > goal.within_m).map(|goal| goal.place),
+        gait: knowledge.brief.gait,
+        most_mps: (squad.members.len() > 1).then_some(if lags { WALK_MPS } else { LEADING_MPS }),
+        act: goal
+            .filter(|goal| knowledge.mind.range_m(goal.place.feet) < 2.0)
+            .and_then(|goal| goal.fetch)
+            .map(|item| Act::PickUp(Some(item))),
+        halts_to_fire: true,
+        ..Intent::default()
+    }
+}
+
+/// `None` where a wall is between it and the leader, or it has fallen behind.
+fn flocking(leader: &Status, knowledge: &Knowledge) -> Option<DVec2> {
+    const NEAR_M: f64 = 7.0;
+    let (feet, pace_mps) = (knowledge.here.feet, leader.velocity_mps.length().max(WALK_MPS) * 1.3);
+    let neighbour = |status: &Status| Neighbour {
+        id: status.id,
+        offset: (status.feet - feet).truncate(),
+        velocity_mps: status.velocity_mps.truncate(),
+        least_m: ELBOW_ROOM_M,
+    };
+    let is_near = |status: &&Status| status.id != knowledge.id() && status.feet.distance(feet) < NEAR_M;
+    let mates: Vec<Neighbour> = knowledge.squad_statuses().filter(is_near).map(neighbour).collect();
+    let herd = if leader.velocity_mps.length() > 0.3 { 0.25 * steering::flock(&mates) } else { DVec2::ZERO };
+    let wish = steering::follow(&neighbour(leader), pace_mps) + herd + 1.5 * steering::separate(&mates);
+    (is_near(&leader) && knowledge.stage().nav.is_straight(knowledge.here, leader.feet))
+        .then(|| wish.clamp_length_max(1.0) * pace_mps)
+}
+
+impl March {
+    fn following(&mut self, leader: &Status, at: Place, knowledge: &Knowledge) -> Intent {
+        let (squad, nav, tick) = (knowledge.squad, &knowledge.stage().nav, knowledge.tick());
+        let (rank, is_flock) = (squad.rank(knowledge.id()), knowledge.formation == Formation::Flock);
+        if let Some(wish_mps) = is_flock.then(|| flocking(leader, knowledge)).flatten() {
+            return Intent { drift_mps: Some(wish_mps), halts_to_fire: true, ..Intent::going(knowledge.here) };
+        }
+        let offset_m = knowledge.formation.offset_m(rank);
+        let slot = squad.slot(at, offset_m, nav).filter(|_| !is_flock);
+        if slot.is_none() {
+            self.folded_tick = tick + ticks(FOLDED_S);
+        }
+        let goal = slot.filter(|_| tick >= self.folded_tick).unwrap_or_else(|| squad.in_file(at, rank, nav));
+        let (way, left_m) = (goal.feet - knowledge.here.feet).truncate().normalize_and_length();
+        // Round a corner the leader's way is not yet its own.
+        let ahead = if offset_m.x < 0.0 { squad.heading_behind(goal.feet) } else { squad.heading };
+        let drift_mps = ahead * leader.velocity_mps.truncate().length();
+        let is_behind = left_m > 5.0 && way.dot(drift_mps) > 2.0;
+        Intent {
+            drift_mps: Some(drift_mps),
+            gait: if is_behind { Gait::Sprint } else { Gait::Run },
+            sector: squad.heading.rotate(offset_m + DVec2::X).try_normalize(),
+            halts_to_fire: true,
+            ..Intent::going(goal)
+        }
+    }
+
+    pub fn act(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
+        let leader = knowledge.squad_statuses().next().filter(|_| !knowledge.is_leader());
+        match (knowledge.directive, leader.zip(knowledge.squad.trail.front())) {
+            (Directive::Move(point), _) => to_point(point, knowledge),
+            _ if knowledge.is_holding() => Ok(Intent::default()),
+            (_, Some((leader, &crumb))) => {
+                let at = knowledge.stage().nav.slide(crumb, (leader.feet - crumb.feet).truncate(), |_| true);
+                Ok(self.following(leader, at, knowledge))
+            }
+            _ => Ok(leading(knowledge)),
+        }
+    }
+}

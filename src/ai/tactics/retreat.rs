@@ -1,0 +1,94 @@
+//! Breaking off a fight that is being lost, and giving up one that cannot be left.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{Appeal, Ending, Weighed};
+use crate::ai::combat::{Intent, Knowledge, Upkeep};
+use crate::ai::upkeep::can_fight;
+use crate::nav::Place;
+use crate::planning::{Perch, Positions};
+use crate::soldier::stance::Posture;
+
+const BADLY_HURT: f64 = 30.0;
+const FURTHER_M: f64 = 5.0;
+/// It stays hidden at least this long.
+const REST_S: f64 = 3.0;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Retreat {
+    refuge: Place,
+    course: Arc<[Place]>,
+    arrived_tick: Option<u64>,
+}
+
+pub fn appeal(knowledge: &Knowledge) -> Appeal {
+    const NEAR_M: f64 = 25.0;
+    let is_near = |feet| knowledge.mind.range_m(feet) < NEAR_M;
+    knowledge.quarry().filter(|foe| !foe.is_briefed && knowledge.since_s(foe.tick) < 3.0)?;
+    let foes = knowledge
+        .enemies()
+        .filter(|foe| foe.id.is_some() && knowledge.since_s(foe.tick) < 3.0 && is_near(foe.feet))
+        .count();
+    let friends = 1 + knowledge.mates().filter(|mate| is_near(mate.feet)).count();
+    match knowledge.condition().health {
+        _ if !can_fight(&knowledge.mind.body.kit) => Some((0.85, "it has nothing to fight with")),
+        _ if !knowledge.is_hidden() => None,
+        ..BADLY_HURT if knowledge.condition().bleeding_per_s > 0.0 => Some((0.78, "it is badly hurt")),
+        _ => (foes >= 4 * friends).then_some((0.78, "it is far outnumbered")),
+    }
+}
+
+pub fn surrender_appeal(knowledge: &Knowledge) -> Appeal {
+    const COVERED_M: f64 = 20.0;
+    let (condition, feet) = (knowledge.condition(), knowledge.here.feet);
+    let covering = knowledge
+        .enemies()
+        .filter(|foe| foe.is_in_view && foe.feet.distance(feet) < COVERED_M && foe.cosine_to(feet) > 0.9);
+    let is_broken = condition.health < BADLY_HURT && condition.fear > 0.7 && knowledge.room_m(feet) > COVERED_M;
+    match covering.count() {
+        1.. if !can_fight(&knowledge.mind.body.kit) => Some((1.0, "it is covered, with nothing to fight with")),
+        2.. if is_broken => Some((1.0, "it is hurt, alone and covered by two")),
+        _ => None,
+    }
+}
+
+impl Retreat {
+    pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Self> {
+        let (foe, watchers) = (knowledge.quarry()?, knowledge.watchers());
+        let (approach, range_m) = (knowledge.approach(&watchers, 250, |_| 0.0), knowledge.mind.range_m(foe.feet));
+        let further =
+            approach.along_walls(foe.feet).filter(|place| place.feet.distance(foe.feet) > range_m + FURTHER_M);
+        let reach = |place| approach.reach(place).unwrap_or_default();
+        let is_hidden =
+            |place| watchers.iter().all(|it| Perch::at(place, Posture::Kneel).is_hidden_from(it.eye, approach.space));
+        let refuges = Positions::among(further.take(40))
+            .keep("hidden from all", is_hidden)
+            .keep("free of friends", |place| knowledge.room_m(place.feet) > 1.4)
+            .score("safe to reach", 3.0, |place| 1.0 / (1.0 + reach(place).exposed_m / 2.0))
+            .score("far from the enemy", 1.0, |place| (place.feet.distance(foe.feet) - range_m) / 15.0)
+            .score("near friends", 1.0, |place| 6.0 / knowledge.room_m(place.feet));
+        let (refuge, _) = weighed.insert(refuges).best()?;
+        Some(Self { refuge, course: approach.course(refuge).into(), arrived_tick: None })
+    }
+
+    pub fn act(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
+        if knowledge.mind.range_m(self.refuge.feet) < 0.4 {
+            self.arrived_tick.get_or_insert(knowledge.tick());
+        }
+        let is_found = knowledge.enemies().any(|foe| foe.is_in_view);
+        match self.arrived_tick {
+            None if knowledge.is_cut_off => Err(Ending::Done),
+            None => {
+                Ok(Intent { course: Some(self.course.clone()), upkeep: Upkeep::Later, ..Intent::going(self.refuge) })
+            }
+            Some(tick)
+                if is_found || knowledge.since_s(tick) > REST_S && knowledge.mind.body.hands.task().is_none() =>
+            {
+                Err(Ending::Done)
+            }
+            Some(_) => Ok(Intent { upkeep: Upkeep::Now, ..Intent::staying(Posture::Kneel) }),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Going quietly to where an enemy was last known to be, and then to where it could have hidden.
+
+use serde::Serialize;
+
+use super::{Appeal, Ending, Weighed};
+use crate::ai::combat::{Foe, Intent, Knowledge, ground_by};
+use crate::ai::squad::Directive;
+use crate::nav::Place;
+use crate::planning::Positions;
+use crate::soldier::body;
+
+const FURTHEST_M: f64 = 45.0;
+const LOOKED_M: f64 = 2.5;
+const HIDING_PLACES: u32 = 2;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Search {
+    foe: Foe,
+    goal: Place,
+    looks_left: u32,
+}
+
+pub fn appeal(knowledge: &Knowledge) -> Appeal {
+    let is_free =
+        knowledge.leash.is_none() && !matches!(knowledge.directive, Directive::Follow(_) | Directive::Move(_));
+    let foe = knowledge.quarry().filter(|foe| is_free && !foe.is_in_view && foe.errand.is_none())?;
+    (knowledge.mind.range_m(foe.feet) < FURTHEST_M).then_some((0.31, "an enemy is out of sight"))
+}
+
+impl Search {
+    pub fn begin(knowledge: &Knowledge) -> Option<Self> {
+        let foe = knowledge.quarry()?;
+        let looks_left = if foe.is_briefed { 0 } else { HIDING_PLACES };
+        Some(Self { foe: foe.clone(), goal: ground_by(knowledge.stage(), foe.feet)?, looks_left })
+    }
+
+    fn hiding_places(&self, knowledge: &Knowledge) -> Positions {
+        let (stage, here, mut rng) =
+            (knowledge.stage(), knowledge.here, knowledge.mind.clock.stream("search", knowledge.id()));
+        let onward = self.foe.velocity_mps.normalize_or_zero();
+        Positions::around(&stage.nav, here, [3.0, 10.0], 24, &mut rng)
+            .keep("within reach", |place| stage.nav.are_joined(here.area, place.area))
+            .keep("out of sight", |place| {
+                !stage.has_line_of_sight(body::eye(here.feet), place.feet + glam::DVec3::Z * 0.8)
+            })
+            .score("the way it went", 2.0, |place| {
+                0.5 + 0.5 * onward.dot((place.feet - here.feet).truncate().normalize_or_zero())
+            })
+            .score("apart from friends", 1.0, |place| knowledge.room_m(place.feet) / 8.0)
+    }
+
+    pub fn act(&mut self, knowledge: &Knowledge, weighed: &mut Weighed) -> Result<Intent, Ending> {
+        let has_news =
+            |foe: &Foe| foe.tick > self.foe.tick && (foe.is_in_view || foe.feet.distance(self.goal.feet) > 4.0);
+        if knowledge.quarry().is_some_and(has_news) {
+            return Err(Ending::Done);
+        }
+        let range_m = knowledge.mind.range_m(self.goal.feet);
+        let is_in_view =
+            || knowledge.stage().has_line_of_sight(knowledge.mind.body.eye(), self.goal.feet + glam::DVec3::Z * 0.3);
+        if knowledge.is_cut_off || range_m < LOOKED_M && is_in_view() {
+            self.looks_left = self.looks_left.checked_sub(1).ok_or(Ending::Gone(self.foe.key))?;
+            self.goal = weighed.insert(self.hiding_places(knowledge)).best().ok_or(Ending::Gone(self.foe.key))?.0;
+        }
+        Ok(Intent {
+            sneaks: !self.foe.is_briefed || self.foe.id.is_some(),
+            halts_to_fire: true,
+            ..Intent::going(self.goal)
+        })
+    }
+}

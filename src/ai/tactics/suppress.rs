@@ -1,0 +1,52 @@
+//! A base of fire: volleys at where an enemy is, seen or not, while friends go round.
+
+use glam::DVec3;
+
+use super::stand::{Manner, Stand};
+use super::{Appeal, Ending, Weighed, cover, flank};
+use crate::ai::combat::{Fire, Intent, Knowledge};
+use crate::ai::squad::Directive;
+
+/// It keeps a surprise until the flankers are this near their places, or for this long.
+const NEARLY_THERE_M: f64 = 3.0;
+const LONGEST_WAIT_S: f64 = 40.0;
+
+pub fn appeal(knowledge: &Knowledge) -> Appeal {
+    let foe = cover::target(knowledge)?;
+    match knowledge.directive {
+        Directive::BaseOfFire(_) => Some((0.72, "it is ordered to")),
+        _ => {
+            let mut flankers = knowledge.mates().filter(|mate| mate.is_going_round);
+            let is_needed = !foe.is_in_view && flankers.any(|mate| mate.feet.distance(foe.feet) < 30.0);
+            is_needed.then_some((0.57, "a friend is going round the enemy"))
+        }
+    }
+}
+
+pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Stand> {
+    let (foe, watchers) = (cover::target(knowledge)?, knowledge.watchers());
+    let front = flank::front(foe, knowledge);
+    let (approach, posts) = cover::survey(foe, &watchers, knowledge, |_| true);
+    let posts = posts
+        .score("in front of it", 3.0, |post| front.dot((post.place.feet - foe.feet).truncate().normalize_or_zero()));
+    Stand::at_best(posts, &approach, knowledge, weighed)
+}
+
+pub fn act(stand: &mut Stand, knowledge: &Knowledge) -> Result<Intent, Ending> {
+    let (foe, kit) = (knowledge.quarry().ok_or(Ending::Done)?, &knowledge.mind.body.kit);
+    let is_far = |claim: DVec3, feet: DVec3| claim.distance(feet) > NEARLY_THERE_M;
+    let awaits_flankers =
+        knowledge.mates().any(|mate| mate.is_going_round && mate.claim.is_some_and(|claim| is_far(claim, mate.feet)));
+    let is_surprise = !knowledge.is_under_fire() && !knowledge.has_heard_fire();
+    let waits =
+        awaits_flankers && is_surprise && !stand.has_fired() && knowledge.since_s(stand.since_tick) < LONGEST_WAIT_S;
+    let has_plenty =
+        kit.held().is_some_and(|arm| kit.has_endless_ammo || kit.spare_for(&arm.weapon) >= arm.weapon.magazine);
+    let fire = match (waits, has_plenty) {
+        (true, _) if !foe.is_in_view || foe.cosine_to(knowledge.here.feet) < 0.9 => Fire::Hold,
+        (false, true) => Fire::At(foe.eye - DVec3::Z * 0.15),
+        _ => Fire::AtWill,
+    };
+    let manner = Manner { may_step_out: !waits, fire, is_brief: !foe.is_in_view, patience_s: 15.0, follows: true };
+    stand.act(manner, knowledge)
+}

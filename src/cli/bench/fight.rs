@@ -1,0 +1,83 @@
+//! `defilade bench match`.
+
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+use serde::Serialize;
+
+use super::{Timing, time_ms};
+use crate::cli::flags::{Scale, build};
+use crate::soldier::seconds;
+use crate::{Error, Result, Scenario, ScenarioSource};
+
+#[derive(Args)]
+pub struct Flags {
+    /// A map file, FILE.pk3:NAME, or harbour, market or metro
+    #[arg(default_value = "harbour")]
+    map: PathBuf,
+    /// How many soldiers, in two teams and squads of four
+    #[arg(long, default_value_t = 8, value_parser = value_parser!(u32).range(2..=256))]
+    fighters: u32,
+    /// How many ticks to time
+    #[arg(long, default_value_t = 36_000, value_parser = value_parser!(u32).range(1..=10_000_000))]
+    ticks: u32,
+    /// Chooses the places and every random error
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    scale: Scale,
+}
+
+#[derive(Serialize)]
+pub struct Timings {
+    fighters: u32,
+    ticks: u32,
+    shots: u32,
+    deaths: u32,
+    times_real_time: f64,
+    tick_ms_mean: f64,
+    tick_ms_p50: f64,
+    tick_ms_p99: f64,
+}
+
+fn team(name: &str, count: u32) -> String {
+    let squads: Vec<String> = (0..count.div_ceil(4))
+        .map(|squad| format!("{{ squad = 's{squad}', count = {} }}", (count - 4 * squad).min(4)))
+        .collect();
+    format!(
+        "[teams.{name}]\nbrain = 'soldier'\nweapons = ['rifle', 'pistol', 'frag_grenade', 'smoke_grenade']\narmour = 40\n\
+         respawn_s = 3\nmembers = [{}]\n",
+        squads.join(", ")
+    )
+}
+
+pub fn measure(Flags { map, fighters, ticks, seed, scale }: Flags) -> Result<Timings> {
+    let (map, text) = (scale.open(&map)?, team("blue", fighters.div_ceil(2)) + &team("orange", fighters / 2));
+    let (stage, source) = (build(&map)?, ScenarioSource::from_text("the benchmark", text).with_map(map));
+    let scenario =
+        Scenario::load_with(source, |_| Ok(stage)).map_err(|error| Error::new("--fighters", error.parts().1))?;
+    let mut simulation = scenario.start(seed);
+    let Timing { mean, p50, p99 } = Timing::of((0..ticks).map(|_| time_ms(|| simulation.step())).collect());
+    let scores = || simulation.bodies().filter_map(|(id, _)| simulation.score(id));
+    Ok(Timings {
+        fighters,
+        ticks,
+        shots: scores().map(|score| score.shots).sum(),
+        deaths: scores().map(|score| score.deaths).sum(),
+        times_real_time: 1000.0 * seconds(1) / mean,
+        tick_ms_mean: mean,
+        tick_ms_p50: p50,
+        tick_ms_p99: p99,
+    })
+}
+
+impl Timings {
+    pub fn text(&self) -> String {
+        let Self { fighters, ticks, shots, deaths, times_real_time, .. } = self;
+        let tick = Timing { mean: self.tick_ms_mean, p50: self.tick_ms_p50, p99: self.tick_ms_p99 };
+        let heading = format!(
+            "fighters: {fighters}; ticks: {ticks}; shots: {shots}; deaths: {deaths}; {times_real_time:.0} times real time"
+        );
+        format!("{heading}\n\n{}", super::text([("tick", &tick)]))
+    }
+}

@@ -1,0 +1,70 @@
+//! `defilade run --explain`: one match as its bots' decisions, and what came of them.
+
+use serde::Serialize;
+
+use crate::ai::Journal;
+use crate::scenario::Scenario;
+use crate::sim::{Body, BodyId, Enlistment, Event, Simulation};
+use crate::soldier::seconds;
+use crate::stage::point_text;
+
+#[derive(Serialize)]
+pub struct Line {
+    time_s: f64,
+    member: String,
+    at: glam::DVec3,
+    what: String,
+    why: Option<&'static str>,
+    /// Each with its cost; the least wins.
+    options: Vec<(String, f64)>,
+}
+
+impl Line {
+    fn of(simulation: &Simulation, id: BodyId, what: String) -> Self {
+        let at = simulation.get::<Body>(id).map(|body| body.motion.feet).unwrap_or_default();
+        Self {
+            time_s: seconds(simulation.tick()),
+            member: name(simulation, id),
+            at,
+            what,
+            why: None,
+            options: Vec::new(),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let why = self.why.map(|why| format!(", as {why}")).unwrap_or_default();
+        format!("{:6.2} s  {} at {}: {}{why}\n", self.time_s, self.member, point_text(self.at), self.what)
+    }
+}
+
+fn name(simulation: &Simulation, id: BodyId) -> String {
+    simulation.get::<Enlistment>(id).map(|it| it.recruit.name.to_string()).unwrap_or_default()
+}
+
+pub fn story(scenario: &Scenario, seed: u64) -> Vec<Line> {
+    let (mut simulation, mut lines) = (scenario.start(seed), Vec::new());
+    simulation.watch_decisions();
+    while simulation.outcome().is_none() {
+        simulation.step();
+        for (_, id, decision) in std::mem::take(&mut simulation.world.resource_mut::<Journal>().entries) {
+            lines.push(Line {
+                why: Some(decision.reason),
+                options: decision.options,
+                ..Line::of(&simulation, id, decision.choice)
+            });
+        }
+        lines.extend(simulation.events().iter().filter_map(|event| {
+            let (id, what) = match *event {
+                Event::Hit { by, target, damage, .. } => {
+                    (by, format!("hits {} for {damage:.0}", name(&simulation, target)))
+                }
+                Event::Died { body, .. } => (body, "dies".to_owned()),
+                Event::Surrendered { body } => (body, "surrenders".to_owned()),
+                _ => return None,
+            };
+            Some(Line::of(&simulation, id, what))
+        }));
+    }
+    lines
+}

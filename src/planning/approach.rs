@@ -1,0 +1,190 @@
+//! How cheap and how safe it is to reach the ground about a body, while enemies watch.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::{DVec2, DVec3, IVec3};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::geometry::{Mask, Space, nearest_on_segment};
+use crate::nav::{AreaId, Gateway, NavMesh, Place};
+use crate::soldier::body::RUN_MPS;
+
+/// A metre in plain view costs this many more.
+const DANGER_GAIN: f64 = 12.0;
+/// Steps are heard through a wall from about this near.
+const EARSHOT_M: f64 = 6.0;
+const SHOULDER_M: f64 = 1.35;
+const SAMPLE_M: f64 = 1.5;
+/// Two ways into an area that are this near each other count as one.
+const SAME_ENTRY_M: f64 = 3.0;
+
+/// An enemy's eyes.
+#[derive(Debug, Clone, Copy)]
+pub struct Watcher {
+    pub eye: DVec3,
+    /// The way that it faces, if it is likely to go on facing so.
+    pub facing: Option<DVec2>,
+}
+
+impl Watcher {
+    /// From 0 for a body that it cannot see to 1 for one that is near and in front of it.
+    pub fn danger(&self, feet: DVec3, space: &Space) -> f64 {
+        let shoulder = feet + DVec3::Z * SHOULDER_M;
+        let (toward, range_m) = (shoulder - self.eye).normalize_and_length();
+        let is_behind = self.facing.is_some_and(|facing| facing.dot(toward.truncate()) < 0.0);
+        let seen = f64::from(space.is_clear(self.eye, shoulder, Mask::SIGHT)) * if is_behind { 0.15 } else { 1.0 };
+        (seen * (30.0 / range_m).min(1.0)).max((1.0 - range_m / EARSHOT_M) * 2.0).min(1.0)
+    }
+}
+
+/// The way to a place.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Reach {
+    pub length_m: f64,
+    /// The part of it that is in view, weighted by the danger.
+    pub exposed_m: f64,
+    entry: u32,
+}
+
+impl Reach {
+    pub fn cost_m(&self) -> f64 {
+        self.length_m + DANGER_GAIN * self.exposed_m
+    }
+}
+
+/// A way into an area. Its `reach` leads back to the entry before.
+#[derive(Clone, Copy)]
+struct Entry {
+    place: Place,
+    reach: Reach,
+}
+
+/// A search outwards from one place, over as many areas as its budget allows.
+pub struct Approach<'a> {
+    pub nav: &'a NavMesh,
+    pub space: &'a Space,
+    pub watchers: &'a [Watcher],
+    dangers: RefCell<FxHashMap<IVec3, f64>>,
+    /// In the order that they were reached.
+    entries: Vec<Entry>,
+    by_area: FxHashMap<AreaId, SmallVec<[u32; 4]>>,
+}
+
+impl<'a> Approach<'a> {
+    /// `left_m` is at least how far a point is from any that is of use, which draws the search that way.
+    pub fn new(
+        (nav, space): (&'a NavMesh, &'a Space),
+        watchers: &'a [Watcher],
+        start: Place,
+        most_entries: usize,
+        left_m: impl Fn(DVec3) -> f64,
+    ) -> Self {
+        let mut approach = Self {
+            nav,
+            space,
+            watchers,
+            dangers: RefCell::default(),
+            entries: Vec::new(),
+            by_area: FxHashMap::default(),
+        };
+        let mut offers = vec![Entry { place: start, reach: Reach::default() }];
+        let mut open = BinaryHeap::from([(Reverse(0), 0)]);
+        while let Some((_, index)) = open.pop().filter(|_| approach.entries.len() < most_entries) {
+            let entry: Entry = offers[index];
+            if approach.is_served(entry.place) {
+                continue;
+            }
+            let number = approach.entries.len() as u32;
+            approach.entries.push(entry);
+            approach.by_area.entry(entry.place.area).or_default().push(number);
+            for (_, gateway) in nav.exits(entry.place.area).filter(|(_, it)| nav.are_joined(it.from, it.to)) {
+                for offer in approach.offers(number, gateway) {
+                    // Costs are not negative, so their bits sort as they do.
+                    open.push((Reverse((offer.reach.cost_m() + left_m(offer.place.feet)).to_bits()), offers.len()));
+                    offers.push(offer);
+                }
+            }
+        }
+        approach
+    }
+
+    fn is_served(&self, place: Place) -> bool {
+        let is_near = |&number: &u32| self.entries[number as usize].place.feet.distance(place.feet) < SAME_ENTRY_M;
+        self.by_area.get(&place.area).is_some_and(|known| known.len() == 4 || known.iter().any(is_near))
+    }
+
+    /// Through the nearest point of a gateway, and the ends of a wide one, which may be out of view.
+    fn offers(&self, from: u32, gateway: &Gateway) -> impl Iterator<Item = Entry> {
+        const AWKWARD_M: f64 = 8.0;
+        let ([right, left], here) = (gateway.clear_ends(), self.entries[from as usize].place.feet.truncate());
+        let nearest = nearest_on_segment(right, left, here);
+        let ends = [right, left].into_iter().filter(move |end| end.distance(nearest) > SAME_ENTRY_M);
+        std::iter::once(nearest).chain(ends).filter_map(move |point| {
+            let place = self.nav.place(gateway.to, gateway.arrival(point));
+            (!self.is_served(place)).then(|| {
+                let mut reach = self.onward(from, self.nav.place(gateway.from, point).feet);
+                let awkward_m = if gateway.action.is_level() { 0.0 } else { AWKWARD_M };
+                let more_m = gateway.length_m(point) + gateway.time_s * RUN_MPS + awkward_m;
+                if more_m > 0.0 {
+                    (reach.length_m, reach.exposed_m) =
+                        (reach.length_m + more_m, reach.exposed_m + more_m * self.danger(place.feet));
+                }
+                Entry { place, reach }
+            })
+        })
+    }
+
+    /// To the metre.
+    pub fn danger(&self, feet: DVec3) -> f64 {
+        let worst = || self.watchers.iter().map(|watcher| watcher.danger(feet, self.space)).fold(0.0, f64::max);
+        *self.dangers.borrow_mut().entry(feet.floor().as_ivec3()).or_insert_with(worst)
+    }
+
+    fn exposed_m(&self, from: DVec3, to: DVec3) -> f64 {
+        let (length_m, count) = (from.distance(to), (from.distance(to) / SAMPLE_M).ceil().max(1.0));
+        let samples = (0..count as u32).map(|step| from.lerp(to, (f64::from(step) + 0.5) / count));
+        samples.map(|feet| self.danger(feet)).sum::<f64>() * length_m / count
+    }
+
+    fn onward(&self, entry: u32, to: DVec3) -> Reach {
+        let Entry { place, reach } = self.entries[entry as usize];
+        let exposed_m = reach.exposed_m + self.exposed_m(place.feet, to);
+        Reach { length_m: reach.length_m + place.feet.distance(to), exposed_m, entry }
+    }
+
+    /// The first place reached on each area, in order.
+    pub fn arrivals(&self) -> impl Iterator<Item = Place> + '_ {
+        let is_first = |&(number, entry): &(u32, &Entry)| self.by_area[&entry.place.area][0] == number;
+        (0..).zip(&self.entries).filter(is_first).map(|(_, entry)| entry.place)
+    }
+
+    /// `None` beyond the search.
+    pub fn reach(&self, place: Place) -> Option<Reach> {
+        let ways = self.by_area.get(&place.area)?.iter().map(|&entry| self.onward(entry, place.feet));
+        ways.min_by(|a, b| a.cost_m().total_cmp(&b.cost_m()))
+    }
+
+    /// The few places to go by, between the start and `goal`, that keep the way as hidden as it was found.
+    pub fn course(&self, goal: Place) -> Vec<Place> {
+        const LEEWAY_M: f64 = 0.2;
+        let last = self.reach(goal).map(|reach| Entry { place: goal, reach });
+        let before = |entry: &Entry| (entry.reach.length_m > 0.0).then(|| self.entries[entry.reach.entry as usize]);
+        let mut trail: Vec<Entry> = std::iter::successors(last, before).collect();
+        trail.reverse();
+        let (mut course, mut from) = (Vec::new(), 0);
+        while from + 1 < trail.len() {
+            let Entry { place, reach } = trail[from];
+            let is_as_good = |&to: &usize| {
+                self.nav.is_straight(place, trail[to].place.feet)
+                    && self.exposed_m(place.feet, trail[to].place.feet)
+                        <= trail[to].reach.exposed_m - reach.exposed_m + LEEWAY_M
+            };
+            from = (from + 2..trail.len().min(from + 16)).rev().find(is_as_good).unwrap_or(from + 1);
+            course.extend((from + 1 < trail.len()).then_some(trail[from].place));
+        }
+        course
+    }
+}

@@ -1,0 +1,72 @@
+//! What a soldier is told before a match.
+
+use std::sync::Arc;
+
+use super::Scenario;
+use super::member::{BrainKind, Member};
+use super::muster::Start;
+use super::rules::Objective;
+use super::training::Told;
+use crate::ai::{Brief, Foe};
+use crate::nav::Place;
+use crate::sim::BodyId;
+use crate::soldier::body::RUN_MPS;
+use crate::soldier::stance::Stance;
+
+impl Scenario {
+    /// Each side knows what the other must do to win, and so where it is bound.
+    fn errand_of(&self, enemy: &Member, own_home: Place, told: Told) -> Option<(Arc<[Place]>, f64)> {
+        if !enemy.route.is_empty() {
+            return (told == Told::Everything).then(|| (enemy.route.as_slice().into(), enemy.gait.speed_mps()));
+        }
+        let keeps_place = matches!(enemy.brain, BrainKind::Sentry | BrainKind::Idle)
+            || enemy.training.as_ref().is_some_and(|training| training.guard_m.is_some());
+        let goal =
+            match self.rules.teams[usize::from(enemy.recruit.team.0)].objectives.first().filter(|_| !keeps_place)? {
+                Objective::Eliminate { .. } => own_home,
+                _ => self.objective_of(enemy.recruit.team)?,
+            };
+        Some(([goal].into(), RUN_MPS.min(enemy.gait.speed_mps())))
+    }
+
+    fn foes(&self, id: BodyId, told: Told, starts: &[Start]) -> Vec<Foe> {
+        let (team, mut foes) = (self.members[id.index()].recruit.team, Vec::<Foe>::new());
+        let enemies =
+            (0..).map(BodyId).zip(self.members.iter().zip(starts)).filter(|(_, (it, _))| it.recruit.team != team);
+        for (enemy_id, (enemy, &Start { place, home, yaw_rad, .. })) in enemies {
+            let eye =
+                self.stage.eye_at(place.feet).min(place.feet + Stance::of(enemy.recruit.posture).eye_offset(yaw_rad));
+            let mut foe = match told {
+                Told::Everything => Foe::briefed(enemy_id, place.feet, eye, yaw_rad),
+                Told::Starts if foes.iter().all(|foe| foe.feet != home.feet) => Foe::rumoured(home.feet),
+                _ => continue,
+            };
+            foe.errand = self.errand_of(enemy, starts[id.index()].home, told);
+            foes.push(foe);
+        }
+        foes
+    }
+
+    /// `None` for the brains that take none.
+    pub(super) fn brief(&self, id: BodyId, starts: &[Start]) -> Option<Brief> {
+        let (member, start) = (&self.members[id.index()], &starts[id.index()]);
+        let training = member.training.clone()?;
+        let is_of_squad = |other: &Member| {
+            other.recruit.team == member.recruit.team
+                && other.training.as_ref().is_some_and(|it| it.squad == training.squad)
+        };
+        Some(Brief {
+            squad: self.members.iter().position(is_of_squad)?,
+            foes: self.foes(id, training.told, starts),
+            enemy_homes: if training.told == Told::Nothing { Vec::new() } else { start.enemy_homes.clone() },
+            skill: training.skill,
+            tactics: training.tactics,
+            own_tactics: training.own_tactics,
+            gait: member.gait,
+            formation: training.formation,
+            home: (start.place, start.yaw_rad),
+            guard_m: training.guard_m,
+            duties: self.duties(id, member),
+        })
+    }
+}
