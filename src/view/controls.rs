@@ -10,7 +10,7 @@ use glam::DVec2;
 use super::live::Live;
 use super::panel::Overlay;
 use super::{Frame, Viewpoint};
-use crate::sim::{Act, Body, Command, Trigger};
+use crate::sim::{Act, Body, Command, Speech, Trigger};
 use crate::soldier::aim::Aim;
 use crate::soldier::stance::{Gait, Posture};
 
@@ -27,6 +27,8 @@ pub struct Controls {
     /// Follows the mouse every frame, ahead of the simulation.
     pub aim: Aim,
     pub is_captured: bool,
+    /// What to say in the next tick.
+    pub speech: Option<Speech>,
     held: Command,
     /// Presses since the last tick, which count even if they were shorter than one.
     tapped_jump: bool,
@@ -48,6 +50,7 @@ impl Controls {
             jump: jump || self.held.jump,
             trigger,
             act: self.acts.pop_front(),
+            say: self.speech.take(),
             ..self.held.clone()
         }
     }

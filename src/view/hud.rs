@@ -7,7 +7,8 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use super::controls::Controls;
 use super::live::{Happened, Live};
 use super::panel::Overlay;
-use super::{Frame, Layers, Viewpoint, status};
+use super::{Frame, Layers, Viewpoint, orders, status};
+use crate::ai::squad::Call;
 use crate::scenario::recording::Mark;
 use crate::sim::BodyId;
 
@@ -53,6 +54,7 @@ fn headlines(live: &Live, news: &News) -> Vec<String> {
         Mark::Died { body, by: Some(by) } => Some(format!("{} killed {}", name(by), name(body))),
         Mark::Died { body, by: None } => Some(format!("{} died", name(body))),
         Mark::Surrendered { body } => Some(format!("{} surrendered", name(body))),
+        Mark::Said { phrase, .. } if Call::parse(phrase).is_some_and(Call::is_routine) => None,
         Mark::Said { by, phrase }
             if !live.is_played || heard?.messages.iter().any(|message| *message.phrase == **phrase) =>
         {
@@ -98,7 +100,7 @@ fn draw_first_person(painter: &Painter, screen: egui::Rect, live: &Live, news: &
 pub fn draw_hud(
     mut contexts: EguiContexts,
     (live, controls, overlay, layers): (Res<Live>, Res<Controls>, Res<Overlay>, Res<Layers>),
-    (viewpoint, news): (Res<Viewpoint>, Res<News>),
+    (viewpoint, news, orders): (Res<Viewpoint>, Res<News>, Res<orders::Orders>),
     camera: Single<(&Camera, &Transform), With<Camera3d>>,
 ) -> Result {
     let context = contexts.ctx_mut()?;
@@ -128,9 +130,12 @@ pub fn draw_hud(
         }
     }
     if matches!(*viewpoint, Viewpoint::Player | Viewpoint::Chase) {
-        label(painter, screen.left_bottom() + vec2(18.0, -76.0), Align2::LEFT_BOTTOM, &status::condition(&live), 17.0);
+        label(painter, screen.left_bottom() + vec2(18.0, -84.0), Align2::LEFT_BOTTOM, &status::condition(&live), 17.0);
+        if let Some(roll) = orders::roll(&live, &orders).filter(|_| !overlay.is_open) {
+            label(painter, screen.left_top() + vec2(18.0, 18.0), Align2::LEFT_TOP, &roll, 14.0);
+        }
         if let Some(weapon) = status::weapon(&live) {
-            label(painter, screen.right_bottom() + vec2(-18.0, -76.0), Align2::RIGHT_BOTTOM, &weapon, 20.0);
+            label(painter, screen.right_bottom() + vec2(-18.0, -84.0), Align2::RIGHT_BOTTOM, &weapon, 20.0);
         }
     }
     let lines: Vec<String> = status::objectives(&live)
@@ -150,7 +155,11 @@ pub fn draw_hud(
         label(painter, screen.center_top() + vec2(0.0, 60.0), Align2::CENTER_TOP, &text, 32.0);
     }
     if live.is_played && *viewpoint == Viewpoint::Player {
-        let keys = if overlay.is_open { "right-drag look · WASD move · Tab back to the game" } else { KEYS };
+        let keys = match orders::squad(&live) {
+            _ if overlay.is_open => "right-drag look · WASD move · Tab back to the game",
+            Some(_) => &format!("{KEYS}\n{}", orders::KEYS),
+            None => KEYS,
+        };
         label(painter, screen.center_bottom() - vec2(0.0, 14.0), Align2::CENTER_BOTTOM, keys, 13.0);
     }
     if live.is_played && !overlay.is_open && !controls.is_captured && !live.is_still {

@@ -19,6 +19,7 @@ pub struct Layers {
     pub routes: bool,
     pub bodies: bool,
     pub exposure: bool,
+    pub positions: bool,
     pub regions: bool,
     pub region_level: u32,
 }
@@ -31,6 +32,7 @@ impl Layers {
         routes: true,
         bodies: true,
         exposure: true,
+        positions: true,
         regions: false,
         region_level: 0,
     };
@@ -44,6 +46,7 @@ impl Layers {
                 "routes" => layers.routes = true,
                 "bodies" => layers.bodies = true,
                 "exposure" => layers.exposure = true,
+                "positions" => layers.positions = true,
                 "regions" => layers.regions = true,
                 "all" => layers = Self { regions: layers.regions, ..Self::ALL },
                 other => {
@@ -51,7 +54,7 @@ impl Layers {
                         "--overlay",
                         "layer",
                         other,
-                        ["areas", "gateways", "routes", "bodies", "exposure", "regions", "all"],
+                        ["areas", "gateways", "routes", "bodies", "exposure", "positions", "regions", "all"],
                     ));
                 }
             }

@@ -11,7 +11,9 @@ mod launch;
 mod layers;
 mod live;
 mod mesh;
+mod orders;
 mod panel;
+mod positions;
 mod regions;
 mod routes;
 mod scenery;
@@ -63,6 +65,7 @@ fn plugin(app: &mut App) {
         exposure::plugin,
         regions::plugin,
         routes::plugin,
+        (orders::plugin, positions::plugin),
         hud::plugin,
         panel::plugin,
     ));

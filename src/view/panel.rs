@@ -92,6 +92,11 @@ fn show_layers(ui: &mut Ui, live: &Live, layers: &mut Layers) {
         ui.add(egui::Slider::new(&mut layers.region_level, 0..=10).text("level"));
         ui.horizontal(|ui| Tag::ALL.iter().for_each(|&(name, tag)| _ = ui.label(key(tag_colour(tag), name))));
     }
+    ui.checkbox(&mut layers.positions, "scored positions");
+    if layers.positions {
+        ui.horizontal(|ui| super::positions::KEYS.iter().for_each(|&(name, colour)| _ = ui.label(key(colour, name))));
+        super::positions::show_scores(ui, live);
+    }
     ui.checkbox(&mut layers.exposure, "exposure to enemies");
     if layers.exposure {
         for row in shade_keys().chunks(3) {

@@ -32,7 +32,7 @@ struct Bold;
 /// Lines that show through walls.
 #[derive(Default, Reflect, GizmoConfigGroup)]
 #[reflect(no_auto_register)]
-struct Faint;
+pub struct Faint;
 
 pub fn planner_colour(planner: Planner) -> Color {
     match planner {

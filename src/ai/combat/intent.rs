@@ -77,7 +77,13 @@ impl Intent {
         Self { posture, lean, look: Some(look), ..Self::going(place) }
     }
 
-    pub(crate) fn staying(posture: Posture) -> Self {
+    /// Stays where it is, and fires from there.
+    pub fn staying(posture: Posture) -> Self {
         Self { posture, ..Self::default() }
+    }
+
+    /// The same, with a point to watch.
+    pub fn watching(self, point: DVec3) -> Self {
+        Self { look: Some(point), ..self }
     }
 }

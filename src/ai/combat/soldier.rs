@@ -120,6 +120,10 @@ impl Soldier {
         self.memory.directive
     }
 
+    pub fn formation(&self) -> Formation {
+        self.memory.formation
+    }
+
     pub fn squad(&self) -> usize {
         self.memory.brief.squad
     }

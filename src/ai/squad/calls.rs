@@ -57,15 +57,13 @@ pub enum Call {
 
 impl fmt::Display for Directive {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}", self.name())?;
         match *self {
-            Self::Follow(None) => write!(out, "follow"),
-            Self::Follow(Some(formation)) => write!(out, "follow {}", formation.name()),
-            Self::Hold => write!(out, "hold"),
-            Self::Engage => write!(out, "engage"),
-            Self::Move(point) => write!(out, "move {}", point_text(point)),
-            Self::BaseOfFire(point) => write!(out, "base of fire {}", point_text(point)),
-            Self::Flank(point) => write!(out, "flank {}", point_text(point)),
-            Self::Clear(point) => write!(out, "clear {}", point_text(point)),
+            Self::Follow(Some(formation)) => write!(out, " {}", formation.name()),
+            Self::Move(point) | Self::BaseOfFire(point) | Self::Flank(point) | Self::Clear(point) => {
+                write!(out, " {}", point_text(point))
+            }
+            _ => Ok(()),
         }
     }
 }
@@ -91,6 +89,18 @@ fn named<T: Copy>(all: &[(&str, T)], word: &str) -> Option<T> {
 }
 
 impl Directive {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Follow(_) => "follow",
+            Self::Hold => "hold",
+            Self::Engage => "engage",
+            Self::Move(_) => "move",
+            Self::BaseOfFire(_) => "base of fire",
+            Self::Flank(_) => "flank",
+            Self::Clear(_) => "clear",
+        }
+    }
+
     /// The point that it is against.
     pub fn target(self) -> Option<DVec3> {
         if let Self::BaseOfFire(point) | Self::Flank(point) = self { Some(point) } else { None }
@@ -140,6 +150,12 @@ impl Call {
             }
             [] => None,
         }
+    }
+
+    /// What is said every second of a fight, and is no news to a reader.
+    #[cfg(feature = "view")]
+    pub fn is_routine(self) -> bool {
+        matches!(self, Self::Contact { .. } | Self::Down(_))
     }
 
     pub fn speech(self) -> Speech {

@@ -34,6 +34,12 @@ impl Formation {
         Self::ALL[self as usize].0
     }
 
+    /// In the round that a player's key goes through.
+    #[cfg(feature = "view")]
+    pub fn next(self) -> Self {
+        Self::ALL[(self as usize + 1) % Self::Flock as usize].1
+    }
+
     /// Ahead of the leader and to its left, for a rank from 1.
     pub fn offset_m(self, rank: usize) -> DVec2 {
         let (side, row) = (if rank % 2 == 1 { 1.0 } else { -1.0 }, rank.div_ceil(2) as f64);
