@@ -72,3 +72,16 @@ pub mod trial {
 pub mod tactics {
     pub use crate::ai::{Fire, Foe, Intent, Knowledge, OwnBrain as Brain, Repertoire, Tactic};
 }
+
+// KNOB
+pub(crate) fn knob(name: &'static str, default: f64) -> f64 {
+    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        std::env::var("K")
+            .unwrap_or_default()
+            .split(',')
+            .filter_map(|it| it.split_once('='))
+            .map(|(a, b)| (a.to_owned(), b.parse().unwrap()))
+            .collect()
+    });
+    ALL.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
+}

@@ -20,7 +20,9 @@ use std::cell::RefCell;
 
 use bevy::ecs::prelude::*;
 use bevy::ecs::system::SystemParam;
-pub use combat::{Brain as OwnBrain, Brief, Fire, Foe, Intent, Knowledge, Own, Repertoire, Skill, Soldier, Tactic};
+pub use combat::{
+    Brain as OwnBrain, Brief, Fire, Foe, Intent, Itinerary, Knowledge, Own, Repertoire, Skill, Soldier, Tactic,
+};
 pub use crowd::{Activity, Civilian, Habit, Street};
 pub use duty::Duty;
 use duty::Goal;

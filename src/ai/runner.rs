@@ -149,7 +149,8 @@ impl Brain for Runner {
         self.reconsider(mind);
         let (risk, pace_mps) = (Self::risk(&self.briefing, &self.belief, mind), self.gait.speed_mps());
         let mut command = Command { gait: self.gait, ..Command::default() };
-        let way = Way { goal: self.errand.goal(), by: &[], planner: self.briefing.planner, risk, pace_mps };
+        let way =
+            Way { is_weighed: true, goal: self.errand.goal(), by: &[], planner: self.briefing.planner, risk, pace_mps };
         if self.traveller.go(&way, mind, journal, &mut command) == Travel::Arrived {
             self.errand.pass_on();
         }

@@ -130,6 +130,8 @@ pub struct Way<'a> {
     pub planner: Planner,
     pub risk: Risk<'a>,
     pub pace_mps: f64,
+    /// Whether the journal sets its route beside the other planners'.
+    pub is_weighed: bool,
 }
 
 impl<'a> Way<'a> {
@@ -140,6 +142,7 @@ impl<'a> Way<'a> {
             planner: Planner::Shortest,
             risk: Risk::new(mind.outlook.stage, &[], RiskSettings::default()),
             pace_mps,
+            is_weighed: false,
         }
     }
 
@@ -158,7 +161,7 @@ impl<'a> Way<'a> {
                 Journey::by(risk, start, self.by, *goal).or_else(|| Journey::begin(*planner, risk, start, *goal))
             })
         });
-        if journey.is_none() || *planner != Planner::Shortest {
+        if journey.is_none() || self.is_weighed {
             journal.record(mind, || {
                 let mut risk = *risk;
                 risk.settings.refinements = 0;

@@ -175,12 +175,12 @@ impl Approach<'_> {
 
     /// The pairs for a mark, from the `most` nearest places by a wall that are wanted.
     pub fn posts(&self, mark: DVec3, most: usize, is_wanted: impl Fn(DVec3) -> bool) -> Positions<Post> {
-        const ENOUGH: usize = 24;
+        let enough = (most / 10).max(16);
         let places = self.along_walls(mark).filter(|place| is_wanted(place.feet)).take(most);
         let posts = places.filter_map(|place| {
             Some(Post { pair: Pair::near(place, mark, (self.nav, self.space))?, place, reach: self.reach(place)? })
         });
-        Positions::among(posts.take(ENOUGH))
+        Positions::among(posts.take(enough))
     }
 }
 

@@ -1,23 +1,24 @@
 //! What a soldier is told before a match.
 
-use std::sync::Arc;
-
 use super::Scenario;
 use super::member::{BrainKind, Member};
 use super::muster::Start;
 use super::rules::Objective;
 use super::training::Told;
-use crate::ai::{Brief, Foe};
+use crate::ai::{Brief, Foe, Itinerary};
 use crate::nav::Place;
 use crate::sim::BodyId;
 use crate::soldier::body::RUN_MPS;
 use crate::soldier::stance::Stance;
 
+/// Those that have been planned, by their start and stops, since a whole team is told the same.
+pub type Itineraries = Vec<((Place, Vec<Place>, f64), Option<Itinerary>)>;
+
 impl Scenario {
     /// Each side knows what the other must do to win, and so where it is bound.
-    fn errand_of(&self, enemy: &Member, own_home: Place, told: Told) -> Option<(Arc<[Place]>, f64)> {
+    fn errand_of(&self, enemy: &Member, own_home: Place, told: Told) -> Option<(Vec<Place>, f64)> {
         if !enemy.route.is_empty() {
-            return (told == Told::Everything).then(|| (enemy.route.as_slice().into(), enemy.gait.speed_mps()));
+            return (told == Told::Everything).then(|| (enemy.route.clone(), enemy.gait.speed_mps()));
         }
         let keeps_place = matches!(enemy.brain, BrainKind::Sentry | BrainKind::Idle)
             || enemy.training.as_ref().is_some_and(|training| training.guard_m.is_some());
@@ -29,7 +30,7 @@ impl Scenario {
         Some(([goal].into(), RUN_MPS.min(enemy.gait.speed_mps())))
     }
 
-    fn foes(&self, id: BodyId, told: Told, starts: &[Start]) -> Vec<Foe> {
+    fn foes(&self, id: BodyId, told: Told, starts: &[Start], known: &mut Itineraries) -> Vec<Foe> {
         let (team, mut foes) = (self.members[id.index()].recruit.team, Vec::<Foe>::new());
         let enemies =
             (0..).map(BodyId).zip(self.members.iter().zip(starts)).filter(|(_, (it, _))| it.recruit.team != team);
@@ -41,14 +42,20 @@ impl Scenario {
                 Told::Starts if foes.iter().all(|foe| foe.feet != home.feet) => Foe::rumoured(home.feet),
                 _ => continue,
             };
-            foe.errand = self.errand_of(enemy, starts[id.index()].home, told);
+            foe.itinerary = self.errand_of(enemy, starts[id.index()].home, told).and_then(|(stops, pace_mps)| {
+                let errand = (place, stops, pace_mps);
+                if known.iter().all(|(other, _)| *other != errand) {
+                    known.push((errand.clone(), Itinerary::by(&self.stage.nav, place, &errand.1, pace_mps)));
+                }
+                known.iter().find(|(other, _)| *other == errand)?.1.clone()
+            });
             foes.push(foe);
         }
         foes
     }
 
     /// `None` for the brains that take none.
-    pub(super) fn brief(&self, id: BodyId, starts: &[Start]) -> Option<Brief> {
+    pub(super) fn brief(&self, id: BodyId, starts: &[Start], known: &mut Itineraries) -> Option<Brief> {
         let (member, start) = (&self.members[id.index()], &starts[id.index()]);
         let training = member.training.clone()?;
         let is_of_squad = |other: &Member| {
@@ -57,7 +64,7 @@ impl Scenario {
         };
         Some(Brief {
             squad: self.members.iter().position(is_of_squad)?,
-            foes: self.foes(id, training.told, starts),
+            foes: self.foes(id, training.told, starts, known),
             enemy_homes: if training.told == Told::Nothing { Vec::new() } else { start.enemy_homes.clone() },
             skill: training.skill,
             tactics: training.tactics,

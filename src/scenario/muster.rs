@@ -136,12 +136,14 @@ impl Scenario {
     }
 
     pub(super) fn muster(&self, simulation: &mut Simulation, seed: u64) {
-        let starts = self.starts(seed);
+        let (starts, mut itineraries) = (self.starts(seed), Vec::new());
         let all = || (0..).map(BodyId).zip(&self.members).zip(&starts);
         for ((id, member), &Start { place, yaw_rad, ref enemy_homes, .. }) in all() {
             let enemies = || all().filter(|((_, other), _)| other.recruit.team != member.recruit.team);
             let recruit = Recruit { feet: place.feet, yaw_rad, ..member.recruit.clone() };
-            if let Some(brief) = self.brief(id, &starts) {
+            if let Some(brief) = self.brief(id, &starts, &mut itineraries) {
+                // The regions are made now, so that no tick waits for them.
+                _ = (!brief.tactics.is_empty()).then(|| self.stage.ground());
                 simulation.enlist(recruit, Soldier::new(brief.into()));
                 continue;
             }

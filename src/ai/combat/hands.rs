@@ -11,6 +11,7 @@ use crate::random;
 use crate::sim::{Act, Command, Contact, Team, Trigger};
 use crate::soldier::aim::{self, Aim};
 use crate::soldier::ballistics;
+use crate::soldier::kit::Arm;
 
 /// Whether a shot at a point could strike a friend or a civilian, before the point or beyond it.
 pub fn endangers_others(point: DVec3, knowledge: &Knowledge) -> bool {
@@ -57,13 +58,25 @@ fn pull(gunner: &mut Gunner, tracking_rad: f64, holds: bool, knowledge: &Knowled
     }
 }
 
+/// The chest, or the head where that is the surer kill: with a steady aim at close range.
+fn mark(target: &Contact, spread_rad: f64, knowledge: &Knowledge) -> DVec3 {
+    let (eye, [_, (head, _), ..]) = (knowledge.mind.body.eye(), target.silhouette().marks(knowledge.mind.body.eye()));
+    let is_sure = spread_rad * eye.distance(head) < crate::knob("head", 0.25);
+    if is_sure && knowledge.mind.outlook.space().is_clear(eye, head, Mask::SIGHT) {
+        head - DVec3::Z * 0.04
+    } else {
+        target.visible_point
+    }
+}
+
 pub fn engage(gunner: &mut Gunner, target: &Contact, fires: bool, knowledge: &Knowledge, command: &mut Command) {
-    let mind = knowledge.mind;
-    if let Some(arm) =
-        mind.body.kit.held().filter(|_| gunner.turn_towards(Gunner::solution(target, mind), mind, command) && fires)
-    {
-        let relative_mps = target.velocity_mps - mind.body.motion.velocity_mps;
-        let tracking_rad = aim::tracking_spread_rad(&arm.weapon, target.visible_point - mind.body.eye(), relative_mps);
+    let (mind, relative_mps) = (knowledge.mind, target.velocity_mps - knowledge.mind.body.motion.velocity_mps);
+    let [own_rad, tracking_rad] = mind.body.kit.held().map_or([1.0; 2], |Arm { weapon, .. }| {
+        let tracking_rad = aim::tracking_spread_rad(weapon, target.visible_point - mind.body.eye(), relative_mps);
+        [weapon.spread_rad() * mind.body.unsteadiness(), tracking_rad]
+    });
+    let aimed = Contact { visible_point: mark(target, own_rad.hypot(tracking_rad), knowledge), ..target.clone() };
+    if gunner.turn_towards(Gunner::solution(&aimed, mind), mind, command) && fires {
         pull(gunner, tracking_rad, Gunner::holds_trigger(target, mind), knowledge, command);
     }
 }

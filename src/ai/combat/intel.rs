@@ -1,11 +1,9 @@
 //! Where a soldier takes its enemies to be, from what it has seen, heard, felt and been told.
 
-use std::sync::Arc;
-
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::Knowledge;
+use super::{Itinerary, Knowledge};
 use crate::Stage;
 use crate::ai::Mind;
 use crate::ai::squad::Call;
@@ -19,6 +17,8 @@ const MOST_FOES: usize = 24;
 /// How long an enemy is remembered: one who was seen, and one who was only heard.
 const SEEN_KEPT_S: f64 = 60.0;
 const HEARD_KEPT_S: f64 = 20.0;
+/// After this long with no sign of an enemy, it can be taken by surprise.
+const WARY_S: f64 = 20.0;
 const REPORT_EVERY_S: f64 = 1.0;
 
 /// An enemy, as a soldier believes it to be.
@@ -50,8 +50,7 @@ pub struct Foe {
     pub(crate) is_briefed: bool,
     /// It was looked for and did not show.
     pub(crate) is_lost: bool,
-    /// The stops that it is said to make, and its pace.
-    pub(crate) errand: Option<(Arc<[Place]>, f64)>,
+    pub(crate) itinerary: Option<Itinerary>,
     shared_tick: Option<u64>,
 }
 
@@ -71,7 +70,7 @@ impl Foe {
             anchor: feet,
             is_briefed: false,
             is_lost: false,
-            errand: None,
+            itinerary: None,
             shared_tick: None,
         }
     }
@@ -88,8 +87,14 @@ impl Foe {
     /// Whether its place is known well enough to take cover from it and aim at it.
     pub(crate) fn is_placed(&self, knowledge: &Knowledge) -> bool {
         let keeps_s = if self.velocity_mps.length() > 1.0 { 2.0 } else { 30.0 };
-        let is_kept = if self.is_briefed { self.errand.is_none() } else { knowledge.since_s(self.tick) < keeps_s };
+        let is_kept = if self.is_briefed { self.itinerary.is_none() } else { knowledge.since_s(self.tick) < keeps_s };
         is_kept && !self.is_lost && self.doubt_m < 2.5
+    }
+
+    /// It has not been seen to stop anywhere.
+    pub(crate) fn is_on_the_move(&self, knowledge: &Knowledge) -> bool {
+        !self.is_briefed
+            && (self.velocity_mps.length() > 1.0 || knowledge.since_s(self.moved_tick) < crate::knob("still", 1.5))
     }
 
     /// The cosine of the angle by which a point lies off its facing; 1 if that is not known.
@@ -133,6 +138,8 @@ pub struct Intel {
     /// When an enemy was last seen, heard firing nearby or told of.
     pub contact_tick: Option<u64>,
     pub gunfire_tick: Option<u64>,
+    /// When an unseen enemy last took it by surprise.
+    pub startled_tick: Option<u64>,
     last_key: u32,
 }
 
@@ -159,8 +166,8 @@ impl Intel {
 
     /// Those who were said to be on their way can no longer be counted on to keep to it.
     pub fn stop_expecting(&mut self) {
-        for foe in self.foes.iter_mut().filter(|foe| foe.errand.is_some()) {
-            (foe.errand, foe.is_lost) = (None, foe.is_briefed);
+        for foe in self.foes.iter_mut().filter(|foe| foe.itinerary.is_some()) {
+            (foe.itinerary, foe.is_lost) = (None, foe.is_briefed);
         }
     }
 
@@ -168,7 +175,8 @@ impl Intel {
     fn identify(&mut self, id: BodyId, feet: DVec3, tick: u64) -> &mut Foe {
         let is_explained = |foe: &Foe| {
             foe.id.is_none()
-                && (foe.feet.distance(feet) < 3.0 + 2.0 * foe.spread_m(tick) || foe.is_briefed && foe.errand.is_some())
+                && (foe.feet.distance(feet) < 3.0 + 2.0 * foe.spread_m(tick)
+                    || foe.is_briefed && foe.itinerary.is_some())
         };
         let known = self.foes.iter().position(|foe| foe.id == Some(id));
         let index =
@@ -265,7 +273,7 @@ impl Intel {
 
     /// An order against a point says that somebody is there, or will be.
     pub fn suspect(&mut self, point: DVec3, mind: Mind) {
-        if !self.foes.iter().any(|foe| foe.errand.is_some() || foe.feet.distance(point) < 6.0 && !foe.is_lost) {
+        if !self.foes.iter().any(|foe| foe.itinerary.is_some() || foe.feet.distance(point) < 6.0 && !foe.is_lost) {
             _ = ground_by(mind.outlook.stage, point).map(|place| self.add(Foe::at(place.feet, 1.0, mind.clock.tick)));
         }
     }
@@ -286,6 +294,7 @@ impl Intel {
     /// Takes in what the senses have brought since it last did, and gives what is worth telling.
     pub fn update(&mut self, mind: Mind) -> Vec<Call> {
         let (tick, percepts, since) = (mind.clock.tick, mind.percepts, self.heeded_tick);
+        let was_calm = self.contact_tick.is_none_or(|contact| tick > contact + ticks(WARY_S));
         self.foes.iter_mut().for_each(|foe| foe.is_in_view = false);
         let seen =
             percepts.contacts.iter().filter(|it| it.is_in_view && ![mind.body.team, Team::CIVILIAN].contains(&it.team));
@@ -296,6 +305,12 @@ impl Intel {
             self.hear(sound, mind);
         }
         percepts.hurt.filter(|hurt| hurt.tick >= since).into_iter().for_each(|hurt| self.feel(hurt, mind));
+        if was_calm
+            && self.contact_tick.is_some_and(|contact| contact >= since)
+            && !self.foes.iter().any(|foe| foe.is_in_view)
+        {
+            self.startled_tick = Some(tick);
+        }
         calls.extend(self.watch_grenades(mind));
         let shots = percepts.sounds.iter().filter(|sound| sound.kind == SoundKind::Shot).map(|sound| sound.tick);
         self.gunfire_tick = shots.chain(mind.body.hands.fired_tick).chain(self.gunfire_tick).max();

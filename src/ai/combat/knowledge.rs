@@ -7,7 +7,7 @@ use crate::ai::squad::{Directive, Formation, Net, Squad, Status};
 use crate::ai::{Goal, Mind};
 use crate::geometry::Space;
 use crate::nav::{NavMesh, Place};
-use crate::planning::{Approach, Watcher};
+use crate::planning::{Approach, Journey, Planner, Risk, RiskSettings, Watcher};
 use crate::soldier::condition::Condition;
 use crate::soldier::seconds;
 use crate::{BodyId, Stage};
@@ -109,6 +109,14 @@ impl<'a> Knowledge<'a> {
         self.intel.contact_tick.is_some_and(|tick| self.since_s(tick) < 6.0)
     }
 
+    /// One who is taken by surprise goes on as it was for its reaction time.
+    pub(crate) fn is_startled(&self) -> bool {
+        let reaction_s =
+            crate::soldier::perception::REACTION_S * self.brief.skill.reaction * crate::knob("startle", 1.0);
+        self.intel.startled_tick.is_some_and(|tick| self.since_s(tick) < reaction_s)
+            && !self.enemies().any(|foe| foe.is_in_view)
+    }
+
     /// Whether anybody has fired lately, so that there is no surprise left to keep.
     pub(crate) fn has_heard_fire(&self) -> bool {
         self.intel.gunfire_tick.is_some_and(|tick| self.since_s(tick) < 15.0)
@@ -148,6 +156,20 @@ impl<'a> Knowledge<'a> {
     /// The level with its doors open: a door opens for whoever comes near, and so is no cover.
     pub(crate) fn space(&self) -> &'a Space {
         &self.stage().level.space
+    }
+
+    /// The exact shortest route takes many ticks' time across a town. One with no tactics is the baseline, and keeps to it.
+    pub(crate) fn planner_to(&self, goal: Place) -> Planner {
+        let is_far = self.mind.range_m(goal.feet) > crate::knob("quartz", 12.0);
+        if is_far && !self.brief.tactics.is_empty() { Planner::Quartz } else { Planner::Shortest }
+    }
+
+    /// The first `most_m` of the way from one place to another, a point to each `step_m`.
+    pub(crate) fn way(&self, [from, to]: [Place; 2], most_m: f64, step_m: f64) -> Option<Vec<DVec3>> {
+        let risk = Risk::new(self.stage(), &[], RiskSettings::default());
+        let mut journey = Journey::begin(self.planner_to(to), &risk, from, to)?;
+        while journey.route().length_m() < most_m && !journey.is_planned_to_goal() && journey.extend(&risk) {}
+        Some(journey.route().samples(step_m).take((most_m / step_m) as usize).collect())
     }
 
     pub(crate) fn is_within_leash(&self, feet: DVec3) -> bool {

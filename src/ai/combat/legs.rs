@@ -3,13 +3,13 @@
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::{Intent, Knowledge};
+use super::{Intent, Knowledge, Prospect};
 use crate::ai::Journal;
 use crate::ai::traveller::{Travel, Traveller, Way};
 use crate::geometry::Mask;
 use crate::nav::Place;
 use crate::sim::Command;
-use crate::soldier::body::{ELBOW_ROOM_M, WALK_MPS};
+use crate::soldier::body::{ELBOW_ROOM_M, WALK_MPS, eye};
 use crate::soldier::perception::{QUIETEST_DB, WALL_DB, heard_db, step_db};
 use crate::soldier::stance::{Gait, Posture};
 use crate::soldier::ticks;
@@ -43,9 +43,10 @@ fn would_be_heard(knowledge: &Knowledge, speed_mps: f64) -> bool {
     const MARGIN_DB: f64 = 2.0;
     let feet = knowledge.here.feet + DVec3::Z * 0.3;
     knowledge.enemies().filter(|foe| !foe.is_lost).any(|foe| {
-        let spare_db = heard_db(step_db(speed_mps), foe.eye.distance(feet)) + MARGIN_DB - QUIETEST_DB;
-        spare_db > 0.0
-            && spare_db > WALL_DB * f64::from(knowledge.space().walls_between(feet, foe.eye, Mask::BULLET, 2))
+        let expected = foe.itinerary.as_ref().and_then(|_| Prospect::of(foe, knowledge)?.in_s(0.0));
+        let ear = expected.map_or(foe.eye, eye);
+        let spare_db = heard_db(step_db(speed_mps), ear.distance(feet)) + MARGIN_DB - QUIETEST_DB;
+        spare_db > 0.0 && spare_db > WALL_DB * f64::from(knowledge.space().walls_between(feet, ear, Mask::BULLET, 2))
     })
 }
 
@@ -148,7 +149,8 @@ impl Legs {
                     self.bound_for.filter(|old| intent.drift_mps.is_some() && old.feet.distance(goal.feet) < 3.0);
                 let goal = *self.bound_for.insert(kept.unwrap_or(Place { area: goal.area.whole(), ..goal }));
                 let by = intent.course.as_deref().unwrap_or_default();
-                let way = Way { by, ..Way::shortest(goal, knowledge.mind, pace_mps) };
+                let way =
+                    Way { by, planner: knowledge.planner_to(goal), ..Way::shortest(goal, knowledge.mind, pace_mps) };
                 let travel = self.traveller.go(&way, knowledge.mind, journal, command);
                 self.is_cut_off |= travel == Travel::NoRoute;
                 if travel == Travel::Arrived {

@@ -20,8 +20,9 @@ const GLANCE_S: f64 = 2.5;
 pub struct Sights {
     /// Where the quarry would first be seen.
     pub threshold: Option<DVec3>,
-    /// Points of the way to the quarry, and when they were planned.
-    way: (Vec<DVec3>, u64),
+    /// The first points of the way to the quarry; between where, and when, it was planned.
+    way: Vec<DVec3>,
+    planned: Option<([DVec3; 2], u64)>,
     /// The way that it has been moving, smoothed.
     heading: DVec2,
     glance: Option<(DVec2, u64)>,
@@ -31,21 +32,21 @@ pub struct Sights {
 
 impl Sights {
     fn plan_way(&mut self, foe: &Foe, knowledge: &Knowledge) {
-        let (way, tick) = &self.way;
-        let holds = way
-            .first()
-            .zip(way.last())
-            .is_some_and(|(first, last)| first.distance(knowledge.here.feet) < 4.0 && last.distance(foe.feet) < 4.0);
-        if !holds && (*tick == 0 || knowledge.since_s(*tick) > 1.0) {
-            let route = ground_by(knowledge.stage(), foe.feet)
-                .and_then(|end| knowledge.stage().nav.shortest_route(knowledge.here, end));
-            self.way = (route.map(|route| route.samples(1.5).collect()).unwrap_or_default(), knowledge.tick().max(1));
+        const LOOKED_ALONG_M: f64 = 35.0;
+        let ends = [knowledge.here.feet, foe.feet];
+        let has_moved = |(then, now): (DVec3, DVec3)| then.distance(now) > 4.0 + 0.1 * ends[0].distance(now);
+        let is_stale = |(then, tick): ([DVec3; 2], u64)| {
+            knowledge.since_s(tick) > 1.5 && then.into_iter().zip(ends).any(has_moved)
+        };
+        if self.planned.is_none_or(is_stale) {
+            let way = ground_by(knowledge.stage(), foe.feet)
+                .and_then(|end| knowledge.way([knowledge.here, end], LOOKED_ALONG_M, 1.5));
+            (self.way, self.planned) = (way.unwrap_or_default(), Some((ends, knowledge.tick())));
         }
     }
 
     /// Where the quarry was if that is in view, or else the furthest point in view on the way to it.
     pub fn find_threshold(&mut self, knowledge: &Knowledge) -> Option<DVec3> {
-        const LOOKED_ALONG: usize = 40;
         let foe = knowledge.foe(knowledge.intel.quarry?)?;
         let eye = knowledge.stage().eye_at(knowledge.here.feet);
         let is_in_view = |point: &DVec3| knowledge.space().is_clear(eye, *point, Mask::SIGHT);
@@ -58,7 +59,7 @@ impl Sights {
             return None;
         }
         self.plan_way(foe, knowledge);
-        let points = self.way.0.iter().take(LOOKED_ALONG).rev().map(|&feet| body::eye(feet));
+        let points = self.way.iter().rev().map(|&feet| body::eye(feet));
         points.filter(|point| point.distance(eye) > 1.5).find(is_in_view)
     }
 

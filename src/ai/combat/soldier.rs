@@ -266,7 +266,7 @@ impl Soldier {
             }
         }
         let knowledge = self.memory.knowledge(mind, net);
-        if is_due(mind, LOOK_EVERY_TICKS) || self.chooser.is_idle() {
+        if is_due(mind, LOOK_EVERY_TICKS) && !knowledge.is_startled() || self.chooser.is_idle() {
             let way_ahead: Vec<DVec3> = self.legs.way_ahead(knowledge.here.feet, 1.5).take(SMOKED_POINTS).collect();
             if self.chooser.choose(&way_ahead, &knowledge, journal) {
                 self.legs.start_afresh(mind.clock.tick);

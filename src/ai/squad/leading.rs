@@ -5,8 +5,8 @@ use serde::Serialize;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Directive, Element, Status};
-use crate::ai::combat::Knowledge;
-use crate::ai::tactics::{Kind, ambush};
+use crate::ai::combat::{Knowledge, Prospect};
+use crate::ai::tactics::{Kind, ambush, killing_ground};
 
 /// Within this of an enemy that is not in sight, one pair moves only while the other watches.
 const WARY_M: f64 = 45.0;
@@ -39,8 +39,7 @@ fn bound(element: Element, toward: DVec3, knowledge: &Knowledge) -> Option<Drill
     let stage = knowledge.stage();
     let nearness = |status: &&Status| status.feet.distance(toward).to_bits();
     let foremost = stage.snap(knowledge.squad_statuses().min_by_key(nearness)?.feet)?;
-    let route = stage.nav.shortest_route(foremost, stage.snap(toward)?).filter(|route| route.length_m() > BOUND_M)?;
-    let point = route.samples(1.0).take(BOUND_M as usize).last()?;
+    let point = *knowledge.way([foremost, stage.snap(toward)?], BOUND_M + 1.0, 1.0)?.get(BOUND_M as usize)?;
     Some(Drill::Bound(element, point))
 }
 
@@ -54,11 +53,13 @@ impl Leading {
         let is_outnumbered =
             knowledge.enemies().filter(|foe| foe.is_placed(knowledge)).count() > knowledge.squad.members.len();
         match self.drill {
-            Drill::Trap(_) if is_awaited || (knowledge.is_in_contact() && age_s < 3.0) => self.drill,
+            Drill::Trap(_) if is_awaited => self.drill,
+            Drill::Trap(_) if knowledge.is_in_contact() => Drill::Engage,
             Drill::Pincer(point) if near(point) && age_s < 60.0 => self.drill,
-            _ if is_awaited => {
-                ambush::stretch(foe, knowledge, &mut None).map_or(Drill::Engage, |it| Drill::Trap(it.feet))
-            }
+            Drill::Engage if is_awaited && age_s < 10.0 => self.drill,
+            _ if is_awaited => Prospect::of(foe, knowledge)
+                .and_then(|it| killing_ground::best_stretch(&it, knowledge, &mut None))
+                .map_or(Drill::Engage, Drill::Trap),
             _ if is_dug_in && allows(Kind::Flank) && !is_outnumbered && !knowledge.is_under_fire() => {
                 Drill::Pincer(foe.feet)
             }

@@ -2,9 +2,8 @@
 
 use serde::Serialize;
 
-use super::ambush::Prospect;
 use super::{Afoot, Appeal, Ending, Kind, Plan};
-use crate::ai::combat::{Foe, Intent, Knowledge, ground_by};
+use crate::ai::combat::{Foe, Intent, Knowledge, Prospect, ground_by};
 use crate::ai::squad::Directive;
 use crate::nav::Place;
 use crate::planning::Perch;
@@ -22,22 +21,25 @@ pub struct Assault {
 
 pub fn appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
     let foe = knowledge.quarry()?;
-    if foe.is_in_view && knowledge.mind.range_m(foe.feet) < POINT_BLANK_M && !afoot.plan.is_some_and(Plan::is_posted) {
+    if foe.is_in_view
+        && knowledge.mind.range_m(foe.feet) < crate::knob("blank", POINT_BLANK_M)
+        && !afoot.plan.is_some_and(Plan::is_posted)
+    {
         Some((0.8, "an enemy is at close quarters"))
     } else if foe.is_in_view {
-        Some((0.35, "an enemy is in view"))
+        Some((crate::knob("assault", 0.35), "an enemy is in view"))
     } else {
         let is_free = knowledge.leash.is_none() && !matches!(knowledge.directive, Directive::Follow(_));
         (is_free && crate::ai::upkeep::can_fight(&knowledge.mind.body.kit)).then_some((0.25, "it knows of an enemy"))
     }
 }
 
-/// Where it will meet one whose errand it knows.
+/// Where it will meet one whose itinerary it knows.
 fn meeting(foe: &Foe, knowledge: &Knowledge) -> Option<Place> {
-    let expected = foe.errand.as_ref().filter(|_| !foe.is_in_view).and_then(|(stops, pace_mps)| {
+    let expected = foe.itinerary.as_ref().filter(|_| !foe.is_in_view).and_then(|itinerary| {
         let prospect = Prospect::of(foe, knowledge)?;
-        let in_s = prospect.in_s(0.0).map_or(0.0, |now| knowledge.mind.range_m(now) / (RUN_MPS + pace_mps));
-        prospect.in_s(in_s).or(stops.last().map(|stop| stop.feet))
+        let in_s = prospect.in_s(0.0).map_or(0.0, |now| knowledge.mind.range_m(now) / (RUN_MPS + itinerary.pace_mps));
+        prospect.in_s(in_s).or(itinerary.end())
     });
     ground_by(knowledge.stage(), expected.unwrap_or(foe.feet))
 }

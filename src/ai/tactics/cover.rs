@@ -24,7 +24,14 @@ pub fn target<'a>(knowledge: &Knowledge<'a>) -> Option<&'a Foe> {
 }
 
 pub fn appeal(knowledge: &Knowledge) -> Appeal {
-    target(knowledge).map(|_| (0.5, "it knows where an enemy is"))
+    let is_worth_it = |foe: &&Foe| {
+        foe.is_in_view
+            || knowledge.is_under_fire()
+            || !foe.is_on_the_move(knowledge)
+            || !knowledge.brief.allows(super::Kind::Defend)
+            || crate::knob("chase", 0.0) > 0.0
+    };
+    target(knowledge).filter(is_worth_it).map(|_| (0.5, "it knows where an enemy is"))
 }
 
 pub fn sniping_appeal(knowledge: &Knowledge) -> Appeal {

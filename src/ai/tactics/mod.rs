@@ -7,6 +7,7 @@ pub mod cover;
 mod defend;
 mod dodge;
 mod flank;
+pub mod killing_ground;
 mod march;
 mod retreat;
 mod scoot;

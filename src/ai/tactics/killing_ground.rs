@@ -1,0 +1,170 @@
+//! Where to lay an ambush: the stretch of an enemy's route, and the posts that overlook it.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3};
+use rand::RngExt;
+
+use super::Weighed;
+use crate::ai::combat::{Knowledge, Prospect, STEP_M, Step};
+use crate::ai::squad::Directive;
+use crate::nav::Place;
+use crate::planning::{Approach, Perch, Positions, Post, Watcher};
+use crate::soldier::perception::{Glimpse, REACTION_S};
+use crate::soldier::silhouette::Silhouette;
+use crate::soldier::stance::Stance;
+use crate::soldier::{aim, body};
+
+/// Fire is opened on an enemy within this of the mark.
+pub const ZONE_M: f64 = 3.0;
+/// What is allowed for getting to a post: the pace, and the time to settle there.
+const PACE_MPS: f64 = 3.5;
+const SETTLING_S: f64 = 2.0;
+/// A post is judged by this much of the way from the mark on, and from before it.
+const FIGHT_S: f64 = 4.0;
+const LEAD_UP_STEPS: usize = 16;
+
+fn is_in_time(step: &Step, knowledge: &Knowledge) -> bool {
+    step.in_s > crate::knob("settle", SETTLING_S) + (knowledge.mind.range_m(step.feet) - 10.0).max(5.0) / PACE_MPS
+}
+
+/// How likely one who comes by these steps is to have noticed a body at a perch, where 1 is certain.
+fn awareness(perch: Perch, mark: DVec3, lead_up: &[Step], knowledge: &Knowledge) -> f64 {
+    let gain = |step: &Step| {
+        let ((heading, pace_mps), offset) = (step.velocity_mps.normalize_and_length(), perch.place.feet - step.feet);
+        let off_centre = heading.angle_to(offset.truncate()).abs() / 1.4;
+        if off_centre > 1.0 || pace_mps == 0.0 {
+            return 0.0;
+        }
+        let (visible_share, height_m) =
+            (perch.share_seen(mark, body::eye(step.feet), knowledge.space()), perch.posture.height_m());
+        let glimpse =
+            Glimpse { range_m: offset.length(), visible_share, height_m, speed_mps: 0.0, is_firing: false, off_centre };
+        f64::from(visible_share > 0.0) * STEP_M / pace_mps / (REACTION_S * glimpse.obscurity())
+    };
+    lead_up.iter().map(gain).sum()
+}
+
+/// The mean chance of a hit on one who goes by these steps.
+fn field_of_fire(perch: Perch, steps: &[Step], knowledge: &Knowledge) -> f64 {
+    let spread_rad = knowledge.mind.body.kit.arms.first().map_or(0.01, |arm| arm.weapon.spread_rad());
+    let chance = |step: &Step| {
+        let chest = Silhouette::standing(step.feet).chest();
+        let offset = chest - perch.place.feet - Stance::of(perch.posture).eye_offset(0.0);
+        let tracking_rad = aim::TRACKING_LAG_S * aim::angular_speed(offset, step.velocity_mps.extend(0.0));
+        let sigma_m = crate::knob("sigma", 1.5) * offset.length() * (spread_rad + tracking_rad);
+        f64::from(perch.sees(chest, knowledge.space())) * Silhouette::share_within(sigma_m, 0.0)
+    };
+    steps.iter().map(chance).sum::<f64>() / steps.len().max(1) as f64
+}
+
+/// Scores the posts for a mark on the route, and hands them on with the time until the enemy is there.
+pub fn posts_for<T>(
+    prospect: &Prospect,
+    zone: DVec3,
+    knowledge: &Knowledge,
+    then: impl FnOnce(Positions<Post>, &Approach, f64) -> Option<T>,
+) -> Option<T> {
+    const MOST_ENTRIES: usize = 900;
+    let (steps, space, [_, far_m]) = (&prospect.0, knowledge.space(), knowledge.ranges_m());
+    let near = || (0..steps.len()).filter(|&index| steps[index].feet.distance(zone) < 0.8 * STEP_M);
+    let index = near().find(|&index| is_in_time(&steps[index], knowledge)).or_else(|| near().next())?;
+    let (Step { in_s, velocity_mps, .. }, mark) = (steps[index], knowledge.stage().eye_at(zone));
+    let lead_up = &steps[index.saturating_sub(LEAD_UP_STEPS)..index];
+    let stretch = &steps[index..]
+        [..steps[index..].iter().take_while(|it| it.in_s < in_s + crate::knob("fight", FIGHT_S)).count()];
+    let on_the_way_s = (knowledge.mind.range_m(zone) / PACE_MPS).min(in_s - SETTLING_S);
+    let eyes = [0.0, 0.33, 0.67, 1.0].into_iter().filter_map(|share| prospect.in_s(share * on_the_way_s));
+    let watchers: Vec<Watcher> = eyes.map(|feet| Watcher { eye: body::eye(feet), facing: None }).collect();
+    let approach = knowledge.approach(&watchers, MOST_ENTRIES, |feet| {
+        2.0 * (feet.distance(zone) - crate::knob("adraw", 0.7) * far_m).max(0.0)
+    });
+    let cosine =
+        |post: Post| velocity_mps.normalize_or_zero().dot((post.place.feet - zone).truncate().normalize_or_zero());
+    let is_wanted = |feet: DVec3| {
+        (crate::knob("amin", 6.0)..crate::knob("amax", 1.2) * far_m).contains(&feet.distance(zone))
+            && lead_up.iter().all(|step| step.feet.distance(feet) > 3.0)
+    };
+    let ring: Vec<DVec3> = about(zone, knowledge).map(|place| place.feet + DVec3::Z).collect();
+    let posts = approach
+        .posts(mark, 500, is_wanted)
+        .keep("reached in time", |post| post.reach.length_m / PACE_MPS + SETTLING_S < in_s)
+        .keep("unnoticed on the way there", |post| {
+            awareness(post.pair.firing, mark, lead_up, knowledge) < crate::knob("aware", 0.5)
+        })
+        .score("field of fire", crate::knob("field", 10.0), |post| field_of_fire(post.pair.firing, stretch, knowledge))
+        .score("leaves it nowhere to run", crate::knob("ring", 4.0), |post| {
+            ring.iter().filter(|&&point| post.pair.firing.sees(point, space)).count() as f64 / ring.len().max(1) as f64
+        })
+        .score("shows little", crate::knob("little", 2.0), |Post { pair, .. }| {
+            1.0 - pair.firing.share_seen(mark, mark, space)
+        })
+        .score("not overrun", crate::knob("overrun", 1.0), |post| {
+            stretch.iter().map(|step| step.feet.distance(post.place.feet)).fold(f64::MAX, f64::min) / (0.5 * far_m)
+        })
+        .score("safe to reach", crate::knob("asafe", 4.0), |post| 1.0 / (1.0 + post.reach.exposed_m / 2.0));
+    let posts = match knowledge.directive {
+        Directive::BaseOfFire(_) => posts.score("ahead of it", crate::knob("ahead", 2.0), cosine),
+        _ => posts.score("out of its view", crate::knob("behind", 2.0), |post| 0.6 - cosine(post)),
+    };
+    then(posts, &approach, in_s)
+}
+
+/// Where a second's dash in each of eight ways would take a body.
+fn about<'a>(feet: DVec3, knowledge: &Knowledge<'a>) -> impl Iterator<Item = Place> + use<'a> {
+    let nav = &knowledge.stage().nav;
+    nav.snap(feet).into_iter().flat_map(move |place| {
+        (0..8)
+            .map(move |turn| nav.slide(place, DVec2::from_angle(TAU * f64::from(turn) / 8.0) * body::RUN_MPS, |_| true))
+    })
+}
+
+fn openness(step: &Step, knowledge: &Knowledge) -> f64 {
+    const ROOM_M: f64 = 8.0;
+    let nav = &knowledge.stage().nav;
+    let room = |place: Place| {
+        (0..8).map(|turn| nav.room_m(place, DVec2::from_angle(TAU * f64::from(turn) / 8.0) * ROOM_M)).sum::<f64>()
+    };
+    nav.snap(step.feet).map_or(0.0, room) / (8.0 * ROOM_M)
+}
+
+/// Of the few most exposed stretches that it can get to in time, the one with the best posts for its squad.
+pub fn best_stretch(prospect: &Prospect, knowledge: &Knowledge, weighed: &mut Weighed) -> Option<DVec3> {
+    const APART_M: f64 = 7.0;
+    let (nav, mut rng) = (&knowledge.stage().nav, knowledge.mind.clock.stream("ambush", knowledge.id()));
+    let in_time: Vec<&Step> = prospect.0.iter().filter(|step| is_in_time(step, knowledge)).take(48).collect();
+    let (first_s, lot) = (in_time.first()?.in_s, DVec2::new(rng.random(), rng.random()));
+    let opennesses: Vec<f64> = in_time.iter().map(|step| openness(step, knowledge)).collect();
+    let index = |place: Place| in_time.iter().position(|step| step.feet.distance(place.feet) < 0.5).unwrap_or(0);
+    let stretches = Positions::among(in_time.iter().filter_map(|step| nav.snap(step.feet)))
+        .score("far from cover", crate::knob("sopen", 3.0), |place| {
+            opennesses[index(place)..].iter().take(3).sum::<f64>() / 3.0
+        })
+        .score("near", crate::knob("snear", 1.0), |place| 20.0 / knowledge.mind.range_m(place.feet))
+        .score("soon", crate::knob("ssoon", 0.7), |place| 1.0 - (in_time[index(place)].in_s - first_s) / 60.0)
+        // So that a second try goes elsewhere.
+        .score("by lot", 0.3, |place| (place.feet.truncate().dot(lot) * 0.1).rem_euclid(1.0));
+    let mut ranked: Vec<(DVec3, f64)> =
+        stretches.kept().map(|place| place.feet).zip(stretches.totals().flatten()).collect();
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    *weighed = Some(stretches);
+    let mut tried: Vec<DVec3> = Vec::new();
+    let apart = ranked.into_iter().filter(|&(zone, _)| {
+        tried.iter().all(|other| other.distance(zone) > APART_M).then(|| tried.push(zone)).is_some()
+    });
+    let merit = |(zone, own): (DVec3, f64)| {
+        posts_for(prospect, zone, knowledge, |posts, _, _| {
+            // Two posts in three are too near another to be of use.
+            let mut totals: Vec<f64> = posts.totals().flatten().collect();
+            totals.sort_by(|a, b| b.total_cmp(a));
+            let count = knowledge.squad.members.len();
+            let sum: f64 = totals.iter().step_by(2).take(count).sum();
+            (sum > 0.0).then_some((zone, sum / count as f64 + crate::knob("sown", 0.5) * own))
+        })
+    };
+    apart
+        .take(crate::knob("tries", 5.0) as usize)
+        .filter_map(merit)
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|(zone, _)| zone)
+}
