@@ -13,6 +13,8 @@ mod runner;
 mod sentry;
 pub mod squad;
 mod tactics;
+#[cfg(test)]
+mod tests;
 mod traveller;
 mod upkeep;
 
@@ -31,7 +33,7 @@ pub use pilot::{Feedback, Order, Pilot, Trip};
 pub use rifleman::Rifleman;
 pub use runner::{Briefing, Errand, Runner};
 pub use sentry::Sentry;
-pub use tactics::{Kind, SCOOT_M};
+pub use tactics::Kind;
 
 use crate::sim::{Body, BodyId, Clock, Command, Contact, Outlook, Percepts, Phase, Roster, Sensors, Simulation};
 

@@ -62,7 +62,7 @@ pub fn story(scenario: &Scenario, seed: u64) -> Vec<Line> {
                     body.aim.yaw_rad,
                     body.stance.height_m,
                     s.and_then(|s| s.tactic()).unwrap_or("-"),
-                    body.hands.fired_tick.is_some_and(|t| t + 6 > simulation.tick()) as u8,
+                    body.hands.fired_tick.is_some_and(|t| t + 6 >= simulation.tick()) as u8,
                     simulation
                         .stage()
                         .level

@@ -1,6 +1,6 @@
 //! How cheap and how safe it is to reach the ground about a body, while enemies watch.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -32,10 +32,18 @@ pub struct Watcher {
 impl Watcher {
     /// From 0 for a body that it cannot see to 1 for one that is near and in front of it.
     pub fn danger(&self, feet: DVec3, space: &Space) -> f64 {
+        self.danger_past(&mut None, feet, space)
+    }
+
+    /// What hid the last place most often hides the next, and asking that `screen` spares a walk through the grid.
+    fn danger_past(&self, screen: &mut Option<usize>, feet: DVec3, space: &Space) -> f64 {
         let shoulder = feet + DVec3::Z * SHOULDER_M;
         let (toward, range_m) = (shoulder - self.eye).normalize_and_length();
         let is_behind = self.facing.is_some_and(|facing| facing.dot(toward.truncate()) < 0.0);
-        let seen = f64::from(space.is_clear(self.eye, shoulder, Mask::SIGHT)) * if is_behind { 0.15 } else { 1.0 };
+        let is_hidden = screen
+            .is_some_and(|brush| space.brush(brush).clip_line(self.eye, shoulder - self.eye).is_some())
+            || space.any_hit(self.eye, shoulder, Mask::SIGHT).inspect(|&brush| *screen = Some(brush)).is_some();
+        let seen = f64::from(!is_hidden) * if is_behind { 0.15 } else { 1.0 };
         (seen * (30.0 / range_m).min(1.0)).max((1.0 - range_m / EARSHOT_M) * 2.0).min(1.0)
     }
 }
@@ -62,12 +70,21 @@ struct Entry {
     reach: Reach,
 }
 
+/// An entry that may yet be bettered.
+struct Offer {
+    entry: Entry,
+    /// Where it leaves the area before, and the cost of the gateway. Most offers are never taken up, so until one is
+    /// about to be, its last stretch counts as unseen.
+    by: Option<(DVec3, f64)>,
+}
+
 /// A search outwards from one place, over as many areas as its budget allows.
 pub struct Approach<'a> {
     pub nav: &'a NavMesh,
     pub space: &'a Space,
     pub watchers: &'a [Watcher],
     dangers: RefCell<FxHashMap<IVec3, f64>>,
+    screens: Vec<Cell<Option<usize>>>,
     /// In the order that they were reached.
     entries: Vec<Entry>,
     by_area: FxHashMap<AreaId, SmallVec<[u32; 4]>>,
@@ -87,23 +104,30 @@ impl<'a> Approach<'a> {
             space,
             watchers,
             dangers: RefCell::default(),
+            screens: vec![Cell::new(None); watchers.len()],
             entries: Vec::new(),
             by_area: FxHashMap::default(),
         };
-        let mut offers = vec![Entry { place: start, reach: Reach::default() }];
+        let mut offers = vec![Offer { entry: Entry { place: start, reach: Reach::default() }, by: None }];
         let mut open = BinaryHeap::from([(Reverse(0), 0)]);
+        // Costs are not negative, so their bits sort as they do.
+        let rank = |Entry { place, reach }: Entry| Reverse((reach.cost_m() + left_m(place.feet)).to_bits());
         while let Some((_, index)) = open.pop().filter(|_| approach.entries.len() < most_entries) {
-            let entry: Entry = offers[index];
+            let Offer { entry, by } = &mut offers[index];
             if approach.is_served(entry.place) {
                 continue;
+            } else if let Some((brink, more_m)) = by.take() {
+                entry.reach.exposed_m =
+                    approach.onward(entry.reach.entry, brink).exposed_m + more_m * approach.danger(entry.place.feet);
+                open.push((rank(*entry), index));
+                continue;
             }
-            let number = approach.entries.len() as u32;
+            let (number, entry) = (approach.entries.len() as u32, *entry);
             approach.entries.push(entry);
             approach.by_area.entry(entry.place.area).or_default().push(number);
             for (_, gateway) in nav.exits(entry.place.area).filter(|(_, it)| nav.are_joined(it.from, it.to)) {
                 for offer in approach.offers(number, gateway) {
-                    // Costs are not negative, so their bits sort as they do.
-                    open.push((Reverse((offer.reach.cost_m() + left_m(offer.place.feet)).to_bits()), offers.len()));
+                    open.push((rank(offer.entry), offers.len()));
                     offers.push(offer);
                 }
             }
@@ -117,7 +141,7 @@ impl<'a> Approach<'a> {
     }
 
     /// Through the nearest point of a gateway, and the ends of a wide one, which may be out of view.
-    fn offers(&self, from: u32, gateway: &Gateway) -> impl Iterator<Item = Entry> {
+    fn offers(&self, from: u32, gateway: &Gateway) -> impl Iterator<Item = Offer> {
         const AWKWARD_M: f64 = 8.0;
         let ([right, left], here) = (gateway.clear_ends(), self.entries[from as usize].place.feet.truncate());
         let nearest = nearest_on_segment(right, left, here);
@@ -125,21 +149,27 @@ impl<'a> Approach<'a> {
         std::iter::once(nearest).chain(ends).filter_map(move |point| {
             let place = self.nav.place(gateway.to, gateway.arrival(point));
             (!self.is_served(place)).then(|| {
-                let mut reach = self.onward(from, self.nav.place(gateway.from, point).feet);
+                let (before, brink) = (self.entries[from as usize], self.nav.place(gateway.from, point).feet);
                 let awkward_m = if gateway.action.is_level() { 0.0 } else { AWKWARD_M };
                 let more_m = gateway.length_m(point) + gateway.time_s * RUN_MPS + awkward_m;
-                if more_m > 0.0 {
-                    (reach.length_m, reach.exposed_m) =
-                        (reach.length_m + more_m, reach.exposed_m + more_m * self.danger(place.feet));
+                let length_m = before.reach.length_m + before.place.feet.distance(brink) + more_m;
+                Offer {
+                    entry: Entry { place, reach: Reach { length_m, entry: from, ..before.reach } },
+                    by: Some((brink, more_m)),
                 }
-                Entry { place, reach }
             })
         })
     }
 
     /// To the metre.
     pub fn danger(&self, feet: DVec3) -> f64 {
-        let worst = || self.watchers.iter().map(|watcher| watcher.danger(feet, self.space)).fold(0.0, f64::max);
+        let from = |(watcher, kept): (&Watcher, &Cell<Option<usize>>)| {
+            let mut screen = kept.get();
+            let danger = watcher.danger_past(&mut screen, feet, self.space);
+            kept.set(screen);
+            danger
+        };
+        let worst = || self.watchers.iter().zip(&self.screens).map(from).fold(0.0, f64::max);
         *self.dangers.borrow_mut().entry(feet.floor().as_ivec3()).or_insert_with(worst)
     }
 

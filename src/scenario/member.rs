@@ -17,7 +17,8 @@ use crate::{Error, Result, Stage};
 
 const MOST_TEAMS: usize = 16;
 const MOST_BODIES: u32 = 256;
-const KEYS: [&str; 25] = [
+const KEYS: [&str; 26] = [
+    "captive",
     "count",
     "brain",
     "spawn",
@@ -80,6 +81,7 @@ pub struct Member {
     pub planner: Planner,
     pub settings: RiskSettings,
     pub returns_fire: bool,
+    pub is_captive: bool,
     /// The places by which a runner goes to its first stop.
     pub path: Vec<Via>,
     pub training: Option<Training>,
@@ -315,6 +317,7 @@ impl Keys<'_> {
             ),
             route,
             returns_fire: self.giver("returns_fire").flag_or("returns_fire", false)?,
+            is_captive: self.giver("captive").flag_or("captive", false)?,
             path,
             training,
             planner: self.read("planner", |node| node.choice("planner", &planners))?.unwrap_or(Planner::Grid),

@@ -1,6 +1,7 @@
 //! From a file to a running match: teams, objectives, inputs from outside, and recordings.
 
 mod briefing;
+mod captives;
 pub mod crowds;
 mod input;
 mod load;

@@ -167,5 +167,8 @@ impl Scenario {
                 _ => simulation.enlist(recruit, ()),
             };
         }
+        for ((id, _), _) in all().filter(|((_, member), _)| member.is_captive) {
+            super::captives::take(simulation, id);
+        }
     }
 }

@@ -75,7 +75,7 @@ impl Referee {
 
 pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_resource(Referee::default());
-    simulation.add_systems(Phase::Judge, judge.after(Consequences));
+    simulation.add_systems(Phase::Judge, (super::captives::free, judge).chain().after(Consequences));
 }
 
 type Bodies<'w, 's> =
@@ -133,7 +133,7 @@ fn judge(clock: Res<Clock>, roster: Res<Roster>, mut referee: ResMut<Referee>, m
         };
         let members = || bodies.iter().filter(|(body, ..)| body.team == team);
         let has_lost_its_charge = side.objectives.iter().zip(&*progress).any(|(objective, progress)| {
-            matches!(objective, Objective::Escort { charge, .. } if !progress.is_met && !bodies.get(roster.all[charge.index()]).is_ok_and(can_return))
+            matches!(objective, Objective::Escort { charge, .. } if !progress.is_met && !bodies.get(roster.all[charge.index()]).is_ok_and(|it| it.1.is_captive || can_return(it)))
         });
         if !progress.is_empty() && progress.iter().all(|progress| progress.is_met) {
             winners.push((team, Reason::Objectives));

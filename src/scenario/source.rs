@@ -8,9 +8,14 @@ use crate::ai::Repertoire;
 use crate::document::{self, Node};
 use crate::{Error, MapSource, Result, files};
 
-const BUILT_IN: [(&str, &str); 2] = [
+const BUILT_IN: [(&str, &str); 7] = [
     ("skirmish", include_str!("../../assets/scenarios/skirmish.toml")),
     ("city", include_str!("../../assets/scenarios/city.toml")),
+    ("flank", include_str!("../../assets/scenarios/flank.toml")),
+    ("shoot-and-scoot", include_str!("../../assets/scenarios/shoot-and-scoot.toml")),
+    ("ambush", include_str!("../../assets/scenarios/ambush.toml")),
+    ("patrol", include_str!("../../assets/scenarios/patrol.toml")),
+    ("rescue", include_str!("../../assets/scenarios/rescue.toml")),
 ];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

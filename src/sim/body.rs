@@ -154,6 +154,8 @@ pub struct Enlistment {
     pub score: Score,
     /// When it died or surrendered.
     pub(super) out_tick: Option<u64>,
+    /// It began with its hands up, and has not been freed.
+    pub is_captive: bool,
 }
 
 /// What a body has done in a match, over all its lives.
@@ -194,7 +196,8 @@ impl Simulation {
         let (id, body) =
             (BodyId(self.world.resource::<Roster>().all.len() as u32), recruit.body(&self.stage().level.space));
         let command = Command { posture: recruit.posture, ..Command::default() };
-        let enlistment = Enlistment { recruit: Arc::new(recruit), score: Score::default(), out_tick: None };
+        let enlistment =
+            Enlistment { recruit: Arc::new(recruit), score: Score::default(), out_tick: None, is_captive: false };
         let entity = self.world.spawn((id, command, Percepts::default(), body, enlistment, more)).id();
         self.world.resource_mut::<Roster>().all.push(entity);
         (id, entity)

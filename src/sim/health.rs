@@ -72,7 +72,8 @@ fn leave_play(
     while let Some((&id, mut body, mut enlistment)) = in_order.fetch_next() {
         // One who has surrendered can still be killed.
         let is_killed_since = body.has_surrendered && !body.is_alive();
-        if !body.is_in_play() && (enlistment.out_tick.is_none() || is_killed_since) {
+        let is_held = enlistment.is_captive && body.is_alive();
+        if !body.is_in_play() && !is_held && (enlistment.out_tick.is_none() || is_killed_since) {
             enlistment.out_tick.get_or_insert(clock.tick);
             items.spill(&mut body, &terrain.stage, &clock);
             body.has_surrendered = body.is_alive();

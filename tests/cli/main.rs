@@ -6,6 +6,7 @@ mod matches;
 mod planning;
 mod refusals;
 mod studies;
+mod tactics;
 mod trials;
 
 use std::process::{Command, Output};

@@ -13,6 +13,9 @@ const MARGIN: f64 = 0.05;
 const LEAST_S: f64 = 1.0;
 const URGENT: f64 = 0.8;
 
+/// There is one in each tick, so that no tick holds many searches.
+pub struct Turn;
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 enum Pick {
     BuiltIn(Kind),
@@ -36,6 +39,8 @@ pub struct Chooser {
     /// Those that are not to be tried again before these ticks.
     barred: Vec<(Pick, u64)>,
     own: Vec<Own>,
+    /// It has had to leave a search for the next tick.
+    pub is_waiting: bool,
 }
 
 impl Chooser {
@@ -89,11 +94,18 @@ impl Chooser {
         options
     }
 
-    /// Tells whether it has begun something new.
-    pub fn choose(&mut self, way_ahead: &[glam::DVec3], knowledge: &Knowledge, journal: &mut Journal) -> bool {
+    /// Tells whether it has begun something new. It takes `turn` if it searches for positions, and waits if that has gone.
+    pub fn choose(
+        &mut self,
+        way_ahead: &[glam::DVec3],
+        turn: &mut Option<Turn>,
+        knowledge: &Knowledge,
+        journal: &mut Journal,
+    ) -> bool {
         const RETRY_S: f64 = 2.0;
         let (tick, mind) = (knowledge.tick(), knowledge.mind);
         self.barred.retain(|(_, until_tick)| tick < *until_tick);
+        self.is_waiting = false;
         let before = self.plan().cloned();
         let afoot = Afoot { plan: before.as_ref(), way_ahead };
         let options = self.weigh(&afoot, knowledge);
@@ -113,6 +125,11 @@ impl Chooser {
             {
                 continue;
             }
+            if matches!(pick, Pick::BuiltIn(kind) if kind.searches()) && turn.take().is_none() {
+                self.is_waiting = true;
+                return false;
+            }
+            let _t = crate::Timer::new(if let Pick::BuiltIn(kind) = pick { kind.name() } else { "" });
             let mut weighed = None;
             let has_begun = match pick {
                 Pick::BuiltIn(kind) if kind.is_aside() => {
@@ -139,7 +156,7 @@ impl Chooser {
             if has_begun.is_some() {
                 return true;
             }
-            self.bar(pick, RETRY_S, knowledge);
+            self.bar(pick, if pick == Pick::BuiltIn(Kind::Flank) { 4.0 * RETRY_S } else { RETRY_S }, knowledge);
         }
         false
     }

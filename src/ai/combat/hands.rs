@@ -5,13 +5,13 @@ use glam::DVec3;
 use super::intent::Upkeep;
 use super::{Fire, Intent, Knowledge};
 use crate::ai::gunner::Gunner;
-use crate::ai::upkeep;
+use crate::ai::{Mind, upkeep};
 use crate::geometry::Mask;
 use crate::random;
 use crate::sim::{Act, Command, Contact, Team, Trigger};
 use crate::soldier::aim::{self, Aim};
-use crate::soldier::ballistics;
 use crate::soldier::kit::Arm;
+use crate::soldier::{FireMode, ballistics};
 
 /// Whether a shot at a point could strike a friend or a civilian, before the point or beyond it.
 pub fn endangers_others(point: DVec3, knowledge: &Knowledge) -> bool {
@@ -47,37 +47,42 @@ pub fn has_a_shot(target: &Contact, knowledge: &Knowledge) -> bool {
     Gunner::has_a_shot(target, knowledge.mind) && !endangers_others(target.visible_point, knowledge)
 }
 
-fn pull(gunner: &mut Gunner, tracking_rad: f64, holds: bool, knowledge: &Knowledge, command: &mut Command) {
+/// `automatic` is the trigger to hold down, in place of aimed shots.
+fn pull(
+    gunner: &mut Gunner,
+    tracking_rad: f64,
+    automatic: Option<Trigger>,
+    knowledge: &Knowledge,
+    command: &mut Command,
+) {
     let (mind, skill) = (knowledge.mind, knowledge.brief.skill);
     if mind.body.kit.held().is_some_and(|arm| arm.loaded > 0 && arm.weapon.damage > 0.0)
-        && (holds || gunner.is_shot_due(mind))
+        && (automatic.is_some() || gunner.is_shot_due(mind))
     {
         let spread_rad = skill.tremor_rad.hypot(skill.tracking * tracking_rad);
         let error_rad = random::scatter(&mut mind.clock.stream("tracking", mind.id), spread_rad);
-        (command.trigger, command.aim) = (Trigger::Normal, command.aim.map(|aim| Aim::along(aim.off_by(error_rad))));
+        command.trigger = automatic.unwrap_or(Trigger::Normal);
+        command.aim = command.aim.map(|aim| Aim::along(aim.off_by(error_rad)));
     }
 }
 
-/// The chest, or the head where that is the surer kill: with a steady aim at close range.
-fn mark(target: &Contact, spread_rad: f64, knowledge: &Knowledge) -> DVec3 {
-    let (eye, [_, (head, _), ..]) = (knowledge.mind.body.eye(), target.silhouette().marks(knowledge.mind.body.eye()));
-    let is_sure = spread_rad * eye.distance(head) < crate::knob("head", 0.25);
-    if is_sure && knowledge.mind.outlook.space().is_clear(eye, head, Mask::SIGHT) {
-        head - DVec3::Z * 0.04
-    } else {
-        target.visible_point
+/// A weapon that is set to single shots is fired on automatic where one shot's recoil stays within the chest.
+fn automatic(arm: &Arm, target: &Contact, mind: Mind) -> Option<Trigger> {
+    const CLIMB_M: f64 = 0.25;
+    let is_near = arm.weapon.recoil_mrad / 1000.0 * mind.range_m(target.feet) < CLIMB_M;
+    match arm.mode {
+        FireMode::Auto => Gunner::holds_trigger(target, mind).then_some(Trigger::Normal),
+        _ => (is_near && arm.next_mode() == FireMode::Auto).then_some(Trigger::Alt),
     }
 }
 
 pub fn engage(gunner: &mut Gunner, target: &Contact, fires: bool, knowledge: &Knowledge, command: &mut Command) {
-    let (mind, relative_mps) = (knowledge.mind, target.velocity_mps - knowledge.mind.body.motion.velocity_mps);
-    let [own_rad, tracking_rad] = mind.body.kit.held().map_or([1.0; 2], |Arm { weapon, .. }| {
-        let tracking_rad = aim::tracking_spread_rad(weapon, target.visible_point - mind.body.eye(), relative_mps);
-        [weapon.spread_rad() * mind.body.unsteadiness(), tracking_rad]
-    });
-    let aimed = Contact { visible_point: mark(target, own_rad.hypot(tracking_rad), knowledge), ..target.clone() };
-    if gunner.turn_towards(Gunner::solution(&aimed, mind), mind, command) && fires {
-        pull(gunner, tracking_rad, Gunner::holds_trigger(target, mind), knowledge, command);
+    let mind = knowledge.mind;
+    let is_on = gunner.turn_towards(Gunner::solution(target, mind), mind, command);
+    if let Some(arm) = mind.body.kit.held().filter(|_| is_on && fires) {
+        let relative_mps = target.velocity_mps - mind.body.motion.velocity_mps;
+        let tracking_rad = aim::tracking_spread_rad(&arm.weapon, target.visible_point - mind.body.eye(), relative_mps);
+        pull(gunner, tracking_rad, automatic(arm, target, mind), knowledge, command);
     }
 }
 
@@ -92,7 +97,7 @@ pub fn rake(gunner: &mut Gunner, intent: &Intent, knowledge: &Knowledge, command
         && mind.outlook.space().is_clear(eye, eye.lerp(point, 0.7), Mask::SIGHT)
         && !endangers_others(point, knowledge)
     {
-        pull(gunner, 0.0, false, knowledge, command);
+        pull(gunner, 0.0, None, knowledge, command);
     }
     true
 }

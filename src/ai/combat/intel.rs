@@ -46,6 +46,8 @@ pub struct Foe {
     /// When it was last known to leave a place, and the place to which it came.
     pub(crate) moved_tick: u64,
     anchor: DVec3,
+    /// When it last came into view, and when it was last in view.
+    viewed_ticks: [u64; 2],
     /// Nothing has been learnt of it since the briefing.
     pub(crate) is_briefed: bool,
     /// It was looked for and did not show.
@@ -68,6 +70,7 @@ impl Foe {
             key: 0,
             moved_tick: tick,
             anchor: feet,
+            viewed_ticks: [0; 2],
             is_briefed: false,
             is_lost: false,
             itinerary: None,
@@ -91,10 +94,14 @@ impl Foe {
         is_kept && !self.is_lost && self.doubt_m < 2.5
     }
 
+    /// How long it has been in view.
+    pub(crate) fn watched_s(&self, knowledge: &Knowledge) -> f64 {
+        if self.is_in_view { knowledge.since_s(self.viewed_ticks[0]) } else { 0.0 }
+    }
+
     /// It has not been seen to stop anywhere.
     pub(crate) fn is_on_the_move(&self, knowledge: &Knowledge) -> bool {
-        !self.is_briefed
-            && (self.velocity_mps.length() > 1.0 || knowledge.since_s(self.moved_tick) < crate::knob("still", 1.5))
+        !self.is_briefed && (self.velocity_mps.length() > 1.0 || knowledge.since_s(self.moved_tick) < 1.5)
     }
 
     /// The cosine of the angle by which a point lies off its facing; 1 if that is not known.
@@ -138,7 +145,7 @@ pub struct Intel {
     /// When an enemy was last seen, heard firing nearby or told of.
     pub contact_tick: Option<u64>,
     pub gunfire_tick: Option<u64>,
-    /// When an unseen enemy last took it by surprise.
+    /// When it was last fired on with no warning.
     pub startled_tick: Option<u64>,
     last_key: u32,
 }
@@ -200,7 +207,9 @@ impl Intel {
         let (foe, eye) = (self.identify(id, feet, tick), feet + contact.stance.eye_offset(aim.yaw_rad));
         foe.move_to(feet, eye, 0.0, tick);
         (foe.facing, foe.velocity_mps) = (Some(DVec2::from_angle(aim.yaw_rad)), contact.velocity_mps.truncate());
-        foe.is_in_view = true;
+        let [first, last] = foe.viewed_ticks;
+        (foe.is_in_view, foe.viewed_ticks) =
+            (true, [if last > 0 && tick < last + ticks(0.3) { first } else { tick }, tick]);
         let is_due = foe.shared_tick.is_none_or(|shared| tick >= shared + ticks(REPORT_EVERY_S));
         is_due.then(|| foe.shared_tick = Some(tick)).map(|()| Call::Contact { id, feet, eye, yaw_rad: aim.yaw_rad })
     }
@@ -305,11 +314,9 @@ impl Intel {
             self.hear(sound, mind);
         }
         percepts.hurt.filter(|hurt| hurt.tick >= since).into_iter().for_each(|hurt| self.feel(hurt, mind));
-        if was_calm
-            && self.contact_tick.is_some_and(|contact| contact >= since)
-            && !self.foes.iter().any(|foe| foe.is_in_view)
-        {
-            self.startled_tick = Some(tick);
+        let is_fired_on = percepts.hurt.is_some_and(|hurt| hurt.tick >= since) || mind.body.condition.suppression > 0.0;
+        if was_calm && is_fired_on && !self.foes.iter().any(|foe| foe.is_in_view) {
+            (self.startled_tick, self.contact_tick) = (Some(tick), Some(tick));
         }
         calls.extend(self.watch_grenades(mind));
         let shots = percepts.sounds.iter().filter(|sound| sound.kind == SoundKind::Shot).map(|sound| sound.tick);

@@ -9,6 +9,7 @@ use crate::geometry::Space;
 use crate::nav::{NavMesh, Place};
 use crate::planning::{Approach, Journey, Planner, Risk, RiskSettings, Watcher};
 use crate::soldier::condition::Condition;
+use crate::soldier::perception::REACTION_S;
 use crate::soldier::seconds;
 use crate::{BodyId, Stage};
 
@@ -111,10 +112,8 @@ impl<'a> Knowledge<'a> {
 
     /// One who is taken by surprise goes on as it was for its reaction time.
     pub(crate) fn is_startled(&self) -> bool {
-        let reaction_s =
-            crate::soldier::perception::REACTION_S * self.brief.skill.reaction * crate::knob("startle", 1.0);
+        let reaction_s = REACTION_S * self.brief.skill.reaction;
         self.intel.startled_tick.is_some_and(|tick| self.since_s(tick) < reaction_s)
-            && !self.enemies().any(|foe| foe.is_in_view)
     }
 
     /// Whether anybody has fired lately, so that there is no surprise left to keep.
@@ -160,7 +159,8 @@ impl<'a> Knowledge<'a> {
 
     /// The exact shortest route takes many ticks' time across a town. One with no tactics is the baseline, and keeps to it.
     pub(crate) fn planner_to(&self, goal: Place) -> Planner {
-        let is_far = self.mind.range_m(goal.feet) > crate::knob("quartz", 12.0);
+        const FAR_M: f64 = 12.0;
+        let is_far = self.mind.range_m(goal.feet) > FAR_M;
         if is_far && !self.brief.tactics.is_empty() { Planner::Quartz } else { Planner::Shortest }
     }
 

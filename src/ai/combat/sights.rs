@@ -13,7 +13,7 @@ use crate::soldier::aim::Aim;
 use crate::soldier::{body, ticks};
 
 /// An enemy further off than this is not watched for.
-const WATCHED_M: f64 = 70.0;
+const WATCHED_M: f64 = 55.0;
 const GLANCE_S: f64 = 2.5;
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -32,7 +32,7 @@ pub struct Sights {
 
 impl Sights {
     fn plan_way(&mut self, foe: &Foe, knowledge: &Knowledge) {
-        const LOOKED_ALONG_M: f64 = 35.0;
+        const LOOKED_ALONG_M: f64 = 18.0;
         let ends = [knowledge.here.feet, foe.feet];
         let has_moved = |(then, now): (DVec3, DVec3)| then.distance(now) > 4.0 + 0.1 * ends[0].distance(now);
         let is_stale = |(then, tick): ([DVec3; 2], u64)| {

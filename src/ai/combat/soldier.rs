@@ -7,7 +7,7 @@ use bevy::ecs::prelude::*;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::choice::Chooser;
+use super::choice::{Chooser, Turn};
 use super::intel::ground_by;
 use super::legs::Legs;
 use super::sights::Sights;
@@ -116,10 +116,12 @@ impl Soldier {
         self.chooser.name()
     }
 
+    #[cfg(any(test, feature = "view"))]
     pub fn directive(&self) -> Directive {
         self.memory.directive
     }
 
+    #[cfg(any(test, feature = "view"))]
     pub fn formation(&self) -> Formation {
         self.memory.formation
     }
@@ -128,6 +130,7 @@ impl Soldier {
         self.memory.brief.squad
     }
 
+    #[cfg(any(test, feature = "view"))]
     pub fn intel(&self) -> &Intel {
         &self.memory.intel
     }
@@ -210,6 +213,7 @@ impl Soldier {
         if !is_due(mind, LOOK_EVERY_TICKS) {
             return;
         }
+        let _t = crate::Timer::new("learn");
         let since_tick = self.memory.intel.heeded_tick;
         let calls = self.memory.intel.update(mind);
         if net.statuses.iter().any(|other| other.team == mind.body.team && other.id != mind.id) {
@@ -223,6 +227,7 @@ impl Soldier {
 
     pub(super) fn lead(&mut self, mind: Mind, net: &Net, journal: &mut Journal) {
         let knowledge = self.memory.knowledge(mind, net);
+        let _t = crate::Timer::new("lead");
         let is_due = is_due(mind, 5 * LOOK_EVERY_TICKS) || self.is_fresh;
         let Some((orders, reason)) =
             (is_due && knowledge.is_leader()).then(|| self.leading.review(&knowledge)).flatten()
@@ -254,7 +259,7 @@ impl Soldier {
         self.legs.start_afresh(mind.clock.tick);
     }
 
-    fn intend(&mut self, mind: Mind, net: &Net, journal: &mut Journal) -> Intent {
+    fn intend(&mut self, mind: Mind, net: &Net, turn: &mut Option<Turn>, journal: &mut Journal) -> Intent {
         const SMOKED_POINTS: usize = 18;
         self.memory.is_cut_off = self.legs.is_cut_off;
         if is_due(mind, 2 * LOOK_EVERY_TICKS) {
@@ -266,9 +271,12 @@ impl Soldier {
             }
         }
         let knowledge = self.memory.knowledge(mind, net);
-        if is_due(mind, LOOK_EVERY_TICKS) && !knowledge.is_startled() || self.chooser.is_idle() {
+        if is_due(mind, LOOK_EVERY_TICKS) && !knowledge.is_startled()
+            || self.chooser.is_idle()
+            || self.chooser.is_waiting
+        {
             let way_ahead: Vec<DVec3> = self.legs.way_ahead(knowledge.here.feet, 1.5).take(SMOKED_POINTS).collect();
-            if self.chooser.choose(&way_ahead, &knowledge, journal) {
+            if self.chooser.choose(&way_ahead, turn, &knowledge, journal) {
                 self.legs.start_afresh(mind.clock.tick);
             }
         }
@@ -281,14 +289,18 @@ impl Soldier {
         })
     }
 
-    pub(super) fn fight(&mut self, mind: Mind, net: &Net, journal: &mut Journal) -> Command {
+    pub(super) fn fight(&mut self, mind: Mind, net: &Net, turn: &mut Option<Turn>, journal: &mut Journal) -> Command {
         self.is_fresh = false;
-        let intent = self.intend(mind, net, journal);
+        let _t = crate::Timer::new("fight");
+        let intent = self.intend(mind, net, turn, journal);
         let knowledge = &self.memory.knowledge(mind, net);
         let act = hands::next_act(&intent, knowledge);
         let mut command = Command { posture: intent.posture, lean: intent.lean, act, ..Command::default() };
         let target = self.gunner.choose(mind, journal).filter(|_| intent.throwing.is_none());
-        let fires = intent.fire != Fire::Hold && target.is_some_and(|target| hands::has_a_shot(target, knowledge));
+        let fires = intent.fire != Fire::Hold
+            && !knowledge.is_startled()
+            && target.is_some_and(|target| hands::has_a_shot(target, knowledge));
+        let _t2 = crate::Timer::new("legs");
         self.legs.go(&intent, fires && intent.halts_to_fire, knowledge, journal, &mut command);
         let idle_aim = self.sights.wanted(&intent, knowledge);
         // One who sprints for its life looks where it is going.

@@ -6,6 +6,7 @@ use bevy::ecs::prelude::*;
 use bevy::ecs::system::SystemParam;
 
 use super::Soldier;
+use super::choice::Turn;
 use crate::ai::squad::{Call, Net};
 use crate::ai::{Driven, Givens, Journal, Mind, Street};
 use crate::sim::{Body, BodyId, Clock, Command, Percepts, Roster, Terrain};
@@ -91,7 +92,8 @@ pub fn lead(mut troops: Troops) {
 }
 
 pub fn fight(mut troops: Troops) {
-    troops.visit(false, |soldier, mind, net, journal| Some(soldier.fight(mind, net, journal)));
+    let mut turn = Some(Turn);
+    troops.visit(false, |soldier, mind, net, journal| Some(soldier.fight(mind, net, &mut turn, journal)));
 }
 
 pub fn transmit(roster: Res<Roster>, mut net: ResMut<Net>, mut soldiers: Query<(&mut Soldier, &mut Command)>) {

@@ -60,6 +60,7 @@ impl Leading {
             _ if is_awaited => Prospect::of(foe, knowledge)
                 .and_then(|it| killing_ground::best_stretch(&it, knowledge, &mut None))
                 .map_or(Drill::Engage, Drill::Trap),
+            Drill::Engage if age_s < DUG_IN_S && knowledge.is_in_contact() => Drill::Engage,
             _ if is_dug_in && allows(Kind::Flank) && !is_outnumbered && !knowledge.is_under_fire() => {
                 Drill::Pincer(foe.feet)
             }

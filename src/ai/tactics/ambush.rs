@@ -52,30 +52,27 @@ impl Ambush {
 
     fn is_sprung_by(&self, foe: &Foe, knowledge: &Knowledge) -> bool {
         const TOO_NEAR_M: f64 = 5.0;
-        let feet = knowledge.here.feet;
+        /// One who comes on towards it will have noticed it after about this long.
+        const NOTICED_S: f64 = 2.0;
+        let (feet, away) =
+            (knowledge.here.feet, |from: DVec3| foe.velocity_mps.dot((foe.feet - from).truncate()) > 0.0);
+        let is_within = foe.feet.distance(self.zone) < ZONE_M || foe.feet.distance(feet) < TOO_NEAR_M;
         let has_noticed = foe.cosine_to(feet) > 0.98 && foe.velocity_mps.length() < 0.5;
-        let is_leaving = self.stand.has_arrived()
-            && foe.feet.distance(self.zone) < 3.0 * ZONE_M
-            && foe.velocity_mps.dot((foe.feet - self.zone).truncate()) > 0.0
-            && foe.velocity_mps.dot((foe.feet - feet).truncate()) > 0.0;
-        let is_within = foe.feet.distance(self.zone) < crate::knob("zone", ZONE_M)
-            || foe.feet.distance(feet) < crate::knob("toonear", TOO_NEAR_M);
-        foe.is_in_view && (is_within || has_noticed || is_leaving)
+        let will_notice = foe.watched_s(knowledge) > NOTICED_S
+            && foe.cosine_to(feet) > 0.4
+            && foe.feet.distance(feet) < knowledge.ranges_m()[1];
+        let is_leaving = foe.feet.distance(self.zone) < 3.0 * ZONE_M && away(self.zone) && away(feet);
+        foe.is_in_view && (is_within || has_noticed || self.stand.has_arrived() && (will_notice || is_leaving))
     }
 
-    /// It keeps its post for whoever comes next, and leaves it only once that has been found and is no cover.
+    /// It keeps its post for whoever comes next, until it is fired on from where that is no cover.
     fn fight(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
-        let manner = Manner { patience_s: crate::knob("apat", 12.0), ..Manner::default() };
+        const PATIENCE_S: f64 = 12.0;
+        let manner = Manner { patience_s: PATIENCE_S, ..Manner::default() };
+        let is_about = knowledge.quarry().is_some_and(|foe| knowledge.since_s(foe.tick) < PATIENCE_S);
         match self.stand.act(manner, knowledge) {
-            Err(Ending::Done)
-                if self.stand.has_arrived()
-                    && !knowledge.is_under_fire()
-                    && knowledge.quarry().is_some_and(|foe| {
-                        foe.is_in_view || knowledge.since_s(foe.tick) < crate::knob("hold", 12.0)
-                    }) =>
-            {
-                let intent = self.stand.act(Manner { follows: false, ..manner }, knowledge)?;
-                Ok(Intent { look: None, ..intent })
+            Err(Ending::Done) if self.stand.has_arrived() && is_about && !knowledge.is_under_fire() => {
+                Ok(Intent { look: None, ..self.stand.act(Manner { follows: false, ..manner }, knowledge)? })
             }
             acted => acted,
         }

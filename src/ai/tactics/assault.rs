@@ -21,13 +21,10 @@ pub struct Assault {
 
 pub fn appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
     let foe = knowledge.quarry()?;
-    if foe.is_in_view
-        && knowledge.mind.range_m(foe.feet) < crate::knob("blank", POINT_BLANK_M)
-        && !afoot.plan.is_some_and(Plan::is_posted)
-    {
+    if foe.is_in_view && knowledge.mind.range_m(foe.feet) < POINT_BLANK_M && !afoot.plan.is_some_and(Plan::is_posted) {
         Some((0.8, "an enemy is at close quarters"))
     } else if foe.is_in_view {
-        Some((crate::knob("assault", 0.35), "an enemy is in view"))
+        Some((0.35, "an enemy is in view"))
     } else {
         let is_free = knowledge.leash.is_none() && !matches!(knowledge.directive, Directive::Follow(_));
         (is_free && crate::ai::upkeep::can_fight(&knowledge.mind.body.kit)).then_some((0.25, "it knows of an enemy"))

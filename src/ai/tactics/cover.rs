@@ -29,7 +29,6 @@ pub fn appeal(knowledge: &Knowledge) -> Appeal {
             || knowledge.is_under_fire()
             || !foe.is_on_the_move(knowledge)
             || !knowledge.brief.allows(super::Kind::Defend)
-            || crate::knob("chase", 0.0) > 0.0
     };
     target(knowledge).filter(is_worth_it).map(|_| (0.5, "it knows where an enemy is"))
 }
@@ -51,12 +50,12 @@ pub fn survey<'a>(
     let far_m = if closes_in { 1.4 * ranges_m[1] } else { f64::MAX };
     let left_m = |feet: DVec3| (feet.distance(foe.feet) - far_m).max(0.0);
     let is_calm = !is_pressed && !knowledge.is_in_contact() && knowledge.leash.is_none();
-    let most_entries = if is_calm { 700.0 } else { 160.0 } + 25.0 * left_m(knowledge.here.feet);
+    let most_entries = if is_calm { 350.0 } else { 110.0 } + 10.0 * left_m(knowledge.here.feet);
     let approach = knowledge.approach(watchers, most_entries as usize, |feet| 2.0 * left_m(feet));
     let is_wanted = |feet: DVec3| {
         (3.0..far_m).contains(&feet.distance(foe.feet)) && knowledge.is_within_leash(feet) && is_wanted(feet)
     };
-    let posts = approach.posts(foe.eye, if is_calm { 500 } else { 120 }, is_wanted);
+    let posts = approach.posts(foe.eye, if is_calm { 250 } else { 100 }, is_wanted);
     let posts = posts.for_a_fight(&approach, ranges_m, if is_pressed { 8.0 } else { 2.0 });
     (approach, posts)
 }

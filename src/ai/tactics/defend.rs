@@ -25,9 +25,7 @@ pub struct Defend {
 pub fn appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
     let is_coming = |foe: &Foe| {
         let is_on_the_move = !foe.is_briefed && !foe.is_placed(knowledge) || foe.is_on_the_move(knowledge);
-        is_on_the_move
-            && knowledge.since_s(foe.tick) < crate::knob("dpat", PATIENCE_S)
-            && knowledge.mind.range_m(foe.feet) < 45.0
+        is_on_the_move && knowledge.since_s(foe.tick) < PATIENCE_S && knowledge.mind.range_m(foe.feet) < 45.0
     };
     match knowledge.quarry() {
         Some(foe) if foe.is_in_view => knowledge.is_holding().then_some((0.27, "it is to keep its place")),
@@ -54,9 +52,7 @@ impl Defend {
             let watchers = knowledge.watchers();
             let approach = knowledge.approach(&watchers, 80, |_| 0.0);
             let is_wanted = |feet: DVec3| {
-                feet.distance(here.feet) < REACH_M
-                    && feet.distance(mark) > crate::knob("dmark", 3.0)
-                    && knowledge.is_within_leash(feet)
+                feet.distance(here.feet) < REACH_M && feet.distance(mark) > 3.0 && knowledge.is_within_leash(feet)
             };
             let posts = approach.posts(mark, 60, is_wanted).keep("near", |post| post.reach.length_m < 1.5 * REACH_M);
             Stand::at_best(posts.for_a_fight(&approach, knowledge.ranges_m(), 6.0), &approach, knowledge, weighed)

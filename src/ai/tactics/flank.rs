@@ -15,7 +15,8 @@ const OPENING_COSINE: f64 = 0.42;
 const WAIT_S: f64 = 4.0;
 
 pub fn appeal(knowledge: &Knowledge) -> Appeal {
-    let foe = cover::target(knowledge)?;
+    const FURTHEST_M: f64 = 60.0;
+    let foe = cover::target(knowledge).filter(|foe| knowledge.mind.range_m(foe.feet) < FURTHEST_M)?;
     let is_pinned = knowledge.mates().any(|mate| mate.fired_tick.is_some_and(|tick| knowledge.since_s(tick) < 3.0))
         && knowledge.since_s(foe.moved_tick) > 6.0
         && foe.cosine_to(knowledge.here.feet) < 0.9;
@@ -37,7 +38,7 @@ pub fn front(foe: &Foe, knowledge: &Knowledge) -> DVec2 {
 
 /// With no cover there, any place from which the enemy can be seen will do.
 pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Stand> {
-    const MOST_ENTRIES: usize = 2200;
+    const MOST_ENTRIES: usize = 1100;
     let (foe, mut watchers) = (cover::target(knowledge)?, knowledge.watchers());
     let (front, [_, far_m]) = (front(foe, knowledge), knowledge.ranges_m());
     let bearing = |feet: DVec3| (feet - foe.feet).truncate().normalize_or_zero();
@@ -62,7 +63,7 @@ pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Stand> {
             reach: approach.reach(place)?,
         })
     });
-    let covered = approach.posts(foe.eye, 400, is_wanted);
+    let covered = approach.posts(foe.eye, 200, is_wanted);
     let posts = Positions::among(covered.kept().chain(in_the_open.take(12)))
         .for_a_fight(&approach, [8.0, 0.7 * far_m], 1.0)
         .score("behind it", 2.0, |post| 0.5 - cosine(post.place.feet))

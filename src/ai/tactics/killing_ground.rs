@@ -10,6 +10,7 @@ use crate::ai::combat::{Knowledge, Prospect, STEP_M, Step};
 use crate::ai::squad::Directive;
 use crate::nav::Place;
 use crate::planning::{Approach, Perch, Positions, Post, Watcher};
+use crate::sim::Eyesight;
 use crate::soldier::perception::{Glimpse, REACTION_S};
 use crate::soldier::silhouette::Silhouette;
 use crate::soldier::stance::Stance;
@@ -25,14 +26,14 @@ const FIGHT_S: f64 = 4.0;
 const LEAD_UP_STEPS: usize = 16;
 
 fn is_in_time(step: &Step, knowledge: &Knowledge) -> bool {
-    step.in_s > crate::knob("settle", SETTLING_S) + (knowledge.mind.range_m(step.feet) - 10.0).max(5.0) / PACE_MPS
+    step.in_s > SETTLING_S + (knowledge.mind.range_m(step.feet) - 10.0).max(5.0) / PACE_MPS
 }
 
 /// How likely one who comes by these steps is to have noticed a body at a perch, where 1 is certain.
 fn awareness(perch: Perch, mark: DVec3, lead_up: &[Step], knowledge: &Knowledge) -> f64 {
     let gain = |step: &Step| {
         let ((heading, pace_mps), offset) = (step.velocity_mps.normalize_and_length(), perch.place.feet - step.feet);
-        let off_centre = heading.angle_to(offset.truncate()).abs() / 1.4;
+        let off_centre = heading.angle_to(offset.truncate()).abs() / (Eyesight::FIELD_OF_VIEW_DEG / 2.0).to_radians();
         if off_centre > 1.0 || pace_mps == 0.0 {
             return 0.0;
         }
@@ -47,12 +48,14 @@ fn awareness(perch: Perch, mark: DVec3, lead_up: &[Step], knowledge: &Knowledge)
 
 /// The mean chance of a hit on one who goes by these steps.
 fn field_of_fire(perch: Perch, steps: &[Step], knowledge: &Knowledge) -> f64 {
+    /// The factor on the spread, for a target that starts and a shooter under fire.
+    const FLURRY: f64 = 1.5;
     let spread_rad = knowledge.mind.body.kit.arms.first().map_or(0.01, |arm| arm.weapon.spread_rad());
     let chance = |step: &Step| {
         let chest = Silhouette::standing(step.feet).chest();
         let offset = chest - perch.place.feet - Stance::of(perch.posture).eye_offset(0.0);
         let tracking_rad = aim::TRACKING_LAG_S * aim::angular_speed(offset, step.velocity_mps.extend(0.0));
-        let sigma_m = crate::knob("sigma", 1.5) * offset.length() * (spread_rad + tracking_rad);
+        let sigma_m = FLURRY * offset.length() * (spread_rad + tracking_rad);
         f64::from(perch.sees(chest, knowledge.space())) * Silhouette::share_within(sigma_m, 0.0)
     };
     steps.iter().map(chance).sum::<f64>() / steps.len().max(1) as f64
@@ -71,41 +74,34 @@ pub fn posts_for<T>(
     let index = near().find(|&index| is_in_time(&steps[index], knowledge)).or_else(|| near().next())?;
     let (Step { in_s, velocity_mps, .. }, mark) = (steps[index], knowledge.stage().eye_at(zone));
     let lead_up = &steps[index.saturating_sub(LEAD_UP_STEPS)..index];
-    let stretch = &steps[index..]
-        [..steps[index..].iter().take_while(|it| it.in_s < in_s + crate::knob("fight", FIGHT_S)).count()];
+    let stretch = &steps[index..][..steps[index..].iter().take_while(|it| it.in_s < in_s + FIGHT_S).count()];
     let on_the_way_s = (knowledge.mind.range_m(zone) / PACE_MPS).min(in_s - SETTLING_S);
     let eyes = [0.0, 0.33, 0.67, 1.0].into_iter().filter_map(|share| prospect.in_s(share * on_the_way_s));
     let watchers: Vec<Watcher> = eyes.map(|feet| Watcher { eye: body::eye(feet), facing: None }).collect();
-    let approach = knowledge.approach(&watchers, MOST_ENTRIES, |feet| {
-        2.0 * (feet.distance(zone) - crate::knob("adraw", 0.7) * far_m).max(0.0)
-    });
+    let approach =
+        knowledge.approach(&watchers, MOST_ENTRIES, |feet| 2.0 * (feet.distance(zone) - 0.7 * far_m).max(0.0));
     let cosine =
         |post: Post| velocity_mps.normalize_or_zero().dot((post.place.feet - zone).truncate().normalize_or_zero());
     let is_wanted = |feet: DVec3| {
-        (crate::knob("amin", 6.0)..crate::knob("amax", 1.2) * far_m).contains(&feet.distance(zone))
-            && lead_up.iter().all(|step| step.feet.distance(feet) > 3.0)
+        (6.0..1.2 * far_m).contains(&feet.distance(zone)) && lead_up.iter().all(|step| step.feet.distance(feet) > 3.0)
     };
     let ring: Vec<DVec3> = about(zone, knowledge).map(|place| place.feet + DVec3::Z).collect();
     let posts = approach
         .posts(mark, 500, is_wanted)
         .keep("reached in time", |post| post.reach.length_m / PACE_MPS + SETTLING_S < in_s)
-        .keep("unnoticed on the way there", |post| {
-            awareness(post.pair.firing, mark, lead_up, knowledge) < crate::knob("aware", 0.5)
-        })
-        .score("field of fire", crate::knob("field", 10.0), |post| field_of_fire(post.pair.firing, stretch, knowledge))
-        .score("leaves it nowhere to run", crate::knob("ring", 4.0), |post| {
+        .keep("unnoticed on the way there", |post| awareness(post.pair.firing, mark, lead_up, knowledge) < 0.5)
+        .score("field of fire", 10.0, |post| field_of_fire(post.pair.firing, stretch, knowledge))
+        .score("leaves it nowhere to run", 4.0, |post| {
             ring.iter().filter(|&&point| post.pair.firing.sees(point, space)).count() as f64 / ring.len().max(1) as f64
         })
-        .score("shows little", crate::knob("little", 2.0), |Post { pair, .. }| {
-            1.0 - pair.firing.share_seen(mark, mark, space)
-        })
-        .score("not overrun", crate::knob("overrun", 1.0), |post| {
+        .score("shows little", 2.0, |Post { pair, .. }| 1.0 - pair.firing.share_seen(mark, mark, space))
+        .score("not overrun", 1.0, |post| {
             stretch.iter().map(|step| step.feet.distance(post.place.feet)).fold(f64::MAX, f64::min) / (0.5 * far_m)
         })
-        .score("safe to reach", crate::knob("asafe", 4.0), |post| 1.0 / (1.0 + post.reach.exposed_m / 2.0));
+        .score("safe to reach", 4.0, |post| 1.0 / (1.0 + post.reach.exposed_m / 2.0));
     let posts = match knowledge.directive {
-        Directive::BaseOfFire(_) => posts.score("ahead of it", crate::knob("ahead", 2.0), cosine),
-        _ => posts.score("out of its view", crate::knob("behind", 2.0), |post| 0.6 - cosine(post)),
+        Directive::BaseOfFire(_) => posts.score("ahead of it", 2.0, cosine),
+        _ => posts.score("out of its view", 2.0, |post| 0.6 - cosine(post)),
     };
     then(posts, &approach, in_s)
 }
@@ -130,6 +126,7 @@ fn openness(step: &Step, knowledge: &Knowledge) -> f64 {
 
 /// Of the few most exposed stretches that it can get to in time, the one with the best posts for its squad.
 pub fn best_stretch(prospect: &Prospect, knowledge: &Knowledge, weighed: &mut Weighed) -> Option<DVec3> {
+    const TRIES: usize = 5;
     const APART_M: f64 = 7.0;
     let (nav, mut rng) = (&knowledge.stage().nav, knowledge.mind.clock.stream("ambush", knowledge.id()));
     let in_time: Vec<&Step> = prospect.0.iter().filter(|step| is_in_time(step, knowledge)).take(48).collect();
@@ -137,11 +134,9 @@ pub fn best_stretch(prospect: &Prospect, knowledge: &Knowledge, weighed: &mut We
     let opennesses: Vec<f64> = in_time.iter().map(|step| openness(step, knowledge)).collect();
     let index = |place: Place| in_time.iter().position(|step| step.feet.distance(place.feet) < 0.5).unwrap_or(0);
     let stretches = Positions::among(in_time.iter().filter_map(|step| nav.snap(step.feet)))
-        .score("far from cover", crate::knob("sopen", 3.0), |place| {
-            opennesses[index(place)..].iter().take(3).sum::<f64>() / 3.0
-        })
-        .score("near", crate::knob("snear", 1.0), |place| 20.0 / knowledge.mind.range_m(place.feet))
-        .score("soon", crate::knob("ssoon", 0.7), |place| 1.0 - (in_time[index(place)].in_s - first_s) / 60.0)
+        .score("far from cover", 3.0, |place| opennesses[index(place)..].iter().take(3).sum::<f64>() / 3.0)
+        .score("near", 1.0, |place| 20.0 / knowledge.mind.range_m(place.feet))
+        .score("soon", 0.7, |place| 1.0 - (in_time[index(place)].in_s - first_s) / 60.0)
         // So that a second try goes elsewhere.
         .score("by lot", 0.3, |place| (place.feet.truncate().dot(lot) * 0.1).rem_euclid(1.0));
     let mut ranked: Vec<(DVec3, f64)> =
@@ -159,12 +154,8 @@ pub fn best_stretch(prospect: &Prospect, knowledge: &Knowledge, weighed: &mut We
             totals.sort_by(|a, b| b.total_cmp(a));
             let count = knowledge.squad.members.len();
             let sum: f64 = totals.iter().step_by(2).take(count).sum();
-            (sum > 0.0).then_some((zone, sum / count as f64 + crate::knob("sown", 0.5) * own))
+            (sum > 0.0).then_some((zone, sum / count as f64 + 0.5 * own))
         })
     };
-    apart
-        .take(crate::knob("tries", 5.0) as usize)
-        .filter_map(merit)
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .map(|(zone, _)| zone)
+    apart.take(TRIES).filter_map(merit).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(zone, _)| zone)
 }

@@ -17,7 +17,6 @@ mod suppress;
 mod throw;
 
 use glam::DVec3;
-pub use scoot::THRESHOLD_M as SCOOT_M;
 use serde::Serialize;
 
 use self::stand::{Manner, Stand};
@@ -102,6 +101,11 @@ impl Kind {
 
     pub fn is_aside(self) -> bool {
         matches!(self, Self::Grenade | Self::Dodge | Self::Smoke)
+    }
+
+    /// Whether beginning it takes a search of the ground.
+    pub fn searches(self) -> bool {
+        !matches!(self, Self::Assault | Self::March | Self::Search | Self::Surrender)
     }
 
     /// How long after it has ended it is left alone.

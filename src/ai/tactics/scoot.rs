@@ -8,7 +8,7 @@ use super::{Afoot, Appeal, Ending, Kind, Plan, Weighed, cover};
 use crate::ai::combat::{Intent, Knowledge};
 
 /// The next place is at least this far from the last.
-pub const THRESHOLD_M: f64 = 5.0;
+const THRESHOLD_M: f64 = 5.0;
 /// A way there that is in view for more than this is no way.
 const MOST_EXPOSED_M: f64 = 3.0;
 

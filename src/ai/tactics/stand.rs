@@ -44,13 +44,7 @@ pub struct Manner {
 
 impl Default for Manner {
     fn default() -> Self {
-        Self {
-            may_step_out: true,
-            fire: Fire::AtWill,
-            is_brief: false,
-            patience_s: crate::knob("patience", 6.0),
-            follows: true,
-        }
+        Self { may_step_out: true, fire: Fire::AtWill, is_brief: false, patience_s: 6.0, follows: true }
     }
 }
 
@@ -78,7 +72,7 @@ impl Stand {
     ) -> Option<Self> {
         let posts = posts.keep("free of friends", |post| knowledge.room_m(post.pair.firing.place.feet) > 1.4).score(
             "apart from friends",
-            crate::knob("apart", 1.5),
+            1.5,
             |post| knowledge.room_m(post.pair.firing.place.feet) / 5.0,
         );
         *weighed = Some(posts.as_places());
@@ -140,11 +134,10 @@ impl Stand {
         let (mind, condition) = (knowledge.mind, knowledge.condition());
         let is_empty = mind.body.kit.held().is_none_or(|arm| arm.loaded == 0 || arm.is_jammed);
         let is_hurt = mind.percepts.hurt.is_some_and(|hurt| hurt.tick >= self.since_tick);
-        let is_spent = opened_tick.is_some_and(|tick| knowledge.since_s(tick) > crate::knob("volley", VOLLEY_S));
+        let is_spent = opened_tick.is_some_and(|tick| knowledge.since_s(tick) > VOLLEY_S);
         let is_faced = |foe: &Foe| foe.is_in_view && foe.cosine_to(knowledge.here.feet) > 0.95;
         let is_answered = condition.suppression > 0.05 && knowledge.enemies().any(is_faced);
-        let is_cowed = is_hurt && condition.health < crate::knob("hurt", 101.0)
-            || condition.suppression > crate::knob("cowed", COWED);
+        let is_cowed = is_hurt || condition.suppression > COWED;
         !self.pair.is_open() && (is_empty || is_cowed || is_spent && (manner.is_brief || is_answered))
     }
 
@@ -158,8 +151,7 @@ impl Stand {
             Phase::Hidden(until_tick) => {
                 let is_ready =
                     body.hands.task().is_none() && body.kit.held().is_some_and(|arm| arm.loaded > 0 && !arm.is_jammed);
-                let is_steady =
-                    body.condition.suppression < crate::knob("steady", 0.15) || knowledge.since_s(until_tick) > 2.0;
+                let is_steady = body.condition.suppression < 0.15 || knowledge.since_s(until_tick) > 2.0;
                 if manner.may_step_out && tick >= until_tick && is_ready && is_steady {
                     self.enter(Phase::Out(None), knowledge);
                     self.watched_tick.get_or_insert(tick);
@@ -168,7 +160,7 @@ impl Stand {
             Phase::Out(opened_tick) if self.wants_to_duck(opened_tick, manner, knowledge) => {
                 let down_s = knowledge.mind.clock.stream("duck", knowledge.id()).random_range(DOWN_S[0]..DOWN_S[1]);
                 self.volleys += u32::from(opened_tick.is_some());
-                self.enter(Phase::Hidden(tick + ticks(down_s * crate::knob("down", 1.0))), knowledge);
+                self.enter(Phase::Hidden(tick + ticks(down_s)), knowledge);
             }
             Phase::Out(None) => {
                 self.phase = Phase::Out(body.hands.fired_tick.filter(|&fired| fired >= self.since_tick))
@@ -187,7 +179,7 @@ impl Stand {
             course: Some(self.course.clone()),
             posture: if left_m < 0.7 && hidden.posture != Posture::Stand { Posture::Kneel } else { Posture::Stand },
             sneaks: !knowledge.is_in_contact(),
-            halts_to_fire: !is_empty && (!is_caught || left_m > crate::knob("dash", DASH_M)),
+            halts_to_fire: !is_empty && (!is_caught || left_m > DASH_M),
             look: (left_m < 2.5).then_some(self.pair.mark),
             fire: if manner.fire == Fire::Hold { Fire::Hold } else { Fire::AtWill },
             upkeep: if left_m < 2.0 * DASH_M { Upkeep::Later } else { Upkeep::Usual },

@@ -60,7 +60,7 @@ impl Drill {
     pub fn forces(self) -> &'static str {
         match self {
             Self::Cover | Self::Scoot => "One attacks a guard",
-            Self::Flank => "Two attack a guard",
+            Self::Flank => "Two attack two guards",
             Self::Ambush => "One attacks a soldier who walks to and fro",
         }
     }
@@ -74,18 +74,12 @@ impl Drill {
         let (tactics, arm) = if is_baseline { ("", "-baseline") } else { (&*tactics, "") };
         let duty =
             goal.map_or("guard_m = 8".to_owned(), |goal| format!("route = [[{}], [{enemy}]]", point_text(goal.feet)));
-        let duty = duty + if self == Self::Flank && crate::knob("guards", 1.0) > 1.0 { "\ncount = 2" } else { "" };
         let kit = format!("brain = 'soldier'\nweapons = [{}]\narmour = 40", toml::Value::from(weapon));
-        let its_kit = if self == Self::Flank && crate::knob("mg", 0.0) > 0.0 {
-            "brain='soldier'\narmour=40\nweapons=['machine_gun']".to_owned()
-        } else {
-            kit.clone()
-        };
         format!(
             "name = '{name}{arm}'\n[limits]\ntime_s = {LIMIT_S}\n\
              [teams.attackers]\n{kit}\ncount = {count}\ntactics = [{tactics}]\nbriefing = 'everything'\nspawn = [{start}]\n\
              objectives = [{{ kind = 'eliminate' }}]\n\
-             [teams.target]\n{its_kit}\nspawn = [{enemy}]\n{duty}\n"
+             [teams.target]\n{kit}\ncount = {count}\nspawn = [{enemy}]\n{duty}\n"
         )
     }
 }

@@ -1,0 +1,46 @@
+//! Soldiers' behaviour, judged from the true state and the events of whole matches.
+
+mod conduct;
+mod squads;
+mod tactics;
+
+use super::Soldier;
+use crate::sim::{Body, BodyId, Event, Simulation};
+use crate::soldier::ticks;
+use crate::{DVec3, Scenario, ScenarioSource};
+
+/// Steps until the match ends or the time is up, and shows each tick to `watch`.
+fn play(simulation: &mut Simulation, most_s: f64, mut watch: impl FnMut(&Simulation)) {
+    for _ in 0..ticks(most_s) {
+        if simulation.outcome().is_none() {
+            simulation.step();
+            watch(simulation);
+        }
+    }
+}
+
+fn body(simulation: &Simulation, id: u32) -> &Body {
+    simulation.get(BodyId(id)).unwrap()
+}
+
+fn feet(simulation: &Simulation, id: u32) -> DVec3 {
+    body(simulation, id).motion.feet
+}
+
+fn soldier(simulation: &Simulation, id: u32) -> &Soldier {
+    simulation.get(BodyId(id)).unwrap()
+}
+
+fn fires(simulation: &Simulation, id: u32) -> bool {
+    simulation.events().contains(&Event::Shot { by: BodyId(id) })
+}
+
+/// Whether any point of one body is in a clear line from the eyes of another.
+fn is_exposed(simulation: &Simulation, id: u32, to: u32) -> bool {
+    let (eye, space) = (body(simulation, to).eye(), simulation.outlook().space());
+    body(simulation, id).silhouette().points_in_view(eye, space).next().is_some()
+}
+
+fn built_in(name: &str) -> Scenario {
+    Scenario::load(ScenarioSource::open(name).unwrap()).unwrap()
+}

@@ -1,0 +1,33 @@
+//! Members who start as captives, and are out of the fight until a friend frees them.
+
+use bevy::ecs::prelude::*;
+
+use crate::sim::{Body, BodyId, Enlistment, Pedestrian, Roster, Simulation};
+
+/// A captive is free once a friend is this near, and no enemy is within this.
+const FRIEND_M: f64 = 3.0;
+const GUARDED_M: f64 = 8.0;
+
+pub fn take(simulation: &mut Simulation, id: BodyId) {
+    simulation.get_mut::<Body>(id).into_iter().for_each(|mut body| body.has_surrendered = true);
+    simulation.get_mut::<Enlistment>(id).into_iter().for_each(|mut enlistment| enlistment.is_captive = true);
+}
+
+pub fn free(roster: Res<Roster>, mut bodies: Query<(&mut Body, &mut Enlistment), Without<Pedestrian>>) {
+    for &entity in &roster.soldiers {
+        let Some((captive, _)) = bodies.get(entity).ok().filter(|(_, enlistment)| enlistment.is_captive) else {
+            continue;
+        };
+        let is_near = |is_friend: bool, within_m: f64| {
+            let mut others = bodies.iter().map(|(body, _)| body).filter(|body| body.is_in_play());
+            others.any(|it| {
+                (it.team == captive.team) == is_friend && it.motion.feet.distance(captive.motion.feet) < within_m
+            })
+        };
+        if (!captive.is_alive() || is_near(true, FRIEND_M) && !is_near(false, GUARDED_M))
+            && let Ok((mut body, mut enlistment)) = bodies.get_mut(entity)
+        {
+            (body.has_surrendered, enlistment.is_captive) = (false, false);
+        }
+    }
+}
