@@ -13,7 +13,7 @@ struct HitTheDirt {
 
 impl Tactic for HitTheDirt {
     fn appeal(&self, knowledge: &Knowledge) -> f64 {
-        let far = knowledge.quarry().filter(|foe| foe.is_in_view && foe.feet.distance(knowledge.here().feet) > 25.0);
+        let far = knowledge.quarry().filter(|foe| foe.is_in_view && foe.feet.distance(knowledge.here().feet()) > 25.0);
         if far.is_some() && knowledge.is_under_fire() { 0.7 } else { 0.0 }
     }
 

@@ -72,32 +72,3 @@ pub mod trial {
 pub mod tactics {
     pub use crate::ai::{Fire, Foe, Intent, Knowledge, OwnBrain as Brain, Repertoire, Tactic};
 }
-
-// KNOB
-pub(crate) fn knob(name: &'static str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::var("K")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|it| it.split_once('='))
-            .map(|(a, b)| (a.to_owned(), b.parse().unwrap()))
-            .collect()
-    });
-    ALL.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
-}
-pub(crate) struct Timer(&'static str, Option<std::time::Instant>);
-impl Timer {
-    fn new(name: &'static str) -> Self {
-        Self(name, (knob("time", 0.0) > 0.0).then(std::time::Instant::now))
-    }
-}
-impl Drop for Timer {
-    fn drop(&mut self) {
-        if let Some(t) = self.1 {
-            let ms = t.elapsed().as_secs_f64() * 1e3;
-            if ms > 0.5 {
-                eprintln!("{} {ms}", self.0);
-            }
-        }
-    }
-}

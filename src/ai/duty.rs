@@ -26,6 +26,8 @@ pub enum Duty {
     Escort {
         charge: BodyId,
         to: Place,
+        /// Where a captive is held, until it has been seen to be free.
+        held_at: Option<Place>,
     },
     /// Find items of this name, said to lie at these places, and perhaps bring them within a distance of another.
     Collect {
@@ -126,7 +128,12 @@ impl Duty {
                 Some(Goal::near(errand.goal(), VISITED_M, "it is next on the patrol"))
             }
             Self::Occupy(place, radius_m) => Some(Goal::near(*place, 0.7 * *radius_m, "the objective is there")),
-            Self::Escort { charge, to } => {
+            Self::Escort { charge, to, held_at } => {
+                let is_free = mind.percepts.contact(*charge).map(|charge| !charge.has_surrendered);
+                held_at.take_if(|place| is_free.unwrap_or(mind.range_m(place.feet) < VISITED_M));
+                if let Some(place) = *held_at {
+                    return Some(Goal::near(place, 0.8 * VISITED_M, "its charge is held there"));
+                }
                 let Some(charge) = mind.percepts.contact(*charge).filter(|charge| charge.health > 0.0) else {
                     return Some(Goal::near(*to, ESCORT_M, "its charge is bound there"));
                 };

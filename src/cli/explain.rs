@@ -47,31 +47,6 @@ pub fn story(scenario: &Scenario, seed: u64) -> Vec<Line> {
     simulation.watch_decisions();
     while simulation.outcome().is_none() {
         simulation.step();
-        // KNOB
-        if crate::knob("trace", 0.0) > 0.0 && simulation.tick() % 6 == 0 {
-            for (id, body) in simulation.bodies().filter(|(_, b)| b.is_in_play()) {
-                let s = simulation.get::<crate::ai::Soldier>(id);
-                eprintln!(
-                    "{} {} {} {:.2} {:.2} {:.2} {:.2} {:.2} {} {} {}",
-                    simulation.tick(),
-                    id.0,
-                    body.team.0,
-                    body.motion.feet.x,
-                    body.motion.feet.y,
-                    body.motion.feet.z,
-                    body.aim.yaw_rad,
-                    body.stance.height_m,
-                    s.and_then(|s| s.tactic()).unwrap_or("-"),
-                    body.hands.fired_tick.is_some_and(|t| t + 6 >= simulation.tick()) as u8,
-                    simulation
-                        .stage()
-                        .level
-                        .space
-                        .first_hit(body.eye(), body.eye() + body.aim.direction() * 1.5, crate::geometry::Mask::SIGHT)
-                        .is_some() as u8
-                );
-            }
-        }
         for (_, id, decision) in std::mem::take(&mut simulation.world.resource_mut::<Journal>().entries) {
             lines.push(Line {
                 why: Some(decision.reason),

@@ -32,8 +32,10 @@ impl Scenario {
 
     fn foes(&self, id: BodyId, told: Told, starts: &[Start], known: &mut Itineraries) -> Vec<Foe> {
         let (team, mut foes) = (self.members[id.index()].recruit.team, Vec::<Foe>::new());
-        let enemies =
-            (0..).map(BodyId).zip(self.members.iter().zip(starts)).filter(|(_, (it, _))| it.recruit.team != team);
+        let enemies = (0..)
+            .map(BodyId)
+            .zip(self.members.iter().zip(starts))
+            .filter(|(_, (it, _))| it.recruit.team != team && !it.is_captive);
         for (enemy_id, (enemy, &Start { place, home, yaw_rad, .. })) in enemies {
             let eye =
                 self.stage.eye_at(place.feet).min(place.feet + Stance::of(enemy.recruit.posture).eye_offset(yaw_rad));

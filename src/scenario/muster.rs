@@ -86,7 +86,12 @@ impl Scenario {
         }
         let duty = |objective: &Objective| match objective.clone() {
             Objective::Eliminate { .. } => Duty::Hunt,
-            Objective::Escort { charge, spot } if charge != id => Duty::Escort { charge, to: spot.centre },
+            Objective::Escort { charge, spot } if charge != id => {
+                let held = Some(&self.members[charge.index()]).filter(|charge| charge.is_captive);
+                let held_at =
+                    held.and_then(|charge| if let Spawn::At(place) = charge.spawn { Some(place) } else { None });
+                Duty::Escort { charge, to: spot.centre, held_at }
+            }
             Objective::Reach { spot, .. } | Objective::Hold { spot, .. } | Objective::Escort { spot, .. } => {
                 Duty::Occupy(spot.centre, spot.radius_m)
             }
@@ -94,7 +99,12 @@ impl Scenario {
                 Duty::Collect { name, sites, to: to.map(|spot| (spot.centre, spot.radius_m)) }
             }
         };
-        self.rules.teams[usize::from(member.recruit.team.0)].objectives.iter().map(duty).collect()
+        let objectives = &self.rules.teams[usize::from(member.recruit.team.0)].objectives;
+        // One who is freed has only to get away.
+        let escape = objectives
+            .iter()
+            .find(|it| member.is_captive && matches!(it, Objective::Escort { charge, .. } if *charge == id));
+        objectives.iter().map(|objective| duty(escape.unwrap_or(objective))).collect()
     }
 
     /// A runner is told where each armed enemy starts, and with the `optimal` planner the rounds of those who patrol.
@@ -118,7 +128,8 @@ impl Scenario {
         let places = self.places(seed);
         let start = |(member, &(home, place)): (&Member, &(Place, Option<Place>))| {
             let (place, team) = (place.unwrap_or(home), member.recruit.team);
-            let enemies = self.members.iter().zip(&places).filter(|(other, _)| other.recruit.team != team);
+            let enemies =
+                self.members.iter().zip(&places).filter(|(other, _)| other.recruit.team != team && !other.is_captive);
             let mut enemy_homes: Vec<Place> = enemies.map(|(_, (home, _))| *home).collect();
             enemy_homes.sort_by(|a, b| b.feet.distance(place.feet).total_cmp(&a.feet.distance(place.feet)));
             enemy_homes.dedup();

@@ -129,7 +129,6 @@ impl Chooser {
                 self.is_waiting = true;
                 return false;
             }
-            let _t = crate::Timer::new(if let Pick::BuiltIn(kind) = pick { kind.name() } else { "" });
             let mut weighed = None;
             let has_begun = match pick {
                 Pick::BuiltIn(kind) if kind.is_aside() => {

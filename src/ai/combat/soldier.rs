@@ -213,7 +213,6 @@ impl Soldier {
         if !is_due(mind, LOOK_EVERY_TICKS) {
             return;
         }
-        let _t = crate::Timer::new("learn");
         let since_tick = self.memory.intel.heeded_tick;
         let calls = self.memory.intel.update(mind);
         if net.statuses.iter().any(|other| other.team == mind.body.team && other.id != mind.id) {
@@ -227,7 +226,6 @@ impl Soldier {
 
     pub(super) fn lead(&mut self, mind: Mind, net: &Net, journal: &mut Journal) {
         let knowledge = self.memory.knowledge(mind, net);
-        let _t = crate::Timer::new("lead");
         let is_due = is_due(mind, 5 * LOOK_EVERY_TICKS) || self.is_fresh;
         let Some((orders, reason)) =
             (is_due && knowledge.is_leader()).then(|| self.leading.review(&knowledge)).flatten()
@@ -291,7 +289,6 @@ impl Soldier {
 
     pub(super) fn fight(&mut self, mind: Mind, net: &Net, turn: &mut Option<Turn>, journal: &mut Journal) -> Command {
         self.is_fresh = false;
-        let _t = crate::Timer::new("fight");
         let intent = self.intend(mind, net, turn, journal);
         let knowledge = &self.memory.knowledge(mind, net);
         let act = hands::next_act(&intent, knowledge);
@@ -300,7 +297,6 @@ impl Soldier {
         let fires = intent.fire != Fire::Hold
             && !knowledge.is_startled()
             && target.is_some_and(|target| hands::has_a_shot(target, knowledge));
-        let _t2 = crate::Timer::new("legs");
         self.legs.go(&intent, fires && intent.halts_to_fire, knowledge, journal, &mut command);
         let idle_aim = self.sights.wanted(&intent, knowledge);
         // One who sprints for its life looks where it is going.

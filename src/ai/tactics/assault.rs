@@ -21,7 +21,8 @@ pub struct Assault {
 
 pub fn appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
     let foe = knowledge.quarry()?;
-    if foe.is_in_view && knowledge.mind.range_m(foe.feet) < POINT_BLANK_M && !afoot.plan.is_some_and(Plan::is_posted) {
+    let is_set = |plan: &Plan| plan.is_posted() || matches!(plan, Plan::Defend(_));
+    if foe.is_in_view && knowledge.mind.range_m(foe.feet) < POINT_BLANK_M && !afoot.plan.is_some_and(is_set) {
         Some((0.8, "an enemy is at close quarters"))
     } else if foe.is_in_view {
         Some((0.35, "an enemy is in view"))

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::stand::Stand;
-use super::{Afoot, Appeal, Ending, Weighed};
+use super::{Afoot, Appeal, Ending, Plan, Weighed};
 use crate::ai::combat::{Foe, Intent, Knowledge, Upkeep, ground_by};
 use crate::planning::Perch;
 use crate::soldier::stance::Posture;
@@ -13,6 +13,8 @@ use crate::soldier::stance::Posture;
 const REACH_M: f64 = 6.0;
 /// It waits this long after the last sign of an enemy who seemed to be coming.
 const PATIENCE_S: f64 = 5.0;
+/// Where a heard enemy seems to be jumps about, so a post is kept at least this long.
+const LEAST_S: f64 = 2.0;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Defend {
@@ -20,6 +22,7 @@ pub struct Defend {
     /// Where the enemy was taken to be, and the point that it watches.
     against: Option<DVec3>,
     mark: Option<DVec3>,
+    since_tick: u64,
 }
 
 pub fn appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
@@ -28,6 +31,15 @@ pub fn appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
         is_on_the_move && knowledge.since_s(foe.tick) < PATIENCE_S && knowledge.mind.range_m(foe.feet) < 45.0
     };
     match knowledge.quarry() {
+        Some(foe)
+            if foe.is_in_view
+                && matches!(afoot.plan, Some(Plan::Defend(_)))
+                && !knowledge.is_under_fire()
+                && knowledge.mind.range_m(foe.feet) < knowledge.ranges_m()[1]
+                && foe.is_on_the_move(knowledge) =>
+        {
+            Some((0.52, "an enemy comes where it watches"))
+        }
         Some(foe) if foe.is_in_view => knowledge.is_holding().then_some((0.27, "it is to keep its place")),
         Some(foe)
             if is_coming(foe) && !knowledge.is_under_fire() && !afoot.plan.is_some_and(|plan| plan.is_posted()) =>
@@ -60,7 +72,12 @@ impl Defend {
         let kneeling = Perch::at(place, Posture::Kneel);
         let kneels = knowledge.threshold.map_or(knowledge.brief.guard_m.is_none(), |point| kneeling.sees(point, space));
         let plain = if kneels { kneeling } else { Perch::at(place, Posture::Stand) };
-        Self { perch: covered.as_ref().map_or(plain, |stand| stand.pair.firing), against, mark: covered.and(mark) }
+        Self {
+            perch: covered.as_ref().map_or(plain, |stand| stand.pair.firing),
+            against,
+            mark: covered.and(mark),
+            since_tick: knowledge.tick(),
+        }
     }
 
     pub fn act(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
@@ -68,7 +85,7 @@ impl Defend {
             (Some(against), Some(foe)) => foe.is_in_view || against.distance(foe.feet) < REACH_M,
             (against, foe) => against.is_some() == foe.is_some(),
         };
-        if !is_as_before || knowledge.is_cut_off {
+        if !is_as_before && knowledge.since_s(self.since_tick) > LEAST_S || knowledge.is_cut_off {
             return Err(Ending::Done);
         }
         let (Perch { place, posture, lean }, (home, yaw_rad)) = (self.perch, knowledge.brief.home);

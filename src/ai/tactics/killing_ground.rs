@@ -100,7 +100,8 @@ pub fn posts_for<T>(
         })
         .score("safe to reach", 4.0, |post| 1.0 / (1.0 + post.reach.exposed_m / 2.0));
     let posts = match knowledge.directive {
-        Directive::BaseOfFire(_) => posts.score("ahead of it", 2.0, cosine),
+        Directive::BaseOfFire(_) => posts.score("ahead of it", 4.0, cosine),
+        Directive::Flank(_) => posts.score("across the base's fire", 5.0, |post| 0.5 - cosine(post)),
         _ => posts.score("out of its view", 2.0, |post| 0.6 - cosine(post)),
     };
     then(posts, &approach, in_s)

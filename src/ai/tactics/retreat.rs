@@ -13,7 +13,7 @@ use crate::soldier::stance::Posture;
 
 const BADLY_HURT: f64 = 30.0;
 const FURTHER_M: f64 = 5.0;
-/// It stays hidden at least this long.
+/// It stays hidden at least this long, and far longer with nothing to fight with.
 const REST_S: f64 = 3.0;
 
 #[derive(Debug, Clone, Serialize)]
@@ -78,13 +78,14 @@ impl Retreat {
             self.arrived_tick.get_or_insert(knowledge.tick());
         }
         let is_found = knowledge.enemies().any(|foe| foe.is_in_view);
+        let rest_s = if can_fight(&knowledge.mind.body.kit) { REST_S } else { 10.0 * REST_S };
         match self.arrived_tick {
             None if knowledge.is_cut_off => Err(Ending::Done),
             None => {
                 Ok(Intent { course: Some(self.course.clone()), upkeep: Upkeep::Later, ..Intent::going(self.refuge) })
             }
             Some(tick)
-                if is_found || knowledge.since_s(tick) > REST_S && knowledge.mind.body.hands.task().is_none() =>
+                if is_found || knowledge.since_s(tick) > rest_s && knowledge.mind.body.hands.task().is_none() =>
             {
                 Err(Ending::Done)
             }

@@ -87,8 +87,8 @@ impl Throw {
         knowledge: &Knowledge,
         misses_m: impl Fn(DVec3) -> f64,
     ) -> Option<Self> {
-        /// Bouncing and rolling make up the rest of the way.
-        const FLOWN_SHARES: [f64; 3] = [0.55, 0.7, 0.85];
+        /// Bouncing and rolling make up the rest of the way, unless there is a wall to clear.
+        const FLOWN_SHARES: [f64; 4] = [0.6, 0.75, 0.9, 1.02];
         let (body, fuse_s) = (knowledge.mind.body, arm.weapon.grenade?.fuse_s);
         let (eye, full_mps) = (body.eye(), arm.weapon.muzzle_speed_mps * body.stance.swing());
         let (bearing, range_m) = (point - eye).truncate().normalize_and_length();

@@ -10,7 +10,7 @@ use crate::{MapSource, Posture};
 
 /// Asks that `least_share` of what `judge` finds in 40 cases on harbour be so.
 fn assert_mostly(what: &str, drill: Drill, weapons: &str, least_share: f64, judge: fn(&mut Simulation) -> Vec<bool>) {
-    let (weapon, weapons) = ("rifle".to_owned(), Some(weapons.to_owned()));
+    let (weapon, weapons) = ("rifle".to_owned(), (!weapons.is_empty()).then(|| weapons.to_owned()));
     let design = Design { cases: 40, runs: 1, seed: 1, tactics: vec![drill], weapon, weapons };
     let study = Study::new(design, MapSource::open("harbour").unwrap(), harbour());
     let case = |case| judge(&mut study.scenario(case, drill, false).unwrap().start(study.seed_of(case, 0)));
@@ -127,7 +127,6 @@ fn a_grenade_finds_one_who_keeps_behind_a_wall() {
         miss_m
     });
     let misses_m: Vec<f64> = misses_m.flatten().collect();
-    println!("{misses_m:?}");
     assert!(misses_m.iter().filter(|&&miss_m| miss_m < 4.0).count() >= 6, "{misses_m:?}");
 }
 
