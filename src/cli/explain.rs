@@ -48,10 +48,12 @@ pub fn story(scenario: &Scenario, seed: u64) -> Vec<Line> {
     while simulation.outcome().is_none() {
         simulation.step();
         for (_, id, decision) in std::mem::take(&mut simulation.world.resource_mut::<Journal>().entries) {
+            let target = decision.choice.strip_prefix("fire at body ").and_then(|id| id.parse().ok());
+            let what = target.map_or(decision.choice, |id| format!("aim at {}", name(&simulation, BodyId(id))));
             lines.push(Line {
                 why: Some(decision.reason),
                 options: decision.options,
-                ..Line::of(&simulation, id, decision.choice)
+                ..Line::of(&simulation, id, what)
             });
         }
         lines.extend(simulation.events().iter().filter_map(|event| {

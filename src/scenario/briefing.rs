@@ -60,9 +60,14 @@ impl Scenario {
     pub(super) fn brief(&self, id: BodyId, starts: &[Start], known: &mut Itineraries) -> Option<Brief> {
         let (member, start) = (&self.members[id.index()], &starts[id.index()]);
         let training = member.training.clone()?;
+        // Unless a squad is named, those with different work are in different ones.
         let is_of_squad = |other: &Member| {
-            other.recruit.team == member.recruit.team
-                && other.training.as_ref().is_some_and(|it| it.squad == training.squad)
+            other.training.as_ref().is_some_and(|it| {
+                let has_same_work = other.route == member.route && it.guard_m.is_some() == training.guard_m.is_some();
+                other.recruit.team == member.recruit.team
+                    && it.squad == training.squad
+                    && (has_same_work || !it.squad.is_empty())
+            })
         };
         Some(Brief {
             squad: self.members.iter().position(is_of_squad)?,

@@ -41,7 +41,11 @@ enum Named<'a> {
 impl Training {
     fn learn(&mut self, names: &Node, repertoire: &Repertoire) -> Result<()> {
         let own = repertoire.tactics.iter().map(|own| (&*own.name, Named::Own(own)));
-        let built_in = Kind::NAMED.map(|(name, kind)| (name, Named::BuiltIn(kind)));
+        let built_in = Kind::NAMED
+            .map(|(_, kind)| kind)
+            .into_iter()
+            .chain(Kind::ALWAYS)
+            .map(|kind| (kind.name(), Named::BuiltIn(kind)));
         let known: Vec<(&str, Named)> = own.chain(built_in).chain([("all", Named::All)]).collect();
         let named: Vec<Named> =
             names.items().iter().map(|name| name.choice("tactic", &known)).collect::<Result<_>>()?;

@@ -19,7 +19,8 @@ fn spread(values: &[f64]) -> Option<(f64, f64, StudentsT)> {
 pub fn paired_p(differences: &[f64]) -> f64 {
     match spread(differences) {
         None | Some((0.0, ..)) => 1.0,
-        Some((_, 0.0, _)) => 0.0,
+        // With no spread there is only the sign test.
+        Some((_, 0.0, _)) => 2.0 * 0.5_f64.powf(differences.len() as f64),
         Some((average, deviation, student)) => {
             2.0 * student.sf(average.abs() / deviation * (differences.len() as f64).sqrt())
         }
@@ -81,7 +82,7 @@ mod tests {
     fn degenerate_samples_have_a_p() {
         assert_eq!(
             [paired_p(&[]), paired_p(&[0.5]), paired_p(&[0.0, 0.0]), paired_p(&[0.5, 0.5])],
-            [1.0, 1.0, 1.0, 0.0]
+            [1.0, 1.0, 1.0, 0.5]
         );
     }
 }

@@ -29,7 +29,7 @@ pub fn squad(live: &Live) -> Option<&Squad> {
     squad.members.iter().any(|&id| id != live.followed).then_some(squad)
 }
 
-fn addressed<'a>(live: &'a Live, whom: Element) -> impl Iterator<Item = &'a Soldier> {
+fn addressed(live: &Live, whom: Element) -> impl Iterator<Item = &Soldier> {
     let members = squad(live).into_iter().flat_map(move |squad| {
         squad
             .members

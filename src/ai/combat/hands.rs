@@ -108,7 +108,9 @@ pub fn next_act(intent: &Intent, knowledge: &Knowledge) -> Option<Act> {
         return intent.act;
     }
     let is_lull = upkeep::is_lull(mind) && !knowledge.is_in_contact();
-    let act = upkeep::next_act(mind, is_lull || held.is_some_and(|arm| arm.weapon.is_thrown));
+    // It goes back to its first weapon after a throw.
+    let has_thrown = held.is_some_and(|arm| arm.weapon.is_thrown) && !mind.body.kit.arms[0].weapon.is_thrown;
+    let act = upkeep::next_act(mind, is_lull || has_thrown);
     let is_pressed =
         || knowledge.enemies().any(|foe| knowledge.since_s(foe.tick) < 3.0 && mind.range_m(foe.feet) < 12.0);
     match (act, intent.upkeep) {

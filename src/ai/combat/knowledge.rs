@@ -106,6 +106,10 @@ impl<'a> Knowledge<'a> {
         seconds(self.tick().saturating_sub(tick))
     }
 
+    pub(crate) fn can_fight(&self) -> bool {
+        crate::ai::upkeep::can_fight(&self.mind.body.kit)
+    }
+
     pub(crate) fn is_in_contact(&self) -> bool {
         self.intel.contact_tick.is_some_and(|tick| self.since_s(tick) < 6.0)
     }

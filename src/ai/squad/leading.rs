@@ -33,6 +33,7 @@ enum Drill {
 pub struct Leading {
     drill: Drill,
     since_tick: u64,
+    has_led: bool,
 }
 
 fn bound(element: Element, toward: DVec3, knowledge: &Knowledge) -> Option<Drill> {
@@ -93,11 +94,13 @@ impl Leading {
         } else {
             self.wanted(knowledge)
         };
-        if drill == self.drill {
+        // One who takes over may find the others still holding for the last leader.
+        let takes_over = !std::mem::replace(&mut self.has_led, true) && knowledge.tick() > 0;
+        if drill == self.drill && !takes_over {
             return None;
         }
         let was_bounding = matches!(self.drill, Drill::Bound(..));
-        *self = Self { drill, since_tick: knowledge.mind.clock.tick };
+        *self = Self { drill, since_tick: knowledge.tick(), has_led: true };
         Some(match drill {
             Drill::Travel => (smallvec![(All, Follow(None))], "no enemy is near"),
             Drill::Engage => (smallvec![(All, Engage)], "the enemy is near"),

@@ -15,7 +15,7 @@ pub fn is_expected(foe: &Foe, knowledge: &Knowledge) -> bool {
 }
 
 pub fn appeal(knowledge: &Knowledge) -> Appeal {
-    let foe = knowledge.quarry().filter(|_| knowledge.leash.is_none())?;
+    let foe = knowledge.quarry().filter(|_| knowledge.leash.is_none() && knowledge.can_fight())?;
     let is_passing = foe.velocity_mps.length() > 1.0
         && knowledge.since_s(foe.tick) < 1.0
         && knowledge.mind.range_m(foe.feet) > 1.5 * knowledge.ranges_m()[1]

@@ -28,7 +28,7 @@ pub fn appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
         Some((0.35, "an enemy is in view"))
     } else {
         let is_free = knowledge.leash.is_none() && !matches!(knowledge.directive, Directive::Follow(_));
-        (is_free && crate::ai::upkeep::can_fight(&knowledge.mind.body.kit)).then_some((0.25, "it knows of an enemy"))
+        (is_free && knowledge.can_fight()).then_some((0.25, "it knows of an enemy"))
     }
 }
 
@@ -40,6 +40,15 @@ fn meeting(foe: &Foe, knowledge: &Knowledge) -> Option<Place> {
         prospect.in_s(in_s).or(itinerary.end())
     });
     ground_by(knowledge.stage(), expected.unwrap_or(foe.feet))
+}
+
+/// One with a grenade in hand cannot use it on an enemy who is too near.
+fn out_of_own_blast(foe: &Foe, knowledge: &Knowledge) -> Option<Intent> {
+    let (blast_m, range_m) =
+        (knowledge.mind.body.kit.held()?.weapon.grenade?.blast_radius_m, knowledge.mind.range_m(foe.feet));
+    let away = (knowledge.here.feet - foe.feet).truncate().normalize_or_zero();
+    let drift_mps = Some(away * RUN_MPS * f64::from(range_m < blast_m + 1.5));
+    (foe.is_in_view && range_m < blast_m + 3.0).then(|| Intent { drift_mps, ..Intent::going(knowledge.here) })
 }
 
 impl Assault {
@@ -56,6 +65,9 @@ impl Assault {
             goal.is_some_and(|goal| knowledge.mind.range_m(goal.feet) < 1.0) && knowledge.since_s(foe.tick) > 1.0;
         if (is_there || knowledge.is_cut_off) && !foe.is_in_view {
             return Err(Ending::Gone(foe.key));
+        }
+        if let Some(intent) = out_of_own_blast(foe, knowledge) {
+            return Ok(intent);
         }
         let is_still = knowledge.mind.body.motion.velocity_mps.length() < 0.5;
         let has_fired = knowledge.mind.body.hands.fired_tick.is_some_and(|tick| knowledge.since_s(tick) < 1.5);

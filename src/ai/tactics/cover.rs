@@ -16,11 +16,7 @@ pub fn target<'a>(knowledge: &Knowledge<'a>) -> Option<&'a Foe> {
     let is_near =
         |foe: &&Foe| foe.is_in_view || knowledge.mind.range_m(foe.feet) < knowledge.ranges_m()[1] + FURTHEST_M;
     let is_known = |foe: &&Foe| foe.is_placed(knowledge) || knowledge.is_under_fire() && !foe.is_lost;
-    knowledge
-        .quarry()
-        .filter(is_near)
-        .filter(is_known)
-        .filter(|_| crate::ai::upkeep::can_fight(&knowledge.mind.body.kit))
+    knowledge.quarry().filter(is_near).filter(is_known).filter(|_| knowledge.can_fight())
 }
 
 pub fn appeal(knowledge: &Knowledge) -> Appeal {

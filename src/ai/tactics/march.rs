@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::{Appeal, Ending};
+use crate::ai::Goal;
 use crate::ai::combat::{Intent, Knowledge, ground_by};
 use crate::ai::crowd::{Neighbour, steering};
 use crate::ai::squad::{Directive, Formation, Status};
@@ -53,7 +54,11 @@ fn leading(knowledge: &Knowledge) -> Intent {
     Intent {
         goal: goal.filter(|goal| knowledge.mind.range_m(goal.place.feet) > goal.within_m).map(|goal| goal.place),
         gait: knowledge.brief.gait,
-        most_mps: (squad.members.len() > 1).then_some(if lags { WALK_MPS } else { LEADING_MPS }),
+        most_mps: (squad.members.len() > 1 && knowledge.is_leader()).then_some(if lags {
+            WALK_MPS
+        } else {
+            LEADING_MPS
+        }),
         act: goal
             .filter(|goal| knowledge.mind.range_m(goal.place.feet) < 2.0)
             .and_then(|goal| goal.fetch)
@@ -61,6 +66,13 @@ fn leading(knowledge: &Knowledge) -> Intent {
         halts_to_fire: true,
         ..Intent::default()
     }
+}
+
+/// A formation behind a leader who has arrived would leave the others outside the objective.
+fn has_halted_by_goal(leader: &Status, knowledge: &Knowledge) -> bool {
+    const NEAR_M: f64 = 6.0;
+    let is_near = |goal: Goal| leader.feet.distance(goal.place.feet) < goal.within_m.min(50.0) + NEAR_M;
+    !knowledge.hunts && leader.velocity_mps.length() < 1.0 && knowledge.goal.is_some_and(is_near)
 }
 
 /// `None` where a wall is between it and the leader, or it has fallen behind.
@@ -113,6 +125,7 @@ impl March {
         match (knowledge.directive, leader.zip(knowledge.squad.trail.front())) {
             (Directive::Move(point), _) => to_point(point, knowledge),
             _ if knowledge.is_holding() => Ok(Intent::default()),
+            (_, Some((leader, _))) if has_halted_by_goal(leader, knowledge) => Ok(leading(knowledge)),
             (_, Some((leader, &crumb))) => {
                 let at = knowledge.stage().nav.slide(crumb, (leader.feet - crumb.feet).truncate(), |_| true);
                 Ok(self.following(leader, at, knowledge))

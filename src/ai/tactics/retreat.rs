@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::{Appeal, Ending, Weighed};
 use crate::ai::combat::{Intent, Knowledge, Upkeep};
-use crate::ai::upkeep::can_fight;
 use crate::nav::Place;
 use crate::planning::{Perch, Positions};
 use crate::soldier::stance::Posture;
@@ -33,7 +32,7 @@ pub fn appeal(knowledge: &Knowledge) -> Appeal {
         .count();
     let friends = 1 + knowledge.mates().filter(|mate| is_near(mate.feet)).count();
     match knowledge.condition().health {
-        _ if !can_fight(&knowledge.mind.body.kit) => Some((0.85, "it has nothing to fight with")),
+        _ if !knowledge.can_fight() => Some((0.85, "it has nothing to fight with")),
         _ if !knowledge.is_hidden() => None,
         ..BADLY_HURT if knowledge.condition().bleeding_per_s > 0.0 => Some((0.78, "it is badly hurt")),
         _ => (foes >= 4 * friends).then_some((0.78, "it is far outnumbered")),
@@ -48,7 +47,7 @@ pub fn surrender_appeal(knowledge: &Knowledge) -> Appeal {
         .filter(|foe| foe.is_in_view && foe.feet.distance(feet) < COVERED_M && foe.cosine_to(feet) > 0.9);
     let is_broken = condition.health < BADLY_HURT && condition.fear > 0.7 && knowledge.room_m(feet) > COVERED_M;
     match covering.count() {
-        1.. if !can_fight(&knowledge.mind.body.kit) => Some((1.0, "it is covered, with nothing to fight with")),
+        1.. if !knowledge.can_fight() => Some((1.0, "it is covered, with nothing to fight with")),
         2.. if is_broken => Some((1.0, "it is hurt, alone and covered by two")),
         _ => None,
     }
@@ -78,7 +77,7 @@ impl Retreat {
             self.arrived_tick.get_or_insert(knowledge.tick());
         }
         let is_found = knowledge.enemies().any(|foe| foe.is_in_view);
-        let rest_s = if can_fight(&knowledge.mind.body.kit) { REST_S } else { 10.0 * REST_S };
+        let rest_s = if knowledge.can_fight() { REST_S } else { 10.0 * REST_S };
         match self.arrived_tick {
             None if knowledge.is_cut_off => Err(Ending::Done),
             None => {

@@ -23,7 +23,9 @@ pub struct Search {
 pub fn appeal(knowledge: &Knowledge) -> Appeal {
     let is_free =
         knowledge.leash.is_none() && !matches!(knowledge.directive, Directive::Follow(_) | Directive::Move(_));
-    let foe = knowledge.quarry().filter(|foe| is_free && !foe.is_in_view && foe.itinerary.is_none())?;
+    let foe = knowledge
+        .quarry()
+        .filter(|foe| is_free && knowledge.can_fight() && !foe.is_in_view && foe.itinerary.is_none())?;
     (knowledge.mind.range_m(foe.feet) < FURTHEST_M).then_some((0.31, "an enemy is out of sight"))
 }
 

@@ -125,3 +125,32 @@ fn militia_keep_with_their_leader_on_its_round() {
     });
     assert!(has_been_there && furthest_m < 15.0, "{furthest_m}");
 }
+
+fn winner_of(text: &str) -> Option<String> {
+    let mut simulation = scenario(&Sketch::room(60.0).stage(), text).start(1);
+    play(&mut simulation, 90.0, |_| {});
+    simulation.outcome().map(|outcome| outcome.label.clone())
+}
+
+#[test]
+fn followers_come_into_the_objective_too() {
+    for (formation, _) in Formation::ALL {
+        for objective in ["kind = 'reach', count = 6", "kind = 'escort', member = 'a-6'"] {
+            let team = format!("count = 6, brain = 'soldier', formation = '{formation}', spawn = [8, 8, 0]");
+            let text = format!("teams.a = {{ {team}, objectives = [{{ {objective}, at = [45, 45, 0] }}] }}");
+            assert_eq!(winner_of(&text).as_deref(), Some("a"), "{formation}, {objective}");
+        }
+    }
+}
+
+#[test]
+fn a_guard_is_left_to_its_post_and_a_grenadier_keeps_out_of_its_own_blast() {
+    for weapons in ["'rifle'", "'grenade_launcher'", "'frag_grenade', 'pistol'"] {
+        let members = format!("{{ guard_m = 2, weapons = [] }}, {{ weapons = [{weapons}] }}");
+        let text = format!(
+            "teams.a = {{ brain = 'soldier', spawn = [8, 8, 0], members = [{members}] }}
+             teams.b = {{ brain = 'idle', spawn = [45, 45, 0] }}"
+        );
+        assert_eq!(winner_of(&text).as_deref(), Some("a"), "{weapons}");
+    }
+}

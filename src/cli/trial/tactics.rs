@@ -74,7 +74,13 @@ pub fn run(flags: &Flags, output: &mut Output) -> std::result::Result<Answer, Fa
         return Err(Error::new(flag, "the tactics study has no use for this").with_remedy("leave it out").into());
     }
     let tactics = Drill::ALL.into_iter().filter(|it| flags.tactics.is_empty() || flags.tactics.contains(it)).collect();
-    let weapon = flags.weapons.armoury()?.get(&flags.weapon, "--weapon")?.name.to_string();
+    let weapon = flags.weapons.armoury()?.get(&flags.weapon, "--weapon")?;
+    if weapon.damage == 0.0 {
+        return Err(
+            Error::new("--weapon", format!("`{}` does no harm, so no fight can be won with it", weapon.name)).into()
+        );
+    }
+    let weapon = weapon.name.to_string();
     let design = Design {
         cases: flags.cases,
         runs: flags.runs,

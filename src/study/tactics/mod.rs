@@ -82,7 +82,7 @@ pub fn summaries(design: &Design, rows: &[Row]) -> Vec<Summary> {
             win_share: mean(own().map(|row| row.shares()[0]))?,
             baseline_win_share: mean(own().map(|row| row.shares()[1]))?,
             gain: mean(gains.iter().copied())?,
-            gain_interval: interval(&gains),
+            gain_interval: interval(&gains).map(|ends| ends.map(|end| end.clamp(-1.0, 1.0))),
             p: paired_p(&gains),
             timeout_share: mean(own().map(|row| row.timeouts as f64 / row.runs as f64))?,
             mean_time_s: mean(own().filter_map(|row| row.mean_time_s)),
