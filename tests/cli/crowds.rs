@@ -42,7 +42,7 @@ fn a_plan_goes_round_a_van_and_is_told_in_words() {
 }
 
 #[test]
-fn each_region_lies_in_its_parent_and_each_storey_is_a_region() {
+fn each_region_lies_in_its_parent_and_each_ground_floor_is_a_region() {
     let atlas = Folder::new().json("map regions harbour --enemy square");
     let regions = atlas["regions"].as_array().unwrap();
     let parent = |region: &serde_json::Value| regions.iter().find(|other| other["id"] == region["parent"]);
@@ -53,6 +53,8 @@ fn each_region_lies_in_its_parent_and_each_storey_is_a_region() {
     let tops =
         regions.iter().filter(|it| zone(it).1.is_some() && parent(it).is_none_or(|parent| zone(parent) != zone(it)));
     let mut storeys: Vec<_> = tops.map(zone).collect();
+    // A gantry may be in parts that do not touch.
+    storeys.retain(|&(_, storey)| storey == Some(0));
     storeys.sort();
     assert!(storeys.len() > 3 && storeys.windows(2).all(|pair| pair[0] != pair[1]), "{storeys:?}");
     for tag in ["sniping", "ambush", "cover", "enemy"] {

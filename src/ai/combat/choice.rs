@@ -155,7 +155,7 @@ impl Chooser {
             if has_begun.is_some() {
                 return true;
             }
-            self.bar(pick, if pick == Pick::BuiltIn(Kind::Flank) { 4.0 * RETRY_S } else { RETRY_S }, knowledge);
+            self.bar(pick, if pick == Pick::BuiltIn(Kind::Flank) { 6.0 * RETRY_S } else { RETRY_S }, knowledge);
         }
         false
     }

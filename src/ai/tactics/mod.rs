@@ -112,7 +112,8 @@ impl Kind {
     pub fn rest_s(self) -> f64 {
         match self {
             Self::Retreat | Self::Smoke => 20.0,
-            Self::Grenade | Self::Flank => 6.0,
+            Self::Flank => 10.0,
+            Self::Grenade => 6.0,
             _ => 0.0,
         }
     }

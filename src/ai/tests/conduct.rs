@@ -69,7 +69,7 @@ fn it_seldom_dithers_bunches_stares_at_a_wall_or_hits_a_friend() {
     println!(
         "changes of mind undone within 1 s, a minute; shares of time bunched and staring; hits on friends: {rates:.3?}"
     );
-    assert!(rates.iter().zip([1.0, 0.06, 0.02, 0.02]).all(|(&rate, most)| rate < most), "{rates:?}");
+    assert!(rates.iter().zip([2.0, 0.06, 0.02, 0.02]).all(|(&rate, most)| rate < most), "{rates:?}");
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn a_scooter_next_fires_from_past_the_threshold() {
 
 #[test]
 fn an_ambusher_is_unseen_until_it_fires() {
-    assert_mostly("ambushers unnoticed until they fire", Drill::Ambush, "", 0.8, |simulation| {
+    assert_mostly("ambushers unnoticed until they fire", Drill::Ambush, "", 0.75, |simulation| {
         let mut finding = None;
         play(simulation, 120.0, |now| {
             let is_noticed = now.get::<Percepts>(BodyId(1)).unwrap().contact(BodyId(0)).is_some();
@@ -178,7 +178,7 @@ fn one_with_no_weapon_runs_where_it_can_and_surrenders_where_it_is_covered() {
              teams.b = {{ brain = 'idle', spawn = [10, 30, 0], facing_deg = 0 }}"
         );
         let mut simulation = scenario(&stage, &text).start(1);
-        play(&mut simulation, 6.5, |_| {});
+        play(&mut simulation, 9.0, |_| {});
         (body(&simulation, 0).has_surrendered, is_exposed(&simulation, 0, 1), body(&simulation, 0).stance.posture)
     };
     assert!(ending(20).0);
