@@ -129,13 +129,21 @@ impl Gunner {
         arm.inspect(|arm| self.next_shot_tick = tick + ticks(1.0 / arm.weapon.aimed_shots_per_s)).is_some()
     }
 
-    /// Makes the command's shot stray as following a moving target does.
-    pub fn add_tracking_error(target: &Contact, mind: Mind, command: &mut Command) {
-        let Some((arm, aim)) = mind.body.kit.held().zip(command.aim) else { return };
+    /// How far a shot strays from following a moving target.
+    pub fn tracking_spread_rad(arm: &Arm, target: &Contact, mind: Mind) -> f64 {
         let relative_mps = target.velocity_mps - mind.body.motion.velocity_mps;
-        let spread_rad = aim::tracking_spread_rad(&arm.weapon, target.visible_point - mind.body.eye(), relative_mps);
-        command.aim =
-            Some(Aim::along(aim.off_by(random::scatter(&mut mind.clock.stream("tracking", mind.id), spread_rad))));
+        aim::tracking_spread_rad(&arm.weapon, target.visible_point - mind.body.eye(), relative_mps)
+    }
+
+    pub fn stray(spread_rad: f64, mind: Mind, command: &mut Command) {
+        let error_rad = random::scatter(&mut mind.clock.stream("tracking", mind.id), spread_rad);
+        command.aim = command.aim.map(|aim| Aim::along(aim.off_by(error_rad)));
+    }
+
+    pub fn add_tracking_error(target: &Contact, mind: Mind, command: &mut Command) {
+        if let Some(arm) = mind.body.kit.held() {
+            Self::stray(Self::tracking_spread_rad(arm, target, mind), mind, command);
+        }
     }
 
     /// Tracks the target and fires aimed shots at it, or with `holds_trigger` as fast as the weapon will.

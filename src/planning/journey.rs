@@ -149,12 +149,11 @@ impl Journey {
         let nearest = (0..places.len()).min_by_key(|&index| places[index].feet.distance(start.feet).to_bits())?;
         let (nav, next) = (&risk.stage.nav, places.get(nearest + 1).unwrap_or(&goal).feet);
         let is_passed = start.feet.distance(next) < places[nearest].feet.distance(next) && nav.is_straight(start, next);
-        let first = if nav.is_straight(start, places[nearest].feet) {
-            nearest + usize::from(is_passed)
-        } else {
-            nearest.saturating_sub(1)
+        let first = match [0, nearest].map(|index| nav.is_straight(start, places[index].feet)) {
+            [true, _] if !is_passed => 0,
+            [_, true] => nearest + usize::from(is_passed),
+            _ => nearest.saturating_sub(1),
         };
-        let first = if nav.is_straight(start, places[0].feet) && !is_passed { 0 } else { first };
         let vias =
             places[first..].iter().chain([&goal]).map(|&place| Place { area: place.area.whole(), ..place }.into());
         let revision = risk.ground.map_or(0, |ground| ground.revision);

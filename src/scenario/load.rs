@@ -86,9 +86,10 @@ impl Scenario {
         if plans_by_regions || !crowds.is_empty() || !timetable.is_empty() {
             empty.heed_ground(!crowds.is_empty());
         }
-        if members.iter().any(|member| member.training.is_some()) {
-            // An order to clear a building would otherwise hold up a tick for this.
+        // What soldiers plan with is made now, so that no tick waits for it.
+        for training in members.iter().filter_map(|member| member.training.as_ref()) {
             stage.survey();
+            _ = (!training.tactics.is_empty()).then(|| stage.ground());
         }
         timetable.order(0, &mut empty.world.resource_mut());
         empty.world.insert_resource(timetable);

@@ -153,8 +153,6 @@ impl Scenario {
             let enemies = || all().filter(|((_, other), _)| other.recruit.team != member.recruit.team);
             let recruit = Recruit { feet: place.feet, yaw_rad, ..member.recruit.clone() };
             if let Some(brief) = self.brief(id, &starts, &mut itineraries) {
-                // The regions are made now, so that no tick waits for them.
-                _ = (!brief.tactics.is_empty()).then(|| self.stage.ground());
                 simulation.enlist(recruit, Soldier::new(brief.into()));
                 continue;
             }

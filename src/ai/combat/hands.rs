@@ -7,9 +7,7 @@ use super::{Fire, Intent, Knowledge};
 use crate::ai::gunner::Gunner;
 use crate::ai::{Mind, upkeep};
 use crate::geometry::Mask;
-use crate::random;
 use crate::sim::{Act, Command, Contact, Team, Trigger};
-use crate::soldier::aim::{self, Aim};
 use crate::soldier::kit::Arm;
 use crate::soldier::{FireMode, ballistics};
 
@@ -59,10 +57,8 @@ fn pull(
     if mind.body.kit.held().is_some_and(|arm| arm.loaded > 0 && arm.weapon.damage > 0.0)
         && (automatic.is_some() || gunner.is_shot_due(mind))
     {
-        let spread_rad = skill.tremor_rad.hypot(skill.tracking * tracking_rad);
-        let error_rad = random::scatter(&mut mind.clock.stream("tracking", mind.id), spread_rad);
         command.trigger = automatic.unwrap_or(Trigger::Normal);
-        command.aim = command.aim.map(|aim| Aim::along(aim.off_by(error_rad)));
+        Gunner::stray(skill.tremor_rad.hypot(skill.tracking * tracking_rad), mind, command);
     }
 }
 
@@ -80,9 +76,7 @@ pub fn engage(gunner: &mut Gunner, target: &Contact, fires: bool, knowledge: &Kn
     let mind = knowledge.mind;
     let is_on = gunner.turn_towards(Gunner::solution(target, mind), mind, command);
     if let Some(arm) = mind.body.kit.held().filter(|_| is_on && fires) {
-        let relative_mps = target.velocity_mps - mind.body.motion.velocity_mps;
-        let tracking_rad = aim::tracking_spread_rad(&arm.weapon, target.visible_point - mind.body.eye(), relative_mps);
-        pull(gunner, tracking_rad, automatic(arm, target, mind), knowledge, command);
+        pull(gunner, Gunner::tracking_spread_rad(arm, target, mind), automatic(arm, target, mind), knowledge, command);
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod conduct;
 mod squads;
+mod support;
 mod tactics;
 
 use super::Soldier;
