@@ -1,4 +1,5 @@
-//! Names the simulation's version after the sources that decide a match, so that nobody can forget to raise it.
+//! Names the simulation's version after the sources that decide a match, so that nobody can forget to raise it,
+//! and tells whether the build has sound.
 
 use std::path::Path;
 use std::{env, fs, io};
@@ -41,6 +42,12 @@ fn main() -> io::Result<()> {
     for source in SOURCES {
         println!("cargo::rerun-if-changed={source}");
         hash = digest(Path::new(source), hash)?;
+    }
+    let has = |feature: &str| env::var_os(format!("CARGO_FEATURE_{feature}")).is_some();
+    let needs_no_headers = env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "macos" || os == "windows");
+    println!("cargo::rustc-check-cfg=cfg(sound)");
+    if has("SOUND") || has("VIEW") && needs_no_headers {
+        println!("cargo::rustc-cfg=sound");
     }
     let [version, target] = ["CARGO_PKG_VERSION", "TARGET"].map(|name| env::var(name).unwrap_or_default());
     println!("cargo::rustc-env=SIMULATION_VERSION={version}+{:08x} {target}", hash >> 32);

@@ -53,8 +53,10 @@ pub use planning::{
     Checkpoint, Exposure, Forecast, Hazard, Planner, Risk, RiskSettings, Roamer, Situation, Threat, Tradeoff,
 };
 pub use scenario::recording::{Recorder, Recording, Verdict};
-pub use scenario::{Input, Outcome, Reason, Scenario, ScenarioSource, observation};
-pub use sim::{Act, BodyId, Command, Event, ItemId, Medium, Score, Simulation, Snapshot, Speech, Team, Trigger};
+pub use scenario::{Edit, Input, Outcome, Reason, Scenario, ScenarioSource, observation};
+pub use sim::{
+    Act, BodyId, Command, Event, ItemId, Medium, PropKind, Score, Simulation, Snapshot, Speech, Team, Trigger,
+};
 pub use soldier::aim::Aim;
 pub use soldier::silhouette::Zone;
 pub use soldier::stance::{Gait, Posture};

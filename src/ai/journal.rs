@@ -1,6 +1,7 @@
 //! Why brains changed their minds. It is kept only while someone watches, and is no part of the state.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use bevy::ecs::prelude::*;
 
@@ -18,13 +19,15 @@ pub struct Decision {
     pub options: Vec<(String, f64)>,
 }
 
+pub type Scored = BTreeMap<BodyId, (u64, Arc<Positions>)>;
+
 #[derive(Resource, Default)]
 pub struct Journal {
     is_watched: bool,
     /// The tick, the body and what it decided, oldest first.
     pub entries: VecDeque<(u64, BodyId, Decision)>,
     /// What each soldier last scored, and when.
-    pub positions: BTreeMap<BodyId, (u64, Positions)>,
+    pub positions: Scored,
 }
 
 impl crate::sim::Simulation {
@@ -35,7 +38,7 @@ impl crate::sim::Simulation {
 
 impl Journal {
     pub fn keep_positions(&mut self, mind: Mind, positions: Option<Positions>) {
-        self.positions.extend(positions.filter(|_| self.is_watched).map(|it| (mind.id, (mind.clock.tick, it))));
+        self.positions.extend(positions.filter(|_| self.is_watched).map(|it| (mind.id, (mind.clock.tick, it.into()))));
     }
 
     pub fn record(&mut self, mind: Mind, decision: impl FnOnce() -> Decision) {

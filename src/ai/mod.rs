@@ -24,11 +24,12 @@ use bevy::ecs::prelude::*;
 use bevy::ecs::system::SystemParam;
 pub use combat::{
     Brain as OwnBrain, Brief, Fire, Foe, Intent, Itinerary, Knowledge, Own, Repertoire, Skill, Soldier, Tactic,
+    ground_by,
 };
 pub use crowd::{Activity, Civilian, Habit, Street};
 pub use duty::Duty;
 use duty::Goal;
-pub use journal::Journal;
+pub use journal::{Decision, Journal, Scored};
 pub use pilot::{Feedback, Order, Pilot, Trip};
 pub use rifleman::Rifleman;
 pub use runner::{Briefing, Errand, Runner};
@@ -63,7 +64,7 @@ impl<'a> Mind<'a> {
 
 /// Marks a body that is driven from outside.
 #[derive(Component, Debug, Clone, serde::Serialize)]
-struct Driven;
+pub struct Driven;
 
 /// The state of one kind of brain.
 trait Brain: Component<Mutability = bevy::ecs::component::Mutable> {

@@ -35,6 +35,10 @@ impl Rifleman {
         Self::as_briefed(Arc::new((duties, enemy_homes)), gait)
     }
 
+    pub fn start_afresh(&mut self) {
+        *self = Self::as_briefed(self.briefed.clone(), self.gait);
+    }
+
     fn as_briefed(briefed: Arc<(Vec<Duty>, Vec<Place>)>, gait: Gait) -> Self {
         let agenda = Agenda::new(briefed.0.clone(), briefed.1.clone());
         Self { briefed, gait, agenda, is_cut_off: false, traveller: Traveller::default(), gunner: Gunner::default() }
@@ -88,7 +92,7 @@ impl Brain for Rifleman {
 
     fn rest(&mut self) {
         if self.agenda.goal.is_some() || self.gunner.has_aimed() {
-            *self = Self::as_briefed(self.briefed.clone(), self.gait);
+            self.start_afresh();
         }
     }
 }

@@ -53,6 +53,10 @@ impl Errand {
         self.stops[self.next]
     }
 
+    pub fn stops(&self) -> &[Place] {
+        &self.stops
+    }
+
     pub fn last_stop(&self) -> Place {
         self.stops[(self.next + self.stops.len() - 1) % self.stops.len()]
     }
@@ -103,6 +107,26 @@ impl Runner {
     pub fn set_risk_vs_time(&mut self, risk_vs_time: f64) {
         self.briefing.settings.risk_vs_time = risk_vs_time;
         self.traveller.replan("RiskVsTime changed");
+    }
+
+    /// Tells it that an enemy now stands here, or is no more.
+    pub fn tell_of(&mut self, enemy: BodyId, threat: Option<Threat>) {
+        let Briefing { threats, enemies, beats, .. } = &mut self.briefing;
+        if let Some(index) = enemies.iter().position(|&id| id == enemy) {
+            enemies.remove(index);
+            threats.remove(index);
+            beats.retain(|(own, _)| *own != index);
+            beats.iter_mut().for_each(|(own, _)| *own -= usize::from(*own > index));
+        }
+        enemies.extend(threat.is_some().then_some(enemy));
+        threats.extend(threat);
+        self.belief = Belief::default();
+        self.traveller.replan("it was told of a change among its enemies");
+    }
+
+    /// It starts afresh from where it is.
+    pub fn send_on(&mut self, errand: Errand) {
+        (self.errand, self.traveller, self.gunner) = (errand, Traveller::default(), Gunner::default());
     }
 
     /// An enemy seen elsewhere than the briefing says is taken to be there.

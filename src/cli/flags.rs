@@ -89,6 +89,10 @@ pub struct Changes {
 }
 
 impl Changes {
+    pub fn is_given(&self) -> bool {
+        !self.set.is_empty() || self.weapons.weapons.is_some()
+    }
+
     /// A scenario, or the skirmish that a map's entities describe.
     pub fn load(&self, what: &Path, scale: &Scale, with_scout: bool) -> Result<Scenario> {
         if ScenarioSource::is_meant_by(what) {

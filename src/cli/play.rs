@@ -13,7 +13,7 @@ use crate::{Error, Result};
 
 #[derive(Parser)]
 pub struct Flags {
-    /// A scenario (.toml, or a built-in one such as `skirmish` or `patrol`), or a map to skirmish on [default: the range on harbour]
+    /// A scenario (.toml, or a built-in one such as `skirmish` or `patrol`), or a map to skirmish on [default: the menu]
     #[arg(value_name = "SCENARIO_OR_MAP")]
     what: Option<PathBuf>,
     /// On a map: a range with sentries and every weapon, instead of a skirmish
@@ -48,11 +48,21 @@ pub struct Flags {
 }
 
 impl Flags {
+    fn is_range(&self) -> bool {
+        self.range || self.enemies.is_some() || self.weapon.is_some() || self.risk.settings() != Default::default()
+    }
+
+    /// With nothing named, flags about the match are about the range on harbour.
+    fn opens_menu(&self) -> bool {
+        let is_about_a_match =
+            self.watch || self.member.is_some() || self.changes.is_given() || self.window.are_about_a_match();
+        self.what.is_none() && !self.is_range() && !is_about_a_match
+    }
+
     fn scenario(&self) -> Result<Scenario> {
-        let is_range =
-            self.range || self.enemies.is_some() || self.weapon.is_some() || self.risk.settings() != Default::default();
         let what = match &self.what {
-            Some(what) if !is_range => return self.changes.load(what, &self.scale, true),
+            None if self.opens_menu() => return self.changes.load("mission".as_ref(), &self.scale, true),
+            Some(what) if !self.is_range() => return self.changes.load(what, &self.scale, true),
             Some(what) if ScenarioSource::is_meant_by(what) => {
                 return Err(Error::new(
                     what.display(),
@@ -72,9 +82,8 @@ impl Flags {
 }
 
 pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Failure> {
-    let scenario = flags.scenario()?;
-
-    let show =
-        Show::Match { scenario: scenario.into(), seed: flags.seed, is_played: !flags.watch, record: flags.record };
-    flags.window.open(show, flags.member.as_deref(), output)
+    let (window, member, record) = (flags.window.clone(), flags.member.clone(), flags.record.clone());
+    let (seed, is_played, opens_menu) = (flags.seed, !flags.watch, flags.opens_menu());
+    let recipe = std::sync::Arc::new(move || flags.scenario());
+    window.open(Show::Match { recipe, seed, is_played, record, opens_menu }, member.as_deref(), output)
 }

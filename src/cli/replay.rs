@@ -28,7 +28,7 @@ pub struct Flags {
     #[arg(long, value_name = "FILE", requires = "row", conflicts_with_all = ["verify", "screenshot"])]
     to: Option<PathBuf>,
     /// Run the match again with no window, and compare every tick
-    #[arg(long, conflicts_with_all = ["screenshot", "at_tick", "overlay", "camera", "cut_z"])]
+    #[arg(long, conflicts_with_all = ["screenshot", "at_tick", "overlay", "camera", "cut_z", "screen", "quality", "frames"])]
     verify: bool,
     /// Follow this member [default: the first]
     #[arg(long = "as", value_name = "NAME", conflicts_with = "verify")]

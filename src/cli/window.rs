@@ -1,6 +1,7 @@
 //! The flags of the commands that open the window.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::{Args, value_parser};
 
@@ -9,7 +10,7 @@ use super::output::{Failure, Output};
 use crate::scenario::Scenario;
 use crate::scenario::recording::Recording;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct WindowFlags {
     /// Draw one frame into a PNG file and exit
     #[arg(long, value_name = "FILE.png")]
@@ -17,45 +18,94 @@ pub struct WindowFlags {
     /// Start this many ticks (sixtieths of a second) into the match
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u64).range(..=10_000_000))]
     at_tick: u64,
-    /// Open the overlay with these layers: areas, gateways, routes, bodies, exposure, or all of those; and regions
+    /// Open the sandbox with these overlays: brushes, cells, areas, gateways, visibility, regions, tags, exposure,
+    /// routes, frontier, positions, bodies, beliefs, sight, sounds, bullets, slots, physics; `all` for the usual ones
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     overlay: Vec<String>,
-    /// `player`, `chase`, `aerial`, `top`, or X,Y,Z:X,Y,Z for a free camera's eye and the point that it looks at
-    /// [default: player; chase for one who only watches]
+    /// `player`, `chase`, `aerial`, `top`; `aerial:X,Y,SPAN` or `top:X,Y,SPAN` for a part of the map; or X,Y,Z:X,Y,Z for
+    /// a free camera's eye and the point that it looks at [default: player; chase for one who only watches]
     #[arg(long, allow_hyphen_values = true)]
     camera: Option<String>,
+    /// Open on this screen
+    #[arg(long, value_parser = ["menu", "briefing", "playing", "paused", "options", "results", "sandbox"])]
+    screen: Option<String>,
+    /// For this run alone [default: as in the options; high for a screenshot]
+    #[arg(long, value_parser = ["low", "medium", "high"])]
+    quality: Option<String>,
+    /// Draw this many frames, a tick each, then tell what they cost and exit. A screenshot is of the last
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    frames: Option<u32>,
     /// In the aerial and top views, draw nothing above this height [default: just above the floors of a roofed level]
     #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = super::flags::between(-1e5, 1e5))]
     cut_z: Option<f64>,
 }
 
+pub type Recipe = Arc<dyn Fn() -> crate::Result<Scenario> + Send + Sync>;
+
 pub enum Show {
-    Match { scenario: Box<Scenario>, seed: u64, is_played: bool, record: Option<PathBuf> },
+    Match { recipe: Recipe, seed: u64, is_played: bool, record: Option<PathBuf>, opens_menu: bool },
     Replay(Box<Recording>),
 }
 
 impl WindowFlags {
+    /// Whether they ask for something of the match itself.
+    pub fn are_about_a_match(&self) -> bool {
+        let is_asked = self.screenshot.is_some() || self.frames.is_some() || self.camera.is_some() || self.at_tick > 0;
+        (is_asked || !self.overlay.is_empty()) && !matches!(self.screen.as_deref(), Some("menu" | "options"))
+    }
+
     /// `member` is the one to play or follow.
     #[cfg(feature = "view")]
     pub fn open(self, show: Show, member: Option<&str>, output: &mut Output) -> Result<Answer, Failure> {
-        use crate::view::{self, Layers, Live};
+        use crate::view::{self, Layers, Live, Quality, Screen};
 
-        let (layers, viewpoint) =
-            (Layers::named(&self.overlay)?, self.camera.map(|camera| camera.parse()).transpose()?);
-        view::check_display()?;
-        let live = match show {
-            Show::Match { scenario, seed, is_played, record } => {
-                Live::of_match(&scenario, seed, is_played, record.as_deref())?
+        fn named<T: Copy>(all: &[(&str, T)], name: Option<&str>) -> Option<T> {
+            all.iter().find(|(known, _)| Some(*known) == name).map(|&(_, value)| value)
+        }
+        let layers = (!self.overlay.is_empty()).then(|| Layers::named(&self.overlay, "--overlay")).transpose()?;
+        let shot = self.camera.as_deref().map(str::parse).transpose()?;
+        let (live, recipe, screen) = match show {
+            Show::Match { recipe, seed, is_played, record, opens_menu } => {
+                let scenario = recipe()?;
+                view::check_display()?;
+                let screen = match is_played && layers.is_none() {
+                    _ if opens_menu => Screen::Menu,
+                    true if self.screenshot.is_some() || self.frames.is_some() => Screen::Playing,
+                    true if shot.is_none() => Screen::Briefing,
+                    _ => Screen::Sandbox,
+                };
+                (Live::of_match(scenario, seed, record.as_deref())?.following(member, is_played)?, Some(recipe), screen)
             }
-            Show::Replay(recording) => Live::of_recording(*recording)?,
+            Show::Replay(recording) => {
+                view::check_display()?;
+                (Live::of_recording(*recording)?.following(member, false)?, None, Screen::Sandbox)
+            }
         };
-        let live = live.following(member)?.at_tick(self.at_tick)?;
-        view::open(live, view::Options { layers, viewpoint, screenshot: self.screenshot.clone(), cut_z: self.cut_z })?;
-        self.screenshot.map_or(Ok(Answer::Yes), |file| super::map_files::announce(&file, output))
+        let options = view::Options {
+            screen: named(&Screen::ALL, self.screen.as_deref()).unwrap_or(screen),
+            quality: named(&Quality::ALL, self.quality.as_deref()),
+            layers,
+            shot,
+            recipe,
+            cut_z: self.cut_z,
+            screenshot: self.screenshot.clone(),
+            frames: self.frames,
+        };
+        match (view::open(live.at_tick(self.at_tick)?, options)?, self.screenshot) {
+            (_, Some(file)) => super::map_files::announce(&file, output),
+            (Some(report), None) => {
+                output.show(&report, || report.to_string())?;
+                Ok(Answer::Yes)
+            }
+            (None, None) => Ok(Answer::Yes),
+        }
     }
 
     #[cfg(not(feature = "view"))]
-    pub fn open(self, _: Show, _: Option<&str>, _: &mut Output) -> Result<Answer, Failure> {
+    pub fn open(self, show: Show, _: Option<&str>, _: &mut Output) -> Result<Answer, Failure> {
+        if let Show::Match { recipe, .. } = show {
+            recipe()?;
+        }
         Err(crate::Error::new("defilade", "this build has no window")
             .with_remedy(
                 "build with the default feature `view`; `defilade trial`, `run` and `replay --verify` need no display",

@@ -3,10 +3,12 @@
 mod parse;
 mod read;
 pub mod sheet;
+mod write;
 pub mod xml;
 
 pub use parse::parse;
 use unicode_normalization::UnicodeNormalization;
+pub use write::key_text;
 
 /// Scenario and weapon files longer than this are refused.
 pub const LIMIT_MB: u64 = 4;
@@ -48,6 +50,14 @@ impl Node {
         }
         if let Some(origin) = origin {
             self.place = origin;
+        }
+    }
+
+    /// Gives a table each of another's entries, in place of any with that key.
+    pub fn replace_entries(&mut self, from: &Self) {
+        if let (Value::Table(entries), Value::Table(new)) = (&mut self.value, &from.value) {
+            entries.retain(|entry| from.get(&entry.key).is_none());
+            entries.extend(new.iter().cloned());
         }
     }
 

@@ -26,7 +26,12 @@ fn png(side_px: u32, pixel: impl Fn(u32, u32) -> [u8; 3]) -> Result<Vec<u8>, png
 
 fn patterned(pattern: Pattern, colour: [u8; 3], side_px: u32) -> Result<Vec<u8>, png::EncodingError> {
     const STEP: u32 = SIDE_PX / TEXTURE_PX;
-    png(side_px, |x, y| colour.map(|part| (f32::from(part) * pattern.brightness(x * STEP, y * STEP)) as u8))
+    png(side_px, |x, y| {
+        let covered =
+            (0..STEP * STEP).map(|index| pattern.brightness(x * STEP + index % STEP, y * STEP + index / STEP));
+        let brightness = covered.sum::<f32>() / (STEP * STEP) as f32;
+        colour.map(|part| (f32::from(part) * brightness) as u8)
+    })
 }
 
 /// Each file's path within the game's folder, and its content.

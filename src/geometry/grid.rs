@@ -59,6 +59,12 @@ impl Grid {
         grid
     }
 
+    /// Each cell that lists anything, with how many it lists.
+    pub fn occupied(&self, region: &Bounds) -> Vec<(Bounds, usize)> {
+        let cells = self.cells_in(region).map(|cell| (self.cell_bounds(cell), self.list(self.slot(cell)).len()));
+        cells.filter(|&(_, count)| count > 0).collect()
+    }
+
     fn cell_of(&self, point: DVec3) -> UVec3 {
         ((point - self.bounds.min) / self.cell_m).as_uvec3().min(self.cells - 1)
     }

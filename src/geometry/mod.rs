@@ -12,7 +12,7 @@ mod tests;
 mod trace;
 
 pub use bounds::Bounds;
-pub use brush::{Brush, Mask};
+pub use brush::{Brush, Face, Mask};
 pub use grid::Grid;
 pub use nearby::Nearby;
 pub use plane::{Floor, Plane};

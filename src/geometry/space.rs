@@ -63,6 +63,10 @@ impl Space {
     }
 
     /// As the level has them, before any is shifted.
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
     pub fn brushes(&self) -> &[Brush] {
         &self.brushes
     }

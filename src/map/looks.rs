@@ -1,13 +1,17 @@
 //! A pattern and a colour for any texture name. The patterns are computed; no image is loaded.
 
+use glam::{UVec2, Vec2};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The side of a pattern, which covers 2 m.
-pub const SIDE_PX: u32 = 256;
+pub const SIDE_PX: u32 = 512;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Pattern {
     Grain,
+    Plaster,
+    Asphalt,
+    Tiles,
     Bricks,
     Blocks,
     Setts,
@@ -23,20 +27,20 @@ const LOOKS: [(&str, Pattern, [u8; 3]); 32] = [
     ("glass", Pattern::Clear, [170, 205, 220]),
     ("lava", Pattern::Grain, [255, 110, 20]),
     ("slime", Pattern::Grain, [110, 170, 40]),
-    ("water", Pattern::Clear, [20, 90, 120]),
+    ("water", Pattern::Clear, [24, 104, 132]),
     ("*", Pattern::Clear, [90, 90, 170]),
     ("{", Pattern::Clear, [90, 90, 90]),
-    ("plaster_ochre", Pattern::Grain, [226, 184, 108]),
-    ("plaster_red", Pattern::Grain, [190, 92, 76]),
-    ("plaster_blue", Pattern::Grain, [126, 162, 190]),
-    ("plaster", Pattern::Grain, [232, 226, 212]),
+    ("plaster_ochre", Pattern::Plaster, [232, 190, 118]),
+    ("plaster_red", Pattern::Plaster, [204, 112, 92]),
+    ("plaster_blue", Pattern::Plaster, [136, 174, 196]),
+    ("plaster", Pattern::Plaster, [232, 226, 212]),
     ("brick", Pattern::Bricks, [176, 104, 80]),
-    ("roof_slate", Pattern::Setts, [96, 104, 116]),
-    ("roof", Pattern::Setts, [176, 88, 62]),
+    ("roof_slate", Pattern::Tiles, [96, 104, 116]),
+    ("roof", Pattern::Tiles, [194, 98, 66]),
     ("cobble", Pattern::Setts, [166, 158, 146]),
-    ("asphalt", Pattern::Grain, [88, 90, 96]),
+    ("asphalt", Pattern::Asphalt, [96, 98, 106]),
     ("concrete_block", Pattern::Blocks, [190, 190, 182]),
-    ("concrete", Pattern::Slabs, [178, 174, 166]),
+    ("concrete", Pattern::Slabs, [190, 184, 174]),
     ("grass", Pattern::Grain, [112, 150, 78]),
     ("leaves", Pattern::Grain, [84, 136, 70]),
     ("bark", Pattern::Ribs, [104, 78, 56]),
@@ -46,12 +50,30 @@ const LOOKS: [(&str, Pattern, [u8; 3]); 32] = [
     ("metal_red", Pattern::Ribs, [178, 66, 52]),
     ("metal_blue", Pattern::Ribs, [56, 102, 156]),
     ("metal_green", Pattern::Ribs, [62, 124, 100]),
-    ("metal_dark", Pattern::Grain, [48, 52, 58]),
+    ("metal_dark", Pattern::Plaster, [48, 52, 58]),
     ("met", Pattern::Slabs, [132, 134, 138]),
     ("lamp", Pattern::Grain, [255, 244, 200]),
-    ("sand", Pattern::Grain, [214, 190, 140]),
+    ("sand", Pattern::Grain, [206, 184, 146]),
     ("rock", Pattern::Grain, [140, 128, 114]),
     ("stone", Pattern::Blocks, [172, 164, 150]),
+];
+
+/// What other games' names tell of a surface's pattern. Its colour is that of any unknown name.
+const HINTS: [(&str, Pattern); 14] = [
+    ("ground", Pattern::Grain),
+    ("dirt", Pattern::Grain),
+    ("mud", Pattern::Grain),
+    ("light", Pattern::Plaster),
+    ("ceil", Pattern::Plaster),
+    ("trim", Pattern::Plaster),
+    ("door", Pattern::Planks),
+    ("plank", Pattern::Planks),
+    ("pipe", Pattern::Ribs),
+    ("grate", Pattern::Ribs),
+    ("tile", Pattern::Setts),
+    ("floor", Pattern::Slabs),
+    ("tech", Pattern::Slabs),
+    ("base", Pattern::Slabs),
 ];
 
 /// A pattern, and red, green, blue and opacity.
@@ -66,7 +88,8 @@ pub fn look_of(texture: &str) -> (Pattern, [u8; 4]) {
         None => {
             let [tint, lightness, ..] = xxh3_64(texture.as_bytes()).to_le_bytes();
             let [red, green, blue] = MUTED[usize::from(tint) % MUTED.len()].map(|part| part - 40 + lightness / 4);
-            (Pattern::Blocks, [red, green, blue, 255])
+            let hint = HINTS.iter().find(|(word, _)| texture.contains(word));
+            (hint.map_or(Pattern::Blocks, |&(_, pattern)| pattern), [red, green, blue, 255])
         }
     }
 }
@@ -77,28 +100,79 @@ pub fn known_textures() -> impl Iterator<Item = &'static str> {
 }
 
 /// From 0 to 1, the same for the same cell.
-fn noise(x: u32, y: u32, salt: u32) -> f32 {
-    (xxh3_64([x, y, salt].map(u32::to_le_bytes).as_flattened()) >> 40) as f32 / (1 << 24) as f32
+fn speck(x: u32, y: u32, salt: u32) -> f32 {
+    let mixed = (u64::from(x) << 40 | u64::from(y) << 16 | u64::from(salt)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 40) as f32 / (1 << 24) as f32
+}
+
+/// From -0.5 to 0.5, smooth over so many cells along each side, and with no seam where it repeats.
+fn cloud(at: Vec2, cells: [u32; 2]) -> f32 {
+    let scaled = at * UVec2::from(cells).as_vec2();
+    let (cell, within) = (scaled.as_uvec2(), scaled.fract());
+    let share = within * within * (3.0 - 2.0 * within);
+    let corner = |x: u32, y: u32| speck((cell.x + x) % cells[0], (cell.y + y) % cells[1], cells[0]);
+    let row = |y: u32| corner(0, y) + (corner(1, y) - corner(0, y)) * share.x;
+    row(0) + (row(1) - row(0)) * share.y - 0.5
+}
+
+/// A point's place among units laid in rows.
+struct Laid {
+    /// From -0.5 to 0.5, the same all over one unit.
+    tone: f32,
+    within: Vec2,
+    /// From 1 in a joint to 0 on a unit.
+    joint: f32,
+}
+
+fn laid(at: Vec2, [columns, rows]: [u32; 2], stagger: f32, joint_m: f32) -> Laid {
+    const SIDE_M: f32 = 2.0;
+    let (row, counts) = ((at.y * rows as f32) as u32, UVec2::new(columns, rows).as_vec2());
+    let scaled = at * counts + Vec2::X * stagger * row as f32;
+    let (within, pixel_m) = (scaled.fract(), SIDE_M / SIDE_PX as f32);
+    let edge_m = (within.min(1.0 - within) / counts * SIDE_M).min_element();
+    let joint = ((joint_m / 2.0 - edge_m) / pixel_m + 0.5).clamp(0.0, 1.0);
+    Laid { tone: speck(scaled.x as u32 % columns, row, 1) - 0.5, within, joint }
 }
 
 impl Pattern {
+    pub const ALL: [Self; 11] = [
+        Self::Grain,
+        Self::Plaster,
+        Self::Asphalt,
+        Self::Tiles,
+        Self::Bricks,
+        Self::Blocks,
+        Self::Setts,
+        Self::Slabs,
+        Self::Planks,
+        Self::Ribs,
+        Self::Clear,
+    ];
+
+    /// The factor on a surface's colour, about 1 and at most 1.4. Up a wall, `y` rises.
     pub fn brightness(self, x: u32, y: u32) -> f32 {
-        // A unit's width and height in pixels, and how dark the joints are.
-        let (width, height, joint) = match self {
-            Self::Grain | Self::Clear => return 0.92 + 0.05 * noise(x / 2, y / 2, 0) + 0.03 * noise(x / 8, y / 8, 1),
-            Self::Bricks => (32, 16, 0.72),
-            Self::Blocks => (128, 64, 0.74),
-            Self::Setts => (32, 32, 0.76),
-            Self::Slabs => (256, 256, 0.8),
-            Self::Planks => (256, 32, 0.68),
-            Self::Ribs => (32, 256, 0.72),
+        let at = (UVec2::new(x, y).as_vec2() + 0.5) / SIDE_PX as f32;
+        let (grit, stain) = (speck(x / 2, y / 2, 0) - 0.5, cloud(at, [4, 4]) + 0.5 * cloud(at, [13, 13]));
+        let units = |counts, stagger, joint_m, joint_brightness: f32, face: &dyn Fn(&Laid) -> f32| {
+            let laid = laid(at, counts, stagger, joint_m);
+            face(&laid) + (joint_brightness - face(&laid)) * laid.joint + 0.04 * (grit + stain)
         };
-        let is_staggered = height < SIDE_PX && (y / height) % 2 == 1;
-        let x = (x + if is_staggered { width / 2 } else { 0 }) % SIDE_PX;
-        if x % width < 2 || (y % height < 2 && self != Self::Ribs) {
-            joint
-        } else {
-            0.86 + 0.1 * noise(x / width, y / height, 2) + 0.04 * noise(x / 2, y / 2, 0)
+        match self {
+            Self::Clear => 1.0,
+            Self::Grain => 1.0 + 0.035 * stain + 0.05 * cloud(at, [40, 40]) + 0.07 * grit,
+            Self::Plaster => 1.0 + 0.025 * stain + 0.02 * cloud(at, [70, 70]) + 0.015 * grit,
+            Self::Asphalt => 1.0 + 0.04 * stain + 0.2 * grit,
+            Self::Tiles => units([10, 8], 0.5, 0.012, 0.72, &|it| 1.08 + 0.16 * it.tone - 0.26 * it.within.y.powi(3)),
+            Self::Bricks => units([9, 26], 0.5, 0.011, 1.22, &|it| 0.97 + 0.2 * it.tone),
+            Self::Blocks => units([3, 6], 0.5, 0.016, 0.8, &|it| 1.0 + 0.11 * it.tone),
+            Self::Setts => units([8, 10], 0.5, 0.02, 0.8, &|it| 1.02 + 0.14 * it.tone),
+            Self::Slabs => units([2, 2], 0.0, 0.016, 0.8, &|it| 1.0 + 0.05 * it.tone),
+            Self::Planks => {
+                units([1, 12], 5.0 / 12.0, 0.008, 0.66, &|it| 1.0 + 0.16 * it.tone + 0.12 * cloud(at, [5, 150]))
+            }
+            Self::Ribs => {
+                0.98 + 0.06 * (at.x * 8.0 * std::f32::consts::TAU).sin().clamp(-0.5, 0.5) * 2.0 + 0.03 * stain
+            }
         }
     }
 }

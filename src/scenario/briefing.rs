@@ -35,7 +35,7 @@ impl Scenario {
         let enemies = (0..)
             .map(BodyId)
             .zip(self.members.iter().zip(starts))
-            .filter(|(_, (it, _))| it.recruit.team != team && !it.is_captive);
+            .filter(|&(other, _)| self.starts_against(other, team));
         for (enemy_id, (enemy, &Start { place, home, yaw_rad, .. })) in enemies {
             let eye =
                 self.stage.eye_at(place.feet).min(place.feet + Stance::of(enemy.recruit.posture).eye_offset(yaw_rad));

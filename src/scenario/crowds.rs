@@ -31,6 +31,12 @@ pub struct Crowd {
     destinations: Option<Sampler>,
 }
 
+impl Crowd {
+    pub fn ids(&self) -> impl Iterator<Item = BodyId> + use<> {
+        self.habit.members.clone().map(BodyId)
+    }
+}
+
 pub fn civilian_name(number: usize) -> String {
     format!("civilian-{}", number + 1)
 }

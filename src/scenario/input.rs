@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Edit;
 use crate::ai::{self, Order, Pilot, Runner};
 use crate::nav::Obstacle;
 use crate::sim::{Body, BodyId, Command, Obstacles, Simulation};
@@ -23,6 +24,8 @@ pub enum Input {
     Block(u32, Obstacle),
     /// Takes away the obstacle with this number.
     Clear(u32),
+    /// Changes who and what is on the map, at once.
+    Edit(Edit),
 }
 
 impl Simulation {
@@ -31,6 +34,7 @@ impl Simulation {
         match input {
             Input::Block(number, obstacle) => self.world.resource_mut::<Obstacles>().order(number, Some(obstacle)),
             Input::Clear(number) => self.world.resource_mut::<Obstacles>().order(number, None),
+            Input::Edit(edit) => self.edit(edit),
             Input::Command(id, command) => {
                 ai::hand_over(self, id, true, None);
                 self.set_command(id, command);

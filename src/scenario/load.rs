@@ -6,17 +6,17 @@ use super::crowds::{self, Crowd};
 use super::member::{self, Member};
 use super::rules::Rules;
 use super::timetable::{self, Timetable};
-use super::{Referee, ScenarioSource, referee};
+use super::{Referee, ScenarioSource, edits, referee};
 use crate::document::Node;
 use crate::nav::Place;
-use crate::sim::{BodyId, Goods, Items, Simulation, Snapshot};
+use crate::sim::{BodyId, Goods, Items, PropKind, Props, Simulation, Snapshot};
 use crate::soldier::Armoury;
 use crate::soldier::kit::Arm;
 use crate::{Error, Planner, Result, Stage, ai};
 
 const FORMAT_VERSION: u32 = 1;
 const MOST_ITEMS: usize = 10_000;
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 16] = [
     "version",
     "name",
     "description",
@@ -29,11 +29,15 @@ const KEYS: [&str; 12] = [
     "items",
     "weapons",
     "weapons_file",
+    "props",
+    "map_props",
+    "difficulty",
+    "difficulties",
 ];
 
 /// A checked scenario with its map loaded, from which any number of matches can start.
 pub struct Scenario {
-    pub(super) source: ScenarioSource,
+    pub(crate) source: ScenarioSource,
     pub(crate) stage: Arc<Stage>,
     pub(super) armoury: Armoury,
     pub(crate) rules: Arc<Rules>,
@@ -43,7 +47,7 @@ pub struct Scenario {
     empty: Snapshot,
 }
 
-const PLUGINS: [fn(&mut Simulation); 3] = [ai::plugin, referee::plugin, timetable::plugin];
+const PLUGINS: [fn(&mut Simulation); 4] = [ai::plugin, referee::plugin, timetable::plugin, edits::plugin];
 
 impl Scenario {
     /// Reads the files that the scenario names, loads its map and checks every key.
@@ -64,7 +68,6 @@ impl Scenario {
                 .with_remedy("update Defilade"));
         }
         document.allow(&KEYS)?.require("teams")?;
-        document.optional("description", Node::text)?;
         let mut armoury = Armoury::built_in();
         if let Some(file) = document.get("weapons_file") {
             armoury = armoury.with_changes(&source.own_weapons(file)?)?;
@@ -82,6 +85,8 @@ impl Scenario {
         let timetable = Timetable::read(document.items_of("obstacles"), &stage)?;
         let mut empty = Simulation::new(stage.clone(), 0, &PLUGINS);
         empty.world.insert_resource(Referee::new(rules.clone()));
+        empty.world.insert_resource(edits::Depot::of(&armoury)?);
+        place_props(&document, &mut empty)?;
         let plans_by_regions = members.iter().any(|member| matches!(member.planner, Planner::Quartz | Planner::Flat));
         if plans_by_regions || !crowds.is_empty() || !timetable.is_empty() {
             empty.heed_ground(!crowds.is_empty());
@@ -139,6 +144,24 @@ pub fn read_places(node: &Node, stage: &Stage) -> Result<Vec<Place>> {
         return Err(node.error("must have at least one point"));
     }
     points.iter().map(|point| read_place(point, stage)).collect()
+}
+
+fn place_props(document: &Node, simulation: &mut Simulation) -> Result<()> {
+    let (stage, count) = (simulation.stage().clone(), |it: &Simulation| it.world.resource::<Props>().0.len());
+    if !document.flag_or("map_props", true)? {
+        (0..count(simulation)).rev().for_each(|index| simulation.replace_prop(index, None));
+    }
+    for node in document.items_of("props") {
+        let kinds = [PropKind::Crate, PropKind::Barrel].map(|kind| (kind.name(), kind));
+        let kind = node.allow(&["kind", "at"])?.require("kind")?.choice("kind of prop", &kinds)?;
+        for place in read_places(node.require("at")?, &stage)? {
+            if count(simulation) >= Props::MOST {
+                return Err(node.error(format!("is past the limit of {} props", Props::MOST)));
+            }
+            simulation.replace_prop(usize::MAX, Some((kind, place.feet)));
+        }
+    }
+    Ok(())
 }
 
 pub struct PlacedItem {

@@ -1,5 +1,7 @@
 //! The members of a scenario's teams. A member takes from its team every key that it does not give itself.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::load::read_places;
@@ -16,8 +18,9 @@ use crate::soldier::stance::{Gait, Posture};
 use crate::{Error, Result, Stage};
 
 const MOST_TEAMS: usize = 16;
-const MOST_BODIES: u32 = 256;
-const KEYS: [&str; 26] = [
+pub const MOST_BODIES: u32 = 256;
+const KEYS: [&str; 27] = [
+    "vital",
     "captive",
     "count",
     "brain",
@@ -82,9 +85,25 @@ pub struct Member {
     pub settings: RiskSettings,
     pub returns_fire: bool,
     pub is_captive: bool,
+    /// Its team loses once it is out of play.
+    pub is_vital: bool,
+    /// Its own table, unless all that it has is its team's.
+    pub table: Option<Arc<Node>>,
     /// The places by which a runner goes to its first stop.
     pub path: Vec<Via>,
     pub training: Option<Training>,
+}
+
+impl Member {
+    pub fn follows_a_route(&self) -> bool {
+        self.training.is_some() || matches!(self.brain, BrainKind::Runner | BrainKind::Patrol)
+    }
+
+    /// By its own name or its squad's.
+    pub fn is_called(&self, name: &str) -> bool {
+        let is_of_squad = |training: &Training| !training.squad.is_empty() && is_same_name(&training.squad, name);
+        is_same_name(&self.recruit.name, name) || self.training.as_ref().is_some_and(is_of_squad)
+    }
 }
 
 pub fn find(members: &[Member], name: &str, place: &str) -> Result<BodyId> {
@@ -101,7 +120,7 @@ pub fn read_all(teams: &Node, stage: &Stage, armoury: &Armoury, repertoire: &Rep
     }
     let mut members: Vec<Member> = Vec::new();
     for (index, team) in teams.entries()?.iter().enumerate() {
-        team.allow(&[&KEYS[..], &training::KEYS, &["respawn_s", "members", "objectives"]].concat())?;
+        team.allow(&[&KEYS[..], &training::KEYS, &["respawn_s", "members", "objectives", "in_order"]].concat())?;
         let (first, listed) = (members.len(), team.items_of("members"));
         let mut groups = Vec::new();
         for member in listed {
@@ -318,6 +337,8 @@ impl Keys<'_> {
             route,
             returns_fire: self.giver("returns_fire").flag_or("returns_fire", false)?,
             is_captive: self.giver("captive").flag_or("captive", false)?,
+            is_vital: self.giver("vital").flag_or("vital", false)?,
+            table: (!std::ptr::eq(self.own, self.team)).then(|| self.own.clone().into()),
             path,
             training,
             planner: self.read("planner", |node| node.choice("planner", &planners))?.unwrap_or(Planner::Grid),

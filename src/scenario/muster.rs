@@ -123,13 +123,18 @@ impl Scenario {
         briefing
     }
 
+    /// Whether a member is in the fight from the start, and not on this team.
+    pub(super) fn starts_against(&self, id: BodyId, team: Team) -> bool {
+        let member = &self.members[id.index()];
+        member.recruit.team != team && !member.is_captive && !self.rules.arrives_later(id)
+    }
+
     /// Each member's place, its group's, and the way that it faces.
     fn starts(&self, seed: u64) -> Vec<Start> {
         let places = self.places(seed);
         let start = |(member, &(home, place)): (&Member, &(Place, Option<Place>))| {
             let (place, team) = (place.unwrap_or(home), member.recruit.team);
-            let enemies =
-                self.members.iter().zip(&places).filter(|(other, _)| other.recruit.team != team && !other.is_captive);
+            let enemies = (0..).map(BodyId).zip(&places).filter(|&(id, _)| self.starts_against(id, team));
             let mut enemy_homes: Vec<Place> = enemies.map(|(_, (home, _))| *home).collect();
             enemy_homes.sort_by(|a, b| b.feet.distance(place.feet).total_cmp(&a.feet.distance(place.feet)));
             enemy_homes.dedup();
@@ -150,7 +155,11 @@ impl Scenario {
         let (starts, mut itineraries) = (self.starts(seed), Vec::new());
         let all = || (0..).map(BodyId).zip(&self.members).zip(&starts);
         for ((id, member), &Start { place, yaw_rad, ref enemy_homes, .. }) in all() {
-            let enemies = || all().filter(|((_, other), _)| other.recruit.team != member.recruit.team);
+            let enemies = || {
+                all().filter(|((id, other), _)| {
+                    other.recruit.team != member.recruit.team && !self.rules.arrives_later(*id)
+                })
+            };
             let recruit = Recruit { feet: place.feet, yaw_rad, ..member.recruit.clone() };
             if let Some(brief) = self.brief(id, &starts, &mut itineraries) {
                 simulation.enlist(recruit, Soldier::new(brief.into()));
@@ -179,5 +188,9 @@ impl Scenario {
         for ((id, _), _) in all().filter(|((_, member), _)| member.is_captive) {
             super::captives::take(simulation, id);
         }
+        all()
+            .map(|((id, _), _)| id)
+            .filter(|&id| self.rules.arrives_later(id))
+            .for_each(|id| simulation.make_absent(id));
     }
 }

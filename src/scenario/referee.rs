@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::ecs::prelude::*;
 use serde::Serialize;
 
-use super::rules::{NO_WINNER, Objective, Rules};
+use super::rules::{NO_WINNER, Objective, Rules, Story};
 use crate::sim::{
     Body, BodyId, Clock, Consequences, Enlistment, Pedestrian, Percepts, Phase, Roster, Score, Simulation, Team,
 };
@@ -54,7 +54,14 @@ pub struct Outcome {
 pub struct Progress {
     pub done: u64,
     pub needed: u64,
-    pub is_met: bool,
+    /// How many ticks had passed when it was met.
+    pub met_tick: Option<u64>,
+}
+
+impl Progress {
+    pub fn is_met(&self) -> bool {
+        self.met_tick.is_some()
+    }
 }
 
 #[derive(Resource, Debug, Clone, Default, Serialize)]
@@ -71,6 +78,15 @@ impl Referee {
         let progress = rules.teams.iter().map(|side| vec![Progress::default(); side.objectives.len()]).collect();
         Self { rules, progress, outcome: None }
     }
+
+    /// A team's objectives that count now and are not met.
+    pub fn open(&self, team: Team) -> impl Iterator<Item = (&Objective, &Story, &Progress)> {
+        let side = self.rules.teams.get(usize::from(team.0)).zip(self.progress.get(usize::from(team.0)));
+        side.into_iter().flat_map(|(side, progress)| {
+            let all = side.objectives.iter().zip(&side.stories).zip(progress).map(|((a, b), c)| (a, b, c));
+            all.filter(|(.., progress)| !progress.is_met()).take(if side.is_in_order { 1 } else { usize::MAX })
+        })
+    }
 }
 
 pub fn plugin(simulation: &mut Simulation) {
@@ -79,7 +95,7 @@ pub fn plugin(simulation: &mut Simulation) {
 }
 
 type Bodies<'w, 's> =
-    Query<'w, 's, (&'static mut Body, &'static Enlistment, &'static mut Percepts), Without<Pedestrian>>;
+    Query<'w, 's, (&'static mut Body, &'static mut Enlistment, &'static mut Percepts), Without<Pedestrian>>;
 
 /// How much of an objective is done, and how much it needs.
 fn measure(objective: &Objective, team: Team, done: u64, roster: &Roster, bodies: &mut Bodies) -> (u64, u64) {
@@ -88,7 +104,13 @@ fn measure(objective: &Objective, team: Team, done: u64, roster: &Roster, bodies
     let in_play = || bodies.iter().map(|(body, ..)| body).filter(|body| body.is_in_play());
     match objective {
         Objective::Eliminate { targets } => {
-            (targets.iter().filter(|id| body(id).is_none()).count() as u64, targets.len() as u64)
+            let count = |(out, all): (u64, u64), (body, enlistment, _): (&Body, &Enlistment, &Percepts)| {
+                (out + u64::from(!body.is_in_play() && !enlistment.is_called), all + 1)
+            };
+            match targets {
+                Some(targets) => bodies.iter_many(targets.iter().map(|id| roster.all[id.index()])).fold((0, 0), count),
+                None => bodies.iter().filter(|(body, ..)| body.team != team).fold((0, 0), count),
+            }
         }
         Objective::Reach { spot, count } => {
             (in_play().filter(|body| body.team == team && spot.holds(body.motion.feet)).count() as u64, (*count).into())
@@ -119,23 +141,27 @@ fn judge(clock: Res<Clock>, roster: Res<Roster>, mut referee: ResMut<Referee>, m
     let Referee { rules, progress, outcome: outcome @ None } = &mut *referee else { return };
     let (mut winners, mut standing) = (smallvec::SmallVec::<[_; 4]>::new(), smallvec::SmallVec::<[_; 4]>::new());
     for ((team, side), progress) in (0..).map(Team).zip(&rules.teams).zip(progress) {
-        for (index, (objective, progress)) in
-            side.objectives.iter().zip(&mut *progress).enumerate().filter(|(_, (_, progress))| !progress.is_met)
-        {
+        let open = side.objectives.iter().zip(&mut *progress).enumerate().filter(|(_, (_, it))| !it.is_met());
+        for (index, (objective, progress)) in open.take(if side.is_in_order { 1 } else { usize::MAX }) {
             let (done, needed) = measure(objective, team, progress.done, &roster, &mut bodies);
-            *progress = Progress { done, needed, is_met: done >= needed };
-            for (.., mut percepts) in bodies.iter_mut().filter(|(body, ..)| progress.is_met && body.team == team) {
+            *progress = Progress { done, needed, met_tick: (done >= needed).then_some(clock.tick + 1) };
+            for id in side.stories[index].brings.iter().filter(|_| progress.is_met()) {
+                if let Ok((body, mut enlistment, _)) = bodies.get_mut(roster.all[id.index()]) {
+                    enlistment.is_called = body.is_absent;
+                }
+            }
+            for (.., mut percepts) in bodies.iter_mut().filter(|(body, ..)| progress.is_met() && body.team == team) {
                 percepts.objectives_met |= 1 << index;
             }
         }
         let can_return = |(body, enlistment, _): (&Body, &Enlistment, &Percepts)| {
-            body.is_in_play() || enlistment.recruit.respawn_s.is_some()
+            body.is_in_play() || enlistment.is_called || enlistment.recruit.respawn_s.is_some() && !body.is_absent
         };
         let members = || bodies.iter().filter(|(body, ..)| body.team == team);
         let has_lost_its_charge = side.objectives.iter().zip(&*progress).any(|(objective, progress)| {
-            matches!(objective, Objective::Escort { charge, .. } if !progress.is_met && !bodies.get(roster.all[charge.index()]).is_ok_and(|it| it.1.is_captive || can_return(it)))
+            matches!(objective, Objective::Escort { charge, .. } if !progress.is_met() && !bodies.get(roster.all[charge.index()]).is_ok_and(|it| it.1.is_captive || can_return(it)))
         });
-        if !progress.is_empty() && progress.iter().all(|progress| progress.is_met) {
+        if !progress.is_empty() && progress.iter().all(|progress| progress.is_met()) {
             winners.push((team, Reason::Objectives));
         } else if rules
             .kill_limit
@@ -143,7 +169,11 @@ fn judge(clock: Res<Clock>, roster: Res<Roster>, mut referee: ResMut<Referee>, m
         {
             winners.push((team, Reason::Kills));
         }
-        if members().any(can_return) && !has_lost_its_charge {
+        let mut vital = bodies.iter_many(side.vital.iter().map(|id| roster.all[id.index()]));
+        if members().any(can_return)
+            && !has_lost_its_charge
+            && vital.all(|it| it.1.is_captive || it.0.is_absent || can_return(it))
+        {
             standing.push((team, side.objectives.is_empty()));
         }
     }

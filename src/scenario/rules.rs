@@ -33,11 +33,28 @@ impl Spot {
 
 #[derive(Debug, Clone)]
 pub enum Objective {
-    Eliminate { targets: Vec<BodyId> },
-    Reach { spot: Spot, count: u32 },
-    Hold { spot: Spot, ticks: u64 },
-    Escort { charge: BodyId, spot: Spot },
-    Collect { name: Arc<str>, count: u32, sites: Vec<Place>, to: Option<Spot> },
+    /// `None` is every enemy, whenever it joined.
+    Eliminate {
+        targets: Option<Vec<BodyId>>,
+    },
+    Reach {
+        spot: Spot,
+        count: u32,
+    },
+    Hold {
+        spot: Spot,
+        ticks: u64,
+    },
+    Escort {
+        charge: BodyId,
+        spot: Spot,
+    },
+    Collect {
+        name: Arc<str>,
+        count: u32,
+        sites: Vec<Place>,
+        to: Option<Spot>,
+    },
 }
 
 impl Objective {
@@ -64,11 +81,27 @@ impl Objective {
 pub struct Side {
     pub name: String,
     pub objectives: Vec<Objective>,
+    /// One for each objective.
+    pub stories: Vec<Story>,
+    /// Each objective counts only once those before it are met.
+    pub is_in_order: bool,
+    pub vital: Vec<BodyId>,
+}
+
+/// What a player is told of an objective, and what follows from it.
+#[derive(Debug, Clone)]
+pub struct Story {
+    pub title: String,
+    pub hint: String,
+    /// Those who arrive once it is met.
+    pub brings: Vec<BodyId>,
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Rules {
     pub name: String,
+    pub description: String,
+    pub difficulty: Option<String>,
     pub teams: Vec<Side>,
     pub time_limit_ticks: u64,
     pub winner_on_time: Option<Team>,
@@ -83,6 +116,11 @@ struct Cast<'a> {
 }
 
 impl Rules {
+    /// Whether a member is absent until an objective brings it.
+    pub fn arrives_later(&self, id: BodyId) -> bool {
+        self.teams.iter().flat_map(|side| &side.stories).any(|story| story.brings.contains(&id))
+    }
+
     pub fn read(
         name: String,
         document: &Node,
@@ -92,6 +130,8 @@ impl Rules {
     ) -> Result<Self> {
         let cast = Cast { teams: document.require("teams")?.entries()?, members, items, stage };
         let mut rules = Self { name, time_limit_ticks: ticks(600.0), ..Self::default() };
+        rules.description = document.optional("description", Node::text)?.unwrap_or_default();
+        rules.difficulty = document.optional("difficulty", Node::name)?;
         for (index, team) in cast.teams.iter().enumerate() {
             if NO_WINNER.iter().any(|word| is_same_name(word, &team.key)) {
                 return Err(team
@@ -101,8 +141,15 @@ impl Rules {
             if let Some(extra) = team.items_of("objectives").get(MOST_OBJECTIVES) {
                 return Err(extra.error(format!("has more than the limit of {MOST_OBJECTIVES}")));
             }
-            let objectives = team.items_of("objectives").iter().map(|node| cast.objective(node, Team(index as u8)));
-            rules.teams.push(Side { name: team.key_as_name()?, objectives: objectives.collect::<Result<_>>()? });
+            let (nodes, own) = (team.items_of("objectives"), Team(index as u8));
+            let objectives: Vec<_> = nodes.iter().map(|node| cast.objective(node, own)).collect::<Result<_>>()?;
+            rules.teams.push(Side {
+                name: team.key_as_name()?,
+                stories: nodes.iter().zip(&objectives).map(|(node, it)| cast.story(node, it)).collect::<Result<_>>()?,
+                objectives,
+                is_in_order: team.flag_or("in_order", false)?,
+                vital: cast.bodies(|member| member.recruit.team == own && member.is_vital),
+            });
         }
         if let Some(limits) = document.get("limits") {
             limits.allow(&["time_s", "winner_on_time", "kills"])?;
@@ -114,6 +161,11 @@ impl Rules {
         }
         Ok(rules)
     }
+}
+
+/// Checks that an objective has no keys but its kind's and those that all may have.
+fn allowing<'a>(node: &'a Node, keys: &[&str]) -> Result<&'a Node> {
+    node.allow(&[&["kind", "title", "hint", "brings"], keys].concat())
 }
 
 impl Cast<'_> {
@@ -128,15 +180,29 @@ impl Cast<'_> {
         })
     }
 
-    /// The bodies of the teams and members that are named.
+    fn story(&self, node: &Node, objective: &Objective) -> Result<Story> {
+        let usual = match objective {
+            Objective::Eliminate { targets: None } => "Eliminate the enemy".to_owned(),
+            Objective::Eliminate { .. } => "Eliminate the target".to_owned(),
+            Objective::Reach { .. } => "Reach the marked place".to_owned(),
+            Objective::Hold { .. } => "Hold the marked place".to_owned(),
+            Objective::Escort { charge, .. } => format!("Escort {}", self.members[charge.index()].recruit.name),
+            Objective::Collect { name, .. } => format!("Collect the {name}"),
+        };
+        Ok(Story {
+            title: node.optional("title", Node::name)?.unwrap_or(usual),
+            hint: node.optional("hint", Node::text)?.unwrap_or_default(),
+            brings: self.targets(node.items_of("brings"))?,
+        })
+    }
+
+    /// The bodies of the teams, squads and members that are named.
     fn targets(&self, names: &[Node]) -> Result<Vec<BodyId>> {
         let mut targets = Vec::new();
         for node in names {
             let name = node.text()?;
             let team = self.teams.iter().position(|team| is_same_name(&team.key, &name));
-            let named = self.bodies(|member| {
-                Some(member.recruit.team.0.into()) == team || is_same_name(&member.recruit.name, &name)
-            });
+            let named = self.bodies(|member| Some(member.recruit.team.0.into()) == team || member.is_called(&name));
             if named.is_empty() {
                 let known = self
                     .teams
@@ -152,14 +218,11 @@ impl Cast<'_> {
 
     fn objective(&self, node: &Node, team: Team) -> Result<Objective> {
         const KINDS: [&str; 5] = ["eliminate", "reach", "hold", "escort", "collect"];
-        node.allow(&["kind", "target", "at", "radius_m", "count", "time_s", "member", "item"])?;
+        allowing(node, &["target", "at", "radius_m", "count", "time_s", "member", "item"])?;
         Ok(match node.require("kind")?.choice("kind of objective", &KINDS.map(|kind| (kind, kind)))? {
             "eliminate" => {
-                let targets = match node.allow(&["kind", "target"])?.get("target") {
-                    Some(names) => self.targets(names.items())?,
-                    None => self.bodies(|member| member.recruit.team != team),
-                };
-                if targets.is_empty() {
+                let targets = allowing(node, &["target"])?.optional("target", |names| self.targets(names.items()))?;
+                if targets.clone().unwrap_or_else(|| self.bodies(|member| member.recruit.team != team)).is_empty() {
                     return Err(Error::new(&node.place, "there is nobody to eliminate").with_remedy("add another team"));
                 }
                 Objective::Eliminate { targets }
@@ -167,22 +230,22 @@ impl Cast<'_> {
             "reach" => {
                 let size = self.bodies(|member| member.recruit.team == team).len() as u32;
                 Objective::Reach {
-                    spot: self.spot(node.allow(&["kind", "at", "radius_m", "count"])?)?,
+                    spot: self.spot(allowing(node, &["at", "radius_m", "count"])?)?,
                     count: node.whole_or("count", 1..=size, 1)?,
                 }
             }
             "hold" => {
-                let spot = self.spot(node.allow(&["kind", "at", "radius_m", "time_s"])?)?;
+                let spot = self.spot(allowing(node, &["at", "radius_m", "time_s"])?)?;
                 Objective::Hold { spot, ticks: ticks(node.require("time_s")?.number(0.1..=1e6)?) }
             }
             "escort" => {
-                let charge = node.allow(&["kind", "member", "at", "radius_m"])?.require("member")?;
+                let charge = allowing(node, &["member", "at", "radius_m"])?.require("member")?;
                 Objective::Escort {
                     charge: member::find(self.members, &charge.text()?, &charge.place)?,
                     spot: self.spot(node)?,
                 }
             }
-            _ => self.collect(node.allow(&["kind", "item", "count", "at", "radius_m"])?)?,
+            _ => self.collect(allowing(node, &["item", "count", "at", "radius_m"])?)?,
         })
     }
 

@@ -8,7 +8,8 @@ use crate::ai::Repertoire;
 use crate::document::{self, Node};
 use crate::{Error, MapSource, Result, files};
 
-const BUILT_IN: [(&str, &str); 7] = [
+const BUILT_IN: [(&str, &str); 8] = [
+    ("mission", include_str!("../../assets/scenarios/mission.toml")),
     ("skirmish", include_str!("../../assets/scenarios/skirmish.toml")),
     ("city", include_str!("../../assets/scenarios/city.toml")),
     ("flank", include_str!("../../assets/scenarios/flank.toml")),
@@ -43,7 +44,7 @@ pub struct ScenarioSource {
     own_weapons: Option<Text>,
     given_weapons: Option<Text>,
     #[serde(skip)]
-    pub(super) map: Option<MapSource>,
+    pub(crate) map: Option<MapSource>,
     #[serde(skip)]
     pub(super) repertoire: Repertoire,
     /// Where the files that it names are looked for. One from a recording has them all, and looks nowhere.
@@ -66,6 +67,23 @@ impl ScenarioSource {
         }
         let Text { name, content } = Text::read(path)?;
         Ok(Self { folder: path.parent().map(Path::to_owned), ..Self::from_text(name, content) })
+    }
+
+    pub(crate) fn built_in() -> impl Iterator<Item = &'static str> {
+        BUILT_IN.into_iter().map(|(name, _)| name)
+    }
+
+    pub(crate) fn is_called(&self, name: &str) -> bool {
+        self.scenario.name == name
+    }
+
+    /// The scenario's own file and its map's, as far as they are files.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        let map = self.map.iter().filter(|map| !MapSource::is_built_in(&map.name)).map(|map| map.name.as_str());
+        let own = Some(self.scenario.name.as_str()).filter(|own| BUILT_IN.iter().all(|(name, _)| name != own));
+        let archive = |name: &'_ str| PathBuf::from(name.rsplit_once(':').map_or(name, |(file, _)| file));
+        let paths = map.chain(own).flat_map(|name| [name.into(), archive(name)].into_iter().find(|it| it.is_file()));
+        paths.collect()
     }
 
     /// Whether a command's argument means a scenario rather than a map.
@@ -121,14 +139,21 @@ impl ScenarioSource {
         Path::new(&self.scenario.name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    pub(super) fn document(&self) -> Result<Node> {
+    pub(crate) fn document(&self) -> Result<Node> {
         let mut document = self.scenario.parse()?;
         document.trace_back(None);
         if let Some(weapons) = &self.given_weapons {
             document.merge_under("weapons", &weapons.parse()?)?;
         }
-        self.settings.iter().try_for_each(|setting| document.set(setting))?;
-        Ok(document)
+        let with_settings =
+            |mut document: Node| self.settings.iter().try_for_each(|setting| document.set(setting)).map(|()| document);
+        let plain = with_settings(document.clone())?;
+        let Some(chosen) = plain.get("difficulty") else { return Ok(plain) };
+        let tables = plain.get("difficulties").map_or(Ok(&[][..]), Node::entries)?;
+        let tables: Vec<(&str, &Node)> = tables.iter().map(|table| (table.key.as_str(), table)).collect();
+        let changes = chosen.choice("difficulty", &tables)?;
+        changes.entries()?.iter().try_for_each(|change| document.merge_under(&change.key, change))?;
+        with_settings(document)
     }
 
     /// A path in the file is taken from the file's folder, and one in a setting from the working folder.
@@ -145,6 +170,15 @@ impl ScenarioSource {
             None => Text::read(&self.path(node)?).map_err(|error| error.within(&node.place))?,
         };
         self.own_weapons.insert(text).parse()
+    }
+
+    /// The weapon file that it names, with its own changes laid over that.
+    pub(super) fn all_weapons(&self, document: &Node) -> Result<Option<Node>> {
+        let Some(mut weapons) = self.own_weapons.as_ref().map(Text::parse).transpose()? else {
+            return Ok(document.get("weapons").cloned());
+        };
+        document.get("weapons").inspect(|changes| weapons.merge(changes));
+        Ok(Some(weapons))
     }
 
     pub(super) fn map(&mut self, document: &Node) -> Result<&MapSource> {

@@ -57,6 +57,8 @@ pub struct Body {
     pub hands: Hands,
     pub eyesight: Eyesight,
     pub has_surrendered: bool,
+    /// It has been taken off the map, or has yet to arrive. It has no health, and cannot be seen.
+    pub is_absent: bool,
     /// Whoever wounded it last, and so gets the kill.
     pub wounded_by: Option<BodyId>,
     /// The way gone since the last footfall.
@@ -141,6 +143,7 @@ impl Recruit {
             hands: Hands::default(),
             eyesight: self.eyesight,
             has_surrendered: false,
+            is_absent: false,
             wounded_by: None,
             stride_m: 0.0,
         }
@@ -156,6 +159,8 @@ pub struct Enlistment {
     pub(super) out_tick: Option<u64>,
     /// It began with its hands up, and has not been freed.
     pub is_captive: bool,
+    /// It is absent, and arrives as soon as there is room.
+    pub is_called: bool,
 }
 
 /// What a body has done in a match, over all its lives.
@@ -168,6 +173,8 @@ pub struct Score {
     pub hits: u32,
     /// Enemies that died with it as the last to wound them.
     pub kills: u32,
+    /// Those of its kills that came from more than 60° off the way that the enemy faced.
+    pub flanking_kills: u32,
     /// Its own.
     pub deaths: u32,
     /// They count as neither hits nor kills.
@@ -196,8 +203,13 @@ impl Simulation {
         let (id, body) =
             (BodyId(self.world.resource::<Roster>().all.len() as u32), recruit.body(&self.stage().level.space));
         let command = Command { posture: recruit.posture, ..Command::default() };
-        let enlistment =
-            Enlistment { recruit: Arc::new(recruit), score: Score::default(), out_tick: None, is_captive: false };
+        let enlistment = Enlistment {
+            recruit: Arc::new(recruit),
+            score: Score::default(),
+            out_tick: None,
+            is_captive: false,
+            is_called: false,
+        };
         let entity = self.world.spawn((id, command, Percepts::default(), body, enlistment, more)).id();
         self.world.resource_mut::<Roster>().all.push(entity);
         (id, entity)

@@ -60,6 +60,11 @@ pub struct Hands {
 }
 
 impl Hands {
+    /// The tick at which the task is done.
+    pub fn done_tick(&self) -> Option<u64> {
+        self.task.map(|(_, done_tick)| done_tick)
+    }
+
     pub fn task(&self) -> Option<Task> {
         self.task.map(|(task, _)| task)
     }

@@ -18,6 +18,7 @@ use crate::soldier::{TICK_S, ticks};
 
 const GASP_EVERY_S: f64 = 1.0;
 const GASP_DB: f64 = 54.0;
+const FLANK_COSINE: f64 = 0.5;
 const FEAR_OF_A_FRIENDS_DEATH: f64 = 0.3;
 
 pub fn plugin(simulation: &mut Simulation) {
@@ -111,9 +112,15 @@ fn tally(
             _ => continue,
         };
         let is_civilian = team_of(own) == Some(Team::CIVILIAN);
+        let body = |id: BodyId| bodies.get(roster.all[id.index()]).ok().map(|(body, _)| body);
+        let is_flanked = killer.and_then(body).zip(body(own)).is_some_and(|(killer, dead)| {
+            let way = (killer.motion.feet - dead.motion.feet).truncate().normalize_or_zero();
+            way.dot(glam::DVec2::from_angle(dead.aim.yaw_rad)) < FLANK_COSINE
+        });
         if let Some(mut killer) = killer.and_then(|id| enlisted.get_mut(roster.all[id.index()]).ok()) {
-            let Score { kills, civilians_killed, .. } = &mut killer.score;
+            let Score { kills, flanking_kills, civilians_killed, .. } = &mut killer.score;
             *if is_civilian { civilians_killed } else { kills } += 1;
+            *flanking_kills += u32::from(is_flanked && !is_civilian);
         }
         let Ok(mut own) = enlisted.get_mut(roster.all[own.index()]) else { continue };
         match event {
@@ -131,8 +138,10 @@ fn respawn(
 ) {
     let mut in_order = enlisted.iter_many_mut(&roster.soldiers);
     while let Some((&id, mut enlistment, mut command, mut percepts)) = in_order.fetch_next() {
-        let Some((out_tick, wait_s)) = enlistment.out_tick.zip(enlistment.recruit.respawn_s) else { continue };
-        if clock.tick - out_tick < ticks(wait_s) {
+        let Some(out_tick) = enlistment.out_tick else { continue };
+        let has_waited = enlistment.recruit.respawn_s.is_some_and(|wait_s| clock.tick - out_tick >= ticks(wait_s));
+        let is_absent = bodies.get(roster.all[id.index()]).is_ok_and(|body| body.is_absent);
+        if !(if is_absent { enlistment.is_called } else { has_waited }) {
             continue;
         }
         let is_free = |feet: DVec3| {
@@ -148,7 +157,7 @@ fn respawn(
                 super::Recruit { feet: place.feet, ..(*enlistment.recruit).clone() }.body(&terrain.stage.level.space);
             *command = Command { posture: body.stance.posture, ..Command::default() };
             percepts.forget();
-            enlistment.out_tick = None;
+            (enlistment.out_tick, enlistment.is_called) = (None, false);
             events.0.push(Event::Respawned { body: id });
         }
     }

@@ -41,6 +41,15 @@ impl Obstacles {
         self.standing.iter().map(|(_, obstacle, _)| obstacle)
     }
 
+    pub fn numbered(&self) -> impl Iterator<Item = (u32, Obstacle)> + '_ {
+        self.standing.iter().map(|&(number, obstacle, _)| (number, obstacle))
+    }
+
+    /// Has every prop's hole cut anew.
+    pub(super) fn forget_props(&mut self) {
+        self.cut_at.iter_mut().flatten().for_each(|at| *at = Vec3::MAX);
+    }
+
     fn carry_out_orders(&mut self, terrain: &Terrain, physics: &mut Physics) -> Vec<(u64, Option<Hole>)> {
         let mut changes = Vec::new();
         for (number, obstacle) in std::mem::take(&mut self.orders) {
@@ -61,6 +70,7 @@ impl Obstacles {
     }
 
     fn follow_props(&mut self, props: &Props, changes: &mut Vec<(u64, Option<Hole>)>) {
+        changes.extend((props.0.len()..self.cut_at.len()).map(|gone| (FIRST_PROP + gone as u64, None)));
         self.cut_at.resize(props.0.len(), None);
         for ((owner, prop), cut_at) in (FIRST_PROP..).zip(&props.0).zip(&mut self.cut_at) {
             let has_moved = cut_at.is_some_and(|at| at.distance(prop.loose.centre) > NUDGE_M);
@@ -83,6 +93,22 @@ impl Simulation {
         let Terrain { stage, ground, pavement, .. } = &mut *self.world.resource_mut::<Terrain>();
         *ground = Some(Arc::new(stage.ground().clone()));
         *pavement = has_civilians.then(|| Arc::new(stage.pavement().clone()));
+        self.reshape_now();
+    }
+
+    /// Readies the ground for civilians, whatever already stands on it.
+    pub(crate) fn admit_civilians(&mut self) {
+        let terrain = self.world.resource::<Terrain>();
+        if terrain.pavement.is_some() {
+            return;
+        }
+        let (stage, mut pavement) = (terrain.stage.clone(), terrain.stage.pavement().clone());
+        let mut obstacles = self.world.resource_mut::<Obstacles>();
+        pavement.change(obstacles.numbered().map(|(number, obstacle)| (number.into(), obstacle.hole(&stage.level))));
+        obstacles.cut_at.clear();
+        let mut terrain = self.world.resource_mut::<Terrain>();
+        terrain.ground.get_or_insert_with(|| Arc::new(stage.ground().clone()));
+        terrain.pavement = Some(Arc::new(pavement));
         self.reshape_now();
     }
 

@@ -54,20 +54,25 @@ fn shape_of(brush: &Brush) -> Option<(Pose, SharedShape)> {
     Some((Pose::from_translation(centre.as_vec3()), shape))
 }
 
+/// The level's fixed brushes that stop bodies, and either stop bullets too or do not.
+pub fn fixed_shape(stage: &Stage, stops_bullets: bool) -> Option<SharedShape> {
+    let brushes = stage.level.space.brushes();
+    let fixed = &brushes[..stage.level.movers.first().map_or(brushes.len(), |mover| mover.brushes.start)];
+    let is_part = |brush: &&Brush| brush.mask.meets(Mask::BODY) && brush.mask.meets(Mask::BULLET) == stops_bullets;
+    let parts: Vec<_> = fixed.iter().filter(is_part).filter_map(shape_of).collect();
+    (!parts.is_empty()).then(|| SharedShape::compound(parts))
+}
+
 impl Rapier {
     fn around(stage: &Stage) -> Self {
         let mut world = PhysicsWorld::new();
         world.gravity = (DVec3::NEG_Z * GRAVITY_MPS2).as_vec3();
         world.integration_parameters.dt = TICK_S as f32;
         let brushes = stage.level.space.brushes();
-        let fixed = &brushes[..stage.level.movers.first().map_or(brushes.len(), |mover| mover.brushes.start)];
         for (stops_bullets, group) in [(true, Group::GROUP_1), (false, CLIP)] {
-            let is_part =
-                |brush: &&Brush| brush.mask.meets(Mask::BODY) && brush.mask.meets(Mask::BULLET) == stops_bullets;
-            let parts: Vec<_> = fixed.iter().filter(is_part).filter_map(shape_of).collect();
-            if !parts.is_empty() {
+            if let Some(shape) = fixed_shape(stage, stops_bullets) {
                 let groups = InteractionGroups::all().with_memberships(group);
-                world.insert_collider(ColliderBuilder::compound(parts).friction(0.8).collision_groups(groups), None);
+                world.insert_collider(ColliderBuilder::new(shape).friction(0.8).collision_groups(groups), None);
             }
         }
         let movers = stage.level.movers.iter().map(|mover| {
@@ -158,6 +163,16 @@ impl Physics {
         if let Some(world) = self.wake() {
             world.remove_body(loose.handle);
         }
+    }
+
+    /// The box of each loose thing, and whether it is awake.
+    pub fn bodies(&self) -> impl Iterator<Item = (Pose, Vec3, bool)> + '_ {
+        self.rapier.iter().flat_map(|rapier| {
+            rapier.0.colliders.iter().filter_map(|(_, collider)| {
+                let body = rapier.0.bodies.get(collider.parent()?).filter(|body| body.is_dynamic())?;
+                Some((*collider.position(), collider.shape().compute_local_aabb().extents(), !body.is_sleeping()))
+            })
+        })
     }
 
     /// Brings the copy up to date, and tells whether the thing is still moving.

@@ -5,7 +5,7 @@ use bevy_rapier3d::rapier::prelude::{
     ColliderBuilder, Cuboid, Cylinder, Pose, Ray, RigidBodyBuilder, Shape, SharedShape,
 };
 use glam::{DVec3, Quat, Vec3};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::physics::{Loose, Physics};
 use super::{Body, Roster, Simulation};
@@ -13,9 +13,13 @@ use crate::Stage;
 use crate::geometry::Bounds;
 use crate::soldier::ticks;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// A loose thing that bodies, bullets and blasts push about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum PropKind {
+    /// A cube of 0.6 m.
     Crate,
+    /// 0.9 m high.
     Barrel,
 }
 
@@ -28,7 +32,7 @@ impl PropKind {
         }
     }
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Crate => "crate",
             Self::Barrel => "barrel",
@@ -36,7 +40,7 @@ impl PropKind {
     }
 
     /// Half the width and half the height.
-    pub fn half_size_m(self) -> (f32, f32) {
+    pub(crate) fn half_size_m(self) -> (f32, f32) {
         match self {
             Self::Crate => (0.3, 0.3),
             Self::Barrel => (0.28, 0.45),
@@ -68,6 +72,22 @@ pub struct Prop {
 }
 
 impl Prop {
+    fn standing(kind: PropKind, foot: DVec3, yaw_rad: f64, stage: &Stage, physics: &mut Physics) -> Self {
+        let centre = foot.as_vec3() + Vec3::Z * kind.half_size_m().1;
+        let rotation = Quat::from_rotation_z(yaw_rad as f32) * Quat::from_rotation_x(std::f32::consts::FRAC_PI_2);
+        // Without damping a barrel on its side would roll for ever.
+        let body = RigidBodyBuilder::dynamic()
+            .pose(Pose::from_parts(centre, rotation))
+            .linear_damping(0.2)
+            .angular_damping(1.0);
+        Self { kind, loose: physics.add(stage, body, kind.collider()), is_moving: true, bounds: Bounds::EMPTY }
+    }
+
+    /// Beneath its middle.
+    pub fn foot(&self) -> DVec3 {
+        self.bounds.centre().with_z(self.bounds.min.z)
+    }
+
     fn pose(&self) -> Pose {
         Pose::from_parts(self.loose.centre, self.loose.rotation)
     }
@@ -81,24 +101,12 @@ pub fn plugin(simulation: &mut Simulation) {
 }
 
 impl Props {
+    pub const MOST: usize = 1000;
+
     /// The level's props, left to come to rest.
     pub(super) fn of(stage: &Stage, physics: &mut Physics) -> Self {
         let placed = stage.level.entities.iter().filter_map(|entity| {
-            let kind = PropKind::of_class(&entity.classname)?;
-            let centre = entity.origin.as_vec3() + Vec3::Z * kind.half_size_m().1;
-            let rotation =
-                Quat::from_rotation_z(entity.yaw_rad as f32) * Quat::from_rotation_x(std::f32::consts::FRAC_PI_2);
-            // Without damping a barrel on its side would roll for ever.
-            let body = RigidBodyBuilder::dynamic()
-                .pose(Pose::from_parts(centre, rotation))
-                .linear_damping(0.2)
-                .angular_damping(1.0);
-            Some(Prop {
-                kind,
-                loose: physics.add(stage, body, kind.collider()),
-                is_moving: true,
-                bounds: Bounds::EMPTY,
-            })
+            Some(Prop::standing(PropKind::of_class(&entity.classname)?, entity.origin, entity.yaw_rad, stage, physics))
         });
         let mut props = Self(placed.collect());
         (0..ticks(4.0)).for_each(|_| physics.step(stage));
@@ -126,6 +134,29 @@ impl Props {
             Some((f64::from(fraction), index))
         });
         hits.min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+}
+
+impl Simulation {
+    /// Takes away the prop at an index, puts one there, or both. An index past the last adds one.
+    pub(crate) fn replace_prop(&mut self, index: usize, new: Option<(PropKind, DVec3)>) {
+        let stage = self.stage().clone();
+        let new = new.map(|(kind, point)| Some((kind, stage.snap(point.is_finite().then_some(point)?)?.feet)));
+        if new == Some(None) {
+            return;
+        }
+        self.world.resource_scope(|world, mut physics: Mut<Physics>| {
+            let mut props = world.resource_mut::<Props>();
+            if index < props.0.len() {
+                physics.remove(&props.0.remove(index).loose);
+            }
+            if let Some((kind, foot)) = new.flatten().filter(|_| props.0.len() < Props::MOST) {
+                let index = index.min(props.0.len());
+                props.0.insert(index, Prop::standing(kind, foot, 0.0, &stage, &mut physics));
+            }
+            props.follow(&physics);
+        });
+        self.world.resource_mut::<super::Obstacles>().forget_props();
     }
 }
 

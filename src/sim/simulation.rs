@@ -70,7 +70,7 @@ pub type Plugin = fn(&mut Simulation);
 /// A match in progress. The same stage, seed and commands give the same bits.
 pub struct Simulation {
     pub(crate) world: World,
-    schedule: Schedule,
+    pub(super) schedule: Schedule,
     pub(super) state: Vec<StateKind>,
     plugins: Vec<Plugin>,
 }

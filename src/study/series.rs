@@ -55,6 +55,7 @@ fn team_result(simulation: &Simulation, team: Team, name: &str) -> TeamResult {
             shots: all.shots + own.shots,
             hits: all.hits + own.hits,
             kills: all.kills + own.kills,
+            flanking_kills: all.flanking_kills + own.flanking_kills,
             deaths: all.deaths + own.deaths,
             civilians_killed: all.civilians_killed + own.civilians_killed,
         };

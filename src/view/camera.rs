@@ -1,28 +1,29 @@
 //! Where the scene is seen from. The scene keeps the map's axes, so up is Z.
 
+use std::f64::consts::FRAC_PI_2;
 use std::str::FromStr;
 
-use bevy::camera::Exposure;
-use bevy::input::mouse::AccumulatedMouseMotion;
-use bevy::pbr::{DistanceFog, FogFalloff};
+use bevy::camera::ScalingMode;
 use bevy::prelude::*;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
-use super::Frame;
-use super::controls::{Controls, axis, turned_by_mouse};
-use super::live::Live;
-use super::panel::Overlay;
-use crate::Error;
+use super::cutaway::Cutaway;
+use super::lens::Lens;
+use super::look::WeaponKind;
+use super::play::Controls;
+use super::settings::Settings;
+use super::{Frame, Live, Screen};
 use crate::geometry::{Bounds, Mask};
-use crate::scenario::recording::Pose;
+use crate::scenario::recording::{Mark, Pose};
 use crate::soldier::aim::Aim;
 use crate::soldier::body;
 use crate::soldier::stance::{Posture, Stance};
 use crate::stage::parse_point;
+use crate::{Error, Stage};
 
-pub const SKY: Color = Color::srgb(0.62, 0.76, 0.9);
-pub const NEAR_M: f32 = 0.05;
-pub const FIELD_OF_VIEW_RAD: f32 = 1.15;
+const NEAR_M: f32 = 0.02;
+/// From top to bottom, for every camera but a body's own.
+const FIELD_RAD: f32 = 0.9;
 /// The rate at which the eye catches up with a step.
 const STEP_EASE_PER_S: f64 = 14.0;
 
@@ -33,136 +34,192 @@ pub enum Viewpoint {
     /// Over its shoulder.
     Chase,
     Aerial,
+    /// A plan, with no perspective.
     Top,
-    Free {
-        eye: DVec3,
-        aim: Aim,
-    },
+    Free,
+    /// The slow circle behind the menu.
+    Scenic,
 }
 
-impl FromStr for Viewpoint {
+/// A viewpoint as `--camera` gives it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Shot {
+    viewpoint: Viewpoint,
+    /// From above: the middle, and the span.
+    framing: Option<DVec3>,
+    /// The free camera's eye, and what it looks at.
+    line: Option<(DVec3, DVec3)>,
+}
+
+impl From<Viewpoint> for Shot {
+    fn from(viewpoint: Viewpoint) -> Self {
+        Self { viewpoint, framing: None, line: None }
+    }
+}
+
+impl FromStr for Shot {
     type Err = Error;
 
     fn from_str(text: &str) -> crate::Result<Self> {
-        let fixed = text
-            .split_once(':')
-            .and_then(|(eye, target)| parse_point(eye).zip(parse_point(target)))
-            .filter(|(eye, target)| eye != target);
-        match (text, fixed) {
-            ("player", _) => Ok(Self::Player),
-            ("chase", _) => Ok(Self::Chase),
-            ("aerial", _) => Ok(Self::Aerial),
-            ("top", _) => Ok(Self::Top),
-            (_, Some((eye, target))) => Ok(Self::Free { eye, aim: Aim::along(target - eye) }),
-            _ => Err(Error::new("--camera", format!("`{}` is not a viewpoint", crate::error::excerpt(text)))
-                .with_remedy(
-                    "give player, chase, aerial, top, or an eye and a different point to look at, as in 0,0,20:40,40,0",
-                )),
+        let (first, second) =
+            text.split_once(':').map_or((text, None), |(first, second)| (first, Some(parse_point(second))));
+        let named = [
+            ("player", Viewpoint::Player),
+            ("chase", Viewpoint::Chase),
+            ("aerial", Viewpoint::Aerial),
+            ("top", Viewpoint::Top),
+        ];
+        match (named.into_iter().find(|(name, _)| *name == first), parse_point(first), second) {
+            (Some((_, viewpoint)), _, None) => Ok(viewpoint.into()),
+            (Some((_, viewpoint @ (Viewpoint::Aerial | Viewpoint::Top))), _, Some(Some(framing))) if framing.z >= 2.0 => {
+                Ok(Self { framing: Some(framing), ..viewpoint.into() })
+            }
+            (_, Some(eye), Some(Some(target))) if eye != target => Ok(Self { line: Some((eye, target)), ..Viewpoint::Free.into() }),
+            _ => Err(Error::new("--camera", format!("`{}` is not a viewpoint", crate::error::excerpt(text))).with_remedy(
+                "give player, chase, aerial, top, top:X,Y,SPAN, or an eye and a different point to look at, as in 0,0,20:40,40,0",
+            )),
         }
     }
 }
 
-#[derive(Resource)]
-pub struct GroundBounds(Bounds);
+/// Where each camera that the user can move has been left.
+#[derive(Resource, Debug, Clone)]
+pub struct Rig {
+    /// From above: what is in the middle, how much is in view, and the way that the aerial camera looks.
+    pub focus: DVec3,
+    pub span_m: f64,
+    pub orbit: Aim,
+    /// How far the chase camera is turned from straight behind, and how far back it is.
+    pub chase: Aim,
+    pub chase_m: f64,
+    pub eye: DVec3,
+    pub aim: Aim,
+}
+
+impl Rig {
+    pub fn for_shot(stage: &Stage, Shot { viewpoint, framing, line }: Shot) -> (Viewpoint, Self) {
+        let ground = stage.nav.ground().map(|id| stage.nav.area(id).bounds()).fold(Bounds::EMPTY, Bounds::union);
+        let whole_m = 1.2 * ground.size().y.max(ground.size().x).max(8.0);
+        let (middle, span_m) = framing.map_or((ground.centre().truncate(), whole_m), |it| (it.truncate(), it.z));
+        let (eye, target) = line.unwrap_or((DVec3::ZERO, DVec3::X));
+        let rig = Self {
+            focus: middle.extend(ground.min.z),
+            span_m,
+            orbit: Aim { yaw_rad: FRAC_PI_2, pitch_rad: -0.95 },
+            chase: Aim { yaw_rad: 0.0, pitch_rad: -0.3 },
+            chase_m: 4.2,
+            eye,
+            aim: Aim::along(target - eye),
+        };
+        (viewpoint, rig)
+    }
+
+    fn orbiting(&self, orbit: Aim, span_m: f64) -> (DVec3, DVec3) {
+        (self.focus - orbit.direction() * span_m / 2.0 / f64::from(FIELD_RAD / 2.0).tan(), orbit.direction())
+    }
+}
 
 pub fn plugin(app: &mut App) {
-    let nav = &app.world().resource::<Live>().stage.nav;
-    let ground = nav.ground().map(|id| nav.area(id).bounds()).fold(Bounds::EMPTY, Bounds::union);
-    app.insert_resource(GroundBounds(ground)).insert_resource(ClearColor(SKY));
-    app.add_systems(Startup, spawn_camera)
-        .add_systems(Update, (fly_camera, place_camera, super::cutaway::cut).chain().in_set(Frame::Draw));
+    app.init_resource::<Lens>().add_systems(Update, (aim_lens, place_camera).chain().in_set(Frame::Aim));
 }
 
-fn spawn_camera(mut commands: Commands, ground: Res<GroundBounds>) {
-    let reach_m = (ground.0.size().length() as f32).max(100.0);
-    commands.spawn((
-        Camera3d::default(),
-        Projection::from(PerspectiveProjection {
-            fov: FIELD_OF_VIEW_RAD,
-            near: NEAR_M,
-            far: 10.0 * reach_m,
-            ..default()
-        }),
-        Exposure { ev100: 11.0 },
-        // Seen from outside, a level is many walls deep, and shading them all is slow without a GPU.
-        bevy::core_pipeline::prepass::DepthPrepass,
-        DistanceFog {
-            color: SKY,
-            falloff: FogFalloff::Linear { start: 0.4 * reach_m, end: 6.0 * reach_m },
-            ..default()
-        },
-    ));
-}
-
-/// A watcher who moves or looks about is flying from where the camera was.
-fn fly_camera(
-    (keys, buttons, mouse): (Res<ButtonInput<KeyCode>>, Res<ButtonInput<MouseButton>>, Res<AccumulatedMouseMotion>),
-    (live, time): (Res<Live>, Res<Time>),
-    camera: Single<&Transform, With<Camera3d>>,
-    mut viewpoint: ResMut<Viewpoint>,
-) {
-    const FLY_MPS: f64 = 10.0;
-    let [ahead, left, up] =
-        [(KeyCode::KeyW, KeyCode::KeyS), (KeyCode::KeyA, KeyCode::KeyD), (KeyCode::KeyE, KeyCode::KeyQ)]
-            .map(|(plus, minus)| axis(&keys, plus, minus));
-    let is_looking = buttons.pressed(MouseButton::Right);
-    let (eye, aim) = match *viewpoint {
-        Viewpoint::Free { eye, aim } => (eye, aim),
-        _ if !live.is_played && (is_looking || [ahead, left, up] != [0.0; 3]) => {
-            let yaw_rad = camera.right().truncate().perp().to_angle().into();
-            (camera.translation.as_dvec3(), Aim { yaw_rad, ..Aim::along(camera.forward().as_dvec3()) })
-        }
-        _ => return,
-    };
-    let way = aim.direction() * ahead + (glam::DVec2::from_angle(aim.yaw_rad).perp() * left).extend(up);
-    let speed_mps = FLY_MPS * if keys.pressed(KeyCode::ShiftLeft) { 4.0 } else { 1.0 };
-    let aim = if is_looking { turned_by_mouse(aim, &mouse) } else { aim };
-    *viewpoint = Viewpoint::Free { eye: eye + way * speed_mps * time.delta_secs_f64(), aim };
-}
-
-fn eye_of(pose: &Pose, yaw_rad: f64) -> DVec3 {
+pub fn eye_of(pose: &Pose, yaw_rad: f64) -> DVec3 {
     pose.feet + Stance { height_m: pose.height_m, lean: pose.lean, ..Stance::of(Posture::Stand) }.eye_offset(yaw_rad)
 }
 
 /// Behind and above, drawn in where a wall is in the way.
-fn chase(pose: &Pose, live: &Live) -> (DVec3, DVec3) {
-    let (head, ahead) = (eye_of(pose, pose.aim.yaw_rad) + DVec3::Z * 0.05, glam::DVec2::from_angle(pose.aim.yaw_rad));
-    let back = (-ahead * 3.6 - ahead.perp() * 0.6).extend(1.2);
-    let free = live.stage.level.space.first_hit(head, head + back, Mask::SIGHT).map_or(1.0, |hit| 0.85 * hit.enter);
-    (head + back * free, ahead.extend(-0.22))
+fn chase(pose: &Pose, yaw_rad: f64, rig: &Rig, stage: &Stage) -> (DVec3, DVec3) {
+    let (head, aim) = (pose.feet + DVec3::Z * pose.height_m, Aim { yaw_rad: yaw_rad + rig.chase.yaw_rad, ..rig.chase });
+    let back = -aim.direction() * rig.chase_m - DVec2::from_angle(aim.yaw_rad).perp().extend(0.0) * 0.5;
+    let free = stage.level.space.first_hit(head, head + back, Mask::SIGHT).map_or(1.0, |hit| 0.85 * hit.enter);
+    (head + back * free, aim.direction())
 }
 
-pub fn place_camera(
-    (live, controls, overlay, time): (Res<Live>, Res<Controls>, Res<Overlay>, Res<Time>),
-    (viewpoint, ground): (Res<Viewpoint>, Res<GroundBounds>),
-    mut camera: Single<&mut Transform, With<Camera3d>>,
-    mut eased_z: Local<Option<f64>>,
+/// A near blast rocks the view.
+fn shake_rad(live: &Live, eye: DVec3) -> f32 {
+    let rocking = |(age_s, mark): (f32, &Mark)| match *mark {
+        Mark::Blast { at, radius_m } => {
+            0.03 * (1.0 - at.distance(eye) / (4.0 * radius_m + 0.1)).max(0.0) as f32
+                * (40.0 * age_s).sin()
+                * (1.0 - 2.0 * age_s)
+        }
+        _ => 0.0,
+    };
+    live.recent_within(0.5).map(rocking).sum()
+}
+
+/// The height of the eye and the chase camera's yaw, which lag a little.
+#[derive(Default)]
+struct Eased(Option<(f64, f64)>);
+
+fn aim_lens(
+    (live, controls, screen, time): (Res<Live>, Res<Controls>, Res<Screen>, Res<Time>),
+    (viewpoint, rig, settings, cutaway): (Res<Viewpoint>, Res<Rig>, Res<Settings>, Res<Cutaway>),
+    (mut lens, window): (ResMut<Lens>, Single<&Window>),
+    mut eased: Local<Eased>,
 ) {
-    let (size, span_m) = (ground.0.size(), ground.0.size().y.max(0.6 * ground.0.size().x).max(10.0));
-    // The panel covers the left of the window.
-    let centre = ground.0.centre() - DVec3::X * if overlay.is_open { 0.12 * span_m } else { 0.0 };
-    let mut roll_rad = 0.0;
+    let (mut roll_rad, mut field_rad, size) = (0.0, FIELD_RAD, window.size().max(Vec2::ONE));
+    let lag = |per_s: f64| if live.has_jumped || live.is_still { 0.0 } else { (-per_s * time.delta_secs_f64()).exp() };
     let (eye, direction) = match (*viewpoint, live.pose(live.followed)) {
-        (Viewpoint::Free { eye, aim }, _) => (eye, aim.direction()),
-        (Viewpoint::Chase, Some(pose)) => chase(&pose, &live),
+        (Viewpoint::Free, _) => (rig.eye, rig.aim.direction()),
+        (Viewpoint::Chase, Some(pose)) => {
+            let last = Aim { yaw_rad: eased.0.map_or(pose.aim.yaw_rad, |it| it.1), ..pose.aim };
+            let yaw_rad = pose.aim.turned(pose.aim.turn_to(last) * lag(3.0)).yaw_rad;
+            eased.0 = Some((eye_of(&pose, yaw_rad).z, yaw_rad));
+            chase(&pose, yaw_rad, &rig, &live.stage)
+        }
         (Viewpoint::Player, Some(pose)) => {
-            let steered = live.body().filter(|_| live.is_played).map(|body| controls.aim.turned(body.hands.recoil_rad));
-            let aim = steered.unwrap_or(pose.aim);
+            let is_steered =
+                live.played == Some(live.followed) && *screen != Screen::Sandbox && pose.health > 0 && !live.is_still;
+            let aim =
+                live.body().filter(|_| is_steered).map_or(pose.aim, |body| controls.aim.turned(body.hands.recoil_rad));
             let wanted = eye_of(&pose, aim.yaw_rad);
-            let lag_m = (eased_z.unwrap_or(wanted.z) - wanted.z) * (-STEP_EASE_PER_S * time.delta_secs_f64()).exp();
-            roll_rad = 0.15 * pose.lean as f32;
-            (
-                wanted.with_z(*eased_z.insert(wanted.z + lag_m.clamp(-body::STEP_M.min(pose.height_m - 0.25), 0.05))),
-                aim.direction(),
-            )
+            let lag_m = (eased.0.map_or(wanted.z, |it| it.0) - wanted.z) * lag(STEP_EASE_PER_S);
+            let eye = wanted.with_z(wanted.z + lag_m.clamp(-body::STEP_M.min(pose.height_m - 0.25), 0.05));
+            eased.0 = Some((eye.z, aim.yaw_rad));
+            roll_rad = 0.15 * pose.lean as f32 + shake_rad(&live, eye) + if pose.health == 0 { 0.5 } else { 0.0 };
+            let weapon = pose.weapon.and_then(|index| live.cast.weapons.get(index));
+            let zoom = 1.0 + controls.sighted * (weapon.map_or(1.0, |name| WeaponKind::named(name).zoom()) - 1.0);
+            // The setting is the width of the view in a window of 16 by 9.
+            field_rad = 2.0 * ((settings.field_of_view_deg.to_radians() / 2.0).tan() * 9.0 / 16.0 / zoom).atan();
+            (eye, aim.direction())
         }
-        (Viewpoint::Top, _) => (centre + DVec3::Z * (0.85 * span_m + size.z), DVec3::NEG_Z),
-        _ => {
-            let offset = DVec3::new(0.0, -0.42, 0.76) * span_m + DVec3::Z * size.z / 2.0;
-            (centre + offset - DVec3::Y * 0.12 * span_m, -offset)
+        (Viewpoint::Top, _) => (rig.focus.with_z(cutaway.range.end() + 20.0), DVec3::NEG_Z),
+        (Viewpoint::Scenic, _) => {
+            let turn_rad = if live.is_still { 0.0 } else { 0.02 * time.elapsed_secs_f64() };
+            let rig = Rig::for_shot(&live.stage, Viewpoint::Scenic.into()).1;
+            let focus = live.stage.place("square", "").map_or(rig.focus, |place| place.feet) + DVec3::Z * 5.0;
+            Rig { focus, ..rig }.orbiting(Aim { yaw_rad: 1.35 + turn_rad, pitch_rad: -0.24 }, 44.0)
         }
+        _ => rig.orbiting(rig.orbit, rig.span_m),
     };
     let up = if direction.truncate().length() < 1e-6 { Vec3::Y } else { Vec3::Z };
-    **camera = Transform::from_translation(eye.as_vec3()).looking_to(direction.as_vec3(), up);
-    camera.rotate_local_z(roll_rad);
+    let mut transform = Transform::from_translation(eye.as_vec3()).looking_to(direction.as_vec3(), up);
+    transform.rotate_local_z(roll_rad);
+    let is_above = matches!(*viewpoint, Viewpoint::Aerial | Viewpoint::Top) && eye.z > cutaway.z + 0.1;
+    let (plan_m, cut_z) = ((*viewpoint == Viewpoint::Top).then_some(rig.span_m as f32), cutaway.z as f32);
+    *lens = Lens { transform, field_rad, plan_m, size, cut_z: (is_above && cutaway.is_set()).then_some(cut_z) };
+}
+
+/// A cut is made by the camera's near plane, which is tilted until it lies level.
+fn place_camera(lens: Res<Lens>, mut camera: Single<(&mut Transform, &mut Projection), With<Camera3d>>) {
+    const FAR_M: f32 = 50_000.0;
+    let depth_m = lens.cut_z.map(|cut_z| lens.transform.translation.z - cut_z);
+    let level_plane = depth_m.map(|depth_m| (lens.transform.rotation.inverse() * Vec3::NEG_Z).extend(-depth_m));
+    *camera.0 = lens.transform;
+    *camera.1 = match lens.plan_m {
+        Some(viewport_height) => Projection::from(OrthographicProjection {
+            near: depth_m.unwrap_or(0.0),
+            far: 1500.0,
+            scaling_mode: ScalingMode::FixedVertical { viewport_height },
+            ..OrthographicProjection::default_3d()
+        }),
+        None => Projection::from(PerspectiveProjection {
+            fov: lens.field_rad,
+            aspect_ratio: lens.size.x / lens.size.y,
+            near: NEAR_M,
+            far: FAR_M,
+            near_clip_plane: level_plane.unwrap_or(Vec3::NEG_Z.extend(-NEAR_M)),
+        }),
+    };
 }

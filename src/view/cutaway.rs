@@ -1,13 +1,15 @@
 //! Cuts roofs and upper storeys out of the views from above.
 
+use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use glam::DVec3;
 
-use super::Viewpoint;
-use super::camera::NEAR_M;
+use super::lens::Lens;
+use super::look::{Coat, Finish, Paints, Shapes};
+use super::{Frame, Live};
 use crate::Stage;
-use crate::geometry::Mask;
-use crate::map::Substance;
+use crate::geometry::{HalfPlane, Mask, Polygon};
+use crate::map::{Substance, is_drawn};
 
 #[derive(Resource)]
 pub struct Cutaway {
@@ -38,23 +40,50 @@ impl Cutaway {
         let suited_z = high_floor.filter(|_| roofed_m2 > 0.4 * total_m2).map_or(bounds.max.z, |floor| floor.0.z + 1.5);
         Self { z: given_z.unwrap_or(suited_z), range: bounds.min.z..=bounds.max.z }
     }
+
+    pub fn is_set(&self) -> bool {
+        self.z < *self.range.end()
+    }
 }
 
-/// Tilts the camera's near plane until it lies level at the cut.
-pub fn cut(
-    cutaway: Res<Cutaway>,
-    viewpoint: Res<Viewpoint>,
-    camera: Single<(&Transform, &mut Projection), With<Camera3d>>,
+/// The faces that the cut leaves, which would otherwise show walls as hollow.
+#[derive(Component)]
+struct Section(f32);
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Update, draw_section.in_set(Frame::Draw));
+}
+
+fn section(stage: &Stage, z: f64) -> Shapes {
+    let mut shapes = Shapes::default();
+    for (brush, piece) in stage.level.space.brushes().iter().zip(&stage.level.pieces) {
+        let is_solid = brush.mask.meets(Mask::SIGHT) && piece.mover.is_none() && is_drawn(piece.texture(DVec3::X));
+        if !is_solid || !(brush.bounds.min.z..brush.bounds.max.z).contains(&z) {
+            continue;
+        }
+        let sides = brush.oblique_faces().iter().filter_map(|plane| {
+            let (normal, length) = plane.normal.truncate().normalize_and_length();
+            (length > 1e-6).then(|| HalfPlane { normal, offset_m: (plane.offset_m - plane.normal.z * z) / length })
+        });
+        let outline = Polygon::rectangle(brush.bounds.min.truncate(), brush.bounds.max.truncate());
+        if let Some(outline) = outline.within(&sides.collect::<Vec<_>>()) {
+            shapes.facing(outline.vertices().iter().map(|it| it.extend(z).as_vec3()), Vec3::Z, Coat::of([44, 48, 58]));
+        }
+    }
+    shapes
+}
+
+fn draw_section(
+    mut commands: Commands,
+    (live, lens, paints, mut meshes): (Res<Live>, Res<Lens>, Res<Paints>, ResMut<Assets<Mesh>>),
+    drawn: Query<(Entity, &Section)>,
 ) {
-    let (transform, mut projection) = camera.into_inner();
-    let Projection::Perspective(lens) = &mut *projection else { return };
-    let depth_m = transform.translation.z - cutaway.z as f32;
-    (lens.near, lens.near_clip_plane) = (NEAR_M, Vec3::NEG_Z.extend(-NEAR_M));
-    if cutaway.z < *cutaway.range.end() && depth_m > NEAR_M {
-        match *viewpoint {
-            Viewpoint::Top => lens.near = depth_m,
-            Viewpoint::Aerial => lens.near_clip_plane = (transform.rotation.inverse() * Vec3::NEG_Z).extend(-depth_m),
-            _ => {}
+    if drawn.iter().next().map(|(_, section)| section.0) != lens.cut_z || live.has_jumped {
+        drawn.iter().for_each(|(entity, _)| commands.entity(entity).despawn());
+        let Some(cut_z) = lens.cut_z else { return };
+        let mut entity = commands.spawn(Section(cut_z));
+        if let Some(mesh) = section(&live.stage, f64::from(cut_z) - 0.03).into_mesh() {
+            entity.insert((Mesh3d(meshes.add(mesh)), paints.of(Finish::Distant), NotShadowCaster));
         }
     }
 }

@@ -6,11 +6,16 @@ use std::sync::{Arc, OnceLock};
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
-use bevy_egui::EguiPlugin;
+use bevy_egui::{EguiGlobalSettings, EguiPlugin};
 
-use super::live::Live;
-use super::panel::Overlay;
-use super::{Options, Viewpoint, screenshot};
+use super::camera::{Rig, Viewpoint};
+use super::cutaway::Cutaway;
+use super::flow::Notices;
+use super::loading::Loading;
+use super::look::Canvas;
+use super::meter::{Meter, Report};
+use super::settings::Settings;
+use super::{Live, Options, Quality, Screen, screenshot};
 use crate::Error;
 
 const HEADLESS_REMEDY: &str = "`defilade trial`, `plan`, `run` and `replay --verify` need no display";
@@ -22,13 +27,14 @@ pub fn check_display() -> crate::Result<()> {
     Ok(())
 }
 
-pub fn open(live: Live, options: Options) -> crate::Result<()> {
-    let failure = Arc::new(OnceLock::new());
+/// Gives the report on the frames that it was asked to measure.
+pub fn open(live: Live, options: Options) -> crate::Result<Option<Report>> {
+    let (failure, report) = (Arc::new(OnceLock::new()), Arc::new(OnceLock::new()));
     report_start_up_panics(failure.clone());
-    let ran = panic::catch_unwind(AssertUnwindSafe(|| run(live, options, failure.clone())));
+    let ran = panic::catch_unwind(AssertUnwindSafe(|| run(live, options, failure.clone(), report.clone())));
     match (failure.get(), ran) {
         (Some(error), _) => Err(error.clone()),
-        (None, Ok(AppExit::Success)) => Ok(()),
+        (None, Ok(AppExit::Success)) => Ok(report.get().cloned()),
         (None, Ok(AppExit::Error(_))) => {
             Err(Error::new("the window", "it closed on the error shown above").with_remedy(HEADLESS_REMEDY))
         }
@@ -64,30 +70,39 @@ fn report_start_up_panics(failure: Arc<OnceLock<Error>>) {
     }));
 }
 
-fn run(mut live: Live, options: Options, failure: Arc<OnceLock<Error>>) -> AppExit {
-    let title = format!("Defilade: {} on {}", live.cast.scenario, live.stage.level.name);
-    let is_still = options.screenshot.is_some();
-    live.is_still = is_still;
+fn run(mut live: Live, options: Options, failure: Arc<OnceLock<Error>>, report: Arc<OnceLock<Report>>) -> AppExit {
+    let is_unattended = options.screenshot.is_some() || options.frames.is_some();
+    live.is_still = is_unattended;
+    let mut notices = Notices::default();
+    // A picture or a measurement does not depend on who makes it.
+    let mut settings = if is_unattended { Settings::default() } else { Settings::load(&mut notices) };
+    settings.layers = options.layers.unwrap_or(settings.layers);
+    let usual = match live.played {
+        _ if matches!(options.screen, Screen::Menu | Screen::Options) => Viewpoint::Scenic,
+        Some(_) => Viewpoint::Player,
+        None => Viewpoint::Chase,
+    };
+    let (viewpoint, rig) = Rig::for_shot(&live.stage, options.shot.unwrap_or(usual.into()));
     let mut app = App::new();
+    let window = Window { title: "Defilade".to_owned(), resolution: (1280, 720).into(), ..default() };
     app.add_plugins(
         DefaultPlugins
-            .set(WindowPlugin {
-                primary_window: Some(Window { title, resolution: (1280, 720).into(), ..default() }),
-                ..default()
-            })
+            .set(WindowPlugin { primary_window: Some(window), ..default() })
             .set(LogPlugin { level: Level::ERROR, ..default() })
-            .set(RenderPlugin { synchronous_pipeline_compilation: is_still, ..default() }),
+            .set(RenderPlugin { synchronous_pipeline_compilation: is_unattended, ..default() }),
     )
     .add_plugins(EguiPlugin::default())
-    .insert_resource(super::cutaway::Cutaway::of(&live.stage, options.cut_z))
-    .insert_resource(options.viewpoint.unwrap_or(if live.is_played { Viewpoint::Player } else { Viewpoint::Chase }))
+    .insert_resource(EguiGlobalSettings { auto_create_primary_context: false, ..default() })
+    .insert_resource(Cutaway::of(&live.stage, options.cut_z))
+    .insert_resource(Canvas::new(options.quality.or(options.screenshot.as_ref().map(|_| Quality::High))))
+    .insert_resource(Loading::of(options.recipe, &live))
+    .insert_resource(Meter::new(options.frames, report))
+    .insert_resource(options.screen)
+    .insert_resource(viewpoint)
+    .insert_resource(rig)
+    .insert_resource(settings)
+    .insert_resource(notices)
     .insert_resource(live)
-    .insert_resource(Overlay { is_open: options.layers.any() })
-    .insert_resource(if options.layers.any() {
-        options.layers
-    } else {
-        super::Layers { exposure: false, ..super::Layers::ALL }
-    })
     .add_plugins(super::plugin);
     let closing = failure.clone();
     let close = move |world: &mut World| {
@@ -96,8 +111,9 @@ fn run(mut live: Live, options: Options, failure: Arc<OnceLock<Error>>) -> AppEx
         }
     };
     app.add_systems(Last, close.after(bevy::window::ExitSystems).run_if(on_message::<AppExit>));
-    if let Some(file) = options.screenshot {
-        screenshot::take_and_exit(&mut app, file, failure);
+    match options.screenshot {
+        Some(file) => screenshot::take_and_exit(&mut app, file, failure),
+        None => _ = app.add_systems(Update, super::meter::exit_once_done),
     }
     app.run()
 }

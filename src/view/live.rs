@@ -1,148 +1,234 @@
 //! What the window shows, a match or a recording, as a row of scenes in real time.
 
+use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
+use glam::{DVec2, DVec3};
 
-use super::Frame;
-use super::controls::Controls;
-use super::panel::Overlay;
-use crate::scenario::recording::{Cast, Mark, Pose, Recorder, Recording, Scene};
-use crate::scenario::{Input, Scenario};
-use crate::sim::{Body, BodyId, Simulation};
-use crate::soldier::TICK_S;
+use super::flow::Notices;
+use super::meter::Meter;
+use super::play::Controls;
+use super::{Frame, Screen};
+use crate::ai::Driven;
+use crate::scenario::recording::{Cast, Mark, Pose, Recording, Scene, Thing};
+use crate::scenario::{Edit, History, Input, Referee, Scenario};
+use crate::sim::{Body, BodyId, Command, Event, Simulation, Team};
+use crate::soldier::{TICK_S, ticks};
 use crate::{Error, Stage};
 
+/// Marks are kept this long, and a jump runs through this much of what came before it.
+const RECENT_S: f64 = 6.0;
+const RUN_UP_S: f64 = 0.5;
+/// Past this much simulating in one frame, the match slows down instead of the window.
+const LONGEST_STEPPING: Duration = Duration::from_millis(60);
+
+/// A recording that cannot be run again, with the second that was last unpacked and its first tick.
+struct Track(Recording, (u64, Vec<Scene>));
+
 enum Source {
-    Match(Box<Simulation>),
-    Recorded(Box<Recorder>),
-    /// With the second that was last unpacked, and its first tick.
-    Replay(Box<Recording>, (u64, Vec<Scene>)),
+    Match(Box<History>),
+    Track(Box<Track>),
 }
 
 #[derive(Resource)]
 pub struct Live {
     source: Source,
     pub stage: Arc<Stage>,
+    /// As the match began, and as it is now.
+    first_cast: Cast,
     pub cast: Cast,
-    /// The body that is played, or followed.
+    /// The body that is followed and inspected, and the one that the player drives.
     pub followed: BodyId,
-    pub is_played: bool,
+    pub played: Option<BodyId>,
     pub tick: u64,
     pub scene: Scene,
-    pub last_scene: Scene,
-    /// Time that has passed but is less than a tick.
+    last_scene: Scene,
+    /// Time that has passed but is less than a tick, and the match's time that passed in this frame.
     owed_s: f64,
-    /// For one who only watches.
+    pub passed_s: f64,
     pub is_paused: bool,
     pub speed: f64,
-    /// A screenshot shows one tick, however long it takes to draw.
+    /// It moves only by whole ticks, and only when told to.
     pub is_still: bool,
-    /// What has happened since the last frame, each with its tick.
-    fresh: Vec<(u64, Mark)>,
+    /// A recording stops at its end until it is taken over.
+    pub is_replay: bool,
+    /// What is wrong with the recording, or cannot be done with it.
+    pub caveat: Option<String>,
+    /// It came to this frame by other means than time passing.
+    pub has_jumped: bool,
+    /// Marks with their ticks, oldest first. The last `fresh` are new in this frame.
+    recent: VecDeque<(u64, Mark)>,
+    fresh: usize,
+    track_moments: Vec<(u64, Mark)>,
+    pub retries: u32,
     failure: Option<Error>,
 }
 
-/// A mark, and the tick at which it was made.
-#[derive(Message, Clone)]
-pub struct Happened(pub u64, pub Mark);
+/// A condition that holds once for each level.
+pub fn is_new_level(live: Res<Live>, mut known: Local<Option<Arc<Stage>>>) -> bool {
+    known.replace(live.stage.clone()).is_none_or(|known| !Arc::ptr_eq(&known, &live.stage))
+}
 
 impl Live {
-    fn new(source: Source, stage: Arc<Stage>, cast: Cast, is_played: bool) -> crate::Result<Self> {
+    fn new(source: Source, stage: Arc<Stage>, cast: Cast) -> crate::Result<Self> {
         let mut live = Self {
             source,
             stage,
+            first_cast: cast.clone(),
             cast,
             followed: BodyId(0),
-            is_played,
+            played: None,
             tick: 0,
             scene: Scene::default(),
             last_scene: Scene::default(),
             owed_s: 0.0,
+            passed_s: 0.0,
             is_paused: false,
             speed: 1.0,
             is_still: false,
-            fresh: Vec::new(),
+            is_replay: false,
+            caveat: None,
+            has_jumped: true,
+            recent: VecDeque::new(),
+            fresh: 0,
+            track_moments: Vec::new(),
+            retries: 0,
             failure: None,
         };
-        live.show(0).map(|()| live)
+        live.scene = live.scene_at(0)?;
+        Ok(live)
     }
 
-    pub fn of_match(scenario: &Scenario, seed: u64, is_played: bool, record: Option<&Path>) -> crate::Result<Self> {
-        let mut source = match record {
-            Some(path) => Source::Recorded(Box::new(Recorder::start(scenario, seed, path)?)),
-            None => Source::Match(Box::new(scenario.start(seed))),
-        };
-        match &mut source {
-            Source::Match(simulation) => simulation.watch_decisions(),
-            Source::Recorded(recorder) => recorder.watch_decisions(),
-            Source::Replay(..) => {}
-        }
-        Self::new(source, scenario.stage.clone(), Cast::of(scenario), is_played)
+    pub fn of_match(scenario: Scenario, seed: u64, record: Option<&Path>) -> crate::Result<Self> {
+        let (stage, cast) = (scenario.stage.clone(), Cast::of(&scenario));
+        Self::new(Source::Match(History::start(scenario.into(), seed, record)?.into()), stage, cast)
     }
 
     pub fn of_recording(recording: Recording) -> crate::Result<Self> {
-        let (stage, cast) = (Arc::new(Stage::load(&recording.map)?), recording.cast().clone());
-        Self::new(Source::Replay(Box::new(recording), Default::default()), stage, cast, false)
+        let (cast, flaw) = (recording.cast().clone(), recording.flaw());
+        let live = match History::of_recording(&recording) {
+            Ok(history) => {
+                let stage = history.scenario.stage.clone();
+                Self { caveat: flaw, ..Self::new(Source::Match(history.into()), stage, cast)? }
+            }
+            Err(error) => {
+                let (stage, track_moments) =
+                    (Stage::load(&recording.map)?.into(), recording.moments().unwrap_or_default());
+                let caveat = flaw.or(Some(format!("it can be watched but not inspected, as {}", error.parts().1)));
+                Self {
+                    caveat,
+                    track_moments,
+                    ..Self::new(Source::Track(Track(recording, default()).into()), stage, cast)?
+                }
+            }
+        };
+        Ok(Self { is_replay: true, ..live })
     }
 
-    pub fn following(self, member: Option<&str>) -> crate::Result<Self> {
-        let Some(name) = member else { return Ok(self) };
+    /// With `plays`, the player takes that member's place.
+    pub fn following(self, member: Option<&str>, plays: bool) -> crate::Result<Self> {
         let names = || self.cast.bodies.iter().map(|(name, _)| name.as_str());
-        let index = names().position(|known| crate::document::is_same_name(known, name));
-        Ok(Self {
-            followed: BodyId(index.ok_or_else(|| Error::unknown("--as", "member", name, names()))? as u32),
-            ..self
-        })
+        let find = |name| {
+            let index = names().position(|known| crate::document::is_same_name(known, name));
+            index.ok_or_else(|| Error::unknown("--as", "member", name, names()))
+        };
+        let followed = BodyId(member.map(find).transpose()?.unwrap_or(0) as u32);
+        Ok(Self { followed, played: plays.then_some(followed), ..self })
     }
 
     /// Until then the player's body is left to its brain.
     pub fn at_tick(mut self, tick: u64) -> crate::Result<Self> {
-        /// Enough for any effect that is still showing.
-        const RUN_UP_TICKS: u64 = 360;
-        if let Some(last) = self.recording().map(Recording::ticks) {
-            if tick > last {
-                return Err(Error::new("--at-tick", format!("the recording ends at tick {last}")));
-            }
-            self.show(tick.saturating_sub(RUN_UP_TICKS))?;
+        if self.is_replay && tick > self.end() {
+            return Err(Error::new("--at-tick", format!("the recording ends at tick {}", self.end())));
         }
-        while self.tick < tick {
-            self.advance()?;
-            self.fresh.retain(|(made, _)| made + RUN_UP_TICKS > tick);
-        }
-        Ok(self)
+        self.jump(tick, ticks(RECENT_S)).map(|()| self)
+    }
+
+    pub fn history(&self) -> Option<&History> {
+        if let Source::Match(history) = &self.source { Some(history) } else { None }
     }
 
     pub fn simulation(&self) -> Option<&Simulation> {
-        match &self.source {
-            Source::Match(simulation) => Some(simulation),
-            Source::Recorded(recorder) => Some(recorder.simulation()),
-            Source::Replay(..) => None,
-        }
+        self.history().map(History::simulation)
     }
 
-    pub fn recording(&self) -> Option<&Recording> {
-        if let Source::Replay(recording, _) = &self.source { Some(recording) } else { None }
+    /// A part of a body, which only a match has.
+    pub fn get<T: Component>(&self, id: BodyId) -> Option<&T> {
+        self.simulation()?.get(id)
     }
 
-    /// The followed body in full, which only a match has.
     pub fn body(&self) -> Option<&Body> {
-        self.simulation()?.get(self.followed)
+        self.get(self.followed)
+    }
+
+    pub fn referee(&self) -> Option<&Referee> {
+        self.simulation()?.world.get_resource()
     }
 
     pub fn outcome(&self) -> Option<&str> {
-        match self.recording() {
-            Some(recording) => recording.outcome().filter(|_| self.tick == recording.ticks()),
-            None => Some(&self.simulation()?.outcome()?.label),
+        match &self.source {
+            Source::Track(track) => track.0.outcome().filter(|_| self.tick == self.end()),
+            Source::Match(history) => Some(&history.simulation().outcome()?.label),
         }
+    }
+
+    /// The last tick so far.
+    pub fn end(&self) -> u64 {
+        match &self.source {
+            Source::Match(history) => history.end(),
+            Source::Track(track) => track.0.ticks(),
+        }
+    }
+
+    pub fn moments(&self) -> &[(u64, Mark)] {
+        self.history().map_or(&self.track_moments, |history| &history.moments)
+    }
+
+    /// Whether an edit now would lose nothing.
+    pub fn is_editable(&self) -> bool {
+        !self.is_replay && self.tick == self.end()
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.history().is_some_and(|history| history.inputs().any(|input| matches!(input, Input::Edit(_))))
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = BodyId> + use<> {
+        (0..self.scene.poses.len() as u32).map(BodyId)
+    }
+
+    /// Those who are alive and are not civilians.
+    pub fn fighters(&self) -> impl Iterator<Item = (BodyId, Team, Pose)> + '_ {
+        let ids = self.ids().filter(|&id| self.cast.team(id) != Team::CIVILIAN);
+        ids.filter_map(|id| Some((id, self.cast.team(id), self.pose(id).filter(|pose| pose.health > 0)?)))
+    }
+
+    /// The places of the objectives that can be worked for now.
+    pub fn open_spots(&self) -> Vec<(Team, DVec3, f64)> {
+        let Some(referee) = self.referee() else { return self.cast.spots.clone() };
+        let of_team = |team| {
+            let spots = referee.open(team).filter_map(|(objective, ..)| objective.spot());
+            spots.map(move |spot| (team, spot.centre.feet, spot.radius_m))
+        };
+        (0..self.cast.teams.len() as u8).map(Team).flat_map(of_team).collect()
+    }
+
+    /// The share of a tick by which what is shown lags.
+    fn lag(&self) -> f64 {
+        if self.is_paused || self.is_still { 0.0 } else { 1.0 - self.owed_s / TICK_S }
+    }
+
+    fn ends(&self, id: BodyId) -> Option<(Option<&Pose>, &Pose)> {
+        let now = self.scene.poses.get(id.index())?;
+        Some((self.last_scene.poses.get(id.index()).filter(|before| before.feet.distance(now.feet) < 0.6), now))
     }
 
     /// Between the last two ticks, as far as real time has come.
     pub fn pose(&self, id: BodyId) -> Option<Pose> {
-        let now = *self.scene.poses.get(id.index())?;
-        let before = self.last_scene.poses.get(id.index()).filter(|before| before.feet.distance(now.feet) < 2.0);
-        let lag = if self.is_paused || self.is_still { 0.0 } else { 1.0 - self.owed_s / TICK_S };
+        let ((before, &now), lag) = (self.ends(id)?, self.lag());
         let between = |now: f64, before: f64| now + (before - now) * lag;
         Some(before.map_or(now, |before| Pose {
             feet: now.feet.lerp(before.feet, lag),
@@ -153,98 +239,160 @@ impl Live {
         }))
     }
 
+    pub fn velocity_mps(&self, id: BodyId) -> DVec2 {
+        let moved = self.ends(id).and_then(|(before, now)| Some(now.feet - before?.feet));
+        (moved.unwrap_or_default().truncate() / TICK_S).clamp_length_max(8.0)
+    }
+
+    /// Also between the last two ticks.
+    pub fn things(&self) -> impl Iterator<Item = (Thing, Vec3, Quat)> + '_ {
+        self.scene.things.iter().enumerate().map(|(index, &(thing, centre, rotation))| {
+            let before = self.last_scene.things.get(index).filter(|it| it.0 == thing && it.1.distance(centre) < 0.6);
+            (thing, before.map_or(centre, |before| centre.lerp(before.1, self.lag())).as_vec3(), rotation)
+        })
+    }
+
     /// The age of something that happened at `tick`, by the match's own clock.
     pub fn age_s(&self, tick: u64) -> f32 {
         ((self.tick as f64 - tick as f64) * TICK_S + if self.is_paused { 0.0 } else { self.owed_s }) as f32
     }
 
-    pub fn apply(&mut self, input: Input) {
-        match &mut self.source {
-            Source::Match(simulation) => simulation.apply(input),
-            Source::Recorded(recorder) => recorder.apply(input),
-            Source::Replay(..) => {}
-        }
+    /// How long a flash shows: long enough that no frame misses it.
+    pub fn flash_s(&self) -> f32 {
+        (self.passed_s + TICK_S).max(0.045) as f32
     }
 
-    fn show(&mut self, tick: u64) -> crate::Result<()> {
-        let scene = match &mut self.source {
-            Source::Match(simulation) => Scene::of(simulation, &self.cast),
-            Source::Recorded(recorder) => Scene::of(recorder.simulation(), &self.cast),
-            Source::Replay(recording, second) => {
+    /// Each with its age, the latest first.
+    pub fn recent_within(&self, age_s: f32) -> impl Iterator<Item = (f32, &Mark)> {
+        self.recent.iter().rev().map(|(tick, mark)| (self.age_s(*tick), mark)).take_while(move |(own, _)| *own < age_s)
+    }
+
+    pub fn fresh(&self) -> impl Iterator<Item = &(u64, Mark)> {
+        self.recent.range(self.recent.len().saturating_sub(self.fresh)..)
+    }
+
+    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> crate::Result<()>) {
+        self.failure = work(self).err().or(self.failure.take());
+    }
+
+    fn with_history(&mut self, work: impl FnOnce(&mut History) -> crate::Result<()>) {
+        self.attempt(|live| if let Source::Match(history) = &mut live.source { work(history) } else { Ok(()) });
+    }
+
+    pub fn apply(&mut self, input: Input) {
+        self.with_history(|history| history.apply(input));
+    }
+
+    pub fn edit(&mut self, edit: Edit) {
+        self.apply(Input::Edit(edit));
+        self.attempt(|live| live.scene_at(live.tick).map(|scene| live.scene = scene));
+        self.cast.follow(&self.scene);
+    }
+
+    /// Makes this tick the last, and has the player drive this body and no other.
+    pub fn take_over(&mut self, played: Option<BodyId>) {
+        self.with_history(History::fork);
+        let is_let_go = |id: &BodyId| Some(*id) != played && self.get::<Driven>(*id).is_some();
+        self.ids().filter(is_let_go).collect::<Vec<_>>().into_iter().for_each(|id| self.apply(Input::Release(id)));
+        (self.played, self.followed) = (played, played.unwrap_or(self.followed));
+        (self.is_replay, self.caveat) = (false, None);
+    }
+
+    fn scene_at(&mut self, tick: u64) -> crate::Result<Scene> {
+        Ok(match &mut self.source {
+            Source::Match(history) => {
+                history.seek(tick)?;
+                Scene::of(history.simulation(), &self.first_cast)
+            }
+            Source::Track(track) => {
+                let Track(recording, second) = &mut **track;
                 if !(second.0..second.0 + second.1.len() as u64).contains(&tick) {
                     *second = recording.scenes_around(tick)?;
                 }
                 second.1[(tick - second.0) as usize].clone()
             }
-        };
-        self.fresh.extend(scene.marks.iter().map(|mark| (tick, mark.clone())));
+        })
+    }
+
+    fn show(&mut self, tick: u64) -> crate::Result<()> {
+        let scene = self.scene_at(tick)?;
+        self.recent.extend(scene.marks.iter().map(|mark| (tick, mark.clone())));
+        self.fresh += scene.marks.len();
+        self.recent.drain(..self.recent.partition_point(|(made, _)| made + ticks(RECENT_S) < tick));
+        self.cast.follow(&scene);
         (self.last_scene, self.tick) = (std::mem::replace(&mut self.scene, scene), tick);
         Ok(())
     }
 
-    fn advance(&mut self) -> crate::Result<()> {
-        match &mut self.source {
-            Source::Match(simulation) => simulation.step(),
-            Source::Recorded(recorder) => recorder.step()?,
-            Source::Replay(recording, _) if self.tick == recording.ticks() => {
-                self.is_paused = true;
-                return Ok(());
-            }
-            Source::Replay(..) => {}
-        }
-        self.show(self.tick + 1)
+    fn jump(&mut self, tick: u64, run_up: u64) -> crate::Result<()> {
+        let first = tick.saturating_sub(run_up);
+        (self.has_jumped, self.fresh, self.owed_s) = (true, 0, 0.0);
+        self.recent.retain(|(made, _)| *made < first);
+        (first..=tick).try_for_each(|tick| self.show(tick))?;
+        let is_there = |id: &BodyId| id.index() < self.scene.poses.len();
+        (self.followed, self.played) =
+            (Some(self.followed).filter(is_there).unwrap_or(BodyId(0)), self.played.filter(is_there));
+        Ok(())
     }
 
-    /// A match can only go on; a recording can go anywhere.
-    pub fn skip(&mut self, ticks: i64) {
-        let skipped = match self.recording().map(Recording::ticks) {
-            Some(last) if ticks != 1 => self.show(self.tick.saturating_add_signed(ticks).min(last)),
-            _ => (0..ticks).try_for_each(|_| self.advance()),
-        };
-        self.failure = self.failure.take().or(skipped.err());
+    /// To any tick so far.
+    pub fn seek(&mut self, tick: u64) {
+        self.attempt(|live| live.jump(tick.min(live.end()), ticks(RUN_UP_S)));
+    }
+
+    /// `command` is for the played body, and counts only in a tick that is new.
+    pub fn advance(&mut self, command: impl FnOnce(&Body) -> Command) {
+        if self.tick == self.end() && self.is_replay {
+            self.is_paused = true;
+            return;
+        }
+        if let Some(id) = self.played.filter(|_| self.tick == self.end()) {
+            self.get(id).map(command).into_iter().for_each(|command| self.apply(Input::Command(id, command)));
+        }
+        self.attempt(|live| live.show(live.tick + 1));
+        self.passed_s += TICK_S;
     }
 
     /// Ends any recording, and gives whatever went wrong on the way.
     pub fn close(self) -> crate::Result<()> {
         match (self.failure, self.source) {
             (Some(error), _) => Err(error),
-            (None, Source::Recorded(recorder)) => recorder.finish().map(drop),
-            (None, _) => Ok(()),
+            (None, Source::Match(history)) => history.finish(),
+            (None, Source::Track(_)) => Ok(()),
         }
     }
 }
 
 pub fn plugin(app: &mut App) {
-    app.add_message::<Happened>().add_systems(Update, step.in_set(Frame::Step));
+    let end_frame = |mut live: ResMut<Live>| (live.has_jumped, live.fresh, live.passed_s) = (false, 0, 0.0);
+    app.add_systems(Update, (step.in_set(Frame::Step), end_frame.in_set(Frame::Show)));
 }
 
 fn step(
-    (time, overlay): (Res<Time>, Res<Overlay>),
+    (time, screen, mut meter, mut notices): (Res<Time>, Res<Screen>, ResMut<Meter>, ResMut<Notices>),
     (mut live, mut controls): (ResMut<Live>, ResMut<Controls>),
-    mut happened: MessageWriter<Happened>,
     mut exit: MessageWriter<AppExit>,
 ) {
-    let is_attended = !live.is_played || overlay.is_open || controls.is_captured;
-    if is_attended && !live.is_still && !live.is_paused {
-        live.owed_s += time.delta_secs_f64() * live.speed;
-    }
+    let (began, owed_before_s) = (Instant::now(), live.owed_s);
+    live.owed_s += match *screen {
+        _ if live.is_still => f64::from(meter.wants_a_tick()) * TICK_S,
+        Screen::Playing => time.delta_secs_f64(),
+        Screen::Sandbox if !live.is_paused => time.delta_secs_f64() * live.speed,
+        _ => 0.0,
+    };
     while live.owed_s >= TICK_S {
-        live.owed_s -= TICK_S;
-        if let Some(command) = live.body().filter(|_| live.is_played).map(|body| controls.take_command(body)) {
-            let followed = live.followed;
-            live.apply(Input::Command(followed, command));
-        }
-        live.skip(1);
-        let teleported = crate::sim::Event::Teleported { body: live.followed };
-        if let Some(body) = live
-            .body()
-            .filter(|_| live.simulation().is_some_and(|simulation| simulation.events().contains(&teleported)))
-        {
-            controls.aim = body.aim;
+        live.owed_s = if began.elapsed() < LONGEST_STEPPING { live.owed_s - TICK_S } else { 0.0 };
+        live.advance(|body| controls.take_command(body));
+        let Some(simulation) = live.simulation() else { continue };
+        meter.note_tick(simulation);
+        let is_moved = |event: &Event| matches!(*event, Event::Teleported { body } | Event::Respawned { body } if Some(body) == live.played);
+        if simulation.events().iter().any(is_moved) {
+            controls.take_hold(&live);
         }
     }
-    happened.write_batch(live.fresh.drain(..).map(|(tick, mark)| Happened(tick, mark)));
-    if live.failure.is_some() {
+    live.passed_s = (live.passed_s + live.owed_s - owed_before_s).max(0.0);
+    if let Some(failure) = &live.failure {
+        notices.tell_error(failure);
         exit.write(AppExit::Success);
     }
 }

@@ -1,45 +1,52 @@
 //! The window. It draws the scenes of a match or a recording; all that it changes goes in as inputs.
 
 mod camera;
-mod controls;
 mod cutaway;
-mod effects;
-mod exposure;
-mod figures;
-mod hud;
+mod flow;
+mod inspector;
+mod job;
 mod launch;
-mod layers;
+mod lens;
 mod live;
-mod mesh;
-mod orders;
-mod panel;
-mod positions;
-mod regions;
-mod routes;
-mod scenery;
+mod loading;
+mod look;
+mod menus;
+mod meter;
+mod overlays;
+mod play;
+mod sandbox;
 mod screenshot;
-mod status;
-mod textures;
-mod things;
-mod transport;
-mod workshop;
+mod settings;
+mod sound;
+#[cfg(test)]
+mod tests;
+mod theme;
 
 use std::path::PathBuf;
 
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
-
-pub use camera::Viewpoint;
+use bevy_egui::EguiPrimaryContextPass;
+pub use camera::Shot;
+pub use flow::Screen;
 pub use launch::{check_display, open};
-pub use layers::Layers;
 pub use live::Live;
+use loading::Recipe;
+pub use look::Quality;
+pub use overlays::Layers;
 
 pub struct Options {
-    pub layers: Layers,
-    pub viewpoint: Option<Viewpoint>,
-    /// Where to save one frame before exiting.
-    pub screenshot: Option<PathBuf>,
-
+    pub screen: Screen,
+    pub layers: Option<Layers>,
+    pub shot: Option<Shot>,
     pub cut_z: Option<f64>,
+    pub quality: Option<Quality>,
+    /// How to load the match again when its files change.
+    pub recipe: Option<Recipe>,
+    /// Where to save a frame before exiting.
+    pub screenshot: Option<PathBuf>,
+    /// How many frames to measure, a tick each, before exiting.
+    pub frames: Option<u32>,
 }
 
 /// The stages of a frame, in order.
@@ -47,26 +54,29 @@ pub struct Options {
 enum Frame {
     Input,
     Step,
+    /// The camera is placed.
+    Aim,
     Draw,
+    /// What was asked for in `Draw` is handed to the renderer.
+    Show,
+}
+
+/// What is drawn over the scene, from the lowest.
+#[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Layer {
+    Scene,
+    Hud,
+    Panels,
 }
 
 fn plugin(app: &mut App) {
-    app.configure_sets(Update, (Frame::Input, Frame::Step, Frame::Draw).chain());
+    app.configure_sets(Update, (Frame::Input, Frame::Step, Frame::Aim, Frame::Draw, Frame::Show).chain());
+    app.configure_sets(EguiPrimaryContextPass, (Layer::Scene, Layer::Hud, Layer::Panels).chain());
+    // These systems are short, and handing them to other threads costs more than they do.
+    app.edit_schedule(Update, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
     app.add_plugins((
-        live::plugin,
-        controls::plugin,
-        camera::plugin,
-        scenery::plugin,
-        figures::plugin,
-        things::plugin,
-        effects::plugin,
-        transport::plugin,
-        layers::plugin,
-        exposure::plugin,
-        regions::plugin,
-        routes::plugin,
-        (orders::plugin, positions::plugin),
-        hud::plugin,
-        panel::plugin,
+        (live::plugin, loading::plugin, flow::plugin, settings::plugin, theme::plugin, meter::plugin),
+        (camera::plugin, cutaway::plugin, look::plugin, sound::plugin),
+        (play::plugin, menus::plugin, sandbox::plugin, overlays::plugin),
     ));
 }

@@ -4,19 +4,16 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use bevy::diagnostic::FrameCount;
 use bevy::image::ImageFormat;
 use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 
+use super::meter::Meter;
 use crate::{Error, files};
 
-/// By this frame the meshes and shadows are on the GPU and egui has laid itself out.
-const SETTLED_FRAME: u32 = 8;
-
 pub fn take_and_exit(app: &mut App, file: PathBuf, failure: Arc<OnceLock<Error>>) {
-    app.add_systems(Update, move |mut commands: Commands, frame: Res<FrameCount>| {
-        if frame.0 == SETTLED_FRAME {
+    app.add_systems(Update, move |mut commands: Commands, meter: Res<Meter>, mut is_taken: Local<bool>| {
+        if meter.is_done() && !std::mem::replace(&mut *is_taken, true) {
             let (file, failure) = (file.clone(), failure.clone());
             commands.spawn(Screenshot::primary_window()).observe(
                 move |captured: On<ScreenshotCaptured>, mut exit: MessageWriter<AppExit>| {

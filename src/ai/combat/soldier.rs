@@ -116,12 +116,10 @@ impl Soldier {
         self.chooser.name()
     }
 
-    #[cfg(any(test, feature = "view"))]
     pub fn directive(&self) -> Directive {
         self.memory.directive
     }
 
-    #[cfg(any(test, feature = "view"))]
     pub fn formation(&self) -> Formation {
         self.memory.formation
     }
@@ -130,9 +128,17 @@ impl Soldier {
         self.memory.brief.squad
     }
 
-    #[cfg(any(test, feature = "view"))]
     pub fn intel(&self) -> &Intel {
         &self.memory.intel
+    }
+
+    pub fn brief(&self) -> &Brief {
+        &self.memory.brief
+    }
+
+    /// Where its duties send it.
+    pub fn goal(&self) -> Option<Place> {
+        self.memory.agenda.goal.map(|goal| goal.place)
     }
 
     /// Drops what it was doing; once out of play, also all that it has learnt.

@@ -106,6 +106,10 @@ impl Directive {
         if let Self::BaseOfFire(point) | Self::Flank(point) = self { Some(point) } else { None }
     }
 
+    pub fn point(self) -> Option<DVec3> {
+        if let Self::Move(point) | Self::Clear(point) = self { Some(point) } else { self.target() }
+    }
+
     /// With its point changed, if it has one.
     pub fn with_point(mut self, change: impl FnOnce(DVec3) -> Option<DVec3>) -> Option<Self> {
         if let Self::Move(point) | Self::BaseOfFire(point) | Self::Flank(point) | Self::Clear(point) = &mut self {
@@ -153,7 +157,6 @@ impl Call {
     }
 
     /// What is said every second of a fight, and is no news to a reader.
-    #[cfg(feature = "view")]
     pub fn is_routine(self) -> bool {
         matches!(self, Self::Contact { .. } | Self::Down(_))
     }

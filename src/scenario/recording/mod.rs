@@ -9,11 +9,13 @@ mod scene;
 #[cfg(test)]
 pub mod tests;
 mod track;
+mod writer;
 
 pub use playback::{Recording, Verdict};
 pub use recorder::Recorder;
-pub use scene::{Cast, Mark, Pose, Scene, Thing};
+pub use scene::{Cast, Chore, Mark, Pose, Scene, Thing};
 use serde::{Deserialize, Serialize};
+pub use writer::Writer;
 
 /// Changes with any source that a match depends on, and with the platform.
 pub const SIMULATION_VERSION: &str = env!("SIMULATION_VERSION");

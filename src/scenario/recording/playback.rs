@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::chunks::{self, Chunk, DONE, HEAD, MAP, TICK};
 use super::track::Frame;
-use super::{Cast, Ending, Entry, Head, SIMULATION_VERSION, Scene};
+use super::{Cast, Ending, Entry, Head, Mark, SIMULATION_VERSION, Scene};
 use crate::ai::Repertoire;
 use crate::scenario::{Input, Scenario, ScenarioSource};
 use crate::sim::Simulation;
@@ -15,6 +15,8 @@ use crate::{Error, MapSource, Result, files};
 
 const FILE_MB: u64 = 2048;
 const CHUNK_MB: u64 = 64;
+
+type Script = (Scenario, u64, Vec<(u64, Input)>);
 
 /// A recorded match, or as much of one as its file still holds.
 pub struct Recording {
@@ -118,23 +120,50 @@ impl Recording {
         Ok((second.0, scenes.collect()))
     }
 
-    fn restart(&self) -> Result<Simulation> {
+    fn scenario(&self) -> Result<Scenario> {
         let source: ScenarioSource =
             serde_json::from_value(self.head.scenario.clone()).map_err(|error| Error::new(&self.name, error))?;
-        Ok(Scenario::load(source.with_map(self.map.clone()).with_repertoire(self.repertoire.clone()))?
-            .start(self.head.seed))
+        Scenario::load(source.with_map(self.map.clone()).with_repertoire(self.repertoire.clone()))
+    }
+
+    fn inputs(&self, entry: &Entry) -> Result<Vec<Input>> {
+        if entry.inputs.is_empty() {
+            return Ok(Vec::new());
+        }
+        postcard::from_bytes(&entry.inputs).map_err(|error| Error::new(&self.name, error))
+    }
+
+    /// The scenario, the seed, and each input with the number of ticks that had passed.
+    pub(crate) fn script(&self) -> Result<Script> {
+        if let Some(other) = self.other_version() {
+            return Err(Error::new(&self.name, other));
+        }
+        let mut all = Vec::new();
+        for second in &self.seconds {
+            for (tick, entry) in (second.0..).zip(self.entries(second)?) {
+                all.extend(self.inputs(&entry)?.into_iter().map(|input| (tick.saturating_sub(1), input)));
+            }
+        }
+        Ok((self.scenario()?, self.head.seed, all))
+    }
+
+    /// What belongs on a timeline.
+    pub(crate) fn moments(&self) -> Result<Vec<(u64, Mark)>> {
+        let mut moments = Vec::new();
+        for second in &self.seconds {
+            for (tick, entry) in (second.0..).zip(self.entries(second)?) {
+                moments.extend(entry.frame.marks().filter(Mark::is_notable).map(|mark| (tick, mark)));
+            }
+        }
+        Ok(moments)
     }
 
     /// Runs the match again up to `last_tick`, and stops early at a tick that differs.
     fn rerun(&self, last_tick: u64, on_tick: &mut dyn FnMut()) -> Result<(Simulation, bool)> {
-        let mut simulation = self.restart()?;
+        let mut simulation = self.scenario()?.start(self.head.seed);
         for second in self.seconds.iter().take_while(|(first, _)| *first <= last_tick) {
             for (tick, entry) in (second.0..=last_tick).zip(self.entries(second)?) {
-                if !entry.inputs.is_empty() {
-                    let inputs: Vec<Input> =
-                        postcard::from_bytes(&entry.inputs).map_err(|error| Error::new(&self.name, error))?;
-                    inputs.into_iter().for_each(|input| simulation.apply(input));
-                }
+                self.inputs(&entry)?.into_iter().for_each(|input| simulation.apply(input));
                 if tick > 0 {
                     simulation.step();
                     on_tick();

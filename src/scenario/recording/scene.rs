@@ -3,10 +3,12 @@
 use glam::{DVec3, Quat};
 use serde::{Deserialize, Serialize};
 
+use crate::ai::squad::Call;
 use crate::nav::Obstacle;
+use crate::scenario::edits::newcomers_name;
 use crate::scenario::{Scenario, crowds};
 use crate::sim::Obstacles;
-use crate::sim::{Body, BodyId, Event, Goods, Grenades, Items, Movers, PropKind, Props, Simulation, Smoke, Team};
+use crate::sim::{Body, BodyId, Event, Goods, Grenades, Items, Movers, PropKind, Props, Simulation, Smoke, Task, Team};
 use crate::soldier::aim::Aim;
 
 /// What stays the same through a match.
@@ -39,9 +41,17 @@ impl Cast {
         }
     }
 
-    /// How many bodies come before the civilians.
-    pub fn soldiers(&self) -> usize {
-        self.bodies.partition_point(|(_, team)| *team != Team::CIVILIAN)
+    /// Takes in those who have been added to the match, and lets go of those who have not been yet.
+    pub fn follow(&mut self, scene: &Scene) {
+        self.bodies.truncate(scene.poses.len().saturating_sub(scene.newcomers.len()));
+        for &team in &scene.newcomers {
+            let side = self.teams.get(usize::from(team.0)).map_or(Team::CIVILIAN_NAME, String::as_str);
+            self.bodies.push((newcomers_name(side, BodyId(self.bodies.len() as u32)), team));
+        }
+    }
+
+    pub fn team(&self, id: BodyId) -> Team {
+        self.bodies.get(id.index()).map_or(Team::CIVILIAN, |(_, team)| *team)
     }
 
     pub fn name(&self, id: BodyId) -> &str {
@@ -60,9 +70,21 @@ pub struct Pose {
     pub has_surrendered: bool,
     /// An index into the cast's weapons.
     pub weapon: Option<usize>,
+    pub chore: Option<Chore>,
+    /// It is not to be drawn.
+    pub is_absent: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// What a body's hands are seen to do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Chore {
+    Reload,
+    Draw,
+    Throw,
+    Tend,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Thing {
     Crate,
     Barrel,
@@ -100,6 +122,23 @@ pub struct Scene {
     /// The doors and lifts that are not at rest in their usual place, each with its shift.
     pub movers: Vec<(u32, f64)>,
     pub marks: Vec<Mark>,
+    /// The teams of the last bodies, which were added during the match.
+    pub newcomers: Vec<Team>,
+}
+
+impl Mark {
+    pub fn all_of(simulation: &Simulation) -> impl Iterator<Item = Self> + '_ {
+        simulation.events().iter().filter_map(mark_of)
+    }
+
+    /// Whether it belongs on a timeline.
+    pub fn is_notable(&self) -> bool {
+        match self {
+            Self::Blast { .. } | Self::Died { .. } | Self::Surrendered { .. } => true,
+            Self::Said { phrase, .. } => matches!(Call::parse(phrase), Some(Call::Order(..))),
+            _ => false,
+        }
+    }
 }
 
 fn mark_of(event: &Event) -> Option<Mark> {
@@ -133,6 +172,7 @@ fn things_of(obstacle: &Obstacle) -> Vec<(Thing, DVec3, Quat)> {
 }
 
 impl Scene {
+    /// `cast` is as the match began.
     pub fn of(simulation: &Simulation, cast: &Cast) -> Self {
         let world = &simulation.world;
         let pose = |(_, body): (BodyId, &Body)| Pose {
@@ -143,6 +183,13 @@ impl Scene {
             health: body.condition.health.ceil() as u8,
             has_surrendered: body.has_surrendered,
             weapon: body.kit.held().and_then(|arm| cast.weapons.iter().position(|name| *name == *arm.weapon.name)),
+            chore: body.hands.task().map(|task| match task {
+                Task::Reload | Task::Unjam => Chore::Reload,
+                Task::Draw => Chore::Draw,
+                Task::Throw(_) => Chore::Throw,
+                Task::Bandage | Task::Heal => Chore::Tend,
+            }),
+            is_absent: body.is_absent,
         };
         let props = world.resource::<Props>().0.iter().map(|prop| {
             (
@@ -172,7 +219,10 @@ impl Scene {
             things: props.chain(obstacles).chain(items).chain(grenades).collect(),
             clouds: world.resource::<Smoke>().0.iter().map(|cloud| (cloud.centre, cloud.radius_m())).collect(),
             movers: world.resource::<Movers>().astir().collect(),
-            marks: simulation.events().iter().filter_map(mark_of).collect(),
+            marks: Mark::all_of(simulation).collect(),
+            newcomers: (cast.bodies.len() as u32..)
+                .map_while(|id| Some(simulation.get::<Body>(BodyId(id))?.team))
+                .collect(),
         }
     }
 }

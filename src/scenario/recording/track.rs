@@ -3,8 +3,8 @@
 use glam::{DVec3, Quat};
 use serde::{Deserialize, Serialize};
 
-use super::{Mark, Pose, Scene, Thing};
-use crate::sim::BodyId;
+use super::{Chore, Mark, Pose, Scene, Thing};
+use crate::sim::{BodyId, Team};
 use crate::soldier::aim::Aim;
 
 /// By their codes.
@@ -23,6 +23,11 @@ const THINGS: [Thing; 10] = [
 
 /// The code of a mark that gives a mover's shift.
 const MOVER: i32 = 8;
+/// Those of marks that give a newcomer's team, a body's chore, and a body that is absent.
+const NEWCOMER: i32 = 9;
+const CHORE: i32 = 10;
+const ABSENT: i32 = 11;
+const CHORES: [Chore; 4] = [Chore::Reload, Chore::Draw, Chore::Throw, Chore::Tend];
 
 /// Lengths, angles and shares are in thousandths, and -1 stands for none.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -95,6 +100,10 @@ impl Frame {
             let code = THINGS.iter().position(|&known| known == thing).unwrap_or_default();
             row(&[&[code as i32], &stored(centre), &rotation.as_dquat().to_array().map(milli)])
         };
+        let states = (0..).zip(&scene.poses).filter_map(|(id, pose)| {
+            let chore = CHORES.iter().position(|&known| Some(known) == pose.chore);
+            chore.map(|code| row(&[&[CHORE, id, code as i32]])).or(pose.is_absent.then(|| row(&[&[ABSENT, id]])))
+        });
         Self {
             poses: scene.poses.iter().map(pose).collect(),
             things: scene.things.iter().map(thing).collect(),
@@ -105,15 +114,17 @@ impl Frame {
                 .collect(),
             marks: marks
                 .chain(scene.movers.iter().map(|&(id, shift)| row(&[&[MOVER, id as i32, milli(shift)]])))
+                .chain(scene.newcomers.iter().map(|team| row(&[&[NEWCOMER, team.0.into()]])))
+                .chain(states)
                 .collect(),
             phrases,
         }
     }
 
     /// Rows with a code that this release does not know are left out.
-    pub fn scene(&self) -> Scene {
+    pub fn marks(&self) -> impl Iterator<Item = Mark> + '_ {
         let id = |code: i32| BodyId(code as u32);
-        let mark = |row: &[i32; 7]| {
+        self.marks.iter().filter_map(move |row| {
             Some(match row[0] {
                 0 => Mark::Shot { by: id(row[1]) },
                 1 => Mark::Flight { from: point(&row[1..]), to: point(&row[4..]) },
@@ -125,7 +136,11 @@ impl Frame {
                 7 => Mark::Said { by: id(row[1]), phrase: self.phrases.get(row[2] as usize)?.clone() },
                 _ => return None,
             })
-        };
+        })
+    }
+
+    pub fn scene(&self) -> Scene {
+        let rows = |code: i32| self.marks.iter().filter(move |row| row[0] == code);
         let pose = |row: &[i32; 10]| Pose {
             feet: point(row),
             aim: Aim { yaw_rad: whole(row[3]), pitch_rad: whole(row[4]) },
@@ -134,18 +149,28 @@ impl Frame {
             health: row[7] as u8,
             has_surrendered: row[8] != 0,
             weapon: row[9].try_into().ok(),
+            chore: None,
+            is_absent: false,
         };
         let thing = |row: &[i32; 8]| {
             let rotation =
                 glam::Vec4::from_array([4, 5, 6, 7].map(|column| row[column] as f32)).normalize_or(glam::Vec4::W);
             Some((*THINGS.get(row[0] as usize)?, point(&row[1..]), Quat::from_vec4(rotation)))
         };
+        let mut poses: Vec<Pose> = self.poses.iter().map(pose).collect();
+        for row in rows(CHORE).chain(rows(ABSENT)) {
+            if let Some(pose) = poses.get_mut(row[1] as usize) {
+                pose.is_absent = row[0] == ABSENT;
+                pose.chore = CHORES.get(row[2] as usize).copied().filter(|_| row[0] == CHORE);
+            }
+        }
         Scene {
-            poses: self.poses.iter().map(pose).collect(),
+            poses,
+            newcomers: rows(NEWCOMER).map(|row| Team(row[1] as u8)).collect(),
             things: self.things.iter().filter_map(thing).collect(),
             clouds: self.clouds.iter().map(|row| (point(row), whole(row[3]))).collect(),
-            movers: self.marks.iter().filter(|row| row[0] == MOVER).map(|row| (row[1] as u32, whole(row[2]))).collect(),
-            marks: self.marks.iter().filter_map(mark).collect(),
+            movers: rows(MOVER).map(|row| (row[1] as u32, whole(row[2]))).collect(),
+            marks: self.marks().collect(),
         }
     }
 

@@ -38,6 +38,10 @@ impl Eyesight {
         Self { rim_cosine: (field_of_view_deg.to_radians() / 2.0).min(PI).cos(), range_m }
     }
 
+    pub fn half_angle_rad(&self) -> f64 {
+        self.rim_cosine.acos()
+    }
+
     pub fn all_round(self) -> Self {
         Self::new(360.0, self.range_m)
     }
@@ -111,7 +115,8 @@ pub fn look(
         }
 
         let (view, reaction_s) = ((own.eye(), own.aim.direction()), senses.reaction_s * own.condition.slowness());
-        for (&id, other) in bodies.iter_many(&roster.soldiers).filter(|(id, _)| **id != own_id) {
+        for (&id, other) in bodies.iter_many(&roster.soldiers).filter(|(id, other)| **id != own_id && !other.is_absent)
+        {
             let seen = glimpse(own, view, other, &outlook, &clock);
             let gain = match seen {
                 // A soldier knows its own team at a glance.

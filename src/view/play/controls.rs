@@ -1,0 +1,142 @@
+//! Keys and mouse to the player's command.
+
+use std::collections::VecDeque;
+
+use bevy::input::mouse::{AccumulatedMouseMotion, AccumulatedMouseScroll};
+use bevy::prelude::*;
+use glam::DVec2;
+
+use crate::sim::{Act, Body, Command, Medium, Speech, Trigger};
+use crate::soldier::aim::Aim;
+use crate::soldier::stance::{Gait, Posture};
+use crate::view::flow::is_on;
+use crate::view::lens::Lens;
+use crate::view::settings::{Action, Keys, Settings};
+use crate::view::{Frame, Live, Screen};
+
+/// With a sensitivity of 1, the mouse turns the view by its own height in so many counts.
+const COUNTS_A_VIEW: f64 = 480.0;
+/// Short of straight up, where a camera has no sense of left and right.
+const STEEPEST_RAD: f64 = 1.55;
+const SIGHTING_S: f32 = 0.16;
+const WEAPON_KEYS: [KeyCode; 9] = {
+    use KeyCode::*;
+    [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9]
+};
+
+#[derive(Resource, Default)]
+pub struct Controls {
+    /// Follows the mouse every frame, ahead of the simulation.
+    pub aim: Aim,
+    /// From 0 with the weapon at the hip to 1 with the eye at its sights.
+    pub sighted: f32,
+    /// One is said in each tick.
+    pub speeches: VecDeque<Speech>,
+    held: Command,
+    /// Presses since the last tick, which count even if they were shorter than one.
+    tapped_jump: bool,
+    tapped_trigger: Trigger,
+    acts: VecDeque<Act>,
+    /// The click that leaves a menu is not a shot.
+    is_trigger_armed: bool,
+}
+
+impl Controls {
+    /// Starts from the way that the played body stands and looks, with no key down.
+    pub fn take_hold(&mut self, live: &Live) {
+        let Some(body) = live.played.and_then(|id| live.get::<Body>(id)) else { return };
+        *self = Self { aim: body.aim, held: Command { posture: body.stance.posture, ..default() }, ..default() };
+    }
+
+    pub fn take_command(&mut self, body: &Body) -> Command {
+        if !body.is_in_play() {
+            self.held.posture = Posture::Stand;
+        }
+        let (jump, tapped) = (std::mem::take(&mut self.tapped_jump), std::mem::take(&mut self.tapped_trigger));
+        Command {
+            aim: Some(self.aim),
+            jump: jump || self.held.jump,
+            trigger: if tapped == Trigger::Off { self.held.trigger } else { tapped },
+            act: self.acts.pop_front(),
+            say: self.speeches.pop_front(),
+            ..self.held.clone()
+        }
+    }
+}
+
+pub fn plugin(app: &mut App) {
+    let systems = (read_movement, read_hands).chain().run_if(is_on(Screen::Playing));
+    app.init_resource::<Controls>().add_systems(Update, systems.after(Frame::Input).before(Frame::Step));
+}
+
+/// `field_rad` is the height of the view, so that a zoomed one turns more slowly.
+pub fn turned_by_mouse(aim: Aim, counts: Vec2, field_rad: f32, settings: &Settings) -> Aim {
+    let counts = counts * Vec2::new(-1.0, if settings.inverts_mouse { 1.0 } else { -1.0 });
+    let aim = aim.turned((counts * settings.sensitivity * field_rad).as_dvec2() / COUNTS_A_VIEW);
+    Aim { pitch_rad: aim.pitch_rad.clamp(-STEEPEST_RAD, STEEPEST_RAD), ..aim }
+}
+
+fn read_movement(
+    (keys, mouse, lens, live, time): (Keys, Res<AccumulatedMouseMotion>, Res<Lens>, Res<Live>, Res<Time>),
+    mut controls: ResMut<Controls>,
+) {
+    let Controls { aim, sighted, held, tapped_jump, .. } = &mut *controls;
+    *aim = turned_by_mouse(*aim, mouse.delta, lens.field_rad, &keys.settings);
+    let can_sight =
+        |body: &Body| body.hands.task().is_none() && body.kit.held().is_some_and(|arm| !arm.weapon.is_thrown);
+    let is_sighting = keys.pressed(Action::Sights) && live.body().is_some_and(can_sight);
+    *sighted = (*sighted + if is_sighting { 1.0 } else { -1.0 } * time.delta_secs() / SIGHTING_S).clamp(0.0, 1.0);
+    held.movement = DVec2::from_angle(aim.yaw_rad).rotate(keys.way());
+    held.lean = keys.axis(Action::LeanLeft, Action::LeanRight);
+    held.gait = match (keys.pressed(Action::Sprint), keys.pressed(Action::Walk) || is_sighting) {
+        (_, true) => Gait::Walk,
+        (true, _) => Gait::Sprint,
+        _ => Gait::Run,
+    };
+    for (action, posture) in [(Action::Kneel, Posture::Kneel), (Action::Prone, Posture::Prone)] {
+        if keys.just_pressed(action) {
+            held.posture = if held.posture == posture { Posture::Stand } else { posture };
+        }
+    }
+    if keys.just_pressed(Action::Sprint) {
+        held.posture = Posture::Stand;
+    }
+    held.jump = keys.pressed(Action::Jump);
+    *tapped_jump |= keys.just_pressed(Action::Jump);
+}
+
+fn read_hands((keys, wheel, live): (Keys, Res<AccumulatedMouseScroll>, Res<Live>), mut controls: ResMut<Controls>) {
+    controls.held.trigger = Trigger::Off;
+    let was_armed = controls.is_trigger_armed;
+    controls.is_trigger_armed |= !keys.pressed(Action::Fire);
+    let Some(kit) = live.body().map(|body| &body.kit).filter(|_| was_armed) else { return };
+    for (action, trigger) in [(Action::AltFire, Trigger::Alt), (Action::Fire, Trigger::Normal)] {
+        if keys.pressed(action) {
+            controls.held.trigger = trigger;
+        }
+        if keys.just_pressed(action) {
+            controls.tapped_trigger = trigger;
+        }
+    }
+    let acts = [
+        (Action::Reload, if kit.held().is_some_and(|arm| arm.is_jammed) { Act::Unjam } else { Act::Reload }),
+        (Action::Mode, Act::NextMode),
+        (Action::Drop, Act::Drop),
+        (Action::Throw, Act::Throw(1.0)),
+        (Action::PickUp, Act::PickUp(None)),
+        (Action::Bandage, Act::Bandage),
+        (Action::Heal, Act::Heal),
+        (Action::Surrender, Act::Surrender),
+    ];
+    controls.acts.extend(acts.into_iter().filter(|&(action, _)| keys.just_pressed(action)).map(|(_, act)| act));
+    controls
+        .acts
+        .extend((0..).zip(WEAPON_KEYS).filter(|&(_, key)| keys.is_tapped(key)).map(|(slot, _)| Act::Select(slot)));
+    if wheel.delta.y != 0.0 && !kit.arms.is_empty() {
+        let next = kit.selected + if wheel.delta.y < 0.0 { 1 } else { kit.arms.len() - 1 };
+        controls.acts.push_back(Act::Select((next % kit.arms.len()) as u8));
+    }
+    if keys.just_pressed(Action::Shout) {
+        controls.speeches.push_back(Speech { phrase: "Over here!".into(), to: None, medium: Medium::Voice(1.0) });
+    }
+}
