@@ -28,6 +28,8 @@ pub enum Duty {
         to: Place,
         /// Where a captive is held, until it has been seen to be free.
         held_at: Option<Place>,
+        /// The charge keeps behind a leader, so waiting for it would never end.
+        is_led: bool,
     },
     /// Find items of this name, said to lie at these places, and perhaps bring them within a distance of another.
     Collect {
@@ -128,7 +130,7 @@ impl Duty {
                 Some(Goal::near(errand.goal(), VISITED_M, "it is next on the patrol"))
             }
             Self::Occupy(place, radius_m) => Some(Goal::near(*place, 0.7 * *radius_m, "the objective is there")),
-            Self::Escort { charge, to, held_at } => {
+            Self::Escort { charge, to, held_at, is_led } => {
                 let is_free = mind.percepts.contact(*charge).map(|charge| !charge.has_surrendered);
                 held_at.take_if(|place| is_free.unwrap_or(mind.range_m(place.feet) < VISITED_M));
                 if let Some(place) = *held_at {
@@ -138,7 +140,7 @@ impl Duty {
                     return Some(Goal::near(*to, ESCORT_M, "its charge is bound there"));
                 };
                 // An escort that has run ahead waits; one that lags makes for the goal, and so catches up.
-                let is_ahead = mind.range_m(to.feet) < charge.feet.distance(to.feet) - ESCORT_M;
+                let is_ahead = !*is_led && mind.range_m(to.feet) < charge.feet.distance(to.feet) - ESCORT_M;
                 Some(Goal::near(*to, if is_ahead { 1e9 } else { ESCORT_M }, "its charge is bound there"))
             }
             Self::Collect { name, sites, to } => {

@@ -90,7 +90,8 @@ impl Scenario {
                 let held = Some(&self.members[charge.index()]).filter(|charge| charge.is_captive);
                 let held_at =
                     held.and_then(|charge| if let Spawn::At(place) = charge.spawn { Some(place) } else { None });
-                Duty::Escort { charge, to: spot.centre, held_at }
+                let is_led = member.training.is_some() && self.members[charge.index()].training.is_some();
+                Duty::Escort { charge, to: spot.centre, held_at, is_led }
             }
             Objective::Reach { spot, .. } | Objective::Hold { spot, .. } | Objective::Escort { spot, .. } => {
                 Duty::Occupy(spot.centre, spot.radius_m)

@@ -189,7 +189,7 @@ fn aim_lens(
             let turn_rad = if live.is_still { 0.0 } else { 0.02 * time.elapsed_secs_f64() };
             let rig = Rig::for_shot(&live.stage, Viewpoint::Scenic.into()).1;
             let focus = live.stage.place("square", "").map_or(rig.focus, |place| place.feet) + DVec3::Z * 5.0;
-            Rig { focus, ..rig }.orbiting(Aim { yaw_rad: 1.35 + turn_rad, pitch_rad: -0.24 }, 44.0)
+            Rig { focus, ..rig }.orbiting(Aim { yaw_rad: 2.1 + turn_rad, pitch_rad: -0.3 }, 40.0)
         }
         _ => rig.orbiting(rig.orbit, rig.span_m),
     };

@@ -12,8 +12,8 @@ use super::look::{Canvas, Rgb, team_colour};
 use crate::sim::Team;
 
 pub const INK: Color32 = Color32::from_rgb(17, 21, 28);
-pub const PANEL: Color32 = Color32::from_rgba_premultiplied(16, 20, 26, 242);
-pub const GLASS: Color32 = Color32::from_rgba_premultiplied(10, 13, 17, 185);
+pub const PANEL: Color32 = Color32::from_rgb(21, 26, 34);
+pub const GLASS: Color32 = Color32::from_rgba_premultiplied(12, 15, 20, 232);
 pub const PAPER: Color32 = Color32::from_rgb(240, 238, 232);
 pub const MUTED: Color32 = Color32::from_rgb(160, 168, 180);
 pub const ACCENT: Color32 = Color32::from_rgb(255, 204, 84);
@@ -50,7 +50,7 @@ pub fn plate(painter: &Painter, at: Pos2, anchor: Align2, text: &str, size: f32,
 }
 
 pub fn bar(painter: &Painter, rect: Rect, share: f32, colour: Color32) {
-    painter.rect_filled(rect, 2.0, Color32::from_white_alpha(26));
+    painter.rect_filled(rect, 2.0, Color32::from_rgb(52, 60, 72));
     painter.rect_filled(rect.with_max_x(rect.min.x + rect.width() * share.clamp(0.0, 1.0)), 2.0, colour);
 }
 

@@ -8,6 +8,8 @@ mod refusals;
 mod studies;
 mod tactics;
 mod trials;
+#[cfg(all(feature = "view", target_os = "linux"))]
+mod window;
 
 use std::process::{Command, Output};
 

@@ -154,3 +154,16 @@ fn a_guard_is_left_to_its_post_and_a_grenadier_keeps_out_of_its_own_blast() {
         assert_eq!(winner_of(&text).as_deref(), Some("a"), "{weapons}");
     }
 }
+
+#[test]
+fn a_leader_does_not_wait_for_a_charge_who_follows_it() {
+    let text = "[teams.a]
+        brain = 'soldier'
+        formation = 'column'
+        spawn = [5, 30, 0]
+        members = [{ count = 4 }, { name = 'charge', weapons = [] }]
+        objectives = [{ kind = 'escort', member = 'charge', at = [55, 30, 0], radius_m = 5 }]";
+    let mut simulation = scenario(&Sketch::room(60.0).stage(), text).start(1);
+    play(&mut simulation, 40.0, |_| {});
+    assert_eq!(simulation.outcome().map(|outcome| &*outcome.label), Some("a"));
+}

@@ -2,7 +2,10 @@
 
 mod agents;
 mod chaos;
+mod edits;
 mod files;
+mod history;
+mod missions;
 mod objectives;
 mod obstacles;
 mod recordings;

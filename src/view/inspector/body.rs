@@ -24,6 +24,13 @@ fn brain(live: &Live) -> String {
     kinds.iter().find(|(is_so, _)| *is_so).map_or("no brain", |(_, name)| name).to_owned()
 }
 
+/// Brains know bodies only by number.
+fn with_names(text: &str, live: &Live) -> String {
+    let named =
+        |(before, id): (&str, &str)| Some(format!("{before}{}", live.cast.name(crate::BodyId(id.parse().ok()?))));
+    text.rsplit_once("body ").and_then(named).unwrap_or_else(|| text.to_owned())
+}
+
 /// A label over a bar.
 fn gauge(ui: &mut Ui, label: &str, value: &str, share: f32, colour: Color32) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 16.0), Sense::hover());
@@ -82,19 +89,25 @@ fn show_decisions(ui: &mut Ui, live: &Live) -> Option<u64> {
         return None;
     };
     ui.label(
-        RichText::new(format!("{:.1} s ago it chose \"{}\", as {}.", live.age_s(*tick), last.choice, last.reason))
-            .color(theme::ACCENT),
+        RichText::new(format!(
+            "{:.1} s ago it chose \"{}\", as {}.",
+            live.age_s(*tick),
+            with_names(&last.choice, live),
+            last.reason
+        ))
+        .color(theme::ACCENT),
     );
     let most = last.options.iter().map(|(_, cost)| *cost).filter(|cost| cost.is_finite()).fold(1e-9, f64::max);
     for (option, cost) in last.options.iter().take(MOST_ROWS) {
         let colour = if last.choice.contains(option.as_str()) { theme::ACCENT } else { theme::MUTED };
-        gauge(ui, option, &format!("cost {cost:.2}"), (cost / most) as f32, colour);
+        gauge(ui, &with_names(option, live), &format!("cost {cost:.2}"), (cost / most) as f32, colour);
     }
     let mut clicked = None;
     for (tick, decision) in own.iter().take(5) {
-        let line = RichText::new(format!("{:.1} s  {}", crate::soldier::seconds(*tick), decision.choice))
-            .size(12.0)
-            .color(theme::MUTED);
+        let line =
+            RichText::new(format!("{:.1} s  {}", crate::soldier::seconds(*tick), with_names(&decision.choice, live)))
+                .size(12.0)
+                .color(theme::MUTED);
         let response = ui.add(egui::Label::new(line).truncate().sense(Sense::click()));
         clicked = clicked.or(response
             .on_hover_text(format!("As {}. Click to go there.", decision.reason))
@@ -148,7 +161,7 @@ fn show_percepts(ui: &mut Ui, live: &Live, body: &Body, percepts: &Percepts) {
     for sound in percepts.sounds.iter().rev().filter(|sound| !sound.is_friendly).take(3) {
         row(
             ui,
-            &format!("hears a {:?}, {:.0} dB", sound.kind, sound.volume_db).replace("DB", "dB"),
+            &format!("hears a {}, {:.0} dB", format!("{:?}", sound.kind).to_lowercase(), sound.volume_db),
             &range(sound.position),
             theme::MUTED,
         );

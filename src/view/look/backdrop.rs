@@ -64,7 +64,13 @@ pub fn countryside(stage: &Stage) -> Shapes {
     for (ring, sector) in (0..rings.len() - 1).flat_map(|ring| (0..SECTORS).map(move |sector| (ring, sector))) {
         let corners = [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(out, on)| point(ring + out, sector + on));
         let luck = |draw| chance((ring * SECTORS + sector) as u64, draw);
-        let field = Coat::of(if ring > 3 { [112, 138, 108] } else { FIELDS[(luck(0) * 4.0) as usize] });
+        let field = Coat::of(if ring > 3 {
+            [104, 132, 104]
+        } else if ring < 2 {
+            FIELDS[0]
+        } else {
+            FIELDS[(luck(0) * 4.0) as usize]
+        });
         shapes.polygon(&corners[..3], field);
         shapes.polygon(&[corners[0], corners[2], corners[3]], field);
         for tree in (0..3).filter(|&tree| (1..=3).contains(&ring) && luck(tree + 1) < 0.45) {

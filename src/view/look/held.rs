@@ -50,7 +50,7 @@ fn draw_held(
     let at_hip = if kind == Kind::Pistol || kind.is_thrown() {
         Vec3::new(0.42, -0.15, -0.19)
     } else {
-        Vec3::new(0.36, -0.16, -0.22)
+        Vec3::new(0.46, -0.17, -0.24)
     };
     let at_eye = Vec3::new(if kind == Kind::Pistol { 0.42 } else { 0.26 }, 0.0, -kind.sights_z());
     let (tilt, shift) = match pose.chore {
@@ -63,16 +63,16 @@ fn draw_held(
     let place = (at_hip + sway).lerp(at_eye, sighted) + shift * eased.busy - Vec3::X * 0.035 * kick;
     let weapon =
         Transform::from_translation(place).with_rotation(Quat::from_euler(EulerRot::ZYX, tilt.z, tilt.y, tilt.x));
-    // From the figure's axes to the camera's, and at one size on the screen whatever the zoom.
-    let (axes, flatten) = (Mat3::from_cols(Vec3::NEG_Z, Vec3::NEG_X, Vec3::Y), Vec3::splat(SCALE));
-    let eye = lens.transform * Transform::from_rotation(Quat::from_mat3(&axes)).with_scale(flatten);
+    // From the figure's axes to the camera's.
+    let axes = Mat3::from_cols(Vec3::NEG_Z, Vec3::NEG_X, Vec3::Y);
+    let eye = lens.transform * Transform::from_rotation(Quat::from_mat3(&axes)).with_scale(Vec3::splat(SCALE));
 
     let tint = dress(live.followed, live.cast.team(live.followed)).1;
     models.put(Model::Held(kind), eye * weapon, tint);
     let fumble = if pose.chore == Some(Chore::Reload) { 0.6 + 0.4 * (6.0 * live.age_s(0)).sin() } else { 0.0 };
     let left = weapon * kind.fore_grip().lerp(Vec3::new(0.12, 0.02, -0.2), fumble * eased.busy);
     for (hand, elbow) in
-        [(left, Vec3::new(0.2, 0.2, -0.46)), (weapon * (Vec3::NEG_Z * 0.01), Vec3::new(0.05, -0.3, -0.42))]
+        [(left, Vec3::new(0.3, 0.14, -0.56)), (weapon * (Vec3::NEG_Z * 0.01), Vec3::new(0.05, -0.3, -0.42))]
     {
         let arm = Transform::from_translation(hand)
             .with_rotation(Quat::from_rotation_arc(Vec3::Z, (elbow - hand).normalize()));

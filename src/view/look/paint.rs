@@ -1,7 +1,7 @@
 //! The one material, in its few finishes.
 
 use bevy::asset::{RenderAssetUsages, uuid_handle};
-use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
+use bevy::image::{ImageAddressMode, ImageFilterMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::mesh::MeshVertexBufferLayoutRef;
 use bevy::pbr::{MaterialPipeline, MaterialPipelineKey};
 use bevy::prelude::*;
@@ -128,8 +128,8 @@ impl Material for Paint {
 #[derive(Resource)]
 pub struct Paints {
     by_finish: [Handle<Paint>; Finish::ALL.len()],
-    /// Filtered plainly, and so as to stay sharp at a slant.
-    patterns: [Handle<Image>; 2],
+    /// Filtered cheaply, smoothly, and so as to stay sharp at a slant.
+    patterns: [Handle<Image>; 3],
 }
 
 impl Paints {
@@ -162,8 +162,10 @@ impl FromWorld for Paints {
             Image::new_uninit(size, TextureDimension::D2, TextureFormat::R8Unorm, RenderAssetUsages::RENDER_WORLD);
         image.data = Some(Pattern::ALL.into_par_iter().flat_map_iter(pattern_bytes).collect());
         image.texture_descriptor.mip_level_count = SIDE_PX.ilog2() + 1;
-        let patterns = [1, 8].map(|anisotropy_clamp| {
-            let mut sampler = ImageSamplerDescriptor { anisotropy_clamp, ..ImageSamplerDescriptor::linear() };
+        let patterns = [(1, ImageFilterMode::Nearest), (1, ImageFilterMode::Linear), (8, ImageFilterMode::Linear)];
+        let patterns = patterns.map(|(anisotropy_clamp, mipmap_filter)| {
+            let mut sampler =
+                ImageSamplerDescriptor { anisotropy_clamp, mipmap_filter, ..ImageSamplerDescriptor::linear() };
             sampler.set_address_mode(ImageAddressMode::Repeat);
             world.add_asset(Image { sampler: ImageSampler::Descriptor(sampler), ..image.clone() })
         });
@@ -182,7 +184,7 @@ fn light_level(
     (live, paints): (Res<Live>, Res<Paints>),
     (mut images, mut materials): (ResMut<Assets<Image>>, ResMut<Assets<Paint>>),
 ) {
-    const HAZE_M: f32 = 520.0;
+    const HAZE_M: f32 = 1100.0;
     let Daylight { sun, roofs, skyline, heights_m } = Daylight::of(&live.stage);
     let haze_m = HAZE_M.max(1.5 * live.stage.level.space.bounds().size().length() as f32);
     let paint = Paint {
@@ -204,7 +206,9 @@ fn light_level(
 }
 
 fn follow_view(paints: Res<Paints>, canvas: Res<Canvas>, lens: Res<Lens>, mut materials: ResMut<Assets<Paint>>) {
-    let patterns = &paints.patterns[usize::from(canvas.quality != Quality::Low)];
+    // In software, filtering at a slant takes minutes a frame.
+    let patterns =
+        &paints.patterns[if canvas.quality == Quality::Low { 0 } else { 2 - usize::from(canvas.is_software) }];
     for handle in &paints.by_finish {
         let Some(paint) = materials.get(handle) else { continue };
         let mut light = paint.light.clone();

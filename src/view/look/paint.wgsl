@@ -27,10 +27,10 @@ struct Light {
 @group(#{MATERIAL_BIND_GROUP}) @binding(5) var skyline: texture_2d<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(6) var skyline_sampler: sampler;
 
-const SUNLIGHT = vec3(0.86, 0.72, 0.52);
-const SKYLIGHT = vec3(0.40, 0.48, 0.64);
-const BOUNCED = vec3(0.46, 0.39, 0.33);
-const INDOORS = vec3(0.40, 0.35, 0.31);
+const SUNLIGHT = vec3(0.98, 0.82, 0.6);
+const SKYLIGHT = vec3(0.3, 0.38, 0.54);
+const BOUNCED = vec3(0.4, 0.33, 0.28);
+const INDOORS = vec3(0.3, 0.27, 0.25);
 const HORIZON = vec3(0.76, 0.80, 0.82);
 const ZENITH = vec3(0.13, 0.36, 0.78);
 
@@ -108,7 +108,12 @@ fn lighting(in: Painted, normal: vec3<f32>, range: f32) -> vec3<f32> {
     return ambient + sun;
 #else
     let point = in.position + normal * (0.1 + 1.5 / light.roof_frame.z);
+#ifdef LIVE_SHADOWS
     let open = clearance(roof_heights, light.roof_frame, point + vec3(0.0, 0.0, 0.12));
+#else
+    let texel = clamp((point.xy - light.roof_frame.xy) * light.roof_frame.z, vec2(0.0), vec2(light.roof_frame.w - 1.0));
+    let open = step(textureLoad(roof_heights, vec2<i32>(texel), 0).r, point.z + 0.12);
+#endif
     let at = (point.xy + 0.6 * normal.xy - light.roof_frame.xy) * light.roof_frame.z / light.roof_frame.w;
     let share = dot(textureSampleLevel(skyline, skyline_sampler, at, 0.0).rg, vec2(1.0, 1.0 / 256.0));
     let hemmed = max(light.metres.x + light.metres.y * share - point.z, 0.0);

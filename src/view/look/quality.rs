@@ -31,13 +31,18 @@ impl Quality {
         [0.0, 40.0, 120.0][self as usize]
     }
 
+    /// Trim and stairs are left out where a metre fills less than this share of the window's height.
+    pub fn least_detail(self) -> f32 {
+        [0.02, 0.004, 0.002][self as usize]
+    }
+
     /// So many of the nearest people have moving joints.
     pub fn jointed_figures(self) -> usize {
         [16, 40, 64][self as usize]
     }
 
     fn size_px(self, window_px: UVec2) -> UVec2 {
-        let most_rows = [400, 1080, 2160][self as usize];
+        let most_rows = [360, 1080, 2160][self as usize];
         (window_px * most_rows.min(window_px.y) / window_px.y.max(1)).max(UVec2::ONE)
     }
 }
@@ -47,6 +52,8 @@ pub struct Canvas {
     pub quality: Quality,
     /// One that is given for this run alone.
     pub forced: Option<Quality>,
+    /// There is no GPU.
+    pub is_software: bool,
     pub texture: egui::TextureId,
     pub size_px: UVec2,
     image: Handle<Image>,
@@ -54,7 +61,14 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(forced: Option<Quality>) -> Self {
-        Self { quality: Quality::Low, forced, texture: default(), size_px: UVec2::ZERO, image: default() }
+        Self {
+            quality: Quality::Low,
+            forced,
+            is_software: false,
+            texture: default(),
+            size_px: UVec2::ZERO,
+            image: default(),
+        }
     }
 }
 
@@ -79,12 +93,12 @@ fn fit(
     mut sun: Single<(&mut DirectionalLight, &mut CascadeShadowConfig)>,
 ) {
     // Bevy does not pass on the name of the type.
-    let suited = || match format!("{:?}", adapter.device_type).as_str() {
+    let suited = match format!("{:?}", adapter.device_type).as_str() {
         "Cpu" => Quality::Low,
         "DiscreteGpu" => Quality::High,
         _ => Quality::Medium,
     };
-    let quality = canvas.forced.or(settings.quality).unwrap_or_else(suited);
+    let quality = canvas.forced.or(settings.quality).unwrap_or(suited);
     let size_px = quality.size_px(window.physical_size());
     if (quality, size_px) == (canvas.quality, canvas.size_px) {
         return;
@@ -95,7 +109,7 @@ fn fit(
     let texture = textures.add_image(EguiTextureHandle::Strong(image.clone()));
     *camera.0 = RenderTarget::Image(image.clone().into());
     *camera.1 = if quality == Quality::Low { Msaa::Off } else { Msaa::Sample4 };
-    *canvas = Canvas { quality, forced: canvas.forced, texture, size_px, image };
+    *canvas = Canvas { quality, forced: canvas.forced, is_software: suited == Quality::Low, texture, size_px, image };
     sun.0.shadow_maps_enabled = quality != Quality::Low;
     *sun.1 = CascadeShadowConfigBuilder {
         num_cascades: quality as usize + 1,

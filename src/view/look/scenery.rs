@@ -4,16 +4,17 @@ use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Coat, Finish, Paints, Shapes, backdrop, trim};
+use super::{Canvas, Coat, Finish, Paints, Shapes, backdrop, trim};
 use crate::Stage;
 use crate::geometry::{Face, Mask};
 use crate::map::looks::{Pattern, look_of};
 use crate::map::{Piece, Substance, is_drawn};
 use crate::view::Frame;
+use crate::view::lens::Lens;
 use crate::view::live::{Live, is_new_level};
 
 /// Blocks that are out of view are not drawn.
-const BLOCK_M: f32 = 48.0;
+const BLOCK_M: f32 = 32.0;
 
 #[derive(Component)]
 struct Scenery;
@@ -22,12 +23,19 @@ struct Scenery;
 #[derive(Component)]
 struct Moving(u32);
 
+/// Small things about this point, which are drawn only from near by.
+#[derive(Component)]
+struct Detail(Vec3);
+
 /// It keeps its distance from the eye.
 #[derive(Component)]
 struct SkyDome;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Update, (spawn_level.run_if(is_new_level), place_movers, place_sky).chain().in_set(Frame::Draw));
+    app.add_systems(
+        Update,
+        (spawn_level.run_if(is_new_level), place_movers, place_sky, show_details).chain().in_set(Frame::Draw),
+    );
 }
 
 pub fn drawn_faces(stage: &Stage) -> impl Iterator<Item = (&Piece, Face, Coat)> {
@@ -60,13 +68,31 @@ fn is_buried(stage: &Stage, face: &Face) -> bool {
     })
 }
 
-/// The shapes of the level, by block or mover, and by finish.
+/// Whether it is small and has something over it, as stairs and the insides of sills have.
+fn is_detail(stage: &Stage, face: &Face) -> bool {
+    let bounds = crate::geometry::Bounds::around(face.outline.iter().copied());
+    let before = bounds.centre() + face.plane.normal * 0.05;
+    let is_under = |aside: glam::DVec2| !stage.has_line_of_sight(before, before + (4.0 * aside).extend(4.0));
+    bounds.size().length() < 2.0 && glam::DVec2::AXES.into_iter().flat_map(|axis| [axis, -axis]).all(is_under)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Part {
+    Block(IVec2),
+    Detail(IVec2),
+    Mover(u32),
+}
+
 #[derive(Default)]
-pub struct Blocks(FxHashMap<(Result<IVec2, u32>, Finish), Shapes>);
+pub struct Blocks(FxHashMap<(Part, Finish), Shapes>);
+
+fn block_of(point: Vec3) -> IVec2 {
+    (point.truncate() / BLOCK_M).floor().as_ivec2()
+}
 
 impl Blocks {
-    pub fn at(&mut self, point: Vec3, finish: Finish) -> &mut Shapes {
-        self.0.entry((Ok((point.truncate() / BLOCK_M).floor().as_ivec2()), finish)).or_default()
+    pub fn detail_at(&mut self, point: Vec3) -> &mut Shapes {
+        self.0.entry((Part::Detail(block_of(point)), Finish::Masonry)).or_default()
     }
 }
 
@@ -80,10 +106,12 @@ fn spawn_level(
     for (piece, face, coat) in drawn_faces(stage).filter(|(it, face, _)| it.mover.is_some() || !is_buried(stage, face))
     {
         let finish = if coat.pattern == Pattern::Clear { Finish::Glass } else { Finish::Masonry };
-        let shapes = match piece.mover {
-            Some(mover) => blocks.0.entry((Err(mover), finish)).or_default(),
-            None => blocks.at(face.outline[0].as_vec3(), finish),
+        let part = match (piece.mover, block_of(face.outline[0].as_vec3())) {
+            (Some(mover), _) => Part::Mover(mover),
+            (None, block) if is_detail(stage, &face) => Part::Detail(block),
+            (None, block) => Part::Block(block),
         };
+        let shapes = blocks.0.entry((part, finish)).or_default();
         shapes.facing(face.outline.iter().map(|corner| corner.as_vec3()), face.plane.normal.as_vec3(), coat);
     }
     trim::add(stage, &mut blocks);
@@ -91,12 +119,30 @@ fn spawn_level(
         let mut entity = commands.spawn((Scenery, Mesh3d(meshes.add(shapes.into_mesh()?)), paints.of(finish)));
         Some(entity.insert_if(NotShadowCaster, || !finish.casts_shadows()).id())
     };
-    let movers: Vec<(Entity, u32)> =
-        blocks.0.into_iter().filter_map(|((block, finish), shapes)| spawn(shapes, finish).zip(block.err())).collect();
+    let parts: Vec<(Entity, Part)> =
+        blocks.0.into_iter().filter_map(|((part, finish), shapes)| Some((spawn(shapes, finish)?, part))).collect();
     spawn(backdrop::countryside(stage), Finish::Distant);
     let sky = [spawn(backdrop::dome(), Finish::Sky), spawn(backdrop::clouds(), Finish::Glow)];
     sky.into_iter().flatten().for_each(|entity| _ = commands.entity(entity).insert(SkyDome));
-    movers.into_iter().for_each(|(entity, mover)| _ = commands.entity(entity).insert(Moving(mover)));
+    let middle_z = stage.level.space.bounds().centre().z as f32;
+    for (entity, part) in parts {
+        match part {
+            Part::Mover(mover) => _ = commands.entity(entity).insert(Moving(mover)),
+            Part::Detail(block) => {
+                _ = commands.entity(entity).insert(Detail(((block.as_vec2() + 0.5) * BLOCK_M).extend(middle_z)))
+            }
+            Part::Block(_) => {}
+        }
+    }
+}
+
+fn show_details(lens: Res<Lens>, canvas: Res<Canvas>, mut details: Query<(&Detail, &mut Visibility)>) {
+    for (Detail(centre), mut visibility) in &mut details {
+        let eye = lens.transform.translation;
+        let nearest = eye.clamp(*centre - BLOCK_M / 2.0, *centre + BLOCK_M / 2.0);
+        let is_shown = 0.5 / lens.half_m(nearest.distance(eye)) > canvas.quality.least_detail();
+        visibility.set_if_neq(if is_shown { Visibility::Inherited } else { Visibility::Hidden });
+    }
 }
 
 fn place_movers(live: Res<Live>, mut parts: Query<(&Moving, &mut Transform)>) {
@@ -108,7 +154,7 @@ fn place_movers(live: Res<Live>, mut parts: Query<(&Moving, &mut Transform)>) {
     }
 }
 
-fn place_sky(lens: Res<crate::view::lens::Lens>, mut domes: Query<&mut Transform, With<SkyDome>>) {
+fn place_sky(lens: Res<Lens>, mut domes: Query<&mut Transform, With<SkyDome>>) {
     let placed = Transform::from_translation(lens.transform.translation).with_scale(Vec3::splat(backdrop::SKY_M));
     domes.iter_mut().for_each(|mut transform| *transform = placed);
 }

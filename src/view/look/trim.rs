@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use glam::DVec3;
 
 use super::scenery::{Blocks, drawn_faces};
-use super::{Coat, Finish, Rgb, chance};
+use super::{Coat, Rgb, chance};
 use crate::Stage;
 use crate::geometry::{Bounds, Face, Mask};
 use crate::map::looks::Pattern;
@@ -55,7 +55,7 @@ fn openings(stage: &Stage, face: &Face) -> Vec<Opening> {
 
 fn dress(stage: &Stage, Opening { frame, size }: Opening, wall: Coat, blocks: &mut Blocks) {
     const BAR_M: f32 = 0.11;
-    let (shapes, deep_m) = (blocks.at(frame.translation, Finish::Masonry), size.y + 0.07);
+    let (shapes, deep_m) = (blocks.detail_at(frame.translation), size.y + 0.07);
     let beside = |x: f32, side: f32, z: f32| (frame * Vec3::new(x, side * (size.y / 2.0 + 0.4), z)).as_dvec3();
     let is_window = [-1.0, 1.0].iter().all(|&side| room_m(stage, beside(0.0, side, 0.1), DVec3::NEG_Z, 0.6) == 0.6);
     for x in [-1.0, 1.0].map(|side| side * (size.x + BAR_M - 0.02) / 2.0) {
@@ -91,7 +91,7 @@ fn cope(stage: &Stage, face: &Face, blocks: &mut Blocks) {
         let frame = Transform::from_translation(middle.as_vec3())
             .with_rotation(Quat::from_rotation_z((b - a).truncate().to_angle() as f32));
         let size = [sides[0] as f32 + 0.14, sides[1] as f32 + 0.14, 0.14];
-        blocks.at(frame.translation, Finish::Masonry).block_in(frame, [0.0, 0.0, -0.06], size, DRESSING);
+        blocks.detail_at(frame.translation).block_in(frame, [0.0, 0.0, -0.06], size, DRESSING);
     }
 }
 

@@ -147,7 +147,7 @@ pub fn part(outfit: Outfit, bone: Bone) -> Shapes {
         Bone::Head => head(outfit, &mut shapes),
         Bone::UpperArm => shapes.lathe(6, &tube([end_z - 0.02, 0.046], [0.04, 0.06]), TINT),
         Bone::Forearm => {
-            let sleeve = if outfit == Outfit::Shirt { SKIN } else { Coat::dyed(Dye::Tint, 232) };
+            let sleeve = [outfit.legs(), outfit.legs(), SKIN, TINT][outfit as usize];
             shapes.lathe(6, &tube([end_z + 0.05, 0.034], [0.02, 0.046]), sleeve);
             shapes.block(
                 [0.0, 0.0, end_z + 0.01],
@@ -175,8 +175,8 @@ pub fn own_arm() -> Shapes {
         Coat::of([70, 64, 58]),
     );
     shapes.lathe(8, &[ring(0.05, 0.027), ring(0.09, 0.029)], SKIN);
-    shapes.lathe(8, &[ring(0.085, 0.037), ring(0.12, 0.04)], Coat::dyed(Dye::Tint, 190));
-    shapes.lathe(8, &[ring(0.12, 0.036), ring(0.3, 0.05), ring(0.7, 0.06)], Coat::dyed(Dye::Tint, 225));
+    shapes.lathe(8, &[ring(0.085, 0.037), ring(0.12, 0.04)], Coat::dyed(Dye::Tint, 230));
+    shapes.lathe(8, &[ring(0.12, 0.036), ring(0.3, 0.05), ring(0.7, 0.06)], Outfit::Helmet.legs());
     shapes
 }
 

@@ -26,7 +26,7 @@ pub fn plugin(app: &mut App) {
 /// In the middle of the window, over a dimmed scene. It scrolls in a small window.
 fn card(context: &Context, name: &str, show: impl FnOnce(&mut Ui) -> Option<Choice>) -> Option<Choice> {
     let screen = context.viewport_rect();
-    context.layer_painter(egui::LayerId::background()).rect_filled(screen, 0.0, Color32::from_black_alpha(90));
+    context.layer_painter(egui::LayerId::background()).rect_filled(screen, 0.0, Color32::from_black_alpha(150));
     let area = egui::Area::new(egui::Id::new(name)).anchor(Align2::CENTER_CENTER, [0.0; 2]).fade_in(false);
     let room = screen.size() - egui::Vec2::splat(64.0);
     let scroll = egui::ScrollArea::both()

@@ -10,10 +10,7 @@ use bevy_egui::egui::{self, Align2, Ui};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 pub use tools::Tools;
 #[cfg(test)]
-pub use {
-    saving::save_scenario,
-    tools::{Handle, Tool},
-};
+pub use {saving::save_scenario, tools::Tool};
 
 use super::camera::{Rig, Viewpoint};
 use super::cutaway::Cutaway;

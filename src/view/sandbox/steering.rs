@@ -74,7 +74,7 @@ pub fn steer(
             rig.focus = rig.focus + level(orbit.yaw_rad).extend(0.0) * 0.7 * rig.span_m;
         }
         Viewpoint::Top => {
-            let dragged = DVec2::new(-counts.x as f64, counts.y.into()) / f64::from(lens.size.y);
+            let dragged = DVec2::new(-counts.x as f64, counts.y.into()) / f64::from(lens.size.y.max(1.0));
             rig.focus = rig.focus + (0.7 * level(std::f64::consts::FRAC_PI_2) + dragged).extend(0.0) * rig.span_m;
         }
         Viewpoint::Player | Viewpoint::Scenic => {}

@@ -1,1 +1,0 @@
-//! The panels, driven as a user would.
