@@ -57,6 +57,16 @@ impl Arrangement<'_> {
         now.map(|place| (place.feet, body.aim.yaw_rad)).or(began).unwrap_or_default()
     }
 
+    /// A newcomer's may be that of one who was saved before.
+    fn name(&self, id: BodyId) -> Option<String> {
+        let (mut name, members) =
+            (self.simulation.get::<Enlistment>(id)?.recruit.name.to_string(), &self.scenario.members);
+        while id.index() >= members.len() && members.iter().any(|member| member.is_called(&name)) {
+            name.push('+');
+        }
+        Some(name)
+    }
+
     /// A member is written whole, since a key left to its team would also reach those who were added.
     fn member(&self, id: BodyId, body: &Body, team: &Node) -> Option<Vec<String>> {
         let (soldier, runner) = (self.simulation.get::<Soldier>(id), self.simulation.get::<Runner>(id));
@@ -70,7 +80,7 @@ impl Arrangement<'_> {
         });
         let (feet, yaw_rad) = self.stand(id, body);
         let mut lines = vec![
-            text("name", &self.simulation.get::<Enlistment>(id)?.recruit.name),
+            text("name", &self.name(id)?),
             format!("spawn = {}", point(feet)),
             format!("facing_deg = {:.0}", yaw_rad.to_degrees().rem_euclid(360.0)),
         ];

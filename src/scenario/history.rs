@@ -83,6 +83,10 @@ impl History {
         self.inputs.iter().take_while(|(tick, _)| *tick <= self.tick()).map(|(_, input)| input)
     }
 
+    pub fn last_edit_tick(&self) -> Option<u64> {
+        self.inputs.iter().rfind(|(_, input)| matches!(input, Input::Edit(_))).map(|(tick, _)| *tick)
+    }
+
     /// Those made so far, the latest first.
     pub fn decisions(&self) -> impl Iterator<Item = &(u64, BodyId, Decision)> {
         self.decisions.range(..self.decisions.partition_point(|(tick, ..)| *tick < self.tick())).rev()
@@ -174,8 +178,11 @@ impl History {
         self.seek(written).and_then(|()| self.seek(now))
     }
 
-    /// Marks any recording as whole.
-    pub fn finish(self) -> Result<()> {
+    /// Marks any recording as whole. An input is written with the tick that follows it, so the last edits get one.
+    pub fn finish(mut self) -> Result<()> {
+        if self.writer.is_some() && self.last_edit_tick() == Some(self.end) {
+            self.seek(self.end + 1)?;
+        }
         self.writer.map_or(Ok(()), Writer::finish)
     }
 

@@ -91,8 +91,8 @@ impl Live {
     pub fn take_back(&mut self, tick: u64) {
         let played = self.played;
         self.seek(tick);
-        self.retries = if tick == 0 { 0 } else { self.retries + 1 };
         self.take_over(played.filter(|id| id.index() < self.scene.poses.len()));
+        self.retries *= u32::from(tick > 0);
     }
 }
 
@@ -116,7 +116,7 @@ fn read_keys(
         Screen::Sandbox if is_tab && live.played.is_some() => Some(Choice::Go(Screen::Playing)),
         Screen::Sandbox if is_escape => Some(Choice::Go(Screen::Paused)),
         Screen::Briefing if is_enter => Some(Choice::Go(Screen::Playing)),
-        Screen::Briefing if is_escape => Some(Choice::Go(Screen::Menu)),
+        Screen::Briefing if is_escape => Some(Choice::Go(if live.tick > 0 { Screen::Playing } else { Screen::Menu })),
         Screen::Paused | Screen::Options if is_escape => Some(Choice::Back),
         Screen::Results if is_enter => Some(Choice::Retry),
         _ => None,
@@ -165,7 +165,9 @@ fn choose(
             Choice::Retry | Choice::Restart => {
                 let is_won =
                     live.simulation().and_then(|it| it.outcome()?.winner) == live.played.map(|id| live.cast.team(id));
-                let tick = live.checkpoint().filter(|_| *choice == Choice::Retry && !is_won).unwrap_or(0);
+                let tick = live.checkpoint().filter(|_| *choice == Choice::Retry && !is_won);
+                // What was arranged is kept.
+                let tick = tick.max(live.history().and_then(|history| history.last_edit_tick())).unwrap_or(0);
                 live.take_back(tick);
                 Screen::Playing
             }

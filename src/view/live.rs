@@ -64,6 +64,9 @@ pub struct Live {
     fresh: usize,
     track_moments: Vec<(u64, Mark)>,
     pub retries: u32,
+    /// The user has placed or moved something that the scenario's file does not hold.
+    pub is_arranged: bool,
+    has_changed_sides: bool,
     failure: Option<Error>,
 }
 
@@ -96,6 +99,8 @@ impl Live {
             fresh: 0,
             track_moments: Vec::new(),
             retries: 0,
+            is_arranged: false,
+            has_changed_sides: false,
             failure: None,
         };
         live.scene = live.scene_at(0)?;
@@ -192,8 +197,9 @@ impl Live {
         !self.is_replay && self.tick == self.end()
     }
 
-    pub fn is_edited(&self) -> bool {
-        self.history().is_some_and(|history| history.inputs().any(|input| matches!(input, Input::Edit(_))))
+    /// Whether it has been edited, or played from two sides.
+    pub fn is_practice(&self) -> bool {
+        self.has_changed_sides || self.history().is_some_and(|history| history.last_edit_tick().is_some())
     }
 
     pub fn ids(&self) -> impl Iterator<Item = BodyId> + use<> {
@@ -285,12 +291,15 @@ impl Live {
 
     pub fn edit(&mut self, edit: Edit) {
         self.apply(Input::Edit(edit));
+        self.is_arranged = true;
         self.attempt(|live| live.scene_at(live.tick).map(|scene| live.scene = scene));
         self.cast.follow(&self.scene);
     }
 
     /// Makes this tick the last, and has the player drive this body and no other.
     pub fn take_over(&mut self, played: Option<BodyId>) {
+        self.retries += u32::from(self.tick < self.end());
+        self.has_changed_sides |= self.played.zip(played).is_some_and(|(a, b)| self.cast.team(a) != self.cast.team(b));
         self.with_history(History::fork);
         let is_let_go = |id: &BodyId| Some(*id) != played && self.get::<Driven>(*id).is_some();
         self.ids().filter(is_let_go).collect::<Vec<_>>().into_iter().for_each(|id| self.apply(Input::Release(id)));

@@ -99,30 +99,37 @@ impl Loading {
         self.running = Some((loading, Purpose::New(recipe, side, screen)));
     }
 
-    /// Whether a file has changed, and has then been left alone: an editor may take a moment to write it.
-    fn has_changed(&mut self) -> bool {
-        let mut has_changed = false;
+    /// The files that have changed, and have then been left alone: an editor may take a moment to write one.
+    fn changed(&mut self) -> Vec<PathBuf> {
+        let mut changed = Vec::new();
         for (path, loaded, seen) in &mut self.watched {
             let now = stamp(path);
             if std::mem::replace(seen, now) == now && now != *loaded && now.is_some() {
-                (*loaded, has_changed) = (now, true);
+                *loaded = now;
+                changed.push(path.clone());
             }
         }
-        has_changed
+        changed
+    }
+
+    /// What the window has written itself is no reason to reload.
+    pub fn accept_files(&mut self) {
+        self.watched.iter_mut().for_each(|(path, loaded, _)| *loaded = stamp(path));
     }
 }
 
 /// What was arranged in the sandbox is kept if it fits the new level.
-pub fn reloaded(recipe: &Recipe, arranged: Option<String>, seed: u64) -> Result<Live> {
+pub fn reloaded(recipe: &Recipe, arranged: Option<Result<String>>, seed: u64) -> Result<Live> {
     let scenario = recipe()?;
     let kept = arranged.zip(scenario.source.map.clone()).map(|(text, map)| {
-        let source = ScenarioSource::from_text("the arrangement", text).with_map(map);
+        let source = ScenarioSource::from_text("the arrangement", text?).with_map(map);
         Scenario::load_with(source, |_| Ok(scenario.stage.clone()))
     });
     let caveat = kept.as_ref().and_then(|kept| kept.as_ref().err());
     let caveat = caveat.map(|error| format!("your edits do not fit the new level: {}", error.parts().1));
+    let is_arranged = kept.is_some() && caveat.is_none();
     let mut live = Live::of_match(kept.and_then(Result::ok).unwrap_or(scenario), seed, None)?;
-    live.caveat = caveat;
+    (live.caveat, live.is_arranged) = (caveat, is_arranged);
     Ok(live)
 }
 
@@ -130,18 +137,21 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Update, (watch_files, take_loaded).chain().in_set(Frame::Input));
 }
 
-fn watch_files(time: Res<Time<Real>>, live: Res<Live>, mut loading: ResMut<Loading>) {
+fn watch_files(time: Res<Time<Real>>, mut live: ResMut<Live>, mut loading: ResMut<Loading>) {
     if loading.is_running() || time.elapsed_secs_f64() < loading.looked_s + LOOK_EVERY_S {
         return;
     }
     loading.looked_s = time.elapsed_secs_f64();
-    if let Some((recipe, history)) = loading.recipe.clone().zip(live.history()).filter(|_| loading.has_changed()) {
-        let (scenario, seed) = (&history.scenario, history.seed);
-        let is_arranged = live.is_edited() || scenario.source.is_called("the arrangement");
-        let arranged =
-            is_arranged.then(|| scenario.arrangement(history.simulation(), history.inputs(), "").ok()).flatten();
-        loading.running = Some((std::thread::spawn(move || reloaded(&recipe, arranged, seed)), Purpose::Reload));
-    }
+    let changed = loading.changed();
+    let Some(recipe) = loading.recipe.clone().filter(|_| !changed.is_empty()) else { return };
+    // A scenario that was written anew overrules what was arranged here.
+    let is_kept = live.is_arranged && !changed.iter().any(|path| ScenarioSource::is_meant_by(path));
+    let end = live.end();
+    live.seek(end);
+    let Some(history) = live.history() else { return };
+    let (arranged, seed) =
+        (is_kept.then(|| history.scenario.arrangement(history.simulation(), history.inputs(), "")), history.seed);
+    loading.running = Some((std::thread::spawn(move || reloaded(&recipe, arranged, seed)), Purpose::Reload));
 }
 
 fn take_loaded(
@@ -179,7 +189,9 @@ fn take_loaded(
             let (followed, played) = (same(live.followed), live.played.and_then(same));
             (new.followed, new.played, new.is_paused) = (followed.unwrap_or(new.followed), played, live.is_paused);
             if let Some((id, pose)) = played.zip(live.played.and_then(|id| live.pose(id))).filter(|_| live.tick > 0) {
+                let is_arranged = new.is_arranged;
                 new.edit(Edit::Move(id, pose.feet, pose.aim.yaw_rad));
+                new.is_arranged = is_arranged;
             }
             *cutaway = Cutaway::of(&new.stage, cutaway.is_set().then_some(cutaway.z));
             notices.tell(format!("Reloaded {}", new.stage.level.name));

@@ -1,8 +1,8 @@
-//! What a frame costs: the time in our own systems, the draw calls and the triangles.
+//! What a frame costs: the CPU time of our own systems, the draw calls and the triangles.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy_egui::EguiPrimaryContextPass;
@@ -40,7 +40,10 @@ impl std::fmt::Display for Report {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let Self { frames, own_ms_mean, own_ms_p99, frames_per_s, draw_calls, triangles } = self;
         writeln!(out, "{frames} frames, at {frames_per_s:.1} a second")?;
-        writeln!(out, "our own systems, with the tick: {own_ms_mean:.2} ms a frame, and 99% under {own_ms_p99:.2} ms")?;
+        writeln!(
+            out,
+            "our own systems, with the tick: {own_ms_mean:.2} ms of CPU a frame, and 99% under {own_ms_p99:.2} ms"
+        )?;
         write!(out, "at most {draw_calls} draw calls and {triangles} triangles")
     }
 }
@@ -51,7 +54,7 @@ pub struct Meter {
     pub ticks: VecDeque<[f32; PHASES.len()]>,
     pub last: Cost,
     own_ms: f64,
-    began: Instant,
+    began: Duration,
     frame: u32,
     wanted_frames: u32,
     measured: Vec<Cost>,
@@ -65,7 +68,7 @@ impl Meter {
             ticks,
             last,
             own_ms: 0.0,
-            began: Instant::now(),
+            began: Duration::ZERO,
             frame: 0,
             wanted_frames: frames.unwrap_or(0),
             measured,
@@ -101,9 +104,14 @@ impl Meter {
     }
 }
 
+/// This thread's, on which all of our systems run.
+fn cpu_time() -> Duration {
+    cpu_time::ThreadTime::try_now().map_or(Duration::ZERO, |time| time.as_duration())
+}
+
 pub fn plugin(app: &mut App) {
-    let start = |mut meter: ResMut<Meter>| meter.began = Instant::now();
-    let stop = |mut meter: ResMut<Meter>| meter.own_ms += meter.began.elapsed().as_secs_f64() * 1000.0;
+    let start = |mut meter: ResMut<Meter>| meter.began = cpu_time();
+    let stop = |mut meter: ResMut<Meter>| meter.own_ms += cpu_time().saturating_sub(meter.began).as_secs_f64() * 1000.0;
     app.add_systems(Update, (start.before(Frame::Input), stop.after(Frame::Show)));
     app.add_systems(EguiPrimaryContextPass, (start.before(Layer::Scene), stop.after(Layer::Panels)));
     let physics = (start.before(PhysicsSet::SyncBackend), stop.after(PhysicsSet::Writeback));

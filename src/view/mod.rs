@@ -74,6 +74,7 @@ fn plugin(app: &mut App) {
     app.configure_sets(EguiPrimaryContextPass, (Layer::Scene, Layer::Hud, Layer::Panels).chain());
     // These systems are short, and handing them to other threads costs more than they do.
     app.edit_schedule(Update, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
+    app.edit_schedule(EguiPrimaryContextPass, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
     app.add_plugins((
         (live::plugin, loading::plugin, flow::plugin, settings::plugin, theme::plugin, meter::plugin),
         (camera::plugin, cutaway::plugin, look::plugin, sound::plugin),

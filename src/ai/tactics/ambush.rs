@@ -7,11 +7,12 @@ use super::killing_ground::{ZONE_M, best_stretch, posts_for};
 use super::stand::{Manner, Stand};
 use super::{Appeal, Ending, Weighed};
 use crate::ai::combat::{Fire, Foe, Intent, Knowledge, Prospect};
-use crate::ai::squad::Directive;
+use crate::ai::squad::{Directive, Status};
 use crate::soldier::ticks;
 
 pub fn is_expected(foe: &Foe, knowledge: &Knowledge) -> bool {
-    foe.itinerary.is_some() && !knowledge.is_under_fire()
+    let has_squad_begun = knowledge.has_heard_fire() && knowledge.mates().next().is_some();
+    foe.itinerary.is_some() && !knowledge.is_under_fire() && !has_squad_begun
 }
 
 pub fn appeal(knowledge: &Knowledge) -> Appeal {
@@ -37,6 +38,8 @@ pub struct Ambush {
     /// It gives up at this tick.
     last_tick: u64,
     is_sprung: bool,
+    /// When it last had an enemy in view, or was still waiting for one.
+    useful_tick: u64,
 }
 
 impl Ambush {
@@ -47,7 +50,7 @@ impl Ambush {
             Some((Stand::at_best(posts, approach, knowledge, weighed)?, in_s))
         })?;
         let last_tick = knowledge.tick() + ticks(1.3 * in_s + 8.0);
-        Some(Self { stand, zone, last_tick, is_sprung: false })
+        Some(Self { stand, zone, last_tick, is_sprung: false, useful_tick: knowledge.tick() })
     }
 
     fn is_sprung_by(&self, foe: &Foe, knowledge: &Knowledge) -> bool {
@@ -65,9 +68,15 @@ impl Ambush {
         foe.is_in_view && (is_within || has_noticed || self.stand.has_arrived() && (will_notice || is_leaving))
     }
 
-    /// It keeps its post for whoever comes next, until it is fired on from where that is no cover.
+    /// It keeps its post for whoever comes next, until it is fired on from where that is no cover, or its friends are
+    /// fighting an enemy that it cannot see.
     fn fight(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
         const PATIENCE_S: f64 = 12.0;
+        const IDLE_S: f64 = 3.0;
+        let is_fighting = |mate: &Status| mate.fired_tick.is_some_and(|tick| knowledge.since_s(tick) < IDLE_S);
+        if knowledge.since_s(self.useful_tick) > IDLE_S && knowledge.mates().any(is_fighting) {
+            return Err(Ending::Done);
+        }
         let manner = Manner { patience_s: PATIENCE_S, ..Manner::default() };
         let is_about = knowledge.quarry().is_some_and(|foe| knowledge.since_s(foe.tick) < PATIENCE_S);
         match self.stand.act(manner, knowledge) {
@@ -79,6 +88,9 @@ impl Ambush {
     }
 
     pub fn act(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
+        if !self.is_sprung || knowledge.enemies().any(|foe| foe.is_in_view) {
+            self.useful_tick = knowledge.tick();
+        }
         self.is_sprung = self.is_sprung
             || knowledge.is_under_fire()
             || knowledge.has_heard_fire()

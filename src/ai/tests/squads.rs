@@ -167,3 +167,21 @@ fn a_leader_does_not_wait_for_a_charge_who_follows_it() {
     play(&mut simulation, 40.0, |_| {});
     assert_eq!(simulation.outcome().map(|outcome| &*outcome.label), Some("a"));
 }
+
+#[test]
+fn nobody_lies_in_ambush_out_of_sight_of_a_fight_that_its_squad_is_in() {
+    let scenario = built_in("patrol");
+    for seed in 1..=3 {
+        let (mut fired_tick, mut idle_ticks) = (None, [0; 5]);
+        play(&mut scenario.start(seed), 90.0, |now| {
+            fired_tick = (0..5).any(|id| fires(now, id)).then_some(now.tick()).or(fired_tick);
+            for (id, idle_ticks) in (0..).zip(&mut idle_ticks) {
+                let is_blind = soldier(now, id).intel().foes.iter().all(|foe| !foe.is_in_view);
+                let is_fight = fired_tick.is_some_and(|tick| now.tick() < tick + ticks(2.0));
+                let is_idle = is_fight && is_blind && soldier(now, id).tactic() == Some("ambush");
+                *idle_ticks = if is_idle { *idle_ticks + 1 } else { 0 };
+                assert!(*idle_ticks < ticks(5.0), "seed {seed}, body {id}");
+            }
+        });
+    }
+}

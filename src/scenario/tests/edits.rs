@@ -119,7 +119,9 @@ fn any_edits_leave_a_sound_match_that_can_be_saved() {
             history.seek(history.tick() + 12).unwrap();
         }
         assert!(history.simulation().is_finite(), "seed {seed}");
-        assert_eq!(saved(&history).err(), None, "seed {seed}");
+        let mut again = History::start(saved(&history).unwrap().into(), 1, None).unwrap();
+        (30..50).for_each(|draw| again.apply(random_edit(seed, draw)).unwrap());
+        assert_eq!(saved(&again).err(), None, "seed {seed}");
     }
 }
 

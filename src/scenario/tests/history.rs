@@ -51,3 +51,14 @@ fn a_forked_match_is_recorded_as_it_was_last_played() {
         assert_eq!(7 + scenes[(471 - first) as usize].newcomers.len(), again.simulation().bodies().count());
     }
 }
+
+#[test]
+fn an_edit_to_a_paused_match_is_in_its_recording() {
+    let (folder, mut history) = (tempfile::tempdir().unwrap(), history(None));
+    history
+        .apply(crate::Input::Edit(crate::Edit::AddSquad(crate::Team(1), crate::DVec3::new(9.0, 9.0, 0.0), 2)))
+        .unwrap();
+    history.saver()(&folder.path().join("saved")).unwrap();
+    let recording = Recording::open(folder.path().join("saved")).unwrap();
+    assert_eq!(recording.simulation_at(u64::MAX).unwrap().bodies().count(), 9);
+}

@@ -50,7 +50,7 @@ fn draw_held(
     let at_hip = if kind == Kind::Pistol || kind.is_thrown() {
         Vec3::new(0.42, -0.15, -0.19)
     } else {
-        Vec3::new(0.46, -0.17, -0.24)
+        Vec3::new(0.46, -0.2, -0.27)
     };
     let at_eye = Vec3::new(if kind == Kind::Pistol { 0.42 } else { 0.26 }, 0.0, -kind.sights_z());
     let (tilt, shift) = match pose.chore {

@@ -30,7 +30,7 @@ struct Light {
 const SUNLIGHT = vec3(0.98, 0.82, 0.6);
 const SKYLIGHT = vec3(0.3, 0.38, 0.54);
 const BOUNCED = vec3(0.4, 0.33, 0.28);
-const INDOORS = vec3(0.3, 0.27, 0.25);
+const INDOORS = vec3(0.28, 0.28, 0.29);
 const HORIZON = vec3(0.76, 0.80, 0.82);
 const ZENITH = vec3(0.13, 0.36, 0.78);
 

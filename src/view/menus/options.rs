@@ -56,7 +56,7 @@ pub fn show(ui: &mut Ui, settings: &mut Settings) -> Option<Choice> {
             ui.checkbox(&mut settings.shows_hints, "Teach the controls");
         });
     });
-    theme::heading(ui, "Keys: click one to change it");
+    theme::heading(ui, "Keys: click one to change it; Esc cancels");
     show_keys(ui, settings);
     ui.add_space(12.0);
     let buttons = ui.horizontal(|ui| {

@@ -18,7 +18,11 @@ pub fn show(ui: &mut Ui, live: &Live, settings: &Settings) -> Option<Choice> {
             choice = theme::main_button(ui, "Resume", WIDTH).then_some(Choice::Back);
             let offers = [
                 ("Retry from the checkpoint", Choice::Retry, live.checkpoint().is_some()),
-                ("Start again", Choice::Restart, !live.is_replay),
+                (
+                    if live.is_arranged { "Go back to the last edit" } else { "Start again" },
+                    Choice::Restart,
+                    !live.is_replay,
+                ),
                 ("Briefing", Choice::Go(Screen::Briefing), live.played.is_some()),
                 ("Sandbox", Choice::Go(Screen::Sandbox), true),
                 ("Options", Choice::Go(Screen::Options), true),

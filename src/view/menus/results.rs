@@ -49,15 +49,16 @@ pub fn show(ui: &mut Ui, live: &Live, settings: &mut Settings) -> Option<Choice>
     }
     ui.separator();
     row(ui, ["Score".to_owned(), String::new(), total(&items).to_string()], 24.0, theme::ACCENT);
-    if live.is_edited() {
-        ui.weak("An edited match sets no best score.");
+    if live.is_practice() {
+        ui.weak("A match that was edited, or played from two sides, sets no best score.");
     } else if is_won {
         let best = settings.best_scores.entry(score_name(&rules.name, rules.difficulty.as_deref())).or_default();
         *best = total(&items).max(*best);
         ui.weak(format!("Your best is {best}."));
     }
     ui.add_space(12.0);
-    let again = if live.checkpoint().is_some() && !is_won { "Retry from the checkpoint" } else { "Play again" };
+    let is_retry = live.checkpoint().is_some() && !is_won;
+    let again = if is_retry { "Retry from the checkpoint" } else { "Play again" };
     let mut choice = theme::main_button(ui, again, WIDTH).then_some(Choice::Retry);
     ui.horizontal(|ui| {
         let offers = [
@@ -65,8 +66,13 @@ pub fn show(ui: &mut Ui, live: &Live, settings: &mut Settings) -> Option<Choice>
             ("See why", Choice::Go(Screen::Sandbox)),
             ("Main menu", Choice::Go(Screen::Menu)),
         ];
-        for (text, own) in offers {
-            choice = if theme::button(ui, text, (WIDTH - 16.0) / 3.0) { Some(own) } else { choice.take() };
+        let offers = &offers[usize::from(!is_retry)..];
+        for (text, own) in offers.iter().cloned() {
+            choice = if theme::button(ui, text, (WIDTH + 8.0) / offers.len() as f32 - 8.0) {
+                Some(own)
+            } else {
+                choice.take()
+            };
         }
     });
     choice

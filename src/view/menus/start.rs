@@ -199,7 +199,7 @@ fn is_ready(live: &Live, game: &Game, side: Option<Team>) -> bool {
     let is_same = history.scenario.source.is_called(name) && !Path::new(name).exists() && is_as_hard;
     is_same
         && live.end() == 0
-        && !live.is_edited()
+        && !live.is_practice()
         && side.is_some()
         && live.played.map(|id| live.cast.team(id)) == side
 }

@@ -159,9 +159,10 @@ fn draw_routes(routes: Res<Routes>, mut bold: Gizmos<Bold>, mut faint: Gizmos<Fa
     }
 }
 
-fn draw_frontier(routes: Res<Routes>, mut faint: Gizmos<Faint>) {
+fn draw_frontier(routes: Res<Routes>, mut bold: Gizmos<Bold>, mut faint: Gizmos<Faint>) {
     for (index, tradeoff) in routes.frontier.iter().enumerate() {
         let shade = ramp(&FRONTIER_RAMP, index as f32 / (routes.frontier.len() - 1).max(1) as f32);
+        bold.linestrip(tradeoff.route.points().map(|point| above(point, 0.9)), colour(shade));
         faint.linestrip(tradeoff.route.points().map(|point| above(point, 0.9)), colour(shade));
     }
 }

@@ -71,7 +71,7 @@ fn draw_condition(painter: &Painter, rect: Rect, body: &Body) {
         theme::bar(painter, Rect::from_min_size(at(112.0, y), vec2(WIDTH - 124.0, height)), share as f32, colour);
     }
     let kit =
-        format!("{} bandages    {} medkits    {}", body.kit.bandages, body.kit.medkits, body.kit.trophies.join(" "));
+        format!("bandages {}    medkits {}    {}", body.kit.bandages, body.kit.medkits, body.kit.trophies.join(" "));
     write(painter, at(56.0, 44.0), Align2::LEFT_TOP, &kit, 12.5, MUTED);
 }
 
@@ -220,7 +220,9 @@ fn prompt(live: &Live, body: &Body, settings: &Settings) -> Option<String> {
     Some(match (body.hands.task(), item) {
         _ if !body.is_in_play() => if body.is_alive() { "You have surrendered" } else { "You are down" }.to_owned(),
         _ if body.condition.is_collapsed => "Exhausted".to_owned(),
-        (Some(Task::Reload), _) => left("Reloading"),
+        (Some(Task::Reload), _) => {
+            left(if body.kit.held()?.weapon.is_thrown { "Readying the next" } else { "Reloading" })
+        }
         (Some(Task::Unjam), _) => left("Clearing the jam"),
         (Some(Task::Bandage), _) => left("Bandaging"),
         (Some(Task::Heal), _) => left("Using the medkit"),

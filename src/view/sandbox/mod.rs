@@ -46,6 +46,7 @@ fn draw(
         ResMut<saving::Saving>,
     ),
     (mut viewpoint, mut rig, mut cutaway, lens): Cameras,
+    mut loading: ResMut<super::loading::Loading>,
     (routes, meter, mut notices, mut choices): (Res<Routes>, Res<Meter>, ResMut<Notices>, MessageWriter<Choice>),
 ) -> Result {
     let context = contexts.ctx_mut()?;
@@ -58,7 +59,7 @@ fn draw(
             panel::show_cameras(ui, &live, (&mut viewpoint, &mut rig, &mut cutaway, &lens));
             panel::show_tools(ui, &live, &mut tools);
             overlays::show_layers(ui, &mut settings.layers, &mut live, &routes);
-            saving.show(ui, &live, &mut notices);
+            saving.show(ui, &live, &mut notices, &mut loading);
         });
         choices.write_batch(side_panel(ui, egui::Panel::right("inspector"), |ui| {
             let choice = inspector::show_body(ui, &mut live);

@@ -8,6 +8,7 @@ use bevy_egui::egui::{self, Ui};
 
 use crate::scenario::{History, Scenario, ScenarioSource};
 use crate::view::flow::Notices;
+use crate::view::loading::Loading;
 use crate::view::{Live, theme};
 use crate::{Error, MapSource, files};
 
@@ -52,7 +53,7 @@ impl Saving {
         is_free.then_some(path)
     }
 
-    pub fn show(&mut self, ui: &mut Ui, live: &Live, notices: &mut Notices) {
+    pub fn show(&mut self, ui: &mut Ui, live: &Live, notices: &mut Notices, loading: &mut Loading) {
         let Some(history) = live.history() else { return };
         theme::heading(ui, "Save");
         ui.add(egui::TextEdit::singleline(&mut self.name).hint_text("a file's name"));
@@ -60,6 +61,7 @@ impl Saving {
             ui.horizontal(|ui| {
                 if let Some(path) = ui.button("Save scenario").clicked().then(|| self.path("toml")).flatten() {
                     tell(save_scenario(history, &path).map(|()| path), notices);
+                    loading.accept_files();
                 }
                 if let Some(path) = ui.button("Save recording").clicked().then(|| self.path("replay")).flatten() {
                     let save = history.saver();

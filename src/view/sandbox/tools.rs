@@ -237,7 +237,7 @@ impl Tools {
         match (self.tool, hovered, under) {
             _ if !scene.clicked() => {}
             (Tool::Remove, Some((_, handle, _)), _) if live.is_editable() => self.remove(handle, live),
-            (_, Some((_, handle, _)), _) => self.select(handle, live),
+            (tool, Some((_, handle, _)), _) if tool == Tool::Select || !live.is_editable() => self.select(handle, live),
             (_, _, Some(at)) if live.is_editable() => self.place(at, live),
             _ => {}
         }

@@ -181,7 +181,12 @@ fn take_new_button(
         Button::Key(code) => keyboard.just_pressed(code),
         Button::Mouse(button) => mouse.just_pressed(button),
     };
-    let pressed = Button::all().find(is_pressed).inspect(|&button| settings.bind(action, button));
+    // For any other action, a left click is somebody changing their mind.
+    let is_meant = |button: &Button| {
+        *button != Button::Mouse(MouseButton::Left) || matches!(action, Action::Fire | Action::Sights | Action::AltFire)
+    };
+    let pressed = Button::all().find(is_pressed);
+    pressed.filter(is_meant).inspect(|&button| settings.bind(action, button));
     settings.rebinding.take_if(|_| pressed.is_some() || keyboard.just_pressed(KeyCode::Escape));
 }
 

@@ -47,7 +47,7 @@ fn the_inspector_tells_why_and_its_sliders_are_edits() {
     harness.get_all_by_label("fear").next().unwrap().click();
     harness.run_steps(2);
     let live = &harness.state().live;
-    assert!(live.is_edited() && (live.body().unwrap().condition.fear - 0.5).abs() < 0.05);
+    assert!(live.is_practice() && (live.body().unwrap().condition.fear - 0.5).abs() < 0.05);
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn a_saved_arrangement_opens_and_outlasts_a_change_of_its_map_but_a_broken_map_i
     save_scenario(live.history().unwrap(), &saved).unwrap();
     assert!(Scenario::load(ScenarioSource::open(&saved).unwrap()).unwrap().body("orange+5").is_ok());
 
-    let arranged = std::fs::read_to_string(saved).ok();
+    let arranged = Some(Ok(std::fs::read_to_string(saved).unwrap()));
     std::fs::write(&map, village().with([2.0, 50.0, 0.0], [4.0, 52.0, 2.0]).text()).unwrap();
     let again = reloaded(&recipe, arranged.clone(), 1).unwrap();
     assert_eq!((again.fighters().count(), again.stage.level.pieces.len()), (6, live.stage.level.pieces.len() + 1));
