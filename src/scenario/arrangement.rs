@@ -154,8 +154,11 @@ impl Arrangement<'_> {
         let (mut written, mut drawn) = (String::new(), BTreeSet::new());
         for (node, crowd) in nodes.iter().zip(&self.scenario.crowds) {
             let left: Vec<BodyId> = crowd.ids().filter(|&id| !self.is_removed(id) && !is_moved(id)).collect();
-            let is_leaderless = node.get("leader").and_then(|it| it.text().ok());
-            let is_leaderless = is_leaderless.is_some_and(|name| !self.kept_members().any(|it| it.is_called(&name)));
+            if left.is_empty() {
+                continue;
+            }
+            let leader = node.get("leader").and_then(|it| it.text().ok());
+            let is_leaderless = leader.is_some_and(|name| !self.kept_members().any(|it| it.is_called(&name)));
             let lines = node.lines_but(if is_leaderless { &["count", "leader", "activity"] } else { &["count"] });
             written += &table("[[crowds]]", &[vec![format!("count = {}", left.len())], lines].concat());
             drawn.extend(left);
@@ -172,18 +175,22 @@ impl Arrangement<'_> {
         let is_edited = |number: u32| self.is_edited(|edit| matches!(edit, Edit::Obstacle(own, _) if own == number));
         let own = (1..).zip(obstacles).filter(|&(number, _)| !is_edited(number)).map(|(_, it)| it.lines_but(&[]));
         let standing = self.simulation.world.resource::<Obstacles>().numbered();
-        let placed = standing.filter(|&(number, _)| is_edited(number)).map(|(_, obstacle)| match obstacle {
-            Obstacle::Barricade([a, b]) => {
-                vec![text("kind", "barricade"), format!("at = [{}, {}]", point(a), point(b))]
-            }
-            Obstacle::Vehicle(at, yaw_rad) => {
-                let facing_deg = yaw_rad.to_degrees().rem_euclid(360.0);
-                vec![text("kind", "vehicle"), format!("at = {}\nfacing_deg = {facing_deg:.0}", point(at))]
-            }
-            Obstacle::LockedDoor(at) => vec![text("kind", "locked_door"), format!("at = {}", point(at))],
+        let ground = |at: DVec3| self.simulation.stage().snap(at).map(|place| point(place.feet));
+        // One that is off the floor is left out, since no scenario can hold it.
+        let placed = standing.filter(|&(number, _)| is_edited(number)).filter_map(|(_, obstacle)| {
+            Some(match obstacle {
+                Obstacle::Barricade([a, b]) => {
+                    vec![text("kind", "barricade"), format!("at = [{}, {}]", ground(a)?, ground(b)?)]
+                }
+                Obstacle::Vehicle(at, yaw_rad) => {
+                    let facing_deg = yaw_rad.to_degrees().rem_euclid(360.0);
+                    vec![text("kind", "vehicle"), format!("at = {}\nfacing_deg = {facing_deg:.0}", ground(at)?)]
+                }
+                Obstacle::LockedDoor(at) => vec![text("kind", "locked_door"), format!("at = {}", ground(at)?)],
+            })
         });
         let props = self.simulation.world.resource::<Props>().0.iter().filter_map(|prop| {
-            let at = point(self.simulation.stage().snap(prop.foot())?.feet);
+            let at = ground(prop.foot())?;
             Some(table("[[props]]", &[text("kind", prop.kind.name()), format!("at = {at}")]))
         });
         own.chain(placed).map(|lines| table("[[obstacles]]", &lines)).chain(props).collect()

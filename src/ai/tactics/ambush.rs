@@ -35,6 +35,8 @@ pub fn appeal(knowledge: &Knowledge) -> Appeal {
 pub struct Ambush {
     pub stand: Stand,
     zone: DVec3,
+    /// The enemy should be near the zone at this tick.
+    due_tick: u64,
     /// It gives up at this tick.
     last_tick: u64,
     is_sprung: bool,
@@ -50,7 +52,13 @@ impl Ambush {
             Some((Stand::at_best(posts, approach, knowledge, weighed)?, in_s))
         })?;
         let last_tick = knowledge.tick() + ticks(1.3 * in_s + 8.0);
-        Some(Self { stand, zone, last_tick, is_sprung: false, useful_tick: knowledge.tick() })
+        let due_tick = knowledge.tick() + ticks((in_s - 3.0).max(0.0));
+        Some(Self { stand, zone, due_tick, last_tick, is_sprung: false, useful_tick: knowledge.tick() })
+    }
+
+    /// In a squad's trap it keeps down until then, since one early shot leaves the other pair with nothing to fire at.
+    fn awaits_squad(&self, knowledge: &Knowledge) -> bool {
+        knowledge.directive.target().is_some() && knowledge.tick() < self.due_tick
     }
 
     fn is_sprung_by(&self, foe: &Foe, knowledge: &Knowledge) -> bool {
@@ -65,7 +73,9 @@ impl Ambush {
             && foe.cosine_to(feet) > 0.4
             && foe.feet.distance(feet) < knowledge.ranges_m()[1];
         let is_leaving = foe.feet.distance(self.zone) < 3.0 * ZONE_M && away(self.zone) && away(feet);
-        foe.is_in_view && (is_within || has_noticed || self.stand.has_arrived() && (will_notice || is_leaving))
+        let is_wary = !self.awaits_squad(knowledge);
+        foe.is_in_view
+            && (is_within || is_wary && (has_noticed || self.stand.has_arrived() && (will_notice || is_leaving)))
     }
 
     /// It keeps its post for whoever comes next, until it is fired on from where that is no cover, or its friends are
@@ -100,7 +110,13 @@ impl Ambush {
         } else if knowledge.tick() > self.last_tick {
             return Err(Ending::NoShow);
         }
-        let manner = Manner { fire: Fire::Hold, patience_s: f64::INFINITY, follows: false, ..Manner::default() };
+        let manner = Manner {
+            may_step_out: !self.awaits_squad(knowledge),
+            fire: Fire::Hold,
+            patience_s: f64::INFINITY,
+            follows: false,
+            is_brief: false,
+        };
         Ok(Intent { sneaks: true, ..self.stand.act(manner, knowledge)? })
     }
 }

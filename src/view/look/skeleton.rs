@@ -110,7 +110,7 @@ impl Bearing {
             let kneeling = Vec3::new(0.42 * side - 0.05, 0.13 * side, if side > 0.0 { 0.0 } else { 0.08 });
             let [upright, crouched] = [poised, kneeling].map(|still| still.lerp(Vec3::Y * 0.1 * side, moving) + step);
             let lying = Vec3::new(-1.4 + 0.3 * rise.max(0.0) * moving, 0.24 * side, 0.1);
-            let knee = self.blend([Vec3::X, Vec3::new(1.0, 0.15 * side, 0.0), Vec3::new(0.0, 0.6 * side, -1.0)]);
+            let knee = self.blend([Vec3::X, Vec3::new(1.0, 0.15 * side, 0.0), Vec3::new(0.0, side, -0.15)]);
             (self.blend([upright, crouched, lying]), knee)
         })
     }

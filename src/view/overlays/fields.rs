@@ -114,7 +114,8 @@ fn shapes(overlay: Overlay, subject: &Subject, stage: &Stage) -> Vec<Shapes> {
 
 fn redraw(
     mut commands: Commands,
-    (live, shown, rig, viewpoint, paints): (Res<Live>, Res<Shown>, Res<Rig>, Res<Viewpoint>, Res<Paints>),
+    (live, shown, paints): (Res<Live>, Res<Shown>, Res<Paints>),
+    (rig, viewpoint): (Res<Rig>, Res<Viewpoint>),
     (mut jobs, mut meshes): (ResMut<Jobs>, ResMut<Assets<Mesh>>),
     mut drawn: Query<(Entity, &Field, &mut Visibility)>,
 ) {

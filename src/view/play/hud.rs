@@ -28,7 +28,8 @@ pub fn plugin(app: &mut App) {
 
 /// A figure of strokes, in a square of 36 points.
 fn draw_posture(painter: &Painter, corner: Pos2, posture: Posture) {
-    let (head, strokes): ((f32, f32), &[&[(f32, f32)]]) = match posture {
+    type Point = (f32, f32);
+    let (head, strokes): (Point, &[&[Point]]) = match posture {
         Posture::Stand => (
             (17.0, 4.0),
             &[&[(16.0, 9.0), (16.0, 21.0), (12.0, 35.0)], &[(16.0, 21.0), (21.0, 35.0)], &[(16.0, 12.0), (30.0, 11.0)]],

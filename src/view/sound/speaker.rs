@@ -86,7 +86,8 @@ struct Heard {
 fn play(
     mut commands: Commands,
     (live, lens, strides, settings): (Res<Live>, Res<Lens>, Res<Strides>, Res<Settings>),
-    (mut clips, playing): (ResMut<Assets<Clip>>, Query<(), With<AudioPlayer<Clip>>>),
+    mut clips: ResMut<Assets<Clip>>,
+    playing: Query<(), With<AudioPlayer<Clip>>>,
     mut heard: Local<Heard>,
 ) {
     let ear = lens.transform.translation.as_dvec3();
