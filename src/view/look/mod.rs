@@ -15,6 +15,7 @@ mod shapes;
 mod skeleton;
 mod things;
 mod trim;
+mod vehicles;
 mod wardrobe;
 mod weapons;
 

@@ -89,14 +89,18 @@ fn draw_things(live: Res<Live>, mut models: ResMut<Models>) {
     }
 }
 
-/// A fence of light round each place that still counts.
+/// A dashed ring of light round each place that still counts.
 fn draw_rings(live: Res<Live>, mut models: ResMut<Models>) {
     for (team, centre, radius_m) in live.open_spots() {
-        let posts = (radius_m * 8.0).clamp(12.0, 200.0) as usize;
-        for way in (0..posts).map(|post| Vec2::from_angle(TAU * post as f32 / posts as f32)) {
-            let top = centre.as_vec3() + (way * radius_m as f32).extend(0.7);
-            let post = Transform::from_translation(top).with_scale(Vec3::new(0.025, 0.025, -0.8));
-            models.put_faint(Model::Streak, post, team_colour(team), 0.7);
+        let dashes = (radius_m * 5.0).clamp(12.0, 200.0) as usize;
+        let on_ring = |dash: f32| {
+            centre.as_vec3() + (Vec2::from_angle(TAU * dash / dashes as f32) * radius_m as f32).extend(0.35)
+        };
+        for dash in (0..dashes).map(|dash| dash as f32) {
+            let (from, to) = (on_ring(dash), on_ring(dash + 0.7));
+            let scale = Vec3::new(0.02, 0.02, from.distance(to));
+            let dash = Transform::from_translation(from).looking_at(to, Vec3::Z).with_scale(scale);
+            models.put_faint(Model::Streak, dash, team_colour(team), 0.8);
         }
     }
 }

@@ -98,6 +98,7 @@ fn cope(stage: &Stage, face: &Face, blocks: &mut Blocks) {
 pub fn add(stage: &Stage, blocks: &mut Blocks) {
     let mut dressed = rustc_hash::FxHashSet::default();
     for (piece, face, coat) in drawn_faces(stage) {
+        super::vehicles::dress(stage, piece, &face, coat, blocks);
         let is_built = matches!(coat.pattern, Pattern::Plaster | Pattern::Bricks | Pattern::Blocks);
         // Vehicles are of dark metal, which has the same pattern as plaster.
         if piece.mover.is_some() || !is_built || coat.colour.iter().all(|&part| part < 80) {

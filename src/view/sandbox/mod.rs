@@ -58,8 +58,8 @@ fn draw(
         side_panel(ui, egui::Panel::left("tools"), |ui| {
             panel::show_cameras(ui, &live, (&mut viewpoint, &mut rig, &mut cutaway, &lens));
             panel::show_tools(ui, &live, &mut tools);
-            overlays::show_layers(ui, &mut settings.layers, &mut live, &routes);
             saving.show(ui, &live, &mut notices, &mut loading);
+            overlays::show_layers(ui, &mut settings.layers, &mut live, &routes);
         });
         choices.write_batch(side_panel(ui, egui::Panel::right("inspector"), |ui| {
             let choice = inspector::show_body(ui, &mut live);
