@@ -35,6 +35,9 @@ pub fn clock(time_s: f64) -> String {
 
 /// Text with a shadow, which can be read over any scene.
 pub fn write(painter: &Painter, at: Pos2, anchor: Align2, text: &str, size: f32, colour: Color32) -> Rect {
+    // A glyph reaches the screen a frame after its first use, so a changing number would lose digits.
+    // Each is drawn at four offsets within a pixel, which the repeats cover.
+    _ = painter.layout_no_wrap("0123456789 ".repeat(12), FontId::proportional(size), Color32::WHITE);
     let shadow = Color32::from_black_alpha((0.8 * f32::from(colour.a())) as u8);
     painter.text(at + vec2(1.0, 1.0), anchor, text, FontId::proportional(size), shadow);
     painter.text(at, anchor, text, FontId::proportional(size), colour)
