@@ -57,6 +57,11 @@ impl Error {
         (&self.place, &self.cause)
     }
 
+    /// The cause with its remedy, on one line.
+    pub(crate) fn told(&self) -> String {
+        self.remedy.as_ref().map_or(self.cause.clone(), |remedy| format!("{}; {remedy}", self.cause))
+    }
+
     /// What to change, where that is known.
     pub fn remedy(&self) -> Option<&str> {
         self.remedy.as_deref()

@@ -22,12 +22,15 @@
 
 mod ai;
 mod area_map;
+#[doc(hidden)]
+pub mod binding;
 mod cli;
 mod document;
 mod error;
 mod export;
 mod files;
 mod geometry;
+mod link;
 mod map;
 mod nav;
 mod planning;
@@ -37,13 +40,15 @@ mod sim;
 mod soldier;
 mod stage;
 mod study;
+mod tasks;
 #[cfg(test)]
 mod testing;
 #[cfg(feature = "view")]
 mod view;
 mod visibility;
 
-pub use ai::Order;
+pub use ai::squad::Formation;
+pub use ai::{Order, Passage, TacticName};
 pub use cli::main as run_command_line;
 pub use error::{Error, Result};
 pub use glam::{DVec2, DVec3};

@@ -202,6 +202,12 @@ impl Stage {
         }
     }
 
+    /// The floor beneath some feet, or else the nearest that can be reached.
+    pub(crate) fn floor_under(&self, feet: DVec3) -> DVec3 {
+        let beneath = self.nav.drop_to_floor(&self.level, feet + DVec3::Z * 0.1);
+        beneath.map_or_else(|| self.nearest_ground(feet), |place| place.feet)
+    }
+
     pub(crate) fn nearest_ground(&self, point: DVec3) -> DVec3 {
         let on_ground =
             self.nav.ground().map(|id| self.nav.place(id, self.nav.area(id).outline.nearest(point.truncate())).feet);

@@ -7,11 +7,13 @@ mod crowd;
 mod duty;
 mod gunner;
 mod journal;
+mod passage;
 mod pilot;
 mod rifleman;
 mod runner;
 mod sentry;
 pub mod squad;
+mod station;
 mod tactics;
 #[cfg(test)]
 mod tests;
@@ -24,12 +26,13 @@ use bevy::ecs::prelude::*;
 use bevy::ecs::system::SystemParam;
 pub use combat::{
     Brain as OwnBrain, Brief, Fire, Foe, Intent, Itinerary, Knowledge, Own, Repertoire, Skill, Soldier, Tactic,
-    ground_by,
+    TacticName, assign, ground_by,
 };
 pub use crowd::{Activity, Civilian, Habit, Street};
 pub use duty::Duty;
 use duty::Goal;
 pub use journal::{Decision, Journal, Scored};
+pub use passage::Passage;
 pub use pilot::{Feedback, Order, Pilot, Trip};
 pub use rifleman::Rifleman;
 pub use runner::{Briefing, Errand, Runner};
@@ -132,6 +135,9 @@ pub fn plugin(simulation: &mut Simulation) {
 /// Sets a body's own brain aside, or gives the body back to it, and puts `pilot` in place of any other.
 pub fn hand_over(simulation: &mut Simulation, id: BodyId, is_driven: bool, pilot: Option<Pilot>) {
     let Some(entity) = simulation.entity(id) else { return };
+    if pilot.as_ref().is_none_or(|pilot| pilot.feedback.tactic.is_none()) {
+        combat::relieve(simulation, id);
+    }
     let mut entity = simulation.world.entity_mut(entity);
     if is_driven {
         entity.insert(Driven)

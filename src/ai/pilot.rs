@@ -7,8 +7,11 @@ use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::gunner::Gunner;
+use super::passage::{Passage, Wariness};
+use super::squad::Formation;
+use super::station::Station;
 use super::traveller::{Travel, Traveller, Way};
-use super::{Brain, Journal, Mind};
+use super::{Brain, Journal, Mind, TacticName};
 use crate::nav::Place;
 use crate::sim::{Act, Body, BodyId, Command, Speech, Trigger};
 use crate::soldier::FireMode;
@@ -63,10 +66,16 @@ pub enum Order {
     Act(Act),
     /// Speaks.
     Say(Speech),
+    /// Goes to a point by a planner's route, round the enemies that it knows of, and plans again as it learns more.
+    Travel(Passage),
+    /// Keeps a place, counted from 1, in a formation about where a leader was last seen.
+    KeepStation(BodyId, Formation, u8),
+    /// Leaves legs, aim and hands to one of the soldier's tactics, perhaps against a point, until any order but `Say`.
+    Tactic(TacticName, Option<DVec3>),
 }
 
 /// How an [`Order::MoveTo`] or [`Order::MoveTarget`] stands.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Trip {
     /// There is none.
@@ -81,7 +90,7 @@ pub enum Trip {
 }
 
 /// The state of a body's orders.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Feedback {
     /// How the last order to go somewhere stands.
@@ -101,7 +110,16 @@ pub struct Feedback {
     /// Left, or right if negative.
     pub side_step: f64,
     /// The turn still to make: left and up.
+    #[schemars(with = "[f64; 2]")]
     pub turn_rad: DVec2,
+    /// The leader about whom it keeps its place.
+    pub leader: Option<BodyId>,
+    /// How far it is from its place in the formation.
+    pub off_station_m: Option<f64>,
+    /// The tactic that it was ordered to use.
+    pub tactic: Option<TacticName>,
+    /// Whether it is using that tactic. It waits while it knows of no enemy or the ground offers no position.
+    pub is_tactic_running: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize)]
@@ -118,6 +136,8 @@ pub struct Pilot {
     pub feedback: Feedback,
     /// The point of a trip as it was asked for, and its speed.
     destination: Option<(DVec3, f64)>,
+    wariness: Option<Wariness>,
+    station: Option<Station>,
     facing: Facing,
     /// The gait, posture and lean, and a jump that is still to make.
     held: Command,
@@ -135,7 +155,7 @@ impl Pilot {
     fn stop(&mut self) {
         let Feedback { face_target, lead_target, attack, turn_rad, .. } = self.feedback;
         self.feedback = Feedback { face_target, lead_target, attack, turn_rad, ..Feedback::default() };
-        (self.destination, self.traveller) = (None, Traveller::default());
+        (self.destination, self.wariness, self.station, self.traveller) = Default::default();
     }
 
     fn face(&mut self, facing: Facing) {
@@ -146,7 +166,20 @@ impl Pilot {
     pub fn take(&mut self, order: Order, aim: Aim) {
         let (aim, Feedback { thrust, side_step, .. }) =
             (if let Facing::Aim(wanted) = self.facing { wanted } else { aim }, self.feedback);
+        self.feedback.tactic = self.feedback.tactic.filter(|_| matches!(order, Order::Say(_)));
         match order {
+            Order::Travel(passage) if passage.to.is_finite() && passage.speed_mps > 0.0 => {
+                self.take(Order::MoveTo(passage.to, passage.speed_mps), aim);
+                self.wariness = Some(Wariness::of(passage));
+            }
+            Order::KeepStation(leader, formation, rank) => {
+                self.stop();
+                (self.station, self.feedback.leader) = (Some(Station::new(leader, formation, rank)), Some(leader));
+            }
+            Order::Tactic(name, _) => {
+                *self = Self { speeches: std::mem::take(&mut self.speeches), ..Self::default() };
+                self.feedback.tactic = Some(name);
+            }
             Order::MoveTo(point, speed_mps) if point.is_finite() && speed_mps > 0.0 => {
                 self.stop();
                 (self.destination, self.feedback.trip) = (Some((point, speed_mps.min(SPRINT_MPS))), Trip::Going);
@@ -217,14 +250,23 @@ impl Pilot {
     }
 
     fn steer(&mut self, mind: Mind, journal: &mut Journal, command: &mut Command) {
-        if let Some((goal, (_, speed_mps))) = self.goal(mind).zip(self.destination) {
+        if let Some(station) = &mut self.station {
+            self.feedback.off_station_m = station.keep(&mut self.traveller, mind, journal, command);
+        } else if let Some((goal, (_, speed_mps))) = self.goal(mind).zip(self.destination) {
             command.gait = match speed_mps {
                 ..=WALK_MPS => Gait::Walk,
                 ..=RUN_MPS => Gait::Run,
                 _ => Gait::Sprint,
             };
-            self.feedback.trip = match self.traveller.go(&Way::shortest(goal, mind, speed_mps), mind, journal, command)
-            {
+            if !self.traveller.is_committed() && self.wariness.as_mut().is_some_and(|wariness| wariness.review(mind)) {
+                self.traveller.replan("it has learnt more of its enemies");
+            }
+            let way = Way::shortest(goal, mind, speed_mps);
+            let way = match &self.wariness {
+                Some(wariness) => Way { planner: wariness.planner(), risk: wariness.risk(mind), ..way },
+                None => way,
+            };
+            self.feedback.trip = match self.traveller.go(&way, mind, journal, command) {
                 Travel::Going => Trip::Going,
                 Travel::Arrived => Trip::Arrived,
                 Travel::NoRoute => Trip::NoRoute,
@@ -251,6 +293,8 @@ impl Pilot {
             wanted.zip(command.aim).filter(|_| !is_there).map_or(DVec2::ZERO, |(wanted, aim)| aim.turn_to(wanted));
         if is_there && matches!(self.facing, Facing::Aim(_)) {
             self.facing = Facing::Ahead;
+        } else if let Some(aim) = self.station.as_ref().and_then(|it| it.aim(mind)).filter(|_| wanted.is_none()) {
+            self.gunner.turn_towards(aim, mind, command);
         } else if wanted.is_none() && trip == Trip::Going {
             self.gunner.face_ahead(mind, command);
         }

@@ -15,10 +15,12 @@ mod queries;
 mod regions;
 mod replay;
 mod run;
+mod serve;
 mod table;
 mod trial;
 mod window;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -59,6 +61,8 @@ enum Command {
     Run(run::Flags),
     /// Show a recording or a run of a trial, or verify it
     Replay(replay::Flags),
+    /// Let outside agents and Quagent clients into a match
+    Serve(serve::Flags),
     /// Measure speed
     #[command(subcommand)]
     Bench(bench::Benchmark),
@@ -99,41 +103,68 @@ type OwnPlanners<'a> = &'a [(&'a str, &'a dyn crate::study::trial::Planner)];
 
 /// Runs the `defilade` command with the process's arguments, and with these planners, by name, in every trial.
 pub fn main_with(planners: OwnPlanners) -> ExitCode {
-    let first = std::env::args_os().nth(1).map(std::path::PathBuf::from);
+    ExitCode::from(exit_status(std::env::args_os().collect(), planners))
+}
+
+/// `arguments` begin with the program's name.
+pub fn exit_status(arguments: Vec<OsString>, planners: OwnPlanners) -> u8 {
+    let first = arguments.get(1).map(std::path::PathBuf::from);
     let ran = match first.filter(|word| word.extension().is_some()) {
         Some(file) if !file.to_string_lossy().starts_with('-') => {
             Err(Error::new(file.display(), "a command must come before the file")
                 .with_remedy(format!("try `defilade play {}`, or see `defilade --help`", file.display()))
                 .into())
         }
-        _ => run(Cli::parse(), planners),
+        _ => {
+            let cli = Cli::parse_from(arguments);
+            let output = Output::new(cli.json);
+            use_threads(cli.threads).and_then(|()| run(cli.command, planners, output))
+        }
     };
     match ran {
         // Whoever closed the pipe has all that they wanted.
-        Ok(Answer::Yes) | Err(Failure::PipeClosed) => ExitCode::SUCCESS,
-        Ok(Answer::No) => ExitCode::from(1),
+        Ok(Answer::Yes) | Err(Failure::PipeClosed) => 0,
+        Ok(Answer::No) => 1,
         Err(Failure::Input(error)) => {
             output::report(&error);
-            ExitCode::from(2)
+            2
         }
     }
 }
 
-fn run(cli: Cli, planners: OwnPlanners) -> Result<Answer, Failure> {
-    if let Some(threads) = cli.threads {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads.into())
-            .build_global()
-            .map_err(|error| Error::new("--threads", error))?;
+/// What a command prints with `--json`. `arguments` do not begin with the program's name.
+pub fn answer(arguments: &[String], planners: OwnPlanners) -> crate::Result<String> {
+    let cli =
+        Cli::try_parse_from(["defilade"].into_iter().chain(arguments.iter().map(String::as_str))).map_err(|error| {
+            let text = error.to_string();
+            Error::new(
+                arguments.first().map_or("defilade", String::as_str),
+                text.lines().next().unwrap_or("").trim_start_matches("error: "),
+            )
+        })?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0).into()).build();
+    let mut printed = Vec::new();
+    let pool = pool.map_err(|error| Error::new("--threads", error))?;
+    match pool.install(|| run(cli.command, planners, Output::kept_in(&mut printed))) {
+        Err(Failure::Input(error)) => Err(error),
+        _ => Ok(String::from_utf8_lossy(&printed).into_owned()),
     }
-    let mut output = Output::new(cli.json);
-    let answer = match cli.command {
+}
+
+fn use_threads(threads: Option<u16>) -> Result<(), Failure> {
+    let built = threads.map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global());
+    built.unwrap_or(Ok(())).map_err(|error| Error::new("--threads", error).into())
+}
+
+fn run(command: Option<Command>, planners: OwnPlanners, mut output: Output) -> Result<Answer, Failure> {
+    let answer = match command {
         None => play::run(play::Flags::parse_from(["play"]), &mut output),
         Some(Command::Play(flags)) => play::run(flags, &mut output),
         Some(Command::Plan(flags)) => plan::run(flags, &mut output),
         Some(Command::Trial(flags)) => trial::run(flags, planners, &mut output),
         Some(Command::Run(flags)) => run::run(flags, &mut output),
         Some(Command::Replay(flags)) => replay::run(flags, &mut output),
+        Some(Command::Serve(flags)) => serve::run(flags, &mut output),
         Some(Command::Bench(benchmark)) => bench::run(benchmark, &mut output),
         Some(Command::Map(MapCommand::Export(flags))) => map_files::export(flags, &mut output),
         Some(Command::Map(MapCommand::Exposure(flags))) => exposure::run(flags, &mut output),

@@ -1,7 +1,7 @@
 //! Results to stdout; progress, warnings and errors to stderr.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
@@ -29,14 +29,19 @@ impl From<io::Error> for Failure {
     }
 }
 
-pub struct Output {
+pub struct Output<'a> {
     is_json: bool,
-    stdout: BufWriter<Stdout>,
+    stdout: Box<dyn Write + 'a>,
 }
 
-impl Output {
+impl<'a> Output<'a> {
     pub fn new(is_json: bool) -> Self {
-        Self { is_json, stdout: BufWriter::new(io::stdout()) }
+        Self { is_json, stdout: Box::new(BufWriter::new(io::stdout())) }
+    }
+
+    /// JSON, for a caller in this process.
+    pub fn kept_in(bytes: &'a mut Vec<u8>) -> Self {
+        Self { is_json: true, stdout: Box::new(bytes) }
     }
 
     /// Prints `value` as one line of JSON, or else `text`.

@@ -7,8 +7,9 @@ use clap::{Args, value_parser};
 
 use super::Answer;
 use super::output::{Failure, Output};
-use crate::scenario::Scenario;
+use crate::BodyId;
 use crate::scenario::recording::Recording;
+use crate::scenario::{RelayEnd, Scenario};
 
 #[derive(Args, Clone)]
 pub struct WindowFlags {
@@ -106,10 +107,39 @@ impl WindowFlags {
         if let Show::Match { recipe, .. } = show {
             recipe()?;
         }
-        Err(crate::Error::new("defilade", "this build has no window")
-            .with_remedy(
-                "build with the default feature `view`; `defilade trial`, `run` and `replay --verify` need no display",
-            )
-            .into())
+        check().map(|()| Answer::No).map_err(Failure::from)
     }
+}
+
+/// Whether a window can be opened.
+pub fn check() -> crate::Result<()> {
+    #[cfg(feature = "view")]
+    return crate::view::check_display();
+    #[cfg(not(feature = "view"))]
+    Err(crate::Error::new("defilade", "this build has no window").with_remedy(
+        "build with the default feature `view`; `defilade trial`, `run` and `replay --verify` need no display",
+    ))
+}
+
+/// Shows a match that runs elsewhere.
+#[cfg(feature = "view")]
+pub fn follow(scenario: Arc<Scenario>, seed: u64, played: Option<BodyId>, relay: RelayEnd) -> crate::Result<()> {
+    use crate::view::{self, Live, Options, Screen};
+
+    let options = Options {
+        screen: if played.is_some() { Screen::Playing } else { Screen::Sandbox },
+        quality: None,
+        layers: None,
+        shot: None,
+        recipe: None,
+        cut_z: None,
+        screenshot: None,
+        frames: None,
+    };
+    view::open(Live::relayed(scenario, seed, played, relay)?, options).map(drop)
+}
+
+#[cfg(not(feature = "view"))]
+pub fn follow(_: Arc<Scenario>, _: u64, _: Option<BodyId>, _: RelayEnd) -> crate::Result<()> {
+    check()
 }

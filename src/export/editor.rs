@@ -15,7 +15,7 @@ const TOOL_TEXTURES: [(&str, [u8; 3]); 6] = [
     ("sky", [158, 194, 230]),
 ];
 
-fn png(side_px: u32, pixel: impl Fn(u32, u32) -> [u8; 3]) -> Result<Vec<u8>, png::EncodingError> {
+pub fn png(side_px: u32, pixel: impl Fn(u32, u32) -> [u8; 3]) -> Result<Vec<u8>, png::EncodingError> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, side_px, side_px);
     encoder.set_color(png::ColorType::Rgb);

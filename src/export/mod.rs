@@ -6,8 +6,8 @@ mod obj;
 mod regions;
 mod svg;
 
-pub use editor::editor_files;
+pub use editor::{editor_files, png};
 pub use exposure::{exposure_svg, hex, shade, shade_keys};
 pub use obj::obj;
-pub use regions::{Atlas, TAG_COLOURS, painted, region_levels, regions_svg};
+pub use regions::{Atlas, Region, TAG_COLOURS, painted, region_levels, regions_svg};
 pub use svg::{backdrop, points as svg_points, svg};

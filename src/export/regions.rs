@@ -14,7 +14,7 @@ use crate::planning::Tag;
 
 pub const TAG_COLOURS: [[u8; 3]; 5] = [[200, 30, 30], [170, 60, 204], [0, 130, 90], [26, 107, 217], [242, 90, 13]];
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Region {
     id: RegionId,
     /// 0 for a base region, and one more than its highest child's for a parent.
@@ -25,6 +25,7 @@ pub struct Region {
     building: Option<u32>,
     storey: Option<u32>,
     /// A base region's node, or the first child's.
+    #[schemars(with = "[f64; 3]")]
     node: DVec3,
     pub area_m2: f64,
     pub tags: BTreeSet<Tag>,

@@ -17,7 +17,7 @@ pub use grid::Grid;
 pub use nearby::Nearby;
 pub use plane::{Floor, Plane};
 pub use polygon::{HalfPlane, Polygon, nearest_on_segment};
-pub use space::Space;
+pub use space::{LineHit, Space};
 pub use trace::{Hit, SKIN_M, Upright};
 
 pub const GRAVITY_MPS2: f64 = 9.81;

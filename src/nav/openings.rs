@@ -13,7 +13,7 @@ const HIGHEST_M: f64 = 3.2;
 const NARROWING_M: f64 = 0.5;
 
 /// A hole in a wall.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Opening {
     /// One that is walked through.

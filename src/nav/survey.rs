@@ -18,7 +18,7 @@ const LEAST_STOREY_M2: f64 = 3.0;
 const LEAST_STOREY_M: f64 = 2.0;
 
 /// Where indoors a place is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Indoors {
     /// Counts from 0. Rooms that are joined indoors are one building.

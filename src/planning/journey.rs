@@ -9,7 +9,7 @@ use super::{Risk, area_level, grid_level};
 use crate::nav::{GatewayId, Ground, Place, Route, Walking, is_crossed};
 
 /// A way of choosing a route.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Planner {

@@ -23,7 +23,7 @@ const FAR_M: f64 = 60.0;
 /// A tagged point scores at least this.
 const GOOD: f64 = 0.55;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Tag {
     Sniping,

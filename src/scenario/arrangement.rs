@@ -42,7 +42,7 @@ impl Arrangement<'_> {
     }
 
     fn is_removed(&self, id: BodyId) -> bool {
-        self.is_edited(|edit| edit == Edit::Remove(id))
+        self.is_edited(|edit| edit == Edit::Remove(id) || edit == Edit::Dismiss(id))
     }
 
     fn kept_members(&self) -> impl Iterator<Item = &Member> {

@@ -73,6 +73,7 @@ impl Scenario {
             squad: self.members.iter().position(is_of_squad)?,
             foes: self.foes(id, training.told, starts, known),
             enemy_homes: if training.told == Told::Nothing { Vec::new() } else { start.enemy_homes.clone() },
+            assignment: None,
             skill: training.skill,
             tactics: training.tactics,
             own_tactics: training.own_tactics,

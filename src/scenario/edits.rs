@@ -16,6 +16,7 @@ use crate::ai::{
 use crate::nav::{Place, Sampler};
 use crate::planning::{Planner, Threat};
 use crate::sim::{Body, BodyId, Enlistment, PropKind, Recruit, Roster, Simulation, Team, bounded};
+use crate::soldier::condition::{Condition, FULL_HEALTH};
 use crate::soldier::kit::Kit;
 use crate::{Armoury, Gait, Posture, Result};
 
@@ -47,6 +48,10 @@ pub enum Edit {
     Fatigue(BodyId, f64),
     /// Sets a body's fear, from 0 to 1.
     Fear(BodyId, f64),
+    /// Adds an unarmed body with no brain and this health, or brings back in its place one that is off the map.
+    Admit(Option<BodyId>, Team, DVec3, f64),
+    /// Takes a body off the map, and leaves what it carried.
+    Dismiss(BodyId),
 }
 
 /// What newcomers are given.
@@ -86,7 +91,7 @@ fn stroller(habit: Arc<Habit>) -> Civilian {
 }
 
 impl Simulation {
-    fn next_id(&self) -> BodyId {
+    pub(crate) fn next_id(&self) -> BodyId {
         BodyId(self.world.resource::<Roster>().all.len() as u32)
     }
 
@@ -97,6 +102,21 @@ impl Simulation {
         let (name, kit) =
             (newcomers_name(&side.name, self.next_id()).into(), self.world.resource::<Depot>().kit.clone());
         Some((Recruit { name, yaw_rad, kit, ..Recruit::new(team, place.feet) }, place))
+    }
+
+    fn admit(&mut self, id: Option<BodyId>, team: Team, point: DVec3, health: f64) -> Option<()> {
+        let condition = Condition::fresh(bounded(health, 1.0, FULL_HEALTH), 0.0);
+        let Some(id) = id else {
+            let (recruit, _) = self.newcomer(team, point, 0.0)?;
+            self.enlist(Recruit { condition, kit: Kit::default(), ..recruit }, ());
+            return Some(());
+        };
+        self.get::<Body>(id).filter(|body| body.is_absent && body.team == team && team != Team::CIVILIAN)?;
+        let (place, mut enlistment) = (self.room_at(point, None, false)?, self.get_mut::<Enlistment>(id)?);
+        let recruit = Arc::make_mut(&mut enlistment.recruit);
+        (recruit.feet, recruit.condition) = (place.feet, condition);
+        enlistment.is_called = true;
+        Some(())
     }
 
     fn add_squad(&mut self, team: Team, point: DVec3, count: u8) -> Option<()> {
@@ -115,6 +135,7 @@ impl Simulation {
                 duties: Vec::new(),
                 enemy_homes: Vec::new(),
                 foes: Vec::new(),
+                assignment: None,
             };
             let id = self.enlist(recruit, Soldier::new(brief.into()));
             self.tell_runners_of(id);
@@ -220,6 +241,11 @@ impl Simulation {
                     let id = self.enlist(recruit, Sentry::new(Posture::Stand));
                     self.tell_runners_of(id);
                 }
+            }
+            Edit::Admit(id, team, point, health) => _ = self.admit(id, team, point, health),
+            Edit::Dismiss(id) => {
+                self.empty_pockets(id);
+                self.edit(Edit::Remove(id));
             }
             Edit::AddSquad(team, point, count) => _ = self.add_squad(team, point, count),
             Edit::AddCivilians(point, count) => _ = self.add_civilians(point, count),

@@ -32,8 +32,9 @@ pub struct History {
     /// The last tick of the match so far, and the last that has been simulated here.
     end: u64,
     reached: u64,
-    /// What belongs on a timeline, up to the end.
+    /// What belongs on a timeline, up to the tick `marked`.
     pub moments: Vec<(u64, Mark)>,
+    marked: u64,
     decisions: VecDeque<(u64, BodyId, Decision)>,
     writer: Option<Writer>,
 }
@@ -53,6 +54,7 @@ impl History {
             end: 0,
             reached: 0,
             moments: Vec::new(),
+            marked: 0,
             decisions: VecDeque::new(),
         })
     }
@@ -61,7 +63,7 @@ impl History {
     pub fn of_recording(recording: &Recording) -> Result<Self> {
         let (scenario, seed, inputs) = recording.script()?;
         let (end, moments) = (recording.ticks(), recording.moments()?);
-        let mut history = Self { inputs, end, moments, ..Self::start(scenario.into(), seed, None)? };
+        let mut history = Self { inputs, end, moments, marked: end, ..Self::start(scenario.into(), seed, None)? };
         history.apply_inputs();
         Ok(history)
     }
@@ -109,6 +111,17 @@ impl History {
         Ok(())
     }
 
+    /// Adds a tick that was played elsewhere with these inputs.
+    pub fn extend(&mut self, inputs: Vec<Input>) {
+        for input in inputs {
+            self.inputs.push((self.end, input.clone()));
+            if self.tick() == self.end {
+                self.simulation.apply(input);
+            }
+        }
+        self.end += 1;
+    }
+
     /// Keyframes lie closer together the nearer they are to now.
     fn keep_keyframe(&mut self) {
         let (tick, keyframes) = (self.tick(), &mut self.keyframes);
@@ -131,7 +144,8 @@ impl History {
         let (tick, mut journal) = (self.tick(), self.simulation.world.resource_mut::<Journal>());
         self.decisions.extend(journal.entries.drain(..).filter(|_| tick > self.reached));
         self.decisions.drain(..self.decisions.len().saturating_sub(MOST_DECISIONS));
-        if tick > self.end {
+        if tick > self.marked {
+            self.marked = tick;
             self.moments.extend(Mark::all_of(&self.simulation).filter(Mark::is_notable).map(|mark| (tick, mark)));
         }
         (self.end, self.reached) = (self.end.max(tick), self.reached.max(tick));
@@ -171,7 +185,7 @@ impl History {
         self.moments.retain(|(tick, _)| *tick <= now);
         self.decisions.retain(|(tick, ..)| *tick < now);
         self.keyframes.retain(|keyframe| keyframe.tick <= now);
-        (self.end, self.reached) = (now, now);
+        (self.end, self.reached, self.marked) = (now, now, now);
         let Some(writer) = &mut self.writer else { return Ok(()) };
         writer.cut_back(now)?;
         let written = writer.tick();

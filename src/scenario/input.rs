@@ -47,6 +47,11 @@ impl Simulation {
                 let Some(body) = self.get::<Body>(id) else { return };
                 let (aim, mut pilot) =
                     (body.aim, self.get::<Pilot>(id).cloned().unwrap_or_else(|| Pilot::taking_over(body)));
+                if let Order::Tactic(name, at) = order
+                    && body.team != crate::Team::CIVILIAN
+                {
+                    ai::assign(self, id, name, at);
+                }
                 pilot.take(order, aim);
                 ai::hand_over(self, id, true, Some(pilot));
             }

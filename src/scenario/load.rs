@@ -8,8 +8,8 @@ use super::rules::Rules;
 use super::timetable::{self, Timetable};
 use super::{Referee, ScenarioSource, edits, referee};
 use crate::document::Node;
-use crate::nav::Place;
-use crate::sim::{BodyId, Goods, Items, PropKind, Props, Simulation, Snapshot};
+use crate::nav::{Place, Sampler};
+use crate::sim::{BodyId, Goods, Items, PropKind, Props, Simulation, Snapshot, Team};
 use crate::soldier::Armoury;
 use crate::soldier::kit::Arm;
 use crate::{Error, Planner, Result, Stage, ai};
@@ -122,6 +122,12 @@ impl Scenario {
         member::find(&self.members, name, &self.rules.name)
     }
 
+    pub(crate) fn team(&self, name: &str, place: &str) -> Result<Team> {
+        let names = || self.rules.teams.iter().map(|side| side.name.as_str());
+        let index = names().position(|known| crate::document::is_same_name(known, name));
+        index.map(|index| Team(index as u8)).ok_or_else(|| Error::unknown(place, "team", name, names()))
+    }
+
     /// The map with its areas.
     pub fn stage(&self) -> &Arc<Stage> {
         &self.stage
@@ -170,12 +176,30 @@ pub struct PlacedItem {
     pub respawn_s: Option<f64>,
 }
 
+/// Random ones are on the largest piece of ground that can be got about by walking alone.
+fn item_places(node: &Node, index: u64, stage: &Stage) -> Result<Vec<Place>> {
+    let at = node.require("at")?;
+    if !at.text().is_ok_and(|text| text.eq_ignore_ascii_case("random")) {
+        return match node.get("count").or(node.get("seed")) {
+            Some(key) => Err(key.error("applies only with at = \"random\"")),
+            None => read_places(at, stage),
+        };
+    }
+    let (nav, count) = (&stage.pavement().nav, node.whole_or("count", 1..=MOST_ITEMS as u32, 1)?);
+    if nav.largest_piece().next().is_none() {
+        return Err(at.error("needs floor on which a body can walk upright"));
+    }
+    let mut rng = crate::random::stream(node.whole_or("seed", 0..=u32::MAX, 1)?.into(), "items", [index, 0]);
+    let ground = Sampler::new(nav, nav.largest_piece());
+    Ok((0..count).map(|_| ground.draw(&mut rng)).collect())
+}
+
 fn read_items(nodes: &[Node], stage: &Stage, armoury: &Armoury) -> Result<Vec<PlacedItem>> {
     const KINDS: [&str; 6] = ["weapon", "ammo", "health", "bandage", "armour", "objective"];
     let mut items = Vec::new();
-    for node in nodes {
+    for (index, node) in (0..).zip(nodes) {
         let kind = node
-            .allow(&["kind", "name", "amount", "at", "respawn_s"])?
+            .allow(&["kind", "name", "amount", "at", "count", "seed", "respawn_s"])?
             .require("kind")?
             .choice("kind of item", &KINDS.map(|kind| (kind, kind)))?;
         let amount = |default| node.whole_or("amount", 1..=100_000, default);
@@ -204,7 +228,7 @@ fn read_items(nodes: &[Node], stage: &Stage, armoury: &Armoury) -> Result<Vec<Pl
             },
         };
         let respawn_s = node.optional("respawn_s", |wait| wait.number(0.0..=86_400.0))?;
-        let places = read_places(node.require("at")?, stage)?;
+        let places = item_places(node, index, stage)?;
         items.extend(places.into_iter().map(|place| PlacedItem { goods: goods.clone(), place, respawn_s }));
         if items.len() > MOST_ITEMS {
             return Err(Error::new(&node.place, format!("the scenario has more than the limit of {MOST_ITEMS} items")));

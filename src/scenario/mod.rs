@@ -1,5 +1,6 @@
 //! From a file to a running match: teams, objectives, inputs from outside, and recordings.
 
+mod actions;
 mod arrangement;
 mod briefing;
 mod captives;
@@ -14,9 +15,11 @@ mod muster;
 pub mod observation;
 mod observer;
 mod placement;
+pub mod quagent;
 mod range;
 pub mod recording;
 mod referee;
+mod relay;
 mod rules;
 mod skirmish;
 mod source;
@@ -25,6 +28,7 @@ mod tests;
 mod timetable;
 mod training;
 
+pub use actions::Action;
 pub use edits::Edit;
 pub use history::History;
 pub use input::Input;
@@ -32,6 +36,7 @@ pub use load::Scenario;
 pub use placement::Placement;
 pub use range::range;
 pub use referee::{Outcome, Reason, Referee};
+pub use relay::{Relay, RelayEnd};
 pub use rules::Objective;
 pub use skirmish::skirmish_on;
 pub use source::ScenarioSource;

@@ -13,7 +13,7 @@ pub use crate::soldier::condition::Condition;
 use crate::{Aim, BodyId, FireMode, ItemId, Posture};
 
 /// One body's senses at one tick.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Observation {
     pub agent: Agent,
@@ -29,7 +29,7 @@ pub struct Observation {
 }
 
 /// The body itself.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Agent {
     pub id: BodyId,
@@ -38,8 +38,11 @@ pub struct Agent {
     pub tick: u64,
     pub time_s: f64,
     pub random: f64,
+    #[schemars(with = "[f64; 3]")]
     pub position: DVec3,
+    #[schemars(with = "[f64; 3]")]
     pub velocity_mps: DVec3,
+    #[schemars(with = "[f64; 3]")]
     pub eye: DVec3,
     pub aim: Aim,
     pub roll_rad: f64,
@@ -54,7 +57,7 @@ pub struct Agent {
     pub pack: Vec<CarriedItem>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct CarriedWeapon {
     pub name: Arc<str>,
@@ -65,7 +68,7 @@ pub struct CarriedWeapon {
     pub is_selected: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct CarriedItem {
     pub class: &'static str,
@@ -75,17 +78,19 @@ pub struct CarriedItem {
 }
 
 /// Where something is, and how it lies from the body's eyes and aim.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Bearing {
+    #[schemars(with = "[f64; 3]")]
     pub position: DVec3,
     pub range_m: f64,
     /// The turn that would face it: left, and up.
+    #[schemars(with = "[f64; 2]")]
     pub angle_off_rad: DVec2,
 }
 
 /// Another body, as it was last seen.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Entity {
     pub id: BodyId,
@@ -93,7 +98,9 @@ pub struct Entity {
     pub team: String,
     /// The position is its feet, and the angles lead to the best point of it that was in view.
     pub bearing: Bearing,
+    #[schemars(with = "[f64; 3]")]
     pub velocity_mps: DVec3,
+    #[schemars(with = "[f64; 2]")]
     pub aspect_rad: DVec2,
     pub posture: Posture,
     pub health: f64,
@@ -105,7 +112,7 @@ pub struct Entity {
     pub could_see_me: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Item {
     pub id: ItemId,
@@ -115,16 +122,17 @@ pub struct Item {
     pub bearing: Bearing,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Projectile {
     pub name: Arc<str>,
     pub bearing: Bearing,
+    #[schemars(with = "[f64; 3]")]
     pub velocity_mps: DVec3,
 }
 
 /// A gateway between two areas.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Node {
     pub id: u32,
@@ -135,16 +143,17 @@ pub struct Node {
 }
 
 /// What a ray met, or the end of its range with no `object`.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Ray {
     pub range_m: f64,
+    #[schemars(with = "[f64; 3]")]
     pub position: DVec3,
     pub object: Option<String>,
     pub state: ObjectState,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ObjectState {
@@ -154,7 +163,7 @@ pub enum ObjectState {
     Closed,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Feelers {
     pub front: Ray,
@@ -167,7 +176,7 @@ pub struct Feelers {
     pub down: Ray,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Game {
     pub map: String,
@@ -179,10 +188,11 @@ pub struct Game {
 }
 
 /// One of the team's objectives.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Goal {
     pub kind: &'static str,
+    #[schemars(with = "Option<[f64; 3]>")]
     pub position: Option<DVec3>,
     pub radius_m: Option<f64>,
     pub is_met: bool,

@@ -12,7 +12,7 @@ use super::observation::{
     Projectile, Ray,
 };
 use super::rules::Rules;
-use crate::ai::Pilot;
+use crate::ai::{Feedback, Pilot, Soldier};
 use crate::map::MoverKind;
 use crate::nav::{Gateway, GatewayId};
 use crate::sim::{Body, BodyId, Clock, Contact, Enlistment, Eyesight, Felt, Percepts, Simulation, Task, Team};
@@ -40,7 +40,12 @@ impl Simulation {
 
     /// All that a body knows now; `None` if there is no such body. Observing changes nothing.
     pub fn observe(&self, body: BodyId) -> Option<Observation> {
-        self.observer(body).map(|observer| observer.observation())
+        self.observer(body).map(|observer| observer.observation(true))
+    }
+
+    /// The same with no `nodes`, which are most of its size and cost.
+    pub(crate) fn observe_briefly(&self, body: BodyId) -> Option<Observation> {
+        self.observer(body).map(|observer| observer.observation(false))
     }
 
     /// Casts rays from a body's eyes, each turned left from its yaw and up from level.
@@ -227,7 +232,13 @@ impl Observer<'_> {
         }
     }
 
-    fn observation(&self) -> Observation {
+    fn feedback(&self) -> Feedback {
+        let feedback = self.simulation.get::<Pilot>(self.id).map(|pilot| pilot.feedback).unwrap_or_default();
+        let running = self.simulation.get::<Soldier>(self.id).and_then(Soldier::tactic);
+        Feedback { is_tactic_running: feedback.tactic.is_some_and(|it| Some(it.kind().name()) == running), ..feedback }
+    }
+
+    fn observation(&self, with_nodes: bool) -> Observation {
         let outlook = self.simulation.outlook();
         let items = outlook.items(self.body, |_| true).map(|item| {
             let (class, name, quantity) = item.goods.label();
@@ -240,11 +251,11 @@ impl Observer<'_> {
         });
         Observation {
             agent: self.agent(),
-            feedback: self.simulation.get::<Pilot>(self.id).map(|pilot| pilot.feedback).unwrap_or_default(),
+            feedback: self.feedback(),
             entities: self.percepts.contacts.iter().map(|contact| self.entity(contact)).collect(),
             items: items.collect(),
             projectiles: projectiles.collect(),
-            nodes: self.nodes_in_view(),
+            nodes: if with_nodes { self.nodes_in_view() } else { Vec::new() },
             feelers: self.feelers(),
             sounds: self.percepts.sounds.clone(),
             messages: self.percepts.messages.clone(),

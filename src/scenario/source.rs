@@ -8,7 +8,7 @@ use crate::ai::Repertoire;
 use crate::document::{self, Node};
 use crate::{Error, MapSource, Result, files};
 
-const BUILT_IN: [(&str, &str); 8] = [
+const BUILT_IN: [(&str, &str); 9] = [
     ("mission", include_str!("../../assets/scenarios/mission.toml")),
     ("skirmish", include_str!("../../assets/scenarios/skirmish.toml")),
     ("city", include_str!("../../assets/scenarios/city.toml")),
@@ -17,6 +17,7 @@ const BUILT_IN: [(&str, &str); 8] = [
     ("ambush", include_str!("../../assets/scenarios/ambush.toml")),
     ("patrol", include_str!("../../assets/scenarios/patrol.toml")),
     ("rescue", include_str!("../../assets/scenarios/rescue.toml")),
+    ("forage", include_str!("../../assets/scenarios/forage.toml")),
 ];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

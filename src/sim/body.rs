@@ -17,7 +17,9 @@ use crate::soldier::silhouette::Silhouette;
 use crate::soldier::stance::{Posture, Stance};
 
 /// Counts up from 0 in the order that bodies join, and is never reused.
-#[derive(Component, Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Component, Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema,
+)]
 pub struct BodyId(pub u32);
 
 impl BodyId {
@@ -164,7 +166,7 @@ pub struct Enlistment {
 }
 
 /// What a body has done in a match, over all its lives.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Score {
     /// Rounds fired and grenades thrown.

@@ -11,8 +11,6 @@ use super::{Body, BodyId, Event, ItemId, Phase, Roster, Simulation};
 use crate::soldier::aim::Aim;
 use crate::soldier::stance::{Gait, Posture};
 
-const LONGEST_PHRASE: usize = 256;
-
 /// What a body is to do. It holds until the next one replaces it, but `act` and `say` happen once.
 #[derive(Component, Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -40,7 +38,7 @@ pub struct Command {
 }
 
 /// The state of the trigger.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Trigger {
     /// Released.
@@ -77,6 +75,8 @@ pub enum Act {
     Heal,
     /// Drops everything and leaves the fight.
     Surrender,
+    /// Puts down the objective item with this index among those carried.
+    PutDown(u32),
 }
 
 /// How words travel.
@@ -98,6 +98,10 @@ pub struct Speech {
     pub to: Option<BodyId>,
     /// Voice or radio.
     pub medium: Medium,
+}
+
+impl Speech {
+    pub(crate) const LONGEST: usize = 256;
 }
 
 pub fn plugin(simulation: &mut Simulation) {
@@ -125,7 +129,7 @@ pub fn obey_all(
 pub fn obey(id: BodyId, body: &mut Body, command: &mut Command, events: &mut Events) {
     if let Some(Speech { phrase, to, medium }) = command.say.take().filter(|_| body.is_alive()) {
         let phrase: String =
-            phrase.chars().take(LONGEST_PHRASE).map(|c| if c.is_control() { ' ' } else { c }).collect();
+            phrase.chars().take(Speech::LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();
         let medium = if let Medium::Voice(volume) = medium { Medium::Voice(bounded(volume, 0.0, 1.0)) } else { medium };
         events.0.push(Event::Said { by: id, speech: Speech { phrase: phrase.into(), to, medium } });
     }

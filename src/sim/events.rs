@@ -8,7 +8,7 @@ use super::{BodyId, Simulation, Speech};
 use crate::soldier::silhouette::Zone;
 
 /// What made a sound.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SoundKind {

@@ -26,7 +26,7 @@ const TOSS_MPS: f64 = 8.0;
 const DROP_STRENGTH: f64 = 0.25;
 
 /// What the hands are busy with.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Task {
@@ -151,6 +151,11 @@ impl Surroundings<'_> {
                 }
             }
             Act::Surrender => body.has_surrendered = true,
+            Act::PutDown(index) if (index as usize) < body.kit.trophies.len() => {
+                let name = body.kit.trophies.remove(index as usize);
+                self.items.place(Goods::Trophy(name), self.terrain.stage.floor_under(body.motion.feet), None);
+            }
+            Act::PutDown(_) => {}
         }
     }
 

@@ -22,7 +22,7 @@ const MOST_ARMOUR: f64 = 100.0;
 const LYING_M: f64 = 0.08;
 
 /// Counts up from 0 in the order that items appear, and is never reused.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct ItemId(pub u32);
 
 #[derive(Debug, Clone, PartialEq, Serialize)]

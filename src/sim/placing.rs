@@ -47,6 +47,15 @@ impl Simulation {
         Some(place)
     }
 
+    /// Lays out all that a body carries.
+    pub(crate) fn empty_pockets(&mut self, id: BodyId) -> Option<()> {
+        let (mut body, stage) = (self.get::<Body>(id)?.clone(), self.stage().clone());
+        let clock = *self.world.resource::<super::Clock>();
+        self.world.resource_mut::<super::Items>().spill(&mut body, &stage, &clock);
+        *self.get_mut::<Body>(id)? = body;
+        Some(())
+    }
+
     /// It leaves no corpse, drops nothing and counts as nobody's kill.
     pub(crate) fn make_absent(&mut self, id: BodyId) {
         let tick = self.tick();

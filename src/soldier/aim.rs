@@ -12,7 +12,7 @@ pub const TURN_RAD_PER_S: f64 = 1.5 * PI;
 pub const TRACKING_LAG_S: f64 = 0.1;
 
 /// Where a body looks and points its weapon.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Aim {
     /// From +X towards +Y.
     pub yaw_rad: f64,

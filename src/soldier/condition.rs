@@ -21,7 +21,7 @@ const GASPING_FATIGUE: f64 = 0.8;
 const RECOVERED_FATIGUE: f64 = 0.65;
 
 /// The state of a body and its mind.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Condition {
     /// From 100 down to 0, which is death.

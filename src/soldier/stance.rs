@@ -16,7 +16,7 @@ const HEAD_ROOM_M: f64 = 0.2;
 const LEGS_M: f64 = 1.05;
 
 /// How a body holds itself.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Posture {
     /// 1.7 m high.
@@ -39,7 +39,7 @@ impl Posture {
 }
 
 /// How fast a body goes at most.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Gait {
     /// 1.5 m/s, and quiet.

@@ -12,7 +12,7 @@ pub const RECOIL_KEPT: f64 = 0.85;
 pub const BURST_SHOTS: u32 = 3;
 
 /// What one pull of the trigger does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FireMode {
     /// One shot.

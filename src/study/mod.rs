@@ -1,6 +1,7 @@
 //! Trials over many simulations, and their statistics.
 
 pub mod crowd;
+pub mod forage;
 mod inspection;
 mod pool;
 pub mod report;
@@ -14,6 +15,6 @@ pub mod trial;
 mod walk;
 
 pub use inspection::{Problem, inspect};
-pub use series::{Run, series};
+pub use series::{Run, recording_path, series};
 pub use statistics::{mean, wilson_interval};
 pub use walk::{WalkResults, walk};

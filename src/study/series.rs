@@ -34,7 +34,7 @@ pub struct Run {
 }
 
 /// With several runs, each recording gets its seed before the extension.
-fn recording_path(given: &Path, seed: u64, runs: u64) -> PathBuf {
+pub fn recording_path(given: &Path, seed: u64, runs: u64) -> PathBuf {
     if runs == 1 {
         return given.to_owned();
     }

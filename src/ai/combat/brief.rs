@@ -44,6 +44,7 @@ pub struct Brief {
     pub duties: Vec<Duty>,
     pub enemy_homes: Vec<Place>,
     pub foes: Vec<Foe>,
+    pub assignment: Option<super::assignment::Assignment>,
 }
 
 impl Brief {

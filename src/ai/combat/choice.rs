@@ -82,7 +82,11 @@ impl Chooser {
     /// The best first.
     fn weigh(&self, afoot: &Afoot, knowledge: &Knowledge) -> Vec<(Pick, f64, &'static str)> {
         let built_in = knowledge.brief.tactics.iter().chain(&Kind::ALWAYS).filter_map(|&kind| {
-            kind.appeal(afoot, knowledge).map(|(appeal, reason)| (Pick::BuiltIn(kind), appeal, reason))
+            let appeal = match &knowledge.brief.assignment {
+                Some(assignment) if !matches!(kind, Kind::Dodge | Kind::March) => assignment.appeal(kind, knowledge),
+                _ => kind.appeal(afoot, knowledge),
+            };
+            appeal.map(|(appeal, reason)| (Pick::BuiltIn(kind), appeal, reason))
         });
         let own = self
             .own

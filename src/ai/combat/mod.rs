@@ -1,5 +1,6 @@
 //! The soldier's brain: what it believes, the tactic that it chooses, and how it moves and fires.
 
+mod assignment;
 mod brief;
 mod choice;
 mod hands;
@@ -13,6 +14,7 @@ mod sights;
 mod soldier;
 mod systems;
 
+pub use assignment::{TacticName, assign, relieve};
 pub use brief::{Brief, Skill};
 pub use intel::{Foe, Intel, ground_by};
 pub use intent::{Fire, Intent, Upkeep};

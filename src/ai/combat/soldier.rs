@@ -16,7 +16,7 @@ use crate::ai::agenda::Agenda;
 use crate::ai::gunner::Gunner;
 use crate::ai::journal::Decision;
 use crate::ai::squad::{Call, Directive, Element, Formation, Leading, Net, Status};
-use crate::ai::tactics::{Ending, Plan};
+use crate::ai::tactics::{Ending, Kind, Plan};
 use crate::ai::{Journal, Mind};
 use crate::nav::Place;
 use crate::sim::{Body, BodyId, Command, Speech};
@@ -136,6 +136,17 @@ impl Soldier {
         &self.memory.brief
     }
 
+    pub(super) fn shared_brief(&self) -> Arc<Brief> {
+        self.memory.brief.clone()
+    }
+
+    /// It keeps only what it knows of the enemy.
+    pub(super) fn rebriefed(&self, brief: Arc<Brief>) -> Self {
+        let mut fresh = Self::new(brief);
+        fresh.memory.intel = self.memory.intel.clone();
+        fresh
+    }
+
     /// Where its duties send it.
     pub fn goal(&self) -> Option<Place> {
         self.memory.agenda.goal.map(|goal| goal.place)
@@ -200,6 +211,7 @@ impl Soldier {
             let is_of_squad = net.status(message.sender).is_none_or(|sender| sender.squad == self.squad());
             let is_named = |element| element == Element::All || element == squad.element(mind.id);
             let is_understood = match Call::parse(&message.phrase) {
+                Some(Call::Order(..)) if self.brief().assignment.is_some() => true,
                 Some(Call::Order(element, directive)) if is_of_squad && is_named(element) => self.obey(directive, mind),
                 Some(Call::SayAgain) => !is_of_squad,
                 Some(call) => {
@@ -294,6 +306,12 @@ impl Soldier {
     }
 
     pub(super) fn fight(&mut self, mind: Mind, net: &Net, turn: &mut Option<Turn>, journal: &mut Journal) -> Command {
+        if let Some(assignment) = self.brief().assignment.clone().filter(|_| self.is_fresh) {
+            self.memory.intel.update(mind);
+            assignment.at.filter(|_| assignment.kind != Kind::Clear).inspect(|&at| self.memory.intel.suspect(at, mind));
+            self.obey(assignment.directive(self.memory.here.feet), mind);
+            self.memory.intel.choose_quarry(mind, assignment.at);
+        }
         self.is_fresh = false;
         let intent = self.intend(mind, net, turn, journal);
         let knowledge = &self.memory.knowledge(mind, net);

@@ -8,20 +8,25 @@ use bevy::ecs::system::SystemParam;
 use super::Soldier;
 use super::choice::Turn;
 use crate::ai::squad::{Call, Net};
-use crate::ai::{Driven, Givens, Journal, Mind, Street};
+use crate::ai::{Driven, Givens, Journal, Mind, Pilot, Street};
 use crate::sim::{Body, BodyId, Clock, Command, Percepts, Roster, Terrain};
+
+/// Whether whoever drives the body has left it to a tactic.
+fn is_assigned(pilot: Option<&Pilot>) -> bool {
+    pilot.is_some_and(|pilot| pilot.feedback.tactic.is_some())
+}
 
 pub fn report(
     (clock, roster, terrain, mut net): (Res<Clock>, Res<Roster>, Res<Terrain>, ResMut<Net>),
-    mut soldiers: Query<(&BodyId, &Body, &mut Soldier, Has<Driven>)>,
+    mut soldiers: Query<(&BodyId, &Body, &mut Soldier, Has<Driven>, Option<&Pilot>)>,
 ) {
     if soldiers.is_empty() {
         return;
     }
     net.statuses.clear();
     let mut in_order = soldiers.iter_many_mut(&roster.soldiers);
-    while let Some((&id, body, mut soldier, is_driven)) = in_order.fetch_next() {
-        if is_driven || !body.is_in_play() {
+    while let Some((&id, body, mut soldier, is_driven, pilot)) = in_order.fetch_next() {
+        if is_driven && !is_assigned(pilot) || !body.is_in_play() {
             soldier.rest(!body.is_in_play(), clock.tick);
         }
         net.statuses.extend(body.is_in_play().then(|| soldier.status(id, body)));
@@ -36,7 +41,8 @@ pub fn report(
     }
 }
 
-type Member = (&'static Body, &'static Percepts, &'static mut Soldier, &'static mut Command, Has<Driven>);
+type Member =
+    (&'static Body, &'static Percepts, &'static mut Soldier, &'static mut Command, Has<Driven>, Option<&'static Pilot>);
 
 #[derive(SystemParam)]
 pub struct Troops<'w, 's> {
@@ -60,16 +66,17 @@ impl Troops<'_, '_> {
         let (Givens { clock, roster, sensors }, street) =
             (&self.givens, RefCell::new(std::mem::take(&mut *self.street)));
         for id in self.net.statuses.iter().map(|status| status.id) {
-            let Ok((body, percepts, mut soldier, mut command, is_driven)) =
+            let Ok((body, percepts, mut soldier, mut command, is_driven, pilot)) =
                 self.members.get_mut(roster.all[id.index()])
             else {
                 continue;
             };
             let mind = Mind { id, body, percepts, outlook: sensors.outlook(), clock, street: &street };
-            if let Some(new) =
-                (with_driven || !is_driven).then(|| work(&mut soldier, mind, &self.net, &mut self.journal)).flatten()
+            if let Some(new) = (with_driven || !is_driven || is_assigned(pilot))
+                .then(|| work(&mut soldier, mind, &self.net, &mut self.journal))
+                .flatten()
             {
-                *command = new;
+                *command = Command { say: command.say.take().filter(|_| is_driven).or(new.say), ..new };
             }
         }
         *self.street = street.into_inner();
@@ -86,7 +93,9 @@ pub fn learn(mut troops: Troops) {
 
 pub fn lead(mut troops: Troops) {
     troops.visit(false, |soldier, mind, net, journal| {
-        soldier.lead(mind, net, journal);
+        if soldier.brief().assignment.is_none() {
+            soldier.lead(mind, net, journal);
+        }
         None
     });
 }

@@ -11,18 +11,25 @@ const FILE_M: f64 = 1.8;
 /// A place is kept while there is room for this share of the way out to it.
 const LEAST_SHARE: f64 = 0.6;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// How followers stand about their leader.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Formation {
+    /// A pair ahead, and the rest in pairs behind.
     Box,
+    /// Abreast.
     Line,
+    /// In single file.
     Column,
+    /// Spreading out behind.
     Wedge,
     /// No places: each steers by those about it.
     Flock,
 }
 
 impl Formation {
-    pub const ALL: [(&str, Self); 5] = [
+    pub(crate) const ALL: [(&str, Self); 5] = [
         ("box", Self::Box),
         ("line", Self::Line),
         ("column", Self::Column),
@@ -30,18 +37,18 @@ impl Formation {
         ("flock", Self::Flock),
     ];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         Self::ALL[self as usize].0
     }
 
     /// In the round that a player's key goes through.
     #[cfg(feature = "view")]
-    pub fn next(self) -> Self {
+    pub(crate) fn next(self) -> Self {
         Self::ALL[(self as usize + 1) % Self::Flock as usize].1
     }
 
     /// Ahead of the leader and to its left, for a rank from 1.
-    pub fn offset_m(self, rank: usize) -> DVec2 {
+    pub(crate) fn offset_m(self, rank: usize) -> DVec2 {
         let (side, row) = (if rank % 2 == 1 { 1.0 } else { -1.0 }, rank.div_ceil(2) as f64);
         match self {
             Self::Box => DVec2::new(if row == 1.0 { 1.0 } else { 1.0 - row }, side) * SPACING_M,

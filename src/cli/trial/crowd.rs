@@ -1,24 +1,19 @@
 //! `defilade trial --study crowd`.
 
-use std::path::Path;
-
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::flags::{Flags, quoted};
+use super::sheets::Sheets;
 use crate::cli::Answer;
 use crate::cli::flags::build;
 use crate::cli::output::{Failure, Output, note, progress};
 use crate::cli::table::table;
 use crate::study::crowd::{self, Crossing, Row};
-use crate::study::report::page;
-use crate::{Error, Planner, Result, files};
+use crate::{Error, Planner, Result};
 
 const PLANNERS: [Planner; 2] = [Planner::Quartz, Planner::Flat];
 const MOST_RUNS: u64 = 1000;
-/// The files of a folder, each with how one of ours starts.
-const FILES: [(&str, &str); 3] =
-    [("crowd.csv", "civilians,planner,seed,"), ("crowd.json", "{\"command\":"), ("report.html", page::OPENING)];
 
 fn planners(names: &[String]) -> Result<Vec<Planner>> {
     let is_named = |planner: Planner, name: &String| name.trim().eq_ignore_ascii_case(&planner.to_string());
@@ -26,25 +21,6 @@ fn planners(names: &[String]) -> Result<Vec<Planner>> {
         return Err(Error::unknown("--planners", "planner of the crowd study", name, ["quartz", "flat"]));
     }
     Ok(PLANNERS.into_iter().filter(|&it| names.is_empty() || names.iter().any(|name| is_named(it, name))).collect())
-}
-
-fn check_folder(folder: &Path) -> Result<()> {
-    let in_the_way = FILES.iter().find(|(name, start)| !files::may_replace(&folder.join(name), start.as_bytes()));
-    if let Some(name) =
-        in_the_way.map(|(name, _)| *name).or(["study", "tactics"].into_iter().find(|name| folder.join(name).exists()))
-    {
-        return Err(Error::new(folder.join(name).display(), "this is not from a crowd study")
-            .with_remedy("choose another folder"));
-    }
-    std::fs::create_dir_all(folder).map_err(|error| files::cannot_write(folder, &error))
-}
-
-fn save(folder: &Path, rows: &[Row], json: &serde_json::Value, html: String) -> Result<()> {
-    let mut sheet = csv::Writer::from_writer(Vec::new());
-    rows.iter().try_for_each(|row| sheet.serialize(row)).map_err(|error| Error::new(folder.display(), error))?;
-    let sheet = sheet.into_inner().map_err(|error| Error::new(folder.display(), error))?;
-    let contents = [sheet, json.to_string().into_bytes(), html.into_bytes()];
-    FILES.iter().zip(contents).try_for_each(|((name, _), content)| files::write(&folder.join(name), &content))
 }
 
 fn command(flags: &Flags, counts: &[u32], planners: &[Planner]) -> String {
@@ -74,7 +50,9 @@ pub fn run(flags: &Flags, output: &mut Output) -> std::result::Result<Answer, Fa
     crossing
         .scenario(counts[counts.len() - 1], planners[0])
         .map_err(|error| Error::new("--civilians", error.parts().1))?;
-    flags.out.iter().try_for_each(|folder| check_folder(folder))?;
+    let sheets =
+        flags.out.as_deref().map(|folder| Sheets { folder, study: "crowd", columns: "civilians,planner,seed," });
+    sheets.iter().try_for_each(Sheets::claim)?;
     crossing.prepare(&planners);
     let (command, mut rows) = (command(flags, &counts, &planners), Vec::new());
     let results =
@@ -86,9 +64,9 @@ pub fn run(flags: &Flags, output: &mut Output) -> std::result::Result<Answer, Fa
             .into_par_iter()
             .map(|run| crowd::cross(&scenario, civilians, planner, flags.seed.wrapping_add(run)));
         rows.extend(runs.inspect(|_| bar.inc(1)).collect::<Vec<_>>());
-        if let Some(folder) = &flags.out {
+        if let Some(sheets) = &sheets {
             let terms = format!("Runs of each: {}. Seed {}", flags.runs, flags.seed);
-            save(folder, &rows, &results(&rows), crowd::html(&crossing, &terms, &command, &rows))?;
+            sheets.save(&rows, &results(&rows), crowd::html(&crossing, &terms, &command, &rows))?;
         }
     }
     drop(bar);

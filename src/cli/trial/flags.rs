@@ -24,6 +24,8 @@ pub enum Study {
     Crowd,
     /// Cover, flank, shoot-and-scoot and ambush, each against a straight attack
     Tactics,
+    /// A random walker and wall followers pick up items, with one seed for each run
+    Forage,
 }
 
 #[derive(Args)]

@@ -2,6 +2,8 @@
 
 mod crowd;
 mod flags;
+mod forage;
+mod sheets;
 pub mod tactics;
 mod text;
 
@@ -128,6 +130,8 @@ pub fn run(flags: Flags, own: OwnPlanners, output: &mut Output) -> std::result::
             .into());
     } else if flags.study == flags::Study::Crowd {
         return crowd::run(&flags, output);
+    } else if flags.study == flags::Study::Forage {
+        return forage::run(&flags, output);
     } else if flags.study == flags::Study::Tactics {
         return tactics::run(&flags, output);
     } else if let Some(out) = flags.out.clone().map(TacticsFolder).filter(TacticsFolder::holds_study) {

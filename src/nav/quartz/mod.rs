@@ -20,7 +20,7 @@ pub use rough::Tolls;
 use self::repair::Repairs;
 use super::{AreaId, Gateway, NavMesh, Place, Survey};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, schemars::JsonSchema)]
 pub struct RegionId(pub u32);
 
 impl RegionId {

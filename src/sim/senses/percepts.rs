@@ -48,12 +48,13 @@ impl Contact {
 }
 
 /// Something heard in the last 3 s.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Sound {
     /// What made it.
     pub kind: SoundKind,
     /// Where it seemed to come from: off by about a tenth of its range, and more through walls.
+    #[schemars(with = "[f64; 3]")]
     pub position: DVec3,
     /// As it arrived, give or take 1.5 dB.
     pub volume_db: f64,
@@ -64,7 +65,7 @@ pub struct Sound {
 }
 
 /// Words received in the last 10 s.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Message {
     /// Who spoke.
@@ -80,10 +81,11 @@ pub struct Message {
 }
 
 /// The last wound.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Hurt {
     /// The unit direction from which it came, give or take 0.1 rad.
+    #[schemars(with = "[f64; 3]")]
     pub from: DVec3,
     /// When it came.
     pub tick: u64,

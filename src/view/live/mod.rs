@@ -1,6 +1,7 @@
 //! What the window shows, a match or a recording, as a row of scenes in real time.
 
 mod present;
+mod relayed;
 
 use std::collections::VecDeque;
 use std::path::Path;
@@ -69,6 +70,8 @@ pub struct Live {
     pub is_arranged: bool,
     has_changed_sides: bool,
     failure: Option<Error>,
+    /// To the server that runs the match, for as long as it does.
+    relay: Option<crate::scenario::RelayEnd>,
 }
 
 /// A condition that holds once for each level.
@@ -103,6 +106,7 @@ impl Live {
             is_arranged: false,
             has_changed_sides: false,
             failure: None,
+            relay: None,
         };
         live.scene = live.scene_at(0)?;
         Ok(live)
@@ -195,7 +199,7 @@ impl Live {
 
     /// Whether an edit now would lose nothing.
     pub fn is_editable(&self) -> bool {
-        !self.is_replay && self.tick == self.end()
+        !self.is_replay && self.tick == self.end() && self.relay.is_none()
     }
 
     /// Whether it has been edited, or played from two sides.
@@ -212,7 +216,9 @@ impl Live {
     }
 
     pub fn apply(&mut self, input: Input) {
-        self.with_history(|history| history.apply(input));
+        if self.relay.is_none() {
+            self.with_history(|history| history.apply(input));
+        }
     }
 
     pub fn edit(&mut self, edit: Edit) {
@@ -224,6 +230,9 @@ impl Live {
 
     /// Makes this tick the last, and has the player drive this body and no other.
     pub fn take_over(&mut self, played: Option<BodyId>) {
+        if self.relay.is_some() {
+            return;
+        }
         self.retries += u32::from(self.tick < self.end());
         self.has_changed_sides |= self.played.zip(played).is_some_and(|(a, b)| self.cast.team(a) != self.cast.team(b));
         self.with_history(History::fork);
@@ -281,6 +290,9 @@ impl Live {
             self.is_paused = true;
             return;
         }
+        if self.tick == self.end() && self.relay.is_some() {
+            return;
+        }
         if let Some(id) = self.played.filter(|_| self.tick == self.end()) {
             self.get(id).map(command).into_iter().for_each(|command| self.apply(Input::Command(id, command)));
         }
@@ -315,6 +327,7 @@ fn step(
         Screen::Sandbox if !live.is_paused => time.delta_secs_f64() * live.speed,
         _ => 0.0,
     };
+    live.keep_up(*screen, &mut controls);
     while live.owed_s >= TICK_S {
         live.owed_s = if began.elapsed() < LONGEST_STEPPING { live.owed_s - TICK_S } else { 0.0 };
         live.advance(|body| controls.take_command(body));

@@ -1,0 +1,118 @@
+"""The Gymnasium environment, and a vector of them that steps in native threads."""
+
+import copy
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.utils import seeding
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from .tasks import ACTIONS, TERMS, Batch, Observation, Options, next_seed, row_of
+
+Info = dict[str, Any]
+Transition = tuple[Observation, float, bool, bool, Info]
+Transitions = tuple[Observation, NDArray[Any], NDArray[Any], NDArray[Any], Info]
+
+
+class Env(gymnasium.Env[Observation, ArrayLike]):
+    """One learner in a task. A step is a tenth of a second. The keywords are those of :class:`tasks.Options`."""
+
+    def __init__(
+        self, task: str = "reach-v1", agent: str | None = None, render_mode: None = None, **options: Any
+    ) -> None:
+        if render_mode is not None:
+            raise _native.Error("render_mode: there is none; image=(WIDTH, HEIGHT) adds a picture to observations")
+        self._batch = Batch(task, [agent] if agent else [], 1, Options(**options))
+        self.action_space = self._batch.action_space()
+        self.observation_space = self._batch.observation_space()
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        super().reset(seed=seed)
+        self._batch.native.reset([next_seed(self.np_random) if seed is None else seed])
+        return row_of(self._batch.observe(), 0), {}
+
+    def _step(self, action: ArrayLike, is_driven: bool) -> Transition:
+        steps = self._batch.step(action, [is_driven])
+        ends = bool(steps.terminated[0]), bool(steps.truncated[0])
+        return row_of(self._batch.observe(), 0), float(steps.rewards[0]), *ends, steps.info(0)
+
+    def step(self, action: ArrayLike) -> Transition:
+        return self._step(action, True)
+
+    def demonstrate(self) -> Transition:
+        """A step by the body's built-in brain. ``info["action"]`` is the action nearest to what it did."""
+        return self._step(np.zeros(len(ACTIONS)), False)
+
+    @property
+    def state_hash(self) -> str:
+        return f"{self._batch.native.state_hashes()[0]:016x}"
+
+    def snapshot(self) -> _native.Saved:
+        return self._batch.native.snapshot()
+
+    def restore(self, snapshot: _native.Saved) -> Observation:
+        self._batch.native.restore(snapshot)
+        return row_of(self._batch.observe(), 0)
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]):
+    """Episodes that step together without the GIL. One that has ended starts anew in the next step.
+
+    With ``reset(seed=s)``, number ``i`` plays the episodes of an :class:`Env` that was reset with ``s + i``.
+    """
+
+    def __init__(
+        self, num_envs: int, task: str = "reach-v1", agent: str | None = None, threads: int = 0, **options: Any
+    ) -> None:
+        if num_envs < 1:
+            raise _native.Error("num_envs: there must be at least 1")
+        self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
+        self.num_envs = num_envs
+        self._batch = Batch(task, [agent] if agent else [], threads, Options(**options))
+        self.single_action_space = self._batch.action_space()
+        self.single_observation_space = self._batch.observation_space()
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self._generators = [seeding.np_random()[0] for _ in range(num_envs)]
+        self._is_over = [False] * num_envs
+
+    def reset(self, *, seed: int | list[int] | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        if seed is None:
+            seeds = [next_seed(generator) for generator in self._generators]
+        else:
+            seeds = list(seed) if isinstance(seed, list | tuple) else [seed + index for index in range(self.num_envs)]
+            if len(seeds) != self.num_envs:
+                raise _native.Error(f"seed: give one, or a list of {self.num_envs}")
+            self._generators = [seeding.np_random(own)[0] for own in seeds]
+        self._batch.native.reset(seeds)
+        self._is_over = [False] * self.num_envs
+        return self._batch.observe(), {}
+
+    def _step(self, actions: ArrayLike, is_driven: bool) -> Transitions:
+        over = zip(self._generators, self._is_over, strict=True)
+        restarts = [next_seed(generator) if is_over else None for generator, is_over in over]
+        steps = self._batch.step(actions, [is_driven] * self.num_envs, restarts)
+        has_stepped = ~np.array(self._is_over)
+        self._is_over = (steps.terminated | steps.truncated).tolist()
+        terms = dict(zip(TERMS, steps.terms.T, strict=True)) | {f"_{name}": has_stepped for name in TERMS}
+        info = {"terms": terms, "_terms": has_stepped, "action": steps.actions, "_action": has_stepped}
+        return self._batch.observe(), steps.rewards * has_stepped, steps.terminated, steps.truncated, info
+
+    def step(self, actions: ArrayLike) -> Transitions:
+        return self._step(actions, True)
+
+    def demonstrate(self) -> Transitions:
+        """As :meth:`Env.demonstrate`."""
+        return self._step(np.zeros((self.num_envs, len(ACTIONS))), False)
+
+    def snapshot(self) -> object:
+        return self._batch.native.snapshot(), copy.deepcopy((self._generators, self._is_over))
+
+    def restore(self, snapshot: Any) -> Observation:
+        self._batch.native.restore(snapshot[0])
+        self._generators, self._is_over = copy.deepcopy(snapshot[1])
+        return self._batch.observe()

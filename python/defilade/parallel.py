@@ -1,0 +1,74 @@
+"""The PettingZoo environment, in which several bodies learn at once."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pettingzoo
+from gymnasium import spaces
+from gymnasium.utils import seeding
+from numpy.typing import ArrayLike
+
+from . import _native
+from .tasks import ACTIONS, Batch, Observation, Options, next_seed, row_of
+
+_USUAL_AGENTS = {"duel-v1": ["blue-1", "orange-1"], "squad-v1": ["blue-1", "blue-2", "blue-3", "blue-4"]}
+
+
+class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
+    """``agents`` are the members that learn. The keywords are those of :class:`tasks.Options`.
+
+    An agent that is given no action is left to its built-in brain for that step, and so demonstrates.
+    """
+
+    render_mode = None
+
+    def __init__(self, task: str = "squad-v1", agents: Iterable[str] | None = None, **options: Any) -> None:
+        if agents is None and "scenario" in options:
+            raise _native.Error("agents: name the members of the scenario that learn")
+        self.metadata = {"name": "defilade_" + task.replace("-", "_"), "render_modes": []}
+        self.possible_agents = list(agents or _USUAL_AGENTS.get(task, ["blue-1"]))
+        self.agents: list[str] = []
+        self._batch = Batch(task, self.possible_agents, 1, Options(**options))
+        self.action_spaces = {agent: self._batch.action_space() for agent in self.possible_agents}
+        self.observation_spaces = {agent: self._batch.observation_space() for agent in self.possible_agents}
+        self._generator = seeding.np_random()[0]
+
+    def action_space(self, agent: str) -> spaces.Box:
+        return self.action_spaces[agent]
+
+    def observation_space(self, agent: str) -> spaces.Space[Observation]:
+        return self.observation_spaces[agent]
+
+    def _rows(self) -> dict[str, int]:
+        return {agent: self.possible_agents.index(agent) for agent in self.agents}
+
+    def _observe(self) -> dict[str, Observation]:
+        observations = self._batch.observe()
+        return {agent: row_of(observations, row) for agent, row in self._rows().items()}
+
+    def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Observation], dict[str, Any]]:
+        if seed is not None:
+            self._generator = seeding.np_random(seed)[0]
+        self._batch.native.reset([next_seed(self._generator) if seed is None else seed])
+        self.agents = list(self.possible_agents)
+        return self._observe(), {agent: {} for agent in self.agents}
+
+    def step(self, actions: Mapping[str, ArrayLike]) -> tuple[dict[str, Any], ...]:
+        for agent in actions.keys() - self.possible_agents:
+            raise _native.Error(f"actions: {agent!r} is not one of {', '.join(self.possible_agents)}")
+        numbers = [actions.get(agent, np.zeros(len(ACTIONS))) for agent in self.possible_agents]
+        steps = self._batch.step(numbers, [agent in actions for agent in self.possible_agents])
+        observations, rows = self._observe(), self._rows()
+        self.agents = [agent for agent, row in rows.items() if not (steps.terminated[row] or steps.truncated[row])]
+        columns = steps.rewards, steps.terminated, steps.truncated
+        by_agent = [{agent: column[row].item() for agent, row in rows.items()} for column in columns]
+        return observations, *by_agent, {agent: steps.info(row) for agent, row in rows.items()}
+
+    def snapshot(self) -> object:
+        return self._batch.native.snapshot(), tuple(self.agents)
+
+    def restore(self, snapshot: Any) -> dict[str, Observation]:
+        self._batch.native.restore(snapshot[0])
+        self.agents = list(snapshot[1])
+        return self._observe()

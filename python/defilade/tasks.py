@@ -1,0 +1,142 @@
+"""The versioned tasks, and what the environments over them share."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from . import _native
+from ._text import FilePath, as_json, changes
+
+TERMS = tuple(_native.TERMS)
+"""What a reward can be made of. Each counts what happened in one step."""
+ACTIONS = ("forward", "left", "turn_left", "turn_up", "fire", "crouch", "jump", "use")
+LABELS = tuple(_native.LABELS)
+
+_FIGHTING = {"damage_dealt": 0.005, "damage_taken": -0.0025, "civilians_killed": -1.0, "won": 1.0, "lost": -1.0}
+REWARDS: Mapping[str, Mapping[str, float]] = {
+    "reach-v1": {"progress": 1.0, "damage_taken": -0.005, "won": 1.0},
+    "duel-v1": _FIGHTING,
+    "squad-v1": _FIGHTING,
+    "forage-v1": {"items": 1.0},
+}
+"""Each task's usual weight for each term."""
+
+Reward = Mapping[str, float] | Callable[[dict[str, float]], float]
+Observation = Any
+"""An array, or with an image a dictionary of arrays."""
+
+
+def register() -> None:
+    for task in REWARDS:
+        gymnasium.register(
+            f"defilade/{task.capitalize()}",
+            entry_point="defilade.envs:Env",
+            vector_entry_point="defilade.envs:VectorEnv",
+            kwargs={"task": task},
+        )
+
+
+@dataclass(frozen=True)
+class Options:
+    """What every environment takes by keyword."""
+
+    maps: FilePath | Sequence[FilePath] = "train"
+    """``train``, the held-out ``test``, or any maps. Each episode draws one."""
+    opponents: str = "baseline"
+    teammates: str = "soldier"
+    """The brain of the learner's side, which is also what demonstrates in a fight."""
+    reward: Reward | None = None
+    """Weights for the terms, or a function of them."""
+    rays: int = 16
+    image: tuple[int, int] | None = None
+    """The width and height of a picture of depths and labels."""
+    scenario: FilePath | None = None
+    """Any scenario, in place of the task's own."""
+    settings: Mapping[str, Any] | None = None
+    """Changes to the scenario, as with ``--set``."""
+
+
+@dataclass(frozen=True)
+class Steps:
+    """What one step brought, with a row for each agent of each episode."""
+
+    terms: NDArray[np.float64]
+    rewards: NDArray[np.float64]
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+    actions: NDArray[np.float32]
+
+    def info(self, row: int) -> dict[str, Any]:
+        return {"terms": dict(zip(TERMS, self.terms[row].tolist(), strict=True)), "action": self.actions[row]}
+
+
+class Batch:
+    """Episodes of one task."""
+
+    def __init__(self, task: str, agents: Iterable[str], threads: int, options: Options) -> None:
+        if task not in REWARDS:
+            raise _native.Error(f"task: there is no {task!r}; the choices are {', '.join(REWARDS)}")
+        self._reward = REWARDS[task] if options.reward is None else options.reward
+        weights = self._reward if isinstance(self._reward, Mapping) else {}
+        for name in weights.keys() - TERMS:
+            raise _native.Error(f"reward: there is no term {name!r}; the choices are {', '.join(TERMS)}")
+        self._weights = np.array([weights.get(name, 0.0) for name in TERMS])
+        settings = {
+            "task": options.scenario or task,
+            "is_scenario": options.scenario is not None,
+            "maps": [options.maps] if isinstance(options.maps, str | os.PathLike) else options.maps,
+            "agents": list(agents),
+            "changes": changes(options.settings),
+            **{key: getattr(options, key) for key in ("opponents", "teammates", "rays", "image")},
+        }
+        self._shape = None if options.image is None else (options.image[1], options.image[0])
+        self.native = _native.Batch(as_json(settings), abs(int(np.prod(self._shape or 0))), threads)
+        self._features = self.native.features()
+
+    def action_space(self) -> spaces.Box:
+        return spaces.Box(-1.0, 1.0, (len(ACTIONS),), np.float32)
+
+    def observation_space(self) -> spaces.Space[Observation]:
+        vector = spaces.Box(-1.0, 1.0, (self._features,), np.float32)
+        if self._shape is None:
+            return vector
+        depth, labels = (
+            spaces.Box(0.0, 1.0, self._shape, np.float32),
+            spaces.Box(0, len(LABELS) - 1, self._shape, np.uint8),
+        )
+        return spaces.Dict({"vector": vector, "depth": depth, "labels": labels})
+
+    def observe(self) -> Observation:
+        vector = self.native.observe().reshape(-1, self._features)
+        if self._shape is None:
+            return vector
+        depth, labels = (pixels.reshape(-1, *self._shape) for pixels in self.native.draw())
+        return {"vector": vector, "depth": depth, "labels": labels}
+
+    def step(self, actions: Any, driven: list[bool], restarts: Sequence[int | None] = ()) -> Steps:
+        numbers = np.ascontiguousarray(actions, np.float32)
+        if numbers.shape[-1:] != (len(ACTIONS),) or numbers.size != len(driven) * len(ACTIONS):
+            raise _native.Error(f"action: give {len(ACTIONS)} numbers for each of {len(driven)}, not {numbers.shape}")
+        rows = self.native.step(numbers.ravel(), driven, restarts).reshape(len(driven), -1)
+        terms, ends = rows[:, : len(TERMS)], rows[:, len(TERMS) : len(TERMS) + 2] > 0
+        if callable(self._reward):
+            rewards = np.array([self._reward(dict(zip(TERMS, row, strict=True))) for row in terms.tolist()], float)
+        else:
+            rewards = terms @ self._weights
+        return Steps(terms, rewards, ends[:, 0], ends[:, 1], rows[:, len(TERMS) + 2 :].astype(np.float32))
+
+
+def row_of(observations: Observation, row: int) -> Observation:
+    if isinstance(observations, dict):
+        return {key: rows[row] for key, rows in observations.items()}
+    return observations[row]
+
+
+def next_seed(generator: np.random.Generator) -> int:
+    return int(generator.integers(2**63))

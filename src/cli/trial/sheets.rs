@@ -1,0 +1,59 @@
+//! The folder of a study that is written whole, and neither resumes nor merges.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::study::report::page;
+use crate::{Error, Result, files};
+
+pub struct Sheets<'a> {
+    pub folder: &'a Path,
+    pub study: &'a str,
+    /// How its CSV file begins.
+    pub columns: &'a str,
+}
+
+impl Sheets<'_> {
+    /// Each with how one of ours begins.
+    fn files(&self) -> [(String, &str); 3] {
+        let Self { study, columns, .. } = *self;
+        [
+            (format!("{study}.csv"), columns),
+            (format!("{study}.json"), "{\"command\":"),
+            ("report.html".into(), page::OPENING),
+        ]
+    }
+
+    /// Makes the folder, unless something of the user's or of another study is in the way.
+    pub fn claim(&self) -> Result<()> {
+        let own = self
+            .files()
+            .into_iter()
+            .filter(|(name, start)| !files::may_replace(&self.folder.join(name), start.as_bytes()));
+        let others =
+            ["study", "tactics", "crowd.csv", "forage.csv"].into_iter().filter(|name| !name.starts_with(self.study));
+        let others = others.filter(|name| self.folder.join(name).exists()).map(str::to_owned);
+        if let Some(name) = own.map(|(name, _)| name).chain(others).next() {
+            return Err(Error::new(
+                self.folder.join(name).display(),
+                format!("this is not from a {} study", self.study),
+            )
+            .with_remedy("choose another folder"));
+        }
+        std::fs::create_dir_all(self.folder).map_err(|error| files::cannot_write(self.folder, &error))
+    }
+
+    pub fn save(&self, rows: &[impl Serialize], json: &serde_json::Value, html: String) -> Result<()> {
+        let mut sheet = csv::Writer::from_writer(Vec::new());
+        rows.iter()
+            .try_for_each(|row| sheet.serialize(row))
+            .map_err(|error| Error::new(self.folder.display(), error))?;
+        let sheet = sheet.into_inner().map_err(|error| Error::new(self.folder.display(), error))?;
+        let contents = [sheet, json.to_string().into_bytes(), html.into_bytes()];
+        self.files()
+            .iter()
+            .zip(contents)
+            .try_for_each(|((name, _), content)| files::write(&self.folder.join(name), &content))
+    }
+}

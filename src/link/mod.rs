@@ -1,0 +1,19 @@
+//! Outside agents: JSON lines over TCP and shared memory, and the Quagent protocol.
+//!
+//! One thread does it all and never blocks on a client, so no client can hold up another. `docs/serving.md` is the manual.
+
+mod agent;
+mod connection;
+mod doors;
+mod host;
+mod mailbox;
+mod messages;
+mod quagent;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use doors::{Addresses, Doors};
+pub use host::{Host, Report, Terms};
+pub use messages::schema;
+pub use quagent::QuagentConfig;

@@ -1,0 +1,85 @@
+//! One served match: its simulation, its recording, and who sits where.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::document::is_same_name;
+use crate::scenario::recording::Writer;
+use crate::scenario::{RelayEnd, Scenario};
+use crate::sim::{Body, Enlistment};
+use crate::{BodyId, Error, Input, Result, Simulation, Team};
+
+pub struct Table<'a> {
+    pub scenario: &'a Scenario,
+    pub simulation: Simulation,
+    /// Those since the last tick.
+    inputs: Vec<Input>,
+    writer: Option<Writer>,
+    pub taken: BTreeSet<BodyId>,
+    /// The scenario's own members have the ids below this.
+    members: u32,
+    /// Bodies that Quagents have left, and how many Quagents have come.
+    pub spare: Vec<BodyId>,
+    pub quagents: usize,
+}
+
+impl<'a> Table<'a> {
+    pub fn lay(scenario: &'a Scenario, seed: u64, record: Option<&Path>) -> Result<Self> {
+        let simulation = scenario.start(seed);
+        Ok(Self {
+            writer: record.map(|path| Writer::start(scenario, seed, &simulation, path)).transpose()?,
+            members: simulation.bodies().take_while(|(_, body)| body.team != Team::CIVILIAN).count() as u32,
+            scenario,
+            simulation,
+            inputs: Vec::new(),
+            taken: BTreeSet::new(),
+            spare: Vec::new(),
+            quagents: 0,
+        })
+    }
+
+    pub fn apply(&mut self, input: Input) {
+        self.simulation.apply(input.clone());
+        self.inputs.push(input);
+    }
+
+    pub fn step(&mut self, window: Option<&RelayEnd>) -> Result<()> {
+        self.simulation.step();
+        let inputs = std::mem::take(&mut self.inputs);
+        self.writer.iter_mut().try_for_each(|writer| writer.write(&self.simulation, &inputs))?;
+        window.inspect(|window| window.send(inputs));
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.writer.map_or(Ok(()), Writer::finish)
+    }
+
+    pub fn name(&self, id: BodyId) -> &str {
+        self.simulation.get::<Enlistment>(id).map_or("", |enlistment| &enlistment.recruit.name)
+    }
+
+    pub fn team_name(&self, id: BodyId) -> &str {
+        let team = self.simulation.get::<Body>(id).map_or(Team::CIVILIAN, |body| body.team);
+        self.scenario.rules.teams.get(usize::from(team.0)).map_or(Team::CIVILIAN_NAME, |side| &side.name)
+    }
+
+    /// A member or a civilian by name, or else the first free member, of the living if there is one.
+    pub fn free_seat(&self, body: Option<&str>, team: Option<&str>) -> Result<BodyId> {
+        let team = team.map(|name| self.scenario.team(name, "team")).transpose()?;
+        let is_of_team = |body: &Body| team.is_none_or(|team| body.team == team);
+        let seats = self.simulation.bodies().filter(|(id, it)| id.0 < self.members || it.team == Team::CIVILIAN);
+        let seats: Vec<(BodyId, &Body)> = seats.filter(|(_, body)| is_of_team(body)).collect();
+        let Some(name) = body else {
+            let free = seats.iter().filter(|(id, _)| id.0 < self.members && !self.taken.contains(id));
+            let first = free.min_by_key(|(_, body)| !body.is_in_play());
+            return first.map(|(id, _)| *id).ok_or_else(|| Error::new("body", "every member is taken"));
+        };
+        let mut ids = seats.iter().map(|(id, _)| *id);
+        match ids.clone().find(|&id| is_same_name(self.name(id), name)) {
+            Some(id) if self.taken.contains(&id) => Err(Error::new("body", format!("`{}` is taken", self.name(id)))),
+            Some(id) => Ok(id),
+            None => Err(Error::unknown("body", "member", name, ids.by_ref().take(256).map(|id| self.name(id)))),
+        }
+    }
+}

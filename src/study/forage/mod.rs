@@ -1,0 +1,57 @@
+//! Ganzhorn and de Beaumont's trial: how many of a hundred items each agent picks up in 500 s.
+
+mod foragers;
+mod ray_map;
+mod report;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub use foragers::Forager;
+pub use ray_map::RayMap;
+pub use report::{HEADER, html, summaries, summary_rows};
+use serde::Serialize;
+
+use crate::nav::Sampler;
+use crate::scenario::quagent::UNITS_PER_M;
+use crate::stage::point_text;
+use crate::{MapSource, Result, Scenario, ScenarioSource, Stage, random};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Row {
+    pub agent: Forager,
+    pub seed: u64,
+    pub items: usize,
+    pub walked_m: f64,
+    /// How many squares of 2 m it stood in.
+    pub squares: usize,
+    pub state_hash: String,
+}
+
+/// The built-in scenario on this map, with the items and the start drawn by the seed.
+pub fn scenario(map: &MapSource, stage: &Arc<Stage>, seed: u64) -> Result<Scenario> {
+    let mut source = ScenarioSource::open("forage")?.with_map(map.clone());
+    for table in 1..=source.document()?.items_of("items").len() {
+        source = source.with_setting(format!("items.{table}.seed={}", seed as u32));
+    }
+    let nav = &stage.pavement().nav;
+    if nav.largest_piece().next().is_some() {
+        let start = Sampler::new(nav, nav.largest_piece()).draw(&mut random::stream(seed, "forager", [0, 0]));
+        source = source.with_setting(format!("teams.foragers.spawn=[{}]", point_text(start.feet)));
+    }
+    Scenario::load_with(source, |_| Ok(stage.clone()))
+}
+
+/// With a map, it also draws what rays find at each of its stops.
+pub fn forage(scenario: &Scenario, agent: Forager, seed: u64, map: Option<&mut RayMap>) -> Row {
+    let trip = foragers::live(agent, scenario.start(seed), seed, map);
+    Row {
+        agent,
+        seed,
+        items: trip.quagent.inventory(&trip.simulation).len(),
+        walked_m: trip.quagent.walked_units / UNITS_PER_M,
+        squares: trip.squares.len(),
+        state_hash: format!("{:016x}", trip.simulation.state_hash()),
+    }
+}
