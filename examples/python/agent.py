@@ -1,4 +1,4 @@
-"""An agent for ``defilade serve``: it goes to a point, takes cover when it sees an enemy, and tells its squad to follow.
+"""An agent for ``defilade serve``: it leads its squad to a point, and takes cover when it sees an enemy.
 
 defilade serve skirmish --set teams.blue.brain=soldier
 python agent.py

@@ -33,10 +33,10 @@ def play(flags: list[str]) -> dict[str, Any]:
                     Client(addresses["agents"], body="blue-2") as soar,
                 ):
                     quagent = clips_wall_follower.Quagent(addresses["quagent"])
-                    minds = [pool.submit(agent.play, leader), pool.submit(clips_wall_follower.play, quagent)]
+                    leading, foraging = pool.submit(agent.play, leader), pool.submit(clips_wall_follower.play, quagent)
                     soar_follower.play(soar, rank=1)
-                    for mind in minds:
-                        mind.result()
+                    leading.result()
+                    foraging.result()
                     quagent.close()
                 return dict(json.loads(server.stdout.readline()))
             finally:

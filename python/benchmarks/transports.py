@@ -1,6 +1,7 @@
 """Round trips for each transport, and a hundred clients at once in real time."""
 
 import contextlib
+import itertools
 import json
 import selectors
 import socket
@@ -28,7 +29,7 @@ def served(*flags: str) -> Iterator[dict[str, str]]:
 
 
 def show(name: str, stamps: list[float]) -> None:
-    trips_us = sorted(1e6 * (later - earlier) for earlier, later in zip(stamps, stamps[1:], strict=False))
+    trips_us = sorted(1e6 * (later - earlier) for earlier, later in itertools.pairwise(stamps))
     print(f"{name:14} median {statistics.median(trips_us):5.0f} µs, 99% {trips_us[len(trips_us) * 99 // 100]:5.0f} µs")
 
 

@@ -52,7 +52,7 @@ def trial(
         raise Error(f"study: the {flags['study']} study has no cases to share out; use defilade.trial")
     if not ray.is_initialized():
         ray.init()
-    cpus = int(ray.cluster_resources().get("CPU", 1))  # type: ignore[no-untyped-call]
+    cpus = int(ray.cluster_resources().get("CPU", 1))
     count = max(1, min(shards or _SHARDS_A_CPU * cpus, flags.get("cases", 50)))
     named = {"map": map, "weapons": flags.pop("weapons", None)}
     files = ray.put({key: _bytes_of(os.fspath(name)) for key, name in named.items() if name is not None})

@@ -11,6 +11,9 @@ use defilade::binding::{ACTION_SIZE, LABELS, TERMS};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 pyo3::create_exception!(defilade, Error, PyValueError, "Input that cannot be used, with its place and cause.");
 
 fn raised(error: defilade::Error) -> PyErr {

@@ -65,3 +65,31 @@ impl Bounds {
         (enter <= exit).then_some((enter, exit))
     }
 }
+
+/// A line made ready to rule out many boxes, with no division and no branch for each.
+pub struct Probe {
+    /// Its start, moved by a hair each way so that rounding never rules out a box that it touches.
+    from: [DVec3; 2],
+    per_metre: DVec3,
+}
+
+impl Probe {
+    pub fn new(from: DVec3, delta: DVec3) -> Self {
+        const HAIR_M: f64 = 1e-6;
+        Self {
+            from: [from + HAIR_M, from - HAIR_M],
+            per_metre: delta.recip().clamp(DVec3::splat(-1e100), DVec3::splat(1e100)),
+        }
+    }
+
+    /// False only where [`Bounds::clip`] would give nothing.
+    #[inline]
+    pub fn may_meet(&self, bounds: &Bounds) -> bool {
+        let (low, high) = ((bounds.min - self.from[0]) * self.per_metre, (bounds.max - self.from[1]) * self.per_metre);
+        let (larger, smaller) =
+            (|a: f64, b: f64| if a > b { a } else { b }, |a: f64, b: f64| if a < b { a } else { b });
+        let enter = larger(larger(smaller(low.x, high.x), smaller(low.y, high.y)), larger(smaller(low.z, high.z), 0.0));
+        let exit = smaller(smaller(larger(low.x, high.x), larger(low.y, high.y)), smaller(larger(low.z, high.z), 1.0));
+        enter <= exit
+    }
+}

@@ -1,4 +1,4 @@
-//! Planes, convex brushes and polygons, the uniform-grid index, and line and box traces.
+//! Planes, convex brushes and polygons, the uniform-grid index and a tree of boxes, and line and box traces.
 
 mod bounds;
 mod brush;
@@ -10,6 +10,7 @@ mod space;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod tree;
 
 pub use bounds::Bounds;
 pub use brush::{Brush, Face, Mask};

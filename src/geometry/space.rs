@@ -1,10 +1,12 @@
-//! All the brushes of a level behind the grid index.
+//! All the brushes of a level behind the grid index, and a tree for long lines.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::bounds::Probe;
+use super::tree::Tree;
 use super::{Bounds, Brush, Grid, Mask, Nearby, Upright};
 
 const CELL_M: f64 = 2.0;
@@ -23,6 +25,7 @@ pub struct LineHit {
 pub struct Space {
     brushes: Arc<[Brush]>,
     grid: Arc<Grid>,
+    tree: Arc<Tree>,
     bounds: Bounds,
     masks: Mask,
     /// The last brushes, where they are now.
@@ -52,6 +55,7 @@ impl Space {
         }
         let grid = Grid::new(&boxes, cell_m, |brush, cell| brush >= first_moving || brushes[brush].may_touch(cell));
         Self {
+            tree: Arc::new(Tree::new(&boxes)),
             bounds: boxes.into_iter().fold(Bounds::EMPTY, Bounds::union),
             masks: brushes.iter().fold(Mask::NONE, |all, brush| all.or(brush.mask)),
             moving: Arc::new(brushes[first_moving..].to_vec()),
@@ -104,16 +108,30 @@ impl Space {
         self.any_hit(from, to, mask).is_none()
     }
 
+    /// Calls `visit` with each brush that the line may meet. It gives the fraction of the line that still matters.
+    #[inline(always)]
+    fn walk(&self, from: DVec3, to: DVec3, mut visit: impl FnMut(usize) -> ControlFlow<(), f64>) {
+        let delta = to - from;
+        if delta.length_squared() > CELL_M * CELL_M && self.tree.serves(from, to) {
+            return self.tree.walk(from, delta, visit);
+        }
+        let (probe, mut end) = (Probe::new(from, delta), 1.0);
+        _ = self.grid.walk(from, delta, |list, cell_exit| {
+            for index in list.iter().map(|&index| index as usize).filter(|&it| probe.may_meet(&self.brush(it).bounds)) {
+                end = visit(index)?;
+            }
+            // A hit beyond this cell may still be beaten by a brush of the next.
+            if end < cell_exit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+    }
+
     /// Some brush on the line, not always the first.
     pub fn any_hit(&self, from: DVec3, to: DVec3, mask: Mask) -> Option<usize> {
-        let (delta, mut found) = (to - from, None);
-        let blocks = |&index: &usize| {
+        let mut found = None;
+        self.walk(from, to, |index| {
             let brush = self.brush(index);
-            brush.mask.meets(mask) && brush.clip_line(from, delta).is_some()
-        };
-        let _ = self.grid.walk(from, delta, |list, _| {
-            found = list.iter().map(|&index| index as usize).find(blocks);
-            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            found = (brush.mask.meets(mask) && brush.clip_line(from, to - from).is_some()).then_some(index);
+            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(1.0) }
         });
         found.or_else(|| Some(self.brushes.len() + self.added.as_ref()?.any_hit(from, to, mask)?))
     }
@@ -138,21 +156,15 @@ impl Space {
         let delta = to - from;
         let added = self.added.as_ref().and_then(|added| added.first_hit(from, to, mask));
         let mut first = added.map(|hit| LineHit { brush: self.brushes.len() + hit.brush, ..hit });
-        let _ = self.grid.walk(from, delta, |list, cell_exit| {
-            for brush in list.iter().map(|&index| index as usize).filter(|&index| self.brush(index).mask.meets(mask)) {
-                if let Some((enter, exit)) = self.brush(brush).clip_line(from, delta)
-                    && first.is_none_or(|nearest| enter < nearest.enter)
-                    && !ignored.contains(&brush)
-                {
-                    first = Some(LineHit { brush, enter, exit });
-                }
+        self.walk(from, to, |brush| {
+            if self.brush(brush).mask.meets(mask)
+                && let Some((enter, exit)) = self.brush(brush).clip_line(from, delta)
+                && first.is_none_or(|nearest| (enter, brush) < (nearest.enter, nearest.brush))
+                && !ignored.contains(&brush)
+            {
+                first = Some(LineHit { brush, enter, exit });
             }
-            // A hit beyond this cell may still be beaten by a brush of the next.
-            if first.is_some_and(|hit| hit.enter <= cell_exit) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+            ControlFlow::Continue(first.map_or(1.0, |hit| hit.enter))
         });
         first
     }

@@ -57,6 +57,22 @@ proptest! {
     }
 
     #[test]
+    fn lines_that_only_graze_a_corner_are_stopped_however_far_away_the_level_is(
+        brushes in prop::collection::vec(brush(), 1..30),
+        (shift, power) in (point(1.0), 0..6),
+        lines in prop::collection::vec((point(1.0), -1..7, 0..240_usize), 40),
+    ) {
+        let brushes: Vec<Brush> = brushes.iter().map(|brush| brush.shifted(shift * 10_f64.powi(power))).collect();
+        let space = Space::new(brushes.clone(), &[]);
+        for (way, power, pick) in lines {
+            let to = brushes[pick / 8 % brushes.len()].bounds.corners()[pick % 8];
+            let from = to + way * 10_f64.powi(power);
+            let first = brushes.iter().filter_map(|brush| brush.clip_line(from, to - from)).map(|(enter, _)| enter).reduce(f64::min);
+            prop_assert_eq!(space.first_hit(from, to, Mask::SIGHT).map(|hit| hit.enter), first);
+        }
+    }
+
+    #[test]
     fn lines_stop_where_rapiers_rays_do(
         brushes in prop::collection::vec(brush(), 1..40),
         lines in prop::collection::vec((point(16.0), point(16.0)), 40),

@@ -19,26 +19,45 @@ const SNAP_DOWN_M: f64 = 2.0;
 
 /// Areas behind the grid index.
 #[derive(Debug, Clone)]
-pub(super) struct AreaIndex(Grid);
+pub(super) struct AreaIndex {
+    grid: Grid,
+    boxes: Vec<Bounds>,
+}
 
 impl AreaIndex {
     pub fn new(areas: &[Area]) -> Self {
         const CELL_M: f64 = 4.0;
-        Self(Grid::new(&areas.iter().map(Area::bounds).collect::<Vec<_>>(), CELL_M, |_, _| true))
+        let boxes: Vec<Bounds> = areas.iter().map(Area::bounds).collect();
+        Self { grid: Grid::new(&boxes, CELL_M, |_, _| true), boxes }
     }
 
     pub fn near(&self, region: &Bounds) -> impl Iterator<Item = AreaId> + use<> {
-        self.0.near(region).into_iter().map(|index| AreaId(index as u32))
+        self.grid.near(region).into_iter().map(|index| AreaId(index as u32))
     }
 
-    /// The thesis's volume search (algorithm 2): the area whose floor is at `feet`.
+    /// Calls `visit` with each area whose box touches `region`, in no order and perhaps more than once.
+    fn visit_touching(&self, region: &Bounds, mut visit: impl FnMut(AreaId)) {
+        let padded = region.padded(DVec3::splat(1e-6));
+        self.grid.visit_near(region, |index| {
+            if self.boxes[index].touches(&padded) {
+                visit(AreaId(index as u32));
+            }
+        });
+    }
+
+    /// The thesis's volume search (algorithm 2): the first area whose floor is at `feet`.
     pub fn under<'a>(&self, feet: DVec3, area: impl Fn(AreaId) -> &'a Area) -> Option<AreaId> {
         const LEEWAY_M: f64 = 0.05;
-        let mut near = self.near(&Bounds::around([feet]).padded(DVec3::Z * LEEWAY_M));
-        near.find(|&id| {
-            area(id).outline.contains(feet.truncate())
+        let mut first: Option<AreaId> = None;
+        self.visit_touching(&Bounds::around([feet]).padded(DVec3::Z * LEEWAY_M), |id| {
+            if first.is_none_or(|first| id.0 < first.0)
                 && (area(id).floor.z_at(feet.truncate()) - feet.z).abs() <= LEEWAY_M
-        })
+                && area(id).outline.contains(feet.truncate())
+            {
+                first = Some(id);
+            }
+        });
+        first
     }
 }
 
@@ -229,14 +248,18 @@ impl NavMesh {
         }
         let aside = DVec2::splat(SNAP_ASIDE_M);
         let region = Bounds { min: point - aside.extend(SNAP_DOWN_M), max: point + aside.extend(SNAP_UP_M) };
-        let nearest =
-            self.index.near(&region).map(|id| self.place(id, self.area(id).outline.nearest(point.truncate())));
-        nearest
-            .filter(|place| {
-                (place.feet - point).truncate().length() <= SNAP_ASIDE_M
-                    && (region.min.z..=region.max.z).contains(&place.feet.z)
-            })
-            .min_by(|a, b| a.feet.distance_squared(point).total_cmp(&b.feet.distance_squared(point)))
+        let mut nearest: Option<(f64, Place)> = None;
+        self.index.visit_touching(&region, |id| {
+            let place = self.place(id, self.area(id).outline.nearest(point.truncate()));
+            let off_m2 = place.feet.distance_squared(point);
+            if (place.feet - point).truncate().length() <= SNAP_ASIDE_M
+                && (region.min.z..=region.max.z).contains(&place.feet.z)
+                && nearest.is_none_or(|(least_m2, known)| (off_m2, id.0) < (least_m2, known.area.0))
+            {
+                nearest = Some((off_m2, place));
+            }
+        });
+        nearest.map(|(_, place)| place)
     }
 
     /// The route by some places in turn. It is straight between them

@@ -59,7 +59,11 @@ pub fn fixed_shape(stage: &Stage, stops_bullets: bool) -> Option<SharedShape> {
     let brushes = stage.level.space.brushes();
     let fixed = &brushes[..stage.level.movers.first().map_or(brushes.len(), |mover| mover.brushes.start)];
     let is_part = |brush: &&Brush| brush.mask.meets(Mask::BODY) && brush.mask.meets(Mask::BULLET) == stops_bullets;
-    let parts: Vec<_> = fixed.iter().filter(is_part).filter_map(shape_of).collect();
+    compound_shape(fixed.iter().filter(is_part))
+}
+
+pub fn compound_shape<'a>(brushes: impl Iterator<Item = &'a Brush>) -> Option<SharedShape> {
+    let parts: Vec<_> = brushes.filter_map(shape_of).collect();
     (!parts.is_empty()).then(|| SharedShape::compound(parts))
 }
 

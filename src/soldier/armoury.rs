@@ -47,9 +47,12 @@ pub struct Armoury {
 impl Armoury {
     /// The weapons that are inside the binary.
     pub fn built_in() -> Self {
-        document::parse("built-in weapons", include_str!("../../assets/weapons.toml"))
-            .and_then(Self::of)
-            .expect("the tests read the built-in weapons")
+        static READ: std::sync::LazyLock<Armoury> = std::sync::LazyLock::new(|| {
+            document::parse("built-in weapons", include_str!("../../assets/weapons.toml"))
+                .and_then(Armoury::of)
+                .expect("the tests read the built-in weapons")
+        });
+        READ.clone()
     }
 
     /// These weapons with the changes and additions in a TOML file.

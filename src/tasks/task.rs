@@ -113,14 +113,19 @@ impl Kind {
             }
             Self::Duel | Self::Squad => {
                 let (count, time_s) = if self == Self::Duel { (1, 60) } else { (4, 120) };
-                let team = |name: &str, brain: &str, spawn: &str| {
+                let route = draw_route(arena, 30.0..70.0, rng)?;
+                let end = route.end().feet;
+                let back = route.points().filter(|point| point.distance(end) > 1.0).last().unwrap_or_default() - end;
+                let team = |name: &str, brain: &str, spawn: &str, yaw_rad: f64| {
+                    let facing_deg = yaw_rad.to_degrees().round();
                     format!(
-                        "[teams.{name}]\ncount = {count}\nbrain = '{brain}'\nspawn = [{spawn}]\nobjectives = [{{ kind = 'eliminate' }}]\n"
+                        "[teams.{name}]\ncount = {count}\nbrain = '{brain}'\nspawn = [{spawn}]\n\
+                         facing_deg = {facing_deg}\nobjectives = [{{ kind = 'eliminate' }}]\n"
                     )
                 };
-                let [start, goal] = ends(&draw_route(arena, 30.0..70.0, rng)?);
-                let (blue, orange) =
-                    (team("blue", &settings.teammates, &start), team("orange", &settings.opponents, &goal));
+                let [start, goal] = ends(&route);
+                let blue = team("blue", &settings.teammates, &start, route.first_yaw_rad());
+                let orange = team("orange", &settings.opponents, &goal, back.truncate().to_angle());
                 format!("limits.time_s = {time_s}\n{blue}{orange}")
             }
             Self::Forage => format!(

@@ -5,6 +5,7 @@ mod maps;
 mod matches;
 mod planning;
 mod refusals;
+mod serving;
 mod studies;
 mod tactics;
 mod trials;

@@ -11,7 +11,7 @@ use super::Folder;
 /// Software rendering is slow, so the test goes by what has happened. This only ends one that has hung.
 const PATIENCE: Duration = Duration::from_secs(240);
 const START_BUTTON: &str = "222 489";
-const AREAS_BOX: &str = "17 215";
+const AREAS_BOX: &str = "17 280";
 const QUIT_BUTTON: &str = "328 497";
 
 struct Running(Child);

@@ -2,6 +2,7 @@
 
 mod crowd;
 mod fight;
+mod pairs;
 mod quartz;
 
 use std::hint::black_box;
@@ -26,6 +27,15 @@ pub enum Benchmark {
     Crowd(crowd::Flags),
     /// Time whole ticks of respawning soldiers with the full brain
     Match(fight::Flags),
+    /// Time whole routes, with the snapping of their ends
+    Routes {
+        #[command(flatten)]
+        flags: pairs::Flags,
+        #[arg(long, default_value = "quartz")]
+        planner: Planner,
+    },
+    /// Time sight lines from eye to eye, one at a time, beside Rapier's ray cast
+    Sight(pairs::Flags),
     /// Time Quartz's regions, its rough route and first leg against flat A*, and its repairs
     Quartz {
         /// A map file, FILE.pk3:NAME, or harbour, market or metro
@@ -145,6 +155,14 @@ pub fn run(benchmark: Benchmark, output: &mut Output) -> Result<Answer, Failure>
         }
         Benchmark::Match(flags) => {
             let timings = fight::measure(flags)?;
+            output.show(&timings, || timings.text())?;
+        }
+        Benchmark::Routes { flags, planner } => {
+            let timings = pairs::routes(flags, planner)?;
+            output.show(&timings, || timings.text())?;
+        }
+        Benchmark::Sight(flags) => {
+            let timings = pairs::sight(flags)?;
             output.show(&timings, || timings.text())?;
         }
         Benchmark::Quartz { map, seed, scale } => {

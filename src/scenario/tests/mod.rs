@@ -8,6 +8,7 @@ mod history;
 mod missions;
 mod objectives;
 mod obstacles;
+mod orders;
 mod recordings;
 mod runners;
 

@@ -22,6 +22,9 @@ const SHY_DEG: f64 = 30.0;
 const THINKING_S: f64 = 0.1;
 /// It does not say how far its random walker went.
 const LONGEST_WALK_UNITS: f64 = 500.0;
+/// The restless one leaves its wall after so many moves that bring it to no new square.
+const BORED_MOVES: u32 = 12;
+const SQUARE_UNITS: f64 = 64.0;
 const MAPPING_RAYS: u32 = 90;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -33,15 +36,26 @@ pub enum Forager {
     Nearest,
     /// That one, which then also goes back to where it left the wall, and faces as it did.
     Trail,
+    /// Ours: `Nearest`, but it leaves a wall along which it has been before.
+    Restless,
 }
 
 impl Forager {
-    pub const ALL: [(&str, Self); 4] =
-        [("random", Self::Random), ("wall", Self::Wall), ("nearest", Self::Nearest), ("trail", Self::Trail)];
+    pub const ALL: [(&str, Self); 5] = [
+        ("random", Self::Random),
+        ("wall", Self::Wall),
+        ("nearest", Self::Nearest),
+        ("trail", Self::Trail),
+        ("restless", Self::Restless),
+    ];
 
     pub fn name(self) -> &'static str {
         Self::ALL[self as usize].0
     }
+}
+
+fn square_of(position: DVec2) -> IVec2 {
+    (position / SQUARE_UNITS).floor().as_ivec2()
 }
 
 /// Its moves give `None` once the time is up.
@@ -57,7 +71,7 @@ impl Trip<'_> {
         self.quagent.input().into_iter().for_each(|input| self.simulation.apply(input));
         self.simulation.outcome().is_none().then(|| {
             self.simulation.step();
-            self.squares.insert((self.position() / 64.0).floor().as_ivec2());
+            self.squares.insert(square_of(self.position()));
             self.quagent.follow(&self.simulation)
         })
     }
@@ -121,10 +135,28 @@ impl Trip<'_> {
         }
     }
 
+    /// The turn and the length of the ray that crosses the most squares in which it has not been.
+    fn way_to_new_ground(&self) -> Option<(f64, f64)> {
+        let novelty = |offset: DVec2| {
+            let steps = (1..(offset.length() / SQUARE_UNITS) as u32).map(|step| f64::from(step) * SQUARE_UNITS);
+            steps
+                .filter(|&units| !self.squares.contains(&square_of(self.position() + offset.clamp_length_max(units))))
+                .count()
+        };
+        let rays = self.quagent.rays(MAPPING_RAYS, &self.simulation).into_iter().map(|ray| ray.offset.truncate());
+        let best = rays.max_by_key(|&offset| (novelty(offset), offset.length() as u32))?;
+        Some((best.to_angle().to_degrees() - self.quagent.heading_deg(), best.length()))
+    }
+
     /// It keeps the wall on its right.
     fn follow_wall(&mut self, agent: Forager) -> Option<()> {
-        let mut next = (VEER_DEG, STRIDE_UNITS);
+        let (mut next, mut squares, mut stale_moves) = ((VEER_DEG, STRIDE_UNITS), 0, 0);
         loop {
+            stale_moves =
+                if std::mem::replace(&mut squares, self.squares.len()) == squares { stale_moves + 1 } else { 0 };
+            if agent == Forager::Restless && stale_moves >= BORED_MOVES {
+                (next, stale_moves) = (self.way_to_new_ground()?, 0);
+            }
             if self.go(next.0, next.1)? >= SHORT_UNITS {
                 next = (SHY_DEG, STRIDE_UNITS);
                 continue;

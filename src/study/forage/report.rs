@@ -13,7 +13,7 @@ pub const HEADER: [&str; 6] = ["agent", "items", "95% interval", "p against wall
 #[derive(Debug, Serialize)]
 pub struct Summary {
     agent: Forager,
-    pub mean_items: f64,
+    mean_items: f64,
     interval_95: Option<[f64; 2]>,
     /// A paired t-test over the seeds.
     p_against_wall: f64,
@@ -25,7 +25,7 @@ fn values(rows: &[Row], agent: Forager, value: fn(&Row) -> f64) -> Vec<f64> {
     rows.iter().filter(|row| row.agent == agent).map(value).collect()
 }
 
-pub fn summaries(rows: &[Row]) -> [Summary; 4] {
+pub fn summaries(rows: &[Row]) -> [Summary; Forager::ALL.len()] {
     let items = |agent| values(rows, agent, |row| row.items as f64);
     Forager::ALL.map(|(_, agent)| {
         let gains: Vec<f64> = items(agent).iter().zip(items(Forager::Wall)).map(|(own, wall)| own - wall).collect();
@@ -40,7 +40,7 @@ pub fn summaries(rows: &[Row]) -> [Summary; 4] {
     })
 }
 
-pub fn summary_rows(rows: &[Row]) -> [[String; 6]; 4] {
+pub fn summary_rows(rows: &[Row]) -> [[String; 6]; Forager::ALL.len()] {
     summaries(rows).map(|it| {
         [
             it.agent.name().to_owned(),

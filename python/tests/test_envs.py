@@ -1,0 +1,154 @@
+import sys
+import threading
+from typing import Any
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import parallel_api_test, parallel_seed_test
+
+import defilade
+from defilade.parallel import ParallelEnv
+from defilade.tasks import ACTIONS, LABELS, REWARDS
+
+STILL = np.zeros(len(ACTIONS), np.float32)
+
+
+def actions(*shape: int) -> Any:
+    return np.random.default_rng(1).uniform(-1, 1, (*shape, len(ACTIONS))).astype(np.float32)
+
+
+def demonstrated(env: defilade.Env, seed: int) -> list[tuple[Any, ...]]:
+    env.reset(seed=seed)
+    steps = [env.demonstrate()]
+    while not any(steps[-1][2:4]):
+        steps.append(env.demonstrate())
+    return steps
+
+
+@pytest.mark.parametrize("task", REWARDS)
+@pytest.mark.parametrize("image", [None, (16, 12)])
+def test_gymnasium_accepts_each_task(task: str, image: tuple[int, int] | None) -> None:
+    check_env(gymnasium.make(f"defilade/{task.capitalize()}", image=image).unwrapped, skip_render_check=True)
+
+
+@pytest.mark.parametrize("task", ["duel-v1", "squad-v1"])
+def test_pettingzoo_accepts_the_parallel_environment(task: str) -> None:
+    parallel_api_test(ParallelEnv(task), num_cycles=1300)
+    parallel_seed_test(lambda: ParallelEnv(task))
+
+
+def test_a_vector_plays_the_episodes_of_single_environments_through_their_ends() -> None:
+    options: dict[str, Any] = {"task": "duel-v1", "settings": {"limits.time_s": 2}}
+    vector, singles = defilade.VectorEnv(3, **options), [defilade.Env(**options) for _ in range(3)]
+    assert np.array_equal(vector.reset(seed=7)[0], [env.reset(seed=7 + at)[0] for at, env in enumerate(singles)])
+    is_over, ends = [False] * 3, 0
+    for row in actions(70, 3):
+        observations, rewards, terminated, truncated, _ = vector.step(row)
+        for at, env in enumerate(singles):
+            alone = (env.reset()[0], 0.0, False, False) if is_over[at] else env.step(row[at])[:4]
+            assert np.array_equal(observations[at], alone[0])
+            assert (rewards[at], terminated[at], truncated[at]) == pytest.approx(alone[1:])
+            is_over[at] = alone[2] or alone[3]
+            ends += is_over[at]
+    assert ends >= 9
+
+
+def test_python_runs_while_a_vector_steps() -> None:
+    vector, go, has_run = defilade.VectorEnv(16, "squad-v1", threads=1), threading.Event(), threading.Event()
+    vector.reset(seed=1)
+    numbers, native = actions(16).ravel(), vector._batch.native
+    other = threading.Thread(target=lambda: has_run.set() if go.wait() else None)
+    usual_s = sys.getswitchinterval()
+    # With so long a turn, the other thread runs only if the GIL is given up.
+    sys.setswitchinterval(1000)
+    try:
+        other.start()
+        go.set()
+        for _ in range(200):
+            native.step(numbers, [True] * 16, [])
+        assert has_run.is_set()
+    finally:
+        sys.setswitchinterval(usual_s)
+
+
+def test_a_restored_snapshot_goes_the_same_way_again() -> None:
+    env = defilade.Env("squad-v1")
+    env.reset(seed=3)
+    seen = [env.step(action)[0] for action in actions(40)][-1]
+    snapshot = env.snapshot()
+    first = [env.step(action)[0] for action in actions(30)], env.state_hash
+    env.reset(seed=4)
+    assert np.array_equal(env.restore(snapshot), seen)
+    assert np.array_equal([env.step(action)[0] for action in actions(30)], first[0])
+    assert env.state_hash == first[1]
+
+
+def test_running_out_of_time_truncates_and_arriving_terminates() -> None:
+    peaceful = {"teams.orange.brain": "idle"}
+    env = defilade.Env("reach-v1", settings=peaceful)
+    env.reset(seed=1)
+    assert [env.step(STILL)[2:4] for _ in range(400)] == [(False, False)] * 399 + [(False, True)]
+    steps = demonstrated(env, 1)
+    assert steps[-1][2:4] == (True, False)
+    # The way's whole length is a progress of 1, and arriving adds 1.
+    assert sum(step[1] for step in steps) == pytest.approx(2, abs=0.1)
+
+
+def test_rewards_can_be_replaced_by_weights_or_a_function() -> None:
+    timed = demonstrated(defilade.Env("reach-v1", reward={"seconds": -2}), 2)
+    assert [step[1] for step in timed[:-1]] == pytest.approx([-0.2] * (len(timed) - 1))
+    own = demonstrated(defilade.Env("reach-v1", reward=lambda terms: 3 * terms["progress"]), 2)
+    assert [step[1] for step in own] == pytest.approx([3 * step[4]["terms"]["progress"] for step in timed])
+
+
+def test_a_demonstrations_actions_lead_the_same_way_when_they_are_played() -> None:
+    env = defilade.Env("reach-v1", settings={"teams.orange.brain": "idle"})
+    shown = demonstrated(env, 5)[:30]
+    env.reset(seed=5)
+    progress = sum(env.step(step[4]["action"])[4]["terms"]["progress"] for step in shown)
+    assert progress > 0.1
+    assert progress == pytest.approx(sum(step[4]["terms"]["progress"] for step in shown), abs=0.05)
+
+
+def test_the_held_out_cities_are_not_those_of_training() -> None:
+    train, test = defilade.Env(), defilade.Env(maps="test")
+    assert not any(np.array_equal(train.reset(seed=seed)[0], test.reset(seed=seed)[0]) for seed in range(10))
+
+
+def test_the_image_has_the_floor_at_the_depth_that_geometry_gives() -> None:
+    env = defilade.Env("reach-v1", image=(33, 33))
+    images = [env.reset(seed=seed)[0] for seed in range(9)]
+    assert sum(LABELS[image["labels"][-1, 16]] == "floor" for image in images) > 4
+    down = 16 / 16.5
+    assert np.median([image["depth"][-1, 16] for image in images]) * 50 == pytest.approx(
+        1.6 * np.hypot(1, down) / down, abs=0.02
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "told"),
+    [
+        ({"task": "raech-v1"}, "reach-v1"),
+        ({"reward": {"glory": 1}}, "no term 'glory'"),
+        ({"opponents": "solider"}, "soldier"),
+        ({"image": (0, 5)}, "image"),
+        ({"rays": 9999}, "rays"),
+        ({"maps": "nowhere.map"}, "nowhere.map"),
+        ({"agent": "nobody"}, "nobody"),
+    ],
+)
+def test_a_wrong_option_is_named(options: dict[str, Any], told: str) -> None:
+    with pytest.raises(defilade.Error, match=told):
+        defilade.Env(**options)
+
+
+def test_wild_actions_do_no_harm_and_misshapen_ones_are_refused() -> None:
+    env = defilade.Env("duel-v1")
+    with pytest.raises(defilade.Error, match="reset"):
+        env.step(STILL)
+    env.reset(seed=1)
+    assert all(env.step(STILL + wild)[0] in env.observation_space for wild in (np.nan, np.inf, -1e30))
+    with pytest.raises(defilade.Error, match="8 numbers"):
+        env.step([0, 1])

@@ -1,0 +1,93 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import ray
+from conftest import ROOT, YARD, command_json
+
+import defilade
+from defilade import cluster
+
+
+def test_a_route_is_the_commands_and_as_long_as_its_points() -> None:
+    route = defilade.Map("harbour").plan("quay", "chapel")
+    assert route
+    told = command_json("plan", "harbour", "--from=quay", "--to=chapel")
+    assert route.points == pytest.approx(np.array(told["points"]), abs=1e-3)
+    assert route.length_m == pytest.approx(np.linalg.norm(np.diff(route.points, axis=0), axis=1).sum(), rel=0.01)
+
+
+def test_a_map_that_is_exported_gives_the_same_route(tmp_path: Path) -> None:
+    harbour = defilade.Map("harbour")
+    harbour.export(tmp_path / "my town.xml")
+    ends = harbour.place("quay"), harbour.place("chapel")
+    first, again = harbour.plan(*ends), defilade.Map(tmp_path / "my town.xml").plan(*ends)
+    assert first
+    assert again
+    assert again.length_m == pytest.approx(first.length_m, rel=0.01)
+    with pytest.raises(defilade.Error, match="floor"):
+        harbour.place((1e4, 0, 0))
+
+
+def test_a_trial_gives_the_commands_rows_ready_for_pandas() -> None:
+    rows = defilade.trial("harbour", cases=4, runs=3, planners=["shortest", "grid"])
+    assert rows == command_json("trial", "harbour", "--cases=4", "--runs=3", "--planners=shortest,grid")["rows"]
+    assert pd.DataFrame(rows).groupby("planner").size().to_dict() == {"grid": 4, "shortest": 4}
+
+
+def test_a_python_planner_that_copies_a_built_in_one_gets_its_lengths() -> None:
+    harbour = defilade.Map("harbour")
+
+    def copy(case: defilade.Case) -> list[list[float]]:
+        route = harbour.plan(case.start, case.goal)
+        assert route
+        return list(route.points.tolist())
+
+    rows = pd.DataFrame(defilade.trial(cases=4, runs=2, planners=["shortest"], own={"copy": copy}))
+    lengths = rows.pivot(index="case", columns="planner", values="length_m")
+    assert list(lengths["copy"]) == pytest.approx(list(lengths["shortest"]), rel=0.01)
+
+
+def test_a_planners_own_exception_reaches_its_author() -> None:
+    def broken(_: defilade.Case) -> list[defilade.Step]:
+        raise KeyError("mine")
+
+    with pytest.raises(KeyError, match="mine"):
+        defilade.trial(cases=2, runs=1, own={"broken": broken})
+
+
+def test_a_real_ray_gives_the_rows_of_a_local_run() -> None:
+    ray.init(num_cpus=2, include_dashboard=False, object_store_memory=100 << 20, _node_ip_address="127.0.0.1")
+    try:
+        assert cluster.trial(cases=7, runs=3, shards=3) == defilade.trial(cases=7, runs=3)
+        own = {"straight": lambda case: [case.start, case.goal]}
+        assert cluster.trial(YARD, own=own, cases=3, runs=2) == defilade.trial(YARD, own=own, cases=3, runs=2)
+        assert cluster.trial(study="tactics", cases=2, runs=1) == defilade.trial(study="tactics", cases=2, runs=1)
+    finally:
+        ray.shutdown()
+
+
+def test_every_build_gives_one_hash_for_one_match() -> None:
+    match = defilade.Match("skirmish", seed=4, settings={"teams.blue.brain": "soldier"})
+    while match.outcome is None:
+        match.step(600)
+    assert (
+        defilade.run("skirmish", seed=4, settings={"teams.blue.brain": "soldier"})[0]["state_hash"] == match.state_hash
+    )
+    programs = os.getenv("DEFILADE_PROGRAMS") or pytest.skip("DEFILADE_PROGRAMS names no other builds")
+    for program in programs.split(os.pathsep):
+        told = command_json("run", "skirmish", "--seed=4", "--set=teams.blue.brain=soldier", program=program)
+        assert told["runs"][0]["state_hash"] == match.state_hash, program
+
+
+def test_the_planner_example_runs() -> None:
+    told = subprocess.check_output([sys.executable, ROOT / "examples/python/planner.py"], text=True)
+    assert [line.split()[0] for line in told.splitlines()[2:]] == ["grid", "shortest", "timid"]
+
+
+def test_the_stubs_match_the_extension(tmp_path: Path) -> None:
+    assert subprocess.run([sys.executable, "-m", "mypy.stubtest", "defilade._native"], cwd=tmp_path).returncode == 0

@@ -1,0 +1,43 @@
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
+use std::process::Stdio;
+
+use serde_json::Value;
+
+use super::Folder;
+
+#[test]
+fn serve_says_where_it_listens_reads_the_config_and_records_a_match_that_verifies() {
+    let folder = Folder::new();
+    folder.write("quagent.config", "\u{feff}# one thing\r\nGOLD 1152 1152 64\r\n");
+    let mut command = folder.command("serve forage --port 0 --quagent-port 0 --record m.replay --json");
+    let mut server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let lines = BufReader::new(server.stdout.take().unwrap()).lines();
+    let mut printed = lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+    let addresses = printed.next().unwrap();
+    assert!(addresses["agents"].as_str().unwrap().starts_with("127.0.0.1:"));
+    let mut bot = TcpStream::connect(addresses["quagent"].as_str().unwrap()).unwrap();
+    bot.write_all(b"do walkby 30\r\nask radius 99999\r\n").unwrap();
+    let replies: Vec<String> = BufReader::new(bot).lines().take(3).map(Result::unwrap).collect();
+    assert!(replies[1].contains(" gold ") && !replies[1].contains("tofu") && replies[2].starts_with("TELL STOPPED"));
+    let report = printed.next().unwrap();
+    assert!(server.wait().unwrap().success() && report["outcome"] == "stopped");
+    assert_eq!(folder.json("replay m.replay --verify")["state_hash"], report["state_hash"]);
+}
+
+#[test]
+fn serve_refuses_another_address_without_a_token() {
+    let output = Folder::new().command("serve forage --host 0.0.0.0").env_remove("DEFILADE_TOKEN").output().unwrap();
+    assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("no token"));
+}
+
+#[test]
+fn the_forage_study_gives_the_same_rows_on_any_threads_and_spares_a_users_picture() {
+    let folder = Folder::new();
+    let study = folder.json("trial --study forage --runs 2 --threads 1 --out study");
+    assert_eq!(study["rows"], folder.json("trial --study forage --runs 2 --threads 2")["rows"]);
+    assert!(study["rows"].as_array().unwrap().len() == 10 && folder.read("study/wall.png").starts_with(b"\x89PNG"));
+    folder.write("wall.png", "mine");
+    assert_eq!(folder.run("trial --study forage --runs 1 --out .").status.code(), Some(2));
+    assert_eq!(folder.read("wall.png"), b"mine");
+}
