@@ -23,7 +23,7 @@ const SOURCES: [&str; 14] = [
 
 /// FNV-1a over the files in name order, leaving out tests and carriage returns.
 fn digest(path: &Path, mut hash: u64) -> io::Result<u64> {
-    if path.file_stem().is_some_and(|stem| stem == "tests") || !path.exists() {
+    if path.file_stem().is_some_and(|stem| stem == "tests" || stem == "fuzzing") || !path.exists() {
         return Ok(hash);
     }
     if path.is_dir() {
@@ -46,6 +46,7 @@ fn main() -> io::Result<()> {
     let has = |feature: &str| env::var_os(format!("CARGO_FEATURE_{feature}")).is_some();
     let needs_no_headers = env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "macos" || os == "windows");
     println!("cargo::rustc-check-cfg=cfg(sound)");
+    println!("cargo::rustc-check-cfg=cfg(fuzzing)");
     if has("SOUND") || has("VIEW") && needs_no_headers {
         println!("cargo::rustc-cfg=sound");
     }

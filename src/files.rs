@@ -1,14 +1,15 @@
 //! Reading files as people save them, and writing them whole or not at all.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Write};
+use std::fs::{self, File, Permissions};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
+use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
 
 use crate::{Error, Result};
 
 /// Reads at most `limit_mb` megabytes; a longer file is refused.
 pub(crate) fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
-    let refuse = |error: std::io::Error| match error.kind() {
+    let refuse = |error: io::Error| match error.kind() {
         ErrorKind::NotFound => Error::new(path.display(), "there is no such file").with_remedy("check the path"),
         _ => Error::new(path.display(), format!("cannot be read: {error}")),
     };
@@ -41,6 +42,14 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
     }
 }
 
+/// Held while a file is being replaced, so that an interrupt can wait until no partial one is left.
+static REPLACING: RwLock<()> = RwLock::new(());
+
+/// Waits for the files that are being replaced. No other is begun while the guard lives.
+pub(crate) fn hold_writes() -> RwLockWriteGuard<'static, ()> {
+    REPLACING.write().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Writes beside `path` and renames, so that a failure leaves any earlier file as it was.
 pub(crate) fn write(path: &Path, content: &[u8]) -> Result<()> {
     begin(path, content).map(drop)
@@ -48,19 +57,35 @@ pub(crate) fn write(path: &Path, content: &[u8]) -> Result<()> {
 
 /// As [`write`], and leaves the file open for more.
 pub(crate) fn begin(path: &Path, content: &[u8]) -> Result<File> {
-    let create = |path: &Path| File::create(path).and_then(|mut file| file.write_all(content).map(|()| file));
     // Renaming would replace a link or a device instead of writing to what it stands for.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let written = if fs::metadata(&target).is_ok_and(|found| !found.is_file()) {
-        create(&target)
-    } else {
-        let mut partial = target.clone().into_os_string();
-        partial.push(format!(".{}.partial", std::process::id()));
-        create(partial.as_ref())
-            .and_then(|file| fs::rename(&partial, &target).map(|()| file))
-            .inspect_err(|_| drop(fs::remove_file(&partial)))
+    let written = match fs::metadata(&target).ok() {
+        Some(found) if !found.is_file() => create(&target, content),
+        Some(found) if found.permissions().readonly() => {
+            return Err(Error::new(path.display(), "the file is read-only").with_remedy("choose another name"));
+        }
+        earlier => replace(&target, content, earlier.map(|found| found.permissions())),
     };
     written.map_err(|error| cannot_write(path, &error))
+}
+
+fn create(path: &Path, content: &[u8]) -> io::Result<File> {
+    File::create(path).and_then(|mut file| file.write_all(content).map(|()| file))
+}
+
+/// `earlier` has the permissions of the file that is there, if one is.
+fn replace(target: &Path, content: &[u8], earlier: Option<Permissions>) -> io::Result<File> {
+    let (_replacing, mut partial) = (REPLACING.read(), target.as_os_str().to_owned());
+    partial.push(format!(".{}.partial", std::process::id()));
+    let written = create(partial.as_ref(), content).and_then(|file| {
+        if let Some(permissions) = earlier {
+            // Some file systems have no permissions, and some tell of a full disk only on a sync.
+            _ = file.set_permissions(permissions);
+            file.sync_data()?;
+        }
+        fs::rename(&partial, target).map(|()| file)
+    });
+    written.inspect_err(|_| drop(fs::remove_file(&partial)))
 }
 
 /// Whether writing to `path` would lose at most a file that starts with `signature`, or with less of it.
@@ -70,7 +95,7 @@ pub(crate) fn may_replace(path: &Path, signature: &[u8]) -> bool {
     !path.is_file() || (read().is_ok() && signature.starts_with(&start))
 }
 
-pub(crate) fn cannot_write(path: &Path, error: &std::io::Error) -> Error {
+pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> Error {
     Error::new(path.display(), format!("cannot be written: {error}"))
         .with_remedy("choose a folder that exists, may be written to and has room")
 }

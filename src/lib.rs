@@ -29,6 +29,9 @@ mod document;
 mod error;
 mod export;
 mod files;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod geometry;
 mod link;
 mod map;

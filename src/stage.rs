@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use crate::geometry::Mask;
 use crate::map::{Format, Level, MapEntity};
-use crate::nav::{Ground, Landmarks, NavMesh, Place, Survey};
+use crate::nav::{Express, Ground, Landmarks, NavMesh, Place, Survey};
 use crate::planning::{Ruling, Tags};
 use crate::soldier::body::{self, BOX};
 use crate::soldier::stance::{Posture, Stance};
@@ -22,6 +22,7 @@ pub struct Stage {
     pub(crate) build_time: Duration,
     survey: OnceLock<Survey>,
     ground: OnceLock<Ground>,
+    express: OnceLock<Option<Express>>,
     pavement: OnceLock<Ground>,
     landmarks: OnceLock<Landmarks>,
     tags: OnceLock<Tags>,
@@ -72,6 +73,7 @@ impl Stage {
             build_time,
             survey: OnceLock::new(),
             ground: OnceLock::new(),
+            express: OnceLock::new(),
             pavement: OnceLock::new(),
             landmarks: OnceLock::new(),
             tags: OnceLock::new(),
@@ -99,7 +101,12 @@ impl Stage {
         alone(&self.ground, || Ground::new(self.nav.clone(), self.survey()))
     }
 
-    /// The same for civilians, who only walk.
+    /// Tables of whole routes over that ground, unless it is too large for them.
+    pub(crate) fn express(&self) -> Option<&Express> {
+        alone(&self.express, || Express::new(self.ground())).as_ref()
+    }
+
+    /// The areas and regions of civilians, who only walk.
     pub(crate) fn pavement(&self) -> &Ground {
         alone(&self.pavement, || Ground::new(self.nav.for_pedestrians(&self.level), self.survey()))
     }

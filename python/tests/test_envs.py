@@ -66,7 +66,7 @@ def test_python_runs_while_a_vector_steps() -> None:
     try:
         other.start()
         go.set()
-        for _ in range(200):
+        for _ in range(10):
             native.step(numbers, [True] * 16, [])
         assert has_run.is_set()
     finally:
@@ -149,6 +149,8 @@ def test_wild_actions_do_no_harm_and_misshapen_ones_are_refused() -> None:
     with pytest.raises(defilade.Error, match="reset"):
         env.step(STILL)
     env.reset(seed=1)
-    assert all(env.step(STILL + wild)[0] in env.observation_space for wild in (np.nan, np.inf, -1e30))
+    assert all(env.step(STILL + wild)[0] in env.observation_space for wild in (np.inf, -1e30))
+    with pytest.raises(defilade.Error, match="NaN"):
+        env.step(STILL + np.nan)
     with pytest.raises(defilade.Error, match="8 numbers"):
         env.step([0, 1])

@@ -5,6 +5,7 @@ mod enemies;
 mod explain;
 mod exposure;
 mod flags;
+mod interrupt;
 mod map_check;
 mod map_files;
 mod obstacles;
@@ -23,7 +24,7 @@ mod window;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::output::{Failure, Output};
 use crate::Error;
@@ -69,6 +70,23 @@ enum Command {
     /// Work with maps
     #[command(subcommand)]
     Map(MapCommand),
+    /// Print a script that completes commands and flags in a shell
+    Completions {
+        /// For bash: source <(defilade completions bash)
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    /// What an interrupt leaves; `None` for those that see to it themselves.
+    fn kept_on_interrupt(&self) -> Option<&'static str> {
+        match self {
+            Self::Play(_) | Self::Serve(_) => None,
+            Self::Trial(_) => Some("with --out, the finished cases of a study that resumes are kept"),
+            Self::Run(_) => Some("any recording plays up to its last whole second"),
+            _ => Some("no file is left half written"),
+        }
+    }
 }
 
 #[derive(Subcommand)]
@@ -118,6 +136,7 @@ pub fn exit_status(arguments: Vec<OsString>, planners: OwnPlanners) -> u8 {
         _ => {
             let cli = Cli::parse_from(arguments);
             let output = Output::new(cli.json);
+            cli.command.iter().filter_map(Command::kept_on_interrupt).for_each(interrupt::stop_cleanly);
             use_threads(cli.threads).and_then(|()| run(cli.command, planners, output))
         }
     };
@@ -156,6 +175,14 @@ fn use_threads(threads: Option<u16>) -> Result<(), Failure> {
     built.unwrap_or(Ok(())).map_err(|error| Error::new("--threads", error).into())
 }
 
+fn completions(shell: clap_complete::Shell, output: &mut Output) -> Result<Answer, Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "defilade", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    output.show(&serde_json::json!({ "script": script }), || script.to_string())?;
+    Ok(Answer::Yes)
+}
+
 fn run(command: Option<Command>, planners: OwnPlanners, mut output: Output) -> Result<Answer, Failure> {
     let answer = match command {
         None => play::run(play::Flags::parse_from(["play"]), &mut output),
@@ -166,6 +193,7 @@ fn run(command: Option<Command>, planners: OwnPlanners, mut output: Output) -> R
         Some(Command::Replay(flags)) => replay::run(flags, &mut output),
         Some(Command::Serve(flags)) => serve::run(flags, &mut output),
         Some(Command::Bench(benchmark)) => bench::run(benchmark, &mut output),
+        Some(Command::Completions { shell }) => completions(shell, &mut output),
         Some(Command::Map(MapCommand::Export(flags))) => map_files::export(flags, &mut output),
         Some(Command::Map(MapCommand::Exposure(flags))) => exposure::run(flags, &mut output),
         Some(Command::Map(MapCommand::Regions(flags))) => regions::run(flags, &mut output),

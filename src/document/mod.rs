@@ -53,6 +53,22 @@ impl Node {
         }
     }
 
+    /// Refuses a file whose `version` is past the newest that this release reads. A table of that name is no version.
+    pub fn check_version(&self, newest: u32) -> crate::Result<()> {
+        match self.get("version").filter(|version| !matches!(version.value, Value::Table(_))) {
+            Some(version) if version.whole(1..=u32::MAX)? > newest => Err(version
+                .error(format!("is newer than {newest}, which this release reads"))
+                .with_remedy("update Defilade")),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn remove_unless_table(&mut self, key: &str) {
+        if let Value::Table(entries) = &mut self.value {
+            entries.retain(|entry| !is_same_name(&entry.key, key) || matches!(entry.value, Value::Table(_)));
+        }
+    }
+
     /// Gives a table each of another's entries, in place of any with that key.
     pub fn replace_entries(&mut self, from: &Self) {
         if let (Value::Table(entries), Value::Table(new)) = (&mut self.value, &from.value) {

@@ -50,20 +50,29 @@ impl Bounds {
     }
 
     /// The fractions of `from + t × delta`, within 0 to 1, that lie in the box.
+    #[inline]
     pub(crate) fn clip(&self, from: DVec3, delta: DVec3) -> Option<(f64, f64)> {
         let (mut enter, mut exit) = (0.0_f64, 1.0_f64);
         for axis in 0..3 {
             let (low, high) = (self.min[axis] - from[axis], self.max[axis] - from[axis]);
             if delta[axis] != 0.0 {
                 let (a, b) = (low / delta[axis], high / delta[axis]);
-                enter = enter.max(a.min(b));
-                exit = exit.min(a.max(b));
+                (enter, exit) = (larger(smaller(a, b), enter), smaller(larger(a, b), exit));
             } else if low > 0.0 || high < 0.0 {
                 return None;
             }
         }
         (enter <= exit).then_some((enter, exit))
     }
+}
+
+/// Each is one instruction, where `f64::max` takes several to pass over a NaN in its second number.
+fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+fn smaller(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
 }
 
 /// A line made ready to rule out many boxes, with no division and no branch for each.
@@ -86,8 +95,6 @@ impl Probe {
     #[inline]
     pub fn may_meet(&self, bounds: &Bounds) -> bool {
         let (low, high) = ((bounds.min - self.from[0]) * self.per_metre, (bounds.max - self.from[1]) * self.per_metre);
-        let (larger, smaller) =
-            (|a: f64, b: f64| if a > b { a } else { b }, |a: f64, b: f64| if a < b { a } else { b });
         let enter = larger(larger(smaller(low.x, high.x), smaller(low.y, high.y)), larger(smaller(low.z, high.z), 0.0));
         let exit = smaller(smaller(larger(low.x, high.x), larger(low.y, high.y)), smaller(larger(low.z, high.z), 1.0));
         enter <= exit

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod brush;
+mod cores;
 mod grid;
 mod nearby;
 mod plane;

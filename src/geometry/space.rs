@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::bounds::Probe;
+use super::cores::Cores;
 use super::tree::Tree;
 use super::{Bounds, Brush, Grid, Mask, Nearby, Upright};
 
@@ -26,6 +27,7 @@ pub struct Space {
     brushes: Arc<[Brush]>,
     grid: Arc<Grid>,
     tree: Arc<Tree>,
+    cores: Option<Arc<Cores>>,
     bounds: Bounds,
     masks: Mask,
     /// The last brushes, where they are now.
@@ -38,7 +40,8 @@ pub struct Space {
 impl Space {
     /// Each of `travels` belongs to one of the last brushes, which may be shifted by up to that much.
     pub fn new(brushes: Vec<Brush>, travels: &[DVec3]) -> Self {
-        Self::in_cells(brushes, travels, CELL_M)
+        let cores = Cores::new(&brushes[..brushes.len() - travels.len()]).map(Arc::new);
+        Self { cores, ..Self::in_cells(brushes, travels, CELL_M) }
     }
 
     /// Takes the place of any that were added before.
@@ -56,6 +59,7 @@ impl Space {
         let grid = Grid::new(&boxes, cell_m, |brush, cell| brush >= first_moving || brushes[brush].may_touch(cell));
         Self {
             tree: Arc::new(Tree::new(&boxes)),
+            cores: None,
             bounds: boxes.into_iter().fold(Bounds::EMPTY, Bounds::union),
             masks: brushes.iter().fold(Mask::NONE, |all, brush| all.or(brush.mask)),
             moving: Arc::new(brushes[first_moving..].to_vec()),
@@ -105,7 +109,8 @@ impl Space {
 
     /// The thesis's line-of-sight search (algorithm 1).
     pub fn is_clear(&self, from: DVec3, to: DVec3, mask: Mask) -> bool {
-        self.any_hit(from, to, mask).is_none()
+        let cores = self.cores.as_ref().filter(|_| mask.meets(Mask::SOLID));
+        !cores.is_some_and(|cores| cores.is_pierced(from, to)) && self.any_hit(from, to, mask).is_none()
     }
 
     /// Calls `visit` with each brush that the line may meet. It gives the fraction of the line that still matters.

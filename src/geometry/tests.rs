@@ -73,6 +73,24 @@ proptest! {
     }
 
     #[test]
+    fn in_a_town_of_blocks_lines_along_the_walls_are_judged_as_by_brute_force(
+        blocks in prop::collection::vec((point(12.0), point(6.0)), 8..20),
+        lines in prop::collection::vec((point(14.0), point(14.0), 0..6_usize, -2..3), 200),
+    ) {
+        let block = |&(min, size): &(DVec3, DVec3)| cuboid(min.round().into(), (min + size.abs() + 3.0).round().into());
+        let brushes: Vec<Brush> = blocks.iter().map(block).collect();
+        let space = Space::new(brushes.clone(), &[]);
+        for (mut from, mut to, axis, hairs) in lines {
+            if axis < 3 {
+                from[axis] = from[axis].round() + 1e-7 * f64::from(hairs);
+                to[axis] = from[axis];
+            }
+            let is_clear = brushes.iter().all(|brush| brush.clip_line(from, to - from).is_none());
+            prop_assert_eq!(space.is_clear(from, to, Mask::SIGHT), is_clear);
+        }
+    }
+
+    #[test]
     fn lines_stop_where_rapiers_rays_do(
         brushes in prop::collection::vec(brush(), 1..40),
         lines in prop::collection::vec((point(16.0), point(16.0)), 40),

@@ -44,6 +44,7 @@ pub struct Hit {
 impl Brush {
     /// The fractions of `from + t × delta` inside the brush (the thesis's algorithm 1, step 3).
     /// Touching counts, so that no line leaks through the seam between two brushes.
+    #[inline]
     pub fn clip_line(&self, from: DVec3, delta: DVec3) -> Option<(f64, f64)> {
         let (mut enter, mut exit) = self.bounds.clip(from, delta)?;
         for plane in self.oblique_faces() {
@@ -74,13 +75,19 @@ impl Brush {
     }
 
     pub fn overlaps(&self, body: Upright, feet: DVec3) -> bool {
-        self.grown_planes(body).all(|plane| plane.gap_m(feet) < 0.0)
+        let Bounds { min, max } = body.grow(&self.bounds);
+        (feet.cmpgt(min) & feet.cmplt(max)).all()
+            && self.oblique_planes().iter().all(|plane| body.grow_plane(plane).gap_m(feet) < 0.0)
     }
 
     /// Where `body` is stopped on its way. A body that starts inside is let out.
     pub fn sweep(&self, body: Upright, feet: DVec3, delta: DVec3) -> Option<Hit> {
         // Sliding along a face approaches it by no more than rounding.
         const PARALLEL_M: f64 = 1e-10;
+        let (grown, end) = (body.grow(&self.bounds), feet + delta);
+        if (feet.min(end).cmpgt(grown.max + 2.0 * SKIN_M) | feet.max(end).cmplt(grown.min - 2.0 * SKIN_M)).any() {
+            return None;
+        }
         let mut entry: Option<Hit> = None;
         let mut exit = 1.0_f64;
         for plane in self.grown_planes(body) {

@@ -18,7 +18,7 @@ use crate::{Error, Result, files};
 const TO_SERVER: Slot = Slot { header: 0, bytes: 128, room: 128 << 10 };
 const TO_AGENT: Slot = Slot { header: 64, bytes: 128 + (128 << 10), room: 1 << 20 };
 const TAKEN: u64 = 12;
-const FILE_BYTES: u64 = TO_AGENT.bytes + TO_AGENT.room as u64;
+pub(super) const FILE_BYTES: u64 = TO_AGENT.bytes + TO_AGENT.room as u64;
 /// Set once the server will write no more.
 const CLOSED: u64 = 80;
 const NOTICE: &str = "server";
@@ -49,7 +49,7 @@ pub struct Mailbox {
 }
 
 impl Mailbox {
-    fn open(path: &Path) -> io::Result<Self> {
+    pub(super) fn open(path: &Path) -> io::Result<Self> {
         if !fs::symlink_metadata(path).is_ok_and(|it| it.is_file() && it.len() == FILE_BYTES) {
             return Err(ErrorKind::InvalidData.into());
         }

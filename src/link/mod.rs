@@ -5,6 +5,8 @@
 mod agent;
 mod connection;
 mod doors;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod host;
 mod mailbox;
 mod messages;

@@ -237,6 +237,7 @@ impl NavMesh {
         self.are_joined(from, to) || has_path_connecting(self.graph(), from.node(), to.node(), None)
     }
 
+    #[inline]
     pub fn place(&self, area: AreaId, point: DVec2) -> Place {
         Place { area, feet: self.area(area).floor.lift(point) }
     }

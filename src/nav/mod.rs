@@ -36,7 +36,7 @@ pub use mesh::{NavMesh, Shortcut};
 pub use obstacle::Obstacle;
 pub use openings::Opening;
 pub use pacing::{ARRIVED_M, Moment, Pacing, on_the_way};
-pub use quartz::{LegEnd, Quartz, RegionId, RoughRoute, Tolls};
+pub use quartz::{Express, LegEnd, Quartz, RegionId, RoughRoute, Tolls};
 pub use route::{Route, Via};
 pub use sampler::Sampler;
 pub use survey::{Indoors, Survey};

@@ -3,13 +3,13 @@
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::{Action, AreaId, Gateway, GatewayId, NavMesh, Passage, Place};
-use crate::geometry::nearest_on_segment;
+use super::{Action, Area, AreaId, Gateway, GatewayId, NavMesh, Passage, Place};
+use crate::geometry::{HalfPlane, nearest_on_segment};
 use crate::soldier::body::{CROUCH_MPS, RUN_MPS};
 use crate::soldier::stance::Posture;
 
 /// Routes keep this far off walls and brinks, so that a small error in following costs nothing.
-const CLEARANCE_M: f64 = 0.04;
+pub(super) const CLEARANCE_M: f64 = 0.04;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub(super) struct Waypoint {
@@ -129,6 +129,15 @@ impl Route {
         }
     }
 
+    /// Goes straight by some points in turn, all on the floor of the area in which it ends, to the last one's area.
+    pub(super) fn go_by(&mut self, nav: &NavMesh, points: impl Iterator<Item = DVec2>, area: AreaId) {
+        let &Area { floor, passage, .. } = nav.area(self.end.area);
+        self.waypoints.reserve(points.size_hint().0 + 2);
+        for feet in points.map(|point| floor.lift(point)) {
+            self.push(Place { area, feet }, Waypoint::walked_to(feet, passage));
+        }
+    }
+
     /// Goes on to `point` on a gateway out of the area in which the route ends, and through it.
     pub(crate) fn cross(&mut self, nav: &NavMesh, id: GatewayId, point: DVec2) {
         let gateway = nav.gateway(id);
@@ -150,7 +159,7 @@ impl Route {
         self.end = place;
         let is_walked = next.action == Action::Walk;
         match &mut self.waypoints[..] {
-            [.., last] if is_walked && last.feet.distance(next.feet) < SAME_M => {
+            [.., last] if is_walked && last.feet.distance_squared(next.feet) < SAME_M * SAME_M => {
                 (last.time_s, last.pause_s) = (last.time_s + next.time_s, last.pause_s + next.pause_s)
             }
             [.., before, last]
@@ -158,7 +167,7 @@ impl Route {
                     && last.action == Action::Walk
                     && last.pause_s == 0.0
                     && last.passage == next.passage
-                    && (last.feet - before.feet).normalize().distance((next.feet - last.feet).normalize()) < 1e-6 =>
+                    && is_straight_on(last.feet - before.feet, next.feet - last.feet) =>
             {
                 *last = Waypoint { time_s: last.time_s + next.time_s, ..next };
             }
@@ -309,14 +318,23 @@ impl Route {
     }
 }
 
+fn is_straight_on(way: DVec3, next: DVec3) -> bool {
+    const ANGLE_RAD: f64 = 1e-6;
+    way.cross(next).length_squared() < (ANGLE_RAD * way.dot(next).max(0.0)).powi(2)
+}
+
 /// Points to go by, where the way from `a` to `b` would run along a wall or a brink.
 fn clear_of_edges(nav: &NavMesh, area: AreaId, a: DVec2, b: DVec2) -> Option<[DVec2; 2]> {
     const EASE_M: f64 = 3.0 * CLEARANCE_M;
     let outline = &nav.area(area).outline;
-    if a.distance(b) < 2.0 * EASE_M {
+    if a.distance_squared(b) < 4.0 * EASE_M * EASE_M {
         return None;
     }
-    let side = outline.sides().find(|side| side.gap_m(a).min(side.gap_m(b)) > -CLEARANCE_M / 2.0)?;
+    let (from, to) = outline.edges().find(|&(from, to)| {
+        let depth_m2 = (to - from).perp_dot(a - from).max((to - from).perp_dot(b - from)).max(0.0);
+        depth_m2 * depth_m2 < (CLEARANCE_M / 2.0).powi(2) * to.distance_squared(from)
+    })?;
+    let side = HalfPlane::left_of(from, to);
     let is_on = |gateway: &Gateway, point| {
         nearest_on_segment(gateway.ends[0], gateway.ends[1], point).distance(point) < CLEARANCE_M / 2.0
     };

@@ -136,7 +136,7 @@ impl NavMesh {
 }
 
 /// The point of a segment that makes the way from `from` over it to `to` shortest.
-fn best_point([a, b]: [DVec2; 2], from: DVec2, to: DVec2) -> DVec2 {
+pub(super) fn best_point([a, b]: [DVec2; 2], from: DVec2, to: DVec2) -> DVec2 {
     let along = b - a;
     let (from_off, to_off) = (along.perp_dot(from - a).abs(), along.perp_dot(to - a).abs());
     nearest_on_segment(a, b, if from_off + to_off > 0.0 { from.lerp(to, from_off / (from_off + to_off)) } else { from })

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::{DVec2, DVec3, IVec3};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::geometry::{Mask, Space, nearest_on_segment};
@@ -103,10 +103,10 @@ impl<'a> Approach<'a> {
             nav,
             space,
             watchers,
-            dangers: RefCell::default(),
+            dangers: FxHashMap::with_capacity_and_hasher(2 * most_entries, FxBuildHasher).into(),
             screens: vec![Cell::new(None); watchers.len()],
-            entries: Vec::new(),
-            by_area: FxHashMap::default(),
+            entries: Vec::with_capacity(most_entries),
+            by_area: FxHashMap::with_capacity_and_hasher(most_entries, FxBuildHasher),
         };
         let mut offers = vec![Offer { entry: Entry { place: start, reach: Reach::default() }, by: None }];
         let mut open = BinaryHeap::from([(Reverse(0), 0)]);
@@ -136,7 +136,9 @@ impl<'a> Approach<'a> {
     }
 
     fn is_served(&self, place: Place) -> bool {
-        let is_near = |&number: &u32| self.entries[number as usize].place.feet.distance(place.feet) < SAME_ENTRY_M;
+        let is_near = |&number: &u32| {
+            self.entries[number as usize].place.feet.distance_squared(place.feet) < SAME_ENTRY_M * SAME_ENTRY_M
+        };
         self.by_area.get(&place.area).is_some_and(|known| known.len() == 4 || known.iter().any(is_near))
     }
 

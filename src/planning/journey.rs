@@ -60,6 +60,8 @@ pub struct Journey {
 #[derive(Debug, Clone, Serialize)]
 enum Ahead {
     Nothing,
+    /// It is planned to the goal, but is to go round any prop that comes to rest on it.
+    NothingButProps,
     /// Those still to plan through, the last first.
     Gateways(Vec<GatewayId>),
     Regions(Box<Regional>),
@@ -87,7 +89,9 @@ impl Journey {
                     .map(|id| (id, nav.gateway(id).centre()));
                 (Route::through(nav, start, centres, goal), Ahead::Nothing)
             }
-            Planner::Quartz => return Self::by_regions(risk, start, goal),
+            Planner::Quartz => {
+                return Self::by_tables(risk, start, goal).or_else(|| Self::by_regions(risk, start, goal));
+            }
             Planner::Flat => {
                 let Ground { nav: now, quartz, .. } = risk.ground();
                 let toll = |area| risk.crowding.map_or(0.0, |crowding| crowding.toll(quartz.base_region(area)));
@@ -117,8 +121,19 @@ impl Journey {
         }
     }
 
+    /// `None` if there are enemies or a crowd to weigh, or anything lies across what the tables give.
+    fn by_tables(risk: &Risk, start: Place, goal: Place) -> Option<Self> {
+        let is_wary = risk.enemies().next().is_some() && risk.settings.risk_vs_time > 0.0;
+        let express = (!is_wary && risk.crowding.is_none()).then(|| risk.stage.express())??;
+        let [start, goal] = [start, goal].map(|end| Place { area: end.area.whole(), ..end });
+        let route = express.route(risk.stage.ground(), start, goal)?;
+        let (is_barred, revision) =
+            risk.ground.map_or((false, 0), |it| (is_crossed(it.holes_since(0), route.lines(0)), it.revision));
+        (!is_barred).then_some(Self { route, goal, ahead: Ahead::NothingButProps, revision })
+    }
+
     /// Where only props are in the way, a soldier goes through them.
-    fn by_regions(risk: &Risk, start: Place, goal: Place) -> Option<Self> {
+    pub fn by_regions(risk: &Risk, start: Place, goal: Place) -> Option<Self> {
         let revision = risk.ground.map_or(0, |ground| ground.revision);
         if let Some(regional) = Regional::begin(risk, start, goal) {
             return Some(Self {
@@ -170,7 +185,7 @@ impl Journey {
 
     pub fn is_planned_to_goal(&self) -> bool {
         match &self.ahead {
-            Ahead::Nothing => true,
+            Ahead::Nothing | Ahead::NothingButProps => true,
             Ahead::Gateways(_) => false,
             Ahead::Regions(regional) => regional.is_at_goal,
         }
@@ -179,8 +194,8 @@ impl Journey {
     /// Looks at what has changed since it last did. `passed` gives the last waypoint that the body has passed.
     pub fn upset_by(&mut self, ground: &Ground, passed: impl FnOnce() -> usize) -> Option<Upset> {
         let since = std::mem::replace(&mut self.revision, ground.revision);
+        let minds_props = matches!(self.ahead, Ahead::Regions(_) | Ahead::NothingButProps);
         let regional = if let Ahead::Regions(regional) = &mut self.ahead { Some(regional) } else { None };
-        let minds_props = regional.is_some();
         if since == ground.revision {
             None
         } else if regional.is_some_and(|regional| !regional.rough.holds_on(ground)) {
@@ -203,7 +218,7 @@ impl Journey {
     pub fn extend(&mut self, risk: &Risk) -> bool {
         let (nav, here, passed) = (&risk.stage.nav, self.route.end(), self.route.points().len().saturating_sub(2));
         let exit = match &mut self.ahead {
-            Ahead::Nothing => return true,
+            Ahead::Nothing | Ahead::NothingButProps => return true,
             Ahead::Gateways(gateways) => gateways.pop(),
             Ahead::Regions(regional) => return regional.add_leg(risk, &mut self.route, self.goal),
         };

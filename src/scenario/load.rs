@@ -60,13 +60,7 @@ impl Scenario {
         stage_of: impl FnOnce(&crate::MapSource) -> Result<Arc<Stage>>,
     ) -> Result<Self> {
         let document = source.document()?;
-        if let Some(version) = document.get("version")
-            && version.whole(1..=u32::MAX)? > FORMAT_VERSION
-        {
-            return Err(version
-                .error(format!("is newer than {FORMAT_VERSION}, which this release reads"))
-                .with_remedy("update Defilade"));
-        }
+        document.check_version(FORMAT_VERSION)?;
         document.allow(&KEYS)?.require("teams")?;
         let mut armoury = Armoury::built_in();
         if let Some(file) = document.get("weapons_file") {
@@ -94,7 +88,7 @@ impl Scenario {
         // What soldiers plan with is made now, so that no tick waits for it.
         for training in members.iter().filter_map(|member| member.training.as_ref()) {
             stage.survey();
-            _ = (!training.tactics.is_empty()).then(|| stage.ground());
+            _ = (!training.tactics.is_empty()).then(|| stage.express());
         }
         timetable.order(0, &mut empty.world.resource_mut());
         empty.world.insert_resource(timetable);

@@ -137,6 +137,7 @@ pub fn read_all(teams: &Node, stage: &Stage, armoury: &Armoury, repertoire: &Rep
             }
             let keys = Keys { own: group, team };
             let (model, spawns) = (keys.member(Team(index as u8), stage, armoury, repertoire)?, keys.spawns(stage)?);
+            keys.check_path_is_reached(&model, &spawns, stage)?;
             if !std::ptr::eq(group, team) {
                 check_used(group, std::slice::from_ref(&model))?;
             }
@@ -214,6 +215,17 @@ impl Keys<'_> {
             Some(node) if node.text().is_ok_and(|text| is_same_name(&text, "random")) => vec![Spawn::Random],
             Some(node) => read_places(node, stage)?.into_iter().map(Spawn::At).collect(),
         })
+    }
+
+    fn check_path_is_reached(&self, model: &Member, spawns: &[Spawn], stage: &Stage) -> Result<()> {
+        let Some(first) = model.path.first() else { return Ok(()) };
+        let start = |spawn: &Spawn| {
+            if let Spawn::At(place) = spawn { Some(place.area) } else { stage.nav.largest_piece().next() }
+        };
+        if spawns.iter().filter_map(start).all(|area| stage.nav.reaches(area, first.place.area)) {
+            return Ok(());
+        }
+        Err(self.giver("path").require("path")?.error("begins where no way leads from the spawn"))
     }
 
     fn path(&self, route: &[Place], stage: &Stage) -> Result<Vec<Via>> {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ai::Repertoire;
 use crate::document::{self, Node};
-use crate::{Error, MapSource, Result, files};
+use crate::{Armoury, Error, MapSource, Result, files};
 
 const BUILT_IN: [(&str, &str); 9] = [
     ("mission", include_str!("../../assets/scenarios/mission.toml")),
@@ -31,8 +31,8 @@ impl Text {
         Ok(Self { name: path.display().to_string(), content: files::decode(&files::read(path, document::LIMIT_MB)?) })
     }
 
-    fn parse(&self) -> Result<Node> {
-        document::parse(&self.name, &self.content)
+    fn weapons(&self) -> Result<Node> {
+        Armoury::parse_changes(&self.name, &self.content)
     }
 }
 
@@ -141,10 +141,10 @@ impl ScenarioSource {
     }
 
     pub(crate) fn document(&self) -> Result<Node> {
-        let mut document = self.scenario.parse()?;
+        let mut document = document::parse(&self.scenario.name, &self.scenario.content)?;
         document.trace_back(None);
         if let Some(weapons) = &self.given_weapons {
-            document.merge_under("weapons", &weapons.parse()?)?;
+            document.merge_under("weapons", &weapons.weapons()?)?;
         }
         let with_settings =
             |mut document: Node| self.settings.iter().try_for_each(|setting| document.set(setting)).map(|()| document);
@@ -170,12 +170,12 @@ impl ScenarioSource {
             Some(text) => text,
             None => Text::read(&self.path(node)?).map_err(|error| error.within(&node.place))?,
         };
-        self.own_weapons.insert(text).parse()
+        self.own_weapons.insert(text).weapons()
     }
 
     /// The weapon file that it names, with its own changes laid over that.
     pub(super) fn all_weapons(&self, document: &Node) -> Result<Option<Node>> {
-        let Some(mut weapons) = self.own_weapons.as_ref().map(Text::parse).transpose()? else {
+        let Some(mut weapons) = self.own_weapons.as_ref().map(Text::weapons).transpose()? else {
             return Ok(document.get("weapons").cloned());
         };
         document.get("weapons").inspect(|changes| weapons.merge(changes));

@@ -58,7 +58,16 @@ impl Armoury {
     /// These weapons with the changes and additions in a TOML file.
     pub fn with_file(self, path: impl AsRef<Path>) -> Result<Self> {
         let text = files::decode(&files::read(path.as_ref(), document::LIMIT_MB)?);
-        self.with_changes(&document::parse(&path.as_ref().display().to_string(), &text)?)
+        self.with_changes(&Self::parse_changes(&path.as_ref().display().to_string(), &text)?)
+    }
+
+    /// The tables of a weapon file.
+    pub(crate) fn parse_changes(file: &str, text: &str) -> Result<Node> {
+        const FORMAT_VERSION: u32 = 1;
+        let mut changes = document::parse(file, text)?;
+        changes.check_version(FORMAT_VERSION)?;
+        changes.remove_unless_table("version");
+        Ok(changes)
     }
 
     pub(crate) fn with_changes(mut self, changes: &Node) -> Result<Self> {

@@ -29,7 +29,7 @@ impl Arena {
             return Err(Error::new(&map.name, "the map has no floor on which a body can walk upright"));
         }
         // All that a step could otherwise wait for.
-        stage.ground();
+        stage.express();
         Ok(Arc::new(Self { ground: Sampler::new(nav, nav.largest_piece()), map, stage }))
     }
 

@@ -3,8 +3,11 @@
 mod crowds;
 mod maps;
 mod matches;
+#[cfg(target_os = "linux")]
+mod mishaps;
 mod planning;
 mod refusals;
+mod samples;
 mod serving;
 mod studies;
 mod tactics;

@@ -128,13 +128,3 @@ fn routes_from_a_file_get_the_same_cases_and_seeds_and_their_name_stays_text() {
         folder.refusal("trial --cases 6 --seed 2 --routes low=low.csv").contains("low.csv:2: the start of case 0 is")
     );
 }
-
-#[test]
-fn a_study_of_the_first_format_opens() {
-    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/study-1");
-    let folder = Folder::new();
-    let output = folder.command("trial --json --merge").arg(sample).output().unwrap();
-    let rows = &serde_json::from_slice::<Value>(&output.stdout).unwrap()["rows"];
-    assert_eq!((rows.as_array().unwrap().len(), &rows[3]["planner"]), (4, &json!("optimal")));
-    assert!(folder.command("replay --row 3 --verify").arg(sample).output().unwrap().status.success());
-}

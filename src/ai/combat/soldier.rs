@@ -279,7 +279,8 @@ impl Soldier {
         const SMOKED_POINTS: usize = 18;
         self.memory.is_cut_off = self.legs.is_cut_off;
         if is_due(mind, 2 * LOOK_EVERY_TICKS) {
-            if self.chooser.plan().is_none_or(Plan::is_march) {
+            // With one tactic lent to it, it has no errands of its own.
+            if self.chooser.plan().is_none_or(Plan::is_march) && self.brief().assignment.is_none() {
                 self.memory.agenda.reconsider(mind, journal, self.legs.is_cut_off);
             }
             if self.legs.is_cut_off && self.chooser.plan().is_none_or(Plan::is_march) {

@@ -32,7 +32,11 @@ pub fn measure(stage: &Stage, seed: u64) -> Timings {
     let build_ms = time_ms(|| _ = stage.ground());
     let risk = Risk::new(stage, &[], RiskSettings { risk_vs_time: 0.0, ..RiskSettings::default() });
     let timing = |planner, risk: &Risk| {
-        let set_out = |start, goal| black_box(Journey::begin(planner, risk, start, goal).map(|mut it| it.extend(risk)));
+        let begin = |start, goal| match planner {
+            Planner::Quartz => Journey::by_regions(risk, start, goal),
+            _ => Journey::begin(planner, risk, start, goal),
+        };
+        let set_out = |start, goal| black_box(begin(start, goal).map(|mut it| it.extend(risk)));
         Timing::of(trips.iter().map(|&(start, goal)| time_ms(|| _ = set_out(start, goal))).collect())
     };
     // The first round makes the graph's edges.

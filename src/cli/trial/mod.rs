@@ -26,7 +26,7 @@ pub const ENDS_OTHERWISE: &str = "this run ends otherwise than it did in the tri
 /// A study that is kept in a folder, ready for its rows to be planned again.
 pub fn reopen(folder: &Folder, record: &Record) -> Result<Trial<'static>> {
     let armoury = record.weapons.iter().try_fold(Armoury::built_in(), |armoury, text| {
-        armoury.with_changes(&crate::document::parse(&folder.0.display().to_string(), text)?)
+        armoury.with_changes(&crate::Armoury::parse_changes(&folder.0.display().to_string(), text)?)
     })?;
     Ok(Trial { design: record.design.clone(), stage: build(&folder.map(record)?)?, armoury, own: Vec::new() })
 }

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use super::{Addresses, Doors, Host, Report, Terms};
 use crate::testing::Sketch;
-use crate::{MapSource, Recording, Scenario, ScenarioSource, Team};
+use crate::{MapSource, Recording, Scenario, ScenarioSource};
 
 fn scenario(text: &str) -> Scenario {
     let sketch = Sketch::room(40.0).with([20.0, 0.0, 0.0], [21.0, 30.0, 4.0]);
@@ -26,17 +26,7 @@ fn scenario(text: &str) -> Scenario {
 
 /// The timeout only ends a test that has hung.
 fn lockstep(quorum: usize) -> Terms {
-    Terms {
-        is_lockstep: true,
-        every_ticks: 6,
-        timeout: Duration::from_secs(120),
-        speed: 20.0,
-        quorum,
-        most_clients: 128,
-        token: None,
-        quagent_team: Team(0),
-        quagents: Default::default(),
-    }
+    Terms { quorum, ..Terms::lockstep(Duration::from_secs(120)) }
 }
 
 struct Served {

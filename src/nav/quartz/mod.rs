@@ -5,6 +5,7 @@
 
 mod borders;
 mod cells;
+mod express;
 mod hierarchy;
 mod legs;
 mod repair;
@@ -14,6 +15,7 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use express::Express;
 pub use legs::{LegEnd, RoughRoute};
 pub use rough::Tolls;
 

@@ -48,6 +48,35 @@ fn a_route_is_found_just_where_there_is_one_and_is_nearly_the_shortest() {
     }
 }
 
+#[test]
+fn routes_from_the_tables_keep_to_the_floor_and_are_nearly_the_shortest() {
+    for stage in [harbour(), town()] {
+        let (nav, express, mut rng) = (&stage.nav, stage.express().unwrap(), random::stream(4, "test", [0, 0]));
+        let (floors, mut ratios) = (Sampler::new(nav, nav.area_ids()), Vec::new());
+        for _ in 0..1000 {
+            let (start, goal) = (floors.draw(&mut rng), floors.draw(&mut rng));
+            let (route, shortest) = (express.route(stage.ground(), start, goal), nav.shortest_route(start, goal));
+            assert_eq!(route.is_some(), shortest.is_some(), "{start:?} to {goal:?}");
+            let Some((route, shortest)) = route.zip(shortest) else { continue };
+            assert_eq!(route.end(), goal);
+            for leg in route.legs().filter(|leg| leg.action == Action::Walk) {
+                for point in (0..=20).map(|step| leg.from.lerp(leg.to, f64::from(step) / 20.0)) {
+                    let is_beneath = |id| {
+                        nav.area(id).outline.nearest(point.truncate()).distance(point.truncate()) < 2e-3
+                            && (nav.area(id).floor.z_at(point.truncate()) - point.z).abs() <= STEP_M + 0.01
+                    };
+                    let region = crate::geometry::Bounds::around([point]).padded(glam::DVec3::ONE);
+                    assert!(nav.areas_near(&region).any(is_beneath), "{point} from {start:?} to {goal:?}");
+                }
+            }
+            ratios.push(route.length_m() / shortest.length_m());
+        }
+        let (mean, worst) =
+            (ratios.iter().sum::<f64>() / ratios.len() as f64, ratios.iter().copied().fold(0.0, f64::max));
+        assert!(mean < 1.02 && worst < 1.25, "mean {mean}, worst {worst}");
+    }
+}
+
 fn random_obstacle(floors: &Sampler, rng: &mut impl RngExt) -> Obstacle {
     let (feet, yaw_rad) = (floors.draw(rng).feet, rng.random_range(0.0..3.2));
     let half = glam::DVec2::from_angle(yaw_rad).extend(0.0) * rng.random_range(0.5..15.0);

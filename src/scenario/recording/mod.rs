@@ -3,6 +3,8 @@
 //! `docs/recordings.md` gives the format.
 
 mod chunks;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod playback;
 mod recorder;
 mod scene;

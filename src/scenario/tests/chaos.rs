@@ -5,15 +5,14 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 use rayon::prelude::*;
 
+use super::audit::Audit;
 use super::*;
-use crate::geometry::Mask;
-use crate::sim::{Body, Enlistment, Goods, Grenades, Items, Props};
-use crate::soldier::kit::Kit;
+use crate::sim::{Grenades, Props};
 use crate::testing::{at, block, entity, prism};
-use crate::{Act, Aim, BodyId, Command, DVec2, Event, Gait, Input, Medium, Order, Posture, Speech, Trigger, random};
+use crate::{Act, Aim, BodyId, Command, DVec2, Gait, Input, Medium, Order, Posture, Speech, Trigger, random};
 
 /// The first four are driven from outside.
-const DRIVEN: u32 = 4;
+pub const DRIVEN: u32 = 4;
 
 pub fn scenario() -> Scenario {
     let sketch = Sketch::room(16.0)
@@ -61,7 +60,7 @@ pub fn scenario() -> Scenario {
     load(&props.fold(sketch, |sketch, (class, origin)| sketch.placing(class, origin)), text).unwrap()
 }
 
-fn pick<T: Clone>(rng: &mut impl Rng, choices: &[T]) -> T {
+pub fn pick<T: Clone>(rng: &mut impl Rng, choices: &[T]) -> T {
     choices.choose(rng).unwrap().clone()
 }
 
@@ -75,6 +74,12 @@ fn number(rng: &mut impl Rng, most: f64) -> f64 {
 }
 
 pub fn random_input(rng: &mut ChaCha8Rng) -> Input {
+    random_input_within(rng, 16.0)
+}
+
+/// For a map of this size.
+pub fn random_input_within(rng: &mut ChaCha8Rng, size_m: f64) -> Input {
+    let half_m = size_m / 2.0;
     let id = BodyId(rng.random_range(0..DRIVEN));
     let acts = [
         Act::Reload,
@@ -94,8 +99,10 @@ pub fn random_input(rng: &mut ChaCha8Rng) -> Input {
         pick(rng, &[Posture::Stand, Posture::Stand, Posture::Kneel, Posture::Prone]),
     );
     if rng.random_bool(0.2) {
-        let (point, other) =
-            (at(8.0 + number(rng, 9.0), 8.0 + number(rng, 9.0), 0.0), Some(BodyId(rng.random_range(0..8))));
+        let (point, other) = (
+            at(half_m + number(rng, half_m + 1.0), half_m + number(rng, half_m + 1.0), 0.0),
+            Some(BodyId(rng.random_range(0..8))),
+        );
         let orders = [
             Order::MoveTo(point, number(rng, 9.0)),
             Order::MoveTarget(other),
@@ -139,52 +146,18 @@ fn step(simulation: &mut Simulation, seed: u64) {
     simulation.step();
 }
 
-fn rounds_in(kit: &Kit) -> u32 {
-    kit.arms.iter().map(|arm| arm.loaded).chain(kit.rounds.iter().map(|(_, rounds)| *rounds)).sum()
-}
-
-fn rounds_in_play(simulation: &Simulation) -> u32 {
-    let lying = simulation.world.resource::<Items>().lying().iter().map(|item| match &item.goods {
-        Goods::Weapon { arm, spare_rounds } => arm.loaded + spare_rounds,
-        Goods::Ammo { rounds, .. } => *rounds,
-        _ => 0,
-    });
-    lying.chain(simulation.bodies().map(|(_, body)| rounds_in(&body.kit))).sum()
-}
-
-fn assert_sound(simulation: &Simulation, id: BodyId, body: &Body) {
-    let space = simulation.outlook().space();
-    assert!(!space.overlaps(body.stance.hull(), body.motion.feet, Mask::BODY), "{id:?} is inside a solid: {body:?}");
-    assert!(space.is_clear(body.eye(), body.eye(), Mask::BODY), "{id:?} has its eyes in a solid: {body:?}");
-    assert!(
-        (0.0..=100.0).contains(&body.condition.health)
-            && body.kit.arms.iter().all(|arm| arm.loaded <= arm.weapon.magazine)
-    );
-}
-
 #[test]
 fn no_body_is_in_a_solid_no_number_is_nan_and_no_round_is_made_or_lost() {
     let scenario = scenario();
-    let seeds = std::env::var("DEFILADE_SOAK_SEEDS").map_or(6, |seeds| seeds.parse().unwrap());
-    (0..seeds).into_par_iter().for_each(|seed| {
+    seeds(6).into_par_iter().for_each(|seed| {
         let mut simulation = scenario.start(seed);
-        let (mut rounds, mut fired) = (rounds_in_play(&simulation), 0);
+        let mut audit = Audit::of(&simulation);
         for tick in 0..ticks(60.0) {
             step(&mut simulation, seed);
-            for event in simulation.events() {
-                match event {
-                    Event::Shot { .. } => (rounds, fired) = (rounds - 1, fired + 1),
-                    Event::Respawned { body } => {
-                        rounds += rounds_in(&simulation.get::<Enlistment>(*body).unwrap().recruit.kit)
-                    }
-                    _ => {}
-                }
-            }
-            assert_eq!(rounds_in_play(&simulation), rounds, "seed {seed}, tick {tick}");
+            assert_eq!(audit.check(&simulation), Ok(()), "seed {seed}");
             assert!(simulation.is_finite(), "seed {seed}, tick {tick}");
-            simulation.bodies().for_each(|(id, body)| assert_sound(&simulation, id, body));
         }
-        assert!(fired > 20, "seed {seed}");
+        assert!(audit.shots > 20, "seed {seed}");
     });
 }
 

@@ -1,6 +1,7 @@
 //! Scenarios from their text to their outcome.
 
 mod agents;
+mod audit;
 mod chaos;
 mod edits;
 mod files;
@@ -11,6 +12,7 @@ mod obstacles;
 mod orders;
 mod recordings;
 mod runners;
+mod soak;
 
 use super::{Scenario, ScenarioSource};
 use crate::sim::Simulation;
@@ -29,4 +31,11 @@ fn load(sketch: &Sketch, text: &str) -> Result<Scenario> {
 
 fn run(simulation: &mut Simulation, seconds: f64) {
     (0..ticks(seconds)).for_each(|_| simulation.step());
+}
+
+/// The first few, unless `DEFILADE_SOAK_SEEDS` gives a count or a range such as `200..300`.
+fn seeds(usual: u64) -> std::ops::Range<u64> {
+    let Ok(text) = std::env::var("DEFILADE_SOAK_SEEDS") else { return 0..usual };
+    let (first, end) = text.split_once("..").unwrap_or(("0", &text));
+    first.parse().unwrap()..end.parse().unwrap()
 }

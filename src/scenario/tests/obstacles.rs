@@ -74,10 +74,12 @@ fn a_crate_that_fills_the_only_way_is_kicked_through() {
 #[test]
 fn a_van_on_the_leg_leaves_the_rough_route_alone_and_one_elsewhere_costs_no_search() {
     let run = |van: Option<[f64; 2]>| {
-        let mut simulation = scenario(&two_ways(), &runner("quartz")).start(1);
+        // One that stands across the tables' route from the start has it planned by legs.
+        let first = "[[obstacles]]\nkind = 'vehicle'\nat = [100, 20, 0]\n";
+        let mut simulation = scenario(&two_ways(), &(runner("quartz") + first)).start(1);
         simulation.watch_decisions();
         watch(&mut simulation, 0.2);
-        van.inspect(|&[x, y]| simulation.apply(Input::Block(1, Obstacle::Vehicle(at(x, y, 0.0), 0.0))));
+        van.inspect(|&[x, y]| simulation.apply(Input::Block(2, Obstacle::Vehicle(at(x, y, 0.0), 0.0))));
         assert!(watch(&mut simulation, 30.0).1);
         (simulation.world.resource::<Journal>().entries.len(), simulation.world.resource::<Street>().soldiers_steps)
     };

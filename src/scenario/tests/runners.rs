@@ -65,4 +65,7 @@ fn a_path_that_cannot_be_walked_is_refused() {
     let walled = Sketch::room(40.0).with([0.0, 30.0, 0.0], [40.0, 31.0, 8.0]);
     let error = load(&walled, &format!("{RUNNER}path = [[2, 20, 0], [2, 35, 0]]")).err().unwrap();
     assert!(error.to_string().starts_with("test.toml:5") && error.to_string().contains("point 1"), "{error}");
+    let ledge = Sketch::room(40.0).with([0.0, 30.0, 0.0], [4.0, 34.0, 2.5]);
+    let error = load(&ledge, &format!("{RUNNER}path = [[2, 32, 2.5]]")).err().unwrap();
+    assert!(error.to_string().contains("begins where no way leads"), "{error}");
 }

@@ -38,7 +38,7 @@ impl Trial<'_> {
         if !is_csv {
             return Ok(format!(
                 "{:#}\n",
-                json!({ "map": self.stage.level.name, "seed": self.design.seed, "cases": objects })
+                json!({ "version": 1, "map": self.stage.level.name, "seed": self.design.seed, "cases": objects })
             )
             .into());
         }

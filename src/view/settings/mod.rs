@@ -12,7 +12,7 @@ pub use keys::{ACTIONS, Action, Button, Keys};
 use super::flow::Notices;
 use super::{Frame, Layers, Quality};
 use crate::document::{self, Node, key_text};
-use crate::{Error, files};
+use crate::files;
 
 const FORMAT_VERSION: u32 = 1;
 pub const SENSITIVITIES: RangeInclusive<f64> = 0.125..=5.0;
@@ -89,9 +89,7 @@ impl Settings {
             "best_scores",
         ];
         let (document, usual) = (document::parse(file, text)?, Self::default());
-        if document.whole_or("version", 1..=u32::MAX, 1)? > FORMAT_VERSION {
-            return Err(Error::new(file, "it was written by a later release").with_remedy("update Defilade"));
-        }
+        document.check_version(FORMAT_VERSION)?;
         let number = |key, range, usual: f32| document.number_or(key, range, usual.into()).map(|read| read as f32);
         let qualities = [&[("auto", None)], &Quality::ALL.map(|(name, quality)| (name, Some(quality)))[..]].concat();
         let overlays = |node: &Node| {

@@ -32,3 +32,13 @@ fn a_broken_file_is_told_of_and_kept() {
     assert!(notices.error.is_some_and(|error| error.contains("settings.toml:3") && error.contains("`Space`")));
     assert_eq!(std::fs::read_to_string(path).unwrap(), text);
 }
+
+#[test]
+fn settings_of_the_first_format_open_and_a_later_format_is_refused() {
+    let text = include_str!("../../../tests/samples/settings-1.toml");
+    let settings = Settings::parse("settings.toml", text).unwrap();
+    assert_eq!((settings.sensitivity, settings.quality), (0.3, Some(Quality::Medium)));
+    assert_eq!((settings.key_name(Action::Jump).as_str(), settings.best_scores["mission, hard"]), ("J", 4200));
+    let later = Settings::parse("settings.toml", &text.replace("version = 1", "version = 2"));
+    assert!(later.unwrap_err().to_string().contains("is newer than 1"));
+}

@@ -1,0 +1,122 @@
+//! Each parser and protocol as a function of any bytes, which must never panic. `fuzz/run` drives them.
+
+use std::sync::{Arc, LazyLock};
+
+use crate::link::{QuagentConfig, fuzzing as link};
+use crate::scenario::recording::fuzzing as recording;
+use crate::study::trial::RouteFile;
+use crate::{Armoury, MapSource, Scenario, ScenarioSource, Stage, files, study};
+
+/// A name, a function, and the files that it begins from.
+pub type Target = (&'static str, fn(&[u8]), &'static [&'static str]);
+
+/// Seeds are named from the repository's root.
+pub const TARGETS: [Target; 8] = [
+    (
+        "map",
+        map,
+        &["tests/samples/area-map-1.xml", "fuzz/seeds/yard.map", "fuzz/seeds/grid.map", "fuzz/seeds/slab.bsp"],
+    ),
+    ("scenario", scenario, &["fuzz/seeds/yard.toml"]),
+    ("recording", recording::open, &["fuzz/seeds/track.bin"]),
+    (
+        "tables",
+        tables,
+        &[
+            "tests/samples/weapons-1.toml",
+            "fuzz/seeds/routes.csv",
+            "fuzz/seeds/routes.json",
+            "fuzz/seeds/quagent.config",
+        ],
+    ),
+    ("study", study, &["tests/samples/study-1/study/design.json", "tests/samples/tactics-1/tactics/design.json"]),
+    ("agent", link::agent, &["tests/samples/protocol-1.jsonl"]),
+    ("quagent", link::quagent, &["fuzz/seeds/quagent.txt"]),
+    ("mailbox", link::mailbox, &["tests/samples/protocol-1.jsonl"]),
+];
+
+fn yard_map() -> MapSource {
+    MapSource::from_bytes("yard.map", &include_bytes!("../fuzz/seeds/yard.map")[..])
+}
+
+static YARD: LazyLock<Arc<Stage>> = LazyLock::new(|| Arc::new(Stage::load(&yard_map()).unwrap()));
+
+pub(crate) fn in_yard(text: String) -> crate::Result<Scenario> {
+    Scenario::load_with(ScenarioSource::from_text("fuzz.toml", text).with_map(yard_map()), |_| Ok(YARD.clone()))
+}
+
+/// Runs `work` on a fresh folder that has these bytes under each of some names.
+pub(crate) fn in_files(names: &[&str], bytes: &[u8], work: impl FnOnce(&std::path::Path)) {
+    let folder = tempfile::tempdir().unwrap();
+    for path in names.iter().map(|name| folder.path().join(name)) {
+        std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, bytes)).unwrap();
+    }
+    work(folder.path());
+}
+
+fn map(bytes: &[u8]) {
+    let source = MapSource::from_bytes("fuzz.map", bytes.to_vec());
+    // A vast floor is slow to cut into areas, and no fault.
+    let is_vast =
+        |level: &crate::map::Level| (level.space.bounds().max - level.space.bounds().min).max_element() > 200.0;
+    if !matches!(source.parse(), Ok(crate::map::Format::Brushes(level)) if is_vast(&level)) {
+        _ = Stage::load(&source);
+    }
+}
+
+fn scenario(bytes: &[u8]) {
+    if let Ok(scenario) = in_yard(files::decode(bytes)) {
+        let mut simulation = scenario.start(1);
+        (0..10).for_each(|_| simulation.step());
+    }
+}
+
+fn tables(bytes: &[u8]) {
+    let text = files::decode(bytes);
+    _ = Armoury::parse_changes("fuzz.toml", &text).and_then(|changes| Armoury::built_in().with_changes(&changes));
+    _ = QuagentConfig::parse("quagent.config", &text, &YARD);
+    in_files(&["routes"], bytes, |folder| _ = RouteFile::read(&folder.join("routes")));
+}
+
+fn study(bytes: &[u8]) {
+    in_files(&["study/design.json", "tactics/design.json"], bytes, |folder| {
+        let (trial, tactics) = (study::trial::Folder(folder.into()), study::tactics::Folder(folder.into()));
+        _ = trial.record().map(|record| (trial.cases(&record), trial.map(&record)));
+        _ = tactics.record().map(|record| (tactics.cases(&record), tactics.map(&record)));
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+
+    #[test]
+    fn seeds_and_some_mutations_of_them_cause_no_panic() {
+        for (name, target, seeds) in TARGETS {
+            for (number, seed) in (0..).zip(seeds) {
+                let bytes = std::fs::read(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(seed)).unwrap();
+                for round in 0..40 {
+                    let (mut mutant, mut rng) = (bytes.clone(), crate::random::stream(round, name, [number, 0]));
+                    for _ in 0..round % 4 {
+                        mutant[rng.random_range(0..bytes.len())] = bytes[rng.random_range(0..bytes.len())];
+                    }
+                    assert!(std::panic::catch_unwind(|| target(&mutant)).is_ok(), "{seed}, round {round}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_seeds_are_sound_so_that_their_mutants_reach_far() {
+        for path in TARGETS[0].2.iter().map(|seed| format!("{}/{seed}", env!("CARGO_MANIFEST_DIR"))) {
+            Stage::load(&MapSource::open(path).unwrap()).unwrap();
+        }
+        in_yard(include_str!("../fuzz/seeds/yard.toml").to_owned()).unwrap();
+        QuagentConfig::parse("seed", include_str!("../fuzz/seeds/quagent.config"), &YARD).unwrap();
+        assert!(recording::scenes(include_bytes!("../fuzz/seeds/track.bin")) > 0);
+        let told = link::answers(include_bytes!("../tests/samples/protocol-1.jsonl"));
+        assert!(told.matches("\"percepts\"").count() >= 9 && !told.contains("\"error\""), "{told}");
+    }
+}
