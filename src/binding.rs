@@ -8,7 +8,7 @@ use crate::{BodyId, Error, Input, Result, Simulation};
 /// The inputs for a JSON list of the agent protocol's actions.
 pub fn inputs(actions: &str, body: BodyId) -> Result<Vec<Input>> {
     let actions = serde_json::from_str(actions).map_err(|error| Error::new("actions", error))?;
-    Action::inputs(actions, body).map_err(|why| Error::new("actions", why))
+    Action::read(actions).and_then(|actions| Action::inputs(actions, body)).map_err(|why| Error::new("actions", why))
 }
 
 /// Every body's name, by id.

@@ -83,6 +83,8 @@ def play(client: Client, rank: int) -> None:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 4:
+        sys.exit(__doc__)
     address, body, rank = sys.argv[1:]
     with Client(address, body=body, map=False, nodes=False) as client:
         play(client, int(rank))

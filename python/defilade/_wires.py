@@ -48,6 +48,8 @@ class Mailbox:
         import fcntl  # Windows has none, and can still use sockets.
 
         self._fcntl = fcntl
+        if not (folder / "server").exists():
+            raise ConnectionRefusedError(f"{folder} is neither HOST:PORT nor a folder that `serve --shm` has made")
         self._notice = (folder / "server").open("rb")
         if self._is_server_gone():
             raise ConnectionRefusedError(f"no server is using {folder}")

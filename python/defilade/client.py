@@ -103,7 +103,7 @@ class Client:
             if self._unanswered is not None:
                 self.act()
             if (message := self._receive()) is None:
-                return
+                raise ConnectionResetError("the server closed the connection before the match had ended")
             if message["type"] == "percepts":
                 self._unanswered = message["tick"]
                 yield message

@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from .tasks import ACTIONS, TERMS, Batch, Observation, Options, next_seed, row_of
+from .tasks import ACTIONS, RENDER_METADATA, TERMS, Observation, Options, next_seed, one_learner, row_of
 
 Info = dict[str, Any]
 Transition = tuple[Observation, float, bool, bool, Info]
@@ -21,12 +21,11 @@ Transitions = tuple[Observation, NDArray[Any], NDArray[Any], NDArray[Any], Info]
 class Env(gymnasium.Env[Observation, ArrayLike]):
     """One learner in a task. A step is a tenth of a second. The keywords are those of :class:`tasks.Options`."""
 
-    def __init__(
-        self, task: str = "reach-v1", agent: str | None = None, render_mode: None = None, **options: Any
-    ) -> None:
-        if render_mode is not None:
-            raise _native.Error("render_mode: there is none; image=(WIDTH, HEIGHT) adds a picture to observations")
-        self._batch = Batch(task, [agent] if agent else [], 1, Options(**options))
+    metadata = RENDER_METADATA
+
+    def __init__(self, task: str = "reach-v1", agent: str | None = None, **options: Any) -> None:
+        self._batch = one_learner(task, agent, 1, Options(**options))
+        self.render_mode = options.get("render_mode")
         self.action_space = self._batch.action_space()
         self.observation_space = self._batch.observation_space()
 
@@ -46,6 +45,9 @@ class Env(gymnasium.Env[Observation, ArrayLike]):
     def demonstrate(self) -> Transition:
         """A step by the body's built-in brain. ``info["action"]`` is the action nearest to what it did."""
         return self._step(np.zeros(len(ACTIONS)), False)
+
+    def render(self) -> Any:
+        return self._batch.render()[0] if self.render_mode else None
 
     @property
     def state_hash(self) -> str:
@@ -70,9 +72,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
     ) -> None:
         if num_envs < 1:
             raise _native.Error("num_envs: there must be at least 1")
-        self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
+        self.metadata = RENDER_METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+        self.render_mode = options.get("render_mode")
         self.num_envs = num_envs
-        self._batch = Batch(task, [agent] if agent else [], threads, Options(**options))
+        self._batch = one_learner(task, agent, threads, Options(**options))
         self.single_action_space = self._batch.action_space()
         self.single_observation_space = self._batch.observation_space()
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -108,6 +111,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
     def demonstrate(self) -> Transitions:
         """As :meth:`Env.demonstrate`."""
         return self._step(np.zeros((self.num_envs, len(ACTIONS))), False)
+
+    def render(self) -> Any:
+        return tuple(self._batch.render()) if self.render_mode else None
 
     def snapshot(self) -> object:
         return self._batch.native.snapshot(), copy.deepcopy((self._generators, self._is_over))

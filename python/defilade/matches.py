@@ -15,6 +15,8 @@ class Match:
     """A scenario at tick 0. Bodies keep their built-in brains until they are given an action."""
 
     def __init__(self, scenario: FilePath, seed: int = 1, settings: Mapping[str, Any] | None = None) -> None:
+        if not 0 <= seed < 2**64:
+            raise _native.Error("seed: give a whole number from 0 to 2**64 - 1")
         self._match = _native.Match(scenario, changes(settings), seed)
         self.bodies = self._match.names()
         """Every body's name, by id."""

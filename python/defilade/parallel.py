@@ -10,26 +10,26 @@ from gymnasium.utils import seeding
 from numpy.typing import ArrayLike
 
 from . import _native
-from .tasks import ACTIONS, Batch, Observation, Options, next_seed, row_of
+from .tasks import ACTIONS, RENDER_METADATA, Batch, Observation, Options, next_seed, row_of
 
-_USUAL_AGENTS = {"duel-v1": ["blue-1", "orange-1"], "squad-v1": ["blue-1", "blue-2", "blue-3", "blue-4"]}
+_USUAL_AGENTS = {"duel-v1": ["blue", "orange"]}
 
 
 class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
-    """``agents`` are the members that learn. The keywords are those of :class:`tasks.Options`.
+    """``agents`` are the members that learn, or their teams. The keywords are those of :class:`tasks.Options`.
 
     An agent that is given no action is left to its built-in brain for that step, and so demonstrates.
     """
 
-    render_mode = None
-
     def __init__(self, task: str = "squad-v1", agents: Iterable[str] | None = None, **options: Any) -> None:
         if agents is None and "scenario" in options:
             raise _native.Error("agents: name the members of the scenario that learn")
-        self.metadata = {"name": "defilade_" + task.replace("-", "_"), "render_modes": []}
-        self.possible_agents = list(agents or _USUAL_AGENTS.get(task, ["blue-1"]))
+        self.metadata = RENDER_METADATA | {"name": "defilade_" + task.replace("-", "_")}
+        self.render_mode = options.get("render_mode")
+        named = [agents] if isinstance(agents, str) else agents or _USUAL_AGENTS.get(task, ["blue"])
+        self._batch = Batch(task, named, 1, Options(**options))
+        self.possible_agents = self._batch.native.names()
         self.agents: list[str] = []
-        self._batch = Batch(task, self.possible_agents, 1, Options(**options))
         self.action_spaces = {agent: self._batch.action_space() for agent in self.possible_agents}
         self.observation_spaces = {agent: self._batch.observation_space() for agent in self.possible_agents}
         self._generator = seeding.np_random()[0]
@@ -64,6 +64,10 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         columns = steps.rewards, steps.terminated, steps.truncated
         by_agent = [{agent: column[row].item() for agent, row in rows.items()} for column in columns]
         return observations, *by_agent, {agent: steps.info(row) for agent, row in rows.items()}
+
+    def render(self) -> Any:
+        """The agents' views, side by side."""
+        return np.hstack(tuple(self._batch.render())) if self.render_mode else None
 
     def snapshot(self) -> object:
         return self._batch.native.snapshot(), tuple(self.agents)

@@ -17,6 +17,11 @@ TERMS = tuple(_native.TERMS)
 """What a reward can be made of. Each counts what happened in one step."""
 ACTIONS = ("forward", "left", "turn_left", "turn_up", "fire", "crouch", "jump", "use")
 LABELS = tuple(_native.LABELS)
+RENDER_METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 10}
+_RENDER_SIZE = (320, 240)
+_COLOURS = np.array(
+    [list(bytes.fromhex(it)) for it in "a8c8e8 8a8578 d8cfbc 8b5a2b b08840 ffd700 2f7fe0 f07020 40b060".split()]
+)
 
 _FIGHTING = {"damage_dealt": 0.005, "damage_taken": -0.0025, "civilians_killed": -1.0, "won": 1.0, "lost": -1.0}
 REWARDS: Mapping[str, Mapping[str, float]] = {
@@ -57,9 +62,27 @@ class Options:
     image: tuple[int, int] | None = None
     """The width and height of a picture of depths and labels."""
     scenario: FilePath | None = None
-    """Any scenario, in place of the task's own."""
+    """Any scenario, in place of the task's own. The task then gives only the reward."""
     settings: Mapping[str, Any] | None = None
     """Changes to the scenario, as with ``--set``."""
+    render_mode: str | None = None
+    """With ``rgb_array``, ``render()`` gives the learner's view in colour."""
+
+    def check(self, task: str) -> None:
+        if task not in REWARDS:
+            raise _native.Error(f"task: there is no {task!r}; the choices are {', '.join(REWARDS)}")
+        if self.render_mode not in (None, *RENDER_METADATA["render_modes"]):
+            raise _native.Error("render_mode: there is only 'rgb_array'")
+        if not (self.reward is None or isinstance(self.reward, Mapping) or callable(self.reward)):
+            raise _native.Error("reward: give weights, such as {'won': 1}, or a function of the terms")
+        if self.rays < 0:
+            raise _native.Error("rays: there cannot be fewer than 0")
+        if self.image is not None and (np.shape(self.image) != (2,) or min(self.image) < 1):
+            raise _native.Error("image: give a width and a height, each of 1 or more")
+        unused = [] if REWARDS[task] is _FIGHTING else ["opponents", "teammates"]
+        for key in ["maps", "opponents", "teammates"] if self.scenario else unused:
+            if getattr(self, key) != getattr(Options, key):
+                raise _native.Error(f"{key}: {self.scenario or task} has its own; change them with `settings`")
 
 
 @dataclass(frozen=True)
@@ -80,8 +103,7 @@ class Batch:
     """Episodes of one task."""
 
     def __init__(self, task: str, agents: Iterable[str], threads: int, options: Options) -> None:
-        if task not in REWARDS:
-            raise _native.Error(f"task: there is no {task!r}; the choices are {', '.join(REWARDS)}")
+        options.check(task)
         self._reward = REWARDS[task] if options.reward is None else options.reward
         weights = self._reward if isinstance(self._reward, Mapping) else {}
         for name in weights.keys() - TERMS:
@@ -96,7 +118,7 @@ class Batch:
             **{key: getattr(options, key) for key in ("opponents", "teammates", "rays", "image")},
         }
         self._shape = None if options.image is None else (options.image[1], options.image[0])
-        self.native = _native.Batch(as_json(settings), abs(int(np.prod(self._shape or 0))), threads)
+        self.native = _native.Batch(as_json(settings), threads)
         self._features = self.native.features()
 
     def action_space(self) -> spaces.Box:
@@ -116,8 +138,14 @@ class Batch:
         vector = self.native.observe().reshape(-1, self._features)
         if self._shape is None:
             return vector
-        depth, labels = (pixels.reshape(-1, *self._shape) for pixels in self.native.draw())
+        depth, labels = (pixels.reshape(-1, *self._shape) for pixels in self.native.draw(self._shape[::-1]))
         return {"vector": vector, "depth": depth, "labels": labels}
+
+    def render(self) -> NDArray[np.uint8]:
+        """For each row, the labels' colours, darker with depth."""
+        depth, labels = (pixels.reshape(-1, *_RENDER_SIZE[::-1]) for pixels in self.native.draw(_RENDER_SIZE))
+        light = np.where(labels == LABELS.index("nothing"), 1.0, 1.0 - 0.8 * np.sqrt(depth))
+        return np.asarray(_COLOURS[labels] * light[..., None], np.uint8)
 
     def step(self, actions: Any, driven: list[bool], restarts: Sequence[int | None] = ()) -> Steps:
         numbers = np.ascontiguousarray(actions, np.float32)
@@ -130,6 +158,13 @@ class Batch:
         else:
             rewards = terms @ self._weights
         return Steps(terms, rewards, ends[:, 0], ends[:, 1], rows[:, len(TERMS) + 2 :].astype(np.float32))
+
+
+def one_learner(task: str, agent: str | None, threads: int, options: Options) -> Batch:
+    batch = Batch(task, [agent] if agent else [], threads, options)
+    if len(batch.native.names()) != 1:
+        raise _native.Error(f"agent: {agent!r} is a team of several; name one member, or use ParallelEnv")
+    return batch
 
 
 def row_of(observations: Observation, row: int) -> Observation:

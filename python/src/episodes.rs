@@ -1,5 +1,6 @@
 //! Episodes of one task, stepped together without the GIL. Every array has a row for each agent of each episode.
 
+use std::num::NonZeroU16;
 use std::sync::{Arc, Mutex};
 
 use defilade::binding::{self, ACTION_SIZE, Controls, Episode, TERMS, Task, Verdict};
@@ -17,7 +18,6 @@ pub struct Saved(Vec<binding::Saved>);
 #[pyclass(frozen, module = "defilade._native")]
 pub struct Batch {
     task: Arc<Task>,
-    pixels: usize,
     episodes: Mutex<Vec<Episode>>,
     /// `None` to stay on the caller's thread.
     pool: Option<rayon::ThreadPool>,
@@ -41,11 +41,15 @@ impl Batch {
 #[pymethods]
 impl Batch {
     #[new]
-    fn new(python: Python, settings: &str, pixels: usize, threads: usize) -> PyResult<Self> {
+    fn new(python: Python, settings: &str, threads: usize) -> PyResult<Self> {
         let settings = serde_json::from_str(settings).map_err(|why| Error::new_err(why.to_string()))?;
         let (task, pool) =
             (loading(python, || Task::load(settings))?.into(), (threads != 1).then(|| crate::pool(threads)));
-        Ok(Self { task, pixels, episodes: Mutex::default(), pool: pool.transpose()? })
+        Ok(Self { task, episodes: Mutex::default(), pool: pool.transpose()? })
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.task.names.clone()
     }
 
     fn features(&self) -> usize {
@@ -104,11 +108,12 @@ impl Batch {
         Ok(rows.concat().into_pyarray(python))
     }
 
-    fn draw<'py>(&self, python: Python<'py>) -> PyResult<(Row<'py, f32>, Row<'py, u8>)> {
+    fn draw<'py>(&self, python: Python<'py>, size: [NonZeroU16; 2]) -> PyResult<(Row<'py, f32>, Row<'py, u8>)> {
+        let size = size.map(|side| usize::from(side.get()));
+        let pixels = self.task.agents() * size[0] * size[1];
         let pictures = self.each(python, |_, episode| {
-            let (mut depths, mut labels) =
-                (vec![0.0; self.task.agents() * self.pixels], vec![0; self.task.agents() * self.pixels]);
-            episode.draw(&mut depths, &mut labels);
+            let (mut depths, mut labels) = (vec![0.0; pixels], vec![0; pixels]);
+            episode.draw(size, &mut depths, &mut labels);
             (depths, labels)
         })?;
         let (depths, labels): (Vec<_>, Vec<_>) = pictures.into_iter().unzip();
@@ -131,6 +136,6 @@ impl Batch {
             .iter()
             .all(|&fits| fits)
             .then_some(())
-            .ok_or_else(|| Error::new_err("the snapshot is of other agents or episodes"))
+            .ok_or_else(|| Error::new_err("the snapshot is of another task, or of other agents or episodes"))
     }
 }

@@ -132,9 +132,16 @@ def test_the_image_has_the_floor_at_the_depth_that_geometry_gives() -> None:
     [
         ({"task": "raech-v1"}, "reach-v1"),
         ({"reward": {"glory": 1}}, "no term 'glory'"),
-        ({"opponents": "solider"}, "soldier"),
+        ({"task": "duel-v1", "opponents": "solider"}, "soldier"),
         ({"image": (0, 5)}, "image"),
+        ({"image": (32, 24, 3)}, "a width and a height"),
         ({"rays": 9999}, "rays"),
+        ({"rays": -1}, "rays"),
+        ({"reward": "won"}, "weights"),
+        ({"render_mode": "human"}, "rgb_array"),
+        ({"opponents": "idle"}, "reach-v1 has its own"),
+        ({"scenario": "skirmish", "maps": "market"}, "skirmish has its own"),
+        ({"task": "squad-v1", "agent": "blue"}, "team of several"),
         ({"maps": "nowhere.map"}, "nowhere.map"),
         ({"agent": "nobody"}, "nobody"),
     ],
@@ -154,3 +161,20 @@ def test_wild_actions_do_no_harm_and_misshapen_ones_are_refused() -> None:
         env.step(STILL + np.nan)
     with pytest.raises(defilade.Error, match="8 numbers"):
         env.step([0, 1])
+
+
+def test_a_team_stands_for_its_members_and_each_is_rendered_with_sky_above_floor() -> None:
+    env = ParallelEnv(agents="orange", settings={"teams.orange.count": 2}, render_mode="rgb_array")
+    assert list(env.reset(seed=1)[0]) == ["orange-1", "orange-2"]
+    picture = env.render()
+    assert picture.shape == (240, 640, 3)
+    assert (picture[:120] == (0xA8, 0xC8, 0xE8)).all(axis=2).any()
+    assert not (picture[-1] == (0xA8, 0xC8, 0xE8)).all(axis=1).any()
+
+
+def test_a_snapshot_of_another_task_is_refused() -> None:
+    reach, forage = defilade.Env("reach-v1"), defilade.Env("forage-v1")
+    for env in (reach, forage):
+        env.reset(seed=1)
+    with pytest.raises(defilade.Error, match="another task"):
+        forage.restore(reach.snapshot())

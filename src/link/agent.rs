@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::Terms;
 use super::connection::{Connection, LONGEST_LINE, Line};
 use super::host::Report;
-use super::messages::{Fault, Join, MOST_RAYS, ToAgent, ToServer, VERSION};
+use super::messages::{Fault, Faulty, Join, MOST_RAYS, ToAgent, ToServer, VERSION};
 use super::table::Table;
 use crate::scenario::Action;
 use crate::{BodyId, Input, Order};
@@ -117,6 +117,7 @@ impl Agent {
         Ok(())
     }
 
+    /// Faulty actions are still an answer, so that nobody waits for another.
     fn act(&mut self, tick: Option<u64>, actions: Vec<Action>) -> Result<(), (Fault, String)> {
         let out_of_turn = |why: String| Err((Fault::OutOfTurn, why));
         let Some(seat) = &mut self.seat else { return out_of_turn("send `join` first".to_owned()) };
@@ -131,8 +132,8 @@ impl Agent {
             }
             tick if question.is_answered => return out_of_turn(format!("tick {tick} has been answered")),
             _ => {
-                seat.inputs.extend(Action::inputs(actions, seat.body).map_err(|why| (Fault::Malformed, why))?);
                 question.is_answered = true;
+                seat.inputs.extend(Action::inputs(actions, seat.body).map_err(|why| (Fault::Malformed, why))?);
             }
         }
         Ok(())
@@ -152,7 +153,14 @@ impl Agent {
                         self.connection.close();
                         Ok(())
                     }
-                    Err(error) => Err((Fault::Malformed, error.to_string())),
+                    Err(error) => match serde_json::from_slice(&line) {
+                        Ok(Faulty::Act { tick, actions }) => {
+                            let why = Action::read(actions).err().unwrap_or_else(|| error.to_string());
+                            _ = self.act(tick, Vec::new());
+                            Err((Fault::Malformed, why))
+                        }
+                        Err(_) => Err((Fault::Malformed, error.to_string())),
+                    },
                 },
             };
             done.unwrap_or_else(|(code, message)| self.complain(code, &message));

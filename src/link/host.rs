@@ -61,6 +61,8 @@ pub struct Host {
     visitors: Vec<Visitor>,
     leaving: Vec<Connection>,
     late: BTreeMap<String, u32>,
+    /// A new match goes on through the Quagents' blocks, or starts again once all have been taken.
+    next_block: usize,
     refilled: Instant,
     last_heard: Instant,
     /// Set from outside to end the match.
@@ -88,6 +90,7 @@ impl Host {
             visitors: Vec::new(),
             leaving: Vec::new(),
             late: BTreeMap::new(),
+            next_block: 0,
             refilled: Instant::now(),
             last_heard: Instant::now(),
             stop: Arc::default(),
@@ -251,10 +254,12 @@ impl Host {
         }
     }
 
-    /// One match; `None` if the server is stopped before it begins. With `lingers`, it goes on past its end for Quagents.
+    /// One match; `None` if the server is stopped before it begins. With `lingers`, it goes on past its end while it has
+    /// only Quagents, whose protocol knows no next match.
     pub fn play(&mut self, seed: u64, record: Option<&Path>, lingers: bool) -> Result<Option<Report>> {
         let scenario = self.scenario.clone();
         let mut table = Table::lay(&scenario, seed, record)?;
+        table.quagents = self.next_block;
         table.taken.extend(self.window.as_ref().and_then(|(_, played)| *played));
         self.agents.iter_mut().for_each(|agent| agent.welcome(&mut table, &self.terms));
         self.attend(&mut table, Duration::ZERO);
@@ -263,7 +268,7 @@ impl Host {
             self.hear_window(&mut table);
         }
         self.late.clear();
-        let (mut due, mut told) = (Instant::now(), false);
+        let mut due = Instant::now();
         // The hash is taken straight after a tick, as a recording's is, and not after whatever came in since.
         let mut report = None;
         while report.is_none() && !(self.is_stopped() && table.simulation.tick() == 0) {
@@ -274,16 +279,15 @@ impl Host {
             self.hear_window(&mut table);
             table.step(self.window.as_ref().map(|(window, _)| window))?;
             self.visitors.iter_mut().for_each(|visitor| visitor.follow(&table.simulation));
-            let is_decided = table.simulation.outcome().is_some();
+            let is_kept = lingers && !self.visitors.is_empty() && self.seated() == self.visitors.len();
             let is_deserted = self.terms.quorum > 0 && self.seated() == 0 && self.window.is_none();
-            let is_over = self.is_stopped() || is_deserted || is_decided && (self.visitors.is_empty() || !lingers);
-            if is_over || is_decided && !std::mem::replace(&mut told, true) {
-                let now = self.report(&table, seed);
-                self.agents.iter_mut().for_each(|agent| agent.tell_end(&table, &now));
-                report = is_over.then_some(now);
+            if self.is_stopped() || is_deserted || table.simulation.outcome().is_some() && !is_kept {
+                let last = report.insert(self.report(&table, seed));
+                self.agents.iter_mut().for_each(|agent| agent.tell_end(&table, last));
             }
         }
         self.leaving.extend(self.visitors.drain(..).map(Visitor::send_away));
+        self.next_block = Some(table.quagents).filter(|&next| self.terms.quagents.has_block(next)).unwrap_or(0);
         table.finish().map(|()| report)
     }
 

@@ -141,3 +141,14 @@ pub fn schema() -> serde_json::Value {
     schema.insert("title".to_owned(), format!("Defilade's agent protocol, version {VERSION}").into());
     schema.to_value()
 }
+
+/// What can still be made out of a message that is no [`ToServer`].
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Faulty {
+    Act {
+        tick: Option<u64>,
+        #[serde(default)]
+        actions: serde_json::Value,
+    },
+}

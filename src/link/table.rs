@@ -18,7 +18,7 @@ pub struct Table<'a> {
     pub taken: BTreeSet<BodyId>,
     /// The scenario's own members have the ids below this.
     members: u32,
-    /// Bodies that Quagents have left, and how many Quagents have come.
+    /// Bodies that Quagents have left, and the number of the next one's block.
     pub spare: Vec<BodyId>,
     pub quagents: usize,
 }

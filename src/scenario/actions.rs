@@ -216,6 +216,14 @@ impl Action {
         Ok(Input::Order(body, order))
     }
 
+    /// From a list. The error tells which is wrong.
+    pub fn read(list: serde_json::Value) -> Result<Vec<Self>, String> {
+        let list: Option<Vec<serde_json::Value>> =
+            serde_json::from_value(list).map_err(|why| format!("actions: {why}"))?;
+        let read = |(number, action)| serde_json::from_value(action).map_err(|why| format!("action {number}: {why}"));
+        (1..).zip(list.unwrap_or_default()).map(read).collect()
+    }
+
     /// The inputs for actions that are given together. With a `control`, the others become parts of its command.
     pub fn inputs(actions: Vec<Self>, body: BodyId) -> Result<Vec<Input>, String> {
         if actions.len() > MOST_ACTIONS {

@@ -235,9 +235,8 @@ impl Episode {
         }
     }
 
-    /// Fills a picture for each agent, if the task has them.
-    pub fn draw(&self, depths: &mut [f32], labels: &mut [u8]) {
-        let Some([width, height]) = self.task.settings.image.map(|size| size.map(|side| side as usize)) else { return };
+    /// Fills a picture for each agent, of a size that is not 0.
+    pub fn draw(&self, [width, height]: [usize; 2], depths: &mut [f32], labels: &mut [u8]) {
         let pictures = depths.chunks_mut(width * height).zip(labels.chunks_mut(width * height));
         for ((_, body, percepts), (depths, labels)) in self.senses().zip(pictures) {
             camera::draw(&self.simulation, (body, percepts), width, depths, labels);
@@ -249,9 +248,9 @@ impl Episode {
         Saved { task: self.task.clone(), snapshot: self.simulation.snapshot(), learners: self.learners.clone() }
     }
 
-    /// Tells whether it could: the saved episode must have the same agents.
+    /// Tells whether it could: the saved episode must have the same task and agents.
     pub fn restore(&mut self, saved: &Saved) -> bool {
-        let fits = saved.task.agents == self.task.agents;
+        let fits = saved.task.agents == self.task.agents && saved.task.settings.task == self.task.settings.task;
         if fits {
             self.simulation.restore(&saved.snapshot);
             self.learners.clone_from(&saved.learners);

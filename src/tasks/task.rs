@@ -34,10 +34,10 @@ const KINDS: [(&str, Kind); 4] =
 #[derive(Debug, Clone, Deserialize)]
 pub struct Settings {
     /// A task's name, or with `is_scenario` any scenario.
-    task: String,
+    pub(super) task: String,
     is_scenario: bool,
     maps: Vec<String>,
-    /// The members that learn; with none, the first.
+    /// The members that learn, or their teams; with none, the first.
     agents: Vec<String>,
     opponents: String,
     teammates: String,
@@ -45,7 +45,7 @@ pub struct Settings {
     changes: Vec<String>,
     pub(super) rays: u32,
     /// Its width and height.
-    pub(super) image: Option<[u32; 2]>,
+    image: Option<[u32; 2]>,
 }
 
 enum Script {
@@ -58,6 +58,8 @@ pub struct Task {
     pub(super) settings: Settings,
     script: Script,
     pub(super) agents: Vec<BodyId>,
+    /// Those of the bodies that learn.
+    pub names: Vec<String>,
 }
 
 /// Two places out of each other's sight, with a route of such a length between them.
@@ -176,16 +178,22 @@ impl Task {
                 settings.maps.iter().map(|name| Arena::named(name)).collect::<Result<Vec<_>>>()?.concat(),
             )
         };
-        let mut task = Self { settings, script, agents: Vec::new() };
+        let mut task = Self { settings, script, agents: Vec::new(), names: Vec::new() };
         let scenario = task.scenario(0)?;
+        let start = scenario.start(0);
         for name in &task.settings.agents {
-            let body = scenario.body(name)?;
-            if task.agents.contains(&body) {
-                return Err(Error::new("agents", format!("`{name}` is named twice")));
+            let team = scenario.team(name, "agents").ok();
+            let members = start.bodies().filter(|(_, body)| Some(body.team) == team).map(|(id, _)| id);
+            for body in if team.is_some() { members.collect() } else { vec![scenario.body(name)?] } {
+                if task.agents.contains(&body) {
+                    return Err(Error::new("agents", format!("`{name}` is named twice")));
+                }
+                task.agents.push(body);
             }
-            task.agents.push(body);
         }
         task.agents.extend(task.agents.is_empty().then_some(BodyId(0)));
+        let names = crate::binding::names(&start);
+        task.names = task.agents.iter().map(|body| names[body.index()].clone()).collect();
         Ok(task)
     }
 

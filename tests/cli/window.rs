@@ -1,10 +1,12 @@
 //! The real window, on a display of its own, driven by real key and mouse events.
 
 use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use defilade::{BodyId, Recording};
+use serde_json::{Value, json};
 
 use super::Folder;
 
@@ -39,6 +41,16 @@ fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
 
 impl Desk {
     fn open() -> Option<Self> {
+        let desk = Self::on_new_display();
+        if desk.is_none() {
+            assert!(std::env::var_os("DEFILADE_NEEDS_WINDOW").is_none(), "Xvfb and xdotool are needed");
+            // Past the harness, which would hide it.
+            writeln!(std::io::stderr(), "skipped a test of the window: it needs Xvfb and xdotool").unwrap();
+        }
+        desk
+    }
+
+    fn on_new_display() -> Option<Self> {
         Command::new("xdotool").arg("version").output().ok()?;
         let mut server = Command::new("Xvfb");
         server.args("-displayfd 1 -nolisten tcp -screen 0 1280x720x24".split(' '));
@@ -46,6 +58,19 @@ impl Desk {
             (Running(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?), String::new());
         BufReader::new(server.0.stdout.take()?).read_line(&mut number).ok().filter(|&read| read > 0)?;
         Some(Self { folder: Folder::new(), display: format!(":{}", number.trim()), _server: server })
+    }
+
+    /// Returns once its window is on that screen, and has the keys.
+    fn start(&self, line: &str, screen: &str) -> Running {
+        let (home, mut game) = (self.folder.0.path(), self.folder.command(line));
+        game.env("DISPLAY", &self.display).env("XDG_CONFIG_HOME", home).env("XDG_RUNTIME_DIR", home);
+        let mut game = Running(game.env_remove("WAYLAND_DISPLAY").stdout(Stdio::piped()).spawn().unwrap());
+        wait_until(screen, || {
+            assert_eq!(game.0.try_wait().unwrap(), None, "the window did not open");
+            self.is_on(screen)
+        });
+        self.xdotool("search --name ^Defilade: windowfocus");
+        game
     }
 
     fn xdotool(&self, line: &str) -> String {
@@ -90,26 +115,8 @@ impl Desk {
 
 #[test]
 fn a_player_starts_from_the_menu_moves_shoots_orders_opens_an_overlay_and_quits() {
-    let Some(desk) = Desk::open() else {
-        assert!(std::env::var_os("DEFILADE_NEEDS_WINDOW").is_none(), "Xvfb and xdotool are needed");
-        // Past the harness, which would hide it.
-        return writeln!(
-            std::io::stderr(),
-            "skipped the window's test: no display could be made without Xvfb and xdotool"
-        )
-        .unwrap();
-    };
-    let (home, mut game) = (desk.folder.0.path(), desk.folder.command("play --record m.replay --quality low"));
-    game.env("DISPLAY", &desk.display)
-        .env("XDG_CONFIG_HOME", home)
-        .env("XDG_RUNTIME_DIR", home)
-        .env_remove("WAYLAND_DISPLAY");
-    let mut game = Running(game.spawn().unwrap());
-    wait_until("the menu", || {
-        assert_eq!(game.0.try_wait().unwrap(), None, "the window did not open");
-        desk.is_on("menu")
-    });
-    desk.xdotool("search --name ^Defilade: windowfocus");
+    let Some(desk) = Desk::open() else { return };
+    let mut game = desk.start("play --record m.replay --quality low", "menu");
     desk.click_until(START_BUTTON, || desk.is_on("briefing"));
     desk.press_for("Return", "playing");
     for events in ["keydown w", "mousemove_relative 0 60", "keyup w click 1", "key x", "key t", "key F2"] {
@@ -118,7 +125,7 @@ fn a_player_starts_from_the_menu_moves_shoots_orders_opens_an_overlay_and_quits(
     }
     (0..2).for_each(|_| desk.play_on());
     desk.press_for("Tab", "sandbox");
-    let settings = home.join("defilade/settings.toml");
+    let settings = desk.folder.0.path().join("defilade/settings.toml");
     desk.click_until(AREAS_BOX, || std::fs::read_to_string(&settings).is_ok_and(|text| text.contains("\"areas\"")));
     desk.press_for("Tab", "playing");
     desk.press_for("Escape", "paused");
@@ -133,4 +140,27 @@ fn a_player_starts_from_the_menu_moves_shoots_orders_opens_an_overlay_and_quits(
     assert_eq!(last.score(BodyId(0)).unwrap().shots, 1);
     let heard = seen(&last, 1).to_string();
     assert!(heard.contains("all move") && heard.contains("alpha hold"), "{heard}");
+}
+
+#[test]
+fn an_outside_agent_hears_the_player_shoot_in_a_served_match_that_verifies() {
+    let Some(desk) = Desk::open() else { return };
+    let flags =
+        "--port 0 --quagent-port 0 --record m.replay --json --set teams.blue.brain=idle --set teams.orange.brain=idle";
+    let mut game = desk.start(&format!("serve skirmish --window --as blue-1 {flags}"), "playing");
+    let parsed = |line: std::io::Result<String>| serde_json::from_str::<Value>(&line.unwrap()).unwrap();
+    let mut printed = BufReader::new(game.0.stdout.take().unwrap()).lines().map(parsed);
+    let mut wire = TcpStream::connect(printed.next().unwrap()["agents"].as_str().unwrap()).unwrap();
+    writeln!(wire, "{}", json!({ "type": "join", "version": 1, "team": "blue", "map": false, "nodes": false }))
+        .unwrap();
+    let mut messages = BufReader::new(wire).lines().map(parsed);
+    assert_eq!(messages.next().unwrap()["name"], "blue-2");
+    let agent = std::thread::spawn(move || messages.any(|message| message["sounds"].to_string().contains("shot")));
+    desk.click_until("640 360", || agent.is_finished());
+    assert!(agent.join().unwrap());
+    desk.play_on();
+    desk.press_for("Escape", "paused");
+    desk.click_until(QUIT_BUTTON, || game.0.try_wait().unwrap().is_some());
+    assert_eq!(desk.folder.json("replay m.replay --verify")["state_hash"], printed.next().unwrap()["state_hash"]);
+    assert!(desk.recording().simulation_at(u64::MAX).unwrap().score(BodyId(0)).unwrap().shots > 0);
 }

@@ -61,8 +61,9 @@ pub fn run(flags: &Flags, output: &mut Output) -> std::result::Result<Answer, Fa
         draw_maps(&first, seed, sheets.folder)
     });
     let heading = format!("100 items and 500 s on {}; means over {runs} seeds", stage.level.name);
-    let shown =
-        output.show(&results, || format!("{heading}\n\n{}", table(forage::HEADER, 1, forage::summary_rows(&rows))));
+    let shown = output.show(&results, || {
+        format!("{heading}\n\n{}\n\n{}", table(forage::HEADER, 1, forage::summary_rows(&rows)), forage::KEY)
+    });
     let shown = shown.and_then(|()| output.flush());
     saved?;
     shown?;

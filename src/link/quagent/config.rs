@@ -107,7 +107,10 @@ impl Words<'_> {
                 key @ "initialwisdom" => block.wisdom = self.number(key)?,
                 key @ "initialenergy" => block.energy = self.number(key)?,
                 key @ "initialwealth" => block.wealth = self.number(key)?,
-                key @ "initialhealth" => block.health = self.number(key)?,
+                key @ "initialhealth" => {
+                    let health = Some(self.number(key)?).filter(|health| (1.0..=100.0).contains(health));
+                    block.health = health.ok_or_else(|| self.error("`initialhealth` is from 1 to 100"))?;
+                }
                 key @ "energylowthreshold" => block.least_energy = self.number(key)?,
                 key @ "initiallocation" => block.feet = Some(self.floor(key)?),
                 key => return Err(Error::unknown(format!("{}:{}", self.file, self.line), "key", key, KEYS)),
@@ -140,6 +143,10 @@ impl QuagentConfig {
             }
         }
         Ok(config)
+    }
+
+    pub(in crate::link) fn has_block(&self, number: usize) -> bool {
+        number < self.blocks.len()
     }
 
     /// For the connection with this number, from 0. Past the last block there are only the defaults.

@@ -5,7 +5,7 @@ use crate::link::messages::ToServer;
 use crate::scenario::Action;
 use crate::{BodyId, Input, Order};
 
-const PAIR: &str =
+pub const PAIR: &str =
     "limits.time_s = 3\n[teams.a]\nbrain = 'idle'\nspawn = [5, 5, 0]\n[teams.b]\nbrain = 'idle'\nspawn = [35, 5, 0]";
 
 fn errand(tick: u64, body: u32) -> Value {
@@ -44,14 +44,10 @@ fn each_bad_message_gets_its_error_and_the_match_goes_on() {
     let served = Served::start(scenario(PAIR), lockstep(1));
     let mut client = served.join("a-1");
     let percepts = client.message();
-    let act = |actions: Value| json!({ "type": "act", "actions": actions }).to_string();
     let bad = [
         ("nonsense".to_owned(), "malformed"),
         ("[".repeat(60_000), "malformed"),
         ("x".repeat(300_000), "too_long"),
-        (act(json!([{ "do": "fly" }])), "malformed"),
-        (act(json!([{ "do": "jump", "body": 1 }])), "malformed"),
-        (act(json!(vec![json!({ "do": "jump" }); 33])), "malformed"),
         (json!({ "type": "act", "tick": 999 }).to_string(), "out_of_turn"),
         (json!({ "type": "join", "version": 1 }).to_string(), "out_of_turn"),
     ];
@@ -65,6 +61,18 @@ fn each_bad_message_gets_its_error_and_the_match_goes_on() {
         assert_eq!(other.message()["code"], "no_seat");
     }
     client.send(format!("\u{feff}{}\r", json!({ "type": "act", "tick": percepts["tick"] })));
+    let wrong = [
+        (json!([{ "do": "jump" }, { "do": "fly" }]), "action 2: unknown variant `fly`"),
+        (json!([{ "do": "jump", "body": 1 }]), "action 1: unknown field `body`"),
+        (json!(vec![json!({ "do": "jump" }); 33]), "there are more than the limit"),
+    ];
+    // Each counts as an answer with no actions, or lockstep would wait for another.
+    for (actions, told) in wrong {
+        let percepts = client.message();
+        client.act(&percepts, actions);
+        let error = client.message();
+        assert!(error["code"] == "malformed" && error["message"].as_str().unwrap().starts_with(told), "{error}");
+    }
     assert_eq!(client.idle()["ticks"], 180);
     served.end();
 }

@@ -44,7 +44,7 @@ impl Served {
         let mut host = Host::new(scenario.into(), terms, doors).unwrap();
         let stop = host.stop.clone();
         let thread = std::thread::spawn(move || {
-            let report = host.play(1, Some(&record), false).unwrap();
+            let report = host.play(1, Some(&record), true).unwrap();
             host.close();
             report
         });

@@ -100,10 +100,33 @@ fn a_mistake_in_the_config_is_told_with_its_line() {
         ("\n\nGOLD 9000 0 0", "c:3: there is no floor"),
         ("quagent {\n lifetim 3 }", "c:2: unknown key"),
         ("quagent {\n type soldier", "c:2: the file ends where `}` should be"),
+        ("quagent { initialhealth 0 }", "c:1: `initialhealth` is from 1 to 100"),
         ("quagent { lifetime nan }", "c:1: `lifetime` needs a number"),
     ];
     for (text, told) in mistakes {
         let error = QuagentConfig::parse("c", text, &stage).unwrap_err().to_string();
         assert!(error.starts_with(told), "{error}");
     }
+}
+
+#[test]
+fn quagents_who_come_one_after_another_take_the_blocks_in_turn() {
+    let (scenario, config) = (scenario(WORLD), "quagent { initialwealth 111 } quagent { initialwealth 222 }");
+    let terms = Terms { quagents: QuagentConfig::parse("c", config, &scenario.stage).unwrap(), ..lockstep(1) };
+    let doors = Doors::open(Ipv4Addr::LOCALHOST.into(), [0, 0], None).unwrap();
+    let (address, mut host) = (doors.addresses.quagent, Host::new(scenario.into(), terms, doors).unwrap());
+    for wealth in [111.0, 222.0, 111.0] {
+        let bot = std::thread::spawn(move || Client::to(address).ask("do getwellbeing")[2].parse::<f64>());
+        host.play(1, None, true).unwrap();
+        assert_eq!(bot.join().unwrap(), Ok(wealth));
+    }
+}
+
+#[test]
+fn an_idle_quagent_keeps_no_agent_from_its_next_match() {
+    let served = Served::start(scenario(super::agents::PAIR), Terms { speed: 100.0, ..lockstep(2) });
+    let (mut bot, mut agent) = (Client::to(served.addresses.quagent), served.join("a-1"));
+    let end = agent.idle();
+    assert_eq!(bot.line(), "TELL DYING GAMEOVER");
+    assert_eq!(end["state_hash"], served.end().state_hash);
 }

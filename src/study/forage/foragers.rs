@@ -63,6 +63,8 @@ pub struct Trip<'a> {
     pub simulation: Simulation,
     pub quagent: Quagent,
     pub squares: FxHashSet<IVec2>,
+    /// Where the items are that it went for in vain, as through a wall.
+    given_up: Vec<DVec2>,
     map: Option<&'a mut RayMap>,
 }
 
@@ -101,7 +103,10 @@ impl Trip<'_> {
     }
 
     fn wanted(&self, agent: Forager) -> Option<Sighting> {
-        let mut items = self.quagent.radius(PROBE_UNITS, &self.simulation).into_iter().filter(|it| it.is_item);
+        let is_new =
+            |it: &Sighting| self.given_up.iter().all(|at| at.distance(self.position() + it.offset.truncate()) > 1.0);
+        let mut items =
+            self.quagent.radius(PROBE_UNITS, &self.simulation).into_iter().filter(|it| it.is_item && is_new(it));
         match agent {
             Forager::Random | Forager::Wall => items.next(),
             _ => items.min_by(|a, b| a.offset.length().total_cmp(&b.offset.length())),
@@ -112,10 +117,12 @@ impl Trip<'_> {
     fn gather(&mut self, agent: Forager) -> Option<bool> {
         let (heading_deg, mut trail) = (self.quagent.heading_deg(), Vec::new());
         while let Some(item) = self.wanted(agent) {
+            let at = self.position() + item.offset.truncate();
             trail.push(self.position());
             if self.go_by(item.offset.truncate())? > ITEM_SHORT_UNITS
                 || !self.quagent.pick_up(&item.name, &self.simulation)
             {
+                self.given_up.push(at);
                 break;
             }
             self.tick()?;
@@ -171,7 +178,13 @@ impl Trip<'_> {
 
 pub fn live(agent: Forager, simulation: Simulation, seed: u64, map: Option<&mut RayMap>) -> Trip<'_> {
     let heading_rad = random::stream(seed, "forager", [1, 0]).random_range(0.0..std::f64::consts::TAU);
-    let mut trip = Trip { simulation, quagent: Quagent::new(BodyId(0), heading_rad), squares: Default::default(), map };
+    let mut trip = Trip {
+        simulation,
+        quagent: Quagent::new(BodyId(0), heading_rad),
+        squares: Default::default(),
+        given_up: Vec::new(),
+        map,
+    };
     _ = if agent == Forager::Random { trip.wander(seed) } else { trip.follow_wall(agent) };
     trip
 }

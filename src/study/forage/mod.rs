@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub use foragers::Forager;
 pub use ray_map::RayMap;
-pub use report::{HEADER, html, summaries, summary_rows};
+pub use report::{HEADER, KEY, html, summaries, summary_rows};
 use serde::Serialize;
 
 use crate::nav::Sampler;

@@ -9,6 +9,8 @@ use crate::study::report::page;
 use crate::study::statistics::{interval, paired_p};
 
 pub const HEADER: [&str; 6] = ["agent", "items", "95% interval", "p against wall", "walked m", "squares"];
+pub const KEY: &str = "random and wall are the paper's agents. nearest follows walls and takes the nearest item; trail then goes back \
+                       to where it left the wall;\nrestless leaves a wall that it has been along. squares are those of 2 m that were entered.";
 
 #[derive(Debug, Serialize)]
 pub struct Summary {
@@ -45,7 +47,8 @@ pub fn summary_rows(rows: &[Row]) -> [[String; 6]; Forager::ALL.len()] {
         [
             it.agent.name().to_owned(),
             format!("{:.1}", it.mean_items),
-            it.interval_95.map_or("-".to_owned(), |[low, high]| format!("{:.1} to {high:.1}", low.max(0.0))),
+            it.interval_95
+                .map_or("-".to_owned(), |[low, high]| format!("{:.1} to {:.1}", low.max(0.0), high.min(100.0))),
             if it.agent == Forager::Wall { "-".to_owned() } else { format!("{:.3}", it.p_against_wall) },
             format!("{:.0}", it.mean_walked_m),
             format!("{:.0}", it.mean_squares),
@@ -76,6 +79,7 @@ pub fn html(map: &str, terms: &str, command: &str, rows: &[Row]) -> String {
         + "<p>Each agent has 500 s among 100 items. For a seed, all have the same items and the same start. Over 8 trials \
            on another map, Ganzhorn and de Beaumont's random walker averaged 6.4 items and their wall follower 14.1.</p>\n"
         + &page::table(HEADER, 1, summary_rows(rows))
+        + &format!("<p>{KEY}</p>\n")
         + &page::figures(plots)
         + "<h2>What their rays found in the first run</h2>\n"
         + &page::figures(maps)

@@ -24,6 +24,9 @@ struct Bend {
 /// A line that keeps this far from a gateway's ends needs no waypoint there.
 const ROOM_M: f64 = 0.1;
 
+/// On a way shorter than this, passing a few small things on the wrong side is a notable detour.
+const NEAR_M: f64 = 100.0;
+
 type End = (AreaId, DVec2);
 
 impl Portals {
@@ -67,6 +70,10 @@ impl Portals {
         if let Some(straight) = self.straightened(start, &seams, &bends) {
             (bends, seams) = (self.bends(start.1, &straight, goal.1), straight.into());
         }
+        for _ in 0..if start.1.distance(goal.1) < NEAR_M { 2 } else { 0 } {
+            let Some(shorter) = self.rerouted(start, &seams, &bends) else { break };
+            (bends, seams) = (self.bends(start.1, &shorter, goal.1), shorter.into());
+        }
         self.lay(nav, route, &seams, &bends);
     }
 
@@ -107,12 +114,31 @@ impl Portals {
     /// The corridor with needless bends cut off by straight ways; `None` if none could be.
     fn straightened(&self, start: End, seams: &[GatewayId], bends: &[Bend]) -> Option<Vec<GatewayId>> {
         bends.iter().find(|bend| bend.is_needless)?;
+        let furthest = |rest: &[Bend]| rest.iter().position(|bend| !bend.is_needless);
+        self.cut(start, seams, bends, furthest, |skipped| skipped / 2)
+    }
+
+    /// The same for bends at corners, where a straight way passes on the other side of something.
+    fn rerouted(&self, start: End, seams: &[GatewayId], bends: &[Bend]) -> Option<Vec<GatewayId>> {
+        const MOST_SKIPPED: usize = 4;
+        self.cut(start, seams, bends, |rest| Some(rest.len().checked_sub(1)?.min(MOST_SKIPPED)), |skipped| skipped - 1)
+    }
+
+    /// From each bend that is kept, it tries to skip the `most` of the rest, and then ever `fewer`.
+    fn cut(
+        &self,
+        start: End,
+        seams: &[GatewayId],
+        bends: &[Bend],
+        most: impl Fn(&[Bend]) -> Option<usize>,
+        fewer: impl Fn(usize) -> usize,
+    ) -> Option<Vec<GatewayId>> {
         let end = |bend: &Bend| (bend.passed.checked_sub(1).map_or(start.0, |index| self[seams[index]].to), bend.point);
         let (mut straight, mut is_cut) = (Vec::with_capacity(seams.len() + 16), false);
         let (mut from, mut passed, mut rest) = (start, 0, bends);
-        while let Some(mut skipped) = rest.iter().position(|bend| !bend.is_needless) {
+        while let Some(mut skipped) = most(rest) {
             while skipped > 0 && !self.walk(from.0, from.1, end(&rest[skipped]), &mut straight) {
-                skipped /= 2;
+                skipped = fewer(skipped);
             }
             if skipped == 0 {
                 straight.extend_from_slice(&seams[passed..rest[0].passed]);
