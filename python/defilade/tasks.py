@@ -19,9 +19,7 @@ ACTIONS = ("forward", "left", "turn_left", "turn_up", "fire", "crouch", "jump", 
 LABELS = tuple(_native.LABELS)
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 10}
 _RENDER_SIZE = (320, 240)
-_COLOURS = np.array(
-    [list(bytes.fromhex(it)) for it in "a8c8e8 8a8578 d8cfbc 8b5a2b b08840 ffd700 2f7fe0 f07020 40b060".split()]
-)
+_COLOURS = np.frombuffer(bytes.fromhex("a8c8e8 8a8578 d8cfbc 8b5a2b b08840 ffd700 2f7fe0 f07020 40b060"), np.uint8)
 
 _FIGHTING = {"damage_dealt": 0.005, "damage_taken": -0.0025, "civilians_killed": -1.0, "won": 1.0, "lost": -1.0}
 REWARDS: Mapping[str, Mapping[str, float]] = {
@@ -145,7 +143,7 @@ class Batch:
         """For each row, the labels' colours, darker with depth."""
         depth, labels = (pixels.reshape(-1, *_RENDER_SIZE[::-1]) for pixels in self.native.draw(_RENDER_SIZE))
         light = np.where(labels == LABELS.index("nothing"), 1.0, 1.0 - 0.8 * np.sqrt(depth))
-        return np.asarray(_COLOURS[labels] * light[..., None], np.uint8)
+        return np.asarray(_COLOURS.reshape(-1, 3)[labels.astype(int)] * light[..., None], np.uint8)
 
     def step(self, actions: Any, driven: list[bool], restarts: Sequence[int | None] = ()) -> Steps:
         numbers = np.ascontiguousarray(actions, np.float32)

@@ -18,7 +18,8 @@ def test_a_route_is_the_commands_and_as_long_as_its_points() -> None:
     assert route
     told = command_json("plan", "harbour", "--from=quay", "--to=chapel")
     assert route.points == pytest.approx(np.array(told["points"]), abs=1e-3)
-    assert route.length_m == pytest.approx(np.linalg.norm(np.diff(route.points[:, :2], axis=0), axis=1).sum(), rel=0.01)
+    from_above_m, climbed_m = np.linalg.norm(np.diff(route.points[:, :2], axis=0), axis=1).sum(), 1.0
+    assert route.length_m == pytest.approx(from_above_m + climbed_m)
 
 
 def test_a_map_that_is_exported_gives_the_same_route(tmp_path: Path) -> None:

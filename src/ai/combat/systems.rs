@@ -16,9 +16,11 @@ fn is_assigned(pilot: Option<&Pilot>) -> bool {
     pilot.is_some_and(|pilot| pilot.feedback.tactic.is_some())
 }
 
+type Reporter = (&'static BodyId, &'static Body, &'static mut Soldier, Has<Driven>, Option<&'static Pilot>);
+
 pub fn report(
     (clock, roster, terrain, mut net): (Res<Clock>, Res<Roster>, Res<Terrain>, ResMut<Net>),
-    mut soldiers: Query<(&BodyId, &Body, &mut Soldier, Has<Driven>, Option<&Pilot>)>,
+    mut soldiers: Query<Reporter>,
 ) {
     if soldiers.is_empty() {
         return;

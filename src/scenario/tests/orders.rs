@@ -60,8 +60,8 @@ fn an_ordered_tactic_runs_for_any_brain_until_another_action_and_then_leaves_no_
     let sketch = Sketch::room(40.0).with([10.0, 14.0, 0.0], [11.0, 18.0, 4.0]);
     for brain in ["idle", "baseline", "soldier"] {
         let text = format!(
-            "[teams.a]\nbrain = '{brain}'\nspawn = [8, 22, 0]\nfacing_deg = 0\n\
-             [teams.b]\nbrain = 'idle'\nspawn = [30, 20, 0]\nrespawn_s = 1"
+            "[teams.a]\nbrain = '{brain}'\nspawn = [9, 19.5, 0]\nfacing_deg = 0\n\
+             [teams.b]\nbrain = 'idle'\nspawn = [30, 20, 0]\nfacing_deg = 180\nrespawn_s = 1"
         );
         let mut simulation = load(&sketch, &text).unwrap().start(1);
         act(&mut simulation, 0, json!([{ "do": "tactic", "tactic": "cover" }]));
@@ -72,7 +72,7 @@ fn an_ordered_tactic_runs_for_any_brain_until_another_action_and_then_leaves_no_
             nearest_m = nearest_m.min(feet(&simulation, 0).distance(at(10.0, 18.0, 0.0)));
         }
         assert_eq!(seen(&simulation).feedback.tactic, Some(TacticName::Cover));
-        assert!(has_run && nearest_m < 2.0 && simulation.score(BodyId(0)).unwrap().hits > 0, "{brain}: {nearest_m}");
+        assert!(has_run && nearest_m < 1.0 && simulation.score(BodyId(0)).unwrap().hits > 0, "{brain}: {nearest_m}");
         act(&mut simulation, 0, json!([{ "do": "brake" }]));
         run(&mut simulation, 0.5);
         let (place, shots) = (feet(&simulation, 0), simulation.score(BodyId(0)).unwrap().shots);

@@ -14,7 +14,7 @@ use self::portals::Portals;
 use crate::nav::{Ground, Place, Route};
 
 /// On a way shorter than this, key points could make a notable detour, and the exact search is quick.
-const SHORT_M: f32 = 30.0;
+const SHORT_M: f32 = 45.0;
 
 #[derive(Debug)]
 pub struct Express {
