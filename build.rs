@@ -17,7 +17,7 @@ const SOURCES: [&str; 14] = [
     "src/scenario",
     "src/sim",
     "src/soldier",
-    "src/stage.rs",
+    "src/stage",
     "src/visibility",
 ];
 

@@ -3,7 +3,7 @@
 //! `cargo run --release --example tactic`
 
 use defilade::tactics::{Brain, Intent, Knowledge, Repertoire, Tactic};
-use defilade::{Posture, Scenario, ScenarioSource};
+use defilade::{Place, Posture, Scenario, ScenarioSource};
 
 /// Drops flat and fires back when it is caught in the open at long range.
 #[derive(Debug, Clone, Default)]
@@ -28,15 +28,23 @@ impl Tactic for HitTheDirt {
     }
 }
 
-/// Kneels where it starts until it sees an enemy, and from then on chases whoever it knows of.
+/// Kneels where it starts until it sees an enemy. Then it chases whoever it knows of, or with no friend near takes cover.
 #[derive(Debug, Clone, Default)]
 struct Lurker {
     is_roused: bool,
+    refuge: Option<Place>,
 }
 
 impl Brain for Lurker {
     fn think(&mut self, knowledge: &Knowledge) -> Intent {
-        self.is_roused |= knowledge.enemies().any(|foe| foe.is_in_view);
+        if let Some(foe) = knowledge.enemies().find(|foe| foe.is_in_view && !self.is_roused) {
+            let is_alone = knowledge.friends().all(|(_, feet)| feet.distance(knowledge.here().feet()) > 15.0);
+            self.refuge = is_alone.then(|| knowledge.cover_from(foe)).flatten().map(|[_, firing]| firing);
+            self.is_roused = true;
+        }
+        if let Some(refuge) = self.refuge {
+            return Intent::going(refuge);
+        }
         let unseen = knowledge.quarry().filter(|foe| self.is_roused && !foe.is_in_view);
         unseen.and_then(|foe| knowledge.stage().snap(foe.feet)).map_or(Intent::staying(Posture::Kneel), Intent::going)
     }

@@ -13,8 +13,7 @@ pub fn inputs(actions: &str, body: BodyId) -> Result<Vec<Input>> {
 
 /// Every body's name, by id.
 pub fn names(simulation: &Simulation) -> Vec<String> {
-    let name = |(id, _)| Some(simulation.get::<crate::sim::Enlistment>(id)?.recruit.name.to_string());
-    simulation.bodies().filter_map(name).collect()
+    simulation.bodies().map(|(id, _)| simulation.name(id).to_owned()).collect()
 }
 
 /// As scenarios and flags call it.

@@ -37,6 +37,8 @@ def _flag(name: str, value: Any) -> list[str]:
     if value is None or isinstance(value, bool):
         return [flag] if value else []
     if not isinstance(value, str) and isinstance(value, Iterable):
+        if name in ("routes", "set", "merge", "weapons"):
+            return [f"{flag}={each}" for each in value]
         value = ",".join(map(str, value))
     return [f"{flag}={value}"]
 
@@ -73,7 +75,7 @@ def trial(map: FilePath = "harbour", *, own: Mapping[str, Planner] | None = None
     if own and flags.get("out"):
         # A folder cannot tell that a function has changed, so its finished cases cannot be trusted.
         flags["restart"] = True
-    return list(answer(["trial"], flags, map, own).get("rows", []))
+    return list(answer(["trial"], flags, None if flags.get("merge") else map, own).get("rows", []))
 
 
 def run(scenario: FilePath, *, settings: Mapping[str, Any] | None = None, **flags: Any) -> list[Record]:

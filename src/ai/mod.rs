@@ -55,9 +55,7 @@ pub struct Mind<'a> {
 impl<'a> Mind<'a> {
     /// Those that are remembered as still in the fight, in view or not.
     fn enemies(self) -> impl Iterator<Item = &'a Contact> {
-        self.percepts.contacts.iter().filter(move |contact| {
-            ![self.body.team, crate::sim::Team::CIVILIAN].contains(&contact.team) && contact.is_in_play()
-        })
+        self.percepts.contacts.iter().filter(move |contact| contact.is_enemy_of(self.body.team))
     }
 
     fn range_m(self, point: glam::DVec3) -> f64 {

@@ -166,7 +166,8 @@ impl Pilot {
     pub fn take(&mut self, order: Order, aim: Aim) {
         let (aim, Feedback { thrust, side_step, .. }) =
             (if let Facing::Aim(wanted) = self.facing { wanted } else { aim }, self.feedback);
-        self.feedback.tactic = self.feedback.tactic.filter(|_| matches!(order, Order::Say(_)));
+        let tactic = self.feedback.tactic;
+        self.feedback.tactic = tactic.filter(|_| matches!(order, Order::Say(_)));
         match order {
             Order::Travel(passage) if passage.to.is_finite() && passage.speed_mps > 0.0 => {
                 self.take(Order::MoveTo(passage.to, passage.speed_mps), aim);
@@ -225,7 +226,7 @@ impl Pilot {
             Order::Jump => self.held.jump = true,
             Order::Act(act) if self.acts.len() < MOST_QUEUED => self.acts.push_back(act),
             Order::Say(speech) if self.speeches.len() < MOST_QUEUED => self.speeches.push_back(speech),
-            _ => {}
+            _ => self.feedback.tactic = tactic,
         }
     }
 

@@ -45,7 +45,7 @@ impl Rifleman {
     }
 
     fn advance(&mut self, mind: Mind, journal: &mut Journal, command: &mut Command) {
-        if (mind.clock.tick + u64::from(mind.id.0)).is_multiple_of(RECONSIDER_EVERY_TICKS) {
+        if mind.clock.is_due(mind.id, RECONSIDER_EVERY_TICKS) {
             self.agenda.reconsider(mind, journal, std::mem::take(&mut self.is_cut_off));
         }
         let Some(goal) = self.agenda.goal else { return };

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::ai::Journal;
 use crate::scenario::Scenario;
-use crate::sim::{Body, BodyId, Enlistment, Event, Simulation};
+use crate::sim::{Body, BodyId, Event, Simulation};
 use crate::soldier::seconds;
 use crate::stage::point_text;
 
@@ -24,7 +24,7 @@ impl Line {
         let at = simulation.get::<Body>(id).map(|body| body.motion.feet).unwrap_or_default();
         Self {
             time_s: seconds(simulation.tick()),
-            member: name(simulation, id),
+            member: simulation.name(id).to_owned(),
             at,
             what,
             why: None,
@@ -38,10 +38,6 @@ impl Line {
     }
 }
 
-fn name(simulation: &Simulation, id: BodyId) -> String {
-    simulation.get::<Enlistment>(id).map(|it| it.recruit.name.to_string()).unwrap_or_default()
-}
-
 pub fn story(scenario: &Scenario, seed: u64) -> Vec<Line> {
     let (mut simulation, mut lines) = (scenario.start(seed), Vec::new());
     simulation.watch_decisions();
@@ -49,7 +45,7 @@ pub fn story(scenario: &Scenario, seed: u64) -> Vec<Line> {
         simulation.step();
         for (_, id, decision) in std::mem::take(&mut simulation.world.resource_mut::<Journal>().entries) {
             let target = decision.choice.strip_prefix("fire at body ").and_then(|id| id.parse().ok());
-            let what = target.map_or(decision.choice, |id| format!("aim at {}", name(&simulation, BodyId(id))));
+            let what = target.map_or(decision.choice, |id| format!("aim at {}", simulation.name(BodyId(id))));
             lines.push(Line {
                 why: Some(decision.reason),
                 options: decision.options,
@@ -59,7 +55,7 @@ pub fn story(scenario: &Scenario, seed: u64) -> Vec<Line> {
         lines.extend(simulation.events().iter().filter_map(|event| {
             let (id, what) = match *event {
                 Event::Hit { by, target, damage, .. } => {
-                    (by, format!("hits {} for {damage:.0}", name(&simulation, target)))
+                    (by, format!("hits {} for {damage:.0}", simulation.name(target).to_owned()))
                 }
                 Event::Died { body, .. } => (body, "dies".to_owned()),
                 Event::Surrendered { body } => (body, "surrenders".to_owned()),

@@ -28,6 +28,11 @@ pub struct Scale {
 }
 
 impl Scale {
+    /// As a command would end with it.
+    pub fn words(&self) -> String {
+        self.units_per_metre.map(|units| format!(" --units-per-metre {units}")).unwrap_or_default()
+    }
+
     pub fn is_given(&self) -> bool {
         self.units_per_metre.is_some()
     }

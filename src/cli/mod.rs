@@ -83,7 +83,7 @@ impl Command {
         match self {
             Self::Play(_) | Self::Serve(_) => None,
             Self::Trial(_) => Some("with --out, the finished cases of a study that resumes are kept"),
-            Self::Run(_) => Some("any recording plays up to its last whole second"),
+            Self::Run(_) | Self::Replay(_) => Some("any recording plays up to its last whole second"),
             _ => Some("no file is left half written"),
         }
     }
@@ -201,6 +201,8 @@ fn run(command: Option<Command>, planners: OwnPlanners, mut output: Output) -> R
         Some(Command::Map(MapCommand::Editor(flags))) => map_files::editor(flags, &mut output),
         Some(Command::Map(MapCommand::Check(flags))) => map_check::run(flags, &mut output),
     }?;
-    output.flush()?;
-    Ok(answer)
+    match output.flush().map_err(Failure::from) {
+        Ok(()) | Err(Failure::PipeClosed) => Ok(answer),
+        Err(failure) => Err(failure),
+    }
 }

@@ -64,10 +64,17 @@ impl WindowFlags {
             all.iter().find(|(known, _)| Some(*known) == name).map(|&(_, value)| value)
         }
         let layers = (!self.overlay.is_empty()).then(|| Layers::named(&self.overlay, "--overlay")).transpose()?;
+        if self.screenshot.as_deref().is_some_and(|path| super::map_files::extension(path) != "png") {
+            return Err(crate::Error::new("--screenshot", "the name must end in .png").into());
+        }
         let shot = self.camera.as_deref().map(str::parse).transpose()?;
         let (live, recipe, screen) = match show {
             Show::Match { recipe, seed, is_played, record, opens_menu } => {
                 let scenario = recipe()?;
+                // Before an earlier recording is replaced.
+                if record.is_some() && member.is_some() {
+                    Live::of_match(scenario.clone(), seed, None)?.following(member, is_played)?;
+                }
                 view::check_display()?;
                 let screen = match is_played && layers.is_none() {
                     _ if opens_menu => Screen::Menu,

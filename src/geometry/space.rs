@@ -70,11 +70,11 @@ impl Space {
         }
     }
 
-    /// As the level has them, before any is shifted.
     pub fn grid(&self) -> &Grid {
         &self.grid
     }
 
+    /// As the level has them, before any is shifted.
     pub fn brushes(&self) -> &[Brush] {
         &self.brushes
     }
@@ -153,6 +153,11 @@ impl Space {
         walls
     }
 
+    /// The share of a line that lies before the first brush on it.
+    pub fn free_share(&self, from: DVec3, to: DVec3, mask: Mask) -> f64 {
+        self.first_hit(from, to, mask).map_or(1.0, |hit| hit.enter)
+    }
+
     pub fn first_hit(&self, from: DVec3, to: DVec3, mask: Mask) -> Option<LineHit> {
         self.first_hit_except(from, to, mask, &[])
     }
@@ -212,6 +217,13 @@ impl Space {
                 visit(index);
             }
         });
+    }
+
+    /// Whether `body` is in a door, a lift or something added.
+    pub fn overlaps_unfixed(&self, body: Upright, feet: DVec3) -> bool {
+        let mut any = false;
+        self.visit_overlaps(body, feet, Mask::BODY, |index| any |= index >= self.first_moving);
+        any
     }
 
     pub fn overlaps(&self, body: Upright, feet: DVec3, mask: Mask) -> bool {

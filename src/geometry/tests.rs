@@ -104,7 +104,7 @@ proptest! {
         for (from, to) in lines {
             let ray = Ray::new(from.as_vec3(), (to - from).as_vec3());
             let theirs = rapier.cast_ray(&ray, 1.0, true, QueryFilter::default()).map_or(1.0, |(_, fraction)| f64::from(fraction));
-            let ours = space.first_hit(from, to, Mask::SIGHT).map_or(1.0, |hit| hit.enter);
+            let ours = space.free_share(from, to, Mask::SIGHT);
             prop_assert!((ours - theirs).abs() * from.distance(to) < 0.01, "{ours} against {theirs}");
         }
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::document::is_same_name;
 use crate::scenario::recording::Writer;
 use crate::scenario::{RelayEnd, Scenario};
-use crate::sim::{Body, Enlistment};
+use crate::sim::Body;
 use crate::{BodyId, Error, Input, Result, Simulation, Team};
 
 pub struct Table<'a> {
@@ -14,6 +14,8 @@ pub struct Table<'a> {
     pub simulation: Simulation,
     /// Those since the last tick.
     inputs: Vec<Input>,
+    /// The seed and the path of a recording that begins with the first tick, so that a server that only waits replaces none.
+    unbegun: Option<(u64, &'a Path)>,
     writer: Option<Writer>,
     pub taken: BTreeSet<BodyId>,
     /// The scenario's own members have the ids below this.
@@ -24,10 +26,12 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn lay(scenario: &'a Scenario, seed: u64, record: Option<&Path>) -> Result<Self> {
+    pub fn lay(scenario: &'a Scenario, seed: u64, record: Option<&'a Path>) -> Result<Self> {
         let simulation = scenario.start(seed);
+        record.into_iter().try_for_each(Writer::check_path)?;
         Ok(Self {
-            writer: record.map(|path| Writer::start(scenario, seed, &simulation, path)).transpose()?,
+            unbegun: record.map(|path| (seed, path)),
+            writer: None,
             members: simulation.bodies().take_while(|(_, body)| body.team != Team::CIVILIAN).count() as u32,
             scenario,
             simulation,
@@ -44,6 +48,9 @@ impl<'a> Table<'a> {
     }
 
     pub fn step(&mut self, window: Option<&RelayEnd>) -> Result<()> {
+        if let Some((seed, path)) = self.unbegun.take() {
+            self.writer = Some(Writer::start(self.scenario, seed, &self.scenario.start(seed), path)?);
+        }
         self.simulation.step();
         let inputs = std::mem::take(&mut self.inputs);
         self.writer.iter_mut().try_for_each(|writer| writer.write(&self.simulation, &inputs))?;
@@ -56,7 +63,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn name(&self, id: BodyId) -> &str {
-        self.simulation.get::<Enlistment>(id).map_or("", |enlistment| &enlistment.recruit.name)
+        self.simulation.name(id)
     }
 
     pub fn team_name(&self, id: BodyId) -> &str {

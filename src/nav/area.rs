@@ -235,6 +235,11 @@ pub struct Place {
 }
 
 impl Place {
+    /// On its area as that was built, and not on a piece that an obstacle has left.
+    pub(crate) fn whole(self) -> Self {
+        Self { area: self.area.whole(), ..self }
+    }
+
     /// In metres, Z up.
     pub fn feet(&self) -> DVec3 {
         self.feet

@@ -225,7 +225,7 @@ impl NavMesh {
     /// A place as the ground is now: the same if it is free, and otherwise the nearest on its floor, never through a wall.
     pub fn free_place(&self, place: Place) -> Option<Place> {
         if self.patch.pieces(place.area).is_none() {
-            return Some(Place { area: place.area.whole(), ..place });
+            return Some(place.whole());
         }
         let (point, mut areas, mut best) = (place.feet.truncate(), vec![place.area.whole()], (REACH_M, None));
         for index in 0.. {

@@ -32,9 +32,8 @@ impl NavMesh {
             return Some(Opening::Doorway);
         }
         let floor = self.area(gateway.to).floor.lift(gateway.arrival(gateway.centre())) + DVec3::Z;
-        let room_m = |from: DVec3, way: DVec3| {
-            space.first_hit(from, from + way * 2.0 * WIDEST_M, Mask::BODY).map_or(1.0, |hit| hit.enter) * 2.0 * WIDEST_M
-        };
+        let room_m =
+            |from: DVec3, way: DVec3| space.free_share(from, from + way * 2.0 * WIDEST_M, Mask::BODY) * 2.0 * WIDEST_M;
         let width_m = |from: DVec3, along: DVec2| room_m(from, along.extend(0.0)) + room_m(from, -along.extend(0.0));
         // Areas end half a body short of a wall, so the jambs begin that far beyond the gateway.
         let within =

@@ -125,7 +125,7 @@ impl Journey {
     fn by_tables(risk: &Risk, start: Place, goal: Place) -> Option<Self> {
         let is_wary = risk.enemies().next().is_some() && risk.settings.risk_vs_time > 0.0;
         let express = (!is_wary && risk.crowding.is_none()).then(|| risk.stage.express())??;
-        let [start, goal] = [start, goal].map(|end| Place { area: end.area.whole(), ..end });
+        let [start, goal] = [start, goal].map(Place::whole);
         let route = express.route(risk.stage.ground(), start, goal)?;
         let (is_barred, revision) =
             risk.ground.map_or((false, 0), |it| (is_crossed(it.holes_since(0), route.lines(0)), it.revision));
@@ -144,7 +144,7 @@ impl Journey {
             });
         }
         risk.ground.filter(|ground| risk.crowding.is_none() && ground.holes_since(0).any(|hole| !hole.is_firm))?;
-        let [start, goal] = [start, goal].map(|end| Place { area: end.area.whole(), ..end });
+        let [start, goal] = [start, goal].map(Place::whole);
         Some(Self { revision, ..Self::along(risk.stage.nav.shortest_route(start, goal)?) })
             .filter(|it| !it.is_barred(risk, 0))
     }
@@ -169,8 +169,7 @@ impl Journey {
             [_, true] => nearest + usize::from(is_passed),
             _ => nearest.saturating_sub(1),
         };
-        let vias =
-            places[first..].iter().chain([&goal]).map(|&place| Place { area: place.area.whole(), ..place }.into());
+        let vias = places[first..].iter().chain([&goal]).map(|&place| place.whole().into());
         let revision = risk.ground.map_or(0, |ground| ground.revision);
         Some(Self { revision, ..Self::along(nav.route_by(start, vias).ok()?) }).filter(|it| !it.is_barred(risk, 0))
     }

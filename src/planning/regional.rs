@@ -59,7 +59,7 @@ impl Regional {
         let (aim, window) = self.rough.aim(ground)?;
         let mut near = window.iter().flat_map(|&id| ground.quartz.beside(id).chain([id]));
         near.find(|&id| is_exposed(ground, &exposure, id))?;
-        let [here, aim] = [here, aim].map(|place| Place { area: place.area.whole(), ..place });
+        let [here, aim] = [here, aim].map(Place::whole);
         let risk_vs_time = self.metres_a_hit / risk.stage.nav.shortest_route(here, aim)?.length_m().max(1.0);
         let mut risk = *risk;
         risk.settings = RiskSettings { risk_vs_time, refinements: 0, ..risk.settings };

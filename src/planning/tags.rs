@@ -118,8 +118,7 @@ fn shelter(stage: &Stage, place: Place) -> f64 {
 /// Of the longest quarter of the lines of sight.
 fn view(stage: &Stage, place: Place) -> f64 {
     let eye = body::eye(place.feet);
-    let share =
-        |toward| stage.level.space.first_hit(eye, eye + toward * FAR_M, Mask::SIGHT).map_or(1.0, |hit| hit.enter);
+    let share = |toward| stage.level.space.free_share(eye, eye + toward * FAR_M, Mask::SIGHT);
     let mut shares: Vec<f64> = directions().map(share).collect();
     shares.sort_by(|a, b| b.total_cmp(a));
     shares[..shares.len() / 4].iter().sum::<f64>() / (shares.len() / 4) as f64
@@ -131,8 +130,7 @@ fn height(stage: &Stage, place: Place) -> f64 {
     let (eye, space) = (body::eye(place.feet), &stage.level.space);
     let drop_m = |over: DVec3| {
         let depth_m = HIGH_M + body::EYE_M;
-        space.first_hit(over, over - DVec3::Z * depth_m, Mask::BODY).map_or(1.0, |hit| hit.enter) * depth_m
-            - body::EYE_M
+        space.free_share(over, over - DVec3::Z * depth_m, Mask::BODY) * depth_m - body::EYE_M
     };
     let seen = directions().map(|toward| eye + toward * 15.0).filter(|&over| stage.has_line_of_sight(eye, over));
     seen.map(drop_m).fold(0.0, f64::max) / HIGH_M

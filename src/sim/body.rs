@@ -232,6 +232,10 @@ impl Simulation {
         self.world.get_mut(self.entity(id)?)
     }
 
+    pub(crate) fn name(&self, id: BodyId) -> &str {
+        self.get::<Enlistment>(id).map_or("", |enlistment| &enlistment.recruit.name)
+    }
+
     pub(crate) fn bodies(&self) -> impl Iterator<Item = (BodyId, &Body)> {
         (0..).map(BodyId).map_while(|id| Some((id, self.get(id)?)))
     }

@@ -10,7 +10,7 @@ use super::{Body, BodyId, Command, Event, Roster, SoundKind, Task, Trigger};
 use crate::random;
 use crate::soldier::aim::Aim;
 use crate::soldier::locomotion::Footing;
-use crate::soldier::{BURST_SHOTS, FireMode, RECOIL_KEPT, ticks};
+use crate::soldier::{BURST_SHOTS, FireMode, RECOIL_KEPT};
 
 const LOB_STRENGTH: f64 = 0.4;
 
@@ -82,7 +82,7 @@ fn shoot(id: BodyId, body: &mut Body, bullets: &mut Bullets, world: &mut Surroun
 
     let kick = DVec2::new(rng.random_range(-0.5..0.5), 1.0);
     hands.recoil_rad += kick * weapon.recoil_mrad / 1000.0 * body.stance.unsteadiness(0.0);
-    (hands.ready_tick, hands.fired_tick) = (tick + ticks(1.0 / weapon.cyclic_shots_per_s), Some(tick));
+    (hands.ready_tick, hands.fired_tick) = (tick + weapon.cycle_ticks(), Some(tick));
     hands.shots_left -= 1;
     arm.loaded -= 1;
     if rng.random::<f64>() < weapon.jam_chance {

@@ -154,9 +154,9 @@ impl Blast<'_> {
                 continue;
             }
             body.condition.suppress(2.5 * nearness);
-            let exposed = silhouette
-                .points_in_view(at, self.space)
-                .filter(|&(point, _)| self.props.first_hit(at, point).is_none());
+            let exposed = silhouette.marks(at).into_iter().filter(|&(point, _)| {
+                self.space.is_clear(at, point, Mask::BULLET) && self.props.first_hit(at, point).is_none()
+            });
             let damage = exposed.map(|(point, share)| share * self.damage_at(point)).sum::<f64>()
                 * body.stance.blend([1.0, 0.8, 0.5], glam::FloatExt::lerp);
             if damage > 0.0 {
@@ -168,7 +168,7 @@ impl Blast<'_> {
         }
         for prop in &self.props.0 {
             let centre = prop.loose.centre.as_dvec3();
-            if self.damage_at(centre) > 0.0 && self.space.is_clear(at, centre, Mask::SIGHT) {
+            if self.damage_at(centre) > 0.0 && self.space.is_clear(at, centre, Mask::BULLET) {
                 let away = ((centre - at).normalize_or_zero() + DVec3::Z * 0.5).normalize_or_zero();
                 world.physics.push(
                     &prop.loose,

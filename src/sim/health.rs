@@ -12,7 +12,7 @@ use super::{
 use crate::Stage;
 use crate::geometry::Mask;
 use crate::map::Substance;
-use crate::soldier::body::{ELBOW_ROOM_M, RUN_MPS};
+use crate::soldier::body::{BOX, ELBOW_ROOM_M, RUN_MPS};
 use crate::soldier::stance::Gait;
 use crate::soldier::{TICK_S, ticks};
 
@@ -57,7 +57,7 @@ fn live(
         let speed_mps = body.motion.velocity_mps.truncate().length();
         let is_sprinting = command.gait == Gait::Sprint && speed_mps > 1.01 * RUN_MPS * body.condition.briskness();
         body.condition.live(speed_mps, is_sprinting);
-        if body.condition.is_gasping() && (clock.tick + u64::from(id.0)).is_multiple_of(ticks(GASP_EVERY_S)) {
+        if body.condition.is_gasping() && clock.is_due(id, ticks(GASP_EVERY_S)) {
             events.noise(id, SoundKind::Gasp, body.eye(), GASP_DB);
         }
     }
@@ -149,7 +149,7 @@ fn respawn(
                 .map(BodyId)
                 .zip(bodies.iter_many(&roster.all))
                 .filter(|(other, body)| *other != id && body.is_alive());
-            terrain.is_unobstructed(feet) && others.all(|(_, other)| other.motion.feet.distance(feet) > ELBOW_ROOM_M)
+            terrain.has_room(BOX, feet) && others.all(|(_, other)| other.motion.feet.distance(feet) > ELBOW_ROOM_M)
         };
         let Some(place) = terrain.stage.room_near(enlistment.recruit.feet, is_free) else { continue };
         if let Ok(mut body) = bodies.get_mut(roster.all[id.index()]) {

@@ -158,7 +158,9 @@ fn meetings(
     bodies: &Query<&mut Body>,
 ) -> Vec<(u32, Entity)> {
     let mut meetings = Vec::new();
-    for (&entity, body) in roster.soldiers.iter().zip(bodies.iter_many(&roster.soldiers)) {
+    for (&entity, body) in
+        roster.soldiers.iter().zip(bodies.iter_many(&roster.soldiers)).filter(|(_, it)| !it.is_absent)
+    {
         let reach = body.stance.hull().at(body.motion.feet).padded(MOVER_REACH);
         level.space.visit_moving(&reach, |brush| {
             let is_near = |mover: &Mover| mover.bounds.swept(mover.travel).touches(&reach);

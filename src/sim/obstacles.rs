@@ -12,7 +12,9 @@ use super::physics::{Loose, Physics};
 use super::{Body, Movers, Pedestrian, Phase, Props, Simulation, Terrain};
 use crate::geometry::{Mask, SKIN_M};
 use crate::nav::{Hole, Obstacle};
+use crate::soldier::body::BOX;
 use crate::soldier::locomotion::{Footing, Motion};
+use crate::soldier::stance::{Posture, Stance};
 
 /// A prop that has moved less than this still blocks the same ground.
 const NUDGE_M: f32 = 0.02;
@@ -118,16 +120,25 @@ impl Simulation {
     }
 }
 
-/// Whoever is where an obstacle has come steps aside, and whoever stood on one that has gone falls.
+/// Whoever is where an obstacle has come steps aside, stooping if it must, and whoever stood on one that has gone falls.
 fn make_room(terrain: &Terrain, bodies: &mut Query<(&mut Body, Option<&mut Pedestrian>)>) {
     for (mut body, pedestrian) in bodies {
         let feet = body.motion.feet;
         if let Some((mut pedestrian, pavement)) = pedestrian.zip(terrain.pavement.as_ref()) {
             pavement.nav.free_place(pedestrian.place).inspect(|&place| pedestrian.move_to(place, 0.0, &mut body));
-        } else if !terrain.is_unobstructed(feet) {
+        } else if !terrain.has_room(body.stance.hull(), feet) {
             let place = terrain.stage.snap(feet).zip(terrain.ground.as_ref());
-            let free = place.and_then(|(place, ground)| ground.nav.free_place(place));
+            let beside = place.and_then(|(place, ground)| ground.nav.free_place(place));
+            // An obstacle may fill all of a small floor, or several may leave no room within reach.
+            let free = beside
+                .filter(|place| terrain.has_room(BOX, place.feet))
+                .or_else(|| terrain.stage.room_near(feet, |feet| terrain.has_room(BOX, feet)));
             body.motion = free.map_or(body.motion, |free| Motion::standing_at(free.feet));
+            if body.stance.height_m > Posture::Kneel.height_m()
+                && terrain.space.overlaps(body.stance.hull(), body.motion.feet, Mask::BODY)
+            {
+                body.stance = Stance::of(Posture::Kneel);
+            }
         } else if body.motion.footing == Footing::Floor
             && !terrain.space.overlaps(body.stance.hull(), feet - DVec3::Z * 10.0 * SKIN_M, Mask::BODY)
         {

@@ -127,10 +127,7 @@ fn walk(
         body.motion.velocity_mps = ((body.motion.feet - body.last_feet) / TICK_S).with_z(0.0);
         pedestrian.velocity_mps = pedestrian.velocity_mps.and(Some(body.motion.velocity_mps.truncate()));
         throng.note_move(id, body.motion.feet);
-        if command.aim.is_none()
-            && wish_mps.length_squared() > 0.2
-            && (clock.tick + u64::from(id.0)).is_multiple_of(TURN_EVERY_TICKS)
-        {
+        if command.aim.is_none() && wish_mps.length_squared() > 0.2 && clock.is_due(id, TURN_EVERY_TICKS) {
             let turn_rad = body.aim.turn_to(Aim { yaw_rad: wish_mps.to_angle(), ..body.aim });
             body.aim = body.aim.turned(turn_rad.clamp_length_max(TURN_RAD_PER_S * seconds(TURN_EVERY_TICKS)));
         }

@@ -80,14 +80,10 @@ impl Rapier {
             }
         }
         let movers = stage.level.movers.iter().map(|mover| {
-            let parts: Vec<_> = brushes[mover.brushes.clone()]
-                .iter()
-                .filter(|brush| brush.mask.meets(Mask::BULLET))
-                .filter_map(shape_of)
-                .collect();
+            let solids = brushes[mover.brushes.clone()].iter().filter(|brush| brush.mask.meets(Mask::BULLET));
             (
-                (!parts.is_empty())
-                    .then(|| world.insert_collider(ColliderBuilder::compound(parts).friction(0.8), None)),
+                compound_shape(solids)
+                    .map(|shape| world.insert_collider(ColliderBuilder::new(shape).friction(0.8), None)),
                 0.0,
             )
         });

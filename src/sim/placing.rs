@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::{Body, BodyId, Enlistment, Pedestrian, Percepts, Roster, Simulation, Terrain};
 use crate::nav::Place;
-use crate::soldier::body::ELBOW_ROOM_M;
+use crate::soldier::body::{BOX, ELBOW_ROOM_M};
 use crate::soldier::locomotion::Motion;
 
 impl Simulation {
@@ -16,7 +16,7 @@ impl Simulation {
         let others = self.bodies().filter(|(id, body)| Some(*id) != moved && body.is_alive());
         let others: Vec<DVec3> = others.map(|(_, body)| body.motion.feet).collect();
         let is_free = |feet: DVec3| {
-            terrain.is_unobstructed(feet) && others.iter().all(|other| other.distance(feet) > 1.5 * ELBOW_ROOM_M)
+            terrain.has_room(BOX, feet) && others.iter().all(|other| other.distance(feet) > 1.5 * ELBOW_ROOM_M)
         };
         let place = terrain.stage.room_near(point.is_finite().then_some(point)?, is_free)?;
         if is_civilian { terrain.pavement.as_ref()?.nav.free_place(place) } else { Some(place) }

@@ -108,7 +108,7 @@ impl Props {
         let placed = stage.level.entities.iter().filter_map(|entity| {
             Some(Prop::standing(PropKind::of_class(&entity.classname)?, entity.origin, entity.yaw_rad, stage, physics))
         });
-        let mut props = Self(placed.collect());
+        let mut props = Self(placed.take(Self::MOST).collect());
         (0..ticks(4.0)).for_each(|_| physics.step(stage));
         props.follow(physics);
         props

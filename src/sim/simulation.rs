@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bevy::ecs::prelude::*;
 use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel, SingleThreadedExecutor};
 use bevy::ecs::system::ScheduleSystem;
+use glam::DVec3;
 use rand::rngs::ChaCha8Rng;
 use serde::Serialize;
 
@@ -13,6 +14,7 @@ use super::{
     BodyId, Roster, body, bullets, command, events, grenades, hands, health, items, movement, movers, obstacles,
     pedestrians, physics, props, senses, smoke, throng,
 };
+use crate::geometry::{SKIN_M, Upright};
 use crate::nav::Ground;
 use crate::{Stage, random};
 
@@ -46,8 +48,11 @@ pub struct Terrain {
 }
 
 impl Terrain {
-    pub fn is_unobstructed(&self, feet: glam::DVec3) -> bool {
-        self.ground.iter().flat_map(|ground| ground.holes_since(0)).all(|hole| !hole.is_firm || !hole.holds(feet))
+    /// Whether no obstacle, door or lift is in the way of a body that stands at a point of the floor.
+    pub fn has_room(&self, hull: Upright, feet: DVec3) -> bool {
+        let mut holes = self.ground.iter().flat_map(|ground| ground.holes_since(0));
+        holes.all(|hole| !hole.is_firm || !hole.holds(feet))
+            && !self.space.overlaps_unfixed(hull, feet + DVec3::Z * 2.0 * SKIN_M)
     }
 }
 
@@ -58,6 +63,11 @@ pub struct Clock {
 }
 
 impl Clock {
+    /// Whether it is a body's turn for something that each does every so many ticks, on ticks of its own.
+    pub fn is_due(&self, body: BodyId, every_ticks: u64) -> bool {
+        (self.tick + u64::from(body.0)).is_multiple_of(every_ticks)
+    }
+
     /// The random stream of one body for one purpose in this tick.
     pub fn stream(&self, purpose: &str, body: BodyId) -> ChaCha8Rng {
         random::stream(self.seed, purpose, [u64::from(body.0), self.tick])

@@ -85,7 +85,7 @@ impl Simulation {
         }
     }
 
-    /// Goes back, or forward, to a snapshot of this or any other simulation.
+    /// Goes back, or forward, to a snapshot of this or any other match of a scenario.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         let mut roster = std::mem::take(&mut self.world.resource_mut::<Roster>().all);
         for entity in roster.drain(snapshot.bodies.min(roster.len())..) {
@@ -111,7 +111,7 @@ impl Simulation {
         self.state.iter().all(|kind| (kind.is_finite)(&self.world))
     }
 
-    /// A hash of all that a snapshot holds. Equal matches have equal hashes.
+    /// A hash of the bodies, brains and things in play. Equal matches have equal hashes.
     pub fn state_hash(&self) -> u64 {
         let mut bytes = Vec::new();
         self.state.iter().for_each(|kind| (kind.write)(&self.world, &mut bytes));

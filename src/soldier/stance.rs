@@ -138,10 +138,8 @@ impl Stance {
         let lower = [posture, Posture::Kneel].into_iter().filter(|other| other.height_m() <= posture.height_m());
         self.move_towards(lower.clone().find(|other| fits(other.height_m())).unwrap_or(Posture::Prone));
 
-        let room_m = |from: DVec3, way: DVec2| {
-            let hit = space.first_hit(from, from + way.extend(0.0), Mask::BODY);
-            hit.map_or(1.0, |hit| hit.enter) * way.length()
-        };
+        let room_m =
+            |from: DVec3, way: DVec2| space.free_share(from, from + way.extend(0.0), Mask::BODY) * way.length();
         let wanted = if self.posture == Posture::Prone { 0.0 } else { lean };
         self.lean = wanted.clamp(self.lean - LEAN_PER_S * TICK_S, self.lean + LEAN_PER_S * TICK_S);
         if self.lean != 0.0 {

@@ -100,7 +100,7 @@ impl Weapon {
         if self.modes[0] == FireMode::Burst { BURST_SHOTS.min(self.magazine) } else { 1 }
     }
 
-    fn cycle_ticks(&self) -> u64 {
+    pub(crate) fn cycle_ticks(&self) -> u64 {
         ticks(1.0 / self.cyclic_shots_per_s).max(1)
     }
 

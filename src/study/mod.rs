@@ -6,6 +6,7 @@ mod inspection;
 mod pool;
 pub mod report;
 mod series;
+pub mod sheets;
 mod statistics;
 pub mod tactics;
 #[cfg(test)]

@@ -92,8 +92,7 @@ impl Learner {
     /// The compass leads to its objective's place; or else to where an enemy was last seen, or started. Gives the progress.
     fn take_bearings(&mut self, simulation: &Simulation) -> Option<f64> {
         let (body, percepts) = (simulation.get::<Body>(self.body)?, simulation.get::<Percepts>(self.body)?);
-        let known =
-            percepts.contacts.iter().filter(|it| ![body.team, Team::CIVILIAN].contains(&it.team) && it.is_in_play());
+        let known = percepts.contacts.iter().filter(|it| it.is_enemy_of(body.team));
         self.enemy_at = known.max_by_key(|it| it.seen_tick).map(|it| it.feet).or(self.enemy_at);
         let objective = simulation.world.resource::<Referee>().open(body.team).next().map(|(objective, ..)| objective);
         let spot = objective.and_then(Objective::spot).map(|spot| spot.centre.feet);

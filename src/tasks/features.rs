@@ -11,7 +11,7 @@ use crate::sim::{Body, Contact, Percepts, Props};
 use crate::soldier::body::{BOX, SPRINT_MPS};
 use crate::soldier::perception::MEMORY_S;
 use crate::soldier::seconds;
-use crate::{Aim, Simulation, Team};
+use crate::{Aim, Simulation};
 
 const ENEMIES: usize = 4;
 const FRIENDS: usize = 3;
@@ -101,7 +101,7 @@ impl View<'_> {
     }
 
     fn enemies(&self) -> SmallVec<[[f64; 9]; 8]> {
-        let is_enemy = |it: &&Contact| ![self.body.team, Team::CIVILIAN].contains(&it.team) && it.is_in_play();
+        let is_enemy = |it: &&Contact| it.is_enemy_of(self.body.team);
         let unseen = self.briefed.iter().filter(|(id, _)| self.percepts.contact(*id).is_none());
         let told =
             unseen.map(|&(_, feet)| self.towards(feet)).map(|[a, b, c, d]| [a, b, c, d, 0.0, 0.0, 0.0, 0.0, 1.0]);
@@ -119,8 +119,7 @@ impl View<'_> {
     fn ray(&self, turn_rad: f64) -> f64 {
         let from = self.body.motion.feet + DVec3::Z * RAY_HEIGHT_M;
         let way = (DVec2::from_angle(self.body.aim.yaw_rad + turn_rad) * RAY_M).extend(0.0);
-        let wall =
-            self.simulation.outlook().space().first_hit(from, from + way, Mask::BODY).map_or(1.0, |hit| hit.enter);
+        let wall = self.simulation.outlook().space().free_share(from, from + way, Mask::BODY);
         wall * self
             .simulation
             .world

@@ -192,8 +192,7 @@ impl Task {
             }
         }
         task.agents.extend(task.agents.is_empty().then_some(BodyId(0)));
-        let names = crate::binding::names(&start);
-        task.names = task.agents.iter().map(|body| names[body.index()].clone()).collect();
+        task.names = task.agents.iter().map(|&body| start.name(body).to_owned()).collect();
         Ok(task)
     }
 

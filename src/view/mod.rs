@@ -1,5 +1,6 @@
 //! The window. It draws the scenes of a match or a recording; all that it changes goes in as inputs.
 
+mod backdrop;
 mod camera;
 mod cutaway;
 mod flow;
@@ -76,7 +77,7 @@ fn plugin(app: &mut App) {
     app.edit_schedule(Update, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
     app.edit_schedule(EguiPrimaryContextPass, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
     app.add_plugins((
-        (live::plugin, loading::plugin, flow::plugin, settings::plugin, theme::plugin, meter::plugin),
+        (live::plugin, loading::plugin, flow::plugin, settings::plugin, backdrop::plugin, meter::plugin),
         (camera::plugin, cutaway::plugin, look::plugin, sound::plugin),
         (play::plugin, menus::plugin, sandbox::plugin, overlays::plugin),
     ));

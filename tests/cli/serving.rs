@@ -32,12 +32,28 @@ fn serve_refuses_another_address_without_a_token() {
 }
 
 #[test]
-fn the_forage_study_gives_the_same_rows_on_any_threads_and_spares_a_users_picture() {
+fn the_forage_study_gives_the_same_rows_on_any_threads_reuses_its_folder_and_spares_a_users_picture() {
     let folder = Folder::new();
     let study = folder.json("trial --study forage --runs 2 --threads 1 --out study");
-    assert_eq!(study["rows"], folder.json("trial --study forage --runs 2 --threads 2")["rows"]);
+    assert_eq!(study["rows"], folder.json("trial --study forage --runs 2 --threads 2 --out study")["rows"]);
     assert!(study["rows"].as_array().unwrap().len() == 10 && folder.read("study/wall.png").starts_with(b"\x89PNG"));
     folder.write("wall.png", "mine");
     assert_eq!(folder.run("trial --study forage --runs 1 --out .").status.code(), Some(2));
     assert_eq!(folder.read("wall.png"), b"mine");
+}
+
+#[test]
+fn a_server_that_only_waits_replaces_no_recording() {
+    let folder = Folder::new();
+    folder.write("m.replay", include_bytes!("../samples/format-1.replay"));
+    let mut command = folder.command("serve forage --port 0 --quagent-port 0 --record m.replay --json");
+    let mut server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let line = BufReader::new(server.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    let mut agent =
+        TcpStream::connect(serde_json::from_str::<Value>(&line).unwrap()["agents"].as_str().unwrap()).unwrap();
+    // Its answer shows that the match has been laid out.
+    agent.write_all(b"?\n").unwrap();
+    assert!(BufReader::new(agent).lines().next().unwrap().unwrap().contains("error"));
+    server.kill().and_then(|()| server.wait()).unwrap();
+    assert_eq!(folder.read("m.replay"), include_bytes!("../samples/format-1.replay"));
 }

@@ -21,8 +21,8 @@ pub fn endangers_others(point: DVec3, knowledge: &Knowledge) -> bool {
     let Some(arm) = mind.body.kit.held() else { return false };
     let (direction, range_m) = (point - eye).normalize_and_length();
     let spread_rad = arm.weapon.spread_rad() * mind.body.unsteadiness() + arm.weapon.pellet_spread_mrad / 1000.0;
-    let stop = mind.outlook.space().first_hit(point, point + direction * BEYOND_M, Mask::SIGHT);
-    let length_m = range_m + BEYOND_M * stop.map_or(1.0, |hit| hit.enter);
+    let length_m =
+        range_m + BEYOND_M * mind.outlook.space().free_share(point, point + direction * BEYOND_M, Mask::SIGHT);
     let is_in_line = |feet: DVec3, velocity_mps: DVec3| {
         let points = [feet + DVec3::Z * 0.6, feet + DVec3::Z * 1.3];
         points.into_iter().flat_map(|point| [point, point + velocity_mps * STEP_S]).any(|point| {
@@ -87,7 +87,8 @@ pub fn rake(gunner: &mut Gunner, intent: &Intent, knowledge: &Knowledge, command
     else {
         return false;
     };
-    if gunner.turn_towards(ballistics::lead(&arm.weapon, eye, point, DVec3::ZERO), mind, command)
+    if point.is_finite()
+        && gunner.turn_towards(ballistics::lead(&arm.weapon, eye, point, DVec3::ZERO), mind, command)
         && mind.outlook.space().is_clear(eye, eye.lerp(point, 0.7), Mask::SIGHT)
         && !endangers_others(point, knowledge)
     {

@@ -255,7 +255,7 @@ impl Intel {
         self.contact_tick = Some(hurt.tick);
         if !self.foes.iter().any(|foe| (foe.eye - eye).normalize_or_zero().dot(hurt.from) > 0.9) {
             let way = hurt.from * USUAL_M;
-            let share = mind.outlook.space().first_hit(eye, eye + way, Mask::SIGHT).map_or(1.0, |hit| hit.enter);
+            let share = mind.outlook.space().free_share(eye, eye + way, Mask::SIGHT);
             self.guess(eye + way * share * 0.9 - DVec3::Z * EYE_M, 5.0, mind);
         }
     }

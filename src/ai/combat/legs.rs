@@ -147,7 +147,7 @@ impl Legs {
                 // A goal that moves is chased by one route for a while.
                 let kept =
                     self.bound_for.filter(|old| intent.drift_mps.is_some() && old.feet.distance(goal.feet) < 3.0);
-                let goal = *self.bound_for.insert(kept.unwrap_or(Place { area: goal.area.whole(), ..goal }));
+                let goal = *self.bound_for.insert(kept.unwrap_or(goal.whole()));
                 let by = intent.course.as_deref().unwrap_or_default();
                 let way =
                     Way { by, planner: knowledge.planner_to(goal), ..Way::shortest(goal, knowledge.mind, pace_mps) };

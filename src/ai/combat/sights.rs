@@ -73,10 +73,7 @@ impl Sights {
         let (eye, mut rng) = (knowledge.mind.body.eye(), knowledge.mind.clock.stream("glance", knowledge.id()));
         let merits = (0..WAYS).map(|turn| {
             let way = DVec2::from_angle(TAU * f64::from(turn) / f64::from(WAYS)).rotate(sector);
-            let open = knowledge
-                .space()
-                .first_hit(eye, eye + way.extend(0.0) * FAR_M, Mask::SIGHT)
-                .map_or(1.0, |hit| hit.enter);
+            let open = knowledge.space().free_share(eye, eye + way.extend(0.0) * FAR_M, Mask::SIGHT);
             (way, open.sqrt() * (1.5 + way.dot(sector) + rng.random_range(0.0..0.5)))
         });
         let way = merits.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(sector, |(way, _)| way);

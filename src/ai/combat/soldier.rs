@@ -228,7 +228,7 @@ impl Soldier {
 
     pub(super) fn learn(&mut self, mind: Mind, net: &Net) {
         self.memory.here = mind.outlook.stage.snap(mind.body.motion.feet).unwrap_or(self.memory.here);
-        if !is_due(mind, LOOK_EVERY_TICKS) {
+        if !mind.clock.is_due(mind.id, LOOK_EVERY_TICKS) {
             return;
         }
         let since_tick = self.memory.intel.heeded_tick;
@@ -244,7 +244,7 @@ impl Soldier {
 
     pub(super) fn lead(&mut self, mind: Mind, net: &Net, journal: &mut Journal) {
         let knowledge = self.memory.knowledge(mind, net);
-        let is_due = is_due(mind, 5 * LOOK_EVERY_TICKS) || self.is_fresh;
+        let is_due = mind.clock.is_due(mind.id, 5 * LOOK_EVERY_TICKS) || self.is_fresh;
         let Some((orders, reason)) =
             (is_due && knowledge.is_leader()).then(|| self.leading.review(&knowledge)).flatten()
         else {
@@ -278,7 +278,7 @@ impl Soldier {
     fn intend(&mut self, mind: Mind, net: &Net, turn: &mut Option<Turn>, journal: &mut Journal) -> Intent {
         const SMOKED_POINTS: usize = 18;
         self.memory.is_cut_off = self.legs.is_cut_off;
-        if is_due(mind, 2 * LOOK_EVERY_TICKS) {
+        if mind.clock.is_due(mind.id, 2 * LOOK_EVERY_TICKS) {
             // With one tactic lent to it, it has no errands of its own.
             if self.chooser.plan().is_none_or(Plan::is_march) && self.brief().assignment.is_none() {
                 self.memory.agenda.reconsider(mind, journal, self.legs.is_cut_off);
@@ -288,7 +288,7 @@ impl Soldier {
             }
         }
         let knowledge = self.memory.knowledge(mind, net);
-        if is_due(mind, LOOK_EVERY_TICKS) && !knowledge.is_startled()
+        if mind.clock.is_due(mind.id, LOOK_EVERY_TICKS) && !knowledge.is_startled()
             || self.chooser.is_idle()
             || self.chooser.is_waiting
         {
@@ -332,9 +332,4 @@ impl Soldier {
         }
         command
     }
-}
-
-/// In step with its looks, which each body takes on its own ticks.
-fn is_due(mind: Mind, every_ticks: u64) -> bool {
-    (mind.clock.tick + u64::from(mind.id.0)).is_multiple_of(every_ticks)
 }

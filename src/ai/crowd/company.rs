@@ -109,7 +109,7 @@ impl Company {
 
     /// `None` while it is for the follower to steer.
     pub fn steer(&mut self, route: &Route, follower: &mut Follower, pace_mps: f64, mind: Mind) -> Option<Progress> {
-        let is_due = (mind.clock.tick + u64::from(mind.id.0)).is_multiple_of(THINK_EVERY_TICKS);
+        let is_due = mind.clock.is_due(mind.id, THINK_EVERY_TICKS);
         if is_due && self.think(route, follower, pace_mps, mind).is_none() {
             return Some(Progress::Lost);
         }

@@ -45,7 +45,7 @@ pub struct Claim {
 
 #[derive(Resource, Debug, Clone, Default, Serialize)]
 pub struct Street {
-    /// All by body.
+    // Each list is by body.
     /// Where it last was after making headway, and when.
     marks: Vec<(DVec3, u64)>,
     claims: Vec<Claim>,

@@ -116,9 +116,7 @@ impl Stand {
             return true;
         }
         let same = Pair { mark: foe.eye, ..self.pair };
-        let near = |place: Place| {
-            Pair::near(knowledge.nav().free_place(Place { area: place.area.whole(), ..place })?, foe.eye, ground)
-        };
+        let near = |place: Place| Pair::near(knowledge.nav().free_place(place.whole())?, foe.eye, ground);
         let pair = Some(same).filter(|same| same.holds(ground.1));
         match pair.or_else(|| near(same.firing.place)).or_else(|| near(same.hidden.place)) {
             Some(pair) => self.pair = pair,

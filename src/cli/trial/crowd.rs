@@ -4,12 +4,12 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::flags::{Flags, quoted};
-use super::sheets::Sheets;
 use crate::cli::Answer;
 use crate::cli::flags::build;
-use crate::cli::output::{Failure, Output, note, progress};
+use crate::cli::output::{Failure, Output, progress};
 use crate::cli::table::table;
 use crate::study::crowd::{self, Crossing, Row};
+use crate::study::sheets::Sheets;
 use crate::{Error, Planner, Result};
 
 const PLANNERS: [Planner; 2] = [Planner::Quartz, Planner::Flat];
@@ -26,7 +26,7 @@ fn planners(names: &[String]) -> Result<Vec<Planner>> {
 fn command(flags: &Flags, counts: &[u32], planners: &[Planner]) -> String {
     let counts: Vec<String> = counts.iter().map(u32::to_string).collect();
     let planners: Vec<String> = planners.iter().map(Planner::to_string).collect();
-    let scale = flags.scale.units_per_metre.map(|units| format!(" --units-per-metre {units}")).unwrap_or_default();
+    let scale = flags.scale.words();
     let (map, Flags { runs, seed, .. }) = (quoted(&flags.map_word()), flags);
     format!(
         "defilade trial {map} --study crowd --civilians {} --planners {} --runs {runs} --seed {seed}{scale}",
@@ -54,7 +54,7 @@ pub fn run(flags: &Flags, output: &mut Output) -> std::result::Result<Answer, Fa
         flags.out.as_deref().map(|folder| Sheets { folder, study: "crowd", columns: "civilians,planner,seed," });
     sheets.iter().try_for_each(Sheets::claim)?;
     crossing.prepare(&planners);
-    let (command, mut rows) = (command(flags, &counts, &planners), Vec::new());
+    let (command, mut rows, mut saved) = (command(flags, &counts, &planners), Vec::new(), Ok(()));
     let results =
         |rows: &[Row]| json!({ "version": 1, "command": command, "length_m": crossing.length_m, "rows": rows });
     let bar = progress((counts.len() * planners.len()) as u64 * flags.runs, "crossings");
@@ -66,13 +66,12 @@ pub fn run(flags: &Flags, output: &mut Output) -> std::result::Result<Answer, Fa
         rows.extend(runs.inspect(|_| bar.inc(1)).collect::<Vec<_>>());
         if let Some(sheets) = &sheets {
             let terms = format!("Runs of each: {}. Seed {}", flags.runs, flags.seed);
-            sheets.save(&rows, &results(&rows), crowd::html(&crossing, &terms, &command, &rows))?;
+            saved = sheets.save(&rows, &results(&rows), crowd::html(&crossing, &terms, &command, &rows));
         }
     }
     drop(bar);
     let heading = format!("a squad of ten runs {:.0} m; means over the runs", crossing.length_m);
-    output.show(&results(&rows), || format!("{heading}\n\n{}", table(crowd::HEADER, 1, crowd::summary_rows(&rows))))?;
-    output.flush()?;
-    flags.out.iter().for_each(|folder| note(format_args!("the report is {}", folder.join("report.html").display())));
-    Ok(Answer::Yes)
+    let text = || format!("{heading}\n\n{}", table(crowd::HEADER, 1, crowd::summary_rows(&rows)));
+    let shown = output.show(&results(&rows), text);
+    super::finish(saved, shown, flags.out.as_deref(), output)
 }

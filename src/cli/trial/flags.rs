@@ -45,8 +45,8 @@ pub struct Flags {
     /// How many random placements of start, goal and enemies
     #[arg(long, default_value_t = USUAL_CASES, value_parser = value_parser!(u64).range(1..=1_000_000))]
     pub cases: u64,
-    /// How many times each planner runs each case
-    #[arg(long, default_value_t = 10, value_parser = value_parser!(u64).range(1..=1_000_000))]
+    /// How many times each planner runs each case; the forage study's seeds, of which there are 30 by default
+    #[arg(long, default_value_t = 10, default_value_if("study", "forage", "30"), value_parser = value_parser!(u64).range(1..=1_000_000))]
     pub runs: u64,
     /// How many enemies in each case
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u16).range(..=100))]

@@ -4,12 +4,12 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::flags::{Flags, quoted};
-use super::sheets::Sheets;
 use crate::cli::Answer;
 use crate::cli::flags::build;
-use crate::cli::output::{Failure, Output, note, progress};
+use crate::cli::output::{Failure, Output, progress};
 use crate::cli::table::table;
 use crate::study::forage::{self, Forager, RayMap, Row};
+use crate::study::sheets::Sheets;
 use crate::{Error, Result, Scenario, files};
 
 const MOST_RUNS: u64 = 10_000;
@@ -50,11 +50,10 @@ pub fn run(flags: &Flags, output: &mut Output) -> std::result::Result<Answer, Fa
     let rows = (0..runs).into_par_iter().map(|run| of_seed(seed.wrapping_add(run))).inspect(|_| bar.inc(1));
     let rows: Vec<Row> = rows.collect::<Result<Vec<_>>>()?.concat();
     drop(bar);
-    let scale = flags.scale.units_per_metre.map(|units| format!(" --units-per-metre {units}")).unwrap_or_default();
+    let scale = flags.scale.words();
     let command =
         format!("defilade trial {} --study forage --runs {runs} --seed {seed}{scale}", quoted(&flags.map_word()));
     let results = json!({ "version": 1, "command": command, "agents": forage::summaries(&rows), "rows": rows });
-    // Either place may fail; the results still reach the other.
     let saved = sheets.iter().try_for_each(|sheets| {
         let terms = format!("Runs of each: {runs}. Seed {seed}");
         sheets.save(&rows, &results, forage::html(&stage.level.name, &terms, &command, &rows))?;
@@ -64,9 +63,5 @@ pub fn run(flags: &Flags, output: &mut Output) -> std::result::Result<Answer, Fa
     let shown = output.show(&results, || {
         format!("{heading}\n\n{}\n\n{}", table(forage::HEADER, 1, forage::summary_rows(&rows)), forage::KEY)
     });
-    let shown = shown.and_then(|()| output.flush());
-    saved?;
-    shown?;
-    flags.out.iter().for_each(|folder| note(format_args!("the report is {}", folder.join("report.html").display())));
-    Ok(Answer::Yes)
+    super::finish(saved, shown, flags.out.as_deref(), output)
 }

@@ -3,7 +3,6 @@
 mod crowd;
 mod flags;
 mod forage;
-mod sheets;
 pub mod tactics;
 mod text;
 
@@ -50,14 +49,22 @@ fn conclude(
 ) -> std::result::Result<Answer, Failure> {
     entries.sort_by_key(|entry| entry.row.row);
     let results = TrialResults::of(&trial.design, entries.iter().map(|entry| entry.row.clone()).collect());
-    // Either place may fail; the results still reach the other.
     let saved = kept.map(|(folder, record)| folder.publish(trial, &record.command, &entries, &results)).transpose();
-    let shown = output
-        .show(&results, || text::text(&trial.stage.level.name, &trial.design, &results))
-        .and_then(|()| output.flush());
+    let shown = output.show(&results, || text::text(&trial.stage.level.name, &trial.design, &results));
+    finish(saved.map(drop), shown, kept.map(|(folder, _)| folder.0.as_path()), output)
+}
+
+/// The folder or the output may have failed; the results have still been given to the other.
+fn finish(
+    saved: Result<()>,
+    shown: std::io::Result<()>,
+    folder: Option<&Path>,
+    output: &mut Output,
+) -> std::result::Result<Answer, Failure> {
+    let shown = shown.and_then(|()| output.flush());
     saved?;
     shown?;
-    kept.inspect(|(folder, _)| note(format_args!("the report is {}", folder.0.join("report.html").display())));
+    folder.inspect(|folder| note(format_args!("the report is {}", folder.join("report.html").display())));
     Ok(Answer::Yes)
 }
 
@@ -111,8 +118,9 @@ fn export(trial: &Trial, cases: &[u64], file: &Path, output: &mut Output) -> std
 /// This program's name, and a checksum that changes with the planners that are built into it.
 fn program(own: OwnPlanners) -> (String, Option<u64>) {
     let path = std::env::current_exe().ok().filter(|_| !own.is_empty());
-    let name =
-        path.as_deref().and_then(Path::file_name).map_or("defilade".into(), |name| name.to_string_lossy().into_owned());
+    let name = path.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy().into_owned());
+    // The interpreter takes no such command.
+    let name = name.filter(|name| !name.starts_with("python")).unwrap_or("defilade".into());
     (name, path.and_then(|path| std::fs::read(path).ok()).map(|bytes| xxhash_rust::xxh3::xxh3_64(&bytes)))
 }
 

@@ -19,8 +19,7 @@ fn command(flags: &Flags, design: &Design) -> String {
     let names: Vec<&str> = design.tactics.iter().map(|it| it.name()).collect();
     let (map, names, weapon) = (quoted(&flags.map_word()), names.join(","), quoted(&design.weapon));
     let files = flags.weapons.weapons.iter().map(|file| format!(" --weapons={}", quoted(&file.display().to_string())));
-    let more: String =
-        files.chain(flags.scale.units_per_metre.map(|units| format!(" --units-per-metre {units}"))).collect();
+    let more: String = files.chain([flags.scale.words()]).collect();
     format!(
         "defilade trial {map} --study tactics --tactics {names} --weapon={weapon} --cases {cases} --runs {runs} --seed {seed}{more}"
     )
@@ -39,16 +38,12 @@ fn conclude(
 ) -> std::result::Result<Answer, Failure> {
     let (design, count) = (&study.design, counted(cases.len() as u64, "case", "cases"));
     let rows: Vec<Row> = cases.into_values().flatten().collect();
-    // Either place may fail; the results still reach the other.
     let saved = folder.map(|folder| folder.publish(study, record, &rows)).transpose();
     let heading =
         format!("{}: {count} × {}, seed {}", study.stage.level.name, counted(design.runs, "run", "runs"), design.seed);
     let text = || format!("{heading}\n\n{}", table(tactics::HEADER, 1, tactics::summary_rows(design, &rows)));
-    let shown = output.show(&record.results(&rows), text).and_then(|()| output.flush());
-    saved?;
-    shown?;
-    folder.inspect(|folder| note(format_args!("the report is {}", folder.0.join("report.html").display())));
-    Ok(Answer::Yes)
+    let shown = output.show(&record.results(&rows), text);
+    super::finish(saved.map(drop), shown, folder.map(|folder| folder.0.as_path()), output)
 }
 
 pub fn merge(parts: &[PathBuf], out: Option<Folder>, output: &mut Output) -> std::result::Result<Answer, Failure> {

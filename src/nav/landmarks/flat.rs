@@ -62,7 +62,7 @@ impl Landmarks {
     /// The graph is of the mesh as `built`, and the route is laid on that which there is `now`, round any small obstacle.
     /// `None` if the graph has no way, or the way is cut.
     pub fn route(&self, [built, now]: [&NavMesh; 2], [start, goal]: [Place; 2], walking: Walking) -> Option<Route> {
-        let ends = [start, goal].map(|end| Place { area: end.area.whole(), ..end });
+        let ends = [start, goal].map(Place::whole);
         let points = Tally::with(|tally| self.search(built, ends, &walking, tally))?;
         let mut route = Route::starting_at(now.free_place(start)?);
         for point in points.into_iter().rev().map(|number| self.point(number)) {

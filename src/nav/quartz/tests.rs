@@ -66,7 +66,15 @@ fn routes_from_the_tables_keep_to_the_floor_and_are_nearly_the_shortest() {
                             && (nav.area(id).floor.z_at(point.truncate()) - point.z).abs() <= STEP_M + 0.01
                     };
                     let region = crate::geometry::Bounds::around([point]).padded(glam::DVec3::ONE);
-                    assert!(nav.areas_near(&region).any(is_beneath), "{point} from {start:?} to {goal:?}");
+                    // A step may cross a face that is too steep to be an area, such as a windscreen.
+                    let lowered = point - glam::DVec3::Z * STEP_M;
+                    let is_stepping = leg.from.z != leg.to.z
+                        && leg.from.distance(leg.to) < 1.0
+                        && stage.level.space.overlaps(crate::soldier::body::BOX, lowered, crate::geometry::Mask::BODY);
+                    assert!(
+                        is_stepping || nav.areas_near(&region).any(is_beneath),
+                        "{point} from {start:?} to {goal:?}"
+                    );
                 }
             }
             ratios.push(route.length_m() / shortest.length_m());

@@ -77,10 +77,7 @@ impl Writer {
         let (cast, ending, mut checksum) = (Cast::of(scenario), ending_of(simulation), 0);
         let bytes = beginning(scenario, seed, simulation, &cast, &mut checksum)
             .map_err(|error| files::cannot_write(path, &error))?;
-        if !files::may_replace(path, chunks::SIGNATURE) {
-            return Err(crate::Error::new(path.display(), "there is a file here that is not a recording")
-                .with_remedy("choose another name, or delete it first"));
-        }
+        Self::check_path(path)?;
         Ok(Self {
             cast,
             path: path.to_owned(),
@@ -90,6 +87,16 @@ impl Writer {
             last_frame: Frame::default(),
             ending,
         })
+    }
+
+    /// Refuses a path that has no folder, or at which there is something other than a recording.
+    pub fn check_path(path: &Path) -> Result<()> {
+        if !files::may_replace(path, chunks::SIGNATURE) {
+            return Err(crate::Error::new(path.display(), "there is a file here that is not a recording")
+                .with_remedy("choose another name, or delete it first"));
+        }
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        folder.map_or(Ok(()), |folder| folder.metadata().map(drop).map_err(|error| files::cannot_write(path, &error)))
     }
 
     /// The last tick that it has been given.

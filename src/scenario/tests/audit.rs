@@ -23,6 +23,7 @@ fn flaw(simulation: &Simulation, body: &Body) -> Option<&'static str> {
     // Civilians slide over the areas, so their feet are in a step for as long as they cross it.
     let is_solid = body.is_in_play() && body.team != Team::CIVILIAN;
     let flaws = [
+        (is_solid && space.overlaps_unfixed(body.stance.hull(), feet), "is inside a door, a lift or an obstacle"),
         (is_solid && space.overlaps(body.stance.hull(), feet, Mask::BODY), "is inside a solid"),
         (body.is_in_play() && !space.is_clear(body.eye(), body.eye(), Mask::BODY), "has its eyes in a solid"),
         (!(0.0..=100.0).contains(&body.condition.health), "has a health that cannot be"),

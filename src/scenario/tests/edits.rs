@@ -134,3 +134,15 @@ fn every_built_in_scenario_can_be_saved() {
         assert_eq!(again.map(|again| again.members.len()), Ok(scenario.members.len()), "{name}");
     }
 }
+
+#[test]
+fn a_door_shuts_where_a_body_has_been_removed() {
+    let door = crate::testing::block([8.0, 4.0, 0.0], [8.1, 6.0, 2.2], "wood");
+    let sketch = Sketch::room(20.0).with_entity(crate::testing::entity("func_door", &[("angle", "90")], &door));
+    let mut simulation = load(&sketch, "[teams.a]\nbrain = 'idle'\nspawn = [8.05, 5, 0]").unwrap().start(1);
+    run(&mut simulation, 1.0);
+    assert_eq!(simulation.outlook().shift(0), 0.0);
+    simulation.apply(crate::Input::Edit(crate::Edit::Remove(crate::BodyId(0))));
+    run(&mut simulation, 10.0);
+    assert_eq!(simulation.outlook().shift(0), 1.0);
+}

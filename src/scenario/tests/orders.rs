@@ -119,3 +119,14 @@ fn raw_controls_take_one_act_and_one_speech_and_no_lasting_action() {
     assert!(read(json!([{ "do": "control" }, { "do": "brake" }])).is_err());
     assert!(read(json!([{ "do": "move_to", "to": [0, 0, 0], "speed_mps": 0 }])).unwrap_err().contains("speed_mps"));
 }
+
+#[test]
+fn a_tactic_outlasts_an_order_that_is_no_number_and_word_of_an_enemy_far_beyond_the_map() {
+    let mut simulation = load(&Sketch::room(40.0), "[teams.a]\nbrain = 'soldier'\ncount = 2").unwrap().start(1);
+    act(&mut simulation, 0, json!([{ "do": "tactic", "tactic": "scoot" }]));
+    let phrase = "contact 9 at 900000000,0,0 eyes 900000000,0,1.6 facing 0";
+    act(&mut simulation, 1, json!([{ "do": "say", "phrase": phrase }]));
+    simulation.apply(Input::Order(BodyId(0), crate::Order::Thrust(f64::NAN)));
+    run(&mut simulation, 1.0);
+    assert_eq!(seen(&simulation).feedback.tactic, Some(TacticName::Scoot));
+}

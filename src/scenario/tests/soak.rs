@@ -143,6 +143,8 @@ fn any_match_in_any_city_stays_sound_forks_exactly_and_leaves_nobody_stuck() {
         let checked = std::panic::catch_unwind(|| Soak::new(seed).check()).unwrap_or(Err("a panic".to_owned()));
         checked.err().map(|fault| format!("seed {seed}: {fault}"))
     };
-    let faults: Vec<String> = seeds(8).into_par_iter().filter_map(fault).collect();
+    // In these a body is put where there is little room: it comes back by a door, or makes way for an obstacle.
+    let boxed_in = [310, 349, 467];
+    let faults: Vec<String> = seeds(8).into_par_iter().chain(boxed_in).filter_map(fault).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -42,6 +42,11 @@ impl Contact {
         self.health > 0.0 && !self.has_surrendered
     }
 
+    /// Whether it is still in the fight, on another side.
+    pub fn is_enemy_of(&self, team: Team) -> bool {
+        ![team, Team::CIVILIAN].contains(&self.team) && self.is_in_play()
+    }
+
     pub fn silhouette(&self) -> Silhouette {
         Silhouette::new(&self.stance, self.feet, self.aim.yaw_rad)
     }

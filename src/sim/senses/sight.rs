@@ -103,7 +103,7 @@ pub fn look(
     const SINCE_LOOK_S: f64 = LOOK_EVERY_TICKS as f64 * TICK_S;
     let outlook = sensors.outlook();
     for (&own_id, own, mut senses, mut percepts) in &mut observers {
-        if !(clock.tick + u64::from(own_id.0)).is_multiple_of(LOOK_EVERY_TICKS) {
+        if !clock.is_due(own_id, LOOK_EVERY_TICKS) {
             continue;
         }
         percepts.age(&clock);

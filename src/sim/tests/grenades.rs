@@ -1,6 +1,6 @@
 use super::*;
 use crate::sim::{Grenades, Props};
-use crate::testing::at;
+use crate::testing::{at, block};
 
 fn blasts(events: &[Event]) -> Vec<DVec3> {
     events.iter().filter_map(|event| if let Event::Blast { at, .. } = event { Some(*at) } else { None }).collect()
@@ -71,4 +71,13 @@ fn smoke_blocks_sight_for_a_while_but_not_beyond_a_wall() {
             expected
         );
     }
+}
+
+#[test]
+fn a_blast_is_stopped_by_what_stops_bullets_even_if_it_can_be_seen_through() {
+    let mut simulation = start(&Sketch::room(40.0).with_brush(block([18.5, 18.0, 0.0], [18.7, 22.0, 2.0], "weapclip")));
+    let bodies = [at(18.0, 20.0, 0.0), at(22.0, 20.0, 0.0)].map(|feet| simulation.add(0, feet));
+    plant(&mut simulation, "frag_grenade", at(20.0, 20.0, 0.0));
+    simulation.run(4.0);
+    assert_eq!(bodies.map(|id| simulation.body(id).condition.health), [100.0, 0.0]);
 }

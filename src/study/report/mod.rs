@@ -1,4 +1,4 @@
-//! What every study's report is made of: one HTML page that needs no other file and runs no script.
+//! What every study's report is made of: one HTML page that runs no script, and needs no other file but its pictures.
 
 pub mod chart;
 pub mod page;

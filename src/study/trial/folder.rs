@@ -13,14 +13,7 @@ use crate::{Error, MapSource, Result, files};
 
 const FORMAT_VERSION: u32 = 1;
 const JOURNAL_MB: u64 = 4096;
-/// The results, each with how it begins.
-const PUBLISHED: [(&str, &str); 5] = [
-    ("rows.csv", "case,planner,"),
-    ("summary.csv", "condition,weapon,"),
-    ("comparisons.csv", "condition,weapon,"),
-    ("results.json", "{\n  \"s"),
-    ("report.html", crate::study::report::page::OPENING),
-];
+const PUBLISHED: [&str; 5] = ["rows.csv", "summary.csv", "comparisons.csv", "results.json", "report.html"];
 
 /// What a study is.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -149,11 +142,13 @@ impl Folder {
     /// The other study that the folder holds, if it does. One that is unfinished gives way only with `restarts`.
     pub fn other_study(&self, record: &Record, restarts: bool) -> Result<Option<Record>> {
         if !self.inner("design.json").exists() {
-            let foreign =
-                PUBLISHED.iter().find(|(name, start)| !files::may_replace(&self.0.join(name), start.as_bytes()));
-            return foreign.map_or(Ok(None), |(name, _)| {
-                Err(Error::new(self.0.join(name).display(), "there is a file here that no trial wrote")
-                    .with_remedy("move it, or choose another folder"))
+            let foreign = PUBLISHED.iter().find(|name| self.0.join(name).exists());
+            return foreign.map_or(Ok(None), |name| {
+                Err(Error::new(
+                    self.0.join(name).display(),
+                    "there is a file here that no trial wrote, or one of another kind did",
+                )
+                .with_remedy("move it, or choose another folder"))
             });
         }
         let earlier = if restarts { self.record().ok() } else { Some(self.record()?) };
@@ -176,7 +171,7 @@ impl Folder {
             return Err(Error::new(self.0.display(), "it is a file").with_remedy("give --out a folder"));
         }
         if self.other_study(record, restarts)?.is_some() {
-            PUBLISHED.iter().for_each(|(name, _)| _ = fs::remove_file(self.0.join(name)));
+            PUBLISHED.iter().for_each(|name| _ = fs::remove_file(self.0.join(name)));
         }
         fs::create_dir_all(self.inner("")).map_err(|error| files::cannot_write(&self.0, &error))?;
         files::write(&self.inner("map"), &map.bytes)?;
@@ -197,7 +192,7 @@ impl Folder {
         let report = super::report::html(trial, command, entries, results)?.into_bytes();
         let contents =
             [results.rows_csv(), results.summary_csv(), results.comparisons_csv(), json(results, &self.0)?, report];
-        PUBLISHED.iter().zip(contents).try_for_each(|((name, _), content)| files::write(&self.0.join(name), &content))
+        PUBLISHED.iter().zip(contents).try_for_each(|(name, content)| files::write(&self.0.join(name), &content))
     }
 }
 

@@ -89,6 +89,7 @@ pub struct Calibration {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct TrialResults {
+    version: u32,
     pub study: StudyKind,
     pub conditions: Vec<Condition>,
     pub summary: Vec<Summary>,
@@ -107,6 +108,7 @@ impl TrialResults {
     /// `rows` are whole cases, in order.
     pub fn of(design: &Design, rows: Vec<Row>) -> Self {
         let mut results = Self {
+            version: 1,
             study: design.study,
             conditions: design.conditions.clone(),
             summary: Vec::new(),

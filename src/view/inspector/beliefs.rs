@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::ai::{Runner, Soldier};
-use crate::sim::{BodyId, Percepts, Team};
+use crate::sim::{BodyId, Percepts};
 use crate::view::Live;
 
 pub struct Belief {
@@ -29,7 +29,7 @@ pub fn of(live: &Live, own: BodyId) -> Vec<Belief> {
         return foes.map(|foe| belief(foe.id, foe.feet, foe.doubt_m, (!foe.is_briefed).then_some(foe.tick))).collect();
     }
     let contacts = live.get::<Percepts>(own).into_iter().flat_map(|percepts| &percepts.contacts);
-    let seen = contacts.filter(|it| ![team, Team::CIVILIAN].contains(&it.team) && it.is_in_play());
+    let seen = contacts.filter(|it| it.is_enemy_of(team));
     let mut all: Vec<Belief> = seen.map(|it| belief(Some(it.id), it.feet, 0.0, Some(it.seen_tick))).collect();
     for (&id, threat) in
         live.get::<Runner>(own).iter().flat_map(|it| it.briefing.enemies.iter().zip(&it.briefing.threats))

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Overlay, Shown, above, structure};
 use crate::planning::{Risk, RiskSettings, Situation, Tag, Threat};
-use crate::sim::{Body, Movers, Percepts, Smoke, Team};
+use crate::sim::{Body, Movers, Percepts, Smoke};
 use crate::view::camera::{Rig, Viewpoint};
 use crate::view::job::Job;
 use crate::view::live::is_new_level;
@@ -80,8 +80,7 @@ fn zones(live: &Live) -> Vec<Option<Tag>> {
     for (id, _, pose) in live.fighters().filter(|(_, own, _)| *own == team) {
         friends.push(pose.feet);
         let known = live.get::<Percepts>(id).into_iter().flat_map(|it| &it.contacts);
-        enemies
-            .extend(known.filter(|it| ![team, Team::CIVILIAN].contains(&it.team) && it.is_in_play()).map(|it| it.feet));
+        enemies.extend(known.filter(|it| it.is_enemy_of(team)).map(|it| it.feet));
     }
     let name = live.cast.teams.get(usize::from(team.0)).map_or("", String::as_str);
     live.stage.tags().zones(&live.stage, name, &friends, &enemies)

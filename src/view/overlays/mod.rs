@@ -1,4 +1,5 @@
-//! What can be drawn over the level to show how it is understood. No overlay writes to the match.
+//! What can be drawn over the level to show how it is understood.
+//! Only the slider for risk against time writes to the match.
 
 mod bodies;
 mod fields;

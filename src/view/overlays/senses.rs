@@ -78,7 +78,7 @@ fn draw_cones(live: Res<Live>, mut gizmos: Gizmos<Faint>) {
         let end = |ray: i32| {
             let way = glam::DVec2::from_angle(body.aim.yaw_rad + half_rad * f64::from(ray) / f64::from(rays));
             let far = eye + way.extend(0.0) * body.eyesight.range_m.min(most_m);
-            eye.lerp(far, space.first_hit(eye, far, Mask::SIGHT).map_or(1.0, |hit| hit.enter)).as_vec3()
+            eye.lerp(far, space.free_share(eye, far, Mask::SIGHT)).as_vec3()
         };
         let rim: Vec<Vec3> = (-rays..=rays).map(end).collect();
         gizmos.linestrip([eye.as_vec3()].into_iter().chain(rim.iter().copied()).chain([eye.as_vec3()]), tint);

@@ -15,22 +15,26 @@ pub struct Sheets<'a> {
 }
 
 impl Sheets<'_> {
-    /// Each with how one of ours begins.
-    fn files(&self) -> [(String, &str); 3] {
-        let Self { study, columns, .. } = *self;
-        [
-            (format!("{study}.csv"), columns),
-            (format!("{study}.json"), "{\"command\":"),
-            ("report.html".into(), page::OPENING),
-        ]
+    fn files(&self) -> [String; 3] {
+        [format!("{}.csv", self.study), format!("{}.json", self.study), "report.html".into()]
+    }
+
+    /// Ours gives the command that made it.
+    fn may_replace_json(&self, path: &Path) -> bool {
+        let json = std::fs::read(path).ok().and_then(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok());
+        let is_ours = |command: &str| command.contains(&format!("--study {}", self.study));
+        !path.exists() || json.is_some_and(|json| json["command"].as_str().is_some_and(is_ours))
     }
 
     /// Makes the folder, unless something of the user's or of another study is in the way.
     pub fn claim(&self) -> Result<()> {
-        let own = self
-            .files()
-            .into_iter()
-            .filter(|(name, start)| !files::may_replace(&self.folder.join(name), start.as_bytes()));
+        let [sheet, json, report] = self.files().map(|name| self.folder.join(name));
+        let are_free = [
+            files::may_replace(&sheet, self.columns.as_bytes()),
+            self.may_replace_json(&json),
+            files::may_replace(&report, page::OPENING.as_bytes()),
+        ];
+        let own = self.files().into_iter().zip(are_free).filter(|(_, is_free)| !is_free);
         let others =
             ["study", "tactics", "crowd.csv", "forage.csv"].into_iter().filter(|name| !name.starts_with(self.study));
         let others = others.filter(|name| self.folder.join(name).exists()).map(str::to_owned);
@@ -54,6 +58,6 @@ impl Sheets<'_> {
         self.files()
             .iter()
             .zip(contents)
-            .try_for_each(|((name, _), content)| files::write(&self.folder.join(name), &content))
+            .try_for_each(|(name, content)| files::write(&self.folder.join(name), &content))
     }
 }

@@ -1,10 +1,13 @@
 //! A level with its areas: the static data that all planners and simulations on it share.
 
+mod points;
+
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
 
+pub(crate) use self::points::{parse_point, point_text};
 use crate::geometry::Mask;
 use crate::map::{Format, Level, MapEntity};
 use crate::nav::{Express, Ground, Landmarks, NavMesh, Place, Survey};
@@ -161,54 +164,6 @@ impl Stage {
         self.level.spawns().filter_map(|spawn| Some((spawn, self.nav.drop_to_floor(&self.level, spawn.origin)?)))
     }
 
-    /// Reads a point as users give it: `X,Y,Z` in metres, or an entity's `targetname`.
-    /// `asked_by` is the flag or line that gave it, for the message if it is no place to stand.
-    pub fn place(&self, text: &str, asked_by: &str) -> Result<Place> {
-        let named = self.level.entities.iter().find(|entity| entity.targetname.as_deref() == Some(text));
-        let (point, place) = match named {
-            Some(spawn) if spawn.is_spawn() => (spawn.origin, self.nav.drop_to_floor(&self.level, spawn.origin)),
-            Some(entity) => (entity.origin, self.snap(entity.origin)),
-            None if text.contains(',')
-                || text.trim_start().starts_with(|first: char| first.is_ascii_digit() || first == '-') =>
-            {
-                let point = parse_point(text).ok_or_else(|| {
-                    Error::new(asked_by, format!("`{}` is not a point", crate::error::excerpt(text)))
-                        .with_remedy("give three numbers in metres, as in 12.5,-3,0")
-                })?;
-                // Which side of the wall was meant cannot be told.
-                (point, self.snap(point).filter(|_| !self.is_in_wall(point)))
-            }
-            None => {
-                let names = self.level.entities.iter().filter_map(|entity| entity.targetname.as_deref());
-                return Err(Error::unknown(
-                    asked_by,
-                    "targetname",
-                    text,
-                    names.collect::<std::collections::BTreeSet<_>>(),
-                ));
-            }
-        };
-        place.ok_or_else(|| self.no_place(point, asked_by))
-    }
-
-    fn is_in_wall(&self, feet: DVec3) -> bool {
-        let eye = body::eye(feet);
-        !self.level.space.is_clear(eye, eye, Mask::BODY)
-            && !self.level.space.is_clear(eye.midpoint(feet), eye.midpoint(feet), Mask::BODY)
-    }
-
-    /// Says why a point snaps to no area.
-    pub(crate) fn why_no_place(&self, point: DVec3) -> &'static str {
-        let space = &self.level.space;
-        if space.overlaps(BOX, point, Mask::HARM) {
-            "is in lava, slime or a hurt volume"
-        } else if space.overlaps(BOX, point + DVec3::Z * body::STEP_M, Mask::BODY) {
-            "is inside a wall or another solid"
-        } else {
-            "has no floor within 1 m sideways, 0.6 m up or 2 m down"
-        }
-    }
-
     /// The floor beneath some feet, or else the nearest that can be reached.
     pub(crate) fn floor_under(&self, feet: DVec3) -> DVec3 {
         let beneath = self.nav.drop_to_floor(&self.level, feet + DVec3::Z * 0.1);
@@ -219,12 +174,6 @@ impl Stage {
         let on_ground =
             self.nav.ground().map(|id| self.nav.place(id, self.nav.area(id).outline.nearest(point.truncate())).feet);
         on_ground.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point))).unwrap_or_default()
-    }
-
-    fn no_place(&self, point: DVec3, asked_by: &str) -> Error {
-        let nearest = self.nearest_ground(point);
-        Error::new(asked_by, format!("the point {} {}", point_text(point), self.why_no_place(point)))
-            .with_remedy(format!("points are the feet, in metres; the nearest ground is at {}", point_text(nearest)))
     }
 }
 
@@ -237,16 +186,4 @@ fn alone<T: Send + Sync>(cell: &OnceLock<T>, make: impl Fn() -> T + Sync) -> &T 
             pool.ok().and_then(|pool| std::thread::scope(|scope| scope.spawn(|| pool.install(&make)).join().ok()));
         made.unwrap_or_else(&make)
     })
-}
-
-pub(crate) fn parse_point(text: &str) -> Option<DVec3> {
-    let numbers: Vec<f64> = text.split(',').map(|word| word.trim().parse().ok()).collect::<Option<_>>()?;
-    Some(DVec3::from_array(numbers.try_into().ok()?))
-        .filter(|point| point.abs().max_element() < 1e9 && point.is_finite())
-}
-
-/// To the centimetre, in the form that flags take.
-pub(crate) fn point_text(point: DVec3) -> String {
-    // Adding zero turns -0 into 0.
-    point.to_array().map(|part| ((part * 100.0).round() / 100.0 + 0.0).to_string()).join(",")
 }

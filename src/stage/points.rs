@@ -1,0 +1,77 @@
+//! Points as users write them, and why one is no place to stand.
+
+use glam::DVec3;
+
+use super::Stage;
+use crate::geometry::Mask;
+use crate::nav::Place;
+use crate::soldier::body::{self, BOX};
+use crate::{Error, Result};
+
+impl Stage {
+    /// Reads a point as users give it: `X,Y,Z` in metres, or an entity's `targetname`.
+    /// `asked_by` is the flag or line that gave it, for the message if it is no place to stand.
+    pub fn place(&self, text: &str, asked_by: &str) -> Result<Place> {
+        let named = self.level.entities.iter().find(|entity| entity.targetname.as_deref() == Some(text));
+        let (point, place) = match named {
+            Some(spawn) if spawn.is_spawn() => (spawn.origin, self.nav.drop_to_floor(&self.level, spawn.origin)),
+            Some(entity) => (entity.origin, self.snap(entity.origin)),
+            None if text.contains(',')
+                || text.trim_start().starts_with(|first: char| first.is_ascii_digit() || first == '-') =>
+            {
+                let point = parse_point(text).ok_or_else(|| {
+                    Error::new(asked_by, format!("`{}` is not a point", crate::error::excerpt(text)))
+                        .with_remedy("give three numbers in metres, as in 12.5,-3,0")
+                })?;
+                // Which side of the wall was meant cannot be told.
+                (point, self.snap(point).filter(|_| !self.is_in_wall(point)))
+            }
+            None => {
+                let names = self.level.entities.iter().filter_map(|entity| entity.targetname.as_deref());
+                return Err(Error::unknown(
+                    asked_by,
+                    "targetname",
+                    text,
+                    names.collect::<std::collections::BTreeSet<_>>(),
+                ));
+            }
+        };
+        place.ok_or_else(|| self.no_place(point, asked_by))
+    }
+
+    fn is_in_wall(&self, feet: DVec3) -> bool {
+        let eye = body::eye(feet);
+        !self.level.space.is_clear(eye, eye, Mask::BODY)
+            && !self.level.space.is_clear(eye.midpoint(feet), eye.midpoint(feet), Mask::BODY)
+    }
+
+    /// Says why a point snaps to no area.
+    pub(crate) fn why_no_place(&self, point: DVec3) -> &'static str {
+        let space = &self.level.space;
+        if space.overlaps(BOX, point, Mask::HARM) {
+            "is in lava, slime or a hurt volume"
+        } else if space.overlaps(BOX, point + DVec3::Z * body::STEP_M, Mask::BODY) {
+            "is inside a wall or another solid"
+        } else {
+            "has no floor within 1 m sideways, 0.6 m up or 2 m down"
+        }
+    }
+
+    fn no_place(&self, point: DVec3, asked_by: &str) -> Error {
+        let nearest = self.nearest_ground(point);
+        Error::new(asked_by, format!("the point {} {}", point_text(point), self.why_no_place(point)))
+            .with_remedy(format!("points are the feet, in metres; the nearest ground is at {}", point_text(nearest)))
+    }
+}
+
+pub(crate) fn parse_point(text: &str) -> Option<DVec3> {
+    let numbers: Vec<f64> = text.split(',').map(|word| word.trim().parse().ok()).collect::<Option<_>>()?;
+    Some(DVec3::from_array(numbers.try_into().ok()?))
+        .filter(|point| point.abs().max_element() < 1e9 && point.is_finite())
+}
+
+/// To the centimetre, in the form that flags take.
+pub(crate) fn point_text(point: DVec3) -> String {
+    // Adding zero turns -0 into 0.
+    point.to_array().map(|part| ((part * 100.0).round() / 100.0 + 0.0).to_string()).join(",")
+}
