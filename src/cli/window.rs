@@ -73,7 +73,7 @@ impl WindowFlags {
                 let scenario = recipe()?;
                 // Before an earlier recording is replaced.
                 if record.is_some() && member.is_some() {
-                    Live::of_match(scenario.clone(), seed, None)?.following(member, is_played)?;
+                    Live::of_match(recipe()?, seed, None)?.following(member, is_played)?;
                 }
                 view::check_display()?;
                 let screen = match is_played && layers.is_none() {

@@ -12,7 +12,7 @@ use crate::geometry::Mask;
 use crate::map::{Format, Level, MapEntity};
 use crate::nav::{Express, Ground, Landmarks, NavMesh, Place, Survey};
 use crate::planning::{Ruling, Tags};
-use crate::soldier::body::{self, BOX};
+use crate::soldier::body::BOX;
 use crate::soldier::stance::{Posture, Stance};
 use crate::visibility::Visibility;
 use crate::{Error, MapSource, Result};

@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use rayon::prelude::*;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::super::{KeyId, Quartz, Region, RegionId};
 use super::rows::Rows;
@@ -34,7 +34,16 @@ struct Labels {
     /// A row for each hub, since a route keeps to one: which of each key point's links leads towards it.
     steps: Vec<u8>,
     /// Each key point's links lie together: the key point at the other end, and the number of that crossing.
-    links: Rows<(KeyId, u32)>,
+    links: Vec<(Stop, u32)>,
+    /// By key point.
+    stops: Vec<Stop>,
+}
+
+/// A key point, as all that a step from it needs, since each further lookup would wait for memory.
+#[derive(Debug, Clone, Copy)]
+struct Stop {
+    rank: u32,
+    first_link: u32,
 }
 
 /// Where a region's hubs are in the rows of lengths, and all its key points in the rows of steps.
@@ -60,7 +69,7 @@ pub struct Way {
     pub length_m: f32,
     pub first_exit: usize,
     /// Those of the regions between. They are numbered by their entries, and then by their exits.
-    pub crossings: SmallVec<[u32; 64]>,
+    pub crossings: Vec<u32>,
     pub last_entry: usize,
 }
 
@@ -139,9 +148,9 @@ impl Hubs {
         let most_links =
             quartz.base_ids().map(|id| quartz.region(id)).map(|it| it.exits.len().max(it.entries.len())).max();
         most_links.filter(|&most| most < usize::from(AT_HUB))?;
-        let ranks = homes.iter().map(|(home, index)| (layouts[home.index()].ranks.start + index) as u32).collect();
-        let [to_hubs, from_hubs] =
-            quartz.links().map(|links| Labels { lengths: vec![NO_WAY; count], steps: vec![AT_HUB; count], links });
+        let ranks: Vec<u32> =
+            homes.iter().map(|(home, index)| (layouts[home.index()].ranks.start + index) as u32).collect();
+        let [to_hubs, from_hubs] = quartz.links().map(|links| Labels::blank(count, &links, &ranks));
         let mut all = Self { layouts, first_labels, ranks, to_hubs, from_hubs };
         for (layout, hubs) in all.layouts.clone().iter().zip(&hubs).filter(|(_, hubs)| !hubs.is_empty()) {
             [Sense::ToHub, Sense::FromHub].into_iter().for_each(|sense| all.label(quartz, hubs, layout, sense));
@@ -218,24 +227,31 @@ impl Hubs {
         let parent = quartz.common_parent(regions)?;
         let slot_count = self.layouts[parent.index()].slots.end;
         let [first, last] = regions.map(|id| &quartz.regions[id.index()]);
-        let outs: Ends = first.exits.iter().map(|&key| self.row(key)).zip(outs_m.map(units)).collect();
-        let ins: Ends = last.entries.iter().map(|&key| self.row(key)).zip(ins_m.map(units)).collect();
-        let mut totals = self.to_hubs.least(&outs, slot_count);
-        totals
-            .iter_mut()
-            .zip(self.from_hubs.least(&ins, slot_count).iter())
-            .for_each(|(total, rest)| *total = total.saturating_add(*rest));
+        let (mut outs, mut ins) = (Ends::new(), Ends::new());
+        outs.extend(first.exits.iter().map(|&key| self.row(key)).zip(outs_m.map(units)));
+        ins.extend(last.entries.iter().map(|&key| self.row(key)).zip(ins_m.map(units)));
+        let mut lengths = vec![NO_WAY; 2 * slot_count];
+        let (totals, rests) = lengths.split_at_mut(slot_count);
+        self.to_hubs.shorten(totals, &outs);
+        self.from_hubs.shorten(rests, &ins);
+        totals.iter_mut().zip(rests).for_each(|(total, rest)| *total = total.saturating_add(*rest));
         let length = Some(totals.iter().fold(NO_WAY, |least, &total| least.min(total))).filter(|&it| it < NO_WAY)?;
         let slot = totals.iter().position(|&total| total == length)?;
         let (first_exit, last_entry) = (self.to_hubs.best_end(&outs, slot)?, self.from_hubs.best_end(&ins, slot)?);
 
         let mut layouts = quartz.lineage(parent).map(|id| &self.layouts[id.index()]);
         let offset = layouts.find(|layout| layout.slots.contains(&slot))?.step_offset(slot);
-        let mut crossings = SmallVec::new();
-        self.to_hubs.follow(first.exits[first_exit], offset, &self.ranks, &mut crossings);
-        let before_hub = crossings.len();
-        self.from_hubs.follow(last.entries[last_entry], offset, &self.ranks, &mut crossings);
-        crossings[before_hub..].reverse();
+        let mut out = self.to_hubs.follow(first.exits[first_exit], offset);
+        let mut back = self.from_hubs.follow(last.entries[last_entry], offset);
+        let (mut crossings, mut after_hub) = (Vec::with_capacity(128), SmallVec::<[u32; 64]>::new());
+        // In turn, so that the two wait for memory together.
+        while let (next, previous) = (out.next(), back.next())
+            && next.or(previous).is_some()
+        {
+            next.into_iter().for_each(|crossing| crossings.push(crossing));
+            previous.into_iter().for_each(|crossing| after_hub.push(crossing));
+        }
+        crossings.extend(after_hub.iter().rev());
         Some(Way { length_m: f32::from(length) * UNIT_M, first_exit, crossings, last_entry })
     }
 }
@@ -244,23 +260,32 @@ impl Hubs {
 type Ends = SmallVec<[(Range<usize>, i16); 32]>;
 
 impl Labels {
-    fn follow(&self, mut key: KeyId, offset: usize, ranks: &[u32], crossings: &mut SmallVec<[u32; 64]>) {
-        let step = |key: usize| usize::from(self.steps[offset.wrapping_add(ranks[key] as usize)]);
-        while let Some(&(next, crossing)) = self.links.row(key.0 as usize).get(step(key.0 as usize)) {
-            crossings.push(crossing);
-            key = next;
-        }
+    fn blank(count: usize, links: &Rows<(KeyId, u32)>, ranks: &[u32]) -> Self {
+        let stop = |(key, &rank)| Stop { rank, first_link: links.span(key).start as u32 };
+        let stops: Vec<Stop> = ranks.iter().enumerate().map(stop).collect();
+        let links =
+            (0..ranks.len()).flat_map(|key| links.row(key)).map(|&(to, crossing)| (stops[to.0 as usize], crossing));
+        Self { lengths: vec![NO_WAY; count], steps: vec![AT_HUB; count], links: links.collect(), stops }
     }
 
-    /// For each of the first hubs, the shortest way between it and that end.
-    fn least(&self, ends: &Ends, slot_count: usize) -> SmallVec<[i16; 512]> {
-        let mut least: SmallVec<[i16; 512]> = smallvec![NO_WAY; slot_count];
+    /// The crossings between a key point and the hub whose steps are at `offset`.
+    fn follow(&self, key: KeyId, offset: usize) -> impl Iterator<Item = u32> {
+        let mut stop = self.stops[key.0 as usize];
+        std::iter::from_fn(move || {
+            let step = Some(self.steps[offset.wrapping_add(stop.rank as usize)]).filter(|&step| step != AT_HUB)?;
+            let (next, crossing) = self.links[stop.first_link as usize + usize::from(step)];
+            stop = next;
+            Some(crossing)
+        })
+    }
+
+    /// For each of the first hubs, takes the way between it and that end if that is shorter.
+    fn shorten(&self, lengths: &mut [i16], ends: &Ends) {
         for (row, length) in ends {
-            for (least, label) in least.iter_mut().zip(&self.lengths[row.clone()]) {
+            for (least, label) in lengths.iter_mut().zip(&self.lengths[row.clone()]) {
                 *least = (*least).min(label.saturating_add(*length));
             }
         }
-        least
     }
 
     fn best_end(&self, ends: &Ends, slot: usize) -> Option<usize> {
