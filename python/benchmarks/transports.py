@@ -45,7 +45,7 @@ def round_trips() -> None:
         match.observe(0)
         match.step(1)
         stamps.append(time.perf_counter())
-    show("in process", stamps)
+    show("in process", stamps)  # Unlike the others', its percepts have the nodes.
     with served("forage") as addresses, socket.create_connection(("127.0.0.1", port(addresses["quagent"]))) as wire:
         lines, stamps = wire.makefile(), []
         for _ in range(TRIPS // 10):

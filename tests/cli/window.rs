@@ -147,7 +147,9 @@ fn an_outside_agent_hears_the_player_shoot_in_a_served_match_that_verifies() {
     let Some(desk) = Desk::open() else { return };
     let flags =
         "--port 0 --quagent-port 0 --record m.replay --json --set teams.blue.brain=idle --set teams.orange.brain=idle";
-    let mut game = desk.start(&format!("serve skirmish --window --as blue-1 {flags}"), "playing");
+    let mut game = desk.start(&format!("serve skirmish --window --as blue-1 {flags}"), "paused");
+    // With no window manager it opens out of focus, and so paused.
+    desk.press_for("Escape", "playing");
     let parsed = |line: std::io::Result<String>| serde_json::from_str::<Value>(&line.unwrap()).unwrap();
     let mut printed = BufReader::new(game.0.stdout.take().unwrap()).lines().map(parsed);
     let mut wire = TcpStream::connect(printed.next().unwrap()["agents"].as_str().unwrap()).unwrap();

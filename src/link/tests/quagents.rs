@@ -116,7 +116,12 @@ fn quagents_who_come_one_after_another_take_the_blocks_in_turn() {
     let doors = Doors::open(Ipv4Addr::LOCALHOST.into(), [0, 0], None).unwrap();
     let (address, mut host) = (doors.addresses.quagent, Host::new(scenario.into(), terms, doors).unwrap());
     for wealth in [111.0, 222.0, 111.0] {
-        let bot = std::thread::spawn(move || Client::to(address).ask("do getwellbeing")[2].parse::<f64>());
+        let bot = std::thread::spawn(move || {
+            let mut bot = Client::to(address);
+            // One that left before the first tick would not begin the match.
+            bot.walk(1.0);
+            bot.ask("do getwellbeing")[2].parse::<f64>()
+        });
         host.play(1, None, true).unwrap();
         assert_eq!(bot.join().unwrap(), Ok(wealth));
     }
