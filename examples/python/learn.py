@@ -3,7 +3,8 @@
     pip install stable-baselines3 matplotlib
     python learn.py [curves.png]
 
-It trains on generated cities, and is scored on others that it has never seen.
+It trains on generated cities, rewarded for progress on the planner's wary way. It is scored by the task's own reward,
+on cities that it has never seen.
 """
 
 import sys
@@ -17,12 +18,14 @@ import matplotlib.pyplot as plt
 import numpy as np
 import torch
 from stable_baselines3 import PPO
-from stable_baselines3.common.vec_env import DummyVecEnv
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 import defilade
 
 SEEDS = (1, 2, 3)
-ROUNDS, STEPS_A_ROUND = 8, 40_960
+ROUNDS, STEPS_A_ROUND = 6, 20_480
+REWARD = {"wary_progress": 1.0, "damage_taken": -0.0002}
+DISCOUNT = 0.8
 EPISODES = 100
 
 
@@ -39,23 +42,24 @@ def score(step: Callable[[defilade.Env, Any], tuple[Any, ...]]) -> float:
 
 def learn(seed: int) -> list[float]:
     torch.set_num_threads(1)
-    envs = DummyVecEnv([lambda: gymnasium.make("defilade/Reach-v1")] * 16)
+    envs = DummyVecEnv([lambda: gymnasium.make("defilade/Reach-v1", reward=REWARD)] * 16)
     model = PPO(
         "MlpPolicy",
-        envs,
-        n_steps=128,
-        batch_size=512,
-        n_epochs=5,
+        VecNormalize(envs, norm_obs=False, gamma=DISCOUNT),
+        n_steps=64,
+        batch_size=256,
+        n_epochs=4,
         learning_rate=1e-3,
-        gamma=0.97,
+        gamma=DISCOUNT,
+        gae_lambda=0.7,
         seed=seed,
-        policy_kwargs={"log_std_init": -1},
+        policy_kwargs={"log_std_init": -0.7},
     )
     scores = []
     for done in range(ROUNDS + 1):
         if done:
             model.learn(STEPS_A_ROUND, reset_num_timesteps=False)
-        scores.append(score(lambda env, observation: env.step(model.predict(observation, deterministic=True)[0])))
+        scores.append(score(lambda env, observation: env.step(model.predict(observation)[0])))
     return scores
 
 
@@ -78,6 +82,6 @@ if __name__ == "__main__":
     ):
         axes.axhline(level, color="grey", linestyle=style, label=name)
     axes.set(xlabel="thousands of steps", ylabel="mean return on held-out cities", title="PPO on reach-v1")
-    axes.legend(loc="lower right", ncols=2, bbox_to_anchor=(1, 0.08))
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     plt.savefig(sys.argv[1] if len(sys.argv) > 1 else "curves.png")
     print(f"random {random:.2f}, scripted {scripted:.2f}; {time.perf_counter() - began:.0f} s in all")

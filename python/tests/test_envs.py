@@ -178,3 +178,26 @@ def test_a_snapshot_of_another_task_is_refused() -> None:
         env.reset(seed=1)
     with pytest.raises(defilade.Error, match="another task"):
         forage.restore(reach.snapshot())
+
+
+def test_following_the_wary_way_arrives_more_often_than_following_the_shortest() -> None:
+    env = defilade.Env("reach-v1")
+
+    def arrivals(direction: int, term: str) -> int:
+        won = 0
+        for seed in range(20):
+            (observation, _), is_over, gained = env.reset(seed=seed), False, 0.0
+            while not is_over:
+                assert isinstance(observation, np.ndarray)
+                ahead, left = observation[direction : direction + 2]
+                is_held_up = np.hypot(*observation[2:4]) < 0.25
+                action = np.array(
+                    [ahead, left, left, 0, 0, is_held_up and observation[88] < 0.05, is_held_up, 0], np.float32
+                )
+                observation, _, terminated, truncated, info = env.step(action)
+                is_over, gained = terminated or truncated, gained + info["terms"][term]
+            won += int(info["terms"]["won"])
+            assert gained > 0.85 or not info["terms"]["won"]
+        return won
+
+    assert arrivals(85, "wary_progress") >= arrivals(13, "progress") + 4

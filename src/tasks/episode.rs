@@ -7,6 +7,7 @@ use glam::DVec3;
 use super::compass::Compass;
 use super::controls::{self, Conduct, Controls};
 use super::features::View;
+use super::wary_way::WaryWay;
 use super::{Task, camera};
 use crate::scenario::{Objective, Referee};
 use crate::sim::{Body, Items, Percepts};
@@ -16,8 +17,9 @@ use crate::{BodyId, Command, Event, Input, Reason, Result, Simulation, Snapshot,
 const STEP_TICKS: u64 = 6;
 
 /// What each of a verdict's terms counts.
-pub const TERMS: [&str; 10] = [
+pub const TERMS: [&str; 11] = [
     "progress",
+    "wary_progress",
     "damage_dealt",
     "damage_taken",
     "kills",
@@ -46,6 +48,7 @@ pub struct Verdict {
 struct Learner {
     body: BodyId,
     compass: Compass,
+    wary_way: Option<WaryWay>,
     /// The length of its way at the start, and where it takes the enemy to be.
     first_way_m: f64,
     enemy_at: Option<DVec3>,
@@ -78,13 +81,18 @@ impl Learner {
         let mut learner = Self {
             body,
             compass: Compass::default(),
+            wary_way: None,
             first_way_m: 0.0,
             enemy_at: enemies.first().map(|(_, feet)| *feet),
             briefed: if task.is_briefed() { enemies } else { Vec::new() },
             is_driven: false,
             is_done: false,
         };
-        learner.take_bearings(simulation);
+        let goal = learner.take_bearings(simulation).and(learner.compass.goal());
+        learner.wary_way = simulation
+            .get::<Body>(body)
+            .zip(goal)
+            .and_then(|(body, goal)| WaryWay::plan(simulation, [body.motion.feet, goal], &learner.briefed));
         learner.first_way_m = learner.compass.left_m;
         learner
     }
@@ -197,9 +205,12 @@ impl Episode {
                 !body.is_in_play() && !comes_back || outcome.is_some_and(|it| it.reason != Reason::Time);
             learner.is_done = is_terminated || outcome.is_some();
             let progress = learner.take_bearings(simulation).unwrap_or(0.0);
+            let wary_progress =
+                learner.wary_way.as_mut().map_or(0.0, |way| way.follow(&simulation.stage().nav, body.motion.feet));
             Some(Verdict {
                 terms: [
                     progress,
+                    wary_progress,
                     dealt,
                     taken,
                     kills,
@@ -229,8 +240,8 @@ impl Episode {
         let time_left =
             1.0 - simulation.tick() as f64 / simulation.world.resource::<Referee>().rules.time_limit_ticks as f64;
         for ((learner, body, percepts), row) in self.senses().zip(rows.chunks_mut(self.task.features())) {
-            View { simulation, body, percepts, compass: &learner.compass, briefed: &learner.briefed, time_left }
-                .write(row);
+            let Learner { compass, wary_way, briefed, .. } = learner;
+            View { simulation, body, percepts, compass, wary_way: wary_way.as_ref(), briefed, time_left }.write(row);
         }
     }
 

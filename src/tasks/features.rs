@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
 use super::compass::Compass;
+use super::wary_way::WaryWay;
 use crate::geometry::Mask;
 use crate::sim::{Body, Contact, Percepts, Props};
 use crate::soldier::body::{BOX, SPRINT_MPS};
@@ -16,8 +17,8 @@ use crate::{Aim, Simulation};
 const ENEMIES: usize = 4;
 const FRIENDS: usize = 3;
 const ITEMS: usize = 4;
-/// The body, the compass, enemies, friends, items and a sound. The rays follow.
-pub const FIXED: usize = 12 + 6 + 9 * ENEMIES + 4 * FRIENDS + 4 * ITEMS + 3;
+/// The body, the compass, enemies, friends, items, a sound and the wary way. The rays follow.
+pub const FIXED: usize = 12 + 6 + 9 * ENEMIES + 4 * FRIENDS + 4 * ITEMS + 3 + 3;
 const FAR_M: f64 = 100.0;
 const RAY_M: f64 = 20.0;
 /// Above all that a body steps over.
@@ -28,6 +29,7 @@ pub struct View<'a> {
     pub body: &'a Body,
     pub percepts: &'a Percepts,
     pub compass: &'a Compass,
+    pub wary_way: Option<&'a WaryWay>,
     /// Enemies whose places it was told.
     pub briefed: &'a [(crate::BodyId, DVec3)],
     pub time_left: f64,
@@ -79,6 +81,13 @@ impl View<'_> {
         let Some((corner, goal)) = self.compass.next_corner().zip(self.compass.goal()) else { return [0.0; 6] };
         let ([_, ahead, left, _], [_, goal_ahead, goal_left, _]) = (self.towards(corner), self.towards(goal));
         [1.0, ahead, left, self.compass.left_m / FAR_M, goal_ahead, goal_left]
+    }
+
+    fn wary_heading(&self) -> [f64; 3] {
+        self.wary_way.map_or([0.0; 3], |way| {
+            let [_, ahead, left, _] = self.towards(way.ahead);
+            [ahead, left, way.left_m / FAR_M]
+        })
     }
 
     fn enemy(&self, contact: &Contact) -> [f64; 9] {
@@ -140,6 +149,7 @@ impl View<'_> {
         let items = self.simulation.outlook().items(self.body, |item| item.goods.is_of_use_to(self.body));
         put_nearest(items.map(|item| self.towards(item.at)).collect(), ITEMS, &mut put);
         put(&self.sound());
+        put(&self.wary_heading());
         let rays = cells.len();
         cells.enumerate().for_each(|(index, cell)| *cell = self.ray(TAU * index as f64 / rays as f64) as f32);
     }

@@ -7,6 +7,7 @@ mod episode;
 mod features;
 mod maps;
 mod task;
+mod wary_way;
 
 pub use camera::LABELS;
 pub use controls::{ACTION_SIZE, Controls};

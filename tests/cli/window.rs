@@ -15,6 +15,8 @@ const PATIENCE: Duration = Duration::from_secs(240);
 const START_BUTTON: &str = "222 489";
 const AREAS_BOX: &str = "17 280";
 const QUIT_BUTTON: &str = "328 497";
+/// A served match cannot start again, so its menu is shorter.
+const SERVED_QUIT_BUTTON: &str = "328 479";
 
 struct Running(Child);
 
@@ -45,7 +47,7 @@ impl Desk {
         if desk.is_none() {
             assert!(std::env::var_os("DEFILADE_NEEDS_WINDOW").is_none(), "Xvfb and xdotool are needed");
             // Past the harness, which would hide it.
-            writeln!(std::io::stderr(), "skipped a test of the window: it needs Xvfb and xdotool").unwrap();
+            std::io::stderr().write_all(b"skipped a test of the window: it needs Xvfb and xdotool\n").unwrap();
         }
         desk
     }
@@ -162,7 +164,7 @@ fn an_outside_agent_hears_the_player_shoot_in_a_served_match_that_verifies() {
     assert!(agent.join().unwrap());
     desk.play_on();
     desk.press_for("Escape", "paused");
-    desk.click_until(QUIT_BUTTON, || game.0.try_wait().unwrap().is_some());
+    desk.click_until(SERVED_QUIT_BUTTON, || game.0.try_wait().unwrap().is_some());
     assert_eq!(desk.folder.json("replay m.replay --verify")["state_hash"], printed.next().unwrap()["state_hash"]);
     assert!(desk.recording().simulation_at(u64::MAX).unwrap().score(BodyId(0)).unwrap().shots > 0);
 }

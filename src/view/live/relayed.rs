@@ -17,6 +17,10 @@ impl Live {
         Ok(Self { followed: played.unwrap_or(live.followed), played, relay: Some(relay), ..live })
     }
 
+    pub fn is_served(&self) -> bool {
+        self.relay.is_some()
+    }
+
     /// Takes the server's new ticks and sends it the player's command. Once it has gone, the match goes on here.
     pub(super) fn keep_up(&mut self, screen: Screen, controls: &mut Controls) {
         let Some(relay) = &self.relay else { return };

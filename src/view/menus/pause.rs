@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, live: &Live, settings: &Settings) -> Option<Choice> {
                 (
                     if live.is_arranged { "Go back to the last edit" } else { "Start again" },
                     Choice::Restart,
-                    !live.is_replay,
+                    !live.is_replay && !live.is_served(),
                 ),
                 ("Briefing", Choice::Go(Screen::Briefing), live.played.is_some()),
                 ("Sandbox", Choice::Go(Screen::Sandbox), true),
