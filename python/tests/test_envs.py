@@ -180,11 +180,11 @@ def test_a_snapshot_of_another_task_is_refused() -> None:
         forage.restore(reach.snapshot())
 
 
-def test_following_the_wary_way_arrives_more_often_than_following_the_shortest() -> None:
+def test_following_the_wary_way_draws_far_less_fire_than_following_the_shortest() -> None:
     env = defilade.Env("reach-v1")
 
-    def arrivals(direction: int, term: str) -> int:
-        won = 0
+    def damage(direction: int, term: str) -> float:
+        won, taken = 0, 0.0
         for seed in range(20):
             (observation, _), is_over, gained = env.reset(seed=seed), False, 0.0
             while not is_over:
@@ -196,8 +196,10 @@ def test_following_the_wary_way_arrives_more_often_than_following_the_shortest()
                 )
                 observation, _, terminated, truncated, info = env.step(action)
                 is_over, gained = terminated or truncated, gained + info["terms"][term]
+                taken += info["terms"]["damage_taken"]
             won += int(info["terms"]["won"])
             assert gained > 0.85 or not info["terms"]["won"]
-        return won
+        assert won >= 5
+        return taken
 
-    assert arrivals(85, "wary_progress") >= arrivals(13, "progress") + 4
+    assert damage(85, "wary_progress") < damage(13, "progress") / 2
