@@ -123,7 +123,7 @@ pub fn plugin(simulation: &mut Simulation) {
         Phase::Think,
         (
             (think::<Runner>, think::<Sentry>, think::<Rifleman>, think::<Pilot>).chain(),
-            (combat::report, combat::learn, combat::lead, combat::fight, combat::transmit).chain(),
+            (combat::report, combat::think, combat::transmit).chain(),
             crowd::think,
         )
             .chain(),

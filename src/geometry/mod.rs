@@ -3,6 +3,7 @@
 mod bounds;
 mod brush;
 mod cores;
+mod gaze;
 mod grid;
 mod nearby;
 mod plane;
@@ -15,6 +16,7 @@ mod tree;
 
 pub use bounds::Bounds;
 pub use brush::{Brush, Face, Mask};
+pub use gaze::Gaze;
 pub use grid::Grid;
 pub use nearby::Nearby;
 pub use plane::{Floor, Plane};

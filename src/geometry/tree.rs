@@ -1,4 +1,5 @@
-//! A tree of boxes for long lines, which would cross too many cells of the grid. Four boxes are tried at once.
+//! A tree of boxes for long lines, which would cross too many cells of the grid. A node has sixteen boxes: the processor
+//! tries them side by side, where each step down the tree has to wait for the last.
 
 use std::ops::ControlFlow;
 
@@ -8,17 +9,18 @@ use super::Bounds;
 
 /// A child with this bit is an item, and any other is a node.
 const ITEM: u32 = 1 << 31;
-/// Below this depth items are split by their number, so no tree is deeper than this plus 16.
+const WIDTH: usize = 16;
+/// Below this depth items are split by their number, which takes at most eight more levels.
 const MOST_FREE_LEVELS: usize = 20;
-/// Each level leaves at most three children waiting. A power of two spares the bounds checks.
-const MOST_WAITING: usize = 128;
+/// A power of two spares the bounds checks.
+const MOST_LEVELS: usize = 32;
 
 #[derive(Debug, Clone)]
 #[repr(align(64))]
 struct Node {
-    /// For each axis, the children's lower sides and their upper ones.
-    sides: [[Vec4; 2]; 3],
-    children: [u32; 4],
+    /// For each four children and each axis, their lower sides and their upper ones.
+    sides: [[[Vec4; 2]; 3]; WIDTH / 4],
+    children: [u32; WIDTH],
 }
 
 #[derive(Debug, Clone)]
@@ -85,7 +87,7 @@ impl Tree {
         let size = |(bounds, items): &(Bounds, &mut [Item])| {
             if depth < MOST_FREE_LEVELS { profile_m2(bounds) } else { items.len() as f64 }.to_bits()
         };
-        while groups.len() < 4
+        while groups.len() < WIDTH
             && let Some(largest) =
                 (0..groups.len()).filter(|&at| groups[at].1.len() > 1).max_by_key(|&at| size(&groups[at]))
         {
@@ -94,16 +96,16 @@ impl Tree {
             let (low, high) = items.split_at_mut(first);
             groups.extend([(around(low), low), (around(high), high)]);
         }
-        // The last is tried first.
-        groups.sort_by_key(size);
+        // The largest is the likeliest to stop a line.
+        groups.sort_by_key(|group| std::cmp::Reverse(size(group)));
         let (number, slack_m) = (self.nodes.len(), 1e-6 * self.reach.size().max_element());
-        self.nodes.push(Node { sides: [[Vec4::INFINITY, Vec4::NEG_INFINITY]; 3], children: [0; 4] });
+        self.nodes.push(Node { sides: [[[Vec4::INFINITY, Vec4::NEG_INFINITY]; 3]; WIDTH / 4], children: [0; WIDTH] });
         for (lane, (bounds, items)) in groups.into_iter().filter(|(_, items)| !items.is_empty()).enumerate() {
             let child = if let [(item, _)] = items { *item | ITEM } else { self.grow(items, depth + 1) };
             let (node, Bounds { min, max }) = (&mut self.nodes[number], bounds.padded(DVec3::splat(slack_m)));
             node.children[lane] = child;
-            for (axis, [low, high]) in node.sides.iter_mut().enumerate() {
-                (low[lane], high[lane]) = ((min - self.centre)[axis] as f32, (max - self.centre)[axis] as f32);
+            for (axis, [low, high]) in node.sides[lane / 4].iter_mut().enumerate() {
+                (low[lane % 4], high[lane % 4]) = ((min - self.centre)[axis] as f32, (max - self.centre)[axis] as f32);
             }
         }
         number as u32
@@ -119,25 +121,34 @@ impl Tree {
         let start = (from - self.centre).as_vec3().to_array().map(Vec4::splat);
         let inverse = delta.as_vec3().recip().clamp(Vec3::splat(-1e25), Vec3::splat(1e25)).to_array();
         let (per_metre, near) = (inverse.map(Vec4::splat), inverse.map(|it| usize::from(it < 0.0)));
-        let (mut waiting, mut count, mut end, mut next) = ([0_u32; MOST_WAITING], 0, Vec4::ONE, 0);
+        // Each node that is waiting has a bit for each child that the line meets and that is still to be tried.
+        let (mut waiting, mut count, mut end, mut node) = ([(0_u32, 0_u32); MOST_LEVELS], 0_usize, Vec4::ONE, 0);
         loop {
-            if next & ITEM == 0 {
-                let Node { sides, children } = &self.nodes[next as usize];
+            let Node { sides, children } = &self.nodes[node as usize];
+            let (mut children, mut met) = (children, 0);
+            for (four, sides) in sides.iter().enumerate() {
                 let at = |axis: usize, side: usize| (sides[axis][side & 1] - start[axis]) * per_metre[axis];
                 let enter = at(0, near[0]).max(at(1, near[1])).max(at(2, near[2]).max(Vec4::ZERO));
                 let exit = at(0, near[0] ^ 1).min(at(1, near[1] ^ 1)).min(at(2, near[2] ^ 1).min(end));
-                let met = enter.cmple(exit).bitmask() as usize;
-                // With no branches, since which are met cannot be predicted.
-                for (lane, &child) in children.iter().enumerate() {
-                    waiting[count % MOST_WAITING] = child;
-                    count += met >> lane & 1;
-                }
-            } else {
-                let ControlFlow::Continue(fraction) = visit((next & !ITEM) as usize) else { return };
-                end = Vec4::splat(fraction as f32);
+                met |= enter.cmple(exit).bitmask() << (4 * four);
             }
-            let Some(left) = count.checked_sub(1) else { return };
-            (count, next) = (left, waiting[left % MOST_WAITING]);
+            node = loop {
+                if met == 0 {
+                    let Some(left) = count.checked_sub(1) else { return };
+                    (count, (node, met)) = (left, waiting[left % MOST_LEVELS]);
+                    children = &self.nodes[node as usize].children;
+                }
+                let child = children[met.trailing_zeros() as usize % WIDTH];
+                met &= met - 1;
+                if child & ITEM == 0 {
+                    // With no branch, since whether any is left cannot be predicted.
+                    waiting[count % MOST_LEVELS] = (node, met);
+                    count += usize::from(met != 0);
+                    break child;
+                }
+                let ControlFlow::Continue(fraction) = visit((child & !ITEM) as usize) else { return };
+                end = Vec4::splat(fraction as f32);
+            };
         }
     }
 }

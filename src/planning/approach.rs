@@ -1,14 +1,13 @@
 //! How cheap and how safe it is to reach the ground about a body, while enemies watch.
 
-use std::cell::{Cell, RefCell};
-use std::cmp::Reverse;
+use std::cell::RefCell;
 use std::collections::BinaryHeap;
 
-use glam::{DVec2, DVec3, IVec3};
+use glam::{DVec2, DVec3};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use crate::geometry::{Mask, Space, nearest_on_segment};
+use crate::geometry::{Gaze, Space, nearest_on_segment};
 use crate::nav::{AreaId, Gateway, NavMesh, Place};
 use crate::soldier::body::RUN_MPS;
 
@@ -32,20 +31,25 @@ pub struct Watcher {
 impl Watcher {
     /// From 0 for a body that it cannot see to 1 for one that is near and in front of it.
     pub fn danger(&self, feet: DVec3, space: &Space) -> f64 {
-        self.danger_past(&mut None, feet, space)
+        self.danger_by(&space.gaze(self.eye), feet)
     }
 
-    /// What hid the last place most often hides the next, and asking that `screen` spares a walk through the grid.
-    fn danger_past(&self, screen: &mut Option<usize>, feet: DVec3, space: &Space) -> f64 {
+    fn danger_by(&self, gaze: &Gaze, feet: DVec3) -> f64 {
         let shoulder = feet + DVec3::Z * SHOULDER_M;
-        let (toward, range_m) = (shoulder - self.eye).normalize_and_length();
-        let is_behind = self.facing.is_some_and(|facing| facing.dot(toward.truncate()) < 0.0);
-        let is_hidden = screen
-            .is_some_and(|brush| space.brush(brush).clip_line(self.eye, shoulder - self.eye).is_some())
-            || space.any_hit(self.eye, shoulder, Mask::SIGHT).inspect(|&brush| *screen = Some(brush)).is_some();
-        let seen = f64::from(!is_hidden) * if is_behind { 0.15 } else { 1.0 };
+        let range_m = shoulder.distance(self.eye);
+        let is_behind = || self.facing.is_some_and(|facing| facing.dot((shoulder - self.eye).truncate()) < 0.0);
+        let seen = match gaze.sees(shoulder) {
+            true if is_behind() => 0.15,
+            is_seen => f64::from(is_seen),
+        };
         (seen * (30.0 / range_m).min(1.0)).max((1.0 - range_m / EARSHOT_M) * 2.0).min(1.0)
     }
+}
+
+/// Tells the cubic metres of any level apart. `floor` would be a call into the C library for each axis.
+fn metre_of(point: DVec3) -> u64 {
+    let whole = |metres: f64| (metres as i64 - i64::from((metres as i64 as f64) > metres)) as u64 & 0xf_ffff;
+    whole(point.x) << 40 | whole(point.y) << 20 | whole(point.z)
 }
 
 /// The way to a place.
@@ -83,8 +87,8 @@ pub struct Approach<'a> {
     pub nav: &'a NavMesh,
     pub space: &'a Space,
     pub watchers: &'a [Watcher],
-    dangers: RefCell<FxHashMap<IVec3, f64>>,
-    screens: Vec<Cell<Option<usize>>>,
+    dangers: RefCell<FxHashMap<u64, f64>>,
+    gazes: Vec<Gaze<'a>>,
     /// In the order that they were reached.
     entries: Vec<Entry>,
     by_area: FxHashMap<AreaId, SmallVec<[u32; 4]>>,
@@ -104,75 +108,79 @@ impl<'a> Approach<'a> {
             space,
             watchers,
             dangers: FxHashMap::with_capacity_and_hasher(2 * most_entries, FxBuildHasher).into(),
-            screens: vec![Cell::new(None); watchers.len()],
+            gazes: watchers.iter().map(|watcher| space.gaze(watcher.eye)).collect(),
             entries: Vec::with_capacity(most_entries),
             by_area: FxHashMap::with_capacity_and_hasher(most_entries, FxBuildHasher),
         };
-        let mut offers = vec![Offer { entry: Entry { place: start, reach: Reach::default() }, by: None }];
-        let mut open = BinaryHeap::from([(Reverse(0), 0)]);
-        // Costs are not negative, so their bits sort as they do.
-        let rank = |Entry { place, reach }: Entry| Reverse((reach.cost_m() + left_m(place.feet)).to_bits());
-        while let Some((_, index)) = open.pop().filter(|_| approach.entries.len() < most_entries) {
+        let (mut offers, mut open) = (Vec::with_capacity(3 * most_entries), BinaryHeap::with_capacity(most_entries));
+        offers.push(Offer { entry: Entry { place: start, reach: Reach::default() }, by: None });
+        // Costs are not negative, so their bits sort as they do. One number compares with no branch, as a pair would not.
+        let ranked = |Entry { place, reach }: Entry, index: usize| {
+            u128::from(!(reach.cost_m() + left_m(place.feet)).to_bits()) << 64 | index as u128
+        };
+        open.push(0);
+        while let Some(index) = open.pop().filter(|_| approach.entries.len() < most_entries).map(|it| it as usize) {
             let Offer { entry, by } = &mut offers[index];
-            if approach.is_served(entry.place) {
+            if approach.is_served(entry.place, approach.entries_of(entry.place.area)) {
                 continue;
             } else if let Some((brink, more_m)) = by.take() {
                 entry.reach.exposed_m =
                     approach.onward(entry.reach.entry, brink).exposed_m + more_m * approach.danger(entry.place.feet);
-                open.push((rank(*entry), index));
+                open.push(ranked(*entry, index));
                 continue;
             }
             let (number, entry) = (approach.entries.len() as u32, *entry);
             approach.entries.push(entry);
             approach.by_area.entry(entry.place.area).or_default().push(number);
             for (_, gateway) in nav.exits(entry.place.area).filter(|(_, it)| nav.are_joined(it.from, it.to)) {
-                for offer in approach.offers(number, gateway) {
-                    open.push((rank(offer.entry), offers.len()));
+                approach.offer(number, gateway, |offer| {
+                    open.push(ranked(offer.entry, offers.len()));
                     offers.push(offer);
-                }
+                });
             }
         }
         approach
     }
 
-    fn is_served(&self, place: Place) -> bool {
+    fn entries_of(&self, area: AreaId) -> &[u32] {
+        self.by_area.get(&area).map_or(&[], |known| known)
+    }
+
+    /// `known` are the entries of its area.
+    fn is_served(&self, place: Place, known: &[u32]) -> bool {
         let is_near = |&number: &u32| {
             self.entries[number as usize].place.feet.distance_squared(place.feet) < SAME_ENTRY_M * SAME_ENTRY_M
         };
-        self.by_area.get(&place.area).is_some_and(|known| known.len() == 4 || known.iter().any(is_near))
+        known.len() == 4 || known.iter().any(is_near)
     }
 
     /// Through the nearest point of a gateway, and the ends of a wide one, which may be out of view.
-    fn offers(&self, from: u32, gateway: &Gateway) -> impl Iterator<Item = Offer> {
+    fn offer(&self, from: u32, gateway: &Gateway, mut take: impl FnMut(Offer)) {
         const AWKWARD_M: f64 = 8.0;
         let ([right, left], here) = (gateway.clear_ends(), self.entries[from as usize].place.feet.truncate());
         let nearest = nearest_on_segment(right, left, here);
-        let ends = [right, left].into_iter().filter(move |end| end.distance(nearest) > SAME_ENTRY_M);
-        std::iter::once(nearest).chain(ends).filter_map(move |point| {
+        let (before, known) = (self.entries[from as usize], self.entries_of(gateway.to));
+        for (index, point) in [nearest, right, left].into_iter().enumerate() {
+            if index > 0 && point.distance_squared(nearest) <= SAME_ENTRY_M * SAME_ENTRY_M {
+                continue;
+            }
             let place = self.nav.place(gateway.to, gateway.arrival(point));
-            (!self.is_served(place)).then(|| {
-                let (before, brink) = (self.entries[from as usize], self.nav.place(gateway.from, point).feet);
+            if !self.is_served(place, known) {
+                let brink = self.nav.place(gateway.from, point).feet;
                 let awkward_m = if gateway.action.is_level() { 0.0 } else { AWKWARD_M };
                 let more_m = gateway.length_m(point) + gateway.time_s * RUN_MPS + awkward_m;
                 let length_m = before.reach.length_m + before.place.feet.distance(brink) + more_m;
-                Offer {
-                    entry: Entry { place, reach: Reach { length_m, entry: from, ..before.reach } },
-                    by: Some((brink, more_m)),
-                }
-            })
-        })
+                let reach = Reach { length_m, entry: from, ..before.reach };
+                take(Offer { entry: Entry { place, reach }, by: Some((brink, more_m)) });
+            }
+        }
     }
 
     /// To the metre.
     pub fn danger(&self, feet: DVec3) -> f64 {
-        let from = |(watcher, kept): (&Watcher, &Cell<Option<usize>>)| {
-            let mut screen = kept.get();
-            let danger = watcher.danger_past(&mut screen, feet, self.space);
-            kept.set(screen);
-            danger
-        };
-        let worst = || self.watchers.iter().zip(&self.screens).map(from).fold(0.0, f64::max);
-        *self.dangers.borrow_mut().entry(feet.floor().as_ivec3()).or_insert_with(worst)
+        let from = |(watcher, gaze): (&Watcher, &Gaze)| watcher.danger_by(gaze, feet);
+        let worst = || self.watchers.iter().zip(&self.gazes).map(from).fold(0.0, f64::max);
+        *self.dangers.borrow_mut().entry(metre_of(feet)).or_insert_with(worst)
     }
 
     fn exposed_m(&self, from: DVec3, to: DVec3) -> f64 {

@@ -220,8 +220,7 @@ impl Tags {
         let is_for_team = |ruling: &&Ruling| ruling.team.as_ref().is_none_or(|own| is_same_name(own, team));
         for ruling in self.rulings.iter().filter(|ruling| ruling.tag >= Tag::Friendly).filter(is_for_team) {
             let (nav, centre) = (&stage.nav, ruling.place.feet);
-            let range_m =
-                |&id: &_| nav.place(id, nav.area(id).outline.nearest(centre.truncate())).feet.distance(centre);
+            let range_m = |&id: &_| nav.nearest_on(id, centre).feet.distance(centre);
             for area in nav.ground_near(centre, ruling.radius_m).filter(|id| range_m(id) <= ruling.radius_m + 1e-6) {
                 let zone = &mut zones[quartz.base_region(area).index()];
                 *zone = if ruling.removes { zone.filter(|&tag| tag != ruling.tag) } else { Some(ruling.tag) };

@@ -9,7 +9,7 @@ use serde::Serialize;
 use statrs::function::erf::erf;
 
 use super::stance::{LEAN_M, Posture, Stance};
-use crate::geometry::{Bounds, Mask, Space};
+use crate::geometry::{Bounds, Space};
 
 /// The part of a body that was hit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -130,15 +130,8 @@ impl Silhouette {
 
     /// The marks that no brush hides.
     pub fn points_in_view<'a>(&self, eye: DVec3, space: &'a Space) -> impl Iterator<Item = (DVec3, f64)> + use<'a> {
-        // What hides one point most often hides the next, and asking it spares a walk through the grid.
-        let mut screen: Option<usize> = None;
-        self.marks(eye).into_iter().filter(move |&(point, _)| {
-            if screen.is_some_and(|brush| space.brush(brush).clip_line(eye, point - eye).is_some()) {
-                return false;
-            }
-            screen = space.any_hit(eye, point, Mask::SIGHT);
-            screen.is_none()
-        })
+        let gaze = space.gaze(eye);
+        self.marks(eye).into_iter().filter(move |&(point, _)| gaze.sees(point))
     }
 
     /// The share of a normal spread about a standing body's chest that falls within `margin_m` of its outline.

@@ -110,7 +110,7 @@ pub fn next_act(intent: &Intent, knowledge: &Knowledge) -> Option<Act> {
         || knowledge.enemies().any(|foe| knowledge.since_s(foe.tick) < 3.0 && mind.range_m(foe.feet) < 12.0);
     match (act, intent.upkeep) {
         (Some(Act::Reload | Act::Unjam | Act::Bandage | Act::Heal), Upkeep::Later) => None,
-        (None, Upkeep::Now) if knowledge.is_hidden() && !is_pressed() => upkeep::next_act(mind, true),
+        (None, Upkeep::Now) => upkeep::next_act(mind, true).filter(|_| !is_pressed() && knowledge.is_hidden()),
         _ => act,
     }
 }

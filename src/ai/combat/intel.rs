@@ -127,8 +127,7 @@ pub fn ground_by(stage: &Stage, point: DVec3) -> Option<Place> {
     const FURTHEST_M: f64 = 6.0;
     let nav = &stage.nav;
     nav.snap(point).filter(|place| nav.is_ground(place.area)).or_else(|| {
-        let near =
-            nav.ground_near(point, FURTHEST_M).map(|id| nav.place(id, nav.area(id).outline.nearest(point.truncate())));
+        let near = nav.ground_near(point, FURTHEST_M).map(|id| nav.nearest_on(id, point));
         near.min_by_key(|place| place.feet.distance(point).to_bits())
     })
 }

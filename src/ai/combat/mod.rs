@@ -22,4 +22,4 @@ pub use knowledge::Knowledge;
 pub use own::{Brain, Own, Repertoire, Tactic};
 pub use prospect::{Itinerary, Prospect, STEP_M, Step};
 pub use soldier::Soldier;
-pub(super) use systems::{fight, lead, learn, report, transmit};
+pub(super) use systems::{report, think, transmit};

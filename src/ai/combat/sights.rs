@@ -49,7 +49,8 @@ impl Sights {
     pub fn find_threshold(&mut self, knowledge: &Knowledge) -> Option<DVec3> {
         let foe = knowledge.foe(knowledge.intel.quarry?)?;
         let eye = knowledge.stage().eye_at(knowledge.here.feet);
-        let is_in_view = |point: &DVec3| knowledge.space().is_clear(eye, *point, Mask::SIGHT);
+        let gaze = knowledge.space().gaze(eye);
+        let is_in_view = |point: &DVec3| gaze.sees(*point);
         if foe.is_in_view
             || is_in_view(&foe.eye)
             || knowledge.space().is_clear(knowledge.mind.body.eye(), foe.eye, Mask::SIGHT)

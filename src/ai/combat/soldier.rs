@@ -85,6 +85,9 @@ pub struct Soldier {
     outbox: VecDeque<Call>,
     /// It has done nothing since it was made, or last set aside.
     is_fresh: bool,
+    /// Where the body was when `here` was last looked up.
+    #[serde(skip)]
+    snapped_feet: Option<DVec3>,
 }
 
 impl Soldier {
@@ -109,6 +112,7 @@ impl Soldier {
             gunner: Gunner::default(),
             outbox: VecDeque::new(),
             is_fresh: true,
+            snapped_feet: None,
         }
     }
 
@@ -227,7 +231,10 @@ impl Soldier {
     }
 
     pub(super) fn learn(&mut self, mind: Mind, net: &Net) {
-        self.memory.here = mind.outlook.stage.snap(mind.body.motion.feet).unwrap_or(self.memory.here);
+        let feet = mind.body.motion.feet;
+        if self.snapped_feet.replace(feet) != Some(feet) {
+            self.memory.here = mind.outlook.stage.snap(feet).unwrap_or(self.memory.here);
+        }
         if !mind.clock.is_due(mind.id, LOOK_EVERY_TICKS) {
             return;
         }

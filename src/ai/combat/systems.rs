@@ -1,4 +1,4 @@
-//! The soldiers' systems, in the order that they run: report, learn, lead, fight and transmit.
+//! The soldiers' systems, in the order that they run: report, think and transmit.
 
 use std::cell::RefCell;
 
@@ -85,24 +85,18 @@ impl Troops<'_, '_> {
     }
 }
 
-/// A body that is driven from outside still reports what it sees.
-pub fn learn(mut troops: Troops) {
+/// All learn before any leads, and all lead before any fights. A body that is driven from outside still reports what it sees.
+pub fn think(mut troops: Troops) {
     troops.visit(true, |soldier, mind, net, _| {
         soldier.learn(mind, net);
         None
     });
-}
-
-pub fn lead(mut troops: Troops) {
     troops.visit(false, |soldier, mind, net, journal| {
         if soldier.brief().assignment.is_none() {
             soldier.lead(mind, net, journal);
         }
         None
     });
-}
-
-pub fn fight(mut troops: Troops) {
     let mut turn = Some(Turn);
     troops.visit(false, |soldier, mind, net, journal| Some(soldier.fight(mind, net, &mut turn, journal)));
 }

@@ -34,9 +34,7 @@ impl Clear {
     pub fn begin(knowledge: &Knowledge) -> Option<Self> {
         let (Directive::Clear(point), stage) = (knowledge.directive, knowledge.stage()) else { return None };
         let (nav, building) = (&stage.nav, |area| stage.survey().indoors(area).map(|indoors| indoors.building));
-        let range_m = |&area: &_| {
-            nav.place(area, nav.area(area).outline.nearest(point.truncate())).feet.distance(point).to_bits()
-        };
+        let range_m = |&area: &_| nav.nearest_on(area, point).feet.distance(point).to_bits();
         let nearest = nav.ground_near(point, NEAR_M).filter(|&area| building(area).is_some()).min_by_key(range_m);
         let is_floor = |&area: &_| {
             let is_roomy = nav.area(area).outline.area_m2() > 0.8 && nav.are_joined(knowledge.here.area, area);

@@ -31,12 +31,12 @@ pub fn appeal(knowledge: &Knowledge) -> Appeal {
         .filter(|foe| foe.id.is_some() && knowledge.since_s(foe.tick) < 3.0 && is_near(foe.feet))
         .count();
     let friends = 1 + knowledge.mates().filter(|mate| is_near(mate.feet)).count();
-    match knowledge.condition().health {
-        _ if !knowledge.can_fight() => Some((0.85, "it has nothing to fight with")),
-        _ if !knowledge.is_hidden() => None,
-        ..BADLY_HURT if knowledge.condition().bleeding_per_s > 0.0 => Some((0.78, "it is badly hurt")),
-        _ => (foes >= 4 * friends).then_some((0.78, "it is far outnumbered")),
-    }
+    let reason = match knowledge.condition().health {
+        _ if !knowledge.can_fight() => return Some((0.85, "it has nothing to fight with")),
+        ..BADLY_HURT if knowledge.condition().bleeding_per_s > 0.0 => "it is badly hurt",
+        _ => (foes >= 4 * friends).then_some("it is far outnumbered")?,
+    };
+    knowledge.is_hidden().then_some((0.78, reason))
 }
 
 pub fn surrender_appeal(knowledge: &Knowledge) -> Appeal {

@@ -200,7 +200,7 @@ impl Stand {
         Ok(match self.phase {
             Phase::Going => self.going(manner, knowledge),
             Phase::Hidden(_) => {
-                let is_down = knowledge.is_hidden() || knowledge.since_s(self.since_tick) > 1.2;
+                let is_down = knowledge.since_s(self.since_tick) > 1.2 || knowledge.is_hidden();
                 let fire = if manner.fire == Fire::Hold { Fire::Hold } else { Fire::AtWill };
                 Intent {
                     upkeep: if is_down { Upkeep::Now } else { Upkeep::Later },

@@ -59,9 +59,10 @@ fn crossing(afoot: &Afoot, knowledge: &Knowledge) -> Option<(DVec3, DVec3)> {
         .enemies()
         .filter(|foe| foe.is_placed(knowledge))
         .min_by_key(|foe| knowledge.mind.range_m(foe.feet).to_bits())?;
+    let gaze = knowledge.space().gaze(foe.eye);
     let is_open = |feet: &&DVec3| {
         let chest = **feet + DVec3::Z * 1.3;
-        knowledge.space().is_clear(foe.eye, chest, Mask::SIGHT) && knowledge.mind.outlook.is_unscreened(foe.eye, chest)
+        gaze.sees(chest) && knowledge.mind.outlook.is_unscreened(foe.eye, chest)
     };
     let first = afoot.way_ahead.iter().take(4).position(|feet| is_open(&feet))?;
     let stretch = &afoot.way_ahead[first..][..afoot.way_ahead[first..].iter().take_while(is_open).count()];
