@@ -40,6 +40,13 @@ def test_a_trial_gives_the_commands_rows_ready_for_pandas() -> None:
     assert pd.DataFrame(rows).groupby("planner").size().to_dict() == {"grid": 4, "shortest": 4}
 
 
+def test_a_list_of_shards_merges_to_the_whole_trial(tmp_path: Path) -> None:
+    parts = [tmp_path / "part,1", tmp_path / "part 2"]
+    for number, part in enumerate(parts, start=1):
+        defilade.trial(cases=3, runs=2, shard=f"{number}/2", out=part)
+    assert defilade.trial(merge=parts) == defilade.trial(cases=3, runs=2)
+
+
 def test_a_python_planner_that_copies_a_built_in_one_gets_its_lengths() -> None:
     harbour = defilade.Map("harbour")
 

@@ -26,11 +26,7 @@ type Drawn = (Vec<Area>, Vec<Gateway>);
 pub fn read(name: &str, text: &str) -> Result<(Level, Option<Drawn>)> {
     let (mut draft, mut plan) = (Draft::named(name), areas::Plan::default());
     xml::read(name, text, |depth, line, node| match (depth, node.key.as_str()) {
-        (0, "area-map") => match node.allow(&["version", "name"])?.whole_or("version", 1..=u32::MAX, 1)? {
-            FORMAT_VERSION => Ok(()),
-            version => Err(Error::new(&node.place, format!("version {version} is newer than this release reads"))
-                .with_remedy("update Defilade")),
-        },
+        (0, "area-map") => node.allow(&["version", "name"])?.check_version(FORMAT_VERSION),
         (0, other) => Err(Error::unknown(&node.place, "kind of XML file", other, ["area-map"])),
         _ if draft.counts.brushes.max(plan.size()) > limits::BRUSHES || draft.entities.len() > limits::ENTITIES => {
             Err(Error::new(

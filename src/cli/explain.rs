@@ -55,7 +55,7 @@ pub fn story(scenario: &Scenario, seed: u64) -> Vec<Line> {
         lines.extend(simulation.events().iter().filter_map(|event| {
             let (id, what) = match *event {
                 Event::Hit { by, target, damage, .. } => {
-                    (by, format!("hits {} for {damage:.0}", simulation.name(target).to_owned()))
+                    (by, format!("hits {} for {damage:.0}", simulation.name(target)))
                 }
                 Event::Died { body, .. } => (body, "dies".to_owned()),
                 Event::Surrendered { body } => (body, "surrenders".to_owned()),

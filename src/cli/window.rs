@@ -72,9 +72,7 @@ impl WindowFlags {
             Show::Match { recipe, seed, is_played, record, opens_menu } => {
                 let scenario = recipe()?;
                 // Before an earlier recording is replaced.
-                if record.is_some() && member.is_some() {
-                    Live::of_match(recipe()?, seed, None)?.following(member, is_played)?;
-                }
+                member.map(|name| crate::scenario::recording::Cast::of(&scenario).body(name, "--as")).transpose()?;
                 view::check_display()?;
                 let screen = match is_played && layers.is_none() {
                     _ if opens_menu => Screen::Menu,

@@ -73,8 +73,8 @@ fn node_of(key: &str, value: &Spanned<DeValue>, place: &dyn Fn(usize) -> String)
 
 impl Node {
     /// Applies `a.b.c=VALUE`. An element of a list is picked by its `name`, or by its number from 1.
-    /// A value that is not TOML is text.
-    pub fn set(&mut self, setting: &str) -> Result<()> {
+    /// A value that is not TOML is text. Unless the value is a table, `check` may refuse each table and key on the way.
+    pub fn set(&mut self, setting: &str, check: impl Fn(&Self, &str, &str) -> Result<()>) -> Result<()> {
         const DEEPEST: usize = 16;
         let place = format!("--set {}", excerpt(setting));
         let parts = setting.split_once('=').map(|(path, text)| (path.split('.').map(str::trim), text.trim()));
@@ -85,14 +85,8 @@ impl Node {
         };
         let mut node = self;
         for key in path {
-            // Otherwise a misspelt name would quietly add a team.
-            if is_same_name(&node.key, "teams") && node.get(key).is_none() && !text.starts_with('{') {
-                let unknown = Error::unknown(&place, "team", key, node.entries()?.iter().map(|team| team.key.as_str()));
-                let remedy = format!(
-                    "{}; add a team whole, as in 'teams.green={{count=2}}'",
-                    unknown.remedy().unwrap_or_default()
-                );
-                return Err(unknown.with_remedy(remedy));
+            if !text.starts_with('{') {
+                check(node, key, &place)?;
             }
             node = node.child(key, &place)?;
         }

@@ -79,7 +79,7 @@ impl Agent {
         let welcome = ToAgent::Welcome {
             version: VERSION,
             body,
-            name: table.name(body),
+            name: table.simulation.name(body),
             team: table.team_name(body),
             is_lockstep: terms.is_lockstep,
             every_ticks: terms.every_ticks,

@@ -154,7 +154,9 @@ impl Host {
                 }
                 Protocol::Quagent => {
                     let visitor = Visitor::admit(connection, refusal, table, &self.terms);
-                    visitor.body().inspect(|&body| (self.log)(&format!("{} joins as a Quagent", table.name(body))));
+                    visitor
+                        .body()
+                        .inspect(|&body| (self.log)(&format!("{} joins as a Quagent", table.simulation.name(body))));
                     self.visitors.push(visitor);
                 }
             }
@@ -166,15 +168,15 @@ impl Host {
             if let Some(body) = agent.body() {
                 let overrun = agent.connection.is_overrun().then_some("it does not read what it is sent");
                 let why = agent.dismissal.as_deref().or(overrun).map(|why| format!(": {why}")).unwrap_or_default();
-                (self.log)(&format!("{} leaves{why}", table.name(body)));
-                *self.late.entry(table.name(body).to_owned()).or_default() += agent.late();
+                (self.log)(&format!("{} leaves{why}", table.simulation.name(body)));
+                *self.late.entry(table.simulation.name(body).to_owned()).or_default() += agent.late();
                 table.taken.remove(&body);
                 table.apply(Input::Release(body));
             }
             self.leaving.push(agent.connection);
         }
         for visitor in self.visitors.extract_if(.., |visitor| !visitor.connection.is_open()) {
-            visitor.body().inspect(|&body| (self.log)(&format!("{} leaves", table.name(body))));
+            visitor.body().inspect(|&body| (self.log)(&format!("{} leaves", table.simulation.name(body))));
             self.leaving.push(visitor.leave(table));
         }
         self.leaving.drain(..self.leaving.len().saturating_sub(self.terms.most_clients));
@@ -191,7 +193,7 @@ impl Host {
                 self.last_heard = Instant::now();
             }
             if let Some(body) = agent.body().filter(|_| !was_seated) {
-                (self.log)(&format!("{} joins", table.name(body)));
+                (self.log)(&format!("{} joins", table.simulation.name(body)));
                 has_joined = true;
             }
         }
@@ -242,7 +244,7 @@ impl Host {
     fn report(&self, table: &Table, seed: u64) -> Report {
         let (simulation, mut late) = (&table.simulation, self.late.clone());
         for (body, agent) in self.agents.iter().filter_map(|agent| Some((agent.body()?, agent))) {
-            *late.entry(table.name(body).to_owned()).or_default() += agent.late();
+            *late.entry(table.simulation.name(body).to_owned()).or_default() += agent.late();
         }
         Report {
             seed,

@@ -62,10 +62,6 @@ impl<'a> Table<'a> {
         self.writer.map_or(Ok(()), Writer::finish)
     }
 
-    pub fn name(&self, id: BodyId) -> &str {
-        self.simulation.name(id)
-    }
-
     pub fn team_name(&self, id: BodyId) -> &str {
         let team = self.simulation.get::<Body>(id).map_or(Team::CIVILIAN, |body| body.team);
         self.scenario.rules.teams.get(usize::from(team.0)).map_or(Team::CIVILIAN_NAME, |side| &side.name)
@@ -83,10 +79,14 @@ impl<'a> Table<'a> {
             return first.map(|(id, _)| *id).ok_or_else(|| Error::new("body", "every member is taken"));
         };
         let mut ids = seats.iter().map(|(id, _)| *id);
-        match ids.clone().find(|&id| is_same_name(self.name(id), name)) {
-            Some(id) if self.taken.contains(&id) => Err(Error::new("body", format!("`{}` is taken", self.name(id)))),
+        match ids.clone().find(|&id| is_same_name(self.simulation.name(id), name)) {
+            Some(id) if self.taken.contains(&id) => {
+                Err(Error::new("body", format!("`{}` is taken", self.simulation.name(id))))
+            }
             Some(id) => Ok(id),
-            None => Err(Error::unknown("body", "member", name, ids.by_ref().take(256).map(|id| self.name(id)))),
+            None => {
+                Err(Error::unknown("body", "member", name, ids.by_ref().take(256).map(|id| self.simulation.name(id))))
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::{Substance, limits};
+use super::{PropKind, Substance, limits};
 use crate::geometry::{Bounds, Brush, Space};
 use crate::{Error, Result};
 
@@ -141,7 +141,12 @@ impl Draft {
     }
 
     /// Checks the extent, then indexes the brushes.
-    pub fn finish(self) -> Result<Level> {
+    pub fn finish(mut self) -> Result<Level> {
+        let mut props = self.entities.iter().filter(|entity| PropKind::of_class(&entity.classname).is_some());
+        if let Some(line) = props.nth(limits::PROPS).map(|entity| entity.line) {
+            let warning = format!("this prop and any after it are left out; the limit is {}", limits::PROPS);
+            self.warn("entity", line, warning);
+        }
         let Self { name, mut brushes, entities, counts, warnings, is_compiled, mut movers, moving } = self;
         let travels: Vec<DVec3> = movers.iter().flat_map(|mover| mover.brushes.clone().map(|_| mover.travel)).collect();
         for mover in &mut movers {

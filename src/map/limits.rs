@@ -14,3 +14,5 @@ pub const UNITS_PER_METRE: std::ops::RangeInclusive<f64> = 0.01..=10_000.0;
 pub const GRID_CELLS: usize = 4096;
 /// Along each side of a patch.
 pub const PATCH_POINTS: usize = 129;
+/// In one match. A map with more still loads, since its walls are of use without them.
+pub const PROPS: usize = 1000;

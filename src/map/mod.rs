@@ -6,6 +6,7 @@ mod level;
 pub mod limits;
 pub mod looks;
 mod moving_ai;
+mod prop;
 mod quake;
 mod source;
 mod substance;
@@ -13,5 +14,6 @@ mod substance;
 mod tests;
 
 pub use level::{Draft, Level, MapEntity, Mover, MoverKind, Piece};
+pub use prop::PropKind;
 pub use source::{Format, MapSource};
 pub use substance::{Substance, is_drawn};

@@ -9,6 +9,16 @@ use super::city::{self, Style};
 use crate::testing::{Sketch, at, seeded, special_ways};
 use crate::{MapSource, Stage};
 
+#[test]
+fn props_past_the_limit_are_warned_of() {
+    let warnings = |count| {
+        let sketch = (0..count).fold(Sketch::room(4.0), |sketch, _| sketch.placing("prop_crate", at(2.0, 2.0, 0.0)));
+        sketch.stage().level.warnings.join("\n")
+    };
+    assert_eq!(warnings(1000), "");
+    assert!(warnings(1001).contains("this prop and any after it are left out; the limit is 1000"));
+}
+
 const GRID: &str = "type octile\nheight 3\nwidth 5\nmap\n..@..\n..T..\n.....\n";
 
 fn load(bytes: impl Into<Vec<u8>>) -> crate::Result<Stage> {

@@ -242,6 +242,11 @@ impl NavMesh {
         Place { area, feet: self.area(area).floor.lift(point) }
     }
 
+    /// The place on an area that is nearest to a point, as seen from above.
+    pub fn nearest_on(&self, area: AreaId, point: DVec3) -> Place {
+        self.place(area, self.area(area).outline.nearest(point.truncate()))
+    }
+
     /// The nearest place within 1 m sideways, 0.6 m up or 2 m down.
     pub fn snap(&self, point: DVec3) -> Option<Place> {
         if let Some(area) = self.index.under(point, |id| self.area(id)) {
@@ -251,7 +256,7 @@ impl NavMesh {
         let region = Bounds { min: point - aside.extend(SNAP_DOWN_M), max: point + aside.extend(SNAP_UP_M) };
         let mut nearest: Option<(f64, Place)> = None;
         self.index.visit_touching(&region, |id| {
-            let place = self.place(id, self.area(id).outline.nearest(point.truncate()));
+            let place = self.nearest_on(id, point);
             let off_m2 = place.feet.distance_squared(point);
             if (place.feet - point).truncate().length() <= SNAP_ASIDE_M
                 && (region.min.z..=region.max.z).contains(&place.feet.z)

@@ -226,7 +226,11 @@ impl Scenario {
             return Err(Error::new(&self.rules.name, "a scenario needs a fighter").with_remedy("place one first"));
         }
         let scale = self.source.map.as_ref().and_then(|map| map.units_per_metre);
-        let mut lines = vec!["version = 1".to_owned(), text("map", map), "map_props = false".to_owned()];
+        let mut lines = vec![
+            format!("version = {}", super::load::FORMAT_VERSION),
+            text("map", map),
+            "map_props = false".to_owned(),
+        ];
         lines.extend(scale.map(|scale| format!("units_per_metre = {scale}")));
         lines.extend(document.lines_but(&REWRITTEN));
         lines.extend(self.source.all_weapons(&document)?.map(|weapons| format!("weapons = {weapons}")));

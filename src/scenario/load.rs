@@ -14,7 +14,7 @@ use crate::soldier::Armoury;
 use crate::soldier::kit::Arm;
 use crate::{Error, Planner, Result, Stage, ai};
 
-const FORMAT_VERSION: u32 = 1;
+pub(super) const FORMAT_VERSION: u32 = 1;
 const MOST_ITEMS: usize = 10_000;
 const KEYS: [&str; 16] = [
     "version",
@@ -155,8 +155,8 @@ fn place_props(document: &Node, simulation: &mut Simulation) -> Result<()> {
         let kinds = [PropKind::Crate, PropKind::Barrel].map(|kind| (kind.name(), kind));
         let kind = node.allow(&["kind", "at"])?.require("kind")?.choice("kind of prop", &kinds)?;
         for place in read_places(node.require("at")?, &stage)? {
-            if count(simulation) >= Props::MOST {
-                return Err(node.error(format!("is past the limit of {} props", Props::MOST)));
+            if count(simulation) >= crate::map::limits::PROPS {
+                return Err(node.error(format!("is past the limit of {} props", crate::map::limits::PROPS)));
             }
             simulation.replace_prop(usize::MAX, Some((kind, place.feet)));
         }

@@ -146,8 +146,9 @@ impl ScenarioSource {
         if let Some(weapons) = &self.given_weapons {
             document.merge_under("weapons", &weapons.weapons()?)?;
         }
-        let with_settings =
-            |mut document: Node| self.settings.iter().try_for_each(|setting| document.set(setting)).map(|()| document);
+        let with_settings = |mut document: Node| {
+            self.settings.iter().try_for_each(|setting| document.set(setting, check_team)).map(|()| document)
+        };
         let plain = with_settings(document.clone())?;
         let Some(chosen) = plain.get("difficulty") else { return Ok(plain) };
         let tables = plain.get("difficulties").map_or(Ok(&[][..]), Node::entries)?;
@@ -196,4 +197,14 @@ impl ScenarioSource {
         map.units_per_metre = map.units_per_metre.or(scale);
         Ok(self.map.insert(map))
     }
+}
+
+/// Otherwise a misspelt name in a setting would quietly add a team.
+fn check_team(table: &Node, key: &str, place: &str) -> Result<()> {
+    if !document::is_same_name(&table.key, "teams") || table.get(key).is_some() {
+        return Ok(());
+    }
+    let unknown = Error::unknown(place, "team", key, table.entries()?.iter().map(|team| team.key.as_str()));
+    let remedy = format!("{}; add a team whole, as in 'teams.green={{count=2}}'", unknown.remedy().unwrap_or_default());
+    Err(unknown.with_remedy(remedy))
 }

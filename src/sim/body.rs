@@ -132,14 +132,12 @@ impl Recruit {
     /// It kneels where there is no room to stand.
     pub(super) fn body(&self, space: &crate::geometry::Space) -> Body {
         let motion = Motion::standing_at(self.feet);
-        let is_cramped = self.posture == Posture::Stand
-            && space.overlaps(Stance::of(self.posture).hull(), motion.feet, crate::geometry::Mask::BODY);
         Body {
             team: self.team,
             motion,
             last_feet: motion.feet,
             aim: Aim { yaw_rad: self.yaw_rad, pitch_rad: 0.0 },
-            stance: Stance::of(if is_cramped { Posture::Kneel } else { self.posture }),
+            stance: Stance::of(self.posture).fitted(motion.feet, space),
             condition: self.condition,
             kit: self.kit.clone(),
             hands: Hands::default(),

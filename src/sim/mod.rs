@@ -35,10 +35,12 @@ pub use movers::Movers;
 pub use obstacles::Obstacles;
 pub use pedestrians::Pedestrian;
 pub use physics::{Physics, compound_shape, fixed_shape};
-pub use props::{PropKind, Props};
+pub use props::Props;
 pub use senses::{Contact, Eyesight, Felt, Hurt, Message, Outlook, Percepts, Sensors, Sound};
 pub use simulation::{Clock, Consequences, Phase, Simulation, Terrain};
 pub use smoke::Smoke;
 pub use state::Snapshot;
 pub use stopwatch::PHASES;
 pub use throng::{Person, Throng};
+
+pub use crate::map::PropKind;

@@ -14,7 +14,6 @@ use crate::geometry::{Mask, SKIN_M};
 use crate::nav::{Hole, Obstacle};
 use crate::soldier::body::BOX;
 use crate::soldier::locomotion::{Footing, Motion};
-use crate::soldier::stance::{Posture, Stance};
 
 /// A prop that has moved less than this still blocks the same ground.
 const NUDGE_M: f32 = 0.02;
@@ -134,11 +133,7 @@ fn make_room(terrain: &Terrain, bodies: &mut Query<(&mut Body, Option<&mut Pedes
                 .filter(|place| terrain.has_room(BOX, place.feet))
                 .or_else(|| terrain.stage.room_near(feet, |feet| terrain.has_room(BOX, feet)));
             body.motion = free.map_or(body.motion, |free| Motion::standing_at(free.feet));
-            if body.stance.height_m > Posture::Kneel.height_m()
-                && terrain.space.overlaps(body.stance.hull(), body.motion.feet, Mask::BODY)
-            {
-                body.stance = Stance::of(Posture::Kneel);
-            }
+            body.stance = body.stance.fitted(body.motion.feet, &terrain.space);
         } else if body.motion.footing == Footing::Floor
             && !terrain.space.overlaps(body.stance.hull(), feet - DVec3::Z * 10.0 * SKIN_M, Mask::BODY)
         {

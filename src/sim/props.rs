@@ -5,40 +5,16 @@ use bevy_rapier3d::rapier::prelude::{
     ColliderBuilder, Cuboid, Cylinder, Pose, Ray, RigidBodyBuilder, Shape, SharedShape,
 };
 use glam::{DVec3, Quat, Vec3};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::physics::{Loose, Physics};
 use super::{Body, Roster, Simulation};
 use crate::Stage;
 use crate::geometry::Bounds;
+use crate::map::{PropKind, limits};
 use crate::soldier::ticks;
 
-/// A loose thing that bodies, bullets and blasts push about.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum PropKind {
-    /// A cube of 0.6 m.
-    Crate,
-    /// 0.9 m high.
-    Barrel,
-}
-
 impl PropKind {
-    fn of_class(classname: &str) -> Option<Self> {
-        match classname {
-            "prop_crate" => Some(Self::Crate),
-            "prop_barrel" | "misc_explobox" => Some(Self::Barrel),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Crate => "crate",
-            Self::Barrel => "barrel",
-        }
-    }
-
     /// Half the width and half the height.
     pub(crate) fn half_size_m(self) -> (f32, f32) {
         match self {
@@ -101,14 +77,12 @@ pub fn plugin(simulation: &mut Simulation) {
 }
 
 impl Props {
-    pub const MOST: usize = 1000;
-
     /// The level's props, left to come to rest.
     pub(super) fn of(stage: &Stage, physics: &mut Physics) -> Self {
         let placed = stage.level.entities.iter().filter_map(|entity| {
             Some(Prop::standing(PropKind::of_class(&entity.classname)?, entity.origin, entity.yaw_rad, stage, physics))
         });
-        let mut props = Self(placed.take(Self::MOST).collect());
+        let mut props = Self(placed.take(limits::PROPS).collect());
         (0..ticks(4.0)).for_each(|_| physics.step(stage));
         props.follow(physics);
         props
@@ -150,7 +124,7 @@ impl Simulation {
             if index < props.0.len() {
                 physics.remove(&props.0.remove(index).loose);
             }
-            if let Some((kind, foot)) = new.flatten().filter(|_| props.0.len() < Props::MOST) {
+            if let Some((kind, foot)) = new.flatten().filter(|_| props.0.len() < limits::PROPS) {
                 let index = index.min(props.0.len());
                 props.0.insert(index, Prop::standing(kind, foot, 0.0, &stage, &mut physics));
             }

@@ -81,6 +81,12 @@ impl Stance {
         Upright { height_m: self.height_m, ..BOX }
     }
 
+    /// The same, or kneeling where there is no room to stand.
+    pub fn fitted(self, feet: DVec3, space: &Space) -> Self {
+        let is_cramped = self.height_m > Posture::Kneel.height_m() && space.overlaps(self.hull(), feet, Mask::BODY);
+        if is_cramped { Self::of(Posture::Kneel) } else { self }
+    }
+
     /// What is `values` standing, kneeling and prone, at the present height.
     pub fn blend<T>(&self, [stand, kneel, prone]: [T; 3], mix: impl Fn(T, T, f64) -> T) -> T {
         let above_kneeling = (self.height_m - Posture::Kneel.height_m()) / (BOX.height_m - Posture::Kneel.height_m());

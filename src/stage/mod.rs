@@ -171,8 +171,7 @@ impl Stage {
     }
 
     pub(crate) fn nearest_ground(&self, point: DVec3) -> DVec3 {
-        let on_ground =
-            self.nav.ground().map(|id| self.nav.place(id, self.nav.area(id).outline.nearest(point.truncate())).feet);
+        let on_ground = self.nav.ground().map(|id| self.nav.nearest_on(id, point).feet);
         on_ground.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point))).unwrap_or_default()
     }
 }

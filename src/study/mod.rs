@@ -3,6 +3,7 @@
 pub mod crowd;
 pub mod forage;
 mod inspection;
+mod origin;
 mod pool;
 pub mod report;
 mod series;

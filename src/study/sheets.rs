@@ -21,7 +21,8 @@ impl Sheets<'_> {
 
     /// Ours gives the command that made it.
     fn may_replace_json(&self, path: &Path) -> bool {
-        let json = std::fs::read(path).ok().and_then(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok());
+        let json =
+            files::read(path, 1024).ok().and_then(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok());
         let is_ours = |command: &str| command.contains(&format!("--study {}", self.study));
         !path.exists() || json.is_some_and(|json| json["command"].as_str().is_some_and(is_ours))
     }

@@ -41,6 +41,16 @@ fn a_closed_pipe_is_no_error_and_a_full_output_is_one() {
 }
 
 #[test]
+fn a_closed_pipe_does_not_turn_no_into_yes() {
+    let (folder, (reader, writer)) = (Folder::new(), std::io::pipe().unwrap());
+    drop(reader);
+    folder.json("run skirmish --set limits.time_s=2 --record m.replay");
+    let whole = folder.read("m.replay");
+    folder.write("m.replay", &whole[..whole.len() - 4]);
+    assert_eq!(folder.command("replay m.replay --verify").stdout(writer).output().unwrap().status.code(), Some(1));
+}
+
+#[test]
 fn a_replaced_file_keeps_its_permissions_and_a_read_only_one_is_left_alone() {
     let (folder, line) = (Folder::new(), "map generate --size-m 40 --to city.map");
     let path = folder.0.path().join("city.map");

@@ -41,6 +41,19 @@ fn bad_input_is_named_with_its_cause() {
 }
 
 #[test]
+#[cfg(feature = "view")]
+fn a_mistaken_window_flag_is_refused_before_a_recording_is_replaced() {
+    let folder = Folder::new();
+    folder.json("run skirmish --set limits.time_s=1 --record m.replay");
+    let before = folder.read("m.replay");
+    for (flags, expected) in [("--as nobody", "--as: "), ("--screenshot a.jpg", "the name must end in .png")] {
+        let message =
+            String::from_utf8(folder.run(&format!("play skirmish --record m.replay {flags}")).stderr).unwrap();
+        assert!(message.contains(expected) && folder.read("m.replay") == before, "{flags}: {message}");
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn playing_without_a_display_points_to_the_trial() {
     let output = Folder::new().run("play");

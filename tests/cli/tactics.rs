@@ -13,6 +13,9 @@ fn the_tactics_study_is_the_same_in_shards_and_its_runs_replay() {
     assert!(String::from_utf8(folder.read("whole/report.html")).unwrap().contains("<svg"));
     let hash = |arm| folder.json(&format!("replay whole --row 0 --run 1 --verify {arm}"))["state_hash"].clone();
     assert_ne!(hash(""), hash("--baseline"));
+    folder.write("whole/tactics/map", [&folder.read("whole/tactics/map")[..], b"\n"].concat());
+    let told = String::from_utf8(folder.run("replay whole --row 0 --verify").stderr).unwrap();
+    assert!(told.contains("this is not the map that the study ran on"), "{told}");
 }
 
 #[test]

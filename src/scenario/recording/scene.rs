@@ -41,6 +41,14 @@ impl Cast {
         }
     }
 
+    /// `place` is where the name was given.
+    #[cfg(feature = "view")]
+    pub(crate) fn body(&self, name: &str, place: &str) -> crate::Result<BodyId> {
+        let names = || self.bodies.iter().map(|(name, _)| name.as_str());
+        let index = names().position(|known| crate::document::is_same_name(known, name));
+        index.map(|index| BodyId(index as u32)).ok_or_else(|| crate::Error::unknown(place, "member", name, names()))
+    }
+
     /// Takes in those who have been added to the match, and lets go of those who have not been yet.
     pub fn follow(&mut self, scene: &Scene) {
         self.bodies.truncate(scene.poses.len().saturating_sub(scene.newcomers.len()));

@@ -10,6 +10,7 @@ mod missions;
 mod objectives;
 mod obstacles;
 mod orders;
+mod own;
 mod recordings;
 mod runners;
 mod soak;

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::{Design, Row, Study, report, summaries};
 use crate::scenario::recording::SIMULATION_VERSION;
+use crate::study::origin::{Origin, checksum, fingerprint};
 use crate::study::report::page;
 use crate::{Error, MapSource, Result, files};
 
@@ -25,20 +26,21 @@ pub struct Record {
     pub command: String,
     pub design: Design,
     map_name: String,
+    /// Some folders of version 1 have none.
+    map_checksum: Option<String>,
     units_per_metre: Option<f64>,
 }
 
 impl Study {
     pub fn record(&self, command: String) -> Record {
         let Self { design, map, .. } = self;
-        let seed =
-            xxhash_rust::xxh3::xxh3_64(format!("{:?}", (design, map.units_per_metre, SIMULATION_VERSION)).as_bytes());
         Record {
             version: FORMAT_VERSION,
-            fingerprint: format!("{:016x}", xxhash_rust::xxh3::xxh3_64_with_seed(&map.bytes, seed)),
+            fingerprint: fingerprint(map, (design, map.units_per_metre, SIMULATION_VERSION)),
             command,
             design: design.clone(),
             map_name: map.name.clone(),
+            map_checksum: Some(checksum(&map.bytes)),
             units_per_metre: map.units_per_metre,
         }
     }
@@ -53,28 +55,20 @@ impl Record {
 pub struct Folder(pub PathBuf);
 
 impl Folder {
-    fn inner(&self, name: &str) -> PathBuf {
-        self.0.join("tactics").join(name)
+    fn origin(&self) -> Origin {
+        Origin(self.0.join("tactics"))
     }
 
     fn case_path(&self, record: &Record, case: u64) -> PathBuf {
-        self.inner(&format!("{}-{case}.json", record.fingerprint))
+        self.origin().0.join(format!("{}-{case}.json", record.fingerprint))
     }
 
     pub fn holds_study(&self) -> bool {
-        self.inner("design.json").exists()
+        self.origin().design_path().exists()
     }
 
     pub fn record(&self) -> Result<Record> {
-        let path = self.inner("design.json");
-        let text = files::decode(&files::read(&path, 64)?);
-        let damaged = |error: serde_json::Error| Error::at_line(&path.display().to_string(), error.line(), error);
-        if serde_json::from_str::<serde_json::Value>(&text).map_err(damaged)?["version"].as_u64()
-            > Some(FORMAT_VERSION.into())
-        {
-            return Err(Error::new(path.display(), "a newer release wrote this study").with_remedy("update Defilade"));
-        }
-        let record: Record = serde_json::from_str(&text).map_err(damaged)?;
+        let (path, record) = (self.origin().design_path(), self.origin().design::<Record>(FORMAT_VERSION)?);
         let is_sound = !record.design.tactics.is_empty() && record.fingerprint.chars().all(|it| it.is_ascii_hexdigit());
         is_sound
             .then_some(record)
@@ -82,8 +76,7 @@ impl Folder {
     }
 
     pub fn map(&self, record: &Record) -> Result<MapSource> {
-        let bytes = files::read(&self.inner("map"), crate::map::limits::FILE_MB)?;
-        Ok(MapSource { units_per_metre: record.units_per_metre, ..MapSource::from_bytes(&record.map_name, bytes) })
+        self.origin().map(&record.map_name, record.units_per_metre, record.map_checksum.as_deref())
     }
 
     /// `None` for one that is unfinished or damaged.
@@ -112,12 +105,10 @@ impl Folder {
             return Err(Error::new(self.0.join(name).display(), "this is not from a tactics study")
                 .with_remedy("choose another folder"));
         }
-        fs::create_dir_all(self.inner("")).map_err(|error| files::cannot_write(&self.0, &error))?;
         if self.record().is_ok_and(|other| other.fingerprint != record.fingerprint) {
             PUBLISHED.iter().for_each(|(name, _)| _ = fs::remove_file(self.0.join(name)));
         }
-        files::write(&self.inner("map"), &map.bytes)?;
-        files::write(&self.inner("design.json"), json!(record).to_string().as_bytes())
+        self.origin().keep(record, map)
     }
 
     pub fn add(&self, record: &Record, case: u64, rows: &[Row]) -> Result<()> {

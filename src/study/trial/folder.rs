@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::{Design, Entry, Shard, Trial, TrialResults};
+use crate::study::origin::{Origin, checksum, fingerprint};
 use crate::{Error, MapSource, Result, files};
 
 const FORMAT_VERSION: u32 = 1;
@@ -35,9 +36,8 @@ impl Record {
     pub fn new(design: Design, command: String, map: &MapSource, weapons: Option<String>, checksums: &[u64]) -> Self {
         let made_of =
             (&design, map.units_per_metre, &weapons, checksums, crate::scenario::recording::SIMULATION_VERSION);
-        let seed = xxhash_rust::xxh3::xxh3_64(format!("{made_of:?}").as_bytes());
-        let fingerprint = format!("{:016x}", xxhash_rust::xxh3::xxh3_64_with_seed(&map.bytes, seed));
-        let (map_name, units_per_metre) = (map.name.clone(), map.units_per_metre);
+        let (fingerprint, map_name, units_per_metre) =
+            (fingerprint(map, made_of), map.name.clone(), map.units_per_metre);
         Self {
             version: FORMAT_VERSION,
             fingerprint,
@@ -59,10 +59,6 @@ impl Record {
     }
 }
 
-fn checksum(bytes: &[u8]) -> String {
-    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes))
-}
-
 pub struct Folder(pub PathBuf);
 
 /// Takes cases as they are finished.
@@ -82,23 +78,17 @@ impl Journal {
 }
 
 impl Folder {
-    fn inner(&self, name: &str) -> PathBuf {
-        self.0.join("study").join(name)
+    fn origin(&self) -> Origin {
+        Origin(self.0.join("study"))
     }
 
     pub fn record(&self) -> Result<Record> {
-        let path = self.inner("design.json");
+        let path = self.origin().design_path();
         if !path.exists() {
             return Err(Error::new(self.0.display(), "there is no study here")
                 .with_remedy("give a folder that `trial --out` wrote"));
         }
-        let damaged = |error: serde_json::Error| Error::at_line(&path.display().to_string(), error.line(), error);
-        let value: serde_json::Value =
-            serde_json::from_str(&files::decode(&files::read(&path, 64)?)).map_err(damaged)?;
-        if value["version"].as_u64().is_some_and(|version| version > FORMAT_VERSION.into()) {
-            return Err(Error::new(path.display(), "a newer release wrote this study").with_remedy("update Defilade"));
-        }
-        let record: Record = serde_json::from_value(value).map_err(|error| Error::new(path.display(), error))?;
+        let record: Record = self.origin().design(FORMAT_VERSION)?;
         if record.design.rows_a_case() == 0 {
             return Err(Error::new(path.display(), "the study has no planner or no condition"));
         }
@@ -106,16 +96,11 @@ impl Folder {
     }
 
     pub fn map(&self, record: &Record) -> Result<MapSource> {
-        let bytes = files::read(&self.inner("map"), crate::map::limits::FILE_MB)?;
-        if checksum(&bytes) != record.map_checksum {
-            return Err(Error::new(self.inner("map").display(), "this is not the map that the study ran on")
-                .with_remedy("run the study's command again, which restores it"));
-        }
-        Ok(MapSource { units_per_metre: record.units_per_metre, ..MapSource::from_bytes(&record.map_name, bytes) })
+        self.origin().map(&record.map_name, record.units_per_metre, Some(&record.map_checksum))
     }
 
     fn journals(&self, record: &Record) -> Vec<PathBuf> {
-        let paths = fs::read_dir(self.inner("")).into_iter().flatten().flatten().map(|entry| entry.path());
+        let paths = fs::read_dir(self.origin().0).into_iter().flatten().flatten().map(|entry| entry.path());
         let is_journal = |name: &str| name.starts_with(&record.journal_name()) && name.ends_with(".jsonl");
         paths.filter(|path| path.file_name().is_some_and(|name| is_journal(&name.to_string_lossy()))).collect()
     }
@@ -141,7 +126,7 @@ impl Folder {
 
     /// The other study that the folder holds, if it does. One that is unfinished gives way only with `restarts`.
     pub fn other_study(&self, record: &Record, restarts: bool) -> Result<Option<Record>> {
-        if !self.inner("design.json").exists() {
+        if !self.origin().design_path().exists() {
             let foreign = PUBLISHED.iter().find(|name| self.0.join(name).exists());
             return foreign.map_or(Ok(None), |name| {
                 Err(Error::new(
@@ -173,10 +158,8 @@ impl Folder {
         if self.other_study(record, restarts)?.is_some() {
             PUBLISHED.iter().for_each(|name| _ = fs::remove_file(self.0.join(name)));
         }
-        fs::create_dir_all(self.inner("")).map_err(|error| files::cannot_write(&self.0, &error))?;
-        files::write(&self.inner("map"), &map.bytes)?;
-        files::write(&self.inner("design.json"), &json(record, &self.0)?)?;
-        let path = self.inner(&format!("{}-{}-of-{}.jsonl", record.journal_name(), shard.number, shard.count));
+        self.origin().keep(record, map)?;
+        let path = self.origin().0.join(format!("{}-{}-of-{}.jsonl", record.journal_name(), shard.number, shard.count));
         let is_own = |journal: &&PathBuf| restarts && (shard == Shard::WHOLE || **journal == path);
         self.journals(record).iter().filter(is_own).try_for_each(|journal| discard(journal))?;
         let file = File::options()
@@ -190,8 +173,8 @@ impl Folder {
 
     pub fn publish(&self, trial: &Trial, command: &str, entries: &[Entry], results: &TrialResults) -> Result<()> {
         let report = super::report::html(trial, command, entries, results)?.into_bytes();
-        let contents =
-            [results.rows_csv(), results.summary_csv(), results.comparisons_csv(), json(results, &self.0)?, report];
+        let json = serde_json::to_vec_pretty(results).map_err(|error| Error::new(self.0.display(), error))?;
+        let contents = [results.rows_csv(), results.summary_csv(), results.comparisons_csv(), json, report];
         PUBLISHED.iter().zip(contents).try_for_each(|(name, content)| files::write(&self.0.join(name), &content))
     }
 }
@@ -209,8 +192,4 @@ fn discard(journal: &Path) -> Result<()> {
     let refuse = |error| files::cannot_write(journal, &error);
     claim(&File::open(journal).map_err(refuse)?, journal)?;
     fs::remove_file(journal).map_err(refuse)
-}
-
-fn json(value: &impl Serialize, folder: &Path) -> Result<Vec<u8>> {
-    serde_json::to_vec_pretty(value).map_err(|error| Error::new(folder.display(), error))
 }

@@ -140,12 +140,7 @@ impl Live {
 
     /// With `plays`, the player takes that member's place.
     pub fn following(self, member: Option<&str>, plays: bool) -> crate::Result<Self> {
-        let names = || self.cast.bodies.iter().map(|(name, _)| name.as_str());
-        let find = |name| {
-            let index = names().position(|known| crate::document::is_same_name(known, name));
-            index.ok_or_else(|| Error::unknown("--as", "member", name, names()))
-        };
-        let followed = BodyId(member.map(find).transpose()?.unwrap_or(0) as u32);
+        let followed = member.map_or(Ok(BodyId(0)), |name| self.cast.body(name, "--as"))?;
         Ok(Self { followed, played: plays.then_some(followed), ..self })
     }
 

@@ -1,0 +1,30 @@
+//! The kinds of loose thing, and the entities that stand for them.
+
+use serde::{Deserialize, Serialize};
+
+/// A loose thing that bodies, bullets and blasts push about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum PropKind {
+    /// A cube of 0.6 m.
+    Crate,
+    /// 0.9 m high.
+    Barrel,
+}
+
+impl PropKind {
+    pub(crate) fn of_class(classname: &str) -> Option<Self> {
+        match classname {
+            "prop_crate" => Some(Self::Crate),
+            "prop_barrel" | "misc_explobox" => Some(Self::Barrel),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Crate => "crate",
+            Self::Barrel => "barrel",
+        }
+    }
+}
