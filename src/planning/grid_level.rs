@@ -68,7 +68,9 @@ pub fn across_area(risk: &Risk, area: &Area, from: DVec2, to: DVec2) -> Vec<DVec
         return Vec::new();
     }
     let (graph, Some([start, goal])) = lattice(risk, area, from, to) else { return Vec::new() };
-    match astar(&graph, start, |node| node == goal, |edge| *edge.weight(), |node| graph[node].0.distance(ends[1])) {
+    // petgraph requires exactly zero at the goal, which lies a rounding error from `to`.
+    let at_least_m = |node: NodeIndex| if node == goal { 0.0 } else { graph[node].0.distance(ends[1]) };
+    match astar(&graph, start, |node| node == goal, |edge| *edge.weight(), at_least_m) {
         Some((weight, nodes)) if weight < straight => {
             nodes[1..nodes.len() - 1].iter().map(|&node| graph[node].0.truncate()).collect()
         }
