@@ -1,8 +1,8 @@
 //! Reading files as people save them, and writing them whole or not at all.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
 
 use crate::{Error, Result};
@@ -57,35 +57,41 @@ pub(crate) fn write(path: &Path, content: &[u8]) -> Result<()> {
 
 /// As [`write`], and leaves the file open for more.
 pub(crate) fn begin(path: &Path, content: &[u8]) -> Result<File> {
-    // Renaming would replace a link or a device instead of writing to what it stands for.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let written = match fs::metadata(&target).ok() {
-        Some(found) if !found.is_file() => create(&target, content),
-        Some(found) if found.permissions().readonly() => {
-            return Err(Error::new(path.display(), "the file is read-only").with_remedy("choose another name"));
-        }
-        earlier => replace(&target, content, earlier.map(|found| found.permissions())),
-    };
+    let target = target(path)?;
+    // Renaming would replace a device instead of writing to it.
+    let is_special = target.exists() && !target.is_file();
+    let written = if is_special { create(&target, content) } else { replace(&target, content) };
     written.map_err(|error| cannot_write(path, &error))
+}
+
+/// What writing to `path` replaces: a link stands for its file. One that is read-only is refused.
+pub(crate) fn target(path: &Path) -> Result<PathBuf> {
+    if fs::metadata(path).is_ok_and(|found| found.is_file() && found.permissions().readonly()) {
+        return Err(Error::new(path.display(), "the file is read-only").with_remedy("choose another name"));
+    }
+    Ok(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()))
 }
 
 fn create(path: &Path, content: &[u8]) -> io::Result<File> {
     File::create(path).and_then(|mut file| file.write_all(content).map(|()| file))
 }
 
-/// `earlier` has the permissions of the file that is there, if one is.
-fn replace(target: &Path, content: &[u8], earlier: Option<Permissions>) -> io::Result<File> {
+fn replace(target: &Path, content: &[u8]) -> io::Result<File> {
     let (_replacing, mut partial) = (REPLACING.read(), target.as_os_str().to_owned());
     partial.push(format!(".{}.partial", std::process::id()));
-    let written = create(partial.as_ref(), content).and_then(|file| {
-        if let Some(permissions) = earlier {
-            // Some file systems have no permissions, and some tell of a full disk only on a sync.
-            _ = file.set_permissions(permissions);
-            file.sync_data()?;
-        }
-        fs::rename(&partial, target).map(|()| file)
-    });
+    let written =
+        create(partial.as_ref(), content).and_then(|file| take_place(&file, partial.as_ref(), target).map(|()| file));
     written.inspect_err(|_| drop(fs::remove_file(&partial)))
+}
+
+/// Moves the whole `file` from `path` to `target`, with the permissions of any that is there.
+pub(crate) fn take_place(file: &File, path: &Path, target: &Path) -> io::Result<()> {
+    if let Ok(earlier) = fs::metadata(target) {
+        // Some file systems have no permissions, and some tell of a full disk only on a sync.
+        _ = file.set_permissions(earlier.permissions());
+        file.sync_data()?;
+    }
+    fs::rename(path, target)
 }
 
 /// Whether writing to `path` would lose at most a file that starts with `signature`, or with less of it.

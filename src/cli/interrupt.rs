@@ -1,4 +1,4 @@
-//! Ctrl-C: finish the file that is being written, say what is kept, and stop.
+//! Signals. On Ctrl-C: finish the file that is being written, say what is kept, and stop.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,6 +10,12 @@ use super::output;
 use crate::files;
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
+
+/// A limit on file size then fails the write, as a full disk does, instead of killing the process.
+pub fn outlive_size_limits() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
+}
 
 /// `kept` tells the user what has not been lost.
 pub fn stop_cleanly(kept: &'static str) {

@@ -82,8 +82,10 @@ impl Command {
     fn kept_on_interrupt(&self) -> Option<&'static str> {
         match self {
             Self::Play(_) | Self::Serve(_) => None,
-            Self::Trial(_) => Some("with --out, the finished cases of a study that resumes are kept"),
-            Self::Run(_) | Self::Replay(_) => Some("any recording plays up to its last whole second"),
+            Self::Trial(flags) if flags.resumes() => Some("the finished cases are kept, and the same command resumes"),
+            Self::Run(run::Flags { record: Some(_), .. }) | Self::Replay(replay::Flags { to: Some(_), .. }) => {
+                Some("the recording plays up to its last whole second, and is beside any earlier one of that name")
+            }
             _ => Some("no file is left half written"),
         }
     }
@@ -133,12 +135,15 @@ pub fn exit_status(arguments: Vec<OsString>, planners: OwnPlanners) -> u8 {
                 .with_remedy(format!("try `defilade play {}`, or see `defilade --help`", file.display()))
                 .into())
         }
-        _ => {
-            let cli = Cli::parse_from(arguments);
-            let output = Output::new(cli.json);
-            cli.command.iter().filter_map(Command::kept_on_interrupt).for_each(interrupt::stop_cleanly);
-            use_threads(cli.threads).and_then(|()| run(cli.command, planners, output))
-        }
+        _ => match Cli::try_parse_from(arguments) {
+            Ok(cli) => {
+                interrupt::outlive_size_limits();
+                cli.command.iter().filter_map(Command::kept_on_interrupt).for_each(interrupt::stop_cleanly);
+                use_threads(cli.threads).and_then(|()| run(cli.command, planners, Output::new(cli.json)))
+            }
+            Err(misuse) if misuse.use_stderr() => misuse.exit(),
+            Err(help) => help.print().map(|()| Answer::Yes).map_err(Failure::from),
+        },
     };
     match ran {
         // Whoever closed the pipe has all that they wanted.

@@ -28,7 +28,7 @@ pub struct Flags {
     /// The goal
     #[arg(long, value_name = "POINT", allow_hyphen_values = true, required_unless_present = "queries")]
     to: Option<String>,
-    /// Plan each row of a CSV file with the columns from_x,from_y,from_z,to_x,to_y,to_z
+    /// Plan each row of a CSV file with the columns from_x,from_y,from_z,to_x,to_y,to_z, or of a Moving AI .scen
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to"])]
     queries: Option<PathBuf>,
     /// How to choose the route [default: quartz with obstacles, else shortest with no enemy, grid with only --enemy, else optimal]
@@ -172,7 +172,7 @@ impl Plan {
         match self {
             Self::Found { planner, way: Way { length_m, time_s, forecast, .. }, hit_probability, .. } => {
                 format!(
-                    "{planner} route: {length_m:.1} m, {time_s:.1} s at a run, hit probability {hit_probability:.3}, forecast {forecast:.3}"
+                    "{planner} route: {length_m:.1} m, {time_s:.1} s at a run, hit probability {hit_probability:.3} by the thesis, forecast {forecast:.3}"
                 )
             }
             Self::NotFound { reason, .. } => format!("no route: {reason}"),

@@ -1,11 +1,11 @@
-//! Reads pairs of points from a CSV file.
+//! Reads pairs of points from a CSV file, or from a Moving AI scenario.
 
 use std::path::Path;
 
 use glam::DVec3;
 
 use crate::document::sheet;
-use crate::{Result, files};
+use crate::{Error, Result, files};
 
 const ENDS: [[&str; 3]; 2] = [["from_x", "from_y", "from_z"], ["to_x", "to_y", "to_z"]];
 const LIMIT_MB: u64 = 256;
@@ -14,7 +14,23 @@ pub fn read(path: &Path) -> Result<Vec<[DVec3; 2]>> {
     parse(&path.display().to_string(), &files::decode(&files::read(path, LIMIT_MB)?))
 }
 
+/// A problem's last five fields are the cells at its ends and its length; the map's name before them may have spaces.
+fn problem(line: &str) -> Option<[DVec3; 2]> {
+    let fields: Vec<&str> = line.split_whitespace().collect();
+    let [_, _, _, _, .., from_x, from_y, to_x, to_y, _] = fields[..] else { return None };
+    let middle = |cell: &str| Some(f64::from(cell.parse::<u32>().ok()?) + 0.5);
+    Some([DVec3::new(middle(from_x)?, middle(from_y)?, 0.0), DVec3::new(middle(to_x)?, middle(to_y)?, 0.0)])
+}
+
 fn parse(file: &str, text: &str) -> Result<Vec<[DVec3; 2]>> {
+    let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    if lines.next().is_some_and(|(_, first)| matches!(first.trim(), "version 1" | "version 1.0")) {
+        let refuse = |number| {
+            Error::at_line(file, number, "this is not a Moving AI problem")
+                .with_remedy("give the bucket, map, width, height, the start's and the goal's cells, and the length")
+        };
+        return lines.map(|(number, line)| problem(line).ok_or_else(|| refuse(number))).collect();
+    }
     let mut pairs = Vec::new();
     sheet::read(file, text, ENDS.as_flattened(), |line| {
         pairs.push([line.point(ENDS[0])?, line.point(ENDS[1])?]);
@@ -40,6 +56,14 @@ mod tests {
                 "{text}"
             );
         }
+    }
+
+    #[test]
+    fn a_moving_ai_problem_runs_between_the_middles_of_its_cells() {
+        let text = "version 1\n0\told town.map\t512\t512\t4\t222\t3\t221\t1.41421356\n\n";
+        assert_eq!(parse("q.scen", text).unwrap(), [[DVec3::new(4.5, 222.5, 0.0), DVec3::new(3.5, 221.5, 0.0)]]);
+        let error = parse("q.scen", &format!("{text}0 town.map 512 512 4 222 3\n")).unwrap_err();
+        assert_eq!(error.to_string(), "q.scen:4: this is not a Moving AI problem");
     }
 
     #[test]

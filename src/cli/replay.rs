@@ -26,7 +26,7 @@ pub struct Flags {
     baseline: bool,
     /// Save that run as a recording, and show nothing
     #[arg(long, value_name = "FILE", requires = "row", conflicts_with_all = ["verify", "screenshot"])]
-    to: Option<PathBuf>,
+    pub to: Option<PathBuf>,
     /// Run the match again with no window, and compare every tick
     #[arg(long, conflicts_with_all = ["screenshot", "at_tick", "overlay", "camera", "cut_z", "screen", "quality", "frames"])]
     verify: bool,

@@ -28,7 +28,7 @@ pub struct Flags {
     seed: u64,
     /// Record the match; with several runs, each file gets its seed before the extension
     #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
+    pub record: Option<PathBuf>,
     /// Tell one match as its bots' decisions, hits and deaths
     #[arg(long, conflicts_with_all = ["runs", "record"])]
     explain: bool,

@@ -73,7 +73,8 @@ fn node_of(key: &str, value: &Spanned<DeValue>, place: &dyn Fn(usize) -> String)
 
 impl Node {
     /// Applies `a.b.c=VALUE`. An element of a list is picked by its `name`, or by its number from 1.
-    /// A value that is not TOML is text. Unless the value is a table, `check` may refuse each table and key on the way.
+    /// A value that is not TOML is text. `check` may refuse each table and key on the way, but for the last
+    /// when the value is a table.
     pub fn set(&mut self, setting: &str, check: impl Fn(&Self, &str, &str) -> Result<()>) -> Result<()> {
         const DEEPEST: usize = 16;
         let place = format!("--set {}", excerpt(setting));
@@ -83,9 +84,9 @@ impl Node {
         else {
             return Err(Error::new(place, "this is not KEY=VALUE").with_remedy("write it as in limits.time_s=60"));
         };
-        let mut node = self;
-        for key in path {
-            if !text.starts_with('{') {
+        let (mut node, checked) = (self, path.clone().count() - usize::from(text.starts_with('{')));
+        for (depth, key) in path.enumerate() {
+            if depth < checked {
                 check(node, key, &place)?;
             }
             node = node.child(key, &place)?;

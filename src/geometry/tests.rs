@@ -57,6 +57,19 @@ proptest! {
     }
 
     #[test]
+    fn a_gaze_is_not_misled_by_what_it_saw_before(
+        brushes in prop::collection::vec(brush(), 1..60),
+        eye in point(20.0),
+        points in prop::collection::vec(point(20.0), 40),
+    ) {
+        let space = Space::new(brushes.clone(), &[]);
+        let gaze = space.gaze(eye);
+        for point in points {
+            prop_assert_eq!(gaze.sees(point), brushes.iter().all(|brush| brush.clip_line(eye, point - eye).is_none()));
+        }
+    }
+
+    #[test]
     fn lines_that_only_graze_a_corner_are_stopped_however_far_away_the_level_is(
         brushes in prop::collection::vec(brush(), 1..30),
         (shift, power) in (point(1.0), 0..6),

@@ -228,3 +228,17 @@ impl<'a> Approach<'a> {
         course
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn points_share_a_metre_just_when_they_round_down_alike() {
+        let along = [-16_384.0, -1.5, -1.0, -0.25, 0.0, 0.75, 1.0, 16_384.0];
+        let points = || DVec3::AXES.into_iter().flat_map(|axis| along.map(|metres| axis * metres));
+        for (one, other) in points().flat_map(|one| points().map(move |other| (one, other))) {
+            assert_eq!(metre_of(one) == metre_of(other), one.floor() == other.floor(), "{one} and {other}");
+        }
+    }
+}

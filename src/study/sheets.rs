@@ -46,7 +46,13 @@ impl Sheets<'_> {
             )
             .with_remedy("choose another folder"));
         }
-        std::fs::create_dir_all(self.folder).map_err(|error| files::cannot_write(self.folder, &error))
+        // A folder that takes no file is refused before the long part.
+        let probed = std::fs::create_dir_all(self.folder).and_then(|()| tempfile::tempfile_in(self.folder));
+        probed.map(drop).map_err(|error| files::cannot_write(self.folder, &error))
+    }
+
+    pub fn holds_results(&self) -> bool {
+        self.files().iter().any(|name| self.folder.join(name).exists())
     }
 
     pub fn save(&self, rows: &[impl Serialize], json: &serde_json::Value, html: String) -> Result<()> {

@@ -15,17 +15,46 @@ fn names(folder: &Folder) -> Vec<std::ffi::OsString> {
     fs::read_dir(folder.0.path()).unwrap().map(|entry| entry.unwrap().file_name()).collect()
 }
 
+/// Runs a command that must fail for want of room, with files limited to so many blocks of 512 bytes.
+fn without_room(folder: &Folder, blocks: u32, line: &str) -> String {
+    let (script, mut shell) = (format!(r#"ulimit -f {blocks}; exec "$0" {line}"#), Command::new("sh"));
+    let output =
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_defilade")]).current_dir(folder.0.path()).output().unwrap();
+    assert!(output.status.code() == Some(2) && told(&output).contains("cannot be written"), "{line}: {output:?}");
+    told(&output)
+}
+
 #[test]
 fn a_write_that_runs_out_of_room_leaves_the_earlier_file_and_nothing_else() {
     let folder = Folder::new();
     folder.json("map generate --size-m 40 --to city.map");
     let before = folder.read("city.map");
-    let script = r#"trap '' XFSZ; ulimit -f 8; exec "$0" map generate --size-m 80 --to city.map"#;
-    let mut shell = Command::new("sh");
-    let output =
-        shell.args(["-c", script, env!("CARGO_BIN_EXE_defilade")]).current_dir(folder.0.path()).output().unwrap();
-    assert!(output.status.code() == Some(2) && told(&output).contains("city.map: cannot be written"), "{output:?}");
+    assert!(without_room(&folder, 8, "map generate --size-m 80 --to city.map").contains("city.map: cannot"));
     assert!(folder.read("city.map") == before && names(&folder) == ["city.map"]);
+}
+
+#[test]
+fn a_recording_gives_way_only_to_a_whole_one() {
+    let folder = Folder::new();
+    folder.json("run skirmish --set limits.time_s=1 --record m.replay");
+    folder.json("run skirmish --set limits.time_s=2 --record m.replay");
+    let (before, open) =
+        (folder.read("m.replay"), |name| defilade::Recording::open(folder.0.path().join(name)).unwrap());
+    assert!(open("m.replay").ticks() == 120 && names(&folder) == ["m.replay"]);
+    let error = without_room(&folder, before.len() as u32 / 512 + 4, "run skirmish --record m.replay");
+    assert!(error.contains("m.unfinished-1.replay") && folder.read("m.replay") == before, "{error}");
+    assert!(open("m.unfinished-1.replay").flaw().unwrap().contains("cut short"));
+}
+
+#[test]
+fn a_study_that_cannot_begin_leaves_the_results_of_the_last() {
+    for study in ["--planners grid", "--study tactics --tactics cover"] {
+        let (folder, line) = (Folder::new(), format!("trial {study} --cases 1 --runs 1 --out s"));
+        folder.json(&line);
+        let before = folder.read("s/report.html");
+        without_room(&folder, 8, &format!("{line} --seed 2"));
+        assert!(folder.read("s/report.html") == before);
+    }
 }
 
 #[test]
@@ -34,9 +63,10 @@ fn a_closed_pipe_is_no_error_and_a_full_output_is_one() {
     drop(reader);
     let output = folder.command("completions bash").stdout(writer).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
-    let full = fs::File::create("/dev/full").unwrap();
-    let output = folder.command("completions bash").stdout(full).output().unwrap();
-    assert!(output.status.code() == Some(2) && told(&output).contains("standard output: No space"), "{output:?}");
+    for line in ["completions bash", "--help", "--version"] {
+        let output = folder.command(line).stdout(fs::File::create("/dev/full").unwrap()).output().unwrap();
+        assert!(output.status.code() == Some(2) && told(&output).contains("standard output: No space"), "{output:?}");
+    }
     assert!(folder.json("completions fish")["script"].as_str().unwrap().contains("-l planner"));
 }
 
@@ -74,6 +104,6 @@ fn an_interrupted_run_says_so_and_its_recording_opens() {
     }
     Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap();
     let output = child.wait_with_output().unwrap();
-    assert!(output.status.signal() == Some(15) && told(&output).contains("interrupted; any recording"), "{output:?}");
+    assert!(output.status.signal() == Some(15) && told(&output).contains("interrupted; the recording"), "{output:?}");
     assert!(defilade::Recording::open(&path).unwrap().flaw().unwrap().contains("cut short"));
 }

@@ -47,6 +47,9 @@ fn an_interrupted_study_keeps_its_finished_cases_and_is_not_overwritten() {
     let shard = folder.run(&format!("{SMALL} --out a --shard 1/2"));
     assert!(String::from_utf8_lossy(&shard.stderr).contains("3 of 3 cases are already finished"));
     assert!(!folder.0.path().join("a/rows.csv").exists());
+    // An unfinished study does not keep a finished one from coming back.
+    folder.json(&format!("{SMALL} --out a --shard 1/2 --seed 3"));
+    assert_eq!(folder.json(&format!("{SMALL} --out a")), whole);
     folder.write("summary.csv", "my,own\n");
     assert!(folder.refusal(&format!("{SMALL} --out .")).contains("no trial wrote"));
 }

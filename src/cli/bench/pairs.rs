@@ -23,7 +23,7 @@ pub struct Flags {
     /// A map file, FILE.pk3:NAME, or harbour, market or metro
     #[arg(default_value = "harbour")]
     map: PathBuf,
-    /// A CSV file with from_x, from_y, from_z, to_x, to_y and to_z [default: 2,000 random pairs]
+    /// A CSV file with from_x, from_y, from_z, to_x, to_y and to_z, or a Moving AI .scen [default: 2,000 random pairs]
     #[arg(long, value_name = "FILE")]
     queries: Option<PathBuf>,
     /// Chooses the random pairs

@@ -55,16 +55,19 @@ pub fn run(flags: &Flags, output: &mut Output) -> std::result::Result<Answer, Fa
     sheets.iter().try_for_each(Sheets::claim)?;
     crossing.prepare(&planners);
     let (command, mut rows, mut saved) = (command(flags, &counts, &planners), Vec::new(), Ok(()));
+    // Earlier results give way only to whole ones.
+    let saves_parts = !sheets.iter().any(Sheets::holds_results);
+    let crossings = (counts.len() * planners.len()) as u64 * flags.runs;
     let results =
         |rows: &[Row]| json!({ "version": 1, "command": command, "length_m": crossing.length_m, "rows": rows });
-    let bar = progress((counts.len() * planners.len()) as u64 * flags.runs, "crossings");
+    let bar = progress(crossings, "crossings");
     for (&civilians, &planner) in counts.iter().flat_map(|count| planners.iter().map(move |planner| (count, planner))) {
         let scenario = crossing.scenario(civilians, planner)?;
         let runs = (0..flags.runs)
             .into_par_iter()
             .map(|run| crowd::cross(&scenario, civilians, planner, flags.seed.wrapping_add(run)));
         rows.extend(runs.inspect(|_| bar.inc(1)).collect::<Vec<_>>());
-        if let Some(sheets) = &sheets {
+        if let Some(sheets) = sheets.as_ref().filter(|_| saves_parts || rows.len() as u64 == crossings) {
             let terms = format!("Runs of each: {}. Seed {}", flags.runs, flags.seed);
             saved = sheets.save(&rows, &results(&rows), crowd::html(&crossing, &terms, &command, &rows));
         }

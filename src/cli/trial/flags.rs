@@ -109,6 +109,10 @@ pub fn quoted(word: &str) -> String {
 }
 
 impl Flags {
+    pub fn resumes(&self) -> bool {
+        self.out.is_some() && !self.restart && !matches!(self.study, Study::Crowd | Study::Forage)
+    }
+
     fn kind(&self) -> StudyKind {
         if self.study == Study::Thesis { StudyKind::Thesis } else { StudyKind::Routes }
     }

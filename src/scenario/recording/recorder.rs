@@ -15,7 +15,7 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// Starts a match, and its recording at `path`. Only another recording is replaced, and only once the new one plays.
+    /// Starts a match, and its recording at `path`. Only another recording is replaced, and only once the new one is whole.
     pub fn start(scenario: &Scenario, seed: u64, path: impl AsRef<Path>) -> Result<Self> {
         let simulation = scenario.start(seed);
         Ok(Self { writer: Writer::start(scenario, seed, &simulation, path.as_ref())?, simulation, inputs: Vec::new() })

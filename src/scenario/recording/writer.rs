@@ -24,6 +24,8 @@ pub struct Writer {
     cast: Cast,
     path: PathBuf,
     file: File,
+    /// The earlier recording whose place this takes once it is whole.
+    replaces: Option<PathBuf>,
     /// Never empty.
     seconds: Vec<Second>,
     /// The ticks that are still to be written, the last of them in full, and how the match stood after it.
@@ -71,17 +73,29 @@ fn beginning(
     Ok(parts.concat())
 }
 
+/// A free name beside `path`: `match.unfinished-1.replay` for `match.replay`.
+fn unfinished(path: &Path) -> PathBuf {
+    let named = |number: u32| {
+        let name = path.with_extension(format!("unfinished-{number}"));
+        name.with_added_extension(path.extension().unwrap_or_default())
+    };
+    (1..u32::MAX).map(named).find(|name| !name.exists()).unwrap_or_else(|| named(0))
+}
+
 impl Writer {
-    /// Only another recording is replaced, and only once the new one plays.
+    /// Only another recording is replaced, and only once the new one is whole.
     pub fn start(scenario: &Scenario, seed: u64, simulation: &Simulation, path: &Path) -> Result<Self> {
         let (cast, ending, mut checksum) = (Cast::of(scenario), ending_of(simulation), 0);
         let bytes = beginning(scenario, seed, simulation, &cast, &mut checksum)
             .map_err(|error| files::cannot_write(path, &error))?;
         Self::check_path(path)?;
+        let replaces = path.is_file().then(|| files::target(path)).transpose()?;
+        let path = replaces.as_deref().map_or_else(|| path.to_owned(), unfinished);
         Ok(Self {
             cast,
-            path: path.to_owned(),
-            file: files::begin(path, &bytes)?,
+            file: files::begin(&path, &bytes)?,
+            path,
+            replaces,
             seconds: vec![Second { length: bytes.len() as u64, checksum, ending: ending.clone() }],
             entries: Vec::new(),
             last_frame: Frame::default(),
@@ -146,7 +160,8 @@ impl Writer {
     pub fn finish(mut self) -> Result<()> {
         let written = self.flush().and_then(|()| {
             let mut checksum = self.last_second().checksum;
-            self.file.write_all(&chunks::pack(DONE, 0, &serde_json::to_vec(&self.ending)?, &mut checksum)?)
+            self.file.write_all(&chunks::pack(DONE, 0, &serde_json::to_vec(&self.ending)?, &mut checksum)?)?;
+            self.replaces.iter().try_for_each(|earlier| files::take_place(&self.file, &self.path, earlier))
         });
         written.map_err(|error| files::cannot_write(&self.path, &error))
     }

@@ -84,6 +84,7 @@ fn a_mistake_gets_its_line_and_the_nearest_name() {
     for (setting, expected) in [
         ("teams.blue.cuont=3", "--set teams.blue.cuont=3: unknown key `cuont`; the nearest is `count`"),
         ("teams.bleu.count=3", "the nearest is `blue`"),
+        ("teams.bleu.ammo={rifle=60}", "the nearest is `blue`"),
         ("items.2.amount=3", "`items` has no element `2`"),
         ("count", "--set count: this is not KEY=VALUE"),
     ] {

@@ -18,7 +18,7 @@ impl Brain for Rakes {
 
 fn raking(point: DVec3) -> (Scenario, Repertoire) {
     let repertoire = Repertoire::default().with_brain("rakes", Rakes(point));
-    let text = "teams.a = { brain = 'rakes', members = [{ at = [2, 2, 0] }] }";
+    let text = "teams.a = { brain = 'rakes', spawn = [2, 2, 0] }";
     (Scenario::load(source(&Sketch::room(20.0), text).with_repertoire(repertoire.clone())).unwrap(), repertoire)
 }
 

@@ -105,10 +105,12 @@ impl Folder {
             return Err(Error::new(self.0.join(name).display(), "this is not from a tactics study")
                 .with_remedy("choose another folder"));
         }
-        if self.record().is_ok_and(|other| other.fingerprint != record.fingerprint) {
+        let holds_other = self.record().is_ok_and(|other| other.fingerprint != record.fingerprint);
+        self.origin().keep(record, map)?;
+        if holds_other {
             PUBLISHED.iter().for_each(|(name, _)| _ = fs::remove_file(self.0.join(name)));
         }
-        self.origin().keep(record, map)
+        Ok(())
     }
 
     pub fn add(&self, record: &Record, case: u64, rows: &[Row]) -> Result<()> {

@@ -124,7 +124,8 @@ impl Folder {
         Ok(cases)
     }
 
-    /// The other study that the folder holds, if it does. One that is unfinished gives way only with `restarts`.
+    /// The other study that the folder holds, if it does. One that is unfinished gives way only with `restarts`,
+    /// or to a finished one that is being brought back.
     pub fn other_study(&self, record: &Record, restarts: bool) -> Result<Option<Record>> {
         if !self.origin().design_path().exists() {
             let foreign = PUBLISHED.iter().find(|name| self.0.join(name).exists());
@@ -139,7 +140,7 @@ impl Folder {
         let earlier = if restarts { self.record().ok() } else { Some(self.record()?) };
         let Some(other) = earlier.filter(|earlier| !earlier.is_same_study(record)) else { return Ok(None) };
         let (done, cases) = (self.cases(&other)?.len() as u64, other.design.cases);
-        if (1..cases).contains(&done) && !restarts {
+        if (1..cases).contains(&done) && !restarts && self.cases(record)?.len() as u64 != record.design.cases {
             let command = crate::error::printable(&other.command);
             return Err(Error::new(
                 self.0.display(),
@@ -155,10 +156,11 @@ impl Folder {
         if self.0.is_file() {
             return Err(Error::new(self.0.display(), "it is a file").with_remedy("give --out a folder"));
         }
-        if self.other_study(record, restarts)?.is_some() {
+        let other = self.other_study(record, restarts)?;
+        self.origin().keep(record, map)?;
+        if other.is_some() {
             PUBLISHED.iter().for_each(|name| _ = fs::remove_file(self.0.join(name)));
         }
-        self.origin().keep(record, map)?;
         let path = self.origin().0.join(format!("{}-{}-of-{}.jsonl", record.journal_name(), shard.number, shard.count));
         let is_own = |journal: &&PathBuf| restarts && (shard == Shard::WHOLE || **journal == path);
         self.journals(record).iter().filter(is_own).try_for_each(|journal| discard(journal))?;
