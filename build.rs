@@ -4,26 +4,24 @@
 use std::path::Path;
 use std::{env, fs, io};
 
-const SOURCES: [&str; 14] = [
-    "Cargo.lock",
-    "assets/weapons.toml",
-    "src/ai",
-    "src/document",
-    "src/geometry",
-    "src/map",
-    "src/nav",
-    "src/planning",
-    "src/random.rs",
-    "src/scenario",
-    "src/sim",
-    "src/soldier",
-    "src/stage",
-    "src/visibility",
-];
+/// Every module counts unless it is named here, so that a new one cannot be forgotten.
+const SOURCES: [&str; 4] = ["Cargo.lock", "assets/scenarios", "assets/weapons.toml", "src"];
+const WITHOUT_EFFECT: [&str; 6] = ["cli", "fuzzing", "link", "testing", "tests", "view"];
 
-/// FNV-1a over the files in name order, leaving out tests and carriage returns.
+/// Editors and file managers leave `.DS_Store`, `mod.rs~`, `._mod.rs` and `mod copy.rs` among the sources.
+fn is_source(path: &Path) -> bool {
+    let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or(".");
+    let is_plain = stem.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-');
+    let is_known_kind = match path.extension() {
+        None => path.is_dir(),
+        Some(extension) => path.is_file() && ["rs", "toml", "lock"].iter().any(|known| extension == *known),
+    };
+    is_plain && is_known_kind && !WITHOUT_EFFECT.contains(&stem)
+}
+
+/// FNV-1a over the source files in name order, without carriage returns.
 fn digest(path: &Path, mut hash: u64) -> io::Result<u64> {
-    if path.file_stem().is_some_and(|stem| stem == "tests" || stem == "fuzzing") || !path.exists() {
+    if !is_source(path) {
         return Ok(hash);
     }
     if path.is_dir() {

@@ -2,6 +2,7 @@
 
 pub use crate::cli::{answer, exit_status};
 use crate::scenario::Action;
+pub use crate::scenario::recording::SIMULATION_VERSION;
 pub use crate::tasks::{ACTION_SIZE, Controls, Episode, LABELS, Saved, Settings, TERMS, Task, Verdict};
 use crate::{BodyId, Error, Input, Result, Simulation};
 

@@ -17,7 +17,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 impl Error {
     /// `place` is a file, a flag or whatever else the user would have to change.
     pub fn new(place: impl Display, cause: impl Display) -> Self {
-        Self { place: place.to_string(), cause: cause.to_string(), remedy: None }
+        Self { place: escaped(&place.to_string()), cause: escaped(&cause.to_string()), remedy: None }
     }
 
     pub(crate) fn at_line(file: &str, line: usize, cause: impl Display) -> Self {
@@ -25,12 +25,12 @@ impl Error {
     }
 
     pub(crate) fn with_remedy(self, remedy: impl Display) -> Self {
-        Self { remedy: Some(remedy.to_string()), ..self }
+        Self { remedy: Some(escaped(&remedy.to_string())), ..self }
     }
 
     /// The same error, met while following what is written at `place`.
     pub(crate) fn within(self, place: &str) -> Self {
-        Self { place: format!("{place}: {}", self.place), ..self }
+        Self { place: format!("{}: {}", escaped(place), self.place), ..self }
     }
 
     /// A name that is not among `known`; the remedy offers the nearest one.
@@ -68,21 +68,31 @@ impl Error {
     }
 }
 
-/// Text from a user's file, cut short and with control characters escaped, fit for a terminal.
-pub(crate) fn excerpt(text: &str) -> String {
-    const MOST_CHARACTERS: usize = 40;
-    let mut shown = String::new();
-    for (count, character) in text.chars().enumerate() {
-        if count == MOST_CHARACTERS {
-            shown.push('…');
-            break;
-        } else if character.is_control() {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
+/// With control characters spelled out, so that a terminal shows them and does not obey them.
+pub(crate) fn escaped(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() { shown.extend(character.escape_default()) } else { shown.push(character) }
     }
     shown
+}
+
+/// Text from a user's file, cut short and escaped.
+pub(crate) fn excerpt(text: &str) -> String {
+    const MAX_CHARACTERS: usize = 40;
+    match text.char_indices().nth(MAX_CHARACTERS) {
+        Some((end, _)) => escaped(&text[..end]) + "…",
+        None => escaped(text),
+    }
+}
+
+/// The known name that `name` is probably a misspelling of. Names that differ only in their digits are different names.
+pub(crate) fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let letters = |text: &str| text.to_lowercase().replace(|character: char| character.is_ascii_digit(), "");
+    let is_near = |known: &&str| {
+        (1..=(known.len() / 3).min(2)).contains(&strsim::damerau_levenshtein(&letters(name), &letters(known)))
+    };
+    known.into_iter().find(is_near)
 }
 
 /// Text from a user's file without its control characters.

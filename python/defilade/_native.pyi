@@ -5,10 +5,11 @@ from typing import Self, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["ACTION_SIZE", "LABELS", "TERMS", "Batch", "Error", "Map", "Match", "Saved", "Snapshot", "answer", "main"]
+__all__ = ["ACTION_SIZE", "LABELS", "SIMULATION_VERSION", "TERMS", "Batch", "Error", "Map", "Match", "Saved", "Snapshot", "answer", "main"]
 
 ACTION_SIZE: int
 LABELS: list[str]
+SIMULATION_VERSION: str
 TERMS: list[str]
 
 class Error(ValueError): ...
@@ -53,6 +54,7 @@ class Batch:
     def names(self) -> list[str]: ...
     def features(self) -> int: ...
     def reset(self, seeds: list[int]) -> None: ...
+    def reset_some(self, seeds: list[int | None]) -> None: ...
     def step(
         self, actions: NDArray[np.float32], driven: list[bool], restarts: Sequence[int | None]
     ) -> NDArray[np.float64]: ...

@@ -2,13 +2,13 @@
 
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import ray
 
-from . import studies
+from . import _native, studies
 from ._native import Error
 from ._text import FilePath, Record
 
@@ -23,9 +23,47 @@ def _bytes_of(name: str) -> tuple[str, bytes | None]:
     return Path(file).name + (f":{member}" if member else ""), Path(file).read_bytes()
 
 
+class IncompleteStudyError(RuntimeError):
+    """Some shards failed. ``rows`` holds those of the others, and ``failures`` each failed shard's error by number."""
+
+    def __init__(self, rows: list[Record], failures: dict[int, Exception], submit: Callable[[int], Any]) -> None:
+        number, error = min(failures.items())
+        super().__init__(f"{len(failures)} of the shards failed, and retry() runs only those again; shard {number}: {error}")
+        self.rows, self.failures, self._submit = rows, failures, submit
+
+    def retry(self) -> list[Record]:
+        """Runs the failed shards again, and gives the rows of the whole study."""
+        return _gather(self._submit, self.failures, self.rows)
+
+
+def _gather(submit: Callable[[int], Any], numbers: Iterable[int], finished: Iterable[Record] = ()) -> list[Record]:
+    rows, failures = list(finished), {}
+    for number, pending in [(number, submit(number)) for number in numbers]:
+        try:
+            rows += ray.get(pending)
+        except Exception as error:
+            failures[number] = error
+    rows.sort(key=lambda row: row["row"])
+    if not failures:
+        return rows
+    first = failures[min(failures)]
+    # With nothing to keep, a mistaken flag or a planner's own exception is clearer as it is.
+    if not rows:
+        raise first
+    raise IncompleteStudyError(rows, failures, submit) from first
+
+
 def _run_shard(
-    files: Mapping[str, tuple[str, bytes | None]], own: Mapping[str, studies.Planner] | None, flags: Record
+    version: str,
+    files: Mapping[str, tuple[str, bytes | None]],
+    own: Mapping[str, studies.Planner] | None,
+    flags: Record,
 ) -> list[Record]:
+    if version != _native.SIMULATION_VERSION:
+        raise Error(
+            f"cluster: a worker has the simulation {_native.SIMULATION_VERSION}, and this process {version}; "
+            "install one build everywhere"
+        )
     with tempfile.TemporaryDirectory() as folder:
         paths = {}
         for key, (name, content) in files.items():
@@ -44,7 +82,8 @@ def trial(
 ) -> list[Record]:
     """As :func:`defilade.trial`, on the cluster that ``ray.init`` has joined. Workers need no shared disk.
 
-    It takes the studies that have cases: ``routes``, ``thesis`` and ``tactics``.
+    It takes the studies that have cases: ``routes``, ``thesis`` and ``tactics``. A worker with another build of the
+    simulation refuses its shard. If only some shards fail, :class:`IncompleteStudyError` keeps the others' rows.
     """
     for flag in {"out", "shard", "merge", "routes", "export_cases"} & flags.keys():
         raise Error(f"{flag}: a cluster's study only gives rows; use defilade.trial")
@@ -57,5 +96,8 @@ def trial(
     named = {"map": map, "weapons": flags.pop("weapons", None)}
     files = ray.put({key: _bytes_of(os.fspath(name)) for key, name in named.items() if name is not None})
     remote: Any = ray.remote(_run_shard)
-    parts = ray.get([remote.remote(files, own, {**flags, "shard": f"{index + 1}/{count}"}) for index in range(count)])
-    return sorted((row for part in parts for row in part), key=lambda row: row["row"])
+
+    def submit(number: int) -> Any:
+        return remote.remote(_native.SIMULATION_VERSION, files, own, {**flags, "shard": f"{number}/{count}"})
+
+    return _gather(submit, range(1, count + 1))

@@ -1,6 +1,7 @@
 """The Gymnasium environment, and a vector of them that steps in native threads."""
 
 import copy
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -11,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from .tasks import ACTIONS, RENDER_METADATA, TERMS, Observation, Options, next_seed, one_learner, row_of
+from .tasks import ACTIONS, RENDER_METADATA, TERMS, Observation, Options, check_reset_options, next_seed, one_learner, row_of
 
 Info = dict[str, Any]
 Transition = tuple[Observation, float, bool, bool, Info]
@@ -30,6 +31,7 @@ class Env(gymnasium.Env[Observation, ArrayLike]):
         self.observation_space = self._batch.observation_space()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        check_reset_options(options)
         super().reset(seed=seed)
         self._batch.native.reset([next_seed(self.np_random) if seed is None else seed])
         return row_of(self._batch.observe(), 0), {}
@@ -83,17 +85,31 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]
         self._generators = [seeding.np_random()[0] for _ in range(num_envs)]
         self._is_over = [False] * num_envs
 
-    def reset(self, *, seed: int | list[int] | None = None, options: Info | None = None) -> tuple[Observation, Info]:
-        if seed is None:
-            seeds = [next_seed(generator) for generator in self._generators]
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Observation, Info]:
+        """With ``options={"reset_mask": mask}``, only the episodes for which the mask is true begin anew."""
+        check_reset_options(options, ["reset_mask"])
+        mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
+        if mask.shape != (self.num_envs,) or mask.dtype != bool:
+            raise _native.Error(f"reset_mask: give {self.num_envs} booleans")
+        indices = range(self.num_envs)
+        given = seed if isinstance(seed, Sequence) else [None if seed is None else seed + index for index in indices]
+        if len(given) != self.num_envs:
+            raise _native.Error(f"seed: give one, or a list of {self.num_envs}")
+        seeds = {index: self._seed_of(index, given[index]) for index in indices if mask[index]}
+        if mask.all():
+            self._batch.native.reset(list(seeds.values()))
         else:
-            seeds = list(seed) if isinstance(seed, list | tuple) else [seed + index for index in range(self.num_envs)]
-            if len(seeds) != self.num_envs:
-                raise _native.Error(f"seed: give one, or a list of {self.num_envs}")
-            self._generators = [seeding.np_random(own)[0] for own in seeds]
-        self._batch.native.reset(seeds)
-        self._is_over = [False] * self.num_envs
+            self._batch.native.reset_some([seeds.get(index) for index in indices])
+        self._is_over = [is_over and index not in seeds for index, is_over in enumerate(self._is_over)]
         return self._batch.observe(), {}
+
+    def _seed_of(self, index: int, given: int | None) -> int:
+        if given is None:
+            return next_seed(self._generators[index])
+        self._generators[index] = seeding.np_random(given)[0]
+        return given
 
     def _step(self, actions: ArrayLike, is_driven: bool) -> Transitions:
         over = zip(self._generators, self._is_over, strict=True)

@@ -10,7 +10,7 @@ from gymnasium.utils import seeding
 from numpy.typing import ArrayLike
 
 from . import _native
-from .tasks import ACTIONS, RENDER_METADATA, Batch, Observation, Options, next_seed, row_of
+from .tasks import ACTIONS, RENDER_METADATA, Batch, Observation, Options, check_reset_options, next_seed, row_of
 
 _USUAL_AGENTS = {"duel-v1": ["blue", "orange"]}
 
@@ -48,6 +48,8 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         return {agent: row_of(observations, row) for agent, row in self._rows().items()}
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Observation], dict[str, Any]]:
+        # PettingZoo's conformance test requires that {"options": 1} is accepted.
+        check_reset_options(options, ["options"])
         if seed is not None:
             self._generator = seeding.np_random(seed)[0]
         self._batch.native.reset([next_seed(self._generator) if seed is None else seed])

@@ -68,13 +68,11 @@ def answer(
 def trial(map: FilePath = "harbour", *, own: Mapping[str, Planner] | None = None, **flags: Any) -> list[Record]:
     """The rows of ``defilade trial``, whose flags it takes: ``trial("market", cases=20, planners=["grid"])``.
 
-    ``own`` are planners of your own, by name, to run on the same cases and seeds.
+    ``own`` are planners of your own, by name, to run on the same cases and seeds. With ``out``, a study resumes
+    only if they still give the routes that the folder holds; ``restart=True`` discards those.
     """
     if own and flags.get("study") not in (None, "routes", "thesis"):
         raise _native.Error(f"own: the {flags['study']} study takes no planners")
-    if own and flags.get("out"):
-        # A folder cannot tell that a function has changed, so its finished cases cannot be trusted.
-        flags["restart"] = True
     return list(answer(["trial"], flags, None if flags.get("merge") else map, own).get("rows", []))
 
 

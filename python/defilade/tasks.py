@@ -49,11 +49,12 @@ def register() -> None:
 class Options:
     """What every environment takes by keyword."""
 
-    maps: FilePath | Sequence[FilePath] = "train"
-    """``train``, the held-out ``test``, or any maps. Each episode draws one."""
-    opponents: str = "baseline"
-    teammates: str = "soldier"
-    """The brain of the learner's side, which is also what demonstrates in a fight."""
+    maps: FilePath | Sequence[FilePath] | None = None
+    """``train`` (the default), the held-out ``test``, or any maps. Each episode draws one."""
+    opponents: str | None = None
+    """The enemy's brain in a fight; ``baseline`` by default."""
+    teammates: str | None = None
+    """The brain of the learner's side, which is also what demonstrates in a fight; ``soldier`` by default."""
     reward: Reward | None = None
     """Weights for the terms, or a function of them."""
     rays: int = 16
@@ -79,7 +80,7 @@ class Options:
             raise _native.Error("image: give a width and a height, each of 1 or more")
         unused = [] if REWARDS[task] is _FIGHTING else ["opponents", "teammates"]
         for key in ["maps", "opponents", "teammates"] if self.scenario else unused:
-            if getattr(self, key) != getattr(Options, key):
+            if getattr(self, key) is not None:
                 raise _native.Error(f"{key}: {self.scenario or task} has its own; change them with `settings`")
 
 
@@ -107,13 +108,17 @@ class Batch:
         for name in weights.keys() - TERMS:
             raise _native.Error(f"reward: there is no term {name!r}; the choices are {', '.join(TERMS)}")
         self._weights = np.array([weights.get(name, 0.0) for name in TERMS])
+        maps = "train" if options.maps is None else options.maps
         settings = {
             "task": options.scenario or task,
             "is_scenario": options.scenario is not None,
-            "maps": [options.maps] if isinstance(options.maps, str | os.PathLike) else options.maps,
+            "maps": [maps] if isinstance(maps, str | os.PathLike) else maps,
             "agents": list(agents),
             "changes": changes(options.settings),
-            **{key: getattr(options, key) for key in ("opponents", "teammates", "rays", "image")},
+            "opponents": "baseline" if options.opponents is None else options.opponents,
+            "teammates": "soldier" if options.teammates is None else options.teammates,
+            "rays": options.rays,
+            "image": options.image,
         }
         self._shape = None if options.image is None else (options.image[1], options.image[0])
         self.native = _native.Batch(as_json(settings), threads)
@@ -163,6 +168,11 @@ def one_learner(task: str, agent: str | None, threads: int, options: Options) ->
     if len(batch.native.names()) != 1:
         raise _native.Error(f"agent: {agent!r} is a team of several; name one member, or use ParallelEnv")
     return batch
+
+
+def check_reset_options(options: Mapping[str, Any] | None, known: Iterable[str] = ()) -> None:
+    for key in (options or {}).keys() - known:
+        raise _native.Error(f"options: reset has no option {key!r}; give a task's settings to the constructor")
 
 
 def row_of(observations: Observation, row: int) -> Observation:

@@ -1,7 +1,9 @@
 //! The command line in this process, with Python callables as planners.
 
 use std::ffi::OsString;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use defilade::trial::{Case, Planner, Step};
 use defilade::{DVec3, binding};
@@ -31,6 +33,33 @@ impl Planner for Callable<'_> {
             defilade::Error::new(&self.name, "the planner raised an exception")
         })
     }
+
+    fn may_change(&self) -> bool {
+        true
+    }
+}
+
+/// Python handles Ctrl-C only on its main thread, so the work goes on another, and is told to stop if a handler raises.
+fn interruptible<T: Send>(python: Python, work: impl FnOnce(Arc<AtomicBool>) -> T + Send) -> PyResult<T> {
+    const CHECK_EVERY: Duration = Duration::from_millis(50);
+    let (stop, caller) = (Arc::new(AtomicBool::new(false)), std::thread::current());
+    let is_done = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        let worker = scope.spawn(|| {
+            let result = work(stop.clone());
+            is_done.store(true, Ordering::Release);
+            caller.unpark();
+            result
+        });
+        let mut signalled = Ok(());
+        while signalled.is_ok() && !is_done.load(Ordering::Acquire) && !worker.is_finished() {
+            python.detach(|| std::thread::park_timeout(CHECK_EVERY));
+            signalled = python.check_signals();
+        }
+        stop.store(true, Ordering::Relaxed);
+        let result = python.detach(|| worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        signalled.map(|()| result)
+    })
 }
 
 #[pyfunction]
@@ -39,7 +68,7 @@ pub fn answer(python: Python, arguments: Vec<String>, planners: Vec<(String, Py<
     let callable = |(name, function)| Callable { name, function, failure: &failure };
     let callables: Vec<Callable> = planners.into_iter().map(callable).collect();
     let named: Vec<(&str, &dyn Planner)> = callables.iter().map(|it| (it.name.as_str(), it as &dyn Planner)).collect();
-    let answered = python.detach(|| binding::answer(&arguments, &named));
+    let answered = interruptible(python, |stop| binding::answer(&arguments, &named, stop))?;
     answered.map_err(|error| locked(&failure).take().unwrap_or_else(|| raised(error)))
 }
 

@@ -19,15 +19,28 @@ pub struct Saved(Vec<binding::Saved>);
 pub struct Batch {
     task: Arc<Task>,
     episodes: Mutex<Vec<Episode>>,
-    /// `None` to stay on the caller's thread.
-    pool: Option<rayon::ThreadPool>,
+    /// 1 to stay on the caller's thread, and 0 for one a core.
+    threads: usize,
+    /// With the id of the process that made it.
+    pool: Mutex<Option<(u32, Arc<rayon::ThreadPool>)>>,
 }
 
 impl Batch {
+    /// A forked process inherits the pool but none of its threads, and would wait for them for ever.
+    fn pool(&self) -> PyResult<Option<Arc<rayon::ThreadPool>>> {
+        let mut pool = locked(&self.pool);
+        if self.threads != 1 && pool.as_ref().is_none_or(|(owner, _)| *owner != std::process::id()) {
+            // Dropping the inherited one would take locks that its lost threads may hold.
+            std::mem::forget(pool.replace((std::process::id(), crate::pool(self.threads)?.into())));
+        }
+        Ok(pool.as_ref().map(|(_, pool)| pool.clone()))
+    }
+
     fn each<T: Send>(&self, python: Python, work: impl Fn(usize, &mut Episode) -> T + Sync) -> PyResult<Vec<T>> {
+        let pool = self.pool()?;
         let done: Vec<T> = python.detach(|| {
             let episodes: &mut [Episode] = &mut locked(&self.episodes);
-            match &self.pool {
+            match &pool {
                 Some(pool) => {
                     pool.install(|| episodes.par_iter_mut().enumerate().map(|(index, it)| work(index, it)).collect())
                 }
@@ -43,9 +56,8 @@ impl Batch {
     #[new]
     fn new(python: Python, settings: &str, threads: usize) -> PyResult<Self> {
         let settings = serde_json::from_str(settings).map_err(|why| Error::new_err(why.to_string()))?;
-        let (task, pool) =
-            (loading(python, || Task::load(settings))?.into(), (threads != 1).then(|| crate::pool(threads)));
-        Ok(Self { task, episodes: Mutex::default(), pool: pool.transpose()? })
+        let task = loading(python, || Task::load(settings))?.into();
+        Ok(Self { task, episodes: Mutex::default(), threads, pool: Mutex::default() })
     }
 
     fn names(&self) -> Vec<String> {
@@ -58,14 +70,24 @@ impl Batch {
 
     fn reset(&self, python: Python, seeds: Vec<u64>) -> PyResult<()> {
         let start = |seed: &u64| Episode::start(self.task.clone(), *seed);
+        let pool = self.pool()?;
         let started = python.detach(|| {
-            let episodes = match &self.pool {
+            let episodes = match &pool {
                 Some(pool) => pool.install(|| seeds.par_iter().map(start).collect::<Result<_, _>>()),
                 None => seeds.iter().map(start).collect(),
             };
             episodes.map(|episodes| *locked(&self.episodes) = episodes)
         });
         started.map_err(raised)
+    }
+
+    /// Begins anew only the episodes that have a seed.
+    fn reset_some(&self, python: Python, seeds: Vec<Option<u64>>) -> PyResult<()> {
+        let restarted = self.each(python, |index, episode| match seeds.get(index).copied().flatten() {
+            Some(seed) => Episode::start(self.task.clone(), seed).map(|new| *episode = new),
+            None => Ok(()),
+        })?;
+        restarted.into_iter().collect::<Result<(), _>>().map_err(raised)
     }
 
     /// An agent that is not `driven` is left to its brain. An episode that has a seed in `restarts` begins anew instead.
@@ -137,5 +159,11 @@ impl Batch {
             .all(|&fits| fits)
             .then_some(())
             .ok_or_else(|| Error::new_err("the snapshot is of another task, or of other agents or episodes"))
+    }
+}
+
+impl Drop for Batch {
+    fn drop(&mut self) {
+        std::mem::forget(locked(&self.pool).take_if(|(owner, _)| *owner != std::process::id()));
     }
 }

@@ -7,7 +7,7 @@ mod matches;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use defilade::binding::{ACTION_SIZE, LABELS, TERMS};
+use defilade::binding::{ACTION_SIZE, LABELS, SIMULATION_VERSION, TERMS};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -42,6 +42,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("Error", module.py().get_type::<Error>())?;
     module.add("ACTION_SIZE", ACTION_SIZE)?;
     module.add("LABELS", LABELS)?;
+    module.add("SIMULATION_VERSION", SIMULATION_VERSION)?;
     module.add("TERMS", TERMS)?;
     module.add_function(wrap_pyfunction!(commands::answer, module)?)?;
     module.add_function(wrap_pyfunction!(commands::main, module)?)?;

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::enemies::Enemies;
-use super::flags::{Scale, between};
+use super::flags::{Force, Scale, between};
 use super::output::{Failure, Output};
 use super::{Answer, map_files};
 use crate::planning::{Risk, RiskSettings};
-use crate::{Error, export, files};
+use crate::{Error, export};
 
 const MOST_CELLS: f64 = 4e6;
 
@@ -27,10 +27,12 @@ pub struct Flags {
     #[command(flatten)]
     enemies: Enemies,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     scale: Scale,
 }
 
-pub fn run(Flags { map, to, cell_m, enemies, scale }: Flags, output: &mut Output) -> Result<Answer, Failure> {
+pub fn run(Flags { map, to, cell_m, enemies, force, scale }: Flags, output: &mut Output) -> Result<Answer, Failure> {
     let extension = map_files::extension(&to);
     if extension != "svg" && extension != "csv" {
         return Err(Error::new("--to", "the name must end in .svg or .csv").into());
@@ -62,6 +64,6 @@ pub fn run(Flags { map, to, cell_m, enemies, scale }: Flags, output: &mut Output
         }
         csv
     };
-    files::write(&to, content.as_bytes())?;
+    force.destination(&to, "map exposure").with_inputs([map]).write(content.as_bytes())?;
     map_files::announce(&to, output)
 }

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use super::output::warn;
+use super::output::{note, warn};
+use crate::files::Destination;
 use crate::planning::RiskSettings;
-use crate::{Armoury, MapSource, Result, Scenario, ScenarioSource, Stage, files};
+use crate::scenario::recording::Writer;
+use crate::{Armoury, Error, MapSource, Result, Scenario, ScenarioSource, Stage, files};
 
 /// A parser for a number within a range.
 pub fn between(least: f64, most: f64) -> impl Fn(&str) -> std::result::Result<f64, String> + Clone {
@@ -67,6 +69,37 @@ fn show_warnings(stage: &Stage) {
     }
 }
 
+#[derive(Args, Clone, Copy)]
+pub struct Force {
+    /// Replace an output file even if it has been edited, or this command did not write it
+    #[arg(long)]
+    pub force: bool,
+}
+
+impl Force {
+    pub fn destination(self, path: &Path, command: &'static str) -> Destination {
+        Destination::new(path, command).forced(self.force)
+    }
+
+    /// Refuses the flag for a command that has been given nothing to write.
+    pub fn check_use(self, writes: bool) -> Result<()> {
+        if self.force && !writes {
+            return Err(Error::new("--force", "this command has no file to write").with_remedy("leave it out"));
+        }
+        Ok(())
+    }
+}
+
+/// Refuses a path that a recording cannot take, and says if an earlier recording there will be moved.
+pub fn check_recording(destination: &Destination) -> Result<()> {
+    Writer::check(destination)?;
+    if !destination.is_free() {
+        let (path, aside) = (destination.path(), Writer::aside(destination.path()));
+        note(format_args!("the earlier {} will be kept as {}", path.display(), aside.display()));
+    }
+    Ok(())
+}
+
 #[derive(Args)]
 pub struct WeaponFile {
     /// A TOML file that changes or adds weapons
@@ -102,14 +135,14 @@ impl Changes {
     pub fn load(&self, what: &Path, scale: &Scale, with_scout: bool) -> Result<Scenario> {
         if ScenarioSource::is_meant_by(what) {
             if scale.is_given() {
-                return Err(crate::Error::new("--units-per-metre", "it is for maps")
+                return Err(Error::new("--units-per-metre", "it is for maps")
                     .with_remedy("give a scenario --set units_per_metre=N"));
             }
             return Scenario::load_with(self.apply(ScenarioSource::open(what)?)?, build);
         }
         let map = scale.open(what)?;
         let stage = build(&map)?;
-        Scenario::load_with(self.apply(crate::scenario::skirmish_on(&stage, with_scout).with_map(map))?, |_| Ok(stage))
+        Scenario::load_on(self.apply(crate::scenario::skirmish_on(&stage, with_scout))?, map, stage)
     }
 
     pub fn apply(&self, source: ScenarioSource) -> Result<ScenarioSource> {

@@ -27,8 +27,12 @@ pub fn stop_cleanly(kept: &'static str) {
         }
         let _writes = files::hold_writes();
         output::note(format_args!("interrupted; {kept}"));
-        // Dying of the signal tells a shell's loop to stop too.
-        _ = signal_hook::low_level::emulate_default_handler(watched.load(Ordering::Relaxed) as i32);
+        let signal = watched.load(Ordering::Relaxed) as i32;
+        // Dying of the signal tells a shell's loop to stop too. On Windows the emulation would abort instead.
+        if cfg!(unix) {
+            _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+        std::process::exit(128 + signal);
     };
     if std::thread::Builder::new().spawn(watch).is_ok() {
         for signal in [SIGINT, SIGTERM] {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::Answer;
-use super::flags::{Scale, between};
+use super::flags::{Force, Scale, between};
 use super::output::{Failure, Output};
 use crate::map::city::{self, SIZES_M, Style};
 use crate::{Error, area_map, export, files};
@@ -17,6 +17,8 @@ pub struct ExportFlags {
     /// .xml for objects, areas and gateways; .obj for the solid faces; .svg for a plan view
     #[arg(long, value_name = "FILE")]
     to: PathBuf,
+    #[command(flatten)]
+    force: Force,
     #[command(flatten)]
     scale: Scale,
 }
@@ -35,6 +37,8 @@ pub struct GenerateFlags {
     /// The file to write
     #[arg(long, value_name = "FILE.map")]
     to: PathBuf,
+    #[command(flatten)]
+    force: Force,
 }
 
 #[derive(Args)]
@@ -42,6 +46,8 @@ pub struct EditorFlags {
     /// A folder called Defilade in TrenchBroom's `games` folder
     #[arg(long, value_name = "DIR")]
     to: PathBuf,
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn announce(file: &Path, output: &mut Output) -> Result<Answer, Failure> {
@@ -53,22 +59,19 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-pub fn export(ExportFlags { map, to, scale }: ExportFlags, output: &mut Output) -> Result<Answer, Failure> {
-    if to.canonicalize().is_ok_and(|to| map.canonicalize().is_ok_and(|map| map == to)) {
-        return Err(Error::new("--to", "this is the map itself").with_remedy("choose another name").into());
-    }
+pub fn export(ExportFlags { map, to, force, scale }: ExportFlags, output: &mut Output) -> Result<Answer, Failure> {
     let content = match extension(&to).as_str() {
         "xml" => area_map::write(&*scale.load(&map)?).map_err(|error| files::cannot_write(&to, &error))?,
         "obj" => export::obj(&scale.load(&map)?.level).into_bytes(),
         "svg" => export::svg(&*scale.load(&map)?).into_bytes(),
         _ => return Err(Error::new("--to", "the name must end in .xml, .obj or .svg").into()),
     };
-    files::write(&to, &content)?;
+    force.destination(&to, "map export").with_inputs([map]).write(&content)?;
     announce(&to, output)
 }
 
 pub fn generate(
-    GenerateFlags { size_m, style, seed, to }: GenerateFlags,
+    GenerateFlags { size_m, style, seed, to, force }: GenerateFlags,
     output: &mut Output,
 ) -> Result<Answer, Failure> {
     if extension(&to) != "map" {
@@ -76,20 +79,19 @@ pub fn generate(
             .with_remedy("`defilade map export` then turns it into other formats")
             .into());
     }
-    if !files::may_replace(&to, city::HEADER.as_bytes()) {
-        return Err(Error::new(to.display(), "there is a map here that was not generated")
-            .with_remedy("choose another name, or delete it first")
-            .into());
-    }
-    files::write(&to, city::generate(style, size_m, seed).as_bytes())?;
+    force.destination(&to, "map generate").write(city::generate(style, size_m, seed).as_bytes())?;
     announce(&to, output)
 }
 
-pub fn editor(EditorFlags { to }: EditorFlags, output: &mut Output) -> Result<Answer, Failure> {
-    for (name, content) in export::editor_files().map_err(|error| Error::new(to.display(), error))? {
-        let path = to.join(name);
+pub fn editor(EditorFlags { to, force }: EditorFlags, output: &mut Output) -> Result<Answer, Failure> {
+    let (folder, contents) = (force.destination(&to, "map editor"), export::editor_files());
+    let contents = contents.map_err(|error| Error::new(to.display(), error))?;
+    // All are checked first, so that a refusal leaves no mixture of two releases' files.
+    contents.iter().try_for_each(|(name, content)| folder.join(name).check_for(content))?;
+    for (name, content) in contents {
+        let path = to.join(&name);
         path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| files::cannot_write(&path, &error))?;
-        files::write(&path, &content)?;
+        folder.join(name).write(&content)?;
     }
     announce(&to, output)
 }

@@ -23,6 +23,8 @@ mod window;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -45,9 +47,6 @@ struct Cli {
     /// How many threads to use; results never depend on it [default: one a core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Ignore any cache (nothing is cached: every run reads the map anew)
-    #[arg(long, global = true)]
-    no_cache: bool,
 }
 
 #[derive(Subcommand)]
@@ -132,7 +131,7 @@ pub fn exit_status(arguments: Vec<OsString>, planners: OwnPlanners) -> u8 {
     let ran = match first.filter(|word| word.extension().is_some()) {
         Some(file) if !file.to_string_lossy().starts_with('-') => {
             Err(Error::new(file.display(), "a command must come before the file")
-                .with_remedy(format!("try `defilade play {}`, or see `defilade --help`", file.display()))
+                .with_remedy(format!("try `defilade play {}`, or see `defilade --help`", output::quoted_path(&file)))
                 .into())
         }
         _ => match Cli::try_parse_from(arguments) {
@@ -141,7 +140,11 @@ pub fn exit_status(arguments: Vec<OsString>, planners: OwnPlanners) -> u8 {
                 cli.command.iter().filter_map(Command::kept_on_interrupt).for_each(interrupt::stop_cleanly);
                 use_threads(cli.threads).and_then(|()| run(cli.command, planners, Output::new(cli.json)))
             }
-            Err(misuse) if misuse.use_stderr() => misuse.exit(),
+            Err(misuse) if misuse.use_stderr() => {
+                // It repeats the arguments, so it is escaped like any other error.
+                output::tell(misuse.render().to_string().trim_end());
+                return 2;
+            }
             Err(help) => help.print().map(|()| Answer::Yes).map_err(Failure::from),
         },
     };
@@ -157,7 +160,8 @@ pub fn exit_status(arguments: Vec<OsString>, planners: OwnPlanners) -> u8 {
 }
 
 /// What a command prints with `--json`. `arguments` do not begin with the program's name.
-pub fn answer(arguments: &[String], planners: OwnPlanners) -> crate::Result<String> {
+/// Setting `stop` ends a study or a series of matches with an error.
+pub fn answer(arguments: &[String], planners: OwnPlanners, stop: Arc<AtomicBool>) -> crate::Result<String> {
     let cli =
         Cli::try_parse_from(["defilade"].into_iter().chain(arguments.iter().map(String::as_str))).map_err(|error| {
             let text = error.to_string();
@@ -166,7 +170,8 @@ pub fn answer(arguments: &[String], planners: OwnPlanners) -> crate::Result<Stri
                 text.lines().next().unwrap_or("").trim_start_matches("error: "),
             )
         })?;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0).into()).build();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0).into());
+    let pool = pool.start_handler(move |_| crate::study::cancel::watch(stop.clone())).build();
     let mut printed = Vec::new();
     let pool = pool.map_err(|error| Error::new("--threads", error))?;
     match pool.install(|| run(cli.command, planners, Output::kept_in(&mut printed))) {

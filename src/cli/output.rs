@@ -2,11 +2,13 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use crate::Error;
+use crate::error::escaped;
 
 pub enum Failure {
     Input(Error),
@@ -50,7 +52,7 @@ impl<'a> Output<'a> {
             serde_json::to_writer(&mut self.stdout, value)?;
             writeln!(self.stdout)
         } else {
-            writeln!(self.stdout, "{}", text().trim_end())
+            writeln!(self.stdout, "{}", escaped_lines(text().trim_end()))
         }
     }
 
@@ -59,9 +61,30 @@ impl<'a> Output<'a> {
     }
 }
 
+/// Names from users' files reach the terminal in many messages, so all text is escaped on its way out.
+fn escaped_lines(text: &str) -> String {
+    text.split('\n').map(escaped).collect::<Vec<_>>().join("\n")
+}
+
+/// As one word of a POSIX shell, for a command that the user may paste.
+pub fn quoted(word: &str) -> String {
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || "_-+.,/:=@".contains(character);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+/// As [`quoted`], in a form that is not taken for a flag.
+pub fn quoted_path(path: impl AsRef<Path>) -> String {
+    let path = path.as_ref().display().to_string();
+    quoted(&if path.starts_with('-') { format!("./{path}") } else { path })
+}
+
 /// With stderr closed there is nobody to tell, which is no reason to stop.
-fn tell(line: impl Display) {
-    let _ = writeln!(io::stderr(), "{line}");
+pub fn tell(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", escaped_lines(&line.to_string()));
 }
 
 pub fn note(note: impl Display) {

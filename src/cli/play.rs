@@ -75,9 +75,8 @@ impl Flags {
         let weapon = self.changes.weapons.armoury()?.get(self.weapon.as_deref().unwrap_or("rifle"), "--weapon")?;
         let map = self.scale.open(&what)?;
         let stage = build(&map)?;
-        let source =
-            range(&stage, self.enemies.unwrap_or(3).into(), &weapon, self.risk.settings(), self.seed).with_map(map);
-        Scenario::load_with(self.changes.apply(source)?, |_| Ok(stage))
+        let source = range(&stage, self.enemies.unwrap_or(3).into(), &weapon, self.risk.settings(), self.seed);
+        Scenario::load_on(self.changes.apply(source)?, map, stage)
     }
 }
 

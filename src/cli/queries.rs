@@ -32,7 +32,7 @@ fn parse(file: &str, text: &str) -> Result<Vec<[DVec3; 2]>> {
         return lines.map(|(number, line)| problem(line).ok_or_else(|| refuse(number))).collect();
     }
     let mut pairs = Vec::new();
-    sheet::read(file, text, ENDS.as_flattened(), |line| {
+    sheet::read(file, text, sheet::Columns { required: ENDS.as_flattened(), optional: &[] }, |line| {
         pairs.push([line.point(ENDS[0])?, line.point(ENDS[1])?]);
         Ok(())
     })?;

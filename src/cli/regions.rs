@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::Scale;
+use super::flags::{Force, Scale};
 use super::output::{Failure, Output};
 use super::table::table;
 use super::{Answer, map_files};
 use crate::export::{Atlas, regions_svg};
 use crate::planning::Tag;
-use crate::{Error, Result, files};
+use crate::{Error, Result};
 
 #[derive(Args)]
 pub struct Flags {
@@ -35,6 +35,8 @@ pub struct Flags {
     /// The team whose zones are shown, for the map's entities that name one
     #[arg(long, default_value = "blue")]
     team: String,
+    #[command(flatten)]
+    force: Force,
     #[command(flatten)]
     scale: Scale,
 }
@@ -77,6 +79,7 @@ pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Fai
     if flags.to.as_ref().is_some_and(|to| map_files::extension(to) != "svg") {
         return Err(Error::new("--to", "the name must end in .svg").with_remedy("--json prints them as data").into());
     }
+    flags.force.check_use(flags.to.is_some())?;
     let stage = flags.scale.load(&flags.map)?;
     let feet = |points: &[String], flag| {
         points.iter().map(|text| Ok(stage.place(text, flag)?.feet)).collect::<Result<Vec<_>>>()
@@ -91,7 +94,8 @@ pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Fai
                 return Err(Error::new(flag, format!("this map's highest is {}", most.unwrap_or(0))).into());
             }
         }
-        files::write(to, regions_svg(&stage, flags.level.unwrap_or(0), flags.storey.unwrap_or(0), &zones).as_bytes())?;
+        let svg = regions_svg(&stage, flags.level.unwrap_or(0), flags.storey.unwrap_or(0), &zones);
+        flags.force.destination(to, "map regions").with_inputs([&flags.map]).write(svg.as_bytes())?;
         return map_files::announce(to, output);
     }
     let atlas = Atlas::of(&stage, &zones);

@@ -1,15 +1,17 @@
 //! `defilade replay`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
+use super::flags::check_recording;
 use super::output::{Failure, Output, progress, warn};
+use super::trial::StoredRun;
 use super::window::{Show, WindowFlags};
-use super::{Answer, map_files, trial};
+use super::{Answer, map_files};
 use crate::Error;
+use crate::files::Destination;
 use crate::scenario::recording::Recording;
-use crate::study::trial::Folder;
 
 #[derive(Args)]
 pub struct Flags {
@@ -28,7 +30,7 @@ pub struct Flags {
     #[arg(long, value_name = "FILE", requires = "row", conflicts_with_all = ["verify", "screenshot"])]
     pub to: Option<PathBuf>,
     /// Run the match again with no window, and compare every tick
-    #[arg(long, conflicts_with_all = ["screenshot", "at_tick", "overlay", "camera", "cut_z", "screen", "quality", "frames"])]
+    #[arg(long, conflicts_with_all = ["screenshot", "at_tick", "overlay", "camera", "cut_z", "screen", "quality", "frames", "force"])]
     verify: bool,
     /// Follow this member [default: the first]
     #[arg(long = "as", value_name = "NAME", conflicts_with = "verify")]
@@ -37,33 +39,8 @@ pub struct Flags {
     window: WindowFlags,
 }
 
-/// Plays a run of a trial again, into a recording at `path`.
-fn record_run(&Flags { ref file, run, baseline, .. }: &Flags, number: u64, path: &Path) -> crate::Result<()> {
-    let (folder, tactics) = (&Folder(file.clone()), crate::study::tactics::Folder(file.clone()));
-    if tactics.holds_study() {
-        return trial::tactics::record_run(&tactics, number, run.unwrap_or(0), baseline, path);
-    } else if baseline {
-        return Err(Error::new("--baseline", "only a tactics study has two arms in a row").with_remedy("leave it out"));
-    }
-    let record = folder.record()?;
-    let (cases, rows_a_case) = (folder.cases(&record)?, record.design.rows_a_case());
-    let entry = cases.get(&(number / rows_a_case)).map(|case| &case[(number % rows_a_case) as usize]);
-    let entry = entry.ok_or_else(|| trial::no_row(&folder.0, number, record.design.cases * rows_a_case))?;
-    let (row, run) = (&entry.row, run.or(entry.row.hit_runs.first().copied()).unwrap_or(0));
-    if run >= row.runs.max(1) {
-        return Err(Error::new("--run", format!("the runs of row {number} are 0 to {}", row.runs.max(1) - 1)));
-    }
-    let complete = |source: crate::ScenarioSource| {
-        Ok(source.with_map(folder.map(&record)?).with_weapons_text(record.weapons.clone()))
-    };
-    let is_hit = trial::reopen(folder, &record)?.record(entry, run, path, complete)?;
-    if run < row.runs && is_hit != row.hit_runs.contains(&run) {
-        warn(trial::ENDS_OTHERWISE);
-    }
-    Ok(())
-}
-
 pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
+    let stored = |row| StoredRun { folder: &flags.file, row, run: flags.run, is_baseline: flags.baseline };
     let recording = match (flags.row, &flags.to) {
         (None, _) if flags.file.is_dir() => {
             return Err(Error::new(flags.file.display(), "it is a folder")
@@ -72,14 +49,16 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
         }
         (None, _) => Recording::open(&flags.file)?,
         (Some(row), Some(to)) => {
-            record_run(&flags, row, to)?;
+            let destination = flags.window.force.destination(to, "replay");
+            check_recording(&destination)?;
+            stored(row).record(&destination)?;
             return map_files::announce(to, output);
         }
         (Some(row), None) => {
             let scratch =
                 tempfile::tempdir().map_err(|error| crate::files::cannot_write(&std::env::temp_dir(), &error))?;
             let path = scratch.path().join("run.replay");
-            record_run(&flags, row, &path)?;
+            stored(row).record(&Destination::irreplaceable(&path))?;
             Recording::open(path)?
         }
     };

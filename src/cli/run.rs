@@ -6,12 +6,12 @@ use clap::{Args, value_parser};
 use serde::Serialize;
 
 use super::Answer;
-use super::flags::{Changes, Scale};
-use super::output::{Failure, Output, progress};
+use super::flags::{Changes, Force, Scale, check_recording};
+use super::output::{Failure, Output, note, progress, quoted_path};
 use super::table::{counted, table};
-use crate::scenario::Scenario;
+use crate::scenario::{DEFAULT_TIME_LIMIT_S, Scenario};
 use crate::soldier::seconds;
-use crate::study::{Run, mean, series, wilson_interval};
+use crate::study::{Run, mean, recording_of, series, wilson_interval};
 
 /// Past this many runs, only their summary is printed as text.
 const MOST_LISTED: usize = 20;
@@ -32,6 +32,8 @@ pub struct Flags {
     /// Tell one match as its bots' decisions, hits and deaths
     #[arg(long, conflicts_with_all = ["runs", "record"])]
     explain: bool,
+    #[command(flatten)]
+    force: Force,
     #[command(flatten)]
     changes: Changes,
     #[command(flatten)]
@@ -77,15 +79,25 @@ fn tally(scenario: &Scenario, runs: &[Run]) -> Vec<Tally> {
 }
 
 pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
-    let scenario = flags.changes.load(&flags.scenario, &flags.scale, false)?;
+    flags.force.check_use(flags.record.is_some())?;
+    let mut scenario = flags.changes.load(&flags.scenario, &flags.scale, false)?;
+    if scenario.is_endless() {
+        let setting = format!("limits.time_s={DEFAULT_TIME_LIMIT_S}");
+        note(format_args!("nothing ends this scenario, so it runs with --set {setting}"));
+        scenario = Scenario::load_with(scenario.source.with_setting(setting), |_| Ok(scenario.stage))?;
+    }
     if flags.explain {
         let story = super::explain::story(&scenario, flags.seed);
         output.show(&story, || story.iter().map(super::explain::Line::text).collect())?;
         return Ok(Answer::Yes);
     }
+    let record = flags.record.map(|path| flags.force.destination(&path, "run").with_inputs(scenario.source.inputs()));
+    for (record, run) in record.iter().flat_map(|record| (0..flags.runs).map(move |run| (record, run))) {
+        check_recording(&recording_of(record, flags.seed.wrapping_add(run), flags.runs))?;
+    }
     let runs = {
         let bar = progress(flags.runs, "matches");
-        series(&scenario, flags.seed, flags.runs, flags.record.as_deref(), || bar.inc(1))?
+        series(&scenario, flags.seed, flags.runs, record.as_ref(), || bar.inc(1))?
     };
     let results = Results { scenario: &scenario.rules.name, outcomes: tally(&scenario, &runs), runs };
     output.show(&results, || text(&scenario.stage.level.name, &results))?;
@@ -143,7 +155,7 @@ fn text(map: &str, Results { scenario, outcomes, runs }: &Results) -> String {
         parts.push(format!("civilians killed in all: {killed}\n"));
     }
     if let Some(first) = &runs[0].recording {
-        parts.push(format!("recorded: defilade replay {first}\n"));
+        parts.push(format!("recorded: defilade replay {}\n", quoted_path(first)));
     }
     parts.join("\n")
 }

@@ -9,15 +9,17 @@ use clap::{Args, value_parser};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::Answer;
-use super::flags::{Changes, Scale, between};
+use super::flags::{Changes, Force, Scale, between, check_recording};
 use super::output::{self, Failure, Output, note};
-use crate::link::{self, Addresses, Doors, Host, QuagentConfig, Report, Terms};
+use crate::files::Destination;
+use crate::link::{self, Access, Addresses, Doors, Host, QuagentConfig, Report, Terms};
 use crate::scenario::{Relay, Scenario};
 use crate::soldier::seconds;
 use crate::{Error, Result, Team, study};
 
 const USUAL_CONFIG: &str = "quagent.config";
 const SHORTEST_TOKEN: usize = 8;
+const DEFAULT_QUAGENT_PORT: u16 = 33333;
 
 #[derive(Args)]
 pub struct Flags {
@@ -27,9 +29,10 @@ pub struct Flags {
     /// For agents that speak JSON lines; 0 picks a free one
     #[arg(long, default_value_t = 33334)]
     port: u16,
-    /// For Quagent clients, always on loopback; 0 picks a free one
-    #[arg(long, value_name = "PORT", default_value_t = 33333)]
-    quagent_port: u16,
+    /// For Quagent clients, always on loopback; 0 picks a free one [default: 33333; but with a token, --team or
+    /// --lockstep it is closed unless a --quagent flag is given]
+    #[arg(long, value_name = "PORT")]
+    quagent_port: Option<u16>,
     /// Also take agents by shared memory, through this folder, such as /dev/shm/defilade
     #[arg(long, value_name = "PATH")]
     shm: Option<PathBuf>,
@@ -39,6 +42,10 @@ pub struct Flags {
     /// What agents must give to join [default: the variable DEFILADE_TOKEN]
     #[arg(long)]
     token: Option<String>,
+    /// Open only this team to agents, with its own token; repeat for more [default token: the variable
+    /// DEFILADE_TOKEN_NAME, or else that of --token]
+    #[arg(long, value_name = "NAME[=TOKEN]")]
+    team: Vec<String>,
     /// Wait for every agent's answer, and not for the clock
     #[arg(long)]
     lockstep: bool,
@@ -82,24 +89,52 @@ pub struct Flags {
     #[arg(long, conflicts_with = "scenario")]
     schema: bool,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     changes: Changes,
     #[command(flatten)]
     scale: Scale,
 }
 
 impl Flags {
-    fn token(&self) -> Result<Option<String>> {
-        let token = self.token.clone().or_else(|| std::env::var("DEFILADE_TOKEN").ok().filter(|it| !it.is_empty()));
-        match &token {
-            None if !self.host.is_loopback() => {
-                Err(Error::new("--host", "other machines could join, and there is no token")
-                    .with_remedy("set DEFILADE_TOKEN, or give --token"))
+    fn access(&self, scenario: &Scenario) -> Result<Access> {
+        let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let shared = self.token.clone().or_else(|| variable("DEFILADE_TOKEN"));
+        let mut teams: Vec<(Team, Option<String>)> = Vec::new();
+        for given in &self.team {
+            let (name, token) =
+                given.split_once('=').map_or((&**given, None), |(name, token)| (name, Some(token.to_owned())));
+            let is_civilian = crate::document::is_same_name(name, Team::CIVILIAN_NAME);
+            let team = if is_civilian { Team::CIVILIAN } else { scenario.team(name, "--team")? };
+            if teams.iter().any(|(open, _)| *open == team) {
+                return Err(Error::new("--team", format!("`{name}` is named twice")));
             }
-            Some(token) if token.len() < SHORTEST_TOKEN => {
-                Err(Error::new("--token", format!("a token has at least {SHORTEST_TOKEN} characters")))
-            }
-            _ => Ok(token),
+            let own = || variable(&format!("DEFILADE_TOKEN_{}", name.to_uppercase().replace(['-', ' '], "_")));
+            teams.push((team, token.or_else(own).or_else(|| shared.clone())));
         }
+        let access = if teams.is_empty() { Access::All(shared) } else { Access::Teams(teams) };
+        for token in access.tokens() {
+            match token {
+                None if !self.host.is_loopback() => {
+                    return Err(Error::new("--host", "other machines could join, and there is no token")
+                        .with_remedy("set DEFILADE_TOKEN, or give --token, or a token with each --team"));
+                }
+                Some(token) if token.len() < SHORTEST_TOKEN => {
+                    let flag =
+                        if self.token.as_ref() == Some(token) || self.team.is_empty() { "--token" } else { "--team" };
+                    return Err(Error::new(flag, format!("a token has at least {SHORTEST_TOKEN} characters")));
+                }
+                _ => {}
+            }
+        }
+        Ok(access)
+    }
+
+    /// A Quagent gives no token, and changes a match just by connecting, so a guarded or repeatable match has none unasked.
+    fn quagent_port(&self, access: &Access) -> Option<u16> {
+        let is_asked = self.quagent_config.is_some() || self.quagent_team.is_some();
+        let is_casual = matches!(access, Access::All(None)) && !self.lockstep;
+        self.quagent_port.or((is_asked || is_casual).then_some(DEFAULT_QUAGENT_PORT))
     }
 
     fn scenario(&self, what: &Path) -> Result<(Scenario, QuagentConfig)> {
@@ -113,7 +148,7 @@ impl Flags {
         Ok((laid.map_err(|error| Error::new(path.display(), format!("with its items, {}", error.told())))?, config))
     }
 
-    fn terms(&self, token: Option<String>, scenario: &Scenario, quagents: QuagentConfig) -> Result<Terms> {
+    fn terms(&self, access: Access, scenario: &Scenario, quagents: QuagentConfig) -> Result<Terms> {
         let quorum = self.agents.unwrap_or((!self.window).into());
         if quorum > self.max_clients {
             return Err(Error::new("--agents", "it is more than --max-clients").with_remedy("raise --max-clients"));
@@ -126,7 +161,7 @@ impl Flags {
             speed: self.speed,
             quorum: quorum.into(),
             most_clients: self.max_clients.into(),
-            token,
+            access,
             quagent_team: team.unwrap_or(Team(0)),
             quagents,
         })
@@ -137,25 +172,34 @@ fn tell(report: &Report, output: &mut Output) -> std::io::Result<()> {
     let Report { seed, ticks, outcome, state_hash, late, .. } = report;
     let late =
         late.iter().filter(|(_, count)| **count > 0).map(|(name, count)| format!("; {name} was late {count} times"));
+    let left = report.left.iter().map(|it| {
+        format!("; {} left at {:.1} s ({}), and its built-in brain took over", it.name, seconds(it.tick), it.reason)
+    });
     let text = format!("seed {seed}: {outcome} after {:.1} s; state hash {state_hash}", seconds(*ticks));
-    output.show(report, || text + &late.collect::<String>())?;
+    output.show(report, || text + &left.chain(late).collect::<String>())?;
     output.flush()
 }
 
 fn announce(addresses: &Addresses, output: &mut Output) -> std::io::Result<()> {
     let shm = addresses.shm.as_ref().map(|path| format!("; shared memory through {path}")).unwrap_or_default();
-    output.show(addresses, || format!("agents on {}; Quagents on {}{shm}", addresses.agents, addresses.quagent))?;
+    let quagent = addresses.quagent.map(|address| format!("; Quagents on {address}")).unwrap_or_default();
+    output.show(addresses, || format!("agents on {}{quagent}{shm}", addresses.agents))?;
     output.flush()
 }
 
 /// The match runs on a thread of its own, so that a slow frame holds up no agent.
-fn serve_with_window(mut host: Host, scenario: Arc<Scenario>, flags: &Flags) -> Result<Option<Report>> {
+fn serve_with_window(
+    mut host: Host,
+    scenario: Arc<Scenario>,
+    flags: &Flags,
+    record: Option<&Destination>,
+) -> Result<Option<Report>> {
     let played = flags.member.as_deref().map(|name| scenario.body(name)).transpose()?;
     let (Relay { host: near, window }, stop) = (Relay::default(), host.stop.clone());
     host.window = Some((near, played));
     std::thread::scope(|scope| {
         let served = scope.spawn(|| {
-            let report = host.play(flags.seed, flags.record.as_deref(), true);
+            let report = host.play(flags.seed, record, true);
             host.close();
             report
         });
@@ -171,28 +215,38 @@ pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Fai
         output.show(&schema, || format!("{schema:#}"))?;
         return Ok(Answer::Yes);
     };
-    let token = flags.token()?;
+    flags.force.check_use(flags.record.is_some())?;
     let (scenario, config) = flags.scenario(what)?;
+    let access = flags.access(&scenario)?;
+    let quagent_port = flags.quagent_port(&access);
+    let runs = flags.runs.or(flags.record.is_some().then_some(1));
+    let record = flags.record.as_ref().map(|path| {
+        let inputs = scenario.source.inputs().into_iter().chain(flags.quagent_config.clone());
+        Destination::irreplaceable(path).forced(flags.force.force).with_inputs(inputs)
+    });
     flags.member.iter().try_for_each(|name| scenario.body(name).map(drop))?;
     flags.window.then(super::window::check).transpose()?;
-    let (terms, scenario) = (flags.terms(token, &scenario, config)?, Arc::new(scenario));
-    let doors = Doors::open(flags.host, [flags.port, flags.quagent_port], flags.shm.as_deref())?;
+    let (terms, scenario) = (flags.terms(access, &scenario, config)?, Arc::new(scenario));
+    let doors = Doors::open(flags.host, flags.port, quagent_port, flags.shm.as_deref())?;
     let addresses = doors.addresses.clone();
     let mut host = Host::new(scenario.clone(), terms, doors)?;
     host.log = |news| output::note(news);
     if flags.window {
+        record.iter().try_for_each(check_recording)?;
         announce(&addresses, output)?;
-        serve_with_window(host, scenario, &flags)?.iter().try_for_each(|report| tell(report, output))?;
+        serve_with_window(host, scenario, &flags, record.as_ref())?
+            .iter()
+            .try_for_each(|report| tell(report, output))?;
         return Ok(Answer::Yes);
     }
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register(signal, host.stop.clone()).map_err(|error| Error::new("serve", error))?;
     }
     announce(&addresses, output)?;
-    let runs = flags.runs.or(flags.record.is_some().then_some(1));
     for seed in (0..runs.unwrap_or(u64::MAX)).map(|run| flags.seed.wrapping_add(run)) {
-        let record = flags.record.as_deref().map(|path| study::recording_path(path, seed, runs.unwrap_or(1)));
-        let report = host.play(seed, record.as_deref(), flags.runs.is_none())?;
+        let record = record.as_ref().map(|record| study::recording_of(record, seed, runs.unwrap_or(1)));
+        record.iter().try_for_each(check_recording)?;
+        let report = host.play(seed, record.as_ref(), flags.runs.is_none())?;
         // Whoever read only the first line and closed the pipe still wants the server.
         report.inspect(|report| _ = tell(report, output));
         if host.is_stopped() {

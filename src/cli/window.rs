@@ -39,6 +39,8 @@ pub struct WindowFlags {
     /// In the aerial and top views, draw nothing above this height [default: just above the floors of a roofed level]
     #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = super::flags::between(-1e5, 1e5))]
     cut_z: Option<f64>,
+    #[command(flatten)]
+    pub force: super::flags::Force,
 }
 
 pub type Recipe = Arc<dyn Fn() -> crate::Result<Scenario> + Send + Sync>;
@@ -58,6 +60,7 @@ impl WindowFlags {
     /// `member` is the one to play or follow.
     #[cfg(feature = "view")]
     pub fn open(self, show: Show, member: Option<&str>, output: &mut Output) -> Result<Answer, Failure> {
+        use crate::files::Destination;
         use crate::view::{self, Layers, Live, Quality, Screen};
 
         fn named<T: Copy>(all: &[(&str, T)], name: Option<&str>) -> Option<T> {
@@ -67,11 +70,14 @@ impl WindowFlags {
         if self.screenshot.as_deref().is_some_and(|path| super::map_files::extension(path) != "png") {
             return Err(crate::Error::new("--screenshot", "the name must end in .png").into());
         }
+        self.force.check_use(self.screenshot.is_some() || matches!(show, Show::Match { record: Some(_), .. }))?;
+        let screenshot = self.screenshot.as_ref().map(|path| self.force.destination(path, "screenshot"));
+        screenshot.iter().try_for_each(Destination::check)?;
         let shot = self.camera.as_deref().map(str::parse).transpose()?;
         let (live, recipe, screen) = match show {
             Show::Match { recipe, seed, is_played, record, opens_menu } => {
                 let scenario = recipe()?;
-                // Before an earlier recording is replaced.
+                // Before a recording is begun.
                 member.map(|name| crate::scenario::recording::Cast::of(&scenario).body(name, "--as")).transpose()?;
                 view::check_display()?;
                 let screen = match is_played && layers.is_none() {
@@ -80,7 +86,10 @@ impl WindowFlags {
                     true if shot.is_none() => Screen::Briefing,
                     _ => Screen::Sandbox,
                 };
-                (Live::of_match(scenario, seed, record.as_deref())?.following(member, is_played)?, Some(recipe), screen)
+                let record = record.map(Destination::irreplaceable);
+                let record = record.map(|it| it.forced(self.force.force).with_inputs(scenario.source.inputs()));
+                record.iter().try_for_each(super::flags::check_recording)?;
+                (Live::of_match(scenario, seed, record.as_ref())?.following(member, is_played)?, Some(recipe), screen)
             }
             Show::Replay(recording) => {
                 view::check_display()?;
@@ -94,7 +103,7 @@ impl WindowFlags {
             shot,
             recipe,
             cut_z: self.cut_z,
-            screenshot: self.screenshot.clone(),
+            screenshot,
             frames: self.frames,
         };
         match (view::open(live.at_tick(self.at_tick)?, options)?, self.screenshot) {

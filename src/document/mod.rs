@@ -69,6 +69,15 @@ impl Node {
         }
     }
 
+    /// Empties the table under `key`, which keeps its place in the order.
+    pub fn clear_table(&mut self, key: &str) {
+        if let Value::Table(entries) = &mut self.value
+            && let Some(entry) = entries.iter_mut().find(|entry| is_same_name(&entry.key, key))
+        {
+            entry.value = Value::Table(Vec::new());
+        }
+    }
+
     /// Gives a table each of another's entries, in place of any with that key.
     pub fn replace_entries(&mut self, from: &Self) {
         if let (Value::Table(entries), Value::Table(new)) = (&mut self.value, &from.value) {

@@ -42,11 +42,6 @@ pub struct Agent {
     pub dismissal: Option<String>,
 }
 
-/// It takes as long whichever byte differs.
-fn is_same_secret(given: &str, known: &str) -> bool {
-    given.len() == known.len() && given.bytes().zip(known.bytes()).fold(0, |differs, (a, b)| differs | (a ^ b)) == 0
-}
-
 impl Agent {
     pub fn new(connection: Connection) -> Self {
         Self { connection, seat: None, dismissal: None }
@@ -91,16 +86,16 @@ impl Agent {
     fn join(&mut self, join: Join, table: &mut Table, terms: &Terms, map: &Arc<[u8]>) -> Result<(), (Fault, String)> {
         if self.seat.is_some() {
             return Err((Fault::OutOfTurn, "it has joined already".to_owned()));
-        } else if terms.token.as_ref().is_some_and(|known| !is_same_secret(join.token.as_deref().unwrap_or(""), known))
-        {
+        } else if !terms.access.admits(join.token.as_deref()) {
             return Err((Fault::Refused, "the token is missing or wrong".to_owned()));
         } else if join.version != VERSION {
             return Err((Fault::Refused, format!("this server speaks version {VERSION}, not {}", join.version)));
         } else if join.rays.len() > MOST_RAYS {
             return Err((Fault::TooLong, format!("`rays` has more than the limit of {MOST_RAYS}")));
         }
-        let body =
-            table.free_seat(join.body.as_deref(), join.team.as_deref()).map_err(|why| (Fault::NoSeat, why.told()))?;
+        let is_open = |team| terms.access.opens(team, join.token.as_deref());
+        let body = table.free_seat(join.body.as_deref(), join.team.as_deref(), is_open);
+        let body = body.map_err(|why| (Fault::NoSeat, why.told()))?;
         if join.map {
             self.connection.send_shared(map.clone());
         }
@@ -204,8 +199,9 @@ impl Agent {
     pub fn tell_end(&mut self, table: &Table, report: &Report) {
         let Some(seat) = self.seat.as_mut().filter(|seat| !seat.is_done) else { return };
         seat.is_done = true;
-        let Report { outcome, reason, ticks, state_hash, .. } = report;
+        let Report { outcome, reason, ticks, state_hash, left, .. } = report;
         let (score, late) = (table.simulation.score(seat.body).unwrap_or_default(), seat.late);
-        self.connection.send(ToAgent::End { outcome, reason: *reason, ticks: *ticks, state_hash, score, late }.line());
+        self.connection
+            .send(ToAgent::End { outcome, reason: *reason, ticks: *ticks, state_hash, score, late, left }.line());
     }
 }

@@ -45,6 +45,7 @@ pub struct Connection {
     allowance: i32,
     has_ended: bool,
     is_broken: bool,
+    /// When our end of the stream is, or was, to be shut.
     closed: Option<Instant>,
 }
 
@@ -178,13 +179,18 @@ impl Connection {
 
     /// What is queued is still sent.
     pub fn close(&mut self) {
-        self.closed.get_or_insert_with(Instant::now);
+        self.close_after(Duration::ZERO);
+    }
+
+    /// No more lines are read or queued, but the stream stays open for so long unless the client ends it.
+    pub fn close_after(&mut self, delay: Duration) {
+        self.closed.get_or_insert_with(|| Instant::now() + delay);
     }
 
     /// Sees a closed one off, and tells whether it is done with. Unread input would make TCP discard our last lines.
     pub fn see_off(&mut self) -> bool {
         self.flush();
-        if self.outbox.is_empty() {
+        if self.outbox.is_empty() && self.closed.is_none_or(|at| at <= Instant::now()) {
             self.wire.hang_up();
         }
         self.read_more();

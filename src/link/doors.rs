@@ -25,7 +25,8 @@ pub enum Protocol {
 #[derive(Debug, Clone, Serialize)]
 pub struct Addresses {
     pub agents: SocketAddr,
-    pub quagent: SocketAddr,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quagent: Option<SocketAddr>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shm: Option<String>,
 }
@@ -45,14 +46,14 @@ pub struct Doors {
     poll: Poll,
     events: Events,
     /// Each with whether somebody may be waiting at it. Its token is its index.
-    listeners: [(TcpListener, Protocol, bool); 2],
+    listeners: Vec<(TcpListener, Protocol, bool)>,
     lobby: Option<Lobby>,
     last_token: usize,
 }
 
 impl Doors {
     /// The Quagent protocol has no place for a token, so its port is on loopback whatever `host` is.
-    pub fn open(host: IpAddr, [port, quagent_port]: [u16; 2], shm: Option<&Path>) -> Result<Self> {
+    pub fn open(host: IpAddr, port: u16, quagent_port: Option<u16>, shm: Option<&Path>) -> Result<Self> {
         let poll = Poll::new().map_err(|error| Error::new("serve", error))?;
         let listen = |index: usize, flag: &str, address: SocketAddr| {
             let bound = TcpListener::bind(address).and_then(|mut listener| {
@@ -66,18 +67,21 @@ impl Doors {
             })
         };
         let (agents, first) = listen(0, "--port", (host, port).into())?;
-        let (quagent, second) = listen(1, "--quagent-port", (Ipv4Addr::LOCALHOST, quagent_port).into())?;
+        let second = quagent_port.map(|port| listen(1, "--quagent-port", (Ipv4Addr::LOCALHOST, port).into()));
+        let (quagent, second) = second.transpose()?.unzip();
+        let listeners =
+            [(first, Protocol::Json, true)].into_iter().chain(second.map(|it| (it, Protocol::Quagent, true)));
         Ok(Self {
             addresses: Addresses { agents, quagent, shm: shm.map(|path| path.display().to_string()) },
             poll,
             events: Events::with_capacity(1024),
-            listeners: [(first, Protocol::Json, true), (second, Protocol::Quagent, true)],
+            listeners: listeners.collect(),
             lobby: shm.map(Lobby::open).transpose()?,
             last_token: 1,
         })
     }
 
-    /// Gives the tokens of the connections to which something has happened.
+    /// Gives the tokens of the connections that have something to read, or have ended.
     pub(super) fn wait(&mut self, longest: Duration) -> impl Iterator<Item = usize> {
         // The system rounds a wait up to whole milliseconds.
         let whole = Duration::from_millis(longest.as_millis() as u64);
@@ -90,7 +94,10 @@ impl Doors {
         for event in &self.events {
             self.listeners.get_mut(event.token().0).into_iter().for_each(|listener| listener.2 = true);
         }
-        self.events.iter().map(|event| event.token().0)
+        // On Windows each read that would block is followed by a writable event, so reading on those would never stop.
+        let readable =
+            self.events.iter().filter(|event| event.is_readable() || event.is_read_closed() || event.is_error());
+        readable.map(|event| event.token().0)
     }
 
     pub(super) fn arrivals(&mut self) -> Vec<(Protocol, Connection)> {

@@ -1,20 +1,21 @@
 //! Runs matches for whoever comes: when to wait, when to step, and when one is over.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
+use super::Access;
 use super::agent::Agent;
 use super::connection::Connection;
 use super::doors::{Doors, Protocol};
-use super::messages::{Fault, ToAgent};
+use super::messages::{Departure, Fault, ToAgent};
 use super::quagent::{QuagentConfig, Visitor};
 use super::table::Table;
 use crate::export::Atlas;
+use crate::files::Destination;
 use crate::scenario::{RelayEnd, Scenario};
 use crate::soldier::TICK_S;
 use crate::{BodyId, Error, Input, Reason, Result, Team};
@@ -35,7 +36,7 @@ pub struct Terms {
     /// How many clients a match waits for.
     pub quorum: usize,
     pub most_clients: usize,
-    pub token: Option<String>,
+    pub access: Access,
     pub quagent_team: Team,
     pub quagents: QuagentConfig,
 }
@@ -49,6 +50,7 @@ pub struct Report {
     pub state_hash: String,
     /// The answers that were dropped, for each body that an agent drove.
     pub late: BTreeMap<String, u32>,
+    pub left: Vec<Departure>,
 }
 
 pub struct Host {
@@ -61,6 +63,7 @@ pub struct Host {
     visitors: Vec<Visitor>,
     leaving: Vec<Connection>,
     late: BTreeMap<String, u32>,
+    left: Vec<Departure>,
     /// A new match goes on through the Quagents' blocks, or starts again once all have been taken.
     next_block: usize,
     refilled: Instant,
@@ -90,6 +93,7 @@ impl Host {
             visitors: Vec::new(),
             leaving: Vec::new(),
             late: BTreeMap::new(),
+            left: Vec::new(),
             next_block: 0,
             refilled: Instant::now(),
             last_heard: Instant::now(),
@@ -167,9 +171,11 @@ impl Host {
         for agent in self.agents.extract_if(.., |agent| !agent.connection.is_open()) {
             if let Some(body) = agent.body() {
                 let overrun = agent.connection.is_overrun().then_some("it does not read what it is sent");
-                let why = agent.dismissal.as_deref().or(overrun).map(|why| format!(": {why}")).unwrap_or_default();
-                (self.log)(&format!("{} leaves{why}", table.simulation.name(body)));
-                *self.late.entry(table.simulation.name(body).to_owned()).or_default() += agent.late();
+                let reason = agent.dismissal.as_deref().or(overrun).unwrap_or("it disconnected").to_owned();
+                let (name, team) = (table.simulation.name(body).to_owned(), table.team_name(body).to_owned());
+                (self.log)(&format!("{name} leaves: {reason}"));
+                *self.late.entry(name.clone()).or_default() += agent.late();
+                self.left.push(Departure { name, team, tick: table.simulation.tick(), reason });
                 table.taken.remove(&body);
                 table.apply(Input::Release(body));
             }
@@ -253,12 +259,13 @@ impl Host {
             reason: simulation.outcome().map(|outcome| outcome.reason),
             state_hash: format!("{:016x}", simulation.state_hash()),
             late,
+            left: self.left.clone(),
         }
     }
 
     /// One match; `None` if the server is stopped before it begins. With `lingers`, it goes on past its end while it has
     /// only Quagents, whose protocol knows no next match.
-    pub fn play(&mut self, seed: u64, record: Option<&Path>, lingers: bool) -> Result<Option<Report>> {
+    pub fn play(&mut self, seed: u64, record: Option<&Destination>, lingers: bool) -> Result<Option<Report>> {
         let scenario = self.scenario.clone();
         let mut table = Table::lay(&scenario, seed, record)?;
         table.quagents = self.next_block;
@@ -270,6 +277,7 @@ impl Host {
             self.hear_window(&mut table);
         }
         self.late.clear();
+        self.left.clear();
         let mut due = Instant::now();
         // The hash is taken straight after a tick, as a recording's is, and not after whatever came in since.
         let mut report = None;
@@ -299,7 +307,7 @@ impl Host {
         self.leaving.extend(self.agents.drain(..).map(|agent| agent.connection));
         self.leaving.iter_mut().for_each(Connection::close);
         while !self.leaving.is_empty() {
-            self.wait(NAP);
+            self.wait(TURN);
         }
     }
 }

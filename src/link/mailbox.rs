@@ -166,7 +166,7 @@ impl Lobby {
             return Err(
                 Error::new("--shm", "shared memory is offered only on Linux and macOS").with_remedy("use --port")
             );
-        } else if !(is_ours || is_empty || notice.is_file() && files::may_replace(&notice, SIGNATURE.as_bytes())) {
+        } else if !(is_ours || is_empty || files::starts_with(&notice, SIGNATURE.as_bytes())) {
             return Err(refusal("there is something here that is no server's folder"));
         }
         let mut builder = fs::DirBuilder::new();

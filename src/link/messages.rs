@@ -65,12 +65,22 @@ pub enum Fault {
     TooLong,
     /// The message is well formed, but not allowed now. It is skipped.
     OutOfTurn,
-    /// There is no such body, or it is taken. Another `join` may follow.
+    /// There is no such body, or it is taken, or its team is not open. Another `join` may follow.
     NoSeat,
     /// The version or the token is wrong, or the server is full. The connection is closed.
     Refused,
     /// It did not join, or in lockstep answer, in time. The connection is closed.
     Timeout,
+}
+
+/// An agent that left, or was sent away, during a match. Its body's built-in brain took over.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Departure {
+    /// The body that it drove.
+    pub name: String,
+    pub team: String,
+    pub tick: u64,
+    pub reason: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -112,6 +122,8 @@ pub enum ToAgent<'a> {
         state_hash: &'a str,
         score: Score,
         late: u32,
+        /// The agents that left before the end. The outcome is then partly the work of built-in brains.
+        left: &'a [Departure],
     },
     Error {
         code: Fault,

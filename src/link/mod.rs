@@ -2,6 +2,7 @@
 //!
 //! One thread does it all and never blocks on a client, so no client can hold up another. `docs/serving.md` is the manual.
 
+mod access;
 mod agent;
 mod connection;
 mod doors;
@@ -15,6 +16,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub use access::Access;
 pub use doors::{Addresses, Doors};
 pub use host::{Host, Report, Terms};
 pub use messages::schema;

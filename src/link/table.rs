@@ -1,9 +1,9 @@
 //! One served match: its simulation, its recording, and who sits where.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use crate::document::is_same_name;
+use crate::files::Destination;
 use crate::scenario::recording::Writer;
 use crate::scenario::{RelayEnd, Scenario};
 use crate::sim::Body;
@@ -15,7 +15,7 @@ pub struct Table<'a> {
     /// Those since the last tick.
     inputs: Vec<Input>,
     /// The seed and the path of a recording that begins with the first tick, so that a server that only waits replaces none.
-    unbegun: Option<(u64, &'a Path)>,
+    unbegun: Option<(u64, &'a Destination)>,
     writer: Option<Writer>,
     pub taken: BTreeSet<BodyId>,
     /// The scenario's own members have the ids below this.
@@ -26,9 +26,9 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn lay(scenario: &'a Scenario, seed: u64, record: Option<&'a Path>) -> Result<Self> {
+    pub fn lay(scenario: &'a Scenario, seed: u64, record: Option<&'a Destination>) -> Result<Self> {
         let simulation = scenario.start(seed);
-        record.into_iter().try_for_each(Writer::check_path)?;
+        record.into_iter().try_for_each(Writer::check)?;
         Ok(Self {
             unbegun: record.map(|path| (seed, path)),
             writer: None,
@@ -68,9 +68,13 @@ impl<'a> Table<'a> {
     }
 
     /// A member or a civilian by name, or else the first free member, of the living if there is one.
-    pub fn free_seat(&self, body: Option<&str>, team: Option<&str>) -> Result<BodyId> {
+    /// A body of a team that is not open is treated as unknown.
+    pub fn free_seat(&self, body: Option<&str>, team: Option<&str>, is_open: impl Fn(Team) -> bool) -> Result<BodyId> {
         let team = team.map(|name| self.scenario.team(name, "team")).transpose()?;
-        let is_of_team = |body: &Body| team.is_none_or(|team| body.team == team);
+        if team.is_some_and(|team| !is_open(team)) {
+            return Err(Error::new("team", "this team is closed, or needs another token"));
+        }
+        let is_of_team = |body: &Body| is_open(body.team) && team.is_none_or(|team| body.team == team);
         let seats = self.simulation.bodies().filter(|(id, it)| id.0 < self.members || it.team == Team::CIVILIAN);
         let seats: Vec<(BodyId, &Body)> = seats.filter(|(_, body)| is_of_team(body)).collect();
         let Some(name) = body else {

@@ -9,7 +9,7 @@ use petgraph::visit::Dfs;
 
 use super::patch::Patch;
 use super::{Area, AreaId, Gateway, GatewayId, Place, Route, Via, build};
-use crate::geometry::{Bounds, Grid, Mask};
+use crate::geometry::{Bounds, Grid, Mask, Space};
 use crate::map::{Level, MoverKind};
 use crate::soldier::body::BOX;
 
@@ -249,6 +249,23 @@ impl NavMesh {
 
     /// The nearest place within 1 m sideways, 0.6 m up or 2 m down.
     pub fn snap(&self, point: DVec3) -> Option<Place> {
+        self.snap_where(point, |_| true)
+    }
+
+    /// As [`Self::snap`], but never through a solid, nor out of one.
+    pub fn snap_within(&self, space: &Space, point: DVec3) -> Option<Place> {
+        // Lines are drawn above the highest step, since a point may be given a little under the floor or beside a kerb.
+        let lift = DVec3::Z * (SNAP_UP_M + 0.02);
+        let is_clear = |from, to| space.is_clear(from, to, Mask::BODY);
+        self.snap_where(point, |place| {
+            let (low, high) = (point + DVec3::Z * 0.01, point + lift);
+            let is_under_a_ceiling = !is_clear(low, high) && is_clear(low, low);
+            is_clear(if is_under_a_ceiling { low } else { high }, place.feet + lift)
+        })
+    }
+
+    /// `is_allowed` is asked only of a point that lies on no area.
+    fn snap_where(&self, point: DVec3, is_allowed: impl Fn(Place) -> bool) -> Option<Place> {
         if let Some(area) = self.index.under(point, |id| self.area(id)) {
             return Some(self.place(area, point.truncate()));
         }
@@ -261,6 +278,7 @@ impl NavMesh {
             if (place.feet - point).truncate().length() <= SNAP_ASIDE_M
                 && (region.min.z..=region.max.z).contains(&place.feet.z)
                 && nearest.is_none_or(|(least_m2, known)| (off_m2, id.0) < (least_m2, known.area.0))
+                && is_allowed(place)
             {
                 nearest = Some((off_m2, place));
             }
@@ -284,9 +302,7 @@ impl NavMesh {
         let bottom = origin.with_z(level.space.bounds().min.z.min(origin.z) - 1.0);
         let floor = origin.lerp(bottom, level.space.first_hit(origin, bottom, Mask::BODY).map_or(0.0, |hit| hit.enter));
         // An origin may overhang the edge that its body stands on.
-        self.snap(floor)
-            .filter(|_| origin.z - floor.z < SNAP_DOWN_M)
-            .or_else(|| self.snap(origin))
-            .or_else(|| self.snap(floor))
+        let snap = |point| self.snap_within(&level.space, point);
+        snap(floor).filter(|_| origin.z - floor.z < SNAP_DOWN_M).or_else(|| snap(origin)).or_else(|| snap(floor))
     }
 }

@@ -1,13 +1,13 @@
 //! A match that can be wound back: all its inputs, and enough snapshots to reach any tick quickly.
 
 use std::collections::VecDeque;
-use std::path::Path;
 use std::sync::Arc;
 
 use super::recording::{Mark, Recording, Writer};
 use super::{Input, Scenario};
 use crate::Result;
 use crate::ai::{Decision, Journal, Scored};
+use crate::files::Destination;
 use crate::sim::{BodyId, Roster, Simulation, Snapshot};
 
 const KEYFRAME_EVERY_TICKS: u64 = 60;
@@ -40,7 +40,7 @@ pub struct History {
 }
 
 impl History {
-    pub fn start(scenario: Arc<Scenario>, seed: u64, record: Option<&Path>) -> Result<Self> {
+    pub fn start(scenario: Arc<Scenario>, seed: u64, record: Option<&Destination>) -> Result<Self> {
         let mut simulation = scenario.start(seed);
         simulation.watch_decisions();
         simulation.watch_time();
@@ -193,15 +193,15 @@ impl History {
     }
 
     /// Marks any recording as whole. An input is written with the tick that follows it, so the last edits get one.
-    pub fn finish(mut self) -> Result<()> {
+    pub fn finish(&mut self) -> Result<()> {
         if self.writer.is_some() && self.last_edit_tick() == Some(self.end) {
             self.seek(self.end + 1)?;
         }
-        self.writer.map_or(Ok(()), Writer::finish)
+        self.writer.take().map_or(Ok(()), Writer::finish)
     }
 
     /// Records the match from its start to its end, by playing it again.
-    pub fn saver(&self) -> impl FnOnce(&Path) -> Result<()> + Send + use<> {
+    pub fn saver(&self) -> impl FnOnce(&Destination) -> Result<()> + Send + use<> {
         let (scenario, seed, inputs, end) = (self.scenario.clone(), self.seed, self.inputs.clone(), self.end);
         move |path| {
             let mut again = Self { inputs, end, ..Self::start(scenario, seed, Some(path))? };

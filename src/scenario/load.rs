@@ -55,6 +55,19 @@ impl Scenario {
         Self::load_with(source, |map| Stage::load(map).map(Arc::new))
     }
 
+    /// For a scenario that was generated for a loaded map, so that no setting can change the map any more.
+    pub(crate) fn load_on(source: ScenarioSource, map: crate::MapSource, stage: Arc<Stage>) -> Result<Self> {
+        let document = source.document()?;
+        let remedies = [
+            ("map", "name the other map in place of this one"),
+            ("units_per_metre", "give the scale with the map, or in its worldspawn as _units_per_metre"),
+        ];
+        if let Some((node, remedy)) = remedies.iter().find_map(|(key, remedy)| Some((document.get(key)?, remedy))) {
+            return Err(node.error(format!("cannot be set, since the map is {}", map.name)).with_remedy(remedy));
+        }
+        Self::load_with(source.with_map(map), |_| Ok(stage))
+    }
+
     pub(crate) fn load_with(
         mut source: ScenarioSource,
         stage_of: impl FnOnce(&crate::MapSource) -> Result<Arc<Stage>>,
@@ -109,6 +122,15 @@ impl Scenario {
         simulation.reshape_now();
         crowds::muster(&self.crowds, &mut simulation, seed);
         simulation
+    }
+
+    /// Whether only its time limit can end it, and that is the longest there is, as in a saved sandbox.
+    pub(crate) fn is_endless(&self) -> bool {
+        let Rules { teams, kill_limit, time_limit_ticks, .. } = &*self.rules;
+        *time_limit_ticks == crate::soldier::ticks(super::rules::MAX_TIME_LIMIT_S)
+            && kill_limit.is_none()
+            && teams.iter().all(|team| team.objectives.is_empty())
+            && self.members.iter().any(|member| member.recruit.respawn_s.is_some())
     }
 
     /// The body of the member with this name. Members without one are called `TEAM-1`, `TEAM-2` and so on.

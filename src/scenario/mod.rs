@@ -37,6 +37,6 @@ pub use placement::Placement;
 pub use range::range;
 pub use referee::{Outcome, Reason, Referee};
 pub use relay::{Relay, RelayEnd};
-pub use rules::Objective;
+pub use rules::{DEFAULT_TIME_LIMIT_S, Objective};
 pub use skirmish::skirmish_on;
 pub use source::ScenarioSource;

@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
 
 use super::Scenario;
 use super::member::{BrainKind, Member, Spawn};
@@ -48,15 +49,23 @@ impl Scenario {
         let mut rng = random::stream(seed, "muster", [0, 0]);
         let fixed = |member: &Member| if let Spawn::At(place) = member.spawn { Some(place) } else { None };
         let mut taken: Vec<Place> = self.members.iter().filter_map(fixed).collect();
-        let (mut homes, mut places) = (Vec::<(Team, Spawn, Place)>::new(), Vec::<(Place, Option<Place>)>::new());
+        let group = |member: &Member| (member.recruit.team, member.spawn);
+        let mut groups: Vec<(Team, Spawn)> = Vec::new();
+        for member in self.members.iter().filter(|member| fixed(member).is_none()) {
+            groups.extend(Some(group(member)).filter(|group| !groups.contains(group)));
+        }
+        // The first to choose starts anywhere and the next far from it, at an edge. That is not fair, so they take turns.
+        groups.shuffle(&mut rng);
+        let mut homes = Vec::new();
+        for (team, spawn) in groups {
+            let home = self.home(spawn, &taken, &mut rng);
+            taken.push(home);
+            homes.push(((team, spawn), home));
+        }
+        let mut places = Vec::<(Place, Option<Place>)>::new();
         for member in &self.members {
-            let shared = homes.iter().find(|(team, spawn, _)| (*team, *spawn) == (member.recruit.team, member.spawn));
-            let home = fixed(member).or(shared.map(|(.., home)| *home)).unwrap_or_else(|| {
-                let home = self.home(member.spawn, &taken, &mut rng);
-                taken.push(home);
-                homes.push((member.recruit.team, member.spawn, home));
-                home
-            });
+            let drawn = homes.iter().find(|(own, _)| *own == group(member)).map(|(_, home)| *home);
+            let home = fixed(member).or(drawn).expect("each member has a fixed spawn or a group");
             let room = |apart_m: f64| {
                 let is_free =
                     |feet| places.iter().all(|&(home, place)| place.unwrap_or(home).feet.distance(feet) >= apart_m);

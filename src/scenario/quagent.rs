@@ -90,6 +90,11 @@ impl Quagent {
             Some(Walk { length_m, gone_m: 0.0, aside_m: 0.0, last_feet, stalled_ticks: 0, braking_ticks: None });
     }
 
+    /// Ends any walk, which reports its distance once the body is at rest.
+    pub fn stand(&mut self) {
+        self.walk.iter_mut().for_each(|walk| _ = walk.braking_ticks.get_or_insert(0));
+    }
+
     pub fn inventory<'a>(&self, simulation: &'a Simulation) -> &'a [Arc<str>] {
         simulation.get::<Body>(self.body).map_or(&[], |body| &body.kit.trophies)
     }

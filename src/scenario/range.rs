@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rand::RngExt;
 
 use super::ScenarioSource;
+use super::rules::MAX_TIME_LIMIT_S;
 use crate::nav::{Place, Sampler};
 use crate::planning::{Planner, Risk, RiskSettings, Threat};
 use crate::soldier::silhouette::Silhouette;
@@ -78,7 +79,7 @@ pub fn range(stage: &Stage, enemies: usize, weapon: &Arc<Weapon>, settings: Risk
     let RiskSettings { risk_vs_time, checkpoint_m, grid_m, refinements } = settings;
     let [home, start, goal] = [home, start, goal].map(point);
     let mut text = format!(
-        "name = 'range'\nlimits.time_s = 1e6\n\
+        "name = 'range'\nlimits.time_s = {MAX_TIME_LIMIT_S}\n\
          [teams.blue]\nrespawn_s = 3\nfacing_deg = {facing_deg}\n\
          [[teams.blue.members]]\nname = 'you'\nbrain = 'idle'\nspawn = {home}\nweapons = [{weapon}{spares}]\nendless_ammo = true\nbandages = 5\n\
          [[teams.blue.members]]\nname = 'bot'\nbrain = 'runner'\nweapons = []\nspawn = {start}\nroute = [{goal}, {start}]\n\

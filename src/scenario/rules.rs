@@ -14,6 +14,8 @@ use crate::{Error, Result, Stage};
 
 /// A bit of `Percepts::objectives_met` each.
 const MOST_OBJECTIVES: usize = 32;
+pub const DEFAULT_TIME_LIMIT_S: f64 = 600.0;
+pub const MAX_TIME_LIMIT_S: f64 = 1e6;
 /// Outcomes that are no team's name.
 pub const NO_WINNER: [&str; 3] = ["timeout", "draw", "defeat"];
 
@@ -129,7 +131,7 @@ impl Rules {
         stage: &Stage,
     ) -> Result<Self> {
         let cast = Cast { teams: document.require("teams")?.entries()?, members, items, stage };
-        let mut rules = Self { name, time_limit_ticks: ticks(600.0), ..Self::default() };
+        let mut rules = Self { name, time_limit_ticks: ticks(DEFAULT_TIME_LIMIT_S), ..Self::default() };
         rules.description = document.optional("description", Node::text)?.unwrap_or_default();
         rules.difficulty = document.optional("difficulty", Node::name)?;
         for (index, team) in cast.teams.iter().enumerate() {
@@ -156,7 +158,7 @@ impl Rules {
             let teams: Vec<(&str, Team)> =
                 rules.teams.iter().map(|side| side.name.as_str()).zip((0..).map(Team)).collect();
             rules.winner_on_time = limits.optional("winner_on_time", |node| node.choice("team", &teams))?;
-            rules.time_limit_ticks = ticks(limits.number_or("time_s", 0.1..=1e6, 600.0)?);
+            rules.time_limit_ticks = ticks(limits.number_or("time_s", 0.1..=MAX_TIME_LIMIT_S, DEFAULT_TIME_LIMIT_S)?);
             rules.kill_limit = limits.optional("kills", |node| node.whole(1..=1_000_000))?;
         }
         Ok(rules)

@@ -87,6 +87,12 @@ impl ScenarioSource {
         paths.collect()
     }
 
+    /// Every file that it was read from.
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        let weapons = self.own_weapons.iter().chain(&self.given_weapons).map(|text| PathBuf::from(&text.name));
+        self.files().into_iter().chain(weapons).collect()
+    }
+
     /// Whether a command's argument means a scenario rather than a map.
     pub(crate) fn is_meant_by(argument: &Path) -> bool {
         BUILT_IN.iter().any(|(name, _)| Path::new(name) == argument)
@@ -154,6 +160,7 @@ impl ScenarioSource {
         let tables = plain.get("difficulties").map_or(Ok(&[][..]), Node::entries)?;
         let tables: Vec<(&str, &Node)> = tables.iter().map(|table| (table.key.as_str(), table)).collect();
         let changes = chosen.choice("difficulty", &tables)?;
+        check_added_teams(changes, &plain)?;
         changes.entries()?.iter().try_for_each(|change| document.merge_under(&change.key, change))?;
         with_settings(document)
     }
@@ -207,4 +214,17 @@ fn check_team(table: &Node, key: &str, place: &str) -> Result<()> {
     let unknown = Error::unknown(place, "team", key, table.entries()?.iter().map(|team| team.key.as_str()));
     let remedy = format!("{}; add a team whole, as in 'teams.green={{count=2}}'", unknown.remedy().unwrap_or_default());
     Err(unknown.with_remedy(remedy))
+}
+
+/// A difficulty may add a team, but not one whose name is nearly that of a team in the file.
+fn check_added_teams(difficulty: &Node, document: &Node) -> Result<()> {
+    let (Some(changed), Some(teams)) = (difficulty.get("teams"), document.get("teams")) else { return Ok(()) };
+    let names: Vec<&str> = teams.entries()?.iter().map(|team| team.key.as_str()).collect();
+    for added in changed.entries()?.iter().filter(|team| teams.get(&team.key).is_none()) {
+        if let Some(meant) = crate::error::near_miss(&added.key, names.iter().copied()) {
+            let remedy = format!("write `{meant}`, or give a new team a name that is less like it");
+            return Err(added.error("is no team of this scenario").with_remedy(remedy));
+        }
+    }
+    Ok(())
 }

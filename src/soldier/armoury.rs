@@ -40,7 +40,9 @@ const KEYS: [&str; 26] = [
 /// The weapons, by name.
 #[derive(Debug, Clone)]
 pub struct Armoury {
-    tables: Node,
+    /// The built-in file, and all that users have laid over it.
+    built_in: Node,
+    changes: Option<Node>,
     weapons: Vec<Arc<Weapon>>,
 }
 
@@ -49,7 +51,7 @@ impl Armoury {
     pub fn built_in() -> Self {
         static READ: std::sync::LazyLock<Armoury> = std::sync::LazyLock::new(|| {
             document::parse("built-in weapons", include_str!("../../assets/weapons.toml"))
-                .and_then(Armoury::of)
+                .and_then(|built_in| Armoury::of(built_in, None))
                 .expect("the tests read the built-in weapons")
         });
         READ.clone()
@@ -70,13 +72,13 @@ impl Armoury {
         Ok(changes)
     }
 
-    pub(crate) fn with_changes(mut self, changes: &Node) -> Result<Self> {
+    pub(crate) fn with_changes(self, changes: &Node) -> Result<Self> {
         if let Some(extra) = changes.entries()?.get(MOST_WEAPONS) {
             return Err(extra.error(format!("is past the limit of {MOST_WEAPONS} weapons")));
         }
         for table in changes.entries()? {
             table.allow(&KEYS)?;
-            if self.tables.get(&table.key).is_none() && table.get("like").is_none() {
+            if !self.names().any(|name| is_same_name(name, &table.key)) && table.get("like").is_none() {
                 let unknown = self.unknown(&table.key, &table.place);
                 let remedy = format!(
                     "{}; a new weapon starts from another, as in like = \"rifle\"",
@@ -85,13 +87,22 @@ impl Armoury {
                 return Err(unknown.with_remedy(remedy));
             }
         }
-        self.tables.merge(changes);
-        Self::of(self.tables)
+        let mut all = self.changes.unwrap_or_else(|| changes.clone());
+        all.merge(changes);
+        Self::of(self.built_in, Some(all))
     }
 
-    fn of(tables: Node) -> Result<Self> {
+    fn of(built_in: Node, changes: Option<Node>) -> Result<Self> {
+        let mut tables = built_in.clone();
+        if let Some(changes) = &changes {
+            // A built-in weapon gives every key, so `like` would have nothing left to fill in.
+            for table in changes.entries()?.iter().filter(|table| table.get("like").is_some()) {
+                tables.clear_table(&table.key);
+            }
+            tables.merge(changes);
+        }
         let weapon = |table: &Node| Ok(Arc::new(read(&table.key_as_name()?, &inherited(table, &tables, 0)?)?));
-        Ok(Self { weapons: tables.entries()?.iter().map(weapon).collect::<Result<_>>()?, tables })
+        Ok(Self { weapons: tables.entries()?.iter().map(weapon).collect::<Result<_>>()?, built_in, changes })
     }
 
     /// `place` is the flag or line that asked for it, for the message if there is none.

@@ -131,9 +131,9 @@ impl Stage {
         &self.level.warnings
     }
 
-    /// The nearest place to stand within 1 m sideways, 0.6 m up or 2 m down.
+    /// The nearest place to stand within 1 m sideways, 0.6 m up or 2 m down, with no solid in between.
     pub fn snap(&self, point: DVec3) -> Option<Place> {
-        self.nav.snap(point)
+        self.nav.snap_within(&self.level.space, point)
     }
 
     /// Whether nothing of the level blocks the line between two points.

@@ -23,8 +23,7 @@ impl Stage {
                     Error::new(asked_by, format!("`{}` is not a point", crate::error::excerpt(text)))
                         .with_remedy("give three numbers in metres, as in 12.5,-3,0")
                 })?;
-                // Which side of the wall was meant cannot be told.
-                (point, self.snap(point).filter(|_| !self.is_in_wall(point)))
+                (point, self.snap(point))
             }
             None => {
                 let names = self.level.entities.iter().filter_map(|entity| entity.targetname.as_deref());
@@ -39,19 +38,17 @@ impl Stage {
         place.ok_or_else(|| self.no_place(point, asked_by))
     }
 
-    fn is_in_wall(&self, feet: DVec3) -> bool {
-        let eye = body::eye(feet);
-        !self.level.space.is_clear(eye, eye, Mask::BODY)
-            && !self.level.space.is_clear(eye.midpoint(feet), eye.midpoint(feet), Mask::BODY)
-    }
-
     /// Says why a point snaps to no area.
     pub(crate) fn why_no_place(&self, point: DVec3) -> &'static str {
-        let space = &self.level.space;
+        let (space, knee) = (&self.level.space, point + DVec3::Z * body::STEP_M);
         if space.overlaps(BOX, point, Mask::HARM) {
             "is in lava, slime or a hurt volume"
-        } else if space.overlaps(BOX, point + DVec3::Z * body::STEP_M, Mask::BODY) {
+        } else if !space.is_clear(knee, knee, Mask::BODY) {
             "is inside a wall or another solid"
+        } else if self.nav.snap(point).is_some() {
+            "has a solid between it and the nearest floor"
+        } else if space.overlaps(BOX, knee, Mask::BODY) {
+            "has too little room for a body"
         } else {
             "has no floor within 1 m sideways, 0.6 m up or 2 m down"
         }

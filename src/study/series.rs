@@ -1,11 +1,11 @@
 //! A scenario played to its end with one seed after another.
 
-use std::path::{Path, PathBuf};
-
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::cancel;
 use crate::Result;
+use crate::files::Destination;
 use crate::scenario::recording::Recorder;
 use crate::scenario::{Reason, Scenario};
 use crate::sim::{Score, Simulation, Team};
@@ -34,17 +34,17 @@ pub struct Run {
 }
 
 /// With several runs, each recording gets its seed before the extension.
-pub fn recording_path(given: &Path, seed: u64, runs: u64) -> PathBuf {
+pub fn recording_of(given: &Destination, seed: u64, runs: u64) -> Destination {
     if runs == 1 {
-        return given.to_owned();
+        return given.clone();
     }
-    let mut name = given.file_stem().unwrap_or_default().to_owned();
+    let mut name = given.path().file_stem().unwrap_or_default().to_owned();
     name.push(format!("-{seed}"));
-    if let Some(extension) = given.extension() {
+    if let Some(extension) = given.path().extension() {
         name.push(".");
         name.push(extension);
     }
-    given.with_file_name(name)
+    given.at(given.path().with_file_name(name))
 }
 
 fn team_result(simulation: &Simulation, team: Team, name: &str) -> TeamResult {
@@ -65,12 +65,13 @@ fn team_result(simulation: &Simulation, team: Team, name: &str) -> TeamResult {
     result
 }
 
-fn play(scenario: &Scenario, seed: u64, path: Option<PathBuf>) -> Result<Run> {
-    let mut simulation = match &path {
+fn play(scenario: &Scenario, seed: u64, record: Option<Destination>) -> Result<Run> {
+    let mut simulation = match &record {
         None => scenario.start(seed),
-        Some(path) => {
-            let mut recorder = Recorder::start(scenario, seed, path)?;
+        Some(destination) => {
+            let mut recorder = Recorder::start_at(scenario, seed, destination)?;
             while recorder.simulation().outcome().is_none() {
+                cancel::check()?;
                 recorder.step()?;
             }
             recorder.finish()?
@@ -79,7 +80,7 @@ fn play(scenario: &Scenario, seed: u64, path: Option<PathBuf>) -> Result<Run> {
     let outcome = loop {
         match simulation.outcome() {
             Some(outcome) => break outcome.clone(),
-            None => simulation.step(),
+            None => cancel::check().map(|()| simulation.step())?,
         }
     };
     let sides = (0..).map(Team).zip(&scenario.rules.teams);
@@ -92,7 +93,7 @@ fn play(scenario: &Scenario, seed: u64, path: Option<PathBuf>) -> Result<Run> {
         shots: teams.iter().map(|team| team.score.shots).sum(),
         state_hash: format!("{:016x}", simulation.state_hash()),
         teams,
-        recording: path.map(|path| path.display().to_string()),
+        recording: record.map(|destination| destination.path().display().to_string()),
     })
 }
 
@@ -100,11 +101,11 @@ pub fn series(
     scenario: &Scenario,
     first_seed: u64,
     runs: u64,
-    record: Option<&Path>,
+    record: Option<&Destination>,
     on_run: impl Fn() + Sync,
 ) -> Result<Vec<Run>> {
     let seeds = (0..runs).into_par_iter().map(|run| first_seed.wrapping_add(run));
     seeds
-        .map(|seed| play(scenario, seed, record.map(|given| recording_path(given, seed, runs))).inspect(|_| on_run()))
+        .map(|seed| play(scenario, seed, record.map(|given| recording_of(given, seed, runs))).inspect(|_| on_run()))
         .collect()
 }

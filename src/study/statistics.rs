@@ -12,7 +12,10 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
 fn spread(values: &[f64]) -> Option<(f64, f64, StudentsT)> {
     let (average, freedom) = (mean(values.iter().copied())?, values.len() as f64 - 1.0);
     let variance = values.iter().map(|value| (value - average).powi(2)).sum::<f64>() / freedom;
-    Some((average, variance.sqrt(), StudentsT::new(0.0, 1.0, freedom).ok()?))
+    // 0.8 − 0.2 and 0.7 − 0.1 differ by rounding alone, which a t-test would take for a very precise measurement.
+    let rounding = 1e-12 * values.iter().fold(1.0, |largest, value| value.abs().max(largest));
+    let [average, deviation] = [average, variance.sqrt()].map(|value| if value.abs() < rounding { 0.0 } else { value });
+    Some((average, deviation, StudentsT::new(0.0, 1.0, freedom).ok()?))
 }
 
 /// The two-sided p of the differences between pairs; 1 where none differs or there is only one.
@@ -76,6 +79,14 @@ mod tests {
         assert!((low - 1.037).abs() < 1e-3 && (high - 4.963).abs() < 1e-3);
         assert!((effect_size(&values).unwrap() - 1.897).abs() < 1e-3);
         assert_eq!((interval(&[1.0]), effect_size(&[2.0, 2.0])), (None, None));
+    }
+
+    #[test]
+    fn differences_that_are_equal_but_for_rounding_have_no_spread() {
+        let gains = [0.8 - 0.2, 0.7 - 0.1];
+        assert_ne!(gains[0], gains[1]);
+        assert_eq!((paired_p(&gains), interval(&gains), effect_size(&gains)), (0.5, None, None));
+        assert_eq!(paired_p(&[1e-17, 1.1e-17, 0.9e-17]), 1.0);
     }
 
     #[test]

@@ -219,7 +219,6 @@ impl Task {
         let mut rng = random::stream(seed, "task", [0, 0]);
         let arena = &arenas[rng.random_range(0..arenas.len())];
         let source = ScenarioSource::from_text(&self.settings.task, kind.text(arena, &self.settings, &mut rng)?);
-        let source = self.settings.changed(source).with_map(arena.map.clone());
-        Scenario::load_with(source, |_| Ok(arena.stage.clone())).map(Arc::new)
+        Scenario::load_on(self.settings.changed(source), arena.map.clone(), arena.stage.clone()).map(Arc::new)
     }
 }

@@ -106,7 +106,7 @@ fn run(mut live: Live, options: Options, failure: Arc<OnceLock<Error>>, report: 
     .add_plugins(super::plugin);
     let closing = failure.clone();
     let close = move |world: &mut World| {
-        if let Some(Err(error)) = world.remove_resource::<Live>().map(Live::close) {
+        if let Some(Err(error)) = world.remove_resource::<Live>().map(|mut live| live.close()) {
             closing.get_or_init(|| error);
         }
     };

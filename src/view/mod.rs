@@ -23,8 +23,6 @@ mod sound;
 mod tests;
 mod theme;
 
-use std::path::PathBuf;
-
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use bevy_egui::EguiPrimaryContextPass;
@@ -45,7 +43,7 @@ pub struct Options {
     /// How to load the match again when its files change.
     pub recipe: Option<Recipe>,
     /// Where to save a frame before exiting.
-    pub screenshot: Option<PathBuf>,
+    pub screenshot: Option<crate::files::Destination>,
     /// How many frames to measure, a tick each, before exiting.
     pub frames: Option<u32>,
 }

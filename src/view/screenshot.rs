@@ -1,7 +1,6 @@
 //! Saves one frame and exits.
 
 use std::io::Cursor;
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use bevy::image::ImageFormat;
@@ -9,9 +8,10 @@ use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 
 use super::meter::Meter;
-use crate::{Error, files};
+use crate::Error;
+use crate::files::Destination;
 
-pub fn take_and_exit(app: &mut App, file: PathBuf, failure: Arc<OnceLock<Error>>) {
+pub fn take_and_exit(app: &mut App, file: Destination, failure: Arc<OnceLock<Error>>) {
     app.add_systems(Update, move |mut commands: Commands, meter: Res<Meter>, mut is_taken: Local<bool>| {
         if meter.is_done() && !std::mem::replace(&mut *is_taken, true) {
             let (file, failure) = (file.clone(), failure.clone());
@@ -27,9 +27,10 @@ pub fn take_and_exit(app: &mut App, file: PathBuf, failure: Arc<OnceLock<Error>>
     });
 }
 
-fn save(image: &Image, file: &Path) -> crate::Result<()> {
-    let failed =
-        |cause: &dyn std::fmt::Display| Error::new(file.display(), format!("the frame cannot be encoded: {cause}"));
+fn save(image: &Image, file: &Destination) -> crate::Result<()> {
+    let failed = |cause: &dyn std::fmt::Display| {
+        Error::new(file.path().display(), format!("the frame cannot be encoded: {cause}"))
+    };
     let format = ImageFormat::Png.as_image_crate_format().ok_or_else(|| failed(&"no PNG encoder"))?;
     let mut png = Cursor::new(Vec::new());
     image
@@ -39,5 +40,5 @@ fn save(image: &Image, file: &Path) -> crate::Result<()> {
         .to_rgb8()
         .write_to(&mut png, format)
         .map_err(|error| failed(&error))?;
-    files::write(file, png.get_ref())
+    file.write(png.get_ref())
 }

@@ -1,15 +1,15 @@
 //! `defilade trial --study crowd`.
 
-use rayon::prelude::*;
 use serde_json::json;
 
-use super::flags::{Flags, quoted};
+use super::Flags;
+use super::cases::Job;
 use crate::cli::Answer;
 use crate::cli::flags::build;
-use crate::cli::output::{Failure, Output, progress};
+use crate::cli::output::{Failure, Output, quoted_path};
 use crate::cli::table::table;
-use crate::study::crowd::{self, Crossing, Row};
-use crate::study::sheets::Sheets;
+use crate::study::crowd::{self, Crossing, Design};
+use crate::study::store::{Record, plain_csv};
 use crate::{Error, Planner, Result};
 
 const PLANNERS: [Planner; 2] = [Planner::Quartz, Planner::Flat];
@@ -27,7 +27,7 @@ fn command(flags: &Flags, counts: &[u32], planners: &[Planner]) -> String {
     let counts: Vec<String> = counts.iter().map(u32::to_string).collect();
     let planners: Vec<String> = planners.iter().map(Planner::to_string).collect();
     let scale = flags.scale.words();
-    let (map, Flags { runs, seed, .. }) = (quoted(&flags.map_word()), flags);
+    let (map, Flags { runs, seed, .. }) = (quoted_path(&flags.map), flags);
     format!(
         "defilade trial {map} --study crowd --civilians {} --planners {} --runs {runs} --seed {seed}{scale}",
         counts.join(","),
@@ -50,31 +50,19 @@ pub fn run(flags: &Flags, output: &mut Output) -> std::result::Result<Answer, Fa
     crossing
         .scenario(counts[counts.len() - 1], planners[0])
         .map_err(|error| Error::new("--civilians", error.parts().1))?;
-    let sheets =
-        flags.out.as_deref().map(|folder| Sheets { folder, study: "crowd", columns: "civilians,planner,seed," });
-    sheets.iter().try_for_each(Sheets::claim)?;
-    crossing.prepare(&planners);
-    let (command, mut rows, mut saved) = (command(flags, &counts, &planners), Vec::new(), Ok(()));
-    // Earlier results give way only to whole ones.
-    let saves_parts = !sheets.iter().any(Sheets::holds_results);
-    let crossings = (counts.len() * planners.len()) as u64 * flags.runs;
-    let results =
-        |rows: &[Row]| json!({ "version": 1, "command": command, "length_m": crossing.length_m, "rows": rows });
-    let bar = progress(crossings, "crossings");
-    for (&civilians, &planner) in counts.iter().flat_map(|count| planners.iter().map(move |planner| (count, planner))) {
-        let scenario = crossing.scenario(civilians, planner)?;
-        let runs = (0..flags.runs)
-            .into_par_iter()
-            .map(|run| crowd::cross(&scenario, civilians, planner, flags.seed.wrapping_add(run)));
-        rows.extend(runs.inspect(|_| bar.inc(1)).collect::<Vec<_>>());
-        if let Some(sheets) = sheets.as_ref().filter(|_| saves_parts || rows.len() as u64 == crossings) {
-            let terms = format!("Runs of each: {}. Seed {}", flags.runs, flags.seed);
-            saved = sheets.save(&rows, &results(&rows), crowd::html(&crossing, &terms, &command, &rows));
-        }
-    }
-    drop(bar);
+    let command = command(flags, &counts, &planners);
+    let design = Design { civilians: counts, planners, runs: flags.runs, seed: flags.seed };
+    let record = Record::new(design, command.clone(), &map, None, &[]);
+    let job = Job::begin(flags, &record, &map)?;
+    crossing.prepare(&record.design.planners);
+    let rows = job.run(job.finished()?, |case| crossing.run(&record.design, case))?;
+    let results = json!({ "version": 1, "command": command, "length_m": crossing.length_m, "rows": rows });
+    let files = || {
+        let report =
+            crowd::html(&crossing, &format!("Runs of each: {}. Seed {}", flags.runs, flags.seed), &command, &rows);
+        Ok(vec![plain_csv(&rows)?, results.to_string().into(), report.into()])
+    };
     let heading = format!("a squad of ten runs {:.0} m; means over the runs", crossing.length_m);
     let text = || format!("{heading}\n\n{}", table(crowd::HEADER, 1, crowd::summary_rows(&rows)));
-    let shown = output.show(&results(&rows), text);
-    super::finish(saved, shown, flags.out.as_deref(), output)
+    job.conclude(files, |output| output.show(&results, text), output)
 }

@@ -1,12 +1,15 @@
 //! The flags of `defilade trial`, the design that they ask for, and the command that asks for it again.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
 
-use crate::cli::flags::{RiskFlags, Scale, WeaponFile};
+use crate::cli::flags::{Force, RiskFlags, Scale, WeaponFile};
+use crate::cli::output::{quoted, quoted_path};
+use crate::files::Destination;
 use crate::planning::RiskSettings;
 use crate::scenario::crowds::MOST_CIVILIANS;
+use crate::study::store::Design as _;
 use crate::study::trial::{Condition, Design, Method, Shard, StudyKind};
 use crate::{Error, Result};
 
@@ -42,6 +45,9 @@ pub struct Flags {
     /// For the tactics study: which to try [default: all]
     #[arg(long, value_enum, ignore_case = true, value_name = "A,B", value_delimiter = ',')]
     pub tactics: Vec<crate::study::tactics::Drill>,
+    /// For the tactics study: what the attackers are told [default: everything]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub briefing: Option<crate::study::tactics::Briefing>,
     /// How many random placements of start, goal and enemies
     #[arg(long, default_value_t = USUAL_CASES, value_parser = value_parser!(u64).range(1..=1_000_000))]
     pub cases: u64,
@@ -78,10 +84,12 @@ pub struct Flags {
     pub shard: Option<Shard>,
     /// Join the folders of a study's shards, and run nothing
     #[arg(long, value_name = "DIR", num_args = 1.., conflicts_with_all = [
-        "map", "study", "civilians", "tactics", "cases", "runs", "enemies", "weapon", "planners", "routes", "export_cases", "seed", "shard", "restart",
+        "map", "study", "civilians", "tactics", "briefing", "cases", "runs", "enemies", "weapon", "planners", "routes", "export_cases", "seed", "shard", "restart",
         "weapons", "risk", "checkpoint_m", "grid_m", "refinements", "units_per_metre",
     ])]
     pub merge: Vec<PathBuf>,
+    #[command(flatten)]
+    pub force: Force,
     #[command(flatten)]
     pub weapons: WeaponFile,
     #[command(flatten)]
@@ -98,19 +106,18 @@ fn named_file(text: &str) -> std::result::Result<(String, PathBuf), &'static str
     Ok((name.trim().to_owned(), file.into()))
 }
 
-/// As one word of a POSIX shell.
-pub fn quoted(word: &str) -> String {
-    let is_plain = |character: char| character.is_ascii_alphanumeric() || "_-+.,/:=@".contains(character);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
-}
-
 impl Flags {
     pub fn resumes(&self) -> bool {
-        self.out.is_some() && !self.restart && !matches!(self.study, Study::Crowd | Study::Forage)
+        self.out.is_some() && !self.restart
+    }
+
+    pub fn shard(&self) -> Shard {
+        self.shard.unwrap_or(Shard::WHOLE)
+    }
+
+    pub fn destination(&self, path: &Path) -> Destination {
+        let inputs = self.routes.iter().map(|(_, file)| file).chain(&self.weapons.weapons).chain([&self.map]);
+        self.force.destination(path, "trial").with_inputs(inputs)
     }
 
     fn kind(&self) -> StudyKind {
@@ -139,15 +146,8 @@ impl Flags {
             ("--weapon", self.weapon != "rifle"),
             ("--weapons", self.weapons.weapons.is_some()),
             ("--shard", self.shard.is_some()),
-            ("--restart", self.restart),
         ];
         given.into_iter().chain(self.of_planning()).find(|(_, is_given)| *is_given).map(|(flag, _)| flag)
-    }
-
-    /// The map, in a form that is not taken for a flag.
-    pub fn map_word(&self) -> String {
-        let map = self.map.display().to_string();
-        if map.starts_with('-') { format!("./{map}") } else { map }
     }
 
     fn planners(&self, own: &[&str]) -> Result<Vec<String>> {
@@ -244,7 +244,7 @@ impl Flags {
         let mut command = format!(
             "{} trial {} {terms} --grid-m {grid_m} --refinements {refinements} --cases {} --runs {runs} --seed {} --planners={}",
             quoted(program),
-            quoted(&self.map_word()),
+            quoted_path(&self.map),
             design.cases,
             design.seed,
             quoted(&order)

@@ -1,6 +1,7 @@
 //! A trial's results for the terminal.
 
 use crate::cli::table::{counted, table};
+use crate::study::store::Design as _;
 use crate::study::trial::{Design, Measure, TrialResults, p_text};
 
 pub fn text(map: &str, design: &Design, results: &TrialResults) -> String {
@@ -27,6 +28,10 @@ pub fn text(map: &str, design: &Design, results: &TrialResults) -> String {
         planners,
     );
 
+    if results.summary.iter().any(|it| it.stuck > 0) {
+        text += "A stuck run counts as hit in game, since it did not arrive.\n";
+    }
+
     let of = |measure| results.comparisons.iter().filter(move |it| it.condition == 0 && it.measure == measure);
     let tests = of(Measure::InGame).zip(of(Measure::OutGame)).map(|(game, out)| {
         let [in_game, out_game] = [game, out].map(|it| format!("{:+.3}", it.difference));
@@ -43,6 +48,10 @@ pub fn text(map: &str, design: &Design, results: &TrialResults) -> String {
         text += &format!(
             "\nMean error on {routes} neither safe nor hopeless: forecast {forecast}, out of game {out_game}; luck alone gives {noise}\n"
         );
+    }
+    if errors.all_routes > 0 {
+        let [forecast, out_game] = [errors.all_forecast_error, errors.all_out_game_error].map(|error| number(error, 3));
+        text += &format!("Mean error on all routes: forecast {forecast}, out of game {out_game}\n");
     }
     let findings = results.findings.iter().map(|it| {
         [it.section, if it.reproduced { "yes" } else { "NO" }, &it.claim, &it.ours, &it.thesis].map(str::to_owned)

@@ -5,6 +5,7 @@ mod request;
 mod wellbeing;
 
 use std::fmt::Write;
+use std::time::Duration;
 
 pub use config::QuagentConfig;
 use glam::DVec3;
@@ -22,6 +23,8 @@ use crate::{BodyId, Edit, Input, Simulation};
 const SIGHTINGS_A_LINE: usize = 16;
 /// A body that was called back has this many ticks to find room.
 const ARRIVAL_TICKS: u64 = 60;
+/// Existing clients read only after they have written, and give up on a closed socket before they see `TELL DYING`.
+const OPEN_AFTER_DEATH: Duration = Duration::from_secs(5);
 
 /// What keeps the next command waiting for a tick.
 enum Pending {
@@ -86,7 +89,7 @@ impl Visitor {
 
     fn die(&mut self, reason: &str) {
         self.say(format!("TELL DYING {reason}"));
-        self.connection.close();
+        self.connection.close_after(OPEN_AFTER_DEATH);
     }
 
     /// The payload, with a space before it; `None` where the reply has to wait for a tick.
@@ -104,6 +107,10 @@ impl Visitor {
             }
             Request::TurnBy(degrees) => {
                 quagent.turn_by(degrees);
+                String::new()
+            }
+            Request::Stand => {
+                quagent.stand();
                 String::new()
             }
             Request::Camera => String::new(),

@@ -2,12 +2,13 @@
 
 const MOST_RAYS: u32 = 1024;
 const FURTHEST_UNITS: f64 = 1e9;
-const COMMANDS: &str = "the commands are do walkby, turnby, pickup, drop, getwhere, getinventory, getwellbeing, \
+const COMMANDS: &str = "the commands are do walkby, stand, turnby, pickup, drop, getwhere, getinventory, getwellbeing, \
                         cameraon, cameraoff and ask radius, rays";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Request<'a> {
     WalkBy(f64),
+    Stand,
     TurnBy(f64),
     PickUp(&'a str),
     Drop(&'a str),
@@ -32,6 +33,7 @@ impl<'a> Request<'a> {
             |request| if rest.is_empty() { Ok(request) } else { Err("nothing may follow this command".to_owned()) };
         match verb.join(" ").to_ascii_lowercase().as_str() {
             "do walkby" => number(-FURTHEST_UNITS, FURTHEST_UNITS).map(Self::WalkBy),
+            "do stand" => bare(Self::Stand),
             "do turnby" => number(-FURTHEST_UNITS, FURTHEST_UNITS).map(Self::TurnBy),
             "do pickup" => item().map(Self::PickUp),
             "do drop" => item().map(Self::Drop),

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 use crate::geometry::Polygon;
 
 /// An editor drops the last line when it saves, which tells a city that somebody has worked on.
-pub const HEADER: &str = "// Game: Defilade\n// Format: Standard\n// A generated city\n";
+const HEADER: &str = "// Game: Defilade\n// Format: Standard\n// A generated city\n";
 const UNITS_PER_METRE: f64 = 32.0;
 
 /// Axes that stand somewhere on the map, turned about the upright.

@@ -9,7 +9,6 @@ use glam::{DVec2, DVec3};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-pub use self::mason::HEADER;
 use self::mason::{Frame, Mason};
 use crate::geometry::{HalfPlane, Polygon};
 use crate::random;

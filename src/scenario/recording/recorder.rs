@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::Writer;
 use crate::Result;
+use crate::files::Destination;
 use crate::scenario::{Input, Scenario};
 use crate::sim::Simulation;
 
@@ -15,10 +16,17 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// Starts a match, and its recording at `path`. Only another recording is replaced, and only once the new one is whole.
+    /// Starts a match, and its recording at `path`.
+    ///
+    /// Once the new recording is whole, it replaces one that a `Recorder` wrote there. Any other recording of that name
+    /// is kept beside it, and a file that is no recording is an error.
     pub fn start(scenario: &Scenario, seed: u64, path: impl AsRef<Path>) -> Result<Self> {
+        Self::start_at(scenario, seed, &Destination::new(path.as_ref(), "Recorder"))
+    }
+
+    pub(crate) fn start_at(scenario: &Scenario, seed: u64, destination: &Destination) -> Result<Self> {
         let simulation = scenario.start(seed);
-        Ok(Self { writer: Writer::start(scenario, seed, &simulation, path.as_ref())?, simulation, inputs: Vec::new() })
+        Ok(Self { writer: Writer::start(scenario, seed, &simulation, destination)?, simulation, inputs: Vec::new() })
     }
 
     /// The match, to observe or to fork.

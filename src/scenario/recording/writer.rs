@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use super::chunks::{self, DONE, HEAD, MAP, TICK};
 use super::track::Frame;
 use super::{Cast, Ending, Entry, Head, SIMULATION_VERSION, Scene};
+use crate::Result;
+use crate::files::{self, Destination};
 use crate::scenario::{Input, Scenario};
 use crate::sim::Simulation;
 use crate::soldier::TICKS_PER_S;
-use crate::{Result, files};
 
 /// The file as it was after a whole number of seconds.
 #[derive(Clone)]
@@ -22,9 +23,11 @@ struct Second {
 
 pub struct Writer {
     cast: Cast,
+    destination: Destination,
+    /// Where it is until it is whole.
     path: PathBuf,
     file: File,
-    /// The earlier recording whose place this takes once it is whole.
+    /// The earlier recording whose place it then takes.
     replaces: Option<PathBuf>,
     /// Never empty.
     seconds: Vec<Second>,
@@ -73,26 +76,19 @@ fn beginning(
     Ok(parts.concat())
 }
 
-/// A free name beside `path`: `match.unfinished-1.replay` for `match.replay`.
-fn unfinished(path: &Path) -> PathBuf {
-    let named = |number: u32| {
-        let name = path.with_extension(format!("unfinished-{number}"));
-        name.with_added_extension(path.extension().unwrap_or_default())
-    };
-    (1..u32::MAX).map(named).find(|name| !name.exists()).unwrap_or_else(|| named(0))
-}
-
 impl Writer {
-    /// Only another recording is replaced, and only once the new one is whole.
-    pub fn start(scenario: &Scenario, seed: u64, simulation: &Simulation, path: &Path) -> Result<Self> {
+    /// An earlier recording stays in place until the new one is whole.
+    pub fn start(scenario: &Scenario, seed: u64, simulation: &Simulation, destination: &Destination) -> Result<Self> {
+        let path = destination.path();
         let (cast, ending, mut checksum) = (Cast::of(scenario), ending_of(simulation), 0);
         let bytes = beginning(scenario, seed, simulation, &cast, &mut checksum)
             .map_err(|error| files::cannot_write(path, &error))?;
-        Self::check_path(path)?;
+        Self::check(destination)?;
         let replaces = path.is_file().then(|| files::target(path)).transpose()?;
-        let path = replaces.as_deref().map_or_else(|| path.to_owned(), unfinished);
+        let path = replaces.as_deref().map_or_else(|| path.to_owned(), |it| files::free_name(it, "unfinished"));
         Ok(Self {
             cast,
+            destination: destination.clone(),
             file: files::begin(&path, &bytes)?,
             path,
             replaces,
@@ -103,12 +99,16 @@ impl Writer {
         })
     }
 
-    /// Refuses a path that has no folder, or at which there is something other than a recording.
-    pub fn check_path(path: &Path) -> Result<()> {
-        if !files::may_replace(path, chunks::SIGNATURE) {
-            return Err(crate::Error::new(path.display(), "there is a file here that is not a recording")
-                .with_remedy("choose another name, or delete it first"));
-        }
+    /// Where an earlier recording goes that may not be replaced.
+    pub fn aside(path: &Path) -> PathBuf {
+        files::free_name(path, "earlier")
+    }
+
+    /// An earlier recording is never a reason to refuse, since it can be kept aside.
+    pub fn check(destination: &Destination) -> Result<()> {
+        let path = destination.path();
+        let is_recording = files::starts_with(path, chunks::SIGNATURE);
+        destination.clone().forced(is_recording || destination.is_free()).check()?;
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         folder.map_or(Ok(()), |folder| folder.metadata().map(drop).map_err(|error| files::cannot_write(path, &error)))
     }
@@ -160,9 +160,16 @@ impl Writer {
     pub fn finish(mut self) -> Result<()> {
         let written = self.flush().and_then(|()| {
             let mut checksum = self.last_second().checksum;
-            self.file.write_all(&chunks::pack(DONE, 0, &serde_json::to_vec(&self.ending)?, &mut checksum)?)?;
-            self.replaces.iter().try_for_each(|earlier| files::take_place(&self.file, &self.path, earlier))
+            self.file.write_all(&chunks::pack(DONE, 0, &serde_json::to_vec(&self.ending)?, &mut checksum)?)
         });
-        written.map_err(|error| files::cannot_write(&self.path, &error))
+        written.map_err(|error| files::cannot_write(&self.path, &error))?;
+        if let Some(earlier) = &self.replaces {
+            if !self.destination.is_free() {
+                files::rename(earlier, &Self::aside(earlier))?;
+            }
+            files::take_place(&self.file, &self.path, earlier).map_err(|error| files::cannot_write(earlier, &error))?;
+        }
+        self.destination.mark_written(self.replaces.is_some());
+        Ok(())
     }
 }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 pub use report::{HEADER, html, summary_rows};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::timing::{Timing, time_ms};
+use super::{cancel, store};
 use crate::ai::Street;
 use crate::nav::Place;
 use crate::sim::{Body, Pedestrian};
@@ -23,7 +24,7 @@ const SQUAD: u32 = 10;
 const THERE_M: f64 = 6.0;
 
 /// One crossing. Only the tick times depend on the machine.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Row {
     pub civilians: u32,
     pub planner: Planner,
@@ -37,6 +38,39 @@ pub struct Row {
     pub tick_ms_mean: f64,
     pub tick_ms_p99: f64,
     pub state_hash: String,
+}
+
+/// A case is one crowd with one planner, and has a row for each run.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Design {
+    pub civilians: Vec<u32>,
+    pub planners: Vec<Planner>,
+    pub runs: u64,
+    pub seed: u64,
+}
+
+impl Design {
+    fn arms(&self) -> impl Iterator<Item = (u32, Planner)> + '_ {
+        self.civilians.iter().flat_map(|&count| self.planners.iter().map(move |&planner| (count, planner)))
+    }
+}
+
+impl store::Design for Design {
+    type Row = Row;
+    const KIND: store::Kind = store::Kind::Crowd;
+
+    fn cases(&self) -> u64 {
+        self.arms().count() as u64
+    }
+
+    fn rows_a_case(&self) -> u64 {
+        self.runs
+    }
+
+    fn case_of(&self, rows: &[Row]) -> Option<u64> {
+        let case = self.arms().position(|arm| rows.iter().all(|row| (row.civilians, row.planner) == arm))?;
+        Some(case as u64)
+    }
 }
 
 pub struct Crossing {
@@ -92,6 +126,13 @@ impl Crossing {
         Scenario::load_with(source, |_| Ok(self.stage.clone()))
     }
 
+    pub fn run(&self, design: &Design, case: u64) -> Result<Vec<Row>> {
+        let (civilians, planner) = design.arms().nth(case as usize).expect("cases are counted from the arms");
+        let scenario = self.scenario(civilians, planner)?;
+        let seeds = (0..design.runs).into_par_iter().map(|run| design.seed.wrapping_add(run));
+        seeds.map(|seed| cross(&scenario, civilians, planner, seed)).collect()
+    }
+
     /// The graph's edges are made first, so that no tick of `flat` is charged for them.
     pub fn prepare(&self, planners: &[Planner]) {
         if planners.contains(&Planner::Flat) {
@@ -103,15 +144,16 @@ impl Crossing {
     }
 }
 
-pub fn cross(scenario: &Scenario, civilians: u32, planner: Planner, seed: u64) -> Row {
+fn cross(scenario: &Scenario, civilians: u32, planner: Planner, seed: u64) -> Result<Row> {
     let (mut simulation, mut samples_ms, mut speeds_mps) = (scenario.start(seed), Vec::new(), Vec::new());
     while simulation.outcome().is_none() {
+        cancel::check()?;
         samples_ms.push(time_ms(|| simulation.step()));
         speeds_mps.extend(simulation.tick().is_multiple_of(30).then(|| mean_speed_mps(&simulation)));
     }
     let (street, time_s, tick) =
         (simulation.world.resource::<Street>(), seconds(simulation.tick()), Timing::of(samples_ms));
-    Row {
+    Ok(Row {
         civilians,
         planner,
         seed,
@@ -122,5 +164,5 @@ pub fn cross(scenario: &Scenario, civilians: u32, planner: Planner, seed: u64) -
         tick_ms_mean: tick.mean,
         tick_ms_p99: tick.p99,
         state_hash: format!("{:016x}", simulation.state_hash()),
-    }
+    })
 }

@@ -27,7 +27,7 @@ const BORED_MOVES: u32 = 12;
 const SQUARE_UNITS: f64 = 64.0;
 const MAPPING_RAYS: u32 = 90;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Forager {
     Random,

@@ -11,14 +11,15 @@ use std::sync::Arc;
 pub use foragers::Forager;
 pub use ray_map::RayMap;
 pub use report::{HEADER, KEY, html, summaries, summary_rows};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::store;
 use crate::nav::Sampler;
 use crate::scenario::quagent::UNITS_PER_M;
 use crate::stage::point_text;
 use crate::{MapSource, Result, Scenario, ScenarioSource, Stage, random};
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Row {
     pub agent: Forager,
     pub seed: u64,
@@ -27,6 +28,32 @@ pub struct Row {
     /// How many squares of 2 m it stood in.
     pub squares: usize,
     pub state_hash: String,
+}
+
+/// A case is one seed, and has a row for each forager.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Design {
+    pub runs: u64,
+    pub seed: u64,
+}
+
+impl store::Design for Design {
+    type Row = Row;
+    const KIND: store::Kind = store::Kind::Forage;
+
+    fn cases(&self) -> u64 {
+        self.runs
+    }
+
+    fn rows_a_case(&self) -> u64 {
+        Forager::ALL.len() as u64
+    }
+
+    fn case_of(&self, rows: &[Row]) -> Option<u64> {
+        let seed = rows.first()?.seed;
+        let expected = Forager::ALL.map(|(_, agent)| (agent, seed));
+        rows.iter().map(|row| (row.agent, row.seed)).eq(expected).then_some(seed.wrapping_sub(self.seed))
+    }
 }
 
 /// The built-in scenario on this map, with the items and the start drawn by the seed.

@@ -14,7 +14,7 @@ const COLOURS: [[u8; 3]; 8] = [
     [130, 130, 130],
 ];
 
-pub const OPENING: &str =
+const OPENING: &str =
     "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"generator\" content=\"Defilade\">";
 pub const CLOSING: &str = "</body></html>\n";
 

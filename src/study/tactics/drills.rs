@@ -22,6 +22,30 @@ pub enum Drill {
     Ambush,
 }
 
+/// What the attackers are told, in both arms.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Briefing {
+    /// Roughly where the enemy starts, as in a scenario by default
+    Starts,
+    /// Each enemy's exact place, facing and route
+    #[default]
+    Everything,
+}
+
+impl Briefing {
+    pub fn name(self) -> &'static str {
+        ["starts", "everything"][self as usize]
+    }
+
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::Starts => "attackers are told roughly where the enemy starts",
+            Self::Everything => "attackers are told each enemy's exact place, facing and route",
+        }
+    }
+}
+
 pub struct Setting {
     pub start: Place,
     pub enemy: Place,
@@ -65,7 +89,13 @@ impl Drill {
         }
     }
 
-    pub fn scenario(self, Setting { start, enemy, goal }: &Setting, weapon: &str, is_baseline: bool) -> String {
+    pub fn scenario(
+        self,
+        Setting { start, enemy, goal }: &Setting,
+        design: &super::Design,
+        is_baseline: bool,
+    ) -> String {
+        let (weapon, briefing) = (design.weapon.as_str(), design.briefing.name());
         let (name, [start, enemy]) = (self.name(), [start, enemy].map(|place| point_text(place.feet)));
         let (count, tactics) = match self {
             Self::Flank => (2, "'flank', 'suppress'".to_owned()),
@@ -77,7 +107,7 @@ impl Drill {
         let kit = format!("brain = 'soldier'\nweapons = [{}]\narmour = 40", toml::Value::from(weapon));
         format!(
             "name = '{name}{arm}'\n[limits]\ntime_s = {LIMIT_S}\n\
-             [teams.attackers]\n{kit}\ncount = {count}\ntactics = [{tactics}]\nbriefing = 'everything'\nspawn = [{start}]\n\
+             [teams.attackers]\n{kit}\ncount = {count}\ntactics = [{tactics}]\nbriefing = '{briefing}'\nspawn = [{start}]\n\
              objectives = [{{ kind = 'eliminate' }}]\n\
              [teams.target]\n{kit}\ncount = {count}\nspawn = [{enemy}]\n{duty}\n"
         )

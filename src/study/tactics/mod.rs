@@ -1,19 +1,18 @@
 //! Each tactic against its baseline: the same force, kit, skill, knowledge and seed, attacking by the shortest route.
 
 mod drills;
-mod folder;
 mod report;
 
 use std::sync::Arc;
 
-pub use drills::Drill;
-pub use folder::{Folder, Record};
+pub use drills::{Briefing, Drill};
 use rayon::prelude::*;
 pub use report::{HEADER, summary_rows};
 use serde::{Deserialize, Serialize};
 
 use self::drills::Setting;
 use super::statistics::{interval, mean, paired_p};
+use super::{cancel, store};
 use crate::nav::Sampler;
 use crate::sim::Team;
 use crate::soldier::seconds;
@@ -26,6 +25,8 @@ pub struct Design {
     pub seed: u64,
     /// Never empty.
     pub tactics: Vec<Drill>,
+    #[serde(default)]
+    pub briefing: Briefing,
     pub weapon: String,
     /// The text of `--weapons`.
     pub weapons: Option<String>,
@@ -37,6 +38,8 @@ pub struct Row {
     pub row: u64,
     pub case: u64,
     pub tactic: Drill,
+    #[serde(default)]
+    pub briefing: Briefing,
     pub runs: u64,
     pub wins: u64,
     pub baseline_wins: u64,
@@ -64,6 +67,25 @@ pub struct Summary {
     pub timeout_share: f64,
     pub mean_time_s: Option<f64>,
     pub baseline_mean_time_s: Option<f64>,
+}
+
+impl store::Design for Design {
+    type Row = Row;
+    const KIND: store::Kind = store::Kind::Tactics;
+
+    fn cases(&self) -> u64 {
+        self.cases
+    }
+
+    fn rows_a_case(&self) -> u64 {
+        self.tactics.len() as u64
+    }
+
+    fn case_of(&self, rows: &[Row]) -> Option<u64> {
+        let case = rows.first()?.case;
+        let expected = self.tactics.iter().map(|&tactic| (case, tactic, self.runs));
+        rows.iter().map(|row| (row.case, row.tactic, row.runs)).eq(expected).then_some(case)
+    }
 }
 
 impl Row {
@@ -115,7 +137,7 @@ impl Study {
     }
 
     pub fn scenario(&self, case: u64, tactic: Drill, is_baseline: bool) -> Result<Scenario> {
-        let text = tactic.scenario(&self.setting(case, tactic)?, &self.design.weapon, is_baseline);
+        let text = tactic.scenario(&self.setting(case, tactic)?, &self.design, is_baseline);
         let source = ScenarioSource::from_text(format!("the {} study", tactic.name()), text);
         let source = source.with_map(self.map.clone()).with_weapons_text(self.design.weapons.clone());
         Scenario::load_with(source, |_| Ok(self.stage.clone()))
@@ -130,17 +152,28 @@ impl Study {
     fn arm(&self, case: u64, tactic: Drill, is_baseline: bool) -> Result<(Vec<u64>, Option<f64>, u64)> {
         let scenario = self.scenario(case, tactic, is_baseline)?;
         let play = |run| {
+            cancel::check()?;
             let mut simulation = scenario.start(self.seed_of(case, run));
             while simulation.outcome().is_none() {
                 simulation.step();
             }
             let is_late = simulation.outcome().is_some_and(|outcome| outcome.reason == crate::Reason::Time);
-            (is_won(&simulation).then(|| (run, seconds(simulation.tick()))), is_late)
+            Ok((is_won(&simulation).then(|| (run, seconds(simulation.tick()))), is_late))
         };
-        let endings: Vec<_> = (0..self.design.runs).into_par_iter().map(play).collect();
+        let endings: Vec<_> = (0..self.design.runs).into_par_iter().map(play).collect::<Result<_>>()?;
         let wins = || endings.iter().filter_map(|(win, _)| *win);
         let timeouts = endings.iter().filter(|(_, is_late)| *is_late).count() as u64;
         Ok((wins().map(|(run, _)| run).collect(), mean(wins().map(|(_, time_s)| time_s)), timeouts))
+    }
+
+    pub fn results(&self, command: &str, rows: &[Row]) -> serde_json::Value {
+        serde_json::json!({ "version": 1, "command": command, "summary": summaries(&self.design, rows), "rows": rows })
+    }
+
+    /// The files of [`store::Kind::results`].
+    pub fn result_files(&self, command: &str, rows: &[Row]) -> Result<Vec<Vec<u8>>> {
+        let files = [report::csv(rows), self.results(command, rows).to_string(), report::html(self, command, rows)?];
+        Ok(files.map(String::into_bytes).into())
     }
 
     /// A row for each tactic.
@@ -154,6 +187,7 @@ impl Study {
                 row: case * tactics.len() as u64 + index as u64,
                 case,
                 tactic,
+                briefing: self.design.briefing,
                 runs: *runs,
                 wins: won_runs.len() as u64,
                 baseline_wins: baseline_won_runs.len() as u64,

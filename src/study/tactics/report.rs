@@ -39,7 +39,7 @@ pub fn summary_rows(design: &Design, rows: &[Row]) -> impl Iterator<Item = [Stri
 pub fn csv(rows: &[Row]) -> String {
     let mut text =
         "row,case,tactic,runs,wins,baseline_wins,timeouts,baseline_timeouts,mean_time_s,baseline_mean_time_s,\
-                    start_x,start_y,start_z,enemy_x,enemy_y,enemy_z,goal_x,goal_y,goal_z\n"
+                    start_x,start_y,start_z,enemy_x,enemy_y,enemy_z,goal_x,goal_y,goal_z,briefing\n"
             .to_owned();
     for it @ Row { row, case, runs, wins, baseline_wins, timeouts, baseline_timeouts, .. } in rows {
         let [time, baseline_time] = [it.mean_time_s, it.baseline_mean_time_s]
@@ -49,7 +49,8 @@ pub fn csv(rows: &[Row]) -> String {
         let (tactic, points) = (it.tactic.name(), points.join(","));
         let _ = writeln!(
             text,
-            "{row},{case},{tactic},{runs},{wins},{baseline_wins},{timeouts},{baseline_timeouts},{time},{baseline_time},{points}"
+            "{row},{case},{tactic},{runs},{wins},{baseline_wins},{timeouts},{baseline_timeouts},{time},{baseline_time},{points},{}",
+            it.briefing.name()
         );
     }
     text
@@ -106,7 +107,8 @@ pub fn html(study: &Study, command: &str, rows: &[Row]) -> Result<String> {
     html += &format!(
         "<p>Each tactic is set against its baseline: the same force, kit, skill, knowledge and seed, attacking by the shortest route \
          and firing on sight. The target has the full soldier brain in both arms. A win is the target eliminated within {LIMIT_S} s \
-         with an attacker alive.</p>\n"
+         with an attacker alive. In both arms, {}.</p>\n",
+        design.briefing.text()
     );
     html += &page::figures([
         plot("Wins", "share of runs", &|row, arm| Some(row.shares()[arm])),

@@ -120,10 +120,6 @@ impl Design {
     pub(super) fn most_enemies(&self) -> usize {
         self.conditions.iter().map(|condition| condition.enemies).max().unwrap_or(0)
     }
-
-    pub fn rows_a_case(&self) -> u64 {
-        (self.conditions.len() * self.planners.len()) as u64
-    }
 }
 
 /// One of several equal shares of a study's cases, counted from 1.

@@ -77,6 +77,19 @@ fn crouches(posture: &str, place: &str) -> Result<bool> {
     }
 }
 
+/// A route may have keys of the user's own, but not one that was meant to change it.
+fn check_keys(route: &Value, place: &str) -> Result<()> {
+    const READ: [&str; 5] = ["condition", "postures", "posture", "pauses_s", "pause_s"];
+    let mut others =
+        route.as_object().into_iter().flat_map(|keys| keys.keys()).filter(|key| !READ.contains(&key.as_str()));
+    let absent = READ.into_iter().chain(["crouch"]).filter(|key| *key == "crouch" || route.get(key).is_none());
+    match others.find(|key| sheet::meant(key, absent.clone()).is_some()) {
+        Some(key) => Err(Error::new(place, format!("the key `{}` would be ignored", crate::error::excerpt(key)))
+            .with_remedy("the optional keys are `postures`, `pauses_s` and `condition`")),
+        None => Ok(()),
+    }
+}
+
 impl RouteFile {
     pub fn read(path: &Path) -> Result<Self> {
         let text = files::decode(&files::read(path, LIMIT_MB)?);
@@ -104,6 +117,7 @@ impl RouteFile {
             for route in listed.as_array().map_or(std::slice::from_ref(listed), Vec::as_slice) {
                 count += 1;
                 let place = format!("{}: route {count}", self.name);
+                check_keys(route, &place)?;
                 let Written { case, condition, points, postures, pauses_s } =
                     Written::deserialize(route).map_err(|error| Error::new(&place, error).with_remedy(remedy))?;
                 let postures = postures.unwrap_or_else(|| vec![String::new(); points.len()]);
@@ -128,7 +142,8 @@ impl RouteFile {
 
     fn read_csv(&mut self, text: &str) -> Result<()> {
         let (name, mut last) = (self.name.clone(), None);
-        sheet::read(&name, text, &["case", "x", "y", "z"], |line| {
+        let optional = &["condition", "crouch", "posture", "pause_s"];
+        sheet::read(&name, text, sheet::Columns { required: &["case", "x", "y", "z"], optional }, |line| {
             let condition = (!line.text("condition").is_empty()).then(|| line.whole("condition")).transpose()?;
             let key = (line.whole("case")?, condition.map(|condition| condition as usize));
             if last.replace(key) != Some(key) {

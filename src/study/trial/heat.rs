@@ -1,7 +1,6 @@
 //! The runs of one row: in a pooled simulation to be counted, or as a scenario to be recorded.
 
 use std::fmt::Write;
-use std::path::Path;
 
 use rand::RngExt;
 
@@ -131,13 +130,14 @@ impl Trial<'_> {
         &self,
         Entry { row, steps }: &Entry,
         run: u64,
-        path: &Path,
+        destination: &crate::files::Destination,
         complete: impl FnOnce(ScenarioSource) -> Result<ScenarioSource>,
     ) -> Result<bool> {
         let (heat, name) = (Heat::new(self, row, steps)?, format!("row {} run {run}", row.row));
         let (seed, facings_deg) = heat.luck(run);
         let source = complete(ScenarioSource::from_text(&name, heat.scenario(&name, &facings_deg)))?;
-        let mut recorder = Recorder::start(&Scenario::load_with(source, |_| Ok(self.stage.clone()))?, seed, path)?;
+        let mut recorder =
+            Recorder::start_at(&Scenario::load_with(source, |_| Ok(self.stage.clone()))?, seed, destination)?;
         let race = Race::new(RUNNER, &heat.route);
         let ended = loop {
             recorder.step()?;

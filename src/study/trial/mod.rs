@@ -3,7 +3,6 @@
 mod design;
 mod exchange;
 mod findings;
-mod folder;
 mod heat;
 mod own;
 mod report;
@@ -14,7 +13,6 @@ use std::sync::Arc;
 
 pub use design::{Condition, Design, Method, Shard, StudyKind};
 pub use exchange::RouteFile;
-pub use folder::{Folder, Journal, Record};
 pub use own::{Case, Planner, Step};
 use rayon::prelude::*;
 pub use results::{Measure, Row, TrialResults, p_text};
@@ -22,6 +20,7 @@ pub use results::{Measure, Row, TrialResults, p_text};
 use self::heat::Heat;
 use super::pool::{Ending, Pool};
 use super::statistics::mean;
+use super::store::{self, Cases, Design as _};
 use crate::nav::{AreaId, Sampler};
 use crate::planning::{self, Risk, Threat};
 use crate::scenario::Placement;
@@ -43,6 +42,26 @@ pub struct Entry {
     pub row: Row,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     steps: Vec<Step>,
+}
+
+impl store::Design for Design {
+    type Row = Entry;
+    const KIND: store::Kind = store::Kind::Routes;
+
+    fn cases(&self) -> u64 {
+        self.cases
+    }
+
+    fn rows_a_case(&self) -> u64 {
+        (self.conditions.len() * self.planners.len()) as u64
+    }
+
+    fn case_of(&self, entries: &[Entry]) -> Option<u64> {
+        let case = entries.first()?.row.case;
+        let is_in_place =
+            |(arm, it): (usize, &Entry)| (it.row.case, it.row.condition) == (case, arm / self.planners.len());
+        entries.iter().enumerate().all(is_in_place).then_some(case)
+    }
 }
 
 impl Trial<'_> {
@@ -80,20 +99,41 @@ impl Trial<'_> {
         })
     }
 
-    /// Runs some cases. `on_case` is given each one's rows as it is finished, in any order.
-    pub fn run(&self, cases: &[u64], on_case: impl Fn(&[Entry]) -> Result<()> + Sync) -> Result<Vec<Entry>> {
+    /// What runs one case, from any thread.
+    pub fn case_runner(&self) -> impl Fn(u64) -> Result<Vec<Entry>> + Sync {
         let (ground, pool, planners) = (self.ground(), Pool::new(&self.stage), self.design.planners.len());
-        let run_case = |&case: &u64| {
+        move |case| {
             let placement = self.placement(&ground, case)?;
             let entries = (0..self.design.rows_a_case() as usize).into_par_iter().map(|arm| {
                 self.with_case((case, arm / planners), &placement, |case| self.entry(case, arm % planners, &pool))
             });
-            let entries: Vec<Entry> = entries.collect::<Result<_>>()?;
-            on_case(&entries).map(|()| entries)
-        };
-        // Taking cases from one queue finishes them roughly in order, so an interruption wastes little.
-        let done: Vec<Vec<Entry>> = cases.iter().par_bridge().map(run_case).collect::<Result<_>>()?;
-        Ok(done.concat())
+            entries.collect()
+        }
+    }
+
+    /// Refuses stored cases if a planner that may have changed no longer gives the routes that they hold.
+    pub fn check_unchanged(&self, stored: &Cases<Design>) -> Result<()> {
+        for (name, _) in self.own.iter().filter(|(_, planner)| planner.may_change()) {
+            self.visit_cases(&stored.keys().copied().collect::<Vec<_>>(), |case| {
+                super::cancel::check()?;
+                let is_its = |entry: &&Entry| entry.row.planner == *name && entry.row.condition == case.condition;
+                let (_, steps) = self.choose(case, name)?;
+                if stored[&case.number].iter().filter(is_its).all(|entry| entry.steps == steps) {
+                    return Ok(());
+                }
+                let cause = format!("it gives another route in case {} than the folder holds", case.number);
+                Err(Error::new(format!("the planner `{name}`"), cause)
+                    .with_remedy("choose another folder or name, or give --restart to discard the stored cases"))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The files of [`store::Kind::results`].
+    pub fn result_files(&self, command: &str, entries: &[Entry], results: &TrialResults) -> Result<Vec<Vec<u8>>> {
+        let json = serde_json::to_vec_pretty(results).map_err(|error| Error::new("results.json", error))?;
+        let report = report::html(self, command, entries, results)?.into_bytes();
+        Ok(vec![results.rows_csv(), results.summary_csv(), results.comparisons_csv(), json, report])
     }
 
     /// The weight at which a planner is to plan, and a user's planner's way.
@@ -119,6 +159,7 @@ impl Trial<'_> {
 
     fn entry(&self, case: &Case, planner: usize, pool: &Pool) -> Result<Entry> {
         let (name, condition) = (&self.design.planners[planner], &self.design.conditions[case.condition]);
+        super::cancel::check()?;
         let (planned_risk, steps) = self.choose(case, name)?;
         let mut row = Row {
             row: case.number * self.design.rows_a_case()
@@ -135,7 +176,8 @@ impl Trial<'_> {
         };
 
         let heat = Heat::new(self, &row, &steps)?;
-        let endings: Vec<Ending> = (0..condition.runs).into_par_iter().map(|run| heat.run(pool, run)).collect();
+        let run = |run| super::cancel::check().map(|()| heat.run(pool, run));
+        let endings: Vec<Ending> = (0..condition.runs).into_par_iter().map(run).collect::<Result<_>>()?;
         let forecast = case.risk.forecast(&heat.route);
         (row.length_m, row.out_game) = (heat.route.length_m(), case.risk.along(&heat.route));
         (row.forecast, row.forecast_time_s) = (forecast.hit_probability, forecast.time_s);

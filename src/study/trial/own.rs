@@ -19,6 +19,13 @@ pub trait Planner: Sync {
     ///
     /// The runner goes straight from step to step, or by the shortest route where something is in the way.
     fn plan(&self, case: &Case) -> Result<Vec<Step>>;
+
+    /// Whether it can change while the program stays the same, as a script can.
+    ///
+    /// A resumed study then plans its finished cases again, and refuses to go on if a route differs.
+    fn may_change(&self) -> bool {
+        false
+    }
 }
 
 /// One journey to plan.

@@ -44,7 +44,8 @@ pub enum Measure {
 impl Measure {
     pub(super) fn of(self, row: &Row) -> Option<f64> {
         match self {
-            Self::InGame => (row.runs > 0).then(|| row.hits as f64 / row.runs as f64),
+            // Otherwise a route that gets the runner stuck in cover would look safe.
+            Self::InGame => (row.runs > 0).then(|| (row.hits + row.stuck) as f64 / row.runs as f64),
             Self::OutGame => Some(row.out_game),
         }
     }
@@ -85,6 +86,10 @@ pub struct Calibration {
     pub out_game_error: Option<f64>,
     /// What a perfect forecast would be off by, since a row has only so many runs.
     pub noise: Option<f64>,
+    /// The same errors over every route, most of which are easy to predict.
+    pub all_routes: usize,
+    pub all_forecast_error: Option<f64>,
+    pub all_out_game_error: Option<f64>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -178,12 +183,13 @@ impl TrialResults {
 
 /// Each row that the forecast speaks of, with the share of its runs that were hit.
 pub(super) fn forecast_rows<'a>(conditions: &'a [Condition], rows: &'a [Row]) -> impl Iterator<Item = (&'a Row, f64)> {
-    let unarmed = rows.iter().filter(|row| !conditions[row.condition].returns_fire);
+    let unarmed = rows.iter().filter(|row| !conditions[row.condition].returns_fire && row.stuck == 0);
     unarmed.filter_map(|row| Some((row, Measure::InGame.of(row)?)))
 }
 
 fn calibrate(design: &Design, rows: &[Row]) -> Calibration {
-    let uncertain = || forecast_rows(&design.conditions, rows).filter(|&(_, hit)| 0.05 < hit && hit < 0.95);
+    let all = || forecast_rows(&design.conditions, rows);
+    let uncertain = || all().filter(|&(_, hit)| 0.05 < hit && hit < 0.95);
     // The mean absolute deviation of a binomial share, by its normal approximation.
     let noise = |(row, hit): (&Row, f64)| (std::f64::consts::FRAC_2_PI * hit * (1.0 - hit) / row.runs as f64).sqrt();
     Calibration {
@@ -191,5 +197,8 @@ fn calibrate(design: &Design, rows: &[Row]) -> Calibration {
         forecast_error: mean(uncertain().map(|(row, hit)| (row.forecast - hit).abs())),
         out_game_error: mean(uncertain().map(|(row, hit)| (row.out_game - hit).abs())),
         noise: mean(uncertain().map(noise)),
+        all_routes: all().count(),
+        all_forecast_error: mean(all().map(|(row, hit)| (row.forecast - hit).abs())),
+        all_out_game_error: mean(all().map(|(row, hit)| (row.out_game - hit).abs())),
     }
 }

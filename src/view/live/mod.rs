@@ -4,7 +4,6 @@ mod present;
 mod relayed;
 
 use std::collections::VecDeque;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -112,7 +111,7 @@ impl Live {
         Ok(live)
     }
 
-    pub fn of_match(scenario: Scenario, seed: u64, record: Option<&Path>) -> crate::Result<Self> {
+    pub fn of_match(scenario: Scenario, seed: u64, record: Option<&crate::files::Destination>) -> crate::Result<Self> {
         let (stage, cast) = (scenario.stage.clone(), Cast::of(&scenario));
         Self::new(Source::Match(History::start(scenario.into(), seed, record)?.into()), stage, cast)
     }
@@ -296,11 +295,22 @@ impl Live {
     }
 
     /// Ends any recording, and gives whatever went wrong on the way.
-    pub fn close(self) -> crate::Result<()> {
-        match (self.failure, self.source) {
+    pub fn close(&mut self) -> crate::Result<()> {
+        match (self.failure.take(), &mut self.source) {
             (Some(error), _) => Err(error),
             (None, Source::Match(history)) => history.finish(),
             (None, Source::Track(_)) => Ok(()),
+        }
+    }
+}
+
+/// Cmd-Q on macOS sends no `AppExit`: Bevy just clears the world, and the process ends.
+impl Drop for Live {
+    fn drop(&mut self) {
+        if !std::thread::panicking()
+            && let Err(error) = self.close()
+        {
+            error!("{error}");
         }
     }
 }

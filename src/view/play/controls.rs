@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use bevy::input::mouse::{AccumulatedMouseMotion, AccumulatedMouseScroll};
+use bevy::input::mouse::{AccumulatedMouseMotion, AccumulatedMouseScroll, MouseScrollUnit};
 use bevy::prelude::*;
 use glam::DVec2;
 
@@ -105,7 +105,49 @@ fn read_movement(
     *tapped_jump |= keys.just_pressed(Action::Jump);
 }
 
-fn read_hands((keys, wheel, live): (Keys, Res<AccumulatedMouseScroll>, Res<Live>), mut controls: ResMut<Controls>) {
+/// Turns scrolling into steps. A wheel gives one a notch; a trackpad scrolls a little in every frame, and goes on
+/// coasting after the fingers have lifted, so it gives one a swipe.
+#[derive(Default)]
+struct ScrollSteps {
+    notches: f32,
+    idle_s: f32,
+    is_spent: bool,
+}
+
+impl ScrollSteps {
+    /// 1 for up, -1 for down, or 0.
+    fn take(&mut self, scroll: &AccumulatedMouseScroll, frame_s: f32) -> i32 {
+        const BETWEEN_SWIPES_S: f32 = 0.15;
+        if scroll.delta.y == 0.0 {
+            self.idle_s += frame_s;
+            return 0;
+        } else if self.idle_s > BETWEEN_SWIPES_S {
+            *self = Self::default();
+        }
+        (self.notches, self.idle_s) = (self.notches + notches(scroll), 0.0);
+        if self.notches.abs() < 1.0 || self.is_spent {
+            return 0;
+        }
+        self.is_spent = scroll.unit == MouseScrollUnit::Pixel;
+        std::mem::take(&mut self.notches).signum() as i32
+    }
+}
+
+/// How far the wheel has turned in this frame, or a trackpad's equivalent.
+pub fn notches(scroll: &AccumulatedMouseScroll) -> f32 {
+    const PIXELS_A_NOTCH: f32 = 40.0;
+    match scroll.unit {
+        MouseScrollUnit::Line => scroll.delta.y,
+        MouseScrollUnit::Pixel => scroll.delta.y / PIXELS_A_NOTCH,
+    }
+}
+
+fn read_hands(
+    (keys, wheel, live, time): (Keys, Res<AccumulatedMouseScroll>, Res<Live>, Res<Time<Real>>),
+    mut controls: ResMut<Controls>,
+    mut scrolled: Local<ScrollSteps>,
+) {
+    let step = scrolled.take(&wheel, time.delta_secs());
     controls.held.trigger = Trigger::Off;
     let was_armed = controls.is_trigger_armed;
     controls.is_trigger_armed |= !keys.pressed(Action::Fire);
@@ -132,11 +174,28 @@ fn read_hands((keys, wheel, live): (Keys, Res<AccumulatedMouseScroll>, Res<Live>
     controls
         .acts
         .extend((0..).zip(WEAPON_KEYS).filter(|&(_, key)| keys.is_tapped(key)).map(|(slot, _)| Act::Select(slot)));
-    if wheel.delta.y != 0.0 && !kit.arms.is_empty() {
-        let next = kit.selected + if wheel.delta.y < 0.0 { 1 } else { kit.arms.len() - 1 };
+    if step != 0 && !kit.arms.is_empty() {
+        let next = kit.selected + if step < 0 { 1 } else { kit.arms.len() - 1 };
         controls.acts.push_back(Act::Select((next % kit.arms.len()) as u8));
     }
     if keys.just_pressed(Action::Shout) {
         controls.speeches.push_back(Speech { phrase: "Over here!".into(), to: None, medium: Medium::Voice(1.0) });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn steps(unit: MouseScrollUnit, frames: impl IntoIterator<Item = f32>) -> Vec<i32> {
+        let mut scrolled = ScrollSteps::default();
+        let step = |y| scrolled.take(&AccumulatedMouseScroll { unit, delta: Vec2::new(0.0, y) }, 1.0 / 60.0);
+        frames.into_iter().map(step).filter(|&step| step != 0).collect()
+    }
+
+    #[test]
+    fn a_wheel_gives_a_step_a_notch_and_a_trackpad_one_a_swipe() {
+        assert_eq!(steps(MouseScrollUnit::Line, [1.0, 1.0, 0.0, -1.0]), [1, 1, -1]);
+        assert_eq!(steps(MouseScrollUnit::Pixel, [[6.0; 40], [0.0; 40], [-6.0; 40]].concat()), [1, -1]);
     }
 }

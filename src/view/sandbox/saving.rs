@@ -64,8 +64,9 @@ impl Saving {
                     loading.accept_files();
                 }
                 if let Some(path) = ui.button("Save recording").clicked().then(|| self.path("replay")).flatten() {
-                    let save = history.saver();
-                    self.running = Some(std::thread::spawn(move || save(&path).map(|()| path)));
+                    // The second click has already said to replace whatever is there.
+                    let (save, destination) = (history.saver(), files::Destination::irreplaceable(&path).forced(true));
+                    self.running = Some(std::thread::spawn(move || save(&destination).map(|()| path)));
                 }
             });
         });

@@ -61,8 +61,16 @@ fn tables(results: &TrialResults, condition: usize) -> String {
             p_text(it.p),
         ]
     });
-    let header =
-        ["planner", "hit in game", "95% interval", "forecast", "out of game", "length, m", "time if unhit, s", "stuck"];
+    let header = [
+        "planner",
+        "hit in game",
+        "95% interval",
+        "forecast",
+        "out of game",
+        "length, m",
+        "time if unhit, s",
+        "stuck (as hit)",
+    ];
     page::table(header, 1, summary)
         + &page::table(["measure", "pair", "change", "95% interval", "effect size", "p"], 2, tests)
 }
@@ -82,7 +90,9 @@ fn headline(design: &Design, results: &TrialResults) -> String {
 }
 
 fn calibration(results: &TrialResults) -> String {
-    let Calibration { routes, forecast_error, out_game_error, noise } = results.calibration;
+    let Calibration { routes, forecast_error, out_game_error, noise, all_routes, .. } = results.calibration;
+    let [all_forecast_error, all_out_game_error] =
+        [results.calibration.all_forecast_error, results.calibration.all_out_game_error].map(|error| number(error, 3));
     let rows: Vec<(&Row, f64)> =
         forecast_rows(&results.conditions, &results.rows).filter(|(row, hit)| row.out_game + hit > 0.0).collect();
     let cloud = |title: &str, label, value: fn(&Row) -> f64| {
@@ -102,7 +112,8 @@ fn calibration(results: &TrialResults) -> String {
     format!(
         "<h2>Predictions against the game</h2>\n<p>On the {routes} routes that were hit in more than 5% and fewer than 95% of their runs, \
          the forecast is off by <b>{forecast_error}</b> on average and the thesis's checkpoint total by <b>{out_game_error}</b>. \
-         With this many runs, a perfect prediction would be off by about {noise}. Each dot is a route.</p>\n{}",
+         With this many runs, a perfect prediction would be off by about {noise}. \
+         Over all {all_routes} routes the two errors are {all_forecast_error} and {all_out_game_error}. Each dot is a route.</p>\n{}",
         page::figures([
             cloud("Forecast", "forecast", |row| row.forecast),
             cloud("Checkpoint total", "out of game", |row| row.out_game)

@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::study::report::page;
 use crate::study::report::plan::{self, Plan};
+use crate::study::store::Design as _;
 use crate::study::trial::heat::Heat;
 use crate::study::trial::{Entry, Trial};
 

@@ -1,10 +1,15 @@
 //! Reading files as people save them, and writing them whole or not at all.
 
+mod destination;
+mod ledger;
+
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
 
+pub(crate) use self::destination::{Destination, free_name};
+pub(crate) use self::ledger::{remove_if_empty, rename};
 use crate::{Error, Result};
 
 /// Reads at most `limit_mb` megabytes; a longer file is refused.
@@ -51,6 +56,7 @@ pub(crate) fn hold_writes() -> RwLockWriteGuard<'static, ()> {
 }
 
 /// Writes beside `path` and renames, so that a failure leaves any earlier file as it was.
+/// It replaces whatever is there, so a path that a user names goes through a [`Destination`].
 pub(crate) fn write(path: &Path, content: &[u8]) -> Result<()> {
     begin(path, content).map(drop)
 }
@@ -94,11 +100,9 @@ pub(crate) fn take_place(file: &File, path: &Path, target: &Path) -> io::Result<
     fs::rename(path, target)
 }
 
-/// Whether writing to `path` would lose at most a file that starts with `signature`, or with less of it.
-pub(crate) fn may_replace(path: &Path, signature: &[u8]) -> bool {
-    let mut start = Vec::new();
-    let mut read = || File::open(path)?.take(signature.len() as u64).read_to_end(&mut start);
-    !path.is_file() || (read().is_ok() && signature.starts_with(&start))
+pub(crate) fn starts_with(path: &Path, signature: &[u8]) -> bool {
+    let mut start = vec![0; signature.len()];
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == signature
 }
 
 pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> Error {
