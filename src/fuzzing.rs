@@ -80,9 +80,10 @@ fn tables(bytes: &[u8]) {
 
 fn study(bytes: &[u8]) {
     in_files(&["study/design.json", "tactics/design.json"], bytes, |folder| {
-        let (trial, tactics) = (study::trial::Folder(folder.into()), study::tactics::Folder(folder.into()));
-        _ = trial.record().map(|record| (trial.cases(&record), trial.map(&record)));
-        _ = tactics.record().map(|record| (tactics.cases(&record), tactics.map(&record)));
+        let folder = study::store::Folder(folder.into());
+        _ = folder.record::<study::trial::Design>().map(|record| (folder.cases(&record), folder.map(&record)));
+        std::fs::remove_dir_all(folder.0.join("study")).expect("the folder was just made");
+        _ = folder.record::<study::tactics::Design>().map(|record| (folder.cases(&record), folder.map(&record)));
     });
 }
 

@@ -45,11 +45,23 @@ impl Gunner {
         }
     }
 
-    /// Keeps to its target while that is in view, and otherwise takes the nearest enemy.
+    /// Seeing is not enough: thick glass stops a bullet.
+    fn has_line_of_fire(target: &Contact, mind: Mind) -> bool {
+        let arm = mind.body.kit.held();
+        arm.is_none_or(|arm| mind.outlook.has_line_of_fire(&arm.weapon, mind.body.eye(), target.visible_point))
+    }
+
+    /// Keeps to its target while that is in view, and otherwise takes the nearest enemy. One behind glass comes last.
     pub fn choose<'a>(&mut self, mind: Mind<'a>, journal: &mut Journal) -> Option<&'a Contact> {
         let enemies = || mind.enemies().filter(|contact| contact.is_in_view);
-        let nearest = || enemies().min_by(|a, b| mind.range_m(a.feet).total_cmp(&mind.range_m(b.feet)));
-        let target = enemies().find(|contact| Some(contact.id) == self.target).or_else(nearest);
+        let rank = |it: &&Contact| (Some(it.id) != self.target, mind.range_m(it.feet).to_bits());
+        let first = enemies().min_by_key(rank);
+        let is_settled = enemies().nth(1).is_none() || first.is_some_and(|first| Self::has_line_of_fire(first, mind));
+        let target = if is_settled {
+            first
+        } else {
+            enemies().filter(|it| Self::has_line_of_fire(it, mind)).min_by_key(rank).or(first)
+        };
         if target.map(|contact| contact.id) != self.target {
             self.target = target.map(|contact| contact.id);
             journal.record(mind, || Decision {
@@ -107,6 +119,7 @@ impl Gunner {
         mind.body.kit.held().is_some_and(|arm| {
             arm.weapon.static_hit_probability(mind.range_m(target.feet)) >= WORTH_A_SHOT
                 && !Self::endangers_a_friend(arm, target, mind)
+                && Self::has_line_of_fire(target, mind)
         })
     }
 
@@ -150,6 +163,7 @@ impl Gunner {
     pub fn engage(&mut self, target: &Contact, holds_trigger: bool, mind: Mind, command: &mut Command) {
         if self.turn_towards(Self::solution(target, mind), mind, command)
             && mind.body.kit.held().is_some_and(|arm| !Self::endangers_a_friend(arm, target, mind))
+            && Self::has_line_of_fire(target, mind)
             && (holds_trigger || self.is_shot_due(mind))
         {
             command.trigger = Trigger::Normal;

@@ -42,14 +42,14 @@ impl Station {
         journal: &mut Journal,
         command: &mut Command,
     ) -> Option<f64> {
-        let (leader, nav) = (mind.percepts.contact(self.leader)?, &mind.outlook.stage.nav);
+        let (leader, nav) = (mind.percepts.contact(self.leader)?, mind.outlook.nav());
         let drift_mps = if leader.is_in_view { leader.velocity_mps.truncate() } else { DVec2::ZERO };
         let going = drift_mps.try_normalize().filter(|_| drift_mps.length() > 0.5);
         let heading = *self.heading.insert(going.or(self.heading).unwrap_or(DVec2::from_angle(leader.aim.yaw_rad)));
         let now = nav.slide(nav.snap(leader.feet)?, drift_mps * seconds(mind.clock.tick - leader.seen_tick), |_| true);
         // Out of sight, it makes for where the leader was, from where it may see the leader again.
         let offset_m = if leader.is_in_view { heading.rotate(self.offset_m) } else { DVec2::ZERO };
-        let slot = nav.advance(now, offset_m, |_, _| true).0;
+        let slot = nav.advance(now, offset_m, |_, _| true).0.whole();
         let off = (slot.feet - mind.body.motion.feet).truncate();
         let is_open = nav.snap(mind.body.motion.feet).is_some_and(|here| nav.is_straight(here, slot.feet));
         command.gait = if off.length() > DRIFT_M && drift_mps.length() > 3.0 { Gait::Sprint } else { Gait::Run };

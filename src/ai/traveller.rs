@@ -86,6 +86,9 @@ impl Underway {
     fn stride(&mut self, way: &Way, mind: Mind) -> Result<Stride, Leg> {
         let passed = || self.company.passed().unwrap_or(self.follower.passed());
         let ground = mind.outlook.ground().filter(|_| !self.follower.is_under_way());
+        if way.seeks_cover() && ground.is_some_and(|ground| self.journey.predates_obstacles_of(ground)) {
+            return Err(Leg::Unplanned("an obstacle has changed what its enemies see"));
+        }
         match ground.and_then(|ground| self.journey.upset_by(ground, passed)) {
             Some(Upset::Leg) if self.resume(mind) => {}
             Some(Upset::Leg) => return Err(Leg::Unplanned("an obstacle lies across its route")),
@@ -144,6 +147,10 @@ impl<'a> Way<'a> {
             pace_mps,
             is_weighed: false,
         }
+    }
+
+    fn seeks_cover(&self) -> bool {
+        !matches!(self.planner, Planner::Shortest | Planner::Flat) && self.risk.is_wary()
     }
 
     /// Whether it is obstacles, and not the level, that leave no way.
@@ -255,6 +262,11 @@ impl Traveller {
     /// In the middle of a jump, a ladder or a ride, where stopping would end badly.
     pub fn is_committed(&self) -> bool {
         matches!(&self.trip, Some((_, Leg::Following(underway))) if underway.follower.is_under_way())
+    }
+
+    /// It stands in line for a lift or a ladder.
+    pub fn is_queueing(&self) -> bool {
+        matches!(&self.trip, Some((_, Leg::Following(underway))) if underway.company.is_queueing())
     }
 
     /// Sets the command's movement for this tick, in the gait that the command has.

@@ -7,6 +7,7 @@ use clap::Args;
 
 use super::enemies::Enemies;
 use super::flags::{Force, Scale, between};
+use super::obstacles::Obstacles;
 use super::output::{Failure, Output};
 use super::{Answer, map_files};
 use crate::planning::{Risk, RiskSettings};
@@ -27,12 +28,17 @@ pub struct Flags {
     #[command(flatten)]
     enemies: Enemies,
     #[command(flatten)]
+    obstacles: Obstacles,
+    #[command(flatten)]
     force: Force,
     #[command(flatten)]
     scale: Scale,
 }
 
-pub fn run(Flags { map, to, cell_m, enemies, force, scale }: Flags, output: &mut Output) -> Result<Answer, Failure> {
+pub fn run(
+    Flags { map, to, cell_m, enemies, obstacles, force, scale }: Flags,
+    output: &mut Output,
+) -> Result<Answer, Failure> {
     let extension = map_files::extension(&to);
     if extension != "svg" && extension != "csv" {
         return Err(Error::new("--to", "the name must end in .svg or .csv").into());
@@ -50,7 +56,8 @@ pub fn run(Flags { map, to, cell_m, enemies, force, scale }: Flags, output: &mut
             .into());
     }
     let (threats, situation) = enemies.read(&stage)?;
-    let risk = Risk::new(&stage, &threats, RiskSettings::default()).in_situation(&situation);
+    let ground = obstacles.ground(&stage)?;
+    let risk = Risk::new(&stage, &threats, RiskSettings::default()).in_situation(&situation).on(ground.as_ref());
     let content = if extension == "svg" {
         export::exposure_svg(&risk, cell_m)
     } else {

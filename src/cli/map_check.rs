@@ -17,7 +17,7 @@ use crate::study::{Problem, WalkResults, inspect, walk};
 pub struct Flags {
     /// A map file, FILE.pk3:NAME, or harbour, market or metro
     map: PathBuf,
-    /// Send a simulated body on this many random trips
+    /// Send a simulated body on this many random trips, and groups both ways through each lift, ladder and door
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u64).range(..=10_000_000))]
     walk: u64,
     /// Chooses the trips
@@ -113,6 +113,10 @@ fn text(name: &str, report: &Report) -> String {
     );
     if walk.trips > 0 {
         let _ = writeln!(text, "{} of {} trips arrived", walk.arrived, walk.trips);
+    }
+    if walk.groups.passages > 0 {
+        let (cleared, passages) = (walk.groups.cleared, walk.groups.passages);
+        let _ = writeln!(text, "groups passed both ways through {cleared} of {passages} lifts, ladders and doors");
     }
     text += if report.problems.is_empty() { "no problem found\n" } else { "\n" };
     for alike in report.problems.chunk_by(|a, b| a.kind == b.kind) {

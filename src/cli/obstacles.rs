@@ -47,7 +47,8 @@ impl Obstacles {
         }
         Ok((!obstacles.is_empty()).then(|| {
             let mut ground = stage.ground().clone();
-            ground.change((0..).zip(obstacles.iter().map(|(_, obstacle)| obstacle.hole(&stage.level))));
+            let holes = obstacles.iter().map(|(_, obstacle)| obstacle.hole(&stage.level));
+            ground.change((0..).zip(holes.chain(stage.resting_props().iter().cloned().map(Some))));
             ground
         }))
     }

@@ -31,7 +31,7 @@ pub struct Flags {
     /// Plan each row of a CSV file with the columns from_x,from_y,from_z,to_x,to_y,to_z, or of a Moving AI .scen
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to"])]
     queries: Option<PathBuf>,
-    /// How to choose the route [default: quartz with obstacles, else shortest with no enemy, grid with only --enemy, else optimal]
+    /// How to choose the route [default: with no enemy shortest, or quartz round obstacles; grid with only --enemy; else optimal]
     #[arg(long, value_enum, ignore_case = true)]
     planner: Option<Planner>,
     /// The optimal planner's safest route that is at most this many times as long as the shortest
@@ -232,16 +232,11 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
                 .into());
         }
         (Some(planner), false) => planner,
-        (None, false) if !flags.obstacles.is_empty() => Planner::Quartz,
+        (None, false) if flags.enemies.is_nobody() && !flags.obstacles.is_empty() => Planner::Quartz,
         (None, false) if flags.enemies.is_nobody() => Planner::Shortest,
         (None, false) if flags.enemies.is_plain() => Planner::Grid,
         (None, false) => Planner::Optimal,
     };
-    if !flags.obstacles.is_empty() && planner != Planner::Quartz {
-        return Err(Error::new("--planner", format!("`{planner}` knows only the level as it was built"))
-            .with_remedy("choose `quartz` to plan round obstacles")
-            .into());
-    }
     let (stage, request) = (flags.scale.load(&flags.map)?, Request { planner, max_length_ratio, frontier, words });
     let (threats, situation) = flags.enemies.read(&stage)?;
     let ground = flags.obstacles.ground(&stage)?;

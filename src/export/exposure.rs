@@ -2,9 +2,11 @@
 
 use std::fmt::Write;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
-use super::svg::{backdrop, frame, legend};
+use super::svg::{backdrop, flat, frame, legend, points};
+use crate::geometry::Polygon;
+use crate::nav::Hole;
 use crate::planning::{Hazard, Risk};
 
 /// Each shade with the least hits a second that it stands for. Lightness alone puts them in order.
@@ -44,17 +46,22 @@ pub fn exposure_svg(risk: &Risk, cell_m: f64) -> String {
     for &(_, colour) in &keys {
         let _ = write!(svg, r#"<path fill="{}" d=""#, hex(colour));
         for (feet, _) in cells.iter().filter(|(_, hazard)| shade(*hazard) == Some(colour)) {
-            let _ =
-                write!(svg, "M{:.3} {:.3}h{cell_m}v{cell_m}h-{cell_m}z", feet.x - cell_m / 2.0, -feet.y - cell_m / 2.0);
+            let DVec2 { x, y } = flat(risk.stage, feet.truncate()) - cell_m / 2.0;
+            let _ = write!(svg, "M{x:.3} {y:.3}h{cell_m}v{cell_m}h-{cell_m}z");
         }
         svg += "\"/>\n";
+    }
+    for brush in risk.ground.iter().flat_map(|ground| ground.holes_since(0)).filter_map(Hole::brush) {
+        let outline = Polygon::hull(brush.vertices().into_iter().map(DVec3::truncate).collect());
+        let _ = writeln!(svg, r##"<path fill="#444" d="M{}z"/>"##, points(risk.stage, outline.vertices()));
     }
     for (feet, chance) in risk.enemies().flat_map(|(_, places)| places) {
         let (radius_m, rim_m) = (letter_m * (0.25 + 0.35 * chance), letter_m / 8.0);
         let _ = writeln!(
             svg,
             r##"<circle cx="{:.2}" cy="{:.2}" r="{radius_m:.2}" fill="#000" stroke="#fff" stroke-width="{rim_m:.2}"/>"##,
-            feet.x, -feet.y
+            feet.x,
+            flat(risk.stage, feet.truncate()).y
         );
     }
     let keys = keys.into_iter().map(|(name, colour)| (name, hex(colour))).chain([("enemy", "#000".to_owned())]);

@@ -10,4 +10,4 @@ pub use editor::{editor_files, png};
 pub use exposure::{exposure_svg, hex, shade, shade_keys};
 pub use obj::obj;
 pub use regions::{Atlas, Region, TAG_COLOURS, painted, region_levels, regions_svg};
-pub use svg::{backdrop, points as svg_points, svg};
+pub use svg::{backdrop, flat as svg_flat, points as svg_points, svg};

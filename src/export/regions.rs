@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::hex;
@@ -149,8 +149,10 @@ pub fn regions_svg(stage: &Stage, level: u32, storey: u32, zones: &[Option<Tag>]
     for cell in areas.chunk_by(|a, b| quartz.base_region(a.0) == quartz.base_region(b.0)) {
         let (area, region, colour) = cell[0];
         let fill = hex(zones[quartz.base_region(area).index()].map_or(colour, |tag| TAG_COLOURS[tag as usize]));
-        let outlines: String =
-            cell.iter().map(|(id, ..)| format!("M{}z", points(stage.nav.area(*id).outline.vertices()))).collect();
+        let outlines: String = cell
+            .iter()
+            .map(|(id, ..)| format!("M{}z", points(stage, stage.nav.area(*id).outline.vertices())))
+            .collect();
         let _ = writeln!(
             svg,
             r#"<path fill="{fill}" stroke="{fill}" stroke-width="0.05" d="{outlines}"><title>region {}</title></path>"#,
@@ -164,7 +166,7 @@ pub fn regions_svg(stage: &Stage, level: u32, storey: u32, zones: &[Option<Tag>]
         (spot.place, hex(TAG_COLOURS[spot.tag as usize]), if spot.tag == Tag::Cover { 0.22 } else { 0.55 })
     });
     for (place, fill, radius_m) in marks.chain(spots).filter(|(place, ..)| is_shown(place.area)) {
-        let (x, y) = (place.feet.x, -place.feet.y);
+        let DVec2 { x, y } = super::svg::flat(stage, place.feet.truncate());
         let _ = writeln!(svg, r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius_m}" fill="{fill}"/>"#);
     }
     let tags = Tag::ALL.map(|(name, tag)| (name, hex(TAG_COLOURS[tag as usize])));

@@ -30,9 +30,19 @@ fn colour(name: &str) -> &'static str {
     LEGEND.iter().find(|(known, _)| *known == name).map_or("#000", |(_, colour)| colour)
 }
 
-/// North is up, and SVG's y runs down.
-pub fn points(outline: &[DVec2]) -> String {
-    outline.iter().map(|point| format!("{:.2},{:.2}", point.x, -point.y)).collect::<Vec<_>>().join(" ")
+/// Where a point is in a picture, whose y runs down. North is up, but a grid is drawn as its file looks.
+pub fn flat(stage: &Stage, point: DVec2) -> DVec2 {
+    if stage.level.is_y_down { point } else { point.with_y(-point.y) }
+}
+
+/// The top left corner of a region in a picture.
+fn top_left(stage: &Stage, region: &Bounds) -> DVec2 {
+    flat(stage, region.min.truncate()).min(flat(stage, region.max.truncate()))
+}
+
+pub fn points(stage: &Stage, outline: &[DVec2]) -> String {
+    let flattened = outline.iter().map(|&point| flat(stage, point));
+    flattened.map(|DVec2 { x, y }| format!("{x:.2},{y:.2}")).collect::<Vec<_>>().join(" ")
 }
 
 /// Whether a brush is a broad step in the ground, and so is better drawn as an edge than as a wall.
@@ -65,7 +75,7 @@ fn walls(stage: &Stage, fill: &str, svg: &mut String) {
             let outline = Polygon::hull(brush.vertices().iter().map(|vertex| vertex.truncate()).collect());
             let paint =
                 if is_terrace(stage, brush, &outline) { r#"fill="none" stroke-width="0.12" stroke"# } else { "fill" };
-            let _ = writeln!(svg, r#"<polygon points="{}" {paint}="{fill}"/>"#, points(outline.vertices()));
+            let _ = writeln!(svg, r#"<polygon points="{}" {paint}="{fill}"/>"#, points(stage, outline.vertices()));
         }
     }
 }
@@ -83,7 +93,7 @@ fn extent(stage: &Stage) -> Bounds {
 pub(super) fn frame(stage: &Stage) -> (String, DVec2, f64) {
     let around = extent(stage);
     let (size, letter_m) = (around.size(), around.size().x / 70.0);
-    let (left, top, height) = (around.min.x, -around.max.y, size.y + 3.0 * letter_m);
+    let (left, top, height) = (around.min.x, top_left(stage, &around).y, size.y + 3.0 * letter_m);
     let svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"{left:.2} {top:.2} {:.2} {height:.2}\" width=\"1400\" font-family=\"sans-serif\" font-size=\"{letter_m:.2}\">\n\
          <title>{}</title>\n<rect x=\"{left:.2}\" y=\"{top:.2}\" width=\"{0:.2}\" height=\"{height:.2}\" fill=\"white\"/>\n",
@@ -117,7 +127,8 @@ pub(super) fn legend<'a>(
 pub fn backdrop(stage: &Stage) -> String {
     let floors = |is_indoors: bool, fill: &str| {
         let areas = stage.nav.ground().filter(|&id| stage.survey().indoors(id).is_some() == is_indoors);
-        let outlines: String = areas.map(|id| format!("M{}z", points(stage.nav.area(id).outline.vertices()))).collect();
+        let outlines: String =
+            areas.map(|id| format!("M{}z", points(stage, stage.nav.area(id).outline.vertices()))).collect();
         format!("<path fill=\"{fill}\" stroke=\"{fill}\" stroke-width=\"0.1\" d=\"{outlines}\"/>\n")
     };
     let mut svg = floors(false, "#edf0ea");
@@ -147,7 +158,7 @@ pub fn svg(stage: &Stage) -> String {
         };
         let within =
             indoors.map(|place| format!(", building {}, storey {}", place.building, place.storey)).unwrap_or_default();
-        let (outline, fill, height_m) = (points(area.outline.vertices()), colour(kind), area.centre().z);
+        let (outline, fill, height_m) = (points(stage, area.outline.vertices()), colour(kind), area.centre().z);
         let _ = writeln!(
             svg,
             r##"<polygon points="{outline}" fill="{fill}" stroke="#889" stroke-width="0.03"><title>area {} at {height_m:.1} m{within}</title></polygon>"##,
@@ -166,7 +177,7 @@ pub fn svg(stage: &Stage) -> String {
             None => gateway.action.name(),
         };
         let inward = gateway.outward * if gateway.action == Action::Fall { -0.1 } else { 0.0 };
-        let line = points(&[gateway.ends[0] + inward, gateway.arrival(gateway.ends[1]) + inward]);
+        let line = points(stage, &[gateway.ends[0] + inward, gateway.arrival(gateway.ends[1]) + inward]);
         let _ = writeln!(
             svg,
             r#"<polyline points="{line}" stroke="{}" stroke-width="0.14" stroke-linecap="round"/>"#,
@@ -174,8 +185,10 @@ pub fn svg(stage: &Stage) -> String {
         );
     }
     for entity in stage.level.entities.iter().filter(|entity| entity.is_spawn() || entity.classname == "info_target") {
-        let (x, y, name) =
-            (entity.origin.x, -entity.origin.y, escape(printable(entity.targetname.as_deref().unwrap_or_default())));
+        let (DVec2 { x, y }, name) = (
+            flat(stage, entity.origin.truncate()),
+            escape(printable(entity.targetname.as_deref().unwrap_or_default())),
+        );
         let (anchor, side) = if x > around.centre().x { ("end", -1.0) } else { ("start", 1.0) };
         let (fill, radius_m) = (if entity.is_spawn() { "#1a6bd9" } else { "#222" }, letter_m / 3.0);
         let _ = writeln!(

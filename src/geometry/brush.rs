@@ -22,6 +22,8 @@ impl Mask {
     pub const LADDER: Self = Self(16);
     /// Teleporters and jump pads.
     pub const TRIGGER: Self = Self(32);
+    /// Where the mapper wants no bot to go.
+    pub const NO_GO: Self = Self(64);
     pub const SOLID: Self = Self::BODY.or(Self::SIGHT).or(Self::BULLET);
 
     pub const fn or(self, other: Self) -> Self {

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use glam::DVec3;
+use smallvec::SmallVec;
 
 use super::bounds::Probe;
 use super::cores::Cores;
@@ -77,6 +78,11 @@ impl Space {
     /// As the level has them, before any is shifted.
     pub fn brushes(&self) -> &[Brush] {
         &self.brushes
+    }
+
+    /// With those that were added.
+    pub fn brush_count(&self) -> usize {
+        self.brushes.len() + self.added.as_ref().map_or(0, |added| added.brushes.len())
     }
 
     pub fn brush(&self, index: usize) -> &Brush {
@@ -164,7 +170,11 @@ impl Space {
 
     pub fn first_hit_except(&self, from: DVec3, to: DVec3, mask: Mask, ignored: &[usize]) -> Option<LineHit> {
         let delta = to - from;
-        let added = self.added.as_ref().and_then(|added| added.first_hit(from, to, mask));
+        let added = self.added.as_ref().and_then(|added| {
+            let ignored: SmallVec<[usize; 4]> =
+                ignored.iter().filter_map(|it| it.checked_sub(self.brushes.len())).collect();
+            added.first_hit_except(from, to, mask, &ignored)
+        });
         let mut first = added.map(|hit| LineHit { brush: self.brushes.len() + hit.brush, ..hit });
         self.walk(from, to, |brush| {
             if self.brush(brush).mask.meets(mask)

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use zip::ZipArchive;
 
-use super::limits::FILE_MB;
+use super::limits::{FILE_MB, SCRIPT_MB};
 use crate::error::printable;
 use crate::{Error, Result};
 
@@ -23,14 +23,36 @@ fn level_name(member: &str) -> &str {
     file.rsplit_once('.').map_or(file, |(stem, _)| stem)
 }
 
+fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {
+    Error::new(path.display(), format!("cannot be read as a .pk3 archive: {error}"))
+        .with_remedy("copy it again, or give the .bsp itself")
+}
+
+fn open(path: &Path) -> Result<ZipArchive<BufReader<File>>> {
+    let file = BufReader::new(File::open(path).map_err(|error| unreadable(path, error))?);
+    ZipArchive::new(file).map_err(|error| unreadable(path, error))
+}
+
+/// The bytes of each `scripts/*.shader`.
+pub fn scripts(path: &Path) -> Result<Vec<Vec<u8>>> {
+    let (mut archive, mut scripts, mut left) = (open(path)?, Vec::new(), SCRIPT_MB << 20);
+    for index in 0..archive.len() {
+        let name = archive.by_index_raw(index).ok().and_then(|entry| Some(entry.name().ok()?.to_lowercase()));
+        if name.is_some_and(|name| name.starts_with("scripts/") && name.ends_with(".shader")) {
+            let (entry, mut bytes) = (archive.by_index(index).map_err(|error| unreadable(path, error))?, Vec::new());
+            let count = entry.take(left + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))?;
+            left = left.checked_sub(count as u64).ok_or_else(|| {
+                Error::new(path.display(), format!("its shader scripts are larger than the limit of {SCRIPT_MB} MB"))
+            })?;
+            scripts.push(bytes);
+        }
+    }
+    Ok(scripts)
+}
+
 /// The name and the bytes of the wanted level, or of the only one.
 pub fn level(path: &Path, wanted: Option<&str>) -> Result<(String, Vec<u8>)> {
-    let unreadable = |error: &dyn std::fmt::Display| {
-        Error::new(path.display(), format!("cannot be read as a .pk3 archive: {error}"))
-            .with_remedy("copy it again, or give the .bsp itself")
-    };
-    let file = BufReader::new(File::open(path).map_err(|error| unreadable(&error))?);
-    let mut archive = ZipArchive::new(file).map_err(|error| unreadable(&error))?;
+    let mut archive = open(path)?;
     let members: Vec<(usize, String)> = (0..archive.len())
         .filter_map(|index| Some((index, printable(&archive.by_index_raw(index).ok()?.name().ok()?))))
         .collect();
@@ -62,10 +84,10 @@ pub fn level(path: &Path, wanted: Option<&str>) -> Result<(String, Vec<u8>)> {
         }
     };
     let name = format!("{}:{}", path.display(), level_name(member));
-    let (entry, mut bytes) = (archive.by_index(*index).map_err(|error| unreadable(&error))?, Vec::new());
+    let (entry, mut bytes) = (archive.by_index(*index).map_err(|error| unreadable(path, error))?, Vec::new());
     // The stated size may lie, so the read is bounded too.
     if entry.size() > FILE_MB << 20
-        || entry.take((FILE_MB << 20) + 1).read_to_end(&mut bytes).map_err(|error| unreadable(&error))? as u64
+        || entry.take((FILE_MB << 20) + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))? as u64
             > FILE_MB << 20
     {
         return Err(Error::new(name, format!("unpacked, the level is larger than the limit of {FILE_MB} MB")));

@@ -104,6 +104,8 @@ pub struct Level {
     pub counts: Counts,
     pub warnings: Vec<String>,
     pub has_lines: bool,
+    /// Its y counts the rows of a file, so that pictures have it running down.
+    pub is_y_down: bool,
 }
 
 /// A level as it is being read.
@@ -140,13 +142,43 @@ impl Draft {
         self.movers.push(Mover { kind, travel, time_s, brushes: first..self.moving.len(), bounds });
     }
 
+    fn leave_out_surplus_props(&mut self) {
+        let (mut kept, mut is_full) = (Vec::<(DVec3, usize)>::new(), false);
+        let mut entities = std::mem::take(&mut self.entities);
+        entities.retain(|&MapEntity { ref classname, origin, line, .. }| {
+            if PropKind::of_class(classname).is_none() {
+                return true;
+            } else if kept.len() == limits::PROPS {
+                if !std::mem::replace(&mut is_full, true) {
+                    let limit = limits::PROPS;
+                    self.warn(
+                        "entity",
+                        line,
+                        format_args!("this prop and any after it are left out; the limit is {limit}"),
+                    );
+                }
+                return false;
+            }
+            let twin = kept.iter().find(|(other, _)| other.distance(origin) < PropKind::APART_M).copied();
+            match twin {
+                Some((_, other)) => {
+                    let other = place(&self.name, !self.is_compiled, "entity", other);
+                    self.warn(
+                        "entity",
+                        line,
+                        format_args!("this prop is left out, since it lies in the one at {other}"),
+                    );
+                }
+                None => kept.push((origin, line)),
+            }
+            twin.is_none()
+        });
+        self.entities = entities;
+    }
+
     /// Checks the extent, then indexes the brushes.
     pub fn finish(mut self) -> Result<Level> {
-        let mut props = self.entities.iter().filter(|entity| PropKind::of_class(&entity.classname).is_some());
-        if let Some(line) = props.nth(limits::PROPS).map(|entity| entity.line) {
-            let warning = format!("this prop and any after it are left out; the limit is {}", limits::PROPS);
-            self.warn("entity", line, warning);
-        }
+        self.leave_out_surplus_props();
         let Self { name, mut brushes, entities, counts, warnings, is_compiled, mut movers, moving } = self;
         let travels: Vec<DVec3> = movers.iter().flat_map(|mover| mover.brushes.clone().map(|_| mover.travel)).collect();
         for mover in &mut movers {
@@ -177,6 +209,7 @@ impl Draft {
             counts,
             warnings,
             has_lines: !is_compiled,
+            is_y_down: false,
         })
     }
 }
@@ -185,6 +218,11 @@ impl Level {
     /// Where in the file a `brush` or an `entity` is.
     pub fn place(&self, noun: &str, line: usize) -> String {
         place(&self.name, self.has_lines, noun, line)
+    }
+
+    /// As [`Substance::hardness`], for a brush of the level or one that was added to it.
+    pub fn hardness(&self, brush: usize) -> Option<f64> {
+        self.pieces.get(brush)?.substance.hardness()
     }
 
     pub fn spawns(&self) -> impl Iterator<Item = &MapEntity> {

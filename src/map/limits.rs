@@ -16,3 +16,5 @@ pub const GRID_CELLS: usize = 4096;
 pub const PATCH_POINTS: usize = 129;
 /// In one match. A map with more still loads, since its walls are of use without them.
 pub const PROPS: usize = 1000;
+/// One shader script, or all those in an archive.
+pub const SCRIPT_MB: u64 = 16;

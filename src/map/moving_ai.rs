@@ -119,5 +119,5 @@ pub fn load(name: &str, text: &str) -> Result<Level> {
         ));
     }
     draft.counts.brushes = draft.brushes.len();
-    draft.finish()
+    Ok(Level { is_y_down: true, ..draft.finish()? })
 }

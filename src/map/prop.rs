@@ -13,6 +13,9 @@ pub enum PropKind {
 }
 
 impl PropKind {
+    /// Two that are nearer than this lie in one another, and a heap of them would take the physics minutes to part.
+    pub(crate) const APART_M: f64 = 0.3;
+
     pub(crate) fn of_class(classname: &str) -> Option<Self> {
         match classname {
             "prop_crate" => Some(Self::Crate),

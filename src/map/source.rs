@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::city::{self, Style};
+use super::quake::shaders::Shaders;
 use super::{Level, archive, limits, moving_ai, quake};
 use crate::document::is_same_name;
 use crate::{Error, Result, files};
@@ -31,6 +32,16 @@ pub struct MapSource {
     pub(crate) units_per_metre: Option<f64>,
 }
 
+/// The shader scripts in a folder called `scripts`, beside a map or beside the folder that it is in.
+fn scripts_beside(map: &Path) -> Result<Vec<Vec<u8>>> {
+    let map = std::path::absolute(map).unwrap_or_else(|_| map.to_owned());
+    let folders = map.ancestors().skip(1).take(2).filter_map(|folder| folder.join("scripts").read_dir().ok());
+    let mut paths: Vec<_> = folders.flatten().flatten().map(|entry| entry.path()).collect();
+    paths.retain(|path| path.is_file() && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("shader")));
+    paths.sort();
+    paths.iter().map(|path| files::read(path, limits::SCRIPT_MB)).collect()
+}
+
 impl MapSource {
     /// Takes a built-in map by name, or else reads the file at that path. `FILE.pk3:NAME` is a level in an archive.
     pub fn open(name_or_path: impl AsRef<Path>) -> Result<Self> {
@@ -51,9 +62,21 @@ impl MapSource {
         }
         if member.is_some() || archive::is_archive(path) {
             let (name, bytes) = archive::level(path, member)?;
-            return Ok(Self::from_bytes(name, bytes));
+            return Self::from_bytes(name, bytes).with_shaders(|| archive::scripts(path));
         }
-        Ok(Self::from_bytes(name.as_str(), files::read(path, limits::FILE_MB)?))
+        Self::from_bytes(name.as_str(), files::read(path, limits::FILE_MB)?).with_shaders(|| scripts_beside(path))
+    }
+
+    /// A compiled level has no need of them, since the compiler has put their flags into it.
+    fn with_shaders(self, scripts: impl FnOnce() -> Result<Vec<Vec<u8>>>) -> Result<Self> {
+        let scripts = if quake::is_compiled(&self.bytes) { Vec::new() } else { scripts()? };
+        if scripts.is_empty() {
+            return Ok(self);
+        }
+        let mut shaders = Shaders::default();
+        scripts.iter().for_each(|script| shaders.read(&files::decode(script)));
+        let noted = shaders.noted_on(&files::decode(&self.bytes));
+        Ok(Self { bytes: noted.map_or(self.bytes, |text| text.into_bytes().into()), ..self })
     }
 
     pub(crate) fn is_built_in(name: &str) -> bool {

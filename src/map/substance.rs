@@ -4,6 +4,8 @@ use glam::DVec3;
 
 use crate::geometry::Mask;
 
+/// Quake 2's content flag for what is solid and can be seen through.
+pub(super) const WINDOW_CONTENTS: u32 = 2;
 const LAVA_DAMAGE_PER_S: f64 = 100.0;
 const SLIME_DAMAGE_PER_S: f64 = 20.0;
 
@@ -34,6 +36,8 @@ pub enum Substance {
     Pad {
         velocity_mps: DVec3,
     },
+    /// Stops nothing, but no route leads into it.
+    BotClip,
     Water,
     /// Drawn, and stops nothing.
     Scenery,
@@ -52,11 +56,13 @@ enum Vote {
     Hidden,
     Sky,
     Drawn,
+    Window,
     Grating,
     Clip,
     ShotClip,
     Ladder,
     Tool,
+    BotClip,
     Mist,
     Water,
     Slime,
@@ -79,9 +85,12 @@ fn vote_of_name(texture: &str) -> Vote {
         "clip" | "playerclip" | "player_clip" | "metalclip" | "cushion" | "slick" => Vote::Clip,
         "ladder" | "ladderclip" => Vote::Ladder,
         "weapclip" | "weaponclip" | "fullclip" | "full_clip" | "missileclip" | "invisible" => Vote::ShotClip,
+        "botclip" | "donotenter" => Vote::BotClip,
+        _ if folder.ends_with("common") && (base.starts_with("alpha_") || base.starts_with("hint")) => Vote::Tool,
         "trigger" | "aaatrigger" | "{trigger" | "hint" | "hintskip" | "origin" | "areaportal" | "clusterportal"
-        | "antiportal" | "donotenter" | "botclip" | "monsterclip" | "monster_clip" | "nodrop" | "nobuild"
-        | "lightgrid" | "contentempty" => Vote::Tool,
+        | "antiportal" | "monsterclip" | "monster_clip" | "nodrop" | "nobuild" | "lightgrid" | "contentempty" => {
+            Vote::Tool
+        }
         // Quake's `skip` hides a solid face; in later games, whose textures are in folders, it is nothing.
         "nodraw" | "nodrawnonsolid" => Vote::Absent,
         "skip" if !folder.is_empty() => Vote::Absent,
@@ -101,7 +110,7 @@ fn vote_of_name(texture: &str) -> Vote {
 
 /// `contents` holds Quake 2's flags, which Quake 3 editors write too.
 fn vote(texture: &str, contents: u32) -> Vote {
-    const BY_CONTENTS: [(u32, Vote); 7] = [
+    const BY_CONTENTS: [(u32, Vote); 8] = [
         (8, Vote::Lava),
         (16, Vote::Slime),
         (32, Vote::Water),
@@ -109,6 +118,7 @@ fn vote(texture: &str, contents: u32) -> Vote {
         (0x2000_0000, Vote::Ladder),
         (0x1_0000, Vote::Clip),
         (0x102_8000, Vote::Tool),
+        (WINDOW_CONTENTS, Vote::Window),
     ];
     BY_CONTENTS
         .iter()
@@ -119,6 +129,11 @@ fn vote(texture: &str, contents: u32) -> Vote {
 /// Whether a face with this texture (in lower case) can be seen.
 pub fn is_drawn(texture: &str) -> bool {
     matches!(vote_of_name(texture), Vote::Drawn | Vote::Grating | Vote::Water | Vote::Slime | Vote::Lava)
+}
+
+/// Whether this name (in lower case) suggests an ordinary solid.
+pub(super) fn is_plain(texture: &str) -> bool {
+    vote_of_name(texture) == Vote::Drawn
 }
 
 impl Substance {
@@ -140,10 +155,13 @@ impl Substance {
         };
         // A stray tool texture on a face or two does not unmake an ordinary brush.
         let is_ordinary = 2 * drawn.clone().count() > faces.clone().count();
-        let votes =
-            faces.filter(|&(texture, _)| !is_ordinary || !matches!(vote_of_name(texture), Vote::Tool | Vote::Mist));
+        let votes = faces.filter(|&(texture, _)| {
+            !is_ordinary || !matches!(vote_of_name(texture), Vote::Tool | Vote::BotClip | Vote::Mist)
+        });
         Some(match votes.map(|(texture, contents)| vote(texture, contents)).max()? {
             Vote::Absent | Vote::Tool => return None,
+            Vote::BotClip => Self::BotClip,
+            Vote::Window => Self::Glass,
             Vote::Drawn if mostly(&["glass"]) => Self::Glass,
             Vote::Drawn if mostly(&["wood", "plank", "crate"]) => Self::Wood,
             Vote::Drawn | Vote::Hidden => Self::Masonry,
@@ -167,12 +185,13 @@ impl Substance {
         const SOLID: u32 = 1;
         const LIQUIDS: u32 = 8 | 16 | 32;
         const PLAYER_CLIP: u32 = 0x1_0000;
+        const BOT_CLIPS: u32 = 0x20_0000 | 0x40_0000;
         const SKY_SURFACE: u32 = 4;
         const LADDER_SURFACE: u32 = 8;
         let named = Self::of_faces(textures.clone().map(|texture| (texture, contents & LIQUIDS)));
         match contents {
             _ if contents & LIQUIDS != 0 => named,
-            _ if contents & (SOLID | PLAYER_CLIP) == 0 => None,
+            _ if contents & (SOLID | PLAYER_CLIP) == 0 => (contents & BOT_CLIPS != 0).then_some(Self::BotClip),
             _ if surfaces & LADDER_SURFACE != 0 => Some(Self::Ladder { is_solid: true }),
             _ if contents & SOLID == 0 => Some(Self::Clip),
             _ if surfaces & SKY_SURFACE != 0 && !textures.into_iter().any(is_drawn) => Some(Self::Sky),
@@ -192,6 +211,7 @@ impl Substance {
             Self::Teleporter { .. } | Self::Pad { .. } => Mask::TRIGGER,
             Self::Glass | Self::ShotClip => Mask::BODY.or(Mask::BULLET),
             Self::Clip => Mask::BODY,
+            Self::BotClip => Mask::NO_GO,
             Self::Water | Self::Scenery => Mask::NONE,
             Self::Harm { .. } => Mask::HARM,
         }

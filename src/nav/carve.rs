@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::build::{is_pinched, shared_edge};
 use super::patch::Changed;
 use super::{Action, Area, AreaId, Gateway, Landing, NavMesh, Place};
-use crate::geometry::{Bounds, HalfPlane, Polygon, nearest_on_segment};
+use crate::geometry::{Bounds, Brush, HalfPlane, Mask, Polygon, nearest_on_segment};
 use crate::soldier::body::BOX;
 
 /// Feet keep this much further from an obstacle than they must.
@@ -18,22 +18,36 @@ const TOUCH_M: f64 = 1e-3;
 const REACH_M: f64 = 6.0;
 
 /// Where feet cannot be because of something convex that stands there.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Hole {
     outline: Polygon,
     bounds: Bounds,
     /// It cannot be kicked aside.
     pub is_firm: bool,
+    pub filler: Filler,
+}
+
+/// What stands in a hole, and so screens sight and fire.
+#[derive(Debug, Clone)]
+pub enum Filler {
+    /// An obstacle, or a prop. A prop's brush does not stop bodies.
+    Solid(Brush),
+    LockedDoor(u32),
 }
 
 impl Hole {
-    pub fn around(corners: &[DVec3], is_firm: bool) -> Self {
+    pub fn around(corners: &[DVec3], filler: Filler) -> Self {
+        let is_firm = !matches!(&filler, Filler::Solid(brush) if !brush.mask.meets(Mask::BODY));
         let half_m = BOX.half_width_m + MARGIN_M;
         let body = Polygon::rectangle(DVec2::splat(-half_m), DVec2::splat(half_m));
         let grown = corners.iter().flat_map(|corner| body.vertices().iter().map(|&offset| corner.truncate() + offset));
         let bounds =
             BOX.grow(&Bounds::around(corners.iter().copied())).padded(DVec3::new(MARGIN_M, MARGIN_M, -MARGIN_M));
-        Self { outline: Polygon::hull(grown.collect()), bounds, is_firm }
+        Self { outline: Polygon::hull(grown.collect()), bounds, is_firm, filler }
+    }
+
+    pub fn brush(&self) -> Option<&Brush> {
+        if let Filler::Solid(brush) = &self.filler { Some(brush) } else { None }
     }
 
     pub fn holds(&self, feet: DVec3) -> bool {

@@ -72,6 +72,12 @@ impl Follower {
         (to.feet - from.feet).truncate().try_normalize().filter(|_| to.action == Action::Walk)
     }
 
+    /// The way to the next waypoint as seen from above, however that is reached.
+    pub fn bearing(&self, route: &Route, motion: &Motion) -> Option<DVec2> {
+        self.heading(route)
+            .or_else(|| (route.waypoints.get(self.passed + 1)?.feet - motion.feet).truncate().try_normalize())
+    }
+
     /// `goes_on` says that more of the route will be added, so that the body need not slow for its end.
     pub fn steer(&mut self, route: &Route, motion: &Motion, pace_mps: f64, goes_on: bool, shifts: Shifts) -> Progress {
         let here = motion.feet.truncate();
@@ -97,8 +103,9 @@ impl Follower {
                         (motion.feet.z - to.feet.z).abs() < (motion.feet.z - from.feet.z).abs()
                     }
                     Action::Lift => {
-                        motion.feet.distance(to.feet) < 0.15
-                            && (to.feet.z > from.feet.z || to.lift.map_or(0.0, shifts) == 0.0)
+                        // Another rider may have the middle of the platform.
+                        let is_down = to.lift.map_or(0.0, shifts) == 0.0 && motion.feet.distance(to.feet) < ASTRAY_M;
+                        if to.feet.z > from.feet.z { motion.feet.distance(to.feet) < 0.15 } else { is_down }
                     }
                     _ => self.is_under_way && motion.feet.distance(to.feet) < ASTRAY_M,
                 };
@@ -149,9 +156,12 @@ impl Follower {
         let (taken_s, is_upward) = (seconds(self.ticks_held_up.into()), to.feet.z > from.feet.z);
         if let Some(lift) = to.lift {
             // Standing still calls a lift and sets it going. Its top is where a body gets on or off.
-            self.is_under_way |= shifts(lift) == 1.0;
+            let (is_at_top, has_risen) = (shifts(lift) == 1.0, motion.feet.z > from.feet.z + STEP_M);
+            self.is_under_way |= if is_upward { has_risen } else { is_at_top };
+            let is_aboard = motion.feet.z < from.feet.z - STEP_M;
+            let walks = if is_upward { has_risen && is_at_top } else { is_at_top || is_aboard };
             let way = (to.feet - motion.feet).truncate();
-            let wish_mps = if self.is_under_way && way.length() > 0.1 { way.normalize() * 1.5 } else { DVec2::ZERO };
+            let wish_mps = if walks && way.length() > 0.1 { way.normalize() * 1.5 } else { DVec2::ZERO };
             return (taken_s < 2.0 * to.time_s + 5.0).then_some(Stride { wish_mps, ..Stride::default() });
         }
         let is_on_floor = motion.footing == Footing::Floor;
@@ -160,8 +170,10 @@ impl Follower {
             && !matches!(to.action, Action::Jump | Action::Fall)
             && motion.feet.distance(from.feet) > ASTRAY_M;
         self.is_under_way |= !is_on_floor;
-        let stride = Crossing { action: to.action, from: from.feet, outward: to.outward, to: Some(to.feet), is_upward }
-            .stride(motion);
+        let left_s = to.time_s - taken_s;
+        let stride =
+            Crossing { action: to.action, from: from.feet, outward: to.outward, to: Some(to.feet), is_upward, left_s }
+                .stride(motion);
         (!is_elsewhere && taken_s < to.time_s + if is_on_floor { 1.0 } else { 4.0 }).then_some(stride)
     }
 }

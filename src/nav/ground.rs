@@ -1,10 +1,12 @@
 //! Areas and regions as obstacles have left them. A copy shares all that they have not touched.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 
 use super::{Hole, NavMesh, Quartz, Survey};
+use crate::map::Level;
+use crate::visibility::Visibility;
 
 #[derive(Debug, Clone)]
 pub struct Ground {
@@ -14,11 +16,22 @@ pub struct Ground {
     holes: Vec<(u64, u32, Arc<Hole>)>,
     /// Counts the changes.
     pub revision: u32,
+    /// The last revision at which an obstacle came or went. Props do not count, since they move so often.
+    pub firm_revision: u32,
+    /// Worked out when it is first asked for, and anew after each change.
+    visibility: Arc<OnceLock<Visibility>>,
 }
 
 impl Ground {
     pub fn new(nav: NavMesh, survey: &Survey) -> Self {
-        Self { quartz: Quartz::new(&nav, survey), nav, holes: Vec::new(), revision: 0 }
+        Self {
+            quartz: Quartz::new(&nav, survey),
+            nav,
+            holes: Vec::new(),
+            revision: 0,
+            firm_revision: 0,
+            visibility: Arc::default(),
+        }
     }
 
     /// Gives each of some owners another hole, or none, and repairs the regions that this touches.
@@ -29,11 +42,22 @@ impl Ground {
             let new = hole.map(Arc::new);
             self.holes.extend(new.clone().map(|hole| (owner, revision, hole)));
             for hole in old.into_iter().chain(new) {
+                self.firm_revision = if hole.is_firm { revision } else { self.firm_revision };
                 touched.extend(self.nav.carve(&hole, self.holes.iter().map(|(.., hole)| &**hole)));
             }
         }
-        self.revision = revision;
+        (self.revision, self.visibility) = (revision, Arc::default());
         self.quartz.repair(&self.nav, &touched, revision);
+    }
+
+    /// Whether anything stands on it that cannot be kicked aside.
+    pub fn is_obstructed(&self) -> bool {
+        self.holes_since(0).any(|hole| hole.is_firm)
+    }
+
+    /// What can be seen among all that stands on it.
+    pub fn visibility(&self, level: &Level) -> &Visibility {
+        self.visibility.get_or_init(|| Visibility::new(level, &self.nav, self.holes_since(0)))
     }
 
     /// Those that have come since a revision, and are still there.

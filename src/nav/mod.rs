@@ -28,7 +28,7 @@ mod tests;
 
 pub use area::{Action, Area, AreaId, Gateway, GatewayId, Landing, Passage, Place};
 pub use build::{exits, gateways_between};
-pub use carve::Hole;
+pub use carve::{Filler, Hole};
 pub use follow::{Follower, Progress};
 pub use ground::{Ground, is_crossed};
 pub use landmarks::{Landmark, LandmarkKind, Landmarks, Walking};

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::Hole;
+use super::{Filler, Hole};
 use crate::geometry::{Bounds, Brush, Mask, Plane, Polygon};
 use crate::map::{Level, MoverKind, limits};
 
@@ -79,10 +79,11 @@ impl Obstacle {
 
     /// `None` if it blocks nothing, being nowhere or at no door.
     pub(crate) fn hole(&self, level: &Level) -> Option<Hole> {
-        let Some(door) = self.door(level).map(|id| &level.movers[id as usize]) else {
-            return Some(Hole::around(&self.corners()?, true));
+        let Some(id) = self.door(level) else {
+            return Some(Hole::around(&self.corners()?, Filler::Solid(self.brush()?)));
         };
+        let door = &level.movers[id as usize];
         let corners = level.space.brushes()[door.brushes.clone()].iter().flat_map(Brush::vertices);
-        Some(Hole::around(&corners.map(|corner| corner + door.travel).collect::<Vec<_>>(), true))
+        Some(Hole::around(&corners.map(|corner| corner + door.travel).collect::<Vec<_>>(), Filler::LockedDoor(id)))
     }
 }

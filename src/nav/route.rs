@@ -57,6 +57,7 @@ pub struct Leg {
     pub from: DVec3,
     pub to: DVec3,
     pub action: Action,
+    pub lift: Option<u32>,
     pub crouches: bool,
     /// The time that it takes other than in walking.
     pub held_up_s: f64,
@@ -227,6 +228,7 @@ impl Route {
             from: pair[0].feet,
             to: pair[1].feet,
             action: pair[1].action,
+            lift: pair[1].lift,
             crouches: pair[1].passage.is_low,
             held_up_s: pair[1].time_s + pair[1].pause_s,
         })

@@ -50,6 +50,10 @@ impl NavMesh {
     ) -> (Place, Option<DVec2>) {
         const MEET_M: f64 = 1e-3;
         const MOST_AREAS: usize = 256;
+        let is_cut = self.patch.pieces(from.area).is_some();
+        let Some(from) = (if is_cut { self.free_place(from) } else { Some(from) }) else {
+            return (from, Some(way.normalize_or_zero()));
+        };
         let (start, mut area, mut done) = (from.feet.truncate(), from.area, 0.0_f64);
         for _ in 0..MOST_AREAS {
             let (vertices, mut exit) = (self.area(area).outline.vertices(), (1.0, DVec2::ZERO));

@@ -124,22 +124,25 @@ impl<'a> Risk<'a> {
     /// Works out what each enemy sees, after which asking about a place is cheap.
     pub fn exposure(&self) -> Exposure<'a> {
         let (mut known, mut watchers) = (Vec::<(&Weapon, Arc<Rates>)>::new(), Vec::new());
+        let screens = self.screens();
         for (weapon, places) in self.enemies() {
             let shared = known.iter().find(|(other, _)| *other == weapon).map(|(_, rates)| rates.clone());
             let rates = shared.unwrap_or_else(|| Arc::new(Rates::of(weapon)));
             watchers.extend(places.iter().map(|&(feet, chance)| Watcher {
-                viewshed: self.stage.visibility().viewshed(&self.stage.level, self.stage.eye_at(feet)),
+                viewshed: screens.visibility.viewshed(&self.stage.level, self.stage.eye_at(feet)),
                 rates: rates.clone(),
                 chance: chance as f32,
             }));
             known.push((weapon, rates));
         }
-        Exposure { screens: self.screens(), watchers }
+        Exposure { screens, watchers }
     }
 
     /// The hazard at the middle of each cell of a square grid, on every floor of the ground.
     pub(crate) fn exposure_map(&self, cell_m: f64) -> Vec<(DVec3, Hazard)> {
         let (nav, exposure, mut cells) = (&self.stage.nav, self.exposure(), Vec::new());
+        let firm: Vec<_> =
+            self.ground.iter().flat_map(|ground| ground.holes_since(0)).filter(|it| it.is_firm).collect();
         for (id, area) in nav.ground().map(|id| (id, nav.area(id))) {
             let (min, max) = area.outline.extent();
             let (first, last) = ((min / cell_m).floor().as_i64vec2(), (max / cell_m).floor().as_i64vec2());
@@ -149,7 +152,8 @@ impl<'a> Risk<'a> {
             let within = slots
                 .map(|slot| (slot + 0.5) * cell_m)
                 .filter(|&point| area.outline.contains(point + DVec2::new(1e-7, 3e-8)));
-            cells.extend(within.map(|point| area.floor.lift(point)).map(|feet| (feet, exposure.on(id, feet))));
+            let free = within.map(|point| area.floor.lift(point)).filter(|&feet| !firm.iter().any(|it| it.holds(feet)));
+            cells.extend(free.map(|feet| (feet, exposure.on(id, feet))));
         }
         cells
     }

@@ -13,7 +13,7 @@ use crate::nav::{Area, Gateway};
 ///
 /// The thesis leaves out the two ends, which touch the walls. These gateways already stop half a body short of them.
 pub fn gateway_point(risk: &Risk, gateway: &Gateway, previous: DVec3, goal: DVec3) -> DVec2 {
-    let floor = risk.stage.nav.area(gateway.from).floor;
+    let floor = risk.nav.area(gateway.from).floor;
     let parts = (gateway.width_m() / risk.settings.grid_m).round().max(2.0);
     let points =
         (0..=parts as usize).map(|part| floor.lift(gateway.ends[0].lerp(gateway.ends[1], part as f64 / parts)));

@@ -77,54 +77,53 @@ pub enum Upset {
 }
 
 impl Journey {
-    /// The planners that know only the level as it was built hand over to `quartz` where an obstacle bars their route.
+    /// Every planner goes round obstacles. Where props close the gaps between them, a soldier goes through the props.
     pub fn begin(planner: Planner, risk: &Risk, start: Place, goal: Place) -> Option<Self> {
-        let (nav, revision) = (&risk.stage.nav, risk.ground.map_or(0, |ground| ground.revision));
-        let (route, ahead) = match planner {
-            Planner::Shortest => (nav.shortest_route(start, goal)?, Ahead::Nothing),
-            Planner::Optimal => (super::optimal::route(risk, start, goal)?, Ahead::Nothing),
-            Planner::Area => {
-                let centres = area_level::corridor(risk, start.area, goal.area)?
-                    .into_iter()
-                    .map(|id| (id, nav.gateway(id).centre()));
-                (Route::through(nav, start, centres, goal), Ahead::Nothing)
-            }
-            Planner::Quartz => {
-                return Self::by_tables(risk, start, goal).or_else(|| Self::by_regions(risk, start, goal));
-            }
-            Planner::Flat => {
-                let Ground { nav: now, quartz, .. } = risk.ground();
-                let toll = |area| risk.crowding.map_or(0.0, |crowding| crowding.toll(quartz.base_region(area)));
-                match risk.stage.landmarks().route(
-                    [nav, now],
-                    [start, goal],
-                    Walking { only_walks: risk.crowding.is_some(), toll: &toll },
-                ) {
-                    Some(route) => (route, Ahead::Nothing),
-                    None => return Self::by_regions(risk, start, goal),
-                }
-            }
-            // It would find out only on entering the area where its way is barred.
-            Planner::Grid if Self::has_firm_holes(risk) && Self::by_regions(risk, start, goal).is_none() => {
-                return None;
-            }
-            Planner::Grid => (
-                Route::starting_at(start),
-                Ahead::Gateways(area_level::corridor(risk, start.area, goal.area)?.into_iter().rev().collect()),
-            ),
-        };
-        let journey = Self { route, goal, ahead, revision };
-        if planner != Planner::Flat && journey.is_barred(risk, 0) {
-            Self::by_regions(risk, start, goal)
-        } else {
-            Some(journey)
+        let by_regions = || Self::by_regions(risk, start, goal);
+        match planner {
+            Planner::Quartz => Self::by_tables(risk, start, goal).or_else(by_regions),
+            Planner::Flat => Self::by_landmarks(risk, start, goal).or_else(by_regions),
+            _ => Self::by_areas(planner, risk, start, goal).or_else(|| risk.is_obstructed().then(by_regions)?),
         }
+    }
+
+    fn planned(route: Route, goal: Place, ahead: Ahead, risk: &Risk) -> Self {
+        Self { route, goal, ahead, revision: risk.ground.map_or(0, |ground| ground.revision) }
+    }
+
+    fn by_areas(planner: Planner, risk: &Risk, start: Place, goal: Place) -> Option<Self> {
+        let (nav, [start, goal]) = (risk.nav, risk.free_ends(start, goal)?);
+        let corridor = || area_level::corridor(risk, start.area, goal.area);
+        let route = match planner {
+            Planner::Optimal => super::optimal::route(risk, start, goal)?,
+            Planner::Area => {
+                Route::through(nav, start, corridor()?.into_iter().map(|id| (id, nav.gateway(id).centre())), goal)
+            }
+            Planner::Grid => {
+                let ahead = Ahead::Gateways(corridor()?.into_iter().rev().collect());
+                let journey = Self::planned(Route::starting_at(start), goal, ahead, risk);
+                // The gateways that obstacles have cut last only until the next change, so none is kept for later.
+                if !risk.is_obstructed() {
+                    return Some(journey);
+                }
+                journey.finished(risk)?
+            }
+            _ => nav.shortest_route(start, goal)?,
+        };
+        Some(Self::planned(route, goal, Ahead::Nothing, risk))
+    }
+
+    fn by_landmarks(risk: &Risk, start: Place, goal: Place) -> Option<Self> {
+        let Ground { nav: now, quartz, .. } = risk.ground();
+        let toll = |area| risk.crowding.map_or(0.0, |crowding| crowding.toll(quartz.base_region(area)));
+        let walking = Walking { only_walks: risk.crowding.is_some(), toll: &toll };
+        let route = risk.stage.landmarks().route([&risk.stage.nav, now], [start, goal], walking)?;
+        Some(Self::planned(route, goal, Ahead::Nothing, risk))
     }
 
     /// `None` if there are enemies or a crowd to weigh, or anything lies across what the tables give.
     fn by_tables(risk: &Risk, start: Place, goal: Place) -> Option<Self> {
-        let is_wary = risk.enemies().next().is_some() && risk.settings.risk_vs_time > 0.0;
-        let express = (!is_wary && risk.crowding.is_none()).then(|| risk.stage.express())??;
+        let express = (!risk.is_wary() && risk.crowding.is_none()).then(|| risk.stage.express())??;
         let [start, goal] = [start, goal].map(Place::whole);
         let route = express.route(risk.stage.ground(), start, goal)?;
         let (is_barred, revision) =
@@ -147,10 +146,6 @@ impl Journey {
         let [start, goal] = [start, goal].map(Place::whole);
         Some(Self { revision, ..Self::along(risk.stage.nav.shortest_route(start, goal)?) })
             .filter(|it| !it.is_barred(risk, 0))
-    }
-
-    fn has_firm_holes(risk: &Risk) -> bool {
-        risk.ground.is_some_and(|ground| ground.holes_since(0).any(|hole| hole.is_firm))
     }
 
     fn is_barred(&self, risk: &Risk, passed: usize) -> bool {
@@ -178,6 +173,11 @@ impl Journey {
         Self { goal: route.end(), route, ahead: Ahead::Nothing, revision: 0 }
     }
 
+    /// Whether an obstacle has come or gone since it last looked.
+    pub fn predates_obstacles_of(&self, ground: &Ground) -> bool {
+        self.revision < ground.firm_revision
+    }
+
     pub fn route(&self) -> &Route {
         &self.route
     }
@@ -192,6 +192,9 @@ impl Journey {
 
     /// Looks at what has changed since it last did. `passed` gives the last waypoint that the body has passed.
     pub fn upset_by(&mut self, ground: &Ground, passed: impl FnOnce() -> usize) -> Option<Upset> {
+        if matches!(self.ahead, Ahead::Gateways(_)) && self.predates_obstacles_of(ground) {
+            return Some(Upset::RoughRoute);
+        }
         let since = std::mem::replace(&mut self.revision, ground.revision);
         let minds_props = matches!(self.ahead, Ahead::Regions(_) | Ahead::NothingButProps);
         let regional = if let Ahead::Regions(regional) = &mut self.ahead { Some(regional) } else { None };
@@ -215,13 +218,14 @@ impl Journey {
     /// Plans across the area or region at which the route ends, and through the next gateway.
     /// Tells whether it could; if not, no way is left.
     pub fn extend(&mut self, risk: &Risk) -> bool {
-        let (nav, here, passed) = (&risk.stage.nav, self.route.end(), self.route.points().len().saturating_sub(2));
+        let (nav, here) = (risk.nav, self.route.end());
+        let is_outdated = risk.is_obstructed() && self.predates_obstacles_of(risk.ground());
         let exit = match &mut self.ahead {
             Ahead::Nothing | Ahead::NothingButProps => return true,
+            Ahead::Gateways(_) if is_outdated => return false,
             Ahead::Gateways(gateways) => gateways.pop(),
             Ahead::Regions(regional) => return regional.add_leg(risk, &mut self.route, self.goal),
         };
-        let before = risk.ground.map(|_| self.route.clone());
         let target = exit.map_or(self.goal.feet.truncate(), |id| {
             grid_level::gateway_point(risk, nav.gateway(id), here.feet, self.goal.feet)
         });
@@ -235,13 +239,6 @@ impl Journey {
                 self.ahead = Ahead::Nothing;
             }
         }
-        let Some(before) = before.filter(|_| self.is_barred(risk, passed)) else { return true };
-        self.route = before;
-        let Some(rest) = Self::by_regions(risk, here, self.goal) else { return false };
-        if matches!(rest.ahead, Ahead::Nothing) {
-            self.route.append(&rest.route, false);
-        }
-        self.ahead = rest.ahead;
         true
     }
 

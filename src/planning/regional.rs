@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::{Crowding, Exposure, Risk, RiskSettings, optimal};
-use crate::nav::{Ground, LegEnd, Place, RegionId, RoughRoute, Route, Tolls, is_crossed};
+use crate::nav::{Ground, LegEnd, Place, RegionId, RoughRoute, Route, Tolls};
 use crate::soldier::body::{CROUCH_MPS, RUN_MPS};
 
 /// A way across a region is judged at points this far apart on the line between its ends.
@@ -59,12 +59,11 @@ impl Regional {
         let (aim, window) = self.rough.aim(ground)?;
         let mut near = window.iter().flat_map(|&id| ground.quartz.beside(id).chain([id]));
         near.find(|&id| is_exposed(ground, &exposure, id))?;
-        let [here, aim] = [here, aim].map(Place::whole);
-        let risk_vs_time = self.metres_a_hit / risk.stage.nav.shortest_route(here, aim)?.length_m().max(1.0);
+        let [here, aim] = risk.free_ends(here, aim)?;
+        let risk_vs_time = self.metres_a_hit / risk.nav.shortest_route(here, aim)?.length_m().max(1.0);
         let mut risk = *risk;
         risk.settings = RiskSettings { risk_vs_time, refinements: 0, ..risk.settings };
         optimal::route(&risk, here, aim)
-            .filter(|leg| !is_crossed(ground.holes_since(0).filter(|hole| hole.is_firm), leg.lines(0)))
     }
 
     fn try_leg(&mut self, risk: &Risk, route: &mut Route) -> LegEnd {

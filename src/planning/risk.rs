@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Situation;
 use crate::Stage;
-use crate::nav::{Ground, Route};
+use crate::nav::{Ground, NavMesh, Place, Route};
 use crate::soldier::Weapon;
 use crate::soldier::silhouette::Silhouette;
 use crate::visibility::Screens;
@@ -69,6 +69,8 @@ pub struct Risk<'a> {
     situation: &'a Situation,
     /// As obstacles have left it, if there are any.
     pub(crate) ground: Option<&'a Ground>,
+    /// What routes are planned on. Props alone leave it as it was built, since a body kicks them aside.
+    pub(super) nav: &'a NavMesh,
     /// Given for a civilian, whose ground is the pavement.
     pub(crate) crowding: Option<&'a super::Crowding>,
 }
@@ -103,7 +105,7 @@ impl<'a> Risk<'a> {
             ..settings
         };
         static PLAIN: Situation = Situation { roamers: Vec::new(), smoke: Vec::new(), open_doors: Vec::new() };
-        Self { stage, threats, settings, situation: &PLAIN, ground: None, crowding: None }
+        Self { stage, threats, settings, situation: &PLAIN, ground: None, nav: &stage.nav, crowding: None }
     }
 
     /// The same with roaming enemies, smoke or open doors as well.
@@ -112,7 +114,27 @@ impl<'a> Risk<'a> {
     }
 
     pub(crate) fn on(self, ground: Option<&'a Ground>) -> Self {
-        Self { ground, ..self }
+        let obstructed = ground.filter(|ground| ground.is_obstructed());
+        Self { ground, nav: obstructed.map_or(&self.stage.nav, |ground| &ground.nav), ..self }
+    }
+
+    /// Whether obstacles have cut the mesh on which routes are planned.
+    pub(super) fn is_obstructed(&self) -> bool {
+        !std::ptr::eq(self.nav, &self.stage.nav)
+    }
+
+    /// Whether there is anybody to keep out of the sight of.
+    pub(crate) fn is_wary(&self) -> bool {
+        self.enemies().next().is_some() && self.settings.risk_vs_time > 0.0
+    }
+
+    /// A route's ends, each beside any obstacle that covers it; `None` if obstacles leave no way between them.
+    pub(super) fn free_ends(&self, start: Place, goal: Place) -> Option<[Place; 2]> {
+        // The regions tell at once what a search of the areas would find only by exhausting them.
+        if self.is_obstructed() {
+            self.ground().rough_route(start, goal, None)?;
+        }
+        Some([self.nav.free_place(start)?, self.nav.free_place(goal)?])
     }
 
     pub(super) fn ground(&self) -> &'a Ground {
@@ -129,7 +151,7 @@ impl<'a> Risk<'a> {
         let Situation { smoke, open_doors, .. } = self.situation;
         Screens {
             level: &self.stage.level,
-            visibility: self.stage.visibility(),
+            visibility: self.ground.map_or_else(|| self.stage.visibility(), |it| it.visibility(&self.stage.level)),
             smoke,
             open_doors,
             passing: None,
@@ -139,10 +161,11 @@ impl<'a> Risk<'a> {
 
     /// The chance that a moving body is hit at one checkpoint.
     pub fn at(&self, feet: DVec3) -> f64 {
-        let body = Silhouette::standing(feet);
+        let (body, screens) = (Silhouette::standing(feet), self.screens());
         let chance = |feet: DVec3, weapon: &Weapon| {
-            let eye = self.stage.eye_at(feet);
-            let (target, _) = body.points_in_view(eye, &self.stage.level.space).next()?;
+            let (eye, mut suspect) = (self.stage.eye_at(feet), None);
+            let (target, _) =
+                body.marks(eye).into_iter().find(|(mark, _)| !screens.is_walled(eye, *mark, &mut suspect))?;
             Some(DYNAMIC_RATIO * weapon.static_hit_probability(eye.distance(target)))
         };
         let roaming = self.situation.roamers.iter().map(|roamer| {

@@ -21,7 +21,7 @@ pub struct Roamer {
     pub(super) weapon: Arc<Weapon>,
 }
 
-/// What a planner heeds beyond the threats. The thesis's checkpoints know no smoke, and take every door to be open.
+/// What a planner heeds beyond the threats. The thesis's checkpoints know no smoke.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Situation {

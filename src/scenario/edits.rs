@@ -255,7 +255,7 @@ impl Simulation {
                 self.tell_runners_of(id);
             }
             Edit::Goal(id, point) => _ = self.set_goal(id, point),
-            Edit::Prop(index, prop) => self.replace_prop(index as usize, prop),
+            Edit::Prop(index, prop) => _ = self.replace_prop(index as usize, prop),
             Edit::Obstacle(number, obstacle) => {
                 self.world.resource_mut::<crate::sim::Obstacles>().order(number, obstacle);
                 self.reshape_now();

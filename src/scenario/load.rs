@@ -93,9 +93,12 @@ impl Scenario {
         let mut empty = Simulation::new(stage.clone(), 0, &PLUGINS);
         empty.world.insert_resource(Referee::new(rules.clone()));
         empty.world.insert_resource(edits::Depot::of(&armoury)?);
+        let count_props = |simulation: &Simulation| simulation.world.resource::<Props>().0.len();
+        let level_props = count_props(&empty);
         place_props(&document, &mut empty)?;
+        let has_props = level_props + count_props(&empty) > 0;
         let plans_by_regions = members.iter().any(|member| matches!(member.planner, Planner::Quartz | Planner::Flat));
-        if plans_by_regions || !crowds.is_empty() || !timetable.is_empty() {
+        if plans_by_regions || has_props || !crowds.is_empty() || !timetable.is_empty() {
             empty.heed_ground(!crowds.is_empty());
         }
         // What soldiers plan with is made now, so that no tick waits for it.
@@ -171,7 +174,7 @@ pub fn read_places(node: &Node, stage: &Stage) -> Result<Vec<Place>> {
 fn place_props(document: &Node, simulation: &mut Simulation) -> Result<()> {
     let (stage, count) = (simulation.stage().clone(), |it: &Simulation| it.world.resource::<Props>().0.len());
     if !document.flag_or("map_props", true)? {
-        (0..count(simulation)).rev().for_each(|index| simulation.replace_prop(index, None));
+        (0..count(simulation)).rev().for_each(|index| _ = simulation.replace_prop(index, None));
     }
     for node in document.items_of("props") {
         let kinds = [PropKind::Crate, PropKind::Barrel].map(|kind| (kind.name(), kind));
@@ -180,7 +183,9 @@ fn place_props(document: &Node, simulation: &mut Simulation) -> Result<()> {
             if count(simulation) >= crate::map::limits::PROPS {
                 return Err(node.error(format!("is past the limit of {} props", crate::map::limits::PROPS)));
             }
-            simulation.replace_prop(usize::MAX, Some((kind, place.feet)));
+            if !simulation.replace_prop(usize::MAX, Some((kind, place.feet))) {
+                return Err(node.error("has no room, since other props fill the floor around it"));
+            }
         }
     }
     Ok(())

@@ -44,7 +44,10 @@ fn team_of(entity: &MapEntity) -> Option<String> {
             .find(|colour| entity.classname.starts_with("team_ctf_") && entity.classname.contains(colour))
     };
     let given = entity.get("team").filter(|team| !team.is_empty()).map(str::to_lowercase);
+    // TrenchBroom shows a key's default without writing it to the file.
+    let by_default = || (entity.classname == "team_spawn").then(|| USUAL_TEAMS[0].to_owned());
     given
+        .or_else(by_default)
         .or_else(|| in_class().map(|colour| colour.replace("red", "orange")))
         .filter(|_| !entity.classname.starts_with("info_"))
 }

@@ -74,8 +74,7 @@ impl Bullet {
     ///
     /// It stays where it entered and ignores that brush from then on, so whatever lies within the brush still stops it.
     fn pierce(&mut self, brush: usize, terrain: &Terrain) -> bool {
-        let piece = terrain.stage.level.pieces.get(brush);
-        let Some(hardness) = piece.and_then(|piece| piece.substance.hardness()) else { return false };
+        let Some(hardness) = terrain.stage.level.hardness(brush) else { return false };
         let most_m = self.penetration_m / hardness;
         let way = self.velocity_mps.normalize_or_zero() * most_m;
         let spent = terrain.space.brush(brush).clip_line(self.position, way).map_or(0.0, |(_, exit)| exit);

@@ -1,30 +1,40 @@
 //! Doors open for whoever comes near. Lifts carry whoever stands still on them, and come to whoever waits above.
 
 use bevy::ecs::prelude::*;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::{Body, Clock, Phase, Roster, Simulation, Team, Terrain, Throng};
-use crate::geometry::{Bounds, Brush, Mask, Space};
+use crate::geometry::{Bounds, Brush, Mask, Space, Upright};
 use crate::map::{Level, Mover, MoverKind};
 use crate::soldier::body::BOX;
 use crate::soldier::body::STEP_M;
-use crate::soldier::locomotion::Footing;
+use crate::soldier::locomotion::{Footing, Stride};
 use crate::soldier::triggers::{MOVER_LINGER_S, MOVER_REACH};
 use crate::soldier::{TICK_S, ticks};
 
 /// How long a rider stands still before a lift leaves: after getting on, and after a ride.
 const BOARDING_S: f64 = 0.3;
 const ALIGHTING_S: f64 = 3.0;
+/// One rider who stands still this long sets a lift going, however the others fidget.
+const IMPATIENCE_S: f64 = 2.0;
+/// A lift that is wanted at both ends stays this long at each.
+const TURN_S: f64 = 3.0;
+/// A lift that a body holds up eases it out of the way after the first time, and on its way up turns back after the second.
+const HELD_UP_S: [f64; 2] = [0.3, 3.0];
+const EASING_MPS: f64 = 1.5;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct MoverState {
     /// Along its travel: a door from open at 0 to closed at 1, a lift from bottom to top.
     pub shift: f64,
     pub goal: f64,
-    /// For how long a rider has stood still, and nobody has been about.
-    still_ticks: i32,
+    /// For how long all the riders have stood still, and any one of them.
+    still_ticks: [i32; 2],
+    /// For how long nobody has been about, it has been at its goal, and somebody has been in its way.
     lonely_ticks: u64,
+    rested_ticks: u64,
+    held_up_ticks: u64,
 }
 
 #[derive(Resource, Debug, Clone, Default, Serialize)]
@@ -53,9 +63,10 @@ fn place(mover: &Mover, shift: f64, space: &mut Space) {
 
 impl Simulation {
     pub(super) fn close_doors(&mut self) {
-        let Terrain { stage, space, .. } = &mut *self.world.resource_mut::<Terrain>();
+        let Terrain { stage, space, cover, .. } = &mut *self.world.resource_mut::<Terrain>();
         let resting = stage.level.movers.iter().map(|mover| {
             place(mover, mover.resting_shift(), space);
+            place(mover, mover.resting_shift(), cover);
             MoverState { shift: mover.resting_shift(), goal: mover.resting_shift(), ..MoverState::default() }
         });
         let states = resting.collect();
@@ -80,35 +91,54 @@ impl MoverState {
     fn decide<'a>(&mut self, mover: &Mover, near: impl Iterator<Item = &'a Body> + Clone, space: &Space) {
         let is_still = |body: &&Body| body.motion.velocity_mps == DVec3::ZERO;
         let living = near.filter(|body| body.is_alive());
-        let mut riders = living
-            .clone()
-            .filter(|body| is_riding(mover, body, if self.shift == 0.0 { STEP_M } else { 0.02 }, space))
-            .peekable();
-        let top_z = mover.bounds.max.z + mover.travel.z;
+        let depth_m = if self.shift == 0.0 { STEP_M } else { 0.02 };
+        let riders =
+            living.clone().filter(|body| mover.kind == MoverKind::Lift && is_riding(mover, body, depth_m, space));
+        let has_rider = riders.clone().next().is_some();
+        let landing_z = mover.bounds.max.z + mover.travel.z - mover.travel.z.min(4.0 * STEP_M) / 2.0;
+        let is_above = |body: &&Body| body.motion.feet.z > landing_z;
         let is_called = match mover.kind {
             MoverKind::Door => living.clone().next().is_some(),
-            MoverKind::Lift => {
-                riders.peek().is_none()
-                    && living
-                        .clone()
-                        .filter(is_still)
-                        .any(|body| body.motion.feet.z > top_z - mover.travel.z.min(4.0 * STEP_M) / 2.0)
-            }
+            MoverKind::Lift => !has_rider && living.clone().filter(is_still).any(|body| is_above(&body)),
         };
-        let has_rider = mover.kind == MoverKind::Lift && riders.peek().is_some();
+        self.rested_ticks = if self.shift == self.goal { self.rested_ticks + 1 } else { 0 };
         self.lonely_ticks = if is_called || has_rider || self.shift != self.goal { 0 } else { self.lonely_ticks + 1 };
-        if is_called {
-            (self.goal, self.still_ticks) = (1.0 - mover.resting_shift(), 0);
+        if is_called && mover.kind == MoverKind::Lift && living.clone().any(|body| !is_above(&body)) {
+            if self.rested_ticks >= ticks(TURN_S) {
+                (self.goal, self.still_ticks) = (1.0 - self.goal, [0; 2]);
+            }
+        } else if is_called {
+            (self.goal, self.still_ticks) = (1.0 - mover.resting_shift(), [0; 2]);
         } else if self.lonely_ticks >= ticks(MOVER_LINGER_S) {
-            (self.goal, self.still_ticks) = (mover.resting_shift(), 0);
+            (self.goal, self.still_ticks) = (mover.resting_shift(), [0; 2]);
         } else if has_rider && self.shift == self.goal {
+            let are_still = [riders.clone().all(|body| is_still(&body)), riders.clone().any(|body| is_still(&body))];
             self.still_ticks =
-                if riders.all(|body| is_still(&body)) { self.still_ticks + 1 } else { self.still_ticks.min(0) };
-            if self.still_ticks >= ticks(BOARDING_S) as i32 {
-                (self.goal, self.still_ticks) = (1.0 - self.goal, -(ticks(ALIGHTING_S) as i32));
+                [0, 1].map(|it| if are_still[it] { self.still_ticks[it] + 1 } else { self.still_ticks[it].min(0) });
+            if self.still_ticks[0] >= ticks(BOARDING_S) as i32 || self.still_ticks[1] >= ticks(IMPATIENCE_S) as i32 {
+                (self.goal, self.still_ticks) = (1.0 - self.goal, [-(ticks(ALIGHTING_S) as i32); 2]);
             }
         }
     }
+}
+
+/// Steps a body that holds up a lift out from beneath it, or a rider in from the wall of its shaft.
+fn ease_away(lift: &Mover, is_rising: bool, body: &mut Body, space: &Space) {
+    let (hull, feet) = (body.stance.hull(), body.motion.feet);
+    let shaft = hull.grow(&lift.bounds.swept(lift.travel)).padded(DVec3::splat(0.05));
+    let ways_out = (0..8).filter_map(|turn| {
+        let far = DVec2::from_angle(std::f64::consts::FRAC_PI_4 * f64::from(turn)).extend(0.0) * shaft.size().length();
+        let (way, from) = (far * shaft.clip(feet, far)?.1, feet + DVec3::Z * STEP_M);
+        let stoop = Upright { height_m: (hull.height_m - STEP_M - 0.05).max(0.05), ..hull };
+        space.nearby(stoop, &Bounds::around([from, from + way]), Mask::BODY).sweep(from, way).is_none().then_some(way)
+    });
+    let way =
+        if is_rising { Some(lift.bounds.centre() - feet) } else { ways_out.min_by_key(|way| way.length().to_bits()) };
+    let (wish_mps, own_mps) =
+        (way.unwrap_or_default().truncate().normalize_or_zero() * EASING_MPS, body.motion.velocity_mps);
+    body.motion.velocity_mps = wish_mps.extend(own_mps.z);
+    body.motion.advance(Stride { wish_mps, ..Stride::default() }, hull, space, &[]);
+    body.motion.velocity_mps = own_mps;
 }
 
 /// The height at which a body would stand once the mover is at its new place, or `None` if it is in the way.
@@ -135,11 +165,23 @@ fn advance(mover: &Mover, state: &mut MoverState, near: &[Entity], bodies: &mut 
     let riding: Vec<bool> = bodies.iter_many(near).map(|body| is_riding(mover, body, 0.02, space)).collect();
     place(mover, shift, space);
     let rise_m = mover.travel.z * (shift - state.shift);
-    let heights: Option<Vec<f64>> =
+    let heights: Vec<Option<f64>> =
         bodies.iter_many(near).zip(&riding).map(|(body, &rode)| make_way(mover, body, rode, rise_m, space)).collect();
-    let Some(heights) = heights else { return place(mover, state.shift, space) };
-    state.shift = shift;
-    for ((&entity, z), rode) in near.iter().zip(heights).zip(riding) {
+    if heights.contains(&None) {
+        place(mover, state.shift, space);
+        state.held_up_ticks += u64::from(mover.kind == MoverKind::Lift);
+        for (&entity, _) in
+            near.iter().zip(&heights).filter(|(_, z)| z.is_none() && state.held_up_ticks > ticks(HELD_UP_S[0]))
+        {
+            bodies.get_mut(entity).into_iter().for_each(|mut body| ease_away(mover, rise_m > 0.0, &mut body, space));
+        }
+        if state.held_up_ticks > ticks(HELD_UP_S[1]) && rise_m > 0.0 {
+            (state.goal, state.held_up_ticks) = (0.0, 0);
+        }
+        return;
+    }
+    (state.shift, state.held_up_ticks) = (shift, 0);
+    for ((&entity, z), rode) in near.iter().zip(heights.into_iter().flatten()).zip(riding) {
         let Ok(mut body) = bodies.get_mut(entity) else { continue };
         if z != body.motion.feet.z {
             body.motion.carry_to(z);
@@ -195,7 +237,7 @@ pub(super) fn operate(
     if movers.states.is_empty() {
         return;
     }
-    let (Terrain { stage, space, .. }, Movers { states, active, locked }) = (&mut *terrain, &mut *movers);
+    let (Terrain { stage, space, cover, .. }, Movers { states, active, locked }) = (&mut *terrain, &mut *movers);
     let meetings = meetings(&stage.level, &roster, &throng, clock.tick, &bodies);
     active.extend(meetings.iter().map(|&(id, _)| id));
     active.sort_unstable();
@@ -207,6 +249,7 @@ pub(super) fn operate(
             .take_while(|&&(other, _)| other == id);
         let near: Vec<Entity> = own.map(|&(_, body)| body).collect();
         let near_bodies = near.iter().filter_map(|&entity| bodies.get(entity).ok());
+        let shift_before = state.shift;
         state.decide(mover, near_bodies.clone(), space);
         if locked.contains(&id) {
             state.goal = mover.resting_shift();
@@ -222,6 +265,9 @@ pub(super) fn operate(
         }
         if state.shift != state.goal {
             advance(mover, state, &near, &mut bodies, space);
+        }
+        if state.shift != shift_before {
+            place(mover, state.shift, cover);
         }
         (state.shift, state.goal) != (mover.resting_shift(), mover.resting_shift())
     });

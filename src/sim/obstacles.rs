@@ -28,6 +28,8 @@ pub struct Obstacles {
     orders: Vec<(u32, Option<Obstacle>)>,
     /// For each prop, where it lay when its hole was cut.
     cut_at: Vec<Option<Vec3>>,
+    /// Somebody has added or removed a prop, so that they no longer lie as the level has them.
+    have_props_changed: bool,
 }
 
 impl Obstacles {
@@ -48,6 +50,7 @@ impl Obstacles {
 
     /// Has every prop's hole cut anew.
     pub(super) fn forget_props(&mut self) {
+        self.have_props_changed = true;
         self.cut_at.iter_mut().flatten().for_each(|at| *at = Vec3::MAX);
     }
 
@@ -77,7 +80,7 @@ impl Obstacles {
             let has_moved = cut_at.is_some_and(|at| at.distance(prop.loose.centre) > NUDGE_M);
             if has_moved || (cut_at.is_none() && !prop.is_moving) {
                 *cut_at = (!prop.is_moving).then_some(prop.loose.centre);
-                changes.push((owner, cut_at.map(|_| Hole::around(&prop.bounds.corners(), false))));
+                changes.push((owner, cut_at.and_then(|_| prop.hole())));
             }
         }
     }
@@ -147,21 +150,23 @@ pub(super) fn reshape(
     (mut physics, mut movers): (ResMut<Physics>, ResMut<Movers>),
     mut bodies: Query<(&mut Body, Option<&mut Pedestrian>)>,
 ) {
-    if terrain.ground.is_none() && obstacles.orders.is_empty() {
+    if terrain.ground.is_none() && obstacles.orders.is_empty() && !obstacles.have_props_changed {
         return;
     }
     let mut changes = obstacles.carry_out_orders(&terrain, &mut physics);
-    let Terrain { stage, space, ground, pavement } = &mut *terrain;
+    let Terrain { stage, space, cover, ground, pavement } = &mut *terrain;
+    let ground = ground.get_or_insert_with(|| Arc::new(stage.ground().clone()));
     if !changes.is_empty() {
         space.set_added(obstacles.standing().filter_map(Obstacle::brush).collect());
         movers.locked = obstacles.standing().filter_map(|obstacle| obstacle.door(&stage.level)).collect();
     }
-    if physics.has_moved || obstacles.cut_at.len() != props.0.len() {
+    if std::mem::take(&mut obstacles.have_props_changed) || physics.has_moved || obstacles.cut_at.len() != props.0.len()
+    {
         obstacles.follow_props(&props, &mut changes);
     }
     if !changes.is_empty() {
-        let ground = ground.get_or_insert_with(|| Arc::new(stage.ground().clone()));
-        [ground].into_iter().chain(pavement).for_each(|ground| Arc::make_mut(ground).change(changes.iter().cloned()));
+        [&mut *ground].into_iter().chain(pavement).for_each(|it| Arc::make_mut(it).change(changes.iter().cloned()));
+        cover.set_added(ground.holes_since(0).filter_map(Hole::brush).cloned().collect());
         make_room(&terrain, &mut bodies);
     }
 }

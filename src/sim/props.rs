@@ -1,5 +1,7 @@
 //! Loose crates and barrels.
 
+use std::f32::consts::{FRAC_PI_2, TAU};
+
 use bevy::ecs::prelude::*;
 use bevy_rapier3d::rapier::prelude::{
     ColliderBuilder, Cuboid, Cylinder, Pose, Ray, RigidBodyBuilder, Shape, SharedShape,
@@ -10,8 +12,9 @@ use serde::Serialize;
 use super::physics::{Loose, Physics};
 use super::{Body, Roster, Simulation};
 use crate::Stage;
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, Brush, Mask, Plane};
 use crate::map::{PropKind, limits};
+use crate::nav::{Filler, Hole};
 use crate::soldier::ticks;
 
 impl PropKind {
@@ -50,7 +53,7 @@ pub struct Prop {
 impl Prop {
     fn standing(kind: PropKind, foot: DVec3, yaw_rad: f64, stage: &Stage, physics: &mut Physics) -> Self {
         let centre = foot.as_vec3() + Vec3::Z * kind.half_size_m().1;
-        let rotation = Quat::from_rotation_z(yaw_rad as f32) * Quat::from_rotation_x(std::f32::consts::FRAC_PI_2);
+        let rotation = Quat::from_rotation_z(yaw_rad as f32) * Quat::from_rotation_x(FRAC_PI_2);
         // Without damping a barrel on its side would roll for ever.
         let body = RigidBodyBuilder::dynamic()
             .pose(Pose::from_parts(centre, rotation))
@@ -62,6 +65,19 @@ impl Prop {
     /// Beneath its middle.
     pub fn foot(&self) -> DVec3 {
         self.bounds.centre().with_z(self.bounds.min.z)
+    }
+
+    /// The ground that it takes up, and the cover that it gives. A barrel is taken for a prism with eight sides.
+    pub(super) fn hole(&self) -> Option<Hole> {
+        let (half_width_m, half_height_m) = self.kind.half_size_m();
+        let sides = if self.kind == PropKind::Crate { 4 } else { 8 };
+        let around =
+            (0..sides).map(|side| Quat::from_rotation_y(TAU * side as f32 / sides as f32) * Vec3::X * half_width_m);
+        let faces = around.chain([Vec3::Y * half_height_m, Vec3::NEG_Y * half_height_m]);
+        let planes = faces.map(|middle| (self.loose.rotation * middle).as_dvec3());
+        let planes: Vec<Plane> = planes.map(|out| Plane::facing(out, self.loose.centre.as_dvec3() + out)).collect();
+        let brush = Brush::from_planes(&planes, Mask::SIGHT.or(Mask::BULLET)).ok()?;
+        Some(Hole::around(&self.bounds.corners(), Filler::Solid(brush)))
     }
 
     fn pose(&self) -> Pose {
@@ -82,10 +98,19 @@ impl Props {
         let placed = stage.level.entities.iter().filter_map(|entity| {
             Some(Prop::standing(PropKind::of_class(&entity.classname)?, entity.origin, entity.yaw_rad, stage, physics))
         });
-        let mut props = Self(placed.take(limits::PROPS).collect());
+        let mut props = Self(placed.collect());
         (0..ticks(4.0)).for_each(|_| physics.step(stage));
         props.follow(physics);
         props
+    }
+
+    pub fn resting_on(stage: &Stage) -> Vec<Hole> {
+        Self::of(stage, &mut Physics::default())
+            .0
+            .iter()
+            .filter(|prop| !prop.is_moving)
+            .filter_map(Prop::hole)
+            .collect()
     }
 
     fn follow(&mut self, physics: &Physics) {
@@ -113,11 +138,21 @@ impl Props {
 
 impl Simulation {
     /// Takes away the prop at an index, puts one there, or both. An index past the last adds one.
-    pub(crate) fn replace_prop(&mut self, index: usize, new: Option<(PropKind, DVec3)>) {
-        let stage = self.stage().clone();
-        let new = new.map(|(kind, point)| Some((kind, stage.snap(point.is_finite().then_some(point)?)?.feet)));
+    ///
+    /// One that would lie in another is put beside it. Tells whether there was room.
+    pub(crate) fn replace_prop(&mut self, index: usize, new: Option<(PropKind, DVec3)>) -> bool {
+        let (stage, others) = (self.stage().clone(), &self.world.resource::<Props>().0);
+        let is_free = |foot: DVec3| {
+            others
+                .iter()
+                .enumerate()
+                .all(|(other, prop)| other == index || prop.foot().distance(foot) >= PropKind::APART_M)
+        };
+        let free_place =
+            |point| stage.snap(point).filter(|place| is_free(place.feet)).or_else(|| stage.room_near(point, is_free));
+        let new = new.map(|(kind, point)| Some((kind, free_place(point.is_finite().then_some(point)?)?.feet)));
         if new == Some(None) {
-            return;
+            return false;
         }
         self.world.resource_scope(|world, mut physics: Mut<Physics>| {
             let mut props = world.resource_mut::<Props>();
@@ -131,6 +166,7 @@ impl Simulation {
             props.follow(&physics);
         });
         self.world.resource_mut::<super::Obstacles>().forget_props();
+        true
     }
 }
 

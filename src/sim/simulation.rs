@@ -42,6 +42,8 @@ pub struct Terrain {
     pub stage: Arc<Stage>,
     /// Its brushes, with the doors and lifts where they are now, and the obstacles.
     pub space: crate::geometry::Space,
+    /// The same with the props that are at rest: all that a body can hide behind.
+    pub cover: crate::geometry::Space,
     /// The ground as obstacles and props have left it, kept only once somebody heeds it; and the same for civilians.
     pub ground: Option<Arc<Ground>>,
     pub pavement: Option<Arc<Ground>>,
@@ -108,6 +110,7 @@ impl Simulation {
         let mut simulation = Self { world: World::new(), schedule, state: Vec::new(), plugins: plugins.to_vec() };
         simulation.world.insert_resource(Terrain {
             space: stage.level.space.clone(),
+            cover: stage.level.space.clone(),
             stage,
             ground: None,
             pavement: None,

@@ -10,7 +10,7 @@ use glam::DVec3;
 pub(crate) use self::points::{parse_point, point_text};
 use crate::geometry::Mask;
 use crate::map::{Format, Level, MapEntity};
-use crate::nav::{Express, Ground, Landmarks, NavMesh, Place, Survey};
+use crate::nav::{Express, Ground, Hole, Landmarks, NavMesh, Place, Survey};
 use crate::planning::{Ruling, Tags};
 use crate::soldier::body::BOX;
 use crate::soldier::stance::{Posture, Stance};
@@ -29,6 +29,7 @@ pub struct Stage {
     pavement: OnceLock<Ground>,
     landmarks: OnceLock<Landmarks>,
     tags: OnceLock<Tags>,
+    resting_props: OnceLock<Vec<Hole>>,
     visibility: OnceLock<Visibility>,
 }
 
@@ -80,6 +81,7 @@ impl Stage {
             pavement: OnceLock::new(),
             landmarks: OnceLock::new(),
             tags: OnceLock::new(),
+            resting_props: OnceLock::new(),
             visibility: OnceLock::new(),
         })
     }
@@ -122,8 +124,13 @@ impl Stage {
         alone(&self.tags, || Tags::new(self))
     }
 
+    /// The level's own props, where they lie as a match begins.
+    pub(crate) fn resting_props(&self) -> &[Hole] {
+        self.resting_props.get_or_init(|| crate::sim::Props::resting_on(self))
+    }
+
     pub(crate) fn visibility(&self) -> &Visibility {
-        self.visibility.get_or_init(|| Visibility::new(&self.level, &self.nav))
+        self.visibility.get_or_init(|| Visibility::new(&self.level, &self.nav, self.resting_props().iter()))
     }
 
     /// What was wrong in the file but did not stop it from loading, each with its line.

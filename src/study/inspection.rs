@@ -9,6 +9,7 @@ use petgraph::visit::{Dfs, Reversed, Walker};
 use serde::Serialize;
 
 use super::WalkResults;
+use super::groups::Jam;
 use crate::geometry::{Bounds, Mask};
 use crate::map::{MoverKind, Substance};
 use crate::nav::{Action, AreaId};
@@ -30,6 +31,7 @@ pub enum ProblemKind {
     BadKey,
     NoWayThrough,
     FailedWalk,
+    Jam,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -215,6 +217,11 @@ pub fn inspect(stage: &Arc<Stage>, walks: &WalkResults) -> Vec<Problem> {
             0.6,
             format!("a walk from {from} to {to} stopped at {at}"),
         ));
+    }
+    for Jam { action, at, bodies, stopped_at } in &walks.groups.jams {
+        let (action, place, stuck) = (action.name(), point_text(*at), stopped_at.len());
+        let message = format!("{stuck} of {bodies} who met at the {action} at {place} did not get past each other");
+        problems.push(at_brush(stage, ProblemKind::Jam, *at, 0.6, message));
     }
     problems.sort_by_key(|problem| problem.kind);
     problems

@@ -3,6 +3,7 @@
 pub mod cancel;
 pub mod crowd;
 pub mod forage;
+mod groups;
 mod inspection;
 mod pool;
 pub mod report;

@@ -6,6 +6,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::groups::{GroupResults, send_groups};
 use super::pool::{Ending, Pool, Race};
 use crate::ai::{Briefing, Errand, Runner};
 use crate::nav::Sampler;
@@ -25,12 +26,13 @@ pub struct WalkResults {
     pub trips: u64,
     pub arrived: u64,
     pub failed: Vec<FailedTrip>,
+    pub groups: GroupResults,
 }
 
 /// Each trip starts anywhere on the ground and ends anywhere that can be reached from there.
 pub fn walk(stage: &Arc<Stage>, trips: u64, seed: u64, on_trip: impl Fn() + Sync) -> WalkResults {
     if trips == 0 {
-        return WalkResults { trips, arrived: 0, failed: Vec::new() };
+        return WalkResults { trips, arrived: 0, failed: Vec::new(), groups: GroupResults::default() };
     }
     let (nav, pool) = (&stage.nav, Pool::new(stage));
     let ground = Sampler::new(nav, nav.ground());
@@ -57,5 +59,5 @@ pub fn walk(stage: &Arc<Stage>, trips: u64, seed: u64, on_trip: impl Fn() + Sync
         })
     };
     let failed: Vec<FailedTrip> = (0..trips).into_par_iter().filter_map(fails).collect();
-    WalkResults { trips, arrived: trips - failed.len() as u64, failed }
+    WalkResults { trips, arrived: trips - failed.len() as u64, failed, groups: send_groups(stage, &pool, seed) }
 }

@@ -206,7 +206,7 @@ impl Episode {
             learner.is_done = is_terminated || outcome.is_some();
             let progress = learner.take_bearings(simulation).unwrap_or(0.0);
             let wary_progress =
-                learner.wary_way.as_mut().map_or(0.0, |way| way.follow(&simulation.stage().nav, body.motion.feet));
+                learner.wary_way.as_mut().map_or(0.0, |way| way.follow(simulation.outlook().nav(), body.motion.feet));
             Some(Verdict {
                 terms: [
                     progress,

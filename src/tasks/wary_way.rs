@@ -32,7 +32,8 @@ impl WaryWay {
         let threats =
             Vec::from_iter(enemies.iter().filter_map(|&(id, feet)| Some(Threat { feet, weapon: weapon(id)? })));
         let (stage, settings) = (simulation.stage(), RiskSettings { refinements: 0, ..RiskSettings::default() });
-        let risk = (!threats.is_empty()).then(|| Risk::new(stage, &threats, settings))?;
+        let risk =
+            (!threats.is_empty()).then(|| Risk::new(stage, &threats, settings).on(simulation.outlook().ground()))?;
         let route = Planner::Optimal.plan(&risk, stage.snap(start)?, stage.snap(goal)?)?;
         let (mut points, mut gone_m) = (vec![(start, 0.0)], 0.0);
         for leg in route.legs() {
@@ -43,7 +44,7 @@ impl WaryWay {
         }
         let points = points.into_iter().map(|(point, before_m)| (point, gone_m - before_m)).collect();
         let mut way = Self { points, nearest: 0, ahead: start, left_m: gone_m };
-        way.follow(&stage.nav, start);
+        way.follow(simulation.outlook().nav(), start);
         Some(way)
     }
 

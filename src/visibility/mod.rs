@@ -1,4 +1,4 @@
-//! What an eye can see: worked out once for the level's brushes, with doors and smoke laid over it when asked.
+//! What an eye can see: worked out once for the level's brushes and obstacles, with doors and smoke laid over it when asked.
 
 mod screens;
 #[cfg(test)]
@@ -14,7 +14,7 @@ pub use viewshed::Viewshed;
 
 use crate::geometry::{Bounds, Space};
 use crate::map::Level;
-use crate::nav::NavMesh;
+use crate::nav::{Filler, Hole, NavMesh};
 use crate::soldier::body::BOX;
 
 /// Each takes about half a megabyte.
@@ -25,16 +25,20 @@ const LOWEST_MARK_M: f64 = 0.5;
 /// What all viewsheds of a stage are made from, and those that were last made.
 #[derive(Debug)]
 pub struct Visibility {
-    /// The level with nobody about, and so with its doors shut.
+    /// The level with nobody about, and so with its doors shut, and the obstacles and resting props.
     at_rest: Space,
+    locked_doors: Vec<u32>,
     /// For each area, the box that holds every body on it.
     headroom: Vec<Bounds>,
     recent: Mutex<VecDeque<Arc<Viewshed>>>,
 }
 
 impl Visibility {
-    pub fn new(level: &Level, nav: &NavMesh) -> Self {
+    pub fn new<'a>(level: &Level, nav: &NavMesh, holes: impl Iterator<Item = &'a Hole> + Clone) -> Self {
         let mut at_rest = level.space.clone();
+        at_rest.set_added(holes.clone().filter_map(Hole::brush).cloned().collect());
+        let locked_doors =
+            holes.filter_map(|hole| if let Filler::LockedDoor(id) = hole.filler { Some(id) } else { None });
         for mover in &level.movers {
             mover.brushes.clone().for_each(|brush| at_rest.shift(brush, mover.travel * mover.resting_shift()));
         }
@@ -42,7 +46,7 @@ impl Visibility {
             .area_ids()
             .map(|id| nav.area(id).bounds())
             .map(|floor| Bounds { min: BOX.at(floor.min).min + DVec3::Z * LOWEST_MARK_M, max: BOX.at(floor.max).max });
-        Self { at_rest, headroom: headroom.collect(), recent: Mutex::default() }
+        Self { at_rest, locked_doors: locked_doors.collect(), headroom: headroom.collect(), recent: Mutex::default() }
     }
 
     /// Enemies move less often than routes are planned, so the last few are kept.

@@ -52,26 +52,37 @@ pub struct Screens<'a> {
 }
 
 impl Screens<'_> {
-    /// Whether a line that meets a brush at rest misses it, since it is a door that has opened.
-    fn is_open_door(&self, brush: usize, from: DVec3, to: DVec3) -> bool {
-        let Some(door) = self.level.pieces[brush].mover else { return false };
+    /// Whether a line that meets a brush at rest misses it after all: a door has opened, or a prop is kicked aside.
+    fn is_aside(&self, brush: usize, from: DVec3, to: DVec3) -> bool {
+        match self.level.pieces.get(brush) {
+            Some(piece) => piece.mover.is_some_and(|door| self.is_open(door, brush, from, to)),
+            None => {
+                let added = self.visibility.at_rest.brush(brush);
+                let footprint = added.bounds.padded(DVec3::new(0.0, 0.0, EYE_M));
+                !added.mask.meets(Mask::BODY) && [from, to].iter().any(|&end| footprint.touches(&Bounds::around([end])))
+            }
+        }
+    }
+
+    fn is_open(&self, door: u32, brush: usize, from: DVec3, to: DVec3) -> bool {
         let (mover, is_at) = (&self.level.movers[door as usize], |point: DVec3, up_m: f64| {
             calls(self.level, door, point - DVec3::Z * up_m)
         });
         let shut = mover.bounds.swept(mover.travel).padded(DVec3::splat(BESIDE_DOOR_M));
-        let is_aside = |doors: &Doors| {
+        let has_swung = |doors: &Doors| {
             let offset = mover.travel * doors.shift(self.level, door, self.time_s);
             self.level.space.brush(brush).clip_line(from - offset, to - from).is_none()
         };
         mover.kind == MoverKind::Door
+            && !self.visibility.locked_doors.contains(&door)
             && (is_at(from, EYE_M)
-                || self.passing.map_or_else(|| is_at(to, 1.0), is_aside)
+                || self.passing.map_or_else(|| is_at(to, 1.0), has_swung)
                 || self.open_doors.iter().any(|&point| shut.touches(&Bounds::around([point]))))
     }
 
     /// Whether this one brush is in the way.
     pub fn is_across(&self, brush: usize, from: DVec3, to: DVec3) -> bool {
-        self.visibility.at_rest.brush(brush).clip_line(from, to - from).is_some() && !self.is_open_door(brush, from, to)
+        self.visibility.at_rest.brush(brush).clip_line(from, to - from).is_some() && !self.is_aside(brush, from, to)
     }
 
     pub fn is_smoked(&self, from: DVec3, to: DVec3) -> bool {
@@ -82,7 +93,7 @@ impl Screens<'_> {
     fn stopper(&self, from: DVec3, to: DVec3, mask: Mask, mut stops: impl FnMut(usize, f64) -> bool) -> Option<usize> {
         let (space, mut passed) = (&self.visibility.at_rest, SmallVec::<[usize; 4]>::new());
         while let Some(hit) = space.first_hit_except(from, to, mask, &passed) {
-            if !self.is_open_door(hit.brush, from, to) && stops(hit.brush, (hit.exit - hit.enter) * from.distance(to)) {
+            if !self.is_aside(hit.brush, from, to) && stops(hit.brush, (hit.exit - hit.enter) * from.distance(to)) {
                 return Some(hit.brush);
             }
             passed.push(hit.brush);
@@ -92,12 +103,24 @@ impl Screens<'_> {
 
     /// `suspect` holds the brush that last hid something, which most often hides the next thing too.
     pub fn sees(&self, eye: DVec3, point: DVec3, suspect: &mut Option<usize>) -> bool {
+        !self.is_walled(eye, point, suspect) && !self.is_smoked(eye, point)
+    }
+
+    /// Whether anything but smoke hides a point. `suspect` is as for [`Self::sees`].
+    pub fn is_walled(&self, eye: DVec3, point: DVec3, suspect: &mut Option<usize>) -> bool {
         if suspect.is_some_and(|brush| self.is_across(brush, eye, point)) {
-            return false;
+            return true;
         }
-        let found = self.stopper(eye, point, Mask::SIGHT, |_, _| true);
+        // Any brush is quicker to find than the first, and most stay where they are.
+        let found = self.visibility.at_rest.any_hit(eye, point, Mask::SIGHT).and_then(|brush| {
+            if self.is_aside(brush, eye, point) {
+                self.stopper(eye, point, Mask::SIGHT, |_, _| true)
+            } else {
+                Some(brush)
+            }
+        });
         *suspect = found.or(*suspect);
-        found.is_none() && !self.is_smoked(eye, point)
+        found.is_some()
     }
 
     /// Whether a bullet that goes through `penetration_m` of wood gets there. `suspect` is as for [`Self::sees`].
@@ -105,7 +128,7 @@ impl Screens<'_> {
         if suspect.is_some_and(|brush| self.is_across(brush, from, to)) {
             return false;
         }
-        let stops = |brush: usize, thickness_m: f64| match self.level.pieces[brush].substance.hardness() {
+        let stops = |brush: usize, thickness_m: f64| match self.level.hardness(brush) {
             Some(hardness) => {
                 penetration_m -= hardness * thickness_m;
                 penetration_m <= 0.0

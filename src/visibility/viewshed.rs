@@ -219,7 +219,7 @@ impl Viewshed {
         // Every line that is asked about stays within this. Only a jump pad takes a body higher than any floor.
         let mut reach = Block::new(&headroom.iter().copied().fold(Bounds::around([eye]), Bounds::union), eye);
         reach.max.z += THROWN_M;
-        let brushes = level.pieces.len();
+        let brushes = at_rest.brush_count();
         let block = |item: usize| {
             let bounds = if item < brushes { &at_rest.brush(item).bounds } else { &headroom[item - brushes] };
             let Block { min, max } = Block::new(bounds, eye);
@@ -244,7 +244,8 @@ impl Viewshed {
                     is_hidden
                 });
             } else {
-                let moves = level.pieces[item].mover.is_some();
+                let is_prop = || !at_rest.brush(item).mask.meets(Mask::BODY);
+                let moves = level.pieces.get(item).map_or_else(is_prop, |piece| piece.mover.is_some());
                 cut_brush((item, at_rest.brush(item)), moves, &block(item), eye, &mut bands, &mut cut);
             }
         }

@@ -90,6 +90,7 @@ pub fn rake(gunner: &mut Gunner, intent: &Intent, knowledge: &Knowledge, command
     if point.is_finite()
         && gunner.turn_towards(ballistics::lead(&arm.weapon, eye, point, DVec3::ZERO), mind, command)
         && mind.outlook.space().is_clear(eye, eye.lerp(point, 0.7), Mask::SIGHT)
+        && mind.outlook.has_line_of_fire(&arm.weapon, eye, point)
         && !endangers_others(point, knowledge)
     {
         pull(gunner, 0.0, None, knowledge, command);

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::{Brief, Foe, Intel};
 use crate::ai::squad::{Directive, Formation, Net, Squad, Status};
 use crate::ai::{Goal, Mind};
-use crate::geometry::Space;
+use crate::geometry::{Mask, Space};
 use crate::nav::{NavMesh, Place};
 use crate::planning::{Approach, Journey, Planner, Risk, RiskSettings, Watcher};
 use crate::soldier::condition::Condition;
@@ -153,12 +153,28 @@ impl<'a> Knowledge<'a> {
     }
 
     pub(crate) fn nav(&self) -> &'a NavMesh {
-        self.mind.outlook.ground().map_or(&self.stage().nav, |ground| &ground.nav)
+        self.mind.outlook.nav()
     }
 
-    /// The level with its doors open: a door opens for whoever comes near, and so is no cover.
+    /// All that gives cover now: the level, its shut doors, obstacles and resting props.
     pub(crate) fn space(&self) -> &'a Space {
-        &self.stage().level.space
+        self.mind.outlook.cover()
+    }
+
+    pub(crate) fn has_line_of_sight(&self, from: DVec3, to: DVec3) -> bool {
+        self.space().is_clear(from, to, Mask::SIGHT)
+    }
+
+    /// Whether one who stands at `feet` sees the floor at a place, or beside whatever stands on it.
+    pub(crate) fn has_looked_at(&self, feet: DVec3, place: Place) -> bool {
+        let free = self.nav().free_place(place).unwrap_or(place);
+        self.has_line_of_sight(self.stage().eye_at(feet), free.feet + DVec3::Z * 0.4)
+    }
+
+    /// Whether no glass would stop a shot of its best weapon.
+    pub(crate) fn has_line_of_fire(&self, from: DVec3, to: DVec3) -> bool {
+        let arm = self.mind.body.kit.arms.iter().find(|arm| !arm.weapon.is_thrown);
+        arm.is_none_or(|arm| self.mind.outlook.has_line_of_fire(&arm.weapon, from, to))
     }
 
     /// The exact shortest route takes many ticks' time across a town. One with no tactics is the baseline, and keeps to it.
@@ -170,7 +186,7 @@ impl<'a> Knowledge<'a> {
 
     /// The first `most_m` of the way from one place to another, a point to each `step_m`.
     pub(crate) fn way(&self, [from, to]: [Place; 2], most_m: f64, step_m: f64) -> Option<Vec<DVec3>> {
-        let risk = Risk::new(self.stage(), &[], RiskSettings::default());
+        let risk = Risk::new(self.stage(), &[], RiskSettings::default()).on(self.mind.outlook.ground());
         let mut journey = Journey::begin(self.planner_to(to), &risk, from, to)?;
         while journey.route().length_m() < most_m && !journey.is_planned_to_goal() && journey.extend(&risk) {}
         Some(journey.route().samples(step_m).take((most_m / step_m) as usize).collect())

@@ -118,7 +118,11 @@ impl Legs {
 
     fn note_headway(&mut self, is_going: bool, knowledge: &Knowledge) {
         let (feet, tick) = (knowledge.mind.body.motion.feet, knowledge.tick());
-        if !is_going || feet.distance(self.mark.0) > HEADWAY_M || self.traveller.is_committed() {
+        if !is_going
+            || feet.distance(self.mark.0) > HEADWAY_M
+            || self.traveller.is_committed()
+            || self.traveller.is_queueing()
+        {
             self.mark = (feet, tick);
         }
         self.is_held_up = knowledge.since_s(self.mark.1) > HELD_UP_S;

@@ -68,7 +68,7 @@ impl Prospect {
         if let Some((onward, pace_mps)) = foe.itinerary.as_ref().and_then(|it| Some((it.onward(foe)?, it.pace_mps))) {
             return Some(Self::along(onward, pace_mps, gone_s));
         }
-        let (nav, (heading, pace_mps)) = (&knowledge.stage().nav, foe.velocity_mps.normalize_and_length());
+        let (nav, (heading, pace_mps)) = (knowledge.nav(), foe.velocity_mps.normalize_and_length());
         let next = |&place: &Place| {
             Some(nav.slide(place, heading * STEP_M, |_| true)).filter(|it| it.feet.distance(place.feet) > 0.8 * STEP_M)
         };

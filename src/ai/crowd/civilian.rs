@@ -27,6 +27,8 @@ const FLEEING_MPS: f64 = 3.5;
 const REST_S: Range<f64> = 1.0..8.0;
 /// Flock mates and a leader are heeded within this distance.
 const MATES_M: f64 = 8.0;
+/// One who roams starts to turn back this far inside its circle.
+const TURN_BACK_M: f64 = 3.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Activity {
@@ -165,8 +167,8 @@ impl Civilian {
     fn roam(&mut self, turn: &mut Turn) -> DVec2 {
         let (mind, here) = (turn.mind, turn.around.place);
         let mut rng = mind.clock.stream("wander", mind.id);
-        let has_strayed =
-            self.habit.circle.is_some_and(|(centre, radius_m)| here.feet.distance(centre) > radius_m + 5.0);
+        let circle = self.habit.circle.map(|(centre, radius_m)| ((centre - here.feet).truncate(), radius_m));
+        let has_strayed = circle.is_some_and(|(to_centre, radius_m)| to_centre.length() > radius_m);
         if has_strayed || self.trip.is_some() {
             return self.go_to(Some(self.habit.haunt.draw(&mut rng)), turn);
         }
@@ -178,10 +180,10 @@ impl Civilian {
             });
             wish += 0.5 * steering::flock(&mates);
         }
-        if let Some((centre, _)) =
-            self.habit.circle.filter(|(centre, radius_m)| here.feet.distance(*centre) > *radius_m)
-        {
-            wish += 0.3 * steering::seek((centre - here.feet).truncate(), 1.0);
+        if let Some((to_centre, radius_m)) = circle {
+            let margin_m = TURN_BACK_M.min(radius_m / 2.0);
+            let nearness = (1.0 - (radius_m - to_centre.length()) / margin_m).max(0.0);
+            wish = wish.normalize_or_zero() + 2.0 * nearness * to_centre.normalize_or_zero();
         }
         let velocity_mps = turn.steer(wish.normalize_or_zero(), self.pace_mps);
         let is_cornered = velocity_mps.length() < 0.3 * self.pace_mps;

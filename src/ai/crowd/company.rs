@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::around::{Around, Intent};
 use super::narrows::{Narrow, low_places};
+use super::queue::Climb;
 use super::street::{Rank, Standing};
 use super::walker::{Walk, Walker};
 use crate::ai::Mind;
@@ -28,6 +29,9 @@ pub struct Company {
     wish_mps: Option<DVec2>,
     /// The low places at which it has the turn, as it found them on taking it.
     turn: Vec<Narrow>,
+    /// The lift or ladder at which it has the turn.
+    climb: Option<Climb>,
+    is_queueing: bool,
 }
 
 fn has_company(mind: Mind) -> bool {
@@ -66,11 +70,26 @@ impl Company {
         false
     }
 
+    pub fn is_queueing(&self) -> bool {
+        self.is_queueing
+    }
+
+    fn waits_to_climb(&mut self, route: &Route, passed: usize, mind: Mind) -> bool {
+        let ask = |climb: &Climb| mind.street.borrow_mut().queues.ask(climb, mind.id, mind.clock.tick);
+        let Some(ahead) = Climb::ahead(route, passed, mind) else {
+            self.climb = self.climb.filter(|climb| !climb.is_cleared(mind) && ask(climb));
+            return false;
+        };
+        self.climb = Some(ahead).filter(ask);
+        (self.climb.is_none() || ahead.awaits_platform(mind)) && !ahead.is_aboard(mind)
+    }
+
     /// `None` if it is lost.
     fn think(&mut self, route: &Route, follower: &mut Follower, pace_mps: f64, mind: Mind) -> Option<()> {
         let (motion, tick, has_company) = (&mind.body.motion, mind.clock.tick, has_company(mind));
         let passed = self.passed().unwrap_or(follower.passed());
-        let waits = self.waits_to_stoop(route, passed, mind) && !follower.is_under_way();
+        self.is_queueing = self.waits_to_climb(route, passed, mind);
+        let waits = (self.is_queueing || self.waits_to_stoop(route, passed, mind)) && !follower.is_under_way();
         if motion.footing != Footing::Floor {
             return Some(());
         }
@@ -78,7 +97,7 @@ impl Company {
         if !(has_company || waits || self.walker.is_some()) {
             return Some(());
         }
-        let nav = mind.outlook.ground().map_or(&mind.outlook.stage.nav, |ground| &ground.nav);
+        let nav = mind.outlook.nav();
         let Some(place) = nav.snap(motion.feet).and_then(|place| nav.free_place(place)) else {
             return self.walker.is_none().then_some(());
         };
@@ -94,7 +113,8 @@ impl Company {
         }
         let Some(walker) = &mut self.walker else {
             // It keeps to its line, but still has others make way.
-            let (heading, rank) = (follower.heading(route).unwrap_or_default(), Rank::new(Standing::Soldier, 0));
+            let standing = if self.climb.is_some() { Standing::Passing } else { Standing::Soldier };
+            let (heading, rank) = (follower.bearing(route, motion).unwrap_or_default(), Rank::new(standing, 0));
             around.settle(Intent { heading, rank, reach_m: 1.2, ..Intent::default() }, pace_mps, street);
             return Some(());
         };

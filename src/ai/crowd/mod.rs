@@ -6,6 +6,7 @@ mod company;
 mod narrows;
 mod panic;
 mod path;
+mod queue;
 pub(super) mod steering;
 mod street;
 #[cfg(test)]

@@ -57,7 +57,9 @@ pub fn refuge(nav: &NavMesh, here: Place, danger: DVec3, mind: Mind) -> Option<P
     Positions::around(nav, here, RADII_M, 24, &mut mind.clock.stream("refuge", mind.id))
         .keep("away from the danger", |place| (place.feet - here.feet).truncate().dot(away) > 0.0)
         .keep("within reach", |place| nav.are_joined(here.area, place.area))
-        .score("hidden", 2.0, |place| f64::from(!mind.outlook.stage.has_line_of_sight(danger, body::eye(place.feet))))
+        .score("hidden", 2.0, |place| {
+            f64::from(!mind.outlook.cover().is_clear(danger, body::eye(place.feet), Mask::SIGHT))
+        })
         .score("far from the danger", 1.0, |place| (place.feet.distance(danger) - range_m) / RADII_M[1])
         .best()
         .map(|(place, _)| place)

@@ -53,6 +53,7 @@ pub struct Street {
     /// Nobody is afraid after this.
     pub(super) calm_tick: u64,
     pub(super) signals: Signals,
+    pub(super) queues: super::queue::Queues,
     pub(super) crowding: crate::planning::Crowding,
     /// The steps of all the searches that civilians and soldiers have made for their routes.
     pub civilians_steps: u64,

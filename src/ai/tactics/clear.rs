@@ -7,7 +7,6 @@ use super::{Appeal, Ending};
 use crate::ai::combat::{Intent, Knowledge, ground_by};
 use crate::ai::squad::Directive;
 use crate::nav::Place;
-use crate::soldier::body;
 
 /// The building is the one that is nearest to the point of the order, within this.
 const NEAR_M: f64 = 6.0;
@@ -65,7 +64,7 @@ impl Clear {
                             .indoors(spot.area)
                             .is_none_or(|_| (mate.feet.z - spot.feet.z).abs() < 1.0)
                         && knowledge.nav().is_straight(*spot, mate.feet)
-                        && knowledge.stage().has_line_of_sight(body::eye(mate.feet), spot.feet + DVec3::Z * 0.4)
+                        && knowledge.has_looked_at(mate.feet, *spot)
                 })
             };
             self.spots.retain(|spot| !(is_looked_into(spot) || knowledge.is_cut_off && Some(*spot) == self.next));

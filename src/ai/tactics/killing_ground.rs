@@ -109,7 +109,7 @@ pub fn posts_for<T>(
 
 /// Where a second's dash in each of eight ways would take a body.
 fn about<'a>(feet: DVec3, knowledge: &Knowledge<'a>) -> impl Iterator<Item = Place> + use<'a> {
-    let nav = &knowledge.stage().nav;
+    let nav = knowledge.nav();
     nav.snap(feet).into_iter().flat_map(move |place| {
         (0..8)
             .map(move |turn| nav.slide(place, DVec2::from_angle(TAU * f64::from(turn) / 8.0) * body::RUN_MPS, |_| true))
@@ -118,7 +118,7 @@ fn about<'a>(feet: DVec3, knowledge: &Knowledge<'a>) -> impl Iterator<Item = Pla
 
 fn openness(step: &Step, knowledge: &Knowledge) -> f64 {
     const ROOM_M: f64 = 8.0;
-    let nav = &knowledge.stage().nav;
+    let nav = knowledge.nav();
     let room = |place: Place| {
         (0..8).map(|turn| nav.room_m(place, DVec2::from_angle(TAU * f64::from(turn) / 8.0) * ROOM_M)).sum::<f64>()
     };
@@ -129,7 +129,7 @@ fn openness(step: &Step, knowledge: &Knowledge) -> f64 {
 pub fn best_stretch(prospect: &Prospect, knowledge: &Knowledge, weighed: &mut Weighed) -> Option<DVec3> {
     const TRIES: usize = 5;
     const APART_M: f64 = 7.0;
-    let (nav, mut rng) = (&knowledge.stage().nav, knowledge.mind.clock.stream("ambush", knowledge.id()));
+    let (nav, mut rng) = (knowledge.nav(), knowledge.mind.clock.stream("ambush", knowledge.id()));
     let in_time: Vec<&Step> = prospect.0.iter().filter(|step| is_in_time(step, knowledge)).take(48).collect();
     let (first_s, lot) = (in_time.first()?.in_s, DVec2::new(rng.random(), rng.random()));
     let opennesses: Vec<f64> = in_time.iter().map(|step| openness(step, knowledge)).collect();

@@ -36,7 +36,7 @@ fn to_point(point: DVec3, knowledge: &Knowledge) -> Result<Intent, Ending> {
     const APART_M: f64 = 1.3;
     let (centre, rank) =
         (ground_by(knowledge.stage(), point).ok_or(Ending::Arrived)?, knowledge.squad.rank(knowledge.id()) as f64);
-    let place = knowledge.stage().nav.slide(centre, DVec2::from_angle(2.4 * rank) * APART_M * rank.sqrt(), |_| true);
+    let place = knowledge.nav().slide(centre, DVec2::from_angle(2.4 * rank) * APART_M * rank.sqrt(), |_| true);
     let is_taken = knowledge.mind.range_m(place.feet) < 1.5 && knowledge.room_m(place.feet) < 1.5 * ELBOW_ROOM_M;
     if knowledge.mind.range_m(place.feet) < 0.3 || is_taken || knowledge.is_cut_off {
         return Err(Ending::Arrived);
@@ -89,13 +89,13 @@ fn flocking(leader: &Status, knowledge: &Knowledge) -> Option<DVec2> {
     let mates: Vec<Neighbour> = knowledge.squad_statuses().filter(is_near).map(neighbour).collect();
     let herd = if leader.velocity_mps.length() > 0.3 { 0.25 * steering::flock(&mates) } else { DVec2::ZERO };
     let wish = steering::follow(&neighbour(leader), pace_mps) + herd + 1.5 * steering::separate(&mates);
-    (is_near(&leader) && knowledge.stage().nav.is_straight(knowledge.here, leader.feet))
+    (is_near(&leader) && knowledge.nav().is_straight(knowledge.here, leader.feet))
         .then(|| wish.clamp_length_max(1.0) * pace_mps)
 }
 
 impl March {
     fn following(&mut self, leader: &Status, at: Place, knowledge: &Knowledge) -> Intent {
-        let (squad, nav, tick) = (knowledge.squad, &knowledge.stage().nav, knowledge.tick());
+        let (squad, nav, tick) = (knowledge.squad, knowledge.nav(), knowledge.tick());
         let (rank, is_flock) = (squad.rank(knowledge.id()), knowledge.formation == Formation::Flock);
         if let Some(wish_mps) = is_flock.then(|| flocking(leader, knowledge)).flatten() {
             return Intent { drift_mps: Some(wish_mps), halts_to_fire: true, ..Intent::going(knowledge.here) };
@@ -127,7 +127,7 @@ impl March {
             _ if knowledge.is_holding() => Ok(Intent::default()),
             (_, Some((leader, _))) if has_halted_by_goal(leader, knowledge) => Ok(leading(knowledge)),
             (_, Some((leader, &crumb))) => {
-                let at = knowledge.stage().nav.slide(crumb, (leader.feet - crumb.feet).truncate(), |_| true);
+                let at = knowledge.nav().slide(crumb, (leader.feet - crumb.feet).truncate(), |_| true);
                 Ok(self.following(leader, at, knowledge))
             }
             _ => Ok(leading(knowledge)),

@@ -43,7 +43,7 @@ impl Search {
         Positions::around(&stage.nav, here, [3.0, 10.0], 24, &mut rng)
             .keep("within reach", |place| stage.nav.are_joined(here.area, place.area))
             .keep("out of sight", |place| {
-                !stage.has_line_of_sight(body::eye(here.feet), place.feet + glam::DVec3::Z * 0.8)
+                !knowledge.has_line_of_sight(body::eye(here.feet), place.feet + glam::DVec3::Z * 0.8)
             })
             .score("the way it went", 2.0, |place| {
                 0.5 + 0.5 * onward.dot((place.feet - here.feet).truncate().normalize_or_zero())
@@ -58,8 +58,7 @@ impl Search {
             return Err(Ending::Done);
         }
         let range_m = knowledge.mind.range_m(self.goal.feet);
-        let is_in_view =
-            || knowledge.stage().has_line_of_sight(knowledge.mind.body.eye(), self.goal.feet + glam::DVec3::Z * 0.3);
+        let is_in_view = || knowledge.has_looked_at(knowledge.mind.body.motion.feet, self.goal);
         if knowledge.is_cut_off || range_m < LOOKED_M && is_in_view() {
             self.looks_left = self.looks_left.checked_sub(1).ok_or(Ending::Gone(self.foe.key))?;
             self.goal = weighed.insert(self.hiding_places(knowledge)).best().ok_or(Ending::Gone(self.foe.key))?.0;

@@ -70,6 +70,8 @@ impl Stand {
         knowledge: &Knowledge,
         weighed: &mut Weighed,
     ) -> Option<Self> {
+        let can_fire = |pair: &Pair| knowledge.has_line_of_fire(pair.firing.eye_facing(pair.mark), pair.mark);
+        let posts = posts.keep("has a line of fire", |post| can_fire(&post.pair));
         let posts = posts.keep("free of friends", |post| knowledge.room_m(post.pair.firing.place.feet) > 1.4).score(
             "apart from friends",
             1.5,
@@ -190,7 +192,11 @@ impl Stand {
         let is_left_behind = knowledge
             .leash
             .is_some_and(|(centre, radius_m)| centre.distance(self.pair.hidden.place.feet) > 1.5 * radius_m + 1.0);
-        if is_left_behind || manner.follows && !self.refit(foe, knowledge) {
+        let is_glazed = matches!(self.phase, Phase::Out(_))
+            && foe.is_in_view
+            && knowledge.is_looking()
+            && !knowledge.has_line_of_fire(self.pair.firing.eye_facing(foe.eye), foe.eye);
+        if is_left_behind || is_glazed || manner.follows && !self.refit(foe, knowledge) {
             return Err(Ending::Done);
         } else if self.watched_tick.is_some_and(|tick| knowledge.since_s(tick.max(foe.tick)) > manner.patience_s) {
             return Err(Ending::Lost(foe.key));

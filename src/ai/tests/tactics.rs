@@ -11,7 +11,8 @@ use crate::{MapSource, Posture};
 /// Asks that `least_share` of what `judge` finds in 40 cases on harbour be so.
 fn assert_mostly(what: &str, drill: Drill, weapons: &str, least_share: f64, judge: fn(&mut Simulation) -> Vec<bool>) {
     let (weapon, weapons) = ("rifle".to_owned(), (!weapons.is_empty()).then(|| weapons.to_owned()));
-    let design = Design { cases: 40, runs: 1, seed: 1, tactics: vec![drill], weapon, weapons };
+    let design =
+        Design { cases: 40, runs: 1, seed: 1, tactics: vec![drill], briefing: Default::default(), weapon, weapons };
     let study = Study::new(design, MapSource::open("harbour").unwrap(), harbour());
     let case = |case| judge(&mut study.scenario(case, drill, false).unwrap().start(study.seed_of(case, 0)));
     let findings: Vec<bool> = (0..40).into_par_iter().flat_map(case).collect();

@@ -6,7 +6,6 @@ mod quagents;
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpStream};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
@@ -14,7 +13,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Addresses, Doors, Host, Report, Terms};
+use super::{Access, Addresses, Doors, Host, Report, Terms};
+use crate::files::Destination;
 use crate::testing::Sketch;
 use crate::{MapSource, Recording, Scenario, ScenarioSource};
 
@@ -39,8 +39,9 @@ struct Served {
 impl Served {
     fn start(scenario: Scenario, terms: Terms) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let doors = Doors::open(Ipv4Addr::LOCALHOST.into(), [0, 0], None).unwrap();
-        let (addresses, record): (_, PathBuf) = (doors.addresses.clone(), folder.path().join("match.replay"));
+        let doors = Doors::open(Ipv4Addr::LOCALHOST.into(), 0, Some(0), None).unwrap();
+        let (addresses, record) =
+            (doors.addresses.clone(), Destination::irreplaceable(folder.path().join("match.replay")));
         let mut host = Host::new(scenario.into(), terms, doors).unwrap();
         let stop = host.stop.clone();
         let thread = std::thread::spawn(move || {

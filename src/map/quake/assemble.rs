@@ -8,29 +8,29 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::patch;
-use super::roles::{Casting, Role};
-use super::syntax::{RawBrush, RawEntity, RawPatch};
+use super::roles::{self, Casting, Role};
+use super::shaders::Shaders;
+use super::syntax::{RawBrush, RawEntity, RawFace, RawPatch};
 use crate::error::excerpt;
 use crate::geometry::{Bounds, Brush, Mask, Plane};
 use crate::map::level::Counts;
+use crate::map::substance::{WINDOW_CONTENTS, is_drawn};
 use crate::map::{Draft, Level, MapEntity, Piece, Substance, limits};
 use crate::{Error, Result};
 
 const QUAKE_UNITS_PER_METRE: f64 = 32.0;
 
-pub fn level(mut draft: Draft, raw: &[RawEntity], units_per_metre: Option<f64>) -> Result<Level> {
+pub fn level(mut draft: Draft, raw: &[RawEntity], shaders: &Shaders, units_per_metre: Option<f64>) -> Result<Level> {
     draft.counts = Counts {
         entities: raw.len(),
         brushes: raw.iter().map(|entity| entity.brushes.len()).sum(),
         patches: raw.iter().map(|entity| entity.patches.len()).sum(),
     };
     let (units_per_metre, omitted) = (scale(&draft.name, raw, units_per_metre)?, omitted_ids(raw));
-    let kept = || raw.iter().filter(|entity| !is_omitted(entity, &omitted));
-    // Of several with one name, a point counts before a brush entity, and the first before the rest.
-    let mut named: Vec<_> = kept().rev().filter_map(|entity| Some((entity.get("targetname")?, entity))).collect();
-    named.sort_by_key(|(_, entity)| entity.brushes.is_empty());
-    let casting = Casting { units_per_metre, by_targetname: named.into_iter().collect() };
-    let (builder, mut shapes_left) = (Builder::new(raw, units_per_metre), limits::BRUSHES);
+    let kept = || raw.iter().filter(|entity| !is_omitted(entity, &omitted) && roles::is_in_deathmatch(entity));
+    let is_quake_3 = draft.is_compiled || raw.iter().any(roles::is_of_quake_3);
+    let casting = Casting::new(kept(), units_per_metre, is_quake_3);
+    let (builder, mut shapes_left) = (Builder::new(raw, shaders, units_per_metre, is_quake_3), limits::BRUSHES);
     for entity in kept() {
         let classname = entity.get("classname").unwrap_or_default().to_lowercase();
         let mut shapes = builder.shapes(entity, &mut draft, &mut shapes_left)?;
@@ -50,6 +50,15 @@ pub fn level(mut draft: Draft, raw: &[RawEntity], units_per_metre: Option<f64>) 
         if !shapes.is_empty() {
             let bounds = shapes.iter().fold(Bounds::EMPTY, |all, shape| all.union(shape.brush.bounds));
             match casting.role(&classname, entity, bounds) {
+                Ok(Role::Unknown) => {
+                    let class = excerpt(&classname);
+                    draft.warn(
+                        "entity",
+                        entity.line,
+                        format_args!("the class `{class}` is unknown, so its brushes stay as they are built"),
+                    );
+                    cast(shapes, &Role::Unknown, &mut draft);
+                }
                 Ok(role) => cast(shapes, &role, &mut draft),
                 Err(cause) => draft.warn("entity", entity.line, format_args!("the {classname} is skipped: {cause}")),
             }
@@ -77,7 +86,7 @@ fn cast(shapes: Vec<Shape>, role: &Role, draft: &mut Draft) {
         let substance = match *role {
             Role::LeftOut => return None,
             Role::All(substance) => substance,
-            Role::AsTextured => substance?,
+            Role::AsTextured | Role::Unknown => substance?,
             Role::Displaced(by) | Role::Moves(_, by, _) => {
                 brush = brush.shifted(by);
                 substance?
@@ -104,8 +113,7 @@ fn cast(shapes: Vec<Shape>, role: &Role, draft: &mut Draft) {
 }
 
 fn scale(name: &str, raw: &[RawEntity], given: Option<f64>) -> Result<f64> {
-    let world =
-        raw.iter().find(|entity| entity.get("classname").is_some_and(|class| class.eq_ignore_ascii_case("worldspawn")));
+    let world = raw.iter().find(|entity| entity.is_of_class("worldspawn"));
     let (place, text) = match (given, world.and_then(|world| Some((world.line, world.get("_units_per_metre")?)))) {
         (Some(given), _) => ("--units-per-metre".to_owned(), given.to_string()),
         (None, Some((line, text))) => (format!("{name}:{line}"), text.to_owned()),
@@ -150,19 +158,20 @@ fn is_omitted(entity: &RawEntity, omitted: &HashSet<&str>) -> bool {
 
 struct Builder<'a> {
     units_per_metre: f64,
+    is_quake_3: bool,
     /// One shared lower-case copy of each name.
     textures: HashMap<&'a str, Arc<str>>,
 }
 
 impl<'a> Builder<'a> {
-    fn new(raw: &[RawEntity<'a>], units_per_metre: f64) -> Self {
+    fn new(raw: &[RawEntity<'a>], shaders: &Shaders, units_per_metre: f64, is_quake_3: bool) -> Self {
         let mut textures = HashMap::new();
         let faces =
             raw.iter().flat_map(|entity| &entity.brushes).flat_map(|brush| &brush.faces).map(|face| face.texture);
         for name in faces.chain(raw.iter().flat_map(|entity| &entity.patches).map(|patch| patch.texture)) {
-            textures.entry(name).or_insert_with(|| name.to_lowercase().replace('\\', "/").into());
+            textures.entry(name).or_insert_with(|| shaders.stand_in(name.to_lowercase().replace('\\', "/")).into());
         }
-        Self { units_per_metre, textures }
+        Self { units_per_metre, is_quake_3, textures }
     }
 
     /// An entity's brushes and the facets of its patches. Each bad one costs a warning.
@@ -203,10 +212,23 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Quake 2's compiler makes a window of a brush with a translucent face. In Quake 3 the same bits mean other things.
+    fn contents(&self, face: &RawFace) -> u32 {
+        const TRANSLUCENT_SURFACES: u32 = 16 | 32;
+        if self.is_quake_3 {
+            face.contents & !WINDOW_CONTENTS
+        } else if face.surface & TRANSLUCENT_SURFACES != 0 && is_drawn(&self.textures[face.texture]) {
+            face.contents | WINDOW_CONTENTS
+        } else {
+            face.contents
+        }
+    }
+
     fn brush(&self, raw: &RawBrush) -> std::result::Result<Shape, String> {
         // Map compilers drop a face whose points are in line, and the others often still close the brush.
-        let faces =
-            || raw.faces.iter().filter_map(|face| Some((face.plane?, &self.textures[face.texture], face.contents)));
+        let faces = || {
+            raw.faces.iter().filter_map(|face| Some((face.plane?, &self.textures[face.texture], self.contents(face))))
+        };
         let planes: Vec<Plane> =
             faces().map(|(plane, ..)| Plane { offset_m: plane.offset_m / self.units_per_metre, ..plane }).collect();
         if planes.len() < 4 {

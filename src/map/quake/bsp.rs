@@ -117,6 +117,7 @@ impl<'a> File<'a> {
                 plane: normal.map(|normal| Plane::facing(normal, origin + normal * offset)),
                 texture,
                 contents: 0,
+                surface: 0,
             });
             surfaces |= surface;
         }

@@ -5,21 +5,23 @@ mod bsp;
 mod cursor;
 mod patch;
 mod roles;
+pub mod shaders;
 mod syntax;
 #[cfg(test)]
 mod tests;
 
 pub use bsp::is_compiled;
 
+use self::shaders::Shaders;
 use super::{Draft, Level};
 use crate::Result;
 
 pub fn load(name: &str, text: &str, units_per_metre: Option<f64>) -> Result<Level> {
-    assemble::level(Draft::named(name), &syntax::entities(name, text)?, units_per_metre)
+    assemble::level(Draft::named(name), &syntax::entities(name, text)?, &Shaders::noted_in(text), units_per_metre)
 }
 
 pub fn load_compiled(name: &str, bytes: &[u8], units_per_metre: Option<f64>) -> Result<Level> {
     let (file, mut draft) = (bsp::File::new(name, bytes)?, Draft::named(name));
     draft.is_compiled = true;
-    assemble::level(draft, &file.entities()?, units_per_metre)
+    assemble::level(draft, &file.entities()?, &Shaders::default(), units_per_metre)
 }

@@ -11,7 +11,9 @@ pub struct RawFace<'a> {
     /// `None` where its points are in line.
     pub plane: Option<Plane>,
     pub texture: &'a str,
+    /// The content and surface flags that the editor wrote.
     pub contents: u32,
+    pub surface: u32,
 }
 
 pub struct RawBrush<'a> {
@@ -47,6 +49,14 @@ impl<'a> RawEntity<'a> {
             self.get(key)?.split_whitespace().map(|word| word.replace(',', ".").parse().ok()).collect::<Option<_>>()?;
         Some(DVec3::from_array(numbers.try_into().ok()?))
             .filter(|vector| vector.abs().max_element() < 1e9 && vector.is_finite())
+    }
+
+    pub fn has_flag(&self, flag: u32) -> bool {
+        self.number("spawnflags").is_some_and(|flags| flags as u32 & flag != 0)
+    }
+
+    pub fn is_of_class(&self, class: &str) -> bool {
+        self.get("classname").is_some_and(|own| own.eq_ignore_ascii_case(class))
     }
 
     pub fn yaw_rad(&self) -> f64 {
@@ -182,9 +192,9 @@ fn face<'a>(cursor: &mut Cursor<'a>) -> Result<RawFace<'a>> {
         placement_words = 3;
     }
     let words = std::iter::from_fn(|| Some(cursor.word()).filter(|word| !word.is_empty()));
-    let flags = words.enumerate().filter(|(index, _)| *index == placement_words).last();
-    let contents = flags.and_then(|(_, word)| word.parse::<i64>().ok()).unwrap_or(0) as u32;
-    Ok(RawFace { plane: Plane::through([a, c, b]), texture, contents })
+    let flags: Vec<u32> = words.skip(placement_words).map(|word| word.parse::<i64>().unwrap_or(0) as u32).collect();
+    let [contents, surface] = [0, 1].map(|index| flags.get(index).copied().unwrap_or(0));
+    Ok(RawFace { plane: Plane::through([a, c, b]), texture, contents, surface })
 }
 
 fn point(cursor: &mut Cursor) -> Result<DVec3> {

@@ -58,6 +58,7 @@ pub fn around(site: &Site, seams: &[Gateway], probed: &[Gateway]) -> Vec<Gateway
                 outward,
                 to: Some(to),
                 is_upward: false,
+                left_s: 0.0,
             }));
         }
     }

@@ -27,7 +27,7 @@ use crate::soldier::body::BOX;
 use crate::soldier::stance::Posture;
 
 /// What routes keep out of.
-const SHUNNED: Mask = Mask::HARM.or(Mask::TRIGGER);
+const SHUNNED: Mask = Mask::HARM.or(Mask::TRIGGER).or(Mask::NO_GO);
 const OBSTACLES: Mask = Mask::BODY.or(SHUNNED);
 /// How much lower a crouching body is.
 const STOOP_M: f64 = BOX.height_m - Posture::Kneel.height_m();

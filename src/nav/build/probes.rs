@@ -80,7 +80,7 @@ impl Site<'_> {
         }
         for (from, outward) in self.open_points(seams.iter()) {
             let [is_by_steep_face, is_by_ladder, is_by_trigger] = self.prospects(Bounds::around([from]));
-            let start = Crossing { action: Action::Walk, from, outward, to: None, is_upward: false };
+            let start = Crossing { action: Action::Walk, from, outward, to: None, is_upward: false, left_s: 0.0 };
             let attempts = [
                 (is_by_steep_face || is_by_ladder || is_by_trigger, start),
                 (is_by_steep_face, Crossing { action: Action::Jump, ..start }),
@@ -90,6 +90,9 @@ impl Site<'_> {
                 .into_iter()
                 .filter(|(is_worth_it, _)| *is_worth_it)
                 .find_map(|(_, crossing)| self.gateway(crossing));
+            found.extend(
+                plain.iter().filter(|it| it.action == Action::Ladder).flat_map(|it| self.by_middle_floors(start, it)),
+            );
             let steered = (is_by_trigger && plain.is_none()).then(|| self.off_an_upright_pad(start)).flatten();
             found.extend(
                 plain.or(steered).filter(|new| {
@@ -100,6 +103,44 @@ impl Site<'_> {
         found
     }
 
+    /// A point well on each area in a region, the nearest to `from` first.
+    fn ledges_within(&self, reach: Bounds, from: DVec3) -> Vec<DVec3> {
+        let areas = self.index.near(&reach).map(|id| &self.areas[id.index()]);
+        let point = |area: &Area| {
+            area.floor.lift(area.outline.nearest(from.truncate()).move_towards(area.outline.centroid(), 0.4))
+        };
+        let mut ledges: Vec<DVec3> = areas.filter(|area| area.outline.thickness_m() > 0.3).map(point).collect();
+        ledges.retain(|&ledge| reach.touches(&Bounds::around([ledge])));
+        ledges.sort_by(|a, b| a.distance(from).total_cmp(&b.distance(from)));
+        ledges
+    }
+
+    /// The ways off a ladder onto the floors that it passes, and up it for one who steps on from its side.
+    fn by_middle_floors(&self, start: Crossing, ladder: &Gateway) -> Vec<Gateway> {
+        const ASIDE_M: f64 = 1.5;
+        const ASLANT_RAD: f64 = 0.9;
+        let end = self.areas[ladder.to.index()].floor.lift(ladder.arrival(ladder.centre()));
+        let (is_upward, mut found) = (end.z > start.from.z, Vec::<Gateway>::new());
+        let (climb, between) =
+            (Crossing { action: Action::Ladder, is_upward, ..start }, Bounds::around([start.from, end]));
+        let is_ladder = |gateway: &Gateway| gateway.action == Action::Ladder;
+        for to in self.ledges_within(between.padded(DVec3::new(ASIDE_M, ASIDE_M, -CLIMB_M)), start.from) {
+            let is_at_floor =
+                |it: &Gateway| (self.areas[it.to.index()].floor.z_at(it.arrival(it.centre())) - to.z).abs() < STEP_M;
+            if !found.iter().any(is_at_floor) {
+                found.extend(
+                    self.gateway(Crossing { to: Some(to), ..climb }).filter(|it| is_ladder(it) && is_at_floor(it)),
+                );
+            }
+        }
+        let aslant = [ASLANT_RAD, -ASLANT_RAD].into_iter().filter(|_| !is_upward).find_map(|turn_rad| {
+            let outward = DVec2::from_angle(turn_rad).rotate(start.outward);
+            let gateway = self.gateway(Crossing { outward, is_upward: true, ..climb }).filter(is_ladder)?;
+            (self.areas[gateway.to.index()].centre().z > start.from.z + CLIMB_M).then_some(gateway)
+        });
+        found.into_iter().chain(aslant).collect()
+    }
+
     /// A pad that throws straight up needs the body to steer for a ledge.
     fn off_an_upright_pad(&self, start: Crossing) -> Option<Gateway> {
         const STEERED_M: f64 = 4.0;
@@ -108,19 +149,8 @@ impl Site<'_> {
             min: start.from + DVec3::new(-STEERED_M, -STEERED_M, CLIMB_M),
             max: start.from + DVec3::new(STEERED_M, STEERED_M, 40.0),
         };
-        let ledges =
-            self.index.near(&reach).map(|id| &self.areas[id.index()]).filter(|area| area.outline.thickness_m() > 0.3);
-        let mut ledges: Vec<DVec3> = ledges
-            .map(|area| {
-                area.floor.lift(area.outline.nearest(start.from.truncate()).move_towards(area.outline.centroid(), 0.4))
-            })
-            .collect();
-        ledges.retain(|&ledge| reach.touches(&Bounds::around([ledge])));
-        ledges.sort_by(|a, b| a.distance(start.from).total_cmp(&b.distance(start.from)));
-        let tried = ledges
-            .into_iter()
-            .take(MOST_TRIED)
-            .filter_map(|to| self.gateway(Crossing { action: Action::Pad, to: Some(to), ..start }));
+        let ledges = self.ledges_within(reach, start.from).into_iter().take(MOST_TRIED);
+        let tried = ledges.filter_map(|to| self.gateway(Crossing { action: Action::Pad, to: Some(to), ..start }));
         tried.into_iter().find(|gateway| gateway.action == Action::Pad)
     }
 
@@ -132,6 +162,7 @@ impl Site<'_> {
                 action: landed.action,
                 to: Some(landed.feet),
                 is_upward: landed.feet.z > crossing.from.z,
+                left_s: landed.time_s,
                 ..crossing
             };
             let aside = crossing.outward.perp() * SLOPPINESS_M;
@@ -162,6 +193,7 @@ impl Site<'_> {
         for tick in 1..=ticks(30.0) {
             let before = motion;
             motion.advance(crossing.stride(&motion), hull, space, &[]);
+            crossing.left_s -= seconds(1);
             let is_carried = matches!(done, Action::Teleport | Action::Pad | Action::Ladder);
             done = match (triggers::touch(&mut motion, hull, self.level), motion.footing) {
                 (Some(_), _) if crossing.action == Action::Leap || done == Action::Teleport => return None,
@@ -193,6 +225,7 @@ impl Site<'_> {
                 || is_too_long
                 || fell_from_z - motion.feet.z > DROP_M
                 || space.overlaps(wary, motion.feet, Mask::HARM)
+                || space.overlaps(hull, motion.feet, Mask::NO_GO)
             {
                 return None;
             }
@@ -224,8 +257,14 @@ pub fn can_be_passed(gateway: &Gateway, areas: &[Area], level: &Level) -> bool {
     let hull = hull_on(if before.passage.is_low { before } else { after });
     [right.move_towards(left, INSET_M), gateway.centre(), left.move_towards(right, INSET_M)].into_iter().all(|point| {
         let (from, to) = (before.floor.lift(point), after.floor.lift(point));
-        let crossing =
-            Crossing { action: gateway.action, from, outward: gateway.outward, to: Some(to), is_upward: to.z > from.z };
+        let crossing = Crossing {
+            action: gateway.action,
+            from,
+            outward: gateway.outward,
+            to: Some(to),
+            is_upward: to.z > from.z,
+            left_s: 0.0,
+        };
         let mut motion = Motion::standing_at(before.floor.lift(before.outline.nearest(point - gateway.outward * 0.01)));
         (0..ticks(1.0 + gateway.time_s)).any(|_| {
             motion.advance(crossing.stride(&motion), hull, &level.space, &[]);

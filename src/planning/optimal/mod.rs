@@ -44,7 +44,7 @@ struct Quest<'a> {
 
 impl<'a> Quest<'a> {
     fn new(risk: &Risk<'a>, start: Place, goal: Place) -> Option<Self> {
-        let nav = &risk.stage.nav;
+        let (nav, [start, goal]) = (risk.nav, risk.free_ends(start, goal)?);
         Some(Self {
             risk: *risk,
             nav,

@@ -26,7 +26,12 @@ fn yard() -> Sketch {
 }
 
 pub fn history(record: Option<&std::path::Path>) -> History {
-    History::start(load(&yard(), TEXT).unwrap().into(), 1, record).unwrap()
+    History::start(
+        load(&yard(), TEXT).unwrap().into(),
+        1,
+        record.map(crate::files::Destination::irreplaceable).as_ref(),
+    )
+    .unwrap()
 }
 
 /// Some name what does not exist, or give what is no number.

@@ -2,6 +2,7 @@
 
 use super::edits::{history, random_edit};
 use crate::Recording;
+use crate::files::Destination;
 use crate::scenario::History;
 
 /// With an edit every 25 ticks. Gives the hash after each tick and its inputs.
@@ -39,7 +40,7 @@ fn a_forked_match_is_recorded_as_it_was_last_played() {
         play(&mut history, seed, 181);
     }
     let (hash, decisions) = (history.simulation().state_hash(), history.decisions().count());
-    history.saver()(&saved).unwrap();
+    history.saver()(&Destination::irreplaceable(&saved)).unwrap();
     history.seek(10).and_then(|()| history.finish()).unwrap();
     for recording in [live, saved].map(|path| Recording::open(path).unwrap()) {
         let verdict = recording.verify(|| {}).unwrap();
@@ -58,7 +59,7 @@ fn an_edit_to_a_paused_match_is_in_its_recording() {
     history
         .apply(crate::Input::Edit(crate::Edit::AddSquad(crate::Team(1), crate::DVec3::new(9.0, 9.0, 0.0), 2)))
         .unwrap();
-    history.saver()(&folder.path().join("saved")).unwrap();
+    history.saver()(&Destination::irreplaceable(folder.path().join("saved"))).unwrap();
     let recording = Recording::open(folder.path().join("saved")).unwrap();
     assert_eq!(recording.simulation_at(u64::MAX).unwrap().bodies().count(), 9);
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use bevy::ecs::prelude::*;
 use bevy::ecs::system::SystemParam;
 use glam::DVec3;
+use smallvec::SmallVec;
 
 use super::Percepts;
 use crate::Stage;
 use crate::geometry::{Bounds, Mask, Space};
-use crate::nav::Ground;
+use crate::nav::{Ground, NavMesh};
 use crate::sim::bullets::Bullets;
 use crate::sim::{Body, BodyId, Grenades, Item, Items, Movers, PropKind, Props, Simulation, Smoke, Terrain, Throng};
 use crate::soldier::Weapon;
@@ -88,6 +89,34 @@ impl<'a> Outlook<'a> {
     /// Everybody knows the obstacles, as they know the map.
     pub fn ground(&self) -> Option<&'a Ground> {
         self.terrain.ground.as_deref()
+    }
+
+    /// The areas as obstacles and props have left them.
+    pub fn nav(&self) -> &'a NavMesh {
+        self.ground().map_or(&self.stage.nav, |ground| &ground.nav)
+    }
+
+    /// The level as it is now, with its obstacles and resting props.
+    pub fn cover(&self) -> &'a Space {
+        &self.terrain.cover
+    }
+
+    /// Whether a weapon's shot would get through the glass, and all else on a line that can be seen through.
+    pub fn has_line_of_fire(&self, weapon: &Weapon, from: DVec3, to: DVec3) -> bool {
+        let (space, mut passed) = (self.space(), SmallVec::<[usize; 4]>::new());
+        let mut penetration_m = if weapon.grenade.is_some() { 0.0 } else { weapon.penetration_m };
+        while let Some(hit) = space.first_hit_except(from, to, Mask::BULLET, &passed) {
+            // What also stops sight is not held against a shot: the target has only just gone behind it.
+            if !space.brush(hit.brush).mask.meets(Mask::SIGHT) {
+                let Some(hardness) = self.stage.level.hardness(hit.brush) else { return false };
+                penetration_m -= hardness * (hit.exit - hit.enter) * from.distance(to);
+                if penetration_m <= 0.0 {
+                    return false;
+                }
+            }
+            passed.push(hit.brush);
+        }
+        true
     }
 
     pub fn pavement(&self) -> Option<&'a Ground> {

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 
 use super::page;
 use crate::Stage;
-use crate::export::{backdrop, svg_points};
+use crate::export::{backdrop, svg_flat, svg_points};
 use crate::geometry::Bounds;
 
 const ASPECT: f64 = 1.3;
@@ -26,12 +26,12 @@ pub fn ground(stage: &Stage) -> String {
 
 impl Plan {
     /// `caption` is markup.
-    pub fn figure(&self, title: &str, caption: &str) -> String {
+    pub fn figure(&self, stage: &Stage, title: &str, caption: &str) -> String {
         let points = self.lines.iter().flat_map(|(line, _)| line).chain(self.marks.iter().map(|(feet, ..)| feet));
         let around = Bounds::around(points.copied());
         let width_m = 1.15 * around.size().x.max(around.size().y * ASPECT) + 6.0;
         let (size, unit) = (DVec2::new(width_m, width_m / ASPECT), width_m / 100.0);
-        let corner = around.centre().truncate() * DVec2::new(1.0, -1.0) - size / 2.0;
+        let corner = svg_flat(stage, around.centre().truncate()) - size / 2.0;
         let mut svg = format!(
             "<svg viewBox=\"{:.2} {:.2} {:.2} {:.2}\" fill=\"none\" stroke-linejoin=\"round\" font-size=\"{:.2}\"><use href=\"#ground\"/>\n",
             corner.x,
@@ -47,12 +47,12 @@ impl Plan {
             let _ = writeln!(
                 svg,
                 "<polyline points=\"{}\" stroke=\"{}\" stroke-width=\"{width:.2}\"/>",
-                svg_points(&points),
+                svg_points(stage, &points),
                 page::hex(*colour)
             );
         }
         for &(feet, name, fill) in &self.marks {
-            let (x, y) = (feet.x, -feet.y);
+            let DVec2 { x, y } = svg_flat(stage, feet.truncate());
             let _ = writeln!(
                 svg,
                 "<g fill=\"{fill}\" stroke=\"#fff\" stroke-width=\"{:.2}\" paint-order=\"stroke\"><circle cx=\"{x:.2}\" cy=\"{y:.2}\" r=\"{unit:.2}\"/>\

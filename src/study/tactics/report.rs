@@ -83,7 +83,7 @@ fn plan_view(study: &Study, row: &Row) -> Result<String> {
         .into_iter()
         .zip([row.wins, row.baseline_wins])
         .map(|((arm, colour), wins)| page::key(colour, &format!("{arm}: won {wins} of {}", row.runs)));
-    Ok(plan.figure(&format!("{}, row {}", row.tactic.name(), row.row), &keys.collect::<String>()))
+    Ok(plan.figure(&study.stage, &format!("{}, row {}", row.tactic.name(), row.row), &keys.collect::<String>()))
 }
 
 pub fn html(study: &Study, command: &str, rows: &[Row]) -> Result<String> {

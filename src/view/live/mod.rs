@@ -118,23 +118,21 @@ impl Live {
 
     pub fn of_recording(recording: Recording) -> crate::Result<Self> {
         let (cast, flaw) = (recording.cast().clone(), recording.flaw());
-        let live = match History::of_recording(&recording) {
+        let (mut live, caveat) = match History::of_recording(&recording) {
             Ok(history) => {
                 let stage = history.scenario.stage.clone();
-                Self { caveat: flaw, ..Self::new(Source::Match(history.into()), stage, cast)? }
+                (Self::new(Source::Match(history.into()), stage, cast)?, flaw)
             }
             Err(error) => {
                 let (stage, track_moments) =
                     (Stage::load(&recording.map)?.into(), recording.moments().unwrap_or_default());
-                let caveat = flaw.or(Some(format!("it can be watched but not inspected, as {}", error.parts().1)));
-                Self {
-                    caveat,
-                    track_moments,
-                    ..Self::new(Source::Track(Track(recording, default()).into()), stage, cast)?
-                }
+                let mut live = Self::new(Source::Track(Track(recording, default()).into()), stage, cast)?;
+                live.track_moments = track_moments;
+                (live, flaw.or(Some(format!("it can be watched but not inspected, as {}", error.parts().1))))
             }
         };
-        Ok(Self { is_replay: true, ..live })
+        (live.is_replay, live.caveat) = (true, caveat);
+        Ok(live)
     }
 
     /// With `plays`, the player takes that member's place.

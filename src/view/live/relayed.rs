@@ -13,8 +13,9 @@ use crate::view::play::Controls;
 impl Live {
     pub fn relayed(scenario: Arc<Scenario>, seed: u64, played: Option<BodyId>, relay: RelayEnd) -> crate::Result<Self> {
         let (stage, cast) = (scenario.stage.clone(), Cast::of(&scenario));
-        let live = Self::new(Source::Match(History::start(scenario, seed, None)?.into()), stage, cast)?;
-        Ok(Self { followed: played.unwrap_or(live.followed), played, relay: Some(relay), ..live })
+        let mut live = Self::new(Source::Match(History::start(scenario, seed, None)?.into()), stage, cast)?;
+        (live.followed, live.played, live.relay) = (played.unwrap_or(live.followed), played, Some(relay));
+        Ok(live)
     }
 
     pub fn is_served(&self) -> bool {

@@ -35,7 +35,8 @@ const HORIZON = vec3(0.76, 0.80, 0.82);
 const ZENITH = vec3(0.13, 0.36, 0.78);
 
 struct Painted {
-    @builtin(position) @invariant clip: vec4<f32>,
+    // Worked out just as in Bevy's depth prepass, which is not `@invariant`, so that the two depths agree.
+    @builtin(position) clip: vec4<f32>,
     @location(0) position: vec3<f32>,
     @location(1) normal: vec3<f32>,
     @location(2) uv_and_pattern: vec3<f32>,

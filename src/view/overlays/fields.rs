@@ -8,8 +8,9 @@ use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
 
 use super::{Overlay, Shown, above, structure};
+use crate::nav::Ground;
 use crate::planning::{Risk, RiskSettings, Situation, Tag, Threat};
-use crate::sim::{Body, Movers, Percepts, Smoke};
+use crate::sim::{Body, Movers, Percepts, Smoke, Terrain};
 use crate::view::camera::{Rig, Viewpoint};
 use crate::view::job::Job;
 use crate::view::live::is_new_level;
@@ -30,7 +31,17 @@ enum Subject {
     Near(IVec3),
     Regions(u32),
     Zones(Vec<Option<Tag>>),
-    Danger(Vec<Threat>, Situation),
+    Danger(Vec<Threat>, Situation, Cover),
+}
+
+/// The obstacles and props of a running match. The match copies them before any change, since they are held here.
+#[derive(Clone)]
+struct Cover(Option<Arc<Ground>>);
+
+impl PartialEq for Cover {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
+    }
 }
 
 #[derive(Component)]
@@ -86,10 +97,12 @@ fn zones(live: &Live) -> Vec<Option<Tag>> {
     live.stage.tags().zones(&live.stage, name, &friends, &enemies)
 }
 
-fn exposure(stage: &Stage, threats: &[Threat], situation: &Situation) -> Shapes {
+fn exposure(stage: &Stage, threats: &[Threat], situation: &Situation, cover: &Cover) -> Shapes {
     let (cell_m, mut shapes) = ((stage.nav.ground_m2() / MOST_CELLS).sqrt().max(LEAST_CELL_M), Shapes::default());
-    for (feet, hazard) in
-        Risk::new(stage, threats, RiskSettings::default()).in_situation(situation).exposure_map(cell_m)
+    for (feet, hazard) in Risk::new(stage, threats, RiskSettings::default())
+        .in_situation(situation)
+        .on(cover.0.as_deref())
+        .exposure_map(cell_m)
     {
         let corner = |(x, y): (f64, f64)| above(feet + DVec3::new(x, y, 0.0) * cell_m / 2.0, 0.06);
         let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(corner);
@@ -104,7 +117,7 @@ fn shapes(overlay: Overlay, subject: &Subject, stage: &Stage) -> Vec<Shapes> {
         (_, Subject::Near(about)) => structure::visibility_graph(stage, about.as_dvec3() / 2.0).into(),
         (_, Subject::Regions(level)) => vec![structure::regions(stage, *level)],
         (_, Subject::Zones(zones)) => vec![structure::tags(stage, zones)],
-        (_, Subject::Danger(threats, situation)) => vec![exposure(stage, threats, situation)],
+        (_, Subject::Danger(threats, situation, cover)) => vec![exposure(stage, threats, situation, cover)],
         (Overlay::Brushes, _) => vec![structure::brushes(stage)],
         (Overlay::Areas, _) => vec![structure::areas(stage)],
         (_, Subject::Level) => vec![structure::gateways(stage)],
@@ -133,7 +146,10 @@ fn redraw(
             Cells | Visibility => Subject::Near(near),
             Regions => Subject::Regions(shown.0.map_or(0, |layers| layers.region_level)),
             Tags => Subject::Zones(zones(&live)),
-            Exposure => Subject::Danger(true_threats(&live), situation(&live)),
+            Exposure => {
+                let ground = live.simulation().and_then(|it| it.world.resource::<Terrain>().ground.clone());
+                Subject::Danger(true_threats(&live), situation(&live), Cover(ground))
+            }
             _ => Subject::Level,
         };
         let stage = Arc::clone(&live.stage);

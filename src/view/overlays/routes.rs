@@ -131,7 +131,9 @@ fn plan(live: Res<Live>, shown: Res<Shown>, mut routes: ResMut<Routes>) {
         };
         planner.rivals().filter_map(plan).collect()
     };
-    let trade = move |it: Question| Risk::new(&trading, &it.threats, it.settings).frontier(it.ends[0], it.ends[1]);
+    let trade = move |it: Question| {
+        Risk::new(&trading, &it.threats, it.settings).on(it.ground.as_deref()).frontier(it.ends[0], it.ends[1])
+    };
     if let Some(planned) =
         shown.has(Overlay::Routes).then(|| routes.planning.poll(question.clone(), live.is_still, plan)).flatten()
     {

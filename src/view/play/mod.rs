@@ -9,7 +9,7 @@ mod objectives;
 mod orders;
 
 use bevy::prelude::*;
-pub use controls::{Controls, turned_by_mouse};
+pub use controls::{Controls, notches, turned_by_mouse};
 pub use hud::key_help;
 pub use minimap::Chart;
 pub use objectives::waypoint;

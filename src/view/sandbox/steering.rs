@@ -10,7 +10,7 @@ use crate::view::Live;
 use crate::view::camera::{Rig, Viewpoint};
 use crate::view::inspector::transport;
 use crate::view::lens::Lens;
-use crate::view::play::turned_by_mouse;
+use crate::view::play::{notches, turned_by_mouse};
 use crate::view::settings::{Action, Keys};
 
 const FLY_MPS: f64 = 12.0;
@@ -48,11 +48,7 @@ pub fn steer(
 ) {
     let counts = if keys.mouse.pressed(MouseButton::Right) { mouse.delta } else { Vec2::ZERO };
     let turned = |aim: Aim| turned_by_mouse(aim, counts, 1.2, &keys.settings);
-    let notches = match wheel.unit {
-        _ if !tools.is_over_scene => 0.0,
-        bevy::input::mouse::MouseScrollUnit::Line => wheel.delta.y,
-        bevy::input::mouse::MouseScrollUnit::Pixel => wheel.delta.y / 40.0,
-    };
+    let notches = if tools.is_over_scene { notches(&wheel) } else { 0.0 };
     let (zoom, haste) = (0.86f64.powf(notches.into()), if keys.pressed(Action::Sprint) { 4.0 } else { 1.0 });
     let way = keys.way().extend(keys.axis(Action::LeanRight, Action::LeanLeft)) * haste * time.delta_secs_f64();
     let is_leaving = way != DVec3::ZERO || *viewpoint == Viewpoint::Player && counts != Vec2::ZERO;

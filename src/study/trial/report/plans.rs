@@ -20,7 +20,7 @@ fn plan(trial: &Trial, entries: &[Entry]) -> Result<String> {
             format!("{}: {} of {} hit, {:.0} m (row {})", row.planner, row.hits, row.runs, row.length_m, row.row);
         caption += &page::key(index, &name);
     }
-    Ok(plan.figure(&format!("Case {}", first.case), &caption))
+    Ok(plan.figure(&trial.stage, &format!("Case {}", first.case), &caption))
 }
 
 /// Under the study's first condition.
