@@ -39,7 +39,7 @@ pub fn at(x: f64, y: f64, z: f64) -> DVec3 {
     DVec3::new(x, y, z)
 }
 
-fn units(point: DVec3) -> String {
+pub fn units(point: DVec3) -> String {
     format!("{} {} {}", point.x * 32.0, point.y * 32.0, point.z * 32.0)
 }
 
@@ -74,13 +74,18 @@ pub struct Sketch {
 impl Sketch {
     /// A square floor at height 0, walled 8 m high, with a spawn near its corner.
     pub fn room(size_m: f64) -> Self {
+        Self::hall(size_m, 8.0)
+    }
+
+    /// The same with walls of any height.
+    pub fn hall(size_m: f64, height_m: f64) -> Self {
         let far = size_m + 1.0;
         Self::default()
             .with([0.0, 0.0, -1.0], [size_m, size_m, 0.0])
-            .with([-1.0, -1.0, -1.0], [0.0, far, 8.0])
-            .with([size_m, -1.0, -1.0], [far, far, 8.0])
-            .with([0.0, -1.0, -1.0], [size_m, 0.0, 8.0])
-            .with([0.0, size_m, -1.0], [size_m, far, 8.0])
+            .with([-1.0, -1.0, -1.0], [0.0, far, height_m])
+            .with([size_m, -1.0, -1.0], [far, far, height_m])
+            .with([0.0, -1.0, -1.0], [size_m, 0.0, height_m])
+            .with([0.0, size_m, -1.0], [size_m, far, height_m])
             .placing("info_player_start", at(0.5, 0.5, 0.75))
     }
 

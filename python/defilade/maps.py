@@ -37,14 +37,14 @@ class Map:
         self.warnings = self._map.warnings()
 
     @classmethod
-    def generate(cls, to: FilePath, size_m: float, style: str = "market", seed: int = 1) -> "Map":
-        """Writes a random city as a ``.map`` file, and loads it."""
-        answer(["map", "generate"], {"to": to, "size_m": size_m, "style": style, "seed": seed})
+    def generate(cls, to: FilePath, size_m: float, style: str = "market", seed: int = 1, force: bool = False) -> "Map":
+        """Writes a random city as a ``.map`` file, and loads it. ``force`` replaces a file of yours."""
+        answer(["map", "generate"], {"to": to, "size_m": size_m, "style": style, "seed": seed, "force": force})
         return cls(to)
 
-    def export(self, to: FilePath) -> None:
+    def export(self, to: FilePath, force: bool = False) -> None:
         """Writes areas as ``.xml``, solid faces as ``.obj`` or a plan view as ``.svg``."""
-        answer(["map", "export"], {"to": to, "units_per_metre": self._units_per_metre}, self.source)
+        answer(["map", "export"], {"to": to, "units_per_metre": self._units_per_metre, "force": force}, self.source)
 
     def place(self, point: Point) -> NDArray[np.float64]:
         """Where a body would stand. The error for a point on no floor says why."""

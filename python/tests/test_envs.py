@@ -1,3 +1,4 @@
+import multiprocessing
 import sys
 import threading
 from typing import Any
@@ -203,3 +204,35 @@ def test_following_the_wary_way_draws_far_less_fire_than_following_the_shortest(
         return taken
 
     assert damage(85, "wary_progress") < damage(13, "progress") / 2
+
+
+def test_a_reset_mask_leaves_the_other_episodes_running() -> None:
+    envs = defilade.VectorEnv(2)
+    first = envs.reset(seed=1)[0]
+    for _ in range(5):
+        stepped = envs.demonstrate()[0]
+    masked = envs.reset(seed=1, options={"reset_mask": np.array([True, False])})[0]
+    assert any(not np.array_equal(first[key][0], stepped[key][0]) for key in first)
+    assert all(np.array_equal(masked[key], [first[key][0], stepped[key][1]]) for key in first)
+
+
+def test_options_that_would_do_nothing_are_refused() -> None:
+    with pytest.raises(defilade.Error, match="options"):
+        defilade.Env().reset(options={"map": "market"})
+    with pytest.raises(defilade.Error, match="map"):
+        defilade.Env(settings={"map": "market"})
+    with pytest.raises(defilade.Error, match="maps"):
+        defilade.Env(scenario="skirmish", agent="blue-1", maps="held-out")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_vector_steps_on_in_a_forked_process() -> None:
+    envs = defilade.VectorEnv(4)
+    envs.reset(seed=1)
+    envs.demonstrate()
+    child = multiprocessing.get_context("fork").Process(target=envs.demonstrate, daemon=True)
+    child.start()
+    # The time only ends a test that has hung.
+    child.join(120)
+    assert child.exitcode == 0

@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -68,13 +69,25 @@ def test_a_planners_own_exception_reaches_its_author() -> None:
         defilade.trial(cases=2, runs=1, own={"broken": broken})
 
 
-def test_a_real_ray_gives_the_rows_of_a_local_run() -> None:
+def test_a_real_ray_gives_the_rows_of_a_local_run(tmp_path: Path) -> None:
     ray.init(num_cpus=2, include_dashboard=False, object_store_memory=100 << 20, _node_ip_address="127.0.0.1")
     try:
         assert cluster.trial(cases=7, runs=3, shards=3) == defilade.trial(cases=7, runs=3)
         own = {"straight": lambda case: [case.start, case.goal]}
         assert cluster.trial(YARD, own=own, cases=3, runs=2) == defilade.trial(YARD, own=own, cases=3, runs=2)
         assert cluster.trial(study="tactics", cases=2, runs=1) == defilade.trial(study="tactics", cases=2, runs=1)
+
+        mended = tmp_path / "mended"
+
+        def frail(case: defilade.Case) -> list[list[float]]:
+            assert case.number != 1 or mended.exists()
+            return [case.start, case.goal]
+
+        with pytest.raises(cluster.IncompleteStudyError) as failed:
+            cluster.trial(YARD, own={"straight": frail}, cases=3, runs=2, shards=3)
+        assert {row["case"] for row in failed.value.rows} == {0, 2}
+        mended.touch()
+        assert failed.value.retry() == defilade.trial(YARD, own=own, cases=3, runs=2)
     finally:
         ray.shutdown()
 
@@ -99,3 +112,27 @@ def test_the_planner_example_runs() -> None:
 
 def test_the_stubs_match_the_extension(tmp_path: Path) -> None:
     assert subprocess.run([sys.executable, "-m", "mypy.stubtest", "defilade._native"], cwd=tmp_path).returncode == 0
+
+
+def test_a_study_of_ones_own_planner_resumes_unless_its_routes_have_changed(tmp_path: Path) -> None:
+    def study(pause_s: float) -> object:
+        own = {"mine": lambda case: [defilade.Step(case.start), defilade.Step(case.goal, pause_s=pause_s)]}
+        return defilade.trial(YARD, own=own, cases=2, runs=1, out=tmp_path)
+
+    assert study(0) == study(0)
+    with pytest.raises(defilade.Error, match="restart"):
+        study(1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
+@pytest.mark.parametrize("call", ["trial(cases=100_000, runs=100)", "run('skirmish', runs=1_000_000)"])
+def test_ctrl_c_stops_a_study(call: str) -> None:
+    program = f"import defilade, threading; threading.Timer(1, print, ['begun']).start(); defilade.{call}"
+    with subprocess.Popen([sys.executable, "-uc", program], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        try:
+            assert child.stdout and child.stdout.readline()
+            child.send_signal(signal.SIGINT)
+            # The time only ends a test that has hung.
+            assert b"KeyboardInterrupt" in child.communicate(timeout=120)[1]
+        finally:
+            child.kill()

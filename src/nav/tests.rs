@@ -252,3 +252,11 @@ fn pruning_views_does_not_lengthen_routes_among_storeys() {
         assert!(pruned < 1.01 * whole, "{pruned} against {whole} from {start:?} to {goal:?}");
     }
 }
+
+#[test]
+fn a_point_snaps_neither_through_a_wall_nor_out_of_one() {
+    let slot =
+        Sketch::room(20.0).with([10.0, 0.0, 0.0], [10.1, 20.0, 8.0]).with([10.6, 0.0, 0.0], [20.0, 20.0, 8.0]).stage();
+    assert!([10.05, 10.35].iter().all(|&x| slot.snap(at(x, 10.0, 0.0)).is_none()));
+    assert!(slot.snap(at(9.9, 10.0, 0.0)).is_some_and(|place| (place.feet.x - 9.7).abs() < 0.01));
+}

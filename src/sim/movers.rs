@@ -82,6 +82,15 @@ fn is_in(mover: &Mover, body: &Body, feet: DVec3, space: &Space) -> bool {
     solids(mover, space).any(|brush| brush.overlaps(body.stance.hull(), feet))
 }
 
+/// Whether a lift would come down on a body.
+fn is_beneath(mover: &Mover, shift: f64, body: &Body, space: &Space) -> bool {
+    let (hull, feet) = (body.stance.hull(), body.motion.feet);
+    let mut at_bottom = space.brushes()[mover.brushes.clone()].iter().filter(|brush| brush.mask.meets(Mask::BODY));
+    mover.kind == MoverKind::Lift
+        && feet.z + hull.height_m <= mover.bounds.min.z + mover.travel.z * shift
+        && at_bottom.any(|brush| brush.overlaps(hull, feet))
+}
+
 /// A platform may rest a little below the floor around it.
 fn is_riding(mover: &Mover, body: &Body, depth_m: f64, space: &Space) -> bool {
     body.motion.footing == Footing::Floor && is_in(mover, body, body.motion.feet - DVec3::Z * depth_m, space)
@@ -165,8 +174,15 @@ fn advance(mover: &Mover, state: &mut MoverState, near: &[Entity], bodies: &mut 
     let riding: Vec<bool> = bodies.iter_many(near).map(|body| is_riding(mover, body, 0.02, space)).collect();
     place(mover, shift, space);
     let rise_m = mover.travel.z * (shift - state.shift);
-    let heights: Vec<Option<f64>> =
-        bodies.iter_many(near).zip(&riding).map(|(body, &rode)| make_way(mover, body, rode, rise_m, space)).collect();
+    let heights: Vec<Option<f64>> = bodies
+        .iter_many(near)
+        .zip(&riding)
+        .map(|(body, &rode)| {
+            // It stops well above one who is in its pit, who then has the headroom to step out.
+            let is_clear = rode || rise_m > 0.0 || !is_beneath(mover, shift, body, space);
+            make_way(mover, body, rode, rise_m, space).filter(|_| is_clear)
+        })
+        .collect();
     if heights.contains(&None) {
         place(mover, state.shift, space);
         state.held_up_ticks += u64::from(mover.kind == MoverKind::Lift);

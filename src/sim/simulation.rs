@@ -62,12 +62,15 @@ impl Terrain {
 pub struct Clock {
     pub tick: u64,
     pub seed: u64,
+    /// Whether bodies take their turns in the other order. Of two who meet, the one whose turn is next sees first.
+    pub reverses_turns: bool,
 }
 
 impl Clock {
     /// Whether it is a body's turn for something that each does every so many ticks, on ticks of its own.
     pub fn is_due(&self, body: BodyId, every_ticks: u64) -> bool {
-        (self.tick + u64::from(body.0)).is_multiple_of(every_ticks)
+        let turn = u64::from(body.0) % every_ticks;
+        (self.tick + if self.reverses_turns { every_ticks - turn } else { turn }).is_multiple_of(every_ticks)
     }
 
     /// The random stream of one body for one purpose in this tick.
@@ -116,7 +119,7 @@ impl Simulation {
             pavement: None,
         });
         simulation.world.init_resource::<Roster>();
-        simulation.add_state_resource(Clock { tick: 0, seed: 0 });
+        simulation.add_state_resource(Clock { tick: 0, seed: 0, reverses_turns: false });
         let own: [Plugin; 17] = [
             events::plugin,
             body::plugin,

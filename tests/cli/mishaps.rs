@@ -12,7 +12,8 @@ fn told(output: &Output) -> String {
 }
 
 fn names(folder: &Folder) -> Vec<std::ffi::OsString> {
-    fs::read_dir(folder.0.path()).unwrap().map(|entry| entry.unwrap().file_name()).collect()
+    let all = fs::read_dir(folder.0.path()).unwrap().map(|entry| entry.unwrap().file_name());
+    all.filter(|name| name != ".defilade-outputs").collect()
 }
 
 /// Runs a command that must fail for want of room, with files limited to so many blocks of 512 bytes.

@@ -62,3 +62,28 @@ fn smoke_takes_ground_off_an_exposure_map() {
     assert!((cells / number(&folder.json("map check harbour")["walkable_m2"]) - 1.0).abs() < 0.03);
     assert!(clear > 500 && smoked < 20, "{clear} and {smoked}");
 }
+
+#[test]
+fn every_planner_goes_round_obstacles_and_counts_them_as_cover() {
+    let folder = Folder::new();
+    folder.write(
+        "yard.map",
+        format!("type octile\nheight 40\nwidth 40\nmap\n{}", format!("{}\n", ".".repeat(40)).repeat(40)),
+    );
+    let pen = ["17,7,0/23,7,0", "23,7,0/23,13,0", "23,13,0/17,13,0", "17,13,0/17,7,0"]
+        .map(|ends| format!("--barricade {ends}"));
+    for planner in ["shortest", "area", "grid", "optimal", "quartz", "flat"] {
+        let plan = format!("plan yard.map --from 14,30,0 --to 26,30,0 --enemy 20,10,0 --planner {planner}");
+        let (open, penned) = (folder.json(&plan), folder.json(&format!("{plan} {}", pen.join(" "))));
+        for measure in ["forecast", "hit_probability"] {
+            assert!(open[measure].as_f64() > Some(0.3) && penned[measure] == 0.0, "{planner}: {penned}");
+        }
+        // Round the end of a wall from y = 25 to 35 is at least twice the hypotenuse of 6 and 5.
+        let length_m = folder.json(&format!("{plan} --barricade 20,25,0/20,35,0"))["length_m"].as_f64();
+        assert!(length_m > Some(15.6), "{planner}: {length_m:?}");
+    }
+    folder.json(&format!("map exposure yard.map --enemy 20,10,0 --cell-m 2 --to e.csv {}", pen.join(" ")));
+    let cells = String::from_utf8(folder.read("e.csv")).unwrap();
+    let exposed = cells.lines().skip(1).filter(|cell| !cell.ends_with("0.00000,0.00000"));
+    assert_eq!(exposed.count(), 4, "only the cells within the pen");
+}

@@ -57,3 +57,32 @@ fn a_server_that_only_waits_replaces_no_recording() {
     server.kill().and_then(|()| server.wait()).unwrap();
     assert_eq!(folder.read("m.replay"), include_bytes!("../samples/format-1.replay"));
 }
+
+#[test]
+fn a_team_is_open_only_to_its_own_token_and_the_result_tells_who_left() {
+    let folder = Folder::new();
+    let teams = "--team blue=for-the-blues --team orange=for-the-others";
+    let line = format!("serve skirmish --port 0 --lockstep --runs 1 --agents 2 --set limits.time_s=2 {teams} --json");
+    let mut server = folder.command(&line).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let lines = BufReader::new(server.stdout.take().unwrap()).lines();
+    let mut printed = lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+    let addresses = printed.next().unwrap();
+    assert!(addresses["quagent"].is_null(), "{addresses}");
+    let join = |team: &str, token: &str| {
+        let mut agent = TcpStream::connect(addresses["agents"].as_str().unwrap()).unwrap();
+        let join = serde_json::json!({ "type": "join", "version": 1, "team": team, "token": token, "map": false });
+        writeln!(agent, "{join}").unwrap();
+        let mut lines = BufReader::new(agent.try_clone().unwrap()).lines();
+        let messages = std::iter::from_fn(move || serde_json::from_str::<Value>(&lines.next()?.ok()?).ok());
+        (agent, messages)
+    };
+    assert_eq!(join("orange", "for-the-blues").1.next().unwrap()["type"], "error");
+    let ((mut stayer, to_stayer), mut leaver) = (join("blue", "for-the-blues"), join("orange", "for-the-others"));
+    leaver.1.find(|message| message["type"] == "percepts").unwrap();
+    drop(leaver);
+    for percepts in to_stayer.take_while(|message| message["type"] != "end").filter(|it| it["type"] == "percepts") {
+        writeln!(stayer, "{}", serde_json::json!({ "type": "act", "tick": percepts["tick"], "actions": [] })).unwrap();
+    }
+    let left = printed.next().unwrap()["left"].take();
+    assert!(server.wait().unwrap().success() && left[0]["team"] == "orange" && left[1].is_null(), "{left}");
+}

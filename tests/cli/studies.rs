@@ -51,7 +51,58 @@ fn an_interrupted_study_keeps_its_finished_cases_and_is_not_overwritten() {
     folder.json(&format!("{SMALL} --out a --shard 1/2 --seed 3"));
     assert_eq!(folder.json(&format!("{SMALL} --out a")), whole);
     folder.write("summary.csv", "my,own\n");
-    assert!(folder.refusal(&format!("{SMALL} --out .")).contains("no trial wrote"));
+    assert!(folder.refusal(&format!("{SMALL} --out .")).contains("was not written by this command"));
+}
+
+#[test]
+fn another_study_sets_the_last_aside_whole_with_its_map_and_its_edits() {
+    let (folder, study) = (Folder::new(), "trial city.map --cases 2 --runs 1 --planners shortest --out s");
+    folder.json("map generate --size-m 40 --to city.map");
+    let (first, first_map) = (folder.json(study), folder.read("city.map"));
+    folder.write("s/summary.csv", "my notes");
+    assert!(folder.refusal(study).contains("--force") && folder.text("s/summary.csv") == "my notes");
+
+    folder.json("map generate --size-m 40 --seed 2 --to city.map");
+    assert_ne!(folder.json(study), first);
+    assert!(folder.text("s/earlier/1/summary.csv") == "my notes" && folder.read("s/earlier/1/study/map") == first_map);
+    assert_eq!(folder.json("replay s/earlier/1 --row 0 --verify")["verified"], true);
+
+    folder.json("trial --study forage --runs 1 --out s");
+    assert!(folder.0.path().join("s/earlier/2/rows.csv").exists() && !folder.0.path().join("s/rows.csv").exists());
+}
+
+#[test]
+fn a_folder_takes_one_study_at_a_time() {
+    let folder = Folder::new();
+    let first = folder.json(&format!("{SMALL} --out a"));
+    let lock = fs::File::options().read(true).write(true).open(folder.0.path().join("a/.defilade-lock")).unwrap();
+    lock.lock().unwrap();
+    assert!(folder.refusal(&format!("{SMALL} --out a --seed 2")).contains("another study is running"));
+    drop(lock);
+    assert_eq!(folder.json(&format!("{SMALL} --out a")), first);
+}
+
+#[test]
+fn every_writer_replaces_its_own_output_and_nothing_else() {
+    for (line, file) in [
+        ("map generate --size-m 40 --to city.map", "city.map"),
+        ("map export harbour --to a.xml", "a.xml"),
+        ("map regions harbour --to a.svg", "a.svg"),
+        ("map exposure harbour --enemy square --cell-m 4 --to a.csv", "a.csv"),
+        ("map editor --to game", "game/Defilade.fgd"),
+        ("trial --cases 2 --export-cases cases.json", "cases.json"),
+    ] {
+        let folder = Folder::new();
+        [line; 2].iter().for_each(|line| _ = folder.json(line));
+        let own = folder.read(file);
+        folder.write(file, "mine");
+        assert!(folder.refusal(line).contains("--force") && folder.text(file) == "mine", "{line}");
+        folder.json(&format!("{line} --force"));
+        assert!(folder.read(file) == own, "{line}");
+    }
+    let folder = Folder::new();
+    folder.json("map export harbour --to a.xml");
+    assert!(folder.refusal("map export a.xml --to a.xml --force").contains("the command reads this"));
 }
 
 #[test]

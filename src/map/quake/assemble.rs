@@ -19,6 +19,7 @@ use crate::map::{Draft, Level, MapEntity, Piece, Substance, limits};
 use crate::{Error, Result};
 
 const QUAKE_UNITS_PER_METRE: f64 = 32.0;
+const BOT_CLIP_STEP_M: f64 = 1.0;
 
 pub fn level(mut draft: Draft, raw: &[RawEntity], shaders: &Shaders, units_per_metre: Option<f64>) -> Result<Level> {
     draft.counts = Counts {
@@ -79,6 +80,13 @@ struct Shape {
 fn teleporter_pad(entity: &MapEntity) -> Shape {
     let bounds = Bounds::around([entity.origin]).padded(DVec3::new(0.25, 0.25, 0.5));
     Shape { brush: Brush::cuboid(bounds, Mask::NONE), substance: None, line: entity.line, textures: Vec::new() }
+}
+
+/// Quake 3's bots also walk on `botclip`, which mappers lay over stairs and rubble. So it bars only what it rises well above.
+fn a_step_lower(planes: &[Plane]) -> Vec<Plane> {
+    let lowered =
+        |plane: &Plane| Plane { offset_m: plane.offset_m - BOT_CLIP_STEP_M * plane.normal.z.max(0.0), ..*plane };
+    planes.iter().map(lowered).collect()
 }
 
 fn cast(shapes: Vec<Shape>, role: &Role, draft: &mut Draft) {
@@ -238,12 +246,15 @@ impl<'a> Builder<'a> {
         if textures.iter().all(|(_, name)| *name == textures[0].1) {
             textures = vec![textures.swap_remove(0)];
         }
-        Ok(Shape {
-            brush: Brush::from_planes(&planes, Mask::NONE).map_err(|bad| bad.to_string())?,
-            substance: Self::substance(faces().map(|(_, name, contents)| (&**name, contents)), raw.compiled),
-            line: raw.line,
-            textures,
-        })
+        let mut brush = Brush::from_planes(&planes, Mask::NONE).map_err(|bad| bad.to_string())?;
+        let mut substance = Self::substance(faces().map(|(_, name, contents)| (&**name, contents)), raw.compiled);
+        if substance == Some(Substance::BotClip) {
+            match Brush::from_planes(&a_step_lower(&planes), Mask::NONE) {
+                Ok(lowered) => brush = lowered,
+                Err(_) => substance = None,
+            }
+        }
+        Ok(Shape { brush, substance, line: raw.line, textures })
     }
 
     fn patch(&self, raw: &RawPatch) -> std::result::Result<Vec<Shape>, String> {

@@ -3,6 +3,8 @@
 mod assemble;
 mod bsp;
 mod cursor;
+#[cfg(test)]
+mod meanings;
 mod patch;
 mod roles;
 pub mod shaders;

@@ -40,9 +40,9 @@ const AWKWARD_M: f64 = 3.0;
 /// Areas are about this wide at most, so that risk does not vary too much within one.
 const TILE_M: f64 = 8.0;
 
-/// The box by which a brush is grown: the body's with room for a trace's skin, and more beside what is shunned.
+/// The box by which a brush is grown: the body's with room for a trace's skin, and more beside what harms or triggers.
 fn growth(brush: &Brush) -> Upright {
-    let margin_m = if brush.mask.meets(SHUNNED) { 0.15 } else { 0.002 };
+    let margin_m = if brush.mask.meets(Mask::HARM.or(Mask::TRIGGER)) { 0.15 } else { 0.002 };
     Upright { half_width_m: BOX.half_width_m + margin_m, height_m: BOX.height_m + 0.004 }
 }
 

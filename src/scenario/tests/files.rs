@@ -129,3 +129,30 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_misspelt_team_in_a_difficulty_is_refused() {
+    let text = "difficulty = 'hard'\ndifficulties.hard.teams.ornage.armour = 70\nteams = { blue = {}, orange = {} }";
+    let told = refusal(source(&Sketch::room(20.0), text));
+    assert!(told.contains("ornage") && told.contains("`orange`"), "{told}");
+}
+
+#[test]
+fn a_built_in_weapon_can_be_made_like_another() {
+    let simulation = load(&Sketch::room(20.0), "weapons.rifle.like = 'sniper'\nteams.a = {}").unwrap().start(1);
+    let held = simulation.bodies().next().unwrap().1.kit.held().unwrap().weapon.clone();
+    let sniper = crate::Armoury::built_in().get("sniper", "").unwrap();
+    assert_eq!((held.damage, held.magazine), (sniper.damage, sniper.magazine));
+}
+
+#[test]
+fn neither_of_two_equal_teams_always_chooses_its_spawn_or_looks_first() {
+    let scenario = load(&Sketch::room(60.0), "teams = { a.spawn = 'random', b.spawn = 'random' }").unwrap();
+    let starts: Vec<_> = (0..400).map(|seed| scenario.start(seed)).collect();
+    let off_centre_m = |body: &crate::sim::Body| body.motion.feet.distance(crate::DVec3::new(30.0, 30.0, 0.0));
+    let is_first_further = |it: &&Simulation| it.bodies().map(|(_, body)| off_centre_m(body)).is_sorted();
+    let is_reversed = |it: &&Simulation| it.world.resource::<crate::sim::Clock>().reverses_turns;
+    for count in [starts.iter().filter(is_first_further).count(), starts.iter().filter(is_reversed).count()] {
+        assert!((170..230).contains(&count), "{count}");
+    }
+}

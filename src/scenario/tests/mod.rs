@@ -14,6 +14,7 @@ mod own;
 mod recordings;
 mod runners;
 mod soak;
+mod waiting;
 
 use super::{Scenario, ScenarioSource};
 use crate::sim::Simulation;

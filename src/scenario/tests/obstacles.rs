@@ -140,3 +140,57 @@ fn faulty_crowds_and_obstacles_are_refused_with_their_line() {
         assert!(error.starts_with("test:") && error.contains(fault), "{error}");
     }
 }
+
+/// The checkpoint's chance and the hazard at a point, from a rifleman at 5, 10.
+fn danger(simulation: &Simulation, feet: crate::DVec3) -> [f64; 2] {
+    let weapon = crate::Armoury::built_in().get("rifle", "").unwrap();
+    let threats = [crate::Threat { feet: at(5.0, 10.0, 0.0), weapon }];
+    let risk = crate::Risk::new(simulation.stage(), &threats, Default::default()).on(simulation.outlook().ground());
+    [risk.at(feet), risk.exposure().at(feet).running_per_s]
+}
+
+#[test]
+fn vans_resting_props_and_shut_doors_are_cover_as_they_are_to_sight() {
+    let stack = (0..4).fold(Sketch::room(30.0), |it, up| it.placing("prop_crate", at(8.0, 10.0, 0.61 * f64::from(up))));
+    let door = entity("func_door", &[("angle", "90")], &block([12.0, 8.0, 0.0], [12.3, 12.0, 3.0], "metal"));
+    let van = "[[obstacles]]\nkind = 'vehicle'\nat = [12, 10, 0]\n";
+    let (hidden, seen) = (at(20.0, 10.0, 0.0), at(20.0, 25.0, 0.0));
+    for (name, sketch, more) in
+        [("props", stack, ""), ("door", Sketch::room(30.0).with_entity(door), ""), ("van", Sketch::room(30.0), van)]
+    {
+        let text = format!("teams.a = {{ brain = 'idle', spawn = [2, 2, 0] }}\n{more}");
+        let mut simulation = scenario(&sketch.stage(), &text).start(1);
+        simulation.step();
+        assert!(
+            danger(&simulation, hidden) == [0.0; 2] && danger(&simulation, seen).iter().all(|&it| it > 0.0),
+            "{name}"
+        );
+        let eye = |feet| crate::soldier::body::eye(feet);
+        let is_hidden = |feet| {
+            !simulation.outlook().cover().is_clear(eye(at(5.0, 10.0, 0.0)), eye(feet), crate::geometry::Mask::SIGHT)
+        };
+        assert!(is_hidden(hidden) && !is_hidden(seen), "{name}");
+    }
+}
+
+#[test]
+fn a_soldier_in_the_open_takes_cover_behind_a_van() {
+    let text = "[teams.a]\nbrain = 'soldier'\ntactics = ['cover']\nspawn = [40, 24, 0]\n\
+                [teams.b]\nbrain = 'idle'\nspawn = [10, 20, 0]\n\
+                [weapons.rifle]\ndamage = 0.01\n[[obstacles]]\nkind = 'vehicle'\nat = [36, 20, 0]\nfacing_deg = 90\n";
+    let mut simulation = scenario(&Sketch::room(80.0).stage(), text).start(1);
+    watch(&mut simulation, 8.0);
+    let feet = simulation.get::<Body>(BodyId(0)).unwrap().motion.feet;
+    assert!((36.0..38.5).contains(&feet.x) && (feet.y - 20.0).abs() < 3.5, "{feet}");
+}
+
+#[test]
+fn a_wary_runner_plans_again_when_a_barricade_walls_its_enemy_in() {
+    let text = "[teams.a]\nbrain = 'runner'\nplanner = 'optimal'\nspawn = [5, 20, 0]\nroute = [[115, 20, 0]]\n\
+                [teams.b]\nbrain = 'sentry'\nspawn = [70, 6, 0]\n";
+    let pen = "[[obstacles]]\nkind = 'barricade'\nat = [[62, 0.4, 0], [62, 8, 0]]\nfrom_s = 0.2\n\
+               [[obstacles]]\nkind = 'barricade'\nat = [[62, 8, 0], [119.6, 8, 0]]\nfrom_s = 0.2\n";
+    let stage = Sketch::room(120.0).with([8.0, 26.0, 0.0], [112.0, 27.0, 8.0]).stage();
+    let north_m = |text: &str| watch(&mut scenario(&stage, text).start(1), 12.0).0;
+    assert!(north_m(text) > 27.0 && north_m(&format!("{text}{pen}")) < 26.0);
+}
