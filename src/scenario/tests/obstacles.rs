@@ -175,7 +175,7 @@ fn vans_resting_props_and_shut_doors_are_cover_as_they_are_to_sight() {
 
 #[test]
 fn a_soldier_in_the_open_takes_cover_behind_a_van() {
-    let text = "[teams.a]\nbrain = 'soldier'\ntactics = ['cover']\nspawn = [40, 24, 0]\n\
+    let text = "[teams.a]\nbrain = 'soldier'\ntactics = ['cover']\nbriefing = 'everything'\nspawn = [40, 24, 0]\n\
                 [teams.b]\nbrain = 'idle'\nspawn = [10, 20, 0]\n\
                 [weapons.rifle]\ndamage = 0.01\n[[obstacles]]\nkind = 'vehicle'\nat = [36, 20, 0]\nfacing_deg = 90\n";
     let mut simulation = scenario(&Sketch::room(80.0).stage(), text).start(1);
