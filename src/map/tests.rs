@@ -12,7 +12,8 @@ use crate::{MapSource, Stage};
 #[test]
 fn props_past_the_limit_are_warned_of() {
     let warnings = |count| {
-        let sketch = (0..count).fold(Sketch::room(4.0), |sketch, _| sketch.placing("prop_crate", at(2.0, 2.0, 0.0)));
+        let place = |index: u32| at(f64::from(index % 32 + 1), f64::from(index / 32 + 1), 0.0);
+        let sketch = (0..count).fold(Sketch::room(34.0), |sketch, index| sketch.placing("prop_crate", place(index)));
         sketch.stage().level.warnings.join("\n")
     };
     assert_eq!(warnings(1000), "");

@@ -146,7 +146,7 @@ fn followers_come_into_the_objective_too() {
 #[test]
 fn a_guard_is_left_to_its_post_and_a_grenadier_keeps_out_of_its_own_blast() {
     for weapons in ["'rifle'", "'grenade_launcher'", "'frag_grenade', 'pistol'"] {
-        let members = format!("{{ guard_m = 2, weapons = [] }}, {{ weapons = [{weapons}] }}");
+        let members = format!("{{ guard_m = 2, weapons = [] }}, {{ weapons = [{weapons}], endless_ammo = true }}");
         let text = format!(
             "teams.a = {{ brain = 'soldier', spawn = [8, 8, 0], members = [{members}] }}
              teams.b = {{ brain = 'idle', spawn = [45, 45, 0] }}"

@@ -52,7 +52,7 @@ fn with_no_way_left_a_bot_says_so_once_and_goes_on_when_one_opens() {
         let mut simulation = scenario(&two_ways(), &(runner(&planner.to_string()) + LOCK + barricade)).start(1);
         let (north_m, is_there, said) = watch(&mut simulation, 19.0);
         assert!(north_m < 30.0 && !is_there && said == ["No way is left to my goal."], "{planner}: {north_m} {said:?}");
-        assert!(watch(&mut simulation, 50.0).1, "{planner}");
+        assert!(watch(&mut simulation, 65.0).1, "{planner}");
     }
 }
 

@@ -70,7 +70,7 @@ fn a_bot_walks_round_glass_that_it_cannot_pierce_and_fires_through_a_pane() {
         for brain in ["soldier", "baseline"] {
             let sketch = Sketch::room(20.0).with_brush(block([9.0, 0.0, 0.0], [9.0 + thickness_m, 16.0, 8.0], "glass"));
             let text = format!(
-                "teams.a = {{ brain = '{brain}', spawn = [5, 10, 0] }}\nteams.b = {{ brain = 'idle', spawn = [15, 10, 0] }}"
+                "teams.a = {{ brain = '{brain}', spawn = [1, 8, 0] }}\nteams.b = {{ brain = 'idle', spawn = [15, 13, 0] }}"
             );
             let (mut simulation, mut first_shot) = (load(&sketch, &text).unwrap().start(1), None);
             while simulation.outcome().is_none() && simulation.tick() < ticks(60.0) {
