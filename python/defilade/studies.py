@@ -69,7 +69,7 @@ def trial(map: FilePath = "harbour", *, own: Mapping[str, Planner] | None = None
     """The rows of ``defilade trial``, whose flags it takes: ``trial("market", cases=20, planners=["grid"])``.
 
     ``own`` are planners of your own, by name, to run on the same cases and seeds. With ``out``, a study resumes
-    only if they still give the routes that the folder holds; ``restart=True`` discards those.
+    only if they still give the routes that the folder holds; ``restart=True`` runs it all again.
     """
     if own and flags.get("study") not in (None, "routes", "thesis"):
         raise _native.Error(f"own: the {flags['study']} study takes no planners")

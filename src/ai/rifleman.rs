@@ -7,6 +7,7 @@ use glam::DVec2;
 use serde::Serialize;
 
 use super::agenda::Agenda;
+use super::crowd::giving_way;
 use super::duty::Duty;
 use super::gunner::Gunner;
 use super::traveller::{Travel, Traveller, Way};
@@ -56,6 +57,8 @@ impl Rifleman {
                 Travel::Arrived => self.traveller.replan("it is not yet there"),
                 Travel::NoRoute => self.is_cut_off = true,
             }
+        } else if let Some(step_mps) = giving_way(mind, false) {
+            (command.movement, command.mind_edges) = (step_mps / self.gait.speed_mps(), true);
         }
     }
 }

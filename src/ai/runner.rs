@@ -4,6 +4,7 @@ use bevy::ecs::prelude::*;
 use serde::Serialize;
 
 use super::belief::Belief;
+use super::crowd::giving_way;
 use super::gunner::Gunner;
 use super::traveller::{Travel, Traveller, Way};
 use super::{Brain, Journal, Mind, upkeep};
@@ -177,6 +178,7 @@ impl Brain for Runner {
             Way { is_weighed: true, goal: self.errand.goal(), by: &[], planner: self.briefing.planner, risk, pace_mps };
         if self.traveller.go(&way, mind, journal, &mut command) == Travel::Arrived {
             self.errand.pass_on();
+            (command.movement, command.mind_edges) = (giving_way(mind, false).unwrap_or_default() / pace_mps, true);
         }
         let mut target = None;
         if self.returns_fire {

@@ -29,7 +29,7 @@ pub struct Enemies {
     #[arg(long, value_name = "POINT", allow_hyphen_values = true)]
     open_door: Vec<String>,
     #[command(flatten)]
-    weapons: WeaponFile,
+    pub weapons: WeaponFile,
 }
 
 /// What stands before the weapon, and the weapon. A targetname may itself hold a colon.

@@ -71,6 +71,9 @@ pub fn run(
         }
         csv
     };
-    force.destination(&to, "map exposure").with_inputs([map]).write(content.as_bytes())?;
+    force
+        .destination(&to, "map exposure")
+        .with_inputs(enemies.weapons.weapons.into_iter().chain([map]))
+        .write(content.as_bytes())?;
     map_files::announce(&to, output)
 }

@@ -12,6 +12,7 @@ use super::{Answer, map_files};
 use crate::Error;
 use crate::files::Destination;
 use crate::scenario::recording::Recording;
+use crate::study::store::Folder;
 
 #[derive(Args)]
 pub struct Flags {
@@ -49,7 +50,8 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
         }
         (None, _) => Recording::open(&flags.file)?,
         (Some(row), Some(to)) => {
-            let destination = flags.window.force.destination(to, "replay");
+            let destination =
+                flags.window.force.destination(to, "replay").with_inputs(Folder(flags.file.clone()).own_files());
             check_recording(&destination)?;
             stored(row).record(&destination)?;
             return map_files::announce(to, output);

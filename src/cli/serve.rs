@@ -112,6 +112,17 @@ impl Flags {
             let own = || variable(&format!("DEFILADE_TOKEN_{}", name.to_uppercase().replace(['-', ' '], "_")));
             teams.push((team, token.or_else(own).or_else(|| shared.clone())));
         }
+        let unguarded = self.team.iter().zip(&teams).find(|(_, (_, token))| token.is_none());
+        if let Some((name, _)) = unguarded.filter(|_| teams.iter().any(|(_, token)| token.is_some())) {
+            return Err(Error::new("--team", format!("`{name}` has no token, and another team has one"))
+                .with_remedy("give each team a token, or none"));
+        } else if !teams.is_empty()
+            && self.quagent_team.is_none()
+            && (self.quagent_port.is_some() || self.quagent_config.is_some())
+        {
+            return Err(Error::new("--team", "Quagents give no token, and would join the first team")
+                .with_remedy("name their team with --quagent-team"));
+        }
         let access = if teams.is_empty() { Access::All(shared) } else { Access::Teams(teams) };
         for token in access.tokens() {
             match token {

@@ -49,8 +49,7 @@ impl Line<'_> {
     /// Empty where the file has no such column.
     pub fn text(&self, column: &str) -> &str {
         let index = self.sheet.header.iter().position(|name| name == column);
-        // The parser leaves the quotes on a cell that begins with a space.
-        index.and_then(|index| self.record.get(index)).unwrap_or_default().trim().trim_matches('"')
+        index.and_then(|index| self.record.get(index)).unwrap_or_default().trim()
     }
 
     fn refuse(&self, column: &str, wanted: &str) -> Error {
@@ -109,7 +108,7 @@ impl Line<'_> {
             let is_error = !rest.is_empty() && !rest.contains(|it: char| it == ' ' || it.is_lowercase());
             !(is_error && number(rest).is_none() && self.record.len() > 1)
         } else {
-            columns.required.iter().all(|column| number(self.text(column)).is_none())
+            rest.is_empty() || rest.starts_with([' ', '#']) || self.record.len() <= columns.required.len()
         }
     }
 }
@@ -125,8 +124,9 @@ fn column_name(cell: &str) -> String {
 /// The one of `known` that `name` was probably meant to be, as `crouch` for `crouched`, `crouhc` or `Crouch`.
 pub fn meant<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
     let name = column_name(name);
-    let shares_stem = |known: &&str| name.starts_with(known) || name.len() > 3 && known.starts_with(&name);
-    known.clone().find(shares_stem).or_else(|| near_miss(&name, known))
+    let name = name.trim_start_matches("is_");
+    let shares_stem = |known: &&str| name.starts_with(known) || name.len() > 3 && known.starts_with(name);
+    known.clone().find(shares_stem).or_else(|| near_miss(name, known))
 }
 
 impl<'a> Sheet<'a> {
@@ -181,7 +181,10 @@ impl<'a> Sheet<'a> {
                 record: &record,
             };
             // The parser lets an open quote run on to the next quote, or to the end of the file.
-            let is_closed = |cell: &str| written.contains(&format!("\"{}\"", cell.replace('"', "\"\"")));
+            let is_closed = |cell: &str| {
+                let is_row = |line: &str| line.split(char::from(self.delimiter)).count() >= self.header.len();
+                written.contains(&format!("\"{}\"", cell.replace('"', "\"\""))) && !cell.lines().skip(1).any(is_row)
+            };
             if !record.iter().filter(|cell| cell.contains('\n')).all(is_closed) {
                 return Err(Error::new(line.place(), "a quote opens on this line and is not closed")
                     .with_remedy("close it, and double any quote within a quoted cell"));
@@ -220,7 +223,8 @@ impl<'a> Sheet<'a> {
 
 /// Calls `on_line` with each row under the header.
 pub fn read(file: &str, text: &str, columns: Columns, mut on_line: impl FnMut(&Line) -> Result<()>) -> Result<()> {
-    let mut sheet = Sheet::find(file, text, columns)?;
+    let text = with_quotes_at_delimiters(text);
+    let mut sheet = Sheet::find(file, &text, columns)?;
     sheet.check_header()?;
     sheet.comma_fault = sheet.comma_fault()?;
     let mut is_empty = true;
@@ -229,6 +233,14 @@ pub fn read(file: &str, text: &str, columns: Columns, mut on_line: impl FnMut(&L
         return Err(Error::at_line(file, sheet.header_line, "no row follows the header").with_remedy("add the rows"));
     }
     Ok(())
+}
+
+/// People write `a, "b, c"`, and to the parser a quote after a space is only text.
+fn with_quotes_at_delimiters(text: &str) -> String {
+    let parts = text
+        .split('"')
+        .map(|part| Some(part.trim_end_matches(' ')).filter(|it| it.ends_with([',', ';', '\t', '|'])).unwrap_or(part));
+    parts.collect::<Vec<_>>().join("\"")
 }
 
 /// Spreadsheets may write a decimal comma and a typographic minus.
@@ -251,6 +263,8 @@ mod tests {
         for text in [
             "\"name, long\",y,x\na,2,1.2\nb,4,3.5\n",
             "name,x,y\n#1,1.2,2\n# a comment, with a comma\n#last,3.5,4\n",
+            "n, \"name, long\", x, y\n0, \"a, b\", 1.2, 2\n0, c, 3.5, 4\n",
+            "name,x,y\n# old,9,9\na,1.2,2\nb,3.5,4\n",
             "x,y\n1.2,2\n#9,9\n3.5,4,,\n",
             "\"Routes; \"\"best\"\"\"\n\n\"a;b\";x;y\n;1,200;2\n;3,5;4\n",
             "x,y\n\"1,200\",2\n\"3,5\",4\n",
@@ -265,6 +279,9 @@ mod tests {
         for (text, told) in [
             ("x,y,note\n1,2,a\n\n1,2,\"long\n3,4,b\n", "s:4: a quote opens"),
             ("x,y,note\n1,2,\"long\n3,4,\"short\n", "s:2: a quote opens"),
+            ("x,y,note\n1,2,\"long\n3,4,5\"\n", "s:2: a quote opens"),
+            ("name,x,y\n#1,#N/A,#N/A\n", "s:2: x is `#N/A`"),
+            ("x,y,is_crouched\n1,2,1\n", "s:1: the column `is_crouched`"),
             ("title\nx,y,\n1,2,5\n", "s:3: the row has 3 cells"),
             ("x,y,X\n1,2,3\n", "s:1: two columns are called `x`"),
             ("x,y\n\"1,200\",3.5\n", "s:2: x is `1,200`, but other numbers"),

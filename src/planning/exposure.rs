@@ -129,7 +129,7 @@ impl<'a> Risk<'a> {
             let shared = known.iter().find(|(other, _)| *other == weapon).map(|(_, rates)| rates.clone());
             let rates = shared.unwrap_or_else(|| Arc::new(Rates::of(weapon)));
             watchers.extend(places.iter().map(|&(feet, chance)| Watcher {
-                viewshed: screens.visibility.viewshed(&self.stage.level, self.stage.eye_at(feet)),
+                viewshed: screens.visibility.viewshed(&self.stage.level, self.eye_of(feet)),
                 rates: rates.clone(),
                 chance: chance as f32,
             }));

@@ -141,6 +141,13 @@ impl<'a> Risk<'a> {
         self.ground.unwrap_or_else(|| self.stage.ground())
     }
 
+    /// The eyes of an enemy. One who is said to be where an obstacle stands has stepped aside, as it does in a match.
+    pub(super) fn eye_of(&self, feet: DVec3) -> DVec3 {
+        let is_covered = self.is_obstructed() && self.ground().holes_since(0).any(|it| it.is_firm && it.holds(feet));
+        let beside = is_covered.then(|| self.nav.free_place(self.stage.snap(feet)?)).flatten();
+        self.stage.eye_at(beside.map_or(feet, |place| place.feet))
+    }
+
     /// Each enemy's weapon, and where it may be with what chance.
     pub(crate) fn enemies(&self) -> impl Iterator<Item = (&'a Weapon, Vec<(DVec3, f64)>)> + use<'a> {
         let posted = self.threats.iter().map(|threat| (&*threat.weapon, vec![(threat.feet, 1.0)]));
@@ -163,9 +170,12 @@ impl<'a> Risk<'a> {
     pub fn at(&self, feet: DVec3) -> f64 {
         let (body, screens) = (Silhouette::standing(feet), self.screens());
         let chance = |feet: DVec3, weapon: &Weapon| {
-            let (eye, mut suspect) = (self.stage.eye_at(feet), None);
-            let (target, _) =
-                body.marks(eye).into_iter().find(|(mark, _)| !screens.is_walled(eye, *mark, &mut suspect))?;
+            let (eye, mut suspect) = (self.eye_of(feet), None);
+            let (target, _) = body.marks(eye).into_iter().find(|&(mark, _)| {
+                !screens.is_walled(eye, mark, &mut suspect)
+                    && (!screens.visibility.has_glazing
+                        || screens.lets_through(eye, mark, weapon.penetration_m, &mut None))
+            })?;
             Some(DYNAMIC_RATIO * weapon.static_hit_probability(eye.distance(target)))
         };
         let roaming = self.situation.roamers.iter().map(|roamer| {

@@ -12,7 +12,7 @@ use glam::DVec3;
 pub use screens::{Cloud, Screens, is_smoked};
 pub use viewshed::Viewshed;
 
-use crate::geometry::{Bounds, Space};
+use crate::geometry::{Bounds, Brush, Mask, Space};
 use crate::map::Level;
 use crate::nav::{Filler, Hole, NavMesh};
 use crate::soldier::body::BOX;
@@ -28,6 +28,8 @@ pub struct Visibility {
     /// The level with nobody about, and so with its doors shut, and the obstacles and resting props.
     at_rest: Space,
     locked_doors: Vec<u32>,
+    /// Whether anything stops bullets that does not stop sight.
+    pub has_glazing: bool,
     /// For each area, the box that holds every body on it.
     headroom: Vec<Bounds>,
     recent: Mutex<VecDeque<Arc<Viewshed>>>,
@@ -46,7 +48,15 @@ impl Visibility {
             .area_ids()
             .map(|id| nav.area(id).bounds())
             .map(|floor| Bounds { min: BOX.at(floor.min).min + DVec3::Z * LOWEST_MARK_M, max: BOX.at(floor.max).max });
-        Self { at_rest, locked_doors: locked_doors.collect(), headroom: headroom.collect(), recent: Mutex::default() }
+        let is_glazing = |brush: &Brush| brush.mask.meets(Mask::BULLET) && !brush.mask.meets(Mask::SIGHT);
+        let has_glazing = level.space.brushes().iter().any(is_glazing);
+        Self {
+            at_rest,
+            has_glazing,
+            locked_doors: locked_doors.collect(),
+            headroom: headroom.collect(),
+            recent: Mutex::default(),
+        }
     }
 
     /// Enemies move less often than routes are planned, so the last few are kept.

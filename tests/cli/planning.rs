@@ -78,6 +78,8 @@ fn every_planner_goes_round_obstacles_and_counts_them_as_cover() {
         for measure in ["forecast", "hit_probability"] {
             assert!(open[measure].as_f64() > Some(0.3) && penned[measure] == 0.0, "{planner}: {penned}");
         }
+        let in_a_van = folder.json(&format!("{plan} --vehicle 20,9.7,0"));
+        assert!(in_a_van["forecast"].as_f64() > Some(0.3), "{planner}: an enemy steps out of a van");
         // Round the end of a wall from y = 25 to 35 is at least twice the hypotenuse of 6 and 5.
         let length_m = folder.json(&format!("{plan} --barricade 20,25,0/20,35,0"))["length_m"].as_f64();
         assert!(length_m > Some(15.6), "{planner}: {length_m:?}");

@@ -28,6 +28,8 @@ fn bad_input_is_named_with_its_cause() {
         ("map generate --to cut.map", "cut.map: this file has been edited, or was not written by this command"),
         ("run harbour --set map=market", "map"),
         ("run harbour --set units_per_metre=24", "units_per_metre"),
+        ("serve skirmish --team blue=a-long-token --team orange", "`orange` has no token"),
+        ("serve skirmish --team orange --quagent-port 0", "--quagent-team"),
         ("map check harbour --no-cache", "--no-cache"),
         ("replay cut.map --verify", "cut.map: this is not a recording"),
         ("trial --cases 0", "--cases"),

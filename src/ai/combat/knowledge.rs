@@ -78,12 +78,14 @@ impl<'a> Knowledge<'a> {
         self.intel.foes.iter()
     }
 
-    /// The enemy that matters most. To one with other work, only a near and recent one does.
+    /// The enemy that matters most. To one with other work, only a near and recent one does, and none behind thick glass.
     pub fn quarry(&self) -> Option<&'a Foe> {
         let foe = self.foe(self.intel.quarry?)?;
         let is_pressing = !foe.is_briefed && self.since_s(foe.tick) < 10.0 && self.mind.range_m(foe.feet) < 35.0;
         let is_ordered = matches!(self.directive, Directive::BaseOfFire(_) | Directive::Flank(_));
-        (self.hunts || is_ordered || is_pressing || foe.is_in_view || self.is_under_fire()).then_some(foe)
+        let can_be_fought =
+            || if foe.is_in_view { self.has_line_of_fire(self.mind.body.eye(), foe.eye) } else { is_pressing };
+        (self.hunts || is_ordered || self.is_under_fire() || can_be_fought()).then_some(foe)
     }
 
     /// Whether it has just been hit, or nearly.

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{Intent, Knowledge, Prospect};
 use crate::ai::Journal;
+use crate::ai::crowd::giving_way;
 use crate::ai::traveller::{Travel, Traveller, Way};
 use crate::geometry::Mask;
 use crate::nav::Place;
@@ -165,7 +166,10 @@ impl Legs {
             _ => {
                 let wanted_mps = straight.unwrap_or_default();
                 let is_at_post = wanted_mps.length() < 2.0 * WALK_MPS && !halts;
-                let wish_mps = is_at_post.then(|| making_way(knowledge)).flatten().unwrap_or(wanted_mps);
+                let wish_mps = is_at_post
+                    .then(|| giving_way(knowledge.mind, true).or_else(|| making_way(knowledge)))
+                    .flatten()
+                    .unwrap_or(wanted_mps);
                 if wish_mps != DVec2::ZERO && self.bound_for.take().is_some() {
                     self.traveller = Traveller::default();
                 }

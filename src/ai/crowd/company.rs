@@ -11,6 +11,7 @@ use super::walker::{Walk, Walker};
 use crate::ai::Mind;
 use crate::nav::{Follower, Progress, Route};
 use crate::sim::Team;
+use crate::soldier::body::RUN_MPS;
 use crate::soldier::locomotion::{Footing, Stride};
 
 const COMPANY_M: f64 = 6.0;
@@ -40,6 +41,21 @@ fn has_company(mind: Mind) -> bool {
         found |= other.team == mind.body.team || other.team == Team::CIVILIAN;
     });
     found
+}
+
+/// The step aside that one who is going nowhere takes for somebody who must get past.
+/// One who `keeps_its_post` takes it only for those who have their turn at a door, a lift or a ladder.
+pub fn giving_way(mind: Mind, keeps_its_post: bool) -> Option<DVec2> {
+    const PRESSED_M: f64 = 1.5;
+    let (nav, feet, tick) = (mind.outlook.nav(), mind.body.motion.feet, mind.clock.tick);
+    let (street, mut is_pressed) = (&mut *mind.street.borrow_mut(), false);
+    mind.outlook.throng.visit_beside(mind.id, feet, PRESSED_M, |other| {
+        is_pressed |= other.team == mind.body.team && street.claim_of(other.id, tick).is_some();
+    });
+    let place = nav.free_place(is_pressed.then(|| nav.snap(feet))??)?;
+    let rank = if keeps_its_post { Rank::new(Standing::Soldier, u32::MAX) } else { Rank::default() };
+    let around = Around::new(nav, mind.outlook.throng, mind.id, place, tick);
+    Some(around.settle(Intent { rank, ..Intent::default() }, RUN_MPS, street)).filter(|&step| step != DVec2::ZERO)
 }
 
 impl Company {

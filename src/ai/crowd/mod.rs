@@ -17,5 +17,5 @@ mod walker;
 pub(super) use around::Neighbour;
 pub(super) use civilian::think;
 pub use civilian::{Activity, Civilian, Habit};
-pub use company::Company;
+pub use company::{Company, giving_way};
 pub use street::Street;

@@ -117,7 +117,9 @@ impl Flags {
 
     pub fn destination(&self, path: &Path) -> Destination {
         let inputs = self.routes.iter().map(|(_, file)| file).chain(&self.weapons.weapons).chain([&self.map]);
-        self.force.destination(path, "trial").with_inputs(inputs)
+        self.force
+            .destination(path, if self.export_cases.is_some() { "trial --export-cases" } else { "trial" })
+            .with_inputs(inputs)
     }
 
     fn kind(&self) -> StudyKind {

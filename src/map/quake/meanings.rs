@@ -57,7 +57,7 @@ fn shader_scripts_are_read_and_go_with_the_maps_text() {
     let folder = tempfile::tempdir().unwrap();
     ["maps", "scripts"].iter().for_each(|name| std::fs::create_dir(folder.path().join(name)).unwrap());
     let script = "// ours\r\ntextures/Own/Veil\r\n{\r\n surfaceparm nonsolid // walk through\r\n { map a.tga }\r\n}\r\n\
-                  textures/own/fence{surfaceparm playerclip}\ntextures/own/skyline { surfaceparm trans }";
+                  /* textures/own/other {\n surfaceparm nonsolid } */ \"textures/own/fence\"{surfaceparm playerclip}\ntextures/own/skyline { surfaceparm trans }";
     std::fs::write(folder.path().join("scripts/own.shader"), script).unwrap();
     for (texture, expected) in [
         ("own/veil", [true; 3]),

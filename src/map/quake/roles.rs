@@ -58,15 +58,17 @@ pub struct Casting<'a> {
     by_targetname: HashMap<&'a str, Vec<&'a RawEntity<'a>>>,
 }
 
-/// A file holds the entities of all its game's modes. Team spawns are kept too, since a skirmish is between teams.
+/// A file holds the entities of all its game's modes. Team spawns are kept too, since a skirmish is between teams,
+/// and so is all that a compiler merges into the world.
 pub fn is_in_deathmatch(entity: &RawEntity) -> bool {
     const NOT_IN_DEATHMATCH: u32 = 2048;
     let class = entity.get("classname").unwrap_or_default().to_lowercase();
     let is_barred = entity.has_flag(NOT_IN_DEATHMATCH)
         || entity.number("notfree").is_some_and(|set| set != 0.0)
-        || entity.get("gametype").is_some_and(|modes| !modes.is_empty() && !modes.contains("ffa"));
+        || entity.get("gametype").is_some_and(|modes| !modes.is_empty() && !modes.to_lowercase().contains("ffa"));
     !is_barred
-        || class == "worldspawn"
+        || ["worldspawn", "func_group"].contains(&&*class)
+        || class.starts_with("func_detail")
         || (class.starts_with("team_") && (class.ends_with("spawn") || class.ends_with("player")))
 }
 

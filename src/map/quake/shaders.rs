@@ -27,12 +27,23 @@ const STAND_INS: [(&str, &str); 9] = [
 #[derive(Debug, Default)]
 pub struct Shaders(BTreeMap<String, Vec<String>>);
 
+fn without_comments(mut script: &str) -> String {
+    let mut code = String::new();
+    while let Some(start) =
+        script.match_indices('/').map(|(at, _)| at).find(|&at| script[at + 1..].starts_with(['/', '*']))
+    {
+        let end = if script[start..].starts_with("//") { "\n" } else { "*/" };
+        code.extend([&script[..start], " "]);
+        script = script[start + 2..].split_once(end).map_or("", |(_, rest)| rest);
+    }
+    code + script
+}
+
 impl Shaders {
     /// Of two shaders with one name the first counts, as in the compiler.
     pub fn read(&mut self, script: &str) {
-        let code =
-            script.lines().map(|line| line.split("//").next().unwrap_or_default()).collect::<Vec<_>>().join("\n");
-        let code = code.to_lowercase().replace('\\', "/").replace('{', " { ").replace('}', " } ");
+        let code = without_comments(script).to_lowercase().replace('\\', "/");
+        let code = code.replace('"', " ").replace('{', " { ").replace('}', " } ");
         let (mut depth, mut name, mut last, mut parms) = (0_u32, "", "", Vec::new());
         for word in code.split_whitespace() {
             match (word, depth) {

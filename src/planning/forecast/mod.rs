@@ -30,7 +30,7 @@ impl Risk<'_> {
         let level = &self.stage.level;
         let pacing = route.paced(level, Doors::held_by(level, self.threats.iter().map(|threat| threat.feet)));
         let by_enemy = self.enemies().enumerate().map(|(index, (weapon, places))| {
-            let from = |feet| watch::hit_probability(self, index, self.stage.eye_at(feet), weapon, &pacing);
+            let from = |feet| watch::hit_probability(self, index, self.eye_of(feet), weapon, &pacing);
             places.iter().map(|&(feet, chance)| chance * from(feet)).sum()
         });
         Forecast { hit_probability: any_of(by_enemy), time_s: seconds(pacing.moments.len() as u64 - 1) }

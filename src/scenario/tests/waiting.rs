@@ -24,7 +24,7 @@ fn feet(simulation: &Simulation) -> Vec<DVec3> {
 #[test]
 fn a_squad_rides_a_lift_up_and_down() {
     for (has_shaft, brain) in [(true, "soldier"), (true, "baseline"), (false, "soldier")] {
-        for [from, to] in [["4, 10, 0", "17, 10, 6"], ["17, 10, 6", "4, 10, 0"]] {
+        for [from, to] in [["4, 10, 0", "17, 10, 6"], ["17, 10, 6", "4, 10, 0"], ["17, 10, 6", "9, 10, 0"]] {
             let team = format!("[teams.a]\nbrain = '{brain}'\ncount = 4\nspawn = [{from}]\n");
             let text = format!("{team}objectives = [{{ kind = 'reach', at = [{to}], count = 4, radius_m = 4 }}]");
             let scenario = load(&deck(has_shaft), &text).unwrap();
@@ -82,6 +82,16 @@ fn a_bot_walks_round_glass_that_it_cannot_pierce_and_fires_through_a_pane() {
             assert!(simulation.outcome().is_some() && is_round == goes_round, "{brain}, {thickness_m}: {first_shot:?}");
         }
     }
+}
+
+#[test]
+fn a_soldier_with_other_work_walks_past_an_enemy_behind_thick_glass() {
+    let sketch = Sketch::room(40.0).with_brush(block([9.0, 0.0, 0.0], [11.0, 40.0, 8.0], "glass"));
+    let text = "teams.a = { brain = 'soldier', spawn = [5, 5, 0], objectives = [{ kind = 'reach', at = [5, 35, 0] }] }
+                teams.b = { brain = 'idle', spawn = [15, 20, 0] }";
+    let mut simulation = load(&sketch, text).unwrap().start(1);
+    run(&mut simulation, 30.0);
+    assert!(simulation.outcome().is_some(), "{:?}", feet(&simulation));
 }
 
 #[test]

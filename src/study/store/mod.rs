@@ -45,6 +45,12 @@ impl Folder {
         })
     }
 
+    /// Its study's design, map and cases.
+    pub fn own_files(&self) -> impl Iterator<Item = PathBuf> {
+        let subfolders = Kind::ALL.into_iter().filter_map(|kind| fs::read_dir(self.subfolder(kind)).ok());
+        subfolders.flatten().flatten().map(|entry| entry.path())
+    }
+
     fn read_design<T: DeserializeOwned>(&self, kind: Kind) -> Result<T> {
         let path = self.subfolder(kind).join(DESIGN);
         serde_json::from_str(&files::decode(&files::read(&path, 64)?))

@@ -87,6 +87,11 @@ impl Folder {
             let is_kept = fs::read(subfolder.path().join(MAP)).is_ok_and(|kept| kept == *map.bytes);
             (!is_kept).then(|| subfolder.join(MAP).check()).transpose()?;
         }
+        if let Some(earlier) =
+            self.earlier(record).filter(|earlier| !self.holds(record) && earlier.map(record).is_err())
+        {
+            root.at(earlier.subfolder(D::KIND).join(MAP)).check()?;
+        }
         if request.restarts { Ok(()) } else { self.check_unfinished(record) }
     }
 
