@@ -259,9 +259,9 @@ impl Traveller {
         })
     }
 
-    /// In the middle of a jump, a ladder or a ride, where stopping would end badly.
+    /// In the middle of a jump, a ladder or a ride, or on a lift, where stopping would end badly.
     pub fn is_committed(&self) -> bool {
-        matches!(&self.trip, Some((_, Leg::Following(underway))) if underway.follower.is_under_way())
+        matches!(&self.trip, Some((_, Leg::Following(it))) if it.follower.is_under_way() || it.company.is_in_shaft)
     }
 
     /// It stands in line for a lift or a ladder.

@@ -163,10 +163,9 @@ impl Scenario {
 
     pub(super) fn muster(&self, simulation: &mut Simulation, seed: u64) {
         let (starts, mut itineraries) = (self.starts(seed), Vec::new());
-        // One order of turns favours one team. A runner's route is timed by the forecast, which takes the usual order.
-        simulation.world.resource_mut::<crate::sim::Clock>().reverses_turns =
-            self.members.iter().all(|member| member.brain != BrainKind::Runner)
-                && random::stream(seed, "turns", [0, 0]).random();
+        // Turns in a fixed order favour one team. A runner's route is timed by the forecast, which takes that order.
+        simulation.world.resource_mut::<crate::sim::Clock>().turns_seed =
+            self.members.iter().all(|member| member.brain != BrainKind::Runner).then_some(seed);
         let all = || (0..).map(BodyId).zip(&self.members).zip(&starts);
         for ((id, member), &Start { place, yaw_rad, ref enemy_homes, .. }) in all() {
             let enemies = || {

@@ -62,15 +62,15 @@ impl Terrain {
 pub struct Clock {
     pub tick: u64,
     pub seed: u64,
-    /// Whether bodies take their turns in the other order. Of two who meet, the one whose turn is next sees first.
-    pub reverses_turns: bool,
+    /// Draws the ticks on which each body looks and thinks. With none, they take turns in the order of their ids.
+    pub turns_seed: Option<u64>,
 }
 
 impl Clock {
     /// Whether it is a body's turn for something that each does every so many ticks, on ticks of its own.
     pub fn is_due(&self, body: BodyId, every_ticks: u64) -> bool {
-        let turn = u64::from(body.0) % every_ticks;
-        (self.tick + if self.reverses_turns { every_ticks - turn } else { turn }).is_multiple_of(every_ticks)
+        let drawn = self.turns_seed.map(|seed| xxhash_rust::xxh3::xxh3_64_with_seed(&body.0.to_le_bytes(), seed) >> 32);
+        (self.tick + drawn.unwrap_or(body.0.into())).is_multiple_of(every_ticks)
     }
 
     /// The random stream of one body for one purpose in this tick.
@@ -119,7 +119,7 @@ impl Simulation {
             pavement: None,
         });
         simulation.world.init_resource::<Roster>();
-        simulation.add_state_resource(Clock { tick: 0, seed: 0, reverses_turns: false });
+        simulation.add_state_resource(Clock { tick: 0, seed: 0, turns_seed: None });
         let own: [Plugin; 17] = [
             events::plugin,
             body::plugin,

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::around::{Around, Intent};
 use super::narrows::{Narrow, low_places};
-use super::queue::Climb;
+use super::queue::{Climb, is_in_shaft};
 use super::street::{Rank, Standing};
 use super::walker::{Walk, Walker};
 use crate::ai::Mind;
@@ -33,6 +33,7 @@ pub struct Company {
     /// The lift or ladder at which it has the turn.
     climb: Option<Climb>,
     is_queueing: bool,
+    pub is_in_shaft: bool,
 }
 
 fn has_company(mind: Mind) -> bool {
@@ -105,6 +106,7 @@ impl Company {
         let (motion, tick, has_company) = (&mind.body.motion, mind.clock.tick, has_company(mind));
         let passed = self.passed().unwrap_or(follower.passed());
         self.is_queueing = self.waits_to_climb(route, passed, mind);
+        self.is_in_shaft = is_in_shaft(mind);
         let waits = (self.is_queueing || self.waits_to_stoop(route, passed, mind)) && !follower.is_under_way();
         if motion.footing != Footing::Floor {
             return Some(());

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::ai::Mind;
 use crate::geometry::Bounds;
+use crate::map::MoverKind;
 use crate::nav::{Action, Route};
 use crate::sim::BodyId;
 use crate::soldier::body::{BOX, STEP_M};
@@ -22,6 +23,17 @@ const SAME_M: f64 = 1.0;
 const LEASE_TICKS: u64 = 15;
 /// One who has not set out this long after its turn came is passed over.
 const PATIENCE_S: f64 = 15.0;
+
+/// Whether a body is on a lift or in its way, where it must not stop unless it means to ride.
+pub fn is_in_shaft(mind: Mind) -> bool {
+    let (level, mut is_in) = (&mind.outlook.stage.level, false);
+    let body = BOX.at(mind.body.motion.feet).padded(DVec3::splat(0.1));
+    level.space.visit_moving(&body, |brush| {
+        let mover = level.pieces[brush].mover.map(|id| &level.movers[id as usize]);
+        is_in |= mover.is_some_and(|it| it.kind == MoverKind::Lift && it.bounds.swept(it.travel).touches(&body));
+    });
+    is_in
+}
 
 /// A ride or a climb on a route.
 #[derive(Debug, Clone, Copy, Serialize)]

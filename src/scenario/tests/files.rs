@@ -151,8 +151,12 @@ fn neither_of_two_equal_teams_always_chooses_its_spawn_or_looks_first() {
     let starts: Vec<_> = (0..400).map(|seed| scenario.start(seed)).collect();
     let off_centre_m = |body: &crate::sim::Body| body.motion.feet.distance(crate::DVec3::new(30.0, 30.0, 0.0));
     let is_first_further = |it: &&Simulation| it.bodies().map(|(_, body)| off_centre_m(body)).is_sorted();
-    let is_reversed = |it: &&Simulation| it.world.resource::<crate::sim::Clock>().reverses_turns;
-    for count in [starts.iter().filter(is_first_further).count(), starts.iter().filter(is_reversed).count()] {
+    let looks_first = |it: &&Simulation| {
+        let clock = *it.world.resource::<crate::sim::Clock>();
+        let first_tick = |id| (0..).find(|&tick| crate::sim::Clock { tick, ..clock }.is_due(BodyId(id), 600));
+        first_tick(0) < first_tick(1)
+    };
+    for count in [starts.iter().filter(is_first_further).count(), starts.iter().filter(looks_first).count()] {
         assert!((170..230).contains(&count), "{count}");
     }
 }
