@@ -136,9 +136,10 @@ impl Live {
     }
 
     /// With `plays`, the player takes that member's place.
-    pub fn following(self, member: Option<&str>, plays: bool) -> crate::Result<Self> {
+    pub fn following(mut self, member: Option<&str>, plays: bool) -> crate::Result<Self> {
         let followed = member.map_or(Ok(BodyId(0)), |name| self.cast.body(name, "--as"))?;
-        Ok(Self { followed, played: plays.then_some(followed), ..self })
+        (self.followed, self.played) = (followed, plays.then_some(followed));
+        Ok(self)
     }
 
     /// Until then the player's body is left to its brain.
