@@ -37,7 +37,10 @@ fn to_point(point: DVec3, knowledge: &Knowledge) -> Result<Intent, Ending> {
     let (centre, rank) =
         (ground_by(knowledge.stage(), point).ok_or(Ending::Arrived)?, knowledge.squad.rank(knowledge.id()) as f64);
     let place = knowledge.nav().slide(centre, DVec2::from_angle(2.4 * rank) * APART_M * rank.sqrt(), |_| true);
-    let is_taken = knowledge.mind.range_m(place.feet) < 1.5 && knowledge.room_m(place.feet) < 1.5 * ELBOW_ROOM_M;
+    // One who is only passing through has not taken the place.
+    let stands_there =
+        |mate: &Status| mate.velocity_mps.length() < WALK_MPS && mate.feet.distance(place.feet) < 1.5 * ELBOW_ROOM_M;
+    let is_taken = knowledge.mind.range_m(place.feet) < 1.5 && knowledge.mates().any(stands_there);
     if knowledge.mind.range_m(place.feet) < 0.3 || is_taken || knowledge.is_cut_off {
         return Err(Ending::Arrived);
     }
