@@ -5,7 +5,20 @@ from typing import Self, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["ACTION_SIZE", "LABELS", "SIMULATION_VERSION", "TERMS", "Batch", "Error", "Map", "Match", "Saved", "Snapshot", "answer", "main"]
+__all__ = [
+    "ACTION_SIZE",
+    "LABELS",
+    "SIMULATION_VERSION",
+    "TERMS",
+    "Batch",
+    "Error",
+    "Map",
+    "Match",
+    "Saved",
+    "Snapshot",
+    "answer",
+    "main",
+]
 
 ACTION_SIZE: int
 LABELS: list[str]

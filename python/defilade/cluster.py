@@ -28,7 +28,9 @@ class IncompleteStudyError(RuntimeError):
 
     def __init__(self, rows: list[Record], failures: dict[int, Exception], submit: Callable[[int], Any]) -> None:
         number, error = min(failures.items())
-        super().__init__(f"{len(failures)} of the shards failed, and retry() runs only those again; shard {number}: {error}")
+        super().__init__(
+            f"{len(failures)} of the shards failed, and retry() runs only those again; shard {number}: {error}"
+        )
         self.rows, self.failures, self._submit = rows, failures, submit
 
     def retry(self) -> list[Record]:

@@ -12,7 +12,17 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from .tasks import ACTIONS, RENDER_METADATA, TERMS, Observation, Options, check_reset_options, next_seed, one_learner, row_of
+from .tasks import (
+    ACTIONS,
+    RENDER_METADATA,
+    TERMS,
+    Observation,
+    Options,
+    check_reset_options,
+    next_seed,
+    one_learner,
+    row_of,
+)
 
 Info = dict[str, Any]
 Transition = tuple[Observation, float, bool, bool, Info]

@@ -208,12 +208,12 @@ def test_following_the_wary_way_draws_far_less_fire_than_following_the_shortest(
 
 def test_a_reset_mask_leaves_the_other_episodes_running() -> None:
     envs = defilade.VectorEnv(2)
-    first = envs.reset(seed=1)[0]
+    first: Any = envs.reset(seed=1)[0]
     for _ in range(5):
-        stepped = envs.demonstrate()[0]
-    masked = envs.reset(seed=1, options={"reset_mask": np.array([True, False])})[0]
-    assert any(not np.array_equal(first[key][0], stepped[key][0]) for key in first)
-    assert all(np.array_equal(masked[key], [first[key][0], stepped[key][1]]) for key in first)
+        stepped: Any = envs.demonstrate()[0]
+    masked: Any = envs.reset(seed=1, options={"reset_mask": np.array([True, False])})[0]
+    assert not np.array_equal(first[0], stepped[0])
+    assert np.array_equal(masked, [first[0], stepped[1]])
 
 
 def test_options_that_would_do_nothing_are_refused() -> None:
@@ -222,7 +222,7 @@ def test_options_that_would_do_nothing_are_refused() -> None:
     with pytest.raises(defilade.Error, match="map"):
         defilade.Env(settings={"map": "market"})
     with pytest.raises(defilade.Error, match="maps"):
-        defilade.Env(scenario="skirmish", agent="blue-1", maps="held-out")
+        defilade.Env(scenario="skirmish", agent="blue-1", maps="test")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks")

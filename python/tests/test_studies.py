@@ -130,7 +130,8 @@ def test_ctrl_c_stops_a_study(call: str) -> None:
     program = f"import defilade, threading; threading.Timer(1, print, ['begun']).start(); defilade.{call}"
     with subprocess.Popen([sys.executable, "-uc", program], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
         try:
-            assert child.stdout and child.stdout.readline()
+            assert child.stdout
+            assert child.stdout.readline()
             child.send_signal(signal.SIGINT)
             # The time only ends a test that has hung.
             assert b"KeyboardInterrupt" in child.communicate(timeout=120)[1]
