@@ -48,7 +48,6 @@ fn main() -> io::Result<()> {
     if has("SOUND") || has("VIEW") && needs_no_headers {
         println!("cargo::rustc-cfg=sound");
     }
-    let [version, target] = ["CARGO_PKG_VERSION", "TARGET"].map(|name| env::var(name).unwrap_or_default());
-    println!("cargo::rustc-env=SIMULATION_VERSION={version}+{:08x} {target}", hash >> 32);
+    println!("cargo::rustc-env=SIMULATION_VERSION={}+{:08x}", env!("CARGO_PKG_VERSION"), hash >> 32);
     Ok(())
 }

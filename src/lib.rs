@@ -35,7 +35,10 @@ pub mod fuzzing;
 mod geometry;
 mod link;
 mod map;
+mod math;
 mod nav;
+#[cfg(test)]
+mod pins;
 mod planning;
 mod random;
 mod scenario;

@@ -3,7 +3,6 @@
 
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, RngExt, SeedableRng};
-use rand_distr::StandardNormal;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The stream for one `purpose`, told apart by two `keys` such as a body and a tick.
@@ -15,7 +14,9 @@ pub(crate) fn stream(seed: u64, purpose: &str, keys: [u64; 2]) -> ChaCha8Rng {
     ChaCha8Rng::from_seed(key)
 }
 
-/// Two independent normal errors with standard deviation `sigma`.
+/// Two independent normal errors with standard deviation `sigma`, by the Box–Muller transform. `rand_distr` would
+/// call the platform's logarithm.
 pub(crate) fn scatter(rng: &mut impl Rng, sigma: f64) -> glam::DVec2 {
-    glam::DVec2::new(rng.sample(StandardNormal), rng.sample(StandardNormal)) * sigma
+    let radius = (-2.0 * libm::log(1.0 - rng.random::<f64>())).sqrt();
+    glam::DVec2::from_angle(std::f64::consts::TAU * rng.random::<f64>()) * radius * sigma
 }

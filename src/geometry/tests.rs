@@ -1,12 +1,13 @@
 //! The index and the traces against brute force and against Rapier.
 
-use bevy_rapier3d::parry::query::{Ray, ShapeCastOptions, cast_shapes};
-use bevy_rapier3d::rapier::prelude::{ColliderBuilder, PhysicsWorld, Pose, QueryFilter, SharedShape};
 use glam::{DQuat, DVec2, DVec3};
 use proptest::prelude::*;
+use rapier3d::parry::query::{Ray, ShapeCastOptions, cast_shapes};
+use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, Pose, QueryFilter, SharedShape};
 
 use super::brush::BadBrush;
 use super::*;
+use crate::sim::to_rapier;
 use crate::testing::seeded;
 
 const BODY: Upright = Upright { half_width_m: 0.3, height_m: 1.7 };
@@ -29,7 +30,7 @@ fn brush() -> impl Strategy<Value = Brush> {
 }
 
 fn rapier_shape(brush: &Brush) -> SharedShape {
-    SharedShape::convex_hull(&brush.vertices().into_iter().map(DVec3::as_vec3).collect::<Vec<_>>()).unwrap()
+    SharedShape::convex_hull(&brush.vertices().into_iter().map(to_rapier).collect::<Vec<_>>()).unwrap()
 }
 
 proptest! {
@@ -75,11 +76,11 @@ proptest! {
         (shift, power) in (point(1.0), 0..6),
         lines in prop::collection::vec((point(1.0), -1..7, 0..240_usize), 40),
     ) {
-        let brushes: Vec<Brush> = brushes.iter().map(|brush| brush.shifted(shift * 10_f64.powi(power))).collect();
+        let brushes: Vec<Brush> = brushes.iter().map(|brush| brush.shifted(shift * libm::pow(10.0, f64::from(power)))).collect();
         let space = Space::new(brushes.clone(), &[]);
         for (way, power, pick) in lines {
             let to = brushes[pick / 8 % brushes.len()].bounds.corners()[pick % 8];
-            let from = to + way * 10_f64.powi(power);
+            let from = to + way * libm::pow(10.0, f64::from(power));
             let first = brushes.iter().filter_map(|brush| brush.clip_line(from, to - from)).map(|(enter, _)| enter).reduce(f64::min);
             prop_assert_eq!(space.first_hit(from, to, Mask::SIGHT).map(|hit| hit.enter), first);
         }
@@ -115,7 +116,7 @@ proptest! {
         rapier.step();
         let space = Space::new(brushes, &[]);
         for (from, to) in lines {
-            let ray = Ray::new(from.as_vec3(), (to - from).as_vec3());
+            let ray = Ray::new(to_rapier(from), to_rapier(to - from));
             let theirs = rapier.cast_ray(&ray, 1.0, true, QueryFilter::default()).map_or(1.0, |(_, fraction)| f64::from(fraction));
             let ours = space.free_share(from, to, Mask::SIGHT);
             prop_assert!((ours - theirs).abs() * from.distance(to) < 0.01, "{ours} against {theirs}");
@@ -126,10 +127,10 @@ proptest! {
     fn boxes_stop_where_rapiers_shape_casts_do(brush in brush(), ways in prop::collection::vec((point(6.0), point(2.0)), 20)) {
         let (shape, body) = (rapier_shape(&brush), SharedShape::cuboid(0.3, 0.3, 0.85));
         for (from, to) in ways.into_iter().map(|(from, to)| (from + brush.bounds.centre(), to + brush.bounds.centre())) {
-            let (pose, delta) = (Pose::from_translation(BODY.at(from).centre().as_vec3()), to - from);
+            let (pose, delta) = (Pose::from_translation(to_rapier(BODY.at(from).centre())), to - from);
             let cast = |clearance_m| {
                 let options = ShapeCastOptions { max_time_of_impact: 1.0, target_distance: clearance_m, ..Default::default() };
-                let hit = cast_shapes(&pose, delta.as_vec3(), &*body, &Pose::IDENTITY, glam::Vec3::ZERO, &*shape, options).unwrap();
+                let hit = cast_shapes(&pose, to_rapier(delta), &*body, &Pose::IDENTITY, to_rapier(DVec3::ZERO), &*shape, options).unwrap();
                 hit.map_or(1.0, |hit| f64::from(hit.time_of_impact))
             };
             let ours = if brush.overlaps(BODY, from) { 0.0 } else { brush.sweep(BODY, from, delta).map_or(1.0, |hit| hit.fraction) };

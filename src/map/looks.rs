@@ -162,7 +162,9 @@ impl Pattern {
             Self::Grain => 1.0 + 0.035 * stain + 0.05 * cloud(at, [40, 40]) + 0.07 * grit,
             Self::Plaster => 1.0 + 0.025 * stain + 0.02 * cloud(at, [70, 70]) + 0.015 * grit,
             Self::Asphalt => 1.0 + 0.04 * stain + 0.2 * grit,
-            Self::Tiles => units([10, 8], 0.5, 0.012, 0.72, &|it| 1.08 + 0.16 * it.tone - 0.26 * it.within.y.powi(3)),
+            Self::Tiles => {
+                units([10, 8], 0.5, 0.012, 0.72, &|it| 1.08 + 0.16 * it.tone - 0.26 * libm::powf(it.within.y, 3.0))
+            }
             Self::Bricks => units([9, 26], 0.5, 0.011, 1.22, &|it| 0.97 + 0.2 * it.tone),
             Self::Blocks => units([3, 6], 0.5, 0.016, 0.8, &|it| 1.0 + 0.11 * it.tone),
             Self::Setts => units([8, 10], 0.5, 0.02, 0.8, &|it| 1.02 + 0.14 * it.tone),
@@ -171,7 +173,7 @@ impl Pattern {
                 units([1, 12], 5.0 / 12.0, 0.008, 0.66, &|it| 1.0 + 0.16 * it.tone + 0.12 * cloud(at, [5, 150]))
             }
             Self::Ribs => {
-                0.98 + 0.06 * (at.x * 8.0 * std::f32::consts::TAU).sin().clamp(-0.5, 0.5) * 2.0 + 0.03 * stain
+                0.98 + 0.06 * libm::sinf(at.x * 8.0 * std::f32::consts::TAU).clamp(-0.5, 0.5) * 2.0 + 0.03 * stain
             }
         }
     }

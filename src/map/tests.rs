@@ -6,6 +6,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 
 use super::city::{self, Style};
+use crate::math::square;
 use crate::testing::{Sketch, at, seeded, special_ways};
 use crate::{MapSource, Stage};
 
@@ -87,7 +88,7 @@ fn length_m(stage: &Stage, from: [f64; 3], to: [f64; 3]) -> f64 {
 #[test]
 fn a_grids_cells_are_metres_and_its_blocks_are_no_floor() {
     let stage = load(GRID).unwrap();
-    assert!((length_m(&stage, [0.5, 0.5, 0.0], [4.5, 0.5, 0.0]) - (2.0 * 1.2_f64.hypot(1.8) + 1.6)).abs() < 0.1);
+    assert!((length_m(&stage, [0.5, 0.5, 0.0], [4.5, 0.5, 0.0]) - (2.0 * libm::hypot(1.2, 1.8) + 1.6)).abs() < 0.1);
     assert!(stage.snap(at(2.5, 1.0, 9.0)).is_none() && !stage.has_line_of_sight(at(0.5, 0.5, 8.9), at(4.5, 0.5, 8.9)));
     assert_eq!(
         load(GRID.replace("..T..", "..T.")).unwrap_err().to_string(),
@@ -99,7 +100,7 @@ fn a_grids_cells_are_metres_and_its_blocks_are_no_floor() {
 fn a_patch_is_solid_and_follows_its_curve() {
     let stage = Arc::new(load(with_patch()).unwrap());
     for x in [5.0, 6.5, 8.0, 11.0] {
-        let height_m = 1.0 - ((x - 8.0) / 4.0_f64).powi(2);
+        let height_m = 1.0 - square((x - 8.0) / 4.0_f64);
         let [above, through] =
             [0.08, -0.08].map(|off_m| stage.has_line_of_sight(at(x, 5.0, 3.0), at(x, 5.0, height_m + off_m)));
         assert!(above && !through, "at {x}");
@@ -113,7 +114,7 @@ fn a_compiled_level_is_solid_as_its_flags_say_alone_or_in_an_archive() {
     let path = folder.path().join("pack.pk3").display().to_string();
     std::fs::write(&path, archive()).unwrap();
     for stage in [load(compiled()).unwrap(), Stage::load(&MapSource::open(format!("{path}:one")).unwrap()).unwrap()] {
-        assert!((length_m(&stage, [1.0, 1.0, 0.0], [8.0, 1.0, 0.0]) - (2.0 * 2.7_f64.hypot(7.3) + 1.6)).abs() < 0.1);
+        assert!((length_m(&stage, [1.0, 1.0, 0.0], [8.0, 1.0, 0.0]) - (2.0 * libm::hypot(2.7, 7.3) + 1.6)).abs() < 0.1);
         assert!(stage.has_line_of_sight(at(1.0, 1.0, 1.0), at(8.0, 9.0, 1.0)));
     }
     assert!(MapSource::open(&path).unwrap_err().to_string().ends_with("holds 2 levels: One, two"));

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{Action, Area, AreaId, Gateway, GatewayId, NavMesh, Passage, Place};
 use crate::geometry::{HalfPlane, nearest_on_segment};
+use crate::math::square;
 use crate::soldier::body::{CROUCH_MPS, RUN_MPS};
 use crate::soldier::stance::Posture;
 
@@ -322,7 +323,7 @@ impl Route {
 
 fn is_straight_on(way: DVec3, next: DVec3) -> bool {
     const ANGLE_RAD: f64 = 1e-6;
-    way.cross(next).length_squared() < (ANGLE_RAD * way.dot(next).max(0.0)).powi(2)
+    way.cross(next).length_squared() < square(ANGLE_RAD * way.dot(next).max(0.0))
 }
 
 /// Points to go by, where the way from `a` to `b` would run along a wall or a brink.
@@ -334,7 +335,7 @@ fn clear_of_edges(nav: &NavMesh, area: AreaId, a: DVec2, b: DVec2) -> Option<[DV
     }
     let (from, to) = outline.edges().find(|&(from, to)| {
         let depth_m2 = (to - from).perp_dot(a - from).max((to - from).perp_dot(b - from)).max(0.0);
-        depth_m2 * depth_m2 < (CLEARANCE_M / 2.0).powi(2) * to.distance_squared(from)
+        depth_m2 * depth_m2 < square(CLEARANCE_M / 2.0) * to.distance_squared(from)
     })?;
     let side = HalfPlane::left_of(from, to);
     let is_on = |gateway: &Gateway, point| {

@@ -164,7 +164,7 @@ fn the_way_to_the_storey_below_turns_back_under_the_balcony() {
     let sketch = Sketch::room(12.0).with([0.0, 0.0, 2.8], [4.0, 12.0, 3.0]);
     let route = walked(&sketch, at(1.3, 2.0, 3.0), at(1.3, 10.0, 0.0)).unwrap();
     // Out 3 m to the edge and back, 8 m along it, and 3 m down.
-    assert!((route.length_m() - (6.0_f64.hypot(8.0) + 3.0)).abs() < 0.05, "{}", route.length_m());
+    assert!((route.length_m() - (libm::hypot(6.0, 8.0) + 3.0)).abs() < 0.05, "{}", route.length_m());
 }
 
 #[test]

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::Risk;
 use super::forecast::{Target, volley_chance};
+use crate::math::square;
 use crate::nav::AreaId;
 use crate::soldier::aim::TRACKING_LAG_S;
 use crate::soldier::body::{CROUCH_MPS, RUN_MPS};
@@ -57,11 +58,11 @@ impl Rates {
         let reloading_s =
             (weapon.reload_s - pull_s).max(0.0) / f64::from(weapon.magazine.div_ceil(weapon.shots_a_pull()));
         // A shooter aims at what shows, so a part of the body draws more than its share of the hits.
-        let by_share: [f64; 21] = std::array::from_fn(|share| (share as f64 / 20.0).powf(0.75));
+        let by_share: [f64; 21] = std::array::from_fn(|share| libm::pow(share as f64 / 20.0, 0.75));
         Self([(Posture::Stand, RUN_MPS), (Posture::Kneel, CROUCH_MPS)].map(|(posture, speed_mps)| {
             let body = Silhouette::new(&Stance::of(posture), DVec3::ZERO, 0.0);
             std::array::from_fn(|step| {
-                let apart_m = SIGHT_RANGE_M * (step as f64 / RANGES as f64).powi(2);
+                let apart_m = SIGHT_RANGE_M * square(step as f64 / RANGES as f64);
                 // Nobody runs past an enemy unhindered at arm's length.
                 let (range_m, hindrance) = (apart_m.max(1.0), (4.0 - apart_m).max(1.0));
                 let in_the_open = hindrance * hits_a_pull(weapon, &body, range_m, speed_mps) / (pull_s + reloading_s);
@@ -69,7 +70,8 @@ impl Rates {
                     let (visible_share, height_m) = (share as f64 / 20.0, posture.height_m());
                     let glimpse =
                         Glimpse { range_m, visible_share, height_m, speed_mps, is_firing: false, off_centre: 0.0 };
-                    (in_the_open * by_share[share] * (-REACTION_S * glimpse.obscurity() / USUAL_SPELL_S).exp()) as f32
+                    (in_the_open * by_share[share] * libm::exp(-REACTION_S * glimpse.obscurity() / USUAL_SPELL_S))
+                        as f32
                 })
             })
         }))
@@ -80,10 +82,10 @@ impl Rates {
 fn hits_a_pull(weapon: &Weapon, body: &Silhouette, range_m: f64, speed_mps: f64) -> f64 {
     let target = Target { slabs: body.slabs(), is_open: [[true; 3]; 4], range_m, steepness: 0.0 };
     let hits = |turn: f64| {
-        let tracking_rad = TRACKING_LAG_S * speed_mps * (turn * FRAC_PI_2).sin() / range_m;
+        let tracking_rad = TRACKING_LAG_S * speed_mps * libm::sin(turn * FRAC_PI_2) / range_m;
         let chance = volley_chance(weapon, &target, DVec2::Y * body.chest().z, weapon.spread_rad() + tracking_rad);
         // Counted so, hits add up to the chance of not getting through.
-        -(1.0 - chance.min(0.95)).ln()
+        -libm::log(1.0 - chance.min(0.95))
     };
     hits(0.25).midpoint(hits(0.75))
 }

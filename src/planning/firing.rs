@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{Approach, Positions, Reach};
 use crate::geometry::{Mask, Space};
+use crate::math::square;
 use crate::nav::{NavMesh, Place};
 use crate::soldier::silhouette::Silhouette;
 use crate::soldier::stance::{Posture, Stance};
@@ -201,7 +202,7 @@ impl Positions<Post> {
             .score("quick to duck", 1.0, |post| f64::from(post.pair.hidden.posture != Posture::Prone))
             .score("in range", 2.0, |post| {
                 let range_m = post.place.feet.distance(post.pair.mark);
-                (range_m / near_m).min(far_m / range_m).powi(2)
+                square((range_m / near_m).min(far_m / range_m))
             })
             .score("cheap to reach", haste, |post| 1.0 / (1.0 + (post.reach.length_m - least_m) * haste / 40.0))
             .score("safe to reach", 4.0, |post| 1.0 / (1.0 + post.reach.exposed_m / 3.0))

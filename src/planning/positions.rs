@@ -4,6 +4,7 @@ use glam::DVec2;
 use rand::{Rng, RngExt};
 use smallvec::SmallVec;
 
+use crate::math::square;
 use crate::nav::{NavMesh, Place};
 
 #[derive(Debug, Clone)]
@@ -30,7 +31,7 @@ impl Positions {
         let first_rad = rng.random_range(0.0..std::f64::consts::TAU);
         Self::among((0..count).map(f64::from).filter_map(|turn| {
             let share = (turn + 0.5) / f64::from(count);
-            let radius_m = (inner_m.powi(2) + share * (outer_m.powi(2) - inner_m.powi(2))).sqrt();
+            let radius_m = (square(inner_m) + share * (square(outer_m) - square(inner_m))).sqrt();
             nav.snap(centre.feet + (DVec2::from_angle(first_rad + GOLDEN_RAD * turn) * radius_m).extend(0.0))
         }))
     }

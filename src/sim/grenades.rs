@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use bevy::ecs::prelude::*;
-use bevy_rapier3d::rapier::prelude::ColliderBuilder;
 use glam::DVec3;
+use rapier3d::prelude::ColliderBuilder;
 use serde::Serialize;
 
 use super::hands::Surroundings;
-use super::physics::Loose;
+use super::physics::{Loose, to_rapier};
 use super::{Body, BodyId, Event, Percepts, Props, Roster, Simulation, Smoke, SoundKind};
 use crate::geometry::{Mask, Space};
+use crate::math::square;
 use crate::soldier::silhouette::{SPAN_M, Zone};
 use crate::soldier::{TICK_S, Weapon, seconds};
 
@@ -63,9 +64,9 @@ pub fn fly(
     let (space, mut grenades) = (&world.terrain.space.clone(), std::mem::take(&mut world.grenades.0));
     grenades.retain_mut(|grenade| {
         let Some(kind) = grenade.weapon.grenade else { return false };
-        let last = grenade.loose.centre.as_dvec3();
+        let last = grenade.loose.centre;
         world.physics.follow(&mut grenade.loose);
-        let (mut at, mut velocity_mps) = (grenade.loose.centre.as_dvec3(), grenade.loose.velocity_mps.as_dvec3());
+        let (mut at, mut velocity_mps) = (grenade.loose.centre, grenade.loose.velocity_mps);
         // Rapier does not know the bodies, and at speed it can lose a ball through a thin wall.
         let struck = |from: DVec3, delta: DVec3| {
             let is_near =
@@ -80,8 +81,8 @@ pub fn fly(
         if struck(last, at - last).is_some() {
             (at, velocity_mps) = (last, velocity_mps * -0.05);
             world.physics.change(&grenade.loose, |body| {
-                body.set_translation(at.as_vec3(), true);
-                body.set_linvel(velocity_mps.as_vec3(), true);
+                body.set_translation(to_rapier(at), true);
+                body.set_linvel(to_rapier(velocity_mps), true);
             });
             world.physics.follow(&mut grenade.loose);
         }
@@ -134,7 +135,7 @@ struct Blast<'a> {
 
 impl Blast<'_> {
     fn damage_at(&self, point: DVec3) -> f64 {
-        self.grenade.weapon.damage * (1.0 - self.at.distance(point) / self.radius_m).max(0.0).powi(2)
+        self.grenade.weapon.damage * square((1.0 - self.at.distance(point) / self.radius_m).max(0.0))
     }
 
     /// Each part of a body is hurt as far as it is in the open; a blast behind cover still shakes it.
@@ -167,7 +168,7 @@ impl Blast<'_> {
             }
         }
         for prop in &self.props.0 {
-            let centre = prop.loose.centre.as_dvec3();
+            let centre = prop.loose.centre;
             if self.damage_at(centre) > 0.0 && self.space.is_clear(at, centre, Mask::BULLET) {
                 let away = ((centre - at).normalize_or_zero() + DVec3::Z * 0.5).normalize_or_zero();
                 world.physics.push(

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use bevy::ecs::prelude::*;
-use bevy_rapier3d::rapier::prelude::ColliderBuilder;
 use glam::{DVec2, DVec3};
+use rapier3d::prelude::ColliderBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::physics::{Loose, Physics};
@@ -134,7 +134,7 @@ impl Items {
     }
 
     pub(super) fn add_tossed(&mut self, goods: Goods, loose: Loose, clock: &Clock) {
-        let item = self.make(goods, loose.centre.as_dvec3(), clock.tick..clock.tick + ticks(LITTER_S));
+        let item = self.make(goods, loose.centre, clock.tick..clock.tick + ticks(LITTER_S));
         self.list.push(Item { loose: Some(loose), ..item });
     }
 
@@ -200,7 +200,7 @@ pub fn follow(clock: Res<Clock>, terrain: Res<Terrain>, mut physics: ResMut<Phys
         let stays = clock.tick < item.lifetime.end;
         if let Some(mut loose) = item.loose.take() {
             let is_moving = physics.follow(&mut loose);
-            item.at = loose.centre.as_dvec3();
+            item.at = loose.centre;
             if stays && is_moving && !super::health::is_out_of_level(&terrain.stage, item.at) {
                 item.loose = Some(loose);
             } else {

@@ -34,7 +34,7 @@ pub use items::{Goods, Item, ItemId, Items};
 pub use movers::Movers;
 pub use obstacles::Obstacles;
 pub use pedestrians::Pedestrian;
-pub use physics::{Physics, compound_shape, fixed_shape};
+pub use physics::{Physics, compound_shape, fixed_brushes, to_rapier};
 pub use props::Props;
 pub use senses::{Contact, Eyesight, Felt, Hurt, Message, Outlook, Percepts, Sensors, Sound};
 pub use simulation::{Clock, Consequences, Phase, Simulation, Terrain};

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::events::Events;
 use super::{Body, BodyId, Command, Phase, Roster, Simulation, SoundKind, Task, Team, Terrain, Throng, Trigger};
 use crate::geometry::Space;
+use crate::math::square;
 use crate::soldier::body::{ELBOW_ROOM_M, RUN_MPS, WALK_MPS};
 use crate::soldier::locomotion::{Footing, LEAP_MPS, Stride};
 use crate::soldier::perception::step_db;
@@ -51,7 +52,7 @@ fn stride_of(body: &Body, command: &Command) -> Stride {
 fn is_in_the_way(body: &Body, other: &Body) -> bool {
     let offset = other.motion.feet - body.motion.feet;
     other.is_alive()
-        && offset.truncate().length_squared() < (ELBOW_ROOM_M + TICK_REACH_M).powi(2)
+        && offset.truncate().length_squared() < square(ELBOW_ROOM_M + TICK_REACH_M)
         && (-other.stance.height_m..body.stance.height_m).contains(&offset.z)
 }
 

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use bevy::ecs::prelude::*;
 use bevy::ecs::system::RunSystemOnce;
-use bevy_rapier3d::rapier::prelude::{ColliderBuilder, RigidBodyBuilder};
-use glam::{DVec3, Vec3};
+use glam::DVec3;
+use rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder};
 use serde::Serialize;
 
-use super::physics::{Loose, Physics};
+use super::physics::{Loose, Physics, to_rapier};
 use super::{Body, Movers, Pedestrian, Phase, Props, Simulation, Terrain};
 use crate::geometry::{Mask, SKIN_M};
 use crate::nav::{Hole, Obstacle};
@@ -16,7 +16,7 @@ use crate::soldier::body::BOX;
 use crate::soldier::locomotion::{Footing, Motion};
 
 /// A prop that has moved less than this still blocks the same ground.
-const NUDGE_M: f32 = 0.02;
+const NUDGE_M: f64 = 0.02;
 /// The owners of props' holes are numbered from here, past those of obstacles.
 const FIRST_PROP: u64 = 1 << 32;
 
@@ -27,7 +27,7 @@ pub struct Obstacles {
     /// To carry out as the next tick begins.
     orders: Vec<(u32, Option<Obstacle>)>,
     /// For each prop, where it lay when its hole was cut.
-    cut_at: Vec<Option<Vec3>>,
+    cut_at: Vec<Option<DVec3>>,
     /// Somebody has added or removed a prop, so that they no longer lie as the level has them.
     have_props_changed: bool,
 }
@@ -51,7 +51,7 @@ impl Obstacles {
     /// Has every prop's hole cut anew.
     pub(super) fn forget_props(&mut self) {
         self.have_props_changed = true;
-        self.cut_at.iter_mut().flatten().for_each(|at| *at = Vec3::MAX);
+        self.cut_at.iter_mut().flatten().for_each(|at| *at = DVec3::MAX);
     }
 
     fn carry_out_orders(&mut self, terrain: &Terrain, physics: &mut Physics) -> Vec<(u64, Option<Hole>)> {
@@ -62,9 +62,7 @@ impl Obstacles {
             let hole =
                 obstacle.filter(|_| self.standing.len() < Self::MOST).and_then(|it| it.hole(&terrain.stage.level));
             if let Some(obstacle) = obstacle.filter(|_| hole.is_some()) {
-                let hull = obstacle
-                    .corners()
-                    .and_then(|corners| ColliderBuilder::convex_hull(&corners.map(|it| it.as_vec3())));
+                let hull = obstacle.corners().and_then(|corners| ColliderBuilder::convex_hull(&corners.map(to_rapier)));
                 let loose = hull.map(|hull| physics.add(&terrain.stage, RigidBodyBuilder::fixed(), hull));
                 self.standing.push((number, obstacle, loose));
             }

@@ -12,6 +12,7 @@ use super::command::obey;
 use super::events::Events;
 use super::{Body, BodyId, Command, Movers, Phase, Recruit, Roster, Simulation, Team, Terrain, Throng};
 use crate::geometry::SKIN_M;
+use crate::math::square;
 use crate::nav::{Gateway, NavMesh, Place};
 use crate::soldier::TICK_S;
 use crate::soldier::aim::Aim;
@@ -103,7 +104,7 @@ fn walk(
         let body = body.into_inner();
         obey(id, body, &mut command, &mut events);
         if body.condition != Condition::fresh(FULL_HEALTH, 0.0)
-            || body.motion.velocity_mps.length_squared() > TIRING_MPS.powi(2)
+            || body.motion.velocity_mps.length_squared() > square(TIRING_MPS)
         {
             ailing.0.push(roster.all[id.index()]);
         }

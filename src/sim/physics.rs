@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use bevy::ecs::prelude::{Res, ResMut, Resource};
 use bevy::ecs::schedule::IntoScheduleConfigs;
-use bevy_rapier3d::rapier::prelude::*;
-use glam::{DVec3, Quat, Vec3};
+use glam::{DQuat, DVec3};
+use rapier3d::prelude::*;
 use serde::Serialize;
 
 use super::{Movers, Phase, Simulation, Terrain, items, movement, props};
 use crate::Stage;
 use crate::geometry::{Brush, Mask};
+use crate::map::Level;
 use crate::soldier::{GRAVITY_MPS2, TICK_S};
 
 /// Brushes that stop bodies but not bullets hold props up, and let what is thrown pass.
@@ -20,7 +21,7 @@ const CLIP: Group = Group::GROUP_2;
 struct Rapier(PhysicsWorld, Vec<(Option<ColliderHandle>, f64)>);
 
 impl Clone for Rapier {
-    /// The pipeline is only scratch space.
+    /// The pipelines are only scratch space.
     fn clone(&self) -> Self {
         let world = &self.0;
         Self(
@@ -28,6 +29,8 @@ impl Clone for Rapier {
                 gravity: world.gravity,
                 integration_parameters: world.integration_parameters,
                 physics_pipeline: PhysicsPipeline::new(),
+                collision_pipeline: CollisionPipeline::new(),
+                soft_bodies: world.soft_bodies.clone(),
                 islands: world.islands.clone(),
                 broad_phase: world.broad_phase.clone(),
                 narrow_phase: world.narrow_phase.clone(),
@@ -42,24 +45,40 @@ impl Clone for Rapier {
     }
 }
 
+/// Rapier has its own version of glam, and works in `f32`.
+pub fn to_rapier(vector: DVec3) -> Vector {
+    Vector::from_array(vector.as_vec3().to_array())
+}
+
+pub fn from_rapier(vector: Vector) -> DVec3 {
+    DVec3::from_array(vector.to_array().map(f64::from))
+}
+
+pub fn rapier_pose(centre: DVec3, rotation: DQuat) -> Pose {
+    Pose::from_parts(to_rapier(centre), Rotation::from_array(rotation.as_quat().to_array()))
+}
+
+fn rotation_from_rapier(rotation: Rotation) -> DQuat {
+    DQuat::from_array(rotation.to_array().map(f64::from))
+}
+
 fn shape_of(brush: &Brush) -> Option<(Pose, SharedShape)> {
-    let (centre, half) = (brush.bounds.centre(), (brush.bounds.size() / 2.0).as_vec3());
+    let (centre, half) = (brush.bounds.centre(), to_rapier(brush.bounds.size() / 2.0));
     let shape = if brush.is_cuboid() {
         SharedShape::cuboid(half.x, half.y, half.z)
     } else {
         SharedShape::convex_hull(
-            &brush.vertices().into_iter().map(|vertex| (vertex - centre).as_vec3()).collect::<Vec<_>>(),
+            &brush.vertices().into_iter().map(|vertex| to_rapier(vertex - centre)).collect::<Vec<_>>(),
         )?
     };
-    Some((Pose::from_translation(centre.as_vec3()), shape))
+    Some((Pose::from_translation(to_rapier(centre)), shape))
 }
 
 /// The level's fixed brushes that stop bodies, and either stop bullets too or do not.
-pub fn fixed_shape(stage: &Stage, stops_bullets: bool) -> Option<SharedShape> {
-    let brushes = stage.level.space.brushes();
-    let fixed = &brushes[..stage.level.movers.first().map_or(brushes.len(), |mover| mover.brushes.start)];
-    let is_part = |brush: &&Brush| brush.mask.meets(Mask::BODY) && brush.mask.meets(Mask::BULLET) == stops_bullets;
-    compound_shape(fixed.iter().filter(is_part))
+pub fn fixed_brushes(level: &Level, stops_bullets: bool) -> impl Iterator<Item = &Brush> {
+    let brushes = level.space.brushes();
+    let fixed = &brushes[..level.movers.first().map_or(brushes.len(), |mover| mover.brushes.start)];
+    fixed.iter().filter(move |brush| brush.mask.meets(Mask::BODY) && brush.mask.meets(Mask::BULLET) == stops_bullets)
 }
 
 pub fn compound_shape<'a>(brushes: impl Iterator<Item = &'a Brush>) -> Option<SharedShape> {
@@ -70,11 +89,11 @@ pub fn compound_shape<'a>(brushes: impl Iterator<Item = &'a Brush>) -> Option<Sh
 impl Rapier {
     fn around(stage: &Stage) -> Self {
         let mut world = PhysicsWorld::new();
-        world.gravity = (DVec3::NEG_Z * GRAVITY_MPS2).as_vec3();
+        world.gravity = to_rapier(DVec3::NEG_Z * GRAVITY_MPS2);
         world.integration_parameters.dt = TICK_S as f32;
         let brushes = stage.level.space.brushes();
         for (stops_bullets, group) in [(true, Group::GROUP_1), (false, CLIP)] {
-            if let Some(shape) = fixed_shape(stage, stops_bullets) {
+            if let Some(shape) = compound_shape(fixed_brushes(&stage.level, stops_bullets)) {
                 let groups = InteractionGroups::all().with_memberships(group);
                 world.insert_collider(ColliderBuilder::new(shape).friction(0.8).collision_groups(groups), None);
             }
@@ -95,9 +114,9 @@ impl Rapier {
 /// A thing that Rapier moves, as it was after the last step. This copy is what is hashed.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Loose {
-    pub centre: Vec3,
-    pub rotation: Quat,
-    pub velocity_mps: Vec3,
+    pub centre: DVec3,
+    pub rotation: DQuat,
+    pub velocity_mps: DVec3,
     #[serde(skip)]
     handle: RigidBodyHandle,
 }
@@ -129,7 +148,7 @@ impl Physics {
         let rapier = self.rapier.get_or_insert_with(|| Arc::new(Rapier::around(stage)));
         let (handle, _) = Arc::make_mut(rapier).0.insert(body.ccd_enabled(true), collider);
         self.is_awake = true;
-        let mut loose = Loose { centre: Vec3::ZERO, rotation: Quat::IDENTITY, velocity_mps: Vec3::ZERO, handle };
+        let mut loose = Loose { centre: DVec3::ZERO, rotation: DQuat::IDENTITY, velocity_mps: DVec3::ZERO, handle };
         self.follow(&mut loose);
         loose
     }
@@ -138,8 +157,8 @@ impl Physics {
     pub fn toss(&mut self, stage: &Stage, from: DVec3, velocity_mps: DVec3, collider: ColliderBuilder) -> Loose {
         // Without damping a ball would roll for ever.
         let body = RigidBodyBuilder::dynamic()
-            .translation(from.as_vec3())
-            .linvel(velocity_mps.as_vec3())
+            .translation(to_rapier(from))
+            .linvel(to_rapier(velocity_mps))
             .angular_damping(12.0);
         self.add(stage, body, collider.collision_groups(InteractionGroups::all().with_filter(Group::ALL - CLIP)))
     }
@@ -156,7 +175,7 @@ impl Physics {
     }
 
     pub fn push(&mut self, loose: &Loose, at: DVec3, momentum_ns: DVec3) {
-        self.change(loose, |body| body.apply_impulse_at_point(momentum_ns.as_vec3(), at.as_vec3(), true));
+        self.change(loose, |body| body.apply_impulse_at_point(to_rapier(momentum_ns), to_rapier(at), true));
     }
 
     pub fn remove(&mut self, loose: &Loose) {
@@ -165,12 +184,14 @@ impl Physics {
         }
     }
 
-    /// The box of each loose thing, and whether it is awake.
-    pub fn bodies(&self) -> impl Iterator<Item = (Pose, Vec3, bool)> + '_ {
+    /// The centre, rotation and size of each loose thing's box, and whether it is awake.
+    pub fn bodies(&self) -> impl Iterator<Item = (DVec3, DQuat, DVec3, bool)> + '_ {
         self.rapier.iter().flat_map(|rapier| {
             rapier.0.colliders.iter().filter_map(|(_, collider)| {
                 let body = rapier.0.bodies.get(collider.parent()?).filter(|body| body.is_dynamic())?;
-                Some((*collider.position(), collider.shape().compute_local_aabb().extents(), !body.is_sleeping()))
+                let pose = collider.position();
+                let size = from_rapier(collider.shape().compute_local_aabb().extents());
+                Some((from_rapier(pose.translation), rotation_from_rapier(pose.rotation), size, !body.is_sleeping()))
             })
         })
     }
@@ -180,7 +201,9 @@ impl Physics {
         let Some(body) = self.rapier.as_ref().and_then(|rapier| rapier.0.bodies.get(loose.handle)) else {
             return false;
         };
-        (loose.centre, loose.rotation, loose.velocity_mps) = (body.translation(), *body.rotation(), body.linvel());
+        loose.centre = from_rapier(body.translation());
+        loose.rotation = rotation_from_rapier(*body.rotation());
+        loose.velocity_mps = from_rapier(body.linvel());
         body.is_enabled() && !body.is_sleeping()
     }
 
@@ -192,7 +215,7 @@ impl Physics {
         for (((collider, shift), state), mover) in placed.iter_mut().zip(&movers.states).zip(&stage.level.movers) {
             if let Some(collider) = collider.filter(|_| *shift != state.shift) {
                 *shift = state.shift;
-                world.colliders[collider].set_translation((mover.travel * state.shift).as_vec3());
+                world.colliders[collider].set_translation(to_rapier(mover.travel * state.shift));
             }
         }
     }
@@ -208,7 +231,7 @@ impl Physics {
             .map(|(handle, _)| handle)
             .collect();
         for &handle in &moving {
-            if super::health::is_out_of_level(stage, world.bodies[handle].translation().as_dvec3()) {
+            if super::health::is_out_of_level(stage, from_rapier(world.bodies[handle].translation())) {
                 world.bodies[handle].set_enabled(false);
             }
         }

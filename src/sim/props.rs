@@ -1,15 +1,13 @@
 //! Loose crates and barrels.
 
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::f64::consts::{FRAC_PI_2, TAU};
 
 use bevy::ecs::prelude::*;
-use bevy_rapier3d::rapier::prelude::{
-    ColliderBuilder, Cuboid, Cylinder, Pose, Ray, RigidBodyBuilder, Shape, SharedShape,
-};
-use glam::{DVec3, Quat, Vec3};
+use glam::{DQuat, DVec3};
+use rapier3d::prelude::{ColliderBuilder, Cuboid, Cylinder, Pose, Ray, RigidBodyBuilder, Shape, SharedShape};
 use serde::Serialize;
 
-use super::physics::{Loose, Physics};
+use super::physics::{Loose, Physics, from_rapier, rapier_pose, to_rapier};
 use super::{Body, Roster, Simulation};
 use crate::Stage;
 use crate::geometry::{Bounds, Brush, Mask, Plane};
@@ -19,7 +17,7 @@ use crate::soldier::ticks;
 
 impl PropKind {
     /// Half the width and half the height.
-    pub(crate) fn half_size_m(self) -> (f32, f32) {
+    pub(crate) fn half_size_m(self) -> (f64, f64) {
         match self {
             Self::Crate => (0.3, 0.3),
             Self::Barrel => (0.28, 0.45),
@@ -30,8 +28,8 @@ impl PropKind {
     fn with_shape<T>(self, work: impl FnOnce(&dyn Shape) -> T) -> T {
         let (half_width, half_height) = self.half_size_m();
         match self {
-            Self::Crate => work(&Cuboid::new(Vec3::splat(half_width))),
-            Self::Barrel => work(&Cylinder::new(half_height, half_width)),
+            Self::Crate => work(&Cuboid::new(to_rapier(DVec3::splat(half_width)))),
+            Self::Barrel => work(&Cylinder::new(half_height as f32, half_width as f32)),
         }
     }
 
@@ -52,13 +50,11 @@ pub struct Prop {
 
 impl Prop {
     fn standing(kind: PropKind, foot: DVec3, yaw_rad: f64, stage: &Stage, physics: &mut Physics) -> Self {
-        let centre = foot.as_vec3() + Vec3::Z * kind.half_size_m().1;
-        let rotation = Quat::from_rotation_z(yaw_rad as f32) * Quat::from_rotation_x(FRAC_PI_2);
+        let centre = foot + DVec3::Z * kind.half_size_m().1;
+        let rotation = DQuat::from_rotation_z(yaw_rad) * DQuat::from_rotation_x(FRAC_PI_2);
         // Without damping a barrel on its side would roll for ever.
-        let body = RigidBodyBuilder::dynamic()
-            .pose(Pose::from_parts(centre, rotation))
-            .linear_damping(0.2)
-            .angular_damping(1.0);
+        let body =
+            RigidBodyBuilder::dynamic().pose(rapier_pose(centre, rotation)).linear_damping(0.2).angular_damping(1.0);
         Self { kind, loose: physics.add(stage, body, kind.collider()), is_moving: true, bounds: Bounds::EMPTY }
     }
 
@@ -71,17 +67,17 @@ impl Prop {
     pub(super) fn hole(&self) -> Option<Hole> {
         let (half_width_m, half_height_m) = self.kind.half_size_m();
         let sides = if self.kind == PropKind::Crate { 4 } else { 8 };
-        let around =
-            (0..sides).map(|side| Quat::from_rotation_y(TAU * side as f32 / sides as f32) * Vec3::X * half_width_m);
-        let faces = around.chain([Vec3::Y * half_height_m, Vec3::NEG_Y * half_height_m]);
-        let planes = faces.map(|middle| (self.loose.rotation * middle).as_dvec3());
-        let planes: Vec<Plane> = planes.map(|out| Plane::facing(out, self.loose.centre.as_dvec3() + out)).collect();
+        let around = (0..sides)
+            .map(|side| DQuat::from_rotation_y(TAU * f64::from(side) / f64::from(sides)) * DVec3::X * half_width_m);
+        let faces = around.chain([DVec3::Y * half_height_m, DVec3::NEG_Y * half_height_m]);
+        let planes = faces.map(|middle| self.loose.rotation * middle);
+        let planes: Vec<Plane> = planes.map(|out| Plane::facing(out, self.loose.centre + out)).collect();
         let brush = Brush::from_planes(&planes, Mask::SIGHT.or(Mask::BULLET)).ok()?;
         Some(Hole::around(&self.bounds.corners(), Filler::Solid(brush)))
     }
 
     fn pose(&self) -> Pose {
-        Pose::from_parts(self.loose.centre, self.loose.rotation)
+        rapier_pose(self.loose.centre, self.loose.rotation)
     }
 }
 
@@ -117,7 +113,7 @@ impl Props {
         for prop in &mut self.0 {
             prop.is_moving = physics.follow(&mut prop.loose);
             let aabb = prop.kind.with_shape(|shape| shape.compute_aabb(&prop.pose()));
-            prop.bounds = Bounds { min: aabb.mins.as_dvec3(), max: aabb.maxs.as_dvec3() };
+            prop.bounds = Bounds { min: from_rapier(aabb.mins), max: from_rapier(aabb.maxs) };
         }
     }
 
@@ -126,7 +122,7 @@ impl Props {
         let reach = Bounds::around([from, to]);
         let is_near = |prop: &Prop| prop.bounds.touches(&reach) && prop.bounds.clip(from, to - from).is_some();
         let hits = self.0.iter().enumerate().filter(|(_, prop)| is_near(prop)).filter_map(|(index, prop)| {
-            let ray = Ray::new(from.as_vec3(), (to - from).as_vec3());
+            let ray = Ray::new(to_rapier(from), to_rapier(to - from));
             // A prop that has been kicked onto a body's head does not blind it.
             let fraction =
                 prop.kind.with_shape(|shape| shape.cast_ray(&prop.pose(), &ray, 1.0, true)).filter(|&at| at > 0.0)?;
@@ -175,11 +171,11 @@ pub fn shove(roster: Res<Roster>, props: Res<Props>, mut physics: ResMut<Physics
     for body in bodies.iter_many(&roster.soldiers).filter(|body| body.motion.velocity_mps != DVec3::ZERO) {
         let reach = body.stance.hull().at(body.motion.feet);
         for Prop { loose, .. } in props.0.iter().filter(|prop| prop.bounds.touches(&reach)) {
-            let away = (loose.centre - body.motion.feet.as_vec3()).with_z(0.0).normalize_or_zero();
-            let pushing_mps = 1.2 * body.motion.velocity_mps.as_vec3().dot(away);
+            let away = (loose.centre - body.motion.feet).with_z(0.0).normalize_or_zero();
+            let pushing_mps = 1.2 * body.motion.velocity_mps.dot(away);
             let lacking_mps = pushing_mps - loose.velocity_mps.dot(away);
             if pushing_mps > 0.1 && lacking_mps > 0.0 {
-                physics.change(loose, |prop| prop.set_linvel(loose.velocity_mps + away * lacking_mps, true));
+                physics.change(loose, |prop| prop.set_linvel(to_rapier(loose.velocity_mps + away * lacking_mps), true));
             }
         }
     }

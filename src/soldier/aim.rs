@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::Weapon;
+use crate::math::square;
 
 pub const TURN_RAD_PER_S: f64 = 1.5 * PI;
 /// Following a moving target adds this time × its angular speed to the spread.
@@ -23,12 +24,15 @@ pub struct Aim {
 impl Aim {
     /// The aim that points along `direction`.
     pub fn along(direction: DVec3) -> Self {
-        Self { yaw_rad: direction.y.atan2(direction.x), pitch_rad: direction.z.atan2(direction.truncate().length()) }
+        Self {
+            yaw_rad: libm::atan2(direction.y, direction.x),
+            pitch_rad: libm::atan2(direction.z, direction.truncate().length()),
+        }
     }
 
     /// As a unit vector.
     pub fn direction(self) -> DVec3 {
-        let (up, level) = self.pitch_rad.sin_cos();
+        let (up, level) = libm::sincos(self.pitch_rad);
         (DVec2::from_angle(self.yaw_rad) * level).extend(up)
     }
 
@@ -59,5 +63,5 @@ pub fn angular_speed(to_target: DVec3, velocity_mps: DVec3) -> f64 {
 /// The spread that a shooter adds to the weapon's by following a target, as an independent error.
 pub fn tracking_spread_rad(weapon: &Weapon, to_target: DVec3, velocity_mps: DVec3) -> f64 {
     let angular_speed = angular_speed(to_target, velocity_mps);
-    ((weapon.spread_rad() + TRACKING_LAG_S * angular_speed).powi(2) - weapon.spread_rad().powi(2)).sqrt()
+    (square(weapon.spread_rad() + TRACKING_LAG_S * angular_speed) - square(weapon.spread_rad())).sqrt()
 }

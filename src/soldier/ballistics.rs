@@ -29,13 +29,13 @@ fn flight(weapon: &Weapon, range_m: f64) -> (f64, f64) {
     let plain_s = range_m / weapon.muzzle_speed_mps;
     if weapon.grenade.is_some() {
         // The lower of the two lobs that reach so far, or 45° if none does.
-        let elevation_rad = (range_m / weapon.longest_lob_m()).min(1.0).asin() / 2.0;
-        return (plain_s / elevation_rad.cos(), range_m * elevation_rad.tan());
+        let elevation_rad = libm::asin((range_m / weapon.longest_lob_m()).min(1.0)) / 2.0;
+        return (plain_s / libm::cos(elevation_rad), range_m * libm::tan(elevation_rad));
     }
     // The closed forms for flat fire.
     let lost = (weapon.drag_per_m * range_m).clamp(1e-5, 5.0);
-    let drop_share = ((2.0 * lost).exp_m1() / 2.0 - lost) / (lost * lost);
-    (plain_s * lost.exp_m1() / lost, GRAVITY_MPS2 * plain_s * plain_s / 2.0 * drop_share)
+    let drop_share = (libm::expm1(2.0 * lost) / 2.0 - lost) / (lost * lost);
+    (plain_s * libm::expm1(lost) / lost, GRAVITY_MPS2 * plain_s * plain_s / 2.0 * drop_share)
 }
 
 pub fn flight_s(weapon: &Weapon, range_m: f64) -> f64 {

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::body::{DROP_M, RUN_MPS, SPRINT_MPS, WALK_MPS};
 use super::silhouette::Zone;
 use super::{GRAVITY_MPS2, TICK_S};
+use crate::math::square;
 
 pub const FULL_HEALTH: f64 = 100.0;
 /// The share of a torso wound that armour takes instead, while it lasts.
@@ -123,12 +124,12 @@ impl Condition {
 
     /// The factor on a weapon's spread.
     pub(crate) fn unsteadiness(&self) -> f64 {
-        1.0 + self.fatigue.powi(2) + self.pain + 0.5 * self.fear + 1.5 * self.suppression
+        1.0 + square(self.fatigue) + self.pain + 0.5 * self.fear + 1.5 * self.suppression
     }
 
     /// The factor on the top speed. Fear lends a little.
     pub(crate) fn briskness(&self) -> f64 {
-        (1.0 - 0.25 * self.fatigue.powi(2)) * (1.0 - 0.35 * self.pain) * (1.0 + 0.06 * self.fear)
+        (1.0 - 0.25 * square(self.fatigue)) * (1.0 - 0.35 * self.pain) * (1.0 + 0.06 * self.fear)
     }
 
     /// The factor on the time to notice.

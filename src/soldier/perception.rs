@@ -44,7 +44,7 @@ impl Glimpse {
 
 /// What is left at `range_m`, in the open, of a sound that is `loudness_db` at 1 m.
 pub fn heard_db(loudness_db: f64, range_m: f64) -> f64 {
-    loudness_db - 20.0 * range_m.max(1.0).log10() - AIR_DB_PER_M * range_m
+    loudness_db - 20.0 * libm::log10(range_m.max(1.0)) - AIR_DB_PER_M * range_m
 }
 
 /// A walk carries about 6 m, a run 18 m and a sprint 35 m.

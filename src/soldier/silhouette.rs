@@ -5,11 +5,12 @@
 use std::f64::consts::SQRT_2;
 
 use glam::{DVec2, DVec3};
+use libm::erf;
 use serde::Serialize;
-use statrs::function::erf::erf;
 
 use super::stance::{LEAN_M, Posture, Stance};
 use crate::geometry::{Bounds, Space};
+use crate::math::square;
 
 /// The part of a body that was hit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -53,7 +54,7 @@ impl Part {
         let run_m2 = along.length_squared().max(1e-18);
         let nearest = -offset.dot(along) / run_m2;
         let off_axis_m = (offset + along * nearest).length();
-        let half_chord = ((self.radius_m.powi(2) - off_axis_m.powi(2)).max(0.0) / run_m2).sqrt();
+        let half_chord = ((square(self.radius_m) - square(off_axis_m)).max(0.0) / run_m2).sqrt();
         let enter = enter.max(nearest - half_chord);
         (off_axis_m <= self.radius_m && enter <= exit.min(nearest + half_chord)).then_some((enter, off_axis_m))
     }

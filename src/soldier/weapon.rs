@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::silhouette::Silhouette;
 use super::ticks;
+use crate::math::square;
 
 /// What is left of recoil after a tick: it halves in about 0.07 s.
 pub const RECOIL_KEPT: f64 = 0.85;
@@ -75,7 +76,7 @@ impl Weapon {
 
     /// How far it carries when aimed 45° up, leaving out drag.
     pub(crate) fn longest_lob_m(&self) -> f64 {
-        self.muzzle_speed_mps.powi(2) / super::GRAVITY_MPS2
+        square(self.muzzle_speed_mps) / super::GRAVITY_MPS2
     }
 
     /// The chance that one shot hits a body that stands still in the open: the share of a normal
@@ -111,7 +112,8 @@ impl Weapon {
 
     /// How far recoil lifts each shot of a pull, in steady aimed fire.
     pub(crate) fn kicks_rad(&self) -> impl Iterator<Item = f64> {
-        let [by_cycle, by_pull] = [self.cycle_ticks(), self.pull_ticks()].map(|ticks| RECOIL_KEPT.powi(ticks as i32));
+        let [by_cycle, by_pull] =
+            [self.cycle_ticks(), self.pull_ticks()].map(|ticks| libm::pow(RECOIL_KEPT, ticks as f64));
         let kick_rad = self.recoil_mrad / 1000.0;
         let kicks = std::iter::successors(Some(kick_rad * by_pull / (1.0 - by_pull)), move |last| {
             Some((last + kick_rad) * by_cycle)

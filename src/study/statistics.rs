@@ -1,5 +1,6 @@
 //! The paired t-test, intervals and effect sizes.
 
+use crate::math::square;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// `None` for no values.
@@ -11,7 +12,7 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
 /// The mean, the standard deviation, and Student's distribution for that many values; `None` for fewer than two.
 fn spread(values: &[f64]) -> Option<(f64, f64, StudentsT)> {
     let (average, freedom) = (mean(values.iter().copied())?, values.len() as f64 - 1.0);
-    let variance = values.iter().map(|value| (value - average).powi(2)).sum::<f64>() / freedom;
+    let variance = values.iter().map(|value| square(value - average)).sum::<f64>() / freedom;
     // 0.8 − 0.2 and 0.7 − 0.1 differ by rounding alone, which a t-test would take for a very precise measurement.
     let rounding = 1e-12 * values.iter().fold(1.0, |largest, value| value.abs().max(largest));
     let [average, deviation] = [average, variance.sqrt()].map(|value| if value.abs() < rounding { 0.0 } else { value });
@@ -23,7 +24,7 @@ pub fn paired_p(differences: &[f64]) -> f64 {
     match spread(differences) {
         None | Some((0.0, ..)) => 1.0,
         // With no spread there is only the sign test.
-        Some((_, 0.0, _)) => 2.0 * 0.5_f64.powf(differences.len() as f64),
+        Some((_, 0.0, _)) => 2.0 * libm::pow(0.5, differences.len() as f64),
         Some((average, deviation, student)) => {
             2.0 * student.sf(average.abs() / deviation * (differences.len() as f64).sqrt())
         }
@@ -66,7 +67,7 @@ mod tests {
     #[test]
     fn p_matches_the_closed_forms_for_one_and_two_degrees_of_freedom() {
         // t = 2 with 1 degree, where the distribution is Cauchy's.
-        assert!((paired_p(&[1.0, 3.0]) - (1.0 - 2.0 * 2.0_f64.atan() / std::f64::consts::PI)).abs() < 1e-9);
+        assert!((paired_p(&[1.0, 3.0]) - (1.0 - 2.0 * libm::atan(2.0) / std::f64::consts::PI)).abs() < 1e-9);
         // t = √12 with 2 degrees.
         assert!((paired_p(&[-1.0, -2.0, -3.0]) - (1.0 - (12.0_f64 / 14.0).sqrt())).abs() < 1e-9);
     }

@@ -56,7 +56,7 @@ impl View<'_> {
         let Body { condition, motion, kit, .. } = self.body;
         let velocity = self.local(motion.velocity_mps) / SPRINT_MPS;
         let hurt =
-            self.percepts.hurt.map_or(DVec2::ZERO, |hurt| self.local(hurt.from) * (-self.age_s(hurt.tick)).exp());
+            self.percepts.hurt.map_or(DVec2::ZERO, |hurt| self.local(hurt.from) * libm::exp(-self.age_s(hurt.tick)));
         let loaded = kit
             .held()
             .filter(|arm| !arm.is_jammed)

@@ -115,7 +115,7 @@ impl Rig {
     }
 
     fn orbiting(&self, orbit: Aim, span_m: f64) -> (DVec3, DVec3) {
-        (self.focus - orbit.direction() * span_m / 2.0 / f64::from(FIELD_RAD / 2.0).tan(), orbit.direction())
+        (self.focus - orbit.direction() * span_m / 2.0 / libm::tan(f64::from(FIELD_RAD / 2.0)), orbit.direction())
     }
 }
 
@@ -140,7 +140,7 @@ fn shake_rad(live: &Live, eye: DVec3) -> f32 {
     let rocking = |(age_s, mark): (f32, &Mark)| match *mark {
         Mark::Blast { at, radius_m } => {
             0.03 * (1.0 - at.distance(eye) / (4.0 * radius_m + 0.1)).max(0.0) as f32
-                * (40.0 * age_s).sin()
+                * libm::sin(40.0 * age_s)
                 * (1.0 - 2.0 * age_s)
         }
         _ => 0.0,
@@ -159,7 +159,8 @@ fn aim_lens(
     mut eased: Local<Eased>,
 ) {
     let (mut roll_rad, mut field_rad, size) = (0.0, FIELD_RAD, window.size().max(Vec2::ONE));
-    let lag = |per_s: f64| if live.has_jumped || live.is_still { 0.0 } else { (-per_s * time.delta_secs_f64()).exp() };
+    let lag =
+        |per_s: f64| if live.has_jumped || live.is_still { 0.0 } else { libm::exp(-per_s * time.delta_secs_f64()) };
     let (eye, direction) = match (*viewpoint, live.pose(live.followed)) {
         (Viewpoint::Free, _) => (rig.eye, rig.aim.direction()),
         (Viewpoint::Chase, Some(pose)) => {
@@ -181,7 +182,7 @@ fn aim_lens(
             let weapon = pose.weapon.and_then(|index| live.cast.weapons.get(index));
             let zoom = 1.0 + controls.sighted * (weapon.map_or(1.0, |name| WeaponKind::named(name).zoom()) - 1.0);
             // The setting is the width of the view in a window of 16 by 9.
-            field_rad = 2.0 * ((settings.field_of_view_deg.to_radians() / 2.0).tan() * 9.0 / 16.0 / zoom).atan();
+            field_rad = 2.0 * libm::atan(libm::tan(settings.field_of_view_deg.to_radians() / 2.0) * 9.0 / 16.0 / zoom);
             (eye, aim.direction())
         }
         (Viewpoint::Top, _) => (rig.focus.with_z(cutaway.range.end() + 20.0), DVec3::NEG_Z),

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::Visibility;
 use crate::geometry::{Bounds, Mask, Space};
 use crate::map::{Level, MoverKind};
+use crate::math::square;
 use crate::nav::doors::{Doors, calls};
 use crate::soldier::body::EYE_M;
 
@@ -29,7 +30,7 @@ pub fn is_smoked(clouds: impl Iterator<Item = Cloud>, from: DVec3, to: DVec3, sp
         let (direction, length_m) = (to - from).normalize_and_length();
         let nearest_m = (cloud.centre - from).dot(direction);
         let off_centre_m2 = (from + direction * nearest_m).distance_squared(cloud.centre);
-        let half_m = (cloud.radius_m.powi(2) - off_centre_m2).max(0.0).sqrt();
+        let half_m = (square(cloud.radius_m) - off_centre_m2).max(0.0).sqrt();
         let (enter_m, exit_m) = ((nearest_m - half_m).max(0.0), (nearest_m + half_m).min(length_m));
         // The part of a cloud's sphere that lies behind a wall holds no smoke.
         let is_filled = || space.is_clear(cloud.centre, from + direction * (enter_m + exit_m) / 2.0, Mask::BULLET);

@@ -58,7 +58,7 @@ fn pull(
         && (automatic.is_some() || gunner.is_shot_due(mind))
     {
         command.trigger = automatic.unwrap_or(Trigger::Normal);
-        Gunner::stray(skill.tremor_rad.hypot(skill.tracking * tracking_rad), mind, command);
+        Gunner::stray(libm::hypot(skill.tremor_rad, skill.tracking * tracking_rad), mind, command);
     }
 }
 

@@ -8,6 +8,7 @@ use crate::Stage;
 use crate::ai::Mind;
 use crate::ai::squad::Call;
 use crate::geometry::Mask;
+use crate::math::square;
 use crate::nav::Place;
 use crate::sim::{BodyId, Contact, Hurt, Sound, SoundKind, Team};
 use crate::soldier::body::{self, EYE_M};
@@ -118,7 +119,7 @@ impl Foe {
     }
 
     fn spread_m(&self, tick: u64) -> f64 {
-        self.doubt_m.hypot((0.7 + self.velocity_mps.length()) * seconds(tick - self.tick).min(10.0))
+        libm::hypot(self.doubt_m, (0.7 + self.velocity_mps.length()) * seconds(tick - self.tick).min(10.0))
     }
 }
 
@@ -216,7 +217,7 @@ impl Intel {
     /// A guess at where somebody is moves the nearest belief that it fits, by as much as it is the surer.
     fn guess(&mut self, point: DVec3, error_m: f64, mind: Mind) {
         let (tick, stage) = (mind.clock.tick, mind.outlook.stage);
-        let misfit = |foe: &Foe| foe.feet.distance(point) / (1.0 + foe.spread_m(tick).hypot(error_m));
+        let misfit = |foe: &Foe| foe.feet.distance(point) / (1.0 + libm::hypot(foe.spread_m(tick), error_m));
         let fitting = self.foes.iter_mut().filter(|foe| misfit(foe) < 2.5).min_by_key(|foe| misfit(foe).to_bits());
         match fitting {
             Some(foe) if foe.is_in_view => {}
@@ -229,7 +230,7 @@ impl Intel {
                 foe.move_to(foe.feet, foe.eye, foe.doubt_m, tick);
             }
             Some(foe) => {
-                let gain = foe.spread_m(tick).powi(2) / (foe.spread_m(tick).powi(2) + error_m.powi(2));
+                let gain = square(foe.spread_m(tick)) / (square(foe.spread_m(tick)) + square(error_m));
                 if let Some(place) = ground_by(stage, foe.feet.lerp(point, gain)) {
                     foe.move_to(place.feet, stage.eye_at(place.feet), error_m * gain.sqrt(), tick);
                     foe.facing = None;

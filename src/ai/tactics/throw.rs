@@ -100,8 +100,9 @@ impl Throw {
             [0.25, 0.5, 0.8, 1.1].map(|pitch_rad| Aim { yaw_rad: bearing.to_angle() + left_rad, pitch_rad })
         });
         let throws = aims.flat_map(|aim| {
-            FLOWN_SHARES
-                .map(|share| (aim, (share * range_m * GRAVITY_MPS2 / (2.0 * aim.pitch_rad).sin()).sqrt().min(full_mps)))
+            FLOWN_SHARES.map(|share| {
+                (aim, (share * range_m * GRAVITY_MPS2 / libm::sin(2.0 * aim.pitch_rad)).sqrt().min(full_mps))
+            })
         });
         let mut near: Vec<_> =
             throws.map(|(aim, speed_mps)| (misses_m(landing(aim, speed_mps)), aim, speed_mps)).collect();

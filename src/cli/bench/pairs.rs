@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use bevy_rapier3d::parry::query::Ray;
 use clap::Args;
 use glam::DVec3;
+use rapier3d::parry::query::Ray;
 use serde::Serialize;
 
 use super::time_ms;
@@ -106,7 +106,9 @@ pub fn sight(flags: Flags) -> Result<Sights> {
     let (lines, shape) = (Vec::from_iter(pairs.iter().map(|pair| pair.map(eye))), sim::compound_shape(opaque));
     let ours = |[from, to]: [DVec3; 2]| !stage.has_line_of_sight(from, to);
     let rapiers = |[from, to]: [DVec3; 2]| {
-        shape.as_ref().is_some_and(|it| it.intersects_local_ray(&Ray::new(from.as_vec3(), (to - from).as_vec3()), 1.0))
+        shape
+            .as_ref()
+            .is_some_and(|it| it.intersects_local_ray(&Ray::new(sim::to_rapier(from), sim::to_rapier(to - from)), 1.0))
     };
     let share = |is_blocked: &dyn Fn([DVec3; 2]) -> bool| {
         lines.iter().filter(|&&line| is_blocked(line)).count() as f64 / lines.len() as f64

@@ -86,7 +86,7 @@ fn direction(entity: &RawEntity) -> DVec3 {
         Some(-1.0) => DVec3::Z,
         Some(-2.0) => DVec3::NEG_Z,
         _ => {
-            let (down, level) = entity.vector("angles").map_or(0.0, |angles| angles.x).to_radians().sin_cos();
+            let (down, level) = libm::sincos(entity.vector("angles").map_or(0.0, |angles| angles.x).to_radians());
             (DVec2::from_angle(entity.yaw_rad()) * level)
                 .extend(-down)
                 .map(|part| if part.abs() < 1e-9 { 0.0 } else { part })

@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::{OBSTACLES, STOOP_M, growth, remove_span};
 use crate::geometry::{Bounds, HalfPlane, Space, Upright};
+use crate::math::square;
 use crate::nav::crossing::LEDGE_DELAY_S;
 use crate::nav::mesh::AreaIndex;
 use crate::nav::{Action, Area, AreaId, Gateway, Landing};
@@ -143,7 +144,7 @@ fn free_to_drop(edge: &Edge, span: (f64, f64), upper: &Area, lower: &Area, space
             .fold(sheet.clone(), |rest, plane| plane.clip(&rest));
         if inside.len() >= 3 {
             let fractions =
-                inside.iter().map(|point| (point.truncate() - edge.a).dot(edge.b - edge.a) / edge.length_m.powi(2));
+                inside.iter().map(|point| (point.truncate() - edge.a).dot(edge.b - edge.a) / square(edge.length_m));
             remove_span(
                 &mut free,
                 fractions.fold((1.0_f64, 0.0_f64), |(low, high), fraction| (low.min(fraction), high.max(fraction))),

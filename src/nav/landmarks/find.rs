@@ -48,7 +48,7 @@ fn corners(nav: &NavMesh) -> Vec<Landmark> {
         for &(_, area, point) in around {
             let (first, span_rad) = sector(&nav.area(area).outline, point);
             open_rad += span_rad;
-            outward += DVec2::from_angle(span_rad / 2.0).rotate(first) * (span_rad / 2.0).sin();
+            outward += DVec2::from_angle(span_rad / 2.0).rotate(first) * libm::sin(span_rad / 2.0);
         }
         let outward = outward.try_normalize().filter(|_| open_rad > PI + 0.01)?;
         let place = OFF_M.into_iter().find_map(|off_m| {
@@ -60,7 +60,7 @@ fn corners(nav: &NavMesh) -> Vec<Landmark> {
             };
             around.iter().find_map(within)
         })?;
-        let bluntness = outward / ((open_rad - PI) / 2.0 + LEEWAY_RAD).min(PI / 2.0).sin();
+        let bluntness = outward / libm::sin(((open_rad - PI) / 2.0 + LEEWAY_RAD).min(PI / 2.0));
         Some(Landmark { bluntness, ..Landmark::new(place, LandmarkKind::Corner) })
     };
     touches.chunk_by(|a, b| a.0 == b.0).filter_map(landmark).collect()

@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use super::{AreaId, GatewayId, Ground, NavMesh, Place};
 use crate::geometry::{Space, nearest_on_segment};
+use crate::math::square;
 
 /// No edge is longer. Regions' nodes are near enough together to join up open ground.
 const REACH_M: f64 = 40.0;
@@ -47,7 +48,7 @@ impl Landmark {
     }
 
     fn is_grazed_by(&self, way: DVec2) -> bool {
-        self.bluntness.dot(way).powi(2) <= way.length_squared()
+        square(self.bluntness.dot(way)) <= way.length_squared()
     }
 
     /// Where a body goes on from, and what getting there costs.

@@ -3,8 +3,9 @@
 use std::f64::consts::SQRT_2;
 
 use glam::DVec2;
-use statrs::function::erf::erf;
+use libm::erf;
 
+use crate::math::square;
 use crate::soldier::Weapon;
 use crate::soldier::silhouette::Slab;
 
@@ -23,7 +24,7 @@ pub struct Target {
 impl Target {
     /// The share of a normal spread about `centre` that falls on the open body, widened by `margin_m`.
     fn share_struck(&self, centre: DVec2, sigma_m: f64, margin_m: f64) -> f64 {
-        let level = (1.0 - self.steepness.powi(2)).sqrt().max(0.05);
+        let level = (1.0 - square(self.steepness)).sqrt().max(0.05);
         let below = |offset_m: f64| erf(offset_m / (sigma_m.max(1e-6) * SQRT_2)) / 2.0;
         // From above or below, a body looks shorter, and its ends come into view.
         let end_m = margin_m + 0.8 * self.steepness.abs() * self.slabs[1].radius_m;
@@ -51,9 +52,9 @@ pub fn volley_chance(weapon: &Weapon, target: &Target, aimed_at: DVec2, spread_r
         let centre = aimed_at + DVec2::Y * kick_rad * target.range_m;
         let mut chance = target.share_struck(centre, sigma_m, margin_m);
         if weapon.pellets > 1 && weapon.grenade.is_none() {
-            let scattered_m = sigma_m.hypot(weapon.pellet_spread_mrad / 1000.0 * target.range_m);
+            let scattered_m = libm::hypot(sigma_m, weapon.pellet_spread_mrad / 1000.0 * target.range_m);
             let each = target.share_struck(centre, scattered_m, 0.0);
-            chance = chance.min(1.0 - (1.0 - each).powi(weapon.pellets as i32));
+            chance = chance.min(1.0 - libm::pow(1.0 - each, weapon.pellets as f64));
         }
         1.0 - chance
     });

@@ -103,7 +103,7 @@ impl Quest<'_> {
             })
         });
         let forecast = self.risk.forecast(route);
-        forecast.time_s + toll.seconds_a_hit * (f64::from(jostles) - (1.0 - 0.9999 * forecast.hit_probability).ln())
+        forecast.time_s + toll.seconds_a_hit * (f64::from(jostles) - libm::log(1.0 - 0.9999 * forecast.hit_probability))
     }
 
     /// `route` is the one along `stops`.

@@ -1,6 +1,7 @@
 mod regions;
 
 use super::{Journey, Planner, Risk, RiskSettings, Threat};
+use crate::math::square;
 use crate::testing::{Sketch, at, block};
 use crate::{Armoury, DVec3, Route, Stage};
 
@@ -27,7 +28,7 @@ fn a_checkpoints_risk_is_a_quarter_of_the_static_chance() {
     let expected = 0.25 * (0.3401 * 0.0966 + 0.6827 * 0.7775 + 0.5991 * 0.1088 + 0.5035 * 0.0024);
     let (rifle, feet) = (enemy(at(5.0, 5.0, 0.0), "rifle"), at(30.0, 5.0, 0.0));
     assert!((risk_at(&stage, std::slice::from_ref(&rifle), feet) - expected).abs() < 1e-4);
-    assert!((risk_at(&stage, &[rifle.clone(), rifle], feet) - (1.0 - (1.0 - expected).powi(2))).abs() < 1e-4);
+    assert!((risk_at(&stage, &[rifle.clone(), rifle], feet) - (1.0 - square(1.0 - expected))).abs() < 1e-4);
 }
 
 #[test]

@@ -202,8 +202,8 @@ impl Scene {
         let props = world.resource::<Props>().0.iter().map(|prop| {
             (
                 if prop.kind == PropKind::Crate { Thing::Crate } else { Thing::Barrel },
-                prop.loose.centre.as_dvec3(),
-                prop.loose.rotation,
+                prop.loose.centre,
+                prop.loose.rotation.as_quat(),
             )
         });
         let obstacles = world.resource::<Obstacles>().standing().flat_map(things_of);
@@ -217,11 +217,8 @@ impl Scene {
             };
             (thing, item.at, Quat::from_rotation_z(item.id.0 as f32))
         });
-        let grenades = world
-            .resource::<Grenades>()
-            .0
-            .iter()
-            .map(|grenade| (Thing::Grenade, grenade.loose.centre.as_dvec3(), Quat::IDENTITY));
+        let grenades =
+            world.resource::<Grenades>().0.iter().map(|grenade| (Thing::Grenade, grenade.loose.centre, Quat::IDENTITY));
         Self {
             poses: simulation.bodies().map(pose).collect(),
             things: props.chain(obstacles).chain(items).chain(grenades).collect(),

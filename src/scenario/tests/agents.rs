@@ -79,7 +79,7 @@ fn feelers_and_rays_measure_the_room_and_name_what_they_meet() {
     assert!(
         rays[0].object.is_none()
             && rays[0].position.distance(at(5.0, 2.0, 1.6)) < 0.01
-            && (rays[1].range_m - 1.4 / 0.5_f64.sin()).abs() < 0.01
+            && (rays[1].range_m - 1.4 / libm::sin(0.5)).abs() < 0.01
     );
 }
 

@@ -118,7 +118,7 @@ fn a_crate_blocks_the_ground_where_it_lies_until_it_is_kicked_elsewhere() {
     watch(&mut simulation, 1.5);
     simulation.apply(Input::Command(BodyId(0), Default::default()));
     watch(&mut simulation, 8.0);
-    let centre = simulation.world.resource::<crate::sim::Props>().0[0].loose.centre.as_dvec3();
+    let centre = simulation.world.resource::<crate::sim::Props>().0[0].loose.centre;
     assert!(!is_blocked(&simulation, at(10.0, 10.0, 0.0)) && is_blocked(&simulation, centre.with_z(0.0)), "{centre}");
 }
 

@@ -163,8 +163,7 @@ impl<'a> Outlook<'a> {
 
     /// The weapon, position and velocity of each grenade in view.
     pub fn grenades(self, body: &'a Body) -> impl Iterator<Item = (&'a Arc<Weapon>, DVec3, DVec3)> {
-        let grenades =
-            self.grenades.0.iter().map(|it| (&it.weapon, it.loose.centre.as_dvec3(), it.loose.velocity_mps.as_dvec3()));
+        let grenades = self.grenades.0.iter().map(|it| (&it.weapon, it.loose.centre, it.loose.velocity_mps));
         grenades.filter(move |&(_, position, _)| self.sees(body, position, SMALL_THING_RANGE_M))
     }
 

@@ -35,11 +35,11 @@ impl Eyesight {
     pub const FIELD_OF_VIEW_DEG: f64 = 160.0;
 
     pub fn new(field_of_view_deg: f64, range_m: f64) -> Self {
-        Self { rim_cosine: (field_of_view_deg.to_radians() / 2.0).min(PI).cos(), range_m }
+        Self { rim_cosine: libm::cos((field_of_view_deg.to_radians() / 2.0).min(PI)), range_m }
     }
 
     pub fn half_angle_rad(&self) -> f64 {
-        self.rim_cosine.acos()
+        libm::acos(self.rim_cosine)
     }
 
     pub fn all_round(self) -> Self {

@@ -12,7 +12,7 @@ fn by_fine_steps(weapon: &Weapon, range_m: f64) -> (f64, f64) {
     const STEP_S: f64 = 1e-6;
     let (mut x, mut z, mut vx, mut vz, mut time_s) = (0.0, 0.0, weapon.muzzle_speed_mps, 0.0, 0.0);
     while x < range_m {
-        let drag = weapon.drag_per_m * f64::hypot(vx, vz);
+        let drag = weapon.drag_per_m * libm::hypot(vx, vz);
         (x, z, time_s) = (x + vx * STEP_S, z + vz * STEP_S, time_s + STEP_S);
         (vx, vz) = (vx - drag * vx * STEP_S, vz - (9.81 + drag * vz) * STEP_S);
     }
@@ -209,7 +209,7 @@ fn bullets_knock_a_barrel_over() {
     let mut simulation = start(&Sketch::room(20.0).placing("prop_barrel", at(8.0, 5.0, 0.0)));
     let id = simulation.add(0, at(3.0, 5.0, 0.0));
     let barrel = |simulation: &Simulation| simulation.world.resource::<crate::sim::Props>().0[0].loose;
-    assert!((barrel(&simulation).rotation * glam::Vec3::Y).z > 0.999);
+    assert!((barrel(&simulation).rotation * DVec3::Y).z > 0.999);
     (0..8).for_each(|_| _ = simulation.shoot_at(id, at(8.0, 5.0, 0.8)));
-    assert!((barrel(&simulation).rotation * glam::Vec3::Y).z.abs() < 0.1 && barrel(&simulation).centre.x > 8.3);
+    assert!((barrel(&simulation).rotation * DVec3::Y).z.abs() < 0.1 && barrel(&simulation).centre.x > 8.3);
 }

@@ -24,8 +24,8 @@ fn a_grenade_bounces_off_a_wall_and_the_floor_and_bursts_on_its_fuse() {
         simulation.step();
     }
     let reverses =
-        |along: glam::Vec3| velocities.windows(2).any(|pair| pair[0].dot(along) > 1.0 && pair[1].dot(along) < -0.5);
-    assert!(reverses(glam::Vec3::X) && reverses(glam::Vec3::NEG_Z), "{velocities:?}");
+        |along: DVec3| velocities.windows(2).any(|pair| pair[0].dot(along) > 1.0 && pair[1].dot(along) < -0.5);
+    assert!(reverses(DVec3::X) && reverses(DVec3::NEG_Z), "{velocities:?}");
     assert!((simulation.tick() as f64 / 60.0 - 3.9).abs() < 0.05 && blasts(simulation.events())[0].x < 39.0);
 }
 

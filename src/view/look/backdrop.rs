@@ -6,6 +6,7 @@ use bevy::prelude::*;
 
 use super::{Coat, Rgb, Shapes, chance, scatter};
 use crate::Stage;
+use crate::math::square;
 
 /// The radius of the dome.
 pub const SKY_M: f32 = 20_000.0;
@@ -23,7 +24,7 @@ pub fn dome() -> Shapes {
 pub fn clouds() -> Shapes {
     let mut shapes = Shapes::default();
     for cloud in 0..26 {
-        let (way, rise) = (Vec2::from_angle(2.4 * cloud as f32), 0.035 + 0.17 * chance(7, cloud).powi(2));
+        let (way, rise) = (Vec2::from_angle(2.4 * cloud as f32), 0.035 + 0.17 * square(chance(7, cloud)));
         let (centre, size) = ((way * 0.5).extend(rise), 0.012 + 0.05 * rise + 0.008 * chance(8, cloud));
         let across = way.perp().extend(0.0);
         for (shade, drop) in [([214, 224, 238], 0.16), ([253, 252, 248], 0.0)] {
@@ -58,7 +59,7 @@ pub fn countryside(stage: &Stage) -> Shapes {
         let ((out_m, rise_m), sector) = (rings[ring], sector % SECTORS);
         let (luck, way) = (scatter(ring as u64, sector), Vec2::from_angle(TAU * sector as f32 / SECTORS as f32));
         let edge = way / way.abs().max_element() * half.truncate();
-        let swell = 0.6 + 0.3 * (way.to_angle() * 3.0 + ring as f32).sin() + 0.25 * luck.z;
+        let swell = 0.6 + 0.3 * libm::sinf(way.to_angle() * 3.0 + ring as f32) + 0.25 * luck.z;
         centre + (edge + (way + 0.1 * luck.truncate()) * out_m).extend(rise_m * swell)
     };
     for (ring, sector) in (0..rings.len() - 1).flat_map(|ring| (0..SECTORS).map(move |sector| (ring, sector))) {

@@ -59,7 +59,7 @@ fn put_dust(models: &mut Models, (at, normal): (Vec3, Vec3), age_s: f32, tint: R
 
 fn put_blast(models: &mut Models, at: Vec3, radius_m: f32, age_s: f32, seed: u64) {
     const FIRE_S: f32 = 0.4;
-    let (spread, size_m) = (1.0 - (-9.0 * age_s).exp(), 0.26 * radius_m);
+    let (spread, size_m) = (1.0 - libm::expf(-9.0 * age_s), 0.26 * radius_m);
     for index in 0..12 {
         let (luck, way) = (chance(seed, index), scatter(seed, index) * Vec3::new(1.0, 1.0, 0.5) + Vec3::Z * 0.55);
         let centre = at + way * size_m * spread;

@@ -49,7 +49,7 @@ fn stride(live: Res<Live>, mut strides: ResMut<Strides>) {
     let shots =
         live.recent_within(READY_S).filter_map(|(_, mark)| if let Mark::Shot { by } = mark { Some(*by) } else { None });
     let shooters: rustc_hash::FxHashSet<BodyId> = shots.collect();
-    let ease = if live.has_jumped || live.is_still { 1.0 } else { 1.0 - (-12.0 * passed_s).exp() };
+    let ease = if live.has_jumped || live.is_still { 1.0 } else { 1.0 - libm::expf(-12.0 * passed_s) };
     for (id, stride) in (0..).map(BodyId).zip(&mut strides.0[..count]) {
         stride.velocity_mps = stride.velocity_mps.lerp(live.velocity_mps(id).as_vec2(), ease);
         let speed_mps = stride.velocity_mps.length();

@@ -7,6 +7,7 @@ use super::figures::weapon_of;
 use super::models::{Model, Models};
 use super::wardrobe::dress;
 use super::weapons::Kind;
+use crate::math::square;
 use crate::scenario::recording::{Chore, Mark};
 use crate::view::Frame;
 use crate::view::camera::Viewpoint;
@@ -38,15 +39,17 @@ fn draw_held(
     let Some(pose) = live.pose(live.followed).filter(|pose| pose.health > 0) else { return };
     let (sighted, stride) = (controls.sighted, strides.0[live.followed.index()]);
     let Some(kind) = weapon_of(&live, &pose).filter(|&kind| kind != Kind::Sniper || sighted < 0.9) else { return };
-    let (ease, speed_mps) =
-        (if live.is_still { 1.0 } else { 1.0 - (-10.0 * live.passed_s as f32).exp() }, stride.velocity_mps.length());
+    let (ease, speed_mps) = (
+        if live.is_still { 1.0 } else { 1.0 - libm::expf(-10.0 * live.passed_s as f32) },
+        stride.velocity_mps.length(),
+    );
     eased.busy += (f32::from(pose.chore.is_some()) - eased.busy) * ease;
     eased.sprint += (f32::from(speed_mps > 5.6) - eased.sprint) * ease;
     let is_own = |(_, mark): &(f32, &Mark)| **mark == Mark::Shot { by: live.followed };
     let shot_s = live.recent_within(KICK_S.max(live.flash_s())).find(is_own).map(|(age_s, _)| age_s);
-    let kick = shot_s.map_or(0.0, |age_s| (1.0 - age_s / KICK_S).max(0.0).powi(2));
+    let kick = shot_s.map_or(0.0, |age_s| square((1.0 - age_s / KICK_S).max(0.0)));
 
-    let sway = Vec3::new(0.0, stride.phase_rad.sin(), (2.0 * stride.phase_rad).cos()) * 0.0016 * speed_mps;
+    let sway = Vec3::new(0.0, libm::sinf(stride.phase_rad), libm::cosf(2.0 * stride.phase_rad)) * 0.0016 * speed_mps;
     let at_hip = if kind == Kind::Pistol || kind.is_thrown() {
         Vec3::new(0.42, -0.15, -0.19)
     } else {
@@ -69,7 +72,7 @@ fn draw_held(
 
     let tint = dress(live.followed, live.cast.team(live.followed)).1;
     models.put(Model::Held(kind), eye * weapon, tint);
-    let fumble = if pose.chore == Some(Chore::Reload) { 0.6 + 0.4 * (6.0 * live.age_s(0)).sin() } else { 0.0 };
+    let fumble = if pose.chore == Some(Chore::Reload) { 0.6 + 0.4 * libm::sinf(6.0 * live.age_s(0)) } else { 0.0 };
     let left = weapon * kind.fore_grip().lerp(Vec3::new(0.12, 0.02, -0.2), fumble * eased.busy);
     for (hand, elbow) in
         [(left, Vec3::new(0.3, 0.14, -0.56)), (weapon * (Vec3::NEG_Z * 0.01), Vec3::new(0.05, -0.3, -0.42))]

@@ -9,8 +9,9 @@ use super::figures::{bearing_of, frame_of, weapon_of};
 use super::models::{Model, Models};
 use super::skeleton::{BONES, Bone, Bones};
 use super::{Rgb, Strides, chance, scatter};
+use crate::geometry::Brush;
 use crate::scenario::recording::Mark;
-use crate::sim::{BodyId, fixed_shape};
+use crate::sim::{BodyId, fixed_brushes};
 use crate::soldier::{GRAVITY_MPS2, ticks};
 use crate::view::Frame;
 use crate::view::lens::Lens;
@@ -62,10 +63,24 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Update, (lay_ground.run_if(is_new_level), follow, fell, scatter_chips).chain().in_set(Frame::Draw));
 }
 
+/// The plugin has its own version of Rapier, so it cannot share the simulation's shapes.
+fn collider_of(brush: &Brush) -> Option<(Vec3, Quat, Collider)> {
+    let centre = brush.bounds.centre();
+    let collider = if brush.is_cuboid() {
+        let half = (brush.bounds.size() / 2.0).as_vec3();
+        Collider::cuboid(half.x, half.y, half.z)
+    } else {
+        let vertices: Vec<Vec3> = brush.vertices().into_iter().map(|vertex| (vertex - centre).as_vec3()).collect();
+        Collider::convex_hull(&vertices)?
+    };
+    Some((centre.as_vec3(), Quat::IDENTITY, collider))
+}
+
 fn lay_ground(mut commands: Commands, live: Res<Live>, old: Query<Entity, With<Ground>>) {
     old.iter().for_each(|entity| commands.entity(entity).despawn());
-    if let Some(shape) = fixed_shape(&live.stage, true) {
-        commands.spawn((Ground, Collider::from(shape), Friction::new(0.9), Transform::IDENTITY));
+    let parts: Vec<_> = fixed_brushes(&live.stage.level, true).filter_map(collider_of).collect();
+    if !parts.is_empty() {
+        commands.spawn((Ground, Collider::compound(parts), Friction::new(0.9), Transform::IDENTITY));
     }
 }
 

@@ -124,7 +124,7 @@ impl Shapes {
     /// Rings about an upright axis, from the lowest: each its height, its shift along X, and its two half widths.
     pub fn lathe_in(&mut self, frame: Transform, sides: usize, rings: &[[f32; 4]], coat: Coat) {
         let ring = |&[z, x, half_x, half_y]: &[f32; 4]| {
-            let reach = Vec2::new(half_x, half_y) / (TAU / 2.0 / sides as f32).cos();
+            let reach = Vec2::new(half_x, half_y) / libm::cosf(TAU / 2.0 / sides as f32);
             let corner = |index| Vec2::from_angle(TAU * (index as f32 + 0.5) / sides as f32) * reach + Vec2::X * x;
             (0..sides).map(|index| frame * corner(index).extend(z)).collect()
         };

@@ -104,7 +104,7 @@ impl Bearing {
         let (way, speed_mps) = self.velocity_mps.normalize_and_length();
         let (reach_m, lift_m) = ((0.24 * speed_mps).min(0.3 + 0.04 * speed_mps), 0.05 + 0.055 * speed_mps);
         [1.0, -1.0].map(|side: f32| {
-            let (rise, ahead) = (self.stride_rad + if side > 0.0 { 0.0 } else { PI }).sin_cos();
+            let (rise, ahead) = libm::sincosf(self.stride_rad + if side > 0.0 { 0.0 } else { PI });
             let step = (way * -ahead * reach_m).extend(lift_m * rise.max(0.0) * moving);
             let poised = Vec3::new(if self.weapon.is_some() { 0.13 * side } else { 0.0 }, 0.12 * side, 0.0);
             let kneeling = Vec3::new(0.42 * side - 0.05, 0.13 * side, if side > 0.0 { 0.0 } else { 0.08 });
@@ -123,7 +123,7 @@ impl Bearing {
         let mut weapon =
             Transform::from_translation(chest + aim * kind.grip().lerp(Vec3::new(0.22, -0.12, -0.2), lowered))
                 .with_rotation(aim * Quat::from_rotation_z(0.6 * lowered) * Quat::from_rotation_y(0.45 * lowered));
-        let (belt, to_and_fro) = (trunk * Vec3::new(0.16, 0.14, 0.12), 0.5 + 0.5 * (6.0 * self.time_s).sin());
+        let (belt, to_and_fro) = (trunk * Vec3::new(0.16, 0.14, 0.12), 0.5 + 0.5 * libm::sinf(6.0 * self.time_s));
         let left = match self.chore {
             Some(Chore::Reload) => {
                 weapon.rotate_local_y(-0.9);
@@ -143,7 +143,7 @@ impl Bearing {
     pub fn pose(&self) -> (Bones, Transform) {
         let speed_mps = self.velocity_mps.length();
         let (moving, running) = ((speed_mps / 0.6).min(1.0), (speed_mps / 5.0).min(1.2));
-        let bob_m = moving * (0.025 + 0.045 * running + 0.02 * (2.0 * self.stride_rad).cos());
+        let bob_m = moving * (0.025 + 0.045 * running + 0.02 * libm::cosf(2.0 * self.stride_rad));
         let standing = Vec3::new(0.0, 0.1 * self.lean, 0.885 - bob_m);
         let crouched = Vec3::new(-0.1, 0.1 * self.lean, 0.38 + 0.12 * moving);
         let hips = self.blend([standing, crouched, Vec3::new(-0.55, 0.0, 0.13)]);
@@ -157,7 +157,7 @@ impl Bearing {
             _ => (
                 trunk,
                 [1.0, -1.0].map(|side: f32| {
-                    let swing_m = side * self.stride_rad.cos() * moving * (0.16 + 0.1 * running);
+                    let swing_m = side * libm::cosf(self.stride_rad) * moving * (0.16 + 0.1 * running);
                     let free = Vec3::new(0.03 + swing_m + 0.12 * running, 0.26 * side, -0.08 + 0.3 * running);
                     trunk * if self.has_hands_up { Vec3::new(0.05, 0.3 * side, 0.95) } else { free }
                 }),

@@ -46,9 +46,10 @@ fn van(shapes: &mut Shapes) {
 pub fn shapes(thing: Thing) -> Shapes {
     let (mut shapes, on_its_side) = (Shapes::default(), Transform::from_rotation(Quat::from_rotation_x(FRAC_PI_2)));
     match thing {
-        Thing::Crate => crate_of(&mut shapes, 2.0 * PropKind::Crate.half_size_m().0),
+        Thing::Crate => crate_of(&mut shapes, 2.0 * PropKind::Crate.half_size_m().0 as f32),
         Thing::Barrel => {
             let (radius, half) = PropKind::Barrel.half_size_m();
+            let (radius, half) = (radius as f32, half as f32);
             let tube = |low, high, radius| [[low, 0.0, radius, radius], [high, 0.0, radius, radius]];
             shapes.lathe_in(on_its_side, 10, &tube(-half, half, radius - 0.015), Coat::of([60, 128, 120]));
             for z in [-0.43, -0.15, 0.15, 0.43] {

@@ -101,9 +101,11 @@ fn draw_slots(live: Res<Live>, mut gizmos: Gizmos<Faint>) {
 
 fn draw_physics(live: Res<Live>, drawn: Query<(&Transform, &Tumbling)>, mut gizmos: Gizmos<Faint>) {
     let [awake, asleep, only_drawn] = PHYSICS_KEYS.map(|(_, rgb)| colour(rgb));
-    for (pose, size, is_awake) in live.simulation().into_iter().flat_map(|it| it.world.resource::<Physics>().bodies()) {
-        let frame = Transform::from_translation(pose.translation).with_rotation(pose.rotation);
-        gizmos.cube(frame.with_scale(size), if is_awake { awake } else { asleep });
+    for (centre, rotation, size, is_awake) in
+        live.simulation().into_iter().flat_map(|it| it.world.resource::<Physics>().bodies())
+    {
+        let frame = Transform::from_translation(centre.as_vec3()).with_rotation(rotation.as_quat());
+        gizmos.cube(frame.with_scale(size.as_vec3()), if is_awake { awake } else { asleep });
     }
     drawn.iter().for_each(|(frame, tumbling)| gizmos.cube(frame.with_scale(2.0 * tumbling.half_size), only_drawn));
 }

@@ -49,7 +49,7 @@ pub fn steer(
     let counts = if keys.mouse.pressed(MouseButton::Right) { mouse.delta } else { Vec2::ZERO };
     let turned = |aim: Aim| turned_by_mouse(aim, counts, 1.2, &keys.settings);
     let notches = if tools.is_over_scene { notches(&wheel) } else { 0.0 };
-    let (zoom, haste) = (0.86f64.powf(notches.into()), if keys.pressed(Action::Sprint) { 4.0 } else { 1.0 });
+    let (zoom, haste) = (libm::pow(0.86, notches.into()), if keys.pressed(Action::Sprint) { 4.0 } else { 1.0 });
     let way = keys.way().extend(keys.axis(Action::LeanRight, Action::LeanLeft)) * haste * time.delta_secs_f64();
     let is_leaving = way != DVec3::ZERO || *viewpoint == Viewpoint::Player && counts != Vec2::ZERO;
     if matches!(*viewpoint, Viewpoint::Player | Viewpoint::Chase) && is_leaving || *viewpoint == Viewpoint::Scenic {

@@ -86,10 +86,12 @@ impl Voice {
         for Part { start_s, decay_s, gain, hz, is_tone } in parts {
             let (mut lows, mut phase_rad) = ([0.0f32; 2], 0.0);
             for (index, sample) in samples.iter_mut().skip((start_s * rate) as usize).enumerate() {
-                let (level, white) = ((-(index as f32) / rate / decay_s).exp(), rng.random_range(-1.0..1.0));
+                let (level, white) = (libm::expf(-(index as f32) / rate / decay_s), rng.random_range(-1.0..1.0));
                 phase_rad += TAU * (hz[1] + (hz[0] - hz[1]) * level) / rate;
-                lows.iter_mut().zip(hz).for_each(|(low, hz)| *low += (white - *low) * (1.0 - (-TAU * hz / rate).exp()));
-                *sample += gain * level * if is_tone { phase_rad.sin() } else { 2.0 * (lows[1] - lows[0]) };
+                lows.iter_mut()
+                    .zip(hz)
+                    .for_each(|(low, hz)| *low += (white - *low) * (1.0 - libm::expf(-TAU * hz / rate)));
+                *sample += gain * level * if is_tone { libm::sinf(phase_rad) } else { 2.0 * (lows[1] - lows[0]) };
             }
         }
         let loudest = samples.iter().fold(0.0, |most: f32, sample| most.max(sample.abs()));

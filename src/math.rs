@@ -1,0 +1,10 @@
+//! Arithmetic that gives the same bits on every platform.
+//!
+//! The standard library leaves `sin`, `exp`, `powi` and their like to the platform, so `clippy.toml` forbids them.
+//! Call `libm` instead. Square roots and the four basic operations are exact everywhere.
+
+/// A number times itself.
+#[inline]
+pub fn square<T: Copy + std::ops::Mul<Output = T>>(value: T) -> T {
+    value * value
+}
