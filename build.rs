@@ -5,8 +5,8 @@ use std::path::Path;
 use std::{env, fs, io};
 
 /// Every module counts unless it is named here, so that a new one cannot be forgotten.
-const SOURCES: [&str; 4] = ["Cargo.lock", "assets/scenarios", "assets/weapons.toml", "src"];
-const WITHOUT_EFFECT: [&str; 6] = ["cli", "fuzzing", "link", "testing", "tests", "view"];
+const SOURCES: [&str; 5] = ["Cargo.lock", "assets/scenarios", "assets/weapons.toml", "crates", "src"];
+const WITHOUT_EFFECT: [&str; 6] = ["cli", "fuzzing", "game", "server", "testing", "tests"];
 
 /// Editors and file managers leave `.DS_Store`, `mod.rs~`, `._mod.rs` and `mod copy.rs` among the sources.
 fn is_source(path: &Path) -> bool {
@@ -37,7 +37,8 @@ fn digest(path: &Path, mut hash: u64) -> io::Result<u64> {
 
 fn main() -> io::Result<()> {
     let mut hash = 0xcbf2_9ce4_8422_2325;
-    for source in SOURCES {
+    // A published package has no `crates`; its lock file names their versions instead.
+    for source in SOURCES.into_iter().filter(|source| Path::new(source).exists()) {
         println!("cargo::rerun-if-changed={source}");
         hash = digest(Path::new(source), hash)?;
     }

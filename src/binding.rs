@@ -1,10 +1,9 @@
 //! What the Python package needs beyond the public API. It changes with that package, and is for nothing else.
 
-pub use crate::cli::{answer, exit_status};
-use crate::scenario::Action;
-pub use crate::scenario::recording::SIMULATION_VERSION;
-pub use crate::tasks::{ACTION_SIZE, Controls, Episode, LABELS, Saved, Settings, TERMS, Task, Verdict};
-use crate::{BodyId, Error, Input, Result, Simulation};
+use defilade_formats::{Error, Result};
+
+use crate::control::{Action, Input};
+use crate::world::{BodyId, Simulation};
 
 /// The inputs for a JSON list of the agent protocol's actions.
 pub fn inputs(actions: &str, body: BodyId) -> Result<Vec<Input>> {
@@ -18,6 +17,6 @@ pub fn names(simulation: &Simulation) -> Vec<String> {
 }
 
 /// As scenarios and flags call it.
-pub fn weapon_name(weapon: &crate::Weapon) -> &str {
+pub fn weapon_name(weapon: &crate::combat::Weapon) -> &str {
     &weapon.name
 }

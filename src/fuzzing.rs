@@ -2,10 +2,15 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::link::{QuagentConfig, fuzzing as link};
-use crate::scenario::recording::fuzzing as recording;
-use crate::study::trial::RouteFile;
-use crate::{Armoury, MapSource, Scenario, ScenarioSource, Stage, files, study};
+use defilade_formats::files;
+
+use crate::combat::Armoury;
+use crate::experiments;
+use crate::experiments::routes::RouteFile;
+use crate::planning::{MapSource, Stage};
+use crate::replay::recording::fuzzing as recording;
+use crate::scenario::{Scenario, ScenarioSource};
+use crate::server::{QuagentConfig, fuzzing as link};
 
 /// A name, a function, and the files that it begins from.
 pub type Target = (&'static str, fn(&[u8]), &'static [&'static str]);
@@ -57,9 +62,10 @@ pub(crate) fn in_files(names: &[&str], bytes: &[u8], work: impl FnOnce(&std::pat
 fn map(bytes: &[u8]) {
     let source = MapSource::from_bytes("fuzz.map", bytes.to_vec());
     // A vast floor is slow to cut into areas, and no fault.
-    let is_vast =
-        |level: &crate::map::Level| (level.space.bounds().max - level.space.bounds().min).max_element() > 200.0;
-    if !matches!(source.parse(), Ok(crate::map::Format::Brushes(level)) if is_vast(&level)) {
+    let is_vast = |level: &defilade_nav::level::Level| {
+        (level.space.bounds().max - level.space.bounds().min).max_element() > 200.0
+    };
+    if !matches!(source.parse(), Ok(crate::planning::stage::Format::Brushes(level)) if is_vast(&level)) {
         _ = Stage::load(&source);
     }
 }
@@ -80,10 +86,10 @@ fn tables(bytes: &[u8]) {
 
 fn study(bytes: &[u8]) {
     in_files(&["study/design.json", "tactics/design.json"], bytes, |folder| {
-        let folder = study::store::Folder(folder.into());
-        _ = folder.record::<study::trial::Design>().map(|record| (folder.cases(&record), folder.map(&record)));
+        let folder = experiments::store::Folder(folder.into());
+        _ = folder.record::<experiments::routes::Design>().map(|record| (folder.cases(&record), folder.map(&record)));
         std::fs::remove_dir_all(folder.0.join("study")).expect("the folder was just made");
-        _ = folder.record::<study::tactics::Design>().map(|record| (folder.cases(&record), folder.map(&record)));
+        _ = folder.record::<experiments::tactics::Design>().map(|record| (folder.cases(&record), folder.map(&record)));
     });
 }
 
@@ -99,7 +105,7 @@ mod tests {
             for (number, seed) in (0..).zip(seeds) {
                 let bytes = std::fs::read(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(seed)).unwrap();
                 for round in 0..40 {
-                    let (mut mutant, mut rng) = (bytes.clone(), crate::random::stream(round, name, [number, 0]));
+                    let (mut mutant, mut rng) = (bytes.clone(), defilade_nav::random::stream(round, name, [number, 0]));
                     for _ in 0..round % 4 {
                         mutant[rng.random_range(0..bytes.len())] = bytes[rng.random_range(0..bytes.len())];
                     }

@@ -21,64 +21,58 @@
 #![cfg_attr(not(feature = "view"), allow(dead_code, unused_imports))]
 
 mod ai;
-mod area_map;
 #[doc(hidden)]
 pub mod binding;
 mod cli;
-mod document;
-mod error;
+mod combat;
+mod control;
+mod env;
+mod experiments;
 mod export;
-mod files;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzzing;
-mod geometry;
-mod link;
-mod map;
-mod math;
-mod nav;
-#[cfg(test)]
-mod pins;
+#[cfg(feature = "view")]
+mod game;
+mod map_validation;
+mod physics;
 mod planning;
-mod random;
+mod replay;
 mod scenario;
-mod sim;
-mod soldier;
-mod stage;
-mod study;
-mod tasks;
+mod server;
 #[cfg(test)]
 mod testing;
-#[cfg(feature = "view")]
-mod view;
-mod visibility;
+#[cfg(test)]
+mod tests;
+mod world;
+
+pub use control::{Edit, Input, observation};
+pub use defilade_formats::error::{Error, Result};
+pub use defilade_nav::agent::stance::{Gait, Posture};
+pub use defilade_nav::level::PropKind;
+pub use defilade_nav::mesh::{Obstacle, Place};
+pub use defilade_nav::path::Route;
+pub use replay::recording::{Recorder, Recording, Verdict};
 
 pub use ai::squad::Formation;
 pub use ai::{Order, Passage, TacticName};
 pub use cli::main as run_command_line;
-pub use error::{Error, Result};
+pub use combat::aim::Aim;
+pub use combat::silhouette::Zone;
+pub use combat::{Armoury, FireMode, Weapon};
 pub use glam::{DVec2, DVec3};
-pub use map::MapSource;
-pub use nav::{Obstacle, Place, Route};
+pub use planning::stage::Stage;
+pub use planning::visibility::Cloud;
 pub use planning::{
-    Checkpoint, Exposure, Forecast, Hazard, Planner, Risk, RiskSettings, Roamer, Situation, Threat, Tradeoff,
+    Checkpoint, Exposure, Forecast, Hazard, MapSource, Planner, Risk, RiskSettings, Roamer, Situation, Threat, Tradeoff,
 };
-pub use scenario::recording::{Recorder, Recording, Verdict};
-pub use scenario::{Edit, Input, Outcome, Reason, Scenario, ScenarioSource, observation};
-pub use sim::{
-    Act, BodyId, Command, Event, ItemId, Medium, PropKind, Score, Simulation, Snapshot, Speech, Team, Trigger,
-};
-pub use soldier::aim::Aim;
-pub use soldier::silhouette::Zone;
-pub use soldier::stance::{Gait, Posture};
-pub use soldier::{Armoury, FireMode, Weapon};
-pub use stage::Stage;
-pub use visibility::Cloud;
+pub use scenario::{Outcome, Reason, Scenario, ScenarioSource};
+pub use world::{Act, BodyId, Command, Event, ItemId, Medium, Score, Simulation, Snapshot, Speech, Team, Trigger};
 
 /// Trials of a planner of your own; `examples/planner.rs` shows how.
 pub mod trial {
     pub use crate::cli::main_with as run_command_line;
-    pub use crate::study::trial::{Case, Planner, Step};
+    pub use crate::experiments::routes::{Case, Planner, Step};
 }
 
 /// Tactics and brains of your own; `examples/tactic.rs` shows how.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::{MapSource, Stage};
+use crate::planning::{MapSource, Stage};
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -20,18 +20,19 @@ pub fn harbour() -> Arc<Stage> {
 /// A small city with doors, stairs and storeys.
 pub fn town() -> Arc<Stage> {
     static LOADED: std::sync::LazyLock<Arc<Stage>> = std::sync::LazyLock::new(|| {
-        let text = crate::map::city::generate(crate::map::city::Style::Metro, 90.0, 2);
+        let text = defilade_formats::town::generate(defilade_formats::town::Style::Metro, 90.0, 2);
         Arc::new(Stage::load(&MapSource::from_bytes("town", text.into_bytes())).unwrap())
     });
     LOADED.clone()
 }
 
-pub fn try_scenario(stage: &Arc<Stage>, text: &str) -> crate::Result<crate::Scenario> {
-    let source = crate::ScenarioSource::from_text("test", text).with_map(MapSource::from_bytes("unread", Vec::new()));
-    crate::Scenario::load_with(source, |_| Ok(stage.clone()))
+pub fn try_scenario(stage: &Arc<Stage>, text: &str) -> crate::Result<crate::scenario::Scenario> {
+    let source =
+        crate::scenario::ScenarioSource::from_text("test", text).with_map(MapSource::from_bytes("unread", Vec::new()));
+    crate::scenario::Scenario::load_with(source, |_| Ok(stage.clone()))
 }
 
-pub fn scenario(stage: &Arc<Stage>, text: &str) -> crate::Scenario {
+pub fn scenario(stage: &Arc<Stage>, text: &str) -> crate::scenario::Scenario {
     try_scenario(stage, text).unwrap()
 }
 

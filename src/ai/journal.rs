@@ -7,7 +7,7 @@ use bevy::ecs::prelude::*;
 
 use super::Mind;
 use crate::planning::Positions;
-use crate::sim::BodyId;
+use crate::world::BodyId;
 
 const MOST_KEPT: usize = 2000;
 
@@ -30,7 +30,7 @@ pub struct Journal {
     pub positions: Scored,
 }
 
-impl crate::sim::Simulation {
+impl crate::world::Simulation {
     pub(crate) fn watch_decisions(&mut self) {
         self.world.resource_mut::<Journal>().is_watched = true;
     }

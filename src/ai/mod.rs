@@ -1,45 +1,40 @@
 //! Systems that turn percepts into commands. A brain knows only its body, its percepts, its briefing and the map.
 
-mod agenda;
-mod belief;
-mod combat;
-mod crowd;
-mod duty;
-mod gunner;
+mod brains;
+mod civilians;
+mod fire_control;
 mod journal;
-mod passage;
-mod pilot;
-mod rifleman;
-mod runner;
-mod sentry;
+mod memory;
+mod navigation;
 pub mod squad;
-mod station;
 mod tactics;
 #[cfg(test)]
 mod tests;
-mod traveller;
-mod upkeep;
 
 use std::cell::RefCell;
 
 use bevy::ecs::prelude::*;
 use bevy::ecs::system::SystemParam;
-pub use combat::{
-    Brain as OwnBrain, Brief, Fire, Foe, Intent, Itinerary, Knowledge, Own, Repertoire, Skill, Soldier, Tactic,
-    TacticName, assign, ground_by,
-};
-pub use crowd::{Activity, Civilian, Habit, Street};
-pub use duty::Duty;
-use duty::Goal;
-pub use journal::{Decision, Journal, Scored};
-pub use passage::Passage;
-pub use pilot::{Feedback, Order, Pilot, Trip};
-pub use rifleman::Rifleman;
-pub use runner::{Briefing, Errand, Runner};
-pub use sentry::Sentry;
-pub use tactics::Kind;
 
-use crate::sim::{Body, BodyId, Clock, Command, Contact, Outlook, Percepts, Phase, Roster, Sensors, Simulation};
+use crate::world::{Body, BodyId, Clock, Command, Contact, Outlook, Percepts, Phase, Roster, Sensors, Simulation};
+pub use brains::baseline::Rifleman;
+pub use brains::duty::Duty;
+use brains::duty::Goal;
+pub use brains::pilot::{Feedback, Order, Pilot, Trip};
+pub use brains::runner::{Briefing, Errand, Runner};
+pub use brains::sentry::Sentry;
+pub use brains::soldier::{Brain as OwnBrain, Brief, Own, Repertoire, Skill, Soldier, Tactic, TacticName, assign};
+pub use civilians::{Activity, Civilian, Habit};
+pub use journal::{Decision, Journal, Scored};
+pub use memory::enemies::{Foe, Intel, ground_by};
+pub use memory::prediction::{Itinerary, Prospect, STEP_M, Step};
+pub use navigation::avoidance::Neighbour;
+pub use navigation::company::{Company, giving_way};
+pub use navigation::crowd_state::Street;
+pub use navigation::request::Passage;
+pub use tactics::Kind;
+pub use tactics::intent::{Fire, Intent, Upkeep};
+pub use tactics::knowledge::Knowledge;
 
 /// All that a brain may know in this tick.
 #[derive(Clone, Copy)]
@@ -123,8 +118,8 @@ pub fn plugin(simulation: &mut Simulation) {
         Phase::Think,
         (
             (think::<Runner>, think::<Sentry>, think::<Rifleman>, think::<Pilot>).chain(),
-            (combat::report, combat::think, combat::transmit).chain(),
-            crowd::think,
+            (brains::soldier::report, brains::soldier::think, brains::soldier::transmit).chain(),
+            civilians::think,
         )
             .chain(),
     );
@@ -134,7 +129,7 @@ pub fn plugin(simulation: &mut Simulation) {
 pub fn hand_over(simulation: &mut Simulation, id: BodyId, is_driven: bool, pilot: Option<Pilot>) {
     let Some(entity) = simulation.entity(id) else { return };
     if pilot.as_ref().is_none_or(|pilot| pilot.feedback.tactic.is_none()) {
-        combat::relieve(simulation, id);
+        brains::soldier::relieve(simulation, id);
     }
     let mut entity = simulation.world.entity_mut(entity);
     if is_driven {

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use clap::Args;
+use defilade_formats::{Error, Result};
+use defilade_nav::level::MoverKind;
 
 use super::flags::{WeaponFile, between};
-use crate::map::MoverKind;
-use crate::planning::{Roamer, Situation, Threat};
-use crate::{Armoury, Cloud, Error, Result, Stage, Weapon};
+use crate::combat::{Armoury, Weapon};
+use crate::planning::{Cloud, Roamer, Situation, Stage, Threat};
 
 const MOST_ROAMERS: usize = 32;
 
@@ -41,7 +42,7 @@ fn armed<'a>(text: &'a str, flag: &str, stage: &Stage, armoury: &Armoury) -> Res
     Ok((rest, armoury.get(weapon, flag)?))
 }
 
-fn ball(text: &str, flag: &str, stage: &Stage) -> Result<(crate::Place, f64)> {
+fn ball(text: &str, flag: &str, stage: &Stage) -> Result<(defilade_nav::mesh::Place, f64)> {
     let (point, radius) = text
         .rsplit_once('/')
         .ok_or_else(|| Error::new(flag, "the radius is missing").with_remedy("add it in metres, as in 12,30,0/5"))?;
@@ -100,7 +101,7 @@ impl Enemies {
                 let no_door = || {
                     Error::new(
                         "--open-door",
-                        format!("there is no door within 3 m of {}", crate::stage::point_text(feet)),
+                        format!("there is no door within 3 m of {}", defilade_formats::document::point_text(feet)),
                     )
                 };
                 situation.open_doors.push(centres.find(|centre| centre.distance(feet) < 3.0).ok_or_else(no_door)?);

@@ -1,12 +1,12 @@
 //! `defilade run --explain`: one match as its bots' decisions, and what came of them.
 
+use defilade_formats::document::point_text;
+use defilade_nav::clock::seconds;
 use serde::Serialize;
 
 use crate::ai::Journal;
 use crate::scenario::Scenario;
-use crate::sim::{Body, BodyId, Event, Simulation};
-use crate::soldier::seconds;
-use crate::stage::point_text;
+use crate::world::{Body, BodyId, Event, Simulation};
 
 #[derive(Serialize)]
 pub struct Line {

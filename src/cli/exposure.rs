@@ -4,14 +4,15 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use clap::Args;
+use defilade_formats::Error;
 
 use super::enemies::Enemies;
 use super::flags::{Force, Scale, between};
 use super::obstacles::Obstacles;
 use super::output::{Failure, Output};
 use super::{Answer, map_files};
+use crate::export;
 use crate::planning::{Risk, RiskSettings};
-use crate::{Error, export};
 
 const MOST_CELLS: f64 = 4e6;
 

@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
+use defilade_formats::files::{self, Destination};
+use defilade_formats::{Error, Result};
 
 use super::output::{note, warn};
-use crate::files::Destination;
-use crate::planning::RiskSettings;
-use crate::scenario::recording::Writer;
-use crate::{Armoury, Error, MapSource, Result, Scenario, ScenarioSource, Stage, files};
+use crate::combat::Armoury;
+use crate::planning::{MapSource, RiskSettings, Stage};
+use crate::replay::recording::Writer;
+use crate::scenario::{Scenario, ScenarioSource};
 
 /// A parser for a number within a range.
 pub fn between(least: f64, most: f64) -> impl Fn(&str) -> std::result::Result<f64, String> + Clone {
@@ -109,7 +111,10 @@ pub struct WeaponFile {
 
 impl WeaponFile {
     pub fn text(&self) -> Result<Option<String>> {
-        self.weapons.as_ref().map(|path| Ok(files::decode(&files::read(path, crate::document::LIMIT_MB)?))).transpose()
+        self.weapons
+            .as_ref()
+            .map(|path| Ok(files::decode(&files::read(path, defilade_formats::document::LIMIT_MB)?)))
+            .transpose()
     }
 
     pub fn armoury(&self) -> Result<Armoury> {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use defilade_formats::files;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::output;
-use crate::files;
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 

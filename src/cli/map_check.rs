@@ -5,13 +5,13 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use clap::Args;
+use defilade_nav::mesh::Opening;
 use serde::Serialize;
 
 use super::Answer;
 use super::flags::Scale;
 use super::output::{Failure, Output, progress};
-use crate::nav::Opening;
-use crate::study::{Problem, WalkResults, inspect, walk};
+use crate::map_validation::{Problem, WalkResults, inspect, walk};
 
 #[derive(Args)]
 pub struct Flags {

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use defilade_formats::town::{self, SIZES_M, Style};
+use defilade_formats::{Error, files, obj, trenchbroom};
 
 use super::Answer;
 use super::flags::{Force, Scale, between};
 use super::output::{Failure, Output};
-use crate::map::city::{self, SIZES_M, Style};
-use crate::{Error, area_map, export, files};
+use crate::export;
 
 #[derive(Args)]
 pub struct ExportFlags {
@@ -29,7 +30,7 @@ pub struct GenerateFlags {
     #[arg(long, value_name = "METRES", default_value_t = 200.0, allow_negative_numbers = true, value_parser = between(*SIZES_M.start(), *SIZES_M.end()))]
     size_m: f64,
     /// The kind of city
-    #[arg(long, value_enum, ignore_case = true, default_value = "market")]
+    #[arg(long, value_parser = super::choices::town_style(), ignore_case = true, default_value = "market")]
     style: Style,
     /// Chooses everything else
     #[arg(long, default_value_t = 1)]
@@ -61,8 +62,8 @@ pub fn extension(path: &Path) -> String {
 
 pub fn export(ExportFlags { map, to, force, scale }: ExportFlags, output: &mut Output) -> Result<Answer, Failure> {
     let content = match extension(&to).as_str() {
-        "xml" => area_map::write(&*scale.load(&map)?).map_err(|error| files::cannot_write(&to, &error))?,
-        "obj" => export::obj(&scale.load(&map)?.level).into_bytes(),
+        "xml" => scale.load(&map)?.to_area_map().map_err(|error| files::cannot_write(&to, &error))?,
+        "obj" => obj::obj(&scale.load(&map)?.level).into_bytes(),
         "svg" => export::svg(&*scale.load(&map)?).into_bytes(),
         _ => return Err(Error::new("--to", "the name must end in .xml, .obj or .svg").into()),
     };
@@ -79,12 +80,12 @@ pub fn generate(
             .with_remedy("`defilade map export` then turns it into other formats")
             .into());
     }
-    force.destination(&to, "map generate").write(city::generate(style, size_m, seed).as_bytes())?;
+    force.destination(&to, "map generate").write(town::generate(style, size_m, seed).as_bytes())?;
     announce(&to, output)
 }
 
 pub fn editor(EditorFlags { to, force }: EditorFlags, output: &mut Output) -> Result<Answer, Failure> {
-    let (folder, contents) = (force.destination(&to, "map editor"), export::editor_files());
+    let (folder, contents) = (force.destination(&to, "map editor"), trenchbroom::editor_files());
     let contents = contents.map_err(|error| Error::new(to.display(), error))?;
     // All are checked first, so that a refusal leaves no mixture of two releases' files.
     contents.iter().try_for_each(|(name, content)| folder.join(name).check_for(content))?;

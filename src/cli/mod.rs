@@ -1,6 +1,7 @@
 //! Flags to calls, and results to text.
 
 mod bench;
+mod choices;
 mod enemies;
 mod explain;
 mod exposure;
@@ -27,9 +28,10 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use defilade_formats::Error;
 
-use self::output::{Failure, Output};
-use crate::Error;
+use output::{Failure, Output};
+pub use table::table;
 
 /// A 3D urban combat game and game-AI testbed. With no command, it opens the window.
 #[derive(Parser)]
@@ -118,7 +120,7 @@ pub fn main() -> ExitCode {
     main_with(&[])
 }
 
-type OwnPlanners<'a> = &'a [(&'a str, &'a dyn crate::study::trial::Planner)];
+type OwnPlanners<'a> = &'a [(&'a str, &'a dyn crate::experiments::routes::Planner)];
 
 /// Runs the `defilade` command with the process's arguments, and with these planners, by name, in every trial.
 pub fn main_with(planners: OwnPlanners) -> ExitCode {
@@ -171,7 +173,7 @@ pub fn answer(arguments: &[String], planners: OwnPlanners, stop: Arc<AtomicBool>
             )
         })?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0).into());
-    let pool = pool.start_handler(move |_| crate::study::cancel::watch(stop.clone())).build();
+    let pool = pool.start_handler(move |_| crate::experiments::cancel::watch(stop.clone())).build();
     let mut printed = Vec::new();
     let pool = pool.map_err(|error| Error::new("--threads", error))?;
     match pool.install(|| run(cli.command, planners, Output::kept_in(&mut printed))) {

@@ -1,10 +1,11 @@
 //! The flags that put obstacles on a map.
 
 use clap::Args;
+use defilade_formats::{Error, Result};
+use defilade_nav::mesh::Obstacle;
 
 use super::flags::between;
-use crate::nav::{Ground, Obstacle};
-use crate::{Error, Result, Stage};
+use crate::planning::{Ground, Stage};
 
 #[derive(Args)]
 pub struct Obstacles {

@@ -4,11 +4,10 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
+use defilade_formats::Error;
+use defilade_formats::error::escaped;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-
-use crate::Error;
-use crate::error::escaped;
 
 pub enum Failure {
     Input(Error),

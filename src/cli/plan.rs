@@ -3,6 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use defilade_formats::Error;
+use defilade_formats::document::point_text;
+use defilade_nav::agent::stance::Posture;
+use defilade_nav::mesh::Place;
+use defilade_nav::path::Route;
 use glam::DVec3;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -12,11 +17,7 @@ use super::flags::{RiskFlags, Scale, between};
 use super::output::{Failure, Output, progress};
 use super::table::table;
 use super::{Answer, queries};
-use crate::Error;
-use crate::nav::{Place, Route};
 use crate::planning::{Checkpoint, Planner, Risk, Tradeoff};
-use crate::soldier::stance::Posture;
-use crate::stage::point_text;
 
 #[derive(Args)]
 pub struct Flags {
@@ -32,7 +33,7 @@ pub struct Flags {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to"])]
     queries: Option<PathBuf>,
     /// How to choose the route [default: with no enemy shortest, or quartz round obstacles; grid with only --enemy; else optimal]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_parser = super::choices::planner(), ignore_case = true)]
     planner: Option<Planner>,
     /// The optimal planner's safest route that is at most this many times as long as the shortest
     #[arg(long, value_name = "RATIO", allow_negative_numbers = true, value_parser = between(1.0, 1000.0), conflicts_with = "risk")]

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::{Parser, value_parser};
+use defilade_formats::{Error, Result};
 
 use super::Answer;
 use super::flags::{Changes, RiskFlags, Scale, build};
 use super::output::{Failure, Output};
 use super::window::{Show, WindowFlags};
 use crate::scenario::{Scenario, ScenarioSource, range};
-use crate::{Error, Result};
 
 #[derive(Parser)]
 pub struct Flags {

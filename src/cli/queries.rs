@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
+use defilade_formats::document::sheet;
+use defilade_formats::{Error, Result, files};
 use glam::DVec3;
-
-use crate::document::sheet;
-use crate::{Error, Result, files};
 
 const ENDS: [[&str; 3]; 2] = [["from_x", "from_y", "from_z"], ["to_x", "to_y", "to_z"]];
 const LIMIT_MB: u64 = 256;

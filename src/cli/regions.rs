@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
+use defilade_formats::{Error, Result};
 
 use super::flags::{Force, Scale};
 use super::output::{Failure, Output};
@@ -11,7 +12,6 @@ use super::table::table;
 use super::{Answer, map_files};
 use crate::export::{Atlas, regions_svg};
 use crate::planning::Tag;
-use crate::{Error, Result};
 
 #[derive(Args)]
 pub struct Flags {
@@ -52,7 +52,7 @@ fn text(atlas: &Atlas) -> String {
     let top = atlas.regions.iter().map(|region| region.level).max().unwrap_or(0);
     let rows = (0..=top).map(|level| {
         let regions = || atlas.regions.iter().filter(move |region| region.level == level);
-        let mean_m2 = crate::study::mean(regions().map(|region| region.area_m2)).unwrap_or(0.0);
+        let mean_m2 = crate::experiments::mean(regions().map(|region| region.area_m2)).unwrap_or(0.0);
         let [sniping, ambush, cover, friendly, enemy] =
             Tag::ALL.map(|(_, tag)| regions().filter(|region| region.tags.contains(&tag)).count().to_string());
         [

@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use defilade_formats::Error;
+use defilade_formats::files::Destination;
 
 use super::flags::check_recording;
 use super::output::{Failure, Output, progress, warn};
 use super::trial::StoredRun;
 use super::window::{Show, WindowFlags};
 use super::{Answer, map_files};
-use crate::Error;
-use crate::files::Destination;
-use crate::scenario::recording::Recording;
-use crate::study::store::Folder;
+use crate::experiments::store::Folder;
+use crate::replay::recording::Recording;
 
 #[derive(Args)]
 pub struct Flags {
@@ -57,8 +57,8 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
             return map_files::announce(to, output);
         }
         (Some(row), None) => {
-            let scratch =
-                tempfile::tempdir().map_err(|error| crate::files::cannot_write(&std::env::temp_dir(), &error))?;
+            let scratch = tempfile::tempdir()
+                .map_err(|error| defilade_formats::files::cannot_write(&std::env::temp_dir(), &error))?;
             let path = scratch.path().join("run.replay");
             stored(row).record(&Destination::irreplaceable(&path))?;
             Recording::open(path)?

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
+use defilade_nav::clock::seconds;
 use serde::Serialize;
 
 use super::Answer;
 use super::flags::{Changes, Force, Scale, check_recording};
 use super::output::{Failure, Output, note, progress, quoted_path};
 use super::table::{counted, table};
+use crate::experiments::{Run, mean, recording_of, series, wilson_interval};
 use crate::scenario::{DEFAULT_TIME_LIMIT_S, Scenario};
-use crate::soldier::seconds;
-use crate::study::{Run, mean, recording_of, series, wilson_interval};
 
 /// Past this many runs, only their summary is printed as text.
 const MOST_LISTED: usize = 20;

@@ -6,16 +6,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{Args, value_parser};
+use defilade_formats::files::Destination;
+use defilade_formats::{Error, Result};
+use defilade_nav::clock::seconds;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::Answer;
 use super::flags::{Changes, Force, Scale, between, check_recording};
 use super::output::{self, Failure, Output, note};
-use crate::files::Destination;
-use crate::link::{self, Access, Addresses, Doors, Host, QuagentConfig, Report, Terms};
-use crate::scenario::{Relay, Scenario};
-use crate::soldier::seconds;
-use crate::{Error, Result, Team, study};
+use crate::experiments;
+use crate::replay::Relay;
+use crate::scenario::Scenario;
+use crate::server::{self, Access, Addresses, Doors, Host, QuagentConfig, Report, Terms};
+use crate::world::Team;
 
 const USUAL_CONFIG: &str = "quagent.config";
 const SHORTEST_TOKEN: usize = 8;
@@ -104,7 +107,7 @@ impl Flags {
         for given in &self.team {
             let (name, token) =
                 given.split_once('=').map_or((&**given, None), |(name, token)| (name, Some(token.to_owned())));
-            let is_civilian = crate::document::is_same_name(name, Team::CIVILIAN_NAME);
+            let is_civilian = defilade_formats::document::is_same_name(name, Team::CIVILIAN_NAME);
             let team = if is_civilian { Team::CIVILIAN } else { scenario.team(name, "--team")? };
             if teams.iter().any(|(open, _)| *open == team) {
                 return Err(Error::new("--team", format!("`{name}` is named twice")));
@@ -222,7 +225,7 @@ fn serve_with_window(
 
 pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Failure> {
     let Some(what) = &flags.scenario else {
-        let schema = link::schema();
+        let schema = server::schema();
         output.show(&schema, || format!("{schema:#}"))?;
         return Ok(Answer::Yes);
     };
@@ -255,7 +258,7 @@ pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Fai
     }
     announce(&addresses, output)?;
     for seed in (0..runs.unwrap_or(u64::MAX)).map(|run| flags.seed.wrapping_add(run)) {
-        let record = record.as_ref().map(|record| study::recording_of(record, seed, runs.unwrap_or(1)));
+        let record = record.as_ref().map(|record| experiments::recording_of(record, seed, runs.unwrap_or(1)));
         record.iter().try_for_each(check_recording)?;
         let report = host.play(seed, record.as_ref(), flags.runs.is_none())?;
         // Whoever read only the first line and closed the pipe still wants the server.

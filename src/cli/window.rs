@@ -7,9 +7,10 @@ use clap::{Args, value_parser};
 
 use super::Answer;
 use super::output::{Failure, Output};
-use crate::BodyId;
-use crate::scenario::recording::Recording;
-use crate::scenario::{RelayEnd, Scenario};
+use crate::replay::RelayEnd;
+use crate::replay::recording::Recording;
+use crate::scenario::Scenario;
+use crate::world::BodyId;
 
 #[derive(Args, Clone)]
 pub struct WindowFlags {
@@ -60,8 +61,8 @@ impl WindowFlags {
     /// `member` is the one to play or follow.
     #[cfg(feature = "view")]
     pub fn open(self, show: Show, member: Option<&str>, output: &mut Output) -> Result<Answer, Failure> {
-        use crate::files::Destination;
-        use crate::view::{self, Layers, Live, Quality, Screen};
+        use crate::game::{self, Layers, Live, Quality, Screen};
+        use defilade_formats::files::Destination;
 
         fn named<T: Copy>(all: &[(&str, T)], name: Option<&str>) -> Option<T> {
             all.iter().find(|(known, _)| Some(*known) == name).map(|&(_, value)| value)
@@ -78,8 +79,8 @@ impl WindowFlags {
             Show::Match { recipe, seed, is_played, record, opens_menu } => {
                 let scenario = recipe()?;
                 // Before a recording is begun.
-                member.map(|name| crate::scenario::recording::Cast::of(&scenario).body(name, "--as")).transpose()?;
-                view::check_display()?;
+                member.map(|name| crate::replay::recording::Cast::of(&scenario).body(name, "--as")).transpose()?;
+                game::check_display()?;
                 let screen = match is_played && layers.is_none() {
                     _ if opens_menu => Screen::Menu,
                     true if self.screenshot.is_some() || self.frames.is_some() => Screen::Playing,
@@ -92,11 +93,11 @@ impl WindowFlags {
                 (Live::of_match(scenario, seed, record.as_ref())?.following(member, is_played)?, Some(recipe), screen)
             }
             Show::Replay(recording) => {
-                view::check_display()?;
+                game::check_display()?;
                 (Live::of_recording(*recording)?.following(member, false)?, None, Screen::Sandbox)
             }
         };
-        let options = view::Options {
+        let options = game::Options {
             screen: named(&Screen::ALL, self.screen.as_deref()).unwrap_or(screen),
             quality: named(&Quality::ALL, self.quality.as_deref()),
             layers,
@@ -106,7 +107,7 @@ impl WindowFlags {
             screenshot,
             frames: self.frames,
         };
-        match (view::open(live.at_tick(self.at_tick)?, options)?, self.screenshot) {
+        match (game::open(live.at_tick(self.at_tick)?, options)?, self.screenshot) {
             (_, Some(file)) => super::map_files::announce(&file, output),
             (Some(report), None) => {
                 output.show(&report, || report.to_string())?;
@@ -128,7 +129,7 @@ impl WindowFlags {
 /// Whether a window can be opened.
 pub fn check() -> crate::Result<()> {
     #[cfg(feature = "view")]
-    return crate::view::check_display();
+    return crate::game::check_display();
     #[cfg(not(feature = "view"))]
     Err(crate::Error::new("defilade", "this build has no window").with_remedy(
         "build with the default feature `view`; `defilade trial`, `run` and `replay --verify` need no display",
@@ -138,7 +139,7 @@ pub fn check() -> crate::Result<()> {
 /// Shows a match that runs elsewhere.
 #[cfg(feature = "view")]
 pub fn follow(scenario: Arc<Scenario>, seed: u64, played: Option<BodyId>, relay: RelayEnd) -> crate::Result<()> {
-    use crate::view::{self, Live, Options, Screen};
+    use crate::game::{self, Live, Options, Screen};
 
     let options = Options {
         screen: if played.is_some() { Screen::Playing } else { Screen::Sandbox },
@@ -150,7 +151,7 @@ pub fn follow(scenario: Arc<Scenario>, seed: u64, played: Option<BodyId>, relay:
         screenshot: None,
         frames: None,
     };
-    view::open(Live::relayed(scenario, seed, played, relay)?, options).map(drop)
+    game::open(Live::relayed(scenario, seed, played, relay)?, options).map(drop)
 }
 
 #[cfg(not(feature = "view"))]

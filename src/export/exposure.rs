@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
+use defilade_nav::collision::Polygon;
+use defilade_nav::mesh::Hole;
 use glam::{DVec2, DVec3};
 
 use super::svg::{backdrop, flat, frame, legend, points};
-use crate::geometry::Polygon;
-use crate::nav::Hole;
 use crate::planning::{Hazard, Risk};
 
 /// Each shade with the least hits a second that it stands for. Lightness alone puts them in order.

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use defilade_nav::mesh::AreaId;
+use defilade_nav::quartz::{LandmarkKind, RegionId};
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::hex;
 use super::svg::{backdrop, frame, legend, points};
-use crate::Stage;
-use crate::nav::{AreaId, LandmarkKind, RegionId};
-use crate::planning::Tag;
+use crate::planning::{Stage, Tag};
 
 pub const TAG_COLOURS: [[u8; 3]; 5] = [[200, 30, 30], [170, 60, 204], [0, 130, 90], [26, 107, 217], [242, 90, 13]];
 

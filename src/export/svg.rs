@@ -2,13 +2,13 @@
 
 use std::fmt::Write;
 
+use defilade_formats::error::printable;
+use defilade_nav::collision::{Bounds, Brush, Mask, Polygon};
+use defilade_nav::mesh::{Action, AreaId, Opening};
 use glam::{DVec2, DVec3};
 use quick_xml::escape::escape;
 
-use crate::Stage;
-use crate::error::printable;
-use crate::geometry::{Bounds, Brush, Mask, Polygon};
-use crate::nav::{Action, AreaId, Opening};
+use crate::planning::Stage;
 
 const LEGEND: [(&str, &str); 13] = [
     ("outdoors", "#dfe6d8"),

@@ -3,13 +3,12 @@
 use std::cell::RefCell;
 use std::collections::BinaryHeap;
 
+use defilade_nav::agent::body::RUN_MPS;
+use defilade_nav::collision::{Gaze, Space, nearest_on_segment};
+use defilade_nav::mesh::{AreaId, Gateway, NavMesh, Place};
 use glam::{DVec2, DVec3};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
-
-use crate::geometry::{Gaze, Space, nearest_on_segment};
-use crate::nav::{AreaId, Gateway, NavMesh, Place};
-use crate::soldier::body::RUN_MPS;
 
 /// A metre in plain view costs this many more.
 const DANGER_GAIN: f64 = 12.0;

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use defilade_nav::agent::body::RUN_MPS;
+use defilade_nav::mesh::{Action, AreaId, Gateway, GatewayId};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::Risk;
-use crate::nav::{Action, AreaId, Gateway, GatewayId};
-use crate::soldier::body::RUN_MPS;
 
 /// From one area's centre through the gateway's centre to the other's.
 fn centres(risk: &Risk, gateway: &Gateway) -> [DVec3; 4] {

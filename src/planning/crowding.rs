@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use defilade_nav::quartz::RegionId;
 use serde::Serialize;
-
-use crate::nav::RegionId;
 
 /// Fewer than this held up in a region is no crush.
 const LEAST_HELD: f32 = 3.0;

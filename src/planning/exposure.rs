@@ -4,20 +4,21 @@
 use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
+use defilade_nav::agent::body::{CROUCH_MPS, RUN_MPS};
+use defilade_nav::agent::stance::{Posture, Stance};
+use defilade_nav::clock::seconds;
+use defilade_nav::math::square;
+use defilade_nav::mesh::AreaId;
 use glam::{DVec2, DVec3, Vec2, Vec4};
 use serde::Serialize;
 
 use super::Risk;
 use super::forecast::{Target, volley_chance};
-use crate::math::square;
-use crate::nav::AreaId;
-use crate::soldier::aim::TRACKING_LAG_S;
-use crate::soldier::body::{CROUCH_MPS, RUN_MPS};
-use crate::soldier::perception::{Glimpse, REACTION_S, SIGHT_RANGE_M};
-use crate::soldier::silhouette::Silhouette;
-use crate::soldier::stance::{Posture, Stance};
-use crate::soldier::{Weapon, seconds};
-use crate::visibility::{Screens, Viewshed};
+use super::visibility::{Screens, Viewshed};
+use crate::combat::Weapon;
+use crate::combat::aim::TRACKING_LAG_S;
+use crate::combat::perception::{Glimpse, REACTION_S, SIGHT_RANGE_M};
+use crate::combat::silhouette::Silhouette;
 
 /// How long a body is taken to stay in view, on average. The time to be noticed is set against this.
 const USUAL_SPELL_S: f64 = 3.0;

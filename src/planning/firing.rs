@@ -1,15 +1,15 @@
 //! The thesis's pairs of points: one that is hidden from a target, and beside it one from which to fire.
 
+use defilade_nav::agent::stance::{Posture, Stance};
+use defilade_nav::collision::{Mask, Space};
+use defilade_nav::math::square;
+use defilade_nav::mesh::{NavMesh, Place};
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::{Approach, Positions, Reach};
-use crate::geometry::{Mask, Space};
-use crate::math::square;
-use crate::nav::{NavMesh, Place};
-use crate::soldier::silhouette::Silhouette;
-use crate::soldier::stance::{Posture, Stance};
+use crate::combat::silhouette::Silhouette;
 
 /// How far to either side the edge of cover is looked for.
 const SIDESTEP_M: f64 = 1.1;

@@ -1,5 +1,6 @@
 //! The thesis's algorithms 4 and 5: where to pass a gateway, and how to cross an area.
 
+use defilade_nav::mesh::{Area, Gateway};
 use glam::{DMat2, DVec2, DVec3, IVec2};
 use petgraph::algo::astar;
 use petgraph::graph::{NodeIndex, UnGraph};
@@ -7,7 +8,6 @@ use rustc_hash::FxHashMap;
 
 use super::Risk;
 use super::risk::any_of;
-use crate::nav::{Area, Gateway};
 
 /// Algorithm 4: of the points along a gateway, the one with the least risk-weighted way from `previous` to `goal`.
 ///

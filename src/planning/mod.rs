@@ -2,31 +2,37 @@
 
 mod approach;
 mod area_level;
+mod corridor;
 mod crowding;
 mod exposure;
 mod firing;
 mod forecast;
 mod grid_level;
-mod journey;
+mod ground;
 mod optimal;
 mod positions;
 mod regional;
 mod risk;
 mod situation;
+pub mod stage;
 mod tags;
 #[cfg(test)]
 mod tests;
-mod words;
+pub mod visibility;
+pub mod words;
 
 pub use approach::{Approach, Reach, Watcher};
+pub use corridor::{Journey, Planner, Upset};
 pub use crowding::Crowding;
 pub use exposure::{Exposure, Hazard};
 pub use firing::{Pair, Perch, Post};
 pub use forecast::Forecast;
-pub use journey::{Journey, Planner, Upset};
+pub use ground::Ground;
 pub use optimal::Tradeoff;
 pub use positions::Positions;
 pub use risk::{Checkpoint, Risk, RiskSettings, Threat};
 pub use situation::{Roamer, Situation};
+pub use stage::{MapSource, Stage};
 pub use tags::{Ruling, Tag, Tags};
+pub use visibility::Cloud;
 pub use words::words;

@@ -1,11 +1,10 @@
 //! Choosing where to be: generate some places, filter them, and score those that are left.
 
+use defilade_nav::math::square;
+use defilade_nav::mesh::{NavMesh, Place};
 use glam::DVec2;
 use rand::{Rng, RngExt};
 use smallvec::SmallVec;
-
-use crate::math::square;
-use crate::nav::{NavMesh, Place};
 
 #[derive(Debug, Clone)]
 pub struct Position<T = Place> {

@@ -1,12 +1,14 @@
 //! The `quartz` planner: a rough route that shuns the regions which enemies overlook, and its legs.
 
+use defilade_nav::agent::body::{CROUCH_MPS, RUN_MPS};
+use defilade_nav::mesh::Place;
+use defilade_nav::path::Route;
+use defilade_nav::quartz::{LegEnd, RegionId, RoughRoute, Tolls};
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::{Crowding, Exposure, Risk, RiskSettings, optimal};
-use crate::nav::{Ground, LegEnd, Place, RegionId, RoughRoute, Route, Tolls};
-use crate::soldier::body::{CROUCH_MPS, RUN_MPS};
+use super::{Crowding, Exposure, Ground, Risk, RiskSettings, optimal};
 
 /// A way across a region is judged at points this far apart on the line between its ends.
 const SAMPLE_M: f64 = 2.0;

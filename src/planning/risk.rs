@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use defilade_nav::mesh::{NavMesh, Place};
+use defilade_nav::path::Route;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::Situation;
-use crate::Stage;
-use crate::nav::{Ground, NavMesh, Place, Route};
-use crate::soldier::Weapon;
-use crate::soldier::silhouette::Silhouette;
-use crate::visibility::Screens;
+use super::visibility::Screens;
+use super::{Ground, Situation, Stage};
+use crate::combat::Weapon;
+use crate::combat::silhouette::Silhouette;
 
 /// The thesis takes a moving body to be hit this share as often as one that stands still.
 const DYNAMIC_RATIO: f64 = 0.25;

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use crate::Stage;
-use crate::nav::Place;
-use crate::soldier::Weapon;
-use crate::visibility::Cloud;
+use super::Stage;
+use super::visibility::Cloud;
+use crate::combat::Weapon;
 
 /// An uncertain enemy is spread over at most this many places.
 const PLACES: usize = 12;

@@ -2,17 +2,18 @@
 
 use std::f64::consts::TAU;
 
+use defilade_formats::document::is_same_name;
+use defilade_nav::agent::body;
+use defilade_nav::collision::Mask;
+use defilade_nav::level::{Level, MapEntity};
+use defilade_nav::mesh::{NavMesh, Place};
+use defilade_nav::quartz::{Landmark, LandmarkKind, RegionId};
+use defilade_nav::random;
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Positions;
-use crate::document::is_same_name;
-use crate::geometry::Mask;
-use crate::map::{Level, MapEntity};
-use crate::nav::{Landmark, LandmarkKind, NavMesh, Place, RegionId};
-use crate::soldier::body;
-use crate::{Stage, random};
+use super::{Positions, Stage};
 
 const DIRECTIONS: u32 = 16;
 /// The height of a kneeling body's chest, and how near a solid must be to shelter it.

@@ -1,12 +1,13 @@
 //! A route told in words, by its regions and landmarks.
 
+use defilade_formats::document::point_text;
+use defilade_nav::collision::nearest_on_segment;
+use defilade_nav::mesh::{Action, Indoors, Place};
+use defilade_nav::path::Route;
+use defilade_nav::quartz::LandmarkKind;
 use glam::DVec3;
 
-use super::Tag;
-use crate::Stage;
-use crate::geometry::nearest_on_segment;
-use crate::nav::{Action, Indoors, LandmarkKind, Place, Route};
-use crate::stage::point_text;
+use super::{Stage, Tag};
 
 const SAMPLE_M: f64 = 0.5;
 /// One step of the telling strays no further than this from a straight line.
@@ -66,7 +67,8 @@ fn place_text(stage: &Stage, place: Place) -> String {
     let landmark = names.iter().find(|(kind, _)| kinds.contains(kind)).map_or("", |(_, name)| name);
     let named = stage.level.entities.iter().filter_map(|it| Some((range_m(it.origin), it.targetname.as_deref()?)));
     let name = named.filter(|(range_m, _)| *range_m < NEAR_NAME_M).min_by(|a, b| a.0.total_cmp(&b.0));
-    let name = name.map(|(_, name)| format!(", near `{}`", crate::error::printable(name))).unwrap_or_default();
+    let name =
+        name.map(|(_, name)| format!(", near `{}`", defilade_formats::error::printable(name))).unwrap_or_default();
     format!("{landmark}{}{name}", rounded(place))
 }
 

@@ -1,15 +1,16 @@
 //! What a soldier is told before a match.
 
+use defilade_nav::agent::body::RUN_MPS;
+use defilade_nav::agent::stance::Stance;
+use defilade_nav::mesh::Place;
+
 use super::Scenario;
 use super::member::{BrainKind, Member};
-use super::muster::Start;
 use super::rules::Objective;
+use super::spawn::Start;
 use super::training::Told;
 use crate::ai::{Brief, Foe, Itinerary};
-use crate::nav::Place;
-use crate::sim::BodyId;
-use crate::soldier::body::RUN_MPS;
-use crate::soldier::stance::Stance;
+use crate::world::BodyId;
 
 /// Those that have been planned, by their start and stops, since a whole team is told the same.
 pub type Itineraries = Vec<((Place, Vec<Place>, f64), Option<Itinerary>)>;

@@ -2,7 +2,7 @@
 
 use bevy::ecs::prelude::*;
 
-use crate::sim::{Body, BodyId, Enlistment, Pedestrian, Roster, Simulation};
+use crate::world::{Body, BodyId, Enlistment, Pedestrian, Roster, Simulation};
 
 /// A captive is free once a friend is this near, and no enemy is within this.
 const FRIEND_M: f64 = 3.0;

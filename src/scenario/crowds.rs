@@ -2,6 +2,11 @@
 
 use std::sync::Arc;
 
+use defilade_formats::document::Node;
+use defilade_formats::{Error, Result};
+use defilade_nav::clock::ticks;
+use defilade_nav::mesh::{Place, Sampler};
+use defilade_nav::random;
 use glam::{DVec2, DVec3, IVec3};
 use rand::RngExt;
 use rustc_hash::FxHashMap;
@@ -9,12 +14,8 @@ use rustc_hash::FxHashMap;
 use super::load::read_place;
 use super::member::{self, Member};
 use crate::ai::{Activity, Civilian, Habit};
-use crate::document::Node;
-use crate::nav::{Place, Sampler};
-use crate::planning::Planner;
-use crate::sim::{BodyId, Simulation, Terrain};
-use crate::soldier::ticks;
-use crate::{Error, Result, Stage, random};
+use crate::planning::{Planner, Stage};
+use crate::world::{BodyId, Simulation, Terrain};
 
 pub const MOST_CIVILIANS: u32 = 20_000;
 /// With more than one to each of these, random places soon find no room.

@@ -2,19 +2,25 @@
 
 use std::sync::Arc;
 
+use defilade_formats::document::Node;
+use defilade_formats::{Error, Result};
+use defilade_nav::level::PropKind;
+use defilade_nav::mesh::{Place, Sampler};
+
 use super::crowds::{self, Crowd};
 use super::member::{self, Member};
 use super::rules::Rules;
 use super::timetable::{self, Timetable};
-use super::{Referee, ScenarioSource, edits, referee};
-use crate::document::Node;
-use crate::nav::{Place, Sampler};
-use crate::sim::{BodyId, Goods, Items, PropKind, Props, Simulation, Snapshot, Team};
-use crate::soldier::Armoury;
-use crate::soldier::kit::Arm;
-use crate::{Error, Planner, Result, Stage, ai};
+use super::{Referee, ScenarioSource, referee};
+use crate::ai;
+use crate::combat::Armoury;
+use crate::combat::kit::Arm;
+use crate::control::edits;
+use crate::physics::Props;
+use crate::planning::{Planner, Stage};
+use crate::world::{BodyId, Goods, Items, Simulation, Snapshot, Team};
 
-pub(super) const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 1;
 const MOST_ITEMS: usize = 10_000;
 const KEYS: [&str; 16] = [
     "version",
@@ -39,10 +45,10 @@ const KEYS: [&str; 16] = [
 pub struct Scenario {
     pub(crate) source: ScenarioSource,
     pub(crate) stage: Arc<Stage>,
-    pub(super) armoury: Armoury,
+    pub(crate) armoury: Armoury,
     pub(crate) rules: Arc<Rules>,
-    pub(super) members: Vec<Member>,
-    pub(super) crowds: Vec<Crowd>,
+    pub(crate) members: Vec<Member>,
+    pub(crate) crowds: Vec<Crowd>,
     /// The level with its props at rest and its items laid out, and nobody in it.
     empty: Snapshot,
 }
@@ -56,7 +62,7 @@ impl Scenario {
     }
 
     /// For a scenario that was generated for a loaded map, so that no setting can change the map any more.
-    pub(crate) fn load_on(source: ScenarioSource, map: crate::MapSource, stage: Arc<Stage>) -> Result<Self> {
+    pub(crate) fn load_on(source: ScenarioSource, map: crate::planning::MapSource, stage: Arc<Stage>) -> Result<Self> {
         let document = source.document()?;
         let remedies = [
             ("map", "name the other map in place of this one"),
@@ -70,7 +76,7 @@ impl Scenario {
 
     pub(crate) fn load_with(
         mut source: ScenarioSource,
-        stage_of: impl FnOnce(&crate::MapSource) -> Result<Arc<Stage>>,
+        stage_of: impl FnOnce(&crate::planning::MapSource) -> Result<Arc<Stage>>,
     ) -> Result<Self> {
         let document = source.document()?;
         document.check_version(FORMAT_VERSION)?;
@@ -130,7 +136,7 @@ impl Scenario {
     /// Whether only its time limit can end it, and that is the longest there is, as in a saved sandbox.
     pub(crate) fn is_endless(&self) -> bool {
         let Rules { teams, kill_limit, time_limit_ticks, .. } = &*self.rules;
-        *time_limit_ticks == crate::soldier::ticks(super::rules::MAX_TIME_LIMIT_S)
+        *time_limit_ticks == defilade_nav::clock::ticks(super::rules::MAX_TIME_LIMIT_S)
             && kill_limit.is_none()
             && teams.iter().all(|team| team.objectives.is_empty())
             && self.members.iter().any(|member| member.recruit.respawn_s.is_some())
@@ -143,7 +149,7 @@ impl Scenario {
 
     pub(crate) fn team(&self, name: &str, place: &str) -> Result<Team> {
         let names = || self.rules.teams.iter().map(|side| side.name.as_str());
-        let index = names().position(|known| crate::document::is_same_name(known, name));
+        let index = names().position(|known| defilade_formats::document::is_same_name(known, name));
         index.map(|index| Team(index as u8)).ok_or_else(|| Error::unknown(place, "team", name, names()))
     }
 
@@ -180,8 +186,8 @@ fn place_props(document: &Node, simulation: &mut Simulation) -> Result<()> {
         let kinds = [PropKind::Crate, PropKind::Barrel].map(|kind| (kind.name(), kind));
         let kind = node.allow(&["kind", "at"])?.require("kind")?.choice("kind of prop", &kinds)?;
         for place in read_places(node.require("at")?, &stage)? {
-            if count(simulation) >= crate::map::limits::PROPS {
-                return Err(node.error(format!("is past the limit of {} props", crate::map::limits::PROPS)));
+            if count(simulation) >= defilade_nav::level::limits::PROPS {
+                return Err(node.error(format!("is past the limit of {} props", defilade_nav::level::limits::PROPS)));
             }
             if !simulation.replace_prop(usize::MAX, Some((kind, place.feet))) {
                 return Err(node.error("has no room, since other props fill the floor around it"));
@@ -210,7 +216,7 @@ fn item_places(node: &Node, index: u64, stage: &Stage) -> Result<Vec<Place>> {
     if nav.largest_piece().next().is_none() {
         return Err(at.error("needs floor on which a body can walk upright"));
     }
-    let mut rng = crate::random::stream(node.whole_or("seed", 0..=u32::MAX, 1)?.into(), "items", [index, 0]);
+    let mut rng = defilade_nav::random::stream(node.whole_or("seed", 0..=u32::MAX, 1)?.into(), "items", [index, 0]);
     let ground = Sampler::new(nav, nav.largest_piece());
     Ok((0..count).map(|_| ground.draw(&mut rng)).collect())
 }

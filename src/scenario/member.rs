@@ -2,20 +2,21 @@
 
 use std::sync::Arc;
 
+use defilade_formats::document::{Node, is_same_name};
+use defilade_formats::{Error, Result};
+use defilade_nav::agent::stance::{Gait, Posture};
+use defilade_nav::mesh::Place;
+use defilade_nav::path::Via;
 use glam::DVec3;
 
 use super::load::read_places;
 use super::training::{self, Training};
 use crate::ai::Repertoire;
-use crate::document::{Node, is_same_name};
-use crate::nav::{Place, Via};
-use crate::planning::{Planner, RiskSettings};
-use crate::sim::{BodyId, Eyesight, Recruit, Team};
-use crate::soldier::Armoury;
-use crate::soldier::condition::{Condition, FULL_HEALTH};
-use crate::soldier::kit::{Kit, MOST_WEAPONS};
-use crate::soldier::stance::{Gait, Posture};
-use crate::{Error, Result, Stage};
+use crate::combat::Armoury;
+use crate::combat::condition::{Condition, FULL_HEALTH};
+use crate::combat::kit::{Kit, MOST_WEAPONS};
+use crate::planning::{Planner, RiskSettings, Stage};
+use crate::world::{BodyId, Eyesight, Recruit, Team};
 
 const MOST_TEAMS: usize = 16;
 pub const MOST_BODIES: u32 = 256;

@@ -1,11 +1,12 @@
 //! A random start, goal and enemies.
 
+use defilade_formats::{Error, Result};
+use defilade_nav::agent::body::{BOX, STEP_M};
+use defilade_nav::level::MoverKind;
+use defilade_nav::mesh::{Place, Sampler};
 use rand::Rng;
 
-use crate::map::MoverKind;
-use crate::nav::{Place, Sampler};
-use crate::soldier::body::{BOX, STEP_M};
-use crate::{Error, Result, Stage};
+use crate::planning::Stage;
 
 const LEAST_TRIP_M: f64 = 15.0;
 const LEAST_ENEMY_RANGE_M: f64 = 5.0;

@@ -3,15 +3,16 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use defilade_nav::agent::body;
+use defilade_nav::mesh::{Place, Sampler};
+use defilade_nav::random;
 use rand::RngExt;
 
 use super::ScenarioSource;
 use super::rules::MAX_TIME_LIMIT_S;
-use crate::nav::{Place, Sampler};
-use crate::planning::{Planner, Risk, RiskSettings, Threat};
-use crate::soldier::silhouette::Silhouette;
-use crate::soldier::{Weapon, body};
-use crate::{Stage, random};
+use crate::combat::Weapon;
+use crate::combat::silhouette::Silhouette;
+use crate::planning::{Planner, Risk, RiskSettings, Stage, Threat};
 
 /// The player has these as well, to try.
 const SPARE_WEAPONS: [&str; 8] =

@@ -6,7 +6,7 @@ use bevy::ecs::prelude::*;
 use serde::Serialize;
 
 use super::rules::{NO_WINNER, Objective, Rules, Story};
-use crate::sim::{
+use crate::world::{
     Body, BodyId, Clock, Consequences, Enlistment, Pedestrian, Percepts, Phase, Roster, Score, Simulation, Team,
 };
 

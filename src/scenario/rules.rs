@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use defilade_formats::document::{Node, is_same_name};
+use defilade_formats::{Error, Result};
+use defilade_nav::clock::ticks;
+use defilade_nav::mesh::Place;
 use glam::DVec3;
 
 use super::load::{PlacedItem, read_place};
 use super::member::{self, Member};
-use crate::document::{Node, is_same_name};
-use crate::nav::Place;
-use crate::sim::{BodyId, Goods, Team};
-use crate::soldier::ticks;
-use crate::{Error, Result, Stage};
+use crate::planning::Stage;
+use crate::world::{BodyId, Goods, Team};
 
 /// A bit of `Percepts::objectives_met` each.
 const MOST_OBJECTIVES: usize = 32;

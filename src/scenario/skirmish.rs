@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use defilade_formats::document::WRITTEN_AT;
+use defilade_nav::level::MapEntity;
+use defilade_nav::mesh::Place;
 use toml::{Table, Value};
 
 use super::ScenarioSource;
-use crate::Stage;
-use crate::document::WRITTEN_AT;
-use crate::map::MapEntity;
-use crate::nav::Place;
+use crate::planning::Stage;
 
 const SQUAD: i64 = 4;
 const USUAL_TEAMS: [&str; 2] = ["blue", "orange"];

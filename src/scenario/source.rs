@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use defilade_formats::document::{self, Node};
+use defilade_formats::{Error, Result, files};
 use serde::{Deserialize, Serialize};
 
 use crate::ai::Repertoire;
-use crate::document::{self, Node};
-use crate::{Armoury, Error, MapSource, Result, files};
+use crate::combat::Armoury;
+use crate::planning::MapSource;
 
 const BUILT_IN: [(&str, &str); 9] = [
     ("mission", include_str!("../../assets/scenarios/mission.toml")),
@@ -47,7 +49,7 @@ pub struct ScenarioSource {
     #[serde(skip)]
     pub(crate) map: Option<MapSource>,
     #[serde(skip)]
-    pub(super) repertoire: Repertoire,
+    pub(crate) repertoire: Repertoire,
     /// Where the files that it names are looked for. One from a recording has them all, and looks nowhere.
     #[serde(skip)]
     folder: Option<PathBuf>,
@@ -142,7 +144,7 @@ impl ScenarioSource {
         Self { repertoire, ..self }
     }
 
-    pub(super) fn default_name(&self) -> String {
+    pub(crate) fn default_name(&self) -> String {
         Path::new(&self.scenario.name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
@@ -173,7 +175,7 @@ impl ScenarioSource {
         Ok(if node.place.starts_with("--set") { written.into() } else { folder.join(written) })
     }
 
-    pub(super) fn own_weapons(&mut self, node: &Node) -> Result<Node> {
+    pub(crate) fn own_weapons(&mut self, node: &Node) -> Result<Node> {
         let text = match self.own_weapons.take() {
             Some(text) => text,
             None => Text::read(&self.path(node)?).map_err(|error| error.within(&node.place))?,
@@ -182,7 +184,7 @@ impl ScenarioSource {
     }
 
     /// The weapon file that it names, with its own changes laid over that.
-    pub(super) fn all_weapons(&self, document: &Node) -> Result<Option<Node>> {
+    pub(crate) fn all_weapons(&self, document: &Node) -> Result<Option<Node>> {
         let Some(mut weapons) = self.own_weapons.as_ref().map(Text::weapons).transpose()? else {
             return Ok(document.get("weapons").cloned());
         };
@@ -190,7 +192,7 @@ impl ScenarioSource {
         Ok(Some(weapons))
     }
 
-    pub(super) fn map(&mut self, document: &Node) -> Result<&MapSource> {
+    pub(crate) fn map(&mut self, document: &Node) -> Result<&MapSource> {
         let mut map = match self.map.take() {
             Some(map) => map,
             None => {
@@ -200,7 +202,8 @@ impl ScenarioSource {
                 MapSource::open(path).map_err(|error| error.within(&node.place))?
             }
         };
-        let scale = document.optional("units_per_metre", |node| node.number(crate::map::limits::UNITS_PER_METRE))?;
+        let scale =
+            document.optional("units_per_metre", |node| node.number(defilade_nav::level::limits::UNITS_PER_METRE))?;
         map.units_per_metre = map.units_per_metre.or(scale);
         Ok(self.map.insert(map))
     }
@@ -221,7 +224,7 @@ fn check_added_teams(difficulty: &Node, document: &Node) -> Result<()> {
     let (Some(changed), Some(teams)) = (difficulty.get("teams"), document.get("teams")) else { return Ok(()) };
     let names: Vec<&str> = teams.entries()?.iter().map(|team| team.key.as_str()).collect();
     for added in changed.entries()?.iter().filter(|team| teams.get(&team.key).is_none()) {
-        if let Some(meant) = crate::error::near_miss(&added.key, names.iter().copied()) {
+        if let Some(meant) = defilade_formats::error::near_miss(&added.key, names.iter().copied()) {
             let remedy = format!("write `{meant}`, or give a new team a name that is less like it");
             return Err(added.error("is no team of this scenario").with_remedy(remedy));
         }

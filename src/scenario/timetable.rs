@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use bevy::ecs::prelude::*;
+use defilade_formats::Result;
+use defilade_formats::document::Node;
+use defilade_nav::clock::ticks;
+use defilade_nav::mesh::Obstacle;
 use serde::Serialize;
 
 use super::load::{read_place, read_places};
-use crate::document::Node;
-use crate::nav::Obstacle;
-use crate::sim::{Clock, Obstacles, Phase, Simulation};
-use crate::soldier::ticks;
-use crate::{Result, Stage};
+use crate::planning::Stage;
+use crate::world::{Clock, Obstacles, Phase, Simulation};
 
 const LONGEST_S: f64 = 1e6;
 

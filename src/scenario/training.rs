@@ -1,10 +1,11 @@
 //! The keys of a member with the `soldier` or `militia` brain, or with a brain of the user's own.
 
+use defilade_formats::Result;
+use defilade_formats::document::Node;
+
 use super::member::Keys;
-use crate::Result;
 use crate::ai::squad::Formation;
 use crate::ai::{Kind, Own, Repertoire, Skill};
-use crate::document::Node;
 
 pub const KEYS: [&str; 6] = ["skill", "tactics", "squad", "formation", "guard_m", "briefing"];
 const MILITIAS_TACTICS: [Kind; 6] =

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
+use defilade_formats::document::{parse_point, point_text};
 use glam::DVec3;
 use serde::Serialize;
 
 use super::Formation;
-use crate::sim::{BodyId, Medium, Speech};
-use crate::stage::{parse_point, point_text};
+use crate::world::{BodyId, Medium, Speech};
 
 /// Whom an order is for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]

@@ -1,10 +1,10 @@
 //! Where each follower belongs. A place for which there is no room folds into the leader's own steps.
 
+use defilade_nav::mesh::{NavMesh, Place};
 use glam::DVec2;
 use serde::Serialize;
 
 use super::Squad;
-use crate::nav::{NavMesh, Place};
 
 const SPACING_M: f64 = 2.2;
 const FILE_M: f64 = 1.8;

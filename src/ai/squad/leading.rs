@@ -5,8 +5,8 @@ use serde::Serialize;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Directive, Element, Status};
-use crate::ai::combat::{Knowledge, Prospect};
 use crate::ai::tactics::{Kind, ambush, killing_ground};
+use crate::ai::{Knowledge, Prospect};
 
 /// Within this of an enemy that is not in sight, one pair moves only while the other watches.
 const WARY_M: f64 = 45.0;

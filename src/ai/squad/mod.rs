@@ -4,6 +4,7 @@ mod calls;
 mod formation;
 mod leading;
 mod net;
+pub mod station;
 
 pub use calls::{Call, Directive, Element};
 pub use formation::Formation;

@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 
 use bevy::ecs::resource::Resource;
+use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::Element;
-use crate::nav::Place;
-use crate::sim::{BodyId, Team};
+use crate::world::{BodyId, Team};
 
 const CRUMB_M: f64 = 0.5;
 const MOST_CRUMBS: usize = 80;

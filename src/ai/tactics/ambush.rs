@@ -1,14 +1,14 @@
 //! Ambush, the thesis's algorithm 8: foresee an enemy's route, pick its most exposed stretch, arrive unseen, and wait.
 
+use defilade_nav::clock::ticks;
 use glam::DVec3;
 use serde::Serialize;
 
 use super::killing_ground::{ZONE_M, best_stretch, posts_for};
 use super::stand::{Manner, Stand};
 use super::{Appeal, Ending, Weighed};
-use crate::ai::combat::{Fire, Foe, Intent, Knowledge, Prospect};
 use crate::ai::squad::{Directive, Status};
-use crate::soldier::ticks;
+use crate::ai::{Fire, Foe, Intent, Knowledge, Prospect};
 
 pub fn is_expected(foe: &Foe, knowledge: &Knowledge) -> bool {
     let has_squad_begun = knowledge.has_heard_fire() && knowledge.mates().next().is_some();

@@ -1,14 +1,14 @@
 //! Making for an enemy by the shortest route and firing on sight: the fallback, and the other tactics' baseline.
 
+use defilade_nav::agent::body::RUN_MPS;
+use defilade_nav::agent::stance::Posture;
+use defilade_nav::mesh::Place;
 use serde::Serialize;
 
 use super::{Afoot, Appeal, Ending, Kind, Plan};
-use crate::ai::combat::{Foe, Intent, Knowledge, Prospect, ground_by};
 use crate::ai::squad::Directive;
-use crate::nav::Place;
+use crate::ai::{Foe, Intent, Knowledge, Prospect, ground_by};
 use crate::planning::Perch;
-use crate::soldier::body::RUN_MPS;
-use crate::soldier::stance::Posture;
 
 /// With an enemy this near there is no time to run for cover.
 const POINT_BLANK_M: f64 = 7.0;

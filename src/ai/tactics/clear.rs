@@ -1,12 +1,12 @@
 //! Clearing a building: going through it until somebody of the squad has looked into every part.
 
+use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
 
 use super::{Appeal, Ending};
-use crate::ai::combat::{Intent, Knowledge, ground_by};
 use crate::ai::squad::Directive;
-use crate::nav::Place;
+use crate::ai::{Intent, Knowledge, ground_by};
 
 /// The building is the one that is nearest to the point of the order, within this.
 const NEAR_M: f64 = 6.0;

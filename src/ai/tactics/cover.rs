@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::stand::Stand;
 use super::{Appeal, Weighed};
-use crate::ai::combat::{Foe, Knowledge};
+use crate::ai::{Foe, Knowledge};
 use crate::planning::{Approach, Positions, Post, Watcher};
 
 /// Beyond this much more than its weapon's range, it closes in before it looks for a post.

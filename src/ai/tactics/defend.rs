@@ -1,13 +1,13 @@
 //! Keeping a place, and watching from cover the point at which an enemy would appear.
 
+use defilade_nav::agent::stance::Posture;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::stand::Stand;
 use super::{Afoot, Appeal, Ending, Plan, Weighed};
-use crate::ai::combat::{Foe, Intent, Knowledge, Upkeep, ground_by};
+use crate::ai::{Foe, Intent, Knowledge, Upkeep, ground_by};
 use crate::planning::Perch;
-use crate::soldier::stance::Posture;
 
 /// How far it goes for cover, and how far an enemy may move before it thinks again.
 const REACH_M: f64 = 6.0;

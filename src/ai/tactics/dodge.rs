@@ -1,14 +1,14 @@
 //! Getting away from a live grenade, or else getting down.
 
+use defilade_nav::agent::stance::{Gait, Posture};
+use defilade_nav::collision::Mask;
+use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
 
 use super::Appeal;
-use crate::ai::combat::{Fire, Intent, Knowledge};
-use crate::geometry::Mask;
-use crate::nav::Place;
+use crate::ai::{Fire, Intent, Knowledge};
 use crate::planning::Positions;
-use crate::soldier::stance::{Gait, Posture};
 
 /// Beyond this a fragmentation grenade does little harm.
 const SAFE_M: f64 = 8.0;

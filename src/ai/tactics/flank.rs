@@ -4,8 +4,8 @@ use glam::{DVec2, DVec3};
 
 use super::stand::{Manner, Stand};
 use super::{Appeal, Ending, Weighed, cover};
-use crate::ai::combat::{Fire, Foe, Intent, Knowledge};
 use crate::ai::squad::Directive;
+use crate::ai::{Fire, Foe, Intent, Knowledge};
 use crate::planning::{Pair, Positions, Post};
 
 /// The cosines of the angles off its facing: from which a post is sought, 80°, and from which fire is opened, 65°.

@@ -2,19 +2,20 @@
 
 use std::f64::consts::TAU;
 
+use defilade_nav::agent::body;
+use defilade_nav::agent::stance::Stance;
+use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use rand::RngExt;
 
 use super::Weighed;
-use crate::ai::combat::{Knowledge, Prospect, STEP_M, Step};
 use crate::ai::squad::Directive;
-use crate::nav::Place;
+use crate::ai::{Knowledge, Prospect, STEP_M, Step};
+use crate::combat::aim;
+use crate::combat::perception::{Glimpse, REACTION_S};
+use crate::combat::silhouette::Silhouette;
 use crate::planning::{Approach, Perch, Positions, Post, Watcher};
-use crate::sim::Eyesight;
-use crate::soldier::perception::{Glimpse, REACTION_S};
-use crate::soldier::silhouette::Silhouette;
-use crate::soldier::stance::Stance;
-use crate::soldier::{aim, body};
+use crate::world::Eyesight;
 
 /// Fire is opened on an enemy within this of the mark.
 pub const ZONE_M: f64 = 3.0;

@@ -1,18 +1,17 @@
 //! Going where orders or objectives say: leading, keeping a place in a formation, or flocking.
 
+use defilade_nav::agent::body::{ELBOW_ROOM_M, WALK_MPS};
+use defilade_nav::agent::stance::Gait;
+use defilade_nav::clock::ticks;
+use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::{Appeal, Ending};
-use crate::ai::Goal;
-use crate::ai::combat::{Intent, Knowledge, ground_by};
-use crate::ai::crowd::{Neighbour, steering};
+use crate::ai::navigation::steering;
 use crate::ai::squad::{Directive, Formation, Status};
-use crate::nav::Place;
-use crate::sim::Act;
-use crate::soldier::body::{ELBOW_ROOM_M, WALK_MPS};
-use crate::soldier::stance::Gait;
-use crate::soldier::ticks;
+use crate::ai::{Goal, Intent, Knowledge, Neighbour, ground_by};
+use crate::world::Act;
 
 /// A leader keeps to this, so that its followers can catch up.
 const LEADING_MPS: f64 = 3.8;

@@ -7,7 +7,9 @@ pub mod cover;
 mod defend;
 mod dodge;
 mod flank;
+pub mod intent;
 pub mod killing_ground;
+pub mod knowledge;
 mod march;
 mod retreat;
 mod scoot;
@@ -19,10 +21,10 @@ mod throw;
 use glam::DVec3;
 use serde::Serialize;
 
-use self::stand::{Manner, Stand};
-use super::combat::{Intent, Knowledge};
+use super::{Intent, Knowledge};
 use crate::planning::Positions;
-use crate::sim::Act;
+use crate::world::Act;
+use stand::{Manner, Stand};
 
 /// From 0 to 1, with the reason.
 type Appeal = Option<(f64, &'static str)>;

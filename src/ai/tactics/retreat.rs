@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use defilade_nav::agent::stance::Posture;
+use defilade_nav::mesh::Place;
 use serde::Serialize;
 
 use super::{Appeal, Ending, Weighed};
-use crate::ai::combat::{Intent, Knowledge, Upkeep};
-use crate::nav::Place;
+use crate::ai::{Intent, Knowledge, Upkeep};
 use crate::planning::{Perch, Positions};
-use crate::soldier::stance::Posture;
 
 const BADLY_HURT: f64 = 30.0;
 const FURTHER_M: f64 = 5.0;

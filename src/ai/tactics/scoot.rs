@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::stand::{Manner, Stand};
 use super::{Afoot, Appeal, Ending, Kind, Plan, Weighed, cover};
-use crate::ai::combat::{Intent, Knowledge};
+use crate::ai::{Intent, Knowledge};
 
 /// The next place is at least this far from the last.
 const THRESHOLD_M: f64 = 5.0;

@@ -1,13 +1,13 @@
 //! Going quietly to where an enemy was last known to be, and then to where it could have hidden.
 
+use defilade_nav::agent::body;
+use defilade_nav::mesh::Place;
 use serde::Serialize;
 
 use super::{Appeal, Ending, Weighed};
-use crate::ai::combat::{Foe, Intent, Knowledge, ground_by};
 use crate::ai::squad::Directive;
-use crate::nav::Place;
+use crate::ai::{Foe, Intent, Knowledge, ground_by};
 use crate::planning::Positions;
-use crate::soldier::body;
 
 const FURTHEST_M: f64 = 45.0;
 const LOOKED_M: f64 = 2.5;

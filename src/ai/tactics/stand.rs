@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use defilade_nav::agent::stance::Posture;
+use defilade_nav::clock::ticks;
+use defilade_nav::mesh::Place;
 use rand::RngExt;
 use serde::Serialize;
 
 use super::{Ending, Weighed};
-use crate::ai::combat::{Fire, Foe, Intent, Knowledge, Upkeep};
-use crate::nav::Place;
+use crate::ai::{Fire, Foe, Intent, Knowledge, Upkeep};
 use crate::planning::{Approach, Pair, Positions, Post};
-use crate::soldier::stance::Posture;
-use crate::soldier::ticks;
 
 const THERE_M: f64 = 0.2;
 /// One who is caught in the open runs this far for cover, and otherwise stops to fire.

@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use super::stand::{Manner, Stand};
 use super::{Appeal, Ending, Weighed, cover, flank};
-use crate::ai::combat::{Fire, Intent, Knowledge};
 use crate::ai::squad::Directive;
+use crate::ai::{Fire, Intent, Knowledge};
 
 /// It keeps a surprise until the flankers are this near their places, or for this long.
 const NEARLY_THERE_M: f64 = 3.0;

@@ -1,16 +1,17 @@
 //! Throwing a grenade at an enemy who keeps to cover, and smoke across an open crossing.
 
+use defilade_nav::agent::stance::Posture;
+use defilade_nav::clock::ticks;
+use defilade_nav::collision::{GRAVITY_MPS2, Mask};
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::{Afoot, Appeal, Plan};
-use crate::ai::combat::{Fire, Intent, Knowledge};
-use crate::geometry::Mask;
-use crate::sim::{Act, Task, Team};
-use crate::soldier::aim::Aim;
-use crate::soldier::kit::Arm;
-use crate::soldier::stance::Posture;
-use crate::soldier::{GRAVITY_MPS2, lob, ticks};
+use crate::ai::{Fire, Intent, Knowledge};
+use crate::combat::aim::Aim;
+use crate::combat::kit::Arm;
+use crate::combat::lob;
+use crate::world::{Act, Task, Team};
 
 const FURTHEST_M: f64 = 30.0;
 /// A throw is worth making if it should come to rest this near its mark.
@@ -140,7 +141,7 @@ impl Throw {
         let ((middle, eye), (slot, arm)) = (crossing(afoot, knowledge)?, in_kit(knowledge, true)?);
         let [near, far] = [0.1, 0.7].map(|share| middle.lerp(eye, share).truncate());
         let off_m = |rest: DVec3| {
-            crate::geometry::nearest_on_segment(near, far, rest.truncate()).extend(middle.z).distance(rest)
+            defilade_nav::collision::nearest_on_segment(near, far, rest.truncate()).extend(middle.z).distance(rest)
         };
         let throw = Self::best((slot, arm), middle.move_towards(eye, 6.0), knowledge, off_m)?;
         Some(Self { stay_s: arm.weapon.grenade?.fuse_s + BILLOW_S, ..throw })

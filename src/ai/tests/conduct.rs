@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::*;
-use crate::sim::Team;
 use crate::testing::{Sketch, harbour, scenario};
+use crate::world::Team;
 
 fn mirror() -> Scenario {
     let team = "{ count = 4, brain = 'soldier', spawn = 'random', weapons = ['rifle', 'frag_grenade', 'smoke_grenade'], armour = 40 }";

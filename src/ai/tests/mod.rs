@@ -5,10 +5,12 @@ mod squads;
 mod support;
 mod tactics;
 
+use defilade_nav::clock::ticks;
+use glam::DVec3;
+
 use super::Soldier;
-use crate::sim::{Body, BodyId, Event, Simulation};
-use crate::soldier::ticks;
-use crate::{DVec3, Scenario, ScenarioSource};
+use crate::scenario::{Scenario, ScenarioSource};
+use crate::world::{Body, BodyId, Event, Simulation};
 
 /// Steps until the match ends or the time is up, and shows each tick to `watch`.
 fn play(simulation: &mut Simulation, most_s: f64, mut watch: impl FnMut(&Simulation)) {

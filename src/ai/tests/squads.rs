@@ -1,9 +1,12 @@
 //! Formations, orders and shared contacts, with the leader driven as a player is.
 
+use glam::DVec2;
+
 use super::*;
 use crate::ai::squad::{Directive, Formation};
+use crate::control::Input;
 use crate::testing::{Sketch, at, harbour, scenario};
-use crate::{Command, DVec2, Input, Medium, Speech};
+use crate::world::{Command, Medium, Speech};
 
 fn lead(simulation: &mut Simulation, phrase: Option<&str>, movement: DVec2, for_s: f64) {
     let say = phrase.map(|phrase| Speech { phrase: phrase.into(), to: None, medium: Medium::Radio });

@@ -1,9 +1,9 @@
 //! Sniping, a base of fire, searching and skill, each on ground that is made for it.
 
 use super::*;
-use crate::sim::Percepts;
+use crate::control::Input;
 use crate::testing::{Sketch, scenario};
-use crate::{Command, Input, Medium, Speech};
+use crate::world::{Command, Medium, Percepts, Speech};
 
 #[test]
 fn a_sniper_climbs_and_keeps_its_distance_where_a_rifleman_closes_in() {
@@ -63,7 +63,7 @@ fn a_searcher_goes_where_an_enemy_was_last_seen_and_finds_it_round_the_corner() 
     while !is_seen(&simulation) {
         simulation.step();
     }
-    simulation.apply(Input::Order(BodyId(1), crate::Order::MoveTo(DVec3::new(29.0, 40.0, 0.0), 5.0)));
+    simulation.apply(Input::Order(BodyId(1), crate::ai::Order::MoveTo(DVec3::new(29.0, 40.0, 0.0), 5.0)));
     let (mut has_searched, mut is_found) = (false, false);
     play(&mut simulation, 30.0, |now| {
         has_searched |= soldier(now, 0).tactic() == Some("search") && !is_seen(now);

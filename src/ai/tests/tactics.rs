@@ -1,12 +1,13 @@
 //! Each tactic on the study's random placements, and its fallbacks. `--nocapture` prints the counts.
 
+use defilade_nav::agent::Posture;
 use rayon::prelude::*;
 
 use super::*;
-use crate::sim::{Percepts, Task};
-use crate::study::tactics::{Design, Drill, Study};
+use crate::experiments::tactics::{Design, Drill, Study};
+use crate::planning::MapSource;
 use crate::testing::{Sketch, harbour, scenario};
-use crate::{MapSource, Posture};
+use crate::world::{Percepts, Task};
 
 /// Asks that `least_share` of what `judge` finds in 40 cases on harbour be so.
 fn assert_mostly(what: &str, drill: Drill, weapons: &str, least_share: f64, judge: fn(&mut Simulation) -> Vec<bool>) {
@@ -140,7 +141,8 @@ fn one_who_dodges_a_grenade_is_hurt_less() {
              teams.b = {{ brain = 'idle', weapons = ['frag_grenade'], spawn = [10, 25, 0], facing_deg = 0 }}"
         );
         let mut simulation = scenario(&stage, &text).start(1);
-        simulation.apply(crate::Input::Order(BodyId(1), crate::Order::Act(crate::Act::Throw(0.65))));
+        simulation
+            .apply(crate::control::Input::Order(BodyId(1), crate::ai::Order::Act(crate::world::Act::Throw(0.65))));
         play(&mut simulation, 4.5, |_| {});
         body(&simulation, 0).condition.health
     };

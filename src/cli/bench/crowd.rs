@@ -4,18 +4,22 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Args, value_parser};
+use defilade_formats::{Error, Result};
+use defilade_nav::mesh::Sampler;
+use defilade_nav::random;
 use glam::{DVec2, DVec3};
 use rand::RngExt;
 use serde::Serialize;
 
-use super::{Timing, time_ms};
 use crate::ai::{self, Activity, Civilian, Habit};
 use crate::cli::flags::{Scale, build};
 use crate::cli::queries;
-use crate::nav::Sampler;
+use crate::experiments::crowd::mean_speed_mps;
+use crate::experiments::{Timing, time_ms};
+use crate::planning::{Planner, Stage};
 use crate::scenario::crowds::{self, MOST_CIVILIANS, Taken};
-use crate::study::crowd::mean_speed_mps;
-use crate::{Error, Planner, Result, Scenario, ScenarioSource, Simulation, Stage, random};
+use crate::scenario::{Scenario, ScenarioSource};
+use crate::world::Simulation;
 
 #[derive(Args)]
 pub struct Flags {
@@ -104,7 +108,7 @@ pub fn measure(Flags { map, agents, queries, ticks, seed, scale }: Flags) -> Res
         tick_ms_mean: mean,
         tick_ms_p50: p50,
         tick_ms_p99: p99,
-        mean_speed_mps: crate::study::mean(speeds_mps).unwrap_or(0.0),
+        mean_speed_mps: crate::experiments::mean(speeds_mps).unwrap_or(0.0),
     })
 }
 

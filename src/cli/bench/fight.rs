@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
+use defilade_formats::{Error, Result};
+use defilade_nav::clock::seconds;
 use serde::Serialize;
 
-use super::{Timing, time_ms};
 use crate::cli::flags::{Scale, build};
-use crate::soldier::seconds;
-use crate::{Error, Result, Scenario, ScenarioSource};
+use crate::experiments::{Timing, time_ms};
+use crate::scenario::{Scenario, ScenarioSource};
 
 #[derive(Args)]
 pub struct Flags {

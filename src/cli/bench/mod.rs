@@ -9,17 +9,19 @@ use std::hint::black_box;
 use std::path::PathBuf;
 
 use clap::Subcommand;
+use defilade_nav::mesh::Sampler;
+use defilade_nav::path::Route;
+use defilade_nav::random;
 use serde::Serialize;
 
 use super::Answer;
 use super::flags::{Changes, Scale};
 use super::output::{Failure, Output};
 use super::table::table;
-use crate::nav::Sampler;
-
+use crate::combat::Armoury;
+use crate::experiments::timing::{Timing, time_ms};
+use crate::planning::{Planner, Risk, RiskSettings, Stage, Threat};
 use crate::scenario::{Placement, Scenario};
-use crate::study::timing::{Timing, time_ms};
-use crate::{Armoury, Planner, Risk, RiskSettings, Route, Stage, Threat, random};
 
 #[derive(Subcommand)]
 pub enum Benchmark {
@@ -31,7 +33,7 @@ pub enum Benchmark {
     Routes {
         #[command(flatten)]
         flags: pairs::Flags,
-        #[arg(long, default_value = "quartz")]
+        #[arg(long, value_parser = super::choices::planner(), default_value = "quartz")]
         planner: Planner,
     },
     /// Time sight lines from eye to eye, one at a time, beside Rapier's ray cast

@@ -6,17 +6,20 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use clap::Args;
+use defilade_formats::{Error, Result};
+use defilade_nav::agent::body::eye;
+use defilade_nav::collision::Mask;
+use defilade_nav::mesh::Sampler;
+use defilade_nav::random;
 use glam::DVec3;
 use rapier3d::parry::query::Ray;
 use serde::Serialize;
 
-use super::time_ms;
 use crate::cli::flags::Scale;
 use crate::cli::queries;
-use crate::geometry::Mask;
-use crate::nav::Sampler;
-use crate::soldier::body::eye;
-use crate::{Error, Planner, Result, Risk, RiskSettings, Stage, random, sim};
+use crate::experiments::time_ms;
+use crate::physics;
+use crate::planning::{Planner, Risk, RiskSettings, Stage};
 
 #[derive(Args)]
 pub struct Flags {
@@ -76,7 +79,7 @@ pub fn routes(flags: Flags, planner: Planner) -> Result<Routes> {
         routes_per_s: per_s(&pairs, plan),
         routes: pairs.len(),
         found: lengths_m.len(),
-        mean_length_m: crate::study::mean(lengths_m).unwrap_or(0.0),
+        mean_length_m: crate::experiments::mean(lengths_m).unwrap_or(0.0),
         first_pass_s: first_pass_ms / 1000.0,
     })
 }
@@ -103,12 +106,12 @@ pub struct Sights {
 pub fn sight(flags: Flags) -> Result<Sights> {
     let (stage, pairs) = flags.load()?;
     let opaque = stage.level.space.brushes().iter().filter(|brush| brush.mask.meets(Mask::SIGHT));
-    let (lines, shape) = (Vec::from_iter(pairs.iter().map(|pair| pair.map(eye))), sim::compound_shape(opaque));
+    let (lines, shape) = (Vec::from_iter(pairs.iter().map(|pair| pair.map(eye))), physics::compound_shape(opaque));
     let ours = |[from, to]: [DVec3; 2]| !stage.has_line_of_sight(from, to);
     let rapiers = |[from, to]: [DVec3; 2]| {
-        shape
-            .as_ref()
-            .is_some_and(|it| it.intersects_local_ray(&Ray::new(sim::to_rapier(from), sim::to_rapier(to - from)), 1.0))
+        shape.as_ref().is_some_and(|it| {
+            it.intersects_local_ray(&Ray::new(physics::to_rapier(from), physics::to_rapier(to - from)), 1.0)
+        })
     };
     let share = |is_blocked: &dyn Fn([DVec3; 2]) -> bool| {
         lines.iter().filter(|&&line| is_blocked(line)).count() as f64 / lines.len() as f64
@@ -130,6 +133,6 @@ impl Sights {
             row("ours", self.sight_lines_per_s, self.blocked_share),
             row("Rapier's", self.rapier_lines_per_s, self.rapier_blocked_share),
         ];
-        super::table(["index", "million lines a second", "blocked"], 1, rows)
+        crate::cli::table(["index", "million lines a second", "blocked"], 1, rows)
     }
 }

@@ -2,14 +2,15 @@
 
 use std::hint::black_box;
 
+use defilade_nav::mesh::{Obstacle, Sampler};
+use defilade_nav::random;
 use glam::DVec2;
 use rand::RngExt;
 use serde::Serialize;
 
-use super::{Timing, text, time_ms};
-use crate::nav::{Obstacle, Sampler};
-use crate::planning::Journey;
-use crate::{Planner, Risk, RiskSettings, Stage, random};
+use super::text;
+use crate::experiments::{Timing, time_ms};
+use crate::planning::{Journey, Planner, Risk, RiskSettings, Stage};
 
 const TRIPS: usize = 100;
 

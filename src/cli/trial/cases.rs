@@ -3,14 +3,15 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use defilade_formats::{Error, Result};
 use rayon::prelude::*;
 
 use super::Flags;
 use crate::cli::Answer;
 use crate::cli::output::{Failure, Output, note, progress};
-use crate::study::store::{Cases, Design, Folder, Record, Request, Writer};
-use crate::study::trial::Shard;
-use crate::{Error, MapSource, Result};
+use crate::experiments::routes::Shard;
+use crate::experiments::store::{Cases, Design, Folder, Record, Request, Writer};
+use crate::planning::MapSource;
 
 /// One study under way, in the folder of `--out` if there is one.
 pub struct Job<'a, D> {

@@ -1,5 +1,6 @@
 //! `defilade trial --study crowd`.
 
+use defilade_formats::{Error, Result};
 use serde_json::json;
 
 use super::Flags;
@@ -8,9 +9,9 @@ use crate::cli::Answer;
 use crate::cli::flags::build;
 use crate::cli::output::{Failure, Output, quoted_path};
 use crate::cli::table::table;
-use crate::study::crowd::{self, Crossing, Design};
-use crate::study::store::{Record, plain_csv};
-use crate::{Error, Planner, Result};
+use crate::experiments::crowd::{self, Crossing, Design};
+use crate::experiments::store::{Record, plain_csv};
+use crate::planning::Planner;
 
 const PLANNERS: [Planner; 2] = [Planner::Quartz, Planner::Flat];
 const MOST_RUNS: u64 = 1000;

@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
+use defilade_formats::files::Destination;
+use defilade_formats::{Error, Result};
 
+use crate::cli::choices;
 use crate::cli::flags::{Force, RiskFlags, Scale, WeaponFile};
 use crate::cli::output::{quoted, quoted_path};
-use crate::files::Destination;
+use crate::experiments::routes::{Condition, Design, Method, Shard, StudyKind};
+use crate::experiments::store::Design as _;
 use crate::planning::RiskSettings;
 use crate::scenario::crowds::MOST_CIVILIANS;
-use crate::study::store::Design as _;
-use crate::study::trial::{Condition, Design, Method, Shard, StudyKind};
-use crate::{Error, Result};
 
 const USUAL_CASES: u64 = 50;
 const MOST_ROWS: u64 = 4_000_000;
@@ -43,11 +44,11 @@ pub struct Flags {
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = value_parser!(u32).range(..=i64::from(MOST_CIVILIANS)))]
     pub civilians: Vec<u32>,
     /// For the tactics study: which to try [default: all]
-    #[arg(long, value_enum, ignore_case = true, value_name = "A,B", value_delimiter = ',')]
-    pub tactics: Vec<crate::study::tactics::Drill>,
+    #[arg(long, value_parser = choices::tactic(), ignore_case = true, value_name = "A,B", value_delimiter = ',')]
+    pub tactics: Vec<crate::experiments::tactics::Drill>,
     /// For the tactics study: what the attackers are told [default: everything]
-    #[arg(long, value_enum, ignore_case = true)]
-    pub briefing: Option<crate::study::tactics::Briefing>,
+    #[arg(long, value_parser = choices::briefing(), ignore_case = true)]
+    pub briefing: Option<crate::experiments::tactics::Briefing>,
     /// How many random placements of start, goal and enemies
     #[arg(long, default_value_t = USUAL_CASES, value_parser = value_parser!(u64).range(1..=1_000_000))]
     pub cases: u64,
@@ -158,7 +159,7 @@ impl Flags {
             if is_taken || !(1..=60).contains(&name.chars().count()) || name.contains(char::is_control) {
                 let cause =
                     if is_taken { "is the name of another planner" } else { "is not 1 to 60 printable characters" };
-                return Err(Error::new("--routes", format!("`{}` {cause}", crate::error::excerpt(name)))
+                return Err(Error::new("--routes", format!("`{}` {cause}", defilade_formats::error::excerpt(name)))
                     .with_remedy("choose another name"));
             }
         }

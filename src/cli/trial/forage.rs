@@ -1,5 +1,6 @@
 //! `defilade trial --study forage`.
 
+use defilade_formats::{Error, Result};
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -9,10 +10,10 @@ use crate::cli::Answer;
 use crate::cli::flags::build;
 use crate::cli::output::{Failure, Output, quoted_path};
 use crate::cli::table::table;
-use crate::study::cancel;
-use crate::study::forage::{self, Design, Forager, RayMap};
-use crate::study::store::{Record, plain_csv};
-use crate::{Error, Result, Scenario};
+use crate::experiments::cancel;
+use crate::experiments::forage::{self, Design, Forager, RayMap};
+use crate::experiments::store::{Record, plain_csv};
+use crate::scenario::Scenario;
 
 const MOST_RUNS: u64 = 10_000;
 

@@ -10,13 +10,14 @@ mod text;
 
 use std::path::Path;
 
-pub use self::flags::Flags;
-use self::flags::Study;
+use defilade_formats::Error;
+use defilade_formats::files::Destination;
+
 use super::output::{Failure, Output, warn};
 use super::{Answer, OwnPlanners};
-use crate::Error;
-use crate::files::Destination;
-use crate::study::store::{Folder, Kind};
+use crate::experiments::store::{Folder, Kind};
+pub use flags::Flags;
+use flags::Study;
 
 pub fn run(flags: Flags, own: OwnPlanners, output: &mut Output) -> Result<Answer, Failure> {
     flags.force.check_use(flags.out.is_some() || flags.export_cases.is_some())?;

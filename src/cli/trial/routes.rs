@@ -2,15 +2,19 @@
 
 use std::path::Path;
 
+use defilade_formats::files::Destination;
+use defilade_formats::{Error, Result};
+
 use super::cases::{Job, merged, stored_row};
 use super::{Flags, StoredRun, text};
 use crate::cli::flags::build;
 use crate::cli::output::{Failure, Output};
 use crate::cli::{Answer, OwnPlanners, map_files};
-use crate::files::Destination;
-use crate::study::store::{Folder, Record};
-use crate::study::trial::{Design, Entry, Planner, RouteFile, Trial, TrialResults};
-use crate::{Armoury, Error, MapSource, Result, ScenarioSource};
+use crate::combat::Armoury;
+use crate::experiments::routes::{Design, Entry, Planner, RouteFile, Trial, TrialResults};
+use crate::experiments::store::{Folder, Record};
+use crate::planning::MapSource;
+use crate::scenario::ScenarioSource;
 
 /// A stored study, ready for its rows to be planned again.
 fn reopen(record: &Record<Design>, map: &MapSource) -> Result<Trial<'static>> {

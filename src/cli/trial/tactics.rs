@@ -1,15 +1,18 @@
 //! `defilade trial --study tactics`, and its replays.
 
+use defilade_formats::files::Destination;
+use defilade_formats::{Error, Result};
+
 use super::cases::{Job, merged, stored_row};
 use super::{Flags, StoredRun};
 use crate::cli::Answer;
 use crate::cli::flags::build;
 use crate::cli::output::{Failure, Output, quoted, quoted_path};
 use crate::cli::table::{counted, table};
-use crate::files::Destination;
-use crate::study::store::{Folder, Record};
-use crate::study::tactics::{self, Design, Drill, Row, Study};
-use crate::{Error, MapSource, Recorder, Result};
+use crate::experiments::store::{Folder, Record};
+use crate::experiments::tactics::{self, Design, Drill, Row, Study};
+use crate::planning::MapSource;
+use crate::replay::Recorder;
 
 fn command(flags: &Flags, design: &Design) -> String {
     let Design { cases, runs, seed, .. } = design;

@@ -6,13 +6,13 @@
 mod shot;
 mod watch;
 
-pub use shot::{Target, volley_chance};
+use defilade_nav::agent::doors::Doors;
+use defilade_nav::clock::seconds;
+use defilade_nav::path::Route;
 
 use super::Risk;
 use super::risk::any_of;
-use crate::nav::Route;
-use crate::nav::doors::Doors;
-use crate::soldier::seconds;
+pub use shot::{Target, volley_chance};
 
 /// What is expected of a run along a route.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]

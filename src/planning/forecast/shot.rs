@@ -2,12 +2,12 @@
 
 use std::f64::consts::SQRT_2;
 
+use defilade_nav::math::square;
 use glam::DVec2;
 use libm::erf;
 
-use crate::math::square;
-use crate::soldier::Weapon;
-use crate::soldier::silhouette::Slab;
+use crate::combat::Weapon;
+use crate::combat::silhouette::Slab;
 
 /// A body as a shooter has it, in the plane across the line of fire.
 #[derive(Debug, Clone, Copy)]

@@ -2,18 +2,21 @@
 
 use std::f64::consts::{PI, TAU};
 
+use defilade_nav::agent::TURN_RAD_PER_S;
+use defilade_nav::agent::stance::{Posture, Stance};
+use defilade_nav::clock::{TICK_S, seconds, ticks};
+use defilade_nav::path::{Moment, Pacing};
 use glam::{DVec2, DVec3};
 
-use super::{Risk, Target, volley_chance};
-use crate::nav::{Moment, Pacing};
-use crate::soldier::aim::{Aim, TRACKING_LAG_S, TURN_RAD_PER_S, angular_speed};
-use crate::soldier::perception::{
+use super::{Target, volley_chance};
+use crate::combat::aim::{Aim, TRACKING_LAG_S, angular_speed};
+use crate::combat::perception::{
     FORGET_S, Glimpse, LOOK_EVERY_TICKS, LULL_S, REACTION_S, REACTION_SPREAD, SIGHT_RANGE_M,
 };
-use crate::soldier::silhouette::Silhouette;
-use crate::soldier::stance::{Posture, Stance};
-use crate::soldier::{TICK_S, Weapon, ballistics, seconds, ticks};
-use crate::visibility::Screens;
+use crate::combat::silhouette::Silhouette;
+use crate::combat::{Weapon, ballistics};
+use crate::planning::Risk;
+use crate::planning::visibility::Screens;
 
 /// How many enemies, each with its own reaction time and first facing, stand for all.
 const TEMPERAMENTS: u32 = 21;

@@ -3,20 +3,21 @@
 //! A search over a coarse lattice finds which way to go. Its path is then pulled straight, and slid onto the edges of
 //! the shadows that it uses. Last, the route is refined by the forecast itself.
 
+mod cost;
 mod polish;
 mod refine;
 mod search;
 #[cfg(test)]
 mod tests;
-mod toll;
 mod tradeoff;
 
+use defilade_nav::mesh::{GatewayId, NavMesh, Place};
+use defilade_nav::path::Route;
 use glam::DVec2;
-pub use tradeoff::Tradeoff;
 
-use self::toll::Toll;
 use super::{Exposure, Risk};
-use crate::nav::{GatewayId, NavMesh, Place, Route};
+use cost::Toll;
+pub use tradeoff::Tradeoff;
 
 /// A point of a path.
 #[derive(Debug, Clone, Copy)]

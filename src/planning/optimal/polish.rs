@@ -1,10 +1,10 @@
 //! Frees a path from the lattice: leaves out the stops that it can do without, and slides the rest.
 
+use defilade_nav::mesh::{AreaId, GatewayId, NavMesh, Place};
 use glam::DVec2;
 
 use super::Stop;
-use super::toll::Toll;
-use crate::nav::{AreaId, GatewayId, NavMesh, Place};
+use super::cost::Toll;
 
 /// How far stops are slid, round by round.
 const STEPS_M: [f64; 4] = [0.6, 0.3, 0.15, 0.07];

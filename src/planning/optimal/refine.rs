@@ -5,18 +5,19 @@
 //! leaving its view before a shot is due, or waiting in cover until it has lost track. So random changes to the
 //! exposed part are tried, and kept if the forecast is the better for them.
 
+use defilade_nav::agent::body::{BOX, ELBOW_ROOM_M};
+use defilade_nav::collision::nearest_on_segment;
+use defilade_nav::mesh::{NavMesh, Place};
+use defilade_nav::path::Route;
+use defilade_nav::random;
 use glam::DVec2;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 
-use super::toll::Toll;
+use super::cost::Toll;
 use super::{Quest, Stop, polish};
-use crate::geometry::nearest_on_segment;
-use crate::nav::{NavMesh, Place, Route};
-use crate::random;
-use crate::soldier::body::{BOX, ELBOW_ROOM_M};
-use crate::soldier::perception::FORGET_S;
+use crate::combat::perception::FORGET_S;
 
 /// A path that takes this many times as long as the shortest is set against those at these shares of the weight.
 const FAR_ROUND: f64 = 1.05;

@@ -7,12 +7,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use defilade_nav::mesh::{AreaId, GatewayId, Place, Shortcut};
 use glam::{DVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::Stop;
-use super::toll::{SMOOTH, Toll};
-use crate::nav::{AreaId, GatewayId, Place, Shortcut};
+use super::cost::{SMOOTH, Toll};
 
 const SPACING_M: f64 = 1.0;
 /// On gateways between areas that no enemy sees.

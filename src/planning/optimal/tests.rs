@@ -1,6 +1,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use defilade_nav::agent::stance::Posture;
+use defilade_nav::mesh::{AreaId, GatewayId, NavMesh, Place, Sampler};
+use defilade_nav::random;
 use glam::{DVec2, I64Vec2};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
@@ -8,14 +11,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Quest;
-use super::toll::Toll;
-use crate::nav::{AreaId, GatewayId, NavMesh, Place, Sampler};
+use super::cost::Toll;
 use crate::planning::tests::{enemy, plan, weighted};
-use crate::planning::{Planner, Risk, RiskSettings, Roamer, Situation, Threat};
+use crate::planning::{Cloud, Planner, Risk, RiskSettings, Roamer, Situation, Threat};
 use crate::scenario::Placement;
-use crate::soldier::stance::Posture;
 use crate::testing::{Sketch, at, harbour};
-use crate::{Cloud, random};
 
 const CELL_M: f64 = 0.25;
 

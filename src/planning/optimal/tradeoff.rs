@@ -1,7 +1,9 @@
 //! Trading time against risk: the `optimal` planner at many weights, judged by the forecast.
 
+use defilade_nav::mesh::Place;
+use defilade_nav::path::Route;
+
 use super::Quest;
-use crate::nav::{Place, Route};
 use crate::planning::{Forecast, Risk};
 
 /// Below the least weight that is not 0 hardly a route changes, nor above the greatest.

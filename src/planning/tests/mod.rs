@@ -1,9 +1,12 @@
 mod regions;
 
-use super::{Journey, Planner, Risk, RiskSettings, Threat};
-use crate::math::square;
+use defilade_nav::math::square;
+use defilade_nav::path::Route;
+use glam::DVec3;
+
+use super::{Journey, Planner, Risk, RiskSettings, Stage, Threat};
+use crate::combat::Armoury;
 use crate::testing::{Sketch, at, block};
-use crate::{Armoury, DVec3, Route, Stage};
 
 pub(super) fn enemy(feet: DVec3, weapon: &str) -> Threat {
     Threat { feet, weapon: Armoury::built_in().get(weapon, "test").unwrap() }

@@ -1,9 +1,11 @@
+use defilade_nav::mesh::Sampler;
+use defilade_nav::quartz::LandmarkKind;
+use defilade_nav::random;
 use glam::DVec3;
 
-use crate::nav::{LandmarkKind, Sampler};
-use crate::planning::{Positions, Tag, words};
+use crate::combat::Armoury;
+use crate::planning::{Planner, Positions, Risk, RiskSettings, Stage, Tag, Threat, words};
 use crate::testing::{Sketch, at, entity, harbour};
-use crate::{Armoury, Planner, Risk, RiskSettings, Stage, Threat, random};
 
 /// Four blocks with a crossroads between them, at (40, 40).
 fn crossroads() -> Sketch {

@@ -1,0 +1,104 @@
+//! The one error type: where the input is wrong, why, and what to do about it.
+
+use std::fmt::Display;
+
+use defilade_nav::level::OutOfBounds;
+
+/// Input that cannot be used. It prints as `PLACE: CAUSE`.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{place}: {cause}")]
+pub struct Error {
+    place: String,
+    cause: String,
+    remedy: Option<String>,
+}
+
+/// A result whose failure is an [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// `place` is a file, a flag or whatever else the user would have to change.
+    pub fn new(place: impl Display, cause: impl Display) -> Self {
+        Self { place: escaped(&place.to_string()), cause: escaped(&cause.to_string()), remedy: None }
+    }
+
+    pub fn at_line(file: &str, line: usize, cause: impl Display) -> Self {
+        Self::new(format!("{file}:{line}"), cause)
+    }
+
+    pub fn with_remedy(self, remedy: impl Display) -> Self {
+        Self { remedy: Some(escaped(&remedy.to_string())), ..self }
+    }
+
+    /// The same error, met while following what is written at `place`.
+    pub fn within(self, place: &str) -> Self {
+        Self { place: format!("{}: {}", escaped(place), self.place), ..self }
+    }
+
+    /// A name that is not among `known`; the remedy offers the nearest one.
+    pub fn unknown<'a>(place: impl Display, what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        const MOST_LISTED: usize = 24;
+        let known: Vec<&str> = known.into_iter().collect();
+        let lower = name.to_lowercase();
+        let nearest = known.iter().min_by_key(|other| strsim::damerau_levenshtein(&lower, &other.to_lowercase()));
+        let remedy = match nearest {
+            None => format!("there is no {what} to choose from"),
+            Some(nearest) if known.len() > MOST_LISTED => format!("the nearest is `{nearest}`"),
+            Some(nearest) => format!("the nearest is `{nearest}`; the choices are {}", known.join(", ")),
+        };
+        Self::new(place, format!("unknown {what} `{}`", excerpt(name))).with_remedy(remedy)
+    }
+
+    /// Where, and why.
+    pub fn parts(&self) -> (&str, &str) {
+        (&self.place, &self.cause)
+    }
+
+    /// The cause with its remedy, on one line.
+    pub fn told(&self) -> String {
+        self.remedy.as_ref().map_or(self.cause.clone(), |remedy| format!("{}; {remedy}", self.cause))
+    }
+
+    /// What to change, where that is known.
+    pub fn remedy(&self) -> Option<&str> {
+        self.remedy.as_deref()
+    }
+}
+
+impl From<OutOfBounds> for Error {
+    fn from(error: OutOfBounds) -> Self {
+        Self::new(error.place, error.cause).with_remedy("move or shrink the brush, or give the map's units per metre")
+    }
+}
+
+/// With control characters spelled out, so that a terminal shows them and does not obey them.
+pub fn escaped(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() { shown.extend(character.escape_default()) } else { shown.push(character) }
+    }
+    shown
+}
+
+/// Text from a user's file, cut short and escaped.
+pub fn excerpt(text: &str) -> String {
+    const MAX_CHARACTERS: usize = 40;
+    match text.char_indices().nth(MAX_CHARACTERS) {
+        Some((end, _)) => escaped(&text[..end]) + "…",
+        None => escaped(text),
+    }
+}
+
+/// The known name that `name` is probably a misspelling of. Names that differ only in their digits are different names.
+pub fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let letters = |text: &str| text.to_lowercase().replace(|character: char| character.is_ascii_digit(), "");
+    let is_near = |known: &&str| {
+        (1..=(known.len() / 3).min(2)).contains(&strsim::damerau_levenshtein(&letters(name), &letters(known)))
+    };
+    known.into_iter().find(is_near)
+}
+
+/// Text from a user's file without its control characters.
+pub fn printable(text: &str) -> String {
+    text.chars().filter(|character| !character.is_control()).collect()
+}

@@ -1,0 +1,142 @@
+//! Reading files as people save them, and writing them whole or not at all.
+
+mod destination;
+mod ledger;
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
+
+use crate::{Error, Result};
+pub use destination::{Destination, free_name};
+pub use ledger::{remove_if_empty, rename};
+
+/// Reads at most `limit_mb` megabytes; a longer file is refused.
+pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
+    let refuse = |error: io::Error| match error.kind() {
+        ErrorKind::NotFound => Error::new(path.display(), "there is no such file").with_remedy("check the path"),
+        _ => Error::new(path.display(), format!("cannot be read: {error}")),
+    };
+    let limit = limit_mb << 20;
+    let file = File::open(path).map_err(refuse)?;
+    let mut bytes = Vec::new();
+    let stated = file.metadata().map_err(refuse)?.len();
+    // Pipes and devices state no length, so the read is bounded too.
+    if stated > limit || file.take(limit + 1).read_to_end(&mut bytes).map_err(refuse)? as u64 > limit {
+        return Err(Error::new(path.display(), format!("the file is larger than the limit of {limit_mb} MB")));
+    }
+    Ok(bytes)
+}
+
+/// Decodes UTF-8, UTF-16 or Windows-1252, and makes every line end in `\n`.
+pub fn decode(bytes: &[u8]) -> String {
+    let (text, _, malformed) = match bytes {
+        // UTF-16 without a byte-order mark shows by the zero beside each ASCII letter.
+        [1..0x80, 0, 1..0x80, 0, ..] => encoding_rs::UTF_16LE.decode(bytes),
+        [0, 1..0x80, 0, 1..0x80, ..] => encoding_rs::UTF_16BE.decode(bytes),
+        _ => encoding_rs::UTF_8.decode(bytes),
+    };
+    let text = if malformed { encoding_rs::WINDOWS_1252.decode(bytes).0 } else { text };
+    // DOS editors end a file with Ctrl-Z.
+    let text = text.trim_end_matches(['\u{1a}', '\0']);
+    if text.contains('\r') {
+        text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.to_owned()
+    }
+}
+
+/// Held while a file is being replaced, so that an interrupt can wait until no partial one is left.
+static REPLACING: RwLock<()> = RwLock::new(());
+
+/// Waits for the files that are being replaced. No other is begun while the guard lives.
+pub fn hold_writes() -> RwLockWriteGuard<'static, ()> {
+    REPLACING.write().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Writes beside `path` and renames, so that a failure leaves any earlier file as it was.
+/// It replaces whatever is there, so a path that a user names goes through a [`Destination`].
+pub fn write(path: &Path, content: &[u8]) -> Result<()> {
+    begin(path, content).map(drop)
+}
+
+/// As [`write`], and leaves the file open for more.
+pub fn begin(path: &Path, content: &[u8]) -> Result<File> {
+    let target = target(path)?;
+    // Renaming would replace a device instead of writing to it.
+    let is_special = target.exists() && !target.is_file();
+    let written = if is_special { create(&target, content) } else { replace(&target, content) };
+    written.map_err(|error| cannot_write(path, &error))
+}
+
+/// What writing to `path` replaces: a link stands for its file. One that is read-only is refused.
+pub fn target(path: &Path) -> Result<PathBuf> {
+    if fs::metadata(path).is_ok_and(|found| found.is_file() && found.permissions().readonly()) {
+        return Err(Error::new(path.display(), "the file is read-only").with_remedy("choose another name"));
+    }
+    Ok(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()))
+}
+
+fn create(path: &Path, content: &[u8]) -> io::Result<File> {
+    File::create(path).and_then(|mut file| file.write_all(content).map(|()| file))
+}
+
+fn replace(target: &Path, content: &[u8]) -> io::Result<File> {
+    let (_replacing, mut partial) = (REPLACING.read(), target.as_os_str().to_owned());
+    partial.push(format!(".{}.partial", std::process::id()));
+    let written =
+        create(partial.as_ref(), content).and_then(|file| take_place(&file, partial.as_ref(), target).map(|()| file));
+    written.inspect_err(|_| drop(fs::remove_file(&partial)))
+}
+
+/// Moves the whole `file` from `path` to `target`, with the permissions of any that is there.
+pub fn take_place(file: &File, path: &Path, target: &Path) -> io::Result<()> {
+    if let Ok(earlier) = fs::metadata(target) {
+        // Some file systems have no permissions, and some tell of a full disk only on a sync.
+        _ = file.set_permissions(earlier.permissions());
+        file.sync_data()?;
+    }
+    fs::rename(path, target)
+}
+
+pub fn starts_with(path: &Path, signature: &[u8]) -> bool {
+    let mut start = vec![0; signature.len()];
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == signature
+}
+
+pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    Error::new(path.display(), format!("cannot be written: {error}"))
+        .with_remedy("choose a folder that exists, may be written to and has room")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_common_encoding_reads_alike() {
+        let text = "name = Café\nend\n";
+        let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let saved: [&[u8]; 6] = [
+            text.as_bytes(),
+            b"\xef\xbb\xbfname = Caf\xc3\xa9\r\nend\r\n",
+            b"name = Caf\xe9\rend\r",
+            b"name = Caf\xe9\nend\n\x1a",
+            &[b"\xff\xfe", &utf16[..]].concat(),
+            &utf16,
+        ];
+        for bytes in saved {
+            assert_eq!(decode(bytes), text);
+        }
+    }
+
+    #[test]
+    fn a_file_past_the_limit_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("big");
+        write(&path, &vec![b' '; (1 << 20) + 1]).unwrap();
+        assert!(read(&path, 1).unwrap_err().to_string().contains("limit of 1 MB"));
+        assert_eq!(read(&path, 2).unwrap().len(), (1 << 20) + 1);
+    }
+}

@@ -1,0 +1,25 @@
+//! Quake-family levels: `.map` text of Quake, Valve 220, Quake 2 and Quake 3, and Quake 3's compiled `.bsp`.
+
+mod assemble;
+mod bsp;
+mod cursor;
+mod patch;
+mod roles;
+pub mod shaders;
+mod syntax;
+
+use defilade_nav::level::{Draft, Level};
+
+use crate::Result;
+pub use bsp::is_compiled;
+use shaders::Shaders;
+
+pub fn load(name: &str, text: &str, units_per_metre: Option<f64>) -> Result<Level> {
+    assemble::level(Draft::named(name), &syntax::entities(name, text)?, &Shaders::noted_in(text), units_per_metre)
+}
+
+pub fn load_compiled(name: &str, bytes: &[u8], units_per_metre: Option<f64>) -> Result<Level> {
+    let (file, mut draft) = (bsp::File::new(name, bytes)?, Draft::named(name));
+    draft.is_compiled = true;
+    assemble::level(draft, &file.entities()?, &Shaders::default(), units_per_metre)
+}

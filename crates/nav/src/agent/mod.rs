@@ -1,0 +1,10 @@
+//! The body that the navmesh is built for, and the character controller that moves it.
+
+pub mod body;
+pub mod controller;
+pub mod doors;
+pub mod stance;
+pub mod triggers;
+
+pub use body::TURN_RAD_PER_S;
+pub use stance::{Gait, Posture};

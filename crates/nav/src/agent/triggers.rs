@@ -1,0 +1,41 @@
+//! What teleporters and jump pads do to a body that touches them.
+
+use glam::DVec3;
+
+use super::controller::Motion;
+use crate::collision::{Mask, SKIN_M, Upright};
+use crate::level::{Level, Substance};
+
+/// How near a body must be to open a door or call a lift.
+pub const MOVER_REACH: glam::DVec3 = glam::DVec3::new(1.7, 1.7, super::body::STEP_M);
+/// How long a mover waits, with nobody about, before it goes back.
+pub const MOVER_LINGER_S: f64 = 1.5;
+
+/// Where the feet may be from a destination's origin. The games put it 0.75 m above them, but not every mapper does.
+const FEET_FROM_ORIGIN_M: [f64; 6] = [-0.75, -0.5, -0.25, 0.0, 0.3, 0.6];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Triggered {
+    Teleported { yaw_rad: f64 },
+    Thrown,
+}
+
+pub fn touch(motion: &mut Motion, hull: Upright, level: &Level) -> Option<Triggered> {
+    let mut first = None;
+    level.space.visit_overlaps(hull, motion.feet, Mask::TRIGGER, |brush| {
+        first = Some(first.map_or(brush, |other: usize| other.min(brush)))
+    });
+    match level.pieces[first?].substance {
+        Substance::Teleporter { to, yaw_rad } => {
+            let mut places = FEET_FROM_ORIGIN_M.iter().map(|up_m| to + DVec3::Z * (up_m + 2.0 * SKIN_M));
+            motion.feet = places.find(|&feet| !level.space.overlaps(hull, feet, Mask::BODY))?;
+            motion.launch(DVec3::ZERO);
+            Some(Triggered::Teleported { yaw_rad })
+        }
+        Substance::Pad { velocity_mps } => {
+            motion.launch(velocity_mps);
+            Some(Triggered::Thrown)
+        }
+        _ => None,
+    }
+}

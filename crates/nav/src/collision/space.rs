@@ -1,0 +1,244 @@
+//! All the brushes of a level behind the grid index, and a tree for long lines.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use glam::DVec3;
+use smallvec::SmallVec;
+
+use super::bounds::Probe;
+use super::bvh::Tree;
+use super::occluders::Cores;
+use super::{Bounds, Brush, Grid, Mask, Nearby, Upright};
+
+const CELL_M: f64 = 2.0;
+
+/// Where a line first meets a brush.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct LineHit {
+    pub brush: usize,
+    /// The fractions of the line at which it enters and leaves that brush.
+    pub enter: f64,
+    pub exit: f64,
+}
+
+/// Clones share everything but where the moving brushes are.
+#[derive(Debug, Clone)]
+pub struct Space {
+    brushes: Arc<[Brush]>,
+    grid: Arc<Grid>,
+    tree: Arc<Tree>,
+    cores: Option<Arc<Cores>>,
+    bounds: Bounds,
+    masks: Mask,
+    /// The last brushes, where they are now.
+    moving: Arc<Vec<Brush>>,
+    first_moving: usize,
+    /// Solids that were put there later. Their indices follow on.
+    added: Option<Arc<Space>>,
+}
+
+impl Space {
+    /// Each of `travels` belongs to one of the last brushes, which may be shifted by up to that much.
+    pub fn new(brushes: Vec<Brush>, travels: &[DVec3]) -> Self {
+        let cores = Cores::new(&brushes[..brushes.len() - travels.len()]).map(Arc::new);
+        Self { cores, ..Self::in_cells(brushes, travels, CELL_M) }
+    }
+
+    /// Takes the place of any that were added before.
+    pub fn set_added(&mut self, brushes: Vec<Brush>) {
+        // They are few and far between.
+        self.added = (!brushes.is_empty()).then(|| Arc::new(Self::in_cells(brushes, &[], 8.0 * CELL_M)));
+    }
+
+    fn in_cells(brushes: Vec<Brush>, travels: &[DVec3], cell_m: f64) -> Self {
+        let first_moving = brushes.len() - travels.len();
+        let mut boxes: Vec<Bounds> = brushes.iter().map(|brush| brush.bounds).collect();
+        for (swept, &travel) in boxes[first_moving..].iter_mut().zip(travels) {
+            *swept = swept.swept(travel);
+        }
+        let grid = Grid::new(&boxes, cell_m, |brush, cell| brush >= first_moving || brushes[brush].may_touch(cell));
+        Self {
+            tree: Arc::new(Tree::new(&boxes)),
+            cores: None,
+            bounds: boxes.into_iter().fold(Bounds::EMPTY, Bounds::union),
+            masks: brushes.iter().fold(Mask::NONE, |all, brush| all.or(brush.mask)),
+            moving: Arc::new(brushes[first_moving..].to_vec()),
+            brushes: brushes.into(),
+            grid: Arc::new(grid),
+            first_moving,
+            added: None,
+        }
+    }
+
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// As the level has them, before any is shifted.
+    pub fn brushes(&self) -> &[Brush] {
+        &self.brushes
+    }
+
+    /// With those that were added.
+    pub fn brush_count(&self) -> usize {
+        self.brushes.len() + self.added.as_ref().map_or(0, |added| added.brushes.len())
+    }
+
+    pub fn brush(&self, index: usize) -> &Brush {
+        match &self.added {
+            _ if index < self.first_moving => &self.brushes[index],
+            Some(added) if index >= self.brushes.len() => &added.brushes[index - self.brushes.len()],
+            _ => &self.moving[index - self.first_moving],
+        }
+    }
+
+    /// Puts a moving brush this far from where the level has it.
+    pub fn shift(&mut self, index: usize, by: DVec3) {
+        Arc::make_mut(&mut self.moving)[index - self.first_moving] = self.brushes[index].shifted(by);
+    }
+
+    /// Calls `visit` with each moving brush whose path may touch `region`, perhaps more than once.
+    pub fn visit_moving(&self, region: &Bounds, mut visit: impl FnMut(usize)) {
+        if !self.moving.is_empty() {
+            self.grid.visit_near(region, |index| {
+                if index >= self.first_moving {
+                    visit(index)
+                }
+            });
+        }
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// The thesis's line-of-sight search (algorithm 1).
+    pub fn is_clear(&self, from: DVec3, to: DVec3, mask: Mask) -> bool {
+        let cores = self.cores.as_ref().filter(|_| mask.meets(Mask::SOLID));
+        !cores.is_some_and(|cores| cores.is_pierced(from, to)) && self.any_hit(from, to, mask).is_none()
+    }
+
+    /// Calls `visit` with each brush that the line may meet. It gives the fraction of the line that still matters.
+    #[inline(always)]
+    fn walk(&self, from: DVec3, to: DVec3, mut visit: impl FnMut(usize) -> ControlFlow<(), f64>) {
+        let delta = to - from;
+        if delta.length_squared() > CELL_M * CELL_M && self.tree.serves(from, to) {
+            return self.tree.walk(from, delta, visit);
+        }
+        let (probe, mut end) = (Probe::new(from, delta), 1.0);
+        _ = self.grid.walk(from, delta, |list, cell_exit| {
+            for index in list.iter().map(|&index| index as usize).filter(|&it| probe.may_meet(&self.brush(it).bounds)) {
+                end = visit(index)?;
+            }
+            // A hit beyond this cell may still be beaten by a brush of the next.
+            if end < cell_exit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+    }
+
+    /// Some brush on the line, not always the first.
+    pub fn any_hit(&self, from: DVec3, to: DVec3, mask: Mask) -> Option<usize> {
+        let mut found = None;
+        self.walk(from, to, |index| {
+            let brush = self.brush(index);
+            found = (brush.mask.meets(mask) && brush.clip_line(from, to - from).is_some()).then_some(index);
+            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(1.0) }
+        });
+        found.or_else(|| Some(self.brushes.len() + self.added.as_ref()?.any_hit(from, to, mask)?))
+    }
+
+    /// How many walls the line goes through, counting no further than `most`. Brushes that touch are one wall.
+    pub fn walls_between(&self, from: DVec3, to: DVec3, mask: Mask, most: u32) -> u32 {
+        let (direction, mut left_m) = (to - from).normalize_and_length();
+        let mut walls = 0;
+        while left_m > 0.0 && walls < most {
+            let Some(hit) = self.first_hit(to - direction * left_m, to, mask) else { break };
+            walls += u32::from(hit.enter > 0.0 || walls == 0);
+            left_m = left_m * (1.0 - hit.exit) - 0.01;
+        }
+        walls
+    }
+
+    /// The share of a line that lies before the first brush on it.
+    pub fn free_share(&self, from: DVec3, to: DVec3, mask: Mask) -> f64 {
+        self.first_hit(from, to, mask).map_or(1.0, |hit| hit.enter)
+    }
+
+    pub fn first_hit(&self, from: DVec3, to: DVec3, mask: Mask) -> Option<LineHit> {
+        self.first_hit_except(from, to, mask, &[])
+    }
+
+    pub fn first_hit_except(&self, from: DVec3, to: DVec3, mask: Mask, ignored: &[usize]) -> Option<LineHit> {
+        let delta = to - from;
+        let added = self.added.as_ref().and_then(|added| {
+            let ignored: SmallVec<[usize; 4]> =
+                ignored.iter().filter_map(|it| it.checked_sub(self.brushes.len())).collect();
+            added.first_hit_except(from, to, mask, &ignored)
+        });
+        let mut first = added.map(|hit| LineHit { brush: self.brushes.len() + hit.brush, ..hit });
+        self.walk(from, to, |brush| {
+            if self.brush(brush).mask.meets(mask)
+                && let Some((enter, exit)) = self.brush(brush).clip_line(from, delta)
+                && first.is_none_or(|nearest| (enter, brush) < (nearest.enter, nearest.brush))
+                && !ignored.contains(&brush)
+            {
+                first = Some(LineHit { brush, enter, exit });
+            }
+            ControlFlow::Continue(first.map_or(1.0, |hit| hit.enter))
+        });
+        first
+    }
+
+    /// The indices of the brushes whose boxes touch `region`, in order.
+    pub fn indices_near(&self, region: &Bounds, mask: Mask) -> Vec<usize> {
+        if !self.masks.meets(mask) {
+            return Vec::new();
+        }
+        let mut found = self.grid.near(region);
+        found.retain(|&index| self.brush(index).mask.meets(mask) && self.brush(index).bounds.touches(region));
+        found
+    }
+
+    fn visit_near(&self, region: &Bounds, mut visit: impl FnMut(usize)) {
+        self.grid.visit_near(region, &mut visit);
+        self.added.iter().for_each(|added| added.grid.visit_near(region, |index| visit(self.brushes.len() + index)));
+    }
+
+    /// Gathers once what `body` could touch with its feet anywhere in `region`, for several traces.
+    pub fn nearby(&self, body: Upright, region: &Bounds, mask: Mask) -> Nearby<'_> {
+        let reach = body.at(region.min).union(body.at(region.max)).padded(DVec3::splat(2.0 * super::SKIN_M));
+        let mut nearby = Nearby::new(body);
+        self.visit_near(&reach, |index| {
+            let brush = self.brush(index);
+            if brush.mask.meets(mask) && brush.bounds.touches(&reach) {
+                nearby.add(brush);
+            }
+        });
+        nearby
+    }
+
+    /// Calls `visit` with each brush that `body` overlaps, perhaps more than once.
+    pub fn visit_overlaps(&self, body: Upright, feet: DVec3, mask: Mask, mut visit: impl FnMut(usize)) {
+        if !self.masks.meets(mask) {
+            return;
+        }
+        self.visit_near(&body.at(feet), |index| {
+            if self.brush(index).mask.meets(mask) && self.brush(index).overlaps(body, feet) {
+                visit(index);
+            }
+        });
+    }
+
+    /// Whether `body` is in a door, a lift or something added.
+    pub fn overlaps_unfixed(&self, body: Upright, feet: DVec3) -> bool {
+        let mut any = false;
+        self.visit_overlaps(body, feet, Mask::BODY, |index| any |= index >= self.first_moving);
+        any
+    }
+
+    pub fn overlaps(&self, body: Upright, feet: DVec3, mask: Mask) -> bool {
+        let mut any = false;
+        self.visit_overlaps(body, feet, mask, |_| any = true);
+        any
+    }
+}

@@ -1,0 +1,219 @@
+//! What a brush is made of, as each game's texture names and content flags say.
+
+use glam::DVec3;
+
+use crate::collision::Mask;
+
+/// Quake 2's content flag for what is solid and can be seen through.
+pub const WINDOW_CONTENTS: u32 = 2;
+const LAVA_DAMAGE_PER_S: f64 = 100.0;
+const SLIME_DAMAGE_PER_S: f64 = 20.0;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Substance {
+    /// Anything solid that is not named below.
+    Masonry,
+    Wood,
+    Glass,
+    /// Stops bodies only.
+    Clip,
+    /// Stops bodies and bullets, but not sight.
+    ShotClip,
+    /// Solid, but no floor.
+    Sky,
+    /// Solid and drawn, but no floor: the blocked cells of a grid map.
+    Barrier,
+    /// Climbed by one who pushes against it, or against the wall behind it.
+    Ladder {
+        is_solid: bool,
+    },
+    /// Sends whoever touches it to an entity's origin.
+    Teleporter {
+        to: DVec3,
+        yaw_rad: f64,
+    },
+    /// Throws whoever touches it.
+    Pad {
+        velocity_mps: DVec3,
+    },
+    /// Stops nothing, but no route leads into it.
+    BotClip,
+    Water,
+    /// Drawn, and stops nothing.
+    Scenery,
+    /// Lava, slime or a hurt volume.
+    Harm {
+        damage_per_s: f64,
+    },
+}
+
+/// What one face says about its brush. Later variants overrule earlier ones.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Vote {
+    /// Leaves it to the other faces; a brush of these alone is not there.
+    Absent,
+    /// Leaves it to the other faces; a brush of these alone is solid.
+    Hidden,
+    Sky,
+    Drawn,
+    Window,
+    Grating,
+    Clip,
+    ShotClip,
+    Ladder,
+    Tool,
+    BotClip,
+    Mist,
+    Water,
+    Slime,
+    Lava,
+}
+
+fn vote_of_name(texture: &str) -> Vote {
+    let (folder, base) = texture.rsplit_once('/').unwrap_or(("", texture));
+    let is_fluid =
+        base.starts_with(['*', '!']) || folder.ends_with("liquids") || (base.ends_with("caulk") && base != "caulk");
+    let is_effect = base.contains("nonsolid")
+        || folder.ends_with("decals")
+        || (!folder.is_empty() && (base == "teleport" || base.ends_with("_flame")))
+        || (folder == "sfx" && ["flame", "flare", "beam", "portal_sfx"].iter().any(|word| base.starts_with(word)));
+    match base {
+        _ if is_fluid && base.contains("lava") => Vote::Lava,
+        _ if is_fluid && base.contains("slime") => Vote::Slime,
+        _ if base.starts_with(['*', '!']) || folder.ends_with("liquids") => Vote::Water,
+        "watercaulk" | "contentwater" => Vote::Water,
+        "clip" | "playerclip" | "player_clip" | "metalclip" | "cushion" | "slick" => Vote::Clip,
+        "ladder" | "ladderclip" => Vote::Ladder,
+        "weapclip" | "weaponclip" | "fullclip" | "full_clip" | "missileclip" | "invisible" => Vote::ShotClip,
+        "botclip" | "donotenter" => Vote::BotClip,
+        _ if folder.ends_with("common") && (base.starts_with("alpha_") || base.starts_with("hint")) => Vote::Tool,
+        "trigger" | "aaatrigger" | "{trigger" | "hint" | "hintskip" | "origin" | "areaportal" | "clusterportal"
+        | "antiportal" | "monsterclip" | "monster_clip" | "nodrop" | "nobuild" | "lightgrid" | "contentempty" => {
+            Vote::Tool
+        }
+        // Quake's `skip` hides a solid face; in later games, whose textures are in folders, it is nothing.
+        "nodraw" | "nodrawnonsolid" => Vote::Absent,
+        "skip" if !folder.is_empty() => Vote::Absent,
+        "skip" | "caulk" | "null" | "bevel" => Vote::Hidden,
+        _ if (base.starts_with("sky") && !base.starts_with("skyscraper") && !base.starts_with("skylight"))
+            || folder.ends_with("sky")
+            || folder.ends_with("skies") =>
+        {
+            Vote::Sky
+        }
+        _ if is_effect => Vote::Mist,
+        _ if base.starts_with('{') => Vote::Grating,
+        _ if base.starts_with("fog") || (folder == "sfx" && base.contains("fog")) => Vote::Tool,
+        _ => Vote::Drawn,
+    }
+}
+
+/// `contents` holds Quake 2's flags, which Quake 3 editors write too.
+fn vote(texture: &str, contents: u32) -> Vote {
+    const BY_CONTENTS: [(u32, Vote); 8] = [
+        (8, Vote::Lava),
+        (16, Vote::Slime),
+        (32, Vote::Water),
+        (64, Vote::Mist),
+        (0x2000_0000, Vote::Ladder),
+        (0x1_0000, Vote::Clip),
+        (0x102_8000, Vote::Tool),
+        (WINDOW_CONTENTS, Vote::Window),
+    ];
+    BY_CONTENTS
+        .iter()
+        .find(|(bits, _)| contents & bits != 0)
+        .map_or_else(|| vote_of_name(texture), |&(_, flagged)| flagged)
+}
+
+/// Whether a face with this texture (in lower case) can be seen.
+pub fn is_drawn(texture: &str) -> bool {
+    matches!(vote_of_name(texture), Vote::Drawn | Vote::Grating | Vote::Water | Vote::Slime | Vote::Lava)
+}
+
+/// Whether this name (in lower case) suggests an ordinary solid.
+pub fn is_plain(texture: &str) -> bool {
+    vote_of_name(texture) == Vote::Drawn
+}
+
+impl Substance {
+    /// The share that it takes from a bullet of what wood of its thickness would; `None` if it stops any bullet.
+    pub fn hardness(self) -> Option<f64> {
+        match self {
+            Self::Wood => Some(1.0),
+            Self::Glass => Some(0.15),
+            _ => None,
+        }
+    }
+
+    /// From each face's texture name in lower case and content flags; `None` for a brush that only guides a game's tools.
+    pub fn of_faces<'a>(faces: impl Iterator<Item = (&'a str, u32)> + Clone) -> Option<Self> {
+        let drawn = faces.clone().map(|(texture, _)| texture).filter(|texture| is_drawn(texture));
+        let mostly = |words: &[&str]| {
+            2 * drawn.clone().filter(|name| words.iter().any(|word| name.contains(word))).count()
+                > drawn.clone().count()
+        };
+        // A stray tool texture on a face or two does not unmake an ordinary brush.
+        let is_ordinary = 2 * drawn.clone().count() > faces.clone().count();
+        let votes = faces.filter(|&(texture, _)| {
+            !is_ordinary || !matches!(vote_of_name(texture), Vote::Tool | Vote::BotClip | Vote::Mist)
+        });
+        Some(match votes.map(|(texture, contents)| vote(texture, contents)).max()? {
+            Vote::Absent | Vote::Tool => return None,
+            Vote::BotClip => Self::BotClip,
+            Vote::Window => Self::Glass,
+            Vote::Drawn if mostly(&["glass"]) => Self::Glass,
+            Vote::Drawn if mostly(&["wood", "plank", "crate"]) => Self::Wood,
+            Vote::Drawn | Vote::Hidden => Self::Masonry,
+            Vote::Sky => Self::Sky,
+            Vote::Clip | Vote::Grating => Self::Clip,
+            Vote::ShotClip => Self::ShotClip,
+            Vote::Ladder => Self::Ladder { is_solid: true },
+            Vote::Mist => Self::Scenery,
+            Vote::Water => Self::Water,
+            Vote::Slime => Self::Harm { damage_per_s: SLIME_DAMAGE_PER_S },
+            Vote::Lava => Self::Harm { damage_per_s: LAVA_DAMAGE_PER_S },
+        })
+    }
+
+    /// As [`Self::of_faces`], for a compiled Quake 3 level, whose flags say what is solid whatever the names are.
+    pub fn of_compiled<'a>(
+        textures: impl Iterator<Item = &'a str> + Clone,
+        contents: u32,
+        surfaces: u32,
+    ) -> Option<Self> {
+        const SOLID: u32 = 1;
+        const LIQUIDS: u32 = 8 | 16 | 32;
+        const PLAYER_CLIP: u32 = 0x1_0000;
+        const BOT_CLIPS: u32 = 0x20_0000 | 0x40_0000;
+        const SKY_SURFACE: u32 = 4;
+        const LADDER_SURFACE: u32 = 8;
+        let named = Self::of_faces(textures.clone().map(|texture| (texture, contents & LIQUIDS)));
+        match contents {
+            _ if contents & LIQUIDS != 0 => named,
+            _ if contents & (SOLID | PLAYER_CLIP) == 0 => (contents & BOT_CLIPS != 0).then_some(Self::BotClip),
+            _ if surfaces & LADDER_SURFACE != 0 => Some(Self::Ladder { is_solid: true }),
+            _ if contents & SOLID == 0 => Some(Self::Clip),
+            _ if surfaces & SKY_SURFACE != 0 && !textures.into_iter().any(is_drawn) => Some(Self::Sky),
+            _ => named.filter(|named| named.mask().meets(Mask::BULLET)).or(Some(Self::Masonry)),
+        }
+    }
+
+    /// Whether routes may lead over it.
+    pub fn bears_floor(self) -> bool {
+        self.mask().meets(Mask::BODY) && !matches!(self, Self::Sky | Self::Barrier)
+    }
+
+    pub fn mask(self) -> Mask {
+        match self {
+            Self::Masonry | Self::Wood | Self::Sky | Self::Barrier => Mask::SOLID,
+            Self::Ladder { is_solid } => Mask::LADDER.or(if is_solid { Mask::BODY } else { Mask::NONE }),
+            Self::Teleporter { .. } | Self::Pad { .. } => Mask::TRIGGER,
+            Self::Glass | Self::ShotClip => Mask::BODY.or(Mask::BULLET),
+            Self::Clip => Mask::BODY,
+            Self::BotClip => Mask::NO_GO,
+            Self::Water | Self::Scenery => Mask::NONE,
+            Self::Harm { .. } => Mask::HARM,
+        }
+    }
+}

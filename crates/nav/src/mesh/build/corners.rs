@@ -1,0 +1,42 @@
+//! Finds the gateway ends at which a shortest route may turn: those that open floor does not surround.
+
+use petgraph::unionfind::UnionFind;
+
+use super::exits;
+use crate::mesh::Gateway;
+
+const SAME_POINT_M: f64 = 2e-3;
+
+/// `is_open` tells the gateways that make one floor of two areas.
+pub fn mark(sorted: &mut [Gateway], is_open: impl Fn(&Gateway) -> bool) {
+    let mut vertices = UnionFind::<u32>::new(2 * sorted.len());
+    let mut is_bounded = vec![false; 2 * sorted.len()];
+    for (index, gateway) in sorted.iter().enumerate() {
+        let around = [exits(sorted, gateway.from), exits(sorted, gateway.to)];
+        for end in 0..2 {
+            // Open floor has another seam that starts where this one ends, on both of its sides.
+            for (first, others) in around {
+                let mut meets_seam = false;
+                for (other_index, other) in (first..).zip(others) {
+                    if is_open(gateway)
+                        && is_open(other)
+                        && other_index != index
+                        && other.ends[1 - end].distance(gateway.ends[end]) < SAME_POINT_M
+                    {
+                        vertices.union((2 * index + end) as u32, (2 * other_index + 1 - end) as u32);
+                        meets_seam = true;
+                    }
+                }
+                is_bounded[2 * index + end] |= !meets_seam;
+            }
+        }
+    }
+    let vertex_of = vertices.into_labeling();
+    let mut is_corner = vec![false; vertex_of.len()];
+    for (vertex, is_bounded) in vertex_of.iter().zip(is_bounded) {
+        is_corner[*vertex as usize] |= is_bounded;
+    }
+    for (gateway, vertices) in sorted.iter_mut().zip(vertex_of.chunks(2)) {
+        gateway.corners = [0, 1].map(|end| Some(vertices[end]).filter(|&vertex| is_corner[vertex as usize]));
+    }
+}

@@ -1,0 +1,162 @@
+//! Gateways where an area's edge meets another area in plan: level, a step apart, or straight below.
+
+use glam::{DVec2, DVec3};
+
+use super::{OBSTACLES, STOOP_M, growth, remove_span};
+use crate::agent::body::{CLIMB_M, DROP_M, STEP_M};
+use crate::agent::controller::CLIMB_MPS;
+use crate::collision::{Bounds, GRAVITY_MPS2, HalfPlane, Space, Upright};
+use crate::math::square;
+use crate::mesh::navmesh::AreaIndex;
+use crate::mesh::traversal::LEDGE_DELAY_S;
+use crate::mesh::{Action, Area, AreaId, Gateway, Landing};
+
+/// Edges this near each other meet.
+const MEET_M: f64 = 4e-4;
+const NARROWEST_WALK_M: f64 = 1e-3;
+const NARROWEST_LEDGE_M: f64 = 0.05;
+
+struct Edge {
+    a: DVec2,
+    b: DVec2,
+    outward: DVec2,
+    length_m: f64,
+}
+
+impl Edge {
+    fn new(a: DVec2, b: DVec2) -> Self {
+        Self { a, b, outward: HalfPlane::left_of(a, b).normal, length_m: a.distance(b) }
+    }
+
+    fn at(&self, fraction: f64) -> DVec2 {
+        self.a.lerp(self.b, fraction)
+    }
+
+    /// The span of this edge along which `other` has an edge that faces it.
+    fn shared_with(&self, other: &Area) -> Option<(f64, f64)> {
+        let along = (self.b - self.a) / self.length_m;
+        other.outline.edges().find_map(|(c, d)| {
+            let fraction = |point: DVec2| ((point - self.a).dot(along) / self.length_m).clamp(0.0, 1.0);
+            let (low, high) = (fraction(d), fraction(c));
+            if (high - low) * self.length_m < NARROWEST_WALK_M {
+                return None;
+            }
+            let side = HalfPlane::left_of(c, d);
+            [low, high].iter().all(|&end| side.gap_m(self.at(end)).abs() < MEET_M).then_some((low, high))
+        })
+    }
+}
+
+fn time_s(action: Action, height_m: f64) -> f64 {
+    match action {
+        Action::Jump => LEDGE_DELAY_S + height_m / CLIMB_MPS,
+        Action::Fall => LEDGE_DELAY_S + (2.0 * height_m / GRAVITY_MPS2).sqrt(),
+        _ => 0.0,
+    }
+}
+
+/// The part of `span` over which `value`, a linear function, is within a range.
+fn span_where(span: (f64, f64), value: impl Fn(f64) -> f64, least: f64, most: f64) -> Option<(f64, f64)> {
+    let (first, last) = (value(span.0), value(span.1));
+    if (last - first).abs() < 1e-6 {
+        return (least < first && first <= most).then_some(span);
+    }
+    let solve = |wanted: f64| span.0 + (span.1 - span.0) * ((wanted - first) / (last - first)).clamp(0.0, 1.0);
+    let (a, b) = (solve(least), solve(most));
+    (a != b).then_some((a.min(b), a.max(b)))
+}
+
+/// The walks and falls out of an area, and the jumps onto it.
+pub fn around(id: AreaId, areas: &[Area], index: &AreaIndex, space: &Space) -> Vec<Gateway> {
+    let area = &areas[id.index()];
+    let mut region = area.bounds().padded(DVec3::new(0.01, 0.01, STEP_M));
+    region.min.z -= DROP_M;
+    let neighbours = index.near(&region).filter(|&other| other != id && areas[other.index()].bounds().touches(&region));
+    let neighbours: Vec<AreaId> = neighbours.collect();
+    let mut gateways = Vec::new();
+    for (a, b) in area.outline.edges() {
+        let edge = Edge::new(a, b);
+        for &other_id in &neighbours {
+            let other = &areas[other_id.index()];
+            let just_outside = edge.outward * 2.0 * MEET_M;
+            let (span, landing) = match edge.shared_with(other) {
+                Some(span) => (span, Landing::Edge),
+                None => match other.outline.clip_segment(a + just_outside, b + just_outside) {
+                    Some(span) => (span, Landing::Inside),
+                    None => continue,
+                },
+            };
+            let drop_m = |fraction: f64| area.floor.z_at(edge.at(fraction)) - other.floor.z_at(edge.at(fraction));
+            let gateway = |action, (low, high): (f64, f64)| Gateway {
+                from: id,
+                to: other_id,
+                action,
+                ends: [edge.at(low), edge.at(high)],
+                outward: edge.outward,
+                landing,
+                cost_m: if action == Action::Walk { 0.0 } else { drop_m((low + high) / 2.0) },
+                time_s: time_s(action, drop_m((low + high) / 2.0)),
+                lift: None,
+                corners: [None; 2],
+            };
+            // On a slope, a step is measured from where the body stood a tick before.
+            let allowance_m = 0.1 * area.floor.slope.length().max(other.floor.slope.length());
+            let step_m = STEP_M - allowance_m;
+            if let Some(level) = span_where(span, drop_m, -step_m, step_m)
+                && (level.1 - level.0) * edge.length_m
+                    >= if landing == Landing::Edge { NARROWEST_WALK_M } else { NARROWEST_LEDGE_M }
+            {
+                gateways.push(gateway(Action::Walk, level));
+            }
+            let is_wide = |(low, high): &(f64, f64)| (high - low) * edge.length_m >= NARROWEST_LEDGE_M;
+            let Some(lower) = span_where(span, drop_m, step_m, DROP_M).filter(is_wide) else { continue };
+            for free in free_to_drop(&edge, lower, area, other, space).into_iter().filter(is_wide) {
+                gateways.push(gateway(Action::Fall, free));
+                if let Some((low, high)) = span_where(free, drop_m, 0.0, CLIMB_M - allowance_m)
+                    .filter(|span| landing == Landing::Edge && is_wide(span))
+                {
+                    gateways.push(Gateway {
+                        from: other_id,
+                        to: id,
+                        outward: -edge.outward,
+                        ..gateway(Action::Jump, (high, low))
+                    });
+                }
+            }
+        }
+    }
+    gateways
+}
+
+/// The parts of `span` at which nothing is in the way between the two floors, just outside the edge.
+fn free_to_drop(edge: &Edge, span: (f64, f64), upper: &Area, lower: &Area, space: &Space) -> Vec<(f64, f64)> {
+    let corner = |area: &Area, fraction: f64| {
+        area.floor.lift(edge.at(fraction) + edge.outward * 2.0 * MEET_M) + DVec3::Z * 0.003
+    };
+    let sheet = vec![corner(lower, span.0), corner(lower, span.1), corner(upper, span.1), corner(upper, span.0)];
+    let mut region = Bounds::around(sheet.iter().copied()).padded(DVec3::new(0.5, 0.5, 0.0));
+    region.max.z += 2.0;
+    let (mut free, stoop_m) = (vec![span], if upper.passage.is_low || lower.passage.is_low { STOOP_M } else { 0.0 });
+    for brush in space.indices_near(&region, OBSTACLES).into_iter().map(|index| &space.brushes()[index]) {
+        let inside = brush
+            .grown_planes(Upright { height_m: growth(brush).height_m - stoop_m, ..growth(brush) })
+            .fold(sheet.clone(), |rest, plane| plane.clip(&rest));
+        if inside.len() >= 3 {
+            let fractions =
+                inside.iter().map(|point| (point.truncate() - edge.a).dot(edge.b - edge.a) / square(edge.length_m));
+            remove_span(
+                &mut free,
+                fractions.fold((1.0_f64, 0.0_f64), |(low, high), fraction| (low.min(fraction), high.max(fraction))),
+            );
+        }
+    }
+    free
+}
+
+/// The part of an area's outline along which another lies, and the way out through it.
+pub fn shared_edge(area: &Area, other: &Area) -> Option<([DVec2; 2], DVec2)> {
+    area.outline.edges().find_map(|(a, b)| {
+        let edge = Edge::new(a, b);
+        edge.shared_with(other).map(|(low, high)| ([edge.at(low), edge.at(high)], edge.outward))
+    })
+}

@@ -1,0 +1,54 @@
+//! Ways that are open in theory but too narrow for a body to be steered along, or of no use.
+
+use glam::DVec2;
+use petgraph::unionfind::UnionFind;
+
+use crate::mesh::{Area, AreaId, Gateway};
+
+const NARROWEST_M: f64 = 0.02;
+
+/// A gap between two corners.
+pub fn is_pinched(gateway: &Gateway) -> bool {
+    gateway.is_seam() && gateway.corners.iter().all(Option::is_some) && gateway.width_m() < NARROWEST_M
+}
+
+/// A thin strip with no floor along either side, such as a trim on a wall.
+pub fn is_sliver(area: &Area, exits: &[Gateway]) -> bool {
+    let perimeter_m: f64 = area.outline.edges().map(|(a, b)| a.distance(b)).sum();
+    let open_m: f64 = exits.iter().filter(|gateway| gateway.is_seam()).map(Gateway::width_m).sum();
+    area.outline.thickness_m() < NARROWEST_M && open_m < perimeter_m / 4.0
+}
+
+/// Every leaning wall and overhang has a strip beneath it where a body could crouch. A low place is kept only if it
+/// leads through to somewhere, or is roomy.
+pub fn drop_useless_low_places(areas: &mut Vec<Area>, gateways: &mut Vec<Gateway>) {
+    const ROOMY_M2: f64 = 1.0;
+    const ROOMY_THICKNESS_M: f64 = 0.4;
+    let is_low = |id: AreaId| areas[id.index()].passage.is_low;
+    let mut places = UnionFind::<u32>::new(areas.len());
+    for gateway in gateways.iter().filter(|gateway| is_low(gateway.from) && is_low(gateway.to)) {
+        places.union(gateway.from.0, gateway.to.0);
+    }
+    let place_of = places.into_labeling();
+    let (mut is_useful, mut ways_out) = (vec![false; areas.len()], vec![Vec::<DVec2>::new(); areas.len()]);
+    for (area, &place) in areas.iter().zip(&place_of) {
+        is_useful[place as usize] |= !area.passage.is_low
+            || (area.outline.area_m2() > ROOMY_M2 && area.outline.thickness_m() > ROOMY_THICKNESS_M);
+    }
+    for gateway in gateways.iter().filter(|gateway| is_low(gateway.from) && !is_low(gateway.to)) {
+        let place = place_of[gateway.from.index()] as usize;
+        is_useful[place] = is_useful[place] || ways_out[place].iter().any(|other| other.dot(gateway.outward) < 0.1);
+        ways_out[place].push(gateway.outward);
+    }
+    let mut kept = 0..;
+    let new_ids: Vec<Option<AreaId>> =
+        place_of.iter().map(|&place| is_useful[place as usize].then(|| kept.next().map(AreaId)).flatten()).collect();
+    let mut old_ids = new_ids.iter();
+    areas.retain(|_| old_ids.next().is_some_and(Option::is_some));
+    gateways.retain_mut(|gateway| {
+        new_ids[gateway.from.index()]
+            .zip(new_ids[gateway.to.index()])
+            .map(|ids| (gateway.from, gateway.to) = ids)
+            .is_some()
+    });
+}

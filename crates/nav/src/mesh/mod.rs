@@ -1,0 +1,24 @@
+//! The navmesh: building it from brushes, carving obstacles out of it, and raycasts over it.
+//!
+//! An [`Area`] is a convex navmesh polygon. A [`Gateway`] is a portal between two of them, or an off-mesh link.
+
+mod area;
+mod build;
+mod buildings;
+mod carve;
+pub mod navmesh;
+mod obstacle;
+mod openings;
+mod patch;
+mod raycast;
+mod sampler;
+pub mod traversal;
+
+pub use area::{Action, Area, AreaId, Gateway, GatewayId, Landing, Passage, Place};
+pub use build::{exits, gateways_between};
+pub use buildings::{Indoors, Survey};
+pub use carve::{Filler, Hole};
+pub use navmesh::{NavMesh, Shortcut};
+pub use obstacle::Obstacle;
+pub use openings::Opening;
+pub use sampler::Sampler;

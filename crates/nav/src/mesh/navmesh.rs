@@ -1,0 +1,309 @@
+//! The graph of areas and gateways, and the searches that find a point's area.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use petgraph::algo::{has_path_connecting, kosaraju_scc};
+use petgraph::graph::DiGraph;
+use petgraph::visit::Dfs;
+
+use super::patch::Patch;
+use super::{Area, AreaId, Gateway, GatewayId, Place, build};
+use crate::agent::body::BOX;
+use crate::collision::{Bounds, Grid, Mask, Space};
+use crate::level::{Level, MoverKind};
+use crate::path::{Route, Via};
+
+const SNAP_ASIDE_M: f64 = 1.0;
+const SNAP_UP_M: f64 = 0.6;
+const SNAP_DOWN_M: f64 = 2.0;
+
+/// Areas behind the grid index.
+#[derive(Debug, Clone)]
+pub(crate) struct AreaIndex {
+    grid: Grid,
+    boxes: Vec<Bounds>,
+}
+
+impl AreaIndex {
+    pub fn new(areas: &[Area]) -> Self {
+        const CELL_M: f64 = 4.0;
+        let boxes: Vec<Bounds> = areas.iter().map(Area::bounds).collect();
+        Self { grid: Grid::new(&boxes, CELL_M, |_, _| true), boxes }
+    }
+
+    pub fn near(&self, region: &Bounds) -> impl Iterator<Item = AreaId> + use<> {
+        self.grid.near(region).into_iter().map(|index| AreaId(index as u32))
+    }
+
+    /// Calls `visit` with each area whose box touches `region`, in no order and perhaps more than once.
+    fn visit_touching(&self, region: &Bounds, mut visit: impl FnMut(AreaId)) {
+        let padded = region.padded(DVec3::splat(1e-6));
+        self.grid.visit_near(region, |index| {
+            if self.boxes[index].touches(&padded) {
+                visit(AreaId(index as u32));
+            }
+        });
+    }
+
+    /// The thesis's volume search (algorithm 2): the first area whose floor is at `feet`.
+    pub fn under<'a>(&self, feet: DVec3, area: impl Fn(AreaId) -> &'a Area) -> Option<AreaId> {
+        const LEEWAY_M: f64 = 0.05;
+        let mut first: Option<AreaId> = None;
+        self.visit_touching(&Bounds::around([feet]).padded(DVec3::Z * LEEWAY_M), |id| {
+            if first.is_none_or(|first| id.0 < first.0)
+                && (area(id).floor.z_at(feet.truncate()) - feet.z).abs() <= LEEWAY_M
+                && area(id).outline.contains(feet.truncate())
+            {
+                first = Some(id);
+            }
+        });
+        first
+    }
+}
+
+/// Clones share all but what obstacles have changed.
+#[derive(Debug, Clone)]
+pub struct NavMesh {
+    graph: Arc<DiGraph<Area, Gateway>>,
+    index: Arc<AreaIndex>,
+    /// The gateways out of area `i` have the ids from `first_exit[i]` up to `first_exit[i + 1]`.
+    first_exit: Arc<[u32]>,
+    /// Areas with the same number all reach each other.
+    piece: Arc<[u32]>,
+    is_ground: Arc<[bool]>,
+    /// Where teleporters are entered, and where they come out.
+    portals: [Arc<[DVec2]>; 2],
+    /// Only `area`, `gateway` and `exits` heed it. The rest tells of the level as it was built.
+    pub(crate) patch: Patch,
+}
+
+/// What teleporters do to a search's estimate of the way that is left.
+pub struct Shortcut<'a> {
+    entrances: &'a [DVec2],
+    after_m: f64,
+}
+
+impl Shortcut<'_> {
+    /// No route from `point` that takes a teleporter is shorter than this.
+    pub fn at_least_m(&self, point: DVec2) -> f64 {
+        self.entrances.iter().map(|entrance| entrance.distance_squared(point)).fold(f64::INFINITY, f64::min).sqrt()
+            + self.after_m
+    }
+}
+
+impl NavMesh {
+    /// `on_progress` is told the share that is done.
+    pub fn build(level: &Level, on_progress: &(dyn Fn(f64) + Sync)) -> Self {
+        let (areas, gateways) = build::areas_and_gateways(level, on_progress);
+        Self::of(level, areas, gateways)
+    }
+
+    pub fn shortcut_to(&self, goal: DVec2) -> Shortcut<'_> {
+        Shortcut {
+            entrances: &self.portals[0],
+            after_m: self.portals[1].iter().map(|exit| exit.distance(goal)).fold(f64::INFINITY, f64::min),
+        }
+    }
+
+    pub fn is_ground(&self, area: AreaId) -> bool {
+        self.is_ground[area.index()]
+    }
+
+    pub fn of(level: &Level, areas: Vec<Area>, mut gateways: Vec<Gateway>) -> Self {
+        gateways.sort_by_key(|gateway| gateway.from);
+        // Stooping costs extra, so a route may turn round the corner of a low place as round a wall's.
+        let is_low = |id: AreaId| areas[id.index()].passage.is_low;
+        build::mark_corners(&mut gateways, |gateway| gateway.is_seam() && is_low(gateway.from) == is_low(gateway.to));
+        let index = AreaIndex::new(&areas);
+        let teleporters = || gateways.iter().filter(|gateway| gateway.action == super::Action::Teleport);
+        let portals = [
+            teleporters().map(Gateway::centre).collect(),
+            teleporters().map(|gateway| gateway.arrival(gateway.centre())).collect(),
+        ];
+        let first_exit = (0..=areas.len())
+            .map(|area| gateways.partition_point(|gateway| gateway.from.index() < area) as u32)
+            .collect();
+        let mut graph = DiGraph::with_capacity(areas.len(), gateways.len());
+        for area in areas {
+            graph.add_node(area);
+        }
+        for gateway in gateways {
+            graph.add_edge(gateway.from.node(), gateway.to.node(), gateway);
+        }
+        let mut piece = vec![0; graph.node_count()];
+        for (number, nodes) in kosaraju_scc(&graph).into_iter().enumerate() {
+            nodes.into_iter().for_each(|node| piece[node.index()] = number as u32);
+        }
+        let (graph, index, piece) = (Arc::new(graph), Arc::new(index), piece.into());
+        let mut mesh =
+            Self { graph, index, first_exit, piece, is_ground: Arc::default(), portals, patch: Patch::default() };
+        let spawns: Vec<AreaId> = level
+            .spawns()
+            .filter_map(|spawn| mesh.drop_to_floor(level, spawn.origin))
+            .map(|place| place.area)
+            .collect();
+        mesh.is_ground =
+            if spawns.is_empty() { vec![true; mesh.piece.len()] } else { mesh.reached_from(&spawns) }.into();
+        mesh
+    }
+
+    pub fn graph(&self) -> &DiGraph<Area, Gateway> {
+        &self.graph
+    }
+
+    #[inline]
+    pub fn area(&self, id: AreaId) -> &Area {
+        id.piece().and_then(|piece| self.patch.pieces(id)?.get(piece)).unwrap_or_else(|| &self.graph[id.node()])
+    }
+
+    #[inline]
+    pub fn gateway(&self, id: GatewayId) -> &Gateway {
+        self.patch.gateway(id).unwrap_or_else(|| &self.graph[id.edge()])
+    }
+
+    #[inline]
+    pub fn exits(&self, area: AreaId) -> impl Iterator<Item = (GatewayId, &Gateway)> {
+        let ids =
+            self.patch.exits(area).unwrap_or_else(|| self.first_exit[area.index()]..self.first_exit[area.index() + 1]);
+        ids.map(|id| (GatewayId(id), self.gateway(GatewayId(id))))
+    }
+
+    /// With no heed of obstacles.
+    pub(crate) fn built_exits(&self, area: AreaId) -> impl Iterator<Item = &Gateway> {
+        (self.first_exit[area.index()]..self.first_exit[area.index() + 1]).map(|id| &self.graph[GatewayId(id).edge()])
+    }
+
+    pub fn areas_near(&self, region: &Bounds) -> impl Iterator<Item = AreaId> + use<> {
+        self.index.near(region)
+    }
+
+    /// The same areas with only the gateways of people who walk upright, and take no lift.
+    pub fn for_pedestrians(&self, level: &Level) -> Self {
+        let mut is_barred: Vec<bool> = self.graph.node_weights().map(|area| area.passage.is_low).collect();
+        for lift in level.movers.iter().filter(|mover| mover.kind == MoverKind::Lift) {
+            let shaft = BOX.grow(&lift.bounds.swept(lift.travel)).padded(DVec3::new(-0.01, -0.01, 0.01));
+            self.index.near(&shaft).for_each(|id| is_barred[id.index()] |= self.area(id).bounds().touches(&shaft));
+        }
+        let is_walked = |it: &&Gateway| it.is_seam() && !is_barred[it.from.index()] && !is_barred[it.to.index()];
+        let gateways = self.graph.edge_weights().filter(is_walked).cloned().collect();
+        Self::of(level, self.graph.node_weights().cloned().collect(), gateways)
+    }
+
+    pub fn ground_m2(&self) -> f64 {
+        self.ground().map(|id| self.area(id).outline.area_m2()).sum()
+    }
+
+    pub fn area_ids(&self) -> impl Iterator<Item = AreaId> + use<> {
+        (0..self.graph.node_count() as u32).map(AreaId)
+    }
+
+    /// The ground that may lie within a distance of a point, along each axis.
+    pub fn ground_near(&self, point: DVec3, range_m: f64) -> impl Iterator<Item = AreaId> + '_ {
+        self.index.near(&Bounds::around([point]).padded(DVec3::splat(range_m))).filter(|id| self.is_ground[id.index()])
+    }
+
+    /// The areas that a spawn can reach, or all of them where no spawn stands on one.
+    pub fn ground(&self) -> impl Iterator<Item = AreaId> + '_ {
+        self.area_ids().filter(|id| self.is_ground[id.index()])
+    }
+
+    /// The largest piece of ground whose points all reach each other.
+    pub fn largest_piece(&self) -> impl Iterator<Item = AreaId> + '_ {
+        let mut sizes_m2 = vec![0.0; self.piece.len()];
+        self.ground().for_each(|id| sizes_m2[self.piece[id.index()] as usize] += self.area(id).outline.area_m2());
+        let largest = (0..sizes_m2.len()).max_by(|&a, &b| f64::total_cmp(&sizes_m2[a], &sizes_m2[b]));
+        self.ground().filter(move |id| Some(self.piece[id.index()] as usize) == largest)
+    }
+
+    /// For each area, whether a route from one of `starts` leads to it.
+    pub fn reached_from(&self, starts: &[AreaId]) -> Vec<bool> {
+        let mut reached = vec![false; self.graph.node_count()];
+        let mut search = Dfs::empty(self.graph());
+        for start in starts {
+            search.move_to(start.node());
+            while let Some(node) = search.next(self.graph()) {
+                reached[node.index()] = true;
+            }
+        }
+        reached
+    }
+
+    /// Whether each reaches the other.
+    pub fn are_joined(&self, a: AreaId, b: AreaId) -> bool {
+        self.piece[a.index()] == self.piece[b.index()]
+    }
+
+    pub fn reaches(&self, from: AreaId, to: AreaId) -> bool {
+        self.are_joined(from, to) || has_path_connecting(self.graph(), from.node(), to.node(), None)
+    }
+
+    #[inline]
+    pub fn place(&self, area: AreaId, point: DVec2) -> Place {
+        Place { area, feet: self.area(area).floor.lift(point) }
+    }
+
+    /// The place on an area that is nearest to a point, as seen from above.
+    pub fn nearest_on(&self, area: AreaId, point: DVec3) -> Place {
+        self.place(area, self.area(area).outline.nearest(point.truncate()))
+    }
+
+    /// The nearest place within 1 m sideways, 0.6 m up or 2 m down.
+    pub fn snap(&self, point: DVec3) -> Option<Place> {
+        self.snap_where(point, |_| true)
+    }
+
+    /// As [`Self::snap`], but never through a solid, nor out of one.
+    pub fn snap_within(&self, space: &Space, point: DVec3) -> Option<Place> {
+        // Lines are drawn above the highest step, since a point may be given a little under the floor or beside a kerb.
+        let lift = DVec3::Z * (SNAP_UP_M + 0.02);
+        let is_clear = |from, to| space.is_clear(from, to, Mask::BODY);
+        self.snap_where(point, |place| {
+            let (low, high) = (point + DVec3::Z * 0.01, point + lift);
+            let is_under_a_ceiling = !is_clear(low, high) && is_clear(low, low);
+            is_clear(if is_under_a_ceiling { low } else { high }, place.feet + lift)
+        })
+    }
+
+    /// `is_allowed` is asked only of a point that lies on no area.
+    fn snap_where(&self, point: DVec3, is_allowed: impl Fn(Place) -> bool) -> Option<Place> {
+        if let Some(area) = self.index.under(point, |id| self.area(id)) {
+            return Some(self.place(area, point.truncate()));
+        }
+        let aside = DVec2::splat(SNAP_ASIDE_M);
+        let region = Bounds { min: point - aside.extend(SNAP_DOWN_M), max: point + aside.extend(SNAP_UP_M) };
+        let mut nearest: Option<(f64, Place)> = None;
+        self.index.visit_touching(&region, |id| {
+            let place = self.nearest_on(id, point);
+            let off_m2 = place.feet.distance_squared(point);
+            if (place.feet - point).truncate().length() <= SNAP_ASIDE_M
+                && (region.min.z..=region.max.z).contains(&place.feet.z)
+                && nearest.is_none_or(|(least_m2, known)| (off_m2, id.0) < (least_m2, known.area.0))
+                && is_allowed(place)
+            {
+                nearest = Some((off_m2, place));
+            }
+        });
+        nearest.map(|(_, place)| place)
+    }
+
+    /// The route by some places in turn. It is straight between them
+    /// where it can be, and otherwise the shortest. The error is the index of the first that cannot be reached.
+    pub fn route_by(&self, start: Place, places: impl IntoIterator<Item = Via>) -> Result<Route, usize> {
+        let mut route = Route::starting_at(start);
+        for (index, Via { place, crouches, pause_s }) in places.into_iter().enumerate() {
+            route.append(&self.shortest_route(route.end(), place).ok_or(index)?, crouches);
+            route.pause(pause_s);
+        }
+        Ok(route)
+    }
+
+    /// The place on the floor beneath an entity's origin.
+    pub fn drop_to_floor(&self, level: &Level, origin: DVec3) -> Option<Place> {
+        let bottom = origin.with_z(level.space.bounds().min.z.min(origin.z) - 1.0);
+        let floor = origin.lerp(bottom, level.space.first_hit(origin, bottom, Mask::BODY).map_or(0.0, |hit| hit.enter));
+        // An origin may overhang the edge that its body stands on.
+        let snap = |point| self.snap_within(&level.space, point);
+        snap(floor).filter(|_| origin.z - floor.z < SNAP_DOWN_M).or_else(|| snap(origin)).or_else(|| snap(floor))
+    }
+}

@@ -1,0 +1,48 @@
+//! Tells which gateways lead through a doorway or a window, from the brushes around them.
+
+use glam::{DVec2, DVec3};
+use serde::Serialize;
+
+use super::{Action, Gateway, NavMesh};
+use crate::agent::body::BOX;
+use crate::collision::{Mask, Space};
+
+const WIDEST_M: f64 = 3.2;
+const HIGHEST_M: f64 = 3.2;
+/// How much roomier it must be before a gap for that to be a hole in a wall, and not a passage.
+const NARROWING_M: f64 = 0.5;
+
+/// A hole in a wall.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Opening {
+    /// One that is walked through.
+    Doorway,
+    /// One that is climbed into.
+    Window,
+}
+
+impl NavMesh {
+    /// The opening that a gateway leads into, if it does.
+    pub fn opening(&self, gateway: &Gateway, space: &Space) -> Option<Opening> {
+        if !(gateway.action.is_level() || gateway.action == Action::Jump) || gateway.width_m() > WIDEST_M {
+            return None;
+        }
+        if gateway.action == Action::Door {
+            return Some(Opening::Doorway);
+        }
+        let floor = self.area(gateway.to).floor.lift(gateway.arrival(gateway.centre())) + DVec3::Z;
+        let room_m =
+            |from: DVec3, way: DVec3| space.free_share(from, from + way * 2.0 * WIDEST_M, Mask::BODY) * 2.0 * WIDEST_M;
+        let width_m = |from: DVec3, along: DVec2| room_m(from, along.extend(0.0)) + room_m(from, -along.extend(0.0));
+        // Areas end half a body short of a wall, so the jambs begin that far beyond the gateway.
+        let within =
+            floor + gateway.outward.extend(0.0) * (BOX.half_width_m * gateway.outward.abs().element_sum() + 0.03);
+        let gap_m = width_m(within, gateway.outward.perp());
+        let is_hole = (BOX.half_width_m..=WIDEST_M).contains(&gap_m)
+            && 1.0 + room_m(within, DVec3::Z) <= HIGHEST_M
+            && width_m(floor, gateway.outward.perp()) >= gap_m + NARROWING_M;
+        is_hole.then_some(if gateway.action == Action::Jump { Opening::Window } else { Opening::Doorway })
+    }
+}

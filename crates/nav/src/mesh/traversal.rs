@@ -1,0 +1,78 @@
+//! What a body does at a gateway that it cannot just walk through.
+//!
+//! The builder tries each such gateway with these same strides, so those that it keeps can be taken.
+
+use glam::{DVec2, DVec3};
+
+use super::Action;
+use crate::agent::body::STEP_M;
+use crate::agent::controller::{Footing, LEAP_MPS, Motion, Stride};
+use crate::collision::GRAVITY_MPS2;
+
+/// The pace at a ledge; any faster and a fall overshoots a narrow landing.
+pub const LEDGE_MPS: f64 = 1.0;
+/// The time lost in slowing for a ledge and setting off again.
+pub const LEDGE_DELAY_S: f64 = 0.2;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Crossing {
+    pub action: Action,
+    pub from: DVec3,
+    pub outward: DVec2,
+    /// Where it ends, once that is known.
+    pub to: Option<DVec3>,
+    pub is_upward: bool,
+    /// How much longer it is known to take; 0 if that is not known.
+    pub left_s: f64,
+}
+
+/// One who is to step off the side of a ladder starts to from this far above the floor, since it slides down meanwhile.
+const ABOVE_LANDING_M: f64 = 1.0;
+/// A flight that ends this much before its crossing does comes down on another pad.
+const RELAY_S: f64 = 0.7;
+
+/// How long until a thrown body comes down to the height of `to`, or is at its highest if it stays below.
+fn flight_s(motion: &Motion, to: DVec3) -> f64 {
+    let up_mps = motion.velocity_mps.z;
+    ((up_mps + (up_mps * up_mps + 2.0 * GRAVITY_MPS2 * (motion.feet.z - to.z)).max(0.0).sqrt()) / GRAVITY_MPS2).max(0.0)
+}
+
+impl Crossing {
+    pub fn stride(&self, motion: &Motion) -> Stride {
+        let Self { action, from, outward, to, is_upward, left_s } = *self;
+        let is_aloft = matches!(motion.footing, Footing::Air | Footing::Ladder);
+        let towards = |point: DVec2, per_s: f64| {
+            to.map_or(DVec2::ZERO, |to| ((to.truncate() - point) * per_s).clamp_length_max(LEAP_MPS))
+        };
+        let is_straight_down = to.is_some_and(|to| to.truncate().distance(from.truncate()) < 0.01);
+        // A ladder may pass a floor that lies to one side of it, or behind the climber.
+        let steps_off = to.is_some_and(|to| {
+            let (way, above_m) = ((to - from).truncate(), motion.feet.z - to.z);
+            let is_aside = outward.perp_dot(way).abs() > 0.1 || (is_upward && outward.dot(way) < -0.1);
+            let is_sliding = motion.velocity_mps.z < 0.0 && (-STEP_M..2.0 * ABOVE_LANDING_M).contains(&above_m);
+            is_aside && is_aloft && (is_sliding || is_upward && above_m > ABOVE_LANDING_M)
+        });
+        let wish_mps = match action {
+            Action::Ladder if steps_off => towards(motion.feet.truncate(), 8.0),
+            Action::Jump => outward * LEDGE_MPS,
+            Action::Ladder if is_upward => outward * LEDGE_MPS,
+            Action::Leap => towards(motion.feet.truncate(), 8.0),
+            Action::Pad if motion.is_launched => {
+                let last_flight_s = to.map(|to| flight_s(motion, to)).filter(|flight_s| left_s < flight_s + RELAY_S);
+                last_flight_s.map_or(DVec2::ZERO, |flight_s| {
+                    towards((motion.feet + motion.velocity_mps * flight_s).truncate(), 6.0)
+                })
+            }
+            // Its last step would carry it past a narrow landing, so it steers back, once too low to step up again.
+            Action::Fall
+                if motion.footing == Footing::Air && is_straight_down && from.z - motion.feet.z > STEP_M + 0.01 =>
+            {
+                towards(motion.feet.truncate(), 12.0)
+            }
+            _ if is_aloft => DVec2::ZERO,
+            _ => outward * LEDGE_MPS,
+        };
+        let jump = action == Action::Jump || (action == Action::Leap && motion.feet.distance(from) < 0.1);
+        Stride { wish_mps, jump, ..Stride::default() }
+    }
+}

@@ -1,0 +1,195 @@
+//! Turns a route and a body's motion into the stride for this tick.
+
+use glam::DVec2;
+use serde::Serialize;
+
+use super::Route;
+use super::route::Waypoint;
+use crate::agent::body::STEP_M;
+use crate::agent::controller::{BRAKE_MPS2, Footing, Motion, Stride};
+use crate::clock::{TICKS_PER_S, seconds, ticks};
+use crate::mesh::Action;
+use crate::mesh::traversal::{Crossing, LEDGE_MPS};
+
+/// A body steers for the point of its line that lies this far ahead.
+pub(crate) const LOOK_AHEAD_M: f64 = 0.15;
+/// A body starts to crouch this far before a low place, and takes a door to be in its way from here.
+const APPROACH_M: f64 = 2.0;
+pub(crate) const NEAR_M: f64 = 0.01;
+const ASTRAY_M: f64 = 1.0;
+/// Held up this long, a body tries to climb what is in its way.
+const CLIMB_AFTER_TICKS: u32 = 8;
+const GIVE_UP_AFTER_TICKS: u32 = TICKS_PER_S;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Progress {
+    Going(Stride),
+    Arrived,
+    /// Off the route or held up: a new route is needed.
+    Lost,
+}
+
+/// How far along a route a body has come.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Follower {
+    /// The waypoint last passed.
+    passed: usize,
+    furthest_m: f64,
+    ticks_held_up: u32,
+    /// At a gateway: it has been off the floor, or has boarded the lift.
+    is_under_way: bool,
+    ticks_paused: u64,
+}
+
+/// For a mover's number, how far it is along its travel: a door from open to closed, a lift from bottom to top.
+pub type Shifts<'a> = &'a dyn Fn(u32) -> f64;
+
+/// The waypoints whose stretches begin within reach, given the way left to the first.
+pub(crate) fn approaching(waypoints: &[Waypoint], mut room_m: f64) -> impl Iterator<Item = &Waypoint> {
+    let near = waypoints.windows(2).take_while(move |pair| {
+        let is_near = room_m < APPROACH_M;
+        room_m += (pair[1].feet - pair[0].feet).truncate().length();
+        is_near
+    });
+    waypoints.first().into_iter().chain(near.map(|pair| &pair[1]))
+}
+
+impl Follower {
+    pub fn having_passed(passed: usize) -> Self {
+        Self { passed, furthest_m: -1e9, ..Self::default() }
+    }
+
+    pub fn passed(&self) -> usize {
+        self.passed
+    }
+
+    pub fn is_under_way(&self) -> bool {
+        self.is_under_way
+    }
+
+    /// The direction of the stretch that is being walked; `None` at a jump or a fall.
+    pub fn heading(&self, route: &Route) -> Option<DVec2> {
+        let [from, to] = route.waypoints.get(self.passed..)?.first_chunk()?;
+        (to.feet - from.feet).truncate().try_normalize().filter(|_| to.action == Action::Walk)
+    }
+
+    /// The way to the next waypoint as seen from above, however that is reached.
+    pub fn bearing(&self, route: &Route, motion: &Motion) -> Option<DVec2> {
+        self.heading(route)
+            .or_else(|| (route.waypoints.get(self.passed + 1)?.feet - motion.feet).truncate().try_normalize())
+    }
+
+    /// `goes_on` says that more of the route will be added, so that the body need not slow for its end.
+    pub fn steer(&mut self, route: &Route, motion: &Motion, pace_mps: f64, goes_on: bool, shifts: Shifts) -> Progress {
+        let here = motion.feet.truncate();
+        loop {
+            let [from, to, later @ ..] = &route.waypoints[self.passed..] else { return Progress::Arrived };
+            if self.ticks_paused < ticks(from.pause_s) {
+                self.ticks_paused += 1;
+                return Progress::Going(Stride {
+                    crouches: from.passage.is_low,
+                    minds_edges: true,
+                    ..Stride::default()
+                });
+            }
+            let (direction, length_m) = (to.feet - from.feet).truncate().normalize_and_length();
+            let along_m = (here - from.feet.truncate()).dot(direction);
+            let is_passed = if to.action == Action::Walk {
+                // A corner is turned only once it is passed: cutting it would run into the wall.
+                let stops = later.first().map_or(!goes_on, |next| next.action != Action::Walk);
+                length_m < 1e-3 || along_m >= length_m - if stops { NEAR_M } else { 0.0 }
+            } else {
+                let has_come = match to.action {
+                    Action::Jump | Action::Fall => {
+                        (motion.feet.z - to.feet.z).abs() < (motion.feet.z - from.feet.z).abs()
+                    }
+                    Action::Lift => {
+                        // Another rider may have the middle of the platform.
+                        let is_down = to.lift.map_or(0.0, shifts) == 0.0 && motion.feet.distance(to.feet) < ASTRAY_M;
+                        if to.feet.z > from.feet.z { motion.feet.distance(to.feet) < 0.15 } else { is_down }
+                    }
+                    _ => self.is_under_way && motion.feet.distance(to.feet) < ASTRAY_M,
+                };
+                motion.footing == Footing::Floor && has_come
+            };
+            if is_passed {
+                *self = Self::having_passed(self.passed + 1);
+                continue;
+            }
+            let approaching = || approaching(&route.waypoints[self.passed + 1..], length_m - along_m);
+            let crouches = approaching().any(|waypoint| waypoint.passage.is_low);
+            let awaits_door = approaching().filter_map(|waypoint| waypoint.passage.door).any(|door| shifts(door) > 0.0);
+            if to.action != Action::Walk {
+                return self
+                    .cross(from, to, motion, shifts)
+                    .map_or(Progress::Lost, |stride| Progress::Going(Stride { crouches, ..stride }));
+            }
+
+            let on_line = from.feet.lerp(to.feet, along_m.max(0.0) / length_m);
+            let is_on_floor = (motion.feet.z - on_line.z).abs() <= STEP_M + 0.1;
+            if is_on_floor && along_m > self.furthest_m + NEAR_M {
+                (self.furthest_m, self.ticks_held_up) = (along_m, 0);
+            } else if !awaits_door {
+                self.ticks_held_up += 1;
+            }
+            let is_astray = on_line.truncate().distance(here) > ASTRAY_M
+                || (!is_on_floor && self.ticks_held_up > 2 * CLIMB_AFTER_TICKS);
+            if motion.footing == Footing::Floor && is_astray || self.ticks_held_up > GIVE_UP_AFTER_TICKS {
+                return Progress::Lost;
+            }
+            let speed_mps = pace_mps.min(speed_to_slow_from(length_m - along_m, to, later, goes_on));
+            let wish_mps = (on_line.truncate() + direction * LOOK_AHEAD_M - here).normalize_or_zero() * speed_mps;
+            return Progress::Going(Stride {
+                wish_mps,
+                jump: self.ticks_held_up == CLIMB_AFTER_TICKS && !awaits_door,
+                minds_edges: true,
+                crouches,
+            });
+        }
+    }
+
+    /// `None` once it has taken too long, or has come down somewhere else.
+    fn cross(&mut self, from: &Waypoint, to: &Waypoint, motion: &Motion, shifts: Shifts) -> Option<Stride> {
+        if to.passage.door.is_some_and(|door| shifts(door) > 0.0) && motion.footing == Footing::Floor {
+            return Some(Stride::default());
+        }
+        self.ticks_held_up += 1;
+        let (taken_s, is_upward) = (seconds(self.ticks_held_up.into()), to.feet.z > from.feet.z);
+        if let Some(lift) = to.lift {
+            // Standing still calls a lift and sets it going. Its top is where a body gets on or off.
+            let (is_at_top, has_risen) = (shifts(lift) == 1.0, motion.feet.z > from.feet.z + STEP_M);
+            self.is_under_way |= if is_upward { has_risen } else { is_at_top };
+            let is_aboard = motion.feet.z < from.feet.z - STEP_M;
+            let walks = if is_upward { has_risen && is_at_top } else { is_at_top || is_aboard };
+            let way = (to.feet - motion.feet).truncate();
+            let wish_mps = if walks && way.length() > 0.1 { way.normalize() * 1.5 } else { DVec2::ZERO };
+            return (taken_s < 2.0 * to.time_s + 5.0).then_some(Stride { wish_mps, ..Stride::default() });
+        }
+        let is_on_floor = motion.footing == Footing::Floor;
+        let is_elsewhere = is_on_floor
+            && self.is_under_way
+            && !matches!(to.action, Action::Jump | Action::Fall)
+            && motion.feet.distance(from.feet) > ASTRAY_M;
+        self.is_under_way |= !is_on_floor;
+        let left_s = to.time_s - taken_s;
+        let stride =
+            Crossing { action: to.action, from: from.feet, outward: to.outward, to: Some(to.feet), is_upward, left_s }
+                .stride(motion);
+        (!is_elsewhere && taken_s < to.time_s + if is_on_floor { 1.0 } else { 4.0 }).then_some(stride)
+    }
+}
+
+/// The most speed from which the body can still slow for the next ledge, pause or end.
+pub(crate) fn speed_to_slow_from(mut room_m: f64, to: &Waypoint, later: &[Waypoint], goes_on: bool) -> f64 {
+    const FAR_M: f64 = 2.0;
+    let limit = |room_m: f64| (LEDGE_MPS * LEDGE_MPS + 1.4 * BRAKE_MPS2 * (room_m - 2.0 * NEAR_M).max(0.0)).sqrt();
+    let mut last = to;
+    for next in later {
+        if next.action != Action::Walk || last.pause_s > 0.0 || room_m > FAR_M {
+            return limit(room_m);
+        }
+        room_m += (next.feet - last.feet).truncate().length();
+        last = next;
+    }
+    if goes_on { f64::INFINITY } else { limit(room_m) }
+}

@@ -1,0 +1,9 @@
+//! Routes, and following one.
+
+mod follower;
+mod pacing;
+pub mod route;
+
+pub use follower::{Follower, Progress};
+pub use pacing::{ARRIVED_M, Moment, Pacing, on_the_way};
+pub use route::{Route, Via};

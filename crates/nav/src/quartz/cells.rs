@@ -1,0 +1,48 @@
+//! Base regions: Voronoi cells by walking distance, so that none crosses a wall, and none leaves its storey.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+
+use super::RegionId;
+use crate::mesh::{Action, AreaId, NavMesh, Survey};
+
+/// No area is a longer walk than this from its region's seed.
+const REACH_M: f32 = 16.0;
+
+/// Each area's region, and each region's seed.
+///
+/// The largest areas are taken first, so seeds fall in junctions, squares and the middles of rooms.
+pub fn voronoi(nav: &NavMesh, survey: &Survey) -> (Vec<RegionId>, Vec<AreaId>) {
+    let mut candidates: Vec<AreaId> = nav.area_ids().collect();
+    let centres: Vec<DVec3> = candidates.iter().map(|&id| nav.area(id).centre()).collect();
+    candidates.sort_by_cached_key(|&id| Reverse((nav.area(id).outline.area_m2() * 4.0) as u64));
+    let (mut nearest, mut seeds) = (vec![(f32::INFINITY, AreaId(0)); centres.len()], Vec::new());
+    let mut open = BinaryHeap::new();
+    for seed in candidates {
+        if nearest[seed.index()].0.is_finite() {
+            continue;
+        }
+        nearest[seed.index()] = (0.0, seed);
+        seeds.push(seed);
+        open.push(Reverse((0, seed)));
+        while let Some(Reverse((bits, area))) = open.pop() {
+            for (_, gateway) in
+                nav.exits(area).filter(|(_, gateway)| survey.indoors(gateway.to) == survey.indoors(seed))
+            {
+                let step_m = centres[area.index()].distance(centres[gateway.to.index()]) + gateway.cost_m;
+                // Sills and the tops of crates go with the floor that they are climbed from.
+                let is_near = gateway.action.is_level() || matches!(gateway.action, Action::Jump | Action::Fall);
+                let walk_m = f32::from_bits(bits) + step_m as f32;
+                if is_near && walk_m < REACH_M && walk_m < nearest[gateway.to.index()].0 {
+                    nearest[gateway.to.index()] = (walk_m, seed);
+                    open.push(Reverse((walk_m.to_bits(), gateway.to)));
+                }
+            }
+        }
+    }
+    let ids: FxHashMap<AreaId, RegionId> = seeds.iter().copied().zip((0..).map(RegionId)).collect();
+    (nearest.iter().map(|(_, seed)| ids[seed]).collect(), seeds)
+}

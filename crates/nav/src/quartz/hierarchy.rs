@@ -1,0 +1,168 @@
+//! Parents of two to four adjacent regions, level on level: up to storeys, then buildings, then the whole map.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use rayon::prelude::*;
+
+use super::{KeyId, Quartz, Region, RegionId};
+use crate::mesh::Indoors;
+
+/// Regions that are to get one parent.
+struct Group {
+    members: Vec<RegionId>,
+    /// How many base regions are in it.
+    size: u32,
+    zone: Option<Indoors>,
+}
+
+type MayJoin = fn(Option<Indoors>, Option<Indoors>) -> bool;
+
+/// Pairs off adjacent groups, those that share the most border for their size first. `links` has the two groups of
+/// each key point that lies between groups, and is kept so.
+fn pair_off(groups: &mut Vec<Group>, links: &mut Vec<[u32; 2]>, may_join: MayJoin) {
+    let mut shared = BTreeMap::<[u32; 2], u32>::new();
+    for &[a, b] in links.iter().filter(|&&[a, b]| may_join(groups[a as usize].zone, groups[b as usize].zone)) {
+        *shared.entry([a.min(b), a.max(b)]).or_default() += 1;
+    }
+    let mut pairs: Vec<([u32; 2], u32)> = shared.into_iter().collect();
+    pairs.sort_by_cached_key(|&(pair, count)| {
+        let [a, b] = pair.map(|group| f64::from(groups[group as usize].size));
+        Reverse((f64::from(count) * (1.0 / a + 1.0 / b)).to_bits())
+    });
+    let mut partner: Vec<Option<u32>> = vec![None; groups.len()];
+    for ([a, b], _) in pairs {
+        if partner[a as usize].is_none() && partner[b as usize].is_none() {
+            (partner[a as usize], partner[b as usize]) = (Some(b), Some(a));
+        }
+    }
+    let mut moved_to: Vec<u32> = Vec::new();
+    for (index, group) in std::mem::take(groups).into_iter().enumerate() {
+        match partner[index].filter(|&other| (other as usize) < index).map(|other| moved_to[other as usize]) {
+            Some(joined) => {
+                groups[joined as usize].members.extend(group.members);
+                groups[joined as usize].size += group.size;
+                moved_to.push(joined);
+            }
+            None => {
+                moved_to.push(groups.len() as u32);
+                groups.push(group);
+            }
+        }
+    }
+    links.iter_mut().for_each(|link| *link = link.map(|group| moved_to[group as usize]));
+    links.retain(|[a, b]| a != b);
+}
+
+/// The key points of a parent's children, numbered closely so that a search over them needs no hashing.
+pub(super) struct Interior {
+    pub keys: Vec<KeyId>,
+    /// For each child, the numbers of its exits.
+    exits: Vec<Vec<u32>>,
+    /// For each key point that enters a child: that child's place among them, and its row of lengths.
+    rows: Vec<Option<(u32, u32)>>,
+}
+
+impl Quartz {
+    /// `zones` has each base region's.
+    pub(super) fn add_parents(&mut self, zones: Vec<Option<Indoors>>) {
+        let alone = |(id, zone)| Group { members: vec![RegionId(id)], size: 1, zone };
+        let mut groups: Vec<Group> = (0..).zip(zones).map(alone).collect();
+        let mut links: Vec<[u32; 2]> = self.keys.iter().map(|key| [key.from.0, key.to.0]).collect();
+        let rules: [MayJoin; 3] =
+            [|a, b| a.is_some() && a == b, |a, b| a.zip(b).is_some_and(|(a, b)| a.building == b.building), |_, _| true];
+        for may_join in rules {
+            loop {
+                let count = groups.len();
+                (0..2).for_each(|_| pair_off(&mut groups, &mut links, may_join));
+                if groups.len() == count {
+                    break;
+                }
+                let joined = || groups.iter().filter(|group| group.members.len() > 1);
+                let mut parents = joined()
+                    .collect::<Vec<_>>()
+                    .par_iter()
+                    .map(|group| self.parent_of(&group.members))
+                    .collect::<Vec<_>>()
+                    .into_iter();
+                for (group, parent) in groups.iter_mut().filter(|group| group.members.len() > 1).zip(&mut parents) {
+                    let id = RegionId(self.regions.len() as u32);
+                    let regions = std::sync::Arc::make_mut(&mut self.regions);
+                    parent.children.iter().for_each(|child| regions[child.index()].parent = Some(id));
+                    regions.push(parent);
+                    group.members = vec![id];
+                }
+            }
+        }
+    }
+
+    pub(super) fn interior(&self, children: &[RegionId]) -> Interior {
+        let regions = || children.iter().map(|&child| self.region(child));
+        let mut keys: Vec<KeyId> =
+            regions().flat_map(|child| child.entries.iter().chain(&child.exits)).copied().collect();
+        keys.sort_unstable();
+        keys.dedup();
+        let (number, mut rows) = (|key: &KeyId| keys.partition_point(|other| other < key), vec![None; keys.len()]);
+        for (index, child) in (0..).zip(regions()) {
+            (0..).zip(&child.entries).for_each(|(row, entry)| rows[number(entry)] = Some((index, row)));
+        }
+        let exits = regions().map(|child| child.exits.iter().map(|exit| number(exit) as u32).collect()).collect();
+        Interior { keys, exits, rows }
+    }
+
+    /// Dijkstra's search across some children from one of their entries: for each key point, the length to it and the
+    /// key point before. It stops early at `goal`.
+    pub(super) fn across(
+        &self,
+        children: &[RegionId],
+        inside: &Interior,
+        from: KeyId,
+        goal: Option<KeyId>,
+    ) -> Vec<(f32, u32)> {
+        let first = inside.keys.partition_point(|&key| key < from) as u32;
+        let (mut best, mut open) =
+            (vec![(f32::INFINITY, first); inside.keys.len()], BinaryHeap::from([Reverse((0, first))]));
+        best[first as usize].0 = 0.0;
+        while let Some(Reverse((bits, here))) = open.pop() {
+            if Some(inside.keys[here as usize]) == goal {
+                break;
+            }
+            let Some((child, row)) = inside.rows[here as usize].filter(|_| bits == best[here as usize].0.to_bits())
+            else {
+                continue;
+            };
+            let exits = &inside.exits[child as usize];
+            crate::search::stats::spend(exits.len());
+            for (&next, step_m) in
+                exits.iter().zip(&self.region(children[child as usize]).lengths_m[row as usize * exits.len()..])
+            {
+                let length_m = f32::from_bits(bits) + step_m;
+                if length_m < best[next as usize].0 {
+                    best[next as usize] = (length_m, here);
+                    open.push(Reverse((length_m.to_bits(), next)));
+                }
+            }
+        }
+        best
+    }
+
+    fn parent_of(&self, children: &[RegionId]) -> Region {
+        let inside = self.interior(children);
+        let mut is_exit = vec![false; inside.keys.len()];
+        inside.exits.iter().flatten().for_each(|&exit| is_exit[exit as usize] = true);
+        // A key point that both leaves a child and enters one lies within.
+        let on_border = |leaves: bool| -> Vec<usize> {
+            (0..inside.keys.len())
+                .filter(|&key| is_exit[key] == leaves && inside.rows[key].is_some() != leaves)
+                .collect()
+        };
+        let [entries, exits] = [false, true].map(on_border);
+        let row = |&entry: &usize| {
+            let best = self.across(children, &inside, inside.keys[entry], None);
+            exits.iter().map(move |&exit| best[exit].0).collect::<Vec<f32>>()
+        };
+        let lengths_m = entries.par_iter().flat_map_iter(row).collect();
+        let [entries, exits] = [&entries, &exits].map(|numbers| numbers.iter().map(|&key| inside.keys[key]).collect());
+        Region { parent: None, children: children.to_vec(), entries, exits, lengths_m }
+    }
+}

@@ -1,0 +1,148 @@
+//! QuartzPath: the rough route, as the crossings of a few regions that are large where they are far from its ends.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::DVec3;
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::{KeyId, Quartz, RegionId};
+use crate::mesh::{NavMesh, Place, Shortcut};
+use crate::search::node_pool::{Step, Tally};
+use crate::search::stats;
+
+/// Stands for the start where a key point is left, and for the goal where one is reached.
+pub(super) const END: KeyId = KeyId(u32::MAX);
+
+/// The way across one region of any level.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(super) struct Crossing {
+    pub region: RegionId,
+    pub entry: KeyId,
+    pub exit: KeyId,
+    pub length_m: f32,
+}
+
+/// What it costs, beyond their length, to cross some base regions.
+pub struct Tolls<'a> {
+    pub regions: &'a FxHashSet<RegionId>,
+    /// In metres, for a way of this length across one of them, between two points.
+    pub toll_m: &'a dyn Fn(RegionId, [DVec3; 2], f32) -> f32,
+}
+
+struct Search<'a> {
+    quartz: &'a Quartz,
+    ends: [Place; 2],
+    shortcut: Shortcut<'a>,
+    tolls: Option<&'a Tolls<'a>>,
+    best: &'a mut Tally,
+    /// The estimate, the cost so far and the key point. An exit from the start has no cost until it is measured.
+    open: BinaryHeap<Reverse<(u32, Option<u32>, KeyId)>>,
+}
+
+/// A key point's number in a tally.
+fn slot(key: KeyId) -> u32 {
+    key.0.wrapping_add(1)
+}
+
+impl Search<'_> {
+    fn last_crossing(&self, exit: KeyId) -> Crossing {
+        let Step { from, across, length_m } = self.best.step(slot(exit));
+        Crossing { region: RegionId(across), entry: KeyId(from), exit, length_m }
+    }
+
+    fn left_m(&self, key: KeyId) -> f32 {
+        if key == END {
+            return 0.0;
+        }
+        let point = self.quartz.key(key).after.feet.truncate();
+        point.distance(self.ends[1].feet.truncate()).min(self.shortcut.at_least_m(point)) as f32
+    }
+
+    #[inline]
+    fn offer(&mut self, crossing: Crossing, so_far_m: f32) {
+        let Crossing { region, entry, exit, length_m } = crossing;
+        let (known_m, mut cost_m) = (self.best.cost_m(slot(exit)), so_far_m + length_m);
+        if let Some(tolls) = self.tolls.filter(|tolls| cost_m < known_m && tolls.regions.contains(&region)) {
+            let from = if entry == END { self.ends[0] } else { self.quartz.key(entry).after };
+            let to = if exit == END { self.ends[1] } else { self.quartz.key(exit).after };
+            cost_m += (tolls.toll_m)(region, [from.feet, to.feet], length_m);
+        }
+        if cost_m < known_m {
+            self.best.reach(slot(exit), cost_m, Step { from: entry.0, across: region.0, length_m });
+            self.open.push(Reverse(((cost_m + self.left_m(exit)).to_bits(), Some(cost_m.to_bits()), exit)));
+        }
+    }
+}
+
+impl Quartz {
+    /// The crossings from the start to the goal, the last first; `None` where no way leads there.
+    pub(super) fn crossings(
+        &self,
+        nav: &NavMesh,
+        ends: [Place; 2],
+        tolls: Option<&Tolls>,
+        best: &mut Tally,
+    ) -> Option<Vec<Crossing>> {
+        let ([start, goal], [first, last]) = (ends, ends.map(|end| self.base_region(end.area)));
+        let tolled = tolls.into_iter().flat_map(|tolls| tolls.regions).copied();
+        let opened: FxHashSet<RegionId> = tolled.chain([first, last]).flat_map(|id| self.lineage(id)).collect();
+        let is_closed = |region: &RegionId| !opened.contains(region) && !self.repairs.opened.contains(region);
+        let (open, shortcut) = (BinaryHeap::new(), nav.shortcut_to(goal.feet.truncate()));
+        let mut search = Search { quartz: self, ends, shortcut, tolls, best, open };
+        for &exit in &self.region(first).exits {
+            let least_m = start.feet.truncate().distance(self.key(exit).before.feet.truncate()) as f32;
+            search.open.push(Reverse(((least_m + search.left_m(exit)).to_bits(), None, exit)));
+        }
+        if first == last {
+            let length_m = self.length_within_m(nav, start, goal);
+            search.offer(Crossing { region: first, entry: END, exit: END, length_m }, 0.0);
+        }
+        loop {
+            let Reverse((_, cost, entry)) = search.open.pop()?;
+            let Some(so_far_m) = cost.map(f32::from_bits) else {
+                let length_m = self.length_out_m(nav, start, entry);
+                search.offer(Crossing { region: first, entry: END, exit: entry, length_m }, 0.0);
+                continue;
+            };
+            if entry == END {
+                let before = |later: &Crossing| (later.entry != END).then(|| search.last_crossing(later.entry));
+                return Some(std::iter::successors(Some(search.last_crossing(END)), before).collect());
+            } else if search.best.cost_m(slot(entry)) < so_far_m {
+                continue;
+            }
+            let base = self.key(entry).to;
+            let region = self.lineage(base).take_while(is_closed).last().unwrap_or(base);
+            stats::spend(self.region(region).exits.len());
+            for (exit, length_m) in self.region(region).ways_from(entry) {
+                search.offer(Crossing { region, entry, exit, length_m }, so_far_m);
+            }
+            if region == last {
+                let length_m = self.length_within_m(nav, self.key(entry).after, goal);
+                search.offer(Crossing { region, entry, exit: END, length_m }, so_far_m);
+            }
+        }
+    }
+
+    /// The crossings of a parent's children that make up one of its own, the last first.
+    pub(super) fn unfolded(&self, Crossing { region: parent, entry, exit, .. }: Crossing) -> Vec<Crossing> {
+        let children = &self.region(parent).children;
+        let inside = self.interior(children);
+        let best = self.across(children, &inside, entry, Some(exit));
+        let (mut crossings, mut here) = (Vec::new(), inside.keys.partition_point(|&key| key < exit));
+        while inside.keys[here] != entry {
+            let (before, exit) = (best[here].1 as usize, inside.keys[here]);
+            let region =
+                self.lineage(self.key(exit).from).take_while(|&region| region != parent).last().unwrap_or(parent);
+            crossings.push(Crossing {
+                region,
+                entry: inside.keys[before],
+                exit,
+                length_m: best[here].0 - best[before].0,
+            });
+            here = before;
+        }
+        crossings
+    }
+}

@@ -1,0 +1,191 @@
+//! From a corridor of gateways to a route that turns only where it must.
+
+use std::borrow::Cow;
+use std::hint::select_unpredictable;
+
+use glam::DVec2;
+
+use super::portals::Portals;
+use crate::mesh::{AreaId, GatewayId, Landing, NavMesh, Place};
+use crate::path::Route;
+use crate::search::polyanya::best_point;
+
+/// Where a string that is pulled through a corridor turns.
+#[derive(Clone, Copy)]
+struct Bend {
+    /// How many gateways it has passed, this one included.
+    passed: usize,
+    point: DVec2,
+    /// No wall is there, only the corridor's side.
+    is_needless: bool,
+    /// It is clear of the walls, so a straight way to it needs no more care.
+    is_clear: bool,
+}
+
+/// A line that keeps this far from a gateway's ends needs no waypoint there.
+const ROOM_M: f64 = 0.1;
+
+/// On a way shorter than this, passing a few small things on the wrong side is a notable detour.
+const NEAR_M: f64 = 100.0;
+
+type End = (AreaId, DVec2);
+
+impl Portals {
+    pub fn taut_route(&self, nav: &NavMesh, start: Place, corridor: Vec<GatewayId>, goal: Place) -> Route {
+        let (mut route, mut rest) = (Route::starting_at(start), &corridor[..]);
+        while let Some((index, [before, after])) = self.first_break(nav, [route.end(), goal], rest) {
+            let point = best_point(self[rest[index]].ends, before, after);
+            self.walk_through(nav, &mut route, &rest[..index], (nav.gateway(rest[index]).from, point));
+            route.cross(nav, rest[index], point);
+            rest = &rest[index + 1..];
+        }
+        self.walk_through(nav, &mut route, rest, (goal.area, goal.feet.truncate()));
+        route.walk_to(nav, goal.feet.truncate());
+        route
+    }
+
+    /// The first gateway at which the string ends, since the way turns back there or goes on elsewhere; and the points
+    /// before and after it.
+    fn first_break(
+        &self,
+        nav: &NavMesh,
+        [start, goal]: [Place; 2],
+        corridor: &[GatewayId],
+    ) -> Option<(usize, [DVec2; 2])> {
+        let middle =
+            |id: Option<&GatewayId>, end: Place| id.map_or(end.feet.truncate(), |&id| nav.gateway(id).centre());
+        (0..corridor.len()).filter(|&index| !self[corridor[index]].is_seam).find_map(|index| {
+            let (before, after) = (middle(corridor[..index].last(), start), middle(corridor.get(index + 1), goal));
+            let gateway = nav.gateway(corridor[index]);
+            let is_passed_straight = gateway.landing == Landing::Edge
+                && gateway.near_side().gap_m(before) < -0.01
+                && gateway.near_side().gap_m(after) > 0.01;
+            (!is_passed_straight).then_some((index, [before, after]))
+        })
+    }
+
+    /// Takes a route through some gateways, on its way to a point beyond the last.
+    fn walk_through(&self, nav: &NavMesh, route: &mut Route, seams: &[GatewayId], goal: End) {
+        let start = (route.end().area, route.end().feet.truncate());
+        let (mut bends, mut seams) = (self.bends(start.1, seams, goal.1), Cow::from(seams));
+        if let Some(straight) = self.straightened(start, &seams, &bends) {
+            (bends, seams) = (self.bends(start.1, &straight, goal.1), straight.into());
+        }
+        for _ in 0..if start.1.distance(goal.1) < NEAR_M { 2 } else { 0 } {
+            let Some(shorter) = self.rerouted(start, &seams, &bends) else { break };
+            (bends, seams) = (self.bends(start.1, &shorter, goal.1), shorter.into());
+        }
+        self.lay(nav, route, &seams, &bends);
+    }
+
+    /// The funnel algorithm (Lee and Preparata, 1984). The last bend is the goal.
+    fn bends(&self, start: DVec2, seams: &[GatewayId], goal: DVec2) -> Vec<Bend> {
+        const ON_LINE_M2: f64 = 1e-6;
+        let (mut bends, mut apex, mut passed) = (Vec::with_capacity(64), start, 0);
+        // The funnel's right and left sides, from its apex, each with the number of the gateway that narrowed it last.
+        let mut sides = [(DVec2::ZERO, 0); 2];
+        while passed <= seams.len() {
+            let [right, left] = seams.get(passed).map_or([goal; 2], |&id| self[id].ends).map(|end| end - apex);
+            passed += 1;
+            // A gateway that the apex lies on narrows nothing.
+            if right.perp_dot(left) < ON_LINE_M2 && right.dot(left) < ON_LINE_M2 && passed <= seams.len() {
+                continue;
+            }
+            let crossed = [sides[0].0.perp_dot(left) < 0.0, sides[1].0.perp_dot(right) > 0.0];
+            if !(crossed[0] | crossed[1]) {
+                sides[0] = select_unpredictable(sides[0].0.perp_dot(right) >= 0.0, (right, passed), sides[0]);
+                sides[1] = select_unpredictable(sides[1].0.perp_dot(left) <= 0.0, (left, passed), sides[1]);
+                continue;
+            }
+            let side = usize::from(crossed[1]);
+            passed = sides[side].1;
+            let portal = &self[seams[passed - 1]];
+            (apex, sides) = (portal.ends[side], [(DVec2::ZERO, passed); 2]);
+            bends.push(Bend {
+                passed,
+                point: apex,
+                is_needless: !portal.is_corner[side],
+                is_clear: portal.is_berth[side] || !portal.is_corner[side],
+            });
+        }
+        bends.push(Bend { passed: seams.len(), point: goal, is_needless: false, is_clear: true });
+        bends
+    }
+
+    /// The corridor with needless bends cut off by straight ways; `None` if none could be.
+    fn straightened(&self, start: End, seams: &[GatewayId], bends: &[Bend]) -> Option<Vec<GatewayId>> {
+        bends.iter().find(|bend| bend.is_needless)?;
+        let furthest = |rest: &[Bend]| rest.iter().position(|bend| !bend.is_needless);
+        self.cut(start, seams, bends, furthest, |skipped| skipped / 2)
+    }
+
+    /// The same for bends at corners, where a straight way passes on the other side of something.
+    fn rerouted(&self, start: End, seams: &[GatewayId], bends: &[Bend]) -> Option<Vec<GatewayId>> {
+        const MOST_SKIPPED: usize = 4;
+        self.cut(start, seams, bends, |rest| Some(rest.len().checked_sub(1)?.min(MOST_SKIPPED)), |skipped| skipped - 1)
+    }
+
+    /// From each bend that is kept, it tries to skip the `most` of the rest, and then ever `fewer`.
+    fn cut(
+        &self,
+        start: End,
+        seams: &[GatewayId],
+        bends: &[Bend],
+        most: impl Fn(&[Bend]) -> Option<usize>,
+        fewer: impl Fn(usize) -> usize,
+    ) -> Option<Vec<GatewayId>> {
+        let end = |bend: &Bend| (bend.passed.checked_sub(1).map_or(start.0, |index| self[seams[index]].to), bend.point);
+        let (mut straight, mut is_cut) = (Vec::with_capacity(seams.len() + 16), false);
+        let (mut from, mut passed, mut rest) = (start, 0, bends);
+        while let Some(mut skipped) = most(rest) {
+            while skipped > 0 && !self.walk(from.0, from.1, end(&rest[skipped]), &mut straight) {
+                skipped = fewer(skipped);
+            }
+            if skipped == 0 {
+                straight.extend_from_slice(&seams[passed..rest[0].passed]);
+            }
+            is_cut |= skipped > 0;
+            (from, passed, rest) = (end(&rest[skipped]), rest[skipped].passed, &rest[skipped + 1..]);
+        }
+        is_cut.then_some(straight)
+    }
+
+    /// Over plain floor a route needs only the bends.
+    fn lay(&self, nav: &NavMesh, route: &mut Route, seams: &[GatewayId], mut bends: &[Bend]) {
+        let (mut passed, mut is_clear) = (0, true);
+        while let [next, ..] = bends {
+            let plain_until = passed + seams[passed..].iter().take_while(|&&id| self[id].is_plain).count();
+            let plain = bends.iter().take_while(|bend| is_clear && bend.is_clear && bend.passed <= plain_until).count();
+            let (taken, later) = bends.split_at(plain.max(1));
+            let last = taken[taken.len() - 1];
+            if plain == 0 || seams.is_empty() {
+                self.lay_with_care(nav, route, &seams[passed..next.passed], next.point);
+            } else {
+                route.go_by(nav, taken.iter().map(|bend| bend.point), self[seams[last.passed - 1]].to);
+            }
+            is_clear = last.is_clear && route.end().feet.truncate().distance_squared(last.point) < ROOM_M * ROOM_M;
+            (passed, bends) = (last.passed, later);
+        }
+    }
+
+    /// A straight way, of which the route hears wherever the floor changes or an edge is near.
+    fn lay_with_care(&self, nav: &NavMesh, route: &mut Route, seams: &[GatewayId], to: DVec2) {
+        let from = route.end().feet.truncate();
+        let (way, mut skipped) = ((to - from).normalize_or_zero(), None);
+        for &id in seams {
+            let (portal, [right, left]) = (&self[id], nav.gateway(id).ends);
+            let [right_m, left_m] = [(right - from).perp_dot(way), way.perp_dot(left - from)];
+            let point = match right_m + left_m {
+                width_m if width_m > 1e-6 => right.lerp(left, (right_m / width_m).clamp(0.0, 1.0)),
+                _ => best_point([right, left], skipped.map_or(route.end().feet.truncate(), |(_, point)| point), to),
+            };
+            if portal.is_plain && right_m.min(left_m) > ROOM_M {
+                skipped = Some((portal.to, point));
+                continue;
+            }
+            skipped.take().into_iter().for_each(|(area, point)| route.go_by(nav, [point].into_iter(), area));
+            route.cross(nav, id, point);
+        }
+        skipped.into_iter().for_each(|(area, point)| route.go_by(nav, [point].into_iter(), area));
+    }
+}

@@ -1,0 +1,297 @@
+//! Hub labels (Cohen, Halperin, Kaplan and Zwick, 2003) over the key points.
+//!
+//! A parent region's *hubs* are the key points between its children. The hub of highest level on a way belongs to a
+//! region that holds the whole way, so each key point need only know the ways to and from its ancestors' hubs.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use super::rows::Rows;
+use crate::quartz::{KeyId, Quartz, Region, RegionId};
+
+/// Six bytes each.
+const MOST_LABELS: usize = 12_000_000;
+/// Lengths take 16 bits, so that eight are compared at once. They reach 4 km.
+const UNIT_M: f32 = 0.125;
+const NO_WAY: i16 = i16::MAX;
+const AT_HUB: u8 = u8::MAX;
+
+#[derive(Debug, Clone, Copy)]
+enum Sense {
+    ToHub,
+    FromHub,
+}
+
+/// For each key point and each hub of its ancestors.
+#[derive(Debug)]
+struct Labels {
+    /// A row for each key point, with a slot for each hub, from the highest down.
+    lengths: Vec<i16>,
+    /// A row for each hub, since a route keeps to one: which of each key point's links leads towards it.
+    steps: Vec<u8>,
+    /// Each key point's links lie together: the key point at the other end, and the number of that crossing.
+    links: Vec<(Stop, u32)>,
+    /// By key point.
+    stops: Vec<Stop>,
+}
+
+/// A key point, as all that a step from it needs, since each further lookup would wait for memory.
+#[derive(Debug, Clone, Copy)]
+struct Stop {
+    rank: u32,
+    first_link: u32,
+}
+
+/// Where a region's hubs are in the rows of lengths, and all its key points in the rows of steps.
+#[derive(Debug, Clone, Default)]
+struct Layout {
+    slots: Range<usize>,
+    ranks: Range<usize>,
+    first_step: usize,
+}
+
+#[derive(Debug)]
+pub struct Hubs {
+    layouts: Vec<Layout>,
+    first_labels: Vec<u32>,
+    /// The key points in an order that keeps those of any region together.
+    ranks: Vec<u32>,
+    to_hubs: Labels,
+    from_hubs: Labels,
+}
+
+/// From one base region to another.
+pub struct Way {
+    pub length_m: f32,
+    pub first_exit: usize,
+    /// Those of the regions between. They are numbered by their entries, and then by their exits.
+    pub crossings: Vec<u32>,
+    pub last_entry: usize,
+}
+
+fn units(length_m: f32) -> i16 {
+    (length_m / UNIT_M + 0.5) as i16
+}
+
+impl Quartz {
+    fn common_parent(&self, [mut a, mut b]: [RegionId; 2]) -> Option<RegionId> {
+        while a != b {
+            let lower = if a < b { &mut a } else { &mut b };
+            *lower = self.regions[lower.index()].parent?;
+        }
+        Some(a)
+    }
+}
+
+/// `hubs` has each region's own.
+fn layouts(quartz: &Quartz, hubs: &[Vec<KeyId>]) -> Vec<Layout> {
+    let mut sizes: Vec<usize> = hubs.iter().map(Vec::len).collect();
+    for (index, region) in quartz.regions.iter().enumerate() {
+        sizes[index] += region.children.iter().map(|child| sizes[child.index()]).sum::<usize>();
+    }
+    let (mut layouts, mut next_ranks) = (vec![Layout::default(); hubs.len()], vec![0; hubs.len()]);
+    let mut first_step = 0;
+    for (index, region) in quartz.regions.iter().enumerate().rev() {
+        let (first_slot, first_rank) = region.parent.map_or((0, 0), |parent| {
+            next_ranks[parent.index()] += sizes[index];
+            (layouts[parent.index()].slots.end, next_ranks[parent.index()] - sizes[index])
+        });
+        let (slots, ranks) = (first_slot..first_slot + hubs[index].len(), first_rank..first_rank + sizes[index]);
+        next_ranks[index] = first_rank + hubs[index].len();
+        layouts[index] = Layout { slots, ranks, first_step };
+        first_step += hubs[index].len() * sizes[index];
+    }
+    layouts
+}
+
+impl Layout {
+    /// Added to a key point's rank, with wrapping, it gives the index of its step towards the hub in this slot.
+    fn step_offset(&self, slot: usize) -> usize {
+        (self.first_step + (slot - self.slots.start) * self.ranks.len()).wrapping_sub(self.ranks.start)
+    }
+}
+
+impl Quartz {
+    /// For each key point, the exits of the region ahead, and the entries of the region behind.
+    fn links(&self) -> [Rows<(KeyId, u32)>; 2] {
+        let onward = Rows::of(self.keys.iter().map(|key| self.region(key.to).exits.iter().copied()));
+        let numbered = |key: usize| {
+            onward.span(key).map(|number| number as u32).zip(onward.row(key)).map(|(number, &exit)| (exit, number))
+        };
+        let onward = Rows::of((0..self.keys.len()).map(numbered));
+        let back = Rows::of((0..).map(KeyId).zip(&*self.keys).map(|(id, key)| {
+            let (Region { entries, exits, .. }, onward) = (self.region(key.from), &onward);
+            let column = exits.partition_point(|&exit| exit < id);
+            entries.iter().map(move |&entry| (entry, onward.row(entry.0 as usize)[column].1))
+        }));
+        [onward, back]
+    }
+}
+
+impl Hubs {
+    pub fn new(quartz: &Quartz) -> Option<Self> {
+        let (mut hubs, mut homes) = (vec![Vec::new(); quartz.regions.len()], Vec::new());
+        for (id, key) in (0..).map(KeyId).zip(&*quartz.keys) {
+            let home = quartz.common_parent([key.from, key.to])?;
+            homes.push((home, hubs[home.index()].len()));
+            hubs[home.index()].push(id);
+        }
+        let (layouts, mut first_labels, mut count) = (layouts(quartz, &hubs), vec![0], 0);
+        for (home, _) in &homes {
+            count = Some(count + layouts[home.index()].slots.end).filter(|&count| count <= MOST_LABELS)?;
+            first_labels.push(count as u32);
+        }
+        let most_links =
+            quartz.base_ids().map(|id| quartz.region(id)).map(|it| it.exits.len().max(it.entries.len())).max();
+        most_links.filter(|&most| most < usize::from(AT_HUB))?;
+        let ranks: Vec<u32> =
+            homes.iter().map(|(home, index)| (layouts[home.index()].ranks.start + index) as u32).collect();
+        let [to_hubs, from_hubs] = quartz.links().map(|links| Labels::blank(count, &links, &ranks));
+        let mut all = Self { layouts, first_labels, ranks, to_hubs, from_hubs };
+        for (layout, hubs) in all.layouts.clone().iter().zip(&hubs).filter(|(_, hubs)| !hubs.is_empty()) {
+            [Sense::ToHub, Sense::FromHub].into_iter().for_each(|sense| all.label(quartz, hubs, layout, sense));
+        }
+        Some(all)
+    }
+
+    fn row(&self, key: KeyId) -> Range<usize> {
+        self.first_labels[key.0 as usize] as usize..self.first_labels[key.0 as usize + 1] as usize
+    }
+
+    fn label(&mut self, quartz: &Quartz, hubs: &[KeyId], layout: &Layout, sense: Sense) {
+        let tree = |best_m: &mut Vec<f32>, (&hub, slot)| self.tree(quartz, hub, slot, sense, best_m);
+        let slotted = hubs.par_iter().zip(layout.slots.clone());
+        let trees: Vec<_> = slotted.map_init(|| vec![f32::INFINITY; quartz.keys.len()], tree).collect();
+        let labels = if let Sense::ToHub = sense { &mut self.to_hubs } else { &mut self.from_hubs };
+        for (slot, tree) in layout.slots.clone().zip(trees) {
+            for (KeyId(key), length_m, step) in tree {
+                labels.lengths[self.first_labels[key as usize] as usize + slot] = units(length_m);
+                labels.steps[layout.step_offset(slot).wrapping_add(self.ranks[key as usize] as usize)] = step;
+            }
+        }
+    }
+
+    /// Dijkstra's search from a hub over its own region. `best_m` is all infinite before and after.
+    fn tree(
+        &self,
+        quartz: &Quartz,
+        hub: KeyId,
+        slot: usize,
+        sense: Sense,
+        best_m: &mut [f32],
+    ) -> Vec<(KeyId, f32, u8)> {
+        let (mut reached, mut open) = (Vec::new(), BinaryHeap::from([Reverse((0, hub, AT_HUB))]));
+        best_m[hub.0 as usize] = 0.0;
+        while let Some(Reverse((bits, key, step))) = open.pop() {
+            let so_far_m = f32::from_bits(bits);
+            if so_far_m > best_m[key.0 as usize] {
+                continue;
+            }
+            reached.push((key, so_far_m, step));
+            let mut offer = |next: KeyId, step_m: f32, step: usize| {
+                let length_m = so_far_m + step_m;
+                if length_m < best_m[next.0 as usize] && slot < self.row(next).len() {
+                    best_m[next.0 as usize] = length_m;
+                    open.push(Reverse((length_m.to_bits(), next, step as u8)));
+                }
+            };
+            if let Sense::ToHub = sense {
+                let region = quartz.region(quartz.key(key).from);
+                let column = region.exits.partition_point(|&exit| exit < key);
+                for (row, &entry) in region.entries.iter().enumerate() {
+                    offer(entry, region.lengths_m[row * region.exits.len() + column], column);
+                }
+            } else {
+                let region = quartz.region(quartz.key(key).to);
+                let row = region.entries.partition_point(|&entry| entry < key);
+                region.ways_from(key).for_each(|(exit, step_m)| offer(exit, step_m, row));
+            }
+        }
+        reached.iter().for_each(|(key, ..)| best_m[key.0 as usize] = f32::INFINITY);
+        reached
+    }
+
+    /// `outs_m` has the lengths from the start to beyond each exit of its region, and `ins_m` those from each entry of
+    /// the other to the goal.
+    pub fn way(
+        &self,
+        quartz: &Quartz,
+        regions: [RegionId; 2],
+        outs_m: impl Iterator<Item = f32>,
+        ins_m: impl Iterator<Item = f32>,
+    ) -> Option<Way> {
+        let parent = quartz.common_parent(regions)?;
+        let slot_count = self.layouts[parent.index()].slots.end;
+        let [first, last] = regions.map(|id| &quartz.regions[id.index()]);
+        let (mut outs, mut ins) = (Ends::new(), Ends::new());
+        outs.extend(first.exits.iter().map(|&key| self.row(key)).zip(outs_m.map(units)));
+        ins.extend(last.entries.iter().map(|&key| self.row(key)).zip(ins_m.map(units)));
+        let mut lengths = vec![NO_WAY; 2 * slot_count];
+        let (totals, rests) = lengths.split_at_mut(slot_count);
+        self.to_hubs.shorten(totals, &outs);
+        self.from_hubs.shorten(rests, &ins);
+        totals.iter_mut().zip(rests).for_each(|(total, rest)| *total = total.saturating_add(*rest));
+        let length = Some(totals.iter().fold(NO_WAY, |least, &total| least.min(total))).filter(|&it| it < NO_WAY)?;
+        let slot = totals.iter().position(|&total| total == length)?;
+        let (first_exit, last_entry) = (self.to_hubs.best_end(&outs, slot)?, self.from_hubs.best_end(&ins, slot)?);
+
+        let mut layouts = quartz.lineage(parent).map(|id| &self.layouts[id.index()]);
+        let offset = layouts.find(|layout| layout.slots.contains(&slot))?.step_offset(slot);
+        let mut out = self.to_hubs.follow(first.exits[first_exit], offset);
+        let mut back = self.from_hubs.follow(last.entries[last_entry], offset);
+        let (mut crossings, mut after_hub) = (Vec::with_capacity(128), SmallVec::<[u32; 64]>::new());
+        // In turn, so that the two wait for memory together.
+        while let (next, previous) = (out.next(), back.next())
+            && next.or(previous).is_some()
+        {
+            next.into_iter().for_each(|crossing| crossings.push(crossing));
+            previous.into_iter().for_each(|crossing| after_hub.push(crossing));
+        }
+        crossings.extend(after_hub.iter().rev());
+        Some(Way { length_m: f32::from(length) * UNIT_M, first_exit, crossings, last_entry })
+    }
+}
+
+/// Some key points' rows, each with the length between the key point and one end of the route.
+type Ends = SmallVec<[(Range<usize>, i16); 32]>;
+
+impl Labels {
+    fn blank(count: usize, links: &Rows<(KeyId, u32)>, ranks: &[u32]) -> Self {
+        let stop = |(key, &rank)| Stop { rank, first_link: links.span(key).start as u32 };
+        let stops: Vec<Stop> = ranks.iter().enumerate().map(stop).collect();
+        let links =
+            (0..ranks.len()).flat_map(|key| links.row(key)).map(|&(to, crossing)| (stops[to.0 as usize], crossing));
+        Self { lengths: vec![NO_WAY; count], steps: vec![AT_HUB; count], links: links.collect(), stops }
+    }
+
+    /// The crossings between a key point and the hub whose steps are at `offset`.
+    fn follow(&self, key: KeyId, offset: usize) -> impl Iterator<Item = u32> {
+        let mut stop = self.stops[key.0 as usize];
+        std::iter::from_fn(move || {
+            let step = Some(self.steps[offset.wrapping_add(stop.rank as usize)]).filter(|&step| step != AT_HUB)?;
+            let (next, crossing) = self.links[stop.first_link as usize + usize::from(step)];
+            stop = next;
+            Some(crossing)
+        })
+    }
+
+    /// For each of the first hubs, takes the way between it and that end if that is shorter.
+    fn shorten(&self, lengths: &mut [i16], ends: &Ends) {
+        for (row, length) in ends {
+            for (least, label) in lengths.iter_mut().zip(&self.lengths[row.clone()]) {
+                *least = (*least).min(label.saturating_add(*length));
+            }
+        }
+    }
+
+    fn best_end(&self, ends: &Ends, slot: usize) -> Option<usize> {
+        let by = |(row, length): &(Range<usize>, i16)| {
+            self.lengths[row.clone()].get(slot).map_or(NO_WAY, |it| it.saturating_add(*length))
+        };
+        (0..ends.len()).min_by_key(|&index| by(&ends[index]))
+    }
+}

@@ -1,0 +1,164 @@
+//! Within each base region, the gateways from every area to every exit, and from every entry to every area.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::{DVec2, Vec2};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::hubs::Way;
+use super::rows::Rows;
+use crate::mesh::{AreaId, Gateway, GatewayId, NavMesh, Place};
+use crate::quartz::{KeyId, Quartz, RegionId};
+use crate::search::polyanya::best_point;
+
+/// From an area towards a key point, or back towards one.
+#[derive(Debug, Clone, Copy)]
+struct Lead {
+    gateway: GatewayId,
+    /// On the gateway's other side, or `None` if the gateway is the key point's own.
+    next: Option<AreaId>,
+    /// Where on this area it is passed, and the length between there and the key point.
+    point: Vec2,
+    rest_m: f32,
+}
+
+const NO_LEAD: Lead = Lead { gateway: GatewayId(0), next: None, point: Vec2::ZERO, rest_m: f32::INFINITY };
+
+impl Rows<Lead> {
+    fn chain(&self, area: AreaId, number: usize) -> impl Iterator<Item = &Lead> {
+        let lead = move |area: AreaId| &self.row(area.index())[number];
+        std::iter::successors(Some(lead(area)), move |last| last.next.map(lead))
+    }
+
+    fn lengths_m(&self, place: Place) -> impl Iterator<Item = f32> {
+        let point = place.feet.truncate().as_vec2();
+        self.row(place.area.index()).iter().map(move |lead| lead.point.distance(point) + lead.rest_m)
+    }
+}
+
+#[derive(Debug)]
+pub struct Leads {
+    /// By area: for each of its region's exits, and for each entry.
+    out: Rows<Lead>,
+    back: Rows<Lead>,
+    /// The gateways from a key point to beyond each exit of the region that it enters.
+    across: Rows<GatewayId>,
+}
+
+/// A base region's areas, by their numbers in it.
+struct Cell<'a> {
+    nav: &'a NavMesh,
+    areas: &'a [AreaId],
+    numbers: FxHashMap<AreaId, usize>,
+    centres: Vec<DVec2>,
+    /// The gateways into each area from the others, and out of it to them; each with the other's number.
+    inward: Vec<Vec<(GatewayId, usize)>>,
+    outward: Vec<Vec<(GatewayId, usize)>>,
+}
+
+impl<'a> Cell<'a> {
+    fn new(nav: &'a NavMesh, areas: &'a [AreaId]) -> Self {
+        let numbers: FxHashMap<AreaId, usize> = areas.iter().copied().zip(0..).collect();
+        let [mut inward, mut outward] = [(); 2].map(|()| vec![Vec::new(); areas.len()]);
+        for (from, &area) in areas.iter().enumerate() {
+            for (id, &to) in nav.exits(area).filter_map(|(id, gateway)| Some((id, numbers.get(&gateway.to)?))) {
+                inward[to].push((id, from));
+                outward[from].push((id, to));
+            }
+        }
+        let centres = areas.iter().map(|&area| nav.area(area).outline.centroid()).collect();
+        Self { nav, areas, numbers, centres, inward, outward }
+    }
+
+    /// Each area's lead to a gateway out of the region, or back to one into it: Dijkstra's search, in which a gateway is
+    /// passed where the way from the area's centre would pass it.
+    fn leads(&self, key: GatewayId, is_exit: bool) -> Vec<Lead> {
+        let lead = |id: GatewayId, number: usize, onward: Option<(usize, &Lead)>| {
+            let gateway = self.nav.gateway(id);
+            let towards = onward.map_or(gateway.centre(), |(_, lead)| lead.point.as_dvec2());
+            let point = best_point(gateway.ends, self.centres[number], towards);
+            let [here, there] = if is_exit { [point, gateway.arrival(point)] } else { [gateway.arrival(point), point] };
+            // An entry's own length is counted with the region before.
+            let passing_m = if is_exit || onward.is_some() { gateway.length_m(point) } else { 0.0 };
+            let beyond_m = onward.map_or(0.0, |(_, lead)| there.distance(towards) as f32 + lead.rest_m);
+            let next = onward.map(|(next, _)| self.areas[next]);
+            Lead { gateway: id, next, point: here.as_vec2(), rest_m: passing_m as f32 + beyond_m }
+        };
+        let length_m = |lead: &Lead, number: usize| lead.point.distance(self.centres[number].as_vec2()) + lead.rest_m;
+        let gateway = self.nav.gateway(key);
+        let first = self.numbers[if is_exit { &gateway.from } else { &gateway.to }];
+        let (mut leads, mut is_settled) = (vec![NO_LEAD; self.areas.len()], vec![false; self.areas.len()]);
+        leads[first] = lead(key, first, None);
+        let mut open = BinaryHeap::from([Reverse((0, first))]);
+        while let Some(Reverse((_, number))) = open.pop() {
+            if std::mem::replace(&mut is_settled[number], true) {
+                continue;
+            }
+            let beside = if is_exit { &self.inward[number] } else { &self.outward[number] };
+            for &(id, other) in beside.iter().filter(|(_, other)| !is_settled[*other]) {
+                let offered = lead(id, other, Some((number, &leads[number])));
+                if length_m(&offered, other) < length_m(&leads[other], other) {
+                    leads[other] = offered;
+                    open.push(Reverse((offered.rest_m.to_bits(), other)));
+                }
+            }
+        }
+        leads
+    }
+}
+
+impl Leads {
+    pub fn new(nav: &NavMesh, quartz: &Quartz) -> Option<Self> {
+        let gateway_of = |key: &crate::quartz::KeyPoint| {
+            let is_it = |it: &Gateway| it.to == key.after.area && it.centre() == key.before.feet.truncate();
+            let alike = nav.exits(key.before.area).filter(|(_, it)| is_it(it));
+            alike.min_by(|a, b| a.1.cost_m.total_cmp(&b.1.cost_m)).map(|(id, _)| id)
+        };
+        let gateways: Vec<GatewayId> = quartz.keys.iter().map(gateway_of).collect::<Option<_>>()?;
+        let trees = |id: u32| {
+            let (cell, region) = (Cell::new(nav, quartz.areas(RegionId(id))), quartz.region(RegionId(id)));
+            let each = |keys: &[KeyId], is_exit| {
+                Vec::from_iter(keys.iter().map(|key| cell.leads(gateways[key.0 as usize], is_exit)))
+            };
+            [each(&region.exits, true), each(&region.entries, false)]
+        };
+        let trees: Vec<[Vec<Vec<Lead>>; 2]> = (0..quartz.cells.len() as u32).into_par_iter().map(trees).collect();
+        let mut numbers = vec![0; quartz.base.len()];
+        quartz
+            .cells
+            .iter()
+            .flat_map(|areas| areas.iter().zip(0..))
+            .for_each(|(area, number)| numbers[area.index()] = number);
+        let [out, back] = [0, 1].map(|sense| {
+            let rows = quartz.base.iter().zip(&numbers);
+            Rows::of(rows.map(|(region, &number)| trees[region.index()][sense].iter().map(move |tree| tree[number])))
+        });
+        let exit_counts = quartz.keys.iter().map(|key| quartz.region(key.to).exits.len());
+
+        let ways =
+            quartz.keys.iter().zip(exit_counts).flat_map(|(key, count)| (0..count).map(|exit| (key.after.area, exit)));
+        let across = Rows::of(ways.map(|(area, exit)| out.chain(area, exit).map(|lead| lead.gateway)));
+        Some(Self { out, back, across })
+    }
+
+    /// To beyond each exit of its base region.
+    pub fn lengths_out_m(&self, start: Place) -> impl Iterator<Item = f32> {
+        self.out.lengths_m(start)
+    }
+
+    /// From each entry of its base region.
+    pub fn lengths_in_m(&self, goal: Place) -> impl Iterator<Item = f32> {
+        self.back.lengths_m(goal)
+    }
+
+    pub fn corridor(&self, [start, goal]: [AreaId; 2], way: &Way, corridor: &mut Vec<GatewayId>) {
+        corridor.extend(self.out.chain(start, way.first_exit).map(|lead| lead.gateway));
+        way.crossings.iter().for_each(|&crossing| corridor.extend_from_slice(self.across.row(crossing as usize)));
+        let entered = corridor.len();
+        corridor
+            .extend(self.back.chain(goal, way.last_entry).filter(|lead| lead.next.is_some()).map(|lead| lead.gateway));
+        corridor[entered..].reverse();
+    }
+}

@@ -1,0 +1,92 @@
+//! The gateways again, packed with just what a straight line needs to know of them.
+
+use glam::DVec2;
+
+use crate::mesh::{AreaId, Gateway, GatewayId, NavMesh};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Portal {
+    /// Right and left, clear of corners.
+    pub ends: [DVec2; 2],
+    pub to: AreaId,
+    /// The gateways out of that area.
+    first_onward: u32,
+    onward_count: u16,
+    pub is_corner: [bool; 2],
+    pub is_seam: bool,
+    is_open: bool,
+    /// For each end, whether it is the berth of its corner, and so a little off the gateway.
+    pub is_berth: [bool; 2],
+    pub is_plain: bool,
+}
+
+#[derive(Debug)]
+pub struct Portals {
+    portals: Vec<Portal>,
+    first_exits: Vec<u32>,
+}
+
+impl std::ops::Index<GatewayId> for Portals {
+    type Output = Portal;
+
+    fn index(&self, id: GatewayId) -> &Portal {
+        &self.portals[id.0 as usize]
+    }
+}
+
+impl Portals {
+    pub fn new(nav: &NavMesh) -> Self {
+        let mut first_exits = vec![0];
+        nav.area_ids().for_each(|area| first_exits.push(first_exits[area.index()] + nav.exits(area).count() as u32));
+        let berths = nav.berths();
+        let portal = |gateway: &Gateway| {
+            let (first_onward, clear_ends) = (first_exits[gateway.to.index()], gateway.clear_ends());
+            let berths = gateway.corners.map(|corner| berths.get(&corner?).copied());
+            Portal {
+                ends: [0, 1].map(|end| berths[end].unwrap_or(clear_ends[end])),
+                is_berth: berths.map(|berth| berth.is_some()),
+                to: gateway.to,
+                first_onward,
+                onward_count: (first_exits[gateway.to.index() + 1] - first_onward) as u16,
+                is_corner: gateway.corners.map(|corner| corner.is_some()),
+                is_seam: gateway.is_seam(),
+                is_open: gateway.is_open(),
+                is_plain: nav.is_plain(gateway),
+            }
+        };
+        let portals = nav.area_ids().flat_map(|area| nav.exits(area)).map(|(_, gateway)| portal(gateway)).collect();
+        Self { portals, first_exits }
+    }
+
+    /// Adds to `passed` the gateways on the straight way from a point of one area to a point of another, if there is one.
+    pub fn walk(
+        &self,
+        mut area: AreaId,
+        from: DVec2,
+        (last, to): (AreaId, DVec2),
+        passed: &mut Vec<GatewayId>,
+    ) -> bool {
+        const LEEWAY_M2: f64 = 1e-7;
+        const MOST_AREAS: usize = 256;
+        let (way, before) = (to - from, passed.len());
+        let mut exits = self.first_exits[area.index()]..self.first_exits[area.index() + 1];
+        while area != last {
+            let is_crossed = |&id: &u32| {
+                let Portal { ends: [right, left], is_open, .. } = self.portals[id as usize];
+                is_open
+                    & (way.perp_dot(right - from) < LEEWAY_M2)
+                    & (way.perp_dot(left - from) > -LEEWAY_M2)
+                    & (way.perp_dot(left - right) > LEEWAY_M2)
+                    & ((to - right).perp_dot(left - right) > -LEEWAY_M2)
+            };
+            let Some(id) = exits.find(is_crossed).filter(|_| passed.len() < before + MOST_AREAS) else {
+                passed.truncate(before);
+                return false;
+            };
+            let portal = &self.portals[id as usize];
+            passed.push(GatewayId(id));
+            (area, exits) = (portal.to, portal.first_onward..portal.first_onward + u32::from(portal.onward_count));
+        }
+        true
+    }
+}

@@ -1,0 +1,94 @@
+//! A* over the whole visibility graph: what the paper measures Quartz against.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::{Landmark, LandmarkKind, Landmarks, REACH_M};
+use crate::mesh::{AreaId, NavMesh, Place};
+use crate::path::Route;
+use crate::search::node_pool::{Step, Tally};
+use crate::search::stats;
+
+/// Who the route is for.
+pub struct Walking<'a> {
+    /// It takes no crossing.
+    pub only_walks: bool,
+    /// What a metre on an area costs beyond its length.
+    pub toll: &'a dyn Fn(AreaId) -> f32,
+}
+
+impl Landmarks {
+    /// The points of the shortest way, the last first.
+    fn search(
+        &self,
+        nav: &NavMesh,
+        [start, goal]: [Place; 2],
+        walking: &Walking,
+        best: &mut Tally,
+    ) -> Option<Vec<u32>> {
+        let (first, last, target) = (self.points.len() as u32, self.points.len() as u32 + 1, goal.feet.truncate());
+        let (origin, shortcut) = (Landmark::new(start, LandmarkKind::Centre), nav.shortcut_to(target));
+        let (from_start, mut open) = (self.edges_from(nav, &origin), BinaryHeap::from([Reverse((0, 0, first))]));
+        while let Some(Reverse((_, bits, here))) = open.pop() {
+            let so_far_m = f32::from_bits(bits);
+            if here == last {
+                let back = std::iter::successors(Some(last), |&point| (point != first).then(|| best.step(point).from));
+                return Some(back.filter(|&point| point < first).collect());
+            } else if best.cost_m(here) < so_far_m {
+                continue;
+            }
+            let (point, mut edges) =
+                if here == first { (&origin, &from_start[..]) } else { (self.point(here), self.edges(nav, here)) };
+            if walking.only_walks {
+                edges = &edges[..edges.partition_point(|&(next, _)| self.point(next).gateway.is_none())];
+            }
+            stats::spend(edges.len());
+            let (place, cost_m) = point.onward(nav);
+            let weight = 1.0 + (walking.toll)(place.area);
+            let left_m = place.feet.truncate().distance(target);
+            let is_last =
+                left_m < REACH_M && nav.straight_to(place, goal.feet, |id, _| nav.gateway(id).is_open()).is_some();
+            for (next, length_m) in edges.iter().copied().chain(is_last.then_some((last, (cost_m + left_m) as f32))) {
+                let length_m = length_m * weight;
+                if so_far_m + length_m < best.cost_m(next) {
+                    best.reach(next, so_far_m + length_m, Step { from: here, ..Step::default() });
+                    let at = if next == last { target } else { self.point(next).place.feet.truncate() };
+                    let estimate_m = so_far_m + length_m + at.distance(target).min(shortcut.at_least_m(at)) as f32;
+                    open.push(Reverse((estimate_m.to_bits(), (so_far_m + length_m).to_bits(), next)));
+                }
+            }
+        }
+        None
+    }
+
+    /// The graph is of the mesh as `built`, and the route is laid on that which there is `now`, round any small obstacle.
+    /// `None` if the graph has no way, or the way is cut.
+    pub fn route(&self, [built, now]: [&NavMesh; 2], [start, goal]: [Place; 2], walking: Walking) -> Option<Route> {
+        let ends = [start, goal].map(Place::whole);
+        let points = Tally::with(|tally| self.search(built, ends, &walking, tally))?;
+        let mut route = Route::starting_at(now.free_place(start)?);
+        for point in points.into_iter().rev().map(|number| self.point(number)) {
+            go_to(now, &mut route, point.place)?;
+            if let Some(gateway) = point.gateway.map(|id| built.gateway(id)) {
+                let mut exits = now.exits(route.end().area);
+                let (id, _) = exits.find(|(_, it)| it.to.whole() == gateway.to && it.holds(gateway.centre()))?;
+                route.cross(now, id, gateway.centre());
+            }
+        }
+        go_to(now, &mut route, goal).map(|()| route)
+    }
+}
+
+fn go_to(nav: &NavMesh, route: &mut Route, place: Place) -> Option<()> {
+    let (here, place, mut crossings) = (route.end(), nav.free_place(place)?, Vec::new());
+    let reached = nav.straight_to(here, place.feet, |id, point| {
+        crossings.push((id, point));
+        true
+    });
+    if reached.is_none_or(|reached| reached.area != place.area) {
+        crossings = nav.crossings_within(here, place, &|_| true)?;
+    }
+    crossings.into_iter().for_each(|(id, point)| route.cross(nav, id, point));
+    route.walk_to(nav, place.feet.truncate());
+    Some(())
+}

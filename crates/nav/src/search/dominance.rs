@@ -1,0 +1,49 @@
+//! Ways that a search has already found, which rule out later and longer ones.
+//!
+//! Every ledge and window starts views of its own, and corners alone prune few of them. A view is dropped if
+//! walking along the gateway from one of its ends, or across the area from where it was first entered, is shorter.
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use crate::collision::nearest_on_segment;
+use crate::mesh::{AreaId, Gateway, GatewayId, Landing};
+
+pub struct Known {
+    /// A way must be longer by this much to be ruled out.
+    margin_m: f64,
+    /// The shortest way so far through a gateway to each of its ends.
+    to_ends_m: FxHashMap<GatewayId, [f64; 2]>,
+    /// The point at which an area has been entered soonest, and after what length.
+    into_area: FxHashMap<AreaId, (DVec2, f64)>,
+}
+
+impl Known {
+    pub fn new(margin_m: f64) -> Self {
+        Self { margin_m, to_ends_m: FxHashMap::default(), into_area: FxHashMap::default() }
+    }
+
+    /// Whether all of `part` of a gateway is reached sooner than from `root`, to which the way is `length_m`.
+    /// If it is not, this way becomes known.
+    pub fn beats(&mut self, id: GatewayId, gateway: &Gateway, part: [DVec2; 2], root: DVec2, length_m: f64) -> bool {
+        let nearest = nearest_on_segment(part[0], part[1], root);
+        let nearest_m = length_m + root.distance(nearest);
+        let (entered, entered_m) = self.into_area.entry(gateway.to).or_insert((nearest, nearest_m));
+        if part.iter().all(|&end| *entered_m + entered.distance(end) + self.margin_m < nearest_m) {
+            return true;
+        } else if nearest_m < *entered_m {
+            (*entered, *entered_m) = (nearest, nearest_m);
+        }
+        if matches!(gateway.landing, Landing::At(_)) {
+            return false;
+        }
+        let by_m = part.map(|point| length_m + root.distance(point));
+        let mut is_beaten = false;
+        for (known_m, end) in self.to_ends_m.entry(id).or_insert([f64::INFINITY; 2]).iter_mut().zip(gateway.ends) {
+            let along_m = part.map(|point| point.distance(end));
+            is_beaten |= (0..2).all(|side| *known_m + along_m[side] + self.margin_m < by_m[side]);
+            *known_m = known_m.min(by_m[0] + along_m[0]).min(by_m[1] + along_m[1]);
+        }
+        is_beaten
+    }
+}

@@ -1,0 +1,72 @@
+//! A soldier's duties, the supplies that it is short of, and the one goal that they come to.
+
+use defilade_formats::document::point_text;
+use defilade_nav::agent::body::REACH_M;
+use defilade_nav::mesh::Place;
+use glam::DVec3;
+use serde::Serialize;
+
+use super::duty::{Duty, Goal, Search};
+use crate::ai::fire_control::upkeep;
+use crate::ai::journal::Decision;
+use crate::ai::{Journal, Mind};
+use crate::world::ItemId;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Agenda {
+    duties: Vec<Duty>,
+    search: Search,
+    pub goal: Option<Goal>,
+    out_of_reach: Option<ItemId>,
+}
+
+impl Agenda {
+    /// Duty `i` serves the team's objective `i`. It takes the first that is not met, and a patrol whatever is.
+    pub fn new(duties: Vec<Duty>, enemy_homes: Vec<Place>) -> Self {
+        Self { duties, search: Search::from(enemy_homes), goal: None, out_of_reach: None }
+    }
+
+    fn open(&self, mind: Mind) -> Option<usize> {
+        let is_open = |(index, duty): (usize, &Duty)| {
+            matches!(duty, Duty::Patrol(_)) || mind.percepts.objectives_met >> index & 1 == 0
+        };
+        self.duties.iter().enumerate().position(is_open)
+    }
+
+    pub fn is_hunting(&self, mind: Mind) -> bool {
+        self.open(mind).is_none_or(|index| matches!(self.duties[index], Duty::Hunt))
+    }
+
+    /// The circle that it is to occupy, once it is there.
+    pub fn held(&self, mind: Mind) -> Option<(DVec3, f64)> {
+        let Duty::Occupy(place, radius_m) = self.duties[self.open(mind)?] else { return None };
+        (mind.range_m(place.feet) < 0.9 * radius_m).then_some((place.feet, 0.75 * radius_m))
+    }
+
+    /// `is_cut_off` says that no route leads to the goal that it gave before.
+    pub fn reconsider(&mut self, mind: Mind, journal: &mut Journal, is_cut_off: bool) {
+        let mut hunt = Duty::Hunt;
+        let duty = self.open(mind).map_or(&mut hunt, |index| &mut self.duties[index]);
+        if is_cut_off {
+            self.out_of_reach = self.goal.and_then(|goal| goal.fetch).or(self.out_of_reach);
+        }
+        // A charge that is sent out unarmed stays so.
+        let takes_supplies = upkeep::is_lull(mind) && (!mind.body.kit.arms.is_empty() || matches!(duty, Duty::Hunt));
+        let supply = takes_supplies
+            .then(|| upkeep::wanted_item(mind))
+            .flatten()
+            .filter(|item| Some(item.id) != self.out_of_reach);
+        let supply = supply.and_then(|item| Goal::fetching(item, mind, "it is short of what lies there"));
+        let errand =
+            self.goal.filter(|goal| goal.fetch.is_some() && !is_cut_off && mind.range_m(goal.place.feet) > REACH_M);
+        let goal = errand.or(supply).or_else(|| duty.goal(mind, self.goal, is_cut_off, &mut self.search));
+        if let Some(goal) = goal.filter(|goal| self.goal.is_none_or(|last| last.place != goal.place)) {
+            journal.record(mind, || Decision {
+                choice: format!("go to {}", point_text(goal.place.feet)),
+                reason: goal.reason,
+                options: Vec::new(),
+            });
+        }
+        self.goal = goal;
+    }
+}

@@ -1,0 +1,329 @@
+//! Carries out lasting orders from outside, such as "go there" or "keep facing him", as one command a tick.
+
+use std::collections::VecDeque;
+
+use bevy::ecs::prelude::*;
+use defilade_nav::agent::body::{RUN_MPS, SPRINT_MPS, WALK_MPS};
+use defilade_nav::agent::stance::{Gait, Posture};
+use defilade_nav::mesh::Place;
+use glam::{DVec2, DVec3};
+use serde::{Deserialize, Serialize};
+
+use crate::ai::fire_control::gunner::Gunner;
+use crate::ai::navigation::agent::{Travel, Traveller, Way};
+use crate::ai::navigation::request::{Passage, Wariness};
+use crate::ai::squad::Formation;
+use crate::ai::squad::station::Station;
+use crate::ai::{Brain, Journal, Mind, TacticName};
+use crate::combat::FireMode;
+use crate::combat::aim::Aim;
+use crate::world::{Act, Body, BodyId, Command, Speech, Trigger};
+
+/// One who moves towards a target stops this near it, and plans again when it has moved as far.
+const ALONGSIDE_M: f64 = 1.5;
+const MOST_QUEUED: usize = 16;
+
+/// A lasting instruction. Moving, facing and attacking go on side by side, each until another order replaces it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Order {
+    /// Goes to a point by the shortest route, at a speed in metres a second.
+    MoveTo(DVec3, f64),
+    /// Keeps moving towards where a body was last seen; `None` stops.
+    MoveTarget(Option<BodyId>),
+    /// Moves forwards, or backwards if negative, at this share of full speed.
+    Thrust(f64),
+    /// Moves to the left, or to the right if negative, at this share of full speed.
+    SideStep(f64),
+    /// Ends all movement.
+    Brake,
+    /// Turns left and up by these angles, in radians.
+    TurnBy(f64, f64),
+    /// Looks level and stops leaning.
+    CentreView,
+    /// Keeps facing a point.
+    Face(DVec3),
+    /// Turns to this yaw, in radians from +X towards +Y.
+    FaceYaw(f64),
+    /// Keeps facing where a body was last seen; `None` stops.
+    FaceTarget(Option<BodyId>),
+    /// Keeps the aim at which a shot would meet a body; `None` stops.
+    LeadTarget(Option<BodyId>),
+    /// Keeps firing with this trigger; [`Trigger::Off`] stops.
+    Attack(Trigger),
+    /// Keeps firing and runs at the target that it faces, or else straight ahead.
+    Charge(Trigger),
+    /// Stands, kneels or lies down.
+    Posture(Posture),
+    /// Leans, from -1 to 1; positive is to the left.
+    Lean(f64),
+    /// Sets what full speed is.
+    Gait(Gait),
+    /// Jumps once, or climbs the ledge ahead.
+    Jump,
+    /// Does something with the hands as soon as they are free. Up to 16 wait in turn.
+    Act(Act),
+    /// Speaks.
+    Say(Speech),
+    /// Goes to a point by a planner's route, round the enemies that it knows of, and plans again as it learns more.
+    Travel(Passage),
+    /// Keeps a place, counted from 1, in a formation about where a leader was last seen.
+    KeepStation(BodyId, Formation, u8),
+    /// Leaves legs, aim and hands to one of the soldier's tactics, perhaps against a point, until any order but `Say`.
+    Tactic(TacticName, Option<DVec3>),
+}
+
+/// How an [`Order::MoveTo`] or [`Order::MoveTarget`] stands.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Trip {
+    /// There is none.
+    #[default]
+    Idle,
+    /// On the way.
+    Going,
+    /// There.
+    Arrived,
+    /// The point is on no area, no route leads to it, or the target's place is not known.
+    NoRoute,
+}
+
+/// The state of a body's orders.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct Feedback {
+    /// How the last order to go somewhere stands.
+    pub trip: Trip,
+    /// The body that it moves towards.
+    pub move_target: Option<BodyId>,
+    /// The body that it faces.
+    pub face_target: Option<BodyId>,
+    /// The body that it leads.
+    pub lead_target: Option<BodyId>,
+    /// The trigger that it attacks with.
+    pub attack: Trigger,
+    /// Whether the attack is a charge.
+    pub is_charging: bool,
+    /// Forwards, or backwards if negative.
+    pub thrust: f64,
+    /// Left, or right if negative.
+    pub side_step: f64,
+    /// The turn still to make: left and up.
+    #[schemars(with = "[f64; 2]")]
+    pub turn_rad: DVec2,
+    /// The leader about whom it keeps its place.
+    pub leader: Option<BodyId>,
+    /// How far it is from its place in the formation.
+    pub off_station_m: Option<f64>,
+    /// The tactic that it was ordered to use.
+    pub tactic: Option<TacticName>,
+    /// Whether it is using that tactic. It waits while it knows of no enemy or the ground offers no position.
+    pub is_tactic_running: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+enum Facing {
+    /// The way that a trip goes.
+    #[default]
+    Ahead,
+    Aim(Aim),
+    Point(DVec3),
+}
+
+#[derive(Component, Debug, Clone, Default, Serialize)]
+pub struct Pilot {
+    pub feedback: Feedback,
+    /// The point of a trip as it was asked for, and its speed.
+    destination: Option<(DVec3, f64)>,
+    wariness: Option<Wariness>,
+    station: Option<Station>,
+    facing: Facing,
+    /// The gait, posture and lean, and a jump that is still to make.
+    held: Command,
+    acts: VecDeque<Act>,
+    speeches: VecDeque<Speech>,
+    traveller: Traveller,
+    gunner: Gunner,
+}
+
+impl Pilot {
+    pub fn taking_over(body: &Body) -> Self {
+        Self { held: Command { posture: body.stance.posture, ..Command::default() }, ..Self::default() }
+    }
+
+    fn stop(&mut self) {
+        let Feedback { face_target, lead_target, attack, turn_rad, .. } = self.feedback;
+        self.feedback = Feedback { face_target, lead_target, attack, turn_rad, ..Feedback::default() };
+        (self.destination, self.wariness, self.station, self.traveller) = Default::default();
+    }
+
+    fn face(&mut self, facing: Facing) {
+        (self.facing, self.feedback.face_target, self.feedback.lead_target) = (facing, None, None);
+    }
+
+    /// An order with something that is not a number in it is ignored.
+    pub fn take(&mut self, order: Order, aim: Aim) {
+        let (aim, Feedback { thrust, side_step, .. }) =
+            (if let Facing::Aim(wanted) = self.facing { wanted } else { aim }, self.feedback);
+        let tactic = self.feedback.tactic;
+        self.feedback.tactic = tactic.filter(|_| matches!(order, Order::Say(_)));
+        match order {
+            Order::Travel(passage) if passage.to.is_finite() && passage.speed_mps > 0.0 => {
+                self.take(Order::MoveTo(passage.to, passage.speed_mps), aim);
+                self.wariness = Some(Wariness::of(passage));
+            }
+            Order::KeepStation(leader, formation, rank) => {
+                self.stop();
+                (self.station, self.feedback.leader) = (Some(Station::new(leader, formation, rank)), Some(leader));
+            }
+            Order::Tactic(name, _) => {
+                *self = Self { speeches: std::mem::take(&mut self.speeches), ..Self::default() };
+                self.feedback.tactic = Some(name);
+            }
+            Order::MoveTo(point, speed_mps) if point.is_finite() && speed_mps > 0.0 => {
+                self.stop();
+                (self.destination, self.feedback.trip) = (Some((point, speed_mps.min(SPRINT_MPS))), Trip::Going);
+            }
+            Order::MoveTarget(target) => {
+                self.stop();
+                self.feedback.move_target = target;
+            }
+            Order::Thrust(share) if share.is_finite() => {
+                self.stop();
+                (self.feedback.thrust, self.feedback.side_step) = (share.clamp(-1.0, 1.0), side_step);
+            }
+            Order::SideStep(share) if share.is_finite() => {
+                self.stop();
+                (self.feedback.thrust, self.feedback.side_step) = (thrust, share.clamp(-1.0, 1.0));
+            }
+            Order::Brake => self.stop(),
+            Order::TurnBy(left_rad, up_rad) if (left_rad + up_rad).is_finite() => {
+                self.face(Facing::Aim(aim.turned(DVec2::new(left_rad, up_rad))))
+            }
+            Order::CentreView => {
+                self.face(Facing::Aim(Aim { pitch_rad: 0.0, ..aim }));
+                self.held.lean = 0.0;
+            }
+            Order::Face(point) if point.length_squared().is_finite() => self.face(Facing::Point(point)),
+            Order::FaceYaw(yaw_rad) if yaw_rad.is_finite() => self.face(Facing::Aim(Aim { yaw_rad, ..aim })),
+            Order::FaceTarget(target) => {
+                self.face(Facing::Ahead);
+                self.feedback.face_target = target;
+            }
+            Order::LeadTarget(target) => {
+                self.face(Facing::Ahead);
+                self.feedback.lead_target = target;
+            }
+            Order::Attack(trigger) => (self.feedback.attack, self.feedback.is_charging) = (trigger, false),
+            Order::Charge(trigger) => {
+                self.stop();
+                (self.feedback.attack, self.feedback.is_charging) = (trigger, trigger != Trigger::Off);
+            }
+            Order::Posture(posture) => self.held.posture = posture,
+            Order::Lean(lean) if lean.is_finite() => self.held.lean = lean,
+            Order::Gait(gait) => self.held.gait = gait,
+            Order::Jump => self.held.jump = true,
+            Order::Act(act) if self.acts.len() < MOST_QUEUED => self.acts.push_back(act),
+            Order::Say(speech) if self.speeches.len() < MOST_QUEUED => self.speeches.push_back(speech),
+            _ => self.feedback.tactic = tactic,
+        }
+    }
+
+    /// The place to make for in this tick, if it is on a trip.
+    fn goal(&mut self, mind: Mind) -> Option<Place> {
+        let Feedback { move_target, face_target, lead_target, is_charging, .. } = self.feedback;
+        if let Some(id) = move_target.or(lead_target.or(face_target).filter(|_| is_charging)) {
+            let known = mind.percepts.contact(id).map(|contact| contact.feet);
+            if known.is_some_and(|feet| mind.range_m(feet) < ALONGSIDE_M) {
+                self.feedback.trip = Trip::Arrived;
+                self.destination = None;
+                return None;
+            }
+            let kept =
+                self.destination.filter(|(point, _)| known.is_some_and(|feet| feet.distance(*point) < ALONGSIDE_M));
+            self.destination = kept.or(known.map(|feet| (feet, self.held.gait.speed_mps())));
+            self.feedback.trip = Trip::NoRoute;
+        }
+        let place = mind.outlook.stage.snap(self.destination?.0);
+        self.feedback.trip = if place.is_some() { self.feedback.trip } else { Trip::NoRoute };
+        place
+    }
+
+    fn steer(&mut self, mind: Mind, journal: &mut Journal, command: &mut Command) {
+        if let Some(station) = &mut self.station {
+            self.feedback.off_station_m = station.keep(&mut self.traveller, mind, journal, command);
+        } else if let Some((goal, (_, speed_mps))) = self.goal(mind).zip(self.destination) {
+            command.gait = match speed_mps {
+                ..=WALK_MPS => Gait::Walk,
+                ..=RUN_MPS => Gait::Run,
+                _ => Gait::Sprint,
+            };
+            if !self.traveller.is_committed() && self.wariness.as_mut().is_some_and(|wariness| wariness.review(mind)) {
+                self.traveller.replan("it has learnt more of its enemies");
+            }
+            let way = Way::shortest(goal, mind, speed_mps);
+            let way = match &self.wariness {
+                Some(wariness) => Way { planner: wariness.planner(), risk: wariness.risk(mind), ..way },
+                None => way,
+            };
+            self.feedback.trip = match self.traveller.go(&way, mind, journal, command) {
+                Travel::Going => Trip::Going,
+                Travel::Arrived => Trip::Arrived,
+                Travel::NoRoute => Trip::NoRoute,
+            };
+        } else if self.feedback.trip == Trip::Idle {
+            let thrust = if self.feedback.is_charging { 1.0 } else { self.feedback.thrust };
+            command.movement =
+                DVec2::from_angle(mind.body.aim.yaw_rad).rotate(DVec2::new(thrust, self.feedback.side_step));
+        }
+    }
+
+    fn aim_and_fire(&mut self, mind: Mind, command: &mut Command) {
+        let (eye, Feedback { face_target, lead_target, attack, trip, .. }) = (mind.body.eye(), self.feedback);
+        let known = |id: Option<BodyId>| mind.percepts.contact(id?);
+        let wanted = match (known(lead_target), known(face_target), self.facing) {
+            (Some(target), ..) => Some(Gunner::solution(target, mind)),
+            (_, Some(target), _) => Some(Aim::along(target.visible_point - eye)),
+            (.., Facing::Point(point)) => Some(Aim::along(point - eye)),
+            (.., Facing::Aim(aim)) => Some(aim),
+            (.., Facing::Ahead) => None,
+        };
+        let is_there = wanted.is_none_or(|wanted| self.gunner.turn_towards(wanted, mind, command));
+        self.feedback.turn_rad =
+            wanted.zip(command.aim).filter(|_| !is_there).map_or(DVec2::ZERO, |(wanted, aim)| aim.turn_to(wanted));
+        if is_there && matches!(self.facing, Facing::Aim(_)) {
+            self.facing = Facing::Ahead;
+        } else if let Some(aim) = self.station.as_ref().and_then(|it| it.aim(mind)).filter(|_| wanted.is_none()) {
+            self.gunner.turn_towards(aim, mind, command);
+        } else if wanted.is_none() && trip == Trip::Going {
+            self.gunner.face_ahead(mind, command);
+        }
+        let mode = mind.body.kit.held().map(|arm| if attack == Trigger::Alt { arm.next_mode() } else { arm.mode });
+        if attack != Trigger::Off && is_there && (mode == Some(FireMode::Auto) || self.gunner.is_shot_due(mind)) {
+            command.trigger = attack;
+            known(lead_target.or(face_target))
+                .into_iter()
+                .for_each(|target| Gunner::add_tracking_error(target, mind, command));
+        }
+    }
+}
+
+impl Brain for Pilot {
+    const IS_PROXY: bool = true;
+
+    fn think(&mut self, mind: Mind, journal: &mut Journal) -> Command {
+        let mut command = Command { say: self.speeches.pop_front(), ..self.held.clone() };
+        if mind.body.hands.task().is_none() {
+            command.act = self.acts.pop_front();
+        }
+        self.steer(mind, journal, &mut command);
+        command.jump |= std::mem::take(&mut self.held.jump);
+        self.aim_and_fire(mind, &mut command);
+        command
+    }
+
+    fn rest(&mut self) {
+        *self = Self::default();
+    }
+}

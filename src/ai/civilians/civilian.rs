@@ -1,0 +1,289 @@
+//! A civilian's brain: what it does with its day, and what it does when shots are fired.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::sync::Arc;
+
+use bevy::ecs::prelude::*;
+use defilade_nav::agent::stance::{Gait, Posture};
+use defilade_nav::clock::ticks;
+use defilade_nav::mesh::{Place, Sampler};
+use glam::{DVec2, DVec3};
+use rand::RngExt;
+use serde::Serialize;
+use smallvec::SmallVec;
+
+use super::panic;
+use super::trip::{Budget, Headway, Trip};
+use crate::ai::navigation::avoidance::{Around, Intent, Neighbour};
+use crate::ai::navigation::crowd_state::{Rank, Standing, Street};
+use crate::ai::navigation::steering;
+use crate::ai::{Givens, Mind};
+use crate::planning::{Ground, Planner};
+use crate::world::{Body, BodyId, Command, Pedestrian, Percepts, Person};
+
+/// Each thinks ten times a second, on ticks of its own.
+pub(super) const THINK_EVERY_TICKS: u64 = 6;
+const FLEEING_MPS: f64 = 3.5;
+const REST_S: Range<f64> = 1.0..8.0;
+/// Flock mates and a leader are heeded within this distance.
+const MATES_M: f64 = 8.0;
+/// One who roams starts to turn back this far inside its circle.
+const TURN_BACK_M: f64 = 3.0;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Activity {
+    /// From one random place of its haunt to the next.
+    Errands,
+    Wander,
+    Flock,
+    Follow(BodyId),
+    /// To the place that it was given, and stay.
+    Travel,
+    Stand,
+}
+
+/// What the people of one crowd share.
+#[derive(Debug)]
+pub struct Habit {
+    pub activity: Activity,
+    pub planner: Planner,
+    /// The ground that they keep to, and its middle and radius unless it is the whole map.
+    pub haunt: Sampler,
+    pub circle: Option<(DVec3, f64)>,
+    pub members: Range<u32>,
+}
+
+#[derive(Component, Debug, Clone, Serialize)]
+pub struct Civilian {
+    #[serde(skip)]
+    habit: Arc<Habit>,
+    pace_mps: f64,
+    /// Where one who travels is bound.
+    destination: Option<Place>,
+    pub(super) trip: Option<Trip>,
+    rests_until_tick: u64,
+    heading: DVec2,
+    /// What it has run from, while it is afraid.
+    danger: Option<DVec3>,
+}
+
+/// What one turn of thinking has to hand.
+struct Turn<'a> {
+    mind: Mind<'a>,
+    pavement: &'a Ground,
+    around: Around<'a>,
+    street: &'a mut Street,
+    budget: &'a mut Budget,
+}
+
+impl Turn<'_> {
+    fn stand(&mut self, pace_mps: f64) -> DVec2 {
+        self.around.settle(Intent::default(), pace_mps, self.street)
+    }
+
+    /// Goes as a steering behaviour wishes, with no route and so with no right of way.
+    fn steer(&mut self, wish: DVec2, pace_mps: f64) -> DVec2 {
+        let (heading, share) = wish.clamp_length_max(1.0).normalize_and_length();
+        if share < 0.15 {
+            return self.stand(pace_mps);
+        }
+        let velocity_mps =
+            self.around.avoid(heading, pace_mps * share, 2.0, true, crate::ai::navigation::avoidance::APART_M);
+        let intent = Intent { heading, velocity_mps, rank: Rank::new(Standing::Idle, 1), reach_m: 0.0 };
+        self.around.settle(intent, pace_mps, self.street)
+    }
+
+    fn as_neighbour(&self, other: &Person) -> Neighbour {
+        let offset = (other.feet - self.around.place.feet).truncate();
+        Neighbour { id: other.id, offset, velocity_mps: other.velocity_mps, least_m: 0.0 }
+    }
+}
+
+impl Civilian {
+    /// It sets out after `rest_ticks`.
+    pub fn new(habit: Arc<Habit>, pace_mps: f64, heading: DVec2, destination: Option<Place>, rest_ticks: u64) -> Self {
+        Self { habit, pace_mps, destination, trip: None, rests_until_tick: rest_ticks, heading, danger: None }
+    }
+
+    #[cfg(test)]
+    pub(super) fn is_afraid(&self) -> bool {
+        self.danger.is_some()
+    }
+
+    pub(super) fn is_resting(&self, tick: u64) -> bool {
+        tick < self.rests_until_tick
+    }
+
+    fn go(&mut self, pace_mps: f64, turn: &mut Turn) -> Headway {
+        let Turn { mind, pavement, around, street, budget } = turn;
+        self.trip.as_mut().map_or(Headway::Arrived, |trip| trip.go(pace_mps, (pavement, *mind, around), street, budget))
+    }
+
+    /// Until it has a route, it goes the goal's way if that is open.
+    fn set_off(&self, turn: &mut Turn) -> DVec2 {
+        const OPEN_M: f64 = 2.0;
+        let here = turn.around.place;
+        let way = self
+            .trip
+            .as_ref()
+            .map_or(DVec2::ZERO, |trip| steering::seek((trip.goal.feet - here.feet).truncate(), OPEN_M));
+        let is_open = turn.pavement.nav.room_m(here, way * OPEN_M) > 0.99 * OPEN_M;
+        turn.steer(if is_open { way } else { DVec2::ZERO }, self.pace_mps)
+    }
+
+    fn go_to(&mut self, goal: Option<Place>, turn: &mut Turn) -> DVec2 {
+        self.trip = self.trip.take().or(goal.map(|goal| Trip::new(goal, self.habit.planner)));
+        match self.go(self.pace_mps, turn) {
+            Headway::Going(velocity_mps) => return velocity_mps,
+            Headway::Arrived => self.trip = None,
+            Headway::Waiting => return self.set_off(turn),
+            Headway::NoWay => {}
+        }
+        turn.stand(self.pace_mps)
+    }
+
+    fn run_errands(&mut self, turn: &mut Turn) -> DVec2 {
+        let (mind, tick) = (turn.mind, turn.mind.clock.tick);
+        let rng = || mind.clock.stream("errand", mind.id);
+        if self.trip.is_none() {
+            self.trip = Some(Trip::new(self.habit.haunt.draw(&mut rng()), self.habit.planner));
+        }
+        match self.go(self.pace_mps, turn) {
+            Headway::Going(velocity_mps) => return velocity_mps,
+            Headway::Waiting if self.trip.as_ref().is_some_and(|trip| trip.setbacks == 0) => return self.set_off(turn),
+            Headway::Waiting => self.trip = None,
+            Headway::Arrived | Headway::NoWay => {
+                (self.trip, self.rests_until_tick) = (None, tick + ticks(rng().random_range(REST_S)));
+            }
+        }
+        turn.stand(self.pace_mps)
+    }
+
+    fn travel(&mut self, turn: &mut Turn) -> DVec2 {
+        let velocity_mps = self.go_to(self.destination, turn);
+        self.destination = self.destination.filter(|_| self.trip.is_some());
+        velocity_mps
+    }
+
+    fn roam(&mut self, turn: &mut Turn) -> DVec2 {
+        let (mind, here) = (turn.mind, turn.around.place);
+        let mut rng = mind.clock.stream("wander", mind.id);
+        let circle = self.habit.circle.map(|(centre, radius_m)| ((centre - here.feet).truncate(), radius_m));
+        let has_strayed = circle.is_some_and(|(to_centre, radius_m)| to_centre.length() > radius_m);
+        if has_strayed || self.trip.is_some() {
+            return self.go_to(Some(self.habit.haunt.draw(&mut rng)), turn);
+        }
+        let mut wish = steering::wander(self.heading, &mut rng);
+        if self.habit.activity == Activity::Flock {
+            let mut mates = SmallVec::<[Neighbour; 32]>::new();
+            mind.outlook.throng.visit_beside(mind.id, here.feet, MATES_M, |other| {
+                mates.extend(self.habit.members.contains(&other.id.0).then(|| turn.as_neighbour(other)));
+            });
+            wish += 0.5 * steering::flock(&mates);
+        }
+        if let Some((to_centre, radius_m)) = circle {
+            let margin_m = TURN_BACK_M.min(radius_m / 2.0);
+            let nearness = (1.0 - (radius_m - to_centre.length()) / margin_m).max(0.0);
+            wish = wish.normalize_or_zero() + 2.0 * nearness * to_centre.normalize_or_zero();
+        }
+        let velocity_mps = turn.steer(wish.normalize_or_zero(), self.pace_mps);
+        let is_cornered = velocity_mps.length() < 0.3 * self.pace_mps;
+        self.heading = if is_cornered { self.heading.perp() } else { velocity_mps.normalize() };
+        velocity_mps
+    }
+
+    fn follow(&mut self, leader: BodyId, turn: &mut Turn) -> DVec2 {
+        let (nav, here) = (&turn.pavement.nav, turn.around.place);
+        let Some(leader) = turn.mind.outlook.throng.person(leader) else { return turn.stand(self.pace_mps) };
+        if leader.feet.distance(here.feet) < MATES_M && nav.is_straight(here, leader.feet) {
+            self.trip = None;
+            let pace_mps = (1.2 * leader.velocity_mps.length()).clamp(self.pace_mps, FLEEING_MPS);
+            let wish =
+                steering::follow(&turn.as_neighbour(leader), pace_mps) + steering::separate(&turn.around.neighbours);
+            return turn.steer(wish, pace_mps);
+        }
+        self.trip.take_if(|trip| trip.goal.feet.distance(leader.feet) > MATES_M);
+        self.go_to(nav.snap(leader.feet), turn)
+    }
+
+    /// Runs to a refuge and cowers there. Until it has a route, it just runs from the danger.
+    fn flee(&mut self, danger: DVec3, turn: &mut Turn, command: &mut Command) -> DVec2 {
+        const SAME_DANGER_M: f64 = 10.0;
+        let here = turn.around.place;
+        let away = steering::flee((danger - here.feet).truncate());
+        if self.danger.is_none_or(|known| known.distance(danger) > SAME_DANGER_M && here.feet.distance(danger) < 40.0) {
+            if !turn.budget.allows_a_route() {
+                return turn.steer(away, FLEEING_MPS);
+            }
+            let refuge = panic::refuge(&turn.pavement.nav, here, danger, turn.mind);
+            turn.budget.0 += 500;
+            (self.trip, self.danger) = (refuge.map(|goal| Trip::new(goal, self.habit.planner)), Some(danger));
+        }
+        match self.go(FLEEING_MPS, turn) {
+            Headway::Going(velocity_mps) => velocity_mps,
+            Headway::Waiting => turn.steer(away, FLEEING_MPS),
+            Headway::Arrived | Headway::NoWay => {
+                (self.trip, command.posture) = (None, Posture::Kneel);
+                turn.stand(self.pace_mps)
+            }
+        }
+    }
+
+    fn think(&mut self, turn: &mut Turn) -> Command {
+        let (tick, mut command) = (turn.mind.clock.tick, Command { gait: Gait::Run, ..Command::default() });
+        let danger = panic::heed(turn.mind, tick.saturating_sub(THINK_EVERY_TICKS), turn.street);
+        if danger.is_none() && self.danger.take().is_some() {
+            self.trip = None;
+        }
+        let velocity_mps = match (danger, self.habit.activity) {
+            (Some(danger), _) => self.flee(danger, turn, &mut command),
+            _ if self.is_resting(tick) => turn.stand(self.pace_mps),
+            (_, Activity::Stand) => turn.stand(self.pace_mps),
+            (_, Activity::Errands) => self.run_errands(turn),
+            (_, Activity::Wander | Activity::Flock) => self.roam(turn),
+            (_, Activity::Follow(leader)) => self.follow(leader, turn),
+            (_, Activity::Travel) => self.travel(turn),
+        };
+        Command { movement: velocity_mps / command.gait.speed_mps(), ..command }
+    }
+}
+
+type Civilians<'w, 's> = Query<
+    'w,
+    's,
+    (
+        &'static BodyId,
+        &'static Body,
+        &'static Percepts,
+        &'static Pedestrian,
+        &'static mut Civilian,
+        &'static mut Command,
+    ),
+    Without<crate::ai::Driven>,
+>;
+
+pub(in crate::ai) fn think(givens: Givens, mut street: ResMut<Street>, mut civilians: Civilians) {
+    let (outlook, clock, all) = (givens.sensors.outlook(), &*givens.clock, &givens.roster.all);
+    if clock.tick.is_multiple_of(ticks(1.0)) {
+        street.signals.forget_unused(clock.tick);
+        street.crowding.tally();
+    }
+    let Some(pavement) = outlook.pavement() else { return };
+    // The first in line get the budget, so the line starts somewhere else each time.
+    let (phase, rounds) = ((clock.tick % THINK_EVERY_TICKS) as usize, all.len().div_ceil(THINK_EVERY_TICKS as usize));
+    let first = (clock.tick / THINK_EVERY_TICKS).wrapping_mul(7919) as usize % rounds.max(1);
+    let due = (first..rounds).chain(0..first).filter_map(|round| all.get(round * THINK_EVERY_TICKS as usize + phase));
+    let (mut in_order, mut budget) = (civilians.iter_many_mut(due), Budget::default());
+    let shared = RefCell::new(std::mem::take(&mut *street));
+    while let Some((&id, body, percepts, pedestrian, mut civilian, mut command)) = in_order.fetch_next() {
+        if body.is_in_play() {
+            let mind = Mind { id, body, percepts, outlook, clock, street: &shared };
+            let around = Around::new(&pavement.nav, outlook.throng, id, pedestrian.place, clock.tick);
+            let street = &mut shared.borrow_mut();
+            *command = civilian.think(&mut Turn { mind, pavement, around, street, budget: &mut budget });
+        }
+    }
+    *street = shared.into_inner();
+    street.civilians_steps += budget.0;
+}

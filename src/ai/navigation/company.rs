@@ -1,0 +1,156 @@
+//! A soldier follows its route exactly, but among friends or civilians it walks as they do.
+
+use defilade_nav::agent::body::RUN_MPS;
+use defilade_nav::agent::controller::{Footing, Stride};
+use defilade_nav::path::{Follower, Progress, Route};
+use glam::DVec2;
+use serde::Serialize;
+
+use super::avoidance::{Around, Intent};
+use super::chokepoints::{Narrow, low_places};
+use super::crowd_state::{Rank, Standing};
+use super::queue::{Climb, is_in_shaft};
+use super::walker::{Walk, Walker};
+use crate::ai::Mind;
+use crate::world::Team;
+
+const COMPANY_M: f64 = 6.0;
+const THINK_EVERY_TICKS: u64 = 3;
+/// The route is followed exactly from this far before a jump, a low place, a pause or its end.
+const EXACT_M: f64 = 0.6;
+const LEAST_WALK_M: f64 = 2.0;
+
+/// It takes its turn at a window or a crawlway from this far, or else waits there.
+const LOW_TURN_M: f64 = 2.5;
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Company {
+    walker: Option<Box<Walker>>,
+    /// What it last chose, while it is not for the follower to steer.
+    wish_mps: Option<DVec2>,
+    /// The low places at which it has the turn, as it found them on taking it.
+    turn: Vec<Narrow>,
+    /// The lift or ladder at which it has the turn.
+    climb: Option<Climb>,
+    is_queueing: bool,
+    pub is_in_shaft: bool,
+}
+
+fn has_company(mind: Mind) -> bool {
+    let mut found = false;
+    mind.outlook.throng.visit_beside(mind.id, mind.body.motion.feet, COMPANY_M, |other| {
+        found |= other.team == mind.body.team || other.team == Team::CIVILIAN;
+    });
+    found
+}
+
+/// The step aside that one who is going nowhere takes for somebody who must get past.
+/// One who `keeps_its_post` takes it only for those who have their turn at a door, a lift or a ladder.
+pub fn giving_way(mind: Mind, keeps_its_post: bool) -> Option<DVec2> {
+    const PRESSED_M: f64 = 1.5;
+    let (nav, feet, tick) = (mind.outlook.nav(), mind.body.motion.feet, mind.clock.tick);
+    let (street, mut is_pressed) = (&mut *mind.street.borrow_mut(), false);
+    mind.outlook.throng.visit_beside(mind.id, feet, PRESSED_M, |other| {
+        is_pressed |= other.team == mind.body.team && street.claim_of(other.id, tick).is_some();
+    });
+    let place = nav.free_place(is_pressed.then(|| nav.snap(feet))??)?;
+    let rank = if keeps_its_post { Rank::new(Standing::Soldier, u32::MAX) } else { Rank::default() };
+    let around = Around::new(nav, mind.outlook.throng, mind.id, place, tick);
+    Some(around.settle(Intent { rank, ..Intent::default() }, RUN_MPS, street)).filter(|&step| step != DVec2::ZERO)
+}
+
+impl Company {
+    pub fn passed(&self) -> Option<usize> {
+        self.walker.as_ref().map(|walker| walker.passed())
+    }
+
+    pub fn needs_more_of(&mut self, route: &Route) -> bool {
+        self.walker.as_mut().is_some_and(|walker| {
+            walker.catch_up(route);
+            walker.needs_more_of(route)
+        })
+    }
+
+    /// One who is already in a low place goes on whoever has the turn.
+    fn waits_to_stoop(&mut self, route: &Route, passed: usize, mind: Mind) -> bool {
+        let (nav, tick, signals) = (&mind.outlook.stage.nav, mind.clock.tick, &mut mind.street.borrow_mut().signals);
+        let ahead = low_places(nav, route, passed, mind.body.motion.feet, LOW_TURN_M);
+        let is_within = || nav.snap(mind.body.motion.feet).is_some_and(|place| nav.area(place.area).passage.is_low);
+        if ahead.is_empty() {
+            self.turn.clear();
+        } else if self.turn.is_empty() && !signals.ask(&ahead, tick) && !is_within() {
+            return true;
+        } else if self.turn.is_empty() {
+            self.turn = ahead;
+        }
+        signals.hold(&self.turn, true, tick);
+        false
+    }
+
+    pub fn is_queueing(&self) -> bool {
+        self.is_queueing
+    }
+
+    fn waits_to_climb(&mut self, route: &Route, passed: usize, mind: Mind) -> bool {
+        let ask = |climb: &Climb| mind.street.borrow_mut().queues.ask(climb, mind.id, mind.clock.tick);
+        let Some(ahead) = Climb::ahead(route, passed, mind) else {
+            self.climb = self.climb.filter(|climb| !climb.is_cleared(mind) && ask(climb));
+            return false;
+        };
+        self.climb = Some(ahead).filter(ask);
+        (self.climb.is_none() || ahead.awaits_platform(mind)) && !ahead.is_aboard(mind)
+    }
+
+    /// `None` if it is lost.
+    fn think(&mut self, route: &Route, follower: &mut Follower, pace_mps: f64, mind: Mind) -> Option<()> {
+        let (motion, tick, has_company) = (&mind.body.motion, mind.clock.tick, has_company(mind));
+        let passed = self.passed().unwrap_or(follower.passed());
+        self.is_queueing = self.waits_to_climb(route, passed, mind);
+        self.is_in_shaft = is_in_shaft(mind);
+        let waits = (self.is_queueing || self.waits_to_stoop(route, passed, mind)) && !follower.is_under_way();
+        if motion.footing != Footing::Floor {
+            return Some(());
+        }
+        self.wish_mps = None;
+        if !(has_company || waits || self.walker.is_some()) {
+            return Some(());
+        }
+        let nav = mind.outlook.nav();
+        let Some(place) = nav.snap(motion.feet).and_then(|place| nav.free_place(place)) else {
+            return self.walker.is_none().then_some(());
+        };
+        let (around, street) =
+            (Around::new(nav, mind.outlook.throng, mind.id, place, tick), &mut *mind.street.borrow_mut());
+        if waits {
+            (*follower, self.walker) = (Follower::having_passed(passed), None);
+            self.wish_mps = Some(around.settle(Intent::default(), pace_mps, street));
+            return Some(());
+        } else if self.walker.is_none() {
+            let walker = Walker::new(route, passed, motion.feet, true, tick);
+            self.walker = (walker.left_m() > LEAST_WALK_M).then(|| Box::new(walker));
+        }
+        let Some(walker) = &mut self.walker else {
+            // It keeps to its line, but still has others make way.
+            let standing = if self.climb.is_some() { Standing::Passing } else { Standing::Soldier };
+            let (heading, rank) = (follower.bearing(route, motion).unwrap_or_default(), Rank::new(standing, 0));
+            around.settle(Intent { heading, rank, reach_m: 1.2, ..Intent::default() }, pace_mps, street);
+            return Some(());
+        };
+        let Walk::Going(velocity_mps) = walker.walk(pace_mps, &around, street) else { return None };
+        if walker.left_m() < EXACT_M || (!has_company && walker.is_in_line(place.feet)) {
+            (*follower, self.walker) = (Follower::having_passed(walker.passed()), None);
+        } else {
+            self.wish_mps = Some(velocity_mps);
+        }
+        Some(())
+    }
+
+    /// `None` while it is for the follower to steer.
+    pub fn steer(&mut self, route: &Route, follower: &mut Follower, pace_mps: f64, mind: Mind) -> Option<Progress> {
+        let is_due = mind.clock.is_due(mind.id, THINK_EVERY_TICKS);
+        if is_due && self.think(route, follower, pace_mps, mind).is_none() {
+            return Some(Progress::Lost);
+        }
+        self.wish_mps.map(|wish_mps| Progress::Going(Stride { wish_mps, minds_edges: true, ..Stride::default() }))
+    }
+}

@@ -1,0 +1,280 @@
+//! Follows a route loosely among other people, and queues where it is narrow.
+
+use defilade_nav::clock::ticks;
+use defilade_nav::mesh::Place;
+use defilade_nav::path::Route;
+use glam::{DVec2, DVec3};
+use serde::Serialize;
+
+use super::avoidance::{APART_M, Around, HEADWAY_S, Intent};
+use super::chokepoints::{Narrow, Narrows};
+use super::crowd_state::{Rank, Standing, Street};
+use super::path::Path;
+
+/// It makes for the furthest point of the route within this that it can walk straight to.
+const LOOK_AHEAD_M: f64 = 3.5;
+/// The route is to be planned this far ahead.
+const PLANNED_M: f64 = 10.0;
+/// Before a narrow place: where it looks whose turn it is, where it takes its own, and where it waits.
+const QUEUE_M: f64 = 7.0;
+const TAKE_TURN_M: f64 = 3.2;
+const WAIT_M: f64 = 2.0;
+/// Those who wait leave gaps for those who come out.
+const QUEUE_APART_M: f64 = 1.0;
+const AIM_KEPT_TICKS: u64 = 24;
+/// Each neighbour moves its lane this much further from the route, up to the most.
+const LANE_M: f64 = 0.3;
+const WIDEST_LANE_M: f64 = 2.0;
+/// With no headway for these times it is held up, outranks even those who have their turn, and gives the route up.
+const HELD_UP_S: f64 = 1.5;
+const PATIENCE_S: f64 = 3.5;
+const GIVE_UP_S: f64 = 6.0;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Walk {
+    Going(DVec2),
+    /// Pushed out of sight of the route, or held up for long.
+    Lost,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+enum Turn {
+    None,
+    Waiting,
+    Taken,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Walker {
+    path: Path,
+    narrows: Narrows,
+    /// How far along the path is the point that it makes for, and about how far it is itself.
+    aim_m: f64,
+    along_m: f64,
+    /// The furthest that it has been, and when it or its queue last got further.
+    furthest_m: f64,
+    moved_tick: u64,
+    turn: Turn,
+    /// The point that it makes for, the same moved into its lane, and when it chose them.
+    sighting: Option<(DVec2, DVec2, u64)>,
+    is_soldier: bool,
+}
+
+impl Walker {
+    /// For one at `feet` who has passed this waypoint.
+    pub fn new(route: &Route, passed: usize, feet: DVec3, is_soldier: bool, tick: u64) -> Self {
+        let path = Path::new(route, passed);
+        let along_m = (feet - path.at(0.0)).truncate().length().min(path.next_turn_m(0.0));
+        let (narrows, turn) = (Narrows::default(), Turn::None);
+        Self {
+            path,
+            narrows,
+            aim_m: along_m,
+            along_m,
+            furthest_m: along_m,
+            moved_tick: tick,
+            turn,
+            sighting: None,
+            is_soldier,
+        }
+    }
+
+    /// Call it when the route has grown.
+    pub fn catch_up(&mut self, route: &Route) {
+        self.path.catch_up(route);
+    }
+
+    pub fn needs_more_of(&self, route: &Route) -> bool {
+        self.path.length_m() < self.horizon_m() + PLANNED_M && self.path.is_all_of(route)
+    }
+
+    /// Where it is, or the end of the narrow place that is next.
+    fn horizon_m(&self) -> f64 {
+        let ahead = self.narrows.ahead(self.along_m);
+        let last = ahead.last().filter(|_| ahead[0].along_m < self.along_m + QUEUE_M);
+        last.map_or(self.along_m, |last| last.along_m.max(self.along_m))
+    }
+
+    /// Up to the route's end, or to where it is more than plain walking.
+    pub fn left_m(&self) -> f64 {
+        self.path.length_m() - self.along_m
+    }
+
+    pub fn passed(&self) -> usize {
+        self.path.waypoint(self.along_m.max(0.0))
+    }
+
+    /// A point some way ahead, unless it has a turn that it would lose by choosing another way.
+    pub fn free_to_choose_ahead(&self) -> Option<DVec3> {
+        (self.turn != Turn::Taken).then(|| self.path.at(self.along_m + PLANNED_M))
+    }
+
+    pub fn is_held_up(&self, tick: u64) -> bool {
+        tick > self.moved_tick + ticks(HELD_UP_S)
+    }
+
+    /// Whether it is on the route's very line, with no turn to wait for or to keep.
+    pub fn is_in_line(&self, feet: DVec3) -> bool {
+        self.turn == Turn::None && self.path.at(self.along_m).distance(feet) < 0.15
+    }
+
+    /// Whether it waits at a narrow place through which others have got further since a tick.
+    #[cfg(test)]
+    pub(crate) fn is_in_moving_queue(&self, street: &Street, since_tick: u64) -> bool {
+        self.turn != Turn::None && street.signals.moved_tick(self.narrows.ahead(self.along_m)) >= since_tick
+    }
+
+    /// Looking along the ground is most of the cost of walking, so a far aim serves for a while.
+    fn kept_sighting(&self, around: &Around) -> Option<(DVec2, DVec2, u64)> {
+        self.sighting.filter(|&(aim, _, since)| {
+            !self.is_soldier
+                && around.tick < since + AIM_KEPT_TICKS
+                && aim.distance_squared(around.place.feet.truncate()) > 1.5
+        })
+    }
+
+    /// Whether it can walk on this time with no look at its route.
+    pub fn is_routine(&self, around: &Around) -> bool {
+        self.turn == Turn::None && self.kept_sighting(around).is_some()
+    }
+
+    /// Moves its aim on, or back if it has been pushed aside, and gives the way there.
+    fn aim(&mut self, around: &Around) -> Option<Place> {
+        let (path, nav, aim_m) = (&self.path, around.nav, self.aim_m);
+        let far_m = (self.along_m + LOOK_AHEAD_M).min(path.length_m()).max(aim_m);
+        let on = [far_m, aim_m.midpoint(far_m), path.next_turn_m(aim_m).min(far_m)];
+        let back = std::iter::successors(Some(aim_m), |&from_m| {
+            (from_m > 0.0).then(|| path.last_turn_m(from_m).max(from_m - 0.6))
+        });
+        let seen = |along_m: f64| {
+            let is_upright = |id, _| !nav.area(nav.gateway(id).to).passage.is_low;
+            nav.straight_to(around.place, path.at(along_m), is_upright).map(|place| (along_m, place))
+        };
+        let (aim_m, aim) = on.into_iter().filter(|&along_m| along_m > aim_m).chain(back.take(12)).find_map(seen)?;
+        self.aim_m = aim_m;
+        Some(aim)
+    }
+
+    /// Shortest routes all hug the same corners. Among others it keeps to the right of its own, and so lanes form.
+    fn in_lane(&self, aim: Place, around: &Around) -> DVec2 {
+        let way = (aim.feet - around.place.feet).truncate();
+        let narrow_m = self.narrows.ahead(self.along_m).first().map_or(f64::MAX, |it| it.along_m - self.aim_m);
+        let room_m = narrow_m.min(self.path.length_m() - self.aim_m) / 2.0;
+        let lane_m = (LANE_M * around.neighbours.len() as f64).min(room_m).min(WIDEST_LANE_M);
+        if lane_m <= 0.0 || self.is_soldier {
+            return way;
+        }
+        let right =
+            -(self.path.at(self.aim_m + 0.5) - self.path.at(self.aim_m - 0.5)).truncate().perp().normalize_or_zero();
+        let beside = aim.feet.truncate() + right * (around.nav.room_m(aim, right * (lane_m + 0.3)) - 0.3).max(0.0);
+        let shifted = beside - around.place.feet.truncate();
+        if shifted.dot(way) > 0.0 && around.nav.is_straight(around.place, beside.extend(aim.feet.z)) {
+            shifted
+        } else {
+            way
+        }
+    }
+
+    /// Gives the narrow place before which it is to wait, if it is.
+    fn take_turn(&mut self, has_moved: bool, tick: u64, street: &mut Street) -> Option<Narrow> {
+        let (ahead, signals) = (self.narrows.ahead(self.along_m), &mut street.signals);
+        let range_m = ahead.first().map_or(f64::MAX, |first| first.along_m - self.along_m);
+        let keeps_turn = self.turn == Turn::Taken && range_m < TAKE_TURN_M + 0.3;
+        let mut held = 0;
+        self.turn = if range_m > QUEUE_M {
+            Turn::None
+        } else if !keeps_turn && !signals.ask(ahead, tick) {
+            Turn::Waiting
+        } else if keeps_turn || range_m < TAKE_TURN_M {
+            held = signals.hold(ahead, has_moved, tick);
+            if held == ahead.len() { Turn::Taken } else { Turn::Waiting }
+        } else {
+            Turn::None
+        };
+        if self.turn == Turn::Waiting {
+            self.moved_tick = self.moved_tick.max(signals.moved_tick(ahead));
+        }
+        ahead.get(held).copied().filter(|_| self.turn == Turn::Waiting)
+    }
+
+    /// Whoever has been held up longest goes first, give or take a lot that is drawn anew in case that leads nowhere.
+    fn rank(&self, around: &Around, delay_ticks: u64) -> Rank {
+        let delay_ticks = delay_ticks.max(around.tick - self.moved_tick);
+        let lot = xxhash_rust::xxh3::xxh3_64_with_seed(&around.id.0.to_le_bytes(), around.tick / ticks(HELD_UP_S));
+        let seniority = (delay_ticks.min(ticks(20.0)) + lot % ticks(1.0)) as u32;
+        match (self.turn == Turn::Taken).then(|| self.narrows.ahead(self.along_m).last()).flatten() {
+            // The one who is nearest to being through goes first.
+            Some(last) if !self.is_held_up(around.tick) => Rank::new(
+                Standing::Passing,
+                200_u32.saturating_sub(((last.along_m - self.along_m + 1.0) * 20.0) as u32),
+            ),
+            Some(_) => Rank::new(Standing::Passing, seniority),
+            None if delay_ticks > ticks(PATIENCE_S) => Rank::new(Standing::Passing, seniority),
+            None if self.is_soldier => Rank::new(Standing::Soldier, seniority),
+            None => Rank::new(Standing::Walking, seniority),
+        }
+    }
+
+    fn queue(&self, before: Narrow, heading: DVec2, pace_mps: f64, around: &Around) -> Intent {
+        let spare_m = before.along_m - self.along_m - WAIT_M;
+        let rank = Rank::new(Standing::Idle, 0);
+        if spare_m < -0.5 {
+            let away = (around.place.feet - before.at).truncate().normalize_or(-heading);
+            return Intent {
+                velocity_mps: around.avoid(away, pace_mps / 2.0, 1.0, true, 0.0),
+                rank,
+                ..Intent::default()
+            };
+        }
+        let free_m = around.free_m(heading, pace_mps, QUEUE_APART_M, spare_m);
+        let speed_mps = if free_m > 0.3 { pace_mps.min(free_m / (2.0 * HEADWAY_S)) } else { 0.0 };
+        Intent { velocity_mps: heading * speed_mps, rank, ..Intent::default() }
+    }
+
+    pub fn walk(&mut self, pace_mps: f64, around: &Around, street: &mut Street) -> Walk {
+        let (here, tick) = (around.place.feet.truncate(), around.tick);
+        let is_routine = self.is_routine(around);
+        self.sighting = self
+            .kept_sighting(around)
+            .or_else(|| self.aim(around).map(|aim| (aim.feet.truncate(), here + self.in_lane(aim, around), tick)));
+        let Some((aim, in_lane, _)) = self.sighting else { return Walk::Lost };
+        self.along_m = self.aim_m - aim.distance(here);
+        let (heading, ahead_m) = (in_lane - here).normalize_and_length();
+        let has_moved = self.along_m > self.furthest_m + 0.25;
+        if has_moved {
+            (self.furthest_m, self.moved_tick) = (self.along_m, tick);
+        }
+        let wait_before = (!is_routine).then(|| {
+            // A flight of stairs is searched to its end before anybody sets foot on it.
+            self.narrows.search(around.nav, &self.path, [self.along_m.max(0.0), self.horizon_m() + QUEUE_M]);
+            self.take_turn(has_moved, tick, street)
+        });
+        let intent = match wait_before.flatten() {
+            Some(before) => {
+                self.furthest_m = self.along_m;
+                self.queue(before, heading, pace_mps, around)
+            }
+            None => {
+                let speed_mps = pace_mps.min(0.5 + ahead_m / (0.5 * HEADWAY_S));
+                // One who is held up, or in a press, passes closer.
+                let apart_m = APART_M
+                    - 0.3 * defilade_nav::clock::seconds(tick - self.moved_tick)
+                    - 0.01 * around.neighbours.len() as f64;
+                let velocity_mps = around.avoid(heading, speed_mps, ahead_m, false, apart_m);
+                let is_pressing =
+                    self.turn == Turn::Taken || self.is_soldier || velocity_mps.dot(heading) < 0.6 * speed_mps;
+                let reach_m = if is_pressing { (0.8 + 0.3 * pace_mps).min(ahead_m + 0.6) } else { 0.0 };
+                Intent {
+                    heading,
+                    velocity_mps,
+                    rank: self.rank(around, street.delay(around.id, around.place.feet, tick)),
+                    reach_m,
+                }
+            }
+        };
+        if tick > self.moved_tick + ticks(GIVE_UP_S) {
+            return Walk::Lost;
+        }
+        Walk::Going(around.settle(intent, pace_mps, street))
+    }
+}

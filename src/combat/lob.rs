@@ -1,0 +1,32 @@
+//! Where a thrown grenade will come to rest, as a thrower can judge it.
+
+use defilade_nav::collision::{GRAVITY_MPS2, Mask, Space};
+use glam::DVec3;
+
+const STEP_S: f64 = 0.1;
+/// What a bounce leaves of the speed into a surface, and along it.
+const BOUNCE: f64 = 0.3;
+const SKID: f64 = 0.6;
+/// The share of its speed that a rolling grenade loses in a second.
+const ROLLING_PER_S: f64 = 3.4;
+
+/// Where it is after `time_s`.
+pub fn landing(mut at: DVec3, mut velocity_mps: DVec3, time_s: f64, space: &Space) -> DVec3 {
+    for _ in 0..(time_s / STEP_S) as u32 {
+        let fall_mps = DVec3::NEG_Z * GRAVITY_MPS2 * STEP_S;
+        let way = (velocity_mps + fall_mps / 2.0) * STEP_S;
+        let Some(hit) = space.first_hit(at, at + way, Mask::BULLET) else {
+            (at, velocity_mps) = (at + way, velocity_mps + fall_mps);
+            continue;
+        };
+        let normal = space.brush(hit.brush).normal_at(at + way * hit.enter);
+        (at, velocity_mps) = (at + way * hit.enter + normal * 0.01, velocity_mps + fall_mps * hit.enter);
+        let (into_mps, along_mps) = (-velocity_mps.dot(normal), velocity_mps.reject_from_normalized(normal));
+        if normal.z > 0.7 && into_mps < 2.0 {
+            let roll = along_mps / ROLLING_PER_S;
+            return at + roll * space.first_hit(at, at + roll, Mask::BULLET).map_or(1.0, |hit| 0.95 * hit.enter);
+        }
+        velocity_mps = along_mps * SKID + normal * into_mps * BOUNCE;
+    }
+    at
+}

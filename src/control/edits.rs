@@ -1,0 +1,283 @@
+//! Changes to who and what is on the map, made while a match runs.
+
+use std::sync::Arc;
+
+use bevy::ecs::prelude::*;
+use defilade_formats::Result;
+use defilade_nav::agent::{Gait, Posture};
+use defilade_nav::level::PropKind;
+use defilade_nav::mesh::{Place, Sampler};
+use glam::{DVec2, DVec3};
+use serde::{Deserialize, Serialize};
+
+use crate::ai::squad::Formation;
+use crate::ai::{
+    Activity, Brief, Briefing, Civilian, Duty, Errand, Habit, Kind, Rifleman, Runner, Sentry, Skill, Soldier,
+};
+use crate::combat::Armoury;
+use crate::combat::condition::{Condition, FULL_HEALTH};
+use crate::combat::kit::Kit;
+use crate::planning::{Planner, Threat};
+use crate::scenario::Referee;
+use crate::scenario::crowds::{MOST_CIVILIANS, USUAL_MPS};
+use crate::scenario::member::MOST_BODIES;
+use crate::world::{Body, BodyId, Enlistment, Recruit, Roster, Simulation, Team, bounded};
+
+/// Civilians who are added stroll within this distance.
+pub const STROLL_M: f64 = 12.0;
+
+/// A change to a running match. A point is moved to the nearest free place; an edit that has none, names nothing or
+/// would pass a limit does nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Edit {
+    /// Adds a sentry with a rifle, facing this yaw in radians.
+    AddSentry(Team, DVec3, f64),
+    /// Adds a squad of so many soldiers with rifles.
+    AddSquad(Team, DVec3, u8),
+    /// Adds so many civilians, who stroll about there.
+    AddCivilians(DVec3, u8),
+    /// Moves a living body, and turns it to this yaw in radians. Runners are told, and no other enemy is.
+    Move(BodyId, DVec3, f64),
+    /// Takes a body off the map.
+    Remove(BodyId),
+    /// Sends a soldier's squad to a point, or any other fighter there as a runner. `None` takes the goal away.
+    Goal(BodyId, Option<DVec3>),
+    /// Puts a prop, or none, in place of the one with this index. An index past the last adds one.
+    Prop(u32, Option<(PropKind, DVec3)>),
+    /// As [`Input::Block`](super::Input::Block) and [`Input::Clear`](super::Input::Clear), but at once.
+    Obstacle(u32, Option<defilade_nav::mesh::Obstacle>),
+    /// Sets a body's fatigue, from 0 to 1.
+    Fatigue(BodyId, f64),
+    /// Sets a body's fear, from 0 to 1.
+    Fear(BodyId, f64),
+    /// Adds an unarmed body with no brain and this health, or brings back in its place one that is off the map.
+    Admit(Option<BodyId>, Team, DVec3, f64),
+    /// Takes a body off the map, and leaves what it carried.
+    Dismiss(BodyId),
+}
+
+/// What newcomers are given.
+#[derive(Resource, Debug, Clone, Default, Serialize)]
+pub struct Depot {
+    #[serde(skip)]
+    kit: Kit,
+}
+
+impl Depot {
+    pub fn of(armoury: &Armoury) -> Result<Self> {
+        Ok(Self { kit: Kit { bandages: 1, ..Kit::of([armoury.get("rifle", "")?]) } })
+    }
+}
+
+pub fn plugin(simulation: &mut Simulation) {
+    simulation.add_state_resource(Depot::default());
+}
+
+/// The name of a body that an edit adds.
+pub fn newcomers_name(team: &str, id: BodyId) -> String {
+    format!("{team}+{}", id.0)
+}
+
+fn strolling(simulation: &Simulation, about: Place, members: std::ops::Range<u32>) -> Arc<Habit> {
+    Arc::new(Habit {
+        activity: Activity::Errands,
+        planner: Planner::Quartz,
+        haunt: Sampler::about(&simulation.stage().pavement().nav, about, STROLL_M),
+        circle: Some((about.feet, STROLL_M)),
+        members,
+    })
+}
+
+fn stroller(habit: Arc<Habit>) -> Civilian {
+    Civilian::new(habit, USUAL_MPS, DVec2::X, None, 0)
+}
+
+impl Simulation {
+    pub(crate) fn next_id(&self) -> BodyId {
+        BodyId(self.world.resource::<Roster>().all.len() as u32)
+    }
+
+    fn newcomer(&self, team: Team, point: DVec3, yaw_rad: f64) -> Option<(Recruit, Place)> {
+        let side = self.world.resource::<Referee>().rules.teams.get(usize::from(team.0))?;
+        let has_room = self.world.resource::<Roster>().soldiers.len() < MOST_BODIES as usize;
+        let place = self.room_at(point, None, false).filter(|_| has_room && yaw_rad.is_finite())?;
+        let (name, kit) =
+            (newcomers_name(&side.name, self.next_id()).into(), self.world.resource::<Depot>().kit.clone());
+        Some((Recruit { name, yaw_rad, kit, ..Recruit::new(team, place.feet) }, place))
+    }
+
+    fn admit(&mut self, id: Option<BodyId>, team: Team, point: DVec3, health: f64) -> Option<()> {
+        let condition = Condition::fresh(bounded(health, 1.0, FULL_HEALTH), 0.0);
+        let Some(id) = id else {
+            let (recruit, _) = self.newcomer(team, point, 0.0)?;
+            self.enlist(Recruit { condition, kit: Kit::default(), ..recruit }, ());
+            return Some(());
+        };
+        self.get::<Body>(id).filter(|body| body.is_absent && body.team == team && team != Team::CIVILIAN)?;
+        let (place, mut enlistment) = (self.room_at(point, None, false)?, self.get_mut::<Enlistment>(id)?);
+        let recruit = Arc::make_mut(&mut enlistment.recruit);
+        (recruit.feet, recruit.condition) = (place.feet, condition);
+        enlistment.is_called = true;
+        Some(())
+    }
+
+    fn add_squad(&mut self, team: Team, point: DVec3, count: u8) -> Option<()> {
+        let squad = self.next_id().index();
+        for _ in 0..count {
+            let (recruit, place) = self.newcomer(team, point, 0.0)?;
+            let brief = Brief {
+                skill: Skill::REGULAR,
+                tactics: Kind::NAMED.map(|(_, kind)| kind).to_vec(),
+                own_tactics: Vec::new(),
+                gait: Gait::Run,
+                squad,
+                formation: Formation::Wedge,
+                home: (place, 0.0),
+                guard_m: None,
+                duties: Vec::new(),
+                enemy_homes: Vec::new(),
+                foes: Vec::new(),
+                assignment: None,
+            };
+            let id = self.enlist(recruit, Soldier::new(brief.into()));
+            self.tell_runners_of(id);
+        }
+        Some(())
+    }
+
+    fn add_civilians(&mut self, point: DVec3, count: u8) -> Option<()> {
+        self.admit_civilians();
+        let (first, soldiers) = (self.next_id().0, self.world.resource::<Roster>().soldiers.len() as u32);
+        let count = u32::from(count).min(MOST_CIVILIANS.saturating_sub(first - soldiers));
+        let habit = strolling(self, self.room_at(point, None, true)?, first..first + count);
+        for _ in 0..count {
+            let (name, place) = (newcomers_name(Team::CIVILIAN_NAME, self.next_id()), self.room_at(point, None, true)?);
+            self.add_civilian(&name, place, 0.0, stroller(habit.clone()));
+        }
+        Some(())
+    }
+
+    fn threat_of(&self, id: BodyId) -> Option<Threat> {
+        let body = self.get::<Body>(id).filter(|body| body.is_in_play())?;
+        Some(Threat { feet: body.motion.feet, weapon: body.kit.held()?.weapon.clone() })
+    }
+
+    fn tell_runners_of(&mut self, id: BodyId) -> Option<()> {
+        let (team, threat) = (self.get::<Body>(id)?.team, self.threat_of(id));
+        let enemies: Vec<BodyId> = self.bodies().filter(|(_, it)| it.team != team).map(|(id, _)| id).collect();
+        for enemy in enemies.into_iter().filter(|_| team != Team::CIVILIAN) {
+            self.get_mut::<Runner>(enemy).into_iter().for_each(|mut runner| runner.tell_of(id, threat.clone()));
+        }
+        Some(())
+    }
+
+    fn rebrief(&mut self, id: BodyId, change: impl FnOnce(&mut Brief)) -> Option<()> {
+        let mut soldier = self.get_mut::<Soldier>(id)?;
+        let mut brief = soldier.brief().clone();
+        change(&mut brief);
+        *soldier = Soldier::new(brief.into());
+        Some(())
+    }
+
+    fn move_body(&mut self, id: BodyId, point: DVec3, yaw_rad: f64) -> Option<()> {
+        let place = self.relocate(id, point, yaw_rad)?;
+        self.rebrief(id, |brief| brief.home = (place, yaw_rad));
+        if let Some(mut runner) = self.get_mut::<Runner>(id) {
+            let errand = Errand::to(runner.errand.goal());
+            runner.send_on(errand);
+        }
+        let (entity, posture) = (self.entity(id)?, self.get::<Enlistment>(id)?.recruit.posture);
+        if self.get::<Civilian>(id).is_some() {
+            let habit = strolling(self, place, id.0..id.0 + 1);
+            self.world.entity_mut(entity).insert(stroller(habit));
+        }
+        self.get_mut::<Sentry>(id).into_iter().for_each(|mut sentry| *sentry = Sentry::new(posture));
+        self.get_mut::<Rifleman>(id).into_iter().for_each(|mut rifleman| rifleman.start_afresh());
+        self.get_mut::<crate::world::Command>(id)?.aim = None;
+        self.tell_runners_of(id)
+    }
+
+    fn set_goal(&mut self, id: BodyId, point: Option<DVec3>) -> Option<()> {
+        let body = self.get::<Body>(id).filter(|body| body.team != Team::CIVILIAN)?;
+        let (team, feet, returns_fire) = (body.team, body.motion.feet, !body.kit.arms.is_empty());
+        let errand = match point {
+            Some(point) => Some(Errand::to(self.stage().snap(point.is_finite().then_some(point)?)?)),
+            None => None,
+        };
+        if let Some(squad) = self.get::<Soldier>(id).map(Soldier::squad) {
+            for mate in (0..self.next_id().0).map(BodyId) {
+                if self.get::<Soldier>(mate).is_some_and(|it| it.squad() == squad) {
+                    let duties = errand.clone().map(Duty::Patrol).into_iter().collect();
+                    self.rebrief(mate, |brief| (brief.duties, brief.guard_m) = (duties, None));
+                }
+            }
+            return Some(());
+        }
+        let mut briefing = Briefing::of_no_enemy(Planner::Grid);
+        (briefing.enemies, briefing.threats) = self
+            .bodies()
+            .filter(|(_, it)| it.team != team)
+            .filter_map(|(id, _)| Some((id, self.threat_of(id)?)))
+            .unzip();
+        Arc::make_mut(&mut self.get_mut::<Enlistment>(id)?.recruit).feet = feet;
+        let entity = self.entity(id)?;
+        let mut entity = self.world.entity_mut(entity);
+        let was = entity.take::<Runner>();
+        entity.remove::<(Sentry, Rifleman)>();
+        match errand {
+            Some(errand) => {
+                let mut runner = was.unwrap_or_else(|| Runner::new(briefing, errand.clone()));
+                runner.send_on(errand);
+                runner.returns_fire = returns_fire;
+                entity.insert(runner)
+            }
+            None => entity.insert(Sentry::new(Posture::Stand)),
+        };
+        Some(())
+    }
+
+    pub(super) fn edit(&mut self, edit: Edit) {
+        match edit {
+            Edit::AddSentry(team, point, yaw_rad) => {
+                if let Some((recruit, _)) = self.newcomer(team, point, yaw_rad) {
+                    let id = self.enlist(recruit, Sentry::new(Posture::Stand));
+                    self.tell_runners_of(id);
+                }
+            }
+            Edit::Admit(id, team, point, health) => _ = self.admit(id, team, point, health),
+            Edit::Dismiss(id) => {
+                self.empty_pockets(id);
+                self.edit(Edit::Remove(id));
+            }
+            Edit::AddSquad(team, point, count) => _ = self.add_squad(team, point, count),
+            Edit::AddCivilians(point, count) => _ = self.add_civilians(point, count),
+            Edit::Move(id, point, yaw_rad) => _ = self.move_body(id, point, yaw_rad),
+            Edit::Remove(id) => {
+                self.make_absent(id);
+                self.tell_runners_of(id);
+            }
+            Edit::Goal(id, point) => _ = self.set_goal(id, point),
+            Edit::Prop(index, prop) => _ = self.replace_prop(index as usize, prop),
+            Edit::Obstacle(number, obstacle) => {
+                self.world.resource_mut::<crate::world::Obstacles>().order(number, obstacle);
+                self.reshape_now();
+            }
+            Edit::Fatigue(id, level) => {
+                self.get_mut::<Body>(id).into_iter().for_each(|mut it| it.condition.fatigue = bounded(level, 0.0, 1.0));
+            }
+            Edit::Fear(id, level) => {
+                self.get_mut::<Body>(id).into_iter().for_each(|mut it| it.condition.fear = bounded(level, 0.0, 1.0));
+            }
+        }
+    }
+
+    /// Where a runner is bound, or where a soldier's squad has been sent.
+    pub(crate) fn goal_of(&self, id: BodyId) -> Option<Place> {
+        let sent = || match self.get::<Soldier>(id)?.brief().duties.as_slice() {
+            [Duty::Patrol(errand)] if errand.stops().len() == 1 => Some(errand.goal()),
+            _ => None,
+        };
+        self.get::<Runner>(id).map(|runner| runner.errand.goal()).or_else(sent)
+    }
+}

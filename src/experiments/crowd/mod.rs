@@ -1,0 +1,170 @@
+//! Ting and Zhou's experiment: a squad of ten crosses a city among more and more civilians.
+
+mod report;
+
+use std::sync::Arc;
+
+use defilade_formats::document::point_text;
+use defilade_formats::{Error, Result};
+use defilade_nav::clock::seconds;
+use defilade_nav::mesh::Place;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::timing::{Timing, time_ms};
+use super::{cancel, store};
+use crate::ai::Street;
+use crate::planning::{MapSource, Planner, Stage};
+use crate::scenario::{Reason, Scenario, ScenarioSource};
+use crate::world::{Body, Pedestrian, Simulation};
+pub use report::{HEADER, html, summary_rows};
+
+/// The paper stops at 228.
+pub const USUAL_COUNTS: [u32; 8] = [0, 57, 114, 171, 228, 1000, 2500, 5000];
+const SQUAD: u32 = 10;
+/// The squad is there once all of it is this near the goal.
+const THERE_M: f64 = 6.0;
+
+/// One crossing. Only the tick times depend on the machine.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Row {
+    pub civilians: u32,
+    pub planner: Planner,
+    pub seed: u64,
+    /// When the last of the squad was there, if it was in time.
+    pub arrival_s: Option<f64>,
+    /// The ways on that searches weighed: the squad's in all, and the civilians' in each second.
+    pub squad_steps: u64,
+    pub civilian_steps_per_s: f64,
+    pub civilian_speed_mps: f64,
+    pub tick_ms_mean: f64,
+    pub tick_ms_p99: f64,
+    pub state_hash: String,
+}
+
+/// A case is one crowd with one planner, and has a row for each run.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Design {
+    pub civilians: Vec<u32>,
+    pub planners: Vec<Planner>,
+    pub runs: u64,
+    pub seed: u64,
+}
+
+impl Design {
+    fn arms(&self) -> impl Iterator<Item = (u32, Planner)> + '_ {
+        self.civilians.iter().flat_map(|&count| self.planners.iter().map(move |&planner| (count, planner)))
+    }
+}
+
+impl store::Design for Design {
+    type Row = Row;
+    const KIND: store::Kind = store::Kind::Crowd;
+
+    fn cases(&self) -> u64 {
+        self.arms().count() as u64
+    }
+
+    fn rows_a_case(&self) -> u64 {
+        self.runs
+    }
+
+    fn case_of(&self, rows: &[Row]) -> Option<u64> {
+        let case = self.arms().position(|arm| rows.iter().all(|row| (row.civilians, row.planner) == arm))?;
+        Some(case as u64)
+    }
+}
+
+pub struct Crossing {
+    map: MapSource,
+    stage: Arc<Stage>,
+    pub ends: [Place; 2],
+    pub length_m: f64,
+    limit_s: f64,
+}
+
+pub fn mean_speed_mps(simulation: &Simulation) -> f64 {
+    let world = &simulation.world;
+    let Some(mut civilians) = world.try_query::<(&Body, &Pedestrian)>() else { return 0.0 };
+    super::mean(civilians.iter(world).map(|(body, _)| body.motion.velocity_mps.length())).unwrap_or(0.0)
+}
+
+impl Crossing {
+    /// From the south-west to the north-east, between the furthest places that have room for a squad.
+    pub fn of(map: MapSource, stage: Arc<Stage>) -> Result<Self> {
+        const ROOM_M2: f64 = 8.0;
+        let nav = &stage.pavement().nav;
+        let roomy = nav.largest_piece().filter(|&id| nav.area(id).outline.area_m2() > ROOM_M2);
+        let mut places: Vec<Place> = roomy.map(|id| nav.place(id, nav.area(id).outline.centroid())).collect();
+        let is_outdoors = |place: &Place| stage.survey().indoors(place.area).is_none();
+        if places.iter().filter(|place| is_outdoors(place)).count() > 1 {
+            places.retain(is_outdoors);
+        }
+        places.sort_by(|a, b| a.feet.truncate().element_sum().total_cmp(&b.feet.truncate().element_sum()));
+        let ends = places.first().copied().zip(places.last().copied());
+        let route = ends.and_then(|(start, goal)| stage.nav.shortest_route(start, goal));
+        let Some((ends, route)) = ends.zip(route).filter(|(_, route)| route.length_m() > 3.0 * THERE_M) else {
+            return Err(Error::new(&stage.level.name, "the ground that civilians can walk is too small to cross")
+                .with_remedy("use a larger map, such as metro"));
+        };
+        Ok(Self {
+            ends: ends.into(),
+            length_m: route.length_m(),
+            limit_s: 4.0 * route.nominal_time_s() + 60.0,
+            map,
+            stage,
+        })
+    }
+
+    pub fn scenario(&self, civilians: u32, planner: Planner) -> Result<Scenario> {
+        let ([start, goal], limit_s) = (self.ends.map(|end| point_text(end.feet)), self.limit_s);
+        let text = format!(
+            "[limits]\ntime_s = {limit_s}\n\
+             [teams.squad]\ncount = {SQUAD}\nbrain = 'runner'\nplanner = '{planner}'\nspawn = [{start}]\nroute = [[{goal}]]\n\
+             objectives = [{{ kind = 'reach', at = [{goal}], radius_m = {THERE_M}, count = {SQUAD} }}]\n\
+             [[crowds]]\ncount = {civilians}\nplanner = '{planner}'\n"
+        );
+        let source = ScenarioSource::from_text("the crowd study", text).with_map(self.map.clone());
+        Scenario::load_with(source, |_| Ok(self.stage.clone()))
+    }
+
+    pub fn run(&self, design: &Design, case: u64) -> Result<Vec<Row>> {
+        let (civilians, planner) = design.arms().nth(case as usize).expect("cases are counted from the arms");
+        let scenario = self.scenario(civilians, planner)?;
+        let seeds = (0..design.runs).into_par_iter().map(|run| design.seed.wrapping_add(run));
+        seeds.map(|seed| cross(&scenario, civilians, planner, seed)).collect()
+    }
+
+    /// The graph's edges are made first, so that no tick of `flat` is charged for them.
+    pub fn prepare(&self, planners: &[Planner]) {
+        if planners.contains(&Planner::Flat) {
+            let landmarks = self.stage.landmarks();
+            (0..landmarks.points.len() as u32)
+                .into_par_iter()
+                .for_each(|point| _ = landmarks.edges(&self.stage.nav, point));
+        }
+    }
+}
+
+fn cross(scenario: &Scenario, civilians: u32, planner: Planner, seed: u64) -> Result<Row> {
+    let (mut simulation, mut samples_ms, mut speeds_mps) = (scenario.start(seed), Vec::new(), Vec::new());
+    while simulation.outcome().is_none() {
+        cancel::check()?;
+        samples_ms.push(time_ms(|| simulation.step()));
+        speeds_mps.extend(simulation.tick().is_multiple_of(30).then(|| mean_speed_mps(&simulation)));
+    }
+    let (street, time_s, tick) =
+        (simulation.world.resource::<Street>(), seconds(simulation.tick()), Timing::of(samples_ms));
+    Ok(Row {
+        civilians,
+        planner,
+        seed,
+        arrival_s: simulation.outcome().filter(|outcome| outcome.reason == Reason::Objectives).map(|_| time_s),
+        squad_steps: street.soldiers_steps,
+        civilian_steps_per_s: street.civilians_steps as f64 / time_s,
+        civilian_speed_mps: super::mean(speeds_mps).unwrap_or(0.0),
+        tick_ms_mean: tick.mean,
+        tick_ms_p99: tick.p99,
+        state_hash: format!("{:016x}", simulation.state_hash()),
+    })
+}

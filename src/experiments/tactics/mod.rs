@@ -1,0 +1,211 @@
+//! Each tactic against its baseline: the same force, kit, skill, knowledge and seed, attacking by the shortest route.
+
+mod drills;
+mod report;
+
+use std::sync::Arc;
+
+use defilade_formats::Result;
+use defilade_nav::clock::seconds;
+use defilade_nav::mesh::Sampler;
+use defilade_nav::random;
+use glam::DVec3;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::statistics::{interval, mean, paired_p};
+use super::{cancel, store};
+use crate::planning::{MapSource, Stage};
+use crate::scenario::{Scenario, ScenarioSource};
+use crate::world::{Simulation, Team};
+use drills::Setting;
+pub use drills::{Briefing, Drill};
+pub use report::{HEADER, summary_rows};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Design {
+    pub cases: u64,
+    pub runs: u64,
+    pub seed: u64,
+    /// Never empty.
+    pub tactics: Vec<Drill>,
+    #[serde(default)]
+    pub briefing: Briefing,
+    pub weapon: String,
+    /// The text of `--weapons`.
+    pub weapons: Option<String>,
+}
+
+/// One tactic and its baseline on one case.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub row: u64,
+    pub case: u64,
+    pub tactic: Drill,
+    #[serde(default)]
+    pub briefing: Briefing,
+    pub runs: u64,
+    pub wins: u64,
+    pub baseline_wins: u64,
+    pub timeouts: u64,
+    pub baseline_timeouts: u64,
+    /// Of the wins.
+    pub mean_time_s: Option<f64>,
+    pub baseline_mean_time_s: Option<f64>,
+    pub start: DVec3,
+    pub enemy: DVec3,
+    /// Where an ambush's enemy walks to.
+    pub goal: Option<DVec3>,
+    pub won_runs: Vec<u64>,
+    pub baseline_won_runs: Vec<u64>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Summary {
+    pub tactic: Drill,
+    pub win_share: f64,
+    pub baseline_win_share: f64,
+    pub gain: f64,
+    pub gain_interval: Option<[f64; 2]>,
+    pub p: f64,
+    pub timeout_share: f64,
+    pub mean_time_s: Option<f64>,
+    pub baseline_mean_time_s: Option<f64>,
+}
+
+impl store::Design for Design {
+    type Row = Row;
+    const KIND: store::Kind = store::Kind::Tactics;
+
+    fn cases(&self) -> u64 {
+        self.cases
+    }
+
+    fn rows_a_case(&self) -> u64 {
+        self.tactics.len() as u64
+    }
+
+    fn case_of(&self, rows: &[Row]) -> Option<u64> {
+        let case = rows.first()?.case;
+        let expected = self.tactics.iter().map(|&tactic| (case, tactic, self.runs));
+        rows.iter().map(|row| (row.case, row.tactic, row.runs)).eq(expected).then_some(case)
+    }
+}
+
+impl Row {
+    /// With the tactic, and with its baseline.
+    fn shares(&self) -> [f64; 2] {
+        [self.wins, self.baseline_wins].map(|wins| wins as f64 / self.runs as f64)
+    }
+}
+
+pub fn summaries(design: &Design, rows: &[Row]) -> Vec<Summary> {
+    let summary = |&tactic: &Drill| {
+        let own = || rows.iter().filter(move |row| row.tactic == tactic);
+        let gains: Vec<f64> = own().map(|row| row.shares()[0] - row.shares()[1]).collect();
+        Some(Summary {
+            tactic,
+            win_share: mean(own().map(|row| row.shares()[0]))?,
+            baseline_win_share: mean(own().map(|row| row.shares()[1]))?,
+            gain: mean(gains.iter().copied())?,
+            gain_interval: interval(&gains).map(|ends| ends.map(|end| end.clamp(-1.0, 1.0))),
+            p: paired_p(&gains),
+            timeout_share: mean(own().map(|row| row.timeouts as f64 / row.runs as f64))?,
+            mean_time_s: mean(own().filter_map(|row| row.mean_time_s)),
+            baseline_mean_time_s: mean(own().filter_map(|row| row.baseline_mean_time_s)),
+        })
+    };
+    design.tactics.iter().filter_map(summary).collect()
+}
+
+/// The target is eliminated in time, and an attacker is alive.
+pub fn is_won(simulation: &Simulation) -> bool {
+    simulation.outcome().is_some_and(|outcome| outcome.winner == Some(Team(0)))
+        && simulation.bodies().any(|(_, body)| body.team == Team(0) && body.is_in_play())
+}
+
+pub struct Study {
+    pub design: Design,
+    pub map: MapSource,
+    pub stage: Arc<Stage>,
+    ground: Sampler,
+}
+
+impl Study {
+    pub fn new(design: Design, map: MapSource, stage: Arc<Stage>) -> Self {
+        Self { ground: Sampler::new(&stage.nav, stage.nav.largest_piece()), design, map, stage }
+    }
+
+    fn setting(&self, case: u64, tactic: Drill) -> Result<Setting> {
+        Setting::draw(tactic, &self.stage, &self.ground, &mut random::stream(self.design.seed, "tactics", [case, 0]))
+    }
+
+    pub fn scenario(&self, case: u64, tactic: Drill, is_baseline: bool) -> Result<Scenario> {
+        let text = tactic.scenario(&self.setting(case, tactic)?, &self.design, is_baseline);
+        let source = ScenarioSource::from_text(format!("the {} study", tactic.name()), text);
+        let source = source.with_map(self.map.clone()).with_weapons_text(self.design.weapons.clone());
+        Scenario::load_with(source, |_| Ok(self.stage.clone()))
+    }
+
+    /// The same for both arms.
+    pub fn seed_of(&self, case: u64, run: u64) -> u64 {
+        rand::Rng::next_u64(&mut random::stream(self.design.seed, "tactics run", [case, run]))
+    }
+
+    /// The runs that were won with their mean time, and how many ran out of time.
+    fn arm(&self, case: u64, tactic: Drill, is_baseline: bool) -> Result<(Vec<u64>, Option<f64>, u64)> {
+        let scenario = self.scenario(case, tactic, is_baseline)?;
+        let play = |run| {
+            cancel::check()?;
+            let mut simulation = scenario.start(self.seed_of(case, run));
+            while simulation.outcome().is_none() {
+                simulation.step();
+            }
+            let is_late = simulation.outcome().is_some_and(|outcome| outcome.reason == crate::scenario::Reason::Time);
+            Ok((is_won(&simulation).then(|| (run, seconds(simulation.tick()))), is_late))
+        };
+        let endings: Vec<_> = (0..self.design.runs).into_par_iter().map(play).collect::<Result<_>>()?;
+        let wins = || endings.iter().filter_map(|(win, _)| *win);
+        let timeouts = endings.iter().filter(|(_, is_late)| *is_late).count() as u64;
+        Ok((wins().map(|(run, _)| run).collect(), mean(wins().map(|(_, time_s)| time_s)), timeouts))
+    }
+
+    pub fn results(&self, command: &str, rows: &[Row]) -> serde_json::Value {
+        serde_json::json!({ "version": 1, "command": command, "summary": summaries(&self.design, rows), "rows": rows })
+    }
+
+    /// The files of [`store::Kind::results`].
+    pub fn result_files(&self, command: &str, rows: &[Row]) -> Result<Vec<Vec<u8>>> {
+        let files = [report::csv(rows), self.results(command, rows).to_string(), report::html(self, command, rows)?];
+        Ok(files.map(String::into_bytes).into())
+    }
+
+    /// A row for each tactic.
+    pub fn run(&self, case: u64) -> Result<Vec<Row>> {
+        let Design { tactics, runs, .. } = &self.design;
+        let row = |(index, &tactic): (usize, &Drill)| {
+            let setting = self.setting(case, tactic)?;
+            let (won_runs, mean_time_s, timeouts) = self.arm(case, tactic, false)?;
+            let (baseline_won_runs, baseline_mean_time_s, baseline_timeouts) = self.arm(case, tactic, true)?;
+            Ok(Row {
+                row: case * tactics.len() as u64 + index as u64,
+                case,
+                tactic,
+                briefing: self.design.briefing,
+                runs: *runs,
+                wins: won_runs.len() as u64,
+                baseline_wins: baseline_won_runs.len() as u64,
+                timeouts,
+                baseline_timeouts,
+                mean_time_s,
+                baseline_mean_time_s,
+                start: setting.start.feet,
+                enemy: setting.enemy.feet,
+                goal: setting.goal.map(|goal| goal.feet),
+                won_runs,
+                baseline_won_runs,
+            })
+        };
+        tactics.par_iter().enumerate().map(row).collect()
+    }
+}

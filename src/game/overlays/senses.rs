@@ -1,0 +1,112 @@
+//! The overlays of what bodies see, hear, believe and weigh.
+
+use bevy::prelude::*;
+use defilade_nav::collision::Mask;
+
+use super::{Faint, Overlay, above, is_shown, ramp, ring};
+use crate::ai::Journal;
+use crate::game::inspector::beliefs;
+use crate::game::render::{Rgb, colour, team_colour};
+use crate::game::{Frame, Live};
+use crate::planning::Positions;
+use crate::world::{Body, Percepts, SoundKind};
+
+pub const POSITION_KEYS: [(&str, Rgb); 3] =
+    [("best", [255, 230, 30]), ("worst", [50, 90, 255]), ("rejected", [110, 110, 110])];
+pub const BELIEF_KEYS: [(&str, Rgb); 2] =
+    [("believed, with its doubt", [255, 60, 180]), ("line to the truth", [255, 255, 255])];
+pub const SOUND_KEYS: [(&str, Rgb); 4] = [
+    ("step", [120, 240, 160]),
+    ("shot or blast", [255, 100, 60]),
+    ("passing bullet", [255, 230, 80]),
+    ("other", [170, 190, 255]),
+];
+/// Others' cones are cut off at this range, and only so many are drawn.
+const SHORT_CONE_M: f64 = 8.0;
+const MOST_CONES: usize = 64;
+
+pub fn plugin(app: &mut App) {
+    let systems = (
+        draw_positions.run_if(is_shown(Overlay::Positions)),
+        draw_beliefs.run_if(is_shown(Overlay::Beliefs)),
+        draw_cones.run_if(is_shown(Overlay::Sight)),
+        draw_sounds.run_if(is_shown(Overlay::Sounds)),
+    );
+    app.add_systems(Update, systems.in_set(Frame::Draw));
+}
+
+/// The followed body's; if it has scored none, the latest of its team's.
+pub fn scored(live: &Live) -> Option<&Positions> {
+    let (kept, team) = (&live.simulation()?.world.resource::<Journal>().positions, live.cast.team(live.followed));
+    let friends = kept.iter().filter(|(id, _)| live.cast.team(**id) == team).map(|(_, kept)| kept);
+    kept.get(&live.followed).or(friends.max_by_key(|(tick, _)| *tick)).map(|(_, positions)| &**positions)
+}
+
+fn pin(gizmos: &mut Gizmos<Faint>, feet: glam::DVec3, [height_m, radius_m]: [f32; 2], rgb: Rgb) {
+    gizmos.line(above(feet, 0.05), above(feet, 0.05 + height_m), colour(rgb));
+    ring(gizmos, above(feet, 0.05), radius_m, rgb);
+}
+
+fn draw_positions(live: Res<Live>, mut gizmos: Gizmos<Faint>) {
+    let (Some(positions), [best, worst, rejected]) = (scored(&live), POSITION_KEYS.map(|(_, rgb)| rgb)) else { return };
+    let (least, most) = positions.totals().flatten().fold((1.0, 0.0), |(a, b), it| (it.min(a), it.max(b)));
+    for (position, total) in positions.candidates.iter().zip(positions.totals()) {
+        let share = total.map(|total| ((total - least) / (most - least).max(1e-9)) as f32);
+        let size_m = [2.0 * share.unwrap_or(0.0), if total == Some(most) { 0.8 } else { 0.25 }];
+        pin(&mut gizmos, position.place.feet, size_m, share.map_or(rejected, |share| ramp(&[worst, best], share)));
+    }
+}
+
+fn draw_beliefs(live: Res<Live>, mut gizmos: Gizmos<Faint>) {
+    for belief in beliefs::of(&live, live.followed) {
+        pin(&mut gizmos, belief.feet, [2.2, 0.7 + belief.doubt_m as f32], BELIEF_KEYS[0].1);
+        belief
+            .truth
+            .inspect(|&truth| gizmos.line(above(belief.feet, 0.1), above(truth, 0.1), colour(BELIEF_KEYS[1].1)));
+    }
+}
+
+/// Each is cut where its rays, level with the eyes, meet a wall.
+fn draw_cones(live: Res<Live>, mut gizmos: Gizmos<Faint>) {
+    let Some(space) = live.simulation().map(|simulation| simulation.outlook().space()) else { return };
+    let others = live.fighters().map(|(id, ..)| id).filter(|&id| id != live.followed).take(MOST_CONES);
+    for (id, body) in
+        others.chain([live.followed]).filter_map(|id| Some((id, live.get::<Body>(id).filter(|it| it.is_alive())?)))
+    {
+        let (eye, half_rad, tint) = (body.eye(), body.eyesight.half_angle_rad(), colour(team_colour(body.team)));
+        let (rays, most_m) = if id == live.followed { (90, f64::MAX) } else { (12, SHORT_CONE_M) };
+        let end = |ray: i32| {
+            let way = glam::DVec2::from_angle(body.aim.yaw_rad + half_rad * f64::from(ray) / f64::from(rays));
+            let far = eye + way.extend(0.0) * body.eyesight.range_m.min(most_m);
+            eye.lerp(far, space.free_share(eye, far, Mask::SIGHT)).as_vec3()
+        };
+        let rim: Vec<Vec3> = (-rays..=rays).map(end).collect();
+        gizmos.linestrip([eye.as_vec3()].into_iter().chain(rim.iter().copied()).chain([eye.as_vec3()]), tint);
+        if id == live.followed {
+            rim.iter().for_each(|&end| gizmos.line(eye.as_vec3(), end, tint.with_alpha(0.22)));
+            let seen = live.get::<Percepts>(id).into_iter().flat_map(|it| &it.contacts).filter(|it| it.is_in_view);
+            seen.for_each(|contact| gizmos.line(eye.as_vec3(), contact.visible_point.as_vec3(), Color::WHITE));
+        }
+    }
+}
+
+/// Where each seemed to come from, with a ring for its loudness.
+fn draw_sounds(live: Res<Live>, mut gizmos: Gizmos<Faint>) {
+    let Some((percepts, body)) = live.get::<Percepts>(live.followed).zip(live.body()) else { return };
+    for sound in &percepts.sounds {
+        let kind = match sound.kind {
+            SoundKind::Step => 0,
+            SoundKind::Shot | SoundKind::Blast => 1,
+            SoundKind::Crack => 2,
+            _ => 3,
+        };
+        ring(
+            &mut gizmos,
+            sound.position.as_vec3(),
+            (sound.volume_db as f32 - 20.0).max(10.0) / 40.0,
+            SOUND_KEYS[kind].1,
+        );
+        let fading = colour(SOUND_KEYS[kind].1).with_alpha(0.6 - 0.18 * live.age_s(sound.tick));
+        gizmos.line(body.eye().as_vec3(), sound.position.as_vec3(), fading);
+    }
+}

@@ -1,0 +1,160 @@
+//! The level's brushes, merged into a mesh for each block of the map.
+
+use bevy::light::NotShadowCaster;
+use bevy::prelude::*;
+use defilade_formats::textures::{Pattern, look_of};
+use defilade_nav::collision::{Face, Mask};
+use defilade_nav::level::{Piece, Substance, is_drawn};
+use rustc_hash::FxHashMap;
+
+use super::{Canvas, Coat, Finish, Paints, Shapes, backdrop, trim};
+use crate::game::Frame;
+use crate::game::lens::Lens;
+use crate::game::live::{Live, is_new_level};
+use crate::planning::Stage;
+
+/// Blocks that are out of view are not drawn.
+const BLOCK_M: f32 = 32.0;
+
+#[derive(Component)]
+struct Scenery;
+
+/// Part of the door or lift with this number.
+#[derive(Component)]
+struct Moving(u32);
+
+/// Small things about this point, which are drawn only from near by.
+#[derive(Component)]
+struct Detail(Vec3);
+
+/// It keeps its distance from the eye.
+#[derive(Component)]
+struct SkyDome;
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(
+        Update,
+        (spawn_level.run_if(is_new_level), place_movers, place_sky, show_details).chain().in_set(Frame::Draw),
+    );
+}
+
+pub fn drawn_faces(stage: &Stage) -> impl Iterator<Item = (&Piece, Face, Coat)> {
+    stage.level.space.brushes().iter().zip(&stage.level.pieces).flat_map(|(brush, piece)| {
+        brush.faces().into_iter().filter_map(move |face| {
+            let texture = match piece.substance {
+                // What is invisible in its own game still has to be found here.
+                Substance::Ladder { .. } => "{ladder",
+                Substance::Teleporter { .. } | Substance::Pad { .. } => "*trigger",
+                _ => piece.texture(face.plane.normal),
+            };
+            let (pattern, [red, green, blue, alpha]) = is_drawn(texture).then(|| look_of(texture))?;
+            Some((piece, face, Coat::of([red, green, blue]).patterned(pattern).faint(f32::from(alpha) / 255.0)))
+        })
+    })
+}
+
+/// Whether one other fixed brush covers all of a face.
+fn is_buried(stage: &Stage, face: &Face) -> bool {
+    let (level, centre) = (&stage.level, face.outline.iter().sum::<glam::DVec3>() / face.outline.len() as f64);
+    let off = |corner: glam::DVec3| corner.move_towards(centre, 0.01) + face.plane.normal * 0.01;
+    level.space.any_hit(off(centre), off(centre), Mask::SIGHT).is_some_and(|index| {
+        let (brush, piece) = (level.space.brush(index), &level.pieces[index]);
+        let holds = |point: glam::DVec3| {
+            point.clamp(brush.bounds.min, brush.bounds.max) == point
+                && brush.oblique_faces().iter().all(|plane| plane.gap_m(point) <= 0.0)
+        };
+        let is_opaque = piece.mover.is_none() && piece.textures.iter().all(|(_, texture)| is_drawn(texture));
+        is_opaque && face.outline.iter().all(|&corner| holds(off(corner)))
+    })
+}
+
+/// Whether it is small and has something over it, as stairs and the insides of sills have.
+fn is_detail(stage: &Stage, face: &Face) -> bool {
+    let bounds = defilade_nav::collision::Bounds::around(face.outline.iter().copied());
+    let before = bounds.centre() + face.plane.normal * 0.05;
+    let is_under = |aside: glam::DVec2| !stage.has_line_of_sight(before, before + (4.0 * aside).extend(4.0));
+    bounds.size().length() < 2.0 && glam::DVec2::AXES.into_iter().flat_map(|axis| [axis, -axis]).all(is_under)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Part {
+    Block(IVec2),
+    Detail(IVec2),
+    Mover(u32),
+}
+
+#[derive(Default)]
+pub struct Blocks(FxHashMap<(Part, Finish), Shapes>);
+
+fn block_of(point: Vec3) -> IVec2 {
+    (point.truncate() / BLOCK_M).floor().as_ivec2()
+}
+
+impl Blocks {
+    pub fn detail_at(&mut self, point: Vec3) -> &mut Shapes {
+        self.0.entry((Part::Detail(block_of(point)), Finish::Masonry)).or_default()
+    }
+}
+
+fn spawn_level(
+    mut commands: Commands,
+    (live, paints, mut meshes): (Res<Live>, Res<Paints>, ResMut<Assets<Mesh>>),
+    old: Query<Entity, With<Scenery>>,
+) {
+    old.iter().for_each(|entity| commands.entity(entity).despawn());
+    let (stage, mut blocks) = (&*live.stage, Blocks::default());
+    for (piece, face, coat) in drawn_faces(stage).filter(|(it, face, _)| it.mover.is_some() || !is_buried(stage, face))
+    {
+        let finish = if coat.pattern == Pattern::Clear { Finish::Glass } else { Finish::Masonry };
+        let part = match (piece.mover, block_of(face.outline[0].as_vec3())) {
+            (Some(mover), _) => Part::Mover(mover),
+            (None, block) if is_detail(stage, &face) => Part::Detail(block),
+            (None, block) => Part::Block(block),
+        };
+        let shapes = blocks.0.entry((part, finish)).or_default();
+        shapes.facing(face.outline.iter().map(|corner| corner.as_vec3()), face.plane.normal.as_vec3(), coat);
+    }
+    trim::add(stage, &mut blocks);
+    let mut spawn = |shapes: Shapes, finish: Finish| {
+        let mut entity = commands.spawn((Scenery, Mesh3d(meshes.add(shapes.into_mesh()?)), paints.of(finish)));
+        Some(entity.insert_if(NotShadowCaster, || !finish.casts_shadows()).id())
+    };
+    let parts: Vec<(Entity, Part)> =
+        blocks.0.into_iter().filter_map(|((part, finish), shapes)| Some((spawn(shapes, finish)?, part))).collect();
+    spawn(backdrop::countryside(stage), Finish::Distant);
+    let sky = [spawn(backdrop::dome(), Finish::Sky), spawn(backdrop::clouds(), Finish::Glow)];
+    sky.into_iter().flatten().for_each(|entity| _ = commands.entity(entity).insert(SkyDome));
+    let middle_z = stage.level.space.bounds().centre().z as f32;
+    for (entity, part) in parts {
+        match part {
+            Part::Mover(mover) => _ = commands.entity(entity).insert(Moving(mover)),
+            Part::Detail(block) => {
+                _ = commands.entity(entity).insert(Detail(((block.as_vec2() + 0.5) * BLOCK_M).extend(middle_z)))
+            }
+            Part::Block(_) => {}
+        }
+    }
+}
+
+fn show_details(lens: Res<Lens>, canvas: Res<Canvas>, mut details: Query<(&Detail, &mut Visibility)>) {
+    for (Detail(centre), mut visibility) in &mut details {
+        let eye = lens.transform.translation;
+        let nearest = eye.clamp(*centre - BLOCK_M / 2.0, *centre + BLOCK_M / 2.0);
+        let is_shown = 0.5 / lens.half_m(nearest.distance(eye)) > canvas.quality.least_detail();
+        visibility.set_if_neq(if is_shown { Visibility::Inherited } else { Visibility::Hidden });
+    }
+}
+
+fn place_movers(live: Res<Live>, mut parts: Query<(&Moving, &mut Transform)>) {
+    for (&Moving(id), mut transform) in &mut parts {
+        let mover = &live.stage.level.movers[id as usize];
+        let shift =
+            live.scene.movers.iter().find(|(astir, _)| *astir == id).map_or(mover.resting_shift(), |(_, shift)| *shift);
+        transform.set_if_neq(Transform::from_translation((mover.travel * shift).as_vec3()));
+    }
+}
+
+fn place_sky(lens: Res<Lens>, mut domes: Query<&mut Transform, With<SkyDome>>) {
+    let placed = Transform::from_translation(lens.transform.translation).with_scale(Vec3::splat(backdrop::SKY_M));
+    domes.iter_mut().for_each(|mut transform| *transform = placed);
+}

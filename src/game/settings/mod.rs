@@ -1,0 +1,200 @@
+//! What the user has set, kept as TOML in the platform's config folder.
+
+mod keys;
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use bevy::prelude::*;
+use defilade_formats::document::{self, Node, key_text};
+use defilade_formats::files;
+
+use super::screens::Notices;
+use super::{Frame, Layers, Quality};
+pub use keys::{ACTIONS, Action, Button, Keys};
+
+const FORMAT_VERSION: u32 = 1;
+pub const SENSITIVITIES: RangeInclusive<f64> = 0.125..=5.0;
+pub const FIELDS_OF_VIEW_DEG: RangeInclusive<f64> = 60.0..=120.0;
+
+#[derive(Resource, Debug, Clone, PartialEq)]
+pub struct Settings {
+    pub sensitivity: f32,
+    pub inverts_mouse: bool,
+    pub field_of_view_deg: f32,
+    pub volume: f32,
+    /// `None` goes by the graphics adapter.
+    pub quality: Option<Quality>,
+    pub shows_hints: bool,
+    pub layers: Layers,
+    /// By scenario and difficulty.
+    pub best_scores: BTreeMap<String, i64>,
+    buttons: Vec<Button>,
+    /// The action that waits for a new button.
+    pub rebinding: Option<Action>,
+    /// Where they are saved, if anywhere.
+    pub path: Option<PathBuf>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            sensitivity: 1.0,
+            inverts_mouse: false,
+            field_of_view_deg: 90.0,
+            volume: 0.7,
+            quality: None,
+            shows_hints: true,
+            layers: Layers::default(),
+            best_scores: BTreeMap::new(),
+            buttons: ACTIONS.iter().map(|&(.., button)| button).collect(),
+            rebinding: None,
+            path: None,
+        }
+    }
+}
+
+impl Settings {
+    pub fn button(&self, action: Action) -> Button {
+        self.buttons[action as usize]
+    }
+
+    pub fn key_name(&self, action: Action) -> String {
+        self.button(action).name()
+    }
+
+    /// Whatever had the button gets the action's old one, so that nothing is left without.
+    pub fn bind(&mut self, action: Action, button: Button) {
+        let old = self.button(action);
+        self.buttons.iter_mut().filter(|bound| **bound == button).for_each(|bound| *bound = old);
+        self.buttons[action as usize] = button;
+    }
+
+    pub fn reset_keys(&mut self) {
+        self.buttons = Self::default().buttons;
+    }
+
+    pub fn parse(file: &str, text: &str) -> crate::Result<Self> {
+        const KEYS: [&str; 10] = [
+            "version",
+            "sensitivity",
+            "invert_mouse",
+            "field_of_view_deg",
+            "volume",
+            "quality",
+            "hints",
+            "overlays",
+            "keys",
+            "best_scores",
+        ];
+        let (document, usual) = (document::parse(file, text)?, Self::default());
+        document.check_version(FORMAT_VERSION)?;
+        let number = |key, range, usual: f32| document.number_or(key, range, usual.into()).map(|read| read as f32);
+        let qualities = [&[("auto", None)], &Quality::ALL.map(|(name, quality)| (name, Some(quality)))[..]].concat();
+        let overlays = |node: &Node| {
+            Layers::named(&node.items().iter().map(Node::text).collect::<crate::Result<Vec<_>>>()?, &node.place)
+        };
+        let mut settings = Self {
+            sensitivity: number("sensitivity", SENSITIVITIES, usual.sensitivity)?,
+            inverts_mouse: document.allow(&KEYS)?.flag_or("invert_mouse", false)?,
+            field_of_view_deg: number("field_of_view_deg", FIELDS_OF_VIEW_DEG, usual.field_of_view_deg)?,
+            volume: number("volume", 0.0..=1.0, usual.volume)?,
+            quality: document.optional("quality", |node| node.choice("quality", &qualities))?.flatten(),
+            shows_hints: document.flag_or("hints", true)?,
+            layers: document.optional("overlays", overlays)?.unwrap_or(usual.layers),
+            ..usual
+        };
+        let entries = |key| document.get(key).map_or(Ok(&[][..]), Node::entries);
+        let names: Vec<(String, Button)> = Button::all().map(|button| (button.name(), button)).collect();
+        let buttons: Vec<(&str, Button)> = names.iter().map(|(name, button)| (name.as_str(), *button)).collect();
+        let actions: Vec<(&str, Action)> = ACTIONS.iter().map(|&(action, name, ..)| (name, action)).collect();
+        for entry in entries("keys")? {
+            let mut name = Node::of_text(&entry.key, &entry.key);
+            name.place.clone_from(&entry.place);
+            settings.bind(name.choice("action", &actions)?, entry.choice("key", &buttons)?);
+        }
+        for entry in entries("best_scores")? {
+            settings.best_scores.insert(entry.key.clone(), entry.whole(0..=u32::MAX)?.into());
+        }
+        Ok(settings)
+    }
+
+    pub fn text(&self) -> String {
+        let Self { sensitivity, inverts_mouse, field_of_view_deg, volume, shows_hints, .. } = self;
+        let (quality, overlays) = (self.quality.map_or("auto", |it| Quality::ALL[it as usize].0), self.layers.names());
+        let keys = ACTIONS.iter().map(|&(action, name, ..)| format!("{name} = \"{}\"\n", self.key_name(action)));
+        let scores = self.best_scores.iter().map(|(name, score)| format!("{} = {score}\n", key_text(name)));
+        format!(
+            "version = {FORMAT_VERSION}\nsensitivity = {sensitivity}\ninvert_mouse = {inverts_mouse}\n\
+             field_of_view_deg = {field_of_view_deg}\nvolume = {volume}\nquality = \"{quality}\"\nhints = {shows_hints}\n\
+             overlays = {overlays:?}\n\n[keys]\n{}\n[best_scores]\n{}",
+            keys.collect::<String>(),
+            scores.collect::<String>()
+        )
+    }
+
+    /// A file that cannot be read is left as it is, and nothing is saved over it.
+    pub fn load_from(path: &Path, notices: &mut Notices) -> Self {
+        let read = || {
+            let text = files::decode(&files::read(path, document::LIMIT_MB)?);
+            if text.trim().is_empty() { Ok(Self::default()) } else { Self::parse(&path.display().to_string(), &text) }
+        };
+        match if path.exists() { read() } else { Ok(Self::default()) } {
+            Ok(settings) => Self { path: Some(path.to_owned()), ..settings },
+            Err(error) => {
+                notices.tell_error(&error);
+                notices
+                    .error
+                    .iter_mut()
+                    .for_each(|text| *text += "\nUntil it is mended, the usual settings hold and none is saved.");
+                Self::default()
+            }
+        }
+    }
+
+    pub fn load(notices: &mut Notices) -> Self {
+        dirs::config_dir()
+            .map_or_else(Self::default, |folder| Self::load_from(&folder.join("defilade/settings.toml"), notices))
+    }
+
+    pub fn save(&self) -> crate::Result<()> {
+        let Some(path) = &self.path else { return Ok(()) };
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| files::cannot_write(path, &error))?;
+        files::write(path, self.text().as_bytes())
+    }
+}
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Update, (take_new_button, save_changes).chain().in_set(Frame::Show));
+}
+
+fn take_new_button(
+    keyboard: Res<ButtonInput<KeyCode>>,
+    mouse: Res<ButtonInput<MouseButton>>,
+    mut settings: ResMut<Settings>,
+) {
+    let Some(action) = settings.rebinding else { return };
+    let is_pressed = |button: &Button| match *button {
+        Button::Key(code) => keyboard.just_pressed(code),
+        Button::Mouse(button) => mouse.just_pressed(button),
+    };
+    // For any other action, a left click is somebody changing their mind.
+    let is_meant = |button: &Button| {
+        *button != Button::Mouse(MouseButton::Left) || matches!(action, Action::Fire | Action::Sights | Action::AltFire)
+    };
+    let pressed = Button::all().find(is_pressed);
+    pressed.filter(is_meant).inspect(|&button| settings.bind(action, button));
+    settings.rebinding.take_if(|_| pressed.is_some() || keyboard.just_pressed(KeyCode::Escape));
+}
+
+/// Not while a slider is being dragged.
+fn save_changes(
+    (settings, mouse, mut notices): (Res<Settings>, Res<ButtonInput<MouseButton>>, ResMut<Notices>),
+    mut saved: Local<Option<Settings>>,
+) {
+    if *saved.get_or_insert_with(|| settings.clone()) != *settings && !mouse.pressed(MouseButton::Left) {
+        *saved = Some(settings.clone());
+        settings.save().unwrap_or_else(|error| notices.tell_error(&error));
+    }
+}

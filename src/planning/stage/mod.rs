@@ -1,0 +1,203 @@
+//! A level with its areas: the static data that all planners and simulations on it share.
+
+mod map_source;
+mod points;
+
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use defilade_formats::document::point_text;
+use defilade_formats::{Error, Result};
+use defilade_nav::agent::body::BOX;
+use defilade_nav::agent::stance::{Posture, Stance};
+use defilade_nav::collision::Mask;
+use defilade_nav::level::{Level, MapEntity};
+use defilade_nav::mesh::{Hole, NavMesh, Place, Survey};
+use defilade_nav::quartz::{Express, Landmarks};
+use glam::DVec3;
+
+use super::visibility::Visibility;
+use super::{Ground, Ruling, Tags};
+pub use map_source::{Format, MapSource};
+
+/// A map that is ready to plan and play on.
+#[derive(Debug)]
+pub struct Stage {
+    pub(crate) level: Level,
+    pub(crate) nav: NavMesh,
+    pub(crate) build_time: Duration,
+    survey: OnceLock<Survey>,
+    ground: OnceLock<Ground>,
+    express: OnceLock<Option<Express>>,
+    pavement: OnceLock<Ground>,
+    landmarks: OnceLock<Landmarks>,
+    tags: OnceLock<Tags>,
+    resting_props: OnceLock<Vec<Hole>>,
+    visibility: OnceLock<Visibility>,
+}
+
+impl Stage {
+    /// Parses the map and derives its areas and gateways.
+    pub fn load(source: &MapSource) -> Result<Self> {
+        Self::load_watched(source, &|_| {})
+    }
+
+    /// `on_progress` is told the share of the areas and gateways that is done.
+    pub(crate) fn load_watched(source: &MapSource, on_progress: &(dyn Fn(f64) + Sync)) -> Result<Self> {
+        let (mut level, drawn) = match source.parse()? {
+            Format::Brushes(level) => (*level, None),
+            Format::AreaXml(text) => defilade_formats::area_map::read(&source.name, &text)?,
+        };
+        let started = Instant::now();
+        let nav = match drawn {
+            Some((areas, gateways)) => NavMesh::of(&level, areas, gateways),
+            None => NavMesh::build(&level, on_progress),
+        };
+        let build_time = started.elapsed();
+        if nav.area_ids().next().is_none() {
+            let skipped = level.warnings.first().map(|first| format!(" ({first})")).unwrap_or_default();
+            return Err(Error::new(&level.name, format!("the map has no floor that a body can stand on{skipped}"))
+                .with_remedy(
+                    "add a solid brush with a level top and 1.7 m of room above it, or check --units-per-metre",
+                ));
+        }
+        let adrift: Vec<String> = level
+            .spawns()
+            .filter(|spawn| nav.drop_to_floor(&level, spawn.origin).is_none())
+            .map(|spawn| {
+                format!(
+                    "{}: the spawn at {} has no floor beneath it",
+                    level.place("entity", spawn.line),
+                    point_text(spawn.origin)
+                )
+            })
+            .collect();
+        let unheeded: Vec<String> = Ruling::all(&level, &nav).filter_map(|ruling| ruling.err()).collect();
+        level.warnings.extend(adrift.into_iter().chain(unheeded));
+        Ok(Self {
+            level,
+            nav,
+            build_time,
+            survey: OnceLock::new(),
+            ground: OnceLock::new(),
+            express: OnceLock::new(),
+            pavement: OnceLock::new(),
+            landmarks: OnceLock::new(),
+            tags: OnceLock::new(),
+            resting_props: OnceLock::new(),
+            visibility: OnceLock::new(),
+        })
+    }
+
+    /// The eyes of one who stands here, or kneels where the ceiling is too low.
+    pub(crate) fn eye_at(&self, feet: DVec3) -> DVec3 {
+        let posture = if self.has_line_of_sight(feet + DVec3::Z, feet + DVec3::Z * BOX.height_m) {
+            Posture::Stand
+        } else {
+            Posture::Kneel
+        };
+        feet + Stance::of(posture).eye_offset(0.0)
+    }
+
+    /// Worked out when it is first asked for.
+    pub(crate) fn survey(&self) -> &Survey {
+        alone(&self.survey, || Survey::new(&self.nav, &self.level))
+    }
+
+    /// The areas with their regions, before any obstacle.
+    pub(crate) fn ground(&self) -> &Ground {
+        alone(&self.ground, || Ground::new(self.nav.clone(), self.survey()))
+    }
+
+    /// Tables of whole routes over that ground, unless it is too large for them.
+    pub(crate) fn express(&self) -> Option<&Express> {
+        alone(&self.express, || Express::new(self.ground())).as_ref()
+    }
+
+    /// The areas and regions of civilians, who only walk.
+    pub(crate) fn pavement(&self) -> &Ground {
+        alone(&self.pavement, || Ground::new(self.nav.for_pedestrians(&self.level), self.survey()))
+    }
+
+    pub(crate) fn landmarks(&self) -> &Landmarks {
+        alone(&self.landmarks, || Landmarks::new(self.ground(), &self.level.space))
+    }
+
+    pub(crate) fn tags(&self) -> &Tags {
+        alone(&self.tags, || Tags::new(self))
+    }
+
+    /// The level's own props, where they lie as a match begins.
+    pub(crate) fn resting_props(&self) -> &[Hole] {
+        self.resting_props.get_or_init(|| crate::physics::Props::resting_on(&self.level))
+    }
+
+    pub(crate) fn visibility(&self) -> &Visibility {
+        self.visibility.get_or_init(|| Visibility::new(&self.level, &self.nav, self.resting_props().iter()))
+    }
+
+    /// The level and its navmesh as XML.
+    pub(crate) fn to_area_map(&self) -> std::io::Result<Vec<u8>> {
+        defilade_formats::area_map::write(&self.level, &self.nav, self.survey())
+    }
+
+    /// What was wrong in the file but did not stop it from loading, each with its line.
+    pub fn warnings(&self) -> &[String] {
+        &self.level.warnings
+    }
+
+    /// The nearest place to stand within 1 m sideways, 0.6 m up or 2 m down, with no solid in between.
+    pub fn snap(&self, point: DVec3) -> Option<Place> {
+        self.nav.snap_within(&self.level.space, point)
+    }
+
+    /// Whether nothing of the level blocks the line between two points.
+    pub fn has_line_of_sight(&self, from: DVec3, to: DVec3) -> bool {
+        self.level.space.is_clear(from, to, Mask::SIGHT)
+    }
+
+    /// The place nearest to `feet` that `is_free`, among some that can be walked to from there and back.
+    pub(crate) fn room_near(&self, feet: DVec3, is_free: impl Fn(DVec3) -> bool) -> Option<Place> {
+        const TRIES: u32 = 2000;
+        let centre = self.snap(feet)?;
+        // A sunflower spiral covers the ground evenly from the middle out.
+        let spiral =
+            (0..TRIES).map(|turn| glam::DVec2::from_angle(2.4 * f64::from(turn)) * 0.6 * f64::from(turn).sqrt());
+        let is_near = |place: &Place| {
+            let most_m = 1.5 * place.feet.distance(centre.feet) + 1.0;
+            let is_short = |from, to| self.nav.shortest_route(from, to).is_some_and(|route| route.length_m() <= most_m);
+            is_short(centre, *place) && is_short(*place, centre)
+        };
+        spiral
+            .filter_map(|offset| self.snap(centre.feet + offset.extend(0.0)))
+            .filter(|place| is_free(place.feet))
+            .find(is_near)
+    }
+
+    /// The places of the spawns that stand on an area.
+    pub(crate) fn spawns(&self) -> impl Iterator<Item = (&MapEntity, Place)> {
+        self.level.spawns().filter_map(|spawn| Some((spawn, self.nav.drop_to_floor(&self.level, spawn.origin)?)))
+    }
+
+    /// The floor beneath some feet, or else the nearest that can be reached.
+    pub(crate) fn floor_under(&self, feet: DVec3) -> DVec3 {
+        let beneath = self.nav.drop_to_floor(&self.level, feet + DVec3::Z * 0.1);
+        beneath.map_or_else(|| self.nearest_ground(feet), |place| place.feet)
+    }
+
+    pub(crate) fn nearest_ground(&self, point: DVec3) -> DVec3 {
+        let on_ground = self.nav.ground().map(|id| self.nav.nearest_on(id, point).feet);
+        on_ground.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point))).unwrap_or_default()
+    }
+}
+
+/// Makes a cell's value on a pool of its own. A thread of the common pool that waited for parallel work here would
+/// take up other work meanwhile, which may ask for the same cell and so wait for itself.
+fn alone<T: Send + Sync>(cell: &OnceLock<T>, make: impl Fn() -> T + Sync) -> &T {
+    cell.get_or_init(|| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+        let made =
+            pool.ok().and_then(|pool| std::thread::scope(|scope| scope.spawn(|| pool.install(&make)).join().ok()));
+        made.unwrap_or_else(&make)
+    })
+}

@@ -1,0 +1,63 @@
+//! Points as users write them, and why one is no place to stand.
+
+use defilade_formats::document::{parse_point, point_text};
+use defilade_formats::{Error, Result};
+use defilade_nav::agent::body::{self, BOX};
+use defilade_nav::collision::Mask;
+use defilade_nav::mesh::Place;
+use glam::DVec3;
+
+use super::Stage;
+
+impl Stage {
+    /// Reads a point as users give it: `X,Y,Z` in metres, or an entity's `targetname`.
+    /// `asked_by` is the flag or line that gave it, for the message if it is no place to stand.
+    pub fn place(&self, text: &str, asked_by: &str) -> Result<Place> {
+        let named = self.level.entities.iter().find(|entity| entity.targetname.as_deref() == Some(text));
+        let (point, place) = match named {
+            Some(spawn) if spawn.is_spawn() => (spawn.origin, self.nav.drop_to_floor(&self.level, spawn.origin)),
+            Some(entity) => (entity.origin, self.snap(entity.origin)),
+            None if text.contains(',')
+                || text.trim_start().starts_with(|first: char| first.is_ascii_digit() || first == '-') =>
+            {
+                let point = parse_point(text).ok_or_else(|| {
+                    Error::new(asked_by, format!("`{}` is not a point", defilade_formats::error::excerpt(text)))
+                        .with_remedy("give three numbers in metres, as in 12.5,-3,0")
+                })?;
+                (point, self.snap(point))
+            }
+            None => {
+                let names = self.level.entities.iter().filter_map(|entity| entity.targetname.as_deref());
+                return Err(Error::unknown(
+                    asked_by,
+                    "targetname",
+                    text,
+                    names.collect::<std::collections::BTreeSet<_>>(),
+                ));
+            }
+        };
+        place.ok_or_else(|| self.no_place(point, asked_by))
+    }
+
+    /// Says why a point snaps to no area.
+    pub(crate) fn why_no_place(&self, point: DVec3) -> &'static str {
+        let (space, knee) = (&self.level.space, point + DVec3::Z * body::STEP_M);
+        if space.overlaps(BOX, point, Mask::HARM) {
+            "is in lava, slime or a hurt volume"
+        } else if !space.is_clear(knee, knee, Mask::BODY) {
+            "is inside a wall or another solid"
+        } else if self.nav.snap(point).is_some() {
+            "has a solid between it and the nearest floor"
+        } else if space.overlaps(BOX, knee, Mask::BODY) {
+            "has too little room for a body"
+        } else {
+            "has no floor within 1 m sideways, 0.6 m up or 2 m down"
+        }
+    }
+
+    fn no_place(&self, point: DVec3, asked_by: &str) -> Error {
+        let nearest = self.nearest_ground(point);
+        Error::new(asked_by, format!("the point {} {}", point_text(point), self.why_no_place(point)))
+            .with_remedy(format!("points are the feet, in metres; the nearest ground is at {}", point_text(nearest)))
+    }
+}

@@ -1,0 +1,210 @@
+//! Puts a scenario's members on the map, and briefs their brains.
+
+use defilade_formats::{Error, Result};
+use defilade_nav::agent::body::ELBOW_ROOM_M;
+use defilade_nav::mesh::{Place, Sampler};
+use defilade_nav::random;
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
+
+use super::Scenario;
+use super::member::{BrainKind, Member, Spawn};
+use super::rules::Objective;
+use crate::ai::{Briefing, Duty, Errand, Rifleman, Runner, Sentry, Soldier};
+use crate::planning::{Journey, Planner, Roamer, Threat};
+use crate::world::{BodyId, Recruit, Simulation, Team};
+
+/// Members who share a spawn stand this far apart where there is room.
+const SPACING_M: f64 = 1.2;
+const RANDOM_DRAWS: usize = 6;
+
+pub struct Start {
+    pub place: Place,
+    /// The spawn that it shares with its group.
+    pub home: Place,
+    pub yaw_rad: f64,
+    /// The nearest last.
+    pub enemy_homes: Vec<Place>,
+}
+
+impl Scenario {
+    /// For a team with no point of its own: the furthest from those `taken` of the map's spawns, or of a few random places.
+    fn home(&self, spawn: Spawn, taken: &[Place], rng: &mut ChaCha8Rng) -> Place {
+        let nav = &self.stage.nav;
+        let main = nav.largest_piece().next();
+        let is_connected = |place: &Place| main.is_some_and(|id| nav.reaches(place.area, id));
+        let room_m = |place: &Place| taken.iter().map(|other| other.feet.distance(place.feet)).fold(f64::MAX, f64::min);
+        let spawns = self.stage.spawns().map(|(_, place)| place).filter(|_| spawn == Spawn::OfTheMap);
+        let mut choices: Vec<Place> = spawns.filter(|place| room_m(place) > 5.0 && is_connected(place)).collect();
+        if choices.is_empty() {
+            let ground = Sampler::new(nav, nav.largest_piece());
+            choices = (0..RANDOM_DRAWS).map(|_| ground.draw(rng)).collect();
+        }
+        let first = choices[rng.random_range(0..choices.len())];
+        choices.into_iter().fold(first, |best, other| if room_m(&other) > room_m(&best) { other } else { best })
+    }
+
+    /// Where each member is to start, and where it does once all have room; `None` for one who finds none.
+    fn places(&self, seed: u64) -> Vec<(Place, Option<Place>)> {
+        let mut rng = random::stream(seed, "muster", [0, 0]);
+        let fixed = |member: &Member| if let Spawn::At(place) = member.spawn { Some(place) } else { None };
+        let mut taken: Vec<Place> = self.members.iter().filter_map(fixed).collect();
+        let group = |member: &Member| (member.recruit.team, member.spawn);
+        let mut groups: Vec<(Team, Spawn)> = Vec::new();
+        for member in self.members.iter().filter(|member| fixed(member).is_none()) {
+            groups.extend(Some(group(member)).filter(|group| !groups.contains(group)));
+        }
+        // The first to choose starts anywhere and the next far from it, at an edge. That is not fair, so they take turns.
+        groups.shuffle(&mut rng);
+        let mut homes = Vec::new();
+        for (team, spawn) in groups {
+            let home = self.home(spawn, &taken, &mut rng);
+            taken.push(home);
+            homes.push(((team, spawn), home));
+        }
+        let mut places = Vec::<(Place, Option<Place>)>::new();
+        for member in &self.members {
+            let drawn = homes.iter().find(|(own, _)| *own == group(member)).map(|(_, home)| *home);
+            let home = fixed(member).or(drawn).expect("each member has a fixed spawn or a group");
+            let room = |apart_m: f64| {
+                let is_free =
+                    |feet| places.iter().all(|&(home, place)| place.unwrap_or(home).feet.distance(feet) >= apart_m);
+                Some(home).filter(|home| is_free(home.feet)).or_else(|| self.stage.room_near(home.feet, is_free))
+            };
+            let is_alone = places.iter().all(|(other, _)| *other != home);
+            let place = room(if is_alone { ELBOW_ROOM_M } else { SPACING_M }).or_else(|| room(ELBOW_ROOM_M));
+            places.push((home, place));
+        }
+        places
+    }
+
+    pub(super) fn check_room(&self) -> Result<()> {
+        match self.members.iter().zip(self.places(1)).find(|(_, (_, place))| place.is_none()) {
+            Some((member, _)) => Err(Error::new(
+                &member.written_at,
+                format!("there is no room for `{}` near its spawn", member.recruit.name),
+            )
+            .with_remedy("lower the `count`, or give `spawn` more points")),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn duties(&self, id: BodyId, member: &Member) -> Vec<Duty> {
+        if let Some(errand) = Errand::round(member.route.clone()).filter(|_| member.brain != BrainKind::Baseline) {
+            return vec![Duty::Patrol(errand)];
+        }
+        let duty = |objective: &Objective| match objective.clone() {
+            Objective::Eliminate { .. } => Duty::Hunt,
+            Objective::Escort { charge, spot } if charge != id => {
+                let held = Some(&self.members[charge.index()]).filter(|charge| charge.is_captive);
+                let held_at =
+                    held.and_then(|charge| if let Spawn::At(place) = charge.spawn { Some(place) } else { None });
+                let is_led = member.training.is_some() && self.members[charge.index()].training.is_some();
+                Duty::Escort { charge, to: spot.centre, held_at, is_led }
+            }
+            Objective::Reach { spot, .. } | Objective::Hold { spot, .. } | Objective::Escort { spot, .. } => {
+                Duty::Occupy(spot.centre, spot.radius_m)
+            }
+            Objective::Collect { name, sites, to, .. } => {
+                Duty::Collect { name, sites, to: to.map(|spot| (spot.centre, spot.radius_m)) }
+            }
+        };
+        let objectives = &self.rules.teams[usize::from(member.recruit.team.0)].objectives;
+        // One who is freed has only to get away.
+        let escape = objectives
+            .iter()
+            .find(|it| member.is_captive && matches!(it, Objective::Escort { charge, .. } if *charge == id));
+        objectives.iter().map(|objective| duty(escape.unwrap_or(objective))).collect()
+    }
+
+    /// A runner is told where each armed enemy starts, and with the `optimal` planner the rounds of those who patrol.
+    fn briefing<'a>(&self, runner: &Member, enemies: impl Iterator<Item = (BodyId, &'a Member, Place)>) -> Briefing {
+        let mut briefing = Briefing { settings: runner.settings, ..Briefing::of_no_enemy(runner.planner) };
+        for (id, enemy, place) in enemies {
+            let Some(weapon) = enemy.recruit.kit.held().map(|arm| arm.weapon.clone()) else { continue };
+            if runner.planner == Planner::Optimal
+                && let Some(beat) = Roamer::patrolling(&self.stage, &enemy.route, weapon.clone())
+            {
+                briefing.beats.push((briefing.enemies.len(), beat));
+            }
+            briefing.enemies.push(id);
+            briefing.threats.push(Threat { feet: place.feet, weapon });
+        }
+        briefing
+    }
+
+    /// Whether a member is in the fight from the start, and not on this team.
+    pub(super) fn starts_against(&self, id: BodyId, team: Team) -> bool {
+        let member = &self.members[id.index()];
+        member.recruit.team != team && !member.is_captive && !self.rules.arrives_later(id)
+    }
+
+    /// Each member's place, its group's, and the way that it faces.
+    fn starts(&self, seed: u64) -> Vec<Start> {
+        let places = self.places(seed);
+        let start = |(member, &(home, place)): (&Member, &(Place, Option<Place>))| {
+            let (place, team) = (place.unwrap_or(home), member.recruit.team);
+            let enemies = (0..).map(BodyId).zip(&places).filter(|&(id, _)| self.starts_against(id, team));
+            let mut enemy_homes: Vec<Place> = enemies.map(|(_, (home, _))| *home).collect();
+            enemy_homes.sort_by(|a, b| b.feet.distance(place.feet).total_cmp(&a.feet.distance(place.feet)));
+            enemy_homes.dedup();
+            let bound_for = member.route.iter().copied().find(|stop| *stop != home).or(self.objective_of(team));
+            let ahead = || {
+                Some(self.stage.nav.shortest_route(place, bound_for.or(enemy_homes.last().copied())?)?.first_yaw_rad())
+            };
+            Start { place, home, yaw_rad: member.yaw_rad.or_else(ahead).unwrap_or(0.0), enemy_homes }
+        };
+        self.members.iter().zip(&places).map(start).collect()
+    }
+
+    pub(super) fn objective_of(&self, team: Team) -> Option<Place> {
+        Some(self.rules.teams[usize::from(team.0)].objectives.first()?.spot()?.centre)
+    }
+
+    pub(super) fn muster(&self, simulation: &mut Simulation, seed: u64) {
+        let (starts, mut itineraries) = (self.starts(seed), Vec::new());
+        // Turns in a fixed order favour one team. A runner's route is timed by the forecast, which takes that order.
+        simulation.world.resource_mut::<crate::world::Clock>().turns_seed =
+            self.members.iter().all(|member| member.brain != BrainKind::Runner).then_some(seed);
+        let all = || (0..).map(BodyId).zip(&self.members).zip(&starts);
+        for ((id, member), &Start { place, yaw_rad, ref enemy_homes, .. }) in all() {
+            let enemies = || {
+                all().filter(|((id, other), _)| {
+                    other.recruit.team != member.recruit.team && !self.rules.arrives_later(*id)
+                })
+            };
+            let recruit = Recruit { feet: place.feet, yaw_rad, ..member.recruit.clone() };
+            if let Some(brief) = self.brief(id, &starts, &mut itineraries) {
+                simulation.enlist(recruit, Soldier::new(brief.into()));
+                continue;
+            }
+            match (member.brain, Errand::round(member.route.clone())) {
+                (BrainKind::Baseline | BrainKind::Patrol, _) => {
+                    simulation.enlist(recruit, Rifleman::new(self.duties(id, member), enemy_homes.clone(), member.gait))
+                }
+                (BrainKind::Sentry, _) => simulation.enlist(recruit, Sentry::new(member.recruit.posture)),
+                (BrainKind::Runner, Some(errand)) => {
+                    let armed = enemies().map(|((id, other), start)| (id, other, start.place));
+                    let mut runner = Runner::new(self.briefing(member, armed), errand);
+                    (runner.gait, runner.returns_fire) = (member.gait, member.returns_fire);
+                    let path = member.path.iter().copied().chain([runner.errand.goal().into()]);
+                    if !member.path.is_empty()
+                        && let Ok(route) = self.stage.nav.route_by(place, path)
+                    {
+                        runner = runner.on(Journey::along(route));
+                    }
+                    simulation.enlist(recruit, runner)
+                }
+                _ => simulation.enlist(recruit, ()),
+            };
+        }
+        for ((id, _), _) in all().filter(|((_, member), _)| member.is_captive) {
+            super::captives::take(simulation, id);
+        }
+        all()
+            .map(|((id, _), _)| id)
+            .filter(|&id| self.rules.arrives_later(id))
+            .for_each(|id| simulation.make_absent(id));
+    }
+}

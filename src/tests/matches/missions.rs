@@ -1,0 +1,76 @@
+//! Objectives in order, arrivals, vital members, difficulties and the score.
+
+use super::*;
+use crate::control::{Edit, Input};
+use crate::scenario::score::{debrief, total};
+use crate::testing::at;
+use crate::world::{Body, BodyId, Percepts, Team};
+
+const TEXT: &str = "
+    difficulty = 'normal'
+    difficulties = { normal = {}, hard.teams.b.armour = 70 }
+    [teams.a]
+    brain = 'idle'
+    in_order = true
+    members = [{ name = 'you', vital = true, spawn = [5, 5, 0], facing_deg = 0 }, { spawn = [5, 9, 0] }]
+    objectives = [{ kind = 'reach', at = [20, 5, 0], brings = 'late' }, { kind = 'reach', at = [5, 9, 0] }, { kind = 'eliminate' }]
+    [teams.b]
+    brain = 'idle'
+    members = [{ name = 'early', spawn = [30, 30, 0] }, { name = 'late', spawn = [28, 5, 0] }]";
+
+#[test]
+fn objectives_count_in_turn_and_bring_those_who_wait_for_them() {
+    let mut simulation = load(&Sketch::room(40.0), TEXT).unwrap().start(1);
+    let state = |now: &Simulation| {
+        let percepts = now.get::<Percepts>(BodyId(0)).unwrap();
+        (
+            percepts.objectives_met,
+            now.get::<Body>(BodyId(3)).unwrap().is_in_play(),
+            percepts.contact(BodyId(3)).is_some(),
+        )
+    };
+    run(&mut simulation, 2.0);
+    assert_eq!(state(&simulation), (0, false, false));
+    simulation.apply(Input::Edit(Edit::Remove(BodyId(2))));
+    simulation.apply(Input::Edit(Edit::Move(BodyId(0), at(20.0, 5.0, 0.0), 0.0)));
+    run(&mut simulation, 2.0);
+    assert_eq!((state(&simulation), simulation.outcome()), ((0b11, true, true), None));
+}
+
+#[test]
+fn a_team_loses_with_its_vital_member() {
+    let loses_with = |id| {
+        let mut simulation = load(&Sketch::room(40.0), TEXT).unwrap().start(1);
+        simulation.get_mut::<Body>(BodyId(id)).unwrap().condition.health = 0.0;
+        run(&mut simulation, 0.1);
+        simulation.outcome().is_some_and(|outcome| outcome.label == "b")
+    };
+    assert_eq!([loses_with(0), loses_with(1)], [true, false]);
+}
+
+#[test]
+fn a_difficulty_lies_over_the_file_and_under_the_settings() {
+    let armour = |settings: &[&str]| {
+        let source = settings.iter().copied().fold(source(&Sketch::room(40.0), TEXT), ScenarioSource::with_setting);
+        Scenario::load(source).map(|scenario| scenario.members[2].recruit.condition.armour)
+    };
+    assert_eq!(armour(&[]), Ok(0.0));
+    assert_eq!(armour(&["difficulty=Hard"]), Ok(70.0));
+    assert_eq!(armour(&["teams.b.armour=5", "difficulty=hard"]), Ok(5.0));
+    assert!(armour(&["difficulty=harsh"]).unwrap_err().remedy().unwrap().contains("`hard`"));
+}
+
+#[test]
+fn a_kill_from_behind_scores_more_than_one_from_the_front() {
+    let score = |facing_deg: u32| {
+        let text = format!(
+            "limits.time_s = 59
+             teams.a = {{ brain = 'sentry', spawn = [5, 5, 0], facing_deg = 0, objectives = [{{ kind = 'eliminate' }}] }}
+             teams.b = {{ brain = 'idle', spawn = [15, 5, 0], facing_deg = {facing_deg} }}"
+        );
+        let mut simulation = load(&Sketch::room(20.0), &text).unwrap().start(1);
+        run(&mut simulation, 10.0);
+        total(&debrief(&simulation, Team(0), 1))
+    };
+    assert_eq!([score(180), score(130), score(110), score(0)], [1100, 1100, 1200, 1200]);
+}

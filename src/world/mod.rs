@@ -1,0 +1,41 @@
+//! The ECS world: bodies, weapons, loose things and senses. `Percepts` come out and `Command`s go in.
+
+mod body;
+mod bullets;
+mod command;
+mod events;
+mod firing;
+mod grenades;
+mod handling;
+pub mod health;
+pub mod items;
+pub mod movement;
+mod movers;
+mod obstacles;
+mod pedestrians;
+mod placing;
+mod profiler;
+pub mod props;
+mod proximity_grid;
+mod senses;
+mod simulation;
+mod smoke;
+mod state;
+#[cfg(test)]
+mod tests;
+
+pub use body::{Body, BodyId, Enlistment, Recruit, Roster, Score, Team};
+pub use command::{Act, Command, Medium, Speech, Trigger, bounded};
+pub use events::{Event, SoundKind};
+pub use grenades::Grenades;
+pub use handling::Task;
+pub use items::{Goods, Item, ItemId, Items};
+pub use movers::Movers;
+pub use obstacles::Obstacles;
+pub use pedestrians::Pedestrian;
+pub use profiler::PHASES;
+pub use proximity_grid::{Person, Throng};
+pub use senses::{Contact, Eyesight, Felt, Hurt, Message, Outlook, Percepts, Sensors, Sound};
+pub use simulation::{Clock, Consequences, Phase, Simulation, Terrain};
+pub use smoke::Smoke;
+pub use state::Snapshot;

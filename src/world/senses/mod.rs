@@ -1,0 +1,19 @@
+//! All that a brain learns of the world.
+
+mod hearing;
+mod percepts;
+mod query;
+mod sight;
+
+use super::{Phase, Simulation};
+pub use hearing::{listen, overhear};
+pub use percepts::{Contact, Hurt, Message, Percepts, Sound};
+pub use query::{Felt, Outlook, Sensors};
+pub use sight::{Eyesight, Senses, look};
+
+pub fn plugin(simulation: &mut Simulation) {
+    simulation.add_state_component::<Senses>();
+    simulation.add_state_component::<Percepts>();
+    simulation.add_state_resource(hearing::Uproar::default());
+    simulation.add_systems(Phase::Sense, sight::look);
+}
