@@ -21,14 +21,12 @@
 #![cfg_attr(not(feature = "view"), allow(dead_code, unused_imports))]
 
 mod ai;
-#[doc(hidden)]
-pub mod binding;
 mod cli;
 mod combat;
 mod control;
-mod env;
+pub mod env;
 mod experiments;
-mod export;
+pub mod export;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzzing;
@@ -46,33 +44,41 @@ mod testing;
 mod tests;
 mod world;
 
+pub use ai::squad::Formation;
+pub use ai::{Order, Passage, TacticName};
+pub use cli::{Terminal, exit_status as run_command, main as run_command_line};
+pub use combat::aim::Aim;
+pub use combat::silhouette::Zone;
+pub use combat::{Armoury, FireMode, Weapon};
 pub use control::{Edit, Input, observation};
+pub use defilade_formats::document::Point;
 pub use defilade_formats::error::{Error, Result};
+pub use defilade_formats::town::Style as TownStyle;
 pub use defilade_nav::agent::stance::{Gait, Posture};
 pub use defilade_nav::level::PropKind;
 pub use defilade_nav::mesh::{Obstacle, Place};
 pub use defilade_nav::path::Route;
-pub use replay::recording::{Recorder, Recording, Verdict};
-
-pub use ai::squad::Formation;
-pub use ai::{Order, Passage, TacticName};
-pub use cli::main as run_command_line;
-pub use combat::aim::Aim;
-pub use combat::silhouette::Zone;
-pub use combat::{Armoury, FireMode, Weapon};
+pub use experiments::{Progress, Series, SeriesRequest, cancellable};
 pub use glam::{DVec2, DVec3};
+pub use map_validation::MapReport;
 pub use planning::stage::Stage;
 pub use planning::visibility::Cloud;
 pub use planning::{
-    Checkpoint, Exposure, Forecast, Hazard, MapSource, Planner, Risk, RiskSettings, Roamer, Situation, Threat, Tradeoff,
+    Battlefield, Checkpoint, Circle, Conditions, Enemy, Exposure, Forecast, Hazard, LinkUse, MapSource, Plan,
+    PlanRequest, Planner, Risk, RiskSettings, Roamer, RouteQuery, RouteSummary, Situation, Threat, Tradeoff,
 };
-pub use scenario::{Outcome, Reason, Scenario, ScenarioSource};
+pub use replay::Recorder;
+pub use replay::recording::{Recording, SIMULATION_VERSION, Verdict};
+pub use scenario::{Outcome, Reason, Scenario, ScenarioRequest, ScenarioSource};
 pub use world::{Act, BodyId, Command, Event, ItemId, Medium, Score, Simulation, Snapshot, Speech, Team, Trigger};
 
-/// Trials of a planner of your own; `examples/planner.rs` shows how.
+/// Studies, and trials of a planner of your own; `examples/planner.rs` shows how.
 pub mod trial {
     pub use crate::cli::main_with as run_command_line;
     pub use crate::experiments::routes::{Case, Planner, Step};
+    pub use crate::experiments::store::Shard;
+    pub use crate::experiments::tactics::{Briefing, Drill};
+    pub use crate::experiments::{OwnPlanners, Results, Study, TrialOutcome, TrialRequest};
 }
 
 /// Tactics and brains of your own; `examples/tactic.rs` shows how.

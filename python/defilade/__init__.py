@@ -6,10 +6,10 @@ Importing it registers the Gymnasium environments, such as ``defilade/Reach-v1``
 from . import tasks
 from ._native import Error
 from .envs import Env, VectorEnv
-from .maps import Map, Route
-from .matches import Match
+from .maps import Armed, Map, Route, Tradeoff
+from .matches import Match, verify
 from .studies import Case, Step, run, trial
 
-__all__ = ["Case", "Env", "Error", "Map", "Match", "Route", "Step", "VectorEnv", "run", "tasks", "trial"]
+__all__ = ["Armed", "Case", "Env", "Error", "Map", "Match", "Route", "Step", "Tradeoff", "VectorEnv", "run", "tasks", "trial", "verify"]
 
 tasks.register()

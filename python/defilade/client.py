@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from ._text import FilePath, Record, as_json
+from ._values import FilePath, Record, plain
 from ._wires import Mailbox, Socket
 
 VERSION = 1
@@ -66,7 +66,7 @@ class Client:
             raise
 
     def _send(self, message: Mapping[str, Any]) -> None:
-        line = as_json(message).encode() + b"\n"
+        line = json.dumps(plain(message), ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
         # Why the server has gone is among the lines that are still to be read.
         with contextlib.suppress(ConnectionError):
             self._wire.send(line)

@@ -1,30 +1,86 @@
 """Maps, and planning on them."""
 
-import json
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._text import FilePath, Point, point_text
-from .studies import answer
+from ._values import FilePath, Point, Record, plain
 
 
 @dataclass(frozen=True)
-class Route:
+class Tradeoff:
+    """A route, and the risk weight at which it was planned."""
+
     points: NDArray[np.float64]
     """The feet, a row for each point from the start to the goal."""
     postures: list[str]
     pauses_s: list[float]
     length_m: float
     time_s: float
-    hit_probability: float
-    """The thesis's total over checkpoints."""
     forecast: float
     """The predicted chance of being hit."""
+    forecast_time_s: float
+    risk: float
+
+
+@dataclass(frozen=True)
+class Route(Tradeoff):
+    planner: str
+    hit_probability: float
+    """The thesis's total over checkpoints."""
+    checkpoints: list[Record]
+    crossings: list[Record]
+    """Each jump, ladder, lift and so on, with its ``action`` and where it is ``at``."""
+    frontier: list[Tradeoff] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)
+
+
+class Armed(NamedTuple):
+    """An enemy with a weapon of its own. ``at`` is whatever its list would otherwise hold."""
+
+    at: Any
+    weapon: str
+
+
+class Conditions(TypedDict, total=False):
+    """What a route is planned against, besides the enemies who stand still."""
+
+    enemies_near: Iterable[tuple[Point, float] | Armed]
+    """Each is anywhere within a walk of so many metres from a point."""
+    patrols: Iterable[Iterable[Point] | Armed]
+    """Each walks round by some points."""
+    smoke: Iterable[tuple[Point, float]]
+    """Clouds, each with its radius in metres."""
+    open_doors: Iterable[Point]
+    """A point at each, or ``"all"``."""
+    barricades: Iterable[tuple[Point, Point]]
+    vehicles: Iterable[tuple[Point, float]]
+    """Vans, each with the degrees that it is turned from east towards north."""
+    locked_doors: Iterable[Point]
+    weapons: FilePath
+    """A file that changes or adds weapons."""
+
+
+def _conditions(enemies: Iterable[Point | Armed], weapon: str, others: Conditions) -> tuple[Record, FilePath | None]:
+    given: Record = {"enemies": enemies, **others}
+    weapons = given.pop("weapons", None)
+    given = {name: [items] if isinstance(items, str) else items for name, items in given.items()}
+    for name in {"enemies", "enemies_near", "patrols"} & given.keys():
+        given[name] = [(each if isinstance(each, Armed) else Armed(each, weapon))._asdict() for each in given[name]]
+    return plain(given), weapons
+
+
+def _output(to: FilePath, force: bool, *inputs: FilePath | None) -> Record:
+    return {"path": os.fspath(to), "force": force, "inputs": [os.fspath(path) for path in inputs if path]}
+
+
+def _with_array(route: Record) -> Record:
+    return {**route, "points": np.array(route["points"])}
 
 
 class Map:
@@ -32,23 +88,22 @@ class Map:
 
     def __init__(self, source: FilePath, units_per_metre: float | None = None) -> None:
         self.source = os.fspath(source)
-        self._units_per_metre = units_per_metre
         self._map = _native.Map(self.source, units_per_metre)
         self.warnings = self._map.warnings()
 
     @classmethod
     def generate(cls, to: FilePath, size_m: float, style: str = "market", seed: int = 1, force: bool = False) -> "Map":
         """Writes a random city as a ``.map`` file, and loads it. ``force`` replaces a file of yours."""
-        answer(["map", "generate"], {"to": to, "size_m": size_m, "style": style, "seed": seed, "force": force})
+        _native.generate(style.lower(), size_m, plain(seed), _output(to, force))
         return cls(to)
 
     def export(self, to: FilePath, force: bool = False) -> None:
         """Writes areas as ``.xml``, solid faces as ``.obj`` or a plan view as ``.svg``."""
-        answer(["map", "export"], {"to": to, "units_per_metre": self._units_per_metre, "force": force}, self.source)
+        self._map.export(_output(to, force, self.source))
 
     def place(self, point: Point) -> NDArray[np.float64]:
         """Where a body would stand. The error for a point on no floor says why."""
-        return np.array(self._map.place(point_text(point)))
+        return np.array(self._map.place(plain(point)))
 
     def snap(self, point: Iterable[float]) -> NDArray[np.float64] | None:
         """The nearest place to stand within 1 m sideways, 0.6 m up or 2 m down."""
@@ -64,14 +119,80 @@ class Map:
         start: Point,
         goal: Point,
         planner: str | None = None,
-        enemies: Iterable[Point] = (),
+        enemies: Iterable[Point | Armed] = (),
         weapon: str = "rifle",
         risk: float = 10,
+        *,
+        max_length_ratio: float | None = None,
+        frontier: bool = False,
+        words: bool = False,
+        checkpoint_m: float = 1,
+        grid_m: float = 1,
+        refinements: int = 400,
+        **conditions: Unpack[Conditions],
     ) -> Route | None:
-        """``None`` where no way leads to the goal. The usual planner is ``shortest``, or with enemies ``grid``."""
-        if isinstance(enemies, str):
-            enemies = [enemies]
-        threats = [(point_text(enemy), weapon) for enemy in enemies]
-        planner = planner or ("grid" if threats else "shortest")
-        found = json.loads(self._map.plan([point_text(start), point_text(goal)], planner, threats, risk))
-        return None if found is None else Route(**{**found, "points": np.array(found["points"])})
+        """As ``defilade plan``, with the same default planner. ``None`` where no way leads to the goal."""
+        against, weapons = _conditions(enemies, weapon, conditions)
+        request = {
+            "planner": planner,
+            "max_length_ratio": max_length_ratio,
+            "frontier": frontier,
+            "words": words,
+            "settings": {
+                "risk_vs_time": risk,
+                "checkpoint_m": checkpoint_m,
+                "grid_m": grid_m,
+                "refinements": refinements,
+            },
+            "conditions": against,
+        }
+        found = self._map.plan(plain([start, goal]), plain(request), weapons)
+        if found is None:
+            return None
+        tradeoffs = [Tradeoff(**_with_array(route)) for route in found.pop("frontier", [])]
+        return Route(**_with_array(found), frontier=tradeoffs)
+
+    def exposure(
+        self,
+        enemies: Iterable[Point | Armed] = (),
+        weapon: str = "rifle",
+        cell_m: float = 0.5,
+        **conditions: Unpack[Conditions],
+    ) -> NDArray[np.float64]:
+        """A row for each cell of the ground: x, y, z, and the expected hits a second when running and crouching."""
+        return np.array(self._map.exposure(*_conditions(enemies, weapon, conditions), cell_m)).reshape(-1, 5)
+
+    def export_exposure(
+        self,
+        to: FilePath,
+        enemies: Iterable[Point | Armed] = (),
+        weapon: str = "rifle",
+        cell_m: float = 0.5,
+        force: bool = False,
+        **conditions: Unpack[Conditions],
+    ) -> None:
+        """Writes :meth:`exposure` as an ``.svg`` picture or a ``.csv`` table."""
+        against, weapons = _conditions(enemies, weapon, conditions)
+        self._map.export_exposure(against, weapons, cell_m, _output(to, force, self.source, weapons))
+
+    def regions(self, friends: Iterable[Point] = (), enemies: Iterable[Point] = (), team: str = "blue") -> Record:
+        """Quartz's ``regions``, the ``points`` of its visibility graph and the tagged ``spots``."""
+        return self._map.regions(plain({"team": team, "friends": friends, "enemies": enemies}))
+
+    def export_regions(
+        self,
+        to: FilePath,
+        friends: Iterable[Point] = (),
+        enemies: Iterable[Point] = (),
+        team: str = "blue",
+        level: int = 0,
+        storey: int = 0,
+        force: bool = False,
+    ) -> None:
+        """Draws the regions of one level as an ``.svg`` picture. Level 0 is the base."""
+        sides = plain({"team": team, "friends": friends, "enemies": enemies})
+        self._map.export_regions(sides, level, storey, _output(to, force, self.source))
+
+    def check(self, walk: int = 0, seed: int = 1) -> Record:
+        """As ``defilade map check``: counts, and ``problems``. ``walk`` sends a simulated body on so many trips."""
+        return self._map.check(plain(walk), plain(seed))

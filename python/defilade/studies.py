@@ -1,12 +1,10 @@
 """Trials and series of matches, as lists of records that ``pandas.DataFrame`` takes."""
 
-import json
-import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 from . import _native
-from ._text import FilePath, Record, changes
+from ._values import FilePath, Record, plain
 
 
 class Case(NamedTuple):
@@ -32,15 +30,72 @@ Planner = Callable[[Case], Iterable[Step | Iterable[float]]]
 """Gives the way from the start to the goal, both included. It may be called from several threads."""
 
 
-def _flag(name: str, value: Any) -> list[str]:
-    flag = "--" + name.replace("_", "-")
-    if value is None or isinstance(value, bool):
-        return [flag] if value else []
-    if not isinstance(value, str) and isinstance(value, Iterable):
-        if name in ("routes", "set", "merge", "weapons"):
-            return [f"{flag}={each}" for each in value]
-        value = ",".join(map(str, value))
-    return [f"{flag}={value}"]
+class TrialOptions(TypedDict, total=False):
+    """The flags of ``defilade trial``. A list may also be given as the flag takes it, such as ``"shortest,grid"``."""
+
+    study: Literal["routes", "thesis", "crowd", "tactics", "forage"]
+    cases: int
+    runs: int
+    seed: int
+    enemies: int
+    weapon: str
+    weapons: FilePath
+    planners: Iterable[str]
+    risk: float
+    checkpoint_m: float
+    grid_m: float
+    refinements: int
+    routes: Mapping[str, FilePath] | Iterable[str]
+    """Files of your own routes by name, or each as ``"NAME=FILE"``."""
+    export_cases: FilePath
+    civilians: Iterable[int] | int
+    tactics: Iterable[str]
+    briefing: Literal["starts", "everything"]
+    units_per_metre: float
+    out: FilePath
+    restart: bool
+    force: bool
+    shard: str
+    merge: Iterable[FilePath]
+    threads: int
+
+
+class RunOptions(TypedDict, total=False):
+    """The flags of ``defilade run``."""
+
+    runs: int
+    seed: int
+    record: FilePath
+    force: bool
+    set: Iterable[str]
+    weapons: FilePath
+    units_per_metre: float
+    threads: int
+
+
+def _given(options: Mapping[str, Any]) -> Record:
+    return {name: plain(value) for name, value in options.items() if value is not None}
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _trial_request(map: FilePath, options: Record) -> Record:
+    request = {"map": plain(map), **options}
+    for name in {"planners", "tactics", "civilians"} & request.keys():
+        request[name] = request[name].split(",") if isinstance(request[name], str) else _listed(request[name])
+    if "civilians" in request:
+        request["civilians"] = [int(count) if str(count).isdigit() else count for count in request["civilians"]]
+    if "merge" in request:
+        request["merge"] = _listed(request["merge"])
+    if isinstance(routes := request.get("routes"), dict):
+        request["routes"] = list(routes.items())
+    elif routes is not None:
+        request["routes"] = [named.split("=", 1) for named in _listed(routes)]
+    keys = {"risk": "risk_vs_time", "checkpoint_m": "checkpoint_m", "grid_m": "grid_m", "refinements": "refinements"}
+    settings = {key: request.pop(name) for name, key in keys.items() if name in request}
+    return {"settings": settings, **request}
 
 
 def _adapted(planner: Planner) -> Callable[..., object]:
@@ -52,30 +107,43 @@ def _adapted(planner: Planner) -> Callable[..., object]:
     return plan
 
 
-def answer(
-    command: Sequence[str],
-    flags: Mapping[str, Any],
-    subject: FilePath | None = None,
-    own: Mapping[str, Planner] | None = None,
-) -> Record:
-    """What a command prints with ``--json``. A flag's name has ``_`` for ``-``."""
-    arguments = [*command, *(word for name, value in flags.items() for word in _flag(name, value))]
-    arguments += [] if subject is None else ["--", os.fspath(subject)]
+def trial_by_case(
+    map: FilePath, own: Mapping[str, Planner] | None, options: Mapping[str, Any]
+) -> dict[int, list[Record]]:
+    """The rows of each case, by its number."""
+    if own and options.get("study") not in (None, "routes", "thesis"):
+        raise _native.Error(f"own: the {options['study']} study takes no planners")
+    given = _given(options)
+    threads = given.pop("threads", 0)
     planners = [(name, _adapted(planner)) for name, planner in (own or {}).items()]
-    return dict(json.loads(_native.answer(arguments, planners)))
+    results, cases = _native.trial(_trial_request("harbour" if given.get("merge") else map, given), planners, threads)
+    rows = results.get("rows", [])
+    size = len(rows) // max(len(cases), 1)
+    return {case: rows[index * size : (index + 1) * size] for index, case in enumerate(cases)}
 
 
-def trial(map: FilePath = "harbour", *, own: Mapping[str, Planner] | None = None, **flags: Any) -> list[Record]:
+def trial(
+    map: FilePath = "harbour", *, own: Mapping[str, Planner] | None = None, **options: Unpack[TrialOptions]
+) -> list[Record]:
     """The rows of ``defilade trial``, whose flags it takes: ``trial("market", cases=20, planners=["grid"])``.
 
     ``own`` are planners of your own, by name, to run on the same cases and seeds. With ``out``, a study resumes
     only if they still give the routes that the folder holds; ``restart=True`` runs it all again.
     """
-    if own and flags.get("study") not in (None, "routes", "thesis"):
-        raise _native.Error(f"own: the {flags['study']} study takes no planners")
-    return list(answer(["trial"], flags, None if flags.get("merge") else map, own).get("rows", []))
+    return [row for rows in trial_by_case(map, own, options).values() for row in rows]
 
 
-def run(scenario: FilePath, *, settings: Mapping[str, Any] | None = None, **flags: Any) -> list[Record]:
+def run(
+    scenario: FilePath, *, settings: Mapping[str, Any] | None = None, **options: Unpack[RunOptions]
+) -> list[Record]:
     """The runs of ``defilade run``: ``run("skirmish", runs=100, settings={"teams.blue.count": 5})``."""
-    return list(answer(["run", *(f"--set={change}" for change in changes(settings))], flags, scenario)["runs"])
+    request = _given(options)
+    threads = request.pop("threads", 0)
+    played = {
+        "scenario": plain(scenario),
+        "settings": plain(settings or {}),
+        "set": _listed(request.pop("set", [])),
+        "weapons": request.pop("weapons", None),
+        "units_per_metre": request.pop("units_per_metre", None),
+    }
+    return list(_native.run({"scenario": played, **request}, threads)["runs"])

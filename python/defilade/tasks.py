@@ -11,7 +11,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from . import _native
-from ._text import FilePath, as_json, changes
+from ._values import FilePath, plain
 
 TERMS = tuple(_native.TERMS)
 """What a reward can be made of. Each counts what happened in one step."""
@@ -114,14 +114,14 @@ class Batch:
             "is_scenario": options.scenario is not None,
             "maps": [maps] if isinstance(maps, str | os.PathLike) else maps,
             "agents": list(agents),
-            "changes": changes(options.settings),
+            "changes": options.settings or {},
             "opponents": "baseline" if options.opponents is None else options.opponents,
             "teammates": "soldier" if options.teammates is None else options.teammates,
             "rays": options.rays,
             "image": options.image,
         }
         self._shape = None if options.image is None else (options.image[1], options.image[0])
-        self.native = _native.Batch(as_json(settings), threads)
+        self.native = _native.Batch(plain(settings), threads)
         self._features = self.native.features()
 
     def action_space(self) -> spaces.Box:

@@ -3,7 +3,7 @@
 use std::num::NonZeroU16;
 use std::sync::{Arc, Mutex};
 
-use defilade::binding::{self, ACTION_SIZE, Controls, Episode, TERMS, Task, Verdict};
+use defilade::env::{self, ACTION_SIZE, Controls, Episode, TERMS, Task, Verdict};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use rayon::prelude::*;
@@ -13,7 +13,7 @@ use crate::{Error, loading, locked, raised};
 type Row<'py, T> = Bound<'py, PyArray1<T>>;
 
 #[pyclass(frozen, module = "defilade._native")]
-pub struct Saved(Vec<binding::Saved>);
+pub struct Saved(Vec<env::Saved>);
 
 #[pyclass(frozen, module = "defilade._native")]
 pub struct Batch {
@@ -54,8 +54,8 @@ impl Batch {
 #[pymethods]
 impl Batch {
     #[new]
-    fn new(python: Python, settings: &str, threads: usize) -> PyResult<Self> {
-        let settings = serde_json::from_str(settings).map_err(|why| Error::new_err(why.to_string()))?;
+    fn new(python: Python, settings: &Bound<PyAny>, threads: usize) -> PyResult<Self> {
+        let settings = crate::from_python(settings)?;
         let task = loading(python, || Task::load(settings))?.into();
         Ok(Self { task, episodes: Mutex::default(), threads, pool: Mutex::default() })
     }

@@ -1,15 +1,19 @@
-//! The native half of the Python package. Records cross as JSON, and observations as NumPy arrays.
+//! The native half of the Python package. Requests and results cross as the library's own serde types, and observations
+//! as NumPy arrays.
 
-mod commands;
 mod episodes;
 mod maps;
 mod matches;
+mod studies;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use defilade::binding::{ACTION_SIZE, LABELS, SIMULATION_VERSION, TERMS};
+use defilade::SIMULATION_VERSION;
+use defilade::env::{ACTION_SIZE, LABELS, TERMS};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -18,6 +22,26 @@ pyo3::create_exception!(defilade, Error, PyValueError, "Input that cannot be use
 
 fn raised(error: defilade::Error) -> PyErr {
     Error::new_err(error.remedy().map_or(error.to_string(), |remedy| format!("{error}; {remedy}")))
+}
+
+/// A request from dictionaries, lists and plain values. The error names the key that is wrong.
+fn from_python<T: DeserializeOwned>(value: &Bound<PyAny>) -> PyResult<T> {
+    serde_path_to_error::deserialize(&mut pythonize::Depythonizer::from_object(value)).map_err(|error| {
+        let key = error.path().iter().rev().find(|part| matches!(part, serde_path_to_error::Segment::Map { .. }));
+        Error::new_err(key.map_or_else(|| error.inner().to_string(), |key| format!("{key}: {}", error.inner())))
+    })
+}
+
+/// What the command of the same name prints as JSON, as dictionaries and lists.
+fn to_python<'py>(python: Python<'py>, value: &impl Serialize) -> PyResult<Bound<'py, PyAny>> {
+    // Going by JSON's data model makes every vector a list, and not a tuple.
+    let value = serde_json::to_value(value).map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
+    Ok(pythonize::pythonize(python, &value)?)
+}
+
+#[pyfunction]
+fn main(python: Python, arguments: Vec<std::ffi::OsString>) -> u8 {
+    python.detach(|| defilade::run_command(arguments, &[]))
 }
 
 fn pool(threads: usize) -> PyResult<rayon::ThreadPool> {
@@ -44,8 +68,11 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("LABELS", LABELS)?;
     module.add("SIMULATION_VERSION", SIMULATION_VERSION)?;
     module.add("TERMS", TERMS)?;
-    module.add_function(wrap_pyfunction!(commands::answer, module)?)?;
-    module.add_function(wrap_pyfunction!(commands::main, module)?)?;
+    module.add_function(wrap_pyfunction!(main, module)?)?;
+    module.add_function(wrap_pyfunction!(maps::generate, module)?)?;
+    module.add_function(wrap_pyfunction!(studies::run, module)?)?;
+    module.add_function(wrap_pyfunction!(studies::trial, module)?)?;
+    module.add_function(wrap_pyfunction!(studies::verify, module)?)?;
     module.add_class::<maps::Map>()?;
     module.add_class::<matches::Match>()?;
     module.add_class::<matches::Snapshot>()?;

@@ -1,15 +1,36 @@
 //! A map to plan on.
 
-use defilade::{Armoury, DVec3, MapSource, Place, Planner, Risk, RiskSettings, Stage, Threat};
-use pyo3::prelude::*;
-use serde_json::json;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use crate::{Error, loading, raised};
+use defilade::export::{self, Atlas, OutputFile, Sides};
+use defilade::{Armoury, Conditions, DVec3, MapReport, MapSource, PlanRequest, Point, Stage};
+use pyo3::prelude::*;
+
+use crate::{Error, from_python, loading, raised, to_python};
+
+type Value<'py> = Bound<'py, PyAny>;
 
 #[pyclass(frozen, module = "defilade._native")]
 pub struct Map {
-    stage: Stage,
-    armoury: Armoury,
+    stage: Arc<Stage>,
+}
+
+fn armoury(weapons: Option<PathBuf>) -> PyResult<Armoury> {
+    weapons.into_iter().try_fold(Armoury::built_in(), Armoury::with_file).map_err(raised)
+}
+
+fn armed(conditions: &Value, weapons: Option<PathBuf>) -> PyResult<Conditions> {
+    let mut conditions: Conditions = from_python(conditions)?;
+    conditions.armoury = armoury(weapons)?;
+    Ok(conditions)
+}
+
+#[pyfunction]
+pub fn generate(style: &Value, size_m: f64, seed: &Value, to: &Value) -> PyResult<()> {
+    let python = to.py();
+    let (style, seed, to) = (from_python(style)?, from_python(seed)?, from_python(to)?);
+    loading(python, || export::generate_town(style, size_m, seed, &to))
 }
 
 #[pymethods]
@@ -18,7 +39,7 @@ impl Map {
     fn new(python: Python, source: &str, units_per_metre: Option<f64>) -> PyResult<Self> {
         loading(python, || {
             let source = units_per_metre.into_iter().fold(MapSource::open(source)?, MapSource::with_units_per_metre);
-            Ok(Self { stage: Stage::load(&source)?, armoury: Armoury::built_in() })
+            Ok(Self { stage: Stage::load(&source)?.into() })
         })
     }
 
@@ -26,8 +47,8 @@ impl Map {
         self.stage.warnings().to_vec()
     }
 
-    fn place(&self, point: &str) -> PyResult<[f64; 3]> {
-        self.stage.place(point, "point").map(|place| place.feet().to_array()).map_err(raised)
+    fn place(&self, point: &Value) -> PyResult<[f64; 3]> {
+        self.stage.place_of(&from_python(point)?, "point").map(|place| place.feet().to_array()).map_err(raised)
     }
 
     fn snap(&self, point: [f64; 3]) -> Option<[f64; 3]> {
@@ -45,40 +66,50 @@ impl Map {
         Ok(self.stage.has_line_of_sight(start, end))
     }
 
-    fn plan(
-        &self,
-        python: Python,
-        ends: [String; 2],
-        planner: &str,
-        enemies: Vec<(String, String)>,
-        risk: f64,
-    ) -> PyResult<String> {
-        let planner: Planner =
-            serde_json::from_value(planner.into()).map_err(|why| Error::new_err(format!("planner: {why}")))?;
-        let mut settings = RiskSettings::default();
-        settings.risk_vs_time = Some(risk)
-            .filter(|it| (0.0..=1e6).contains(it))
-            .ok_or_else(|| Error::new_err("risk: give a number from 0 to 1000000"))?;
-        let plan = || {
-            let threat = |(at, weapon): &(String, String)| {
-                Ok(Threat {
-                    feet: self.stage.place(at, "enemies")?.feet(),
-                    weapon: self.armoury.get(weapon, "enemies")?,
-                })
-            };
-            let threats: Vec<Threat> = enemies.iter().map(threat).collect::<defilade::Result<_>>()?;
-            let [start, goal]: [Place; 2] = [self.stage.place(&ends[0], "start")?, self.stage.place(&ends[1], "goal")?];
-            let risk = Risk::new(&self.stage, &threats, settings);
-            Ok(json!(planner.plan(&risk, start, goal).map(|route| json!({
-                "points": route.points().collect::<Vec<_>>(),
-                "postures": route.postures().collect::<Vec<_>>(),
-                "pauses_s": route.pauses_s().collect::<Vec<_>>(),
-                "length_m": route.length_m(),
-                "time_s": route.nominal_time_s(),
-                "hit_probability": risk.along(&route),
-                "forecast": risk.forecast(&route).hit_probability,
-            }))))
-        };
-        python.detach(plan).map(|route| route.to_string()).map_err(raised)
+    fn plan<'py>(&self, ends: &Value<'py>, request: &Value, weapons: Option<PathBuf>) -> PyResult<Value<'py>> {
+        let [start, goal]: [Point; 2] = from_python(ends)?;
+        let mut request: PlanRequest = from_python(request)?;
+        request.conditions.armoury = armoury(weapons)?;
+        let plan = ends.py().detach(|| request.on(&self.stage)?.plan(&start, &goal));
+        to_python(ends.py(), &plan.map_err(raised)?)
+    }
+
+    /// For each cell: x, y, z, and the hits a second when running and when crouching.
+    fn exposure(&self, conditions: &Value, weapons: Option<PathBuf>, cell_m: f64) -> PyResult<Vec<[f64; 5]>> {
+        let python = conditions.py();
+        let conditions = armed(conditions, weapons)?;
+        let cells = loading(python, || export::exposure_cells(&self.stage, &conditions, cell_m))?;
+        Ok(cells
+            .into_iter()
+            .map(|(at, hazard)| [at.x, at.y, at.z, hazard.running_per_s, hazard.crouching_per_s])
+            .collect())
+    }
+
+    fn export_exposure(&self, conditions: &Value, weapons: Option<PathBuf>, cell_m: f64, to: &Value) -> PyResult<()> {
+        let conditions = armed(conditions, weapons)?;
+        let file: OutputFile = from_python(to)?;
+        loading(to.py(), || export::exposure_file(&self.stage, &conditions, cell_m, &file))
+    }
+
+    fn regions<'py>(&self, sides: &Value<'py>) -> PyResult<Value<'py>> {
+        let python = sides.py();
+        let sides: Sides = from_python(sides)?;
+        to_python(python, &loading(python, || Atlas::of(&self.stage, &sides))?)
+    }
+
+    fn export_regions(&self, sides: &Value, level: u32, storey: u32, to: &Value) -> PyResult<()> {
+        let sides: Sides = from_python(sides)?;
+        let file: OutputFile = from_python(to)?;
+        loading(to.py(), || export::regions_file(&self.stage, &sides, level, storey, &file))
+    }
+
+    fn export(&self, to: &Value) -> PyResult<()> {
+        let file: OutputFile = from_python(to)?;
+        loading(to.py(), || export::map_file(&self.stage, &file))
+    }
+
+    fn check<'py>(&self, walk: &Value<'py>, seed: &Value) -> PyResult<Value<'py>> {
+        let (trips, seed) = (from_python(walk)?, from_python(seed)?);
+        to_python(walk.py(), &loading(walk.py(), || MapReport::of(&self.stage, trips, seed, || {}))?)
     }
 }

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use defilade::{Aim, BodyId, Scenario, ScenarioSource, Simulation, binding};
+use defilade::{Aim, BodyId, Scenario, ScenarioSource, Simulation};
 use pyo3::prelude::*;
-use serde_json::json;
 
-use crate::{Error, loading, locked, raised};
+use crate::{Error, from_python, loading, locked, raised, to_python};
 
 #[pyclass(frozen, module = "defilade._native")]
 pub struct Match(Mutex<Simulation>);
@@ -18,33 +17,43 @@ pub struct Snapshot(defilade::Snapshot);
 #[pymethods]
 impl Match {
     #[new]
-    fn new(python: Python, scenario: PathBuf, changes: Vec<String>, seed: u64) -> PyResult<Self> {
-        loading(python, || {
-            let source = changes.into_iter().fold(ScenarioSource::open(scenario)?, ScenarioSource::with_setting);
+    fn new(scenario: PathBuf, settings: &Bound<PyAny>, seed: u64) -> PyResult<Self> {
+        let changes: toml::Table = from_python(settings)?;
+        loading(settings.py(), || {
+            let source = ScenarioSource::open(scenario)?;
+            let source = changes.iter().try_fold(source, |source, (key, value)| source.with_value(key, value))?;
             Ok(Self(Scenario::load(source)?.start(seed).into()))
         })
     }
 
     fn names(&self) -> Vec<String> {
-        binding::names(&locked(&self.0))
+        let simulation = locked(&self.0);
+        simulation.body_ids().map(|id| simulation.name(id).to_owned()).collect()
     }
 
-    fn observe(&self, body: u32) -> String {
-        json!(locked(&self.0).observe(BodyId(body))).to_string()
+    fn observe<'py>(&self, python: Python<'py>, body: u32) -> PyResult<Bound<'py, PyAny>> {
+        let observation = locked(&self.0).observe(BodyId(body));
+        to_python(python, &observation)
     }
 
-    fn cast_rays(&self, body: u32, fan: Vec<(f64, f64)>, range_m: f64) -> PyResult<String> {
+    fn cast_rays<'py>(
+        &self,
+        python: Python<'py>,
+        body: u32,
+        fan: Vec<(f64, f64)>,
+        range_m: f64,
+    ) -> PyResult<Bound<'py, PyAny>> {
         if !fan.iter().all(|(yaw_rad, pitch_rad)| (yaw_rad + pitch_rad).is_finite()) {
             return Err(Error::new_err("fan: an angle must be a finite number"));
         }
         let fan = fan.into_iter().map(|(yaw_rad, pitch_rad)| Aim { yaw_rad, pitch_rad });
-        Ok(json!(locked(&self.0).cast_rays(BodyId(body), fan, range_m)).to_string())
+        let rays = locked(&self.0).cast_rays(BodyId(body), fan, range_m);
+        to_python(python, &rays)
     }
 
-    fn act(&self, body: u32, actions: &str) -> PyResult<()> {
-        let (inputs, mut simulation) = (binding::inputs(actions, BodyId(body)).map_err(raised)?, locked(&self.0));
-        inputs.into_iter().for_each(|input| simulation.apply(input));
-        Ok(())
+    fn act(&self, body: u32, actions: &Bound<PyAny>) -> PyResult<()> {
+        let actions = from_python(actions)?;
+        locked(&self.0).apply_actions(BodyId(body), actions).map_err(raised)
     }
 
     /// It stops at the end of the match, and for Ctrl-C.
@@ -72,8 +81,9 @@ impl Match {
         locked(&self.0).outcome().map(|outcome| outcome.label.clone())
     }
 
-    fn score(&self, body: u32) -> String {
-        json!(locked(&self.0).score(BodyId(body))).to_string()
+    fn score<'py>(&self, python: Python<'py>, body: u32) -> PyResult<Bound<'py, PyAny>> {
+        let score = locked(&self.0).score(BodyId(body));
+        to_python(python, &score)
     }
 
     fn state_hash(&self) -> u64 {

@@ -23,6 +23,53 @@ def test_a_route_is_the_commands_and_as_long_as_its_points() -> None:
     assert route.length_m == pytest.approx(from_above_m + climbed_m)
 
 
+def test_budgets_patrols_smoke_and_obstacles_give_the_commands_routes() -> None:
+    harbour = defilade.Map("harbour")
+    route = harbour.plan(
+        "quay",
+        "chapel",
+        enemies=[defilade.Armed("square", "sniper")],
+        patrols=[["square", "chapel"]],
+        smoke=[("quay", 4)],
+        vehicles=[(np.array([36, 36, 1]), 90)],
+        max_length_ratio=1.3,
+        frontier=True,
+        words=True,
+    )
+    flags = "--enemy=square:sniper --patrol=square/chapel --smoke=quay/4 --vehicle=36,36,1/90 --max-length-ratio=1.3"
+    told = command_json("plan", "harbour", "--from=quay", "--to=chapel", "--frontier", "--words", *flags.split())
+    assert route
+    assert (route.points.tolist(), route.forecast, route.words) == (told["points"], told["forecast"], told["words"])
+    assert [other.length_m for other in route.frontier] == [other["length_m"] for other in told["frontier"]]
+    with pytest.raises(defilade.Error, match=r"`smoke`.*from 0 to 200"):
+        harbour.plan("quay", "chapel", smoke=[("quay", 1e3)])
+
+
+def test_exposure_regions_and_the_check_are_the_commands(tmp_path: Path) -> None:
+    harbour = defilade.Map("harbour")
+    command_json("map", "exposure", "harbour", "--enemy=square", "--cell-m=2", f"--to={tmp_path / 'cells.csv'}")
+    assert harbour.exposure(["square"], cell_m=2) == pytest.approx(pd.read_csv(tmp_path / "cells.csv").values, abs=1e-3)
+    assert harbour.regions(friends=["quay"]) == command_json("map", "regions", "harbour", "--friend=quay")
+    told = command_json("map", "check", "harbour", "--walk=5")
+    assert {**harbour.check(walk=5), "build_s": 0} == {**told, "build_s": 0}
+
+
+def test_a_recording_verifies_until_it_is_cut_short(tmp_path: Path) -> None:
+    recording = tmp_path / "match.replay"
+    (played,) = defilade.run("skirmish", record=recording, settings={"limits": {"time_s": 3}})
+    assert defilade.verify(recording)["state_hash"] == played["state_hash"]
+    recording.write_bytes(recording.read_bytes()[:-20])
+    assert not defilade.verify(recording)["verified"]
+
+
+def test_a_bad_option_is_named_as_python_gave_it() -> None:
+    with pytest.raises(defilade.Error, match="`cases`") as refused:
+        defilade.trial(cases=0)
+    assert "--" not in str(refused.value)
+    with pytest.raises(defilade.Error, match="csaes"):
+        defilade.trial(csaes=3)  # type: ignore[call-arg]
+
+
 def test_a_map_that_is_exported_gives_the_same_route(tmp_path: Path) -> None:
     harbour = defilade.Map("harbour")
     harbour.export(tmp_path / "my town.xml")
@@ -76,6 +123,9 @@ def test_a_real_ray_gives_the_rows_of_a_local_run(tmp_path: Path) -> None:
         own = {"straight": lambda case: [case.start, case.goal]}
         assert cluster.trial(YARD, own=own, cases=3, runs=2) == defilade.trial(YARD, own=own, cases=3, runs=2)
         assert cluster.trial(study="tactics", cases=2, runs=1) == defilade.trial(study="tactics", cases=2, runs=1)
+        assert cluster.trial(study="forage", runs=3, shards=2) == defilade.trial(study="forage", runs=3)
+        crowds = [study(study="crowd", civilians=[0, 20], runs=1) for study in (cluster.trial, defilade.trial)]
+        assert [row["state_hash"] for row in crowds[0]] == [row["state_hash"] for row in crowds[1]]
 
         mended = tmp_path / "mended"
 

@@ -15,8 +15,6 @@ use std::cell::RefCell;
 
 use bevy::ecs::prelude::*;
 use bevy::ecs::system::SystemParam;
-
-use crate::world::{Body, BodyId, Clock, Command, Contact, Outlook, Percepts, Phase, Roster, Sensors, Simulation};
 pub use brains::baseline::Rifleman;
 pub use brains::duty::Duty;
 use brains::duty::Goal;
@@ -35,6 +33,8 @@ pub use navigation::request::Passage;
 pub use tactics::Kind;
 pub use tactics::intent::{Fire, Intent, Upkeep};
 pub use tactics::knowledge::Knowledge;
+
+use crate::world::{Body, BodyId, Clock, Command, Contact, Outlook, Percepts, Phase, Roster, Sensors, Simulation};
 
 /// All that a brain may know in this tick.
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use defilade_formats::town::Style;
 
+use crate::experiments::Study;
 use crate::experiments::tactics::{Briefing, Drill};
 use crate::planning::Planner;
 
@@ -46,5 +47,15 @@ pub fn briefing() -> impl TypedValueParser<Value = Briefing> {
     one_of(&[
         ("starts", Briefing::Starts, "Roughly where the enemy starts, as in a scenario by default"),
         ("everything", Briefing::Everything, "Each enemy's exact place, facing and route"),
+    ])
+}
+
+pub fn study() -> impl TypedValueParser<Value = Study> {
+    one_of(&[
+        ("routes", Study::Routes, "The planners under one condition"),
+        ("thesis", Study::Thesis, "Every experiment of sections 7.3 to 7.10 of the thesis"),
+        ("crowd", Study::Crowd, "A squad crosses the map among civilians, with Quartz and with flat A*"),
+        ("tactics", Study::Tactics, "Cover, flank, shoot-and-scoot and ambush, each against a straight attack"),
+        ("forage", Study::Forage, "A random walker and wall followers pick up items, with one seed for each run"),
     ])
 }

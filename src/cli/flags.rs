@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use defilade_formats::files::{self, Destination};
+use defilade_formats::files::Destination;
 use defilade_formats::{Error, Result};
 
-use super::output::{note, warn};
+use super::output::build;
 use crate::combat::Armoury;
+use crate::export::OutputFile;
 use crate::planning::{MapSource, RiskSettings, Stage};
-use crate::replay::recording::Writer;
-use crate::scenario::{Scenario, ScenarioSource};
+use crate::scenario::{Scenario, ScenarioRequest, ScenarioSource};
 
 /// A parser for a number within a range.
 pub fn between(least: f64, most: f64) -> impl Fn(&str) -> std::result::Result<f64, String> + Clone {
@@ -32,11 +32,6 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// As a command would end with it.
-    pub fn words(&self) -> String {
-        self.units_per_metre.map(|units| format!(" --units-per-metre {units}")).unwrap_or_default()
-    }
-
     pub fn is_given(&self) -> bool {
         self.units_per_metre.is_some()
     }
@@ -48,26 +43,6 @@ impl Scale {
     /// Loads a map and shows its warnings.
     pub fn load(&self, map: &Path) -> Result<Arc<Stage>> {
         build(&self.open(map)?)
-    }
-}
-
-/// Loads a map, with a progress bar once that has taken a second, and shows its warnings.
-pub fn build(map: &MapSource) -> Result<Arc<Stage>> {
-    let (started, bar) = (std::time::Instant::now(), std::sync::OnceLock::new());
-    let stage = Stage::load_watched(map, &|share| {
-        if started.elapsed().as_secs() >= 1 {
-            bar.get_or_init(|| super::output::progress(100, "% of the areas")).set_position((share * 100.0) as u64);
-        }
-    });
-    drop(bar);
-    stage.inspect(show_warnings).map(Arc::new)
-}
-
-fn show_warnings(stage: &Stage) {
-    const MOST_SHOWN: usize = 20;
-    stage.warnings().iter().take(MOST_SHOWN).for_each(warn);
-    if stage.warnings().len() > MOST_SHOWN {
-        warn(format_args!("{} more; `defilade map check --json` lists them all", stage.warnings().len() - MOST_SHOWN));
     }
 }
 
@@ -83,6 +58,10 @@ impl Force {
         Destination::new(path, command).forced(self.force)
     }
 
+    pub fn file(self, path: &Path, inputs: impl IntoIterator<Item = PathBuf>) -> OutputFile {
+        OutputFile { path: path.to_owned(), force: self.force, inputs: inputs.into_iter().collect() }
+    }
+
     /// Refuses the flag for a command that has been given nothing to write.
     pub fn check_use(self, writes: bool) -> Result<()> {
         if self.force && !writes {
@@ -94,12 +73,7 @@ impl Force {
 
 /// Refuses a path that a recording cannot take, and says if an earlier recording there will be moved.
 pub fn check_recording(destination: &Destination) -> Result<()> {
-    Writer::check(destination)?;
-    if !destination.is_free() {
-        let (path, aside) = (destination.path(), Writer::aside(destination.path()));
-        note(format_args!("the earlier {} will be kept as {}", path.display(), aside.display()));
-    }
-    Ok(())
+    crate::experiments::check_recording(destination, &super::output::Terminal)
 }
 
 #[derive(Args)]
@@ -110,13 +84,6 @@ pub struct WeaponFile {
 }
 
 impl WeaponFile {
-    pub fn text(&self) -> Result<Option<String>> {
-        self.weapons
-            .as_ref()
-            .map(|path| Ok(files::decode(&files::read(path, defilade_formats::document::LIMIT_MB)?)))
-            .transpose()
-    }
-
     pub fn armoury(&self) -> Result<Armoury> {
         self.weapons.iter().try_fold(Armoury::built_in(), Armoury::with_file)
     }
@@ -136,18 +103,18 @@ impl Changes {
         !self.set.is_empty() || self.weapons.weapons.is_some()
     }
 
-    /// A scenario, or the skirmish that a map's entities describe.
-    pub fn load(&self, what: &Path, scale: &Scale, with_scout: bool) -> Result<Scenario> {
-        if ScenarioSource::is_meant_by(what) {
-            if scale.is_given() {
-                return Err(Error::new("--units-per-metre", "it is for maps")
-                    .with_remedy("give a scenario --set units_per_metre=N"));
-            }
-            return Scenario::load_with(self.apply(ScenarioSource::open(what)?)?, build);
+    pub fn request(&self, what: &Path, scale: &Scale) -> ScenarioRequest {
+        ScenarioRequest {
+            scenario: what.to_owned(),
+            set: self.set.clone(),
+            settings: toml::Table::new(),
+            weapons: self.weapons.weapons.clone(),
+            units_per_metre: scale.units_per_metre,
         }
-        let map = scale.open(what)?;
-        let stage = build(&map)?;
-        Scenario::load_on(self.apply(crate::scenario::skirmish_on(&stage, with_scout))?, map, stage)
+    }
+
+    pub fn load(&self, what: &Path, scale: &Scale, with_scout: bool) -> Result<Scenario> {
+        self.request(what, scale).load(with_scout, build)
     }
 
     pub fn apply(&self, source: ScenarioSource) -> Result<ScenarioSource> {
@@ -159,26 +126,27 @@ impl Changes {
 #[derive(Args)]
 pub struct RiskFlags {
     /// RiskVsTime: a stretch on which a hit is certain costs 1 + this times its length
-    #[arg(long, default_value_t = 10.0, allow_negative_numbers = true, value_parser = between(0.0, 1e6))]
+    #[arg(long, default_value_t = 10.0, allow_negative_numbers = true)]
     risk: f64,
     /// The distance between the checkpoints at which risk is measured
-    #[arg(long, value_name = "METRES", default_value_t = 1.0, allow_negative_numbers = true, value_parser = between(RiskSettings::LEAST_CHECKPOINT_M, 1000.0))]
+    #[arg(long, value_name = "METRES", default_value_t = 1.0, allow_negative_numbers = true)]
     checkpoint_m: f64,
     /// The spacing of the grid planner's points
-    #[arg(long, value_name = "METRES", default_value_t = 1.0, allow_negative_numbers = true, value_parser = between(RiskSettings::LEAST_GRID_M, 1000.0))]
+    #[arg(long, value_name = "METRES", default_value_t = 1.0, allow_negative_numbers = true)]
     grid_m: f64,
     /// How many changes the optimal planner tries on a route that is still dangerous; 0 is quickest
-    #[arg(long, value_name = "N", default_value_t = RiskSettings::default().refinements, value_parser = clap::value_parser!(u32).range(..=i64::from(RiskSettings::MOST_REFINEMENTS)))]
+    #[arg(long, value_name = "N", default_value_t = RiskSettings::default().refinements)]
     refinements: u32,
 }
 
 impl RiskFlags {
-    pub fn settings(&self) -> RiskSettings {
+    pub fn settings(&self) -> Result<RiskSettings> {
         RiskSettings {
             risk_vs_time: self.risk,
             checkpoint_m: self.checkpoint_m,
             grid_m: self.grid_m,
             refinements: self.refinements,
         }
+        .checked()
     }
 }

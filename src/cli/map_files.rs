@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use defilade_formats::town::{self, SIZES_M, Style};
-use defilade_formats::{Error, files, obj, trenchbroom};
+use defilade_formats::town::Style;
+use defilade_formats::{Error, files, trenchbroom};
 
 use super::Answer;
-use super::flags::{Force, Scale, between};
+use super::flags::{Force, Scale};
 use super::output::{Failure, Output};
 use crate::export;
 
@@ -27,7 +27,7 @@ pub struct ExportFlags {
 #[derive(Args)]
 pub struct GenerateFlags {
     /// The side of the city
-    #[arg(long, value_name = "METRES", default_value_t = 200.0, allow_negative_numbers = true, value_parser = between(*SIZES_M.start(), *SIZES_M.end()))]
+    #[arg(long, value_name = "METRES", default_value_t = 200.0, allow_negative_numbers = true)]
     size_m: f64,
     /// The kind of city
     #[arg(long, value_parser = super::choices::town_style(), ignore_case = true, default_value = "market")]
@@ -56,18 +56,8 @@ pub fn announce(file: &Path, output: &mut Output) -> Result<Answer, Failure> {
     Ok(Answer::Yes)
 }
 
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 pub fn export(ExportFlags { map, to, force, scale }: ExportFlags, output: &mut Output) -> Result<Answer, Failure> {
-    let content = match extension(&to).as_str() {
-        "xml" => scale.load(&map)?.to_area_map().map_err(|error| files::cannot_write(&to, &error))?,
-        "obj" => obj::obj(&scale.load(&map)?.level).into_bytes(),
-        "svg" => export::svg(&*scale.load(&map)?).into_bytes(),
-        _ => return Err(Error::new("--to", "the name must end in .xml, .obj or .svg").into()),
-    };
-    force.destination(&to, "map export").with_inputs([map]).write(&content)?;
+    export::map_file(&*scale.load(&map)?, &force.file(&to, [map]))?;
     announce(&to, output)
 }
 
@@ -75,12 +65,7 @@ pub fn generate(
     GenerateFlags { size_m, style, seed, to, force }: GenerateFlags,
     output: &mut Output,
 ) -> Result<Answer, Failure> {
-    if extension(&to) != "map" {
-        return Err(Error::new("--to", "the name must end in .map")
-            .with_remedy("`defilade map export` then turns it into other formats")
-            .into());
-    }
-    force.destination(&to, "map generate").write(town::generate(style, size_m, seed).as_bytes())?;
+    export::generate_town(style, size_m, seed, &force.file(&to, []))?;
     announce(&to, output)
 }
 

@@ -2,14 +2,13 @@
 
 mod bench;
 mod choices;
-mod enemies;
+mod conditions;
 mod explain;
 mod exposure;
 mod flags;
 mod interrupt;
 mod map_check;
 mod map_files;
-mod obstacles;
 mod output;
 mod plan;
 mod play;
@@ -18,20 +17,19 @@ mod regions;
 mod replay;
 mod run;
 mod serve;
-mod table;
 mod trial;
 mod window;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use defilade_formats::Error;
-
+pub use output::Terminal;
 use output::{Failure, Output};
-pub use table::table;
+
+use crate::experiments::OwnPlanners;
+use crate::export::shell::quoted_path;
 
 /// A 3D urban combat game and game-AI testbed. With no command, it opens the window.
 #[derive(Parser)]
@@ -120,20 +118,18 @@ pub fn main() -> ExitCode {
     main_with(&[])
 }
 
-type OwnPlanners<'a> = &'a [(&'a str, &'a dyn crate::experiments::routes::Planner)];
-
 /// Runs the `defilade` command with the process's arguments, and with these planners, by name, in every trial.
 pub fn main_with(planners: OwnPlanners) -> ExitCode {
     ExitCode::from(exit_status(std::env::args_os().collect(), planners))
 }
 
-/// `arguments` begin with the program's name.
+/// Runs the `defilade` command with these arguments, which begin with the program's name, and gives its exit status.
 pub fn exit_status(arguments: Vec<OsString>, planners: OwnPlanners) -> u8 {
     let first = arguments.get(1).map(std::path::PathBuf::from);
     let ran = match first.filter(|word| word.extension().is_some()) {
         Some(file) if !file.to_string_lossy().starts_with('-') => {
             Err(Error::new(file.display(), "a command must come before the file")
-                .with_remedy(format!("try `defilade play {}`, or see `defilade --help`", output::quoted_path(&file)))
+                .with_remedy(format!("try `defilade play {}`, or see `defilade --help`", quoted_path(&file)))
                 .into())
         }
         _ => match Cli::try_parse_from(arguments) {
@@ -155,30 +151,9 @@ pub fn exit_status(arguments: Vec<OsString>, planners: OwnPlanners) -> u8 {
         Ok(Answer::Yes) | Err(Failure::PipeClosed) => 0,
         Ok(Answer::No) => 1,
         Err(Failure::Input(error)) => {
-            output::report(&error);
+            output::report(error);
             2
         }
-    }
-}
-
-/// What a command prints with `--json`. `arguments` do not begin with the program's name.
-/// Setting `stop` ends a study or a series of matches with an error.
-pub fn answer(arguments: &[String], planners: OwnPlanners, stop: Arc<AtomicBool>) -> crate::Result<String> {
-    let cli =
-        Cli::try_parse_from(["defilade"].into_iter().chain(arguments.iter().map(String::as_str))).map_err(|error| {
-            let text = error.to_string();
-            Error::new(
-                arguments.first().map_or("defilade", String::as_str),
-                text.lines().next().unwrap_or("").trim_start_matches("error: "),
-            )
-        })?;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0).into());
-    let pool = pool.start_handler(move |_| crate::experiments::cancel::watch(stop.clone())).build();
-    let mut printed = Vec::new();
-    let pool = pool.map_err(|error| Error::new("--threads", error))?;
-    match pool.install(|| run(cli.command, planners, Output::kept_in(&mut printed))) {
-        Err(Failure::Input(error)) => Err(error),
-        _ => Ok(String::from_utf8_lossy(&printed).into_owned()),
     }
 }
 

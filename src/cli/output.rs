@@ -2,12 +2,15 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::path::Path;
+use std::sync::Arc;
 
-use defilade_formats::Error;
 use defilade_formats::error::escaped;
+use defilade_formats::{Error, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+
+use crate::experiments::Progress;
+use crate::planning::{MapSource, Stage};
 
 pub enum Failure {
     Input(Error),
@@ -30,19 +33,14 @@ impl From<io::Error> for Failure {
     }
 }
 
-pub struct Output<'a> {
+pub struct Output {
     is_json: bool,
-    stdout: Box<dyn Write + 'a>,
+    stdout: BufWriter<io::Stdout>,
 }
 
-impl<'a> Output<'a> {
+impl Output {
     pub fn new(is_json: bool) -> Self {
-        Self { is_json, stdout: Box::new(BufWriter::new(io::stdout())) }
-    }
-
-    /// JSON, for a caller in this process.
-    pub fn kept_in(bytes: &'a mut Vec<u8>) -> Self {
-        Self { is_json: true, stdout: Box::new(bytes) }
+        Self { is_json, stdout: BufWriter::new(io::stdout()) }
     }
 
     /// Prints `value` as one line of JSON, or else `text`.
@@ -65,22 +63,6 @@ fn escaped_lines(text: &str) -> String {
     text.split('\n').map(escaped).collect::<Vec<_>>().join("\n")
 }
 
-/// As one word of a POSIX shell, for a command that the user may paste.
-pub fn quoted(word: &str) -> String {
-    let is_plain = |character: char| character.is_ascii_alphanumeric() || "_-+.,/:=@".contains(character);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
-}
-
-/// As [`quoted`], in a form that is not taken for a flag.
-pub fn quoted_path(path: impl AsRef<Path>) -> String {
-    let path = path.as_ref().display().to_string();
-    quoted(&if path.starts_with('-') { format!("./{path}") } else { path })
-}
-
 /// With stderr closed there is nobody to tell, which is no reason to stop.
 pub fn tell(line: impl Display) {
     let _ = writeln!(io::stderr(), "{}", escaped_lines(&line.to_string()));
@@ -94,7 +76,12 @@ pub fn warn(warning: impl Display) {
     tell(format_args!("warning: {warning}"));
 }
 
-pub fn report(error: &Error) {
+/// The library names its options, and here they are flags.
+pub fn report(error: Error) {
+    let flag = |option: &str| {
+        if option == "settings" { "--set".to_owned() } else { format!("--{}", option.replace('_', "-")) }
+    };
+    let error = error.with_options_spelled(|option| Some(flag(option)));
     tell(format_args!("error: {error}"));
     if let Some(remedy) = error.remedy() {
         tell(format_args!(" help: {remedy}"));
@@ -106,4 +93,43 @@ pub fn progress(total: u64, unit: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} {msg}, {eta} left")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::new(total).with_style(style).with_message(unit).with_finish(ProgressFinish::AndClear)
+}
+
+/// Loads a map, with a progress bar once that has taken a second, and shows its warnings.
+pub fn build(map: &MapSource) -> Result<Arc<Stage>> {
+    let (started, bar) = (std::time::Instant::now(), std::sync::OnceLock::new());
+    let stage = Stage::load_watched(map, &|share| {
+        if started.elapsed().as_secs() >= 1 {
+            bar.get_or_init(|| progress(100, "% of the areas")).set_position((share * 100.0) as u64);
+        }
+    });
+    drop(bar);
+    stage.inspect(show_warnings).map(Arc::new)
+}
+
+fn show_warnings(stage: &Stage) {
+    const MOST_SHOWN: usize = 20;
+    stage.warnings().iter().take(MOST_SHOWN).for_each(warn);
+    if stage.warnings().len() > MOST_SHOWN {
+        warn(format_args!("{} more; `defilade map check --json` lists them all", stage.warnings().len() - MOST_SHOWN));
+    }
+}
+
+/// Shows progress bars, notes and warnings on stderr.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Terminal;
+
+impl Progress for Terminal {
+    fn note(&self, text: &str) {
+        note(text);
+    }
+
+    fn load(&self, map: &MapSource) -> Result<Arc<Stage>> {
+        build(map)
+    }
+
+    fn count(&self, total: u64, unit: &'static str) -> Box<dyn Fn() + Sync> {
+        let bar = progress(total, unit);
+        Box::new(move || bar.inc(1))
+    }
 }

@@ -6,8 +6,8 @@ use clap::{Parser, value_parser};
 use defilade_formats::{Error, Result};
 
 use super::Answer;
-use super::flags::{Changes, RiskFlags, Scale, build};
-use super::output::{Failure, Output};
+use super::flags::{Changes, RiskFlags, Scale};
+use super::output::{Failure, Output, build};
 use super::window::{Show, WindowFlags};
 use crate::scenario::{Scenario, ScenarioSource, range};
 
@@ -49,7 +49,7 @@ pub struct Flags {
 
 impl Flags {
     fn is_range(&self) -> bool {
-        self.range || self.enemies.is_some() || self.weapon.is_some() || self.risk.settings() != Default::default()
+        self.range || self.enemies.is_some() || self.weapon.is_some() || self.risk.settings() != Ok(Default::default())
     }
 
     /// With nothing named, flags about the match are about the range on harbour.
@@ -75,7 +75,7 @@ impl Flags {
         let weapon = self.changes.weapons.armoury()?.get(self.weapon.as_deref().unwrap_or("rifle"), "--weapon")?;
         let map = self.scale.open(&what)?;
         let stage = build(&map)?;
-        let source = range(&stage, self.enemies.unwrap_or(3).into(), &weapon, self.risk.settings(), self.seed);
+        let source = range(&stage, self.enemies.unwrap_or(3).into(), &weapon, self.risk.settings()?, self.seed);
         Scenario::load_on(self.changes.apply(source)?, map, stage)
     }
 }

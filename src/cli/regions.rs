@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
-use defilade_formats::{Error, Result};
 
+use super::conditions::with_flag_names;
 use super::flags::{Force, Scale};
 use super::output::{Failure, Output};
-use super::table::table;
 use super::{Answer, map_files};
-use crate::export::{Atlas, regions_svg};
+use crate::export::table::table;
+use crate::export::{Atlas, Sides, regions_file};
 use crate::planning::Tag;
 
 #[derive(Args)]
@@ -75,30 +75,18 @@ fn text(atlas: &Atlas) -> String {
     )
 }
 
-pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Failure> {
-    if flags.to.as_ref().is_some_and(|to| map_files::extension(to) != "svg") {
-        return Err(Error::new("--to", "the name must end in .svg").with_remedy("--json prints them as data").into());
-    }
+pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
     flags.force.check_use(flags.to.is_some())?;
     let stage = flags.scale.load(&flags.map)?;
-    let feet = |points: &[String], flag| {
-        points.iter().map(|text| Ok(stage.place(text, flag)?.feet)).collect::<Result<Vec<_>>>()
-    };
-    let (friends, enemies) = (feet(&flags.friend, "--friend")?, feet(&flags.enemy, "--enemy")?);
-    let zones = stage.tags().zones(&stage, &flags.team, &friends, &enemies);
+    let points = |texts: &[String]| texts.iter().map(|text| text.as_str().into()).collect();
+    let sides = Sides { team: flags.team, friends: points(&flags.friend), enemies: points(&flags.enemy) };
     if let Some(to) = &flags.to {
-        let top_storey = stage.nav.ground().filter_map(|id| stage.survey().indoors(id)).map(|it| it.storey).max();
-        let top_level = crate::export::region_levels(&stage).into_iter().max();
-        for (flag, given, most) in [("--level", flags.level, top_level), ("--storey", flags.storey, top_storey)] {
-            if given.unwrap_or(0) > most.unwrap_or(0) {
-                return Err(Error::new(flag, format!("this map's highest is {}", most.unwrap_or(0))).into());
-            }
-        }
-        let svg = regions_svg(&stage, flags.level.unwrap_or(0), flags.storey.unwrap_or(0), &zones);
-        flags.force.destination(to, "map regions").with_inputs([&flags.map]).write(svg.as_bytes())?;
+        let file = flags.force.file(to, [flags.map]);
+        regions_file(&stage, &sides, flags.level.unwrap_or(0), flags.storey.unwrap_or(0), &file)
+            .map_err(with_flag_names)?;
         return map_files::announce(to, output);
     }
-    let atlas = Atlas::of(&stage, &zones);
+    let atlas = Atlas::of(&stage, &sides).map_err(with_flag_names)?;
     output.show(&atlas, || text(&atlas))?;
     Ok(Answer::Yes)
 }

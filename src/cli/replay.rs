@@ -7,10 +7,10 @@ use defilade_formats::Error;
 use defilade_formats::files::Destination;
 
 use super::flags::check_recording;
-use super::output::{Failure, Output, progress, warn};
-use super::trial::StoredRun;
+use super::output::{Failure, Output, Terminal, progress, warn};
 use super::window::{Show, WindowFlags};
 use super::{Answer, map_files};
+use crate::experiments::StoredRun;
 use crate::experiments::store::Folder;
 use crate::replay::recording::Recording;
 
@@ -41,7 +41,13 @@ pub struct Flags {
 }
 
 pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
-    let stored = |row| StoredRun { folder: &flags.file, row, run: flags.run, is_baseline: flags.baseline };
+    let record = |row, destination: &Destination| -> crate::Result<()> {
+        let stored = StoredRun { folder: flags.file.clone(), row, run: flags.run, is_baseline: flags.baseline };
+        if !stored.record(destination, &Terminal)? {
+            warn("this run ends otherwise than it did in the trial, which another release may have run");
+        }
+        Ok(())
+    };
     let recording = match (flags.row, &flags.to) {
         (None, _) if flags.file.is_dir() => {
             return Err(Error::new(flags.file.display(), "it is a folder")
@@ -53,14 +59,14 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
             let destination =
                 flags.window.force.destination(to, "replay").with_inputs(Folder(flags.file.clone()).own_files());
             check_recording(&destination)?;
-            stored(row).record(&destination)?;
+            record(row, &destination)?;
             return map_files::announce(to, output);
         }
         (Some(row), None) => {
             let scratch = tempfile::tempdir()
                 .map_err(|error| defilade_formats::files::cannot_write(&std::env::temp_dir(), &error))?;
             let path = scratch.path().join("run.replay");
-            stored(row).record(&Destination::irreplaceable(&path))?;
+            record(row, &Destination::irreplaceable(&path))?;
             Recording::open(path)?
         }
     };

@@ -156,9 +156,12 @@ impl Flags {
         let usual = Some(Path::new(USUAL_CONFIG)).filter(|path| path.is_file());
         let Some(path) = self.quagent_config.as_deref().or(usual) else { return Ok((scenario, Default::default())) };
         let config = QuagentConfig::read(path, &scenario.stage)?;
-        let Some(setting) = config.items_setting() else { return Ok((scenario, config)) };
+        let items = config.items();
+        if items.is_empty() {
+            return Ok((scenario, config));
+        }
         note(format_args!("the items are those of {}", path.display()));
-        let laid = Scenario::load_with(scenario.source.with_setting(setting), |_| Ok(scenario.stage));
+        let laid = scenario.with_value("items", items);
         Ok((laid.map_err(|error| Error::new(path.display(), format!("with its items, {}", error.told())))?, config))
     }
 

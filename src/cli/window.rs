@@ -61,14 +61,19 @@ impl WindowFlags {
     /// `member` is the one to play or follow.
     #[cfg(feature = "view")]
     pub fn open(self, show: Show, member: Option<&str>, output: &mut Output) -> Result<Answer, Failure> {
-        use crate::game::{self, Layers, Live, Quality, Screen};
         use defilade_formats::files::Destination;
+
+        use crate::game::{self, Layers, Live, Quality, Screen};
 
         fn named<T: Copy>(all: &[(&str, T)], name: Option<&str>) -> Option<T> {
             all.iter().find(|(known, _)| Some(*known) == name).map(|&(_, value)| value)
         }
         let layers = (!self.overlay.is_empty()).then(|| Layers::named(&self.overlay, "--overlay")).transpose()?;
-        if self.screenshot.as_deref().is_some_and(|path| super::map_files::extension(path) != "png") {
+        if self
+            .screenshot
+            .as_deref()
+            .is_some_and(|path| !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")))
+        {
             return Err(crate::Error::new("--screenshot", "the name must end in .png").into());
         }
         self.force.check_use(self.screenshot.is_some() || matches!(show, Show::Match { record: Some(_), .. }))?;

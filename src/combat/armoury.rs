@@ -3,40 +3,44 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use defilade_formats::document::{self, Node, is_same_name};
+use defilade_formats::document::{self, Key, Located, Node, is_same_name};
 use defilade_formats::{Error, Result, files};
+use serde::Deserialize;
 
 use super::weapon::{FireMode, Grenade, Weapon};
 
 const MOST_WEAPONS: usize = 256;
-const KEYS: [&str; 26] = [
-    "like",
-    "ammo",
-    "magazine",
-    "spare_rounds",
-    "reload_s",
-    "draw_s",
-    "modes",
-    "cyclic_shots_per_s",
-    "aimed_shots_per_s",
-    "spread_mrad",
-    "recoil_mrad",
-    "jam_chance",
-    "muzzle_speed_mps",
-    "drag_per_m",
-    "bullet_mass_g",
-    "pellets",
-    "pellet_spread_mrad",
-    "damage",
-    "penetration_m",
-    "loudness_db",
-    "thrown",
-    "fuse_s",
-    "arms_after_s",
-    "blast_radius_m",
-    "smoke_radius_m",
-    "smoke_s",
-];
+
+/// One table of a weapon file. `docs/weapons.md` gives the meaning of each key.
+#[derive(Deserialize)]
+struct WeaponSpec {
+    like: Key<String>,
+    ammo: Key<String>,
+    magazine: Key<u32>,
+    spare_rounds: Key<u32>,
+    modes: Key<Vec<Located<String>>>,
+    pellets: Key<u32>,
+    thrown: Key<bool>,
+    reload_s: Key<f64>,
+    draw_s: Key<f64>,
+    cyclic_shots_per_s: Key<f64>,
+    aimed_shots_per_s: Key<f64>,
+    spread_mrad: Key<f64>,
+    recoil_mrad: Key<f64>,
+    jam_chance: Key<f64>,
+    muzzle_speed_mps: Key<f64>,
+    drag_per_m: Key<f64>,
+    bullet_mass_g: Key<f64>,
+    pellet_spread_mrad: Key<f64>,
+    damage: Key<f64>,
+    penetration_m: Key<f64>,
+    loudness_db: Key<f64>,
+    fuse_s: Key<f64>,
+    arms_after_s: Key<f64>,
+    blast_radius_m: Key<f64>,
+    smoke_radius_m: Key<f64>,
+    smoke_s: Key<f64>,
+}
 
 /// The weapons, by name.
 #[derive(Debug, Clone)]
@@ -45,6 +49,12 @@ pub struct Armoury {
     built_in: Node,
     changes: Option<Node>,
     weapons: Vec<Arc<Weapon>>,
+}
+
+impl Default for Armoury {
+    fn default() -> Self {
+        Self::built_in()
+    }
 }
 
 impl Armoury {
@@ -78,8 +88,8 @@ impl Armoury {
             return Err(extra.error(format!("is past the limit of {MOST_WEAPONS} weapons")));
         }
         for table in changes.entries()? {
-            table.allow(&KEYS)?;
-            if !self.names().any(|name| is_same_name(name, &table.key)) && table.get("like").is_none() {
+            let spec: WeaponSpec = table.deserialize()?;
+            if !self.names().any(|name| is_same_name(name, &table.key)) && spec.like.get().is_none() {
                 let unknown = self.unknown(&table.key, &table.place);
                 let remedy = format!(
                     "{}; a new weapon starts from another, as in like = \"rifle\"",
@@ -102,17 +112,24 @@ impl Armoury {
             }
             tables.merge(changes);
         }
-        let weapon = |table: &Node| Ok(Arc::new(read(&table.key_as_name()?, &inherited(table, &tables, 0)?)?));
+        let weapon = |table: &Node| {
+            Ok(Arc::new(read(&table.origin().name(&table.key)?, &inherited(table, &tables, 0)?.deserialize()?)?))
+        };
         Ok(Self { weapons: tables.entries()?.iter().map(weapon).collect::<Result<_>>()?, built_in, changes })
     }
 
-    /// `place` is the flag or line that asked for it, for the message if there is none.
+    /// `place` is the option or line that asked for it, for the message if there is none.
     pub fn get(&self, name: &str, place: &str) -> Result<Arc<Weapon>> {
         self.weapons
             .iter()
             .find(|weapon| is_same_name(&weapon.name, name))
             .cloned()
             .ok_or_else(|| self.unknown(name, place))
+    }
+
+    /// All that users have changed, as one table.
+    pub(crate) fn changes(&self) -> Result<Option<toml::Table>> {
+        self.changes.as_ref().map(Node::deserialize).transpose()
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
@@ -144,48 +161,47 @@ fn inherited(table: &Node, all: &Node, depth: u32) -> Result<Node> {
     Ok(merged)
 }
 
-fn read(name: &str, table: &Node) -> Result<Weapon> {
+fn read(name: &str, spec: &WeaponSpec) -> Result<Weapon> {
     const MODES: [(&str, FireMode); 3] =
         [("single", FireMode::Single), ("burst", FireMode::Burst), ("auto", FireMode::Auto)];
-    let number = |key, range| table.require(key)?.number(range);
-    let modes = table.require("modes")?;
-    if modes.items().is_empty() {
-        return Err(modes.error("must name at least one of single, burst and auto"));
+    let modes = spec.modes.require()?;
+    if modes.is_empty() {
+        return Err(spec.modes.error("must name at least one of single, burst and auto"));
     }
-    let is_thrown = table.flag_or("thrown", false)?;
-    let grenade_keys = ["fuse_s", "arms_after_s", "blast_radius_m", "smoke_radius_m", "smoke_s"];
-    let grenade = if is_thrown || grenade_keys.iter().any(|key| table.get(key).is_some()) {
+    let is_thrown = spec.thrown.or_default();
+    let grenade_keys = [&spec.fuse_s, &spec.arms_after_s, &spec.blast_radius_m, &spec.smoke_radius_m, &spec.smoke_s];
+    let grenade = if is_thrown || grenade_keys.iter().any(|key| key.get().is_some()) {
         Some(Grenade {
-            fuse_s: number("fuse_s", 0.0..=60.0)?,
-            arms_after_s: table.optional("arms_after_s", |node| node.number(0.0..=60.0))?,
-            blast_radius_m: table.number_or("blast_radius_m", 0.0..=100.0, 0.0)?,
-            smoke_radius_m: table.number_or("smoke_radius_m", 0.0..=50.0, 0.0)?,
-            smoke_s: table.number_or("smoke_s", 0.0..=600.0, 20.0)?,
+            fuse_s: spec.fuse_s.require_within(0.0..=60.0)?,
+            arms_after_s: spec.arms_after_s.within(0.0..=60.0)?,
+            blast_radius_m: spec.blast_radius_m.within(0.0..=100.0)?.unwrap_or(0.0),
+            smoke_radius_m: spec.smoke_radius_m.within(0.0..=50.0)?.unwrap_or(0.0),
+            smoke_s: spec.smoke_s.within(0.0..=600.0)?.unwrap_or(20.0),
         })
     } else {
         None
     };
     Ok(Weapon {
         name: name.into(),
-        ammo: table.optional("ammo", Node::name)?.unwrap_or_else(|| name.to_owned()).into(),
-        magazine: table.require("magazine")?.whole(1..=100_000)?,
-        spare_rounds: table.whole_or("spare_rounds", 0..=100_000, 0)?,
-        reload_s: number("reload_s", 0.0..=60.0)?,
-        draw_s: number("draw_s", 0.0..=60.0)?,
-        modes: modes.items().iter().map(|mode| mode.choice("fire mode", &MODES)).collect::<Result<_>>()?,
-        cyclic_shots_per_s: number("cyclic_shots_per_s", 0.01..=60.0)?,
-        aimed_shots_per_s: number("aimed_shots_per_s", 0.01..=30.0)?,
-        spread_mrad: number("spread_mrad", 0.0..=500.0)?,
-        recoil_mrad: table.number_or("recoil_mrad", 0.0..=200.0, 0.0)?,
-        jam_chance: table.number_or("jam_chance", 0.0..=1.0, 0.0)?,
-        muzzle_speed_mps: number("muzzle_speed_mps", 1.0..=if grenade.is_some() { 300.0 } else { 2000.0 })?,
-        drag_per_m: table.number_or("drag_per_m", 0.0..=0.02, 0.0)?,
-        bullet_mass_g: table.number_or("bullet_mass_g", 0.0..=100.0, 8.0)?,
-        pellets: table.whole_or("pellets", 1..=50, 1)?,
-        pellet_spread_mrad: table.number_or("pellet_spread_mrad", 0.0..=500.0, 0.0)?,
-        damage: number("damage", 0.0..=10_000.0)?,
-        penetration_m: table.number_or("penetration_m", 0.0..=10.0, 0.0)?,
-        loudness_db: number("loudness_db", 0.0..=160.0)?,
+        ammo: spec.ammo.name()?.unwrap_or_else(|| name.to_owned()).into(),
+        magazine: spec.magazine.require_within(1..=100_000)?,
+        spare_rounds: spec.spare_rounds.within(0..=100_000)?.unwrap_or(0),
+        reload_s: spec.reload_s.require_within(0.0..=60.0)?,
+        draw_s: spec.draw_s.require_within(0.0..=60.0)?,
+        modes: modes.iter().map(|mode| mode.origin.choice(&mode.value, "fire mode", &MODES)).collect::<Result<_>>()?,
+        cyclic_shots_per_s: spec.cyclic_shots_per_s.require_within(0.01..=60.0)?,
+        aimed_shots_per_s: spec.aimed_shots_per_s.require_within(0.01..=30.0)?,
+        spread_mrad: spec.spread_mrad.require_within(0.0..=500.0)?,
+        recoil_mrad: spec.recoil_mrad.within(0.0..=200.0)?.unwrap_or(0.0),
+        jam_chance: spec.jam_chance.within(0.0..=1.0)?.unwrap_or(0.0),
+        muzzle_speed_mps: spec.muzzle_speed_mps.require_within(1.0..=if grenade.is_some() { 300.0 } else { 2000.0 })?,
+        drag_per_m: spec.drag_per_m.within(0.0..=0.02)?.unwrap_or(0.0),
+        bullet_mass_g: spec.bullet_mass_g.within(0.0..=100.0)?.unwrap_or(8.0),
+        pellets: spec.pellets.within(1..=50)?.unwrap_or(1),
+        pellet_spread_mrad: spec.pellet_spread_mrad.within(0.0..=500.0)?.unwrap_or(0.0),
+        damage: spec.damage.require_within(0.0..=10_000.0)?,
+        penetration_m: spec.penetration_m.within(0.0..=10.0)?.unwrap_or(0.0),
+        loudness_db: spec.loudness_db.require_within(0.0..=160.0)?,
         is_thrown,
         grenade,
     })

@@ -70,6 +70,11 @@ impl Serialize for Weapon {
 }
 
 impl Weapon {
+    /// As scenarios call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     pub(crate) fn spread_rad(&self) -> f64 {
         self.spread_mrad / 1000.0
     }

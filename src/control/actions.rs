@@ -13,7 +13,7 @@ use crate::ai::squad::Formation;
 use crate::ai::{Order, Passage, TacticName};
 use crate::combat::Aim;
 use crate::planning::{Planner, RiskSettings};
-use crate::world::{Act, BodyId, Command, ItemId, Medium, Speech, Trigger};
+use crate::world::{Act, BodyId, Command, ItemId, Medium, Simulation, Speech, Trigger};
 
 const MOST_ACTIONS: usize = 32;
 
@@ -244,5 +244,17 @@ impl Action {
             }
         }
         Ok(vec![Input::Command(body, command)])
+    }
+}
+
+impl Simulation {
+    /// Gives a body a list of the agent protocol's actions, as `docs/serving.md` describes them.
+    pub fn apply_actions(&mut self, body: BodyId, actions: serde_json::Value) -> defilade_formats::Result<()> {
+        let inputs = Action::read(actions).and_then(|actions| Action::inputs(actions, body));
+        inputs
+            .map_err(|why| defilade_formats::Error::new("actions", why))?
+            .into_iter()
+            .for_each(|input| self.apply(input));
+        Ok(())
     }
 }

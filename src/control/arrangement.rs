@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use defilade_formats::document::{Node, is_same_name, key_text, point_text};
+use defilade_formats::document::{Key, Located, Points, is_same_name, to_centimetre};
 use defilade_formats::{Error, Result};
+use defilade_nav::agent::stance::Gait;
 use defilade_nav::mesh::Obstacle;
 use glam::DVec3;
 
@@ -13,22 +14,14 @@ use crate::ai::{Runner, Soldier};
 use crate::physics::Props;
 use crate::scenario::Scenario;
 use crate::scenario::member::Member;
+use crate::scenario::spec::{
+    BriefingLevel, CrowdSpec, GroupSpec, ObjectiveKind, ObjectiveSpec, ObstacleKind, ObstacleSpec, PropSpec,
+    ScenarioSpec,
+};
 use crate::world::{Body, BodyId, Enlistment, Obstacles, Simulation, Team};
 
-/// The keys that say how a member gets to its goal, or that it has none.
-const WAY_KEYS: [&str; 5] = ["route", "path", "crouch_to", "pauses_s", "guard_m"];
-const RUNNERS_KEYS: [&str; 6] = ["planner", "risk", "checkpoint_m", "grid_m", "refinements", "returns_fire"];
-
-fn point(at: DVec3) -> String {
-    format!("[{}]", point_text(at).replace(',', ", "))
-}
-
-fn text(key: &str, value: &str) -> String {
-    Node::of_text(key, value).line()
-}
-
-fn table(heading: &str, lines: &[String]) -> String {
-    format!("\n{heading}\n{}\n", lines.join("\n"))
+fn whole_degrees(yaw_rad: f64) -> Key<f64> {
+    yaw_rad.to_degrees().rem_euclid(360.0).round().into()
 }
 
 struct Arrangement<'a> {
@@ -69,7 +62,7 @@ impl Arrangement<'_> {
     }
 
     /// A member is written whole, since a key left to its team would also reach those who were added.
-    fn member(&self, id: BodyId, body: &Body, team: &Node) -> Option<Vec<String>> {
+    fn member(&self, id: BodyId, body: &Body) -> Option<GroupSpec> {
         let (soldier, runner) = (self.simulation.get::<Soldier>(id), self.simulation.get::<Runner>(id));
         let is_mate = |other| {
             other == id
@@ -80,122 +73,131 @@ impl Arrangement<'_> {
                 || matches!(edit, Edit::Move(other, ..) if other == id && runner.is_some())
         });
         let (feet, yaw_rad) = self.stand(id, body);
-        let mut lines = vec![
-            text("name", &self.name(id)?),
-            format!("spawn = {}", point(feet)),
-            format!("facing_deg = {:.0}", yaw_rad.to_degrees().rem_euclid(360.0)),
-        ];
-        let mut written = vec!["name", "spawn", "facing_deg", "count", "members", "objectives", "in_order"];
         let member = self.scenario.members.get(id.index());
+        let mut spec = GroupSpec {
+            name: self.name(id)?.into(),
+            count: Key::default(),
+            spawn: to_centimetre(feet).into(),
+            facing_deg: whole_degrees(yaw_rad),
+            ..member.map(|member| GroupSpec::clone(&member.spec)).unwrap_or_default()
+        };
+        if member.is_some_and(|member| member.training.is_none()) {
+            spec.take_soldier_keys();
+        }
+        if member.is_some_and(|member| !member.follows_a_route()) {
+            spec.route = Key::default();
+        }
         if is_sent || member.is_none() {
-            written.extend(WAY_KEYS);
-            lines.extend(self.simulation.goal_of(id).map(|goal| format!("route = [{}]", point(goal.feet))));
-            if soldier.is_none() {
-                written.extend(["brain"].into_iter().chain(RUNNERS_KEYS).chain(crate::scenario::training::KEYS));
-                lines.push(text("brain", if runner.is_some() { "runner" } else { "sentry" }));
-            } else if member.is_none_or(|it| it.training.as_ref().is_some_and(|it| it.squad.is_empty())) {
-                lines.push(text("squad", &format!("squad-{}", soldier?.squad())));
+            spec.take_path_keys();
+            spec.guard_m = Key::default();
+            spec.route = self.simulation.goal_of(id).map(|goal| to_centimetre(goal.feet).into()).unwrap_or_default();
+            match soldier {
+                None => {
+                    spec.take_runner_keys();
+                    spec.take_soldier_keys();
+                    spec.brain = if runner.is_some() { "runner" } else { "sentry" }.into();
+                }
+                Some(soldier) => spec.squad = spec.squad.or(&format!("squad-{}", soldier.squad()).into()),
             }
         }
         if let Some(Runner { briefing, returns_fire, .. }) = runner {
-            written.extend(["planner", "risk", "returns_fire"]);
-            lines.push(text("planner", &briefing.planner.to_string()));
-            lines.push(format!("risk = {}\nreturns_fire = {returns_fire}", briefing.settings.risk_vs_time));
+            spec.planner = briefing.planner.into();
+            spec.risk = briefing.settings.risk_vs_time.into();
+            spec.returns_fire = (*returns_fire).into();
+        } else {
+            spec.take_runner_keys();
         }
-        let Some(member) = member else {
-            lines.extend(soldier.map(|_| "brain = \"soldier\"\nbriefing = \"nothing\"\ngait = \"run\"".to_owned()));
-            return Some(lines);
-        };
-        written.extend(crate::scenario::training::KEYS.into_iter().filter(|_| member.training.is_none()));
-        written.extend(RUNNERS_KEYS.into_iter().chain(["path", "crouch_to", "pauses_s"]).filter(|_| runner.is_none()));
-        written.extend((!member.follows_a_route()).then_some("route"));
-        let mut keys = team.clone();
-        member.table.iter().for_each(|own| keys.replace_entries(own));
-        Some([lines, keys.lines_but(&written)].concat())
+        if member.is_none() && soldier.is_some() {
+            spec.brain = "soldier".into();
+            spec.briefing = BriefingLevel::Nothing.into();
+            spec.gait = Gait::Run.into();
+        }
+        Some(spec)
     }
 
     /// `None` once all whom it is about have been removed.
-    fn objective(&self, node: &Node, teams: &[&Node]) -> Option<Vec<String>> {
-        let is_there = |name: &&Node| {
-            let name = name.text().unwrap_or_default();
-            teams.iter().any(|team| is_same_name(&team.key, &name)) || self.kept_members().any(|it| it.is_called(&name))
+    fn objective(&self, spec: &ObjectiveSpec, teams: &[&str]) -> Option<ObjectiveSpec> {
+        let is_there = |name: &str| {
+            teams.iter().any(|team| is_same_name(team, name))
+                || self.kept_members().any(|member| member.is_called(name))
         };
-        let mut lines = node.lines_but(&["target", "brings"]);
-        for key in ["target", "brings"].into_iter().filter(|key| node.get(key).is_some()) {
-            let names: Vec<String> = node.items_of(key).iter().filter(is_there).map(Node::to_string).collect();
-            (key == "brings" || !names.is_empty()).then_some(())?;
-            lines.push(format!("{key} = [{}]", names.join(", ")));
+        let mut spec = spec.clone();
+        for names in [&mut spec.target.value, &mut spec.brings.value].into_iter().flatten() {
+            names.retain(|name| is_there(&name.value));
         }
-        let has_enemy = teams.len() > 1 || !node.get("kind")?.text().is_ok_and(|it| is_same_name(&it, "eliminate"));
-        (has_enemy && node.get("member").iter().all(is_there)).then_some(lines)
+        let has_enemy = teams.len() > 1 || spec.kind.value != Some(ObjectiveKind::Eliminate);
+        let has_target = spec.target.get().is_none_or(|names| !names.is_empty());
+        (has_enemy && has_target && spec.member.get().is_none_or(|name| is_there(name))).then_some(spec)
     }
 
-    fn teams(&self, teams: &[Node]) -> String {
+    fn teams(&self) -> Vec<(&str, GroupSpec)> {
         let bodies =
             |team: Team| self.simulation.bodies().filter(move |(id, it)| it.team == team && !self.is_removed(*id));
-        let manned: Vec<(Team, &Node)> = (0..).map(Team).zip(teams).filter(|(it, _)| bodies(*it).count() > 0).collect();
-        let nodes: Vec<&Node> = manned.iter().map(|(_, node)| *node).collect();
-        let mut written = String::new();
-        for &(team, node) in &manned {
-            let path = format!("teams.{}", key_text(&node.key));
-            written += &table(&format!("[{path}]"), node.get("in_order").map(Node::line).as_slice());
-            for lines in node.items_of("objectives").iter().filter_map(|it| self.objective(it, &nodes)) {
-                written += &table(&format!("[[{path}.objectives]]"), &lines);
-            }
-            for lines in bodies(team).filter_map(|(id, body)| self.member(id, body, node)) {
-                written += &table(&format!("[[{path}.members]]"), &lines);
-            }
-        }
-        written
+        let all = (0..).map(Team).zip(self.scenario.spec.teams.entries());
+        let manned: Vec<_> = all.filter(|(team, _)| bodies(*team).count() > 0).collect();
+        let names: Vec<&str> = manned.iter().map(|(_, spec)| spec.origin.key.as_str()).collect();
+        let arranged = manned.iter().map(|&(team, Located { value: spec, .. })| GroupSpec {
+            in_order: spec.in_order.clone(),
+            objectives: spec.objectives.items().iter().filter_map(|it| self.objective(&it.value, &names)).collect(),
+            members: bodies(team).filter_map(|(id, body)| self.member(id, body)).collect(),
+            ..GroupSpec::default()
+        });
+        names.iter().copied().zip(arranged).collect()
     }
 
     /// The scenario's own crowds are drawn anew by the seed; only those who were placed are saved one by one.
-    fn crowds(&self, nodes: &[Node]) -> String {
+    fn crowds(&self) -> Vec<CrowdSpec> {
         let is_moved = |id| self.is_edited(|edit| matches!(edit, Edit::Move(moved, ..) if moved == id));
-        let (mut written, mut drawn) = (String::new(), BTreeSet::new());
-        for (node, crowd) in nodes.iter().zip(&self.scenario.crowds) {
+        let mut crowds = Vec::new();
+        let mut drawn = BTreeSet::new();
+        for (spec, crowd) in self.scenario.spec.crowds.items().iter().zip(&self.scenario.crowds) {
             let left: Vec<BodyId> = crowd.ids().filter(|&id| !self.is_removed(id) && !is_moved(id)).collect();
             if left.is_empty() {
                 continue;
             }
-            let leader = node.get("leader").and_then(|it| it.text().ok());
-            let is_leaderless = leader.is_some_and(|name| !self.kept_members().any(|it| it.is_called(&name)));
-            let lines = node.lines_but(if is_leaderless { &["count", "leader", "activity"] } else { &["count"] });
-            written += &table("[[crowds]]", &[vec![format!("count = {}", left.len())], lines].concat());
+            let mut spec = CrowdSpec { count: (left.len() as u32).into(), ..spec.value.clone() };
+            if spec.leader.get().is_some_and(|name| !self.kept_members().any(|member| member.is_called(name))) {
+                spec.leader = Key::default();
+                spec.activity = Key::default();
+            }
+            crowds.push(spec);
             drawn.extend(left);
         }
         let civilians = self.simulation.bodies().filter(|(_, body)| body.team == Team::CIVILIAN);
         for (id, body) in civilians.filter(|&(id, _)| !drawn.contains(&id) && !self.is_removed(id)) {
-            let near = point(self.stand(id, body).0);
-            written += &table("[[crowds]]", &[format!("count = 1\nnear = {near}\nradius_m = {STROLL_M}")]);
+            let near = to_centimetre(self.stand(id, body).0).into();
+            crowds.push(CrowdSpec { count: 1.into(), near, radius_m: STROLL_M.into(), ..CrowdSpec::default() });
         }
-        written
+        crowds
     }
 
-    fn things(&self, obstacles: &[Node]) -> String {
+    /// `None` if one is off the floor, since no scenario can hold that.
+    fn on_floor(&self, points: &[DVec3]) -> Option<Key<Points>> {
+        let snapped = points.iter().map(|&point| Some(to_centimetre(self.simulation.stage().snap(point)?.feet)));
+        snapped.collect::<Option<Points>>().map(Key::from)
+    }
+
+    fn obstacles(&self) -> Vec<ObstacleSpec> {
         let is_edited = |number: u32| self.is_edited(|edit| matches!(edit, Edit::Obstacle(own, _) if own == number));
-        let own = (1..).zip(obstacles).filter(|&(number, _)| !is_edited(number)).map(|(_, it)| it.lines_but(&[]));
+        let own = (1..).zip(self.scenario.spec.obstacles.items()).filter(|&(number, _)| !is_edited(number));
         let standing = self.simulation.world.resource::<Obstacles>().numbered();
-        let ground = |at: DVec3| self.simulation.stage().snap(at).map(|place| point(place.feet));
-        // One that is off the floor is left out, since no scenario can hold it.
         let placed = standing.filter(|&(number, _)| is_edited(number)).filter_map(|(_, obstacle)| {
-            Some(match obstacle {
-                Obstacle::Barricade([a, b]) => {
-                    vec![text("kind", "barricade"), format!("at = [{}, {}]", ground(a)?, ground(b)?)]
-                }
+            let (kind, at, facing_deg) = match obstacle {
+                Obstacle::Barricade(ends) => (ObstacleKind::Barricade, self.on_floor(&ends)?, Key::default()),
                 Obstacle::Vehicle(at, yaw_rad) => {
-                    let facing_deg = yaw_rad.to_degrees().rem_euclid(360.0);
-                    vec![text("kind", "vehicle"), format!("at = {}\nfacing_deg = {facing_deg:.0}", ground(at)?)]
+                    (ObstacleKind::Vehicle, self.on_floor(&[at])?, whole_degrees(yaw_rad))
                 }
-                Obstacle::LockedDoor(at) => vec![text("kind", "locked_door"), format!("at = {}", ground(at)?)],
+                Obstacle::LockedDoor(at) => (ObstacleKind::LockedDoor, self.on_floor(&[at])?, Key::default()),
                 _ => return None,
-            })
+            };
+            Some(ObstacleSpec { kind: kind.into(), at, facing_deg, ..ObstacleSpec::default() })
         });
-        let props = self.simulation.world.resource::<Props>().0.iter().filter_map(|prop| {
-            let at = ground(prop.foot())?;
-            Some(table("[[props]]", &[text("kind", prop.kind.name()), format!("at = {at}")]))
-        });
-        own.chain(placed).map(|lines| table("[[obstacles]]", &lines)).chain(props).collect()
+        own.map(|(_, spec)| spec.value.clone()).chain(placed).collect()
+    }
+
+    fn props(&self) -> impl Iterator<Item = PropSpec> {
+        let props = self.simulation.world.resource::<Props>().0.iter();
+        props.filter_map(|prop| Some(PropSpec { kind: prop.kind.name().into(), at: self.on_floor(&[prop.foot()])? }))
     }
 }
 
@@ -206,37 +208,27 @@ impl Scenario {
         simulation: &'a Simulation,
         inputs: impl Iterator<Item = &'a Input>,
         map: &str,
-    ) -> Result<String> {
-        const REWRITTEN: [&str; 12] = [
-            "version",
-            "map",
-            "units_per_metre",
-            "teams",
-            "crowds",
-            "obstacles",
-            "props",
-            "map_props",
-            "difficulty",
-            "difficulties",
-            "weapons_file",
-            "weapons",
-        ];
+    ) -> Result<ScenarioSpec> {
         let edits = inputs.filter_map(|input| if let Input::Edit(edit) = input { Some(*edit) } else { None }).collect();
-        let (document, arrangement) = (self.source.document()?, Arrangement { scenario: self, simulation, edits });
-        let teams = arrangement.teams(document.require("teams")?.entries()?);
+        let arrangement = Arrangement { scenario: self, simulation, edits };
+        let teams = arrangement.teams();
         if teams.is_empty() {
             return Err(Error::new(&self.rules.name, "a scenario needs a fighter").with_remedy("place one first"));
         }
-        let scale = self.source.map.as_ref().and_then(|map| map.units_per_metre);
-        let mut lines = vec![
-            format!("version = {}", crate::scenario::load::FORMAT_VERSION),
-            text("map", map),
-            "map_props = false".to_owned(),
-        ];
-        lines.extend(scale.map(|scale| format!("units_per_metre = {scale}")));
-        lines.extend(document.lines_but(&REWRITTEN));
-        lines.extend(self.source.all_weapons(&document)?.map(|weapons| format!("weapons = {weapons}")));
-        let (crowds, obstacles) = (document.items_of("crowds"), document.items_of("obstacles"));
-        Ok(lines.join("\n") + "\n" + &teams + &arrangement.crowds(crowds) + &arrangement.things(obstacles))
+        Ok(ScenarioSpec {
+            version: crate::scenario::FORMAT_VERSION.into(),
+            map: map.into(),
+            units_per_metre: Located::new(self.source.map.as_ref().and_then(|map| map.units_per_metre)),
+            map_props: false.into(),
+            difficulty: Key::default(),
+            difficulties: Key::default(),
+            teams: teams.into_iter().collect(),
+            crowds: arrangement.crowds().into_iter().collect(),
+            obstacles: arrangement.obstacles().into_iter().collect(),
+            props: arrangement.props().collect(),
+            weapons_file: Key::default(),
+            weapons: Located::new(self.armoury.changes()?),
+            ..self.spec.clone()
+        })
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use defilade_formats::document::point_text;
+use defilade_formats::document::{Points, to_centimetre};
 use defilade_formats::{Error, Result};
 use defilade_nav::agent::body::eye;
 use defilade_nav::path::Route;
@@ -14,6 +14,8 @@ use rand::rngs::ChaCha8Rng;
 use serde::Deserialize;
 
 use super::maps::Arena;
+use crate::planning::Planner;
+use crate::scenario::spec::{GroupSpec, ItemSpec, ObjectiveKind, ObjectiveSpec, ScenarioSpec};
 use crate::scenario::{Scenario, ScenarioSource};
 use crate::world::BodyId;
 
@@ -44,8 +46,8 @@ pub struct Settings {
     agents: Vec<String>,
     opponents: String,
     teammates: String,
-    /// As `--set` takes them.
-    changes: Vec<String>,
+    /// New values for the scenario's keys, by their dotted paths.
+    changes: toml::Table,
     pub(super) rays: u32,
     /// Its width and height.
     image: Option<[u32; 2]>,
@@ -100,46 +102,57 @@ fn draw_post(arena: &Arena, route: &Route, rng: &mut ChaCha8Rng) -> DVec3 {
 }
 
 impl Kind {
-    fn text(self, arena: &Arena, settings: &Settings, rng: &mut ChaCha8Rng) -> Result<String> {
-        let facing_deg = rng.random_range(-180..180);
-        let ends = |route: &Route| [route.points().next().unwrap_or_default(), route.end().feet].map(point_text);
+    fn draw(self, arena: &Arena, settings: &Settings, rng: &mut ChaCha8Rng) -> Result<ScenarioSpec> {
+        let facing_deg = f64::from(rng.random_range(-180..180));
+        let ends = |route: &Route| [route.points().next().unwrap_or_default(), route.end().feet].map(to_centimetre);
+        let unarmed = GroupSpec { weapons: Vec::new().into(), facing_deg: facing_deg.into(), ..GroupSpec::default() };
         Ok(match self {
             Self::Reach => {
                 let route = draw_route(arena, 30.0..70.0, rng)?;
-                let ([start, goal], posts) =
-                    (ends(&route), [(); 2].map(|()| point_text(draw_post(arena, &route, rng))));
-                format!(
-                    "limits.time_s = 40\n\
-                     [teams.blue]\nbrain = 'runner'\nplanner = 'optimal'\nrefinements = 0\nweapons = []\nspawn = [{start}]\n\
-                     facing_deg = {facing_deg}\nroute = [[{goal}]]\nobjectives = [{{ kind = 'reach', at = [{goal}], radius_m = 1.5 }}]\n\
-                     [teams.orange]\ncount = 2\nbrain = 'sentry'\nspawn = [[{}]]\n",
-                    posts.join("], [")
-                )
+                let [start, goal] = ends(&route);
+                let reach = ObjectiveSpec { at: goal.into(), radius_m: 1.5.into(), ..ObjectiveKind::Reach.into() };
+                let blue = GroupSpec {
+                    brain: "runner".into(),
+                    planner: Planner::Optimal.into(),
+                    refinements: 0.into(),
+                    spawn: start.into(),
+                    route: goal.into(),
+                    objectives: [reach].into_iter().collect(),
+                    ..unarmed
+                };
+                let posts: Points = (0..2).map(|_| to_centimetre(draw_post(arena, &route, rng))).collect();
+                let orange =
+                    GroupSpec { count: 2.into(), brain: "sentry".into(), spawn: posts.into(), ..GroupSpec::default() };
+                ScenarioSpec::of_teams([("blue", blue), ("orange", orange)]).with_time_limit(40.0)
             }
             Self::Duel | Self::Squad => {
-                let (count, time_s) = if self == Self::Duel { (1, 60) } else { (4, 120) };
+                let (count, time_s) = if self == Self::Duel { (1, 60.0) } else { (4, 120.0) };
                 let route = draw_route(arena, 30.0..70.0, rng)?;
                 let end = route.end().feet;
                 let back = route.points().filter(|point| point.distance(end) > 1.0).last().unwrap_or_default() - end;
-                let team = |name: &str, brain: &str, spawn: &str, yaw_rad: f64| {
-                    let facing_deg = yaw_rad.to_degrees().round();
-                    format!(
-                        "[teams.{name}]\ncount = {count}\nbrain = '{brain}'\nspawn = [{spawn}]\n\
-                         facing_deg = {facing_deg}\nobjectives = [{{ kind = 'eliminate' }}]\n"
-                    )
+                let team = |brain: &str, spawn: DVec3, yaw_rad: f64| GroupSpec {
+                    count: count.into(),
+                    brain: brain.into(),
+                    spawn: spawn.into(),
+                    // Adding zero turns -0 into 0.
+                    facing_deg: (yaw_rad.to_degrees().round() + 0.0).into(),
+                    objectives: [ObjectiveKind::Eliminate].into_iter().collect(),
+                    ..GroupSpec::default()
                 };
                 let [start, goal] = ends(&route);
-                let blue = team("blue", &settings.teammates, &start, route.first_yaw_rad());
-                let orange = team("orange", &settings.opponents, &goal, back.truncate().to_angle());
-                format!("limits.time_s = {time_s}\n{blue}{orange}")
+                let blue = team(&settings.teammates, start, route.first_yaw_rad());
+                let orange = team(&settings.opponents, goal, back.truncate().to_angle());
+                ScenarioSpec::of_teams([("blue", blue), ("orange", orange)]).with_time_limit(time_s)
             }
-            Self::Forage => format!(
-                "limits.time_s = 120\n\
-                 [teams.blue]\nweapons = []\nspawn = [{}]\nfacing_deg = {facing_deg}\nobjectives = [{{ kind = 'collect', item = 'gold' }}]\n\
-                 [[items]]\nkind = 'objective'\nname = 'gold'\nat = 'random'\ncount = 100\nseed = {}\n",
-                point_text(arena.ground.draw(rng).feet),
-                rng.random::<u32>()
-            ),
+            Self::Forage => {
+                let collect = ObjectiveSpec { item: "gold".into(), ..ObjectiveKind::Collect.into() };
+                let spawn = to_centimetre(arena.ground.draw(rng).feet).into();
+                let blue = GroupSpec { spawn, objectives: [collect].into_iter().collect(), ..unarmed };
+                let mut spec = ScenarioSpec::of_teams([("blue", blue)]).with_time_limit(120.0);
+                let seed = rng.random::<u32>().into();
+                spec.items.push(ItemSpec { count: 100.into(), seed, ..ItemSpec::objective("gold", "random") });
+                spec
+            }
         })
     }
 }
@@ -160,8 +173,8 @@ impl Settings {
         }
     }
 
-    fn changed(&self, source: ScenarioSource) -> ScenarioSource {
-        self.changes.iter().fold(source, |source, change| source.with_setting(change))
+    fn changed(&self, source: ScenarioSource) -> Result<ScenarioSource> {
+        self.changes.iter().try_fold(source, |source, (key, value)| source.with_value(key, value))
     }
 }
 
@@ -170,7 +183,7 @@ impl Task {
     pub fn load(settings: Settings) -> Result<Self> {
         settings.check()?;
         let script = if settings.is_scenario {
-            let scenario = Scenario::load(settings.changed(ScenarioSource::open(&settings.task)?))?;
+            let scenario = Scenario::load(settings.changed(ScenarioSource::open(&settings.task)?)?)?;
             scenario.stage.pavement();
             Script::Given(scenario.into())
         } else {
@@ -221,7 +234,7 @@ impl Task {
         };
         let mut rng = random::stream(seed, "task", [0, 0]);
         let arena = &arenas[rng.random_range(0..arenas.len())];
-        let source = ScenarioSource::from_text(&self.settings.task, kind.text(arena, &self.settings, &mut rng)?);
-        Scenario::load_on(self.settings.changed(source), arena.map.clone(), arena.stage.clone()).map(Arc::new)
+        let source = ScenarioSource::from_spec(&self.settings.task, &kind.draw(arena, &self.settings, &mut rng)?);
+        Scenario::load_on(self.settings.changed(source)?, arena.map.clone(), arena.stage.clone()).map(Arc::new)
     }
 }

@@ -4,15 +4,23 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use defilade_formats::error::{check_range, option};
 use defilade_formats::{Error, Result};
 
 thread_local! {
     static STOP: OnceCell<Arc<AtomicBool>> = const { OnceCell::new() };
 }
 
-/// From now on, [`check`] fails on this thread once `stop` is set.
-pub fn watch(stop: Arc<AtomicBool>) {
-    STOP.with(|own| _ = own.set(stop));
+/// Runs `work` on threads of its own: so many, or with 0 one for each core. A study or a series of matches within it ends
+/// with an error soon after `stop` is set.
+pub fn cancellable<T: Send>(
+    threads: usize,
+    stop: Arc<AtomicBool>,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(check_range("threads", threads, 0..=1024)?);
+    let pool = pool.start_handler(move |_| STOP.with(|own| _ = own.set(stop.clone()))).build();
+    pool.map_err(|error| Error::new(option("threads"), error))?.install(work)
 }
 
 pub fn check() -> Result<()> {

@@ -1,13 +1,19 @@
 //! A scenario played to its end with one seed after another.
 
-use defilade_formats::Result;
-use defilade_formats::files::Destination;
-use rayon::prelude::*;
-use serde::Serialize;
+use std::path::PathBuf;
 
-use super::cancel;
-use crate::replay::recording::Recorder;
-use crate::scenario::{Reason, Scenario};
+use defilade_formats::error::{check_range, option};
+use defilade_formats::files::Destination;
+use defilade_formats::{Error, Result};
+use defilade_nav::clock::seconds;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::statistics::{mean, wilson_interval};
+use super::{Progress, cancel};
+use crate::replay::Session;
+use crate::replay::recording::Writer;
+use crate::scenario::{DEFAULT_TIME_LIMIT_S, Reason, Scenario, ScenarioRequest};
 use crate::world::{Score, Simulation, Team};
 
 #[derive(Debug, Clone, Serialize)]
@@ -66,25 +72,17 @@ fn team_result(simulation: &Simulation, team: Team, name: &str) -> TeamResult {
 }
 
 fn play(scenario: &Scenario, seed: u64, record: Option<Destination>) -> Result<Run> {
-    let mut simulation = match &record {
-        None => scenario.start(seed),
-        Some(destination) => {
-            let mut recorder = Recorder::start_at(scenario, seed, destination)?;
-            while recorder.simulation().outcome().is_none() {
-                cancel::check()?;
-                recorder.step()?;
-            }
-            recorder.finish()?
-        }
-    };
+    let mut session = Session::start(scenario, seed, record.as_ref())?;
     let outcome = loop {
-        match simulation.outcome() {
+        match session.simulation().outcome() {
             Some(outcome) => break outcome.clone(),
-            None => cancel::check().map(|()| simulation.step())?,
-        }
+            None => cancel::check().and_then(|()| session.step())?,
+        };
     };
+    session.finish_recording()?;
+    let simulation = session.simulation();
     let sides = (0..).map(Team).zip(&scenario.rules.teams);
-    let teams: Vec<TeamResult> = sides.map(|(team, side)| team_result(&simulation, team, &side.name)).collect();
+    let teams: Vec<TeamResult> = sides.map(|(team, side)| team_result(simulation, team, &side.name)).collect();
     Ok(Run {
         seed,
         ticks: outcome.ticks,
@@ -97,15 +95,109 @@ fn play(scenario: &Scenario, seed: u64, record: Option<Destination>) -> Result<R
     })
 }
 
-pub fn series(
-    scenario: &Scenario,
-    first_seed: u64,
-    runs: u64,
-    record: Option<&Destination>,
-    on_run: impl Fn() + Sync,
-) -> Result<Vec<Run>> {
-    let seeds = (0..runs).into_par_iter().map(|run| first_seed.wrapping_add(run));
-    seeds
-        .map(|seed| play(scenario, seed, record.map(|given| recording_of(given, seed, runs))).inspect(|_| on_run()))
-        .collect()
+/// Refuses a path that a recording cannot take, and says if an earlier recording there will be moved.
+pub fn check_recording(destination: &Destination, progress: &dyn Progress) -> Result<()> {
+    Writer::check(destination)?;
+    if !destination.is_free() {
+        let path = destination.path();
+        progress.note(&format!("the earlier {} will be kept as {}", path.display(), Writer::aside(path).display()));
+    }
+    Ok(())
+}
+
+#[derive(Debug, Serialize)]
+pub struct OutcomeShare {
+    pub outcome: String,
+    pub runs: u64,
+    pub share: f64,
+    pub interval_95: (f64, f64),
+    pub mean_time_s: f64,
+}
+
+fn outcome_shares(scenario: &Scenario, runs: &[Run]) -> Vec<OutcomeShare> {
+    let mut outcomes: Vec<&str> = scenario.rules.teams.iter().map(|side| side.name.as_str()).collect();
+    for run in runs {
+        if !outcomes.contains(&run.outcome.as_str()) {
+            outcomes.push(&run.outcome);
+        }
+    }
+    let share = |outcome: &str| {
+        let times_s = || runs.iter().filter(|run| run.outcome == outcome).map(|run| seconds(run.ticks));
+        let (count, total) = (times_s().count() as u64, runs.len() as u64);
+        let (share, interval_95) = (count as f64 / total as f64, wilson_interval(count, total));
+        OutcomeShare {
+            outcome: outcome.to_owned(),
+            runs: count,
+            share,
+            interval_95,
+            mean_time_s: mean(times_s()).unwrap_or(f64::NAN),
+        }
+    };
+    outcomes.into_iter().map(share).collect()
+}
+
+/// The matches of a [`SeriesRequest`]. It serialises as `run --json` prints it.
+#[derive(Debug, Serialize)]
+pub struct Series {
+    pub(crate) scenario: String,
+    #[serde(skip)]
+    pub(crate) map: String,
+    pub(crate) outcomes: Vec<OutcomeShare>,
+    pub(crate) runs: Vec<Run>,
+}
+
+/// Matches of one scenario, each played to its end. The fields are the flags of `defilade run`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SeriesRequest {
+    /// What to play.
+    pub scenario: ScenarioRequest,
+    /// How many matches.
+    pub runs: u64,
+    /// The seed of the first match. The others count up from it.
+    pub seed: u64,
+    /// Where to record the match. With several runs, each file gets its seed before the extension.
+    pub record: Option<PathBuf>,
+    /// Replaces a file there even if it is not an unedited recording of an earlier run.
+    pub force: bool,
+}
+
+impl Default for SeriesRequest {
+    fn default() -> Self {
+        Self { scenario: ScenarioRequest::default(), runs: 1, seed: 1, record: None, force: false }
+    }
+}
+
+impl SeriesRequest {
+    /// The scenario, with a time limit if nothing else would end it.
+    pub(crate) fn load(&self, progress: &dyn Progress) -> Result<Scenario> {
+        if self.force && self.record.is_none() {
+            return Err(Error::new(option("force"), "this command has no file to write").with_remedy("leave it out"));
+        }
+        let scenario = self.scenario.load(false, |map| progress.load(map))?;
+        if !scenario.is_endless() {
+            return Ok(scenario);
+        }
+        progress.note(&format!("nothing ends this scenario, so it runs with limits.time_s={DEFAULT_TIME_LIMIT_S}"));
+        scenario.with_value("limits.time_s", DEFAULT_TIME_LIMIT_S)
+    }
+
+    /// Plays the matches on all the threads of the current pool.
+    pub fn run(&self, progress: &dyn Progress) -> Result<Series> {
+        check_range("runs", self.runs, 1..=1_000_000)?;
+        let scenario = self.load(progress)?;
+        let record = self
+            .record
+            .as_ref()
+            .map(|path| Destination::new(path, "run").forced(self.force).with_inputs(scenario.source.inputs()));
+        let recording = |seed| record.as_ref().map(|given| recording_of(given, seed, self.runs));
+        let seeds: Vec<u64> = (0..self.runs).map(|run| self.seed.wrapping_add(run)).collect();
+        seeds.iter().filter_map(|&seed| recording(seed)).try_for_each(|file| check_recording(&file, progress))?;
+        let count_one = progress.count(self.runs, "matches");
+        let runs = seeds.into_par_iter().map(|seed| play(&scenario, seed, recording(seed)).inspect(|_| count_one()));
+        let runs: Vec<Run> = runs.collect::<Result<_>>()?;
+        let outcomes = outcome_shares(&scenario, &runs);
+        Ok(Series { scenario: scenario.rules.name.clone(), map: scenario.stage.level.name.clone(), outcomes, runs })
+    }
 }

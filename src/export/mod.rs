@@ -1,9 +1,14 @@
-//! Files for other programs: a mesh, plan views, and what TrenchBroom needs to edit our maps.
+//! Stages and their regions, exposure and tables, written for people and for other programs.
 
 mod exposure;
+mod files;
 mod regions;
-mod svg;
+pub(crate) mod shell;
+pub(crate) mod svg;
+pub(crate) mod table;
 
-pub use exposure::{exposure_svg, hex, shade, shade_keys};
-pub use regions::{Atlas, Region, TAG_COLOURS, painted, region_levels, regions_svg};
-pub use svg::{backdrop, flat as svg_flat, points as svg_points, svg};
+pub use exposure::{ExposureCell, exposure_cells};
+pub(crate) use exposure::{hex, shade, shade_keys};
+pub use files::{OutputFile, exposure_file, generate_town, map_file, regions_file};
+pub use regions::{Atlas, Sides};
+pub(crate) use regions::{Region, TAG_COLOURS, painted, region_levels};

@@ -1,15 +1,17 @@
 //! Quartz's regions, points and tags, as data and as a plan view.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 
+use defilade_formats::error::option;
+use defilade_formats::{Result, document};
 use defilade_nav::mesh::AreaId;
 use defilade_nav::quartz::{LandmarkKind, RegionId};
-use glam::{DVec2, DVec3};
-use serde::Serialize;
+use glam::DVec3;
+use maud::{Markup, html};
+use serde::{Deserialize, Serialize};
 
 use super::hex;
-use super::svg::{backdrop, frame, legend, points};
+use super::svg::{backdrop, fixed, flat, outlines, picture};
 use crate::planning::{Stage, Tag};
 
 pub const TAG_COLOURS: [[u8; 3]; 5] = [[200, 30, 30], [170, 60, 204], [0, 130, 90], [26, 107, 217], [242, 90, 13]];
@@ -48,12 +50,34 @@ pub struct Spot {
     region: RegionId,
 }
 
+/// Where a team and its enemies are, which decides the friendly and enemy zones.
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct Sides {
+    /// The team whose zones are meant, for the map's entities that name one.
+    pub team: String,
+    /// Where its members are.
+    pub friends: Vec<document::Point>,
+    /// Where enemies are known to be.
+    pub enemies: Vec<document::Point>,
+}
+
+impl Sides {
+    /// Each base region's zone.
+    pub(super) fn zones(&self, stage: &Stage) -> Result<Vec<Option<Tag>>> {
+        let feet = |points: &[document::Point], name| -> Result<Vec<DVec3>> {
+            points.iter().map(|point| Ok(stage.place_of(point, &option(name))?.feet)).collect()
+        };
+        Ok(stage.tags().zones(stage, &self.team, &feet(&self.friends, "friends")?, &feet(&self.enemies, "enemies")?))
+    }
+}
+
+/// Quartz's regions, its visibility graph and the tagged points. It serialises as `map regions --json` prints it.
 #[derive(Serialize)]
 pub struct Atlas {
     /// Only those that a spawn can reach; ids may skip.
-    pub regions: Vec<Region>,
-    pub points: Vec<Point>,
-    pub spots: Vec<Spot>,
+    pub(crate) regions: Vec<Region>,
+    pub(crate) points: Vec<Point>,
+    pub(crate) spots: Vec<Spot>,
 }
 
 pub fn region_levels(stage: &Stage) -> Vec<u32> {
@@ -76,8 +100,9 @@ pub fn painted(stage: &Stage, level: u32) -> impl Iterator<Item = (AreaId, Regio
 }
 
 impl Atlas {
-    /// `zones` has each base region's.
-    pub fn of(stage: &Stage, zones: &[Option<Tag>]) -> Self {
+    /// Builds whatever of them the stage has not yet needed.
+    pub fn of(stage: &Stage, sides: &Sides) -> Result<Self> {
+        let zones = &sides.zones(stage)?;
         let (nav, quartz, landmarks, levels) =
             (&stage.nav, &stage.ground().quartz, stage.landmarks(), region_levels(stage));
         let spots = stage.tags().spots.iter().map(|spot| Spot {
@@ -133,43 +158,40 @@ impl Atlas {
             region: quartz.base_region(point.place.area),
             edges: landmarks.edges(nav, number).iter().map(|&(other, _)| other).collect(),
         });
-        Self { regions, points: points.collect(), spots }
+        Ok(Self { regions, points: points.collect(), spots })
     }
 }
 
 /// The regions of one level, outdoors and on one storey, with the doorways, junctions and tags.
-pub fn regions_svg(stage: &Stage, level: u32, storey: u32, zones: &[Option<Tag>]) -> String {
+pub(super) fn regions_svg(stage: &Stage, level: u32, storey: u32, zones: &[Option<Tag>]) -> Markup {
     const MARKS: [(&str, LandmarkKind, &str); 2] =
         [("doorway", LandmarkKind::Doorway, "#b3541e"), ("junction", LandmarkKind::Junction, "#111")];
-    let ((mut svg, corner, letter_m), quartz) = (frame(stage), &stage.ground().quartz);
+    let quartz = &stage.ground().quartz;
     let is_shown = |area| stage.survey().indoors(area).is_none_or(|it| it.storey == storey);
     let mut areas: Vec<_> = painted(stage, level).filter(|(area, ..)| is_shown(*area)).collect();
     areas.sort_by_key(|&(area, region, _)| (stage.survey().indoors(area).is_some(), region, quartz.base_region(area)));
-    svg += &backdrop(stage);
-    for cell in areas.chunk_by(|a, b| quartz.base_region(a.0) == quartz.base_region(b.0)) {
-        let (area, region, colour) = cell[0];
-        let fill = hex(zones[quartz.base_region(area).index()].map_or(colour, |tag| TAG_COLOURS[tag as usize]));
-        let outlines: String = cell
-            .iter()
-            .map(|(id, ..)| format!("M{}z", points(stage, stage.nav.area(*id).outline.vertices())))
-            .collect();
-        let _ = writeln!(
-            svg,
-            r#"<path fill="{fill}" stroke="{fill}" stroke-width="0.05" d="{outlines}"><title>region {}</title></path>"#,
-            region.0
-        );
-    }
     let marks = stage.landmarks().points.iter().filter_map(|point| {
         MARKS.iter().find(|mark| mark.1 == point.kind).map(|mark| (point.place, mark.2.to_owned(), 0.35))
     });
     let spots = stage.tags().spots.iter().map(|spot| {
         (spot.place, hex(TAG_COLOURS[spot.tag as usize]), if spot.tag == Tag::Cover { 0.22 } else { 0.55 })
     });
-    for (place, fill, radius_m) in marks.chain(spots).filter(|(place, ..)| is_shown(place.area)) {
-        let DVec2 { x, y } = super::svg::flat(stage, place.feet.truncate());
-        let _ = writeln!(svg, r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius_m}" fill="{fill}"/>"#);
-    }
     let tags = Tag::ALL.map(|(name, tag)| (name, hex(TAG_COLOURS[tag as usize])));
-    svg + &legend(MARKS.map(|(name, _, fill)| (name, fill.to_owned())).into_iter().chain(tags), corner, letter_m)
-        + "</svg>\n"
+    let keys = MARKS.map(|(name, _, fill)| (name, fill.to_owned())).into_iter().chain(tags);
+    picture(stage, keys, |_| {
+        html! {
+            (backdrop(stage))
+            @for cell in areas.chunk_by(|a, b| quartz.base_region(a.0) == quartz.base_region(b.0)) {
+                @let (area, region, colour) = cell[0];
+                @let fill = hex(zones[quartz.base_region(area).index()].map_or(colour, |tag| TAG_COLOURS[tag as usize]));
+                path fill=(fill) stroke=(fill) stroke-width="0.05" d=(outlines(stage, cell.iter().map(|(id, ..)| *id))) {
+                    title { "region " (region.0) }
+                }
+            }
+            @for (place, fill, radius_m) in marks.chain(spots).filter(|(place, ..)| is_shown(place.area)) {
+                @let at = flat(stage, place.feet.truncate());
+                circle cx=(fixed(at.x)) cy=(fixed(at.y)) r=(radius_m) fill=(fill) {}
+            }
+        }
+    })
 }

@@ -76,7 +76,7 @@ impl FromStr for Shot {
                 Ok(Self { framing: Some(framing), ..viewpoint.into() })
             }
             (_, Some(eye), Some(Some(target))) if eye != target => Ok(Self { line: Some((eye, target)), ..Viewpoint::Free.into() }),
-            _ => Err(Error::new("--camera", format!("`{}` is not a viewpoint", defilade_formats::error::excerpt(text))).with_remedy(
+            _ => Err(Error::new(defilade_formats::error::option("camera"), format!("`{}` is not a viewpoint", defilade_formats::error::excerpt(text))).with_remedy(
                 "give player, chase, aerial, top, top:X,Y,SPAN, or an eye and a different point to look at, as in 0,0,20:40,40,0",
             )),
         }
@@ -154,7 +154,7 @@ fn shake_rad(live: &Live, eye: DVec3) -> f32 {
 struct Eased(Option<(f64, f64)>);
 
 fn aim_lens(
-    (live, controls, screen, time): (Res<Live>, Res<Controls>, Res<Screen>, Res<Time>),
+    (live, controls, screen, time): (Res<Live>, Res<Controls>, Res<State<Screen>>, Res<Time>),
     (viewpoint, rig, settings, cutaway): (Res<Viewpoint>, Res<Rig>, Res<Settings>, Res<Cutaway>),
     (mut lens, window): (ResMut<Lens>, Single<&Window>),
     mut eased: Local<Eased>,
@@ -172,7 +172,7 @@ fn aim_lens(
         }
         (Viewpoint::Player, Some(pose)) => {
             let is_steered =
-                live.played == Some(live.followed) && *screen != Screen::Sandbox && pose.health > 0 && !live.is_still;
+                live.played == Some(live.followed) && **screen != Screen::Sandbox && pose.health > 0 && !live.is_still;
             let aim =
                 live.body().filter(|_| is_steered).map_or(pose.aim, |body| controls.aim.turned(body.hands.recoil_rad));
             let wanted = eye_of(&pose, aim.yaw_rad);

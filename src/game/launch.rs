@@ -88,6 +88,7 @@ fn run(mut live: Live, options: Options, failure: Arc<OnceLock<Error>>, report: 
     app.add_plugins(
         DefaultPlugins
             .set(WindowPlugin { primary_window: Some(window), ..default() })
+            .set(TaskPoolPlugin { task_pool_options: super::job::pool_options() })
             .set(LogPlugin { level: Level::ERROR, ..default() })
             .set(RenderPlugin { synchronous_pipeline_compilation: is_unattended, ..default() }),
     )
@@ -97,7 +98,7 @@ fn run(mut live: Live, options: Options, failure: Arc<OnceLock<Error>>, report: 
     .insert_resource(Canvas::new(options.quality.or(options.screenshot.as_ref().map(|_| Quality::High))))
     .insert_resource(Loading::of(options.recipe, &live))
     .insert_resource(Meter::new(options.frames, report))
-    .insert_resource(options.screen)
+    .insert_state(options.screen)
     .insert_resource(viewpoint)
     .insert_resource(rig)
     .insert_resource(settings)

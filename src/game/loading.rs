@@ -2,19 +2,22 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::thread::JoinHandle;
 use std::time::SystemTime;
 
 use bevy::prelude::*;
-use defilade_formats::{Error, Result};
+use bevy::tasks::Task;
+use bevy::tasks::futures::check_ready;
+use defilade_formats::Result;
 
 use super::camera::{Rig, Viewpoint};
 use super::cutaway::Cutaway;
+use super::job::spawn;
 use super::screens::Notices;
 use super::{Frame, Live, Screen};
 use crate::combat::Armoury;
 use crate::control::Edit;
 use crate::planning::{MapSource, Stage};
+use crate::scenario::spec::ScenarioSpec;
 use crate::scenario::{Scenario, ScenarioSource, range, skirmish_on};
 use crate::world::Team;
 
@@ -43,16 +46,15 @@ impl Game {
             };
             let (Self::Scenario(name, _) | Self::Skirmish(name) | Self::Sandbox(name)) = &self;
             if let Self::Scenario(_, difficulty) = &self {
-                let settings = difficulty.iter().map(|it| format!("difficulty={it}"));
-                return Scenario::load_with(
-                    settings.fold(ScenarioSource::open(name)?, ScenarioSource::with_setting),
-                    stage_of,
-                );
+                let source = difficulty
+                    .iter()
+                    .try_fold(ScenarioSource::open(name)?, |source, it| source.with_value("difficulty", it));
+                return Scenario::load_with(source?, stage_of);
             }
             let map = MapSource::open(name)?;
             let (stage, rifle) = (stage_of(&map)?, Armoury::built_in().get("rifle", "")?);
             let source = if let Self::Skirmish(_) = self {
-                skirmish_on(&stage, true)
+                skirmish_on(&stage, true)?
             } else {
                 range(&stage, 3, &rifle, default(), seed)
             };
@@ -75,7 +77,7 @@ pub struct Loading {
     /// Each file as it was when it was loaded, and when it was last looked at.
     watched: Vec<(PathBuf, Stamp, Stamp)>,
     looked_s: f64,
-    running: Option<(JoinHandle<Result<Live>>, Purpose)>,
+    running: Option<(Task<Result<Live>>, Purpose)>,
 }
 
 fn stamp(path: &Path) -> Stamp {
@@ -98,7 +100,7 @@ impl Loading {
             if side.is_none() || matches!(game, Game::Sandbox(_)) { Screen::Sandbox } else { Screen::Briefing };
         let recipe = game.recipe(known, seed);
         let load = recipe.clone();
-        let loading = std::thread::spawn(move || Live::of_match(load()?, seed, None));
+        let loading = spawn(move || Live::of_match(load()?, seed, None));
         self.running = Some((loading, Purpose::New(recipe, side, screen)));
     }
 
@@ -122,10 +124,10 @@ impl Loading {
 }
 
 /// What was arranged in the sandbox is kept if it fits the new level.
-pub fn reloaded(recipe: &Recipe, arranged: Option<Result<String>>, seed: u64) -> Result<Live> {
+pub fn reloaded(recipe: &Recipe, arranged: Option<Result<ScenarioSpec>>, seed: u64) -> Result<Live> {
     let scenario = recipe()?;
-    let kept = arranged.zip(scenario.source.map.clone()).map(|(text, map)| {
-        let source = ScenarioSource::from_text("the arrangement", text?).with_map(map);
+    let kept = arranged.zip(scenario.source.map.clone()).map(|(spec, map)| {
+        let source = ScenarioSource::from_spec("the arrangement", &spec?).with_map(map);
         Scenario::load_with(source, |_| Ok(scenario.stage.clone()))
     });
     let caveat = kept.as_ref().and_then(|kept| kept.as_ref().err());
@@ -154,24 +156,24 @@ fn watch_files(time: Res<Time<Real>>, mut live: ResMut<Live>, mut loading: ResMu
     let Some(history) = live.history() else { return };
     let (arranged, seed) =
         (is_kept.then(|| history.scenario.arrangement(history.simulation(), history.inputs(), "")), history.seed);
-    loading.running = Some((std::thread::spawn(move || reloaded(&recipe, arranged, seed)), Purpose::Reload));
+    loading.running = Some((spawn(move || reloaded(&recipe, arranged, seed)), Purpose::Reload));
 }
 
-fn take_loaded(
+pub fn take_loaded(
     (mut live, mut loading, mut notices): (ResMut<Live>, ResMut<Loading>, ResMut<Notices>),
     (mut screen, mut viewpoint, mut rig, mut cutaway): (
-        ResMut<Screen>,
+        ResMut<NextState<Screen>>,
         ResMut<Viewpoint>,
         ResMut<Rig>,
         ResMut<Cutaway>,
     ),
 ) {
-    let Some((loaded, purpose)) = loading.running.take_if(|(running, _)| running.is_finished()) else { return };
-    let mut new =
-        match loaded.join().unwrap_or_else(|_| Err(Error::new("loading", "it failed as shown in the terminal"))) {
-            Ok(new) => new,
-            Err(error) => return notices.tell_error(&error),
-        };
+    let Some(loaded) = loading.running.as_mut().and_then(|(task, _)| check_ready(task)) else { return };
+    let Some((_, purpose)) = loading.running.take() else { return };
+    let mut new = match loaded {
+        Ok(new) => new,
+        Err(error) => return notices.tell_error(&error),
+    };
     notices.error = None;
     match purpose {
         Purpose::New(recipe, side, next) => {
@@ -183,8 +185,8 @@ fn take_loaded(
             new.is_paused = next == Screen::Sandbox && side.is_some();
             let shot = if next == Screen::Sandbox { Viewpoint::Aerial } else { Viewpoint::Player };
             (*viewpoint, *rig) = Rig::for_shot(&new.stage, shot.into());
-            (*screen, *cutaway) =
-                (if played.is_some() { next } else { Screen::Sandbox }, Cutaway::of(&new.stage, None));
+            screen.set(if played.is_some() { next } else { Screen::Sandbox });
+            *cutaway = Cutaway::of(&new.stage, None);
             *loading = Loading::of(Some(recipe), &new);
         }
         Purpose::Reload => {

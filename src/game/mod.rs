@@ -26,7 +26,6 @@ mod theme;
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use bevy_egui::EguiPrimaryContextPass;
-
 pub use camera::Shot;
 pub use launch::{check_display, open};
 pub use live::Live;

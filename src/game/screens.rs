@@ -15,7 +15,7 @@ use crate::world::{BodyId, Team};
 /// The end of a match is watched this long before its results come up.
 const LINGER_S: f64 = 2.0;
 
-#[derive(Resource, Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(States, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Screen {
     Menu,
     Briefing,
@@ -38,10 +38,6 @@ impl Screen {
         ("results", Self::Results),
         ("sandbox", Self::Sandbox),
     ];
-}
-
-pub fn is_on(wanted: Screen) -> impl Fn(Res<Screen>) -> bool + Clone {
-    move |screen| *screen == wanted
 }
 
 /// What the user has asked for, by a key or a button.
@@ -98,11 +94,14 @@ impl Live {
 
 pub fn plugin(app: &mut App) {
     app.add_message::<Choice>();
-    app.add_systems(Update, (read_keys, show_results, choose, fit_window).chain().in_set(Frame::Input));
+    // A new screen is entered at once, so that no frame shows the old one over a match that has changed.
+    let enter_screen = |world: &mut World| world.run_schedule(StateTransition);
+    let systems = (read_keys, show_results, choose, enter_screen, fit_window).chain();
+    app.add_systems(Update, systems.in_set(Frame::Input).after(super::loading::take_loaded));
 }
 
 fn read_keys(
-    (keys, screen, live): (Keys, Res<Screen>, Res<Live>),
+    (keys, screen, live): (Keys, Res<State<Screen>>, Res<Live>),
     mut focus: MessageReader<WindowFocused>,
     mut choices: MessageWriter<Choice>,
 ) {
@@ -110,7 +109,7 @@ fn read_keys(
     let (is_escape, is_enter) = (keys.is_tapped(KeyCode::Escape), keys.is_tapped(KeyCode::Enter));
     let is_tab =
         keys.just_pressed(Action::Sandbox) && !keys.keyboard.any_pressed([KeyCode::AltLeft, KeyCode::AltRight]);
-    choices.write_batch(match *screen {
+    choices.write_batch(match **screen {
         Screen::Playing if is_escape || has_lost_focus => Some(Choice::Go(Screen::Paused)),
         Screen::Playing | Screen::Paused | Screen::Results if is_tab => Some(Choice::Go(Screen::Sandbox)),
         Screen::Sandbox if is_tab && live.played.is_some() => Some(Choice::Go(Screen::Playing)),
@@ -125,13 +124,13 @@ fn read_keys(
 
 fn show_results(
     live: Res<Live>,
-    screen: Res<Screen>,
+    screen: Res<State<Screen>>,
     mut choices: MessageWriter<Choice>,
     mut shown: Local<Option<u64>>,
 ) {
     let ended = live.simulation().and_then(|simulation| simulation.outcome()).map(|outcome| outcome.ticks);
     let is_over = ended.is_some_and(|ended| live.tick >= ended + ticks(LINGER_S));
-    if *screen == Screen::Playing && is_over && *shown != ended && !live.is_still {
+    if **screen == Screen::Playing && is_over && *shown != ended && !live.is_still {
         choices.write(Choice::Go(Screen::Results));
         *shown = ended;
     }
@@ -140,27 +139,24 @@ fn show_results(
 
 fn choose(
     (mut choices, mut exit): (MessageReader<Choice>, MessageWriter<AppExit>),
-    (mut screen, mut viewpoint, mut live, mut loading): (
-        ResMut<Screen>,
-        ResMut<Viewpoint>,
-        ResMut<Live>,
-        ResMut<Loading>,
-    ),
+    (current, mut next_screen): (Res<State<Screen>>, ResMut<NextState<Screen>>),
+    (mut viewpoint, mut live, mut loading): (ResMut<Viewpoint>, ResMut<Live>, ResMut<Loading>),
     mut trail: Local<Vec<Screen>>,
 ) {
+    let mut screen = **current;
     for choice in choices.read() {
         let next = match choice.clone() {
             Choice::Go(next) => {
-                trail.push(*screen);
+                trail.push(screen);
                 next
             }
             Choice::Back => {
-                trail.pop().unwrap_or(if *screen == Screen::Paused { Screen::Playing } else { Screen::Menu })
+                trail.pop().unwrap_or(if screen == Screen::Paused { Screen::Playing } else { Screen::Menu })
             }
             Choice::Start(game, side) => {
                 let seed = live.history().map_or(0, |history| history.seed).wrapping_add(1);
                 loading.begin(game, side, seed, live.stage.clone());
-                *screen
+                screen
             }
             Choice::Retry | Choice::Restart => {
                 let is_won =
@@ -190,7 +186,7 @@ fn choose(
         }
         if next == Screen::Sandbox
             && *viewpoint == Viewpoint::Player
-            && *screen != Screen::Sandbox
+            && screen != Screen::Sandbox
             && live.played.is_some()
         {
             (live.is_paused, *viewpoint) = (true, Viewpoint::Chase);
@@ -201,19 +197,20 @@ fn choose(
         if !matches!(next, Screen::Paused | Screen::Options) {
             trail.clear();
         }
-        *screen = next;
+        screen = next;
+        next_screen.set(next);
     }
 }
 
 fn fit_window(
-    (screen, live, mut controls): (Res<Screen>, Res<Live>, ResMut<Controls>),
+    (screen, live, mut controls): (Res<State<Screen>>, Res<Live>, ResMut<Controls>),
     mut window: Single<(&mut Window, &mut CursorOptions)>,
     mut shown: Local<Option<Screen>>,
 ) {
-    let (is_playing, is_new) = (*screen == Screen::Playing, shown.replace(*screen) != Some(*screen));
+    let (is_playing, is_new) = (**screen == Screen::Playing, shown.replace(**screen) != Some(**screen));
     if is_new || live.has_jumped {
         controls.take_hold(&live);
-        let (scenario, map, name) = (&live.cast.scenario, &live.stage.level.name, Screen::ALL[*screen as usize].0);
+        let (scenario, map, name) = (&live.cast.scenario, &live.stage.level.name, Screen::ALL[**screen as usize].0);
         window.0.title = format!("Defilade: {scenario} on {map} ({name})");
     }
     if is_new && !live.is_still {

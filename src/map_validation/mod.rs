@@ -1,6 +1,7 @@
 //! What is wrong with a level, for the one who made it.
 
 mod groups;
+mod report;
 #[cfg(test)]
 mod tests;
 pub mod walk;
@@ -13,14 +14,15 @@ use defilade_nav::collision::{Bounds, Mask};
 use defilade_nav::level::{MoverKind, Substance};
 use defilade_nav::mesh::{Action, AreaId};
 use glam::DVec3;
+use groups::Jam;
 use petgraph::unionfind::UnionFind;
 use petgraph::visit::{Dfs, Reversed, Walker};
+pub use report::MapReport;
 use serde::Serialize;
+pub use walk::{WalkResults, walk};
 
 use crate::planning::{MapSource, Stage};
 use crate::scenario::{Scenario, skirmish_on};
-use groups::Jam;
-pub use walk::{WalkResults, walk};
 
 /// Less floor than this is a ledge or a nook, and not worth a mapper's time unless something stands on it.
 const LEAST_M2: f64 = 2.0;
@@ -137,8 +139,10 @@ fn dead_ways(stage: &Stage) -> Vec<Problem> {
 /// The first key of an entity that would keep a skirmish from starting.
 fn bad_key(stage: &Arc<Stage>) -> Option<Problem> {
     let level = &stage.level;
-    let source = skirmish_on(stage, false).with_map(MapSource::from_bytes(&level.name, Vec::new()));
-    let error = Scenario::load_with(source, |_| Ok(stage.clone())).err()?;
+    let map = MapSource::from_bytes(&level.name, Vec::new());
+    let loaded =
+        skirmish_on(stage, false).and_then(|source| Scenario::load_with(source.with_map(map), |_| Ok(stage.clone())));
+    let error = loaded.err()?;
     let (place, cause) = error.parts();
     let entity = level.entities.iter().find(|entity| level.place("entity", entity.line) == place)?;
     let message = format!(

@@ -9,10 +9,9 @@ use defilade_nav::clock::TICK_S;
 use defilade_nav::collision::{Brush, GRAVITY_MPS2, Mask};
 use defilade_nav::level::Level;
 use glam::{DQuat, DVec3};
+pub use props::{Prop, Props};
 use rapier3d::prelude::*;
 use serde::Serialize;
-
-pub use props::{Prop, Props};
 
 /// Brushes that stop bodies but not bullets hold props up, and let what is thrown pass.
 const CLIP: Group = Group::GROUP_2;

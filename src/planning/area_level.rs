@@ -1,10 +1,8 @@
 //! The thesis's algorithm 3: the strategic path as a row of areas.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use defilade_nav::agent::body::RUN_MPS;
 use defilade_nav::mesh::{Action, AreaId, Gateway, GatewayId};
+use defilade_nav::search::best_first::{BestFirst, Visited};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
@@ -53,23 +51,23 @@ pub fn corridor(risk: &Risk, start: AreaId, goal: AreaId) -> Option<Vec<GatewayI
     }
     let shortcut = nav.shortcut_to(goal_centre.truncate());
     let at_least_m = |centre: DVec3| centre.distance(goal_centre).min(shortcut.at_least_m(centre.truncate()));
-    // For each area, the least weight so far and the gateway that gives it. Weights are not negative, so their bits sort.
-    let mut best = FxHashMap::<AreaId, (f64, Option<GatewayId>)>::from_iter([(start, (0.0, None))]);
-    let mut open = BinaryHeap::from([Reverse((0, 0, start))]);
-    while let Some(Reverse((_, bits, area))) = open.pop() {
-        let (so_far, entry) = best[&area];
+    let mut entries = FxHashMap::<AreaId, (f64, Option<GatewayId>)>::default();
+    let mut search = BestFirst::new(&mut entries);
+    search.offer(start, 0.0, None);
+    while let Some((area, so_far)) = search.pop() {
         if area == goal {
-            let mut gateways: Vec<_> = std::iter::successors(entry, |&id| best[&nav.gateway(id).from].1).collect();
+            let mut gateways: Vec<_> =
+                std::iter::successors(entries[&area].1, |&id| entries[&nav.gateway(id).from].1).collect();
             gateways.reverse();
             return Some(gateways);
         }
-        for (id, gateway) in nav.exits(area).filter(|_| bits == so_far.to_bits()) {
-            let known = best.get(&gateway.to).map_or(f64::INFINITY, |&(known, _)| known);
-            let total = if known > so_far { so_far + weight(risk, gateway) } else { known };
-            if total < known {
-                best.insert(gateway.to, (total, Some(id)));
-                let estimate = total + at_least_m(nav.area(gateway.to).centre());
-                open.push(Reverse((estimate.to_bits(), total.to_bits(), gateway.to)));
+        for (id, gateway) in nav.exits(area) {
+            // Weighing an edge casts rays, so one that cannot help is skipped.
+            if search.visited().cost(gateway.to) > so_far {
+                let total = so_far + weight(risk, gateway);
+                search.offer_with_estimate(gateway.to, total, Some(id), || {
+                    total + at_least_m(nav.area(gateway.to).centre())
+                });
             }
         }
     }

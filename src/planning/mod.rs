@@ -2,6 +2,7 @@
 
 mod approach;
 mod area_level;
+mod conditions;
 mod corridor;
 mod crowding;
 mod exposure;
@@ -12,6 +13,7 @@ mod ground;
 mod optimal;
 mod positions;
 mod regional;
+mod request;
 mod risk;
 mod situation;
 pub mod stage;
@@ -19,9 +21,10 @@ mod tags;
 #[cfg(test)]
 mod tests;
 pub mod visibility;
-pub mod words;
+mod words;
 
 pub use approach::{Approach, Reach, Watcher};
+pub use conditions::{Battlefield, Circle, Conditions, Enemy};
 pub use corridor::{Journey, Planner, Upset};
 pub use crowding::Crowding;
 pub use exposure::{Exposure, Hazard};
@@ -30,6 +33,7 @@ pub use forecast::Forecast;
 pub use ground::Ground;
 pub use optimal::Tradeoff;
 pub use positions::Positions;
+pub use request::{LinkUse, Plan, PlanRequest, RouteQuery, RouteSummary};
 pub use risk::{Checkpoint, Risk, RiskSettings, Threat};
 pub use situation::{Roamer, Situation};
 pub use stage::{MapSource, Stage};

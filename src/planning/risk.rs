@@ -1,11 +1,14 @@
 //! The thesis's hit probability: at a point, and totalled over checkpoints (sections 5.6 to 5.10).
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use defilade_formats::Result;
+use defilade_formats::error::check_range;
 use defilade_nav::mesh::{NavMesh, Place};
 use defilade_nav::path::Route;
 use glam::DVec3;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::visibility::Screens;
 use super::{Ground, Situation, Stage};
@@ -25,7 +28,8 @@ pub struct Threat {
 }
 
 /// How risk is measured and how much it matters.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RiskSettings {
     /// The thesis's RiskVsTime: a stretch on which a hit is certain costs `1 + risk_vs_time` times its length.
@@ -46,9 +50,20 @@ impl Default for RiskSettings {
 }
 
 impl RiskSettings {
-    pub(crate) const LEAST_CHECKPOINT_M: f64 = 0.01;
-    pub(crate) const MOST_REFINEMENTS: u32 = 10_000;
-    pub(crate) const LEAST_GRID_M: f64 = 0.1;
+    pub(crate) const RISKS: RangeInclusive<f64> = 0.0..=1e6;
+    pub(crate) const CHECKPOINTS_M: RangeInclusive<f64> = 0.01..=1000.0;
+    pub(crate) const GRIDS_M: RangeInclusive<f64> = 0.1..=1000.0;
+    pub(crate) const REFINEMENTS: RangeInclusive<u32> = 0..=10_000;
+
+    /// Refuses a setting that is out of its range.
+    pub(crate) fn checked(self) -> Result<Self> {
+        Ok(Self {
+            risk_vs_time: check_range("risk", self.risk_vs_time, Self::RISKS)?,
+            checkpoint_m: check_range("checkpoint_m", self.checkpoint_m, Self::CHECKPOINTS_M)?,
+            grid_m: check_range("grid_m", self.grid_m, Self::GRIDS_M)?,
+            refinements: check_range("refinements", self.refinements, Self::REFINEMENTS)?,
+        })
+    }
 }
 
 /// A point of a route at which risk is measured.
@@ -100,8 +115,8 @@ impl<'a> Risk<'a> {
     pub fn new(stage: &'a Stage, threats: &'a [Threat], settings: RiskSettings) -> Self {
         let settings = RiskSettings {
             risk_vs_time: settings.risk_vs_time.max(0.0),
-            checkpoint_m: settings.checkpoint_m.max(RiskSettings::LEAST_CHECKPOINT_M),
-            grid_m: settings.grid_m.max(RiskSettings::LEAST_GRID_M),
+            checkpoint_m: settings.checkpoint_m.max(*RiskSettings::CHECKPOINTS_M.start()),
+            grid_m: settings.grid_m.max(*RiskSettings::GRIDS_M.start()),
             ..settings
         };
         static PLAIN: Situation = Situation { roamers: Vec::new(), smoke: Vec::new(), open_doors: Vec::new() };

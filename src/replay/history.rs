@@ -6,7 +6,8 @@ use std::sync::Arc;
 use defilade_formats::Result;
 use defilade_formats::files::Destination;
 
-use super::recording::{Mark, Recording, Writer};
+use super::Session;
+use super::recording::{Mark, Recording};
 use crate::ai::{Decision, Journal, Scored};
 use crate::control::Input;
 use crate::scenario::Scenario;
@@ -27,7 +28,7 @@ struct Keyframe {
 pub struct History {
     pub scenario: Arc<Scenario>,
     pub seed: u64,
-    simulation: Simulation,
+    session: Session,
     /// Each with the number of ticks that had passed, in order.
     inputs: Vec<(u64, Input)>,
     keyframes: Vec<Keyframe>,
@@ -38,20 +39,18 @@ pub struct History {
     pub moments: Vec<(u64, Mark)>,
     marked: u64,
     decisions: VecDeque<(u64, BodyId, Decision)>,
-    writer: Option<Writer>,
 }
 
 impl History {
     pub fn start(scenario: Arc<Scenario>, seed: u64, record: Option<&Destination>) -> Result<Self> {
-        let mut simulation = scenario.start(seed);
-        simulation.watch_decisions();
-        simulation.watch_time();
+        let mut session = Session::start(&scenario, seed, record)?;
+        session.instruments().watch_decisions();
+        session.instruments().watch_time();
         Ok(Self {
-            writer: record.map(|path| Writer::start(&scenario, seed, &simulation, path)).transpose()?,
-            keyframes: vec![Keyframe { tick: 0, snapshot: simulation.snapshot(), scored: Scored::new() }],
+            keyframes: vec![Keyframe { tick: 0, snapshot: session.simulation().snapshot(), scored: Scored::new() }],
             scenario,
             seed,
-            simulation,
+            session,
             inputs: Vec::new(),
             end: 0,
             reached: 0,
@@ -71,11 +70,11 @@ impl History {
     }
 
     pub fn simulation(&self) -> &Simulation {
-        &self.simulation
+        self.session.simulation()
     }
 
     pub fn tick(&self) -> u64 {
-        self.simulation.tick()
+        self.session.simulation().tick()
     }
 
     pub fn end(&self) -> u64 {
@@ -102,14 +101,14 @@ impl History {
     }
 
     fn apply_inputs(&mut self) {
-        self.inputs_at(self.tick()).into_iter().for_each(|input| self.simulation.apply(input));
+        self.inputs_at(self.tick()).into_iter().for_each(|input| self.session.apply(input));
     }
 
     /// In the past, it forks the match.
     pub fn apply(&mut self, input: Input) -> Result<()> {
         self.fork()?;
         self.inputs.push((self.tick(), input.clone()));
-        self.simulation.apply(input);
+        self.session.apply(input);
         Ok(())
     }
 
@@ -118,7 +117,7 @@ impl History {
         for input in inputs {
             self.inputs.push((self.end, input.clone()));
             if self.tick() == self.end {
-                self.simulation.apply(input);
+                self.session.apply(input);
             }
         }
         self.end += 1;
@@ -128,9 +127,9 @@ impl History {
     fn keep_keyframe(&mut self) {
         let (tick, keyframes) = (self.tick(), &mut self.keyframes);
         let Err(index) = keyframes.binary_search_by_key(&tick, |keyframe| keyframe.tick) else { return };
-        let scored = self.simulation.world.resource::<Journal>().positions.clone();
-        keyframes.insert(index, Keyframe { tick, snapshot: self.simulation.snapshot(), scored });
-        let bodies = self.simulation.world.resource::<Roster>().all.len();
+        let scored = self.session.simulation().world.resource::<Journal>().positions.clone();
+        keyframes.insert(index, Keyframe { tick, snapshot: self.session.simulation().snapshot(), scored });
+        let bodies = self.session.simulation().world.resource::<Roster>().all.len();
         if keyframes.len() > (KEPT_BODIES / bodies.max(1)).clamp(8, 200) {
             let loss = |&index: &usize| {
                 let gap = (keyframes[index + 1].tick - keyframes[index - 1].tick) as f64;
@@ -142,19 +141,16 @@ impl History {
 
     /// Plays the next tick as it was played before, or else for the first time.
     pub fn step(&mut self) -> Result<()> {
-        self.simulation.step();
-        let (tick, mut journal) = (self.tick(), self.simulation.world.resource_mut::<Journal>());
+        self.session.step()?;
+        let (tick, mut journal) = (self.tick(), self.session.instruments().world.resource_mut::<Journal>());
         self.decisions.extend(journal.entries.drain(..).filter(|_| tick > self.reached));
         self.decisions.drain(..self.decisions.len().saturating_sub(MOST_DECISIONS));
         if tick > self.marked {
             self.marked = tick;
-            self.moments.extend(Mark::all_of(&self.simulation).filter(Mark::is_notable).map(|mark| (tick, mark)));
+            self.moments
+                .extend(Mark::all_of(self.session.simulation()).filter(Mark::is_notable).map(|mark| (tick, mark)));
         }
         (self.end, self.reached) = (self.end.max(tick), self.reached.max(tick));
-        if self.writer.as_ref().is_some_and(|writer| writer.tick() + 1 == tick) {
-            let inputs = self.inputs_at(tick - 1);
-            self.writer.iter_mut().try_for_each(|writer| writer.write(&self.simulation, &inputs))?;
-        }
         if tick.is_multiple_of(KEYFRAME_EVERY_TICKS) {
             self.keep_keyframe();
         }
@@ -166,8 +162,8 @@ impl History {
     pub fn approach(&mut self, tick: u64) {
         let keyframe = &self.keyframes[self.keyframes.partition_point(|keyframe| keyframe.tick <= tick) - 1];
         if !(keyframe.tick..=tick).contains(&self.tick()) {
-            self.simulation.restore(&keyframe.snapshot);
-            self.simulation.world.resource_mut::<Journal>().positions = keyframe.scored.clone();
+            self.session.restore(&keyframe.snapshot);
+            self.session.instruments().world.resource_mut::<Journal>().positions = keyframe.scored.clone();
             self.apply_inputs();
         }
     }
@@ -188,18 +184,16 @@ impl History {
         self.decisions.retain(|(tick, ..)| *tick < now);
         self.keyframes.retain(|keyframe| keyframe.tick <= now);
         (self.end, self.reached, self.marked) = (now, now, now);
-        let Some(writer) = &mut self.writer else { return Ok(()) };
-        writer.cut_back(now)?;
-        let written = writer.tick();
+        let Some(written) = self.session.cut_recording(now)? else { return Ok(()) };
         self.seek(written).and_then(|()| self.seek(now))
     }
 
     /// Marks any recording as whole. An input is written with the tick that follows it, so the last edits get one.
     pub fn finish(&mut self) -> Result<()> {
-        if self.writer.is_some() && self.last_edit_tick() == Some(self.end) {
+        if self.session.is_recording() && self.last_edit_tick() == Some(self.end) {
             self.seek(self.end + 1)?;
         }
-        self.writer.take().map_or(Ok(()), Writer::finish)
+        self.session.finish_recording()
     }
 
     /// Records the match from its start to its end, by playing it again.

@@ -1,9 +1,13 @@
-//! Recordings, and a history that can be wound back.
+//! A match as it is played: its session, its recording, and a history that can be wound back.
 
 mod history;
+mod recorder;
 pub mod recording;
 mod relay;
+mod session;
 
 pub use history::History;
-pub use recording::{Recorder, Recording};
+pub use recorder::Recorder;
+pub use recording::Recording;
 pub use relay::{Relay, RelayEnd};
+pub use session::Session;

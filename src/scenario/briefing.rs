@@ -8,7 +8,7 @@ use super::Scenario;
 use super::member::{BrainKind, Member};
 use super::rules::Objective;
 use super::spawn::Start;
-use super::training::Told;
+use super::spec::BriefingLevel;
 use crate::ai::{Brief, Foe, Itinerary};
 use crate::world::BodyId;
 
@@ -17,9 +17,9 @@ pub type Itineraries = Vec<((Place, Vec<Place>, f64), Option<Itinerary>)>;
 
 impl Scenario {
     /// Each side knows what the other must do to win, and so where it is bound.
-    fn errand_of(&self, enemy: &Member, own_home: Place, told: Told) -> Option<(Vec<Place>, f64)> {
+    fn errand_of(&self, enemy: &Member, own_home: Place, told: BriefingLevel) -> Option<(Vec<Place>, f64)> {
         if !enemy.route.is_empty() {
-            return (told == Told::Everything).then(|| (enemy.route.clone(), enemy.gait.speed_mps()));
+            return (told == BriefingLevel::Everything).then(|| (enemy.route.clone(), enemy.gait.speed_mps()));
         }
         let keeps_place = matches!(enemy.brain, BrainKind::Sentry | BrainKind::Idle)
             || enemy.training.as_ref().is_some_and(|training| training.guard_m.is_some());
@@ -31,7 +31,7 @@ impl Scenario {
         Some(([goal].into(), RUN_MPS.min(enemy.gait.speed_mps())))
     }
 
-    fn foes(&self, id: BodyId, told: Told, starts: &[Start], known: &mut Itineraries) -> Vec<Foe> {
+    fn foes(&self, id: BodyId, told: BriefingLevel, starts: &[Start], known: &mut Itineraries) -> Vec<Foe> {
         let (team, mut foes) = (self.members[id.index()].recruit.team, Vec::<Foe>::new());
         let enemies = (0..)
             .map(BodyId)
@@ -41,8 +41,8 @@ impl Scenario {
             let eye =
                 self.stage.eye_at(place.feet).min(place.feet + Stance::of(enemy.recruit.posture).eye_offset(yaw_rad));
             let mut foe = match told {
-                Told::Everything => Foe::briefed(enemy_id, place.feet, eye, yaw_rad),
-                Told::Starts if foes.iter().all(|foe| foe.feet != home.feet) => Foe::rumoured(home.feet),
+                BriefingLevel::Everything => Foe::briefed(enemy_id, place.feet, eye, yaw_rad),
+                BriefingLevel::Starts if foes.iter().all(|foe| foe.feet != home.feet) => Foe::rumoured(home.feet),
                 _ => continue,
             };
             foe.itinerary = self.errand_of(enemy, starts[id.index()].home, told).and_then(|(stops, pace_mps)| {
@@ -72,8 +72,12 @@ impl Scenario {
         };
         Some(Brief {
             squad: self.members.iter().position(is_of_squad)?,
-            foes: self.foes(id, training.told, starts, known),
-            enemy_homes: if training.told == Told::Nothing { Vec::new() } else { start.enemy_homes.clone() },
+            foes: self.foes(id, training.briefing, starts, known),
+            enemy_homes: if training.briefing == BriefingLevel::Nothing {
+                Vec::new()
+            } else {
+                start.enemy_homes.clone()
+            },
             assignment: None,
             skill: training.skill,
             tactics: training.tactics,

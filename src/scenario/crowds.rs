@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use defilade_formats::document::Node;
+use defilade_formats::document::Located;
 use defilade_formats::{Error, Result};
 use defilade_nav::clock::ticks;
 use defilade_nav::mesh::{Place, Sampler};
@@ -11,8 +11,8 @@ use glam::{DVec2, DVec3, IVec3};
 use rand::RngExt;
 use rustc_hash::FxHashMap;
 
-use super::load::read_place;
 use super::member::{self, Member};
+use super::spec::{ActivityKind, CrowdSpec};
 use crate::ai::{Activity, Civilian, Habit};
 use crate::planning::{Planner, Stage};
 use crate::world::{BodyId, Simulation, Terrain};
@@ -42,81 +42,90 @@ pub fn civilian_name(number: usize) -> String {
     format!("civilian-{}", number + 1)
 }
 
-fn read_activity(node: &Node, members: &[Member]) -> Result<Activity> {
-    const ACTIVITIES: [(&str, Activity); 6] = [
-        ("errands", Activity::Errands),
-        ("wander", Activity::Wander),
-        ("flock", Activity::Flock),
-        ("follow", Activity::Follow(BodyId(0))),
-        ("travel", Activity::Travel),
-        ("stand", Activity::Stand),
-    ];
-    let implied = match (node.get("to"), node.get("leader")) {
-        (Some(_), _) => Activity::Travel,
-        (_, Some(_)) => Activity::Follow(BodyId(0)),
-        _ => Activity::Errands,
-    };
-    let activity = node.optional("activity", |it| it.choice("activity", &ACTIVITIES))?.unwrap_or(implied);
-    for (key, (name, user)) in [("leader", ACTIVITIES[3]), ("to", ACTIVITIES[4])] {
-        if let Some(unused) = node.get(key).filter(|_| activity != user) {
-            return Err(unused.error(format!("has no effect, since only the activity `{name}` uses it")));
-        }
+fn read_activity(spec: &CrowdSpec, members: &[Member]) -> Result<Activity> {
+    let kind = spec.activity.value.unwrap_or(match (spec.to.get(), spec.leader.get()) {
+        (Some(_), _) => ActivityKind::Travel,
+        (_, Some(_)) => ActivityKind::Follow,
+        _ => ActivityKind::Errands,
+    });
+    if kind != ActivityKind::Follow {
+        spec.leader.refuse("has no effect, since only the activity `follow` uses it")?;
     }
-    let Activity::Follow(_) = activity else { return Ok(activity) };
-    let leader = node.require("leader")?;
-    member::find(members, &leader.text()?, &leader.place).map(Activity::Follow)
+    if kind != ActivityKind::Travel {
+        spec.to.refuse("has no effect, since only the activity `travel` uses it")?;
+    }
+    Ok(match kind {
+        ActivityKind::Errands => Activity::Errands,
+        ActivityKind::Wander => Activity::Wander,
+        ActivityKind::Flock => Activity::Flock,
+        ActivityKind::Follow => Activity::Follow(member::find(members, spec.leader.require()?, spec.leader.place())?),
+        ActivityKind::Travel => Activity::Travel,
+        ActivityKind::Stand => Activity::Stand,
+    })
 }
 
-fn read(node: &Node, first_id: u32, members: &[Member], stage: &Stage) -> Result<Crowd> {
-    const PLANNERS: [(&str, Planner); 2] = [("quartz", Planner::Quartz), ("flat", Planner::Flat)];
-    node.allow(&["count", "near", "radius_m", "activity", "to", "leader", "pace_mps", "planner"])?;
-    let (count, activity) = (node.require("count")?.whole(0..=MOST_CIVILIANS)?, read_activity(node, members)?);
+fn read(
+    Located { value: spec, origin }: &Located<CrowdSpec>,
+    first_id: u32,
+    members: &[Member],
+    stage: &Stage,
+) -> Result<Crowd> {
+    let count = spec.count.require_within(0..=MOST_CIVILIANS)?;
+    let activity = read_activity(spec, members)?;
     if first_id as usize - members.len() + count as usize > MOST_CIVILIANS as usize {
         return Err(Error::new(
-            &node.place,
+            &origin.place,
             format!("the scenario has more than the limit of {MOST_CIVILIANS} civilians"),
         ));
     }
-    let (nav, near) = (&stage.pavement().nav, node.optional("near", |it| read_place(it, stage))?);
-    if let Some(radius) = node.get("radius_m").filter(|_| near.is_none()) {
-        return Err(radius.error("has no effect without `near`"));
+    let nav = &stage.pavement().nav;
+    let near = spec.near.read(|_, _| stage.read_place(&spec.near))?;
+    if near.is_none() {
+        spec.radius_m.refuse("has no effect without `near`")?;
     }
-    let radius_m = node.number_or("radius_m", 0.5..=10_000.0, 20.0)?;
+    let radius_m = spec.radius_m.within(0.5..=10_000.0)?.unwrap_or(20.0);
     let everywhere = || Sampler::new(nav, nav.largest_piece().filter(|&id| nav.area(id).passage.door.is_none()));
     let haunt = near.map_or_else(everywhere, |near| Sampler::about(nav, near, radius_m));
     if haunt.total_m2 < LEAST_M2 * f64::from(count) {
         let cause =
             format!("{count} civilians have only {:.0} m² of floor, and need {LEAST_M2} m² each", haunt.total_m2);
-        return Err(Error::new(&node.place, cause).with_remedy("lower `count`, raise `radius_m`, or move `near`"));
+        return Err(Error::new(&origin.place, cause).with_remedy("lower `count`, raise `radius_m`, or move `near`"));
     }
-    let gathering = |to: &Node| {
-        let place = read_place(to, stage)?;
+    let gathering = || {
+        let place = stage.read_place(&spec.to)?;
         let start = near.map(|near| near.area).or(nav.largest_piece().next());
         if !start.is_some_and(|start| nav.are_joined(start, place.area)) {
-            return Err(to.error("cannot be walked to by civilians, who do not jump, climb, stoop or take lifts"));
+            return Err(spec.to.error("cannot be walked to by civilians, who do not jump, climb, stoop or take lifts"));
         }
         Ok(Sampler::about(nav, place, 1.0 + 0.8 * f64::from(count).sqrt()))
     };
+    let planner = spec.planner.value.unwrap_or(Planner::Quartz);
+    if !matches!(planner, Planner::Quartz | Planner::Flat) {
+        return Err(Error::unknown(
+            spec.planner.place(),
+            "planner for civilians",
+            &planner.to_string(),
+            ["quartz", "flat"],
+        ));
+    }
     let habit = Habit {
         activity,
-        planner: node
-            .optional("planner", |it| it.choice("planner for civilians", &PLANNERS))?
-            .unwrap_or(Planner::Quartz),
+        planner,
         haunt,
         circle: near.map(|near| (near.feet, radius_m)),
         members: first_id..first_id + count,
     };
     Ok(Crowd {
         habit: Arc::new(habit),
-        pace_mps: node.number_or("pace_mps", 0.3..=4.0, USUAL_MPS)?,
-        destinations: (activity == Activity::Travel).then(|| gathering(node.require("to")?)).transpose()?,
+        pace_mps: spec.pace_mps.within(0.3..=4.0)?.unwrap_or(USUAL_MPS),
+        destinations: (activity == Activity::Travel).then(gathering).transpose()?,
     })
 }
 
-pub fn read_all(nodes: &[Node], members: &[Member], stage: &Stage) -> Result<Vec<Crowd>> {
+pub fn read_all(specs: &[Located<CrowdSpec>], members: &[Member], stage: &Stage) -> Result<Vec<Crowd>> {
     let mut crowds: Vec<Crowd> = Vec::new();
-    for node in nodes {
-        crowds.push(read(node, (members.len() + count(&crowds)) as u32, members, stage)?);
+    for spec in specs {
+        crowds.push(read(spec, (members.len() + count(&crowds)) as u32, members, stage)?);
     }
     Ok(crowds)
 }

@@ -1,25 +1,29 @@
-//! From a file to a running match: teams, objectives, inputs from outside, and recordings.
+//! From a scenario file to a running match: the typed spec, checking it against a map, spawning, and the rules.
 
 mod briefing;
 mod captives;
 pub mod crowds;
+mod items;
 pub mod load;
 pub mod member;
 mod placement;
 pub mod range;
 mod referee;
+mod request;
 pub mod rules;
 pub mod score;
 mod skirmish;
 mod source;
 mod spawn;
+pub mod spec;
 mod timetable;
-pub mod training;
+mod training;
 
 pub use load::Scenario;
 pub use placement::Placement;
 pub use range::range;
 pub use referee::{Outcome, Reason, Referee};
+pub use request::ScenarioRequest;
 pub use rules::{DEFAULT_TIME_LIMIT_S, Objective};
 pub use skirmish::skirmish_on;
-pub use source::ScenarioSource;
+pub use source::{FORMAT_VERSION, ScenarioSource};

@@ -1,8 +1,8 @@
 //! The range: a player, enemies who stand guard, and a bot that runs past them.
 
-use std::fmt::Write;
 use std::sync::Arc;
 
+use defilade_formats::document::Points;
 use defilade_nav::agent::body;
 use defilade_nav::mesh::{Place, Sampler};
 use defilade_nav::random;
@@ -10,6 +10,7 @@ use rand::RngExt;
 
 use super::ScenarioSource;
 use super::rules::MAX_TIME_LIMIT_S;
+use super::spec::{GroupSpec, ScenarioSpec};
 use crate::combat::Weapon;
 use crate::combat::silhouette::Silhouette;
 use crate::planning::{Planner, Risk, RiskSettings, Stage, Threat};
@@ -18,7 +19,7 @@ use crate::planning::{Planner, Risk, RiskSettings, Stage, Threat};
 const SPARE_WEAPONS: [&str; 8] =
     ["pistol", "smg", "sniper", "shotgun", "machine_gun", "grenade_launcher", "frag_grenade", "smoke_grenade"];
 
-/// Writes it as a scenario like any other, so that it can be changed with settings and recorded.
+/// It is a scenario like any other, so that it can be changed with settings and recorded.
 pub fn range(stage: &Stage, enemies: usize, weapon: &Arc<Weapon>, settings: RiskSettings, seed: u64) -> ScenarioSource {
     let mut rng = random::stream(seed, "range", [0, 0]);
     let mut piece = vec![false; stage.nav.graph().node_count()];
@@ -75,34 +76,44 @@ pub fn range(stage: &Stage, enemies: usize, weapon: &Arc<Weapon>, settings: Risk
     let postings = (0..(48 / enemies.max(1)).max(1)).map(|_| draw_posts()).map(|posts| (gain(&posts), posts));
     let (_, posts) = postings.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
 
-    let point = |place: Place| format!("{:?}", place.feet.to_array());
-    let (weapon, facing_deg) = (toml::Value::from(&*weapon.name), yaw_rad.to_degrees().rem_euclid(360.0));
-    let RiskSettings { risk_vs_time, checkpoint_m, grid_m, refinements } = settings;
-    let [home, start, goal] = [home, start, goal].map(point);
-    let mut text = format!(
-        "name = 'range'\nlimits.time_s = {MAX_TIME_LIMIT_S}\n\
-         [teams.blue]\nrespawn_s = 3\nfacing_deg = {facing_deg}\n\
-         [[teams.blue.members]]\nname = 'you'\nbrain = 'idle'\nspawn = {home}\nweapons = [{weapon}{spares}]\nendless_ammo = true\nbandages = 5\n\
-         [[teams.blue.members]]\nname = 'bot'\nbrain = 'runner'\nweapons = []\nspawn = {start}\nroute = [{goal}, {start}]\n\
-         risk = {risk_vs_time}\ncheckpoint_m = {checkpoint_m}\ngrid_m = {grid_m}\nrefinements = {refinements}\n",
-        spares = SPARE_WEAPONS
-            .iter()
-            .filter(|&&name| Some(name) != weapon.as_str())
-            .fold(String::new(), |list, name| list + ", '" + name + "'"),
-    );
-    if !posts.is_empty() {
-        let _ = writeln!(
-            text,
-            "[teams.orange]\nbrain = 'sentry'\nweapons = {weapon}\nendless_ammo = true\nfield_of_view_deg = 360\nrespawn_s = 20"
-        );
-    }
-    for post in posts {
-        let _ = writeln!(
-            text,
-            "[[teams.orange.members]]\nspawn = {}\nfacing_deg = {}",
-            point(post),
-            rng.random_range(0..360)
-        );
-    }
-    ScenarioSource::from_text("range", text)
+    let spares = SPARE_WEAPONS.into_iter().filter(|name| *name != &*weapon.name);
+    let player = GroupSpec {
+        name: "you".into(),
+        brain: "idle".into(),
+        spawn: home.feet.into(),
+        weapons: [&*weapon.name].into_iter().chain(spares).collect(),
+        endless_ammo: true.into(),
+        bandages: 5.into(),
+        ..GroupSpec::default()
+    };
+    let bot = GroupSpec {
+        name: "bot".into(),
+        brain: "runner".into(),
+        weapons: Vec::new().into(),
+        spawn: start.feet.into(),
+        route: Points::from_iter([goal.feet, start.feet]).into(),
+        ..GroupSpec::default()
+    };
+    let blue = GroupSpec {
+        respawn_s: 3.0.into(),
+        facing_deg: yaw_rad.to_degrees().rem_euclid(360.0).into(),
+        members: [player, bot.with_risk_settings(settings)].into_iter().collect(),
+        ..GroupSpec::default()
+    };
+    let guard = |post: &Place| GroupSpec {
+        spawn: post.feet.into(),
+        facing_deg: f64::from(rng.random_range(0..360)).into(),
+        ..GroupSpec::default()
+    };
+    let orange = GroupSpec {
+        brain: "sentry".into(),
+        weapons: [&*weapon.name].into_iter().collect(),
+        endless_ammo: true.into(),
+        field_of_view_deg: 360.0.into(),
+        respawn_s: 20.0.into(),
+        members: posts.iter().map(guard).collect(),
+        ..GroupSpec::default()
+    };
+    let teams = [("blue", blue)].into_iter().chain((!posts.is_empty()).then_some(("orange", orange)));
+    ScenarioSource::from_spec("range", &ScenarioSpec::of_teams(teams).with_time_limit(MAX_TIME_LIMIT_S))
 }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use defilade_formats::document::{Node, is_same_name};
+use defilade_formats::document::{Located, is_same_name};
 use defilade_formats::{Error, Result};
 use defilade_nav::clock::ticks;
 use defilade_nav::mesh::Place;
 use glam::DVec3;
 
-use super::load::{PlacedItem, read_place};
+use super::items::PlacedItem;
 use super::member::{self, Member};
+use super::spec::{GroupSpec, ObjectiveKind, ObjectiveSpec, ScenarioSpec};
 use crate::planning::Stage;
 use crate::world::{BodyId, Goods, Team};
 
@@ -112,7 +113,7 @@ pub struct Rules {
 }
 
 struct Cast<'a> {
-    teams: &'a [Node],
+    teams: &'a [Located<GroupSpec>],
     members: &'a [Member],
     items: &'a [PlacedItem],
     stage: &'a Stage,
@@ -126,49 +127,62 @@ impl Rules {
 
     pub fn read(
         name: String,
-        document: &Node,
+        spec: &ScenarioSpec,
         members: &[Member],
         items: &[PlacedItem],
         stage: &Stage,
     ) -> Result<Self> {
-        let cast = Cast { teams: document.require("teams")?.entries()?, members, items, stage };
+        let cast = Cast { teams: spec.teams.entries(), members, items, stage };
         let mut rules = Self { name, time_limit_ticks: ticks(DEFAULT_TIME_LIMIT_S), ..Self::default() };
-        rules.description = document.optional("description", Node::text)?.unwrap_or_default();
-        rules.difficulty = document.optional("difficulty", Node::name)?;
-        for (index, team) in cast.teams.iter().enumerate() {
-            if NO_WINNER.iter().any(|word| is_same_name(word, &team.key)) {
-                return Err(team
+        rules.description = spec.description.or_default();
+        rules.difficulty = spec.difficulty.name()?;
+        for (own, Located { value: team, origin }) in (0..).map(Team).zip(cast.teams) {
+            if NO_WINNER.iter().any(|word| is_same_name(word, &origin.key)) {
+                return Err(origin
                     .error("cannot be a team's name, since it is an outcome")
                     .with_remedy("rename the team"));
             }
-            if let Some(extra) = team.items_of("objectives").get(MOST_OBJECTIVES) {
+            let specs = team.objectives.items();
+            if let Some(extra) = specs.get(MOST_OBJECTIVES) {
                 return Err(extra.error(format!("has more than the limit of {MOST_OBJECTIVES}")));
             }
-            let (nodes, own) = (team.items_of("objectives"), Team(index as u8));
-            let objectives: Vec<_> = nodes.iter().map(|node| cast.objective(node, own)).collect::<Result<_>>()?;
+            let objectives: Vec<_> = specs.iter().map(|spec| cast.objective(spec, own)).collect::<Result<_>>()?;
+            let stories = specs.iter().zip(&objectives).map(|(spec, objective)| cast.story(&spec.value, objective));
             rules.teams.push(Side {
-                name: team.key_as_name()?,
-                stories: nodes.iter().zip(&objectives).map(|(node, it)| cast.story(node, it)).collect::<Result<_>>()?,
+                name: origin.name(&origin.key)?,
+                stories: stories.collect::<Result<_>>()?,
                 objectives,
-                is_in_order: team.flag_or("in_order", false)?,
+                is_in_order: team.in_order.or_default(),
                 vital: cast.bodies(|member| member.recruit.team == own && member.is_vital),
             });
         }
-        if let Some(limits) = document.get("limits") {
-            limits.allow(&["time_s", "winner_on_time", "kills"])?;
+        if let Some(limits) = spec.limits.get() {
             let teams: Vec<(&str, Team)> =
                 rules.teams.iter().map(|side| side.name.as_str()).zip((0..).map(Team)).collect();
-            rules.winner_on_time = limits.optional("winner_on_time", |node| node.choice("team", &teams))?;
-            rules.time_limit_ticks = ticks(limits.number_or("time_s", 0.1..=MAX_TIME_LIMIT_S, DEFAULT_TIME_LIMIT_S)?);
-            rules.kill_limit = limits.optional("kills", |node| node.whole(1..=1_000_000))?;
+            rules.winner_on_time = limits.winner_on_time.choice("team", &teams)?;
+            rules.time_limit_ticks =
+                ticks(limits.time_s.within(0.1..=MAX_TIME_LIMIT_S)?.unwrap_or(DEFAULT_TIME_LIMIT_S));
+            rules.kill_limit = limits.kills.within(1..=1_000_000)?;
         }
         Ok(rules)
     }
 }
 
-/// Checks that an objective has no keys but its kind's and those that all may have.
-fn allowing<'a>(node: &'a Node, keys: &[&str]) -> Result<&'a Node> {
-    node.allow(&[&["kind", "title", "hint", "brings"], keys].concat())
+/// Refuses a key that this kind of objective has no use for.
+fn check_used(spec: &ObjectiveSpec, kind: ObjectiveKind) -> Result<()> {
+    use ObjectiveKind::{Collect, Eliminate, Escort, Hold, Reach};
+    let users: [(_, &[ObjectiveKind]); 6] = [
+        (spec.target.given(), &[Eliminate]),
+        (spec.at.given().or(spec.radius_m.given()), &[Reach, Hold, Escort, Collect]),
+        (spec.count.given(), &[Reach, Collect]),
+        (spec.time_s.given(), &[Hold]),
+        (spec.member.given(), &[Escort]),
+        (spec.item.given(), &[Collect]),
+    ];
+    match users.into_iter().find_map(|(key, kinds)| key.filter(|_| !kinds.contains(&kind))) {
+        Some(key) => Err(key.error("has no effect in this kind of objective").with_remedy("leave it out")),
+        None => Ok(()),
+    }
 }
 
 impl Cast<'_> {
@@ -176,14 +190,14 @@ impl Cast<'_> {
         (0..).map(BodyId).zip(self.members).filter(|(_, member)| is_wanted(member)).map(|(id, _)| id).collect()
     }
 
-    fn spot(&self, node: &Node) -> Result<Spot> {
+    fn spot(&self, spec: &ObjectiveSpec) -> Result<Spot> {
         Ok(Spot {
-            centre: read_place(node.require("at")?, self.stage)?,
-            radius_m: node.number_or("radius_m", 0.5..=1000.0, 3.0)?,
+            centre: self.stage.read_place(&spec.at)?,
+            radius_m: spec.radius_m.within(0.5..=1000.0)?.unwrap_or(3.0),
         })
     }
 
-    fn story(&self, node: &Node, objective: &Objective) -> Result<Story> {
+    fn story(&self, spec: &ObjectiveSpec, objective: &Objective) -> Result<Story> {
         let usual = match objective {
             Objective::Eliminate { targets: None } => "Eliminate the enemy".to_owned(),
             Objective::Eliminate { .. } => "Eliminate the target".to_owned(),
@@ -193,82 +207,76 @@ impl Cast<'_> {
             Objective::Collect { name, .. } => format!("Collect the {name}"),
         };
         Ok(Story {
-            title: node.optional("title", Node::name)?.unwrap_or(usual),
-            hint: node.optional("hint", Node::text)?.unwrap_or_default(),
-            brings: self.targets(node.items_of("brings"))?,
+            title: spec.title.name()?.unwrap_or(usual),
+            hint: spec.hint.or_default(),
+            brings: self.targets(spec.brings.items())?,
         })
     }
 
     /// The bodies of the teams, squads and members that are named.
-    fn targets(&self, names: &[Node]) -> Result<Vec<BodyId>> {
+    fn targets(&self, names: &[Located<String>]) -> Result<Vec<BodyId>> {
         let mut targets = Vec::new();
-        for node in names {
-            let name = node.text()?;
-            let team = self.teams.iter().position(|team| is_same_name(&team.key, &name));
-            let named = self.bodies(|member| Some(member.recruit.team.0.into()) == team || member.is_called(&name));
+        for Located { value: name, origin } in names {
+            let team = self.teams.iter().position(|team| is_same_name(&team.origin.key, name));
+            let named = self.bodies(|member| Some(member.recruit.team.0.into()) == team || member.is_called(name));
             if named.is_empty() {
                 let known = self
                     .teams
                     .iter()
-                    .map(|team| team.key.as_str())
+                    .map(|team| team.origin.key.as_str())
                     .chain(self.members.iter().map(|member| &*member.recruit.name));
-                return Err(Error::unknown(&node.place, "team or member", &name, known));
+                return Err(Error::unknown(&origin.place, "team or member", name, known));
             }
             targets.extend(named);
         }
         Ok(targets)
     }
 
-    fn objective(&self, node: &Node, team: Team) -> Result<Objective> {
-        const KINDS: [&str; 5] = ["eliminate", "reach", "hold", "escort", "collect"];
-        allowing(node, &["target", "at", "radius_m", "count", "time_s", "member", "item"])?;
-        Ok(match node.require("kind")?.choice("kind of objective", &KINDS.map(|kind| (kind, kind)))? {
-            "eliminate" => {
-                let targets = allowing(node, &["target"])?.optional("target", |names| self.targets(names.items()))?;
+    fn objective(&self, Located { value: spec, origin }: &Located<ObjectiveSpec>, team: Team) -> Result<Objective> {
+        let kind = *spec.kind.require()?;
+        check_used(spec, kind)?;
+        Ok(match kind {
+            ObjectiveKind::Eliminate => {
+                let targets = spec.target.read(|names, _| self.targets(names))?;
                 if targets.clone().unwrap_or_else(|| self.bodies(|member| member.recruit.team != team)).is_empty() {
-                    return Err(Error::new(&node.place, "there is nobody to eliminate").with_remedy("add another team"));
+                    return Err(
+                        Error::new(&origin.place, "there is nobody to eliminate").with_remedy("add another team")
+                    );
                 }
                 Objective::Eliminate { targets }
             }
-            "reach" => {
+            ObjectiveKind::Reach => {
                 let size = self.bodies(|member| member.recruit.team == team).len() as u32;
-                Objective::Reach {
-                    spot: self.spot(allowing(node, &["at", "radius_m", "count"])?)?,
-                    count: node.whole_or("count", 1..=size, 1)?,
-                }
+                Objective::Reach { spot: self.spot(spec)?, count: spec.count.within(1..=size)?.unwrap_or(1) }
             }
-            "hold" => {
-                let spot = self.spot(allowing(node, &["at", "radius_m", "time_s"])?)?;
-                Objective::Hold { spot, ticks: ticks(node.require("time_s")?.number(0.1..=1e6)?) }
+            ObjectiveKind::Hold => {
+                Objective::Hold { spot: self.spot(spec)?, ticks: ticks(spec.time_s.require_within(0.1..=1e6)?) }
             }
-            "escort" => {
-                let charge = allowing(node, &["member", "at", "radius_m"])?.require("member")?;
-                Objective::Escort {
-                    charge: member::find(self.members, &charge.text()?, &charge.place)?,
-                    spot: self.spot(node)?,
-                }
-            }
-            _ => self.collect(allowing(node, &["item", "count", "at", "radius_m"])?)?,
+            ObjectiveKind::Escort => Objective::Escort {
+                charge: member::find(self.members, spec.member.require()?, spec.member.place())?,
+                spot: self.spot(spec)?,
+            },
+            ObjectiveKind::Collect => self.collect(spec)?,
         })
     }
 
-    fn collect(&self, node: &Node) -> Result<Objective> {
+    fn collect(&self, spec: &ObjectiveSpec) -> Result<Objective> {
         let trophies = || {
             self.items
                 .iter()
                 .filter_map(|item| if let Goods::Trophy(name) = &item.goods { Some((name, item)) } else { None })
         };
-        let item = node.require("item")?;
         let names: std::collections::BTreeSet<&str> = trophies().map(|(name, _)| &**name).collect();
-        let name = item.choice("objective item", &names.into_iter().map(|name| (name, name)).collect::<Vec<_>>())?;
+        let choices: Vec<_> = names.into_iter().map(|name| (name, name)).collect();
+        let name = spec.item.origin.choice(spec.item.require()?, "objective item", &choices)?;
         let placed: Vec<&PlacedItem> =
             trophies().filter(|(known, _)| &***known == name).map(|(_, item)| item).collect();
         let most = if placed.iter().any(|item| item.respawn_s.is_some()) { 1_000_000 } else { placed.len() as u32 };
         Ok(Objective::Collect {
             name: name.into(),
-            count: node.whole_or("count", 1..=most, placed.len() as u32)?,
+            count: spec.count.within(1..=most)?.unwrap_or(placed.len() as u32),
             sites: placed.iter().map(|item| item.place).collect(),
-            to: node.get("at").map(|_| self.spot(node)).transpose()?,
+            to: spec.at.read(|_, _| self.spot(spec))?,
         })
     }
 }

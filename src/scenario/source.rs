@@ -1,14 +1,18 @@
 //! Everything that a match is made from, as the user wrote it. A recording holds one of these.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use defilade_formats::document::{self, Node};
+use defilade_formats::document::{self, Key, Node, Setting};
 use defilade_formats::{Error, Result, files};
 use serde::{Deserialize, Serialize};
 
+use super::spec::ScenarioSpec;
 use crate::ai::Repertoire;
 use crate::combat::Armoury;
 use crate::planning::MapSource;
+
+pub const FORMAT_VERSION: u32 = 1;
 
 const BUILT_IN: [(&str, &str); 9] = [
     ("mission", include_str!("../../assets/scenarios/mission.toml")),
@@ -38,11 +42,41 @@ impl Text {
     }
 }
 
+/// A recording stores either kind as TOML text.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+enum Content {
+    Text(String),
+    /// A [`ScenarioSpec`], as the table that settings are merged into.
+    Generated(Arc<toml::Value>),
+}
+
+impl From<String> for Content {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<Content> for String {
+    fn from(content: Content) -> Self {
+        match content {
+            Content::Text(text) => text,
+            Content::Generated(value) => value.as_table().map(ToString::to_string).unwrap_or_default(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Root {
+    name: String,
+    content: Content,
+}
+
 /// A scenario as it is stored, with any changes, before it is checked.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ScenarioSource {
-    scenario: Text,
-    settings: Vec<String>,
+    scenario: Root,
+    settings: Vec<Setting>,
     /// The file that the scenario's `weapons_file` names, once it has been read, and one given from outside.
     own_weapons: Option<Text>,
     given_weapons: Option<Text>,
@@ -107,9 +141,17 @@ impl ScenarioSource {
 
     /// A scenario held in memory; `name` stands for it in messages.
     pub fn from_text(name: impl Into<String>, text: impl Into<String>) -> Self {
-        let scenario = Text { name: name.into(), content: text.into() };
+        Self::of(name.into(), Content::Text(text.into()))
+    }
+
+    pub(crate) fn from_spec(name: impl Into<String>, spec: &ScenarioSpec) -> Self {
+        let table = toml::Value::try_from(spec).expect("a spec holds only what TOML can");
+        Self::of(name.into(), Content::Generated(table.into()))
+    }
+
+    fn of(name: String, content: Content) -> Self {
         Self {
-            scenario,
+            scenario: Root { name, content },
             settings: Vec::new(),
             own_weapons: None,
             given_weapons: None,
@@ -121,8 +163,16 @@ impl ScenarioSource {
 
     /// Changes one key, as in `teams.blue.count=6`. Later settings overrule earlier ones.
     pub fn with_setting(mut self, setting: impl Into<String>) -> Self {
-        self.settings.push(setting.into());
+        self.settings.push(Setting::Text(setting.into()));
         self
+    }
+
+    /// As [`Self::with_setting`], with a typed value: `with_value("teams.blue.count", 6)`.
+    pub fn with_value(mut self, key: impl Into<String>, value: impl Serialize) -> Result<Self> {
+        let key = key.into();
+        let value = toml::Value::try_from(value).map_err(|error| Error::new(&key, error))?;
+        self.settings.push(Setting::Value(key, value));
+        Ok(self)
     }
 
     /// Lays a weapon file over the scenario's weapons.
@@ -131,7 +181,7 @@ impl ScenarioSource {
     }
 
     pub(crate) fn with_weapons_text(self, content: Option<String>) -> Self {
-        Self { given_weapons: content.map(|content| Text { name: "--weapons".to_owned(), content }), ..self }
+        Self { given_weapons: content.map(|content| Text { name: "the study's weapons".to_owned(), content }), ..self }
     }
 
     /// Plays on this map, whichever the scenario names.
@@ -148,8 +198,18 @@ impl ScenarioSource {
         Path::new(&self.scenario.name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    pub(crate) fn document(&self) -> Result<Node> {
-        let mut document = document::parse(&self.scenario.name, &self.scenario.content)?;
+    /// The scenario with its settings and its difficulty merged in.
+    pub(crate) fn spec(&self) -> Result<ScenarioSpec> {
+        let document = self.document()?;
+        document.check_version(FORMAT_VERSION)?;
+        document.deserialize()
+    }
+
+    fn document(&self) -> Result<Node> {
+        let mut document = match &self.scenario.content {
+            Content::Text(text) => document::parse(&self.scenario.name, text)?,
+            Content::Generated(table) => Node::from_toml(&self.scenario.name, "", table),
+        };
         document.trace_back(None);
         if let Some(weapons) = &self.given_weapons {
             document.merge_under("weapons", &weapons.weapons()?)?;
@@ -161,49 +221,42 @@ impl ScenarioSource {
         let Some(chosen) = plain.get("difficulty") else { return Ok(plain) };
         let tables = plain.get("difficulties").map_or(Ok(&[][..]), Node::entries)?;
         let tables: Vec<(&str, &Node)> = tables.iter().map(|table| (table.key.as_str(), table)).collect();
-        let changes = chosen.choice("difficulty", &tables)?;
+        let changes = chosen.origin().choice(&chosen.text()?, "difficulty", &tables)?;
         check_added_teams(changes, &plain)?;
         changes.entries()?.iter().try_for_each(|change| document.merge_under(&change.key, change))?;
         with_settings(document)
     }
 
     /// A path in the file is taken from the file's folder, and one in a setting from the working folder.
-    fn path(&self, node: &Node) -> Result<PathBuf> {
+    fn path(&self, key: &Key<String>) -> Result<PathBuf> {
         let folder =
-            self.folder.as_deref().ok_or_else(|| node.error("names a file that the recording does not hold"))?;
-        let written = node.text()?.replace('\\', "/");
-        Ok(if node.place.starts_with("--set") { written.into() } else { folder.join(written) })
+            self.folder.as_deref().ok_or_else(|| key.error("names a file that the recording does not hold"))?;
+        let written = key.require()?.replace('\\', "/");
+        Ok(if key.origin.is_setting() { written.into() } else { folder.join(written) })
     }
 
-    pub(crate) fn own_weapons(&mut self, node: &Node) -> Result<Node> {
-        let text = match self.own_weapons.take() {
-            Some(text) => text,
-            None => Text::read(&self.path(node)?).map_err(|error| error.within(&node.place))?,
-        };
-        self.own_weapons.insert(text).weapons()
+    /// The changes to the built-in weapons: those of the file that it names, and then its own.
+    pub(crate) fn weapon_changes(&mut self, spec: &ScenarioSpec) -> Result<Vec<Node>> {
+        if spec.weapons_file.get().is_some() && self.own_weapons.is_none() {
+            let text = Text::read(&self.path(&spec.weapons_file)?);
+            self.own_weapons = Some(text.map_err(|error| error.within(spec.weapons_file.place()))?);
+        }
+        let from_file = spec.weapons_file.get().and(self.own_weapons.as_ref()).map(Text::weapons).transpose()?;
+        // They are taken from the document, where each key still has its line.
+        let own = spec.weapons.read(|_, _| Ok(self.document()?.get("weapons").cloned()))?;
+        Ok(from_file.into_iter().chain(own.flatten()).collect())
     }
 
-    /// The weapon file that it names, with its own changes laid over that.
-    pub(crate) fn all_weapons(&self, document: &Node) -> Result<Option<Node>> {
-        let Some(mut weapons) = self.own_weapons.as_ref().map(Text::weapons).transpose()? else {
-            return Ok(document.get("weapons").cloned());
-        };
-        document.get("weapons").inspect(|changes| weapons.merge(changes));
-        Ok(Some(weapons))
-    }
-
-    pub(crate) fn map(&mut self, document: &Node) -> Result<&MapSource> {
+    pub(crate) fn map(&mut self, spec: &ScenarioSpec) -> Result<&MapSource> {
         let mut map = match self.map.take() {
             Some(map) => map,
             None => {
-                let node = document.require("map")?;
-                let name = node.text()?;
-                let path = if MapSource::is_built_in(&name) { name.into() } else { self.path(node)? };
-                MapSource::open(path).map_err(|error| error.within(&node.place))?
+                let name = spec.map.require()?;
+                let path = if MapSource::is_built_in(name) { name.into() } else { self.path(&spec.map)? };
+                MapSource::open(path).map_err(|error| error.within(spec.map.place()))?
             }
         };
-        let scale =
-            document.optional("units_per_metre", |node| node.number(defilade_nav::level::limits::UNITS_PER_METRE))?;
+        let scale = spec.units_per_metre.within(defilade_nav::level::limits::UNITS_PER_METRE)?;
         map.units_per_metre = map.units_per_metre.or(scale);
         Ok(self.map.insert(map))
     }

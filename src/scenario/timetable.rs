@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use bevy::ecs::prelude::*;
 use defilade_formats::Result;
-use defilade_formats::document::Node;
+use defilade_formats::document::Located;
 use defilade_nav::clock::ticks;
 use defilade_nav::mesh::Obstacle;
 use serde::Serialize;
 
-use super::load::{read_place, read_places};
+use super::spec::{ObstacleKind, ObstacleSpec};
 use crate::planning::Stage;
 use crate::world::{Clock, Obstacles, Phase, Simulation};
 
@@ -28,42 +28,43 @@ pub struct Timetable {
     entries: Arc<[Entry]>,
 }
 
-fn read_obstacle(node: &Node, stage: &Stage) -> Result<Obstacle> {
-    const KINDS: [(&str, &[&str]); 3] = [("barricade", &[]), ("vehicle", &["facing_deg"]), ("locked_door", &[])];
-    node.allow(&["kind", "at", "facing_deg", "from_s", "until_s", "every_s"])?;
-    let (kind, own_keys) = node.require("kind")?.choice("kind of obstacle", &KINDS.map(|kind| (kind.0, kind)))?;
-    let at = node.allow(&[&["kind", "at", "from_s", "until_s", "every_s"], own_keys].concat())?.require("at")?;
-    let obstacle = match kind {
-        "vehicle" => Obstacle::Vehicle(
-            read_place(at, stage)?.feet,
-            node.number_or("facing_deg", -360.0..=360.0, 0.0)?.to_radians(),
-        ),
-        "locked_door" => Obstacle::LockedDoor(read_place(at, stage)?.feet),
-        _ => match read_places(at, stage)?[..] {
-            [from, to] => Obstacle::Barricade([from.feet, to.feet]),
-            _ => return Err(at.error("must be a barricade's two ends").with_remedy("give [[X, Y, Z], [X, Y, Z]]")),
-        },
+fn read_obstacle(spec: &ObstacleSpec, stage: &Stage) -> Result<Obstacle> {
+    let kind = *spec.kind.require()?;
+    if kind != ObstacleKind::Vehicle {
+        spec.facing_deg.refuse("has no effect, since only a vehicle has one")?;
+    }
+    let obstacle = match (kind, &stage.read_places(&spec.at)?[..]) {
+        (ObstacleKind::Vehicle, [at]) => {
+            Obstacle::Vehicle(at.feet, spec.facing_deg.within(-360.0..=360.0)?.unwrap_or(0.0).to_radians())
+        }
+        (ObstacleKind::LockedDoor, [at]) => Obstacle::LockedDoor(at.feet),
+        (ObstacleKind::Barricade, [from, to]) => Obstacle::Barricade([from.feet, to.feet]),
+        (ObstacleKind::Barricade, _) => {
+            return Err(spec.at.error("must be a barricade's two ends").with_remedy("give [[X, Y, Z], [X, Y, Z]]"));
+        }
+        _ => return Err(spec.at.error("must be one point")),
     };
-    obstacle.fault(&stage.level).map_or(Ok(obstacle), |fault| Err(at.error(fault)))
+    obstacle.fault(&stage.level).map_or(Ok(obstacle), |fault| Err(spec.at.error(fault)))
 }
 
-fn read_entry(node: &Node, stage: &Stage) -> Result<Entry> {
-    let (obstacle, from_s) = (read_obstacle(node, stage)?, node.number_or("from_s", 0.0..=LONGEST_S, 0.0)?);
-    let until_s = node.optional("until_s", |until| until.number(from_s + 0.1..=LONGEST_S))?;
-    let every_s = node.optional("every_s", |every| match until_s {
-        Some(until_s) => every.number(until_s - from_s + 0.1..=LONGEST_S),
-        None => Err(every.error("has no effect without `until_s`")),
+fn read_entry(spec: &ObstacleSpec, stage: &Stage) -> Result<Entry> {
+    let obstacle = read_obstacle(spec, stage)?;
+    let from_s = spec.from_s.within(0.0..=LONGEST_S)?.unwrap_or(0.0);
+    let until_s = spec.until_s.within(from_s + 0.1..=LONGEST_S)?;
+    let every_s = spec.every_s.read(|&every_s, origin| match until_s {
+        Some(until_s) => origin.within(every_s, until_s - from_s + 0.1..=LONGEST_S),
+        None => Err(origin.error("has no effect without `until_s`")),
     })?;
     let [until_tick, every_ticks] = [until_s, every_s].map(|time_s| time_s.map_or(u64::MAX, ticks));
     Ok(Entry { obstacle, stands: ticks(from_s)..until_tick, every_ticks })
 }
 
 impl Timetable {
-    pub fn read(nodes: &[Node], stage: &Stage) -> Result<Self> {
-        if let Some(extra) = nodes.get(Obstacles::MOST) {
+    pub fn read(specs: &[Located<ObstacleSpec>], stage: &Stage) -> Result<Self> {
+        if let Some(extra) = specs.get(Obstacles::MOST) {
             return Err(extra.error(format!("is past the limit of {} obstacles", Obstacles::MOST)));
         }
-        nodes.iter().map(|node| read_entry(node, stage)).collect::<Result<_>>().map(|entries| Self { entries })
+        specs.iter().map(|spec| read_entry(&spec.value, stage)).collect::<Result<_>>().map(|entries| Self { entries })
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,25 +1,14 @@
 //! The keys of a member with the `soldier` or `militia` brain, or with a brain of the user's own.
 
 use defilade_formats::Result;
-use defilade_formats::document::Node;
+use defilade_formats::document::Located;
 
-use super::member::Keys;
+use super::spec::{BriefingLevel, GroupSpec};
 use crate::ai::squad::Formation;
 use crate::ai::{Kind, Own, Repertoire, Skill};
 
-pub const KEYS: [&str; 6] = ["skill", "tactics", "squad", "formation", "guard_m", "briefing"];
 const MILITIAS_TACTICS: [Kind; 6] =
     [Kind::Cover, Kind::Defend, Kind::Search, Kind::Retreat, Kind::Surrender, Kind::Dodge];
-
-/// What a soldier is told of the enemy before a match.
-#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
-pub enum Told {
-    Nothing,
-    /// Roughly where each group starts, as the baseline is.
-    Starts,
-    /// Where each one stands and faces, and the route that it is to take.
-    Everything,
-}
 
 #[derive(Debug, Clone)]
 pub struct Training {
@@ -29,7 +18,7 @@ pub struct Training {
     pub squad: String,
     pub formation: Formation,
     pub guard_m: Option<f64>,
-    pub told: Told,
+    pub briefing: BriefingLevel,
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +29,7 @@ enum Named<'a> {
 }
 
 impl Training {
-    fn learn(&mut self, names: &Node, repertoire: &Repertoire) -> Result<()> {
+    fn learn(&mut self, names: &[Located<String>], repertoire: &Repertoire) -> Result<()> {
         let own = repertoire.tactics.iter().map(|own| (&*own.name, Named::Own(own)));
         let built_in = Kind::NAMED
             .map(|(_, kind)| kind)
@@ -49,7 +38,7 @@ impl Training {
             .map(|kind| (kind.name(), Named::BuiltIn(kind)));
         let known: Vec<(&str, Named)> = own.chain(built_in).chain([("all", Named::All)]).collect();
         let named: Vec<Named> =
-            names.items().iter().map(|name| name.choice("tactic", &known)).collect::<Result<_>>()?;
+            names.iter().map(|name| name.origin.choice(&name.value, "tactic", &known)).collect::<Result<_>>()?;
         self.tactics = Kind::NAMED.map(|(_, kind)| kind).to_vec();
         self.tactics.retain(|&kind| {
             named.iter().any(|it| matches!(it, Named::All) || matches!(it, Named::BuiltIn(it) if *it == kind))
@@ -60,23 +49,23 @@ impl Training {
     }
 
     /// `brain` is one of the user's, which has no use for any tactic.
-    pub fn read(keys: &Keys, is_militia: bool, brain: Option<&Own>, repertoire: &Repertoire) -> Result<Self> {
-        const TOLD: [(&str, Told); 3] =
-            [("nothing", Told::Nothing), ("starts", Told::Starts), ("everything", Told::Everything)];
+    pub fn read(keys: &GroupSpec, is_militia: bool, brain: Option<&Own>, repertoire: &Repertoire) -> Result<Self> {
         let (skill, tactics, formation) = match is_militia {
             true => (Skill::NOVICE, MILITIAS_TACTICS.to_vec(), Formation::Flock),
             false => (Skill::REGULAR, Kind::NAMED.map(|(_, kind)| kind).to_vec(), Formation::Wedge),
         };
         let mut training = Self {
-            skill: keys.read("skill", |node| node.choice("skill", &Skill::ALL))?.unwrap_or(skill),
+            skill: keys.skill.choice("skill", &Skill::ALL)?.unwrap_or(skill),
             tactics: if brain.is_some() { Vec::new() } else { tactics },
             own_tactics: brain.into_iter().cloned().collect(),
-            squad: keys.read("squad", Node::name)?.unwrap_or_default(),
-            formation: keys.read("formation", |node| node.choice("formation", &Formation::ALL))?.unwrap_or(formation),
-            guard_m: keys.read("guard_m", |node| node.number(0.5..=1000.0))?,
-            told: keys.read("briefing", |node| node.choice("briefing", &TOLD))?.unwrap_or(Told::Starts),
+            squad: keys.squad.name()?.unwrap_or_default(),
+            formation: keys.formation.value.unwrap_or(formation),
+            guard_m: keys.guard_m.within(0.5..=1000.0)?,
+            briefing: keys.briefing.value.unwrap_or(BriefingLevel::Starts),
         };
-        keys.read("tactics", |names| if brain.is_none() { training.learn(names, repertoire) } else { Ok(()) })?;
+        if let Some(names) = keys.tactics.get().filter(|_| brain.is_none()) {
+            training.learn(names, repertoire)?;
+        }
         Ok(training)
     }
 }

@@ -7,7 +7,7 @@ use super::Terms;
 use super::connection::{Connection, LONGEST_LINE, Line};
 use super::host::Report;
 use super::messages::{Fault, Faulty, Join, MOST_RAYS, ToAgent, ToServer, VERSION};
-use super::seats::Table;
+use super::seats::Seats;
 use crate::ai::Order;
 use crate::control::{Action, Input};
 use crate::world::BodyId;
@@ -66,17 +66,17 @@ impl Agent {
     }
 
     /// Takes the body from its brain, in this match or a new one.
-    pub fn welcome(&mut self, table: &mut Table, terms: &Terms) {
+    pub fn welcome(&mut self, seats: &mut Seats, terms: &Terms) {
         let Some(seat) = &mut self.seat else { return };
         let body = seat.body;
         seat.stale_tick = seat.question.take().filter(|it| !it.is_answered).map(|it| it.tick);
         (seat.inputs, seat.late, seat.is_done) = (vec![Input::Order(body, Order::Brake)], 0, false);
-        table.taken.insert(body);
+        seats.taken.insert(body);
         let welcome = ToAgent::Welcome {
             version: VERSION,
             body,
-            name: table.simulation.name(body),
-            team: table.team_name(body),
+            name: seats.simulation().name(body),
+            team: seats.team_name(body),
             is_lockstep: terms.is_lockstep,
             every_ticks: terms.every_ticks,
             timeout_s: terms.timeout.as_secs_f64(),
@@ -84,7 +84,7 @@ impl Agent {
         self.connection.send(welcome.line());
     }
 
-    fn join(&mut self, join: Join, table: &mut Table, terms: &Terms, map: &Arc<[u8]>) -> Result<(), (Fault, String)> {
+    fn join(&mut self, join: Join, seats: &mut Seats, terms: &Terms, map: &Arc<[u8]>) -> Result<(), (Fault, String)> {
         if self.seat.is_some() {
             return Err((Fault::OutOfTurn, "it has joined already".to_owned()));
         } else if !terms.access.admits(join.token.as_deref()) {
@@ -95,7 +95,7 @@ impl Agent {
             return Err((Fault::TooLong, format!("`rays` has more than the limit of {MOST_RAYS}")));
         }
         let is_open = |team| terms.access.opens(team, join.token.as_deref());
-        let body = table.free_seat(join.body.as_deref(), join.team.as_deref(), is_open);
+        let body = seats.free_seat(join.body.as_deref(), join.team.as_deref(), is_open);
         let body = body.map_err(|why| (Fault::NoSeat, why.told()))?;
         if join.map {
             self.connection.send_shared(map.clone());
@@ -109,7 +109,7 @@ impl Agent {
             is_done: false,
             stale_tick: None,
         });
-        self.welcome(table, terms);
+        self.welcome(seats, terms);
         Ok(())
     }
 
@@ -136,14 +136,14 @@ impl Agent {
     }
 
     /// Deals with what it has sent. Tells whether there was anything.
-    pub fn listen(&mut self, table: &mut Table, terms: &Terms, map: &Arc<[u8]>) -> bool {
+    pub fn listen(&mut self, seats: &mut Seats, terms: &Terms, map: &Arc<[u8]>) -> bool {
         let mut has_spoken = false;
         while let Some(line) = self.connection.next_line() {
             has_spoken = true;
             let done = match line {
                 Line::TooLong => Err((Fault::TooLong, format!("a line may have at most {LONGEST_LINE} bytes"))),
                 Line::Whole(line) => match serde_json::from_slice(&line) {
-                    Ok(ToServer::Join(join)) => self.join(join, table, terms, map),
+                    Ok(ToServer::Join(join)) => self.join(join, seats, terms, map),
                     Ok(ToServer::Act { tick, actions }) => self.act(tick, actions),
                     Ok(ToServer::Leave {}) => {
                         self.connection.close();
@@ -176,8 +176,8 @@ impl Agent {
     }
 
     /// In real time the agents take different ticks, to spread the work.
-    pub fn show(&mut self, table: &Table, terms: &Terms) {
-        let (Some(seat), simulation) = (self.seat.as_mut().filter(|seat| !seat.is_done), &table.simulation) else {
+    pub fn show(&mut self, seats: &Seats, terms: &Terms) {
+        let (Some(seat), simulation) = (self.seat.as_mut().filter(|seat| !seat.is_done), seats.simulation()) else {
             return;
         };
         let (tick, offset) = (simulation.tick(), if terms.is_lockstep { 0 } else { u64::from(seat.body.0) });
@@ -197,11 +197,11 @@ impl Agent {
         self.seat.as_mut().map(|seat| std::mem::take(&mut seat.inputs)).unwrap_or_default()
     }
 
-    pub fn tell_end(&mut self, table: &Table, report: &Report) {
+    pub fn tell_end(&mut self, seats: &Seats, report: &Report) {
         let Some(seat) = self.seat.as_mut().filter(|seat| !seat.is_done) else { return };
         seat.is_done = true;
         let Report { outcome, reason, ticks, state_hash, left, .. } = report;
-        let (score, late) = (table.simulation.score(seat.body).unwrap_or_default(), seat.late);
+        let (score, late) = (seats.simulation().score(seat.body).unwrap_or_default(), seat.late);
         self.connection
             .send(ToAgent::End { outcome, reason: *reason, ticks: *ticks, state_hash, score, late, left }.line());
     }

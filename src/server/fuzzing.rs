@@ -9,7 +9,7 @@ use super::agent::Agent;
 use super::connection::{Connection, Wire};
 use super::mailbox::Mailbox;
 use super::quagent::Visitor;
-use super::seats::Table;
+use super::seats::Seats;
 use crate::fuzzing::{in_files, in_yard};
 use crate::scenario::Scenario;
 use crate::world::Team;
@@ -58,10 +58,10 @@ impl Wire for Script {
     fn hang_up(&mut self) {}
 }
 
-fn connect(bytes: &[u8], told: Arc<Mutex<Vec<u8>>>) -> (Connection, Table<'static>, Terms) {
+fn connect(bytes: &[u8], told: Arc<Mutex<Vec<u8>>>) -> (Connection, Seats<'static>, Terms) {
     let terms = Terms { every_ticks: 1, ..Terms::lockstep(Duration::from_secs(120)) };
     let script = Script { unread: Cursor::new(bytes.to_vec()), has_spoken: false, told };
-    (Connection::new(Box::new(script), 0), Table::lay(&MATCH, 1, None).unwrap(), terms)
+    (Connection::new(Box::new(script), 0), Seats::new(&MATCH, 1, None).unwrap(), terms)
 }
 
 impl Terms {
@@ -83,13 +83,13 @@ impl Terms {
 /// All that the server says to an agent.
 pub fn answers(bytes: &[u8]) -> String {
     let told = Arc::default();
-    let (connection, mut table, terms) = connect(bytes, Arc::clone(&told));
+    let (connection, mut seats, terms) = connect(bytes, Arc::clone(&told));
     let (mut agent, map) = (Agent::new(connection), Arc::from(&b"{}\n"[..]));
     for _ in 0..TICKS.min(bytes.split(|&byte| byte == b'\n').count() + 2) {
-        agent.listen(&mut table, &terms, &map);
-        agent.take_inputs().into_iter().for_each(|input| table.apply(input));
-        table.step(None).unwrap();
-        agent.show(&table, &terms);
+        agent.listen(&mut seats, &terms, &map);
+        agent.take_inputs().into_iter().for_each(|input| seats.apply(input));
+        seats.step(None).unwrap();
+        agent.show(&seats, &terms);
         agent.connection.flush();
     }
     String::from_utf8(told.lock().unwrap().clone()).unwrap()
@@ -102,17 +102,17 @@ pub fn agent(bytes: &[u8]) {
 }
 
 pub fn quagent(bytes: &[u8]) {
-    let (connection, mut table, terms) = connect(bytes, Arc::default());
-    let mut visitor = Visitor::admit(connection, None, &mut table, &terms);
+    let (connection, mut seats, terms) = connect(bytes, Arc::default());
+    let mut visitor = Visitor::admit(connection, None, &mut seats, &terms);
     for _ in 0..TICKS {
-        visitor.listen(&table);
-        visitor.input().into_iter().for_each(|input| table.apply(input));
-        table.step(None).unwrap();
-        visitor.follow(&table.simulation);
+        visitor.listen(&seats);
+        visitor.input().into_iter().for_each(|input| seats.apply(input));
+        seats.step(None).unwrap();
+        visitor.follow(seats.simulation());
         visitor.connection.refill();
         visitor.connection.flush();
     }
-    visitor.leave(&mut table);
+    visitor.leave(&mut seats);
 }
 
 /// The bytes are the start of a mailbox, headers and all.

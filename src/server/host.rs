@@ -16,9 +16,9 @@ use super::connection::Connection;
 use super::listener::{Doors, Protocol};
 use super::messages::{Departure, Fault, ToAgent};
 use super::quagent::{QuagentConfig, Visitor};
-use super::seats::Table;
+use super::seats::Seats;
 use crate::control::Input;
-use crate::export::Atlas;
+use crate::export::{Atlas, Sides};
 use crate::replay::RelayEnd;
 use crate::scenario::{Reason, Scenario};
 use crate::world::{BodyId, Team};
@@ -81,7 +81,7 @@ pub struct Host {
 fn map_message(scenario: &Scenario) -> Result<Arc<[u8]>> {
     let stage = &scenario.stage;
     let xml = stage.to_area_map().map_err(|error| Error::new(&stage.level.name, error))?;
-    let regions = Atlas::of(stage, &stage.tags().zones(stage, "", &[], &[])).regions;
+    let regions = Atlas::of(stage, &Sides::default())?.regions;
     Ok(ToAgent::Map { name: &stage.level.name, xml: &String::from_utf8_lossy(&xml), regions: &regions }.line())
 }
 
@@ -142,7 +142,7 @@ impl Host {
         self.leaving.retain_mut(|connection| !connection.see_off());
     }
 
-    fn let_in(&mut self, table: &mut Table) {
+    fn let_in(&mut self, seats: &mut Seats) {
         for (protocol, connection) in self.doors.arrivals() {
             let most = self.terms.most_clients;
             // One who has not joined makes way, so that strangers with no token cannot keep the others out.
@@ -160,61 +160,61 @@ impl Host {
                     self.agents.push(agent);
                 }
                 Protocol::Quagent => {
-                    let visitor = Visitor::admit(connection, refusal, table, &self.terms);
+                    let visitor = Visitor::admit(connection, refusal, seats, &self.terms);
                     visitor
                         .body()
-                        .inspect(|&body| (self.log)(&format!("{} joins as a Quagent", table.simulation.name(body))));
+                        .inspect(|&body| (self.log)(&format!("{} joins as a Quagent", seats.simulation().name(body))));
                     self.visitors.push(visitor);
                 }
             }
         }
     }
 
-    fn let_out(&mut self, table: &mut Table) {
+    fn let_out(&mut self, seats: &mut Seats) {
         for agent in self.agents.extract_if(.., |agent| !agent.connection.is_open()) {
             if let Some(body) = agent.body() {
                 let overrun = agent.connection.is_overrun().then_some("it does not read what it is sent");
                 let reason = agent.dismissal.as_deref().or(overrun).unwrap_or("it disconnected").to_owned();
-                let (name, team) = (table.simulation.name(body).to_owned(), table.team_name(body).to_owned());
+                let (name, team) = (seats.simulation().name(body).to_owned(), seats.team_name(body).to_owned());
                 (self.log)(&format!("{name} leaves: {reason}"));
                 *self.late.entry(name.clone()).or_default() += agent.late();
-                self.left.push(Departure { name, team, tick: table.simulation.tick(), reason });
-                table.taken.remove(&body);
-                table.apply(Input::Release(body));
+                self.left.push(Departure { name, team, tick: seats.simulation().tick(), reason });
+                seats.taken.remove(&body);
+                seats.apply(Input::Release(body));
             }
             self.leaving.push(agent.connection);
         }
         for visitor in self.visitors.extract_if(.., |visitor| !visitor.connection.is_open()) {
-            visitor.body().inspect(|&body| (self.log)(&format!("{} leaves", table.simulation.name(body))));
-            self.leaving.push(visitor.leave(table));
+            visitor.body().inspect(|&body| (self.log)(&format!("{} leaves", seats.simulation().name(body))));
+            self.leaving.push(visitor.leave(seats));
         }
         self.leaving.drain(..self.leaving.len().saturating_sub(self.terms.most_clients));
     }
 
     /// Deals with all that clients have sent, after waiting for some of it.
-    fn attend(&mut self, table: &mut Table, longest: Duration) {
+    fn attend(&mut self, seats: &mut Seats, longest: Duration) {
         self.wait(longest);
-        self.let_in(table);
+        self.let_in(seats);
         let mut has_joined = false;
         for agent in &mut self.agents {
             let was_seated = agent.body().is_some();
-            if agent.listen(table, &self.terms, &self.map) {
+            if agent.listen(seats, &self.terms, &self.map) {
                 self.last_heard = Instant::now();
             }
             if let Some(body) = agent.body().filter(|_| !was_seated) {
-                (self.log)(&format!("{} joins", table.simulation.name(body)));
+                (self.log)(&format!("{} joins", seats.simulation().name(body)));
                 has_joined = true;
             }
         }
         if has_joined {
             self.agents.sort_by_key(Agent::body);
         }
-        self.visitors.iter_mut().for_each(|visitor| visitor.listen(table));
-        self.let_out(table);
+        self.visitors.iter_mut().for_each(|visitor| visitor.listen(seats));
+        self.let_out(seats);
     }
 
     /// Waits for the agents in lockstep, and for the clock where anybody needs real time.
-    fn await_tick(&mut self, table: &mut Table, due: &mut Instant) {
+    fn await_tick(&mut self, seats: &mut Seats, due: &mut Instant) {
         let is_paced = !self.terms.is_lockstep || !self.visitors.is_empty() || self.window.is_some();
         let now = Instant::now();
         *due = if is_paced {
@@ -229,14 +229,14 @@ impl Host {
         } else if !is_paced && self.refilled.elapsed() < TURN {
             return;
         }
-        self.attend(table, Duration::ZERO);
+        self.attend(seats, Duration::ZERO);
         while !self.is_stopped() && (is_awaited(self) || Instant::now() < *due) {
-            self.attend(table, if is_awaited(self) { TURN } else { due.saturating_duration_since(Instant::now()) });
+            self.attend(seats, if is_awaited(self) { TURN } else { due.saturating_duration_since(Instant::now()) });
         }
     }
 
     /// Several commands in one tick count as the last, with whatever any of them does once.
-    fn hear_window(&mut self, table: &mut Table) {
+    fn hear_window(&mut self, seats: &mut Seats) {
         let Some((window, _)) = &self.window else { return };
         let Some(inputs) = window.receive() else { return self.stop.store(true, Ordering::Relaxed) };
         let merged = inputs.into_iter().flatten().reduce(|earlier, later| match (earlier, later) {
@@ -247,13 +247,13 @@ impl Host {
             }
             (_, later) => later,
         });
-        merged.into_iter().for_each(|input| table.apply(input));
+        merged.into_iter().for_each(|input| seats.apply(input));
     }
 
-    fn report(&self, table: &Table, seed: u64) -> Report {
-        let (simulation, mut late) = (&table.simulation, self.late.clone());
+    fn report(&self, seats: &Seats, seed: u64) -> Report {
+        let (simulation, mut late) = (seats.simulation(), self.late.clone());
         for (body, agent) in self.agents.iter().filter_map(|agent| Some((agent.body()?, agent))) {
-            *late.entry(table.simulation.name(body).to_owned()).or_default() += agent.late();
+            *late.entry(seats.simulation().name(body).to_owned()).or_default() += agent.late();
         }
         Report {
             seed,
@@ -270,38 +270,38 @@ impl Host {
     /// only Quagents, whose protocol knows no next match.
     pub fn play(&mut self, seed: u64, record: Option<&Destination>, lingers: bool) -> Result<Option<Report>> {
         let scenario = self.scenario.clone();
-        let mut table = Table::lay(&scenario, seed, record)?;
-        table.quagents = self.next_block;
-        table.taken.extend(self.window.as_ref().and_then(|(_, played)| *played));
-        self.agents.iter_mut().for_each(|agent| agent.welcome(&mut table, &self.terms));
-        self.attend(&mut table, Duration::ZERO);
+        let mut seats = Seats::new(&scenario, seed, record)?;
+        seats.quagents = self.next_block;
+        seats.taken.extend(self.window.as_ref().and_then(|(_, played)| *played));
+        self.agents.iter_mut().for_each(|agent| agent.welcome(&mut seats, &self.terms));
+        self.attend(&mut seats, Duration::ZERO);
         while self.seated() < self.terms.quorum && !self.is_stopped() {
-            self.attend(&mut table, TURN);
-            self.hear_window(&mut table);
+            self.attend(&mut seats, TURN);
+            self.hear_window(&mut seats);
         }
         self.late.clear();
         self.left.clear();
         let mut due = Instant::now();
         // The hash is taken straight after a tick, as a recording's is, and not after whatever came in since.
         let mut report = None;
-        while report.is_none() && !(self.is_stopped() && table.simulation.tick() == 0) {
-            self.agents.iter_mut().for_each(|agent| agent.show(&table, &self.terms));
-            self.await_tick(&mut table, &mut due);
-            self.agents.iter_mut().flat_map(Agent::take_inputs).for_each(|input| table.apply(input));
-            self.visitors.iter_mut().filter_map(Visitor::input).for_each(|input| table.apply(input));
-            self.hear_window(&mut table);
-            table.step(self.window.as_ref().map(|(window, _)| window))?;
-            self.visitors.iter_mut().for_each(|visitor| visitor.follow(&table.simulation));
+        while report.is_none() && !(self.is_stopped() && seats.simulation().tick() == 0) {
+            self.agents.iter_mut().for_each(|agent| agent.show(&seats, &self.terms));
+            self.await_tick(&mut seats, &mut due);
+            self.agents.iter_mut().flat_map(Agent::take_inputs).for_each(|input| seats.apply(input));
+            self.visitors.iter_mut().filter_map(Visitor::input).for_each(|input| seats.apply(input));
+            self.hear_window(&mut seats);
+            seats.step(self.window.as_ref().map(|(window, _)| window))?;
+            self.visitors.iter_mut().for_each(|visitor| visitor.follow(seats.simulation()));
             let is_kept = lingers && !self.visitors.is_empty() && self.seated() == self.visitors.len();
             let is_deserted = self.terms.quorum > 0 && self.seated() == 0 && self.window.is_none();
-            if self.is_stopped() || is_deserted || table.simulation.outcome().is_some() && !is_kept {
-                let last = report.insert(self.report(&table, seed));
-                self.agents.iter_mut().for_each(|agent| agent.tell_end(&table, last));
+            if self.is_stopped() || is_deserted || seats.simulation().outcome().is_some() && !is_kept {
+                let last = report.insert(self.report(&seats, seed));
+                self.agents.iter_mut().for_each(|agent| agent.tell_end(&seats, last));
             }
         }
         self.leaving.extend(self.visitors.drain(..).map(Visitor::send_away));
-        self.next_block = Some(table.quagents).filter(|&next| self.terms.quagents.has_block(next)).unwrap_or(0);
-        table.finish().map(|()| report)
+        self.next_block = Some(seats.quagents).filter(|&next| self.terms.quagents.has_block(next)).unwrap_or(0);
+        seats.finish().map(|()| report)
     }
 
     /// Gives the clients a moment to take their last lines.

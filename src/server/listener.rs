@@ -5,6 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Shutdown, SocketAddr};
 use std::path::Path;
 use std::time::Duration;
 
+use defilade_formats::error::option;
 use defilade_formats::{Error, Result};
 use mio::net::{TcpListener, TcpStream};
 use mio::{Events, Interest, Poll, Token};
@@ -55,19 +56,19 @@ impl Doors {
     /// The Quagent protocol has no place for a token, so its port is on loopback whatever `host` is.
     pub fn open(host: IpAddr, port: u16, quagent_port: Option<u16>, shm: Option<&Path>) -> Result<Self> {
         let poll = Poll::new().map_err(|error| Error::new("serve", error))?;
-        let listen = |index: usize, flag: &str, address: SocketAddr| {
+        let listen = |index: usize, name: &str, address: SocketAddr| {
             let bound = TcpListener::bind(address).and_then(|mut listener| {
                 poll.registry().register(&mut listener, Token(index), Interest::READABLE)?;
                 Ok((listener.local_addr()?, listener))
             });
             bound.map_err(|error| {
-                let flag = if error.kind() == ErrorKind::AddrNotAvailable { "--host" } else { flag };
-                Error::new(flag, format!("cannot listen on {address}: {error}"))
+                let name = if error.kind() == ErrorKind::AddrNotAvailable { "host" } else { name };
+                Error::new(option(name), format!("cannot listen on {address}: {error}"))
                     .with_remedy("give an address of this machine and a port that is free; port 0 picks one")
             })
         };
-        let (agents, first) = listen(0, "--port", (host, port).into())?;
-        let second = quagent_port.map(|port| listen(1, "--quagent-port", (Ipv4Addr::LOCALHOST, port).into()));
+        let (agents, first) = listen(0, "port", (host, port).into())?;
+        let second = quagent_port.map(|port| listen(1, "quagent_port", (Ipv4Addr::LOCALHOST, port).into()));
         let (quagent, second) = second.transpose()?.unzip();
         let listeners =
             [(first, Protocol::Json, true)].into_iter().chain(second.map(|it| (it, Protocol::Quagent, true)));

@@ -10,6 +10,7 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use defilade_formats::error::option;
 use defilade_formats::{Error, Result, files};
 
 use super::connection::Wire;
@@ -159,13 +160,14 @@ pub struct Lobby {
 impl Lobby {
     pub fn open(folder: &Path) -> Result<Self> {
         let refusal = |cause| {
-            Error::new(folder.display(), cause).with_remedy("give --shm another name, such as /dev/shm/defilade")
+            Error::new(folder.display(), cause)
+                .with_remedy(format!("give {} another name, such as /dev/shm/defilade", option("shm")))
         };
         let (notice, is_ours) = (folder.join(NOTICE), !folder.exists());
         let is_empty = fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
         if cfg!(not(unix)) {
             return Err(
-                Error::new("--shm", "shared memory is offered only on Linux and macOS").with_remedy("use --port")
+                Error::new(option("shm"), "shared memory is offered only on Linux and macOS").with_remedy("use TCP")
             );
         } else if !(is_ours || is_empty || files::starts_with(&notice, SIGNATURE.as_bytes())) {
             return Err(refusal("there is something here that is no server's folder"));

@@ -1,4 +1,4 @@
-//! One served match: its simulation, its recording, and who sits where.
+//! Which client controls which body in one served match.
 
 use std::collections::BTreeSet;
 
@@ -7,19 +7,16 @@ use defilade_formats::files::Destination;
 use defilade_formats::{Error, Result};
 
 use crate::control::Input;
-use crate::replay::RelayEnd;
 use crate::replay::recording::Writer;
+use crate::replay::{RelayEnd, Session};
 use crate::scenario::Scenario;
 use crate::world::{Body, BodyId, Simulation, Team};
 
-pub struct Table<'a> {
+pub struct Seats<'a> {
     pub scenario: &'a Scenario,
-    pub simulation: Simulation,
-    /// Those since the last tick.
-    inputs: Vec<Input>,
-    /// The seed and the path of a recording that begins with the first tick, so that a server that only waits replaces none.
-    unbegun: Option<(u64, &'a Destination)>,
-    writer: Option<Writer>,
+    session: Session,
+    /// The recording begins with the first tick, so that a server that only waits replaces none.
+    unbegun: Option<&'a Destination>,
     pub taken: BTreeSet<BodyId>,
     /// The scenario's own members have the ids below this.
     members: u32,
@@ -28,45 +25,44 @@ pub struct Table<'a> {
     pub quagents: usize,
 }
 
-impl<'a> Table<'a> {
-    pub fn lay(scenario: &'a Scenario, seed: u64, record: Option<&'a Destination>) -> Result<Self> {
-        let simulation = scenario.start(seed);
+impl<'a> Seats<'a> {
+    pub fn new(scenario: &'a Scenario, seed: u64, record: Option<&'a Destination>) -> Result<Self> {
+        let session = Session::unrecorded(scenario, seed);
         record.into_iter().try_for_each(Writer::check)?;
         Ok(Self {
-            unbegun: record.map(|path| (seed, path)),
-            writer: None,
-            members: simulation.bodies().take_while(|(_, body)| body.team != Team::CIVILIAN).count() as u32,
+            unbegun: record,
+            members: session.simulation().bodies().take_while(|(_, body)| body.team != Team::CIVILIAN).count() as u32,
             scenario,
-            simulation,
-            inputs: Vec::new(),
+            session,
             taken: BTreeSet::new(),
             spare: Vec::new(),
             quagents: 0,
         })
     }
 
+    pub fn simulation(&self) -> &Simulation {
+        self.session.simulation()
+    }
+
     pub fn apply(&mut self, input: Input) {
-        self.simulation.apply(input.clone());
-        self.inputs.push(input);
+        self.session.apply(input);
     }
 
     pub fn step(&mut self, window: Option<&RelayEnd>) -> Result<()> {
-        if let Some((seed, path)) = self.unbegun.take() {
-            self.writer = Some(Writer::start(self.scenario, seed, &self.scenario.start(seed), path)?);
+        if let Some(destination) = self.unbegun.take() {
+            self.session.begin_recording(self.scenario, destination)?;
         }
-        self.simulation.step();
-        let inputs = std::mem::take(&mut self.inputs);
-        self.writer.iter_mut().try_for_each(|writer| writer.write(&self.simulation, &inputs))?;
+        let inputs = self.session.step()?;
         window.inspect(|window| window.send(inputs));
         Ok(())
     }
 
-    pub fn finish(self) -> Result<()> {
-        self.writer.map_or(Ok(()), Writer::finish)
+    pub fn finish(mut self) -> Result<()> {
+        self.session.finish_recording()
     }
 
     pub fn team_name(&self, id: BodyId) -> &str {
-        let team = self.simulation.get::<Body>(id).map_or(Team::CIVILIAN, |body| body.team);
+        let team = self.simulation().get::<Body>(id).map_or(Team::CIVILIAN, |body| body.team);
         self.scenario.rules.teams.get(usize::from(team.0)).map_or(Team::CIVILIAN_NAME, |side| &side.name)
     }
 
@@ -78,7 +74,7 @@ impl<'a> Table<'a> {
             return Err(Error::new("team", "this team is closed, or needs another token"));
         }
         let is_of_team = |body: &Body| is_open(body.team) && team.is_none_or(|team| body.team == team);
-        let seats = self.simulation.bodies().filter(|(id, it)| id.0 < self.members || it.team == Team::CIVILIAN);
+        let seats = self.simulation().bodies().filter(|(id, it)| id.0 < self.members || it.team == Team::CIVILIAN);
         let seats: Vec<(BodyId, &Body)> = seats.filter(|(_, body)| is_of_team(body)).collect();
         let Some(name) = body else {
             let free = seats.iter().filter(|(id, _)| id.0 < self.members && !self.taken.contains(id));
@@ -86,13 +82,13 @@ impl<'a> Table<'a> {
             return first.map(|(id, _)| *id).ok_or_else(|| Error::new("body", "every member is taken"));
         };
         let mut ids = seats.iter().map(|(id, _)| *id);
-        match ids.clone().find(|&id| is_same_name(self.simulation.name(id), name)) {
+        match ids.clone().find(|&id| is_same_name(self.simulation().name(id), name)) {
             Some(id) if self.taken.contains(&id) => {
-                Err(Error::new("body", format!("`{}` is taken", self.simulation.name(id))))
+                Err(Error::new("body", format!("`{}` is taken", self.simulation().name(id))))
             }
             Some(id) => Ok(id),
             None => {
-                Err(Error::unknown("body", "member", name, ids.by_ref().take(256).map(|id| self.simulation.name(id))))
+                Err(Error::unknown("body", "member", name, ids.by_ref().take(256).map(|id| self.simulation().name(id))))
             }
         }
     }

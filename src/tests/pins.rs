@@ -61,7 +61,7 @@ fn each_task_keeps_its_observations_and_reward_terms() {
     for name in ["reach-v1", "duel-v1", "squad-v1", "forage-v1"] {
         let settings = serde_json::json!({
             "task": name, "is_scenario": false, "maps": ["harbour"], "agents": [], "opponents": "soldier",
-            "teammates": "soldier", "changes": [], "rays": 16, "image": null,
+            "teammates": "soldier", "changes": {}, "rays": 16, "image": null,
         });
         let task = Arc::new(Task::load(serde_json::from_value(settings).unwrap()).unwrap());
         let mut rows = vec![0.0; task.agents() * task.features()];

@@ -230,8 +230,14 @@ impl Simulation {
         self.world.get_mut(self.entity(id)?)
     }
 
-    pub(crate) fn name(&self, id: BodyId) -> &str {
+    /// A body's name, such as `blue-1`.
+    pub fn name(&self, id: BodyId) -> &str {
         self.get::<Enlistment>(id).map_or("", |enlistment| &enlistment.recruit.name)
+    }
+
+    /// The id of every body, civilians included.
+    pub fn body_ids(&self) -> impl Iterator<Item = BodyId> {
+        self.bodies().map(|(id, _)| id)
     }
 
     pub(crate) fn bodies(&self) -> impl Iterator<Item = (BodyId, &Body)> {

@@ -1,6 +1,7 @@
 //! The one error type: where the input is wrong, why, and what to do about it.
 
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 
 use defilade_nav::level::OutOfBounds;
 
@@ -17,15 +18,17 @@ pub struct Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
-    /// `place` is a file, a flag or whatever else the user would have to change.
+    /// `place` is a file, an [`option`] or whatever else the user would have to change.
     pub fn new(place: impl Display, cause: impl Display) -> Self {
         Self { place: escaped(&place.to_string()), cause: escaped(&cause.to_string()), remedy: None }
     }
 
+    /// An error at a line of a file, counted from 1.
     pub fn at_line(file: &str, line: usize, cause: impl Display) -> Self {
         Self::new(format!("{file}:{line}"), cause)
     }
 
+    /// Adds what the user can do about it.
     pub fn with_remedy(self, remedy: impl Display) -> Self {
         Self { remedy: Some(escaped(&remedy.to_string())), ..self }
     }
@@ -49,6 +52,20 @@ impl Error {
         Self::new(place, format!("unknown {what} `{}`", excerpt(name))).with_remedy(remedy)
     }
 
+    /// Writes each [`option`] in the place and the remedy as the caller's users know it, such as a command-line flag.
+    /// An option for which `spell` gives `None` is left as it is.
+    pub fn with_options_spelled(self, spell: impl Fn(&str) -> Option<String>) -> Self {
+        let respell = |text: String| {
+            let mut parts = text.split(OPTION);
+            let before = parts.next().unwrap_or_default().to_owned();
+            parts.fold(before, |done, part| {
+                let spelled = part.split_once('`').and_then(|(name, rest)| Some(spell(name)? + rest));
+                done + &spelled.unwrap_or_else(|| format!("{OPTION}{part}"))
+            })
+        };
+        Self { place: respell(self.place), remedy: self.remedy.map(respell), cause: self.cause }
+    }
+
     /// Where, and why.
     pub fn parts(&self) -> (&str, &str) {
         (&self.place, &self.cause)
@@ -63,6 +80,23 @@ impl Error {
     pub fn remedy(&self) -> Option<&str> {
         self.remedy.as_deref()
     }
+}
+
+const OPTION: &str = "the option `";
+
+/// How an error names a field of a request. The library does not know whether its user gave that as a flag, a keyword
+/// or a struct field; see [`Error::with_options_spelled`].
+pub fn option(name: &str) -> String {
+    format!("{OPTION}{name}`")
+}
+
+/// Checks the number that an option has.
+pub fn check_range<T: PartialOrd + Display>(name: &str, number: T, range: RangeInclusive<T>) -> Result<T> {
+    if range.contains(&number) {
+        return Ok(number);
+    }
+    let remedy = format!("give a number from {} to {}", range.start(), range.end());
+    Err(Error::new(option(name), format!("{} is out of range", excerpt(&number.to_string()))).with_remedy(remedy))
 }
 
 impl From<OutOfBounds> for Error {

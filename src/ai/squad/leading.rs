@@ -84,7 +84,8 @@ impl Leading {
 
     /// The orders to give now, if any, and why.
     pub fn review(&mut self, knowledge: &Knowledge) -> Option<(Orders, &'static str)> {
-        use {Directive::*, Element::*};
+        use Directive::*;
+        use Element::*;
         const LEAST_S: f64 = 2.0;
         if self.drill != Drill::Travel && knowledge.since_s(self.since_tick) < LEAST_S {
             return None;

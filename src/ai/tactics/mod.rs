@@ -20,11 +20,11 @@ mod throw;
 
 use glam::DVec3;
 use serde::Serialize;
+use stand::{Manner, Stand};
 
 use super::{Intent, Knowledge};
 use crate::planning::Positions;
 use crate::world::Act;
-use stand::{Manner, Stand};
 
 /// From 0 to 1, with the reason.
 type Appeal = Option<(f64, &'static str)>;

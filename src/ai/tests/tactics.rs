@@ -4,7 +4,7 @@ use defilade_nav::agent::Posture;
 use rayon::prelude::*;
 
 use super::*;
-use crate::experiments::tactics::{Design, Drill, Study};
+use crate::experiments::tactics::{Design, Drill, TacticsStudy};
 use crate::planning::MapSource;
 use crate::testing::{Sketch, harbour, scenario};
 use crate::world::{Percepts, Task};
@@ -14,7 +14,7 @@ fn assert_mostly(what: &str, drill: Drill, weapons: &str, least_share: f64, judg
     let (weapon, weapons) = ("rifle".to_owned(), (!weapons.is_empty()).then(|| weapons.to_owned()));
     let design =
         Design { cases: 40, runs: 1, seed: 1, tactics: vec![drill], briefing: Default::default(), weapon, weapons };
-    let study = Study::new(design, MapSource::open("harbour").unwrap(), harbour());
+    let study = TacticsStudy::new(design, MapSource::open("harbour").unwrap(), harbour());
     let case = |case| judge(&mut study.scenario(case, drill, false).unwrap().start(study.seed_of(case, 0)));
     let findings: Vec<bool> = (0..40).into_par_iter().flat_map(case).collect();
     let (so, all) = (findings.iter().filter(|&&is_so| is_so).count(), findings.len());

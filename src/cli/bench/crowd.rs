@@ -12,12 +12,14 @@ use rand::RngExt;
 use serde::Serialize;
 
 use crate::ai::{self, Activity, Civilian, Habit};
-use crate::cli::flags::{Scale, build};
+use crate::cli::flags::Scale;
+use crate::cli::output::build;
 use crate::cli::queries;
 use crate::experiments::crowd::mean_speed_mps;
 use crate::experiments::{Timing, time_ms};
 use crate::planning::{Planner, Stage};
 use crate::scenario::crowds::{self, MOST_CIVILIANS, Taken};
+use crate::scenario::spec::{CrowdSpec, GroupSpec, ScenarioSpec};
 use crate::scenario::{Scenario, ScenarioSource};
 use crate::world::Simulation;
 
@@ -86,9 +88,11 @@ pub fn measure(Flags { map, agents, queries, ticks, seed, scale }: Flags) -> Res
             Error::new(path.display(), format!("there is no room for {agents} agents near the starts of its rows"))
         })?,
         None => {
-            let text = format!("[teams.watch]\nbrain = \"idle\"\n[[crowds]]\ncount = {agents}\n");
-            let (stage, scenario) =
-                (build(&source)?, ScenarioSource::from_text("the benchmark", text).with_map(source));
+            let mut spec =
+                ScenarioSpec::of_teams([("watch", GroupSpec { brain: "idle".into(), ..GroupSpec::default() })]);
+            spec.crowds.push(CrowdSpec { count: agents.into(), ..CrowdSpec::default() });
+            let stage = build(&source)?;
+            let scenario = ScenarioSource::from_spec("the benchmark", &spec).with_map(source);
             Scenario::load_with(scenario, |_| Ok(stage))
                 .map_err(|error| Error::new("--agents", error.parts().1))?
                 .start(seed)

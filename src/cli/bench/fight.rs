@@ -7,8 +7,10 @@ use defilade_formats::{Error, Result};
 use defilade_nav::clock::seconds;
 use serde::Serialize;
 
-use crate::cli::flags::{Scale, build};
+use crate::cli::flags::Scale;
+use crate::cli::output::build;
 use crate::experiments::{Timing, time_ms};
+use crate::scenario::spec::{GroupSpec, ScenarioSpec};
 use crate::scenario::{Scenario, ScenarioSource};
 
 #[derive(Args)]
@@ -41,20 +43,27 @@ pub struct Timings {
     tick_ms_p99: f64,
 }
 
-fn team(name: &str, count: u32) -> String {
-    let squads: Vec<String> = (0..count.div_ceil(4))
-        .map(|squad| format!("{{ squad = 's{squad}', count = {} }}", (count - 4 * squad).min(4)))
-        .collect();
-    format!(
-        "[teams.{name}]\nbrain = 'soldier'\nweapons = ['rifle', 'pistol', 'frag_grenade', 'smoke_grenade']\narmour = 40\n\
-         respawn_s = 3\nmembers = [{}]\n",
-        squads.join(", ")
-    )
+fn team(count: u32) -> GroupSpec {
+    let squad = |number: u32| GroupSpec {
+        squad: format!("s{number}").into(),
+        count: (count - 4 * number).min(4).into(),
+        ..GroupSpec::default()
+    };
+    GroupSpec {
+        brain: "soldier".into(),
+        weapons: ["rifle", "pistol", "frag_grenade", "smoke_grenade"].into_iter().collect(),
+        armour: 40.0.into(),
+        respawn_s: 3.0.into(),
+        members: (0..count.div_ceil(4)).map(squad).collect(),
+        ..GroupSpec::default()
+    }
 }
 
 pub fn measure(Flags { map, fighters, ticks, seed, scale }: Flags) -> Result<Timings> {
-    let (map, text) = (scale.open(&map)?, team("blue", fighters.div_ceil(2)) + &team("orange", fighters / 2));
-    let (stage, source) = (build(&map)?, ScenarioSource::from_text("the benchmark", text).with_map(map));
+    let map = scale.open(&map)?;
+    let stage = build(&map)?;
+    let spec = ScenarioSpec::of_teams([("blue", team(fighters.div_ceil(2))), ("orange", team(fighters / 2))]);
+    let source = ScenarioSource::from_spec("the benchmark", &spec).with_map(map);
     let scenario =
         Scenario::load_with(source, |_| Ok(stage)).map_err(|error| Error::new("--fighters", error.parts().1))?;
     let mut simulation = scenario.start(seed);

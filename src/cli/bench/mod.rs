@@ -17,9 +17,9 @@ use serde::Serialize;
 use super::Answer;
 use super::flags::{Changes, Scale};
 use super::output::{Failure, Output};
-use super::table::table;
 use crate::combat::Armoury;
 use crate::experiments::timing::{Timing, time_ms};
+use crate::export::table::table;
 use crate::planning::{Planner, Risk, RiskSettings, Stage, Threat};
 use crate::scenario::{Placement, Scenario};
 

@@ -133,6 +133,6 @@ impl Sights {
             row("ours", self.sight_lines_per_s, self.blocked_share),
             row("Rapier's", self.rapier_lines_per_s, self.rapier_blocked_share),
         ];
-        crate::cli::table(["index", "million lines a second", "blocked"], 1, rows)
+        crate::export::table::table(["index", "million lines a second", "blocked"], 1, rows)
     }
 }

@@ -4,23 +4,29 @@ mod report;
 
 use std::sync::Arc;
 
-use defilade_formats::document::point_text;
+use defilade_formats::document::to_centimetre;
+use defilade_formats::error::{check_range, option};
 use defilade_formats::{Error, Result};
 use defilade_nav::clock::seconds;
 use defilade_nav::mesh::Place;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::experiment::{Experiment, json_file};
+use super::store::Record;
 use super::timing::{Timing, time_ms};
-use super::{cancel, store};
+use super::{OwnPlanners, Progress, Results, TrialRequest, cancel, store};
 use crate::ai::Street;
+use crate::export::table::{csv, table};
 use crate::planning::{MapSource, Planner, Stage};
+use crate::scenario::crowds::MOST_CIVILIANS;
+use crate::scenario::spec::{CrowdSpec, GroupSpec, ObjectiveKind, ObjectiveSpec, ScenarioSpec};
 use crate::scenario::{Reason, Scenario, ScenarioSource};
 use crate::world::{Body, Pedestrian, Simulation};
-pub use report::{HEADER, html, summary_rows};
 
 /// The paper stops at 228.
-pub const USUAL_COUNTS: [u32; 8] = [0, 57, 114, 171, 228, 1000, 2500, 5000];
+const USUAL_COUNTS: [u32; 8] = [0, 57, 114, 171, 228, 1000, 2500, 5000];
+const PLANNERS: [Planner; 2] = [Planner::Quartz, Planner::Flat];
 const SQUAD: u32 = 10;
 /// The squad is there once all of it is this near the goal.
 const THERE_M: f64 = 6.0;
@@ -75,11 +81,12 @@ impl store::Design for Design {
     }
 }
 
-pub struct Crossing {
+pub struct CrowdStudy {
+    design: Design,
     map: MapSource,
     stage: Arc<Stage>,
-    pub ends: [Place; 2],
-    pub length_m: f64,
+    ends: [Place; 2],
+    length_m: f64,
     limit_s: f64,
 }
 
@@ -89,9 +96,76 @@ pub fn mean_speed_mps(simulation: &Simulation) -> f64 {
     super::mean(civilians.iter(world).map(|(body, _)| body.motion.velocity_mps.length())).unwrap_or(0.0)
 }
 
-impl Crossing {
-    /// From the south-west to the north-east, between the furthest places that have room for a squad.
-    pub fn of(map: MapSource, stage: Arc<Stage>) -> Result<Self> {
+impl CrowdStudy {
+    fn scenario(&self, civilians: u32, planner: Planner) -> Result<Scenario> {
+        let [start, goal] = self.ends.map(|end| to_centimetre(end.feet));
+        let reach = ObjectiveSpec {
+            at: goal.into(),
+            radius_m: THERE_M.into(),
+            count: SQUAD.into(),
+            ..ObjectiveKind::Reach.into()
+        };
+        let squad = GroupSpec {
+            count: SQUAD.into(),
+            brain: "runner".into(),
+            planner: planner.into(),
+            spawn: start.into(),
+            route: goal.into(),
+            objectives: [reach].into_iter().collect(),
+            ..GroupSpec::default()
+        };
+        let mut spec = ScenarioSpec::of_teams([("squad", squad)]).with_time_limit(self.limit_s);
+        spec.crowds.push(CrowdSpec { count: civilians.into(), planner: planner.into(), ..CrowdSpec::default() });
+        let source = ScenarioSource::from_spec("the crowd study", &spec).with_map(self.map.clone());
+        Scenario::load_with(source, |_| Ok(self.stage.clone()))
+    }
+
+    /// The graph's edges are made first, so that no tick of `flat` is charged for them.
+    fn prepare(&self) {
+        if self.design.planners.contains(&Planner::Flat) {
+            let landmarks = self.stage.landmarks();
+            (0..landmarks.points.len() as u32)
+                .into_par_iter()
+                .for_each(|point| _ = landmarks.edges(&self.stage.nav, point));
+        }
+    }
+}
+
+fn planners(names: &[String]) -> Result<Vec<Planner>> {
+    let is_named = |planner: Planner, name: &String| name.trim().eq_ignore_ascii_case(&planner.to_string());
+    if let Some(name) = names.iter().find(|name| !PLANNERS.iter().any(|&planner| is_named(planner, name))) {
+        return Err(Error::unknown(option("planners"), "planner of the crowd study", name, ["quartz", "flat"]));
+    }
+    Ok(PLANNERS.into_iter().filter(|&it| names.is_empty() || names.iter().any(|name| is_named(it, name))).collect())
+}
+
+impl Experiment<'_> for CrowdStudy {
+    type Design = Design;
+
+    fn from_request(request: &TrialRequest, _: OwnPlanners, progress: &dyn Progress) -> Result<(Self, Record<Design>)> {
+        let mut civilians =
+            if request.civilians.is_empty() { USUAL_COUNTS.to_vec() } else { request.civilians.clone() };
+        civilians.sort_unstable();
+        civilians.dedup();
+        let largest = check_range("civilians", civilians[civilians.len() - 1], 0..=MOST_CIVILIANS)?;
+        let design =
+            Design { civilians, planners: planners(&request.planners)?, runs: request.runs(), seed: request.seed };
+        let counts: Vec<String> = design.civilians.iter().map(u32::to_string).collect();
+        let names: Vec<String> = design.planners.iter().map(Planner::to_string).collect();
+        let flags = format!("--study crowd --civilians {} --planners {}", counts.join(","), names.join(","));
+        let map = request.open_map()?;
+        let stage = progress.load(&map)?;
+        let record = Record::new(design, request.command("defilade", &flags), &map, None, &[]);
+        let study = Self::from_record(&record, map, stage)?;
+        study
+            .scenario(largest, study.design.planners[0])
+            .map_err(|error| Error::new(option("civilians"), error.parts().1))?;
+        study.prepare();
+        Ok((study, record))
+    }
+
+    /// The squad runs from the south-west to the north-east, between the furthest places that have room for a squad.
+    fn from_record(record: &Record<Design>, map: MapSource, stage: Arc<Stage>) -> Result<Self> {
         const ROOM_M2: f64 = 8.0;
         let nav = &stage.pavement().nav;
         let roomy = nav.largest_piece().filter(|&id| nav.area(id).outline.area_m2() > ROOM_M2);
@@ -108,6 +182,7 @@ impl Crossing {
                 .with_remedy("use a larger map, such as metro"));
         };
         Ok(Self {
+            design: record.design.clone(),
             ends: ends.into(),
             length_m: route.length_m(),
             limit_s: 4.0 * route.nominal_time_s() + 60.0,
@@ -116,33 +191,26 @@ impl Crossing {
         })
     }
 
-    pub fn scenario(&self, civilians: u32, planner: Planner) -> Result<Scenario> {
-        let ([start, goal], limit_s) = (self.ends.map(|end| point_text(end.feet)), self.limit_s);
-        let text = format!(
-            "[limits]\ntime_s = {limit_s}\n\
-             [teams.squad]\ncount = {SQUAD}\nbrain = 'runner'\nplanner = '{planner}'\nspawn = [{start}]\nroute = [[{goal}]]\n\
-             objectives = [{{ kind = 'reach', at = [{goal}], radius_m = {THERE_M}, count = {SQUAD} }}]\n\
-             [[crowds]]\ncount = {civilians}\nplanner = '{planner}'\n"
-        );
-        let source = ScenarioSource::from_text("the crowd study", text).with_map(self.map.clone());
-        Scenario::load_with(source, |_| Ok(self.stage.clone()))
+    fn map(&self) -> &MapSource {
+        &self.map
     }
 
-    pub fn run(&self, design: &Design, case: u64) -> Result<Vec<Row>> {
+    fn run_case(&self, case: u64) -> Result<Vec<Row>> {
+        let design = &self.design;
         let (civilians, planner) = design.arms().nth(case as usize).expect("cases are counted from the arms");
         let scenario = self.scenario(civilians, planner)?;
         let seeds = (0..design.runs).into_par_iter().map(|run| design.seed.wrapping_add(run));
         seeds.map(|seed| cross(&scenario, civilians, planner, seed)).collect()
     }
 
-    /// The graph's edges are made first, so that no tick of `flat` is charged for them.
-    pub fn prepare(&self, planners: &[Planner]) {
-        if planners.contains(&Planner::Flat) {
-            let landmarks = self.stage.landmarks();
-            (0..landmarks.points.len() as u32)
-                .into_par_iter()
-                .for_each(|point| _ = landmarks.edges(&self.stage.nav, point));
-        }
+    fn results(&self, command: &str, rows: &[Row]) -> (Results, String) {
+        let summary = table(report::HEADER, 1, report::summary_rows(rows));
+        let text = format!("a squad of ten runs {:.0} m; means over the runs\n\n{summary}", self.length_m);
+        (serde_json::json!({ "version": 1, "command": command, "length_m": self.length_m, "rows": rows }).into(), text)
+    }
+
+    fn files(&self, command: &str, rows: &[Row], results: &Results) -> Result<Vec<Vec<u8>>> {
+        Ok(vec![csv(rows)?, json_file(results)?, report::html(self, command, rows)])
     }
 }
 

@@ -1,8 +1,9 @@
 //! The crowd study's table and plots.
 
 use defilade_formats::document::point_text;
+use maud::{Markup, html};
 
-use super::{Crossing, Row};
+use super::{CrowdStudy, Row};
 use crate::experiments::mean;
 use crate::experiments::report::chart::{Axis, Point, Series, chart};
 use crate::experiments::report::page;
@@ -39,7 +40,7 @@ pub fn summary_rows(rows: &[Row]) -> impl Iterator<Item = [String; 9]> {
     })
 }
 
-fn plots(rows: &[Row]) -> String {
+fn plots(rows: &[Row]) -> Markup {
     let measures: [(&str, &str, Value); 6] = [
         ("The squad's arrival", "seconds", |row| row.arrival_s),
         ("The squad's planning", "thousands of search steps", |row| Some(row.squad_steps as f64 / 1000.0)),
@@ -60,22 +61,29 @@ fn plots(rows: &[Row]) -> String {
     }))
 }
 
-pub fn html(crossing: &Crossing, terms: &str, command: &str, rows: &[Row]) -> String {
-    let [start, goal] = crossing.ends.map(|end| point_text(end.feet));
-    let mut html = page::opening(&format!("A squad among crowds on {}", crossing.stage.level.name), terms, command);
-    html += &format!(
-        "<p>Ten soldiers run {:.0} m, from {start} to {goal}, among civilians who run errands. All plan with Quartz's \
-         regions, or all with flat A* over the visibility graph. A step is one way on that a search weighs. Civilians \
-         share a budget of steps in each tick and wait their turn for a route, so a planner that costs too much \
-         shows in their speed.</p>\n",
-        crossing.length_m
-    );
+pub fn html(study: &CrowdStudy, command: &str, rows: &[Row]) -> Vec<u8> {
+    let [start, goal] = study.ends.map(|end| point_text(end.feet));
     let few = &rows[..rows.partition_point(|row| row.civilians <= PAPERS_MOST)];
-    if few.len() < rows.len() && few.first().map(|row| row.civilians) != few.last().map(|row| row.civilians) {
-        html += &format!("<h2>Up to the paper's {PAPERS_MOST} civilians</h2>\n{}", plots(few));
-    }
-    html += &format!("<h2>Every crowd</h2>\n{}{}", plots(rows), page::table(HEADER, 1, summary_rows(rows)));
-    html += "<p class=\"note\">Bars are 95% Student's t intervals over the runs. Tick times are by the clock, and are \
-             steadiest with <code>--threads 1</code>; all else is the same on every run of this command.</p>\n";
-    html + page::CLOSING
+    let has_few = few.len() < rows.len() && few.first().map(|row| row.civilians) != few.last().map(|row| row.civilians);
+    let body = html! {
+        p {
+            "Ten soldiers run " (study.length_m.round()) " m, from " (start) " to " (goal) ", among civilians who run errands. "
+            "All plan with Quartz's regions, or all with flat A* over the visibility graph. "
+            "A step is one edge that a search examines. Civilians share a budget of steps in each tick and wait their turn "
+            "for a route, so a planner that costs too much shows in their speed."
+        }
+        @if has_few {
+            h2 { "Up to the paper's " (PAPERS_MOST) " civilians" }
+            (plots(few))
+        }
+        h2 { "Every crowd" }
+        (plots(rows))
+        (page::table(HEADER, 1, summary_rows(rows)))
+        p.note {
+            "Bars are 95% Student's t intervals over the runs. Tick times are by the clock, and are steadiest with "
+            code { "--threads 1" } "; all else is the same on every run of this command."
+        }
+    };
+    let size = format!("Runs of each: {}. Seed {}", study.design.runs, study.design.seed);
+    page::page(&format!("A squad among crowds on {}", study.stage.level.name), &size, command, body)
 }

@@ -1,8 +1,9 @@
 //! The forage study's means, table and page.
 
+use maud::html;
 use serde::Serialize;
 
-use super::{Forager, Row};
+use super::{ForageStudy, Forager, Row};
 use crate::experiments::mean;
 use crate::experiments::report::chart::{Axis, Point, Series, chart};
 use crate::experiments::report::page;
@@ -56,7 +57,7 @@ pub fn summary_rows(rows: &[Row]) -> [[String; 6]; Forager::ALL.len()] {
     })
 }
 
-pub fn html(map: &str, terms: &str, command: &str, rows: &[Row]) -> String {
+pub fn html(study: &ForageStudy, command: &str, rows: &[Row]) -> Vec<u8> {
     let names = Forager::ALL.map(|(name, _)| name);
     let plot = |title, label, value| {
         let point = |(index, (_, agent)): (u8, (&str, Forager))| Point::of(index.into(), &values(rows, agent, value));
@@ -68,20 +69,24 @@ pub fn html(map: &str, terms: &str, command: &str, rows: &[Row]) -> String {
         plot("Ground covered", "squares of 2 m", |row| row.squares as f64),
     ];
     let maps = names.map(|name| {
-        let picture = format!("<img src=\"{name}.png\" alt=\"The map that {name} drew\" style=\"width:100%\">");
+        let picture = html! { img src={ (name) ".png" } alt={ "The map that " (name) " drew" } style="width:100%"; };
         page::figure(
             name,
-            &picture,
-            "White is where rays passed, black where they ended, orange items, and blue its trail.",
+            picture,
+            html! { "White is where rays passed, black where they ended, orange items, and blue its trail." },
         )
     });
-    page::opening(&format!("Foraging on {map}"), terms, command)
-        + "<p>Each agent has 500 s among 100 items. For a seed, all have the same items and the same start. Over 8 trials \
-           on another map, Ganzhorn and de Beaumont's random walker averaged 6.4 items and their wall follower 14.1.</p>\n"
-        + &page::table(HEADER, 1, summary_rows(rows))
-        + &format!("<p>{KEY}</p>\n")
-        + &page::figures(plots)
-        + "<h2>What their rays found in the first run</h2>\n"
-        + &page::figures(maps)
-        + page::CLOSING
+    let body = html! {
+        p {
+            "Each agent has 500 s among 100 items. For a seed, all have the same items and the same start. Over 8 trials "
+            "on another map, Ganzhorn and de Beaumont's random walker averaged 6.4 items and their wall follower 14.1."
+        }
+        (page::table(HEADER, 1, summary_rows(rows)))
+        p { (KEY) }
+        (page::figures(plots))
+        h2 { "What their rays found in the first run" }
+        (page::figures(maps))
+    };
+    let size = format!("Runs of each: {}. Seed {}", study.design.runs, study.design.seed);
+    page::page(&format!("Foraging on {}", study.stage.level.name), &size, command, body)
 }

@@ -1,5 +1,6 @@
 //! Plots as SVG. Names from users go in the captions, never in here.
 
+use maud::{Markup, PreEscaped, html};
 use plotters::prelude::*;
 
 use super::page;
@@ -93,11 +94,12 @@ fn draw(svg: &mut String, axis: Axis, y_label: &str, all: &[Series]) -> Result<(
     Ok(root.present()?)
 }
 
-pub fn chart(title: &str, axis: Axis, y_label: &str, all: &[Series]) -> String {
+pub fn chart(title: &str, axis: Axis, y_label: &str, all: &[Series]) -> Markup {
     let mut svg = String::new();
-    if let Err(error) = draw(&mut svg, axis, y_label, all) {
-        svg = format!("<p>The plot could not be drawn: {}</p>", page::text(&error.to_string()));
-    }
-    let keys = all.iter().filter(|series| !series.name.is_empty()).map(|series| page::key(series.colour, &series.name));
-    page::figure(title, &svg, &keys.collect::<String>())
+    let picture = match draw(&mut svg, axis, y_label, all) {
+        Ok(()) => PreEscaped(svg),
+        Err(error) => html! { p { "The plot could not be drawn: " (error) } },
+    };
+    let named = all.iter().filter(|series| !series.name.is_empty());
+    page::figure(title, picture, html! { @for series in named { (page::key(series.colour, &series.name)) } })
 }

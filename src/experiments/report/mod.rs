@@ -2,4 +2,4 @@
 
 pub mod chart;
 pub mod page;
-pub mod plan;
+pub mod plan_view;

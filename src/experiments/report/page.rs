@@ -1,6 +1,9 @@
-//! The pieces of a page. Every name passes through [`text`] on its way in.
+//! The pieces of a page. The templates escape all text.
 
-use std::fmt::Write;
+use defilade_formats::error::printable;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::replay::recording::SIMULATION_VERSION;
 
 /// Okabe and Ito's colours, which people with any common colour blindness can tell apart, and a grey.
 const COLOURS: [[u8; 3]; 8] = [
@@ -14,20 +17,27 @@ const COLOURS: [[u8; 3]; 8] = [
     [130, 130, 130],
 ];
 
-const OPENING: &str =
-    "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"generator\" content=\"Defilade\">";
-pub const CLOSING: &str = "</body></html>\n";
-
-/// The page up to its first section. `terms` says how much was run.
-pub fn opening(title: &str, terms: &str, command: &str) -> String {
-    let [title, terms, command, version] =
-        [title, terms, command, crate::replay::recording::SIMULATION_VERSION].map(text);
-    format!(
-        "{OPENING}<meta name=\"viewport\" content=\"width=device-width\">\n\
-         <title>{title}</title><style>\n{}</style></head><body>\n<h1>{title}</h1>\n\
-         <p>{terms}, Defilade {version}. To repeat it:</p>\n<pre>{command}</pre>\n",
-        include_str!("style.css"),
-    )
+/// A whole page. `size` says how much was run.
+pub fn page(title: &str, size: &str, command: &str, body: Markup) -> Vec<u8> {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="generator" content="Defilade";
+                meta name="viewport" content="width=device-width";
+                title { (printable(title)) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                h1 { (printable(title)) }
+                p { (size) ", Defilade " (SIMULATION_VERSION) ". To repeat it:" }
+                pre { (printable(command)) }
+                (body)
+            }
+        }
+    };
+    page.into_string().into_bytes()
 }
 
 pub fn colour(index: usize) -> [u8; 3] {
@@ -38,21 +48,17 @@ pub fn hex(index: usize) -> String {
     crate::export::hex(colour(index))
 }
 
-pub fn text(name: &str) -> String {
-    quick_xml::escape::escape(defilade_formats::error::printable(name)).into_owned()
+/// One entry of a legend.
+pub fn key(colour: usize, name: &str) -> Markup {
+    html! { span.key { i style={ "background:" (hex(colour)) } {} (printable(name)) } }
 }
 
-pub fn key(colour: usize, name: &str) -> String {
-    format!("<span class=\"key\"><i style=\"background:{}\"></i>{}</span>", hex(colour), text(name))
+pub fn figure(title: &str, picture: Markup, caption: Markup) -> Markup {
+    html! { figure { b { (printable(title)) } (picture) figcaption { (caption) } } }
 }
 
-/// `caption` is markup.
-pub fn figure(title: &str, svg: &str, caption: &str) -> String {
-    format!("<figure><b>{}</b>\n{svg}<figcaption>{caption}</figcaption></figure>\n", text(title))
-}
-
-pub fn figures(all: impl IntoIterator<Item = String>) -> String {
-    format!("<div class=\"figures\">\n{}</div>\n", all.into_iter().collect::<String>())
+pub fn figures(all: impl IntoIterator<Item = Markup>) -> Markup {
+    html! { div.figures { @for figure in all { (figure) } } }
 }
 
 /// The first `text_columns` are set left and the rest, which hold numbers, right.
@@ -60,19 +66,16 @@ pub fn table<const COLUMNS: usize>(
     header: [&str; COLUMNS],
     text_columns: usize,
     rows: impl IntoIterator<Item = [String; COLUMNS]>,
-) -> String {
-    let mut html = "<div class=\"table\"><table>\n".to_owned();
-    for (tag, row) in [("th", header.map(str::to_owned))].into_iter().chain(rows.into_iter().map(|row| ("td", row))) {
-        html += "<tr>";
-        for (column, cell) in row.iter().enumerate() {
-            let _ = write!(
-                html,
-                "<{tag}{}>{}</{tag}>",
-                if column < text_columns { " class=\"text\"" } else { "" },
-                text(cell)
-            );
+) -> Markup {
+    let class = |column: usize| (column < text_columns).then_some("text");
+    html! {
+        div.table {
+            table {
+                tr { @for (column, name) in header.iter().enumerate() { th class=[class(column)] { (name) } } }
+                @for row in rows {
+                    tr { @for (column, cell) in row.iter().enumerate() { td class=[class(column)] { (printable(cell)) } } }
+                }
+            }
         }
-        html += "</tr>\n";
     }
-    html + "</table></div>\n"
 }

@@ -1,7 +1,7 @@
 //! The runs of one row: in a pooled simulation to be counted, or as a scenario to be recorded.
 
-use std::fmt::Write;
-
+use defilade_formats::document::Points;
+use defilade_formats::error::option;
 use defilade_formats::{Error, Result};
 use defilade_nav::clock::TICKS_PER_S;
 use defilade_nav::mesh::Place;
@@ -10,20 +10,21 @@ use defilade_nav::random;
 use rand::RngExt;
 
 use super::own::route_by;
-use super::{Entry, Method, Row, Step, Trial};
+use super::{Entry, Method, RouteStudy, Row, Step};
 use crate::ai::{Briefing, Errand, Runner, Sentry};
 use crate::combat::Weapon;
 use crate::combat::kit::Kit;
 use crate::experiments::pool::{Ending, Pool, Race};
 use crate::planning::{Journey, Planner, Risk, RiskSettings, Threat};
-use crate::replay::Recorder;
+use crate::replay::Session;
+use crate::scenario::spec::{GroupSpec, ScenarioSpec};
 use crate::scenario::{Scenario, ScenarioSource};
 use crate::world::{BodyId, Eyesight, Recruit, Team};
 
 const RUNNER: BodyId = BodyId(0);
 const RUNNERS_WEAPON: &str = "rifle";
 
-pub struct Heat<'a> {
+pub struct CaseRunner<'a> {
     keys: [u64; 2],
     ends: [Place; 2],
     steps: &'a [Step],
@@ -34,12 +35,12 @@ pub struct Heat<'a> {
     pub route: Route,
 }
 
-impl<'a> Heat<'a> {
-    pub fn new(Trial { design, stage, armoury, .. }: &Trial, row: &Row, steps: &'a [Step]) -> Result<Self> {
+impl<'a> CaseRunner<'a> {
+    pub fn new(RouteStudy { design, stage, armoury, .. }: &RouteStudy, row: &Row, steps: &'a [Step]) -> Result<Self> {
         let no_route = || Error::new(&stage.level.name, format!("`{}` has no route in case {}", row.planner, row.case));
         let (condition, start, goal) = (&design.conditions[row.condition], stage.snap(row.start), stage.snap(row.goal));
         let (start, goal) = start.zip(goal).ok_or_else(no_route)?;
-        let weapon = armoury.get(&condition.weapon, "--weapon")?;
+        let weapon = armoury.get(&condition.weapon, &option("weapon"))?;
         let method = Method::named(&row.planner);
         let briefing = Briefing {
             settings: RiskSettings {
@@ -63,7 +64,7 @@ impl<'a> Heat<'a> {
             ends: [start, goal],
             steps,
             route: journey.clone().finished(&risk).ok_or_else(no_route)?,
-            weapon: condition.returns_fire.then(|| armoury.get(RUNNERS_WEAPON, "--study")).transpose()?,
+            weapon: condition.returns_fire.then(|| armoury.get(RUNNERS_WEAPON, &option("study"))).transpose()?,
             briefing,
             journey,
         })
@@ -96,62 +97,62 @@ impl<'a> Heat<'a> {
         })
     }
 
-    /// The same run in the words of a scenario file.
-    fn scenario(&self, name: &str, facings_deg: &[f64]) -> String {
-        let point = |feet: glam::DVec3| format!("{:?}", feet.to_array());
-        let quoted = |weapon: &Weapon| toml::Value::from(&*weapon.name).to_string();
-        let (Briefing { planner, threats, .. }, [start, goal]) = (&self.briefing, self.ends.map(|end| point(end.feet)));
-        let RiskSettings { risk_vs_time, checkpoint_m, grid_m, refinements } = self.briefing.settings;
-        let (weapon, returns_fire) = (self.weapon.as_deref().map(quoted).unwrap_or_default(), self.weapon.is_some());
-        let mut text = format!(
-            "name = '{name}'\nlimits.time_s = 1e6\n[teams.runner]\nbrain = 'runner'\nspawn = {start}\nroute = [{goal}]\n\
-             facing_deg = {:?}\nweapons = [{weapon}]\nendless_ammo = true\nreturns_fire = {returns_fire}\n\
-             planner = '{planner}'\nrisk = {risk_vs_time:?}\ncheckpoint_m = {checkpoint_m:?}\ngrid_m = {grid_m:?}\n\
-             refinements = {refinements}\n",
-            facings_deg[0]
-        );
+    /// The same run as a scenario.
+    fn scenario(&self, facings_deg: &[f64]) -> ScenarioSpec {
+        let mut runner = GroupSpec {
+            brain: "runner".into(),
+            spawn: self.ends[0].feet.into(),
+            route: self.ends[1].feet.into(),
+            facing_deg: facings_deg[0].into(),
+            weapons: self.weapon.iter().map(|weapon| &*weapon.name).collect(),
+            endless_ammo: true.into(),
+            returns_fire: self.weapon.is_some().into(),
+            planner: self.briefing.planner.into(),
+            ..GroupSpec::default().with_risk_settings(self.briefing.settings)
+        };
         if !self.steps.is_empty() {
-            let path: Vec<[f64; 3]> = self.steps.iter().map(|step| step.feet.to_array()).collect();
-            let low: Vec<usize> = (1..).zip(self.steps).filter(|(_, step)| step.crouches).map(|(at, _)| at).collect();
-            let pauses_s: Vec<f64> = self.steps.iter().map(|step| step.pause_s).collect();
-            let _ = writeln!(text, "path = {path:?}\ncrouch_to = {low:?}\npauses_s = {pauses_s:?}");
+            runner.path = self.steps.iter().map(|step| step.feet).collect::<Points>().into();
+            runner.crouch_to = (1u32..).zip(self.steps).filter(|(_, step)| step.crouches).map(|(at, _)| at).collect();
+            runner.pauses_s = self.steps.iter().map(|step| step.pause_s).collect();
         }
-        for (Threat { feet, weapon }, facing_deg) in threats.iter().zip(&facings_deg[1..]) {
-            let _ = writeln!(
-                text,
-                "[[teams.enemy.members]]\nbrain = 'sentry'\nspawn = {}\nfacing_deg = {facing_deg:?}\nweapons = {}\n\
-                 endless_ammo = true\nfield_of_view_deg = 360",
-                point(*feet),
-                quoted(weapon)
-            );
-        }
-        text
+        let sentries = self.briefing.threats.iter().zip(&facings_deg[1..]).map(|(threat, &facing_deg)| GroupSpec {
+            brain: "sentry".into(),
+            spawn: threat.feet.into(),
+            facing_deg: facing_deg.into(),
+            weapons: [&*threat.weapon.name].into_iter().collect(),
+            endless_ammo: true.into(),
+            field_of_view_deg: 360.0.into(),
+            ..GroupSpec::default()
+        });
+        let enemy = GroupSpec { members: sentries.collect(), ..GroupSpec::default() };
+        let enemy = (!self.briefing.threats.is_empty()).then_some(("enemy", enemy));
+        ScenarioSpec::of_teams([("runner", runner)].into_iter().chain(enemy)).with_time_limit(1e6)
     }
 }
 
-impl Trial<'_> {
-    /// Records one run of a row, and tells whether it was hit. `complete` adds the map and the weapons.
+impl RouteStudy<'_> {
+    /// Records one run of a row, and tells whether it was hit.
     pub fn record(
         &self,
         Entry { row, steps }: &Entry,
         run: u64,
         destination: &defilade_formats::files::Destination,
-        complete: impl FnOnce(ScenarioSource) -> Result<ScenarioSource>,
     ) -> Result<bool> {
-        let (heat, name) = (Heat::new(self, row, steps)?, format!("row {} run {run}", row.row));
-        let (seed, facings_deg) = heat.luck(run);
-        let source = complete(ScenarioSource::from_text(&name, heat.scenario(&name, &facings_deg)))?;
-        let mut recorder =
-            Recorder::start_at(&Scenario::load_with(source, |_| Ok(self.stage.clone()))?, seed, destination)?;
-        let race = Race::new(RUNNER, &heat.route);
+        let (case_runner, name) = (CaseRunner::new(self, row, steps)?, format!("row {} run {run}", row.row));
+        let (seed, facings_deg) = case_runner.luck(run);
+        let source = ScenarioSource::from_spec(name, &case_runner.scenario(&facings_deg));
+        let source = source.with_map(self.map.clone()).with_weapons_text(self.weapons.clone());
+        let mut session =
+            Session::start(&Scenario::load_with(source, |_| Ok(self.stage.clone()))?, seed, Some(destination))?;
+        let race = Race::new(RUNNER, &case_runner.route);
         let ended = loop {
-            recorder.step()?;
-            if let Some(ended) = race.ending(recorder.simulation()) {
+            session.step()?;
+            if let Some(ended) = race.ending(session.simulation()) {
                 break ended;
             }
         };
         // A second more shows how it ended.
-        (0..TICKS_PER_S).try_for_each(|_| recorder.step())?;
-        recorder.finish().map(|_| ended == Ending::Hit)
+        (0..TICKS_PER_S).try_for_each(|_| session.step().map(drop))?;
+        session.finish_recording().map(|()| ended == Ending::Hit)
     }
 }

@@ -1,7 +1,5 @@
 //! What a study runs: each planner under each condition, on every case.
 
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 
 use crate::planning::{Planner, RiskSettings};
@@ -119,31 +117,5 @@ impl Design {
 
     pub(super) fn most_enemies(&self) -> usize {
         self.conditions.iter().map(|condition| condition.enemies).max().unwrap_or(0)
-    }
-}
-
-/// One of several equal shares of a study's cases, counted from 1.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Shard {
-    pub number: u64,
-    pub count: u64,
-}
-
-impl Shard {
-    pub const WHOLE: Self = Self { number: 1, count: 1 };
-
-    pub fn holds(self, case: u64) -> bool {
-        case % self.count == self.number - 1
-    }
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parsed =
-            text.split_once('/').and_then(|(number, count)| number.trim().parse().ok().zip(count.trim().parse().ok()));
-        let shard = parsed.map(|(number, count)| Self { number, count });
-        shard.filter(|shard| (1..=shard.count).contains(&shard.number)).ok_or("give I/N with I from 1 to N, as in 2/8")
     }
 }

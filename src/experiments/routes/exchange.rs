@@ -9,14 +9,23 @@ use glam::DVec3;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::tables::{csv, text_cell};
-use super::{Case, Planner, Step, Trial};
+use super::{Case, Planner, RouteStudy, Step};
+use crate::experiments::TrialRequest;
+use crate::export::OutputFile;
+use crate::export::table::{csv_with_header, text_cell};
 
 const LIMIT_MB: u64 = 256;
 
-impl Trial<'_> {
+impl RouteStudy<'_> {
+    pub fn export_cases(&self, request: &TrialRequest, path: &Path) -> Result<()> {
+        let file = OutputFile { path: path.to_owned(), force: request.force, inputs: Vec::new() };
+        let is_csv = file.format("export_cases", &["csv", "json"])? == "csv";
+        let cases: Vec<u64> = (0..self.design.cases).filter(|&case| request.shard().holds(case)).collect();
+        request.destination(path).write(&self.exported(&cases, is_csv)?)
+    }
+
     /// As CSV, or else as JSON.
-    pub fn exported(&self, cases: &[u64], is_csv: bool) -> Result<Vec<u8>> {
+    fn exported(&self, cases: &[u64], is_csv: bool) -> Result<Vec<u8>> {
         let (mut objects, mut lines) = (Vec::new(), Vec::new());
         let most = self.design.most_enemies();
         self.visit_cases(cases, |&Case { number, condition, start, goal, threats, .. }| {
@@ -42,7 +51,7 @@ impl Trial<'_> {
             .into());
         }
         let enemies: String = (1..=most).map(|n| format!(",enemy_{n}_x,enemy_{n}_y,enemy_{n}_z")).collect();
-        Ok(csv(&format!("case,condition,weapon,risk,from_x,from_y,from_z,to_x,to_y,to_z{enemies}"), lines))
+        Ok(csv_with_header(&format!("case,condition,weapon,risk,from_x,from_y,from_z,to_x,to_y,to_z{enemies}"), lines))
     }
 }
 
@@ -163,7 +172,7 @@ impl RouteFile {
 
 impl Planner for RouteFile {
     fn plan(&self, case: &Case) -> Result<Vec<Step>> {
-        let remedy = "export the cases with the same map, --study, --cases, --enemies and --seed";
+        let remedy = "export the cases with the same map, study, number of cases, enemies and seed";
         let written = [Some(case.condition), None].into_iter().find_map(|key| self.routes.get(&(case.number, key)));
         let written = written
             .ok_or_else(|| Error::new(&self.name, format!("case {} has no route", case.number)).with_remedy(remedy))?;

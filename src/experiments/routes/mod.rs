@@ -3,6 +3,7 @@
 mod case_runner;
 mod design;
 mod exchange;
+mod experiment;
 mod findings;
 mod own;
 mod report;
@@ -11,31 +12,39 @@ mod tables;
 
 use std::sync::Arc;
 
+use case_runner::CaseRunner;
+use defilade_formats::error::option;
 use defilade_formats::{Error, Result};
 use defilade_nav::clock::seconds;
-use defilade_nav::mesh::{AreaId, Sampler};
+use defilade_nav::mesh::Sampler;
 use defilade_nav::random;
+pub use design::{Condition, Design, Method, StudyKind};
+pub use exchange::RouteFile;
+pub use own::{Case, Planner, Step};
 use rayon::prelude::*;
+pub use results::{Measure, Row, TrialResults, p_text};
 
+use super::OwnPlanners;
 use super::pool::{Ending, Pool};
 use super::statistics::mean;
 use super::store::{self, Cases, Design as _};
 use crate::combat::Armoury;
-use crate::planning::{self, Risk, Stage, Threat};
+use crate::planning::{self, MapSource, Risk, Stage, Threat};
 use crate::scenario::Placement;
-use case_runner::Heat;
-pub use design::{Condition, Design, Method, Shard, StudyKind};
-pub use exchange::RouteFile;
-pub use own::{Case, Planner, Step};
-pub use results::{Measure, Row, TrialResults, p_text};
 
 /// A design with all that it takes to run it.
-pub struct Trial<'a> {
-    pub design: Design,
-    pub stage: Arc<Stage>,
-    pub armoury: Armoury,
-    /// The users' own planners, by name.
-    pub own: Vec<(&'a str, &'a dyn Planner)>,
+pub struct RouteStudy<'a> {
+    design: Design,
+    map: MapSource,
+    stage: Arc<Stage>,
+    armoury: Armoury,
+    /// The text of the weapon file, if there is one.
+    weapons: Option<String>,
+    own: OwnPlanners<'a>,
+    route_files: Vec<(String, RouteFile)>,
+    /// Where cases are drawn.
+    ground: Sampler,
+    pool: Pool,
 }
 
 /// A row, and the way that a user's planner gave for it.
@@ -66,26 +75,22 @@ impl store::Design for Design {
     }
 }
 
-impl Trial<'_> {
-    /// Where cases are drawn. A study that wants to be out of doors makes do with a level that has no outdoors.
-    fn ground(&self) -> Sampler {
-        let (nav, mut areas) = (&self.stage.nav, self.stage.nav.largest_piece().collect::<Vec<_>>());
-        let is_outdoors = |id: &AreaId| self.stage.survey().indoors(*id).is_none();
-        if self.design.study == StudyKind::Thesis && areas.iter().any(is_outdoors) {
-            areas.retain(is_outdoors);
-        }
-        Sampler::new(nav, areas.into_iter())
+impl RouteStudy<'_> {
+    /// The users' own planners and files of routes, by name.
+    fn own_planners(&self) -> impl Iterator<Item = (&str, &dyn Planner)> {
+        let files = self.route_files.iter().map(|(name, file)| (name.as_str(), file as &dyn Planner));
+        self.own.iter().map(|&(name, planner)| (name, planner as &dyn Planner)).chain(files)
     }
 
-    fn placement(&self, ground: &Sampler, case: u64) -> Result<Placement> {
+    fn placement(&self, case: u64) -> Result<Placement> {
         let enemies = self.design.most_enemies();
-        Placement::draw(&self.stage, ground, enemies, &mut random::stream(self.design.seed, "case", [case, 0]))
+        Placement::draw(&self.stage, &self.ground, enemies, &mut random::stream(self.design.seed, "case", [case, 0]))
     }
 
     fn with_case<T>(&self, numbers: (u64, usize), at: &Placement, work: impl FnOnce(&Case) -> Result<T>) -> Result<T> {
         let ((number, condition), stage) = (numbers, &*self.stage);
         let terms = &self.design.conditions[condition];
-        let weapon = self.armoury.get(&terms.weapon, "--weapon")?;
+        let weapon = self.armoury.get(&terms.weapon, &option("weapon"))?;
         let threat = |enemy: &defilade_nav::mesh::Place| Threat { feet: enemy.feet, weapon: weapon.clone() };
         let threats: Vec<Threat> = at.enemies[..terms.enemies].iter().map(threat).collect();
         let risk = Risk::new(stage, &threats, terms.settings());
@@ -94,54 +99,36 @@ impl Trial<'_> {
 
     /// Calls `work` with each of some cases under each condition, in order.
     pub fn visit_cases(&self, cases: &[u64], mut work: impl FnMut(&Case) -> Result<()>) -> Result<()> {
-        let ground = self.ground();
         cases.iter().try_for_each(|&case| {
-            let placement = self.placement(&ground, case)?;
+            let placement = self.placement(case)?;
             (0..self.design.conditions.len()).try_for_each(|index| self.with_case((case, index), &placement, &mut work))
         })
     }
 
-    /// What runs one case, from any thread.
-    pub fn case_runner(&self) -> impl Fn(u64) -> Result<Vec<Entry>> + Sync {
-        let (ground, pool, planners) = (self.ground(), Pool::new(&self.stage), self.design.planners.len());
-        move |case| {
-            let placement = self.placement(&ground, case)?;
-            let entries = (0..self.design.rows_a_case() as usize).into_par_iter().map(|arm| {
-                self.with_case((case, arm / planners), &placement, |case| self.entry(case, arm % planners, &pool))
-            });
-            entries.collect()
-        }
-    }
-
     /// Refuses stored cases if a planner that may have changed no longer gives the routes that they hold.
     pub fn check_unchanged(&self, stored: &Cases<Design>) -> Result<()> {
-        for (name, _) in self.own.iter().filter(|(_, planner)| planner.may_change()) {
+        for (name, _) in self.own_planners().filter(|(_, planner)| planner.may_change()) {
             self.visit_cases(&stored.keys().copied().collect::<Vec<_>>(), |case| {
                 super::cancel::check()?;
-                let is_its = |entry: &&Entry| entry.row.planner == *name && entry.row.condition == case.condition;
+                let is_its = |entry: &&Entry| entry.row.planner == name && entry.row.condition == case.condition;
                 let (_, steps) = self.choose(case, name)?;
                 if stored[&case.number].iter().filter(is_its).all(|entry| entry.steps == steps) {
                     return Ok(());
                 }
                 let cause = format!("it gives another route in case {} than the folder holds", case.number);
-                Err(Error::new(format!("the planner `{name}`"), cause)
-                    .with_remedy("choose another folder or name, or give --restart to discard the stored cases"))
+                Err(Error::new(format!("the planner `{name}`"), cause).with_remedy(format!(
+                    "choose another folder or name, or give {} to discard the stored cases",
+                    option("restart")
+                )))
             })?;
         }
         Ok(())
     }
 
-    /// The files of [`store::Kind::results`].
-    pub fn result_files(&self, command: &str, entries: &[Entry], results: &TrialResults) -> Result<Vec<Vec<u8>>> {
-        let json = serde_json::to_vec_pretty(results).map_err(|error| Error::new("results.json", error))?;
-        let report = report::html(self, command, entries, results)?.into_bytes();
-        Ok(vec![results.rows_csv(), results.summary_csv(), results.comparisons_csv(), json, report])
-    }
-
     /// The weight at which a planner is to plan, and a user's planner's way.
     fn choose(&self, case: &Case, name: &str) -> Result<(f64, Vec<Step>)> {
         let (risk, Case { start, goal, .. }) = (&case.risk, *case);
-        if let Some((_, planner)) = self.own.iter().find(|(own, _)| *own == name) {
+        if let Some((_, planner)) = self.own_planners().find(|(own, _)| *own == name) {
             let steps = case.checked(&planner.plan(case)?).map_err(|(index, cause)| {
                 Error::new(format!("the planner `{name}`, case {}, step {index}", case.number), cause)
             })?;
@@ -159,7 +146,7 @@ impl Trial<'_> {
         Ok((weight, Vec::new()))
     }
 
-    fn entry(&self, case: &Case, planner: usize, pool: &Pool) -> Result<Entry> {
+    fn entry(&self, case: &Case, planner: usize) -> Result<Entry> {
         let (name, condition) = (&self.design.planners[planner], &self.design.conditions[case.condition]);
         super::cancel::check()?;
         let (planned_risk, steps) = self.choose(case, name)?;
@@ -177,11 +164,11 @@ impl Trial<'_> {
             ..Row::default()
         };
 
-        let heat = Heat::new(self, &row, &steps)?;
-        let run = |run| super::cancel::check().map(|()| heat.run(pool, run));
+        let case_runner = CaseRunner::new(self, &row, &steps)?;
+        let run = |run| super::cancel::check().map(|()| case_runner.run(&self.pool, run));
         let endings: Vec<Ending> = (0..condition.runs).into_par_iter().map(run).collect::<Result<_>>()?;
-        let forecast = case.risk.forecast(&heat.route);
-        (row.length_m, row.out_game) = (heat.route.length_m(), case.risk.along(&heat.route));
+        let forecast = case.risk.forecast(&case_runner.route);
+        (row.length_m, row.out_game) = (case_runner.route.length_m(), case.risk.along(&case_runner.route));
         (row.forecast, row.forecast_time_s) = (forecast.hit_probability, forecast.time_s);
         if Method::named(name) == Some(Method::BuiltIn(planning::Planner::Area)) {
             row.meta_weight = case.risk.by_meta_weights(case.start.area, case.goal.area);

@@ -1,23 +1,9 @@
 //! Results as tidy CSV: one observation a line, and nothing that a spreadsheet would run.
 
 use super::{Condition, TrialResults};
+use crate::export::table::{csv_with_header, text_cell};
 
 const CONDITION: &str = "condition,weapon,risk,checkpoint_m,returns_fire";
-
-/// A name that a spreadsheet would take for a formula gets an apostrophe before it.
-pub fn text_cell(name: &str) -> String {
-    let is_formula = name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']);
-    format!("{}{name}", if is_formula { "'" } else { "" })
-}
-
-pub fn csv(header: &str, lines: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
-    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
-    for line in [header.split(',').map(str::to_owned).collect()].into_iter().chain(lines) {
-        // Writing to memory cannot fail.
-        let _ = writer.write_record(line);
-    }
-    writer.into_inner().unwrap_or_default()
-}
 
 fn optional(number: Option<f64>) -> String {
     number.map(|number| number.to_string()).unwrap_or_default()
@@ -49,7 +35,7 @@ impl TrialResults {
             line.extend([row.planned_risk.to_string(), row.row.to_string()]);
             line.into_iter().chain(self.condition_cells(row.condition)).collect()
         });
-        csv(&header, lines)
+        csv_with_header(&header, lines)
     }
 
     pub(super) fn summary_csv(&self) -> Vec<u8> {
@@ -65,7 +51,7 @@ impl TrialResults {
             line.into_iter().chain([it.stuck.to_string()]).collect()
         });
         let columns = "enemies,planner,in_game,in_game_low,in_game_high,forecast,out_game,length_m,mean_time_s,stuck";
-        csv(&format!("{CONDITION},{columns}"), lines)
+        csv_with_header(&format!("{CONDITION},{columns}"), lines)
     }
 
     pub(super) fn comparisons_csv(&self) -> Vec<u8> {
@@ -76,6 +62,6 @@ impl TrialResults {
             line.extend([text_cell(&it.a), text_cell(&it.b), it.difference.to_string()]);
             line.into_iter().chain(ends(it.interval)).chain([optional(it.effect_size), format!("{:e}", it.p)]).collect()
         });
-        csv(&format!("{CONDITION},enemies,measure,a,b,difference,low,high,effect_size,p"), lines)
+        csv_with_header(&format!("{CONDITION},enemies,measure,a,b,difference,low,high,effect_size,p"), lines)
     }
 }

@@ -1,20 +1,22 @@
 //! A study's folder. Its results stand at the top, and a subfolder holds its design, its map and each finished case.
 
 mod record;
+mod shard;
 mod writer;
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
+use defilade_formats::error::option;
 use defilade_formats::{Error, Result, files};
-use serde::Serialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
-
-use crate::planning::MapSource;
 pub use record::{Design, Kind, Record};
 use record::{FORMAT_VERSION, checksum};
+use serde::de::{DeserializeOwned, IgnoredAny};
+pub use shard::Shard;
 pub use writer::{Request, Writer};
+
+use crate::planning::MapSource;
 
 const DESIGN: &str = "design.json";
 const MAP: &str = "map";
@@ -22,13 +24,6 @@ const JOURNAL_MB: u64 = 4096;
 
 /// The rows of each finished case, by its number.
 pub type Cases<D> = BTreeMap<u64, Vec<<D as Design>::Row>>;
-
-/// Rows that hold only numbers and built-in names, as CSV.
-pub fn plain_csv(rows: &[impl Serialize]) -> Result<Vec<u8>> {
-    let mut sheet = csv::Writer::from_writer(Vec::new());
-    rows.iter().try_for_each(|row| sheet.serialize(row)).map_err(|error| Error::new("the table of results", error))?;
-    sheet.into_inner().map_err(|error| Error::new("the table of results", error))
-}
 
 #[derive(Debug, Clone)]
 pub struct Folder(pub PathBuf);
@@ -42,7 +37,8 @@ impl Folder {
     pub fn kind(&self) -> Result<Kind> {
         let held = Kind::ALL.into_iter().find(|&kind| self.subfolder(kind).join(DESIGN).exists());
         held.ok_or_else(|| {
-            Error::new(self.0.display(), "there is no study here").with_remedy("give a folder that `trial --out` wrote")
+            Error::new(self.0.display(), "there is no study here")
+                .with_remedy("give the folder that a trial was kept in")
         })
     }
 
@@ -83,7 +79,7 @@ impl Folder {
         let bytes = files::read(&path, defilade_nav::level::limits::FILE_MB)?;
         if record.map_checksum.as_ref().is_some_and(|expected| checksum(&bytes) != *expected) {
             return Err(Error::new(path.display(), "this is not the map that the study ran on")
-                .with_remedy("run the study's command again with --force, which restores it"));
+                .with_remedy(format!("run the study again with {}, which restores it", option("force"))));
         }
         Ok(MapSource { units_per_metre: record.units_per_metre, ..MapSource::from_bytes(&record.map_name, bytes) })
     }

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use defilade_formats::error::option;
 use defilade_formats::files::{self, Destination};
 use defilade_formats::{Error, Result};
 
-use super::{Cases, DESIGN, Design, Folder, Kind, MAP, Record};
-use crate::experiments::routes::Shard;
+use super::{Cases, DESIGN, Design, Folder, Kind, MAP, Record, Shard};
 use crate::planning::MapSource;
 
 const LOCK: &str = ".defilade-lock";
@@ -68,8 +68,9 @@ impl Folder {
         if (1..cases).contains(&done) && kept.len() as u64 != record.design.cases() {
             let cause = format!("it holds {done} of the {cases} cases of another study, or of another release");
             return Err(Error::new(self.0.display(), cause).with_remedy(format!(
-                "finish that one (`{}`), choose another folder, or give --restart",
-                other.command
+                "finish that one (`{}`), choose another folder, or give {}",
+                other.command,
+                option("restart")
             )));
         }
         Ok(())
@@ -166,7 +167,9 @@ impl<'a, D: Design> Writer<'a, D> {
     pub fn begin(record: &'a Record<D>, map: &MapSource, request: Request) -> Result<Self> {
         let (folder, shard) = (Folder(request.destination.path().to_owned()), request.shard);
         if folder.0.is_file() {
-            return Err(Error::new(folder.0.display(), "it is a file").with_remedy("give --out a folder"));
+            return Err(
+                Error::new(folder.0.display(), "it is a file").with_remedy(format!("give {} a folder", option("out")))
+            );
         }
         let (cannot_write, lock_path) = (|error| files::cannot_write(&folder.0, &error), folder.0.join(LOCK));
         // A folder that has never held a study gets no lock file if it is refused.

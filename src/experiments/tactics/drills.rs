@@ -1,6 +1,6 @@
 //! The forces and places of each tactic's trial.
 
-use defilade_formats::document::point_text;
+use defilade_formats::document::{Points, to_centimetre};
 use defilade_formats::{Error, Result};
 use defilade_nav::mesh::{Place, Sampler};
 use rand::Rng;
@@ -8,18 +8,25 @@ use serde::{Deserialize, Serialize};
 
 use crate::planning::Stage;
 use crate::scenario::Placement;
+use crate::scenario::spec::{BriefingLevel, GroupSpec, ObjectiveKind, ScenarioSpec};
 
 pub const LIMIT_S: f64 = 120.0;
 /// Of the shortest routes between the places of a case.
 const APART_M: std::ops::RangeInclusive<f64> = 25.0..=90.0;
 const MOST_DRAWS: usize = 2000;
 
+/// A tactic that the tactics study sets against a straight attack.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Drill {
+    /// Step out of cover to fire, and reload hidden
     Cover,
+    /// Go round to the side or rear while a friend pins the enemy
     Flank,
+    /// Fire one volley from each place, then move
     Scoot,
+    /// Wait unseen beside the enemy's route
     Ambush,
 }
 
@@ -35,11 +42,11 @@ pub enum Briefing {
 }
 
 impl Briefing {
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         ["starts", "everything"][self as usize]
     }
 
-    pub fn text(self) -> &'static str {
+    pub(super) fn text(self) -> &'static str {
         match self {
             Self::Starts => "attackers are told roughly where the enemy starts",
             Self::Everything => "attackers are told each enemy's exact place, facing and route",
@@ -76,13 +83,13 @@ impl Setting {
 }
 
 impl Drill {
-    pub const ALL: [Self; 4] = [Self::Cover, Self::Flank, Self::Scoot, Self::Ambush];
+    pub(super) const ALL: [Self; 4] = [Self::Cover, Self::Flank, Self::Scoot, Self::Ambush];
 
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         ["cover", "flank", "scoot", "ambush"][self as usize]
     }
 
-    pub fn forces(self) -> &'static str {
+    pub(super) fn forces(self) -> &'static str {
         match self {
             Self::Cover | Self::Scoot => "One attacks a guard",
             Self::Flank => "Two attack two guards",
@@ -90,27 +97,39 @@ impl Drill {
         }
     }
 
-    pub fn scenario(
+    pub(super) fn scenario(
         self,
         Setting { start, enemy, goal }: &Setting,
         design: &super::Design,
         is_baseline: bool,
-    ) -> String {
-        let (weapon, briefing) = (design.weapon.as_str(), design.briefing.name());
-        let (name, [start, enemy]) = (self.name(), [start, enemy].map(|place| point_text(place.feet)));
-        let (count, tactics) = match self {
-            Self::Flank => (2, "'flank', 'suppress'".to_owned()),
-            _ => (1, format!("'{name}'")),
+    ) -> ScenarioSpec {
+        let [start, enemy] = [start, enemy].map(|place| to_centimetre(place.feet));
+        let (count, tactics) =
+            if self == Self::Flank { (2, vec!["flank", "suppress"]) } else { (1, vec![self.name()]) };
+        let force = GroupSpec {
+            brain: "soldier".into(),
+            count: count.into(),
+            weapons: [design.weapon.as_str()].into_iter().collect(),
+            armour: 40.0.into(),
+            ..GroupSpec::default()
         };
-        let (tactics, arm) = if is_baseline { ("", "-baseline") } else { (&*tactics, "") };
-        let duty =
-            goal.map_or("guard_m = 8".to_owned(), |goal| format!("route = [[{}], [{enemy}]]", point_text(goal.feet)));
-        let kit = format!("brain = 'soldier'\nweapons = [{}]\narmour = 40", toml::Value::from(weapon));
-        format!(
-            "name = '{name}{arm}'\n[limits]\ntime_s = {LIMIT_S}\n\
-             [teams.attackers]\n{kit}\ncount = {count}\ntactics = [{tactics}]\nbriefing = '{briefing}'\nspawn = [{start}]\n\
-             objectives = [{{ kind = 'eliminate' }}]\n\
-             [teams.target]\n{kit}\ncount = {count}\nspawn = [{enemy}]\n{duty}\n"
-        )
+        let briefing = match design.briefing {
+            Briefing::Starts => BriefingLevel::Starts,
+            Briefing::Everything => BriefingLevel::Everything,
+        };
+        let attackers = GroupSpec {
+            tactics: tactics.into_iter().filter(|_| !is_baseline).collect(),
+            briefing: briefing.into(),
+            spawn: start.into(),
+            objectives: [ObjectiveKind::Eliminate].into_iter().collect(),
+            ..force.clone()
+        };
+        let mut target = GroupSpec { spawn: enemy.into(), ..force };
+        match goal {
+            Some(goal) => target.route = Points::from_iter([to_centimetre(goal.feet), enemy]).into(),
+            None => target.guard_m = 8.0.into(),
+        }
+        let spec = ScenarioSpec::of_teams([("attackers", attackers), ("target", target)]).with_time_limit(LIMIT_S);
+        ScenarioSpec { name: format!("{}{}", self.name(), if is_baseline { "-baseline" } else { "" }).into(), ..spec }
     }
 }

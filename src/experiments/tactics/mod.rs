@@ -5,22 +5,28 @@ mod report;
 
 use std::sync::Arc;
 
-use defilade_formats::Result;
+use defilade_formats::error::option;
+use defilade_formats::files::Destination;
+use defilade_formats::{Error, Result};
 use defilade_nav::clock::seconds;
 use defilade_nav::mesh::Sampler;
 use defilade_nav::random;
+use drills::Setting;
+pub use drills::{Briefing, Drill};
 use glam::DVec3;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::experiment::{Experiment, json_file};
 use super::statistics::{interval, mean, paired_p};
-use super::{cancel, store};
+use super::store::Record;
+use super::{OwnPlanners, Progress, Results, StoredRun, TrialRequest, cancel, store};
+use crate::export::shell::quoted;
+use crate::export::table::{counted, table};
 use crate::planning::{MapSource, Stage};
+use crate::replay::Session;
 use crate::scenario::{Scenario, ScenarioSource};
 use crate::world::{Simulation, Team};
-use drills::Setting;
-pub use drills::{Briefing, Drill};
-pub use report::{HEADER, summary_rows};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Design {
@@ -32,7 +38,7 @@ pub struct Design {
     #[serde(default)]
     pub briefing: Briefing,
     pub weapon: String,
-    /// The text of `--weapons`.
+    /// The text of the weapon file.
     pub weapons: Option<String>,
 }
 
@@ -124,14 +130,14 @@ pub fn is_won(simulation: &Simulation) -> bool {
         && simulation.bodies().any(|(_, body)| body.team == Team(0) && body.is_in_play())
 }
 
-pub struct Study {
-    pub design: Design,
-    pub map: MapSource,
-    pub stage: Arc<Stage>,
+pub struct TacticsStudy {
+    design: Design,
+    map: MapSource,
+    stage: Arc<Stage>,
     ground: Sampler,
 }
 
-impl Study {
+impl TacticsStudy {
     pub fn new(design: Design, map: MapSource, stage: Arc<Stage>) -> Self {
         Self { ground: Sampler::new(&stage.nav, stage.nav.largest_piece()), design, map, stage }
     }
@@ -141,8 +147,8 @@ impl Study {
     }
 
     pub fn scenario(&self, case: u64, tactic: Drill, is_baseline: bool) -> Result<Scenario> {
-        let text = tactic.scenario(&self.setting(case, tactic)?, &self.design, is_baseline);
-        let source = ScenarioSource::from_text(format!("the {} study", tactic.name()), text);
+        let spec = tactic.scenario(&self.setting(case, tactic)?, &self.design, is_baseline);
+        let source = ScenarioSource::from_spec(format!("the {} study", tactic.name()), &spec);
         let source = source.with_map(self.map.clone()).with_weapons_text(self.design.weapons.clone());
         Scenario::load_with(source, |_| Ok(self.stage.clone()))
     }
@@ -169,19 +175,62 @@ impl Study {
         let timeouts = endings.iter().filter(|(_, is_late)| *is_late).count() as u64;
         Ok((wins().map(|(run, _)| run).collect(), mean(wins().map(|(_, time_s)| time_s)), timeouts))
     }
+}
 
-    pub fn results(&self, command: &str, rows: &[Row]) -> serde_json::Value {
-        serde_json::json!({ "version": 1, "command": command, "summary": summaries(&self.design, rows), "rows": rows })
+impl Experiment<'_> for TacticsStudy {
+    type Design = Design;
+
+    fn from_request(request: &TrialRequest, _: OwnPlanners, progress: &dyn Progress) -> Result<(Self, Record<Design>)> {
+        let weapon = request.armoury()?.get(&request.weapon, &option("weapon"))?;
+        if weapon.damage == 0.0 {
+            return Err(Error::new(
+                option("weapon"),
+                format!("`{}` does no harm, so no fight can be won with it", weapon.name),
+            ));
+        }
+        let design = Design {
+            cases: request.cases,
+            runs: request.runs(),
+            seed: request.seed,
+            tactics: Drill::ALL
+                .into_iter()
+                .filter(|it| request.tactics.is_empty() || request.tactics.contains(it))
+                .collect(),
+            briefing: request.briefing.unwrap_or_default(),
+            weapon: weapon.name.to_string(),
+            weapons: request.weapons_text()?,
+        };
+        let names: Vec<&str> = design.tactics.iter().map(|tactic| tactic.name()).collect();
+        let flags = format!(
+            "--study tactics --tactics {} --briefing {} --weapon={} --cases {}",
+            names.join(","),
+            design.briefing.name(),
+            quoted(&design.weapon),
+            design.cases
+        );
+        let map = request.open_map()?;
+        let stage = progress.load(&map)?;
+        let record = Record::new(design, request.command("defilade", &flags), &map, None, &[]);
+        let study = Self::from_record(&record, map, stage)?;
+        study.scenario(0, study.design.tactics[0], false)?;
+        Ok((study, record))
     }
 
-    /// The files of [`store::Kind::results`].
-    pub fn result_files(&self, command: &str, rows: &[Row]) -> Result<Vec<Vec<u8>>> {
-        let files = [report::csv(rows), self.results(command, rows).to_string(), report::html(self, command, rows)?];
-        Ok(files.map(String::into_bytes).into())
+    fn from_record(record: &Record<Design>, map: MapSource, stage: Arc<Stage>) -> Result<Self> {
+        Ok(Self {
+            ground: Sampler::new(&stage.nav, stage.nav.largest_piece()),
+            design: record.design.clone(),
+            map,
+            stage,
+        })
+    }
+
+    fn map(&self) -> &MapSource {
+        &self.map
     }
 
     /// A row for each tactic.
-    pub fn run(&self, case: u64) -> Result<Vec<Row>> {
+    fn run_case(&self, case: u64) -> Result<Vec<Row>> {
         let Design { tactics, runs, .. } = &self.design;
         let row = |(index, &tactic): (usize, &Drill)| {
             let setting = self.setting(case, tactic)?;
@@ -207,5 +256,39 @@ impl Study {
             })
         };
         tactics.par_iter().enumerate().map(row).collect()
+    }
+
+    fn results(&self, command: &str, rows: &[Row]) -> (Results, String) {
+        let design = &self.design;
+        let text = format!(
+            "{}: {} × {}, seed {}; {}\n\n{}",
+            self.stage.level.name,
+            counted((rows.len() / design.tactics.len()) as u64, "case", "cases"),
+            counted(design.runs, "run", "runs"),
+            design.seed,
+            design.briefing.text(),
+            table(report::HEADER, 1, report::summary_rows(design, rows))
+        );
+        (
+            serde_json::json!({ "version": 1, "command": command, "summary": summaries(design, rows), "rows": rows })
+                .into(),
+            text,
+        )
+    }
+
+    fn files(&self, command: &str, rows: &[Row], results: &Results) -> Result<Vec<Vec<u8>>> {
+        Ok(vec![report::csv(rows), json_file(results)?, report::html(self, command, rows)?])
+    }
+
+    fn record_run(&self, row: &Row, stored: &StoredRun, destination: &Destination) -> Result<bool> {
+        let run = stored.checked_run(0, row.runs)?;
+        let scenario = self.scenario(row.case, row.tactic, stored.is_baseline)?;
+        let mut session = Session::start(&scenario, self.seed_of(row.case, run), Some(destination))?;
+        while session.simulation().outcome().is_none() {
+            session.step()?;
+        }
+        session.finish_recording()?;
+        let won_runs = if stored.is_baseline { &row.baseline_won_runs } else { &row.won_runs };
+        Ok(is_won(session.simulation()) == won_runs.contains(&run))
     }
 }

@@ -1,16 +1,17 @@
 //! The tactics study's tables, plots and plan views.
 
-use std::fmt::Write;
-
 use defilade_formats::Result;
+use defilade_formats::document::to_centimetre;
 use glam::DVec3;
+use maud::{Markup, html};
 
 use super::drills::LIMIT_S;
-use super::{Design, Drill, Row, Study, Summary, summaries};
+use super::{Design, Drill, Row, Summary, TacticsStudy, summaries};
 use crate::experiments::report::chart::{Axis, Point, Series, chart};
 use crate::experiments::report::page;
-use crate::experiments::report::plan::{self, Plan};
+use crate::experiments::report::plan_view::{self, PlanView};
 use crate::experiments::routes::p_text;
+use crate::export::table::csv_with_header;
 use crate::world::{Event, Team};
 
 pub const HEADER: [&str; 9] =
@@ -35,31 +36,33 @@ pub fn summary_rows(design: &Design, rows: &[Row]) -> impl Iterator<Item = [Stri
     })
 }
 
-/// It holds only numbers and the tactics' names, so nothing needs quoting.
-pub fn csv(rows: &[Row]) -> String {
-    let mut text =
-        "row,case,tactic,runs,wins,baseline_wins,timeouts,baseline_timeouts,mean_time_s,baseline_mean_time_s,\
-                    start_x,start_y,start_z,enemy_x,enemy_y,enemy_z,goal_x,goal_y,goal_z,briefing\n"
-            .to_owned();
-    for it @ Row { row, case, runs, wins, baseline_wins, timeouts, baseline_timeouts, .. } in rows {
-        let [time, baseline_time] = [it.mean_time_s, it.baseline_mean_time_s]
-            .map(|time_s| time_s.map(|it| format!("{it:.3}")).unwrap_or_default());
-        let points = [Some(it.start), Some(it.enemy), it.goal]
-            .map(|point| point.map_or(",,".to_owned(), defilade_formats::document::point_text));
-        let (tactic, points) = (it.tactic.name(), points.join(","));
-        let _ = writeln!(
-            text,
-            "{row},{case},{tactic},{runs},{wins},{baseline_wins},{timeouts},{baseline_timeouts},{time},{baseline_time},{points},{}",
-            it.briefing.name()
+pub fn csv(rows: &[Row]) -> Vec<u8> {
+    const COLUMNS: &str = "row,case,tactic,runs,wins,baseline_wins,timeouts,baseline_timeouts,mean_time_s,baseline_mean_time_s,\
+                           start_x,start_y,start_z,enemy_x,enemy_y,enemy_z,goal_x,goal_y,goal_z,briefing";
+    let line = |row: &Row| {
+        let mut line = vec![row.row.to_string(), row.case.to_string(), row.tactic.name().to_owned()];
+        line.extend(
+            [row.runs, row.wins, row.baseline_wins, row.timeouts, row.baseline_timeouts].map(|count| count.to_string()),
         );
-    }
-    text
+        line.extend(
+            [row.mean_time_s, row.baseline_mean_time_s]
+                .map(|time| time.map(|it| format!("{it:.3}")).unwrap_or_default()),
+        );
+        for point in [Some(row.start), Some(row.enemy), row.goal] {
+            line.extend(
+                point.map(|point| to_centimetre(point).to_array().map(|part| part.to_string())).unwrap_or_default(),
+            );
+        }
+        line.push(row.briefing.name().to_owned());
+        line
+    };
+    csv_with_header(COLUMNS, rows.iter().map(line))
 }
 
 /// The first run of a row, in both arms.
-fn plan_view(study: &Study, row: &Row) -> Result<String> {
+fn plan_view(study: &TacticsStudy, row: &Row) -> Result<Markup> {
     let mut plan =
-        Plan { marks: vec![(row.start, "start", "#111"), (row.enemy, "target", "#b00020")], ..Plan::default() };
+        PlanView { marks: vec![(row.start, "start", "#111"), (row.enemy, "target", "#b00020")], ..PlanView::default() };
     plan.marks.extend(row.goal.map(|goal| (goal, "its goal", "#b00020")));
     for (is_baseline, (_, colour)) in [false, true].into_iter().zip(ARMS).rev() {
         let mut simulation = study.scenario(row.case, row.tactic, is_baseline)?.start(study.seed_of(row.case, 0));
@@ -83,10 +86,14 @@ fn plan_view(study: &Study, row: &Row) -> Result<String> {
         .into_iter()
         .zip([row.wins, row.baseline_wins])
         .map(|((arm, colour), wins)| page::key(colour, &format!("{arm}: won {wins} of {}", row.runs)));
-    Ok(plan.figure(&study.stage, &format!("{}, row {}", row.tactic.name(), row.row), &keys.collect::<String>()))
+    Ok(plan.figure(
+        &study.stage,
+        &format!("{}, row {}", row.tactic.name(), row.row),
+        html! { @for key in keys { (key) } },
+    ))
 }
 
-pub fn html(study: &Study, command: &str, rows: &[Row]) -> Result<String> {
+pub fn html(study: &TacticsStudy, command: &str, rows: &[Row]) -> Result<Vec<u8>> {
     let (design, names) = (&study.design, study.design.tactics.iter().map(|it| it.name()).collect::<Vec<_>>());
     let own = |tactic: Drill| rows.iter().filter(move |row| row.tactic == tactic);
     let plot = |title: &str, label: &str, value: &dyn Fn(&Row, usize) -> Option<f64>| {
@@ -102,31 +109,32 @@ pub fn html(study: &Study, command: &str, rows: &[Row]) -> Result<String> {
         });
         chart(title, Axis::Groups(&names), label, &series)
     };
-    let terms = format!("Cases: {}. Runs of each: {}. Seed {}", design.cases, design.runs, design.seed);
-    let mut html = page::opening(&format!("Tactics on {}", study.stage.level.name), &terms, command);
-    html += &format!(
-        "<p>Each tactic is set against its baseline: the same force, kit, skill, knowledge and seed, attacking by the shortest route \
-         and firing on sight. The target has the full soldier brain in both arms. A win is the target eliminated within {LIMIT_S} s \
-         with an attacker alive. In both arms, {}.</p>\n",
-        design.briefing.text()
-    );
-    html += &page::figures([
-        plot("Wins", "share of runs", &|row, arm| Some(row.shares()[arm])),
-        plot("Time to a win", "mean over cases, s", &|row, arm| [row.mean_time_s, row.baseline_mean_time_s][arm]),
-    ]);
-    html += &page::table(HEADER, 1, summary_rows(design, rows));
-    html += &page::table(
-        ["tactic", "forces"],
-        2,
-        design.tactics.iter().map(|it| [it.name(), it.forces()].map(str::to_owned)),
-    );
-    html += "<p class=\"note\">Bars and intervals are 95% Student's t intervals over cases. p is a two-sided paired t-test over cases.</p>\n\
-             <h2>Runs</h2>\n<p>For each tactic, the first run of the cases in which it gains most and least. To watch one: \
-             <code>defilade replay FOLDER --row ROW --run RUN</code>, with <code>--baseline</code> for the other arm.</p>\n";
     let gain = |row: &&Row| row.wins as i64 - row.baseline_wins as i64;
     let mut shown: Vec<&Row> =
         design.tactics.iter().flat_map(|&it| [own(it).max_by_key(gain), own(it).min_by_key(gain)]).flatten().collect();
     shown.dedup_by_key(|row| row.row);
     let views = shown.into_iter().map(|row| plan_view(study, row)).collect::<Result<Vec<_>>>()?;
-    Ok(html + &plan::ground(&study.stage) + &page::figures(views) + page::CLOSING)
+    let body = html! {
+        p {
+            "Each tactic is set against its baseline: the same force, kit, skill, knowledge and seed, attacking by the "
+            "shortest route and firing on sight. The target has the full soldier brain in both arms. A win is the target "
+            "eliminated within " (LIMIT_S) " s with an attacker alive. In both arms, " (design.briefing.text()) "."
+        }
+        (page::figures([
+            plot("Wins", "share of runs", &|row, arm| Some(row.shares()[arm])),
+            plot("Time to a win", "mean over cases, s", &|row, arm| [row.mean_time_s, row.baseline_mean_time_s][arm]),
+        ]))
+        (page::table(HEADER, 1, summary_rows(design, rows)))
+        (page::table(["tactic", "forces"], 2, design.tactics.iter().map(|it| [it.name(), it.forces()].map(str::to_owned))))
+        p.note { "Bars and intervals are 95% Student's t intervals over cases. p is a two-sided paired t-test over cases." }
+        h2 { "Runs" }
+        p {
+            "For each tactic, the first run of the cases in which it gains most and least. To watch one: "
+            code { "defilade replay FOLDER --row ROW --run RUN" } ", with " code { "--baseline" } " for the other arm."
+        }
+        (plan_view::ground(&study.stage))
+        (page::figures(views))
+    };
+    let size = format!("Cases: {}. Runs of each: {}. Seed {}", design.cases, design.runs, design.seed);
+    Ok(page::page(&format!("Tactics on {}", study.stage.level.name), &size, command, body))
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 use defilade_formats::Error;
+use defilade_formats::error::option;
 use defilade_nav::clock::{TICK_S, ticks};
 
 use super::meter::Meter;
@@ -144,7 +145,7 @@ impl Live {
 
     /// With `plays`, the player takes that member's place.
     pub fn following(mut self, member: Option<&str>, plays: bool) -> crate::Result<Self> {
-        let followed = member.map_or(Ok(BodyId(0)), |name| self.cast.body(name, "--as"))?;
+        let followed = member.map_or(Ok(BodyId(0)), |name| self.cast.body(name, &option("as")))?;
         (self.followed, self.played) = (followed, plays.then_some(followed));
         Ok(self)
     }
@@ -152,7 +153,7 @@ impl Live {
     /// Until then the player's body is left to its brain.
     pub fn at_tick(mut self, tick: u64) -> crate::Result<Self> {
         if self.is_replay && tick > self.end() {
-            return Err(Error::new("--at-tick", format!("the recording ends at tick {}", self.end())));
+            return Err(Error::new(option("at_tick"), format!("the recording ends at tick {}", self.end())));
         }
         self.jump(tick, ticks(RECENT_S)).map(|()| self)
     }
@@ -327,18 +328,18 @@ pub fn plugin(app: &mut App) {
 }
 
 fn step(
-    (time, screen, mut meter, mut notices): (Res<Time>, Res<Screen>, ResMut<Meter>, ResMut<Notices>),
+    (time, screen, mut meter, mut notices): (Res<Time>, Res<State<Screen>>, ResMut<Meter>, ResMut<Notices>),
     (mut live, mut controls): (ResMut<Live>, ResMut<Controls>),
     mut exit: MessageWriter<AppExit>,
 ) {
     let (began, owed_before_s) = (Instant::now(), live.owed_s);
-    live.owed_s += match *screen {
+    live.owed_s += match **screen {
         _ if live.is_still => f64::from(meter.wants_a_tick()) * TICK_S,
         Screen::Playing => time.delta_secs_f64(),
         Screen::Sandbox if !live.is_paused => time.delta_secs_f64() * live.speed,
         _ => 0.0,
     };
-    live.keep_up(*screen, &mut controls);
+    live.keep_up(**screen, &mut controls);
     while live.owed_s >= TICK_S {
         live.owed_s = if began.elapsed() < LONGEST_STEPPING { live.owed_s - TICK_S } else { 0.0 };
         live.advance(|body| controls.take_command(body));

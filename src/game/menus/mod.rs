@@ -10,18 +10,17 @@ mod start;
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Color32, Context, Ui};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
+#[cfg(test)]
+pub use options::show as show_options;
+pub use pause::show as show_pause;
+pub use results::show as show_results;
+pub use start::Start;
 
 use super::loading::Loading;
 use super::play::Chart;
 use super::screens::Choice;
 use super::settings::Settings;
 use super::{Layer, Live, Screen, theme};
-pub use pause::show as show_pause;
-pub use results::show as show_results;
-pub use start::Start;
-
-#[cfg(test)]
-pub use options::show as show_options;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(EguiPrimaryContextPass, draw.in_set(Layer::Panels));
@@ -43,12 +42,12 @@ fn card(context: &Context, name: &str, show: impl FnOnce(&mut Ui) -> Option<Choi
 
 fn draw(
     mut contexts: EguiContexts,
-    (screen, live, loading, chart): (Res<Screen>, Res<Live>, Res<Loading>, Res<Chart>),
+    (screen, live, loading, chart): (Res<State<Screen>>, Res<Live>, Res<Loading>, Res<Chart>),
     (mut settings, mut choices): (ResMut<Settings>, MessageWriter<Choice>),
     mut menu: Local<start::Start>,
 ) -> Result {
     let context = contexts.ctx_mut()?;
-    choices.write_batch(match *screen {
+    choices.write_batch(match **screen {
         Screen::Menu => {
             let (area, height) =
                 (egui::Area::new("start".into()).fixed_pos([0.0; 2]), context.viewport_rect().height());

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bevy_egui::egui::{self, RichText, Ui};
-use defilade_formats::document::{Node, is_same_name};
+use defilade_formats::document::is_same_name;
 
 use super::logo;
 use crate::game::loading::Game;
@@ -36,19 +36,13 @@ struct Outline {
 
 impl Outline {
     fn of(scenario: &str) -> crate::Result<Self> {
-        let document = ScenarioSource::open(scenario)?.document()?;
-        let keys = |key| {
-            document
-                .get(key)
-                .map_or(Ok(&[][..]), Node::entries)
-                .map(|all| all.iter().map(|it| it.key.clone()).collect())
-        };
+        let spec = ScenarioSource::open(scenario)?.spec()?;
         Ok(Self {
-            name: document.optional("name", Node::text)?.unwrap_or_else(|| scenario.to_owned()),
-            description: document.optional("description", Node::text)?.unwrap_or_default(),
-            teams: keys("teams")?,
-            difficulties: keys("difficulties")?,
-            difficulty: document.optional("difficulty", Node::text)?,
+            name: spec.name.value.unwrap_or_else(|| scenario.to_owned()),
+            description: spec.description.or_default(),
+            teams: spec.teams.entries().iter().map(|team| team.origin.key.clone()).collect(),
+            difficulties: spec.difficulties.entries().iter().map(|table| table.origin.key.clone()).collect(),
+            difficulty: spec.difficulty.value,
         })
     }
 }

@@ -10,13 +10,13 @@ mod senses;
 mod structure;
 
 use bevy::prelude::*;
+pub use layers::{Layers, Overlay};
+pub use panel::show as show_layers;
+pub use routes::Routes;
 
 use super::render::{Rgb, colour};
 use super::settings::Settings;
 use super::{Frame, Screen};
-pub use layers::{Layers, Overlay};
-pub use panel::show as show_layers;
-pub use routes::Routes;
 
 /// Lines that walls hide.
 #[derive(Default, Reflect, GizmoConfigGroup)]
@@ -68,10 +68,15 @@ pub fn plugin(app: &mut App) {
 }
 
 fn choose(
-    (settings, screen, canvas, window): (Res<Settings>, Res<Screen>, Res<super::render::Canvas>, Single<&Window>),
+    (settings, screen, canvas, window): (
+        Res<Settings>,
+        Res<State<Screen>>,
+        Res<super::render::Canvas>,
+        Single<&Window>,
+    ),
     (mut shown, mut store): (ResMut<Shown>, ResMut<GizmoConfigStore>),
 ) {
-    let is_wanted = *screen == Screen::Sandbox || *screen == Screen::Playing && settings.layers.shows_in_play;
+    let is_wanted = **screen == Screen::Sandbox || **screen == Screen::Playing && settings.layers.shows_in_play;
     shown.0 = is_wanted.then_some(settings.layers);
     let scale = canvas.size_px.y as f32 / window.height().max(1.0);
     let config = |width: f32, depth_bias| GizmoConfig {

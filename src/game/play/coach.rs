@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 
 use super::orders::{known_enemies, squad};
-use crate::game::screens::is_on;
 use crate::game::settings::{ACTIONS, Action, Keys, Settings};
 use crate::game::{Frame, Live, Screen};
 use crate::world::Body;
@@ -97,7 +96,7 @@ impl Coach {
 }
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Coach>().add_systems(Update, teach.in_set(Frame::Draw).run_if(is_on(Screen::Playing)));
+    app.init_resource::<Coach>().add_systems(Update, teach.in_set(Frame::Draw).run_if(in_state(Screen::Playing)));
 }
 
 fn teach(keys: Keys, live: Res<Live>, mut coach: ResMut<Coach>) {

@@ -9,7 +9,6 @@ use glam::DVec2;
 
 use crate::combat::aim::Aim;
 use crate::game::lens::Lens;
-use crate::game::screens::is_on;
 use crate::game::settings::{Action, Keys, Settings};
 use crate::game::{Frame, Live, Screen};
 use crate::world::{Act, Body, Command, Medium, Speech, Trigger};
@@ -65,7 +64,7 @@ impl Controls {
 }
 
 pub fn plugin(app: &mut App) {
-    let systems = (read_movement, read_hands).chain().run_if(is_on(Screen::Playing));
+    let systems = (read_movement, read_hands).chain().run_if(in_state(Screen::Playing));
     app.init_resource::<Controls>().add_systems(Update, systems.after(Frame::Input).before(Frame::Step));
 }
 

@@ -257,15 +257,15 @@ pub fn key_help(ui: &mut Ui, settings: &Settings) {
 
 fn draw_hud(
     mut contexts: EguiContexts,
-    (live, lens, screen, viewpoint, keys): (Res<Live>, Res<Lens>, Res<Screen>, Res<Viewpoint>, Keys),
+    (live, lens, screen, viewpoint, keys): (Res<Live>, Res<Lens>, Res<State<Screen>>, Res<Viewpoint>, Keys),
     (controls, orders, coach, chart): (Res<Controls>, Res<Orders>, Res<Coach>, Res<Chart>),
 ) -> Result {
     let context = contexts.ctx_mut()?;
     let (painter, rect) = (&context.layer_painter(egui::LayerId::background()), context.viewport_rect());
-    if *viewpoint == Viewpoint::Player && matches!(*screen, Screen::Playing | Screen::Sandbox) {
+    if *viewpoint == Viewpoint::Player && matches!(**screen, Screen::Playing | Screen::Sandbox) {
         crosshair::draw(painter, rect, &live, &lens, &controls);
     }
-    let is_shown = *screen == Screen::Playing && matches!(*viewpoint, Viewpoint::Player | Viewpoint::Chase);
+    let is_shown = **screen == Screen::Playing && matches!(*viewpoint, Viewpoint::Player | Viewpoint::Chase);
     let (Some(body), settings, inner) = (live.body().filter(|_| is_shown), &keys.settings, rect.shrink(MARGIN)) else {
         return Ok(());
     };

@@ -9,12 +9,10 @@ mod objectives;
 mod orders;
 
 use bevy::prelude::*;
-
 pub use controls::{Controls, notches, turned_by_mouse};
 pub use hud::key_help;
 pub use minimap::Chart;
 pub use objectives::waypoint;
-
 #[cfg(test)]
 pub use orders::{Orders, pointed_at};
 

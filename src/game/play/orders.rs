@@ -8,7 +8,6 @@ use crate::ai::Soldier;
 use crate::ai::squad::{Call, Directive, Element, Formation, Net, Squad};
 use crate::combat::aim::Aim;
 use crate::game::lens::{first_seen, ground_under};
-use crate::game::screens::is_on;
 use crate::game::settings::{Action, Keys};
 use crate::game::{Frame, Live, Screen};
 use crate::world::{BodyId, Percepts};
@@ -43,7 +42,8 @@ pub struct Orders {
 }
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Orders>().add_systems(Update, give_orders.in_set(Frame::Input).run_if(is_on(Screen::Playing)));
+    app.init_resource::<Orders>()
+        .add_systems(Update, give_orders.in_set(Frame::Input).run_if(in_state(Screen::Playing)));
 }
 
 /// The followed body's squad, if it has company in it.

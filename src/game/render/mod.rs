@@ -20,8 +20,6 @@ mod vehicles;
 mod weapons;
 
 use bevy::prelude::*;
-
-use crate::world::Team;
 pub use figures::Strides;
 pub use material::{Finish, Paints};
 pub use quality::{Canvas, Quality};
@@ -29,6 +27,8 @@ pub use ragdolls::{Tumble, Tumbling};
 pub use raster::Raster;
 pub use shapes::{Coat, Shapes};
 pub use weapons::Kind as WeaponKind;
+
+use crate::world::Team;
 
 pub type Rgb = [u8; 3];
 

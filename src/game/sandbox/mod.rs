@@ -8,24 +8,23 @@ mod tools;
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Ui};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
+#[cfg(test)]
+pub use saving::save_scenario;
+pub use tools::{Tool, Tools};
 
 use super::camera::{Rig, Viewpoint};
 use super::cutaway::Cutaway;
 use super::lens::Lens;
 use super::meter::Meter;
 use super::overlays::{self, Routes};
-use super::screens::{Choice, Notices, is_on};
+use super::screens::{Choice, Notices};
 use super::settings::Settings;
 use super::{Frame, Layer, Live, Screen, inspector, theme};
-pub use tools::{Tool, Tools};
-
-#[cfg(test)]
-pub use saving::save_scenario;
 
 const SIDE: f32 = 262.0;
 
 pub fn plugin(app: &mut App) {
-    let is_open = is_on(Screen::Sandbox);
+    let is_open = in_state(Screen::Sandbox);
     app.init_resource::<Tools>().init_resource::<saving::Saving>();
     app.add_systems(Update, (steering::read_keys, steering::steer).in_set(Frame::Input).run_if(is_open.clone()));
     app.add_systems(EguiPrimaryContextPass, draw.in_set(Layer::Panels).run_if(is_open));

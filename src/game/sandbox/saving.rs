@@ -1,9 +1,9 @@
 //! Saves the arrangement as a scenario, and the match as a recording.
 
 use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
 
 use bevy::prelude::*;
+use bevy::tasks::{Task, block_on};
 use bevy_egui::egui::{self, Ui};
 use defilade_formats::{Error, files};
 
@@ -19,7 +19,7 @@ pub struct Saving {
     name: String,
     /// A file that is in the way, and will be replaced if it is asked for again.
     in_the_way: Option<PathBuf>,
-    running: Option<JoinHandle<crate::Result<PathBuf>>>,
+    running: Option<Task<crate::Result<PathBuf>>>,
 }
 
 impl Default for Saving {
@@ -40,7 +40,7 @@ fn map_name(map: &MapSource, path: &Path) -> String {
 pub fn save_scenario(history: &History, path: &Path) -> crate::Result<()> {
     let (scenario, name) = (&history.scenario, path.display().to_string());
     let map = scenario.source.map.clone().ok_or_else(|| Error::new(&name, "the match has no map"))?;
-    let text = scenario.arrangement(history.simulation(), history.inputs(), &map_name(&map, path))?;
+    let text = scenario.arrangement(history.simulation(), history.inputs(), &map_name(&map, path))?.to_toml();
     Scenario::load_with(ScenarioSource::from_text(name, &text).with_map(map), |_| Ok(scenario.stage.clone()))?;
     files::write(path, text.as_bytes())
 }
@@ -68,7 +68,7 @@ impl Saving {
                 if let Some(path) = ui.button("Save recording").clicked().then(|| self.path("replay")).flatten() {
                     // The second click has already said to replace whatever is there.
                     let (save, destination) = (history.saver(), files::Destination::irreplaceable(&path).forced(true));
-                    self.running = Some(std::thread::spawn(move || save(&destination).map(|()| path)));
+                    self.running = Some(crate::game::job::spawn(move || save(&destination).map(|()| path)));
                 }
             });
         });
@@ -78,7 +78,7 @@ impl Saving {
     }
 
     pub fn finish(&mut self, notices: &mut Notices) {
-        if let Some(Ok(saved)) = self.running.take_if(|running| running.is_finished()).map(JoinHandle::join) {
+        if let Some(saved) = self.running.take_if(|running| running.is_finished()).map(block_on) {
             tell(saved, notices);
         }
     }
@@ -94,6 +94,6 @@ fn tell(saved: crate::Result<PathBuf>, notices: &mut Notices) {
 /// Quitting waits for a recording that is being written.
 impl Drop for Saving {
     fn drop(&mut self) {
-        _ = self.running.take().map(JoinHandle::join);
+        _ = self.running.take().map(block_on);
     }
 }

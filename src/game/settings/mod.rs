@@ -7,16 +7,32 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
-use defilade_formats::document::{self, Node, key_text};
+use defilade_formats::document::{self, Entries, Key, Located};
 use defilade_formats::files;
+pub use keys::{ACTIONS, Action, Button, Keys};
+use serde::{Deserialize, Serialize};
 
 use super::screens::Notices;
 use super::{Frame, Layers, Quality};
-pub use keys::{ACTIONS, Action, Button, Keys};
 
 const FORMAT_VERSION: u32 = 1;
 pub const SENSITIVITIES: RangeInclusive<f64> = 0.125..=5.0;
 pub const FIELDS_OF_VIEW_DEG: RangeInclusive<f64> = 60.0..=120.0;
+
+/// The keys of `settings.toml`.
+#[derive(Serialize, Deserialize)]
+struct SettingsFile {
+    version: Key<u32>,
+    sensitivity: Key<f64>,
+    invert_mouse: Key<bool>,
+    field_of_view_deg: Key<f64>,
+    volume: Key<f64>,
+    quality: Key<String>,
+    hints: Key<bool>,
+    overlays: Key<Vec<Located<String>>>,
+    keys: Key<Entries<String>>,
+    best_scores: Key<Entries<u32>>,
+}
 
 #[derive(Resource, Debug, Clone, PartialEq)]
 pub struct Settings {
@@ -76,62 +92,52 @@ impl Settings {
     }
 
     pub fn parse(file: &str, text: &str) -> crate::Result<Self> {
-        const KEYS: [&str; 10] = [
-            "version",
-            "sensitivity",
-            "invert_mouse",
-            "field_of_view_deg",
-            "volume",
-            "quality",
-            "hints",
-            "overlays",
-            "keys",
-            "best_scores",
-        ];
-        let (document, usual) = (document::parse(file, text)?, Self::default());
+        let document = document::parse(file, text)?;
         document.check_version(FORMAT_VERSION)?;
-        let number = |key, range, usual: f32| document.number_or(key, range, usual.into()).map(|read| read as f32);
+        let file: SettingsFile = document.deserialize()?;
+        let default = Self::default();
+        let number =
+            |key: &Key<f64>, range, default| key.within(range).map(|read| read.map_or(default, |it| it as f32));
         let qualities = [&[("auto", None)], &Quality::ALL.map(|(name, quality)| (name, Some(quality)))[..]].concat();
-        let overlays = |node: &Node| {
-            Layers::named(&node.items().iter().map(Node::text).collect::<crate::Result<Vec<_>>>()?, &node.place)
-        };
+        let layers = file.overlays.read(|names, origin| {
+            Layers::named(&names.iter().map(|name| name.value.clone()).collect::<Vec<_>>(), &origin.place)
+        });
+        let scores = file.best_scores.entries().iter().map(|score| (score.origin.key.clone(), score.value.into()));
         let mut settings = Self {
-            sensitivity: number("sensitivity", SENSITIVITIES, usual.sensitivity)?,
-            inverts_mouse: document.allow(&KEYS)?.flag_or("invert_mouse", false)?,
-            field_of_view_deg: number("field_of_view_deg", FIELDS_OF_VIEW_DEG, usual.field_of_view_deg)?,
-            volume: number("volume", 0.0..=1.0, usual.volume)?,
-            quality: document.optional("quality", |node| node.choice("quality", &qualities))?.flatten(),
-            shows_hints: document.flag_or("hints", true)?,
-            layers: document.optional("overlays", overlays)?.unwrap_or(usual.layers),
-            ..usual
+            sensitivity: number(&file.sensitivity, SENSITIVITIES, default.sensitivity)?,
+            inverts_mouse: file.invert_mouse.or_default(),
+            field_of_view_deg: number(&file.field_of_view_deg, FIELDS_OF_VIEW_DEG, default.field_of_view_deg)?,
+            volume: number(&file.volume, 0.0..=1.0, default.volume)?,
+            quality: file.quality.choice("quality", &qualities)?.flatten(),
+            shows_hints: file.hints.value.unwrap_or(default.shows_hints),
+            layers: layers?.unwrap_or(default.layers),
+            best_scores: scores.collect(),
+            ..default
         };
-        let entries = |key| document.get(key).map_or(Ok(&[][..]), Node::entries);
         let names: Vec<(String, Button)> = Button::all().map(|button| (button.name(), button)).collect();
         let buttons: Vec<(&str, Button)> = names.iter().map(|(name, button)| (name.as_str(), *button)).collect();
         let actions: Vec<(&str, Action)> = ACTIONS.iter().map(|&(action, name, ..)| (name, action)).collect();
-        for entry in entries("keys")? {
-            let mut name = Node::of_text(&entry.key, &entry.key);
-            name.place.clone_from(&entry.place);
-            settings.bind(name.choice("action", &actions)?, entry.choice("key", &buttons)?);
-        }
-        for entry in entries("best_scores")? {
-            settings.best_scores.insert(entry.key.clone(), entry.whole(0..=u32::MAX)?.into());
+        for Located { value: button, origin } in file.keys.entries() {
+            settings.bind(origin.choice(&origin.key, "action", &actions)?, origin.choice(button, "key", &buttons)?);
         }
         Ok(settings)
     }
 
-    pub fn text(&self) -> String {
-        let Self { sensitivity, inverts_mouse, field_of_view_deg, volume, shows_hints, .. } = self;
-        let (quality, overlays) = (self.quality.map_or("auto", |it| Quality::ALL[it as usize].0), self.layers.names());
-        let keys = ACTIONS.iter().map(|&(action, name, ..)| format!("{name} = \"{}\"\n", self.key_name(action)));
-        let scores = self.best_scores.iter().map(|(name, score)| format!("{} = {score}\n", key_text(name)));
-        format!(
-            "version = {FORMAT_VERSION}\nsensitivity = {sensitivity}\ninvert_mouse = {inverts_mouse}\n\
-             field_of_view_deg = {field_of_view_deg}\nvolume = {volume}\nquality = \"{quality}\"\nhints = {shows_hints}\n\
-             overlays = {overlays:?}\n\n[keys]\n{}\n[best_scores]\n{}",
-            keys.collect::<String>(),
-            scores.collect::<String>()
-        )
+    fn file(&self) -> SettingsFile {
+        // Widening alone would write 0.3 as 0.30000001192092896.
+        let number = |value: f32| Located::new(value.to_string().parse().ok());
+        SettingsFile {
+            version: FORMAT_VERSION.into(),
+            sensitivity: number(self.sensitivity),
+            invert_mouse: self.inverts_mouse.into(),
+            field_of_view_deg: number(self.field_of_view_deg),
+            volume: number(self.volume),
+            quality: self.quality.map_or("auto", |quality| Quality::ALL[quality as usize].0).into(),
+            hints: self.shows_hints.into(),
+            overlays: self.layers.names().into_iter().collect(),
+            keys: ACTIONS.iter().map(|&(action, name, ..)| (name, self.key_name(action))).collect(),
+            best_scores: self.best_scores.iter().map(|(name, &score)| (name, score.max(0) as u32)).collect(),
+        }
     }
 
     /// A file that cannot be read is left as it is, and nothing is saved over it.
@@ -161,7 +167,8 @@ impl Settings {
     pub fn save(&self) -> crate::Result<()> {
         let Some(path) = &self.path else { return Ok(()) };
         path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| files::cannot_write(path, &error))?;
-        files::write(path, self.text().as_bytes())
+        let text = toml::to_string(&self.file()).map_err(|error| crate::Error::new(path.display(), error))?;
+        files::write(path, text.as_bytes())
     }
 }
 

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+#[cfg(feature = "sound")]
+use bevy::audio as bevy_audio;
 use bevy::prelude::*;
 use bevy_audio::{
     AddAudioSource, AudioPlayer, AudioPlugin, ChannelCount, Decodable, PlaybackSettings, SampleRate, Source,
@@ -16,9 +18,6 @@ use crate::game::render::Strides;
 use crate::game::settings::Settings;
 use crate::game::{Frame, Live};
 use crate::replay::recording::Chore;
-
-#[cfg(feature = "sound")]
-use bevy::audio as bevy_audio;
 
 const MOST_AT_ONCE: usize = 32;
 /// The far ear hears a sound from the side this much later.

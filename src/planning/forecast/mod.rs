@@ -9,10 +9,10 @@ mod watch;
 use defilade_nav::agent::doors::Doors;
 use defilade_nav::clock::seconds;
 use defilade_nav::path::Route;
+pub use shot::{Target, volley_chance};
 
 use super::Risk;
 use super::risk::any_of;
-pub use shot::{Target, volley_chance};
 
 /// What is expected of a run along a route.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]

@@ -11,13 +11,13 @@ mod search;
 mod tests;
 mod tradeoff;
 
+use cost::Toll;
 use defilade_nav::mesh::{GatewayId, NavMesh, Place};
 use defilade_nav::path::Route;
 use glam::DVec2;
+pub use tradeoff::Tradeoff;
 
 use super::{Exposure, Risk};
-use cost::Toll;
-pub use tradeoff::Tradeoff;
 
 /// A point of a path.
 #[derive(Debug, Clone, Copy)]

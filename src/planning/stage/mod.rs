@@ -15,10 +15,10 @@ use defilade_nav::level::{Level, MapEntity};
 use defilade_nav::mesh::{Hole, NavMesh, Place, Survey};
 use defilade_nav::quartz::{Express, Landmarks};
 use glam::DVec3;
+pub use map_source::{Format, MapSource};
 
 use super::visibility::Visibility;
 use super::{Ground, Ruling, Tags};
-pub use map_source::{Format, MapSource};
 
 /// A map that is ready to plan and play on.
 #[derive(Debug)]
@@ -58,7 +58,7 @@ impl Stage {
             let skipped = level.warnings.first().map(|first| format!(" ({first})")).unwrap_or_default();
             return Err(Error::new(&level.name, format!("the map has no floor that a body can stand on{skipped}"))
                 .with_remedy(
-                    "add a solid brush with a level top and 1.7 m of room above it, or check --units-per-metre",
+                    "add a solid brush with a level top and 1.7 m of room above it, or check the map's units per metre",
                 ));
         }
         let adrift: Vec<String> = level

@@ -1,6 +1,6 @@
 //! Points as users write them, and why one is no place to stand.
 
-use defilade_formats::document::{parse_point, point_text};
+use defilade_formats::document::{Key, Point, Points, parse_point, point_text};
 use defilade_formats::{Error, Result};
 use defilade_nav::agent::body::{self, BOX};
 use defilade_nav::collision::Mask;
@@ -11,7 +11,7 @@ use super::Stage;
 
 impl Stage {
     /// Reads a point as users give it: `X,Y,Z` in metres, or an entity's `targetname`.
-    /// `asked_by` is the flag or line that gave it, for the message if it is no place to stand.
+    /// `asked_by` is the option or line that gave it, for the message if it is no place to stand.
     pub fn place(&self, text: &str, asked_by: &str) -> Result<Place> {
         let named = self.level.entities.iter().find(|entity| entity.targetname.as_deref() == Some(text));
         let (point, place) = match named {
@@ -37,6 +37,31 @@ impl Stage {
             }
         };
         place.ok_or_else(|| self.no_place(point, asked_by))
+    }
+
+    /// As [`Self::place`], for a typed point.
+    pub fn place_of(&self, point: &Point, asked_by: &str) -> Result<Place> {
+        match *point {
+            Point::Named(ref name) => self.place(name, asked_by),
+            Point::At(feet) if !feet.is_finite() || feet.abs().max_element() >= 1e9 => {
+                Err(Error::new(asked_by, format!("{feet} is not a point")).with_remedy("give three numbers in metres"))
+            }
+            Point::At(feet) => self.snap(feet).ok_or_else(|| self.no_place(feet, asked_by)),
+        }
+    }
+
+    /// The point under a key that must be given.
+    pub(crate) fn read_place(&self, key: &Key<Point>) -> Result<Place> {
+        self.place_of(key.require()?, key.place())
+    }
+
+    /// The points under a key that must have at least one.
+    pub(crate) fn read_places(&self, key: &Key<Points>) -> Result<Vec<Place>> {
+        let Points(points) = key.require()?;
+        if points.is_empty() {
+            return Err(key.error("must have at least one point"));
+        }
+        points.iter().map(|point| self.place_of(&point.value, point.place())).collect()
     }
 
     /// Says why a point snaps to no area.

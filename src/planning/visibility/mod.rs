@@ -13,7 +13,6 @@ use defilade_nav::collision::{Bounds, Brush, Mask, Space};
 use defilade_nav::level::Level;
 use defilade_nav::mesh::{Filler, Hole, NavMesh};
 use glam::DVec3;
-
 pub use screens::{Cloud, Screens, is_smoked};
 pub use viewshed::Viewshed;
 

@@ -66,8 +66,9 @@ pub fn scan(name: &str, file: &[u8]) -> Result<(Vec<Chunk>, Option<usize>)> {
             return Err(Error::new(name, cause).with_remedy("update Defilade"));
         }
         None => {
-            return Err(Error::new(name, "this is not a recording")
-                .with_remedy("make one with `defilade run skirmish --record FILE`"));
+            return Err(
+                Error::new(name, "this is not a recording").with_remedy("give a file that a recorded match wrote")
+            );
         }
     }
     let (mut chunks, mut at, mut checksum) = (Vec::new(), opening().len(), 0);

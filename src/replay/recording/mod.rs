@@ -6,21 +6,18 @@ mod chunks;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod playback;
-mod recorder;
 mod scene;
 #[cfg(test)]
 pub mod tests;
 mod track;
 mod writer;
 
-use serde::{Deserialize, Serialize};
-
 pub use playback::{Recording, Verdict};
-pub use recorder::Recorder;
 pub use scene::{Cast, Chore, Mark, Pose, Scene, Thing};
+use serde::{Deserialize, Serialize};
 pub use writer::Writer;
 
-/// Changes with any source that a match depends on, and with the platform.
+/// Names the rules of the simulation. It changes with any source that a match depends on.
 pub const SIMULATION_VERSION: &str = env!("SIMULATION_VERSION");
 
 /// The `HEAD` chunk.

@@ -12,6 +12,7 @@ use super::{Cast, Ending, Entry, Head, Mark, SIMULATION_VERSION, Scene};
 use crate::ai::Repertoire;
 use crate::control::Input;
 use crate::planning::MapSource;
+use crate::replay::Session;
 use crate::scenario::{Scenario, ScenarioSource};
 use crate::world::Simulation;
 
@@ -163,20 +164,20 @@ impl Recording {
 
     /// Runs the match again up to `last_tick`, and stops early at a tick that differs.
     fn rerun(&self, last_tick: u64, on_tick: &mut dyn FnMut()) -> Result<(Simulation, bool)> {
-        let mut simulation = self.scenario()?.start(self.head.seed);
+        let mut session = Session::unrecorded(&self.scenario()?, self.head.seed);
         for second in self.seconds.iter().take_while(|(first, _)| *first <= last_tick) {
             for (tick, entry) in (second.0..=last_tick).zip(self.entries(second)?) {
-                self.inputs(&entry)?.into_iter().for_each(|input| simulation.apply(input));
+                self.inputs(&entry)?.into_iter().for_each(|input| session.apply(input));
                 if tick > 0 {
-                    simulation.step();
+                    session.step()?;
                     on_tick();
                 }
-                if simulation.state_hash() as u32 != entry.hash {
-                    return Ok((simulation, false));
+                if session.simulation().state_hash() as u32 != entry.hash {
+                    return Ok((session.into_simulation(), false));
                 }
             }
         }
-        Ok((simulation, true))
+        Ok((session.into_simulation(), true))
     }
 
     fn other_version(&self) -> Option<String> {

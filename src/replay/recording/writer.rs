@@ -169,7 +169,9 @@ impl Writer {
             if !self.destination.is_free() {
                 files::rename(earlier, &Self::aside(earlier))?;
             }
-            files::take_place(&self.file, &self.path, earlier).map_err(|error| files::cannot_write(earlier, &error))?;
+            let moved =
+                files::prepare_to_replace(&self.file, earlier).and_then(|()| std::fs::rename(&self.path, earlier));
+            moved.map_err(|error| files::cannot_write(earlier, &error))?;
         }
         self.destination.mark_written(self.replaces.is_some());
         Ok(())

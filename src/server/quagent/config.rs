@@ -9,6 +9,7 @@ use glam::DVec3;
 
 use crate::control::quagent::UNITS_PER_M;
 use crate::planning::Stage;
+use crate::scenario::spec::ItemSpec;
 
 const ITEMS: [&str; 7] = ["box", "gold", "tofu", "battery", "data", "kryptonite", "head"];
 const KEYS: [&str; 9] = [
@@ -90,7 +91,7 @@ impl Words<'_> {
             let [given, nearest] =
                 [point, stage.nearest_ground(point)].map(|it| point_text(it * UNITS_PER_M).replace(',', " "));
             self.error(format!("there is no floor of {} at {given}", stage.level.name)).with_remedy(format!(
-                "the nearest is at {nearest}; `--set map=FILE` serves the map that the file was written for"
+                "the nearest is at {nearest}; set the scenario's `map` to the one that the file was written for"
             ))
         })
     }
@@ -155,10 +156,8 @@ impl QuagentConfig {
         self.blocks.get(number).copied().unwrap_or_default()
     }
 
-    /// The scenario setting that lays out its items in place of the scenario's own, if it has any.
-    pub fn items_setting(&self) -> Option<String> {
-        let table = |(name, at): &(&str, DVec3)| format!("{{kind='objective',name='{name}',at={:?}}}", at.to_array());
-        let tables: Vec<String> = self.items.iter().map(table).collect();
-        (!tables.is_empty()).then(|| format!("items=[{}]", tables.join(",")))
+    /// The items to lay out in place of the scenario's own.
+    pub fn items(&self) -> Vec<ItemSpec> {
+        self.items.iter().map(|&(name, at)| ItemSpec::objective(name, at)).collect()
     }
 }

@@ -7,17 +7,17 @@ mod wellbeing;
 use std::fmt::Write;
 use std::time::Duration;
 
+pub use config::QuagentConfig;
 use glam::DVec3;
+use request::Request;
+use wellbeing::Wellbeing;
 
 use super::Terms;
 use super::connection::{Connection, LONGEST_LINE, Line};
-use super::seats::Table;
+use super::seats::Seats;
 use crate::control::quagent::{Quagent, REACH_UNITS, Sighting, UNITS_PER_M, one_word};
 use crate::control::{Edit, Input};
 use crate::world::{Body, BodyId, Enlistment, Simulation};
-pub use config::QuagentConfig;
-use request::Request;
-use wellbeing::Wellbeing;
 
 /// So many rays or things count as one line against a client's turn.
 const SIGHTINGS_A_LINE: usize = 16;
@@ -56,26 +56,26 @@ fn listed(sightings: &[Sighting], is_numbered: bool) -> String {
 }
 
 impl Visitor {
-    pub fn admit(connection: Connection, refusal: Option<String>, table: &mut Table, terms: &Terms) -> Self {
+    pub fn admit(connection: Connection, refusal: Option<String>, seats: &mut Seats, terms: &Terms) -> Self {
         let mut visitor = Self { connection, own: None, pending: None };
         if let Some(why) = refusal {
             visitor.die(&format!("REFUSED {why}"));
             return visitor;
         }
-        let (block, team) = (terms.quagents.block(table.quagents), terms.quagent_team);
-        let first = table.simulation.bodies().find(|(_, body)| body.team == team).map(|(id, _)| id);
-        let home = first.and_then(|id| table.simulation.get::<Enlistment>(id));
+        let (block, team) = (terms.quagents.block(seats.quagents), terms.quagent_team);
+        let first = seats.simulation().bodies().find(|(_, body)| body.team == team).map(|(id, _)| id);
+        let home = first.and_then(|id| seats.simulation().get::<Enlistment>(id));
         let (feet, heading_rad) = home.map_or((DVec3::NAN, 0.0), |home| (home.recruit.feet, home.recruit.yaw_rad));
-        let spare = table.spare.pop();
-        let body = spare.unwrap_or(table.simulation.next_id());
-        table.apply(Input::Edit(Edit::Admit(spare, team, block.feet.unwrap_or(feet), block.health)));
-        if table.simulation.get::<Body>(body).is_none() {
+        let spare = seats.spare.pop();
+        let body = spare.unwrap_or(seats.simulation().next_id());
+        seats.apply(Input::Edit(Edit::Admit(spare, team, block.feet.unwrap_or(feet), block.health)));
+        if seats.simulation().get::<Body>(body).is_none() {
             visitor.die("REFUSED there is no room for another body");
             return visitor;
         }
-        table.quagents += 1;
+        seats.quagents += 1;
         visitor.own = Some((Quagent::new(body, heading_rad), Wellbeing::new(block)));
-        visitor.pending = Some(Pending::Arrival(table.simulation.tick() + ARRIVAL_TICKS));
+        visitor.pending = Some(Pending::Arrival(seats.simulation().tick() + ARRIVAL_TICKS));
         visitor
     }
 
@@ -135,9 +135,9 @@ impl Visitor {
         }))
     }
 
-    pub fn listen(&mut self, table: &Table) {
+    pub fn listen(&mut self, seats: &Seats) {
         // A body that is new is there at once, and a match may be waiting for others before its first tick.
-        let is_there = self.body().and_then(|id| table.simulation.get::<Body>(id)).is_some_and(Body::is_alive);
+        let is_there = self.body().and_then(|id| seats.simulation().get::<Body>(id)).is_some_and(Body::is_alive);
         self.pending.take_if(|pending| matches!(pending, Pending::Arrival(_)) && is_there);
         while let Some(line) = self.pending.is_none().then(|| self.connection.next_line()).flatten() {
             let Line::Whole(line) = line else {
@@ -145,7 +145,7 @@ impl Visitor {
                 continue;
             };
             let echo = String::from_utf8_lossy(&line).replace(|it: char| it.is_control() && it != '\t', " ");
-            match self.obey(&echo, &table.simulation) {
+            match self.obey(&echo, seats.simulation()) {
                 Ok(Some(payload)) => self.say(format!("OK ({echo}){payload}")),
                 Ok(None) => {}
                 Err(reason) => self.say(format!("ERR ({echo}) {reason}")),
@@ -178,10 +178,10 @@ impl Visitor {
     }
 
     /// Its body leaves the map, for the next Quagent to use.
-    pub fn leave(self, table: &mut Table) -> Connection {
+    pub fn leave(self, seats: &mut Seats) -> Connection {
         if let Some(body) = self.body() {
-            table.apply(Input::Edit(Edit::Dismiss(body)));
-            table.spare.push(body);
+            seats.apply(Input::Edit(Edit::Dismiss(body)));
+            seats.spare.push(body);
         }
         self.connection
     }

@@ -6,8 +6,8 @@ const WORLD: &str = "[teams.a]\nbrain = 'idle'\nweapons = []\nspawn = [35, 35, 0
 fn serve(config: &str) -> Served {
     let plain = scenario(WORLD);
     let quagents = QuagentConfig::parse("quagent.config", config, &plain.stage).unwrap();
-    let source = quagents.items_setting().into_iter().fold(plain.source, ScenarioSource::with_setting);
-    Served::start(Scenario::load(source).unwrap(), Terms { quagents, ..lockstep(1) })
+    let laid = plain.with_value("items", quagents.items()).unwrap();
+    Served::start(laid, Terms { quagents, ..lockstep(1) })
 }
 
 impl Client {

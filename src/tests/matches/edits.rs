@@ -65,7 +65,7 @@ pub fn random_edit(seed: u64, draw: u64) -> Input {
 }
 
 fn saved(history: &History) -> Result<Scenario> {
-    let text = history.scenario.arrangement(history.simulation(), history.inputs(), "yard.map")?;
+    let text = history.scenario.arrangement(history.simulation(), history.inputs(), "yard.map")?.to_toml();
     load(&yard(), &text).inspect_err(|_| println!("{text}"))
 }
 
@@ -139,7 +139,7 @@ fn any_edits_leave_a_sound_match_that_can_be_saved() {
 fn every_built_in_scenario_can_be_saved() {
     for name in ScenarioSource::built_in() {
         let scenario = Scenario::load(ScenarioSource::open(name).unwrap()).unwrap();
-        let text = scenario.arrangement(&scenario.start(1), [].into_iter(), "harbour").unwrap();
+        let text = scenario.arrangement(&scenario.start(1), [].into_iter(), "harbour").unwrap().to_toml();
         let again = Scenario::load_with(ScenarioSource::from_text(name, text), |_| Ok(scenario.stage.clone()));
         assert_eq!(again.map(|again| again.members.len()), Ok(scenario.members.len()), "{name}");
     }

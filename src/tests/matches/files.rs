@@ -102,7 +102,7 @@ fn a_file_as_people_save_it_gives_the_same_match() {
         simulation.state_hash()
     };
     for saved in [
-        FULL.replace("'rifle'", "“Rifle”").replace(" = ", "\u{a0}= "),
+        FULL.replace("'rifle'", "' Rifle'"),
         FULL.replace("time_s", "Time-S")
             .replace("count = 2", "count = '2'")
             .replace("'frag_grenade'", "'Frag Grenade'"),

@@ -5,11 +5,12 @@ mod percepts;
 mod query;
 mod sight;
 
-use super::{Phase, Simulation};
 pub use hearing::{listen, overhear};
 pub use percepts::{Contact, Hurt, Message, Percepts, Sound};
 pub use query::{Felt, Outlook, Sensors};
 pub use sight::{Eyesight, Senses, look};
+
+use super::{Phase, Simulation};
 
 pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_component::<Senses>();

@@ -6,10 +6,10 @@ pub mod write;
 
 use defilade_nav::level::{Draft, Level, limits};
 use defilade_nav::mesh::{Area, Gateway};
+pub use write::write;
 
 use crate::document::{Node, xml};
 use crate::{Error, Result};
-pub use write::write;
 
 const FORMAT_VERSION: u32 = 1;
 

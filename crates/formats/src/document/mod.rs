@@ -1,17 +1,22 @@
 //! TOML and XML files whose every value remembers where it was written, so that an error can say so.
+//!
+//! A file is parsed into a tree of [`Node`]s. Settings and other files are merged into that tree, and
+//! [`Node::deserialize`] then reads it into a typed struct whose fields are [`Key`]s.
 
+mod deserialize;
+mod located;
 mod parse;
 mod points;
 mod read;
+mod setting;
 pub mod sheet;
-mod write;
 pub mod xml;
 
-use unicode_normalization::UnicodeNormalization;
-
+pub use located::{Entries, Key, Located, Origin};
 pub use parse::parse;
-pub use points::{parse_point, point_text};
-pub use write::key_text;
+pub use points::{Point, Points, parse_point, point_text, to_centimetre};
+pub use setting::Setting;
+use unicode_normalization::UnicodeNormalization;
 
 /// Scenario and weapon files longer than this are refused.
 pub const LIMIT_MB: u64 = 4;
@@ -26,9 +31,10 @@ enum Value {
     Table(Vec<Node>),
 }
 
+/// A value of any type, with its key and where it was written.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Node {
-    /// `FILE:LINE`, or the flag that set it.
+    /// `FILE:LINE`, or the setting that gave it.
     pub place: String,
     /// An element of a list has the list's key.
     pub key: String,
@@ -36,10 +42,10 @@ pub struct Node {
 }
 
 /// A program that writes a file can give a table this key, to have its faults blamed on that place.
-pub const WRITTEN_AT: &str = "written_at";
+const WRITTEN_AT: &str = "written_at";
 
 impl Node {
-    /// Takes each [`WRITTEN_AT`] key out, and makes it the place of all in its table.
+    /// Removes each `written_at` key, and makes its value the place of everything in its table.
     pub fn trace_back(&mut self, mut origin: Option<String>) {
         if let Value::Table(entries) = &mut self.value
             && let Some(index) = entries.iter().position(|entry| entry.key == WRITTEN_AT)
@@ -59,13 +65,14 @@ impl Node {
     /// Refuses a file whose `version` is past the newest that this release reads. A table of that name is no version.
     pub fn check_version(&self, newest: u32) -> crate::Result<()> {
         match self.get("version").filter(|version| !matches!(version.value, Value::Table(_))) {
-            Some(version) if version.whole(1..=u32::MAX)? > newest => Err(version
+            Some(version) if version.origin().within(version.whole()?, 1..=u32::MAX)? > newest => Err(version
                 .error(format!("is newer than {newest}, which this release reads"))
                 .with_remedy("update Defilade")),
             _ => Ok(()),
         }
     }
 
+    /// Removes the entry under `key`, unless it is a table.
     pub fn remove_unless_table(&mut self, key: &str) {
         if let Value::Table(entries) = &mut self.value {
             entries.retain(|entry| !is_same_name(&entry.key, key) || matches!(entry.value, Value::Table(_)));
@@ -78,14 +85,6 @@ impl Node {
             && let Some(entry) = entries.iter_mut().find(|entry| is_same_name(&entry.key, key))
         {
             entry.value = Value::Table(Vec::new());
-        }
-    }
-
-    /// Gives a table each of another's entries, in place of any with that key.
-    pub fn replace_entries(&mut self, from: &Self) {
-        if let (Value::Table(entries), Value::Table(new)) = (&mut self.value, &from.value) {
-            entries.retain(|entry| from.get(&entry.key).is_none());
-            entries.extend(new.iter().cloned());
         }
     }
 

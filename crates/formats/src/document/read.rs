@@ -3,17 +3,22 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use super::{Node, Value, is_same_name};
+use super::{Node, Origin, Value, is_same_name};
 use crate::error::excerpt;
 use crate::{Error, Result};
 
 impl Node {
-    /// `cause` goes on from the node's key.
-    pub fn error(&self, cause: impl Display) -> Error {
-        Error::new(&self.place, format!("`{}` {cause}", excerpt(&self.key)))
+    /// Its place and its key.
+    pub fn origin(&self) -> Origin {
+        Origin { place: self.place.clone(), key: self.key.clone() }
     }
 
-    fn is_not(&self, wanted: impl Display) -> Error {
+    /// See [`Origin::error`].
+    pub fn error(&self, cause: impl Display) -> Error {
+        self.origin().error(cause)
+    }
+
+    pub(super) fn is_not(&self, wanted: impl Display) -> Error {
         let found = match &self.value {
             Value::Text(text) => format!("\"{}\"", excerpt(text)),
             Value::Number(number) => excerpt(&number.to_string()),
@@ -24,6 +29,7 @@ impl Node {
         self.error(format!("is {found}, but must be {wanted}"))
     }
 
+    /// The entries of a table.
     pub fn entries(&self) -> Result<&[Self]> {
         match &self.value {
             Value::Table(entries) => Ok(entries),
@@ -32,19 +38,20 @@ impl Node {
     }
 
     /// Checks that this is a table with no key but these.
-    pub fn allow(&self, keys: &[&str]) -> Result<&Self> {
+    pub(crate) fn allow(&self, keys: &[&str]) -> Result<&Self> {
         match self.entries()?.iter().find(|entry| !keys.iter().any(|key| is_same_name(key, &entry.key))) {
             Some(entry) => Err(Error::unknown(&entry.place, "key", &entry.key, keys.iter().copied())),
             None => Ok(self),
         }
     }
 
+    /// The entry of a table under `key`.
     pub fn get(&self, key: &str) -> Option<&Self> {
         let Value::Table(entries) = &self.value else { return None };
         entries.iter().find(|entry| is_same_name(&entry.key, key))
     }
 
-    pub fn require(&self, key: &str) -> Result<&Self> {
+    pub(crate) fn require(&self, key: &str) -> Result<&Self> {
         self.get(key).ok_or_else(|| {
             let owner = if self.key.is_empty() { "the file".to_owned() } else { format!("`{}`", excerpt(&self.key)) };
             Error::new(&self.place, format!("{owner} lacks the key `{key}`")).with_remedy(format!("add `{key} = ...`"))
@@ -60,11 +67,11 @@ impl Node {
     }
 
     /// The elements under `key`; none if it is absent.
-    pub fn items_of(&self, key: &str) -> &[Self] {
+    pub(crate) fn items_of(&self, key: &str) -> &[Self] {
         self.get(key).map_or(&[], Self::items)
     }
 
-    fn any_number(&self) -> Option<f64> {
+    pub(super) fn any_number(&self) -> Option<f64> {
         match &self.value {
             Value::Number(number) => Some(*number),
             Value::Text(text) => text.trim().parse().ok(),
@@ -72,19 +79,18 @@ impl Node {
         }
     }
 
-    pub fn number(&self, range: RangeInclusive<f64>) -> Result<f64> {
+    pub(crate) fn number(&self, range: RangeInclusive<f64>) -> Result<f64> {
         let number = self.any_number().filter(|number| range.contains(number));
         number.ok_or_else(|| self.is_not(format!("a number from {} to {}", range.start(), range.end())))
     }
 
-    pub fn whole(&self, range: RangeInclusive<u32>) -> Result<u32> {
-        let whole = self.any_number().filter(|&number| f64::from(number as u32) == number).map(|number| number as u32);
-        let whole = whole.filter(|whole| range.contains(whole));
-        whole.ok_or_else(|| self.is_not(format!("a whole number from {} to {}", range.start(), range.end())))
+    pub(super) fn whole(&self) -> Result<u32> {
+        let whole = self.any_number().filter(|&number| f64::from(number as u32) == number);
+        whole.map(|number| number as u32).ok_or_else(|| self.is_not("a whole number, 0 or more"))
     }
 
     /// So many numbers with spaces or commas between them, none beyond ±`most`.
-    pub fn numbers<const COUNT: usize>(&self, most: f64) -> Result<[f64; COUNT]> {
+    pub(crate) fn numbers<const COUNT: usize>(&self, most: f64) -> Result<[f64; COUNT]> {
         let text = self.text()?;
         let words = text.split(|mark: char| mark.is_whitespace() || mark == ',').filter(|word| !word.is_empty());
         let numbers =
@@ -94,7 +100,7 @@ impl Node {
             .ok_or_else(|| self.is_not(format!("{COUNT} numbers within ±{most}")))
     }
 
-    pub fn flag(&self) -> Result<bool> {
+    pub(crate) fn flag(&self) -> Result<bool> {
         match &self.value {
             Value::Flag(flag) => Ok(*flag),
             Value::Text(text) => text.trim().to_lowercase().parse().map_err(|_| self.is_not("true or false")),
@@ -102,6 +108,7 @@ impl Node {
         }
     }
 
+    /// The text, trimmed. A number is taken as text too.
     pub fn text(&self) -> Result<String> {
         match &self.value {
             Value::Text(text) => Ok(text.trim().to_owned()),
@@ -111,50 +118,30 @@ impl Node {
     }
 
     /// Text that will be printed: short, and with nothing that a terminal would act on.
-    pub fn name(&self) -> Result<String> {
-        self.checked_name(self.text()?)
-    }
-
-    /// The node's own key, as a name.
-    pub fn key_as_name(&self) -> Result<String> {
-        self.checked_name(self.key.trim().to_owned())
-    }
-
-    fn checked_name(&self, name: String) -> Result<String> {
-        let is_fit = (1..=64).contains(&name.chars().count()) && !name.contains(char::is_control);
-        if is_fit {
-            Ok(unicode_normalization::UnicodeNormalization::nfc(name.as_str()).collect())
-        } else {
-            Err(self.error("must be a name of 1 to 64 characters on one line"))
-        }
+    pub(crate) fn name(&self) -> Result<String> {
+        self.origin().name(&self.text()?)
     }
 
     /// Whether this is a list of numbers, and so one point and not a list of points.
-    pub fn is_numbers(&self) -> bool {
+    pub(crate) fn is_numbers(&self) -> bool {
         matches!(&self.value, Value::List(items) if items.first().is_some_and(|item| matches!(item.value, Value::Number(_))))
     }
 
     /// The value that goes with this text. `what` names the kind of thing chosen.
-    pub fn choice<T: Copy>(&self, what: &str, choices: &[(&str, T)]) -> Result<T> {
-        let text = self.text()?;
-        let chosen = choices.iter().find(|(name, _)| is_same_name(name, &text)).map(|&(_, value)| value);
-        chosen.ok_or_else(|| Error::unknown(&self.place, what, &text, choices.iter().map(|(name, _)| *name)))
+    pub(crate) fn choice<T: Copy>(&self, what: &str, choices: &[(&str, T)]) -> Result<T> {
+        self.origin().choice(&self.text()?, what, choices)
     }
 
     /// Reads the value under `key`, if there is one.
-    pub fn optional<T>(&self, key: &str, read: impl FnOnce(&Self) -> Result<T>) -> Result<Option<T>> {
+    pub(crate) fn optional<T>(&self, key: &str, read: impl FnOnce(&Self) -> Result<T>) -> Result<Option<T>> {
         self.get(key).map(read).transpose()
     }
 
-    pub fn number_or(&self, key: &str, range: RangeInclusive<f64>, default: f64) -> Result<f64> {
+    pub(crate) fn number_or(&self, key: &str, range: RangeInclusive<f64>, default: f64) -> Result<f64> {
         self.get(key).map_or(Ok(default), |node| node.number(range))
     }
 
-    pub fn whole_or(&self, key: &str, range: RangeInclusive<u32>, default: u32) -> Result<u32> {
-        self.get(key).map_or(Ok(default), |node| node.whole(range))
-    }
-
-    pub fn flag_or(&self, key: &str, default: bool) -> Result<bool> {
+    pub(crate) fn flag_or(&self, key: &str, default: bool) -> Result<bool> {
         self.get(key).map_or(Ok(default), Self::flag)
     }
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::ledger;
+use crate::error::option;
 use crate::{Error, Result};
 
 /// A path that a command is to write.
@@ -83,7 +84,7 @@ impl Destination {
             return Ok(());
         }
         Err(Error::new(self.path.display(), "this file has been edited, or was not written by this command")
-            .with_remedy("choose another name, move the file, or give --force to replace it"))
+            .with_remedy(format!("choose another name, move the file, or give {} to replace it", option("force"))))
     }
 
     fn holds(&self, content: &[u8]) -> bool {
@@ -125,7 +126,7 @@ mod tests {
         assert!(Destination::new(&path, "another").write(b"third").is_err() && content() == b"second");
 
         fs::write(&path, "edited").unwrap();
-        assert!(own.write(b"third").unwrap_err().remedy().unwrap().contains("--force") && content() == b"edited");
+        assert!(own.write(b"third").unwrap_err().remedy().unwrap().contains("`force`") && content() == b"edited");
         assert!(own.clone().forced(true).with_inputs([&path]).write(b"third").is_err() && content() == b"edited");
         own.clone().forced(true).write(b"third").unwrap();
         assert!(content() == b"third" && own.is_free() && own.at(folder.path().join("other.csv")).is_free());

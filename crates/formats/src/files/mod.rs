@@ -8,9 +8,10 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
 
-use crate::{Error, Result};
 pub use destination::{Destination, free_name};
 pub use ledger::{remove_if_empty, rename};
+
+use crate::{Error, Result};
 
 /// Reads at most `limit_mb` megabytes; a longer file is refused.
 pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
@@ -29,22 +30,10 @@ pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Decodes UTF-8, UTF-16 or Windows-1252, and makes every line end in `\n`.
+/// Decodes UTF-8, UTF-16 with a byte-order mark, or else Windows-1252. Every line then ends in `\n`.
 pub fn decode(bytes: &[u8]) -> String {
-    let (text, _, malformed) = match bytes {
-        // UTF-16 without a byte-order mark shows by the zero beside each ASCII letter.
-        [1..0x80, 0, 1..0x80, 0, ..] => encoding_rs::UTF_16LE.decode(bytes),
-        [0, 1..0x80, 0, 1..0x80, ..] => encoding_rs::UTF_16BE.decode(bytes),
-        _ => encoding_rs::UTF_8.decode(bytes),
-    };
-    let text = if malformed { encoding_rs::WINDOWS_1252.decode(bytes).0 } else { text };
-    // DOS editors end a file with Ctrl-Z.
-    let text = text.trim_end_matches(['\u{1a}', '\0']);
-    if text.contains('\r') {
-        text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
-    } else {
-        text.to_owned()
-    }
+    let unmarked = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    unmarked.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Held while a file is being replaced, so that an interrupt can wait until no partial one is left.
@@ -83,21 +72,21 @@ fn create(path: &Path, content: &[u8]) -> io::Result<File> {
 }
 
 fn replace(target: &Path, content: &[u8]) -> io::Result<File> {
-    let (_replacing, mut partial) = (REPLACING.read(), target.as_os_str().to_owned());
-    partial.push(format!(".{}.partial", std::process::id()));
-    let written =
-        create(partial.as_ref(), content).and_then(|file| take_place(&file, partial.as_ref(), target).map(|()| file));
-    written.inspect_err(|_| drop(fs::remove_file(&partial)))
+    let _replacing = REPLACING.read();
+    // Made as any other file is, since a temporary file's own permissions are private.
+    let create = |path: &Path| File::options().write(true).create_new(true).open(path);
+    let mut partial = tempfile::Builder::new().make_in(target.parent().unwrap_or(target), create)?;
+    partial.write_all(content)?;
+    prepare_to_replace(partial.as_file(), target)?;
+    Ok(partial.persist(target)?)
 }
 
-/// Moves the whole `file` from `path` to `target`, with the permissions of any that is there.
-pub fn take_place(file: &File, path: &Path, target: &Path) -> io::Result<()> {
-    if let Ok(earlier) = fs::metadata(target) {
-        // Some file systems have no permissions, and some tell of a full disk only on a sync.
-        _ = file.set_permissions(earlier.permissions());
-        file.sync_data()?;
-    }
-    fs::rename(path, target)
+/// Gives `file` the permissions of any file at `target`, and makes sure that it is whole before it replaces that.
+pub fn prepare_to_replace(file: &File, target: &Path) -> io::Result<()> {
+    let Ok(earlier) = fs::metadata(target) else { return Ok(()) };
+    // Some file systems have no permissions, and some tell of a full disk only on a sync.
+    _ = file.set_permissions(earlier.permissions());
+    file.sync_data()
 }
 
 pub fn starts_with(path: &Path, signature: &[u8]) -> bool {
@@ -118,13 +107,11 @@ mod tests {
     fn every_common_encoding_reads_alike() {
         let text = "name = Café\nend\n";
         let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let saved: [&[u8]; 6] = [
+        let saved: [&[u8]; 4] = [
             text.as_bytes(),
             b"\xef\xbb\xbfname = Caf\xc3\xa9\r\nend\r\n",
             b"name = Caf\xe9\rend\r",
-            b"name = Caf\xe9\nend\n\x1a",
             &[b"\xff\xfe", &utf16[..]].concat(),
-            &utf16,
         ];
         for bytes in saved {
             assert_eq!(decode(bytes), text);

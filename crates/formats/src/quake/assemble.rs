@@ -121,7 +121,7 @@ fn cast(shapes: Vec<Shape>, role: &Role, draft: &mut Draft) {
 fn scale(name: &str, raw: &[RawEntity], given: Option<f64>) -> Result<f64> {
     let world = raw.iter().find(|entity| entity.is_of_class("worldspawn"));
     let (place, text) = match (given, world.and_then(|world| Some((world.line, world.get("_units_per_metre")?)))) {
-        (Some(given), _) => ("--units-per-metre".to_owned(), given.to_string()),
+        (Some(given), _) => (crate::error::option("units_per_metre"), given.to_string()),
         (None, Some((line, text))) => (format!("{name}:{line}"), text.to_owned()),
         (None, None) => return Ok(QUAKE_UNITS_PER_METRE),
     };

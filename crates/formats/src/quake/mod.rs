@@ -8,11 +8,11 @@ mod roles;
 pub mod shaders;
 mod syntax;
 
+pub use bsp::is_compiled;
 use defilade_nav::level::{Draft, Level};
+use shaders::Shaders;
 
 use crate::Result;
-pub use bsp::is_compiled;
-use shaders::Shaders;
 
 pub fn load(name: &str, text: &str, units_per_metre: Option<f64>) -> Result<Level> {
     assemble::level(Draft::named(name), &syntax::entities(name, text)?, &Shaders::noted_in(text), units_per_metre)

@@ -8,10 +8,9 @@ mod streets;
 use defilade_nav::collision::{HalfPlane, Polygon};
 use defilade_nav::random;
 use glam::{DVec2, DVec3};
+use map_writer::{Frame, Mason};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
-
-use map_writer::{Frame, Mason};
 
 pub const SIZES_M: std::ops::RangeInclusive<f64> = 40.0..=1200.0;
 /// The road that runs round the whole city.
@@ -20,7 +19,9 @@ const KERB_M: f64 = 0.125;
 const PAVEMENT_M: f64 = 1.5;
 const LEAST_ALLEY_M: f64 = 1.5;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The kind of town.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Style {
     /// Low houses with roof terraces, stalls, and a crashed helicopter in the main square
     Market,

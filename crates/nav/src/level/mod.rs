@@ -7,11 +7,11 @@ pub mod substance;
 use std::sync::Arc;
 
 use glam::DVec3;
+pub use prop::PropKind;
 use serde::Serialize;
+pub use substance::{Substance, is_drawn};
 
 use crate::collision::{Bounds, Brush, Space};
-pub use prop::PropKind;
-pub use substance::{Substance, is_drawn};
 
 /// What the file held, whether or not it became part of the level.
 #[derive(Debug, Clone, Copy, Default, Serialize)]

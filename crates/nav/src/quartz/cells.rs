@@ -1,13 +1,13 @@
 //! Base regions: Voronoi cells by walking distance, so that none crosses a wall, and none leaves its storey.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::RegionId;
 use crate::mesh::{Action, AreaId, NavMesh, Survey};
+use crate::search::best_first::BestFirst;
 
 /// No area is a longer walk than this from its region's seed.
 const REACH_M: f32 = 16.0;
@@ -20,25 +20,24 @@ pub fn voronoi(nav: &NavMesh, survey: &Survey) -> (Vec<RegionId>, Vec<AreaId>) {
     let centres: Vec<DVec3> = candidates.iter().map(|&id| nav.area(id).centre()).collect();
     candidates.sort_by_cached_key(|&id| Reverse((nav.area(id).outline.area_m2() * 4.0) as u64));
     let (mut nearest, mut seeds) = (vec![(f32::INFINITY, AreaId(0)); centres.len()], Vec::new());
-    let mut open = BinaryHeap::new();
+    let mut search = BestFirst::new(&mut nearest[..]);
     for seed in candidates {
-        if nearest[seed.index()].0.is_finite() {
+        if search.visited()[seed.index()].0.is_finite() {
             continue;
         }
-        nearest[seed.index()] = (0.0, seed);
         seeds.push(seed);
-        open.push(Reverse((0, seed)));
-        while let Some(Reverse((bits, area))) = open.pop() {
+        search.offer(seed.0, 0.0, seed);
+        while let Some((area, so_far_m)) = search.pop() {
+            let area = AreaId(area);
             for (_, gateway) in
                 nav.exits(area).filter(|(_, gateway)| survey.indoors(gateway.to) == survey.indoors(seed))
             {
                 let step_m = centres[area.index()].distance(centres[gateway.to.index()]) + gateway.cost_m;
                 // Sills and the tops of crates go with the floor that they are climbed from.
                 let is_near = gateway.action.is_level() || matches!(gateway.action, Action::Jump | Action::Fall);
-                let walk_m = f32::from_bits(bits) + step_m as f32;
-                if is_near && walk_m < REACH_M && walk_m < nearest[gateway.to.index()].0 {
-                    nearest[gateway.to.index()] = (walk_m, seed);
-                    open.push(Reverse((walk_m.to_bits(), gateway.to)));
+                let walk_m = so_far_m + step_m as f32;
+                if is_near && walk_m < REACH_M {
+                    search.offer(gateway.to.0, walk_m, seed);
                 }
             }
         }

@@ -1,12 +1,13 @@
 //! Parents of two to four adjacent regions, level on level: up to storeys, then buildings, then the whole map.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
 use super::{KeyId, Quartz, Region, RegionId};
 use crate::mesh::Indoors;
+use crate::search::best_first::BestFirst;
 
 /// Regions that are to get one parent.
 struct Group {
@@ -120,15 +121,14 @@ impl Quartz {
         goal: Option<KeyId>,
     ) -> Vec<(f32, u32)> {
         let first = inside.keys.partition_point(|&key| key < from) as u32;
-        let (mut best, mut open) =
-            (vec![(f32::INFINITY, first); inside.keys.len()], BinaryHeap::from([Reverse((0, first))]));
-        best[first as usize].0 = 0.0;
-        while let Some(Reverse((bits, here))) = open.pop() {
+        let mut best = vec![(f32::INFINITY, first); inside.keys.len()];
+        let mut search = BestFirst::new(&mut best[..]);
+        search.offer(first, 0.0, first);
+        while let Some((here, so_far_m)) = search.pop() {
             if Some(inside.keys[here as usize]) == goal {
                 break;
             }
-            let Some((child, row)) = inside.rows[here as usize].filter(|_| bits == best[here as usize].0.to_bits())
-            else {
+            let Some((child, row)) = inside.rows[here as usize] else {
                 continue;
             };
             let exits = &inside.exits[child as usize];
@@ -136,11 +136,7 @@ impl Quartz {
             for (&next, step_m) in
                 exits.iter().zip(&self.region(children[child as usize]).lengths_m[row as usize * exits.len()..])
             {
-                let length_m = f32::from_bits(bits) + step_m;
-                if length_m < best[next as usize].0 {
-                    best[next as usize] = (length_m, here);
-                    open.push(Reverse((length_m.to_bits(), next)));
-                }
+                search.offer(next, so_far_m + step_m, here);
             }
         }
         best

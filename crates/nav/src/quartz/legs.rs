@@ -6,7 +6,7 @@ use super::rough::{Crossing, END, Tolls};
 use super::{DynamicNavMesh, RegionId};
 use crate::mesh::Place;
 use crate::path::Route;
-use crate::search::node_pool::Tally;
+use crate::search::node_pool::NodePool;
 
 /// A leg is aimed at a key point at least this far on, so that it cuts the corners that key points would make.
 const LOOK_AHEAD_M: f64 = 25.0;
@@ -38,7 +38,7 @@ impl DynamicNavMesh {
     /// `None` where no way leads to the goal. A goal under an obstacle moves to beside it.
     pub fn rough_route(&self, start: Place, goal: Place, tolls: Option<&Tolls>) -> Option<RoughRoute> {
         let (start, goal) = (self.nav.free_place(start)?, self.nav.free_place(goal)?);
-        let ahead = Tally::with(|tally| self.quartz.crossings(&self.nav, [start, goal], tolls, tally))?;
+        let ahead = NodePool::with(|pool| self.quartz.crossings(&self.nav, [start, goal], tolls, pool))?;
         Some(RoughRoute { goal, ahead, window: Vec::new(), aim: start, aim_m: 0.0, revision: self.revision })
     }
 }

@@ -15,13 +15,14 @@ mod visibility_graph;
 
 use std::sync::Arc;
 
-use crate::mesh::{AreaId, Gateway, NavMesh, Place, Survey};
 pub use dynamic_navmesh::{DynamicNavMesh, is_crossed};
 pub use legs::{LegEnd, RoughRoute};
 use repair::Repairs;
 pub use rough::Tolls;
 pub use route_table::Express;
 pub use visibility_graph::{Landmark, LandmarkKind, Landmarks, Walking};
+
+use crate::mesh::{AreaId, Gateway, NavMesh, Place, Survey};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]

@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::{KeyId, Quartz, RegionId};
 use crate::mesh::{NavMesh, Place, Shortcut};
-use crate::search::node_pool::{Step, Tally};
+use crate::search::best_first::Visited;
+use crate::search::node_pool::{NodePool, Step};
 use crate::search::stats;
 
 /// Stands for the start where a key point is left, and for the goal where one is reached.
@@ -36,12 +37,12 @@ struct Search<'a> {
     ends: [Place; 2],
     shortcut: Shortcut<'a>,
     tolls: Option<&'a Tolls<'a>>,
-    best: &'a mut Tally,
+    best: &'a mut NodePool,
     /// The estimate, the cost so far and the key point. An exit from the start has no cost until it is measured.
     open: BinaryHeap<Reverse<(u32, Option<u32>, KeyId)>>,
 }
 
-/// A key point's number in a tally.
+/// A key point's number in a pool.
 fn slot(key: KeyId) -> u32 {
     key.0.wrapping_add(1)
 }
@@ -63,7 +64,7 @@ impl Search<'_> {
     #[inline]
     fn offer(&mut self, crossing: Crossing, so_far_m: f32) {
         let Crossing { region, entry, exit, length_m } = crossing;
-        let (known_m, mut cost_m) = (self.best.cost_m(slot(exit)), so_far_m + length_m);
+        let (known_m, mut cost_m) = (self.best.cost(slot(exit)), so_far_m + length_m);
         if let Some(tolls) = self.tolls.filter(|tolls| cost_m < known_m && tolls.regions.contains(&region)) {
             let from = if entry == END { self.ends[0] } else { self.quartz.key(entry).after };
             let to = if exit == END { self.ends[1] } else { self.quartz.key(exit).after };
@@ -83,7 +84,7 @@ impl Quartz {
         nav: &NavMesh,
         ends: [Place; 2],
         tolls: Option<&Tolls>,
-        best: &mut Tally,
+        best: &mut NodePool,
     ) -> Option<Vec<Crossing>> {
         let ([start, goal], [first, last]) = (ends, ends.map(|end| self.base_region(end.area)));
         let tolled = tolls.into_iter().flat_map(|tolls| tolls.regions).copied();
@@ -109,7 +110,7 @@ impl Quartz {
             if entry == END {
                 let before = |later: &Crossing| (later.entry != END).then(|| search.last_crossing(later.entry));
                 return Some(std::iter::successors(Some(search.last_crossing(END)), before).collect());
-            } else if search.best.cost_m(slot(entry)) < so_far_m {
+            } else if search.best.cost(slot(entry)) < so_far_m {
                 continue;
             }
             let base = self.key(entry).to;

@@ -1,7 +1,8 @@
 //! Searches over the navmesh.
 
+pub mod best_first;
 mod dominance;
 mod midpoints;
-pub mod node_pool;
+pub(crate) mod node_pool;
 pub mod polyanya;
 pub mod stats;

@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use super::best_first::Visited;
+
 /// The last step of a way.
 #[derive(Clone, Copy, Default)]
 pub struct Step {
@@ -11,36 +13,41 @@ pub struct Step {
 }
 
 #[derive(Default)]
-pub struct Tally {
+pub struct NodePool {
     costs_m: Vec<f32>,
     steps: Vec<Step>,
     reached: Vec<u32>,
 }
 
 thread_local! {
-    static SPARE: Cell<Tally> = Cell::default();
+    static SPARE: Cell<NodePool> = Cell::default();
 }
 
-impl Tally {
+impl NodePool {
     /// Lends one in which no point is reached.
     pub fn with<T>(search: impl FnOnce(&mut Self) -> T) -> T {
-        let mut tally = SPARE.take();
-        let found = search(&mut tally);
-        tally.reached.drain(..).for_each(|point| tally.costs_m[point as usize] = f32::INFINITY);
-        SPARE.set(tally);
+        let mut pool = SPARE.take();
+        let found = search(&mut pool);
+        pool.reached.drain(..).for_each(|point| pool.costs_m[point as usize] = f32::INFINITY);
+        SPARE.set(pool);
         found
-    }
-
-    #[inline]
-    pub fn cost_m(&self, point: u32) -> f32 {
-        self.costs_m.get(point as usize).copied().unwrap_or(f32::INFINITY)
     }
 
     pub fn step(&self, point: u32) -> Step {
         self.steps[point as usize]
     }
+}
 
-    pub fn reach(&mut self, point: u32, cost_m: f32, step: Step) {
+impl Visited<u32> for NodePool {
+    type Cost = f32;
+    type Edge = Step;
+
+    #[inline]
+    fn cost(&self, point: u32) -> f32 {
+        self.costs_m.get(point as usize).copied().unwrap_or(f32::INFINITY)
+    }
+
+    fn reach(&mut self, point: u32, cost_m: f32, step: Step) {
         if self.costs_m.len() <= point as usize {
             self.costs_m.resize(point as usize + 1, f32::INFINITY);
             self.steps.resize(point as usize + 1, Step::default());

@@ -1,12 +1,15 @@
 //! The report of a study of routes.
 
 mod plans;
+pub mod text;
 mod thesis;
 
 use defilade_formats::Result;
+use defilade_formats::error::printable;
+use maud::{Markup, html};
 
 use super::results::{Calibration, forecast_rows};
-use super::{Design, Entry, Measure, Row, StudyKind, Trial, TrialResults, p_text};
+use super::{Design, Entry, Measure, RouteStudy, Row, StudyKind, TrialResults, p_text};
 use crate::experiments::report::chart::{Axis, Point, Series, chart};
 use crate::experiments::report::page;
 
@@ -34,7 +37,7 @@ fn span(interval: Option<[f64; 2]>) -> String {
     interval.map_or("–".to_owned(), |[low, high]| format!("{low:.3} to {high:.3}"))
 }
 
-fn tables(results: &TrialResults, condition: usize) -> String {
+fn tables(results: &TrialResults, condition: usize) -> Markup {
     let summary = results.summary.iter().filter(|it| it.condition == condition).map(|it| {
         let [in_game, forecast, out_game] =
             [it.in_game, Some(it.forecast), Some(it.out_game)].map(|chance| number(chance, 3));
@@ -72,11 +75,13 @@ fn tables(results: &TrialResults, condition: usize) -> String {
         "time if unhit, s",
         "stuck (as hit)",
     ];
-    page::table(header, 1, summary)
-        + &page::table(["measure", "pair", "change", "95% interval", "effect size", "p"], 2, tests)
+    html! {
+        (page::table(header, 1, summary))
+        (page::table(["measure", "pair", "change", "95% interval", "effect size", "p"], 2, tests))
+    }
 }
 
-fn headline(design: &Design, results: &TrialResults) -> String {
+fn headline(design: &Design, results: &TrialResults) -> Markup {
     let values: [Value; 3] = [|row| Measure::InGame.of(row), |row| Some(row.forecast), |row| Some(row.out_game)];
     let mut hits = by_planner(design, results, &[], values[0]);
     for (x, value) in [0.0, 1.0, 2.0].into_iter().zip(values) {
@@ -90,7 +95,7 @@ fn headline(design: &Design, results: &TrialResults) -> String {
     ])
 }
 
-fn calibration(results: &TrialResults) -> String {
+fn calibration(results: &TrialResults) -> Markup {
     let Calibration { routes, forecast_error, out_game_error, noise, all_routes, .. } = results.calibration;
     let [all_forecast_error, all_out_game_error] =
         [results.calibration.all_forecast_error, results.calibration.all_out_game_error].map(|error| number(error, 3));
@@ -110,40 +115,49 @@ fn calibration(results: &TrialResults) -> String {
         )
     };
     let [forecast_error, out_game_error, noise] = [forecast_error, out_game_error, noise].map(|error| number(error, 3));
-    format!(
-        "<h2>Predictions against the game</h2>\n<p>On the {routes} routes that were hit in more than 5% and fewer than 95% of their runs, \
-         the forecast is off by <b>{forecast_error}</b> on average and the thesis's checkpoint total by <b>{out_game_error}</b>. \
-         With this many runs, a perfect prediction would be off by about {noise}. \
-         Over all {all_routes} routes the two errors are {all_forecast_error} and {all_out_game_error}. Each dot is a route.</p>\n{}",
-        page::figures([
+    html! {
+        h2 { "Predictions against the game" }
+        p {
+            "On the " (routes) " routes that were hit in more than 5% and fewer than 95% of their runs, the forecast is off by "
+            b { (forecast_error) } " on average and the thesis's checkpoint total by " b { (out_game_error) } ". "
+            "With this many runs, a perfect prediction would be off by about " (noise) ". "
+            "Over all " (all_routes) " routes the two errors are " (all_forecast_error) " and " (all_out_game_error) ". "
+            "Each dot is a route."
+        }
+        (page::figures([
             cloud("Forecast", "forecast", |row| row.forecast),
-            cloud("Checkpoint total", "out of game", |row| row.out_game)
-        ])
-    )
+            cloud("Checkpoint total", "out of game", |row| row.out_game),
+        ]))
+    }
 }
 
-pub fn html(trial: &Trial, command: &str, entries: &[Entry], results: &TrialResults) -> Result<String> {
-    let (design, title) = (&trial.design, format!("Routes on {}", trial.stage.level.name));
-    let (Design { cases, seed, .. }, first) = (design, &design.conditions[0]);
-    let mut html =
-        page::opening(&title, &format!("Cases: {cases}. Runs of each: {}. Seed {seed}", first.runs), command);
-    html += &format!("<h2>{}</h2>\n", page::text(&first.text()));
-    html += &(headline(design, results) + &tables(results, 0));
-    html += "<p class=\"note\">Bars and intervals are 95% Student's t intervals over cases. p is a two-sided paired t-test over cases, \
-             not corrected for the number of pairs. The effect size is Cohen's d<sub>z</sub>: the mean change over its standard deviation.</p>\n";
-    html += &calibration(results);
-    html += "<h2>Routes</h2>\n<p>The cases in which the planners' forecasts differ most. To watch a run: \
-             <code>defilade replay FOLDER --row ROW --run RUN</code>.</p>\n";
-    html += &plans::plans(trial, entries)?;
-    if design.study == StudyKind::Thesis {
-        html += &(thesis::sections(design, results) + "<h2>Every other condition</h2>\n");
-    }
-    for (index, condition) in design.conditions.iter().enumerate().skip(1) {
-        html += &format!(
-            "<details><summary>{}</summary>\n{}</details>\n",
-            page::text(&condition.text()),
-            tables(results, index)
-        );
-    }
-    Ok(html + page::CLOSING)
+pub fn html(study: &RouteStudy, command: &str, entries: &[Entry], results: &TrialResults) -> Result<Vec<u8>> {
+    let design = &study.design;
+    let first = &design.conditions[0];
+    let body = html! {
+        h2 { (printable(&first.text())) }
+        (headline(design, results))
+        (tables(results, 0))
+        p.note {
+            "Bars and intervals are 95% Student's t intervals over cases. p is a two-sided paired t-test over cases, not "
+            "corrected for the number of pairs. The effect size is Cohen's d" sub { "z" }
+            ": the mean change over its standard deviation."
+        }
+        (calibration(results))
+        h2 { "Routes" }
+        p {
+            "The cases in which the planners' forecasts differ most. To watch a run: "
+            code { "defilade replay FOLDER --row ROW --run RUN" } "."
+        }
+        (plans::plans(study, entries)?)
+        @if design.study == StudyKind::Thesis {
+            (thesis::sections(design, results))
+            h2 { "Every other condition" }
+        }
+        @for (index, condition) in design.conditions.iter().enumerate().skip(1) {
+            details { summary { (printable(&condition.text())) } (tables(results, index)) }
+        }
+    };
+    let size = format!("Cases: {}. Runs of each: {}. Seed {}", design.cases, first.runs, design.seed);
+    Ok(page::page(&format!("Routes on {}", study.stage.level.name), &size, command, body))
 }

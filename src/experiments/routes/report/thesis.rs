@@ -1,5 +1,7 @@
 //! The part of a report that follows chapter 7 of the thesis.
 
+use maud::{Markup, html};
+
 use super::{Value, by_planner};
 use crate::experiments::report::chart::{Axis, Point, Series, chart};
 use crate::experiments::report::page;
@@ -8,7 +10,7 @@ use crate::experiments::routes::{Design, Measure, TrialResults};
 const OUT_GAME: Value = |row| Some(row.out_game);
 const IN_GAME: Value = |row| Measure::InGame.of(row);
 
-pub fn sections(design: &Design, results: &TrialResults) -> String {
+pub fn sections(design: &Design, results: &TrialResults) -> Markup {
     let findings = results.findings.iter().map(|it| {
         let thesis = if it.thesis.is_empty() { "a plot only" } else { &it.thesis };
         [it.section, &it.claim, thesis, &it.ours, if it.reproduced { "yes" } else { "NO" }].map(str::to_owned)
@@ -54,10 +56,13 @@ pub fn sections(design: &Design, results: &TrialResults) -> String {
         groups("7.10 Running against shooting", &manner_names, &manners, "share of runs hit", IN_GAME),
         groups("7.10 Time of the runs that arrived", &manner_names, &manners, "time, s", |row| row.mean_time_s),
     ];
-    format!(
-        "<h2>Against the thesis</h2>\n<p>Section numbers are those of Singh's 2007 thesis. Its shortest path is \
-         <code>baseline</code>: the area planner at RiskVsTime 0. A claim without a p compares means, and is no test.</p>\n{}{}",
-        page::table(["section", "finding", "thesis", "here", "reproduced"], 5, findings),
-        page::figures(plots)
-    )
+    html! {
+        h2 { "Against the thesis" }
+        p {
+            "Section numbers are those of Singh's 2007 thesis. Its shortest path is " code { "baseline" }
+            ": the area planner at RiskVsTime 0. A claim without a p compares means, and is no test."
+        }
+        (page::table(["section", "finding", "thesis", "here", "reproduced"], 5, findings))
+        (page::figures(plots))
+    }
 }

@@ -14,7 +14,10 @@ mod tight_gaps;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+pub(super) use corners::mark as mark_corners;
 use rayon::prelude::*;
+pub(super) use seams::shared_edge;
+pub(super) use tight_gaps::is_pinched;
 
 use super::navmesh::AreaIndex;
 use super::{Action, Area, AreaId, Gateway};
@@ -22,9 +25,6 @@ use crate::agent::body::BOX;
 use crate::agent::stance::Posture;
 use crate::collision::{Brush, Mask, Upright};
 use crate::level::Level;
-pub(super) use corners::mark as mark_corners;
-pub(super) use seams::shared_edge;
-pub(super) use tight_gaps::is_pinched;
 
 /// What routes keep out of.
 const SHUNNED: Mask = Mask::HARM.or(Mask::TRIGGER).or(Mask::NO_GO);

@@ -3,8 +3,6 @@
 //! A parent region's *hubs* are the key points between its children. The hub of highest level on a way belongs to a
 //! region that holds the whole way, so each key point need only know the ways to and from its ancestors' hubs.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -12,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::rows::Rows;
 use crate::quartz::{KeyId, Quartz, Region, RegionId};
+use crate::search::best_first::BestFirst;
 
 /// Six bytes each.
 const MOST_LABELS: usize = 12_000_000;
@@ -163,9 +162,9 @@ impl Hubs {
     }
 
     fn label(&mut self, quartz: &Quartz, hubs: &[KeyId], layout: &Layout, sense: Sense) {
-        let tree = |best_m: &mut Vec<f32>, (&hub, slot)| self.tree(quartz, hub, slot, sense, best_m);
+        let tree = |best: &mut Vec<(f32, u8)>, (&hub, slot)| self.tree(quartz, hub, slot, sense, best);
         let slotted = hubs.par_iter().zip(layout.slots.clone());
-        let trees: Vec<_> = slotted.map_init(|| vec![f32::INFINITY; quartz.keys.len()], tree).collect();
+        let trees: Vec<_> = slotted.map_init(|| vec![(f32::INFINITY, AT_HUB); quartz.keys.len()], tree).collect();
         let labels = if let Sense::ToHub = sense { &mut self.to_hubs } else { &mut self.from_hubs };
         for (slot, tree) in layout.slots.clone().zip(trees) {
             for (KeyId(key), length_m, step) in tree {
@@ -175,28 +174,25 @@ impl Hubs {
         }
     }
 
-    /// Dijkstra's search from a hub over its own region. `best_m` is all infinite before and after.
+    /// Dijkstra's search from a hub over its own region. `best` is all infinite before and after.
     fn tree(
         &self,
         quartz: &Quartz,
         hub: KeyId,
         slot: usize,
         sense: Sense,
-        best_m: &mut [f32],
+        best: &mut [(f32, u8)],
     ) -> Vec<(KeyId, f32, u8)> {
-        let (mut reached, mut open) = (Vec::new(), BinaryHeap::from([Reverse((0, hub, AT_HUB))]));
-        best_m[hub.0 as usize] = 0.0;
-        while let Some(Reverse((bits, key, step))) = open.pop() {
-            let so_far_m = f32::from_bits(bits);
-            if so_far_m > best_m[key.0 as usize] {
-                continue;
-            }
-            reached.push((key, so_far_m, step));
+        let mut reached = Vec::new();
+        let mut search = BestFirst::new(&mut *best);
+        search.offer(hub.0, 0.0, AT_HUB);
+        while let Some((number, so_far_m)) = search.pop() {
+            let key = KeyId(number);
+            reached.push((key, so_far_m, search.visited()[number as usize].1));
             let mut offer = |next: KeyId, step_m: f32, step: usize| {
                 let length_m = so_far_m + step_m;
-                if length_m < best_m[next.0 as usize] && slot < self.row(next).len() {
-                    best_m[next.0 as usize] = length_m;
-                    open.push(Reverse((length_m.to_bits(), next, step as u8)));
+                if length_m < search.visited()[next.0 as usize].0 && slot < self.row(next).len() {
+                    search.offer(next.0, length_m, step as u8);
                 }
             };
             if let Sense::ToHub = sense {
@@ -211,7 +207,7 @@ impl Hubs {
                 region.ways_from(key).for_each(|(exit, step_m)| offer(exit, step_m, row));
             }
         }
-        reached.iter().for_each(|(key, ..)| best_m[key.0 as usize] = f32::INFINITY);
+        reached.iter().for_each(|(key, ..)| best[key.0 as usize].0 = f32::INFINITY);
         reached
     }
 

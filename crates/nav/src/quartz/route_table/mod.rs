@@ -8,12 +8,13 @@ mod next_hop;
 mod portals;
 mod rows;
 
-use super::DynamicNavMesh;
-use crate::mesh::Place;
-use crate::path::Route;
 use hubs::Hubs;
 use next_hop::Leads;
 use portals::Portals;
+
+use super::DynamicNavMesh;
+use crate::mesh::Place;
+use crate::path::Route;
 
 /// On a way shorter than this, key points could make a notable detour, and the exact search is quick.
 const SHORT_M: f32 = 45.0;

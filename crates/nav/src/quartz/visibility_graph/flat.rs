@@ -1,12 +1,10 @@
 //! A* over the whole visibility graph: what the paper measures Quartz against.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::{Landmark, LandmarkKind, Landmarks, REACH_M};
 use crate::mesh::{AreaId, NavMesh, Place};
 use crate::path::Route;
-use crate::search::node_pool::{Step, Tally};
+use crate::search::best_first::BestFirst;
+use crate::search::node_pool::{NodePool, Step};
 use crate::search::stats;
 
 /// Who the route is for.
@@ -24,18 +22,17 @@ impl Landmarks {
         nav: &NavMesh,
         [start, goal]: [Place; 2],
         walking: &Walking,
-        best: &mut Tally,
+        best: &mut NodePool,
     ) -> Option<Vec<u32>> {
         let (first, last, target) = (self.points.len() as u32, self.points.len() as u32 + 1, goal.feet.truncate());
         let (origin, shortcut) = (Landmark::new(start, LandmarkKind::Centre), nav.shortcut_to(target));
-        let (from_start, mut open) = (self.edges_from(nav, &origin), BinaryHeap::from([Reverse((0, 0, first))]));
-        while let Some(Reverse((_, bits, here))) = open.pop() {
-            let so_far_m = f32::from_bits(bits);
+        let from_start = self.edges_from(nav, &origin);
+        let mut search = BestFirst::new(best);
+        search.offer(first, 0.0, Step::default());
+        while let Some((here, so_far_m)) = search.pop() {
             if here == last {
-                let back = std::iter::successors(Some(last), |&point| (point != first).then(|| best.step(point).from));
-                return Some(back.filter(|&point| point < first).collect());
-            } else if best.cost_m(here) < so_far_m {
-                continue;
+                let before = |&point: &u32| (point != first).then(|| search.visited().step(point).from);
+                return Some(std::iter::successors(Some(last), before).filter(|&point| point < first).collect());
             }
             let (point, mut edges) =
                 if here == first { (&origin, &from_start[..]) } else { (self.point(here), self.edges(nav, here)) };
@@ -49,13 +46,11 @@ impl Landmarks {
             let is_last =
                 left_m < REACH_M && nav.straight_to(place, goal.feet, |id, _| nav.gateway(id).is_open()).is_some();
             for (next, length_m) in edges.iter().copied().chain(is_last.then_some((last, (cost_m + left_m) as f32))) {
-                let length_m = length_m * weight;
-                if so_far_m + length_m < best.cost_m(next) {
-                    best.reach(next, so_far_m + length_m, Step { from: here, ..Step::default() });
+                let total_m = so_far_m + length_m * weight;
+                search.offer_with_estimate(next, total_m, Step { from: here, ..Step::default() }, || {
                     let at = if next == last { target } else { self.point(next).place.feet.truncate() };
-                    let estimate_m = so_far_m + length_m + at.distance(target).min(shortcut.at_least_m(at)) as f32;
-                    open.push(Reverse((estimate_m.to_bits(), (so_far_m + length_m).to_bits(), next)));
-                }
+                    total_m + at.distance(target).min(shortcut.at_least_m(at)) as f32
+                });
             }
         }
         None
@@ -65,7 +60,7 @@ impl Landmarks {
     /// `None` if the graph has no way, or the way is cut.
     pub fn route(&self, [built, now]: [&NavMesh; 2], [start, goal]: [Place; 2], walking: Walking) -> Option<Route> {
         let ends = [start, goal].map(Place::whole);
-        let points = Tally::with(|tally| self.search(built, ends, &walking, tally))?;
+        let points = NodePool::with(|pool| self.search(built, ends, &walking, pool))?;
         let mut route = Route::starting_at(now.free_place(start)?);
         for point in points.into_iter().rev().map(|number| self.point(number)) {
             go_to(now, &mut route, point.place)?;

@@ -5,6 +5,7 @@ mod flat;
 
 use std::sync::OnceLock;
 
+pub use flat::Walking;
 use glam::DVec2;
 use serde::Serialize;
 
@@ -12,7 +13,6 @@ use super::DynamicNavMesh;
 use crate::collision::{Space, nearest_on_segment};
 use crate::math::square;
 use crate::mesh::{AreaId, GatewayId, NavMesh, Place};
-pub use flat::Walking;
 
 /// No edge is longer. Regions' nodes are near enough together to join up open ground.
 const REACH_M: f64 = 40.0;

@@ -1,15 +1,15 @@
-//! The command line in this process, with Python callables as planners.
+//! Trials, series of matches and verifying: work that is long enough to need Ctrl-C.
 
-use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use defilade::trial::{Case, Planner, Step};
-use defilade::{DVec3, binding};
+use defilade::trial::{Case, Planner, Step, TrialRequest};
+use defilade::{DVec3, Recording, SeriesRequest, Terminal, cancellable};
 use pyo3::prelude::*;
 
-use crate::{locked, raised};
+use crate::{from_python, locked, raised, to_python};
 
 /// It is given the case's number, start, goal and enemies, and gives each step's feet, crouch and pause.
 struct Callable<'a> {
@@ -22,7 +22,7 @@ struct Callable<'a> {
 impl Planner for Callable<'_> {
     fn plan(&self, case: &Case) -> defilade::Result<Vec<Step>> {
         let enemies: Vec<([f64; 3], &str)> =
-            case.threats.iter().map(|it| (it.feet.to_array(), binding::weapon_name(&it.weapon))).collect();
+            case.threats.iter().map(|it| (it.feet.to_array(), it.weapon.name())).collect();
         let arguments = (case.number, case.start.feet().to_array(), case.goal.feet().to_array(), enemies);
         let steps = Python::attach(|python| {
             self.function.call1(python, arguments)?.extract::<Vec<([f64; 3], bool, f64)>>(python)
@@ -62,17 +62,34 @@ fn interruptible<T: Send>(python: Python, work: impl FnOnce(Arc<AtomicBool>) -> 
     })
 }
 
+/// The results, and the numbers of the cases that their rows are of.
 #[pyfunction]
-pub fn answer(python: Python, arguments: Vec<String>, planners: Vec<(String, Py<PyAny>)>) -> PyResult<String> {
+pub fn trial<'py>(
+    request: &Bound<'py, PyAny>,
+    planners: Vec<(String, Py<PyAny>)>,
+    threads: usize,
+) -> PyResult<(Bound<'py, PyAny>, Vec<u64>)> {
+    let python = request.py();
+    let request: TrialRequest = from_python(request)?;
     let failure = Mutex::new(None);
     let callable = |(name, function)| Callable { name, function, failure: &failure };
     let callables: Vec<Callable> = planners.into_iter().map(callable).collect();
     let named: Vec<(&str, &dyn Planner)> = callables.iter().map(|it| (it.name.as_str(), it as &dyn Planner)).collect();
-    let answered = interruptible(python, |stop| binding::answer(&arguments, &named, stop))?;
-    answered.map_err(|error| locked(&failure).take().unwrap_or_else(|| raised(error)))
+    let outcome = interruptible(python, |stop| cancellable(threads, stop, || request.run(&named, &Terminal)))?;
+    let outcome = outcome.map_err(|error| locked(&failure).take().unwrap_or_else(|| raised(error)))?;
+    outcome.saved.map_err(raised)?;
+    Ok((to_python(python, &outcome.results)?, outcome.cases))
 }
 
 #[pyfunction]
-pub fn main(python: Python, arguments: Vec<OsString>) -> u8 {
-    python.detach(|| binding::exit_status(arguments, &[]))
+pub fn run<'py>(request: &Bound<'py, PyAny>, threads: usize) -> PyResult<Bound<'py, PyAny>> {
+    let python = request.py();
+    let request: SeriesRequest = from_python(request)?;
+    let series = interruptible(python, |stop| cancellable(threads, stop, || request.run(&Terminal)))?;
+    to_python(python, &series.map_err(raised)?)
+}
+
+#[pyfunction]
+pub fn verify(python: Python<'_>, recording: PathBuf) -> PyResult<Bound<'_, PyAny>> {
+    to_python(python, &crate::loading(python, || Recording::open(recording)?.verify(|| {}))?)
 }

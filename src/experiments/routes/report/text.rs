@@ -1,8 +1,8 @@
 //! A trial's results for the terminal.
 
-use crate::cli::table::{counted, table};
 use crate::experiments::routes::{Design, Measure, TrialResults, p_text};
 use crate::experiments::store::Design as _;
+use crate::export::table::{counted, table};
 
 pub fn text(map: &str, design: &Design, results: &TrialResults) -> String {
     let number = |value: Option<f64>, digits: usize| value.map_or("-".to_owned(), |value| format!("{value:.digits$}"));

@@ -1,19 +1,19 @@
-//! A match with its recording.
+//! The public way to record a match.
 
 use std::path::Path;
 
 use defilade_formats::Result;
 use defilade_formats::files::Destination;
 
-use super::Writer;
+use super::Session;
 use crate::control::Input;
 use crate::scenario::Scenario;
 use crate::world::Simulation;
 
 /// A match that is being recorded. All that reaches it goes through here, so nothing can be left out.
 pub struct Recorder {
-    simulation: Simulation,
-    writer: Writer,
+    session: Session,
+    /// Held back until the next step, so that the match never shows a state that the recording lacks.
     inputs: Vec<Input>,
 }
 
@@ -23,17 +23,13 @@ impl Recorder {
     /// Once the new recording is whole, it replaces one that a `Recorder` wrote there. Any other recording of that name
     /// is kept beside it, and a file that is no recording is an error.
     pub fn start(scenario: &Scenario, seed: u64, path: impl AsRef<Path>) -> Result<Self> {
-        Self::start_at(scenario, seed, &Destination::new(path.as_ref(), "Recorder"))
-    }
-
-    pub(crate) fn start_at(scenario: &Scenario, seed: u64, destination: &Destination) -> Result<Self> {
-        let simulation = scenario.start(seed);
-        Ok(Self { writer: Writer::start(scenario, seed, &simulation, destination)?, simulation, inputs: Vec::new() })
+        let destination = Destination::new(path.as_ref(), "Recorder");
+        Ok(Self { session: Session::start(scenario, seed, Some(&destination))?, inputs: Vec::new() })
     }
 
     /// The match, to observe or to fork.
     pub fn simulation(&self) -> &Simulation {
-        &self.simulation
+        self.session.simulation()
     }
 
     /// As [`Simulation::apply`], except that nothing shows of it until the next step.
@@ -43,13 +39,12 @@ impl Recorder {
 
     /// As [`Simulation::step`]. Each simulated second goes to the file as it is completed.
     pub fn step(&mut self) -> Result<()> {
-        self.inputs.iter().for_each(|input| self.simulation.apply(input.clone()));
-        self.simulation.step();
-        self.writer.write(&self.simulation, &std::mem::take(&mut self.inputs))
+        self.inputs.drain(..).for_each(|input| self.session.apply(input));
+        self.session.step().map(drop)
     }
 
     /// Marks the recording as whole. One that is dropped without this says that it is cut short.
-    pub fn finish(self) -> Result<Simulation> {
-        self.writer.finish().map(|()| self.simulation)
+    pub fn finish(mut self) -> Result<Simulation> {
+        self.session.finish_recording().map(|()| self.session.into_simulation())
     }
 }

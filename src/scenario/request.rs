@@ -1,0 +1,54 @@
+//! A scenario as a user names it: a file, a built-in name or a map, with changes.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use defilade_formats::error::option;
+use defilade_formats::{Error, Result};
+use serde::Deserialize;
+
+use super::{Scenario, ScenarioSource, skirmish_on};
+use crate::planning::{MapSource, Stage};
+
+/// Which scenario to load, and what to change in it.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ScenarioRequest {
+    /// A `.toml` file or a built-in scenario; or a map, for the skirmish that its entities describe.
+    pub scenario: PathBuf,
+    /// New values, by the dotted paths of their keys.
+    pub settings: toml::Table,
+    /// More of them, each as `KEY=VALUE`.
+    pub set: Vec<String>,
+    /// A file that changes or adds weapons.
+    pub weapons: Option<PathBuf>,
+    /// The scale of a map that stands in for the scenario.
+    pub units_per_metre: Option<f64>,
+}
+
+impl ScenarioRequest {
+    /// `with_scout` is for a map; see [`skirmish_on`].
+    pub(crate) fn load(
+        &self,
+        with_scout: bool,
+        build: impl FnOnce(&MapSource) -> Result<Arc<Stage>>,
+    ) -> Result<Scenario> {
+        if ScenarioSource::is_meant_by(&self.scenario) {
+            if self.units_per_metre.is_some() {
+                let remedy = format!("give a scenario its scale with {} units_per_metre=N", option("settings"));
+                return Err(Error::new(option("units_per_metre"), "it is for maps").with_remedy(remedy));
+            }
+            return Scenario::load_with(self.changed(ScenarioSource::open(&self.scenario)?)?, build);
+        }
+        let map = MapSource { units_per_metre: self.units_per_metre, ..MapSource::open(&self.scenario)? };
+        let stage = build(&map)?;
+        Scenario::load_on(self.changed(skirmish_on(&stage, with_scout)?)?, map, stage)
+    }
+
+    fn changed(&self, source: ScenarioSource) -> Result<ScenarioSource> {
+        let source = self.settings.iter().try_fold(source, |source, (key, value)| source.with_value(key, value))?;
+        let source = self.set.iter().fold(source, ScenarioSource::with_setting);
+        self.weapons.iter().try_fold(source, ScenarioSource::with_weapons)
+    }
+}
