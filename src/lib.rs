@@ -83,5 +83,5 @@ pub mod trial {
 
 /// Tactics and brains of your own; `examples/tactic.rs` shows how.
 pub mod tactics {
-    pub use crate::ai::{Fire, Foe, Intent, Knowledge, OwnBrain as Brain, Repertoire, Tactic};
+    pub use crate::ai::{Brain, Fire, Foe, Intent, Knowledge, Repertoire, Tactic};
 }

@@ -9,7 +9,7 @@ use super::Mind;
 use crate::planning::Positions;
 use crate::world::BodyId;
 
-const MOST_KEPT: usize = 2000;
+const MAX_KEPT: usize = 2000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Decision {
@@ -43,7 +43,7 @@ impl Journal {
 
     pub fn record(&mut self, mind: Mind, decision: impl FnOnce() -> Decision) {
         if self.is_watched {
-            if self.entries.len() == MOST_KEPT {
+            if self.entries.len() == MAX_KEPT {
                 self.entries.pop_front();
             }
             self.entries.push_back((mind.clock.tick, mind.id, decision()));

@@ -21,20 +21,20 @@ use brains::duty::Goal;
 pub use brains::pilot::{Feedback, Order, Pilot, Trip};
 pub use brains::runner::{Briefing, Errand, Runner};
 pub use brains::sentry::Sentry;
-pub use brains::soldier::{Brain as OwnBrain, Brief, Own, Repertoire, Skill, Soldier, Tactic, TacticName, assign};
+pub use brains::soldier::{Brain, Brief, Own, Repertoire, Skill, Soldier, Tactic, TacticName, assign};
 pub use civilians::{Activity, Civilian, Habit};
 pub use journal::{Decision, Journal, Scored};
-pub use memory::enemies::{Foe, Intel, ground_by};
-pub use memory::prediction::{Itinerary, Prospect, STEP_M, Step};
+pub use memory::enemies::{EnemyMemory, Foe, ground_by};
+pub use memory::prediction::{Itinerary, Prediction, STEP_M, Step};
 pub use navigation::avoidance::Neighbour;
-pub use navigation::company::{Company, giving_way};
-pub use navigation::crowd_state::Street;
-pub use navigation::request::Passage;
+pub use navigation::crowd_state::CrowdState;
+pub use navigation::crowd_steering::{CrowdSteering, giving_way};
+pub use navigation::ordered_trip::Passage;
 pub use tactics::Kind;
 pub use tactics::intent::{Fire, Intent, Upkeep};
 pub use tactics::knowledge::Knowledge;
 
-use crate::world::{Body, BodyId, Clock, Command, Contact, Outlook, Percepts, Phase, Roster, Sensors, Simulation};
+use crate::world::{Body, BodyId, Clock, Command, Contact, Percepts, Phase, Roster, Sensors, Simulation, WorldQuery};
 
 /// All that a brain may know in this tick.
 #[derive(Clone, Copy)]
@@ -42,9 +42,9 @@ pub struct Mind<'a> {
     pub id: BodyId,
     pub body: &'a Body,
     pub percepts: &'a Percepts,
-    pub outlook: Outlook<'a>,
+    pub world_query: WorldQuery<'a>,
     pub clock: &'a Clock,
-    street: &'a RefCell<Street>,
+    crowd_state: &'a RefCell<CrowdState>,
 }
 
 impl<'a> Mind<'a> {
@@ -63,7 +63,7 @@ impl<'a> Mind<'a> {
 pub struct Driven;
 
 /// The state of one kind of brain.
-trait Brain: Component<Mutability = bevy::ecs::component::Mutable> {
+trait BuiltInBrain: Component<Mutability = bevy::ecs::component::Mutable> {
     /// Whether it acts for somebody outside, and so thinks while the body's own brain does not.
     const IS_PROXY: bool = false;
 
@@ -74,33 +74,35 @@ trait Brain: Component<Mutability = bevy::ecs::component::Mutable> {
 }
 
 #[derive(SystemParam)]
-struct Givens<'w> {
+struct ThinkContext<'w> {
     clock: Res<'w, Clock>,
     roster: Res<'w, Roster>,
     sensors: Sensors<'w>,
 }
 
-fn think<B: Brain>(
-    givens: Givens,
-    (mut journal, mut street): (ResMut<Journal>, ResMut<Street>),
+fn think<B: BuiltInBrain>(
+    context: ThinkContext,
+    (mut journal, mut crowd_state): (ResMut<Journal>, ResMut<CrowdState>),
     mut brains: Query<(&BodyId, &Body, &Percepts, &mut B, &mut Command)>,
     driven: Query<(), With<Driven>>,
 ) {
-    let thinkers = if B::IS_PROXY { &givens.roster.all } else { &givens.roster.soldiers };
+    let thinkers = if B::IS_PROXY { &context.roster.all } else { &context.roster.soldiers };
     if brains.is_empty() {
         return;
     }
-    let (outlook, mut in_order) = (givens.sensors.outlook(), brains.iter_many_mut(thinkers));
-    let shared = RefCell::new(std::mem::take(&mut *street));
+    let (world_query, mut in_order) = (context.sensors.world_query(), brains.iter_many_mut(thinkers));
+    let shared = RefCell::new(std::mem::take(&mut *crowd_state));
     while let Some((&id, body, percepts, mut brain, mut command)) = in_order.fetch_next() {
-        if body.is_in_play() && driven.contains(givens.roster.all[id.index()]) == B::IS_PROXY {
-            *command =
-                brain.think(Mind { id, body, percepts, outlook, clock: &givens.clock, street: &shared }, &mut journal);
+        if body.is_in_play() && driven.contains(context.roster.all[id.index()]) == B::IS_PROXY {
+            *command = brain.think(
+                Mind { id, body, percepts, world_query, clock: &context.clock, crowd_state: &shared },
+                &mut journal,
+            );
         } else {
             brain.rest();
         }
     }
-    *street = shared.into_inner();
+    *crowd_state = shared.into_inner();
 }
 
 pub fn plugin(simulation: &mut Simulation) {
@@ -109,11 +111,11 @@ pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_component::<Sentry>();
     simulation.add_state_component::<Rifleman>();
     simulation.add_state_component::<Soldier>();
-    simulation.add_state_resource(squad::Net::default());
+    simulation.add_state_resource(squad::RadioNet::default());
     simulation.add_state_component::<Pilot>();
     simulation.add_state_component::<Driven>();
     simulation.add_state_component::<Civilian>();
-    simulation.add_state_resource(Street::default());
+    simulation.add_state_resource(CrowdState::default());
     simulation.add_systems(
         Phase::Think,
         (

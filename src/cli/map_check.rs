@@ -35,7 +35,7 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
 }
 
 fn text(name: &str, report: &MapReport) -> String {
-    const MOST_SHOWN_OF_A_KIND: usize = 10;
+    const MAX_SHOWN_OF_A_KIND: usize = 10;
     let MapReport {
         entities,
         brushes,
@@ -77,12 +77,12 @@ fn text(name: &str, report: &MapReport) -> String {
     }
     text += if report.problems.is_empty() { "no problem found\n" } else { "\n" };
     for alike in report.problems.chunk_by(|a, b| a.kind == b.kind) {
-        for Problem { place, message, .. } in alike.iter().take(MOST_SHOWN_OF_A_KIND) {
+        for Problem { place, message, .. } in alike.iter().take(MAX_SHOWN_OF_A_KIND) {
             let _ = writeln!(text, "{place}: {message}");
         }
-        if alike.len() > MOST_SHOWN_OF_A_KIND {
+        if alike.len() > MAX_SHOWN_OF_A_KIND {
             let _ =
-                writeln!(text, "  and {} more of this kind; --json lists them all", alike.len() - MOST_SHOWN_OF_A_KIND);
+                writeln!(text, "  and {} more of this kind; --json lists them all", alike.len() - MAX_SHOWN_OF_A_KIND);
         }
     }
     text

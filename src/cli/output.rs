@@ -108,10 +108,10 @@ pub fn build(map: &MapSource) -> Result<Arc<Stage>> {
 }
 
 fn show_warnings(stage: &Stage) {
-    const MOST_SHOWN: usize = 20;
-    stage.warnings().iter().take(MOST_SHOWN).for_each(warn);
-    if stage.warnings().len() > MOST_SHOWN {
-        warn(format_args!("{} more; `defilade map check --json` lists them all", stage.warnings().len() - MOST_SHOWN));
+    const MAX_SHOWN: usize = 20;
+    stage.warnings().iter().take(MAX_SHOWN).for_each(warn);
+    if stage.warnings().len() > MAX_SHOWN {
+        warn(format_args!("{} more; `defilade map check --json` lists them all", stage.warnings().len() - MAX_SHOWN));
     }
 }
 

@@ -13,7 +13,7 @@ use crate::export::shell::quoted_path;
 use crate::export::table::{counted, table};
 
 /// Past this many runs, only their summary is printed as text.
-const MOST_LISTED: usize = 20;
+const MAX_LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Flags {
@@ -55,7 +55,7 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
 
 fn text(Series { scenario, map, outcomes, runs }: &Series) -> String {
     let mut parts = vec![format!("{scenario} on {map}: {}\n", counted(runs.len() as u64, "run", "runs"))];
-    if runs.len() <= MOST_LISTED {
+    if runs.len() <= MAX_LISTED {
         let rows = runs.iter().map(|run| {
             [
                 run.seed.to_string(),

@@ -17,10 +17,10 @@ use super::output::{self, Failure, Output, note};
 use crate::experiments;
 use crate::replay::Relay;
 use crate::scenario::Scenario;
-use crate::server::{self, Access, Addresses, Doors, Host, QuagentConfig, Report, Terms};
+use crate::server::{self, Access, Addresses, Host, Listener, QuagentConfig, Report, ServerConfig};
 use crate::world::Team;
 
-const USUAL_CONFIG: &str = "quagent.config";
+const DEFAULT_CONFIG: &str = "quagent.config";
 const SHORTEST_TOKEN: usize = 8;
 const DEFAULT_QUAGENT_PORT: u16 = 33333;
 
@@ -153,7 +153,7 @@ impl Flags {
 
     fn scenario(&self, what: &Path) -> Result<(Scenario, QuagentConfig)> {
         let scenario = self.changes.load(what, &self.scale, false)?;
-        let usual = Some(Path::new(USUAL_CONFIG)).filter(|path| path.is_file());
+        let usual = Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.is_file());
         let Some(path) = self.quagent_config.as_deref().or(usual) else { return Ok((scenario, Default::default())) };
         let config = QuagentConfig::read(path, &scenario.stage)?;
         let items = config.items();
@@ -165,13 +165,13 @@ impl Flags {
         Ok((laid.map_err(|error| Error::new(path.display(), format!("with its items, {}", error.told())))?, config))
     }
 
-    fn terms(&self, access: Access, scenario: &Scenario, quagents: QuagentConfig) -> Result<Terms> {
+    fn server_config(&self, access: Access, scenario: &Scenario, quagents: QuagentConfig) -> Result<ServerConfig> {
         let quorum = self.agents.unwrap_or((!self.window).into());
         if quorum > self.max_clients {
             return Err(Error::new("--agents", "it is more than --max-clients").with_remedy("raise --max-clients"));
         }
         let team = self.quagent_team.as_deref().map(|name| scenario.team(name, "--quagent-team")).transpose()?;
-        Ok(Terms {
+        Ok(ServerConfig {
             is_lockstep: self.lockstep,
             every_ticks: self.every_ticks,
             timeout: Duration::from_secs_f64(self.timeout_s),
@@ -243,10 +243,10 @@ pub fn run(flags: Flags, output: &mut Output) -> std::result::Result<Answer, Fai
     });
     flags.member.iter().try_for_each(|name| scenario.body(name).map(drop))?;
     flags.window.then(super::window::check).transpose()?;
-    let (terms, scenario) = (flags.terms(access, &scenario, config)?, Arc::new(scenario));
-    let doors = Doors::open(flags.host, flags.port, quagent_port, flags.shm.as_deref())?;
-    let addresses = doors.addresses.clone();
-    let mut host = Host::new(scenario.clone(), terms, doors)?;
+    let (server_config, scenario) = (flags.server_config(access, &scenario, config)?, Arc::new(scenario));
+    let listener = Listener::open(flags.host, flags.port, quagent_port, flags.shm.as_deref())?;
+    let addresses = listener.addresses.clone();
+    let mut host = Host::new(scenario.clone(), server_config, listener)?;
     host.log = |news| output::note(news);
     if flags.window {
         record.iter().try_for_each(check_recording)?;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::weapon::{FireMode, Grenade, Weapon};
 
-const MOST_WEAPONS: usize = 256;
+const MAX_WEAPONS: usize = 256;
 
 /// One table of a weapon file. `docs/weapons.md` gives the meaning of each key.
 #[derive(Deserialize)]
@@ -84,8 +84,8 @@ impl Armoury {
     }
 
     pub(crate) fn with_changes(self, changes: &Node) -> Result<Self> {
-        if let Some(extra) = changes.entries()?.get(MOST_WEAPONS) {
-            return Err(extra.error(format!("is past the limit of {MOST_WEAPONS} weapons")));
+        if let Some(extra) = changes.entries()?.get(MAX_WEAPONS) {
+            return Err(extra.error(format!("is past the limit of {MAX_WEAPONS} weapons")));
         }
         for table in changes.entries()? {
             let spec: WeaponSpec = table.deserialize()?;

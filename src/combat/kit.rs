@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{FireMode, Weapon};
 
-pub const MOST_WEAPONS: usize = 9;
+pub const MAX_WEAPONS: usize = 9;
 
 /// One weapon, in somebody's kit or on the ground.
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -15,7 +15,7 @@ use crate::combat::Aim;
 use crate::planning::{Planner, RiskSettings};
 use crate::world::{Act, BodyId, Command, ItemId, Medium, Simulation, Speech, Trigger};
 
-const MOST_ACTIONS: usize = 32;
+const MAX_ACTIONS: usize = 32;
 
 /// Feet or a point in metres, with Z up.
 #[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
@@ -155,8 +155,8 @@ fn trip(
 ) -> Result<Order, String> {
     if speed_mps <= 0.0 {
         return Err("`speed_mps` must be above 0".to_owned());
-    } else if threats.len() > Passage::MOST_THREATS {
-        return Err(format!("`threats` has more than the limit of {}", Passage::MOST_THREATS));
+    } else if threats.len() > Passage::MAX_THREATS {
+        return Err(format!("`threats` has more than the limit of {}", Passage::MAX_THREATS));
     } else if risk.is_some_and(|risk| !(0.0..=1e6).contains(&risk)) {
         return Err("`risk` must be from 0 to 1000000".to_owned());
     }
@@ -228,8 +228,8 @@ impl Action {
 
     /// The inputs for actions that are given together. With a `control`, the others become parts of its command.
     pub fn inputs(actions: Vec<Self>, body: BodyId) -> Result<Vec<Input>, String> {
-        if actions.len() > MOST_ACTIONS {
-            return Err(format!("there are more than the limit of {MOST_ACTIONS} actions"));
+        if actions.len() > MAX_ACTIONS {
+            return Err(format!("there are more than the limit of {MAX_ACTIONS} actions"));
         }
         let read =
             |(index, action): (usize, Self)| action.input(body).map_err(|why| format!("action {}: {why}", index + 1));

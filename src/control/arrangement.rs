@@ -18,7 +18,7 @@ use crate::scenario::spec::{
     BriefingLevel, CrowdSpec, GroupSpec, ObjectiveKind, ObjectiveSpec, ObstacleKind, ObstacleSpec, PropSpec,
     ScenarioSpec,
 };
-use crate::world::{Body, BodyId, Enlistment, Obstacles, Simulation, Team};
+use crate::world::{Body, BodyId, Obstacles, Simulation, SpawnRecord, Team};
 
 fn whole_degrees(yaw_rad: f64) -> Key<f64> {
     yaw_rad.to_degrees().rem_euclid(360.0).round().into()
@@ -46,7 +46,7 @@ impl Arrangement<'_> {
 
     /// Its place and facing. One who has fallen is put back where it began.
     fn stand(&self, id: BodyId, body: &Body) -> (DVec3, f64) {
-        let began = self.simulation.get::<Enlistment>(id).map(|it| (it.recruit.feet, it.recruit.yaw_rad));
+        let began = self.simulation.get::<SpawnRecord>(id).map(|it| (it.body_spec.feet, it.body_spec.yaw_rad));
         let now = self.simulation.stage().snap(body.motion.feet).filter(|_| body.is_alive());
         now.map(|place| (place.feet, body.aim.yaw_rad)).or(began).unwrap_or_default()
     }
@@ -54,7 +54,7 @@ impl Arrangement<'_> {
     /// A newcomer's may be that of one who was saved before.
     fn name(&self, id: BodyId) -> Option<String> {
         let (mut name, members) =
-            (self.simulation.get::<Enlistment>(id)?.recruit.name.to_string(), &self.scenario.members);
+            (self.simulation.get::<SpawnRecord>(id)?.body_spec.name.to_string(), &self.scenario.members);
         while id.index() >= members.len() && members.iter().any(|member| member.is_called(&name)) {
             name.push('+');
         }

@@ -19,9 +19,9 @@ use crate::combat::condition::{Condition, FULL_HEALTH};
 use crate::combat::kit::Kit;
 use crate::planning::{Planner, Threat};
 use crate::scenario::Referee;
-use crate::scenario::crowds::{MOST_CIVILIANS, USUAL_MPS};
-use crate::scenario::member::MOST_BODIES;
-use crate::world::{Body, BodyId, Enlistment, Recruit, Roster, Simulation, Team, bounded};
+use crate::scenario::crowds::{DEFAULT_MPS, MAX_CIVILIANS};
+use crate::scenario::member::MAX_BODIES;
+use crate::world::{Body, BodyId, BodySpec, Roster, Simulation, SpawnRecord, Team, bounded};
 
 /// Civilians who are added stroll within this distance.
 pub const STROLL_M: f64 = 12.0;
@@ -83,14 +83,14 @@ fn strolling(simulation: &Simulation, about: Place, members: std::ops::Range<u32
     Arc::new(Habit {
         activity: Activity::Errands,
         planner: Planner::Quartz,
-        haunt: Sampler::about(&simulation.stage().pavement().nav, about, STROLL_M),
+        haunt: Sampler::about(&simulation.stage().pedestrian_mesh().nav, about, STROLL_M),
         circle: Some((about.feet, STROLL_M)),
         members,
     })
 }
 
 fn stroller(habit: Arc<Habit>) -> Civilian {
-    Civilian::new(habit, USUAL_MPS, DVec2::X, None, 0)
+    Civilian::new(habit, DEFAULT_MPS, DVec2::X, None, 0)
 }
 
 impl Simulation {
@@ -98,34 +98,34 @@ impl Simulation {
         BodyId(self.world.resource::<Roster>().all.len() as u32)
     }
 
-    fn newcomer(&self, team: Team, point: DVec3, yaw_rad: f64) -> Option<(Recruit, Place)> {
+    fn newcomer(&self, team: Team, point: DVec3, yaw_rad: f64) -> Option<(BodySpec, Place)> {
         let side = self.world.resource::<Referee>().rules.teams.get(usize::from(team.0))?;
-        let has_room = self.world.resource::<Roster>().soldiers.len() < MOST_BODIES as usize;
+        let has_room = self.world.resource::<Roster>().soldiers.len() < MAX_BODIES as usize;
         let place = self.room_at(point, None, false).filter(|_| has_room && yaw_rad.is_finite())?;
         let (name, kit) =
             (newcomers_name(&side.name, self.next_id()).into(), self.world.resource::<Depot>().kit.clone());
-        Some((Recruit { name, yaw_rad, kit, ..Recruit::new(team, place.feet) }, place))
+        Some((BodySpec { name, yaw_rad, kit, ..BodySpec::new(team, place.feet) }, place))
     }
 
     fn admit(&mut self, id: Option<BodyId>, team: Team, point: DVec3, health: f64) -> Option<()> {
         let condition = Condition::fresh(bounded(health, 1.0, FULL_HEALTH), 0.0);
         let Some(id) = id else {
-            let (recruit, _) = self.newcomer(team, point, 0.0)?;
-            self.enlist(Recruit { condition, kit: Kit::default(), ..recruit }, ());
+            let (body_spec, _) = self.newcomer(team, point, 0.0)?;
+            self.spawn(BodySpec { condition, kit: Kit::default(), ..body_spec }, ());
             return Some(());
         };
         self.get::<Body>(id).filter(|body| body.is_absent && body.team == team && team != Team::CIVILIAN)?;
-        let (place, mut enlistment) = (self.room_at(point, None, false)?, self.get_mut::<Enlistment>(id)?);
-        let recruit = Arc::make_mut(&mut enlistment.recruit);
-        (recruit.feet, recruit.condition) = (place.feet, condition);
-        enlistment.is_called = true;
+        let (place, mut spawn_record) = (self.room_at(point, None, false)?, self.get_mut::<SpawnRecord>(id)?);
+        let body_spec = Arc::make_mut(&mut spawn_record.body_spec);
+        (body_spec.feet, body_spec.condition) = (place.feet, condition);
+        spawn_record.is_called = true;
         Some(())
     }
 
     fn add_squad(&mut self, team: Team, point: DVec3, count: u8) -> Option<()> {
         let squad = self.next_id().index();
         for _ in 0..count {
-            let (recruit, place) = self.newcomer(team, point, 0.0)?;
+            let (body_spec, place) = self.newcomer(team, point, 0.0)?;
             let brief = Brief {
                 skill: Skill::REGULAR,
                 tactics: Kind::NAMED.map(|(_, kind)| kind).to_vec(),
@@ -140,7 +140,7 @@ impl Simulation {
                 foes: Vec::new(),
                 assignment: None,
             };
-            let id = self.enlist(recruit, Soldier::new(brief.into()));
+            let id = self.spawn(body_spec, Soldier::new(brief.into()));
             self.tell_runners_of(id);
         }
         Some(())
@@ -149,7 +149,7 @@ impl Simulation {
     fn add_civilians(&mut self, point: DVec3, count: u8) -> Option<()> {
         self.admit_civilians();
         let (first, soldiers) = (self.next_id().0, self.world.resource::<Roster>().soldiers.len() as u32);
-        let count = u32::from(count).min(MOST_CIVILIANS.saturating_sub(first - soldiers));
+        let count = u32::from(count).min(MAX_CIVILIANS.saturating_sub(first - soldiers));
         let habit = strolling(self, self.room_at(point, None, true)?, first..first + count);
         for _ in 0..count {
             let (name, place) = (newcomers_name(Team::CIVILIAN_NAME, self.next_id()), self.room_at(point, None, true)?);
@@ -187,7 +187,7 @@ impl Simulation {
             let errand = Errand::to(runner.errand.goal());
             runner.send_on(errand);
         }
-        let (entity, posture) = (self.entity(id)?, self.get::<Enlistment>(id)?.recruit.posture);
+        let (entity, posture) = (self.entity(id)?, self.get::<SpawnRecord>(id)?.body_spec.posture);
         if self.get::<Civilian>(id).is_some() {
             let habit = strolling(self, place, id.0..id.0 + 1);
             self.world.entity_mut(entity).insert(stroller(habit));
@@ -220,7 +220,7 @@ impl Simulation {
             .filter(|(_, it)| it.team != team)
             .filter_map(|(id, _)| Some((id, self.threat_of(id)?)))
             .unzip();
-        Arc::make_mut(&mut self.get_mut::<Enlistment>(id)?.recruit).feet = feet;
+        Arc::make_mut(&mut self.get_mut::<SpawnRecord>(id)?.body_spec).feet = feet;
         let entity = self.entity(id)?;
         let mut entity = self.world.entity_mut(entity);
         let was = entity.take::<Runner>();
@@ -240,8 +240,8 @@ impl Simulation {
     pub(super) fn edit(&mut self, edit: Edit) {
         match edit {
             Edit::AddSentry(team, point, yaw_rad) => {
-                if let Some((recruit, _)) = self.newcomer(team, point, yaw_rad) {
-                    let id = self.enlist(recruit, Sentry::new(Posture::Stand));
+                if let Some((body_spec, _)) = self.newcomer(team, point, yaw_rad) {
+                    let id = self.spawn(body_spec, Sentry::new(Posture::Stand));
                     self.tell_runners_of(id);
                 }
             }

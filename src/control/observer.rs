@@ -17,7 +17,7 @@ use crate::ai::{Feedback, Pilot, Soldier};
 use crate::combat::aim::Aim;
 use crate::scenario::Referee;
 use crate::scenario::rules::Rules;
-use crate::world::{Body, BodyId, Clock, Contact, Enlistment, Eyesight, Felt, Percepts, Simulation, Task, Team};
+use crate::world::{Body, BodyId, Clock, Contact, Eyesight, Percepts, RayHit, Simulation, SpawnRecord, Task, Team};
 
 const FEELER_RANGE_M: f64 = 50.0;
 const NODE_RANGE_M: f64 = 20.0;
@@ -63,7 +63,10 @@ impl Simulation {
 
 impl Observer<'_> {
     fn name(&self, id: BodyId) -> Arc<str> {
-        self.simulation.get::<Enlistment>(id).map(|enlistment| enlistment.recruit.name.clone()).unwrap_or_default()
+        self.simulation
+            .get::<SpawnRecord>(id)
+            .map(|spawn_record| spawn_record.body_spec.name.clone())
+            .unwrap_or_default()
     }
 
     fn team(&self, team: Team) -> String {
@@ -78,18 +81,18 @@ impl Observer<'_> {
     fn ray(&self, from: DVec3, aim: Aim, range_m: f64) -> Ray {
         let direction = Aim { yaw_rad: self.body.aim.yaw_rad + aim.yaw_rad, ..aim }.direction().normalize_or_zero();
         let delta = direction * if range_m > 0.0 { range_m.min(1e5) } else { 0.0 };
-        let felt = self.simulation.outlook().feel(self.percepts, from, delta);
-        let (object, is_moving) = match felt.map(|(_, felt)| felt) {
+        let ray_hit = self.simulation.world_query().feel(self.percepts, from, delta);
+        let (object, is_moving) = match ray_hit.map(|(_, ray_hit)| ray_hit) {
             None => (None, false),
-            Some(Felt::Level) => (Some("level".to_owned()), false),
-            Some(Felt::Mover { kind, shift }) => (Some(format!("{kind:?}").to_lowercase()), shift.fract() != 0.0),
-            Some(Felt::Prop { kind, is_moving }) => (Some(kind.name().to_owned()), is_moving),
-            Some(Felt::Item(item)) => (Some(item.goods.label().1.to_owned()), item.loose.is_some()),
-            Some(Felt::Body { id, is_moving }) => (Some(self.name(id).to_string()), is_moving),
+            Some(RayHit::Level) => (Some("level".to_owned()), false),
+            Some(RayHit::Mover { kind, shift }) => (Some(format!("{kind:?}").to_lowercase()), shift.fract() != 0.0),
+            Some(RayHit::Prop { kind, is_moving }) => (Some(kind.name().to_owned()), is_moving),
+            Some(RayHit::Item(item)) => (Some(item.goods.label().1.to_owned()), item.loose.is_some()),
+            Some(RayHit::Body { id, is_moving }) => (Some(self.name(id).to_string()), is_moving),
         };
-        let state = match felt {
+        let state = match ray_hit {
             _ if is_moving => ObjectState::Moving,
-            Some((_, Felt::Mover { kind: MoverKind::Door, shift })) => {
+            Some((_, RayHit::Mover { kind: MoverKind::Door, shift })) => {
                 if shift == 0.0 {
                     ObjectState::Open
                 } else {
@@ -98,7 +101,7 @@ impl Observer<'_> {
             }
             _ => ObjectState::Static,
         };
-        let way = delta * felt.map_or(1.0, |(fraction, _)| fraction);
+        let way = delta * ray_hit.map_or(1.0, |(fraction, _)| fraction);
         Ray { range_m: way.length(), position: from + way, object, state }
     }
 
@@ -132,9 +135,9 @@ impl Observer<'_> {
     }
 
     fn nodes_in_view(&self) -> Vec<Node> {
-        let (outlook, nav) = (self.simulation.outlook(), &self.simulation.stage().nav);
+        let (world_query, nav) = (self.simulation.world_query(), &self.simulation.stage().nav);
         let is_in_view = |(_, gateway): &(GatewayId, &Gateway)| {
-            outlook.sees(self.body, nav.area(gateway.from).floor.lift(gateway.centre()) + DVec3::Z, NODE_RANGE_M)
+            world_query.sees(self.body, nav.area(gateway.from).floor.lift(gateway.centre()) + DVec3::Z, NODE_RANGE_M)
         };
         let near = nav.ground_near(self.body.motion.feet, NODE_RANGE_M).flat_map(|area| nav.exits(area));
         near.filter(is_in_view).map(|exit| self.node(exit)).collect()
@@ -142,12 +145,14 @@ impl Observer<'_> {
 
     fn entity(&self, contact: &Contact) -> Entity {
         let (its_eye, own) = (contact.feet + contact.stance.eye_offset(contact.aim.yaw_rad), self.body.silhouette());
-        let outlook = self.simulation.outlook();
+        let world_query = self.simulation.world_query();
         // Judged from how it was seen to stand, since what it has really noticed cannot be known.
         let could_see_me = contact.is_in_view
             && contact.health > 0.0
             && Eyesight::default().off_centre(contact.aim.direction(), own.chest() - its_eye).is_some()
-            && own.points_in_view(its_eye, outlook.space()).any(|(point, _)| outlook.is_unscreened(its_eye, point));
+            && own
+                .points_in_view(its_eye, world_query.space())
+                .any(|(point, _)| world_query.is_unscreened(its_eye, point));
         Entity {
             id: contact.id,
             name: self.name(contact.id),
@@ -204,7 +209,7 @@ impl Observer<'_> {
             roll_rad: body.stance.lean * LEAN_RAD,
             posture: body.stance.posture,
             is_changing_posture: body.stance.height_m != body.stance.posture.height_m(),
-            indoors: stage.snap(body.motion.feet).and_then(|place| stage.survey().indoors(place.area)),
+            indoors: stage.snap(body.motion.feet).and_then(|place| stage.buildings().indoors(place.area)),
             condition: body.condition,
             has_surrendered: body.has_surrendered,
             hurt: self.percepts.hurt,
@@ -239,12 +244,12 @@ impl Observer<'_> {
     }
 
     fn observation(&self, with_nodes: bool) -> Observation {
-        let outlook = self.simulation.outlook();
-        let items = outlook.items(self.body, |_| true).map(|item| {
+        let world_query = self.simulation.world_query();
+        let items = world_query.items(self.body, |_| true).map(|item| {
             let (class, name, quantity) = item.goods.label();
             Item { id: item.id, class, name: name.to_owned(), quantity, bearing: self.bearing(item.at) }
         });
-        let projectiles = outlook.projectiles(self.body).map(|(weapon, position, velocity_mps)| Projectile {
+        let projectiles = world_query.projectiles(self.body).map(|(weapon, position, velocity_mps)| Projectile {
             name: weapon.name.clone(),
             bearing: self.bearing(position),
             velocity_mps,

@@ -12,7 +12,7 @@ use glam::{DVec2, DVec3};
 
 use super::Input;
 use crate::combat::Aim;
-use crate::world::{Act, Body, BodyId, Command, Felt, Items, Percepts, Simulation};
+use crate::world::{Act, Body, BodyId, Command, Items, Percepts, RayHit, Simulation};
 
 pub const UNITS_PER_M: f64 = 32.0;
 /// A Quake body's position is this far above its feet.
@@ -102,7 +102,7 @@ impl Quagent {
 
     /// Reaches for the nearest item of this name in the next tick. Tells whether there is one in reach.
     pub fn pick_up(&mut self, name: &str, simulation: &Simulation) -> bool {
-        let (items, space) = (simulation.world.resource::<Items>(), simulation.outlook().space());
+        let (items, space) = (simulation.world.resource::<Items>(), simulation.world_query().space());
         let Some(body) = simulation.get::<Body>(self.body) else { return false };
         let range_m = |item: &crate::world::Item| item.at.distance(body.motion.feet);
         let near = items.lying().iter().filter(|item| range_m(item) * UNITS_PER_M <= REACH_UNITS);
@@ -137,16 +137,16 @@ impl Quagent {
     pub fn rays(&self, count: u32, simulation: &Simulation) -> Vec<Sighting> {
         const ANKLE_M: f64 = 0.2;
         let Some(percepts) = simulation.get::<Percepts>(self.body) else { return Vec::new() };
-        let (outlook, feet) = (simulation.outlook(), self.feet(simulation));
+        let (world_query, feet) = (simulation.world_query(), self.feet(simulation));
         let cast = |index: u32| {
             let way = DVec2::from_angle(self.heading_rad + TAU * f64::from(index) / f64::from(count)).extend(0.0);
-            let high = outlook.feel(percepts, feet + DVec3::Z * ORIGIN_M, way * RAY_M);
+            let high = world_query.feel(percepts, feet + DVec3::Z * ORIGIN_M, way * RAY_M);
             let high_m = high.map_or(RAY_M, |(fraction, _)| fraction * RAY_M);
-            let low = outlook.feel(percepts, feet + DVec3::Z * ANKLE_M, way * high_m);
+            let low = world_query.feel(percepts, feet + DVec3::Z * ANKLE_M, way * high_m);
             let (range_m, name, is_item) = match (low, high) {
-                (Some((fraction, Felt::Item(item))), _) => (fraction * high_m, item.goods.label().1, true),
-                (_, Some((_, Felt::Item(item)))) => (high_m, item.goods.label().1, true),
-                (_, Some((_, Felt::Body { .. }))) => (high_m, "player", false),
+                (Some((fraction, RayHit::Item(item))), _) => (fraction * high_m, item.goods.label().1, true),
+                (_, Some((_, RayHit::Item(item)))) => (high_m, item.goods.label().1, true),
+                (_, Some((_, RayHit::Body { .. }))) => (high_m, "player", false),
                 _ => (high_m, WALL, false),
             };
             Sighting { name: one_word(name), offset: way * range_m * UNITS_PER_M, is_item }
@@ -172,10 +172,10 @@ impl Quagent {
     }
 
     fn is_at_a_door(&self, way: DVec2, simulation: &Simulation) -> bool {
-        let felt = simulation.get::<Percepts>(self.body).and_then(|percepts| {
-            simulation.outlook().feel(percepts, self.feet(simulation) + DVec3::Z * ORIGIN_M, way.extend(0.0))
+        let ray_hit = simulation.get::<Percepts>(self.body).and_then(|percepts| {
+            simulation.world_query().feel(percepts, self.feet(simulation) + DVec3::Z * ORIGIN_M, way.extend(0.0))
         });
-        matches!(felt, Some((_, Felt::Mover { .. })))
+        matches!(ray_hit, Some((_, RayHit::Mover { .. })))
     }
 
     /// Call it after each tick. Gives the distance gone when a walk has come to rest.

@@ -1,12 +1,12 @@
 //! A small picture of depths and labels, by casting a ray for each pixel.
 
-use defilade_nav::agent::body::LEAST_FLOOR_NORMAL_Z;
+use defilade_nav::agent::body::MIN_FLOOR_NORMAL_Z;
 use defilade_nav::collision::{Bounds, LineHit, Mask};
 use glam::{DVec2, DVec3};
 
 use crate::combat::silhouette::SPAN_M;
 use crate::physics::Props;
-use crate::world::{Body, Outlook, Percepts, Simulation, Team};
+use crate::world::{Body, Percepts, Simulation, Team, WorldQuery};
 
 /// What each label's number means.
 pub const LABELS: [&str; 9] = ["nothing", "floor", "wall", "door", "prop", "item", "friend", "enemy", "civilian"];
@@ -26,12 +26,12 @@ enum Label {
     Civilian,
 }
 
-fn surface(outlook: &Outlook, hit: LineHit, point: DVec3) -> Label {
+fn surface(world_query: &WorldQuery, hit: LineHit, point: DVec3) -> Label {
     const ON_M: f64 = 0.01;
-    let brush = outlook.space().brush(hit.brush);
+    let brush = world_query.space().brush(hit.brush);
     let is_on_slope =
-        brush.oblique_faces().iter().any(|it| it.normal.z >= LEAST_FLOOR_NORMAL_Z && it.gap_m(point) > -ON_M);
-    match outlook.stage.level.pieces.get(hit.brush) {
+        brush.oblique_faces().iter().any(|it| it.normal.z >= MIN_FLOOR_NORMAL_Z && it.gap_m(point) > -ON_M);
+    match world_query.stage.level.brush_infos.get(hit.brush) {
         _ if is_on_slope || point.z > brush.bounds.max.z - ON_M => Label::Floor,
         Some(piece) if piece.mover.is_some() => Label::Door,
         _ => Label::Wall,
@@ -48,11 +48,11 @@ pub fn draw(
     depths: &mut [f32],
     labels: &mut [u8],
 ) {
-    let (outlook, props, eye) = (simulation.outlook(), simulation.world.resource::<Props>(), body.eye());
+    let (world_query, props, eye) = (simulation.world_query(), simulation.world.resource::<Props>(), body.eye());
     let (ahead, left) = (body.aim.direction(), DVec2::from_angle(body.aim.yaw_rad).perp().extend(0.0));
     let (up, half) = (ahead.cross(left), DVec2::new(width as f64, (depths.len() / width) as f64) / 2.0);
     let around = |centre: DVec3, half_m: f64| Bounds::around([centre]).padded(DVec3::splat(half_m));
-    let items: Vec<Bounds> = outlook.items(body, |_| true).map(|item| around(item.at, ITEM_HALF_SIZE_M)).collect();
+    let items: Vec<Bounds> = world_query.items(body, |_| true).map(|item| around(item.at, ITEM_HALF_SIZE_M)).collect();
     let seen = percepts.contacts.iter().filter(|it| it.is_in_view && it.health > 0.0).map(|it| {
         let label = match it.team {
             Team::CIVILIAN => Label::Civilian,
@@ -65,9 +65,9 @@ pub fn draw(
     for (index, (depth, label)) in depths.iter_mut().zip(labels).enumerate() {
         let off = (half - DVec2::new((index % width) as f64, (index / width) as f64) - 0.5) / half.x;
         let ray = (ahead + left * off.x + up * off.y).normalize() * RANGE_M;
-        let level = outlook.space().first_hit(eye, eye + ray, Mask::SIGHT);
+        let level = world_query.space().first_hit(eye, eye + ray, Mask::SIGHT);
         let (far, behind) =
-            level.map_or((1.0, Label::Nothing), |hit| (hit.enter, surface(&outlook, hit, eye + ray * hit.enter)));
+            level.map_or((1.0, Label::Nothing), |hit| (hit.enter, surface(&world_query, hit, eye + ray * hit.enter)));
         let ray = ray * far;
         let near = bodies.iter().filter(|(bounds, ..)| bounds.clip(eye, ray).is_some());
         let (share, nearest) = (near.filter_map(|(_, shape, label)| Some((shape.struck_at(eye, ray)?.0, *label))))

@@ -31,11 +31,11 @@ impl Compass {
         let Some((here, goal)) = nav.snap(feet).zip(self.goal) else { return 0.0 };
         let had_a_way = !self.corners.is_empty();
         while let [.., after, next] = self.corners[..]
-            && (next.distance(here.feet) < PASSED_M || nav.is_straight(here, after))
+            && (next.distance(here.feet) < PASSED_M || nav.is_walkable_line(here, after))
         {
             self.corners.pop();
         }
-        if self.next_corner().is_none_or(|next| !nav.is_straight(here, next.move_towards(here.feet, 0.05))) {
+        if self.next_corner().is_none_or(|next| !nav.is_walkable_line(here, next.move_towards(here.feet, 0.05))) {
             let Some(route) = nav.shortest_route(here, goal) else { return 0.0 };
             self.corners = route.points().collect();
             self.corners.reverse();

@@ -106,7 +106,7 @@ impl Learner {
         let objective = simulation.world.resource::<Referee>().open(body.team).next().map(|(objective, ..)| objective);
         let spot = objective.and_then(Objective::spot).map(|spot| spot.centre.feet);
         let gained_m =
-            self.compass.follow(&simulation.stage().pavement().nav, body.motion.feet, spot.or(self.enemy_at));
+            self.compass.follow(&simulation.stage().pedestrian_mesh().nav, body.motion.feet, spot.or(self.enemy_at));
         spot.map(|_| gained_m / self.first_way_m.max(1.0))
     }
 
@@ -143,7 +143,7 @@ impl Episode {
         let input = match action {
             Some(action) => {
                 let in_reach =
-                    simulation.world.resource::<Items>().within_reach(None, body, simulation.outlook().space());
+                    simulation.world.resource::<Items>().within_reach(None, body, simulation.world_query().space());
                 Input::Command(learner.body, controls::command(action, body, in_reach.is_some()))
             }
             None => was_driven.then_some(Input::Release(learner.body))?,
@@ -201,13 +201,15 @@ impl Episode {
             let outcome = simulation.outcome();
             let winner = outcome.and_then(|outcome| outcome.winner);
             let [won, lost] = [true, false].map(|own| f64::from(winner.is_some_and(|team| (team == body.team) == own)));
-            let comes_back = simulation.get::<crate::world::Enlistment>(learner.body)?.recruit.respawn_s.is_some();
+            let comes_back = simulation.get::<crate::world::SpawnRecord>(learner.body)?.body_spec.respawn_s.is_some();
             let is_terminated =
                 !body.is_in_play() && !comes_back || outcome.is_some_and(|it| it.reason != Reason::Time);
             learner.is_done = is_terminated || outcome.is_some();
             let progress = learner.take_bearings(simulation).unwrap_or(0.0);
-            let wary_progress =
-                learner.wary_way.as_mut().map_or(0.0, |way| way.follow(simulation.outlook().nav(), body.motion.feet));
+            let wary_progress = learner
+                .wary_way
+                .as_mut()
+                .map_or(0.0, |way| way.follow(simulation.world_query().nav(), body.motion.feet));
             Some(Verdict {
                 terms: [
                     progress,

@@ -129,7 +129,7 @@ impl View<'_> {
     fn ray(&self, turn_rad: f64) -> f64 {
         let from = self.body.motion.feet + DVec3::Z * RAY_HEIGHT_M;
         let way = (DVec2::from_angle(self.body.aim.yaw_rad + turn_rad) * RAY_M).extend(0.0);
-        let wall = self.simulation.outlook().space().free_share(from, from + way, Mask::BODY);
+        let wall = self.simulation.world_query().space().free_share(from, from + way, Mask::BODY);
         wall * self
             .simulation
             .world
@@ -147,7 +147,7 @@ impl View<'_> {
         put_nearest(self.enemies(), ENEMIES, &mut put);
         let friends = self.percepts.contacts.iter().filter(|it| it.team == self.body.team && it.is_in_play());
         put_nearest(friends.map(|it| self.towards(it.feet)).collect(), FRIENDS, &mut put);
-        let items = self.simulation.outlook().items(self.body, |item| item.goods.is_of_use_to(self.body));
+        let items = self.simulation.world_query().items(self.body, |item| item.goods.is_of_use_to(self.body));
         put_nearest(items.map(|item| self.towards(item.at)).collect(), ITEMS, &mut put);
         put(&self.sound());
         put(&self.wary_heading());

@@ -25,13 +25,13 @@ pub struct Arena {
 impl Arena {
     fn load(map: MapSource) -> Result<Arc<Self>> {
         let stage = Arc::new(Stage::load(&map)?);
-        let nav = &stage.pavement().nav;
-        if nav.largest_piece().next().is_none() {
+        let nav = &stage.pedestrian_mesh().nav;
+        if nav.largest_component().next().is_none() {
             return Err(Error::new(&map.name, "the map has no floor on which a body can walk upright"));
         }
         // All that a step could otherwise wait for.
-        stage.express();
-        Ok(Arc::new(Self { ground: Sampler::new(nav, nav.largest_piece()), map, stage }))
+        stage.route_table();
+        Ok(Arc::new(Self { ground: Sampler::new(nav, nav.largest_component()), map, stage }))
     }
 
     /// Every task of a process shares them.

@@ -19,9 +19,9 @@ use crate::scenario::spec::{GroupSpec, ItemSpec, ObjectiveKind, ObjectiveSpec, S
 use crate::scenario::{Scenario, ScenarioSource};
 use crate::world::BodyId;
 
-const MOST_DRAWS: usize = 2000;
-const MOST_RAYS: u32 = 256;
-const MOST_PIXELS_A_SIDE: u32 = 256;
+const MAX_DRAWS: usize = 2000;
+const MAX_RAYS: u32 = 256;
+const MAX_PIXELS_A_SIDE: u32 = 256;
 const BRAINS: [&str; 5] = ["soldier", "militia", "baseline", "sentry", "idle"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -73,10 +73,10 @@ fn draw_route(arena: &Arena, lengths_m: Range<f64>, rng: &mut ChaCha8Rng) -> Res
         let (start, goal) = (arena.ground.draw(rng), arena.ground.draw(rng));
         let is_fit = (0.5 * lengths_m.start..lengths_m.end).contains(&start.feet.distance(goal.feet))
             && !arena.stage.has_line_of_sight(eye(start.feet), eye(goal.feet));
-        let route = is_fit.then(|| arena.stage.pavement().nav.shortest_route(start, goal))??;
+        let route = is_fit.then(|| arena.stage.pedestrian_mesh().nav.shortest_route(start, goal))??;
         lengths_m.contains(&route.length_m()).then_some(route)
     };
-    (0..MOST_DRAWS).find_map(|_| draw()).ok_or_else(|| {
+    (0..MAX_DRAWS).find_map(|_| draw()).ok_or_else(|| {
         let Range { start, end } = lengths_m;
         Error::new(
             &arena.map.name,
@@ -97,7 +97,7 @@ fn draw_post(arena: &Arena, route: &Route, rng: &mut ChaCha8Rng) -> DVec3 {
             && samples.iter().all(|point| point.distance(post) > 5.0)
             && !sees(post, start)
     };
-    let post = (0..MOST_DRAWS / 10).map(|_| arena.ground.draw(rng).feet).find(covers);
+    let post = (0..MAX_DRAWS / 10).map(|_| arena.ground.draw(rng).feet).find(covers);
     post.unwrap_or_else(|| arena.ground.draw(rng).feet)
 }
 
@@ -162,10 +162,10 @@ impl Settings {
         for (key, brain) in [("opponents", &self.opponents), ("teammates", &self.teammates)] {
             BRAINS.iter().find(|known| *known == brain).ok_or_else(|| Error::unknown(key, "brain", brain, BRAINS))?;
         }
-        if self.rays > MOST_RAYS {
-            Err(Error::new("rays", format!("there may be at most {MOST_RAYS}")))
-        } else if self.image.iter().flatten().any(|side| !(1..=MOST_PIXELS_A_SIDE).contains(side)) {
-            Err(Error::new("image", format!("each side is from 1 to {MOST_PIXELS_A_SIDE} pixels")))
+        if self.rays > MAX_RAYS {
+            Err(Error::new("rays", format!("there may be at most {MAX_RAYS}")))
+        } else if self.image.iter().flatten().any(|side| !(1..=MAX_PIXELS_A_SIDE).contains(side)) {
+            Err(Error::new("image", format!("each side is from 1 to {MAX_PIXELS_A_SIDE} pixels")))
         } else if self.maps.is_empty() {
             Err(Error::new("maps", "name at least one"))
         } else {
@@ -184,7 +184,7 @@ impl Task {
         settings.check()?;
         let script = if settings.is_scenario {
             let scenario = Scenario::load(settings.changed(ScenarioSource::open(&settings.task)?)?)?;
-            scenario.stage.pavement();
+            scenario.stage.pedestrian_mesh();
             Script::Given(scenario.into())
         } else {
             let unknown = || Error::unknown("task", "task", &settings.task, KINDS.map(|(name, _)| name));

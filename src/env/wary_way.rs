@@ -32,8 +32,8 @@ impl WaryWay {
         let threats =
             Vec::from_iter(enemies.iter().filter_map(|&(id, feet)| Some(Threat { feet, weapon: weapon(id)? })));
         let (stage, settings) = (simulation.stage(), RiskSettings { refinements: 0, ..RiskSettings::default() });
-        let risk =
-            (!threats.is_empty()).then(|| Risk::new(stage, &threats, settings).on(simulation.outlook().ground()))?;
+        let risk = (!threats.is_empty())
+            .then(|| Risk::new(stage, &threats, settings).on(simulation.world_query().ground()))?;
         let route = Planner::Optimal.plan(&risk, stage.snap(start)?, stage.snap(goal)?)?;
         let (mut points, mut gone_m) = (vec![(start, 0.0)], 0.0);
         for leg in route.legs() {
@@ -44,7 +44,7 @@ impl WaryWay {
         }
         let points = points.into_iter().map(|(point, before_m)| (point, gone_m - before_m)).collect();
         let mut way = Self { points, nearest: 0, ahead: start, left_m: gone_m };
-        way.follow(simulation.outlook().nav(), start);
+        way.follow(simulation.world_query().nav(), start);
         Some(way)
     }
 
@@ -53,7 +53,7 @@ impl WaryWay {
         let (points, here, last) = (&self.points, nav.snap(feet), self.points.len() - 1);
         let range_m = |index: usize| points[index].0.distance(feet);
         // A way that turns round the end of a wall is nearest on the wall's other side.
-        let is_open = |&index: &usize| here.is_some_and(|here| nav.is_straight(here, points[index].0));
+        let is_open = |&index: &usize| here.is_some_and(|here| nav.is_walkable_line(here, points[index].0));
         let near = (self.nearest.saturating_sub(NEAR)..=last.min(self.nearest + NEAR)).filter(is_open);
         let nearest = near.chain([self.nearest]).min_by_key(|&index| range_m(index).to_bits()).unwrap_or(self.nearest);
         let next = (nearest + 1..last).find(|&index| range_m(index) > THERE_M).unwrap_or(last);

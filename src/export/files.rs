@@ -70,7 +70,7 @@ pub fn exposure_file(stage: &Stage, conditions: &Conditions, cell_m: f64, to: &O
 /// Draws Quartz's regions of one level, outdoors and on one storey, as an `.svg` picture. Level 0 is the base.
 pub fn regions_file(stage: &Stage, sides: &Sides, level: u32, storey: u32, to: &OutputFile) -> Result<()> {
     to.format("to", &["svg"])?;
-    let top_storey = stage.nav.ground().filter_map(|id| stage.survey().indoors(id)).map(|it| it.storey).max();
+    let top_storey = stage.nav.ground().filter_map(|id| stage.buildings().indoors(id)).map(|it| it.storey).max();
     let top_level = region_levels(stage).into_iter().max();
     for (name, given, top) in [("level", level, top_level), ("storey", storey, top_storey)] {
         if given > top.unwrap_or(0) {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use defilade_formats::error::option;
 use defilade_formats::{Result, document};
 use defilade_nav::mesh::AreaId;
-use defilade_nav::quartz::{LandmarkKind, RegionId};
+use defilade_nav::quartz::{GraphNodeKind, RegionId};
 use glam::DVec3;
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
@@ -36,7 +36,7 @@ pub struct Region {
 #[derive(Serialize)]
 pub struct Point {
     at: DVec3,
-    pub kind: LandmarkKind,
+    pub kind: GraphNodeKind,
     region: RegionId,
     /// The points that its edges of the visibility graph lead to.
     pub edges: Vec<u32>,
@@ -103,8 +103,8 @@ impl Atlas {
     /// Builds whatever of them the stage has not yet needed.
     pub fn of(stage: &Stage, sides: &Sides) -> Result<Self> {
         let zones = &sides.zones(stage)?;
-        let (nav, quartz, landmarks, levels) =
-            (&stage.nav, &stage.ground().quartz, stage.landmarks(), region_levels(stage));
+        let (nav, quartz, visibility_graph, levels) =
+            (&stage.nav, &stage.ground().quartz, stage.visibility_graph(), region_levels(stage));
         let spots = stage.tags().spots.iter().map(|spot| Spot {
             at: spot.place.feet,
             tag: spot.tag,
@@ -121,7 +121,8 @@ impl Atlas {
             let (building, storey, node, area_m2) = if parts.is_empty() {
                 let (node, ground) =
                     (quartz.node(id, nav), quartz.areas(id).iter().filter(|&&area| nav.is_ground(area)));
-                let (building, storey) = stage.survey().indoors(node.area).map(|it| (it.building, it.storey)).unzip();
+                let (building, storey) =
+                    stage.buildings().indoors(node.area).map(|it| (it.building, it.storey)).unzip();
                 (building, storey, node.feet, ground.map(|&area| nav.area(area).outline.area_m2()).sum())
             } else {
                 let building = shared(|part| part.building);
@@ -152,11 +153,11 @@ impl Atlas {
         let is_ground: Vec<bool> = regions.iter().map(|region| region.area_m2 > 0.0).collect();
         regions.retain(|region| is_ground[region.id.index()]);
         regions.iter_mut().for_each(|region| region.children.retain(|child| is_ground[child.index()]));
-        let points = (0..).zip(&landmarks.points).map(|(number, point)| Point {
+        let points = (0..).zip(&visibility_graph.points).map(|(number, point)| Point {
             at: point.place.feet,
             kind: point.kind,
             region: quartz.base_region(point.place.area),
-            edges: landmarks.edges(nav, number).iter().map(|&(other, _)| other).collect(),
+            edges: visibility_graph.edges(nav, number).iter().map(|&(other, _)| other).collect(),
         });
         Ok(Self { regions, points: points.collect(), spots })
     }
@@ -164,13 +165,15 @@ impl Atlas {
 
 /// The regions of one level, outdoors and on one storey, with the doorways, junctions and tags.
 pub(super) fn regions_svg(stage: &Stage, level: u32, storey: u32, zones: &[Option<Tag>]) -> Markup {
-    const MARKS: [(&str, LandmarkKind, &str); 2] =
-        [("doorway", LandmarkKind::Doorway, "#b3541e"), ("junction", LandmarkKind::Junction, "#111")];
+    const MARKS: [(&str, GraphNodeKind, &str); 2] =
+        [("doorway", GraphNodeKind::Doorway, "#b3541e"), ("junction", GraphNodeKind::Junction, "#111")];
     let quartz = &stage.ground().quartz;
-    let is_shown = |area| stage.survey().indoors(area).is_none_or(|it| it.storey == storey);
+    let is_shown = |area| stage.buildings().indoors(area).is_none_or(|it| it.storey == storey);
     let mut areas: Vec<_> = painted(stage, level).filter(|(area, ..)| is_shown(*area)).collect();
-    areas.sort_by_key(|&(area, region, _)| (stage.survey().indoors(area).is_some(), region, quartz.base_region(area)));
-    let marks = stage.landmarks().points.iter().filter_map(|point| {
+    areas.sort_by_key(|&(area, region, _)| {
+        (stage.buildings().indoors(area).is_some(), region, quartz.base_region(area))
+    });
+    let marks = stage.visibility_graph().points.iter().filter_map(|point| {
         MARKS.iter().find(|mark| mark.1 == point.kind).map(|mark| (point.place, mark.2.to_owned(), 0.35))
     });
     let spots = stage.tags().spots.iter().map(|spot| {

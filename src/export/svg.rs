@@ -128,7 +128,7 @@ pub(super) fn picture<'a>(
 /// The ground and its walls in quiet colours, to draw on.
 pub fn backdrop(stage: &Stage) -> Markup {
     let floors = |is_indoors: bool, fill: &str| {
-        let areas = stage.nav.ground().filter(|&id| stage.survey().indoors(id).is_some() == is_indoors);
+        let areas = stage.nav.ground().filter(|&id| stage.buildings().indoors(id).is_some() == is_indoors);
         html! { path fill=(fill) stroke=(fill) stroke-width="0.1" d=(outlines(stage, areas)) {} }
     };
     html! { (floors(false, "#edf0ea")) (walls(stage, "#8d939c")) (floors(true, "#dcdfe4")) }
@@ -136,9 +136,9 @@ pub fn backdrop(stage: &Stage) -> Markup {
 
 fn area_polygon(stage: &Stage, id: AreaId) -> Markup {
     let area = stage.nav.area(id);
-    let indoors = stage.survey().indoors(id);
+    let indoors = stage.buildings().indoors(id);
     let kind = match indoors {
-        _ if area.passage.is_low => "low",
+        _ if area.flags.is_low => "low",
         Some(_) => "indoors",
         None => "outdoors",
     };
@@ -170,10 +170,10 @@ pub(super) fn navmesh_svg(stage: &Stage) -> Markup {
     let middle_x = extent(stage).centre().x;
     let mut ground: Vec<_> = nav.ground().collect();
     // Roofs first and ground floors last, with the walls between.
-    let order = |id: AreaId| (stage.survey().indoors(id).is_some(), -(nav.area(id).centre().z * 1000.0) as i64);
+    let order = |id: AreaId| (stage.buildings().indoors(id).is_some(), -(nav.area(id).centre().z * 1000.0) as i64);
     ground.sort_by_key(|&id| order(id));
     let (outdoors, indoors) = ground.split_at(ground.partition_point(|&id| !order(id).0));
-    let lowest = ground.iter().filter(|&&id| stage.survey().indoors(id).is_none_or(|room| room.storey == 0));
+    let lowest = ground.iter().filter(|&&id| stage.buildings().indoors(id).is_none_or(|room| room.storey == 0));
     let marked = stage.level.entities.iter().filter(|entity| entity.is_spawn() || entity.classname == "info_target");
     picture(stage, LEGEND.map(|(name, fill)| (name, fill.to_owned())), |letter_m| {
         html! {

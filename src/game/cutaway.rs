@@ -28,7 +28,7 @@ impl Cutaway {
         floors.sort_by(|a, b| a.0.z.total_cmp(&b.0.z));
         let is_roofed = |floor: DVec3| {
             let roof = level.space.first_hit(floor + DVec3::Z, floor.with_z(bounds.max.z + 1.0), Mask::SIGHT);
-            roof.is_some_and(|roof| level.pieces[roof.brush].substance != Substance::Sky)
+            roof.is_some_and(|roof| level.brush_infos[roof.brush].substance != Substance::Sky)
         };
         let total_m2: f64 = floors.iter().map(|floor| floor.1).sum();
         let roofed_m2: f64 = floors.iter().filter(|floor| is_roofed(floor.0)).map(|floor| floor.1).sum();
@@ -56,7 +56,7 @@ pub fn plugin(app: &mut App) {
 
 fn section(stage: &Stage, z: f64) -> Shapes {
     let mut shapes = Shapes::default();
-    for (brush, piece) in stage.level.space.brushes().iter().zip(&stage.level.pieces) {
+    for (brush, piece) in stage.level.space.brushes().iter().zip(&stage.level.brush_infos) {
         let is_solid = brush.mask.meets(Mask::SIGHT) && piece.mover.is_none() && is_drawn(piece.texture(DVec3::X));
         if !is_solid || !(brush.bounds.min.z..brush.bounds.max.z).contains(&z) {
             continue;

@@ -63,7 +63,7 @@ pub fn first_seen(stage: &Stage, from: DVec3, way: DVec3) -> Option<DVec3> {
     let (level, to, mut unseen) = (&stage.level, from + way * 5000.0, Vec::new());
     loop {
         let hit = level.space.first_hit_except(from, to, Mask::SIGHT, &unseen)?;
-        if level.pieces[hit.brush].textures.iter().any(|(_, texture)| is_drawn(texture)) {
+        if level.brush_infos[hit.brush].textures.iter().any(|(_, texture)| is_drawn(texture)) {
             return Some(from.lerp(to, hit.enter));
         }
         unseen.push(hit.brush);

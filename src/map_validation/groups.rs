@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::ai::{Briefing, Errand, Runner};
 use crate::experiments::pool::Pool;
 use crate::planning::{Planner, Stage};
-use crate::world::{Body, Recruit, Team};
+use crate::world::{Body, BodySpec, Team};
 
 /// Each side sends this many, if it has room for them.
 const GROUP: usize = 3;
@@ -48,7 +48,7 @@ fn ends(stage: &Stage, gateway: &Gateway) -> [DVec3; 2] {
 /// One gateway for each: the widest into a door, and the one that leads highest up a lift or a ladder.
 fn passages(stage: &Stage) -> Vec<&Gateway> {
     let (nav, mut found) = (&stage.nav, Vec::<&Gateway>::new());
-    let door = |gateway: &Gateway| nav.area(gateway.to).passage.door.filter(|_| gateway.action == Action::Door);
+    let door = |gateway: &Gateway| nav.area(gateway.to).flags.door.filter(|_| gateway.action == Action::Door);
     let rise_m = |gateway: &Gateway| ends(stage, gateway)[1].z - ends(stage, gateway)[0].z;
     let is_climb = |gateway: &Gateway| matches!(gateway.action, Action::Lift | Action::Ladder) && rise_m(gateway) > 0.0;
     let gateways = nav.ground().flat_map(|id| nav.exits(id)).map(|(_, gateway)| gateway);
@@ -92,11 +92,11 @@ fn try_passage(stage: &Stage, pool: &Pool, gateway: &Gateway, seed: u64) -> Opti
     let limit_s =
         times_s.map(|time_s| Some(2.0 * time_s? + SPARE_S)).sum::<Option<f64>>().filter(|&sum_s| sum_s > 0.0)?;
     let stopped_at = pool.with(seed, |simulation| {
-        let enlist = |&[from, to]: &[Place; 2]| {
+        let spawn = |&[from, to]: &[Place; 2]| {
             let runner = Runner::new(Briefing::of_no_enemy(Planner::Shortest), Errand::to(to));
-            (simulation.enlist(Recruit::new(Team(0), from.feet), runner), to.feet)
+            (simulation.spawn(BodySpec::new(Team(0), from.feet), runner), to.feet)
         };
-        let mut left: Vec<_> = trips.iter().map(enlist).collect();
+        let mut left: Vec<_> = trips.iter().map(spawn).collect();
         while !left.is_empty() && simulation.tick() < ticks(limit_s) {
             simulation.step();
             left.retain(|&(id, goal)| {

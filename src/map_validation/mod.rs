@@ -25,8 +25,8 @@ use crate::planning::{MapSource, Stage};
 use crate::scenario::{Scenario, skirmish_on};
 
 /// Less floor than this is a ledge or a nook, and not worth a mapper's time unless something stands on it.
-const LEAST_M2: f64 = 2.0;
-const LEAST_TRAP_M2: f64 = 0.05;
+const MIN_M2: f64 = 2.0;
+const MIN_TRAP_M2: f64 = 0.05;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -58,8 +58,10 @@ fn at_brush(stage: &Stage, kind: ProblemKind, at: DVec3, above_m: f64, message: 
     let gap_m =
         |&index: &usize| space.brush(index).faces().iter().map(|face| face.plane.gap_m(point)).fold(f64::MIN, f64::max);
     let near = space.indices_near(&Bounds::around([point]).padded(DVec3::splat(1.5)), Mask::BODY);
-    let line =
-        near.into_iter().min_by(|a, b| gap_m(a).total_cmp(&gap_m(b))).map_or(1, |index| stage.level.pieces[index].line);
+    let line = near
+        .into_iter()
+        .min_by(|a, b| gap_m(a).total_cmp(&gap_m(b)))
+        .map_or(1, |index| stage.level.brush_infos[index].line);
     Problem { kind, at, line, place: stage.level.place("brush", line), message }
 }
 
@@ -88,7 +90,7 @@ fn dead_ways(stage: &Stage) -> Vec<Problem> {
     let (mut is_used, mut taken) = (vec![false; level.movers.len()], Vec::new());
     for gateway in nav.graph().edge_weights() {
         nav.area(gateway.to)
-            .passage
+            .flags
             .door
             .into_iter()
             .chain(gateway.lift)
@@ -97,42 +99,43 @@ fn dead_ways(stage: &Stage) -> Vec<Problem> {
             taken.push(gateway);
         }
     }
-    let dead = level.space.brushes().iter().zip(&level.pieces).enumerate().filter_map(|(index, (brush, piece))| {
-        let has = |action| {
-            taken.iter().any(|gateway| {
-                gateway.action == action
-                    && brush
-                        .bounds
-                        .padded(DVec3::ONE)
-                        .touches(&Bounds::around([gateway.centre().extend(brush.bounds.min.z)]))
-            })
-        };
-        let mover = piece
-            .mover
-            .map(|id| &level.movers[id as usize])
-            .filter(|mover| mover.brushes.start == index && !is_used[piece.mover.unwrap_or(0) as usize]);
-        let noun = match (mover, piece.substance) {
-            (Some(mover), _) => {
-                if mover.kind == MoverKind::Door {
-                    "door"
-                } else {
-                    "lift"
+    let dead =
+        level.space.brushes().iter().zip(&level.brush_infos).enumerate().filter_map(|(index, (brush, piece))| {
+            let has = |action| {
+                taken.iter().any(|gateway| {
+                    gateway.action == action
+                        && brush
+                            .bounds
+                            .padded(DVec3::ONE)
+                            .touches(&Bounds::around([gateway.centre().extend(brush.bounds.min.z)]))
+                })
+            };
+            let mover = piece
+                .mover
+                .map(|id| &level.movers[id as usize])
+                .filter(|mover| mover.brushes.start == index && !is_used[piece.mover.unwrap_or(0) as usize]);
+            let noun = match (mover, piece.substance) {
+                (Some(mover), _) => {
+                    if mover.kind == MoverKind::Door {
+                        "door"
+                    } else {
+                        "lift"
+                    }
                 }
-            }
-            (_, Substance::Ladder { .. }) if !has(Action::Ladder) => "ladder",
-            (_, Substance::Teleporter { .. }) if !has(Action::Teleport) => "teleporter",
-            (_, Substance::Pad { .. }) if !has(Action::Pad) => "jump pad",
-            _ => return None,
-        };
-        let (at, line) = (brush.bounds.centre(), piece.line);
-        Some(Problem {
-            kind: ProblemKind::NoWayThrough,
-            at,
-            line,
-            place: level.place("brush", line),
-            message: format!("bots have no way by the {noun} at {}", point_text(at)),
-        })
-    });
+                (_, Substance::Ladder { .. }) if !has(Action::Ladder) => "ladder",
+                (_, Substance::Teleporter { .. }) if !has(Action::Teleport) => "teleporter",
+                (_, Substance::Pad { .. }) if !has(Action::Pad) => "jump pad",
+                _ => return None,
+            };
+            let (at, line) = (brush.bounds.centre(), piece.line);
+            Some(Problem {
+                kind: ProblemKind::NoWayThrough,
+                at,
+                line,
+                place: level.place("brush", line),
+                message: format!("bots have no way by the {noun} at {}", point_text(at)),
+            })
+        });
     dead.collect()
 }
 
@@ -156,7 +159,7 @@ fn bad_key(stage: &Arc<Stage>) -> Option<Problem> {
 /// All is judged from the largest piece of ground whose points reach each other.
 pub fn inspect(stage: &Arc<Stage>, walks: &WalkResults) -> Vec<Problem> {
     let (nav, level, mut problems) = (&stage.nav, &stage.level, Vec::new());
-    let main: Vec<AreaId> = nav.largest_piece().take(1).collect();
+    let main: Vec<AreaId> = nav.largest_component().take(1).collect();
     let (can_be_entered, mut can_be_left) = (nav.reached_from(&main), vec![false; nav.graph().node_count()]);
     for start in &main {
         let backwards = Reversed(nav.graph());
@@ -201,12 +204,12 @@ pub fn inspect(stage: &Arc<Stage>, walks: &WalkResults) -> Vec<Problem> {
     let is_cut_off = |id: AreaId| {
         !can_be_entered[id.index()]
             && !can_be_left[id.index()]
-            && (nav.is_ground(id) || stage.survey().indoors(id).is_some())
+            && (nav.is_ground(id) || stage.buildings().indoors(id).is_some())
     };
     let is_trap = |id: AreaId| can_be_entered[id.index()] && !can_be_left[id.index()];
     for (kind, parts, least_m2, what) in [
-        (ProblemKind::CutOff, parts(stage, is_cut_off), LEAST_M2, "are cut off from the main ground"),
-        (ProblemKind::NoWayOut, parts(stage, is_trap), LEAST_TRAP_M2, "can be entered but not left"),
+        (ProblemKind::CutOff, parts(stage, is_cut_off), MIN_M2, "are cut off from the main ground"),
+        (ProblemKind::NoWayOut, parts(stage, is_trap), MIN_TRAP_M2, "can be entered but not left"),
     ] {
         for (areas, size_m2) in parts.into_iter().filter(|(_, size_m2)| *size_m2 >= least_m2) {
             let at = nav.area(areas[0]).centre();

@@ -48,7 +48,7 @@ impl MapReport {
             *actions.entry(gateway.action.name()).or_default() += 1;
             openings.extend(nav.opening(gateway, &stage.level.space));
         }
-        let indoors = || nav.ground().filter_map(|id| Some((id, stage.survey().indoors(id)?)));
+        let indoors = || nav.ground().filter_map(|id| Some((id, stage.buildings().indoors(id)?)));
         let [doorways, windows] =
             [Opening::Doorway, Opening::Window].map(|kind| openings.iter().filter(|&&opening| opening == kind).count());
         Ok(Self {

@@ -11,8 +11,8 @@ use serde::Serialize;
 use super::groups::{GroupResults, send_groups};
 use crate::ai::{Briefing, Errand, Runner};
 use crate::experiments::pool::{Ending, Pool, Race};
-use crate::planning::{Journey, Planner, Risk, Stage};
-use crate::world::{Body, Recruit, Team};
+use crate::planning::{PathCorridor, Planner, Risk, Stage};
+use crate::world::{Body, BodySpec, Team};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct FailedTrip {
@@ -47,14 +47,15 @@ pub fn walk(stage: &Arc<Stage>, trips: u64, seed: u64, on_trip: impl Fn() + Sync
         on_trip();
         let briefing = Briefing::of_no_enemy(Planner::Shortest);
         let failed = |stopped_at| FailedTrip { from: start.feet, to: goal.feet, stopped_at };
-        let Some(journey) = Journey::begin(briefing.planner, &Risk::new(stage, &[], briefing.settings), start, goal)
+        let Some(corridor) =
+            PathCorridor::begin(briefing.planner, &Risk::new(stage, &[], briefing.settings), start, goal)
         else {
             return Some(failed(start.feet));
         };
         pool.with(seed, |simulation| {
-            let recruit = Recruit::new(Team(0), start.feet);
-            let runner = simulation.enlist(recruit, Runner::new(briefing, Errand::to(goal)).on(journey.clone()));
-            let has_arrived = matches!(Race::new(runner, journey.route()).run(simulation), Ending::Arrived { .. });
+            let body_spec = BodySpec::new(Team(0), start.feet);
+            let runner = simulation.spawn(body_spec, Runner::new(briefing, Errand::to(goal)).on(corridor.clone()));
+            let has_arrived = matches!(Race::new(runner, corridor.route()).run(simulation), Ending::Arrived { .. });
             simulation.get::<Body>(runner).filter(|_| !has_arrived).map(|body| failed(body.motion.feet))
         })
     };

@@ -217,7 +217,7 @@ impl<'a> Approach<'a> {
         while from + 1 < trail.len() {
             let Entry { place, reach } = trail[from];
             let is_as_good = |&to: &usize| {
-                self.nav.is_straight(place, trail[to].place.feet)
+                self.nav.is_walkable_line(place, trail[to].place.feet)
                     && self.exposed_m(place.feet, trail[to].place.feet)
                         <= trail[to].reach.exposed_m - reach.exposed_m + LEEWAY_M
             };

@@ -37,7 +37,7 @@ fn weight(risk: &Risk, gateway: &Gateway) -> f64 {
     let weight = |points: &[DVec3]| risk.weight(points, risk.settings.checkpoint_m);
     match gateway.action {
         // The thesis knows only these, and weighs them by distance alone.
-        Action::Walk | Action::Jump | Action::Fall if !to.passage.is_low => weight(&points),
+        Action::Walk | Action::Jump | Action::Fall if !to.flags.is_low => weight(&points),
         Action::Teleport => weight(&points[..2]) + weight(&points[2..]) + gateway.time_s * RUN_MPS,
         _ => weight(&points) + gateway.time_s * RUN_MPS * risk.meta_weight(risk.at(points[1])),
     }

@@ -39,7 +39,7 @@ impl Planner {
 
     /// The whole route, or `None` where no way leads to the goal.
     pub fn plan(self, risk: &Risk, start: Place, goal: Place) -> Option<Route> {
-        Journey::begin(self, risk, start, goal)?.finished(risk)
+        PathCorridor::begin(self, risk, start, goal)?.finished(risk)
     }
 }
 
@@ -51,7 +51,7 @@ impl fmt::Display for Planner {
 
 /// A route as far as it has been planned. Grid and Quartz add each area's or region's part on entering it.
 #[derive(Debug, Clone, Serialize)]
-pub struct Journey {
+pub struct PathCorridor {
     route: Route,
     goal: Place,
     ahead: Ahead,
@@ -71,20 +71,20 @@ enum Ahead {
 
 /// What a change of the ground has done to a journey.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Upset {
+pub enum Invalidation {
     /// An obstacle lies across the part that is planned in detail.
     Leg,
     /// A region further on can no longer be crossed as it was.
     RoughRoute,
 }
 
-impl Journey {
+impl PathCorridor {
     /// Every planner goes round obstacles. Where props close the gaps between them, a soldier goes through the props.
     pub fn begin(planner: Planner, risk: &Risk, start: Place, goal: Place) -> Option<Self> {
         let by_regions = || Self::by_regions(risk, start, goal);
         match planner {
             Planner::Quartz => Self::by_tables(risk, start, goal).or_else(by_regions),
-            Planner::Flat => Self::by_landmarks(risk, start, goal).or_else(by_regions),
+            Planner::Flat => Self::by_visibility_graph(risk, start, goal).or_else(by_regions),
             _ => Self::by_areas(planner, risk, start, goal).or_else(|| risk.is_obstructed().then(by_regions)?),
         }
     }
@@ -103,31 +103,31 @@ impl Journey {
             }
             Planner::Grid => {
                 let ahead = Ahead::Gateways(corridor()?.into_iter().rev().collect());
-                let journey = Self::planned(Route::starting_at(start), goal, ahead, risk);
+                let corridor = Self::planned(Route::starting_at(start), goal, ahead, risk);
                 // The gateways that obstacles have cut last only until the next change, so none is kept for later.
                 if !risk.is_obstructed() {
-                    return Some(journey);
+                    return Some(corridor);
                 }
-                journey.finished(risk)?
+                corridor.finished(risk)?
             }
             _ => nav.shortest_route(start, goal)?,
         };
         Some(Self::planned(route, goal, Ahead::Nothing, risk))
     }
 
-    fn by_landmarks(risk: &Risk, start: Place, goal: Place) -> Option<Self> {
+    fn by_visibility_graph(risk: &Risk, start: Place, goal: Place) -> Option<Self> {
         let DynamicNavMesh { nav: now, quartz, .. } = &**risk.ground();
-        let toll = |area| risk.crowding.map_or(0.0, |crowding| crowding.toll(quartz.base_region(area)));
-        let walking = Walking { only_walks: risk.crowding.is_some(), toll: &toll };
-        let route = risk.stage.landmarks().route([&risk.stage.nav, now], [start, goal], walking)?;
+        let penalty = |area| risk.crowding.map_or(0.0, |crowding| crowding.penalty(quartz.base_region(area)));
+        let walking = Walking { only_walks: risk.crowding.is_some(), penalty: &penalty };
+        let route = risk.stage.visibility_graph().route([&risk.stage.nav, now], [start, goal], walking)?;
         Some(Self::planned(route, goal, Ahead::Nothing, risk))
     }
 
     /// `None` if there are enemies or a crowd to weigh, or anything lies across what the tables give.
     fn by_tables(risk: &Risk, start: Place, goal: Place) -> Option<Self> {
-        let express = (!risk.is_wary() && risk.crowding.is_none()).then(|| risk.stage.express())??;
+        let route_table = (!risk.is_wary() && risk.crowding.is_none()).then(|| risk.stage.route_table())??;
         let [start, goal] = [start, goal].map(Place::whole);
-        let route = express.route(risk.stage.ground(), start, goal)?;
+        let route = route_table.route(risk.stage.ground(), start, goal)?;
         let (is_barred, revision) =
             risk.ground.map_or((false, 0), |it| (is_crossed(it.holes_since(0), route.lines(0)), it.revision));
         (!is_barred).then_some(Self { route, goal, ahead: Ahead::NothingButProps, revision })
@@ -160,8 +160,9 @@ impl Journey {
     pub fn by(risk: &Risk, start: Place, places: &[Place], goal: Place) -> Option<Self> {
         let nearest = (0..places.len()).min_by_key(|&index| places[index].feet.distance(start.feet).to_bits())?;
         let (nav, next) = (&risk.stage.nav, places.get(nearest + 1).unwrap_or(&goal).feet);
-        let is_passed = start.feet.distance(next) < places[nearest].feet.distance(next) && nav.is_straight(start, next);
-        let first = match [0, nearest].map(|index| nav.is_straight(start, places[index].feet)) {
+        let is_passed =
+            start.feet.distance(next) < places[nearest].feet.distance(next) && nav.is_walkable_line(start, next);
+        let first = match [0, nearest].map(|index| nav.is_walkable_line(start, places[index].feet)) {
             [true, _] if !is_passed => 0,
             [_, true] => nearest + usize::from(is_passed),
             _ => nearest.saturating_sub(1),
@@ -193,9 +194,9 @@ impl Journey {
     }
 
     /// Looks at what has changed since it last did. `passed` gives the last waypoint that the body has passed.
-    pub fn upset_by(&mut self, ground: &Ground, passed: impl FnOnce() -> usize) -> Option<Upset> {
+    pub fn invalidation_by(&mut self, ground: &Ground, passed: impl FnOnce() -> usize) -> Option<Invalidation> {
         if matches!(self.ahead, Ahead::Gateways(_)) && self.predates_obstacles_of(ground) {
-            return Some(Upset::RoughRoute);
+            return Some(Invalidation::RoughRoute);
         }
         let since = std::mem::replace(&mut self.revision, ground.revision);
         let minds_props = matches!(self.ahead, Ahead::Regions(_) | Ahead::NothingButProps);
@@ -203,10 +204,10 @@ impl Journey {
         if since == ground.revision {
             None
         } else if regional.is_some_and(|regional| !regional.rough.holds_on(ground)) {
-            Some(Upset::RoughRoute)
+            Some(Invalidation::RoughRoute)
         } else {
             is_crossed(ground.holes_since(since).filter(|hole| hole.is_firm || minds_props), self.route.lines(passed()))
-                .then_some(Upset::Leg)
+                .then_some(Invalidation::Leg)
         }
     }
 

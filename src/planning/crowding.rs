@@ -6,9 +6,9 @@ use defilade_nav::quartz::RegionId;
 use serde::Serialize;
 
 /// Fewer than this held up in a region is no crush.
-const LEAST_HELD: f32 = 3.0;
+const MIN_HELD: f32 = 3.0;
 /// What each one who is held up adds to the cost of a metre there.
-const TOLL_A_PERSON: f32 = 0.15;
+const PENALTY_A_PERSON: f32 = 0.15;
 /// The share of a count that is left after a second.
 const KEPT: f32 = 0.85;
 
@@ -37,11 +37,11 @@ impl Crowding {
     }
 
     pub fn regions(&self) -> impl Iterator<Item = RegionId> + '_ {
-        self.held.iter().filter(|(_, held)| **held >= LEAST_HELD).map(|(region, _)| *region)
+        self.held.iter().filter(|(_, held)| **held >= MIN_HELD).map(|(region, _)| *region)
     }
 
     /// What a metre there costs beyond its length.
-    pub fn toll(&self, region: RegionId) -> f32 {
-        self.held.get(&region).filter(|held| **held >= LEAST_HELD).map_or(0.0, |held| held * TOLL_A_PERSON)
+    pub fn penalty(&self, region: RegionId) -> f32 {
+        self.held.get(&region).filter(|held| **held >= MIN_HELD).map_or(0.0, |held| held * PENALTY_A_PERSON)
     }
 }

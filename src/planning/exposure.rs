@@ -21,7 +21,7 @@ use crate::combat::perception::{Glimpse, REACTION_S, SIGHT_RANGE_M};
 use crate::combat::silhouette::Silhouette;
 
 /// How long a body is taken to stay in view, on average. The time to be noticed is set against this.
-const USUAL_SPELL_S: f64 = 3.0;
+const DEFAULT_SPELL_S: f64 = 3.0;
 /// A body is looked for this far to either side of its axis. Its arms are nearer; the rest allows for error.
 const SHOULDER_M: f32 = 0.28;
 /// A standing head and trunk, a crouching head, and what is both standing thighs and a crouching trunk.
@@ -71,7 +71,7 @@ impl Rates {
                     let (visible_share, height_m) = (share as f64 / 20.0, posture.height_m());
                     let glimpse =
                         Glimpse { range_m, visible_share, height_m, speed_mps, is_firing: false, off_centre: 0.0 };
-                    (in_the_open * by_share[share] * libm::exp(-REACTION_S * glimpse.obscurity() / USUAL_SPELL_S))
+                    (in_the_open * by_share[share] * libm::exp(-REACTION_S * glimpse.obscurity() / DEFAULT_SPELL_S))
                         as f32
                 })
             })

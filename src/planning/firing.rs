@@ -68,7 +68,7 @@ pub struct Pair {
 impl Pair {
     /// At the corner, window or low cover that is within a step of a place, if there is one.
     pub fn near(place: Place, mark: DVec3, (nav, space): (&NavMesh, &Space)) -> Option<Self> {
-        let top = nav.area(place.area).passage.posture();
+        let top = nav.area(place.area).flags.posture();
         let is_open = Perch::at(place, top).sees(mark, space);
         let left = (mark - place.feet).truncate().perp().normalize_or(DVec2::Y);
         let ducking = |low: Posture, high: Posture| {
@@ -90,7 +90,7 @@ impl Pair {
 
     /// A place with no cover, if the mark can be seen from it.
     pub fn open(place: Place, mark: DVec3, (nav, space): (&NavMesh, &Space)) -> Option<Self> {
-        let perches = [Posture::Kneel, nav.area(place.area).passage.posture()].map(|posture| Perch::at(place, posture));
+        let perches = [Posture::Kneel, nav.area(place.area).flags.posture()].map(|posture| Perch::at(place, posture));
         perches.into_iter().find(|perch| perch.sees(mark, space)).map(|perch| Self {
             hidden: perch,
             firing: perch,
@@ -119,7 +119,7 @@ impl Pair {
             nav.slide(edge, -left * lean * by_m * (by_m / gained_m.max(1e-3)).min(2.0), |_| true)
         };
         let (firing, hidden) = (back(LEANING_M), back(HIDDEN_M));
-        let postures = [Posture::Kneel, top].into_iter().filter(|_| nav.is_straight(hidden, firing.feet));
+        let postures = [Posture::Kneel, top].into_iter().filter(|_| nav.is_walkable_line(hidden, firing.feet));
         postures
             .map(|posture| Self {
                 hidden: Perch::at(hidden, posture),

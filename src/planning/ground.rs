@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use defilade_nav::level::Level;
-use defilade_nav::mesh::{Hole, NavMesh, Survey};
+use defilade_nav::mesh::{Buildings, Hole, NavMesh};
 use defilade_nav::quartz::DynamicNavMesh;
 
 use super::visibility::Visibility;
@@ -18,8 +18,8 @@ pub struct Ground {
 }
 
 impl Ground {
-    pub fn new(nav: NavMesh, survey: &Survey) -> Self {
-        Self { mesh: DynamicNavMesh::new(nav, survey), visibility: Arc::default() }
+    pub fn new(nav: NavMesh, buildings: &Buildings) -> Self {
+        Self { mesh: DynamicNavMesh::new(nav, buildings), visibility: Arc::default() }
     }
 
     /// As [`DynamicNavMesh::change`].

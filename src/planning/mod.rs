@@ -25,7 +25,7 @@ mod words;
 
 pub use approach::{Approach, Reach, Watcher};
 pub use conditions::{Battlefield, Circle, Conditions, Enemy};
-pub use corridor::{Journey, Planner, Upset};
+pub use corridor::{Invalidation, PathCorridor, Planner};
 pub use crowding::Crowding;
 pub use exposure::{Exposure, Hazard};
 pub use firing::{Pair, Perch, Post};

@@ -3,7 +3,7 @@
 use defilade_nav::agent::body::{CROUCH_MPS, RUN_MPS};
 use defilade_nav::mesh::Place;
 use defilade_nav::path::Route;
-use defilade_nav::quartz::{LegEnd, RegionId, RoughRoute, Tolls};
+use defilade_nav::quartz::{LegEnd, Penalties, RegionId, RoughRoute};
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -35,22 +35,23 @@ fn hits(exposure: &Exposure, [from, to]: [DVec3; 2], length_m: f32) -> f64 {
 }
 
 fn crush(risk: &Risk, region: RegionId) -> f32 {
-    risk.crowding.map_or(0.0, |crowding| crowding.toll(region))
+    risk.crowding.map_or(0.0, |crowding| crowding.penalty(region))
 }
 
 impl Regional {
     pub fn begin(risk: &Risk, start: Place, goal: Place) -> Option<Self> {
         let ground = risk.ground();
         let crowded: FxHashSet<RegionId> = risk.crowding.into_iter().flat_map(Crowding::regions).collect();
-        let toll_m = |region, _, length_m| length_m * crush(risk, region);
-        let mut rough = ground.rough_route(start, goal, Some(&Tolls { regions: &crowded, toll_m: &toll_m }))?;
+        let penalty_m = |region, _, length_m| length_m * crush(risk, region);
+        let mut rough =
+            ground.rough_route(start, goal, Some(&Penalties { regions: &crowded, penalty_m: &penalty_m }))?;
         let metres_a_hit = risk.enemies().next().map_or(0.0, |_| risk.settings.risk_vs_time * rough.length_m());
         if metres_a_hit > 0.0 {
             let exposure = risk.exposure();
             let regions: FxHashSet<RegionId> =
                 ground.quartz.base_ids().filter(|&id| is_exposed(ground, &exposure, id)).collect();
-            let toll_m = |_, ends, length_m| (metres_a_hit * hits(&exposure, ends, length_m)) as f32;
-            rough = ground.rough_route(start, goal, Some(&Tolls { regions: &regions, toll_m: &toll_m }))?;
+            let penalty_m = |_, ends, length_m| (metres_a_hit * hits(&exposure, ends, length_m)) as f32;
+            rough = ground.rough_route(start, goal, Some(&Penalties { regions: &regions, penalty_m: &penalty_m }))?;
         }
         Some(Self { rough, is_at_goal: false, metres_a_hit })
     }

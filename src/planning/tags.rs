@@ -7,7 +7,7 @@ use defilade_nav::agent::body;
 use defilade_nav::collision::Mask;
 use defilade_nav::level::{Level, MapEntity};
 use defilade_nav::mesh::{NavMesh, Place};
-use defilade_nav::quartz::{Landmark, LandmarkKind, RegionId};
+use defilade_nav::quartz::{GraphNode, GraphNodeKind, RegionId};
 use defilade_nav::random;
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
@@ -144,7 +144,7 @@ fn firing_cover(stage: &Stage, place: Place) -> f64 {
     let can_fire = |&toward: &DVec3| {
         [0.0, STEP_OUT_M, -STEP_OUT_M].into_iter().any(|aside_m| {
             let feet = place.feet + DVec3::Z.cross(toward) * aside_m;
-            stage.nav.is_straight(place, feet)
+            stage.nav.is_walkable_line(place, feet)
                 && stage.has_line_of_sight(body::eye(feet), body::eye(feet) + toward * FIELD_M)
         })
     };
@@ -155,14 +155,14 @@ fn best(positions: &Positions, tag: Tag) -> Option<Spot> {
     positions.best().filter(|&(_, score)| score >= GOOD).map(|(place, score)| Spot { place, tag, score })
 }
 
-fn cover_at(stage: &Stage, edge: &Landmark) -> Positions {
+fn cover_at(stage: &Stage, edge: &GraphNode) -> Positions {
     Positions::around(&stage.nav, edge.place, [0.5, 1.1], 8, &mut random::stream(0, "cover", [0, 0]))
-        .keep("on this side of the wall", |place| stage.nav.is_straight(edge.place, place.feet))
+        .keep("on this side of the wall", |place| stage.nav.is_walkable_line(edge.place, place.feet))
         .score("hidden, and can fire", 1.0, |place| firing_cover(stage, place))
 }
 
 /// A place near a way that people must take, which overlooks it and is hard to see into.
-fn ambushes(stage: &Stage, choke: &Landmark) -> Positions {
+fn ambushes(stage: &Stage, choke: &GraphNode) -> Positions {
     let (eye, mut rng) = (body::eye(choke.place.feet), random::stream(0, "ambush", [choke.place.area.0.into(), 0]));
     Positions::around(&stage.nav, choke.place, [4.0, 14.0], 24, &mut rng)
         .keep("on the ground", |place| stage.nav.is_ground(place.area))
@@ -174,15 +174,15 @@ fn ambushes(stage: &Stage, choke: &Landmark) -> Positions {
 }
 
 /// The best cover at each corner and window, and the best sniping point and ambush, about one region's points.
-fn derived(stage: &Stage, points: &[&Landmark]) -> Vec<Spot> {
-    let of_kinds = |kinds: [LandmarkKind; 2]| points.iter().filter(move |point| kinds.contains(&point.kind));
-    let edges = || of_kinds([LandmarkKind::Corner, LandmarkKind::Window]);
+fn derived(stage: &Stage, points: &[&GraphNode]) -> Vec<Spot> {
+    let of_kinds = |kinds: [GraphNodeKind; 2]| points.iter().filter(move |point| kinds.contains(&point.kind));
+    let edges = || of_kinds([GraphNodeKind::Corner, GraphNodeKind::Window]);
     let sniping = Positions::among(edges().map(|point| point.place))
         .keep("sheltered", |place| shelter(stage, place) > 0.0)
         .score("long view", 2.0, |place| view(stage, place))
         .score("high", 2.0, |place| height(stage, place))
         .score("sheltered", 1.0, |place| shelter(stage, place));
-    let chokes = of_kinds([LandmarkKind::Junction, LandmarkKind::Doorway]);
+    let chokes = of_kinds([GraphNodeKind::Junction, GraphNodeKind::Doorway]);
     let ambush = chokes
         .filter_map(|choke| best(&ambushes(stage, choke), Tag::Ambush))
         .max_by(|a, b| a.score.total_cmp(&b.score));
@@ -192,10 +192,10 @@ fn derived(stage: &Stage, points: &[&Landmark]) -> Vec<Spot> {
 
 impl Tags {
     pub fn new(stage: &Stage) -> Self {
-        let (quartz, landmarks) = (&stage.ground().quartz, stage.landmarks());
+        let (quartz, visibility_graph) = (&stage.ground().quartz, stage.visibility_graph());
         let of_region = |&region: &RegionId| {
-            let numbers = quartz.areas(region).iter().flat_map(|&area| landmarks.on(area));
-            derived(stage, &numbers.map(|number| landmarks.point(number)).collect::<Vec<_>>())
+            let numbers = quartz.areas(region).iter().flat_map(|&area| visibility_graph.on(area));
+            derived(stage, &numbers.map(|number| visibility_graph.point(number)).collect::<Vec<_>>())
         };
         let mut spots: Vec<Spot> = quartz.base_ids().collect::<Vec<_>>().par_iter().flat_map_iter(of_region).collect();
         let rulings: Vec<Ruling> = Ruling::all(&stage.level, &stage.nav).flatten().collect();

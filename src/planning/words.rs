@@ -4,7 +4,7 @@ use defilade_formats::document::point_text;
 use defilade_nav::collision::nearest_on_segment;
 use defilade_nav::mesh::{Action, Indoors, Place};
 use defilade_nav::path::Route;
-use defilade_nav::quartz::LandmarkKind;
+use defilade_nav::quartz::GraphNodeKind;
 use glam::DVec3;
 
 use super::{Stage, Tag};
@@ -50,19 +50,19 @@ fn zone_text(zone: Option<Indoors>) -> String {
 
 /// What a place is known by: its landmark, its point, and any name of the map's that is near.
 fn place_text(stage: &Stage, place: Place) -> String {
-    let (landmarks, range_m) = (stage.landmarks(), |point: DVec3| point.distance(place.feet));
+    let (visibility_graph, range_m) = (stage.visibility_graph(), |point: DVec3| point.distance(place.feet));
     let near = stage
         .nav
         .ground_near(place.feet, AT_LANDMARK_M)
-        .flat_map(|area| landmarks.on(area))
-        .map(|it| landmarks.point(it));
+        .flat_map(|area| visibility_graph.on(area))
+        .map(|it| visibility_graph.point(it));
     let kinds: Vec<_> =
         near.filter(|point| range_m(point.place.feet) < AT_LANDMARK_M).map(|point| point.kind).collect();
     let names = [
-        (LandmarkKind::Doorway, "the doorway at "),
-        (LandmarkKind::Window, "the window at "),
-        (LandmarkKind::Junction, "the junction at "),
-        (LandmarkKind::Corner, "the corner at "),
+        (GraphNodeKind::Doorway, "the doorway at "),
+        (GraphNodeKind::Window, "the window at "),
+        (GraphNodeKind::Junction, "the junction at "),
+        (GraphNodeKind::Corner, "the corner at "),
     ];
     let landmark = names.iter().find(|(kind, _)| kinds.contains(kind)).map_or("", |(_, name)| name);
     let named = stage.level.entities.iter().filter_map(|it| Some((range_m(it.origin), it.targetname.as_deref()?)));
@@ -107,7 +107,7 @@ fn verb(action: Action) -> &'static str {
 /// The sample at which the step that starts with the first ends.
 fn step_end(stage: &Stage, samples: &[Sample]) -> usize {
     let (zone, point) =
-        (|at: usize| stage.survey().indoors(samples[at].place.area), |at: usize| samples[at].place.feet.truncate());
+        (|at: usize| stage.buildings().indoors(samples[at].place.area), |at: usize| samples[at].place.feet.truncate());
     for last in 2..samples.len() {
         if samples[1].action != Action::Walk || samples[last].action != Action::Walk || zone(last - 1) != zone(0) {
             return last - 1;
@@ -122,7 +122,7 @@ fn step_end(stage: &Stage, samples: &[Sample]) -> usize {
 
 /// A sentence for each stretch that is about straight and keeps to one storey, and for each jump, ladder and the like.
 pub fn words(stage: &Stage, route: &Route) -> Vec<String> {
-    let (samples, zone) = (samples(stage, route), |sample: &Sample| stage.survey().indoors(sample.place.area));
+    let (samples, zone) = (samples(stage, route), |sample: &Sample| stage.buildings().indoors(sample.place.area));
     let Some(start) = samples.first() else { return Vec::new() };
     let mut words = vec![format!("Start {}, at {}.", zone_text(zone(start)), place_text(stage, start.place))];
     let mut rest = &samples[..];

@@ -16,7 +16,7 @@ use crate::world::{BodyId, Roster, Simulation, Snapshot};
 const KEYFRAME_EVERY_TICKS: u64 = 60;
 /// The keyframes hold about so many bodies in all, at some 2 KB each.
 const KEPT_BODIES: usize = 60_000;
-const MOST_DECISIONS: usize = 100_000;
+const MAX_DECISIONS: usize = 100_000;
 
 /// As it was before that tick's inputs.
 struct Keyframe {
@@ -144,7 +144,7 @@ impl History {
         self.session.step()?;
         let (tick, mut journal) = (self.tick(), self.session.instruments().world.resource_mut::<Journal>());
         self.decisions.extend(journal.entries.drain(..).filter(|_| tick > self.reached));
-        self.decisions.drain(..self.decisions.len().saturating_sub(MOST_DECISIONS));
+        self.decisions.drain(..self.decisions.len().saturating_sub(MAX_DECISIONS));
         if tick > self.marked {
             self.marked = tick;
             self.moments

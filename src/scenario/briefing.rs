@@ -24,22 +24,22 @@ impl Scenario {
         let keeps_place = matches!(enemy.brain, BrainKind::Sentry | BrainKind::Idle)
             || enemy.training.as_ref().is_some_and(|training| training.guard_m.is_some());
         let goal =
-            match self.rules.teams[usize::from(enemy.recruit.team.0)].objectives.first().filter(|_| !keeps_place)? {
+            match self.rules.teams[usize::from(enemy.body_spec.team.0)].objectives.first().filter(|_| !keeps_place)? {
                 Objective::Eliminate { .. } => own_home,
-                _ => self.objective_of(enemy.recruit.team)?,
+                _ => self.objective_of(enemy.body_spec.team)?,
             };
         Some(([goal].into(), RUN_MPS.min(enemy.gait.speed_mps())))
     }
 
     fn foes(&self, id: BodyId, told: BriefingLevel, starts: &[Start], known: &mut Itineraries) -> Vec<Foe> {
-        let (team, mut foes) = (self.members[id.index()].recruit.team, Vec::<Foe>::new());
+        let (team, mut foes) = (self.members[id.index()].body_spec.team, Vec::<Foe>::new());
         let enemies = (0..)
             .map(BodyId)
             .zip(self.members.iter().zip(starts))
             .filter(|&(other, _)| self.starts_against(other, team));
         for (enemy_id, (enemy, &Start { place, home, yaw_rad, .. })) in enemies {
             let eye =
-                self.stage.eye_at(place.feet).min(place.feet + Stance::of(enemy.recruit.posture).eye_offset(yaw_rad));
+                self.stage.eye_at(place.feet).min(place.feet + Stance::of(enemy.body_spec.posture).eye_offset(yaw_rad));
             let mut foe = match told {
                 BriefingLevel::Everything => Foe::briefed(enemy_id, place.feet, eye, yaw_rad),
                 BriefingLevel::Starts if foes.iter().all(|foe| foe.feet != home.feet) => Foe::rumoured(home.feet),
@@ -65,7 +65,7 @@ impl Scenario {
         let is_of_squad = |other: &Member| {
             other.training.as_ref().is_some_and(|it| {
                 let has_same_work = other.route == member.route && it.guard_m.is_some() == training.guard_m.is_some();
-                other.recruit.team == member.recruit.team
+                other.body_spec.team == member.body_spec.team
                     && it.squad == training.squad
                     && (has_same_work || !it.squad.is_empty())
             })

@@ -2,7 +2,7 @@
 
 use bevy::ecs::prelude::*;
 
-use crate::world::{Body, BodyId, Enlistment, Pedestrian, Roster, Simulation};
+use crate::world::{Body, BodyId, Pedestrian, Roster, Simulation, SpawnRecord};
 
 /// A captive is free once a friend is this near, and no enemy is within this.
 const FRIEND_M: f64 = 3.0;
@@ -10,12 +10,12 @@ const GUARDED_M: f64 = 8.0;
 
 pub fn take(simulation: &mut Simulation, id: BodyId) {
     simulation.get_mut::<Body>(id).into_iter().for_each(|mut body| body.has_surrendered = true);
-    simulation.get_mut::<Enlistment>(id).into_iter().for_each(|mut enlistment| enlistment.is_captive = true);
+    simulation.get_mut::<SpawnRecord>(id).into_iter().for_each(|mut spawn_record| spawn_record.is_captive = true);
 }
 
-pub fn free(roster: Res<Roster>, mut bodies: Query<(&mut Body, &mut Enlistment), Without<Pedestrian>>) {
+pub fn free(roster: Res<Roster>, mut bodies: Query<(&mut Body, &mut SpawnRecord), Without<Pedestrian>>) {
     for &entity in &roster.soldiers {
-        let Some((captive, _)) = bodies.get(entity).ok().filter(|(_, enlistment)| enlistment.is_captive) else {
+        let Some((captive, _)) = bodies.get(entity).ok().filter(|(_, spawn_record)| spawn_record.is_captive) else {
             continue;
         };
         let is_near = |is_friend: bool, within_m: f64| {
@@ -25,9 +25,9 @@ pub fn free(roster: Res<Roster>, mut bodies: Query<(&mut Body, &mut Enlistment),
             })
         };
         if (!captive.is_alive() || is_near(true, FRIEND_M) && !is_near(false, GUARDED_M))
-            && let Ok((mut body, mut enlistment)) = bodies.get_mut(entity)
+            && let Ok((mut body, mut spawn_record)) = bodies.get_mut(entity)
         {
-            (body.has_surrendered, enlistment.is_captive) = (false, false);
+            (body.has_surrendered, spawn_record.is_captive) = (false, false);
         }
     }
 }

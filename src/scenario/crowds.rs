@@ -17,11 +17,11 @@ use crate::ai::{Activity, Civilian, Habit};
 use crate::planning::{Planner, Stage};
 use crate::world::{BodyId, Simulation, Terrain};
 
-pub const MOST_CIVILIANS: u32 = 20_000;
+pub const MAX_CIVILIANS: u32 = 20_000;
 /// With more than one to each of these, random places soon find no room.
-const LEAST_M2: f64 = 1.0;
+const MIN_M2: f64 = 1.0;
 const APART_M: f64 = 0.7;
-pub const USUAL_MPS: f64 = 1.4;
+pub const DEFAULT_MPS: f64 = 1.4;
 /// So many set out on their first errand in a second, which is about as many as can be planned.
 const SETTING_OUT_PER_S: f64 = 200.0;
 
@@ -70,30 +70,29 @@ fn read(
     members: &[Member],
     stage: &Stage,
 ) -> Result<Crowd> {
-    let count = spec.count.require_within(0..=MOST_CIVILIANS)?;
+    let count = spec.count.require_within(0..=MAX_CIVILIANS)?;
     let activity = read_activity(spec, members)?;
-    if first_id as usize - members.len() + count as usize > MOST_CIVILIANS as usize {
+    if first_id as usize - members.len() + count as usize > MAX_CIVILIANS as usize {
         return Err(Error::new(
             &origin.place,
-            format!("the scenario has more than the limit of {MOST_CIVILIANS} civilians"),
+            format!("the scenario has more than the limit of {MAX_CIVILIANS} civilians"),
         ));
     }
-    let nav = &stage.pavement().nav;
+    let nav = &stage.pedestrian_mesh().nav;
     let near = spec.near.read(|_, _| stage.read_place(&spec.near))?;
     if near.is_none() {
         spec.radius_m.refuse("has no effect without `near`")?;
     }
     let radius_m = spec.radius_m.within(0.5..=10_000.0)?.unwrap_or(20.0);
-    let everywhere = || Sampler::new(nav, nav.largest_piece().filter(|&id| nav.area(id).passage.door.is_none()));
+    let everywhere = || Sampler::new(nav, nav.largest_component().filter(|&id| nav.area(id).flags.door.is_none()));
     let haunt = near.map_or_else(everywhere, |near| Sampler::about(nav, near, radius_m));
-    if haunt.total_m2 < LEAST_M2 * f64::from(count) {
-        let cause =
-            format!("{count} civilians have only {:.0} m² of floor, and need {LEAST_M2} m² each", haunt.total_m2);
+    if haunt.total_m2 < MIN_M2 * f64::from(count) {
+        let cause = format!("{count} civilians have only {:.0} m² of floor, and need {MIN_M2} m² each", haunt.total_m2);
         return Err(Error::new(&origin.place, cause).with_remedy("lower `count`, raise `radius_m`, or move `near`"));
     }
     let gathering = || {
         let place = stage.read_place(&spec.to)?;
-        let start = near.map(|near| near.area).or(nav.largest_piece().next());
+        let start = near.map(|near| near.area).or(nav.largest_component().next());
         if !start.is_some_and(|start| nav.are_joined(start, place.area)) {
             return Err(spec.to.error("cannot be walked to by civilians, who do not jump, climb, stoop or take lifts"));
         }
@@ -117,7 +116,7 @@ fn read(
     };
     Ok(Crowd {
         habit: Arc::new(habit),
-        pace_mps: spec.pace_mps.within(0.3..=4.0)?.unwrap_or(USUAL_MPS),
+        pace_mps: spec.pace_mps.within(0.3..=4.0)?.unwrap_or(DEFAULT_MPS),
         destinations: (activity == Activity::Travel).then(gathering).transpose()?,
     })
 }
@@ -156,9 +155,9 @@ impl Taken {
     }
 }
 
-pub fn muster(crowds: &[Crowd], simulation: &mut Simulation, seed: u64) {
-    const MOST_DRAWS: usize = 200;
-    let Some(pavement) = simulation.world.resource::<Terrain>().pavement.clone() else { return };
+pub fn spawn_all(crowds: &[Crowd], simulation: &mut Simulation, seed: u64) {
+    const MAX_DRAWS: usize = 200;
+    let Some(pedestrian_mesh) = simulation.world.resource::<Terrain>().pedestrian_mesh.clone() else { return };
     let (mut starts, mut ends, mut number) = (Taken::default(), Taken::default(), 0);
     simulation.bodies().for_each(|(_, body)| starts.add(body.motion.feet));
     for Crowd { habit, pace_mps, destinations } in crowds {
@@ -166,7 +165,7 @@ pub fn muster(crowds: &[Crowd], simulation: &mut Simulation, seed: u64) {
             let mut rng = random::stream(seed, "civilian", [id.into(), 0]);
             // Where crowds overlap and fill the floor, two start too near each other and then part.
             let mut draw = |floor: &Sampler, taken: &mut Taken| -> Place {
-                let mut free = (0..MOST_DRAWS).filter_map(|_| pavement.nav.free_place(floor.draw(&mut rng)));
+                let mut free = (0..MAX_DRAWS).filter_map(|_| pedestrian_mesh.nav.free_place(floor.draw(&mut rng)));
                 free.find(|place| taken.take(place.feet)).unwrap_or_else(|| floor.draw(&mut rng))
             };
             let (start, end) =

@@ -50,12 +50,12 @@ fn item_places(item: &ItemSpec, index: u64, stage: &Stage) -> Result<Vec<Place>>
         };
     }
     let count = item.count.within(1..=MAX_ITEMS as u32)?.unwrap_or(1);
-    let nav = &stage.pavement().nav;
-    if nav.largest_piece().next().is_none() {
+    let nav = &stage.pedestrian_mesh().nav;
+    if nav.largest_component().next().is_none() {
         return Err(item.at.error("needs floor on which a body can walk upright"));
     }
     let mut rng = defilade_nav::random::stream(item.seed.value.unwrap_or(1).into(), "items", [index, 0]);
-    let ground = Sampler::new(nav, nav.largest_piece());
+    let ground = Sampler::new(nav, nav.largest_component());
     Ok((0..count).map(|_| ground.draw(&mut rng)).collect())
 }
 

@@ -88,8 +88,8 @@ impl Scenario {
         }
         // What soldiers plan with is made now, so that no tick waits for it.
         for training in members.iter().filter_map(|member| member.training.as_ref()) {
-            stage.survey();
-            _ = (!training.tactics.is_empty()).then(|| stage.express());
+            stage.buildings();
+            _ = (!training.tactics.is_empty()).then(|| stage.route_table());
         }
         timetable.order(0, &mut empty.world.resource_mut());
         empty.world.insert_resource(timetable);
@@ -106,9 +106,9 @@ impl Scenario {
         let mut simulation = Simulation::bare(self.stage.clone(), &PLUGINS);
         simulation.restore(&self.empty);
         simulation.reseed(seed);
-        self.muster(&mut simulation, seed);
+        self.spawn_all(&mut simulation, seed);
         simulation.reshape_now();
-        crowds::muster(&self.crowds, &mut simulation, seed);
+        crowds::spawn_all(&self.crowds, &mut simulation, seed);
         simulation
     }
 
@@ -118,7 +118,7 @@ impl Scenario {
         *time_limit_ticks == defilade_nav::clock::ticks(super::rules::MAX_TIME_LIMIT_S)
             && kill_limit.is_none()
             && teams.iter().all(|team| team.objectives.is_empty())
-            && self.members.iter().any(|member| member.recruit.respawn_s.is_some())
+            && self.members.iter().any(|member| member.body_spec.respawn_s.is_some())
     }
 
     /// The body of the member with this name. Members without one are called `TEAM-1`, `TEAM-2` and so on.

@@ -14,12 +14,12 @@ use super::training::Training;
 use crate::ai::Repertoire;
 use crate::combat::Armoury;
 use crate::combat::condition::{Condition, FULL_HEALTH};
-use crate::combat::kit::{Kit, MOST_WEAPONS};
+use crate::combat::kit::{Kit, MAX_WEAPONS};
 use crate::planning::{Planner, RiskSettings, Stage};
-use crate::world::{BodyId, Eyesight, Recruit, Team};
+use crate::world::{BodyId, BodySpec, Eyesight, Team};
 
-const MOST_TEAMS: usize = 16;
-pub const MOST_BODIES: u32 = 256;
+const MAX_TEAMS: usize = 16;
+pub const MAX_BODIES: u32 = 256;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum BrainKind {
@@ -46,7 +46,7 @@ pub enum Spawn {
 #[derive(Debug, Clone)]
 pub struct Member {
     /// Without its place and facing, which may depend on the seed.
-    pub recruit: Recruit,
+    pub body_spec: BodySpec,
     pub written_at: String,
     pub spawn: Spawn,
     pub yaw_rad: Option<f64>,
@@ -74,15 +74,15 @@ impl Member {
     /// By its own name or its squad's.
     pub fn is_called(&self, name: &str) -> bool {
         let is_of_squad = |training: &Training| !training.squad.is_empty() && is_same_name(&training.squad, name);
-        is_same_name(&self.recruit.name, name) || self.training.as_ref().is_some_and(is_of_squad)
+        is_same_name(&self.body_spec.name, name) || self.training.as_ref().is_some_and(is_of_squad)
     }
 }
 
 pub fn find(members: &[Member], name: &str, place: &str) -> Result<BodyId> {
-    let index = members.iter().position(|member| is_same_name(&member.recruit.name, name));
+    let index = members.iter().position(|member| is_same_name(&member.body_spec.name, name));
     index
         .map(|index| BodyId(index as u32))
-        .ok_or_else(|| Error::unknown(place, "member", name, members.iter().map(|member| &*member.recruit.name)))
+        .ok_or_else(|| Error::unknown(place, "member", name, members.iter().map(|member| &*member.body_spec.name)))
 }
 
 pub fn read_all(
@@ -91,15 +91,15 @@ pub fn read_all(
     armoury: &Armoury,
     repertoire: &Repertoire,
 ) -> Result<Vec<Member>> {
-    if !(1..=MOST_TEAMS).contains(&teams.entries().len()) {
-        return Err(teams.error(format!("must hold from 1 to {MOST_TEAMS} teams")));
+    if !(1..=MAX_TEAMS).contains(&teams.entries().len()) {
+        return Err(teams.error(format!("must hold from 1 to {MAX_TEAMS} teams")));
     }
     let mut members: Vec<Member> = Vec::new();
     for (index, team) in teams.entries().iter().enumerate() {
         let first = members.len();
         for (group, count) in groups_of(team)? {
-            if members.len() as u32 + count > MOST_BODIES {
-                let cause = format!("the scenario has more than the limit of {MOST_BODIES} bodies");
+            if members.len() as u32 + count > MAX_BODIES {
+                let cause = format!("the scenario has more than the limit of {MAX_BODIES} bodies");
                 return Err(Error::new(group.place(), cause));
             }
             let is_listed = !std::ptr::eq(group, team);
@@ -122,8 +122,8 @@ pub fn read_all(
                     return Err(twice.with_remedy("rename one"));
                 }
                 let turn = if is_listed && group.value.spawn.get().is_some() { number as usize - 1 } else { rank };
-                let recruit = Recruit { name: name.into(), ..model.recruit.clone() };
-                members.push(Member { recruit, spawn: spawns[turn % spawns.len()], ..model.clone() });
+                let body_spec = BodySpec { name: name.into(), ..model.body_spec.clone() };
+                members.push(Member { body_spec, spawn: spawns[turn % spawns.len()], ..model.clone() });
             }
         }
         if members.len() == first {
@@ -144,9 +144,9 @@ fn groups_of(team: &Located<GroupSpec>) -> Result<Vec<(&Located<GroupSpec>, u32)
         if let Some(key) = in_order.given().or(objectives.given()).or(members.given()) {
             return Err(key.error("is only for a team").with_remedy("move it up to the team's own table"));
         }
-        groups.push((member, count.within(0..=MOST_BODIES)?.unwrap_or(1)));
+        groups.push((member, count.within(0..=MAX_BODIES)?.unwrap_or(1)));
     }
-    groups.push((team, team.value.count.within(0..=MOST_BODIES)?.unwrap_or(listed.is_empty().into())));
+    groups.push((team, team.value.count.within(0..=MAX_BODIES)?.unwrap_or(listed.is_empty().into())));
     groups.retain(|(_, count)| *count > 0);
     Ok(groups)
 }
@@ -181,8 +181,9 @@ fn read_spawns(keys: &GroupSpec, stage: &Stage) -> Result<Vec<Spawn>> {
 
 fn check_path_is_reached(model: &Member, spawns: &[Spawn], stage: &Stage) -> Result<()> {
     let Some(first) = model.path.first() else { return Ok(()) };
-    let start =
-        |spawn: &Spawn| if let Spawn::At(place) = spawn { Some(place.area) } else { stage.nav.largest_piece().next() };
+    let start = |spawn: &Spawn| {
+        if let Spawn::At(place) = spawn { Some(place.area) } else { stage.nav.largest_component().next() }
+    };
     if spawns.iter().filter_map(start).all(|area| stage.nav.reaches(area, first.place.area)) {
         return Ok(());
     }
@@ -214,8 +215,8 @@ fn read_path(keys: &GroupSpec, route: &[Place], stage: &Stage) -> Result<Vec<Via
 }
 
 fn read_kit(keys: &GroupSpec, armoury: &Armoury) -> Result<Kit> {
-    if keys.weapons.items().len() > MOST_WEAPONS {
-        return Err(keys.weapons.error(format!("lists more than the {MOST_WEAPONS} that a body can carry")));
+    if keys.weapons.items().len() > MAX_WEAPONS {
+        return Err(keys.weapons.error(format!("lists more than the {MAX_WEAPONS} that a body can carry")));
     }
     let mut weapons = if keys.weapons.get().is_none() { vec![armoury.get("rifle", "")?] } else { Vec::new() };
     for name in keys.weapons.items() {
@@ -278,7 +279,7 @@ fn read_member(
         Own(index) => Some(Training::read(keys, false, repertoire.brains.get(index), repertoire)?),
         _ => None,
     };
-    let recruit = Recruit {
+    let body_spec = BodySpec {
         reaction: training.as_ref().map_or(1.0, |training| training.skill.reaction),
         posture: keys.posture.or_default(),
         condition: Condition::fresh(
@@ -291,11 +292,11 @@ fn read_member(
             keys.sight_range_m.within(0.0..=10_000.0)?.unwrap_or(Eyesight::default().range_m),
         ),
         respawn_s: keys.respawn_s.within(0.0..=86_400.0)?,
-        ..Recruit::new(team, DVec3::ZERO)
+        ..BodySpec::new(team, DVec3::ZERO)
     };
     let patrols = brain == Patrol || training.is_some() && !route.is_empty();
     Ok(Member {
-        recruit,
+        body_spec,
         written_at: origin.place.clone(),
         spawn: Spawn::OfTheMap,
         yaw_rad: keys.facing_deg.within(-360.0..=360.0)?.map(f64::to_radians),

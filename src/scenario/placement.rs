@@ -8,9 +8,9 @@ use rand::Rng;
 
 use crate::planning::Stage;
 
-const LEAST_TRIP_M: f64 = 15.0;
-const LEAST_ENEMY_RANGE_M: f64 = 5.0;
-const MOST_DRAWS: usize = 20_000;
+const MIN_TRIP_M: f64 = 15.0;
+const MIN_ENEMY_RANGE_M: f64 = 5.0;
+const MAX_DRAWS: usize = 20_000;
 
 #[derive(Debug, Clone)]
 pub struct Placement {
@@ -27,24 +27,23 @@ impl Placement {
             Error::new(&stage.level.name, cause)
                 .with_remedy("use a larger map, or check its scale with `defilade map check`")
         };
-        let ends = (0..MOST_DRAWS)
+        let ends = (0..MAX_DRAWS)
             .map(|_| (ground.draw(rng), ground.draw(rng)))
-            .find(|(start, goal)| start.feet.distance(goal.feet) >= LEAST_TRIP_M);
+            .find(|(start, goal)| start.feet.distance(goal.feet) >= MIN_TRIP_M);
         let (start, goal) = ends.ok_or_else(|| {
-            too_small(format!("the connected ground has no room for a start and a goal {LEAST_TRIP_M} m apart"))
+            too_small(format!("the connected ground has no room for a start and a goal {MIN_TRIP_M} m apart"))
         })?;
-        let is_far =
-            |enemy: &Place| [start, goal].iter().all(|end| end.feet.distance(enemy.feet) >= LEAST_ENEMY_RANGE_M);
+        let is_far = |enemy: &Place| [start, goal].iter().all(|end| end.feet.distance(enemy.feet) >= MIN_ENEMY_RANGE_M);
         let is_on_lift = |enemy: &Place| {
             let feet = BOX.at(enemy.feet).padded(glam::DVec3::Z * STEP_M);
             stage.level.movers.iter().any(|mover| mover.kind == MoverKind::Lift && mover.bounds.touches(&feet))
         };
         let enemies = (0..enemies)
-            .map(|_| (0..MOST_DRAWS).map(|_| ground.draw(rng)).find(|enemy| is_far(enemy) && !is_on_lift(enemy)))
+            .map(|_| (0..MAX_DRAWS).map(|_| ground.draw(rng)).find(|enemy| is_far(enemy) && !is_on_lift(enemy)))
             .collect::<Option<_>>();
         let enemies = enemies.ok_or_else(|| {
             too_small(format!(
-                "the connected ground has no room for an enemy {LEAST_ENEMY_RANGE_M} m from start and goal"
+                "the connected ground has no room for an enemy {MIN_ENEMY_RANGE_M} m from start and goal"
             ))
         })?;
         Ok(Self { start, goal, enemies })

@@ -23,8 +23,8 @@ const SPARE_WEAPONS: [&str; 8] =
 pub fn range(stage: &Stage, enemies: usize, weapon: &Arc<Weapon>, settings: RiskSettings, seed: u64) -> ScenarioSource {
     let mut rng = random::stream(seed, "range", [0, 0]);
     let mut piece = vec![false; stage.nav.graph().node_count()];
-    stage.nav.largest_piece().for_each(|id| piece[id.index()] = true);
-    let ground = Sampler::new(&stage.nav, stage.nav.largest_piece());
+    stage.nav.largest_component().for_each(|id| piece[id.index()] = true);
+    let ground = Sampler::new(&stage.nav, stage.nav.largest_component());
     // The best of a few draws, so that any map, however small, gives a match.
     let mut best = |score: &dyn Fn(Place) -> f64| {
         (0..32).map(|_| ground.draw(&mut rng)).max_by(|&a, &b| score(a).total_cmp(&score(b)))

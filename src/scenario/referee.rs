@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::rules::{NO_WINNER, Objective, Rules, Story};
 use crate::world::{
-    Body, BodyId, Clock, Consequences, Enlistment, Pedestrian, Percepts, Phase, Roster, Score, Simulation, Team,
+    Body, BodyId, Clock, Consequences, Pedestrian, Percepts, Phase, Roster, Score, Simulation, SpawnRecord, Team,
 };
 
 /// Why a match ended.
@@ -95,7 +95,7 @@ pub fn plugin(simulation: &mut Simulation) {
 }
 
 type Bodies<'w, 's> =
-    Query<'w, 's, (&'static mut Body, &'static mut Enlistment, &'static mut Percepts), Without<Pedestrian>>;
+    Query<'w, 's, (&'static mut Body, &'static mut SpawnRecord, &'static mut Percepts), Without<Pedestrian>>;
 
 /// How much of an objective is done, and how much it needs.
 fn measure(objective: &Objective, team: Team, done: u64, roster: &Roster, bodies: &mut Bodies) -> (u64, u64) {
@@ -104,8 +104,8 @@ fn measure(objective: &Objective, team: Team, done: u64, roster: &Roster, bodies
     let in_play = || bodies.iter().map(|(body, ..)| body).filter(|body| body.is_in_play());
     match objective {
         Objective::Eliminate { targets } => {
-            let count = |(out, all): (u64, u64), (body, enlistment, _): (&Body, &Enlistment, &Percepts)| {
-                (out + u64::from(!body.is_in_play() && !enlistment.is_called), all + 1)
+            let count = |(out, all): (u64, u64), (body, spawn_record, _): (&Body, &SpawnRecord, &Percepts)| {
+                (out + u64::from(!body.is_in_play() && !spawn_record.is_called), all + 1)
             };
             match targets {
                 Some(targets) => bodies.iter_many(targets.iter().map(|id| roster.all[id.index()])).fold((0, 0), count),
@@ -146,16 +146,16 @@ fn judge(clock: Res<Clock>, roster: Res<Roster>, mut referee: ResMut<Referee>, m
             let (done, needed) = measure(objective, team, progress.done, &roster, &mut bodies);
             *progress = Progress { done, needed, met_tick: (done >= needed).then_some(clock.tick + 1) };
             for id in side.stories[index].brings.iter().filter(|_| progress.is_met()) {
-                if let Ok((body, mut enlistment, _)) = bodies.get_mut(roster.all[id.index()]) {
-                    enlistment.is_called = body.is_absent;
+                if let Ok((body, mut spawn_record, _)) = bodies.get_mut(roster.all[id.index()]) {
+                    spawn_record.is_called = body.is_absent;
                 }
             }
             for (.., mut percepts) in bodies.iter_mut().filter(|(body, ..)| progress.is_met() && body.team == team) {
                 percepts.objectives_met |= 1 << index;
             }
         }
-        let can_return = |(body, enlistment, _): (&Body, &Enlistment, &Percepts)| {
-            body.is_in_play() || enlistment.is_called || enlistment.recruit.respawn_s.is_some() && !body.is_absent
+        let can_return = |(body, spawn_record, _): (&Body, &SpawnRecord, &Percepts)| {
+            body.is_in_play() || spawn_record.is_called || spawn_record.body_spec.respawn_s.is_some() && !body.is_absent
         };
         let members = || bodies.iter().filter(|(body, ..)| body.team == team);
         let has_lost_its_charge = side.objectives.iter().zip(&*progress).any(|(objective, progress)| {
@@ -165,7 +165,7 @@ fn judge(clock: Res<Clock>, roster: Res<Roster>, mut referee: ResMut<Referee>, m
             winners.push((team, Reason::Objectives));
         } else if rules
             .kill_limit
-            .is_some_and(|limit| members().map(|(_, enlistment, _)| enlistment.score.kills).sum::<u32>() >= limit)
+            .is_some_and(|limit| members().map(|(_, spawn_record, _)| spawn_record.score.kills).sum::<u32>() >= limit)
         {
             winners.push((team, Reason::Kills));
         }
@@ -198,6 +198,6 @@ impl Simulation {
 
     /// What a body has done so far; `None` if there is no such body.
     pub fn score(&self, body: BodyId) -> Option<Score> {
-        self.get::<Enlistment>(body).map(|enlistment| enlistment.score)
+        self.get::<SpawnRecord>(body).map(|spawn_record| spawn_record.score)
     }
 }

@@ -15,7 +15,7 @@ use crate::planning::Stage;
 use crate::world::{BodyId, Goods, Team};
 
 /// A bit of `Percepts::objectives_met` each.
-const MOST_OBJECTIVES: usize = 32;
+const MAX_OBJECTIVES: usize = 32;
 pub const DEFAULT_TIME_LIMIT_S: f64 = 600.0;
 pub const MAX_TIME_LIMIT_S: f64 = 1e6;
 /// Outcomes that are no team's name.
@@ -112,7 +112,7 @@ pub struct Rules {
     pub kill_limit: Option<u32>,
 }
 
-struct Cast<'a> {
+struct Resolver<'a> {
     teams: &'a [Located<GroupSpec>],
     members: &'a [Member],
     items: &'a [PlacedItem],
@@ -132,28 +132,28 @@ impl Rules {
         items: &[PlacedItem],
         stage: &Stage,
     ) -> Result<Self> {
-        let cast = Cast { teams: spec.teams.entries(), members, items, stage };
+        let resolver = Resolver { teams: spec.teams.entries(), members, items, stage };
         let mut rules = Self { name, time_limit_ticks: ticks(DEFAULT_TIME_LIMIT_S), ..Self::default() };
         rules.description = spec.description.or_default();
         rules.difficulty = spec.difficulty.name()?;
-        for (own, Located { value: team, origin }) in (0..).map(Team).zip(cast.teams) {
+        for (own, Located { value: team, origin }) in (0..).map(Team).zip(resolver.teams) {
             if NO_WINNER.iter().any(|word| is_same_name(word, &origin.key)) {
                 return Err(origin
                     .error("cannot be a team's name, since it is an outcome")
                     .with_remedy("rename the team"));
             }
             let specs = team.objectives.items();
-            if let Some(extra) = specs.get(MOST_OBJECTIVES) {
-                return Err(extra.error(format!("has more than the limit of {MOST_OBJECTIVES}")));
+            if let Some(extra) = specs.get(MAX_OBJECTIVES) {
+                return Err(extra.error(format!("has more than the limit of {MAX_OBJECTIVES}")));
             }
-            let objectives: Vec<_> = specs.iter().map(|spec| cast.objective(spec, own)).collect::<Result<_>>()?;
-            let stories = specs.iter().zip(&objectives).map(|(spec, objective)| cast.story(&spec.value, objective));
+            let objectives: Vec<_> = specs.iter().map(|spec| resolver.objective(spec, own)).collect::<Result<_>>()?;
+            let stories = specs.iter().zip(&objectives).map(|(spec, objective)| resolver.story(&spec.value, objective));
             rules.teams.push(Side {
                 name: origin.name(&origin.key)?,
                 stories: stories.collect::<Result<_>>()?,
                 objectives,
                 is_in_order: team.in_order.or_default(),
-                vital: cast.bodies(|member| member.recruit.team == own && member.is_vital),
+                vital: resolver.bodies(|member| member.body_spec.team == own && member.is_vital),
             });
         }
         if let Some(limits) = spec.limits.get() {
@@ -185,7 +185,7 @@ fn check_used(spec: &ObjectiveSpec, kind: ObjectiveKind) -> Result<()> {
     }
 }
 
-impl Cast<'_> {
+impl Resolver<'_> {
     fn bodies(&self, is_wanted: impl Fn(&Member) -> bool) -> Vec<BodyId> {
         (0..).map(BodyId).zip(self.members).filter(|(_, member)| is_wanted(member)).map(|(id, _)| id).collect()
     }
@@ -203,7 +203,7 @@ impl Cast<'_> {
             Objective::Eliminate { .. } => "Eliminate the target".to_owned(),
             Objective::Reach { .. } => "Reach the marked place".to_owned(),
             Objective::Hold { .. } => "Hold the marked place".to_owned(),
-            Objective::Escort { charge, .. } => format!("Escort {}", self.members[charge.index()].recruit.name),
+            Objective::Escort { charge, .. } => format!("Escort {}", self.members[charge.index()].body_spec.name),
             Objective::Collect { name, .. } => format!("Collect the {name}"),
         };
         Ok(Story {
@@ -218,13 +218,13 @@ impl Cast<'_> {
         let mut targets = Vec::new();
         for Located { value: name, origin } in names {
             let team = self.teams.iter().position(|team| is_same_name(&team.origin.key, name));
-            let named = self.bodies(|member| Some(member.recruit.team.0.into()) == team || member.is_called(name));
+            let named = self.bodies(|member| Some(member.body_spec.team.0.into()) == team || member.is_called(name));
             if named.is_empty() {
                 let known = self
                     .teams
                     .iter()
                     .map(|team| team.origin.key.as_str())
-                    .chain(self.members.iter().map(|member| &*member.recruit.name));
+                    .chain(self.members.iter().map(|member| &*member.body_spec.name));
                 return Err(Error::unknown(&origin.place, "team or member", name, known));
             }
             targets.extend(named);
@@ -238,7 +238,7 @@ impl Cast<'_> {
         Ok(match kind {
             ObjectiveKind::Eliminate => {
                 let targets = spec.target.read(|names, _| self.targets(names))?;
-                if targets.clone().unwrap_or_else(|| self.bodies(|member| member.recruit.team != team)).is_empty() {
+                if targets.clone().unwrap_or_else(|| self.bodies(|member| member.body_spec.team != team)).is_empty() {
                     return Err(
                         Error::new(&origin.place, "there is nobody to eliminate").with_remedy("add another team")
                     );
@@ -246,7 +246,7 @@ impl Cast<'_> {
                 Objective::Eliminate { targets }
             }
             ObjectiveKind::Reach => {
-                let size = self.bodies(|member| member.recruit.team == team).len() as u32;
+                let size = self.bodies(|member| member.body_spec.team == team).len() as u32;
                 Objective::Reach { spot: self.spot(spec)?, count: spec.count.within(1..=size)?.unwrap_or(1) }
             }
             ObjectiveKind::Hold => {

@@ -13,7 +13,7 @@ use super::spec::{GroupSpec, ItemKind, ItemSpec, ObjectiveKind, ObjectiveSpec, S
 use crate::planning::Stage;
 
 const SQUAD: u32 = 4;
-const USUAL_TEAMS: [&str; 2] = ["blue", "orange"];
+const DEFAULT_TEAMS: [&str; 2] = ["blue", "orange"];
 
 /// The value of an entity's key, read as the scenario key of the same name is.
 fn key_of<T: DeserializeOwned>(entity: &MapEntity, written_at: &str, key: &str) -> Result<Key<T>> {
@@ -30,7 +30,7 @@ fn team_of(entity: &MapEntity) -> Option<String> {
     };
     let given = entity.get("team").filter(|team| !team.is_empty()).map(str::to_lowercase);
     // TrenchBroom shows a key's default without writing it to the file.
-    let by_default = || (entity.classname == "team_spawn").then(|| USUAL_TEAMS[0].to_owned());
+    let by_default = || (entity.classname == "team_spawn").then(|| DEFAULT_TEAMS[0].to_owned());
     given
         .or_else(by_default)
         .or_else(|| in_class().map(|colour| colour.replace("red", "orange")))
@@ -48,7 +48,7 @@ struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     fn add(&mut self, entity: &'a MapEntity, place: Place, written_at: &str) -> Result<()> {
-        let name = team_of(entity).unwrap_or_else(|| USUAL_TEAMS[0].to_owned());
+        let name = team_of(entity).unwrap_or_else(|| DEFAULT_TEAMS[0].to_owned());
         let new_team = || GroupSpec { written_at: written_at.into(), ..GroupSpec::default() };
         let at_spot = |kind: ObjectiveKind| -> Result<ObjectiveSpec> {
             let radius_m = key_of(entity, written_at, "radius_m")?;
@@ -102,7 +102,7 @@ impl<'a> Layout<'a> {
 /// An unarmed runner between opposite corners of the map.
 fn scout(stage: &Stage) -> Option<GroupSpec> {
     let nav = &stage.nav;
-    let roomy = nav.largest_piece().filter(|&id| nav.area(id).outline.area_m2() > 2.0);
+    let roomy = nav.largest_component().filter(|&id| nav.area(id).outline.area_m2() > 2.0);
     let roomy: Vec<_> = roomy.map(|id| nav.place(id, nav.area(id).outline.centroid()).feet).collect();
     let along = |a: &&glam::DVec3, b: &&glam::DVec3| a.truncate().element_sum().total_cmp(&b.truncate().element_sum());
     Some(GroupSpec {
@@ -123,8 +123,8 @@ pub fn skirmish_on(stage: &Stage, with_scout: bool) -> Result<ScenarioSource> {
         }
     }
     let Layout { mut teams, items, patrols } = layout;
-    for name in USUAL_TEAMS {
-        if teams.len() < USUAL_TEAMS.len() {
+    for name in DEFAULT_TEAMS {
+        if teams.len() < DEFAULT_TEAMS.len() {
             teams.entry(name.to_owned()).or_default();
         }
     }

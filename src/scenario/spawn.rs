@@ -12,8 +12,8 @@ use super::Scenario;
 use super::member::{BrainKind, Member, Spawn};
 use super::rules::Objective;
 use crate::ai::{Briefing, Duty, Errand, Rifleman, Runner, Sentry, Soldier};
-use crate::planning::{Journey, Planner, Roamer, Threat};
-use crate::world::{BodyId, Recruit, Simulation, Team};
+use crate::planning::{PathCorridor, Planner, Roamer, Threat};
+use crate::world::{BodyId, BodySpec, Simulation, Team};
 
 /// Members who share a spawn stand this far apart where there is room.
 const SPACING_M: f64 = 1.2;
@@ -32,13 +32,13 @@ impl Scenario {
     /// For a team with no point of its own: the furthest from those `taken` of the map's spawns, or of a few random places.
     fn home(&self, spawn: Spawn, taken: &[Place], rng: &mut ChaCha8Rng) -> Place {
         let nav = &self.stage.nav;
-        let main = nav.largest_piece().next();
+        let main = nav.largest_component().next();
         let is_connected = |place: &Place| main.is_some_and(|id| nav.reaches(place.area, id));
         let room_m = |place: &Place| taken.iter().map(|other| other.feet.distance(place.feet)).fold(f64::MAX, f64::min);
         let spawns = self.stage.spawns().map(|(_, place)| place).filter(|_| spawn == Spawn::OfTheMap);
         let mut choices: Vec<Place> = spawns.filter(|place| room_m(place) > 5.0 && is_connected(place)).collect();
         if choices.is_empty() {
-            let ground = Sampler::new(nav, nav.largest_piece());
+            let ground = Sampler::new(nav, nav.largest_component());
             choices = (0..RANDOM_DRAWS).map(|_| ground.draw(rng)).collect();
         }
         let first = choices[rng.random_range(0..choices.len())];
@@ -50,7 +50,7 @@ impl Scenario {
         let mut rng = random::stream(seed, "muster", [0, 0]);
         let fixed = |member: &Member| if let Spawn::At(place) = member.spawn { Some(place) } else { None };
         let mut taken: Vec<Place> = self.members.iter().filter_map(fixed).collect();
-        let group = |member: &Member| (member.recruit.team, member.spawn);
+        let group = |member: &Member| (member.body_spec.team, member.spawn);
         let mut groups: Vec<(Team, Spawn)> = Vec::new();
         for member in self.members.iter().filter(|member| fixed(member).is_none()) {
             groups.extend(Some(group(member)).filter(|group| !groups.contains(group)));
@@ -83,7 +83,7 @@ impl Scenario {
         match self.members.iter().zip(self.places(1)).find(|(_, (_, place))| place.is_none()) {
             Some((member, _)) => Err(Error::new(
                 &member.written_at,
-                format!("there is no room for `{}` near its spawn", member.recruit.name),
+                format!("there is no room for `{}` near its spawn", member.body_spec.name),
             )
             .with_remedy("lower the `count`, or give `spawn` more points")),
             None => Ok(()),
@@ -110,7 +110,7 @@ impl Scenario {
                 Duty::Collect { name, sites, to: to.map(|spot| (spot.centre, spot.radius_m)) }
             }
         };
-        let objectives = &self.rules.teams[usize::from(member.recruit.team.0)].objectives;
+        let objectives = &self.rules.teams[usize::from(member.body_spec.team.0)].objectives;
         // One who is freed has only to get away.
         let escape = objectives
             .iter()
@@ -122,7 +122,7 @@ impl Scenario {
     fn briefing<'a>(&self, runner: &Member, enemies: impl Iterator<Item = (BodyId, &'a Member, Place)>) -> Briefing {
         let mut briefing = Briefing { settings: runner.settings, ..Briefing::of_no_enemy(runner.planner) };
         for (id, enemy, place) in enemies {
-            let Some(weapon) = enemy.recruit.kit.held().map(|arm| arm.weapon.clone()) else { continue };
+            let Some(weapon) = enemy.body_spec.kit.held().map(|arm| arm.weapon.clone()) else { continue };
             if runner.planner == Planner::Optimal
                 && let Some(beat) = Roamer::patrolling(&self.stage, &enemy.route, weapon.clone())
             {
@@ -137,14 +137,14 @@ impl Scenario {
     /// Whether a member is in the fight from the start, and not on this team.
     pub(super) fn starts_against(&self, id: BodyId, team: Team) -> bool {
         let member = &self.members[id.index()];
-        member.recruit.team != team && !member.is_captive && !self.rules.arrives_later(id)
+        member.body_spec.team != team && !member.is_captive && !self.rules.arrives_later(id)
     }
 
     /// Each member's place, its group's, and the way that it faces.
     fn starts(&self, seed: u64) -> Vec<Start> {
         let places = self.places(seed);
         let start = |(member, &(home, place)): (&Member, &(Place, Option<Place>))| {
-            let (place, team) = (place.unwrap_or(home), member.recruit.team);
+            let (place, team) = (place.unwrap_or(home), member.body_spec.team);
             let enemies = (0..).map(BodyId).zip(&places).filter(|&(id, _)| self.starts_against(id, team));
             let mut enemy_homes: Vec<Place> = enemies.map(|(_, (home, _))| *home).collect();
             enemy_homes.sort_by(|a, b| b.feet.distance(place.feet).total_cmp(&a.feet.distance(place.feet)));
@@ -162,7 +162,7 @@ impl Scenario {
         Some(self.rules.teams[usize::from(team.0)].objectives.first()?.spot()?.centre)
     }
 
-    pub(super) fn muster(&self, simulation: &mut Simulation, seed: u64) {
+    pub(super) fn spawn_all(&self, simulation: &mut Simulation, seed: u64) {
         let (starts, mut itineraries) = (self.starts(seed), Vec::new());
         // Turns in a fixed order favour one team. A runner's route is timed by the forecast, which takes that order.
         simulation.world.resource_mut::<crate::world::Clock>().turns_seed =
@@ -171,19 +171,18 @@ impl Scenario {
         for ((id, member), &Start { place, yaw_rad, ref enemy_homes, .. }) in all() {
             let enemies = || {
                 all().filter(|((id, other), _)| {
-                    other.recruit.team != member.recruit.team && !self.rules.arrives_later(*id)
+                    other.body_spec.team != member.body_spec.team && !self.rules.arrives_later(*id)
                 })
             };
-            let recruit = Recruit { feet: place.feet, yaw_rad, ..member.recruit.clone() };
+            let body_spec = BodySpec { feet: place.feet, yaw_rad, ..member.body_spec.clone() };
             if let Some(brief) = self.brief(id, &starts, &mut itineraries) {
-                simulation.enlist(recruit, Soldier::new(brief.into()));
+                simulation.spawn(body_spec, Soldier::new(brief.into()));
                 continue;
             }
             match (member.brain, Errand::round(member.route.clone())) {
-                (BrainKind::Baseline | BrainKind::Patrol, _) => {
-                    simulation.enlist(recruit, Rifleman::new(self.duties(id, member), enemy_homes.clone(), member.gait))
-                }
-                (BrainKind::Sentry, _) => simulation.enlist(recruit, Sentry::new(member.recruit.posture)),
+                (BrainKind::Baseline | BrainKind::Patrol, _) => simulation
+                    .spawn(body_spec, Rifleman::new(self.duties(id, member), enemy_homes.clone(), member.gait)),
+                (BrainKind::Sentry, _) => simulation.spawn(body_spec, Sentry::new(member.body_spec.posture)),
                 (BrainKind::Runner, Some(errand)) => {
                     let armed = enemies().map(|((id, other), start)| (id, other, start.place));
                     let mut runner = Runner::new(self.briefing(member, armed), errand);
@@ -192,11 +191,11 @@ impl Scenario {
                     if !member.path.is_empty()
                         && let Ok(route) = self.stage.nav.route_by(place, path)
                     {
-                        runner = runner.on(Journey::along(route));
+                        runner = runner.on(PathCorridor::along(route));
                     }
-                    simulation.enlist(recruit, runner)
+                    simulation.spawn(body_spec, runner)
                 }
-                _ => simulation.enlist(recruit, ()),
+                _ => simulation.spawn(body_spec, ()),
             };
         }
         for ((id, _), _) in all().filter(|((_, member), _)| member.is_captive) {

@@ -61,8 +61,8 @@ fn read_entry(spec: &ObstacleSpec, stage: &Stage) -> Result<Entry> {
 
 impl Timetable {
     pub fn read(specs: &[Located<ObstacleSpec>], stage: &Stage) -> Result<Self> {
-        if let Some(extra) = specs.get(Obstacles::MOST) {
-            return Err(extra.error(format!("is past the limit of {} obstacles", Obstacles::MOST)));
+        if let Some(extra) = specs.get(Obstacles::MAX_COUNT) {
+            return Err(extra.error(format!("is past the limit of {} obstacles", Obstacles::MAX_COUNT)));
         }
         specs.iter().map(|spec| read_entry(&spec.value, stage)).collect::<Result<_>>().map(|entries| Self { entries })
     }

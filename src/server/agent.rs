@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Terms;
+use super::ServerConfig;
 use super::connection::{Connection, LONGEST_LINE, Line};
 use super::host::Report;
-use super::messages::{Fault, Faulty, Join, MOST_RAYS, ToAgent, ToServer, VERSION};
+use super::messages::{Fault, Faulty, Join, MAX_RAYS, ToAgent, ToServer, VERSION};
 use super::seats::Seats;
 use crate::ai::Order;
 use crate::control::{Action, Input};
@@ -66,7 +66,7 @@ impl Agent {
     }
 
     /// Takes the body from its brain, in this match or a new one.
-    pub fn welcome(&mut self, seats: &mut Seats, terms: &Terms) {
+    pub fn welcome(&mut self, seats: &mut Seats, config: &ServerConfig) {
         let Some(seat) = &mut self.seat else { return };
         let body = seat.body;
         seat.stale_tick = seat.question.take().filter(|it| !it.is_answered).map(|it| it.tick);
@@ -77,24 +77,30 @@ impl Agent {
             body,
             name: seats.simulation().name(body),
             team: seats.team_name(body),
-            is_lockstep: terms.is_lockstep,
-            every_ticks: terms.every_ticks,
-            timeout_s: terms.timeout.as_secs_f64(),
+            is_lockstep: config.is_lockstep,
+            every_ticks: config.every_ticks,
+            timeout_s: config.timeout.as_secs_f64(),
         };
         self.connection.send(welcome.line());
     }
 
-    fn join(&mut self, join: Join, seats: &mut Seats, terms: &Terms, map: &Arc<[u8]>) -> Result<(), (Fault, String)> {
+    fn join(
+        &mut self,
+        join: Join,
+        seats: &mut Seats,
+        config: &ServerConfig,
+        map: &Arc<[u8]>,
+    ) -> Result<(), (Fault, String)> {
         if self.seat.is_some() {
             return Err((Fault::OutOfTurn, "it has joined already".to_owned()));
-        } else if !terms.access.admits(join.token.as_deref()) {
+        } else if !config.access.admits(join.token.as_deref()) {
             return Err((Fault::Refused, "the token is missing or wrong".to_owned()));
         } else if join.version != VERSION {
             return Err((Fault::Refused, format!("this server speaks version {VERSION}, not {}", join.version)));
-        } else if join.rays.len() > MOST_RAYS {
-            return Err((Fault::TooLong, format!("`rays` has more than the limit of {MOST_RAYS}")));
+        } else if join.rays.len() > MAX_RAYS {
+            return Err((Fault::TooLong, format!("`rays` has more than the limit of {MAX_RAYS}")));
         }
-        let is_open = |team| terms.access.opens(team, join.token.as_deref());
+        let is_open = |team| config.access.opens(team, join.token.as_deref());
         let body = seats.free_seat(join.body.as_deref(), join.team.as_deref(), is_open);
         let body = body.map_err(|why| (Fault::NoSeat, why.told()))?;
         if join.map {
@@ -109,7 +115,7 @@ impl Agent {
             is_done: false,
             stale_tick: None,
         });
-        self.welcome(seats, terms);
+        self.welcome(seats, config);
         Ok(())
     }
 
@@ -136,14 +142,14 @@ impl Agent {
     }
 
     /// Deals with what it has sent. Tells whether there was anything.
-    pub fn listen(&mut self, seats: &mut Seats, terms: &Terms, map: &Arc<[u8]>) -> bool {
+    pub fn listen(&mut self, seats: &mut Seats, config: &ServerConfig, map: &Arc<[u8]>) -> bool {
         let mut has_spoken = false;
         while let Some(line) = self.connection.next_line() {
             has_spoken = true;
             let done = match line {
                 Line::TooLong => Err((Fault::TooLong, format!("a line may have at most {LONGEST_LINE} bytes"))),
                 Line::Whole(line) => match serde_json::from_slice(&line) {
-                    Ok(ToServer::Join(join)) => self.join(join, seats, terms, map),
+                    Ok(ToServer::Join(join)) => self.join(join, seats, config, map),
                     Ok(ToServer::Act { tick, actions }) => self.act(tick, actions),
                     Ok(ToServer::Leave {}) => {
                         self.connection.close();
@@ -161,9 +167,9 @@ impl Agent {
             };
             done.unwrap_or_else(|(code, message)| self.complain(code, &message));
         }
-        let waited = self.awaited_since().filter(|_| terms.is_lockstep).map(|sent| sent.elapsed());
-        if waited.is_some_and(|waited| waited > terms.timeout) {
-            self.complain(Fault::Timeout, &format!("no answer came within {} s", terms.timeout.as_secs_f64()));
+        let waited = self.awaited_since().filter(|_| config.is_lockstep).map(|sent| sent.elapsed());
+        if waited.is_some_and(|waited| waited > config.timeout) {
+            self.complain(Fault::Timeout, &format!("no answer came within {} s", config.timeout.as_secs_f64()));
         } else if self.seat.is_none() && self.connection.opened.elapsed() > JOIN_WITHIN {
             self.complain(Fault::Timeout, &format!("no `join` came within {} s", JOIN_WITHIN.as_secs()));
         }
@@ -176,12 +182,12 @@ impl Agent {
     }
 
     /// In real time the agents take different ticks, to spread the work.
-    pub fn show(&mut self, seats: &Seats, terms: &Terms) {
+    pub fn show(&mut self, seats: &Seats, config: &ServerConfig) {
         let (Some(seat), simulation) = (self.seat.as_mut().filter(|seat| !seat.is_done), seats.simulation()) else {
             return;
         };
-        let (tick, offset) = (simulation.tick(), if terms.is_lockstep { 0 } else { u64::from(seat.body.0) });
-        if !(tick + offset).is_multiple_of(terms.every_ticks) {
+        let (tick, offset) = (simulation.tick(), if config.is_lockstep { 0 } else { u64::from(seat.body.0) });
+        if !(tick + offset).is_multiple_of(config.every_ticks) {
             return;
         }
         let seen =

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 pub const LONGEST_LINE: usize = 64 << 10;
 /// A client that leaves more than this unread is cut off.
-pub const MOST_QUEUED: usize = 1 << 20;
+pub const MAX_QUEUED: usize = 1 << 20;
 /// So many lines are read for each tick or percept. The rest wait their turn in the client's own buffers.
 pub const LINES_A_TURN: i32 = 16;
 /// A client has this long to take its last lines.
@@ -151,7 +151,7 @@ impl Connection {
             self.queued += counted;
             self.outbox.push_back((line, counted));
             self.flush();
-            self.is_broken |= self.queued > MOST_QUEUED;
+            self.is_broken |= self.queued > MAX_QUEUED;
         }
     }
 
@@ -174,7 +174,7 @@ impl Connection {
     }
 
     pub fn is_overrun(&self) -> bool {
-        self.queued > MOST_QUEUED
+        self.queued > MAX_QUEUED
     }
 
     /// What is queued is still sent.

@@ -4,7 +4,7 @@ use std::io::{self, Cursor, ErrorKind, Read, Write};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
-use super::Terms;
+use super::ServerConfig;
 use super::agent::Agent;
 use super::connection::{Connection, Wire};
 use super::mailbox::Mailbox;
@@ -58,13 +58,13 @@ impl Wire for Script {
     fn hang_up(&mut self) {}
 }
 
-fn connect(bytes: &[u8], told: Arc<Mutex<Vec<u8>>>) -> (Connection, Seats<'static>, Terms) {
-    let terms = Terms { every_ticks: 1, ..Terms::lockstep(Duration::from_secs(120)) };
+fn connect(bytes: &[u8], told: Arc<Mutex<Vec<u8>>>) -> (Connection, Seats<'static>, ServerConfig) {
+    let config = ServerConfig { every_ticks: 1, ..ServerConfig::lockstep(Duration::from_secs(120)) };
     let script = Script { unread: Cursor::new(bytes.to_vec()), has_spoken: false, told };
-    (Connection::new(Box::new(script), 0), Seats::new(&MATCH, 1, None).unwrap(), terms)
+    (Connection::new(Box::new(script), 0), Seats::new(&MATCH, 1, None).unwrap(), config)
 }
 
-impl Terms {
+impl ServerConfig {
     pub(super) fn lockstep(timeout: Duration) -> Self {
         Self {
             is_lockstep: true,
@@ -83,13 +83,13 @@ impl Terms {
 /// All that the server says to an agent.
 pub fn answers(bytes: &[u8]) -> String {
     let told = Arc::default();
-    let (connection, mut seats, terms) = connect(bytes, Arc::clone(&told));
+    let (connection, mut seats, config) = connect(bytes, Arc::clone(&told));
     let (mut agent, map) = (Agent::new(connection), Arc::from(&b"{}\n"[..]));
     for _ in 0..TICKS.min(bytes.split(|&byte| byte == b'\n').count() + 2) {
-        agent.listen(&mut seats, &terms, &map);
+        agent.listen(&mut seats, &config, &map);
         agent.take_inputs().into_iter().for_each(|input| seats.apply(input));
         seats.step(None).unwrap();
-        agent.show(&seats, &terms);
+        agent.show(&seats, &config);
         agent.connection.flush();
     }
     String::from_utf8(told.lock().unwrap().clone()).unwrap()
@@ -102,8 +102,8 @@ pub fn agent(bytes: &[u8]) {
 }
 
 pub fn quagent(bytes: &[u8]) {
-    let (connection, mut seats, terms) = connect(bytes, Arc::default());
-    let mut visitor = Visitor::admit(connection, None, &mut seats, &terms);
+    let (connection, mut seats, config) = connect(bytes, Arc::default());
+    let mut visitor = Visitor::admit(connection, None, &mut seats, &config);
     for _ in 0..TICKS {
         visitor.listen(&seats);
         visitor.input().into_iter().for_each(|input| seats.apply(input));

@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::Access;
 use super::agent::Agent;
 use super::connection::Connection;
-use super::listener::{Doors, Protocol};
+use super::listener::{Listener, Protocol};
 use super::messages::{Departure, Fault, ToAgent};
 use super::quagent::{QuagentConfig, Visitor};
 use super::seats::Seats;
@@ -28,9 +28,9 @@ const TURN: Duration = Duration::from_micros(16_667);
 const EAGER: Duration = Duration::from_millis(2);
 const NAP: Duration = Duration::from_micros(200);
 /// A match that has fallen further behind the clock does not try to catch up.
-const MOST_OWED: Duration = Duration::from_millis(250);
+const MAX_OWED: Duration = Duration::from_millis(250);
 
-pub struct Terms {
+pub struct ServerConfig {
     pub is_lockstep: bool,
     pub every_ticks: u64,
     pub timeout: Duration,
@@ -58,8 +58,8 @@ pub struct Report {
 
 pub struct Host {
     scenario: Arc<Scenario>,
-    terms: Terms,
-    doors: Doors,
+    config: ServerConfig,
+    listeners: Listener,
     map: Arc<[u8]>,
     /// In the order of their bodies, so that who answers first decides nothing.
     agents: Vec<Agent>,
@@ -86,12 +86,12 @@ fn map_message(scenario: &Scenario) -> Result<Arc<[u8]>> {
 }
 
 impl Host {
-    pub fn new(scenario: Arc<Scenario>, terms: Terms, doors: Doors) -> Result<Self> {
+    pub fn new(scenario: Arc<Scenario>, config: ServerConfig, listeners: Listener) -> Result<Self> {
         Ok(Self {
             map: map_message(&scenario)?,
             scenario,
-            terms,
-            doors,
+            config,
+            listeners,
             agents: Vec::new(),
             visitors: Vec::new(),
             leaving: Vec::new(),
@@ -129,7 +129,7 @@ impl Host {
             true => longest.min(NAP),
             false => longest.min(TURN),
         };
-        let (mut tokens, is_turn) = (Vec::from_iter(self.doors.wait(longest)), self.refilled.elapsed() >= TURN);
+        let (mut tokens, is_turn) = (Vec::from_iter(self.listeners.wait(longest)), self.refilled.elapsed() >= TURN);
         tokens.sort_unstable();
         self.refilled = if is_turn { Instant::now() } else { self.refilled };
         for connection in self.connections() {
@@ -143,8 +143,8 @@ impl Host {
     }
 
     fn let_in(&mut self, seats: &mut Seats) {
-        for (protocol, connection) in self.doors.arrivals() {
-            let most = self.terms.most_clients;
+        for (protocol, connection) in self.listeners.arrivals() {
+            let most = self.config.most_clients;
             // One who has not joined makes way, so that strangers with no token cannot keep the others out.
             if self.agents.len() + self.visitors.len() >= most
                 && let Some(index) = self.agents.iter().position(|agent| agent.body().is_none())
@@ -160,7 +160,7 @@ impl Host {
                     self.agents.push(agent);
                 }
                 Protocol::Quagent => {
-                    let visitor = Visitor::admit(connection, refusal, seats, &self.terms);
+                    let visitor = Visitor::admit(connection, refusal, seats, &self.config);
                     visitor
                         .body()
                         .inspect(|&body| (self.log)(&format!("{} joins as a Quagent", seats.simulation().name(body))));
@@ -188,7 +188,7 @@ impl Host {
             visitor.body().inspect(|&body| (self.log)(&format!("{} leaves", seats.simulation().name(body))));
             self.leaving.push(visitor.leave(seats));
         }
-        self.leaving.drain(..self.leaving.len().saturating_sub(self.terms.most_clients));
+        self.leaving.drain(..self.leaving.len().saturating_sub(self.config.most_clients));
     }
 
     /// Deals with all that clients have sent, after waiting for some of it.
@@ -198,7 +198,7 @@ impl Host {
         let mut has_joined = false;
         for agent in &mut self.agents {
             let was_seated = agent.body().is_some();
-            if agent.listen(seats, &self.terms, &self.map) {
+            if agent.listen(seats, &self.config, &self.map) {
                 self.last_heard = Instant::now();
             }
             if let Some(body) = agent.body().filter(|_| !was_seated) {
@@ -215,15 +215,15 @@ impl Host {
 
     /// Waits for the agents in lockstep, and for the clock where anybody needs real time.
     fn await_tick(&mut self, seats: &mut Seats, due: &mut Instant) {
-        let is_paced = !self.terms.is_lockstep || !self.visitors.is_empty() || self.window.is_some();
+        let is_paced = !self.config.is_lockstep || !self.visitors.is_empty() || self.window.is_some();
         let now = Instant::now();
         *due = if is_paced {
-            (*due + Duration::from_secs_f64(TICK_S / self.terms.speed)).max(now - MOST_OWED)
+            (*due + Duration::from_secs_f64(TICK_S / self.config.speed)).max(now - MAX_OWED)
         } else {
             now
         };
         let is_awaited =
-            |host: &Self| host.terms.is_lockstep && host.agents.iter().any(|it| it.awaited_since().is_some());
+            |host: &Self| host.config.is_lockstep && host.agents.iter().any(|it| it.awaited_since().is_some());
         if is_awaited(self) {
             self.last_heard = now;
         } else if !is_paced && self.refilled.elapsed() < TURN {
@@ -273,9 +273,9 @@ impl Host {
         let mut seats = Seats::new(&scenario, seed, record)?;
         seats.quagents = self.next_block;
         seats.taken.extend(self.window.as_ref().and_then(|(_, played)| *played));
-        self.agents.iter_mut().for_each(|agent| agent.welcome(&mut seats, &self.terms));
+        self.agents.iter_mut().for_each(|agent| agent.welcome(&mut seats, &self.config));
         self.attend(&mut seats, Duration::ZERO);
-        while self.seated() < self.terms.quorum && !self.is_stopped() {
+        while self.seated() < self.config.quorum && !self.is_stopped() {
             self.attend(&mut seats, TURN);
             self.hear_window(&mut seats);
         }
@@ -285,7 +285,7 @@ impl Host {
         // The hash is taken straight after a tick, as a recording's is, and not after whatever came in since.
         let mut report = None;
         while report.is_none() && !(self.is_stopped() && seats.simulation().tick() == 0) {
-            self.agents.iter_mut().for_each(|agent| agent.show(&seats, &self.terms));
+            self.agents.iter_mut().for_each(|agent| agent.show(&seats, &self.config));
             self.await_tick(&mut seats, &mut due);
             self.agents.iter_mut().flat_map(Agent::take_inputs).for_each(|input| seats.apply(input));
             self.visitors.iter_mut().filter_map(Visitor::input).for_each(|input| seats.apply(input));
@@ -293,14 +293,14 @@ impl Host {
             seats.step(self.window.as_ref().map(|(window, _)| window))?;
             self.visitors.iter_mut().for_each(|visitor| visitor.follow(seats.simulation()));
             let is_kept = lingers && !self.visitors.is_empty() && self.seated() == self.visitors.len();
-            let is_deserted = self.terms.quorum > 0 && self.seated() == 0 && self.window.is_none();
+            let is_deserted = self.config.quorum > 0 && self.seated() == 0 && self.window.is_none();
             if self.is_stopped() || is_deserted || seats.simulation().outcome().is_some() && !is_kept {
                 let last = report.insert(self.report(&seats, seed));
                 self.agents.iter_mut().for_each(|agent| agent.tell_end(&seats, last));
             }
         }
         self.leaving.extend(self.visitors.drain(..).map(Visitor::send_away));
-        self.next_block = Some(seats.quagents).filter(|&next| self.terms.quagents.has_block(next)).unwrap_or(0);
+        self.next_block = Some(seats.quagents).filter(|&next| self.config.quagents.has_block(next)).unwrap_or(0);
         seats.finish().map(|()| report)
     }
 

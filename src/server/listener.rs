@@ -42,7 +42,7 @@ impl Wire for TcpStream {
     }
 }
 
-pub struct Doors {
+pub struct Listener {
     pub addresses: Addresses,
     poll: Poll,
     events: Events,
@@ -52,7 +52,7 @@ pub struct Doors {
     last_token: usize,
 }
 
-impl Doors {
+impl Listener {
     /// The Quagent protocol has no place for a token, so its port is on loopback whatever `host` is.
     pub fn open(host: IpAddr, port: u16, quagent_port: Option<u16>, shm: Option<&Path>) -> Result<Self> {
         let poll = Poll::new().map_err(|error| Error::new("serve", error))?;

@@ -12,7 +12,7 @@ use crate::scenario::Reason;
 use crate::world::{BodyId, Score};
 
 pub const VERSION: u32 = 1;
-pub const MOST_RAYS: usize = 256;
+pub const MAX_RAYS: usize = 256;
 
 fn yes() -> bool {
     true

@@ -17,7 +17,7 @@ mod seats;
 mod tests;
 
 pub use access::Access;
-pub use host::{Host, Report, Terms};
-pub use listener::{Addresses, Doors};
+pub use host::{Host, Report, ServerConfig};
+pub use listener::{Addresses, Listener};
 pub use messages::schema;
 pub use quagent::QuagentConfig;

@@ -153,7 +153,7 @@ fn a_city_repeats_with_its_seed_and_has_storeys_that_are_walked_to() {
         assert!(text == town::generate(style, 60.0, 3) && text != town::generate(style, 60.0, 4));
         let stage = Arc::new(load(text).unwrap());
         let upstairs =
-            stage.nav.largest_piece().filter_map(|id| Some((stage.survey().indoors(id)?, stage.nav.area(id))));
+            stage.nav.largest_component().filter_map(|id| Some((stage.buildings().indoors(id)?, stage.nav.area(id))));
         let upstairs: Vec<_> =
             upstairs.filter(|(place, area)| place.storey > 0 && area.outline.area_m2() > 3.0).collect();
         assert!(
@@ -164,7 +164,7 @@ fn a_city_repeats_with_its_seed_and_has_storeys_that_are_walked_to() {
         );
         assert!(
             stage.warnings().is_empty()
-                && stage.spawns().all(|(_, place)| stage.survey().indoors(place.area).is_none())
+                && stage.spawns().all(|(_, place)| stage.buildings().indoors(place.area).is_none())
         );
         assert_eq!(crate::map_validation::walk(&stage, 100, 1, || {}).arrived, 100);
     }

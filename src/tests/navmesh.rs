@@ -132,7 +132,7 @@ proptest! {
         }
         for id in nav.area_ids() {
             let fits = |height_m| !space.overlaps(defilade_nav::collision::Upright { height_m, ..BOX }, nav.area(id).centre() + DVec3::Z * 0.002, Mask::BODY);
-            let height_m = if nav.area(id).passage.is_low { 1.1 } else { 1.7 };
+            let height_m = if nav.area(id).flags.is_low { 1.1 } else { 1.7 };
             prop_assert!(fits(height_m));
         }
     }
@@ -241,7 +241,7 @@ fn pruning_views_does_not_lengthen_routes_among_storeys() {
     let city = defilade_formats::town::generate(defilade_formats::town::Style::Market, 50.0, 1);
     let stage = Stage::load(&crate::planning::MapSource::from_bytes("city.map", city.into_bytes())).unwrap();
     let (nav, mut rng) = (&stage.nav, defilade_nav::random::stream(1, "test", [0, 0]));
-    let ground = defilade_nav::mesh::Sampler::new(nav, nav.largest_piece());
+    let ground = defilade_nav::mesh::Sampler::new(nav, nav.largest_component());
     for _ in 0..150 {
         let (start, goal) = (ground.draw(&mut rng), ground.draw(&mut rng));
         let [pruned, whole] = [nav.shortest_route(start, goal), nav.search(start, goal, f64::INFINITY)]

@@ -67,7 +67,7 @@ fn textures_and_classes_decide_what_a_brush_stops() {
     }
     assert_eq!(mask(one_block("e1u1/brlava").replace("0 0 0 1 1", "0 0 0 1 1 8 0 0")), Mask::HARM);
     assert_eq!(mask(one_block("brick").replacen("brick", "common/botclip", 1)), Mask::SOLID);
-    assert_eq!(parse(&one_block("sky1")).unwrap().pieces[0].substance, Substance::Sky);
+    assert_eq!(parse(&one_block("sky1")).unwrap().brush_infos[0].substance, Substance::Sky);
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn parents_have_two_to_four_adjacent_children_and_no_base_region_leaves_its_stor
     let stage = town();
     let (quartz, mut zones): (&Quartz, _) = (&stage.ground().quartz, std::collections::BTreeMap::new());
     for area in stage.nav.area_ids() {
-        let zone = stage.survey().indoors(area);
+        let zone = stage.buildings().indoors(area);
         assert_eq!(*zones.entry(quartz.base_region(area)).or_insert(zone), zone);
     }
     let borders = |a: RegionId, b: RegionId| {
@@ -27,7 +27,7 @@ fn parents_have_two_to_four_adjacent_children_and_no_base_region_leaves_its_stor
         assert!(children.iter().all(|&a| children.iter().any(|&b| borders(a, b) || borders(b, a))));
     }
     let root = |area| quartz.lineage(quartz.base_region(area)).last();
-    let mut roots: Vec<_> = stage.nav.largest_piece().map(root).collect();
+    let mut roots: Vec<_> = stage.nav.largest_component().map(root).collect();
     roots.dedup();
     assert_eq!(roots.len(), 1);
 }
@@ -57,11 +57,11 @@ fn a_route_is_found_just_where_there_is_one_and_is_nearly_the_shortest() {
 #[test]
 fn routes_from_the_tables_keep_to_the_floor_and_are_nearly_the_shortest() {
     for stage in [harbour(), town()] {
-        let (nav, express, mut rng) = (&stage.nav, stage.express().unwrap(), random::stream(4, "test", [0, 0]));
+        let (nav, route_table, mut rng) = (&stage.nav, stage.route_table().unwrap(), random::stream(4, "test", [0, 0]));
         let (floors, mut ratios) = (Sampler::new(nav, nav.area_ids()), Vec::new());
         for _ in 0..1000 {
             let (start, goal) = (floors.draw(&mut rng), floors.draw(&mut rng));
-            let (route, shortest) = (express.route(stage.ground(), start, goal), nav.shortest_route(start, goal));
+            let (route, shortest) = (route_table.route(stage.ground(), start, goal), nav.shortest_route(start, goal));
             assert_eq!(route.is_some(), shortest.is_some(), "{start:?} to {goal:?}");
             let Some((route, shortest)) = route.zip(shortest) else { continue };
             assert_eq!(route.end(), goal);
@@ -150,7 +150,7 @@ fn after_any_repairs_routes_agree_with_a_search_of_all_the_areas_and_meet_no_obs
 fn flat_a_star_finds_nearly_the_shortest_route_with_more_work_than_a_rough_route() {
     let (stage, mut rng) = (town(), random::stream(3, "test", [0, 0]));
     let (floors, risk) =
-        (Sampler::new(&stage.nav, stage.nav.largest_piece()), Risk::new(&stage, &[], RiskSettings::default()));
+        (Sampler::new(&stage.nav, stage.nav.largest_component()), Risk::new(&stage, &[], RiskSettings::default()));
     let (mut lengths_m, mut steps) = ([0.0; 2], [0; 2]);
     for _ in 0..100 {
         let (start, goal) = (floors.draw(&mut rng), floors.draw(&mut rng));

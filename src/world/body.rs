@@ -97,7 +97,7 @@ impl Body {
 
 /// A body as it joins, and as it comes back.
 #[derive(Debug, Clone, Serialize)]
-pub struct Recruit {
+pub struct BodySpec {
     pub name: Arc<str>,
     pub team: Team,
     pub feet: DVec3,
@@ -112,7 +112,7 @@ pub struct Recruit {
     pub respawn_s: Option<f64>,
 }
 
-impl Recruit {
+impl BodySpec {
     /// Unarmed, unnamed and unhurt.
     pub fn new(team: Team, feet: DVec3) -> Self {
         Self {
@@ -152,8 +152,8 @@ impl Recruit {
 
 /// What outlasts a body's death.
 #[derive(Component, Debug, Clone, Serialize)]
-pub struct Enlistment {
-    pub recruit: Arc<Recruit>,
+pub struct SpawnRecord {
+    pub body_spec: Arc<BodySpec>,
     pub score: Score,
     /// When it died or surrendered.
     pub(super) out_tick: Option<u64>,
@@ -183,34 +183,34 @@ pub struct Score {
 
 pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_component::<Body>();
-    simulation.add_state_component::<Enlistment>();
+    simulation.add_state_component::<SpawnRecord>();
 }
 
 impl Simulation {
     /// `brain` is whatever components drive the body; with none, it is driven through [`Self::set_command`].
-    pub(crate) fn enlist(&mut self, recruit: Recruit, brain: impl Bundle) -> BodyId {
+    pub(crate) fn spawn(&mut self, body_spec: BodySpec, brain: impl Bundle) -> BodyId {
         let senses = Senses::new(
             self.world.resource::<Clock>(),
             BodyId(self.world.resource::<Roster>().all.len() as u32),
-            recruit.reaction,
+            body_spec.reaction,
         );
-        let (id, entity) = self.add_body(recruit, (senses, brain));
+        let (id, entity) = self.add_body(body_spec, (senses, brain));
         self.world.resource_mut::<Roster>().soldiers.push(entity);
         id
     }
 
-    pub(super) fn add_body(&mut self, recruit: Recruit, more: impl Bundle) -> (BodyId, Entity) {
+    pub(super) fn add_body(&mut self, body_spec: BodySpec, more: impl Bundle) -> (BodyId, Entity) {
         let (id, body) =
-            (BodyId(self.world.resource::<Roster>().all.len() as u32), recruit.body(&self.stage().level.space));
-        let command = Command { posture: recruit.posture, ..Command::default() };
-        let enlistment = Enlistment {
-            recruit: Arc::new(recruit),
+            (BodyId(self.world.resource::<Roster>().all.len() as u32), body_spec.body(&self.stage().level.space));
+        let command = Command { posture: body_spec.posture, ..Command::default() };
+        let spawn_record = SpawnRecord {
+            body_spec: Arc::new(body_spec),
             score: Score::default(),
             out_tick: None,
             is_captive: false,
             is_called: false,
         };
-        let entity = self.world.spawn((id, command, Percepts::default(), body, enlistment, more)).id();
+        let entity = self.world.spawn((id, command, Percepts::default(), body, spawn_record, more)).id();
         self.world.resource_mut::<Roster>().all.push(entity);
         (id, entity)
     }
@@ -232,7 +232,7 @@ impl Simulation {
 
     /// A body's name, such as `blue-1`.
     pub fn name(&self, id: BodyId) -> &str {
-        self.get::<Enlistment>(id).map_or("", |enlistment| &enlistment.recruit.name)
+        self.get::<SpawnRecord>(id).map_or("", |spawn_record| &spawn_record.body_spec.name)
     }
 
     /// The id of every body, civilians included.

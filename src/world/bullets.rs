@@ -11,7 +11,7 @@ use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::events::Events;
-use super::{Body, BodyId, Clock, Event, Percepts, Phase, Roster, Simulation, Team, Terrain, Throng};
+use super::{Body, BodyId, Clock, Event, Percepts, Phase, ProximityGrid, Roster, Simulation, Team, Terrain};
 use crate::combat::silhouette::{SPAN_M, Silhouette, Zone};
 use crate::combat::{Weapon, ballistics};
 use crate::physics::{Physics, Props};
@@ -94,7 +94,7 @@ fn closest(from: DVec3, delta: DVec3, point: DVec3) -> (f64, f64) {
 
 fn fly(
     (clock, terrain, roster): (Res<Clock>, Res<Terrain>, Res<Roster>),
-    (props, throng): (Res<Props>, Res<Throng>),
+    (props, proximity): (Res<Props>, Res<ProximityGrid>),
     (mut bullets, mut physics, mut events): (ResMut<Bullets>, ResMut<Physics>, ResMut<Events>),
     mut bodies: Query<(&BodyId, &mut Body, &mut Percepts)>,
 ) {
@@ -108,7 +108,7 @@ fn fly(
         let soldiers =
             bodies.iter_many(&roster.soldiers).filter(|(_, body, _)| body.is_alive() && is_near(body.last_feet));
         let mut near: SmallVec<[_; 4]> = soldiers.map(|(&id, ..)| id).filter(|&id| id != shooter).collect();
-        throng.visit_near(from + delta / 2.0, delta.length() / 2.0 + NEAR_MISS_M + SPAN_M, |person| {
+        proximity.visit_near(from + delta / 2.0, delta.length() / 2.0 + NEAR_MISS_M + SPAN_M, |person| {
             near.extend((person.team == Team::CIVILIAN && is_near(person.feet)).then_some(person.id));
         });
         // Both move during the tick, so the path is taken relative to the body.
@@ -124,7 +124,7 @@ fn fly(
             && stop.as_ref().is_none_or(|(fraction, _)| hit.enter < *fraction)
         {
             bullet.position = from + delta * hit.enter;
-            if level.pieces.get(hit.brush).is_none_or(|piece| piece.substance != Substance::Sky) {
+            if level.brush_infos.get(hit.brush).is_none_or(|piece| piece.substance != Substance::Sky) {
                 let normal = space.brush(hit.brush).normal_at(bullet.position);
                 let at = bullet.position + (DVec3::Z * ballistics::arch_m(hit.enter)).reject_from_normalized(normal);
                 events.0.push(Event::Impact {

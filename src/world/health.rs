@@ -11,8 +11,8 @@ use glam::DVec3;
 use super::events::Events;
 use super::pedestrians::Ailing;
 use super::{
-    Body, BodyId, Clock, Command, Consequences, Enlistment, Event, Items, Percepts, Phase, Roster, Score, Simulation,
-    SoundKind, Team, Terrain,
+    Body, BodyId, Clock, Command, Consequences, Event, Items, Percepts, Phase, Roster, Score, Simulation, SoundKind,
+    SpawnRecord, Team, Terrain,
 };
 use crate::planning::Stage;
 
@@ -40,7 +40,7 @@ fn live(
         }
         let mut worst_per_s = if terrain.stage.level.is_beneath(body.motion.feet) { 1e6 } else { 0.0 };
         level.space.visit_overlaps(body.stance.hull(), body.motion.feet, Mask::HARM, |brush| {
-            if let Substance::Harm { damage_per_s } = level.pieces[brush].substance {
+            if let Substance::Harm { damage_per_s } = level.brush_infos[brush].substance {
                 worst_per_s = damage_per_s.max(worst_per_s);
             }
         });
@@ -62,15 +62,15 @@ fn leave_play(
     (clock, terrain, roster): (Res<Clock>, Res<Terrain>, Res<Roster>),
     (mut events, mut items): (ResMut<Events>, ResMut<Items>),
     ailing: Res<Ailing>,
-    mut bodies: Query<(&BodyId, &mut Body, &mut Enlistment)>,
+    mut bodies: Query<(&BodyId, &mut Body, &mut SpawnRecord)>,
 ) {
     let mut in_order = bodies.iter_many_mut(roster.soldiers.iter().chain(&ailing.0));
-    while let Some((&id, mut body, mut enlistment)) = in_order.fetch_next() {
+    while let Some((&id, mut body, mut spawn_record)) = in_order.fetch_next() {
         // One who has surrendered can still be killed.
         let is_killed_since = body.has_surrendered && !body.is_alive();
-        let is_held = enlistment.is_captive && body.is_alive();
-        if !body.is_in_play() && !is_held && (enlistment.out_tick.is_none() || is_killed_since) {
-            enlistment.out_tick.get_or_insert(clock.tick);
+        let is_held = spawn_record.is_captive && body.is_alive();
+        if !body.is_in_play() && !is_held && (spawn_record.out_tick.is_none() || is_killed_since) {
+            spawn_record.out_tick.get_or_insert(clock.tick);
             items.spill(&mut body, &terrain.stage, &clock);
             body.has_surrendered = body.is_alive();
             events.0.push(if body.is_alive() {
@@ -86,11 +86,12 @@ fn leave_play(
 fn tally(
     roster: Res<Roster>,
     events: Res<Events>,
-    mut enlisted: Query<&mut Enlistment>,
+    mut spawned: Query<&mut SpawnRecord>,
     mut bodies: Query<(&mut Body, &Percepts)>,
 ) {
     for event in &events.0 {
-        let team_of = |id: BodyId| enlisted.get(roster.all[id.index()]).map(|enlistment| enlistment.recruit.team).ok();
+        let team_of =
+            |id: BodyId| spawned.get(roster.all[id.index()]).map(|spawn_record| spawn_record.body_spec.team).ok();
         let (own, killer) = match *event {
             Event::Shot { by } => (by, None),
             Event::Hit { by, target, .. } if ![team_of(by), Some(Team::CIVILIAN)].contains(&team_of(target)) => {
@@ -112,12 +113,12 @@ fn tally(
             let way = (killer.motion.feet - dead.motion.feet).truncate().normalize_or_zero();
             way.dot(glam::DVec2::from_angle(dead.aim.yaw_rad)) < FLANK_COSINE
         });
-        if let Some(mut killer) = killer.and_then(|id| enlisted.get_mut(roster.all[id.index()]).ok()) {
+        if let Some(mut killer) = killer.and_then(|id| spawned.get_mut(roster.all[id.index()]).ok()) {
             let Score { kills, flanking_kills, civilians_killed, .. } = &mut killer.score;
             *if is_civilian { civilians_killed } else { kills } += 1;
             *flanking_kills += u32::from(is_flanked && !is_civilian);
         }
-        let Ok(mut own) = enlisted.get_mut(roster.all[own.index()]) else { continue };
+        let Ok(mut own) = spawned.get_mut(roster.all[own.index()]) else { continue };
         match event {
             Event::Shot { .. } => own.score.shots += 1,
             Event::Hit { .. } => own.score.hits += 1,
@@ -128,15 +129,15 @@ fn tally(
 
 fn respawn(
     (clock, terrain, roster, mut events): (Res<Clock>, Res<Terrain>, Res<Roster>, ResMut<Events>),
-    mut enlisted: Query<(&BodyId, &mut Enlistment, &mut Command, &mut Percepts)>,
+    mut spawned: Query<(&BodyId, &mut SpawnRecord, &mut Command, &mut Percepts)>,
     mut bodies: Query<&mut Body>,
 ) {
-    let mut in_order = enlisted.iter_many_mut(&roster.soldiers);
-    while let Some((&id, mut enlistment, mut command, mut percepts)) = in_order.fetch_next() {
-        let Some(out_tick) = enlistment.out_tick else { continue };
-        let has_waited = enlistment.recruit.respawn_s.is_some_and(|wait_s| clock.tick - out_tick >= ticks(wait_s));
+    let mut in_order = spawned.iter_many_mut(&roster.soldiers);
+    while let Some((&id, mut spawn_record, mut command, mut percepts)) = in_order.fetch_next() {
+        let Some(out_tick) = spawn_record.out_tick else { continue };
+        let has_waited = spawn_record.body_spec.respawn_s.is_some_and(|wait_s| clock.tick - out_tick >= ticks(wait_s));
         let is_absent = bodies.get(roster.all[id.index()]).is_ok_and(|body| body.is_absent);
-        if !(if is_absent { enlistment.is_called } else { has_waited }) {
+        if !(if is_absent { spawn_record.is_called } else { has_waited }) {
             continue;
         }
         let is_free = |feet: DVec3| {
@@ -146,13 +147,13 @@ fn respawn(
                 .filter(|(other, body)| *other != id && body.is_alive());
             terrain.has_room(BOX, feet) && others.all(|(_, other)| other.motion.feet.distance(feet) > ELBOW_ROOM_M)
         };
-        let Some(place) = terrain.stage.room_near(enlistment.recruit.feet, is_free) else { continue };
+        let Some(place) = terrain.stage.room_near(spawn_record.body_spec.feet, is_free) else { continue };
         if let Ok(mut body) = bodies.get_mut(roster.all[id.index()]) {
-            *body =
-                super::Recruit { feet: place.feet, ..(*enlistment.recruit).clone() }.body(&terrain.stage.level.space);
+            *body = super::BodySpec { feet: place.feet, ..(*spawn_record.body_spec).clone() }
+                .body(&terrain.stage.level.space);
             *command = Command { posture: body.stance.posture, ..Command::default() };
             percepts.forget();
-            (enlistment.out_tick, enlistment.is_called) = (None, false);
+            (spawn_record.out_tick, spawn_record.is_called) = (None, false);
             events.0.push(Event::Respawned { body: id });
         }
     }

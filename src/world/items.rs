@@ -11,13 +11,13 @@ use rapier3d::prelude::ColliderBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::{Body, Clock, Simulation, Terrain};
-use crate::combat::kit::{Arm, Kit, MOST_WEAPONS};
+use crate::combat::kit::{Arm, Kit, MAX_WEAPONS};
 use crate::physics::{Loose, Physics};
 use crate::planning::Stage;
 
 /// What was dropped is cleared away after this long, so that an endless match does not fill up.
 const LITTER_S: f64 = 120.0;
-const MOST_ARMOUR: f64 = 100.0;
+const MAX_ARMOUR: f64 = 100.0;
 /// An item's middle lies this far above the floor.
 const LYING_M: f64 = 0.08;
 
@@ -58,8 +58,8 @@ impl Goods {
     pub fn is_of_use_to(&self, body: &Body) -> bool {
         match self {
             Self::Weapon { arm, spare_rounds } if carries_like(&body.kit, arm) => arm.loaded + spare_rounds > 0,
-            Self::Weapon { .. } => body.kit.arms.len() < MOST_WEAPONS,
-            Self::Armour(_) => body.condition.armour < MOST_ARMOUR,
+            Self::Weapon { .. } => body.kit.arms.len() < MAX_WEAPONS,
+            Self::Armour(_) => body.condition.armour < MAX_ARMOUR,
             _ => true,
         }
     }
@@ -77,9 +77,7 @@ impl Goods {
             Self::Ammo { kind, rounds } => add(kit.pouch(&kind), rounds),
             Self::Bandages(count) => add(&mut kit.bandages, count),
             Self::Medkits(count) => add(&mut kit.medkits, count),
-            Self::Armour(amount) => {
-                body.condition.armour = (body.condition.armour + f64::from(amount)).min(MOST_ARMOUR)
-            }
+            Self::Armour(amount) => body.condition.armour = (body.condition.armour + f64::from(amount)).min(MAX_ARMOUR),
             Self::Trophy(name) => kit.trophies.push(name),
         }
     }

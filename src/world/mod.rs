@@ -24,7 +24,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 
-pub use body::{Body, BodyId, Enlistment, Recruit, Roster, Score, Team};
+pub use body::{Body, BodyId, BodySpec, Roster, Score, SpawnRecord, Team};
 pub use command::{Act, Command, Medium, Speech, Trigger, bounded};
 pub use events::{Event, SoundKind};
 pub use grenades::Grenades;
@@ -34,8 +34,8 @@ pub use movers::Movers;
 pub use obstacles::Obstacles;
 pub use pedestrians::Pedestrian;
 pub use profiler::PHASES;
-pub use proximity_grid::{Person, Throng};
-pub use senses::{Contact, Eyesight, Felt, Hurt, Message, Outlook, Percepts, Sensors, Sound};
+pub use proximity_grid::{Person, ProximityGrid};
+pub use senses::{Contact, Eyesight, Hurt, Message, Percepts, RayHit, Sensors, Sound, WorldQuery};
 pub use simulation::{Clock, Consequences, Phase, Simulation, Terrain};
 pub use smoke::Smoke;
 pub use state::Snapshot;

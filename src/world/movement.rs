@@ -11,7 +11,7 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::events::Events;
-use super::{Body, BodyId, Command, Phase, Roster, Simulation, SoundKind, Task, Team, Terrain, Throng, Trigger};
+use super::{Body, BodyId, Command, Phase, ProximityGrid, Roster, Simulation, SoundKind, Task, Team, Terrain, Trigger};
 use crate::combat::perception::step_db;
 
 const JUMP_FATIGUE: f64 = 0.025;
@@ -81,7 +81,7 @@ fn move_body(body: &mut Body, command: &Command, space: &Space, others: &[DVec2]
 
 pub fn move_bodies(
     (terrain, roster, mut events): (Res<Terrain>, Res<Roster>, ResMut<Events>),
-    mut throng: ResMut<Throng>,
+    mut proximity: ResMut<ProximityGrid>,
     mut bodies: Query<(&BodyId, &mut Body, &Command)>,
 ) {
     for &entity in &roster.soldiers {
@@ -92,7 +92,7 @@ pub fn move_bodies(
                 .iter_many(&roster.soldiers)
                 .filter(|(other_id, other, _)| **other_id != id && is_in_the_way(body, other));
             others.extend(near.map(|(_, other, _)| other.motion.feet.truncate()));
-            throng.visit_beside(id, body.motion.feet, ELBOW_ROOM_M + TICK_REACH_M, |other| {
+            proximity.visit_beside(id, body.motion.feet, ELBOW_ROOM_M + TICK_REACH_M, |other| {
                 others.extend((other.team == Team::CIVILIAN).then(|| other.feet.truncate()));
             });
         }
@@ -103,7 +103,7 @@ pub fn move_bodies(
         {
             events.noise(id, SoundKind::Step, body.motion.feet + glam::DVec3::Z * 0.3, loudness_db);
         }
-        throng.note_move(id, body.motion.feet);
+        proximity.note_move(id, body.motion.feet);
         let hull = body.stance.hull();
         if let Some(Triggered::Teleported { yaw_rad }) = triggers::touch(&mut body.motion, hull, &terrain.stage.level) {
             (body.last_feet, body.aim.yaw_rad) = (body.motion.feet, yaw_rad);

@@ -10,7 +10,7 @@ use defilade_nav::level::{Level, Mover, MoverKind};
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::{Body, Clock, Phase, Roster, Simulation, Team, Terrain, Throng};
+use super::{Body, Clock, Phase, ProximityGrid, Roster, Simulation, Team, Terrain};
 
 /// How long a rider stands still before a lift leaves: after getting on, and after a ride.
 const BOARDING_S: f64 = 0.3;
@@ -210,7 +210,7 @@ fn advance(mover: &Mover, state: &mut MoverState, near: &[Entity], bodies: &mut 
 fn meetings(
     level: &Level,
     roster: &Roster,
-    throng: &Throng,
+    proximity: &ProximityGrid,
     tick: u64,
     bodies: &Query<&mut Body>,
 ) -> Vec<(u32, Entity)> {
@@ -222,7 +222,7 @@ fn meetings(
         level.space.visit_moving(&reach, |brush| {
             let is_near = |mover: &Mover| mover.bounds.swept(mover.travel).touches(&reach);
             meetings.extend(
-                level.pieces[brush].mover.filter(|&id| is_near(&level.movers[id as usize])).map(|id| (id, entity)),
+                level.brush_infos[brush].mover.filter(|&id| is_near(&level.movers[id as usize])).map(|id| (id, entity)),
             );
         });
     }
@@ -233,7 +233,7 @@ fn meetings(
         due.take_while(|_| roster.all.len() > roster.soldiers.len()).filter(|(_, it)| it.kind == MoverKind::Door)
     {
         let calling = BOX.grow(&door.bounds.swept(door.travel)).padded(MOVER_REACH);
-        throng.visit_near(calling.centre(), calling.size().truncate().length() / 2.0, |person| {
+        proximity.visit_near(calling.centre(), calling.size().truncate().length() / 2.0, |person| {
             if person.team == Team::CIVILIAN && calling.touches(&Bounds::around([person.feet])) {
                 meetings.push((id, roster.all[person.id.index()]));
             }
@@ -245,7 +245,7 @@ fn meetings(
 }
 
 pub(super) fn operate(
-    (clock, roster, throng): (Res<Clock>, Res<Roster>, Res<Throng>),
+    (clock, roster, proximity): (Res<Clock>, Res<Roster>, Res<ProximityGrid>),
     (mut terrain, mut movers): (ResMut<Terrain>, ResMut<Movers>),
     mut bodies: Query<&mut Body>,
 ) {
@@ -253,7 +253,7 @@ pub(super) fn operate(
         return;
     }
     let (Terrain { stage, space, cover, .. }, Movers { states, active, locked }) = (&mut *terrain, &mut *movers);
-    let meetings = meetings(&stage.level, &roster, &throng, clock.tick, &bodies);
+    let meetings = meetings(&stage.level, &roster, &proximity, clock.tick, &bodies);
     active.extend(meetings.iter().map(|&(id, _)| id));
     active.sort_unstable();
     active.dedup();

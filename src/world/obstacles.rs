@@ -33,7 +33,7 @@ pub struct Obstacles {
 }
 
 impl Obstacles {
-    pub const MOST: usize = 1000;
+    pub const MAX_COUNT: usize = 1000;
 
     /// Puts an obstacle, or none, in place of any with that number.
     pub fn order(&mut self, number: u32, obstacle: Option<Obstacle>) {
@@ -60,7 +60,7 @@ impl Obstacles {
             let old = self.standing.extract_if(.., |(known, ..)| *known == number).next();
             old.and_then(|(.., loose)| loose).inspect(|loose| physics.remove(loose));
             let hole =
-                obstacle.filter(|_| self.standing.len() < Self::MOST).and_then(|it| it.hole(&terrain.stage.level));
+                obstacle.filter(|_| self.standing.len() < Self::MAX_COUNT).and_then(|it| it.hole(&terrain.stage.level));
             if let Some(obstacle) = obstacle.filter(|_| hole.is_some()) {
                 let hull = obstacle.corners().and_then(|corners| ColliderBuilder::convex_hull(&corners.map(to_rapier)));
                 let loose = hull.map(|hull| physics.add(&terrain.stage.level, RigidBodyBuilder::fixed(), hull));
@@ -92,25 +92,26 @@ pub fn plugin(simulation: &mut Simulation) {
 impl Simulation {
     /// From here on props block the ground too. Call it before any obstacle is placed.
     pub(crate) fn heed_ground(&mut self, has_civilians: bool) {
-        let Terrain { stage, ground, pavement, .. } = &mut *self.world.resource_mut::<Terrain>();
+        let Terrain { stage, ground, pedestrian_mesh, .. } = &mut *self.world.resource_mut::<Terrain>();
         *ground = Some(Arc::new(stage.ground().clone()));
-        *pavement = has_civilians.then(|| Arc::new(stage.pavement().clone()));
+        *pedestrian_mesh = has_civilians.then(|| Arc::new(stage.pedestrian_mesh().clone()));
         self.reshape_now();
     }
 
     /// Readies the ground for civilians, whatever already stands on it.
     pub(crate) fn admit_civilians(&mut self) {
         let terrain = self.world.resource::<Terrain>();
-        if terrain.pavement.is_some() {
+        if terrain.pedestrian_mesh.is_some() {
             return;
         }
-        let (stage, mut pavement) = (terrain.stage.clone(), terrain.stage.pavement().clone());
+        let (stage, mut pedestrian_mesh) = (terrain.stage.clone(), terrain.stage.pedestrian_mesh().clone());
         let mut obstacles = self.world.resource_mut::<Obstacles>();
-        pavement.change(obstacles.numbered().map(|(number, obstacle)| (number.into(), obstacle.hole(&stage.level))));
+        pedestrian_mesh
+            .change(obstacles.numbered().map(|(number, obstacle)| (number.into(), obstacle.hole(&stage.level))));
         obstacles.cut_at.clear();
         let mut terrain = self.world.resource_mut::<Terrain>();
         terrain.ground.get_or_insert_with(|| Arc::new(stage.ground().clone()));
-        terrain.pavement = Some(Arc::new(pavement));
+        terrain.pedestrian_mesh = Some(Arc::new(pedestrian_mesh));
         self.reshape_now();
     }
 
@@ -124,8 +125,11 @@ impl Simulation {
 fn make_room(terrain: &Terrain, bodies: &mut Query<(&mut Body, Option<&mut Pedestrian>)>) {
     for (mut body, pedestrian) in bodies {
         let feet = body.motion.feet;
-        if let Some((mut pedestrian, pavement)) = pedestrian.zip(terrain.pavement.as_ref()) {
-            pavement.nav.free_place(pedestrian.place).inspect(|&place| pedestrian.move_to(place, 0.0, &mut body));
+        if let Some((mut pedestrian, pedestrian_mesh)) = pedestrian.zip(terrain.pedestrian_mesh.as_ref()) {
+            pedestrian_mesh
+                .nav
+                .free_place(pedestrian.place)
+                .inspect(|&place| pedestrian.move_to(place, 0.0, &mut body));
         } else if !terrain.has_room(body.stance.hull(), feet) {
             let place = terrain.stage.snap(feet).zip(terrain.ground.as_ref());
             let beside = place.and_then(|(place, ground)| ground.nav.free_place(place));
@@ -152,7 +156,7 @@ pub(super) fn reshape(
         return;
     }
     let mut changes = obstacles.carry_out_orders(&terrain, &mut physics);
-    let Terrain { stage, space, cover, ground, pavement } = &mut *terrain;
+    let Terrain { stage, space, cover, ground, pedestrian_mesh } = &mut *terrain;
     let ground = ground.get_or_insert_with(|| Arc::new(stage.ground().clone()));
     if !changes.is_empty() {
         space.set_added(obstacles.standing().filter_map(Obstacle::brush).collect());
@@ -163,7 +167,10 @@ pub(super) fn reshape(
         obstacles.follow_props(&props, &mut changes);
     }
     if !changes.is_empty() {
-        [&mut *ground].into_iter().chain(pavement).for_each(|it| Arc::make_mut(it).change(changes.iter().cloned()));
+        [&mut *ground]
+            .into_iter()
+            .chain(pedestrian_mesh)
+            .for_each(|it| Arc::make_mut(it).change(changes.iter().cloned()));
         cover.set_added(ground.holes_since(0).filter_map(Hole::brush).cloned().collect());
         make_room(&terrain, &mut bodies);
     }

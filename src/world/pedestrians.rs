@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 use super::command::obey;
 use super::events::Events;
-use super::{Body, BodyId, Command, Movers, Phase, Recruit, Roster, Simulation, Team, Terrain, Throng};
+use super::{Body, BodyId, BodySpec, Command, Movers, Phase, ProximityGrid, Roster, Simulation, Team, Terrain};
 use crate::combat::aim::Aim;
 use crate::combat::condition::{Condition, FULL_HEALTH};
 
@@ -48,8 +48,8 @@ pub fn plugin(simulation: &mut Simulation) {
 impl Simulation {
     /// The simulation must [heed the pavement](Self::heed_ground), and `place` be free on it.
     pub(crate) fn add_civilian(&mut self, name: &str, place: Place, yaw_rad: f64, brain: impl Bundle) -> BodyId {
-        let recruit = Recruit { name: name.into(), yaw_rad, ..Recruit::new(Team::CIVILIAN, place.feet) };
-        self.add_body(recruit, (Pedestrian { place, leeway_m: 0.0, velocity_mps: Some(DVec2::ZERO) }, brain)).0
+        let body_spec = BodySpec { name: name.into(), yaw_rad, ..BodySpec::new(Team::CIVILIAN, place.feet) };
+        self.add_body(body_spec, (Pedestrian { place, leeway_m: 0.0, velocity_mps: Some(DVec2::ZERO) }, brain)).0
     }
 }
 
@@ -79,7 +79,7 @@ fn step(
         }
     }
     let is_open =
-        |seam: &Gateway| nav.area(seam.to).passage.door.is_none_or(|door| movers.states[door as usize].shift == 0.0);
+        |seam: &Gateway| nav.area(seam.to).flags.door.is_none_or(|door| movers.states[door as usize].shift == 0.0);
     let (to, left_m) = match leeway_m - way.length() {
         left_m @ 0.0.. => (Place { feet: from.feet + way.extend(0.0), ..from }, left_m),
         _ => {
@@ -93,11 +93,11 @@ fn step(
 
 fn walk(
     (clock, terrain, roster, movers): (Res<super::Clock>, Res<Terrain>, Res<Roster>, Res<Movers>),
-    (mut throng, mut ailing, mut events): (ResMut<Throng>, ResMut<Ailing>, ResMut<Events>),
+    (mut proximity, mut ailing, mut events): (ResMut<ProximityGrid>, ResMut<Ailing>, ResMut<Events>),
     mut bodies: Query<(&BodyId, &mut Body, &mut Pedestrian, &mut Command)>,
 ) {
     ailing.0.clear();
-    let Some(pavement) = &terrain.pavement else { return };
+    let Some(pedestrian_mesh) = &terrain.pedestrian_mesh else { return };
     let mut in_order = bodies.iter_many_mut(&roster.all);
     while let Some((&id, body, mut pedestrian, mut command)) = in_order.fetch_next() {
         let body = body.into_inner();
@@ -119,14 +119,14 @@ fn walk(
         let wish_mps = if body.can_act() { command.movement * top_mps } else { DVec2::ZERO };
         let way = body.motion.velocity_mps.truncate().move_towards(wish_mps, SPEED_UP_MPS2 * TICK_S) * TICK_S;
         let mut others = SmallVec::<[(DVec2, f64); 8]>::new();
-        throng.visit_beside(id, body.motion.feet, ELBOW_ROOM_M + way.length(), |other| {
+        proximity.visit_beside(id, body.motion.feet, ELBOW_ROOM_M + way.length(), |other| {
             others.push((other.feet.truncate(), if other.team == Team::CIVILIAN { SQUEEZE_M } else { ELBOW_ROOM_M }))
         });
-        let (place, leeway_m) = step(&pavement.nav, &pedestrian, way, &others, &movers);
+        let (place, leeway_m) = step(&pedestrian_mesh.nav, &pedestrian, way, &others, &movers);
         pedestrian.move_to(place, leeway_m, body);
         body.motion.velocity_mps = ((body.motion.feet - body.last_feet) / TICK_S).with_z(0.0);
         pedestrian.velocity_mps = pedestrian.velocity_mps.and(Some(body.motion.velocity_mps.truncate()));
-        throng.note_move(id, body.motion.feet);
+        proximity.note_move(id, body.motion.feet);
         if command.aim.is_none() && wish_mps.length_squared() > 0.2 && clock.is_due(id, TURN_EVERY_TICKS) {
             let turn_rad = body.aim.turn_to(Aim { yaw_rad: wish_mps.to_angle(), ..body.aim });
             body.aim = body.aim.turned(turn_rad.clamp_length_max(TURN_RAD_PER_S * seconds(TURN_EVERY_TICKS)));

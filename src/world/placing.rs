@@ -7,7 +7,7 @@ use defilade_nav::agent::controller::Motion;
 use defilade_nav::mesh::Place;
 use glam::DVec3;
 
-use super::{Body, BodyId, Enlistment, Pedestrian, Percepts, Roster, Simulation, Terrain};
+use super::{Body, BodyId, Pedestrian, Percepts, Roster, Simulation, SpawnRecord, Terrain};
 
 impl Simulation {
     /// The free place nearest to a point, for a newcomer or for the body that is being moved there.
@@ -19,7 +19,7 @@ impl Simulation {
             terrain.has_room(BOX, feet) && others.iter().all(|other| other.distance(feet) > 1.5 * ELBOW_ROOM_M)
         };
         let place = terrain.stage.room_near(point.is_finite().then_some(point)?, is_free)?;
-        if is_civilian { terrain.pavement.as_ref()?.nav.free_place(place) } else { Some(place) }
+        if is_civilian { terrain.pedestrian_mesh.as_ref()?.nav.free_place(place) } else { Some(place) }
     }
 
     /// Nobody knows any longer where it is.
@@ -35,10 +35,10 @@ impl Simulation {
     pub(crate) fn relocate(&mut self, id: BodyId, point: DVec3, yaw_rad: f64) -> Option<Place> {
         let mut body = self.get::<Body>(id).filter(|body| body.is_alive() && yaw_rad.is_finite())?.clone();
         let place = self.room_at(point, Some(id), self.get::<Pedestrian>(id).is_some())?;
-        let mut enlistment = self.get_mut::<Enlistment>(id)?;
-        let recruit = Arc::make_mut(&mut enlistment.recruit);
-        (recruit.feet, recruit.yaw_rad) = (place.feet, yaw_rad);
-        let arrival = recruit.clone().body(&self.stage().level.space);
+        let mut spawn_record = self.get_mut::<SpawnRecord>(id)?;
+        let body_spec = Arc::make_mut(&mut spawn_record.body_spec);
+        (body_spec.feet, body_spec.yaw_rad) = (place.feet, yaw_rad);
+        let arrival = body_spec.clone().body(&self.stage().level.space);
         (body.motion, body.aim, body.stance) = (Motion::standing_at(place.feet), arrival.aim, arrival.stance);
         self.get_mut::<Pedestrian>(id).into_iter().for_each(|mut civilian| civilian.move_to(place, 0.0, &mut body));
         body.last_feet = body.motion.feet;
@@ -62,8 +62,8 @@ impl Simulation {
         if let Some(mut body) = self.get_mut::<Body>(id) {
             (body.is_absent, body.has_surrendered, body.condition.health) = (true, false, 0.0);
         }
-        if let Some(mut enlistment) = self.get_mut::<Enlistment>(id) {
-            (enlistment.out_tick, enlistment.is_captive, enlistment.is_called) = (Some(tick), false, false);
+        if let Some(mut spawn_record) = self.get_mut::<SpawnRecord>(id) {
+            (spawn_record.out_tick, spawn_record.is_captive, spawn_record.is_called) = (Some(tick), false, false);
         }
         self.get_mut::<Pedestrian>(id).into_iter().for_each(|mut civilian| civilian.velocity_mps = None);
         self.lose_sight_of(id);

@@ -19,7 +19,7 @@ pub struct Person {
 
 /// The cells form a square that wraps round, so its size depends on the people and not on the map.
 #[derive(Resource, Default)]
-pub struct Throng {
+pub struct ProximityGrid {
     /// By cell, and within one by id. Cell `i` has those from `starts[i]` up to `starts[i + 1]`.
     people: Vec<Person>,
     starts: Vec<u32>,
@@ -30,7 +30,7 @@ pub struct Throng {
 }
 
 pub fn plugin(simulation: &mut Simulation) {
-    simulation.world.init_resource::<Throng>();
+    simulation.world.init_resource::<ProximityGrid>();
     simulation.add_systems(Phase::Sense, gather.after(super::obstacles::reshape).before(super::senses::look));
 }
 
@@ -43,9 +43,9 @@ fn gather(
     roster: Res<Roster>,
     bodies: Query<(&BodyId, &Body)>,
     civilians: Query<(&BodyId, &Pedestrian)>,
-    mut throng: ResMut<Throng>,
+    mut proximity: ResMut<ProximityGrid>,
 ) {
-    let Throng { people, starts, side, slots, unsorted } = &mut *throng;
+    let ProximityGrid { people, starts, side, slots, unsorted } = &mut *proximity;
     *side = ((2 * roster.all.len()).isqrt() + 1).next_power_of_two() as i32;
     starts.clear();
     starts.resize((*side * *side + 1) as usize, 0);
@@ -76,7 +76,7 @@ fn gather(
     }
 }
 
-impl Throng {
+impl ProximityGrid {
     /// Calls `visit` with each person within a distance of a point in plan, on any storey.
     #[inline]
     pub fn visit_near(&self, centre: DVec3, radius_m: f64, mut visit: impl FnMut(&Person)) {

@@ -47,7 +47,7 @@ pub struct Terrain {
     pub cover: defilade_nav::collision::Space,
     /// The ground as obstacles and props have left it, kept only once somebody heeds it; and the same for civilians.
     pub ground: Option<Arc<Ground>>,
-    pub pavement: Option<Arc<Ground>>,
+    pub pedestrian_mesh: Option<Arc<Ground>>,
 }
 
 impl Terrain {
@@ -117,7 +117,7 @@ impl Simulation {
             cover: stage.level.space.clone(),
             stage,
             ground: None,
-            pavement: None,
+            pedestrian_mesh: None,
         });
         simulation.world.init_resource::<Roster>();
         simulation.add_state_resource(Clock { tick: 0, seed: 0, turns_seed: None });

@@ -40,13 +40,13 @@ impl Error {
 
     /// A name that is not among `known`; the remedy offers the nearest one.
     pub fn unknown<'a>(place: impl Display, what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        const MOST_LISTED: usize = 24;
+        const MAX_LISTED: usize = 24;
         let known: Vec<&str> = known.into_iter().collect();
         let lower = name.to_lowercase();
         let nearest = known.iter().min_by_key(|other| strsim::damerau_levenshtein(&lower, &other.to_lowercase()));
         let remedy = match nearest {
             None => format!("there is no {what} to choose from"),
-            Some(nearest) if known.len() > MOST_LISTED => format!("the nearest is `{nearest}`"),
+            Some(nearest) if known.len() > MAX_LISTED => format!("the nearest is `{nearest}`"),
             Some(nearest) => format!("the nearest is `{nearest}`; the choices are {}", known.join(", ")),
         };
         Self::new(place, format!("unknown {what} `{}`", excerpt(name))).with_remedy(remedy)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use defilade_nav::collision::{Bounds, Brush};
-use defilade_nav::level::{Draft, Level, Piece, Substance, limits};
+use defilade_nav::level::{BrushInfo, Draft, Level, Substance, limits};
 use glam::{DVec2, DVec3};
 
 use crate::error::excerpt;
@@ -88,11 +88,11 @@ pub fn load(name: &str, text: &str) -> Result<Level> {
     let block = |min: DVec2, max: DVec2, line| {
         let brush =
             Brush::cuboid(Bounds { min: min.extend(0.0), max: max.extend(HEIGHT_M) }, Substance::Barrier.mask());
-        (brush, Piece::new(Substance::Barrier, line, vec![(DVec3::Z, wall.clone())]))
+        (brush, BrushInfo::new(Substance::Barrier, line, vec![(DVec3::Z, wall.clone())]))
     };
     let far = DVec2::new(width as f64, height as f64);
     let floor = Brush::cuboid(Bounds { min: DVec3::NEG_Z, max: far.extend(0.0) }, Substance::Masonry.mask());
-    draft.brushes.push((floor, Piece::new(Substance::Masonry, 1, vec![(DVec3::Z, street)])));
+    draft.brushes.push((floor, BrushInfo::new(Substance::Masonry, 1, vec![(DVec3::Z, street)])));
     for axis in DVec2::AXES {
         draft.brushes.push(block(DVec2::NEG_ONE, (far + 1.0) * (1.0 - axis), 1));
         draft.brushes.push(block((far + 1.0) * axis - 1.0, far + 1.0, 1));

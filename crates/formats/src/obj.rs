@@ -12,7 +12,7 @@ pub fn obj(level: &Level) -> String {
         .space
         .brushes()
         .iter()
-        .zip(&level.pieces)
+        .zip(&level.brush_infos)
         .filter(|(brush, piece)| brush.mask.meets(Mask::BODY) && piece.substance != Substance::Sky);
     for (brush, _) in solids {
         let vertices = brush.vertices();

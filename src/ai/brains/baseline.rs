@@ -12,8 +12,8 @@ use super::agenda::Agenda;
 use super::duty::Duty;
 use crate::ai::fire_control::gunner::Gunner;
 use crate::ai::fire_control::upkeep;
-use crate::ai::navigation::agent::{Travel, Traveller, Way};
-use crate::ai::{Brain, Journal, Mind, giving_way};
+use crate::ai::navigation::agent::{MoveRequest, MoveStatus, NavAgent};
+use crate::ai::{BuiltInBrain, Journal, Mind, giving_way};
 use crate::world::{Act, Command, Contact};
 
 /// It reconsiders its goal five times a second.
@@ -27,7 +27,7 @@ pub struct Rifleman {
     gait: Gait,
     agenda: Agenda,
     is_cut_off: bool,
-    traveller: Traveller,
+    nav_agent: NavAgent,
     gunner: Gunner,
 }
 
@@ -42,7 +42,7 @@ impl Rifleman {
 
     fn as_briefed(briefed: Arc<(Vec<Duty>, Vec<Place>)>, gait: Gait) -> Self {
         let agenda = Agenda::new(briefed.0.clone(), briefed.1.clone());
-        Self { briefed, gait, agenda, is_cut_off: false, traveller: Traveller::default(), gunner: Gunner::default() }
+        Self { briefed, gait, agenda, is_cut_off: false, nav_agent: NavAgent::default(), gunner: Gunner::default() }
     }
 
     fn advance(&mut self, mind: Mind, journal: &mut Journal, command: &mut Command) {
@@ -51,11 +51,16 @@ impl Rifleman {
         }
         let Some(goal) = self.agenda.goal else { return };
         command.act = command.act.or(goal.fetch.map(|item| Act::PickUp(Some(item))));
-        if mind.range_m(goal.place.feet) > goal.within_m || self.traveller.is_committed() {
-            match self.traveller.go(&Way::shortest(goal.place, mind, self.gait.speed_mps()), mind, journal, command) {
-                Travel::Going => {}
-                Travel::Arrived => self.traveller.replan("it is not yet there"),
-                Travel::NoRoute => self.is_cut_off = true,
+        if mind.range_m(goal.place.feet) > goal.within_m || self.nav_agent.is_committed() {
+            match self.nav_agent.go(
+                &MoveRequest::shortest(goal.place, mind, self.gait.speed_mps()),
+                mind,
+                journal,
+                command,
+            ) {
+                MoveStatus::Going => {}
+                MoveStatus::Arrived => self.nav_agent.replan("it is not yet there"),
+                MoveStatus::NoRoute => self.is_cut_off = true,
             }
         } else if let Some(step_mps) = giving_way(mind, false) {
             (command.movement, command.mind_edges) = (step_mps / self.gait.speed_mps(), true);
@@ -70,13 +75,13 @@ fn way_back(target: &Contact, mind: Mind) -> Option<DVec2> {
         .then(|| (mind.body.motion.feet - target.feet).truncate().normalize_or_zero())
 }
 
-impl Brain for Rifleman {
+impl BuiltInBrain for Rifleman {
     fn think(&mut self, mind: Mind, journal: &mut Journal) -> Command {
         let (kit, act) = (&mind.body.kit, upkeep::next_act(mind, upkeep::is_lull(mind)));
         let mut command = Command { gait: self.gait, act, ..Command::default() };
         match self.gunner.choose(mind, journal) {
             Some(_) if !kit.arms.is_empty() && !upkeep::can_fight(kit) => command.act = Some(Act::Surrender),
-            Some(target) if Gunner::has_a_shot(target, mind) && !self.traveller.is_committed() => {
+            Some(target) if Gunner::has_a_shot(target, mind) && !self.nav_agent.is_committed() => {
                 self.gunner.engage(target, Gunner::holds_trigger(target, mind), mind, &mut command)
             }
             target => {

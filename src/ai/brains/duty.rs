@@ -50,7 +50,7 @@ pub struct Goal {
 
 impl Goal {
     pub fn fetching(item: &Item, mind: Mind, reason: &'static str) -> Option<Self> {
-        Some(Self { fetch: Some(item.id), ..Self::near(mind.outlook.stage.snap(item.at)?, 0.5, reason) })
+        Some(Self { fetch: Some(item.id), ..Self::near(mind.world_query.stage.snap(item.at)?, 0.5, reason) })
     }
 
     fn near(place: Place, within_m: f64, reason: &'static str) -> Self {
@@ -74,7 +74,7 @@ impl Search {
     }
 
     fn lead(&self, mind: Mind) -> Option<Goal> {
-        let stage = mind.outlook.stage;
+        let stage = mind.world_query.stage;
         let seen = mind.enemies().filter(|enemy| enemy.seen_tick > self.lead_tick).max_by_key(|enemy| enemy.seen_tick);
         let seen =
             seen.and_then(|enemy| Some(Goal::near(stage.snap(enemy.feet)?, VISITED_M, "an enemy was last seen there")));
@@ -103,12 +103,12 @@ impl Search {
 
 /// A random place from which the body can come back.
 fn anywhere(mind: Mind) -> Option<Place> {
-    const LEAST_M2: f64 = 1.0;
-    let (nav, mut rng) = (&mind.outlook.stage.nav, mind.clock.stream("roam", mind.id));
+    const MIN_M2: f64 = 1.0;
+    let (nav, mut rng) = (&mind.world_query.stage.nav, mind.clock.stream("roam", mind.id));
     let here = nav.snap(mind.body.motion.feet)?.area;
     let mut drawn = (0..8).map(|_| AreaId(rng.random_range(0..nav.graph().node_count() as u32)));
-    let id = drawn
-        .find(|&id| nav.area(id).outline.area_m2() > LEAST_M2 && nav.reaches(id, here) && nav.reaches(here, id))?;
+    let id =
+        drawn.find(|&id| nav.area(id).outline.area_m2() > MIN_M2 && nav.reaches(id, here) && nav.reaches(here, id))?;
     Some(nav.place(id, nav.area(id).outline.centroid()))
 }
 
@@ -147,8 +147,9 @@ impl Duty {
                 if let Some((place, radius_m)) = to.filter(|_| mind.body.kit.trophies.contains(name)) {
                     return Some(Goal::near(place, 0.7 * radius_m, "it carries an objective item"));
                 }
-                let in_view =
-                    mind.outlook.items(mind.body, |item| matches!(&item.goods, Goods::Trophy(known) if known == name));
+                let in_view = mind
+                    .world_query
+                    .items(mind.body, |item| matches!(&item.goods, Goods::Trophy(known) if known == name));
                 let nearest =
                     in_view.min_by(|a, b| mind.range_m(a.at).total_cmp(&mind.range_m(b.at))).filter(|_| !is_cut_off);
                 let fetch = nearest.and_then(|item| Goal::fetching(item, mind, "an objective item lies there"));

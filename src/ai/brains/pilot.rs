@@ -10,18 +10,18 @@ use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
 use crate::ai::fire_control::gunner::Gunner;
-use crate::ai::navigation::agent::{Travel, Traveller, Way};
-use crate::ai::navigation::request::{Passage, Wariness};
+use crate::ai::navigation::agent::{MoveRequest, MoveStatus, NavAgent};
+use crate::ai::navigation::ordered_trip::{Passage, Wariness};
 use crate::ai::squad::Formation;
 use crate::ai::squad::station::Station;
-use crate::ai::{Brain, Journal, Mind, TacticName};
+use crate::ai::{BuiltInBrain, Journal, Mind, TacticName};
 use crate::combat::FireMode;
 use crate::combat::aim::Aim;
 use crate::world::{Act, Body, BodyId, Command, Speech, Trigger};
 
 /// One who moves towards a target stops this near it, and plans again when it has moved as far.
 const ALONGSIDE_M: f64 = 1.5;
-const MOST_QUEUED: usize = 16;
+const MAX_QUEUED: usize = 16;
 
 /// A lasting instruction. Moving, facing and attacking go on side by side, each until another order replaces it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -143,7 +143,7 @@ pub struct Pilot {
     held: Command,
     acts: VecDeque<Act>,
     speeches: VecDeque<Speech>,
-    traveller: Traveller,
+    nav_agent: NavAgent,
     gunner: Gunner,
 }
 
@@ -155,7 +155,7 @@ impl Pilot {
     fn stop(&mut self) {
         let Feedback { face_target, lead_target, attack, turn_rad, .. } = self.feedback;
         self.feedback = Feedback { face_target, lead_target, attack, turn_rad, ..Feedback::default() };
-        (self.destination, self.wariness, self.station, self.traveller) = Default::default();
+        (self.destination, self.wariness, self.station, self.nav_agent) = Default::default();
     }
 
     fn face(&mut self, facing: Facing) {
@@ -224,8 +224,8 @@ impl Pilot {
             Order::Lean(lean) if lean.is_finite() => self.held.lean = lean,
             Order::Gait(gait) => self.held.gait = gait,
             Order::Jump => self.held.jump = true,
-            Order::Act(act) if self.acts.len() < MOST_QUEUED => self.acts.push_back(act),
-            Order::Say(speech) if self.speeches.len() < MOST_QUEUED => self.speeches.push_back(speech),
+            Order::Act(act) if self.acts.len() < MAX_QUEUED => self.acts.push_back(act),
+            Order::Say(speech) if self.speeches.len() < MAX_QUEUED => self.speeches.push_back(speech),
             _ => self.feedback.tactic = tactic,
         }
     }
@@ -245,32 +245,32 @@ impl Pilot {
             self.destination = kept.or(known.map(|feet| (feet, self.held.gait.speed_mps())));
             self.feedback.trip = Trip::NoRoute;
         }
-        let place = mind.outlook.stage.snap(self.destination?.0);
+        let place = mind.world_query.stage.snap(self.destination?.0);
         self.feedback.trip = if place.is_some() { self.feedback.trip } else { Trip::NoRoute };
         place
     }
 
     fn steer(&mut self, mind: Mind, journal: &mut Journal, command: &mut Command) {
         if let Some(station) = &mut self.station {
-            self.feedback.off_station_m = station.keep(&mut self.traveller, mind, journal, command);
+            self.feedback.off_station_m = station.keep(&mut self.nav_agent, mind, journal, command);
         } else if let Some((goal, (_, speed_mps))) = self.goal(mind).zip(self.destination) {
             command.gait = match speed_mps {
                 ..=WALK_MPS => Gait::Walk,
                 ..=RUN_MPS => Gait::Run,
                 _ => Gait::Sprint,
             };
-            if !self.traveller.is_committed() && self.wariness.as_mut().is_some_and(|wariness| wariness.review(mind)) {
-                self.traveller.replan("it has learnt more of its enemies");
+            if !self.nav_agent.is_committed() && self.wariness.as_mut().is_some_and(|wariness| wariness.review(mind)) {
+                self.nav_agent.replan("it has learnt more of its enemies");
             }
-            let way = Way::shortest(goal, mind, speed_mps);
+            let way = MoveRequest::shortest(goal, mind, speed_mps);
             let way = match &self.wariness {
-                Some(wariness) => Way { planner: wariness.planner(), risk: wariness.risk(mind), ..way },
+                Some(wariness) => MoveRequest { planner: wariness.planner(), risk: wariness.risk(mind), ..way },
                 None => way,
             };
-            self.feedback.trip = match self.traveller.go(&way, mind, journal, command) {
-                Travel::Going => Trip::Going,
-                Travel::Arrived => Trip::Arrived,
-                Travel::NoRoute => Trip::NoRoute,
+            self.feedback.trip = match self.nav_agent.go(&way, mind, journal, command) {
+                MoveStatus::Going => Trip::Going,
+                MoveStatus::Arrived => Trip::Arrived,
+                MoveStatus::NoRoute => Trip::NoRoute,
             };
         } else if self.feedback.trip == Trip::Idle {
             let thrust = if self.feedback.is_charging { 1.0 } else { self.feedback.thrust };
@@ -309,7 +309,7 @@ impl Pilot {
     }
 }
 
-impl Brain for Pilot {
+impl BuiltInBrain for Pilot {
     const IS_PROXY: bool = true;
 
     fn think(&mut self, mind: Mind, journal: &mut Journal) -> Command {

@@ -8,9 +8,9 @@ use serde::Serialize;
 use crate::ai::fire_control::gunner::Gunner;
 use crate::ai::fire_control::upkeep;
 use crate::ai::memory::danger::Belief;
-use crate::ai::navigation::agent::{Travel, Traveller, Way};
-use crate::ai::{Brain, Journal, Mind, giving_way};
-use crate::planning::{Journey, Planner, Risk, RiskSettings, Roamer, Threat};
+use crate::ai::navigation::agent::{MoveRequest, MoveStatus, NavAgent};
+use crate::ai::{BuiltInBrain, Journal, Mind, giving_way};
+use crate::planning::{PathCorridor, Planner, Risk, RiskSettings, Roamer, Threat};
 use crate::world::{BodyId, Command};
 
 /// What a runner is told before it sets out.
@@ -82,7 +82,7 @@ pub struct Runner {
     pub returns_fire: bool,
     has_won: bool,
     belief: Belief,
-    traveller: Traveller,
+    nav_agent: NavAgent,
     gunner: Gunner,
 }
 
@@ -95,19 +95,19 @@ impl Runner {
             returns_fire: false,
             has_won: false,
             belief: Belief::default(),
-            traveller: Traveller::default(),
+            nav_agent: NavAgent::default(),
             gunner: Gunner::default(),
         }
     }
 
     /// Starts on a journey that is already planned.
-    pub fn on(self, journey: Journey) -> Self {
-        Self { traveller: Traveller::on(journey, self.errand.goal()), ..self }
+    pub fn on(self, corridor: PathCorridor) -> Self {
+        Self { nav_agent: NavAgent::on(corridor, self.errand.goal()), ..self }
     }
 
     pub fn set_risk_vs_time(&mut self, risk_vs_time: f64) {
         self.briefing.settings.risk_vs_time = risk_vs_time;
-        self.traveller.replan("RiskVsTime changed");
+        self.nav_agent.replan("RiskVsTime changed");
     }
 
     /// Tells it that an enemy now stands here, or is no more.
@@ -122,12 +122,12 @@ impl Runner {
         enemies.extend(threat.is_some().then_some(enemy));
         threats.extend(threat);
         self.belief = Belief::default();
-        self.traveller.replan("it was told of a change among its enemies");
+        self.nav_agent.replan("it was told of a change among its enemies");
     }
 
     /// It starts afresh from where it is.
     pub fn send_on(&mut self, errand: Errand) {
-        (self.errand, self.traveller, self.gunner) = (errand, Traveller::default(), Gunner::default());
+        (self.errand, self.nav_agent, self.gunner) = (errand, NavAgent::default(), Gunner::default());
     }
 
     /// An enemy seen elsewhere than the briefing says is taken to be there.
@@ -144,24 +144,24 @@ impl Runner {
         self.believe(mind);
         let Briefing { planner, enemies, .. } = &mut self.briefing;
         let is_dead = |id: &BodyId| mind.percepts.contact(*id).is_some_and(|contact| !contact.is_in_play());
-        if self.traveller.is_committed() {
+        if self.nav_agent.is_committed() {
             return;
         }
         if self.returns_fire && !self.has_won && enemies.iter().all(is_dead) {
             (*planner, self.has_won) = (Planner::Shortest, true);
-            self.traveller.replan("its enemies are dead");
+            self.nav_agent.replan("its enemies are dead");
         } else if *planner == Planner::Optimal
             && let Some(reason) = self.belief.review(&self.briefing, mind)
         {
             // Fine timing is of no use against enemies who move, and planning must now be quick.
             self.briefing.settings.refinements = 0;
-            self.traveller.replan(reason);
+            self.nav_agent.replan(reason);
         }
     }
 
     /// The danger by which it plans.
     fn risk<'a>(briefing: &'a Briefing, belief: &'a Belief, mind: Mind<'a>) -> Risk<'a> {
-        let risk = |threats| Risk::new(mind.outlook.stage, threats, briefing.settings);
+        let risk = |threats| Risk::new(mind.world_query.stage, threats, briefing.settings);
         match briefing.planner {
             Planner::Optimal => risk(&belief.threats).in_situation(&belief.situation),
             _ => risk(&briefing.threats),
@@ -169,14 +169,20 @@ impl Runner {
     }
 }
 
-impl Brain for Runner {
+impl BuiltInBrain for Runner {
     fn think(&mut self, mind: Mind, journal: &mut Journal) -> Command {
         self.reconsider(mind);
         let (risk, pace_mps) = (Self::risk(&self.briefing, &self.belief, mind), self.gait.speed_mps());
         let mut command = Command { gait: self.gait, ..Command::default() };
-        let way =
-            Way { is_weighed: true, goal: self.errand.goal(), by: &[], planner: self.briefing.planner, risk, pace_mps };
-        if self.traveller.go(&way, mind, journal, &mut command) == Travel::Arrived {
+        let way = MoveRequest {
+            is_weighed: true,
+            goal: self.errand.goal(),
+            by: &[],
+            planner: self.briefing.planner,
+            risk,
+            pace_mps,
+        };
+        if self.nav_agent.go(&way, mind, journal, &mut command) == MoveStatus::Arrived {
             self.errand.pass_on();
             (command.movement, command.mind_edges) = (giving_way(mind, false).unwrap_or_default() / pace_mps, true);
         }
@@ -194,7 +200,7 @@ impl Brain for Runner {
 
     fn rest(&mut self) {
         self.errand.restart();
-        self.traveller.replan("it is back in play");
+        self.nav_agent.replan("it is back in play");
         self.gunner = Gunner::default();
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::ai::fire_control::gunner::Gunner;
 use crate::ai::fire_control::upkeep;
-use crate::ai::{Brain, Journal, Mind};
+use crate::ai::{BuiltInBrain, Journal, Mind};
 use crate::world::Command;
 
 #[derive(Component, Debug, Clone, Default, Serialize)]
@@ -21,7 +21,7 @@ impl Sentry {
     }
 }
 
-impl Brain for Sentry {
+impl BuiltInBrain for Sentry {
     fn think(&mut self, mind: Mind, journal: &mut Journal) -> Command {
         let act = upkeep::next_act(mind, upkeep::is_lull(mind));
         let mut command = Command { posture: self.posture, act, ..Command::default() };

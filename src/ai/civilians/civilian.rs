@@ -15,10 +15,10 @@ use smallvec::SmallVec;
 
 use super::panic;
 use super::trip::{Budget, Headway, Trip};
-use crate::ai::navigation::avoidance::{Around, Intent, Neighbour};
-use crate::ai::navigation::crowd_state::{Rank, Standing, Street};
+use crate::ai::navigation::avoidance::{MoveIntent, Neighbour, Neighbourhood};
+use crate::ai::navigation::crowd_state::{CrowdState, Rank, Standing};
 use crate::ai::navigation::steering;
-use crate::ai::{Givens, Mind};
+use crate::ai::{Mind, ThinkContext};
 use crate::planning::{Ground, Planner};
 use crate::world::{Body, BodyId, Command, Pedestrian, Percepts, Person};
 
@@ -71,15 +71,15 @@ pub struct Civilian {
 /// What one turn of thinking has to hand.
 struct Turn<'a> {
     mind: Mind<'a>,
-    pavement: &'a Ground,
-    around: Around<'a>,
-    street: &'a mut Street,
+    pedestrian_mesh: &'a Ground,
+    neighbourhood: Neighbourhood<'a>,
+    crowd_state: &'a mut CrowdState,
     budget: &'a mut Budget,
 }
 
 impl Turn<'_> {
     fn stand(&mut self, pace_mps: f64) -> DVec2 {
-        self.around.settle(Intent::default(), pace_mps, self.street)
+        self.neighbourhood.settle(MoveIntent::default(), pace_mps, self.crowd_state)
     }
 
     /// Goes as a steering behaviour wishes, with no route and so with no right of way.
@@ -89,13 +89,13 @@ impl Turn<'_> {
             return self.stand(pace_mps);
         }
         let velocity_mps =
-            self.around.avoid(heading, pace_mps * share, 2.0, true, crate::ai::navigation::avoidance::APART_M);
-        let intent = Intent { heading, velocity_mps, rank: Rank::new(Standing::Idle, 1), reach_m: 0.0 };
-        self.around.settle(intent, pace_mps, self.street)
+            self.neighbourhood.avoid(heading, pace_mps * share, 2.0, true, crate::ai::navigation::avoidance::APART_M);
+        let intent = MoveIntent { heading, velocity_mps, rank: Rank::new(Standing::Idle, 1), reach_m: 0.0 };
+        self.neighbourhood.settle(intent, pace_mps, self.crowd_state)
     }
 
     fn as_neighbour(&self, other: &Person) -> Neighbour {
-        let offset = (other.feet - self.around.place.feet).truncate();
+        let offset = (other.feet - self.neighbourhood.place.feet).truncate();
         Neighbour { id: other.id, offset, velocity_mps: other.velocity_mps, least_m: 0.0 }
     }
 }
@@ -116,19 +116,21 @@ impl Civilian {
     }
 
     fn go(&mut self, pace_mps: f64, turn: &mut Turn) -> Headway {
-        let Turn { mind, pavement, around, street, budget } = turn;
-        self.trip.as_mut().map_or(Headway::Arrived, |trip| trip.go(pace_mps, (pavement, *mind, around), street, budget))
+        let Turn { mind, pedestrian_mesh, neighbourhood, crowd_state, budget } = turn;
+        self.trip.as_mut().map_or(Headway::Arrived, |trip| {
+            trip.go(pace_mps, (pedestrian_mesh, *mind, neighbourhood), crowd_state, budget)
+        })
     }
 
     /// Until it has a route, it goes the goal's way if that is open.
     fn set_off(&self, turn: &mut Turn) -> DVec2 {
         const OPEN_M: f64 = 2.0;
-        let here = turn.around.place;
+        let here = turn.neighbourhood.place;
         let way = self
             .trip
             .as_ref()
             .map_or(DVec2::ZERO, |trip| steering::seek((trip.goal.feet - here.feet).truncate(), OPEN_M));
-        let is_open = turn.pavement.nav.room_m(here, way * OPEN_M) > 0.99 * OPEN_M;
+        let is_open = turn.pedestrian_mesh.nav.room_m(here, way * OPEN_M) > 0.99 * OPEN_M;
         turn.steer(if is_open { way } else { DVec2::ZERO }, self.pace_mps)
     }
 
@@ -167,7 +169,7 @@ impl Civilian {
     }
 
     fn roam(&mut self, turn: &mut Turn) -> DVec2 {
-        let (mind, here) = (turn.mind, turn.around.place);
+        let (mind, here) = (turn.mind, turn.neighbourhood.place);
         let mut rng = mind.clock.stream("wander", mind.id);
         let circle = self.habit.circle.map(|(centre, radius_m)| ((centre - here.feet).truncate(), radius_m));
         let has_strayed = circle.is_some_and(|(to_centre, radius_m)| to_centre.length() > radius_m);
@@ -177,7 +179,7 @@ impl Civilian {
         let mut wish = steering::wander(self.heading, &mut rng);
         if self.habit.activity == Activity::Flock {
             let mut mates = SmallVec::<[Neighbour; 32]>::new();
-            mind.outlook.throng.visit_beside(mind.id, here.feet, MATES_M, |other| {
+            mind.world_query.proximity.visit_beside(mind.id, here.feet, MATES_M, |other| {
                 mates.extend(self.habit.members.contains(&other.id.0).then(|| turn.as_neighbour(other)));
             });
             wish += 0.5 * steering::flock(&mates);
@@ -194,13 +196,13 @@ impl Civilian {
     }
 
     fn follow(&mut self, leader: BodyId, turn: &mut Turn) -> DVec2 {
-        let (nav, here) = (&turn.pavement.nav, turn.around.place);
-        let Some(leader) = turn.mind.outlook.throng.person(leader) else { return turn.stand(self.pace_mps) };
-        if leader.feet.distance(here.feet) < MATES_M && nav.is_straight(here, leader.feet) {
+        let (nav, here) = (&turn.pedestrian_mesh.nav, turn.neighbourhood.place);
+        let Some(leader) = turn.mind.world_query.proximity.person(leader) else { return turn.stand(self.pace_mps) };
+        if leader.feet.distance(here.feet) < MATES_M && nav.is_walkable_line(here, leader.feet) {
             self.trip = None;
             let pace_mps = (1.2 * leader.velocity_mps.length()).clamp(self.pace_mps, FLEEING_MPS);
-            let wish =
-                steering::follow(&turn.as_neighbour(leader), pace_mps) + steering::separate(&turn.around.neighbours);
+            let wish = steering::follow(&turn.as_neighbour(leader), pace_mps)
+                + steering::separate(&turn.neighbourhood.neighbours);
             return turn.steer(wish, pace_mps);
         }
         self.trip.take_if(|trip| trip.goal.feet.distance(leader.feet) > MATES_M);
@@ -210,13 +212,13 @@ impl Civilian {
     /// Runs to a refuge and cowers there. Until it has a route, it just runs from the danger.
     fn flee(&mut self, danger: DVec3, turn: &mut Turn, command: &mut Command) -> DVec2 {
         const SAME_DANGER_M: f64 = 10.0;
-        let here = turn.around.place;
+        let here = turn.neighbourhood.place;
         let away = steering::flee((danger - here.feet).truncate());
         if self.danger.is_none_or(|known| known.distance(danger) > SAME_DANGER_M && here.feet.distance(danger) < 40.0) {
             if !turn.budget.allows_a_route() {
                 return turn.steer(away, FLEEING_MPS);
             }
-            let refuge = panic::refuge(&turn.pavement.nav, here, danger, turn.mind);
+            let refuge = panic::refuge(&turn.pedestrian_mesh.nav, here, danger, turn.mind);
             turn.budget.0 += 500;
             (self.trip, self.danger) = (refuge.map(|goal| Trip::new(goal, self.habit.planner)), Some(danger));
         }
@@ -232,7 +234,7 @@ impl Civilian {
 
     fn think(&mut self, turn: &mut Turn) -> Command {
         let (tick, mut command) = (turn.mind.clock.tick, Command { gait: Gait::Run, ..Command::default() });
-        let danger = panic::heed(turn.mind, tick.saturating_sub(THINK_EVERY_TICKS), turn.street);
+        let danger = panic::heed(turn.mind, tick.saturating_sub(THINK_EVERY_TICKS), turn.crowd_state);
         if danger.is_none() && self.danger.take().is_some() {
             self.trip = None;
         }
@@ -263,27 +265,29 @@ type Civilians<'w, 's> = Query<
     Without<crate::ai::Driven>,
 >;
 
-pub(in crate::ai) fn think(givens: Givens, mut street: ResMut<Street>, mut civilians: Civilians) {
-    let (outlook, clock, all) = (givens.sensors.outlook(), &*givens.clock, &givens.roster.all);
+pub(in crate::ai) fn think(context: ThinkContext, mut crowd_state: ResMut<CrowdState>, mut civilians: Civilians) {
+    let (world_query, clock, all) = (context.sensors.world_query(), &*context.clock, &context.roster.all);
     if clock.tick.is_multiple_of(ticks(1.0)) {
-        street.signals.forget_unused(clock.tick);
-        street.crowding.tally();
+        crowd_state.signals.forget_unused(clock.tick);
+        crowd_state.crowding.tally();
     }
-    let Some(pavement) = outlook.pavement() else { return };
+    let Some(pedestrian_mesh) = world_query.pedestrian_mesh() else { return };
     // The first in line get the budget, so the line starts somewhere else each time.
     let (phase, rounds) = ((clock.tick % THINK_EVERY_TICKS) as usize, all.len().div_ceil(THINK_EVERY_TICKS as usize));
     let first = (clock.tick / THINK_EVERY_TICKS).wrapping_mul(7919) as usize % rounds.max(1);
     let due = (first..rounds).chain(0..first).filter_map(|round| all.get(round * THINK_EVERY_TICKS as usize + phase));
     let (mut in_order, mut budget) = (civilians.iter_many_mut(due), Budget::default());
-    let shared = RefCell::new(std::mem::take(&mut *street));
+    let shared = RefCell::new(std::mem::take(&mut *crowd_state));
     while let Some((&id, body, percepts, pedestrian, mut civilian, mut command)) = in_order.fetch_next() {
         if body.is_in_play() {
-            let mind = Mind { id, body, percepts, outlook, clock, street: &shared };
-            let around = Around::new(&pavement.nav, outlook.throng, id, pedestrian.place, clock.tick);
-            let street = &mut shared.borrow_mut();
-            *command = civilian.think(&mut Turn { mind, pavement, around, street, budget: &mut budget });
+            let mind = Mind { id, body, percepts, world_query, clock, crowd_state: &shared };
+            let neighbourhood =
+                Neighbourhood::new(&pedestrian_mesh.nav, world_query.proximity, id, pedestrian.place, clock.tick);
+            let crowd_state = &mut shared.borrow_mut();
+            *command =
+                civilian.think(&mut Turn { mind, pedestrian_mesh, neighbourhood, crowd_state, budget: &mut budget });
         }
     }
-    *street = shared.into_inner();
-    street.civilians_steps += budget.0;
+    *crowd_state = shared.into_inner();
+    crowd_state.civilians_steps += budget.0;
 }

@@ -8,7 +8,7 @@ use glam::DVec3;
 use serde::Serialize;
 
 use crate::ai::Mind;
-use crate::ai::navigation::crowd_state::Street;
+use crate::ai::navigation::crowd_state::CrowdState;
 use crate::planning::Positions;
 
 /// How long one who heard the shot itself is afraid.
@@ -17,7 +17,7 @@ const FEAR_S: f64 = 25.0;
 const CAUGHT_M: f64 = 5.0;
 const CAUGHT_SHARE: f64 = 0.7;
 /// Less than this is not caught, and so every panic dies out.
-const LEAST_S: f64 = 5.0;
+const MIN_S: f64 = 5.0;
 
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct Fear {
@@ -26,27 +26,27 @@ pub struct Fear {
 }
 
 /// Takes in what a civilian has heard, felt and seen of others since a tick. Gives the danger while it is afraid.
-pub fn heed(mind: Mind, since_tick: u64, street: &mut Street) -> Option<DVec3> {
+pub fn heed(mind: Mind, since_tick: u64, crowd_state: &mut CrowdState) -> Option<DVec3> {
     let (tick, feet) = (mind.clock.tick, mind.body.motion.feet);
     let heard = mind.percepts.sounds.last().filter(|sound| sound.tick >= since_tick).map(|sound| sound.position);
     let felt = mind.percepts.hurt.filter(|hurt| hurt.tick >= since_tick).map(|hurt| feet + hurt.from * 10.0);
     if let Some(danger) = felt.or(heard) {
-        street.set_fear(mind.id, Fear { until_tick: tick + ticks(FEAR_S), danger });
-    } else if tick >= street.calm_tick {
+        crowd_state.set_fear(mind.id, Fear { until_tick: tick + ticks(FEAR_S), danger });
+    } else if tick >= crowd_state.calm_tick {
         return None;
     }
-    let mut own = street.fear_of(mind.id);
+    let mut own = crowd_state.fear_of(mind.id);
     if tick >= own.until_tick {
-        mind.outlook.throng.visit_beside(mind.id, feet, CAUGHT_M, |other| {
-            let fear = street.fear_of(other.id);
+        mind.world_query.proximity.visit_beside(mind.id, feet, CAUGHT_M, |other| {
+            let fear = crowd_state.fear_of(other.id);
             let until_tick = tick + (fear.until_tick.saturating_sub(tick) as f64 * CAUGHT_SHARE) as u64;
-            if until_tick > own.until_tick.max(tick + ticks(LEAST_S))
-                && mind.outlook.space().is_clear(body::eye(feet), body::eye(other.feet), Mask::SIGHT)
+            if until_tick > own.until_tick.max(tick + ticks(MIN_S))
+                && mind.world_query.space().is_clear(body::eye(feet), body::eye(other.feet), Mask::SIGHT)
             {
                 own = Fear { until_tick, ..fear };
             }
         });
-        street.set_fear(mind.id, own);
+        crowd_state.set_fear(mind.id, own);
     }
     (tick < own.until_tick).then_some(own.danger)
 }
@@ -59,7 +59,7 @@ pub fn refuge(nav: &NavMesh, here: Place, danger: DVec3, mind: Mind) -> Option<P
         .keep("away from the danger", |place| (place.feet - here.feet).truncate().dot(away) > 0.0)
         .keep("within reach", |place| nav.are_joined(here.area, place.area))
         .score("hidden", 2.0, |place| {
-            f64::from(!mind.outlook.cover().is_clear(danger, body::eye(place.feet), Mask::SIGHT))
+            f64::from(!mind.world_query.cover().is_clear(danger, body::eye(place.feet), Mask::SIGHT))
         })
         .score("far from the danger", 1.0, |place| (place.feet.distance(danger) - range_m) / RADII_M[1])
         .best()

@@ -10,7 +10,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::Civilian;
-use crate::ai::{Order, Street};
+use crate::ai::{CrowdState, Order};
 use crate::control::Input;
 use crate::planning::{MapSource, Stage};
 use crate::scenario::Scenario;
@@ -86,14 +86,17 @@ fn change_something(simulation: &mut Simulation, floor: &Sampler, rng: &mut impl
 /// for 10 s, though a plain search of the areas finds a way, with no rest and no movement of its queue.
 fn soak(stage: &Arc<Stage>, count: usize, seed: u64) -> Vec<String> {
     let mut simulation = scenario(stage, &format!("{WATCHER}[[crowds]]\ncount = {count}")).start(seed);
-    let (floor, mut rng) =
-        (Sampler::new(&stage.nav, stage.pavement().nav.largest_piece()), random::stream(seed, "soak", [0, 0]));
+    let (floor, mut rng) = (
+        Sampler::new(&stage.nav, stage.pedestrian_mesh().nav.largest_component()),
+        random::stream(seed, "soak", [0, 0]),
+    );
     let (mut anchors, mut faults) = (vec![(DVec3::ZERO, 0); count + 1], Vec::new());
     for second in 1..=600 {
         change_something(&mut simulation, &floor, &mut rng);
         run(&mut simulation, 1.0);
-        let (terrain, street) = (simulation.world.resource::<Terrain>(), simulation.world.resource::<Street>());
-        let (nav, tick) = (&terrain.pavement.as_ref().unwrap().nav, simulation.tick());
+        let (terrain, crowd_state) =
+            (simulation.world.resource::<Terrain>(), simulation.world.resource::<CrowdState>());
+        let (nav, tick) = (&terrain.pedestrian_mesh.as_ref().unwrap().nav, simulation.tick());
         for (id, body) in civilians(&simulation) {
             let (feet, anchor, civilian) =
                 (body.motion.feet, &mut anchors[id.index()], simulation.get::<Civilian>(id).unwrap());
@@ -104,7 +107,7 @@ fn soak(stage: &Arc<Stage>, count: usize, seed: u64) -> Vec<String> {
             let way = civilian.trip.as_ref().and_then(|trip| trip.way.as_deref());
             if anchor.0.distance(feet) > 1.0 || civilian.is_resting(tick) {
                 *anchor = (feet, second);
-            } else if way.is_some_and(|(_, walker)| walker.is_in_moving_queue(street, tick - ticks(1.0))) {
+            } else if way.is_some_and(|(_, walker)| walker.is_in_moving_queue(crowd_state, tick - ticks(1.0))) {
                 anchor.1 = second;
             } else if second >= anchor.1 + 10 {
                 let ends = stage.snap(feet).zip(civilian.trip.as_ref()).map(|(here, trip)| [here, trip.goal]);
@@ -143,13 +146,15 @@ fn feet(simulation: &Simulation) -> Vec<DVec3> {
 
 #[test]
 fn gunfire_scatters_those_who_hear_it_and_their_panic_spreads_and_dies_down() {
-    let street = Sketch::room(400.0).stage();
+    let crowd_state = Sketch::room(400.0).stage();
     let line = (0..130).map(|rank| {
         format!("[[crowds]]\ncount = 1\nnear = [{}, 200, 0]\nradius_m = 0.6\nactivity = 'stand'\n", 10 + 3 * rank)
     });
-    let mut simulation =
-        scenario(&street, &format!("{WATCHER}spawn = [5, 195, 0]\nfacing_deg = -90\n{}", line.collect::<String>()))
-            .start(1);
+    let mut simulation = scenario(
+        &crowd_state,
+        &format!("{WATCHER}spawn = [5, 195, 0]\nfacing_deg = -90\n{}", line.collect::<String>()),
+    )
+    .start(1);
     let before = feet(&simulation);
     simulation.apply(Input::Command(BodyId(0), Command { trigger: Trigger::Normal, ..Command::default() }));
     run(&mut simulation, 0.05);
@@ -236,7 +241,7 @@ fn a_fork_among_crowds_and_obstacles_goes_on_as_the_original_does() {
     let (stage, mut rng) = (town(), random::stream(1, "test", [0, 0]));
     let mut simulation =
         scenario(&stage, "[teams.a]\ncount = 3\n[teams.b]\ncount = 3\n[[crowds]]\ncount = 150").start(1);
-    let floor = Sampler::new(&stage.nav, stage.nav.largest_piece());
+    let floor = Sampler::new(&stage.nav, stage.nav.largest_component());
     for _ in 0..12 {
         (0..3).for_each(|_| change_something(&mut simulation, &floor, &mut rng));
         let mut fork = simulation.fork();

@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::civilian::THINK_EVERY_TICKS;
 use crate::ai::Mind;
-use crate::ai::navigation::avoidance::Around;
-use crate::ai::navigation::crowd_state::Street;
-use crate::ai::navigation::walker::{Walk, Walker};
-use crate::planning::{Crowding, Ground, Journey, Planner, Risk, RiskSettings, Upset};
+use crate::ai::navigation::avoidance::Neighbourhood;
+use crate::ai::navigation::crowd_follower::{CrowdFollower, Walk};
+use crate::ai::navigation::crowd_state::CrowdState;
+use crate::planning::{Crowding, Ground, Invalidation, PathCorridor, Planner, Risk, RiskSettings};
 
 /// All civilians' searches take about this many steps in a tick at most. New routes get only the first half, so
 /// that those who are on their way need not stop.
@@ -50,7 +50,7 @@ pub enum Headway {
 pub struct Trip {
     pub goal: Place,
     planner: Planner,
-    pub(super) way: Option<Box<(Journey, Walker)>>,
+    pub(super) way: Option<Box<(PathCorridor, CrowdFollower)>>,
     /// The revision of the ground on which it last found no way.
     cut_off_at: Option<u32>,
     /// From then on, a crush ahead makes it plan again.
@@ -65,15 +65,15 @@ impl Trip {
         Self { goal, planner, way: None, cut_off_at: None, reconsiders_tick: 0, asks: 0, setbacks: 0 }
     }
 
-    fn walker(journey: &Journey, around: &Around) -> Walker {
-        Walker::new(journey.route(), 0, around.place.feet, false, around.tick)
+    fn walker(corridor: &PathCorridor, neighbourhood: &Neighbourhood) -> CrowdFollower {
+        CrowdFollower::new(corridor.route(), 0, neighbourhood.place.feet, false, neighbourhood.tick)
     }
 
     /// Keeps the rough route, if there is one.
-    fn start_again(&mut self, around: &Around) {
+    fn start_again(&mut self, neighbourhood: &Neighbourhood) {
         self.way = self.way.take().and_then(|mut way| {
-            way.0.resume_from(around.place).then_some(())?;
-            way.1 = Self::walker(&way.0, around);
+            way.0.resume_from(neighbourhood.place).then_some(())?;
+            way.1 = Self::walker(&way.0, neighbourhood);
             Some(way)
         });
     }
@@ -86,38 +86,48 @@ impl Trip {
         has_turn
     }
 
-    fn plan(&mut self, pavement: &Ground, mind: Mind, around: &Around, crowding: &Crowding, budget: &mut Budget) {
-        let mut risk = Risk::new(mind.outlook.stage, &[], RiskSettings::default()).on(Some(pavement));
+    fn plan(
+        &mut self,
+        pedestrian_mesh: &Ground,
+        mind: Mind,
+        neighbourhood: &Neighbourhood,
+        crowding: &Crowding,
+        budget: &mut Budget,
+    ) {
+        let mut risk = Risk::new(mind.world_query.stage, &[], RiskSettings::default()).on(Some(pedestrian_mesh));
         risk.crowding = Some(crowding);
-        let upset =
-            self.way.as_deref_mut().and_then(|(journey, walker)| journey.upset_by(pavement, || walker.passed()));
-        match upset {
-            Some(Upset::Leg) => self.start_again(around),
-            Some(Upset::RoughRoute) => self.way = None,
+        let invalidation = self
+            .way
+            .as_deref_mut()
+            .and_then(|(corridor, walker)| corridor.invalidation_by(pedestrian_mesh, || walker.passed()));
+        match invalidation {
+            Some(Invalidation::Leg) => self.start_again(neighbourhood),
+            Some(Invalidation::RoughRoute) => self.way = None,
             None => {}
         }
-        if around.tick >= self.reconsiders_tick && budget.allows_a_route() {
-            let is_crowded = |place: Place| crowding.toll(pavement.quartz.base_region(place.area)) > 0.0;
-            let ahead = self.way.as_deref().and_then(|(_, walker)| pavement.nav.snap(walker.free_to_choose_ahead()?));
-            self.way.take_if(|_| ahead.is_some_and(|ahead| is_crowded(ahead) || is_crowded(around.place)));
-            self.reconsiders_tick = around.tick + ticks(1.0);
+        if neighbourhood.tick >= self.reconsiders_tick && budget.allows_a_route() {
+            let is_crowded = |place: Place| crowding.penalty(pedestrian_mesh.quartz.base_region(place.area)) > 0.0;
+            let ahead =
+                self.way.as_deref().and_then(|(_, walker)| pedestrian_mesh.nav.snap(walker.free_to_choose_ahead()?));
+            self.way.take_if(|_| ahead.is_some_and(|ahead| is_crowded(ahead) || is_crowded(neighbourhood.place)));
+            self.reconsiders_tick = neighbourhood.tick + ticks(1.0);
         }
-        if self.way.is_none() && self.cut_off_at != Some(pavement.revision) && self.has_turn_to_plan(budget) {
-            let journey = budget.spend(|| Journey::begin(self.planner, &risk, around.place, self.goal));
-            self.reconsiders_tick = around.tick + ticks(RECONSIDER_S);
-            self.cut_off_at = journey.is_none().then_some(pavement.revision);
-            self.way = journey.map(|journey| {
-                let walker = Self::walker(&journey, around);
-                Box::new((journey, walker))
+        if self.way.is_none() && self.cut_off_at != Some(pedestrian_mesh.revision) && self.has_turn_to_plan(budget) {
+            let corridor = budget.spend(|| PathCorridor::begin(self.planner, &risk, neighbourhood.place, self.goal));
+            self.reconsiders_tick = neighbourhood.tick + ticks(RECONSIDER_S);
+            self.cut_off_at = corridor.is_none().then_some(pedestrian_mesh.revision);
+            self.way = corridor.map(|corridor| {
+                let walker = Self::walker(&corridor, neighbourhood);
+                Box::new((corridor, walker))
             });
         }
-        while let Some((journey, walker)) = self.way.as_deref_mut()
-            && !journey.is_planned_to_goal()
-            && walker.needs_more_of(journey.route())
+        while let Some((corridor, walker)) = self.way.as_deref_mut()
+            && !corridor.is_planned_to_goal()
+            && walker.needs_more_of(corridor.route())
             && budget.0 < STEPS_A_TICK
         {
-            if budget.spend(|| journey.extend(&risk)) {
-                walker.catch_up(journey.route());
+            if budget.spend(|| corridor.extend(&risk)) {
+                walker.catch_up(corridor.route());
             } else {
                 self.way = None;
             }
@@ -127,31 +137,34 @@ impl Trip {
     pub fn go(
         &mut self,
         pace_mps: f64,
-        (pavement, mind, around): (&Ground, Mind, &Around),
-        street: &mut Street,
+        (pedestrian_mesh, mind, neighbourhood): (&Ground, Mind, &Neighbourhood),
+        crowd_state: &mut CrowdState,
         budget: &mut Budget,
     ) -> Headway {
-        if !self.way.as_deref().is_some_and(|(_, walker)| walker.is_routine(around)) {
-            self.plan(pavement, mind, around, &street.crowding, budget);
+        if !self.way.as_deref().is_some_and(|(_, walker)| walker.is_routine(neighbourhood)) {
+            self.plan(pedestrian_mesh, mind, neighbourhood, &crowd_state.crowding, budget);
         }
-        let Some((journey, walker)) = self.way.as_deref_mut() else {
+        let Some((corridor, walker)) = self.way.as_deref_mut() else {
             return if self.cut_off_at.is_some() { Headway::NoWay } else { Headway::Waiting };
         };
-        let (walk, is_held_up) = (walker.walk(pace_mps, around, street), walker.is_held_up(around.tick));
+        let (walk, is_held_up) =
+            (walker.walk(pace_mps, neighbourhood, crowd_state), walker.is_held_up(neighbourhood.tick));
         let lost_share = 1.0 - mind.body.motion.velocity_mps.length() / pace_mps;
         if lost_share > 0.4 || is_held_up {
-            street.crowding.note(pavement.quartz.base_region(around.place.area), seconds(THINK_EVERY_TICKS) as f32);
+            crowd_state
+                .crowding
+                .note(pedestrian_mesh.quartz.base_region(neighbourhood.place.area), seconds(THINK_EVERY_TICKS) as f32);
         }
         match walk {
             _ if walker.left_m() < if is_held_up { NEAR_ENOUGH_M } else { ARRIVED_M }
-                && journey.is_planned_to_goal() =>
+                && corridor.is_planned_to_goal() =>
             {
                 Headway::Arrived
             }
             Walk::Going(velocity_mps) => Headway::Going(velocity_mps),
             Walk::Lost => {
                 self.setbacks += u32::from(is_held_up);
-                self.start_again(around);
+                self.start_again(neighbourhood);
                 Headway::Waiting
             }
         }

@@ -50,7 +50,7 @@ impl Gunner {
     /// Seeing is not enough: thick glass stops a bullet.
     fn has_line_of_fire(target: &Contact, mind: Mind) -> bool {
         let arm = mind.body.kit.held();
-        arm.is_none_or(|arm| mind.outlook.has_line_of_fire(&arm.weapon, mind.body.eye(), target.visible_point))
+        arm.is_none_or(|arm| mind.world_query.has_line_of_fire(&arm.weapon, mind.body.eye(), target.visible_point))
     }
 
     /// Keeps to its target while that is in view, and otherwise takes the nearest enemy. One behind glass comes last.
@@ -98,8 +98,8 @@ impl Gunner {
         };
         // There may be more civilians in view than it keeps track of.
         let mut is_crowded = false;
-        if mind.outlook.pavement().is_some() {
-            mind.outlook.throng.visit_near(eye.midpoint(target.visible_point), range_m / 2.0, |person| {
+        if mind.world_query.pedestrian_mesh().is_some() {
+            mind.world_query.proximity.visit_near(eye.midpoint(target.visible_point), range_m / 2.0, |person| {
                 let off_line_m =
                     |up_m: f64| (person.feet + glam::DVec3::Z * up_m - eye).reject_from_normalized(direction).length();
                 is_crowded |=

@@ -22,18 +22,18 @@ pub fn endangers_others(point: DVec3, knowledge: &Knowledge) -> bool {
     let (direction, range_m) = (point - eye).normalize_and_length();
     let spread_rad = arm.weapon.spread_rad() * mind.body.unsteadiness() + arm.weapon.pellet_spread_mrad / 1000.0;
     let length_m =
-        range_m + BEYOND_M * mind.outlook.space().free_share(point, point + direction * BEYOND_M, Mask::SIGHT);
+        range_m + BEYOND_M * mind.world_query.space().free_share(point, point + direction * BEYOND_M, Mask::SIGHT);
     let is_in_line = |feet: DVec3, velocity_mps: DVec3| {
         let points = [feet + DVec3::Z * 0.6, feet + DVec3::Z * 1.3];
         points.into_iter().flat_map(|point| [point, point + velocity_mps * STEP_S]).any(|point| {
             let (offset, along_m) = (point - eye, (point - eye).dot(direction));
             (0.0..length_m).contains(&along_m)
                 && offset.reject_from_normalized(direction).length() < BODY_M + 2.0 * spread_rad * along_m
-                && mind.outlook.space().is_clear(eye, point, Mask::SIGHT)
+                && mind.world_query.space().is_clear(eye, point, Mask::SIGHT)
         })
     };
     let mut is_crowded = false;
-    mind.outlook.throng.visit_near(eye + direction * length_m / 2.0, length_m / 2.0 + BODY_M, |person| {
+    mind.world_query.proximity.visit_near(eye + direction * length_m / 2.0, length_m / 2.0 + BODY_M, |person| {
         let is_spared = person.id != mind.id && [Team::CIVILIAN, mind.body.team].contains(&person.team);
         is_crowded = is_crowded || is_spared && is_in_line(person.feet, person.velocity_mps.extend(0.0));
     });
@@ -89,8 +89,8 @@ pub fn rake(gunner: &mut Gunner, intent: &Intent, knowledge: &Knowledge, command
     };
     if point.is_finite()
         && gunner.turn_towards(ballistics::lead(&arm.weapon, eye, point, DVec3::ZERO), mind, command)
-        && mind.outlook.space().is_clear(eye, eye.lerp(point, 0.7), Mask::SIGHT)
-        && mind.outlook.has_line_of_fire(&arm.weapon, eye, point)
+        && mind.world_query.space().is_clear(eye, eye.lerp(point, 0.7), Mask::SIGHT)
+        && mind.world_query.has_line_of_fire(&arm.weapon, eye, point)
         && !endangers_others(point, knowledge)
     {
         pull(gunner, 0.0, None, knowledge, command);

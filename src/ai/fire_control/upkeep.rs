@@ -71,7 +71,7 @@ pub fn wanted_item<'a>(mind: Mind<'a>) -> Option<&'a Item> {
         Goods::Armour(_) => condition.armour < 50.0,
         Goods::Trophy(_) => false,
     };
-    let items = mind.outlook.items(mind.body, move |item| {
+    let items = mind.world_query.items(mind.body, move |item| {
         mind.range_m(item.at) < DETOUR_M && is_wanted(item) && item.goods.is_of_use_to(mind.body)
     });
     items.min_by(|a, b| mind.range_m(a.at).total_cmp(&mind.range_m(b.at)))

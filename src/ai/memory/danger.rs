@@ -56,7 +56,7 @@ impl Belief {
             (Whereabouts::Near(a, a_m), Whereabouts::Near(b, b_m)) => a.distance(*b) > NOTABLE_M || a_m != b_m,
             (a, b) => a != b,
         });
-        let smoke: Vec<Cloud> = mind.outlook.smoke(mind.body).filter(|cloud| cloud.radius_m > NOTABLE_M).collect();
+        let smoke: Vec<Cloud> = mind.world_query.smoke(mind.body).filter(|cloud| cloud.radius_m > NOTABLE_M).collect();
         let has_billowed = smoke.len() != self.situation.smoke.len()
             || smoke.iter().zip(&self.situation.smoke).any(|(a, b)| (a.radius_m - b.radius_m).abs() > NOTABLE_M);
         if is_first || have_moved {
@@ -69,7 +69,7 @@ impl Belief {
     }
 
     fn place_enemies(&mut self, whereabouts: Vec<Whereabouts>, briefing: &Briefing, mind: Mind) {
-        let (stage, roamers) = (mind.outlook.stage, &mut self.situation.roamers);
+        let (stage, roamers) = (mind.world_query.stage, &mut self.situation.roamers);
         self.threats.clear();
         roamers.clear();
         for (enemy, (known, Threat { weapon, .. })) in whereabouts.iter().zip(&briefing.threats).enumerate() {

@@ -14,7 +14,7 @@ use crate::combat::lob;
 use crate::planning::Stage;
 use crate::world::{BodyId, Contact, Hurt, Sound, SoundKind, Team};
 
-const MOST_FOES: usize = 24;
+const MAX_FOES: usize = 24;
 /// How long an enemy is remembered: one who was seen, and one who was only heard.
 const SEEN_KEPT_S: f64 = 60.0;
 const HEARD_KEPT_S: f64 = 20.0;
@@ -134,7 +134,7 @@ pub fn ground_by(stage: &Stage, point: DVec3) -> Option<Place> {
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Intel {
+pub struct EnemyMemory {
     pub foes: Vec<Foe>,
     /// The key of the one that matters most.
     pub quarry: Option<u32>,
@@ -150,7 +150,7 @@ pub struct Intel {
     last_key: u32,
 }
 
-impl Intel {
+impl EnemyMemory {
     pub fn of(briefed: &[Foe]) -> Self {
         let mut intel = Self::default();
         briefed.iter().for_each(|foe| _ = intel.add(foe.clone()));
@@ -158,8 +158,8 @@ impl Intel {
     }
 
     fn add(&mut self, foe: Foe) -> usize {
-        if self.foes.len() == MOST_FOES {
-            let oldest = (0..MOST_FOES).min_by_key(|&index| self.foes[index].tick);
+        if self.foes.len() == MAX_FOES {
+            let oldest = (0..MAX_FOES).min_by_key(|&index| self.foes[index].tick);
             self.foes.remove(oldest.unwrap_or(0));
         }
         self.last_key += 1;
@@ -216,7 +216,7 @@ impl Intel {
 
     /// A guess at where somebody is moves the nearest belief that it fits, by as much as it is the surer.
     fn guess(&mut self, point: DVec3, error_m: f64, mind: Mind) {
-        let (tick, stage) = (mind.clock.tick, mind.outlook.stage);
+        let (tick, stage) = (mind.clock.tick, mind.world_query.stage);
         let misfit = |foe: &Foe| foe.feet.distance(point) / (1.0 + libm::hypot(foe.spread_m(tick), error_m));
         let fitting = self.foes.iter_mut().filter(|foe| misfit(foe) < 2.5).min_by_key(|foe| misfit(foe).to_bits());
         match fitting {
@@ -250,12 +250,12 @@ impl Intel {
     }
 
     fn feel(&mut self, hurt: Hurt, mind: Mind) {
-        const USUAL_M: f64 = 25.0;
+        const DEFAULT_M: f64 = 25.0;
         let eye = mind.body.eye();
         self.contact_tick = Some(hurt.tick);
         if !self.foes.iter().any(|foe| (foe.eye - eye).normalize_or_zero().dot(hurt.from) > 0.9) {
-            let way = hurt.from * USUAL_M;
-            let share = mind.outlook.space().free_share(eye, eye + way, Mask::SIGHT);
+            let way = hurt.from * DEFAULT_M;
+            let share = mind.world_query.space().free_share(eye, eye + way, Mask::SIGHT);
             self.guess(eye + way * share * 0.9 - DVec3::Z * EYE_M, 5.0, mind);
         }
     }
@@ -283,16 +283,17 @@ impl Intel {
     /// An order against a point says that somebody is there, or will be.
     pub fn suspect(&mut self, point: DVec3, mind: Mind) {
         if !self.foes.iter().any(|foe| foe.itinerary.is_some() || foe.feet.distance(point) < 6.0 && !foe.is_lost) {
-            _ = ground_by(mind.outlook.stage, point).map(|place| self.add(Foe::at(place.feet, 1.0, mind.clock.tick)));
+            _ = ground_by(mind.world_query.stage, point)
+                .map(|place| self.add(Foe::at(place.feet, 1.0, mind.clock.tick)));
         }
     }
 
     fn watch_grenades(&mut self, mind: Mind) -> Option<Call> {
         let tick = mind.clock.tick;
         self.grenade.take_if(|(_, until_tick)| tick > *until_tick);
-        let live = mind.outlook.grenades(mind.body).filter_map(|(weapon, at, velocity_mps)| {
+        let live = mind.world_query.grenades(mind.body).filter_map(|(weapon, at, velocity_mps)| {
             let grenade = weapon.grenade.filter(|it| it.blast_radius_m > 0.0 && it.arms_after_s.is_none())?;
-            Some((lob::landing(at, velocity_mps, grenade.fuse_s, mind.outlook.space()), grenade))
+            Some((lob::landing(at, velocity_mps, grenade.fuse_s, mind.world_query.space()), grenade))
         });
         let (point, grenade) = live.min_by_key(|(point, _)| mind.range_m(*point).to_bits())?;
         let known = self.grenade.filter(|(known, _)| known.distance(point) < grenade.blast_radius_m);

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::ai::{Foe, Knowledge, ground_by};
 
 pub const STEP_M: f64 = 2.5;
-const MOST_STEPS: usize = 160;
+const MAX_STEPS: usize = 160;
 
 /// The way that an enemy is said to take, a point to each step.
 #[derive(Debug, Clone, Serialize)]
@@ -58,9 +58,9 @@ pub struct Step {
     pub in_s: f64,
 }
 
-pub struct Prospect(pub Vec<Step>);
+pub struct Prediction(pub Vec<Step>);
 
-impl Prospect {
+impl Prediction {
     /// By its itinerary, or else straight on.
     pub fn of(foe: &Foe, knowledge: &Knowledge) -> Option<Self> {
         const STRAIGHT_ON_STEPS: usize = 16;
@@ -82,7 +82,7 @@ impl Prospect {
             let in_s = last.map_or(-gone_s, |last| last.in_s + way.length().max(0.1) / pace_mps);
             Some(*last.insert(Step { feet, velocity_mps: way.truncate().normalize_or_zero() * pace_mps, in_s }))
         });
-        Self(steps.skip_while(|step| step.in_s < 0.0).take(MOST_STEPS).collect())
+        Self(steps.skip_while(|step| step.in_s < 0.0).take(MAX_STEPS).collect())
     }
 
     /// Where it should be in so long.

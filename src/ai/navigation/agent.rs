@@ -12,15 +12,15 @@ use rand::RngExt;
 use serde::Serialize;
 
 use crate::ai::journal::Decision;
-use crate::ai::{Company, Journal, Mind};
-use crate::planning::{Journey, Planner, Risk, RiskSettings, Upset};
+use crate::ai::{CrowdSteering, Journal, Mind};
+use crate::planning::{Invalidation, PathCorridor, Planner, Risk, RiskSettings};
 use crate::world::{Command, Contact, Medium, Speech};
 
 const RETRY_S: f64 = 0.5;
 const NO_WAY_LEFT: &str = "No way is left to my goal.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Travel {
+pub enum MoveStatus {
     Going,
     Arrived,
     NoRoute,
@@ -41,42 +41,46 @@ enum Leg {
 
 #[derive(Debug, Clone, Serialize)]
 struct Underway {
-    journey: Journey,
+    corridor: PathCorridor,
     follower: Follower,
-    company: Company,
+    crowd_steering: CrowdSteering,
 }
 
-impl From<Journey> for Leg {
-    fn from(journey: Journey) -> Self {
-        Self::Following(Box::new(Underway { journey, follower: Follower::default(), company: Company::default() }))
+impl From<PathCorridor> for Leg {
+    fn from(corridor: PathCorridor) -> Self {
+        Self::Following(Box::new(Underway {
+            corridor,
+            follower: Follower::default(),
+            crowd_steering: CrowdSteering::default(),
+        }))
     }
 }
 
 fn revision(mind: Mind) -> u32 {
-    mind.outlook.ground().map_or(0, |ground| ground.revision)
+    mind.world_query.ground().map_or(0, |ground| ground.revision)
 }
 
 fn counted<T>(mind: Mind, work: impl FnOnce() -> T) -> T {
     let (result, steps) = stats::counted(work);
-    mind.street.borrow_mut().soldiers_steps += steps;
+    mind.crowd_state.borrow_mut().soldiers_steps += steps;
     result
 }
 
 impl Underway {
     /// Plans again only the legs, if the rough route still holds. Tells whether it could.
     fn resume(&mut self, mind: Mind) -> bool {
-        (self.follower, self.company) = Default::default();
+        (self.follower, self.crowd_steering) = Default::default();
         let here =
-            mind.outlook.stage.snap(mind.body.motion.feet).filter(|_| mind.body.motion.footing == Footing::Floor);
-        here.is_some_and(|here| self.journey.resume_from(here))
+            mind.world_query.stage.snap(mind.body.motion.feet).filter(|_| mind.body.motion.footing == Footing::Floor);
+        here.is_some_and(|here| self.corridor.resume_from(here))
     }
 
-    fn extend(&mut self, way: &Way, mind: Mind) -> Result<(), Leg> {
-        let (last, end) = (self.journey.route().points().len() - 1, self.journey.route().end().feet);
-        let is_open = counted(mind, || self.journey.extend(&way.risk.on(mind.outlook.ground())));
+    fn extend(&mut self, way: &MoveRequest, mind: Mind) -> Result<(), Leg> {
+        let (last, end) = (self.corridor.route().points().len() - 1, self.corridor.route().end().feet);
+        let is_open = counted(mind, || self.corridor.extend(&way.risk.on(mind.world_query.ground())));
         // What goes straight on moves the last waypoint, which the body has then not passed after all.
         if self.follower.passed() == last
-            && self.journey.route().points().nth(last).is_some_and(|now| now.distance(end) > 1e-3)
+            && self.corridor.route().points().nth(last).is_some_and(|now| now.distance(end) > 1e-3)
         {
             self.follower = Follower::having_passed(last.saturating_sub(1));
         }
@@ -84,35 +88,35 @@ impl Underway {
     }
 
     /// The error is what to do instead.
-    fn stride(&mut self, way: &Way, mind: Mind) -> Result<Stride, Leg> {
-        let passed = || self.company.passed().unwrap_or(self.follower.passed());
-        let ground = mind.outlook.ground().filter(|_| !self.follower.is_under_way());
-        if way.seeks_cover() && ground.is_some_and(|ground| self.journey.predates_obstacles_of(ground)) {
+    fn stride(&mut self, way: &MoveRequest, mind: Mind) -> Result<Stride, Leg> {
+        let passed = || self.crowd_steering.passed().unwrap_or(self.follower.passed());
+        let ground = mind.world_query.ground().filter(|_| !self.follower.is_under_way());
+        if way.seeks_cover() && ground.is_some_and(|ground| self.corridor.predates_obstacles_of(ground)) {
             return Err(Leg::Unplanned("an obstacle has changed what its enemies see"));
         }
-        match ground.and_then(|ground| self.journey.upset_by(ground, passed)) {
-            Some(Upset::Leg) if self.resume(mind) => {}
-            Some(Upset::Leg) => return Err(Leg::Unplanned("an obstacle lies across its route")),
-            Some(Upset::RoughRoute) => return Err(Leg::Unplanned("a region on its way has changed")),
+        match ground.and_then(|ground| self.corridor.invalidation_by(ground, passed)) {
+            Some(Invalidation::Leg) if self.resume(mind) => {}
+            Some(Invalidation::Leg) => return Err(Leg::Unplanned("an obstacle lies across its route")),
+            Some(Invalidation::RoughRoute) => return Err(Leg::Unplanned("a region on its way has changed")),
             None => {}
         }
-        while self.company.needs_more_of(self.journey.route()) && !self.journey.is_planned_to_goal() {
+        while self.crowd_steering.needs_more_of(self.corridor.route()) && !self.corridor.is_planned_to_goal() {
             self.extend(way, mind)?;
         }
         loop {
-            let Self { journey, follower, company } = self;
-            let (route, shifts) = (journey.route(), |mover| mind.outlook.shift(mover));
-            match company.steer(route, follower, way.pace_mps, mind) {
+            let Self { corridor, follower, crowd_steering } = self;
+            let (route, shifts) = (corridor.route(), |mover| mind.world_query.shift(mover));
+            match crowd_steering.steer(route, follower, way.pace_mps, mind) {
                 Some(Progress::Going(stride)) => return Ok(stride),
                 Some(_) => return self.resume(mind).then(Stride::default).ok_or(Leg::Unplanned("it lost its route")),
                 None => {}
             }
-            match follower.steer(route, &mind.body.motion, way.pace_mps, !journey.is_planned_to_goal(), &shifts) {
+            match follower.steer(route, &mind.body.motion, way.pace_mps, !corridor.is_planned_to_goal(), &shifts) {
                 Progress::Going(stride) => {
                     return Ok(follower.heading(route).map_or(stride, |heading| among_others(stride, heading, mind)));
                 }
                 Progress::Lost => return Err(after_being_held_up(mind)),
-                Progress::Arrived if journey.is_planned_to_goal() => return Err(Leg::Arrived(revision(mind))),
+                Progress::Arrived if corridor.is_planned_to_goal() => return Err(Leg::Arrived(revision(mind))),
                 Progress::Arrived => self.extend(way, mind)?,
             }
         }
@@ -120,14 +124,14 @@ impl Underway {
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Traveller {
+pub struct NavAgent {
     trip: Option<(Place, Leg)>,
     /// It has said that no way is left, and has found none since.
     has_told: bool,
 }
 
 /// Where to go, and how.
-pub struct Way<'a> {
+pub struct MoveRequest<'a> {
     pub goal: Place,
     /// Places to go by on the way.
     pub by: &'a [Place],
@@ -138,13 +142,13 @@ pub struct Way<'a> {
     pub is_weighed: bool,
 }
 
-impl<'a> Way<'a> {
+impl<'a> MoveRequest<'a> {
     pub fn shortest(goal: Place, mind: Mind<'a>, pace_mps: f64) -> Self {
         Self {
             goal,
             by: &[],
             planner: Planner::Shortest,
-            risk: Risk::new(mind.outlook.stage, &[], RiskSettings::default()),
+            risk: Risk::new(mind.world_query.stage, &[], RiskSettings::default()),
             pace_mps,
             is_weighed: false,
         }
@@ -156,20 +160,21 @@ impl<'a> Way<'a> {
 
     /// Whether it is obstacles, and not the level, that leave no way.
     fn is_barred(&self, mind: Mind) -> bool {
-        let nav = &mind.outlook.stage.nav;
-        let here = mind.outlook.ground().and_then(|_| nav.snap(mind.body.motion.feet));
+        let nav = &mind.world_query.stage.nav;
+        let here = mind.world_query.ground().and_then(|_| nav.snap(mind.body.motion.feet));
         here.is_some_and(|here| nav.reaches(here.area, self.goal.area))
     }
 
     fn plan(&self, reason: &'static str, mind: Mind, journal: &mut Journal) -> Leg {
-        let (Self { goal, planner, .. }, risk) = (self, &self.risk.on(mind.outlook.ground()));
+        let (Self { goal, planner, .. }, risk) = (self, &self.risk.on(mind.world_query.ground()));
         let start = risk.stage.snap(mind.body.motion.feet);
-        let journey = start.and_then(|start| {
+        let corridor = start.and_then(|start| {
             counted(mind, || {
-                Journey::by(risk, start, self.by, *goal).or_else(|| Journey::begin(*planner, risk, start, *goal))
+                PathCorridor::by(risk, start, self.by, *goal)
+                    .or_else(|| PathCorridor::begin(*planner, risk, start, *goal))
             })
         });
-        if journey.is_none() || self.is_weighed {
+        if corridor.is_none() || self.is_weighed {
             journal.record(mind, || {
                 let mut risk = *risk;
                 risk.settings.refinements = 0;
@@ -180,7 +185,7 @@ impl<'a> Way<'a> {
                         risk.along(&planner.plan(risk, start?, *goal)?),
                     ))
                 };
-                let choice = if journey.is_some() {
+                let choice = if corridor.is_some() {
                     format!("take the {planner} route")
                 } else {
                     "wait, since no route leads to the goal".to_owned()
@@ -188,7 +193,7 @@ impl<'a> Way<'a> {
                 Decision { choice, reason, options: planner.rivals().filter_map(risk_of).collect() }
             });
         }
-        journey.map_or(Leg::CutOff(mind.clock.tick + ticks(RETRY_S)), Leg::from)
+        corridor.map_or(Leg::CutOff(mind.clock.tick + ticks(RETRY_S)), Leg::from)
     }
 }
 
@@ -239,10 +244,10 @@ fn after_being_held_up(mind: Mind) -> Leg {
     )
 }
 
-impl Traveller {
+impl NavAgent {
     /// Starts on a journey that is already planned.
-    pub fn on(journey: Journey, goal: Place) -> Self {
-        Self { trip: Some((goal, journey.into())), has_told: false }
+    pub fn on(corridor: PathCorridor, goal: Place) -> Self {
+        Self { trip: Some((goal, corridor.into())), has_told: false }
     }
 
     pub fn replan(&mut self, reason: &'static str) {
@@ -256,22 +261,22 @@ impl Traveller {
         let underway =
             self.trip.iter().filter_map(|(_, leg)| if let Leg::Following(it) = leg { Some(it) } else { None });
         underway.flat_map(move |it| {
-            it.journey.route().samples_after(it.company.passed().unwrap_or(it.follower.passed()), step_m)
+            it.corridor.route().samples_after(it.crowd_steering.passed().unwrap_or(it.follower.passed()), step_m)
         })
     }
 
     /// In the middle of a jump, a ladder or a ride, or on a lift, where stopping would end badly.
     pub fn is_committed(&self) -> bool {
-        matches!(&self.trip, Some((_, Leg::Following(it))) if it.follower.is_under_way() || it.company.is_in_shaft)
+        matches!(&self.trip, Some((_, Leg::Following(it))) if it.follower.is_under_way() || it.crowd_steering.is_in_shaft)
     }
 
     /// It stands in line for a lift or a ladder.
     pub fn is_queueing(&self) -> bool {
-        matches!(&self.trip, Some((_, Leg::Following(underway))) if underway.company.is_queueing())
+        matches!(&self.trip, Some((_, Leg::Following(underway))) if underway.crowd_steering.is_queueing())
     }
 
     /// Sets the command's movement for this tick, in the gait that the command has.
-    pub fn go(&mut self, way: &Way, mind: Mind, journal: &mut Journal, command: &mut Command) -> Travel {
+    pub fn go(&mut self, way: &MoveRequest, mind: Mind, journal: &mut Journal, command: &mut Command) -> MoveStatus {
         let is_committed = self.is_committed();
         self.trip.take_if(|(goal, _)| *goal != way.goal && !is_committed);
         let (_, leg) = self.trip.get_or_insert((way.goal, Leg::Unplanned("it has a new goal")));
@@ -304,8 +309,8 @@ impl Traveller {
                     break Stride { wish_mps: *aside * 2.0, minds_edges: true, ..Stride::default() };
                 }
                 Leg::Unplanned(_) => break Stride::default(),
-                Leg::CutOff(_) => return Travel::NoRoute,
-                Leg::Arrived(_) => return Travel::Arrived,
+                Leg::CutOff(_) => return MoveStatus::NoRoute,
+                Leg::Arrived(_) => return MoveStatus::Arrived,
             }
         };
         if stride.wish_mps.length() > command.gait.speed_mps() + 0.01 {
@@ -316,6 +321,6 @@ impl Traveller {
         }
         command.movement = stride.wish_mps / command.gait.speed_mps();
         (command.jump, command.mind_edges) = (stride.jump, stride.minds_edges);
-        Travel::Going
+        MoveStatus::Going
     }
 }

@@ -10,11 +10,11 @@ use defilade_nav::mesh::{NavMesh, Place};
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::crowd_state::{Claim, Rank, Street};
-use crate::world::{BodyId, Team, Throng};
+use super::crowd_state::{Claim, CrowdState, Rank};
+use crate::world::{BodyId, ProximityGrid, Team};
 
 const SIGHT_M: f64 = 2.5;
-const MOST_NEIGHBOURS: usize = 10;
+const MAX_NEIGHBOURS: usize = 10;
 /// People aim to pass each other this far apart.
 pub(crate) const APART_M: f64 = ELBOW_ROOM_M + 0.07;
 /// They keep this much time from a collision.
@@ -40,7 +40,7 @@ pub struct Neighbour {
 }
 
 /// One body's surroundings at one tick.
-pub struct Around<'a> {
+pub struct Neighbourhood<'a> {
     pub(crate) nav: &'a NavMesh,
     pub(crate) id: BodyId,
     pub(crate) place: Place,
@@ -50,7 +50,7 @@ pub struct Around<'a> {
 
 /// How a body means to move.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Intent {
+pub(crate) struct MoveIntent {
     /// Where it would go if nobody were there; zero to stay.
     pub heading: DVec2,
     pub velocity_mps: DVec2,
@@ -63,11 +63,11 @@ pub(crate) struct Intent {
 const ASIDE_M: f64 = APART_M + 0.03;
 const CLEAR_M: f64 = APART_M + 0.3;
 
-impl<'a> Around<'a> {
-    pub fn new(nav: &'a NavMesh, throng: &Throng, id: BodyId, place: Place, tick: u64) -> Self {
-        let is_civilian = throng.person(id).is_some_and(|own| own.team == Team::CIVILIAN);
+impl<'a> Neighbourhood<'a> {
+    pub fn new(nav: &'a NavMesh, proximity: &ProximityGrid, id: BodyId, place: Place, tick: u64) -> Self {
+        let is_civilian = proximity.person(id).is_some_and(|own| own.team == Team::CIVILIAN);
         let mut neighbours = SmallVec::<[Neighbour; 16]>::new();
-        throng.visit_beside(id, place.feet, SIGHT_M, |other| {
+        proximity.visit_beside(id, place.feet, SIGHT_M, |other| {
             let offset = (other.feet - place.feet).truncate();
             neighbours.push(Neighbour {
                 id: other.id,
@@ -76,9 +76,9 @@ impl<'a> Around<'a> {
                 least_m: if is_civilian && other.team == Team::CIVILIAN { SQUEEZE_M } else { ELBOW_ROOM_M },
             });
         });
-        if neighbours.len() > MOST_NEIGHBOURS {
-            neighbours.select_nth_unstable_by_key(MOST_NEIGHBOURS, |it| (it.offset.length_squared().to_bits(), it.id));
-            neighbours.truncate(MOST_NEIGHBOURS);
+        if neighbours.len() > MAX_NEIGHBOURS {
+            neighbours.select_nth_unstable_by_key(MAX_NEIGHBOURS, |it| (it.offset.length_squared().to_bits(), it.id));
+            neighbours.truncate(MAX_NEIGHBOURS);
         }
         Self { nav, id, place, tick, neighbours }
     }
@@ -146,10 +146,11 @@ impl<'a> Around<'a> {
     }
 
     /// Makes way for anybody of a higher rank who claims the spot, tells the street, and gives the velocity to take.
-    pub(crate) fn settle(&self, mut intent: Intent, pace_mps: f64, street: &mut Street) -> DVec2 {
+    pub(crate) fn settle(&self, mut intent: MoveIntent, pace_mps: f64, crowd_state: &mut CrowdState) -> DVec2 {
         const SHOVE_M: f64 = 0.85;
         let side_m = |other: &Neighbour, claim: &Claim| claim.heading.perp_dot(-other.offset);
-        let claims = self.neighbours.iter().filter_map(|other| Some((other, *street.claim_of(other.id, self.tick)?)));
+        let claims =
+            self.neighbours.iter().filter_map(|other| Some((other, *crowd_state.claim_of(other.id, self.tick)?)));
         let pressing = claims.filter(|(other, claim)| {
             let is_ahead = (0.02..claim.reach_m).contains(&-other.offset.dot(claim.heading));
             claim.rank > intent.rank && claim.rank.shoves > 0 && is_ahead && side_m(other, claim).abs() < CLEAR_M
@@ -170,9 +171,9 @@ impl<'a> Around<'a> {
                 intent.reach_m = intent.reach_m.max(SHOVE_M);
             }
         }
-        let Intent { heading, rank, reach_m, velocity_mps } = intent;
+        let MoveIntent { heading, rank, reach_m, velocity_mps } = intent;
         let until_tick = if reach_m > 0.0 { self.tick + CLAIM_TICKS } else { 0 };
-        street.set_claim(self.id, Claim { heading, reach_m, rank, until_tick });
+        crowd_state.set_claim(self.id, Claim { heading, reach_m, rank, until_tick });
         velocity_mps
     }
 }

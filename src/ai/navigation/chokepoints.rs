@@ -7,7 +7,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::path::Path;
+use super::polyline::Polyline;
 
 /// With less room than this across for the feet, people go one way at a time.
 const NARROW_M: f64 = 0.85;
@@ -22,7 +22,7 @@ const LEASE_TICKS: u64 = 15;
 
 /// A narrow seam or a low place on a route.
 #[derive(Debug, Clone, Copy, Serialize)]
-pub struct Narrow {
+pub struct Chokepoint {
     pub along_m: f64,
     pub at: DVec3,
     key: [AreaId; 2],
@@ -31,29 +31,29 @@ pub struct Narrow {
 
 /// The low places that a route is about to go through as one, such as a window's sill or a crawlway, each with how
 /// far off it is.
-pub fn low_places(nav: &NavMesh, route: &Route, passed: usize, feet: DVec3, within_m: f64) -> Vec<Narrow> {
-    let (mut found, mut along_m, mut span) = (Vec::<Narrow>::new(), 0.0, [feet; 2]);
+pub fn low_places(nav: &NavMesh, route: &Route, passed: usize, feet: DVec3, within_m: f64) -> Vec<Chokepoint> {
+    let (mut found, mut along_m, mut span) = (Vec::<Chokepoint>::new(), 0.0, [feet; 2]);
     for (index, leg) in route.legs().skip(passed).enumerate() {
         if along_m > found.last().map_or(within_m, |last| last.along_m + TOGETHER_M) {
             break;
         }
         let low = leg.crouches.then(|| [leg.from, leg.from.midpoint(leg.to), leg.to]).into_iter().flatten();
-        for place in low.filter_map(|point| nav.snap(point)).filter(|place| nav.area(place.area).passage.is_low) {
+        for place in low.filter_map(|point| nav.snap(point)).filter(|place| nav.area(place.area).flags.is_low) {
             span = [if found.is_empty() { leg.from } else { span[0] }, leg.to];
-            found.push(Narrow { along_m, at: place.feet, key: [place.area; 2], side: false });
+            found.push(Chokepoint { along_m, at: place.feet, key: [place.area; 2], side: false });
         }
         along_m += (leg.to - if index == 0 { feet } else { leg.from }).truncate().length();
     }
     // Any direction tells the two sides apart, if it lies along no common wall.
     let side = (span[1] - span[0]).dot(DVec3::new(1.0, 0.37, 0.0)) > 0.0;
-    found.iter_mut().for_each(|narrow| narrow.side = side);
+    found.iter_mut().for_each(|chokepoint| chokepoint.side = side);
     found
 }
 
 /// Those of one path, as far as it has been searched.
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Narrows {
-    found: Vec<Narrow>,
+pub struct Chokepoints {
+    found: Vec<Chokepoint>,
     searched: Option<(Place, f64)>,
 }
 
@@ -66,19 +66,19 @@ fn is_narrow(nav: &NavMesh, seam: &Gateway) -> bool {
     seam.width_m() < NARROW_M && (is_narrow_on(seam.from) || is_narrow_on(seam.to))
 }
 
-impl Narrows {
-    pub fn search(&mut self, nav: &NavMesh, path: &Path, span_m: [f64; 2]) {
+impl Chokepoints {
+    pub fn search(&mut self, nav: &NavMesh, path: &Polyline, span_m: [f64; 2]) {
         let place_at = |along_m| nav.snap(path.at(along_m)).map(|place| (place, along_m));
         self.searched = self.searched.or_else(|| place_at(span_m[0]));
         while let Some((place, from_m)) = self.searched.filter(|&(_, from_m)| from_m < span_m[1].min(path.length_m())) {
             let to_m = path.next_turn_m(from_m).min(from_m + 10.0);
             let reached = nav.free_place(place).and_then(|place| {
-                nav.straight_to(place, path.at(to_m), |id, point| {
+                nav.raycast(place, path.at(to_m), |id, point| {
                     let seam = nav.gateway(id);
                     if is_narrow(nav, seam) {
                         let along_m = from_m + point.distance(place.feet.truncate());
                         let at = nav.place(seam.from, seam.centre()).feet;
-                        self.found.push(Narrow {
+                        self.found.push(Chokepoint {
                             along_m,
                             at,
                             key: [seam.from.min(seam.to), seam.from.max(seam.to)],
@@ -93,8 +93,8 @@ impl Narrows {
     }
 
     /// The next that are taken as one, without those that are cleared.
-    pub fn ahead(&self, along_m: f64) -> &[Narrow] {
-        let ahead = &self.found[self.found.partition_point(|narrow| narrow.along_m + CLEARED_M < along_m)..];
+    pub fn ahead(&self, along_m: f64) -> &[Chokepoint] {
+        let ahead = &self.found[self.found.partition_point(|chokepoint| chokepoint.along_m + CLEARED_M < along_m)..];
         ahead.chunk_by(|a, b| b.along_m - a.along_m < TOGETHER_M).next().unwrap_or_default()
     }
 }
@@ -126,12 +126,12 @@ pub struct Signals(FxHashMap<[AreaId; 2], Signal>);
 
 impl Signals {
     /// Whether it may set out through them all. If not, the other side learns that somebody waits.
-    pub fn ask(&mut self, narrows: &[Narrow], tick: u64) -> bool {
+    pub fn ask(&mut self, chokepoints: &[Chokepoint], tick: u64) -> bool {
         let mut may_go = true;
-        for narrow in narrows {
-            if let Some(signal) = self.0.get_mut(&narrow.key).filter(|it| !it.admits(narrow.side, tick)) {
+        for chokepoint in chokepoints {
+            if let Some(signal) = self.0.get_mut(&chokepoint.key).filter(|it| !it.admits(chokepoint.side, tick)) {
                 may_go = false;
-                if signal.side != narrow.side {
+                if signal.side != chokepoint.side {
                     signal.wanted_tick = tick + LEASE_TICKS;
                 }
             }
@@ -140,10 +140,10 @@ impl Signals {
     }
 
     /// Takes or keeps the turn, as far as the other side has not. Gives how many of the seams that is.
-    pub fn hold(&mut self, narrows: &[Narrow], has_moved: bool, tick: u64) -> usize {
-        let held = narrows.iter().take_while(|narrow| {
-            let fresh = Signal { side: narrow.side, since_tick: tick, moved_tick: tick, ..Signal::default() };
-            let signal = self.0.entry(narrow.key).or_insert(fresh);
+    pub fn hold(&mut self, chokepoints: &[Chokepoint], has_moved: bool, tick: u64) -> usize {
+        let held = chokepoints.iter().take_while(|chokepoint| {
+            let fresh = Signal { side: chokepoint.side, since_tick: tick, moved_tick: tick, ..Signal::default() };
+            let signal = self.0.entry(chokepoint.key).or_insert(fresh);
             if signal.side != fresh.side && tick >= signal.used_tick {
                 *signal = fresh;
             }
@@ -157,8 +157,13 @@ impl Signals {
     }
 
     /// When anybody last got further through any of them.
-    pub fn moved_tick(&self, narrows: &[Narrow]) -> u64 {
-        narrows.iter().filter_map(|narrow| self.0.get(&narrow.key)).map(|it| it.moved_tick).max().unwrap_or(0)
+    pub fn moved_tick(&self, chokepoints: &[Chokepoint]) -> u64 {
+        chokepoints
+            .iter()
+            .filter_map(|chokepoint| self.0.get(&chokepoint.key))
+            .map(|it| it.moved_tick)
+            .max()
+            .unwrap_or(0)
     }
 
     pub fn forget_unused(&mut self, tick: u64) {

@@ -44,7 +44,7 @@ pub struct Claim {
 }
 
 #[derive(Resource, Debug, Clone, Default, Serialize)]
-pub struct Street {
+pub struct CrowdState {
     // Each list is by body.
     /// Where it last was after making headway, and when.
     marks: Vec<(DVec3, u64)>,
@@ -65,7 +65,7 @@ fn slot<T: Default>(all: &mut Vec<T>, id: BodyId) -> &mut T {
     &mut all[id.index()]
 }
 
-impl Street {
+impl CrowdState {
     pub(crate) fn claim_of(&self, id: BodyId, tick: u64) -> Option<&Claim> {
         self.claims.get(id.index()).filter(|claim| tick < claim.until_tick)
     }

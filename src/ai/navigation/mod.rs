@@ -3,10 +3,10 @@
 pub mod agent;
 pub mod avoidance;
 mod chokepoints;
-pub mod company;
+pub mod crowd_follower;
 pub mod crowd_state;
-mod path;
+pub mod crowd_steering;
+pub mod ordered_trip;
+mod polyline;
 mod queue;
-pub mod request;
 pub mod steering;
-pub mod walker;

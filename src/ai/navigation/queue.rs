@@ -27,10 +27,10 @@ const PATIENCE_S: f64 = 15.0;
 
 /// Whether a body is on a lift or in its way, where it must not stop unless it means to ride.
 pub fn is_in_shaft(mind: Mind) -> bool {
-    let (level, mut is_in) = (&mind.outlook.stage.level, false);
+    let (level, mut is_in) = (&mind.world_query.stage.level, false);
     let body = BOX.at(mind.body.motion.feet).padded(DVec3::splat(0.1));
     level.space.visit_moving(&body, |brush| {
-        let mover = level.pieces[brush].mover.map(|id| &level.movers[id as usize]);
+        let mover = level.brush_infos[brush].mover.map(|id| &level.movers[id as usize]);
         is_in |= mover.is_some_and(|it| it.kind == MoverKind::Lift && it.bounds.swept(it.travel).touches(&body));
     });
     is_in
@@ -81,7 +81,7 @@ impl Climb {
 
     /// At the bottom of its travel.
     fn platform(&self, mind: Mind) -> Option<Bounds> {
-        Some(mind.outlook.stage.level.movers[self.lift? as usize].bounds)
+        Some(mind.world_query.stage.level.movers[self.lift? as usize].bounds)
     }
 
     /// How far the body is from the platform, as seen from above.
@@ -93,8 +93,8 @@ impl Climb {
     /// One who is on the platform goes on, whoever has the turn.
     pub fn is_aboard(&self, mind: Mind) -> bool {
         let deck_z = |lift: u32| {
-            let mover = &mind.outlook.stage.level.movers[lift as usize];
-            mover.bounds.max.z + mover.travel.z * mind.outlook.shift(lift)
+            let mover = &mind.world_query.stage.level.movers[lift as usize];
+            mover.bounds.max.z + mover.travel.z * mind.world_query.shift(lift)
         };
         self.gap_m(mind) == Some(0.0)
             && self.lift.is_some_and(|lift| (mind.body.motion.feet.z - deck_z(lift)).abs() < STEP_M)
@@ -104,7 +104,7 @@ impl Climb {
     pub fn awaits_platform(&self, mind: Mind) -> bool {
         self.is_upward()
             && self.gap_m(mind).is_some_and(|gap_m| gap_m < CALLING_M)
-            && self.lift.is_some_and(|lift| mind.outlook.shift(lift) > 0.0)
+            && self.lift.is_some_and(|lift| mind.world_query.shift(lift) > 0.0)
     }
 
     /// Whether one who has got off is out of the way of the next.

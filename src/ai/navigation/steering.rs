@@ -1,5 +1,5 @@
 //! Reynolds's steering behaviours. Each gives a wish, of length 1 for all of a body's pace, and wishes add up.
-//! `Around::avoid` then turns their sum into a velocity that meets nobody and nothing.
+//! `Neighbourhood::avoid` then turns their sum into a velocity that meets nobody and nothing.
 
 use glam::DVec2;
 use rand::{Rng, RngExt};

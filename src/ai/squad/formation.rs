@@ -9,7 +9,7 @@ use super::Squad;
 const SPACING_M: f64 = 2.2;
 const FILE_M: f64 = 1.8;
 /// A place is kept while there is room for this share of the way out to it.
-const LEAST_SHARE: f64 = 0.6;
+const MIN_SHARE: f64 = 0.6;
 
 /// How followers stand about their leader.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize, schemars::JsonSchema)]
@@ -96,10 +96,9 @@ impl Squad {
     pub fn slot(&self, leader: Place, offset_m: DVec2, nav: &NavMesh) -> Option<Place> {
         const AHEAD_M: f64 = 1.5;
         let reached = |from: Place, way: DVec2| {
-            let is_upright = |id, _| !nav.area(nav.gateway(id).to).passage.is_low;
+            let is_upright = |id, _| !nav.area(nav.gateway(id).to).flags.is_low;
             let room_m = (nav.advance(from, way * 1.1, is_upright).0.feet - from.feet).truncate().length() / 1.1;
-            (room_m >= LEAST_SHARE * way.length())
-                .then(|| nav.advance(from, way.clamp_length_max(room_m), is_upright).0)
+            (room_m >= MIN_SHARE * way.length()).then(|| nav.advance(from, way.clamp_length_max(room_m), is_upright).0)
         };
         let (abreast, heading) = self.behind(leader, -offset_m.x, nav);
         let slot = reached(reached(abreast, heading * offset_m.x.max(0.0))?, heading.perp() * offset_m.y)?;

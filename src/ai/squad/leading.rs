@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Directive, Element, Status};
 use crate::ai::tactics::{Kind, ambush, killing_ground};
-use crate::ai::{Knowledge, Prospect};
+use crate::ai::{Knowledge, Prediction};
 
 /// Within this of an enemy that is not in sight, one pair moves only while the other watches.
 const WARY_M: f64 = 45.0;
@@ -58,7 +58,7 @@ impl Leading {
             Drill::Trap(_) if knowledge.is_in_contact() => Drill::Engage,
             Drill::Pincer(point) if near(point) && age_s < 60.0 => self.drill,
             Drill::Engage if is_awaited && age_s < 10.0 => self.drill,
-            _ if is_awaited => Prospect::of(foe, knowledge)
+            _ if is_awaited => Prediction::of(foe, knowledge)
                 .and_then(|it| killing_ground::best_stretch(&it, knowledge, &mut None))
                 .map_or(Drill::Engage, Drill::Trap),
             Drill::Engage if age_s < DUG_IN_S && knowledge.is_in_contact() => Drill::Engage,
@@ -86,8 +86,8 @@ impl Leading {
     pub fn review(&mut self, knowledge: &Knowledge) -> Option<(Orders, &'static str)> {
         use Directive::*;
         use Element::*;
-        const LEAST_S: f64 = 2.0;
-        if self.drill != Drill::Travel && knowledge.since_s(self.since_tick) < LEAST_S {
+        const MIN_S: f64 = 2.0;
+        if self.drill != Drill::Travel && knowledge.since_s(self.since_tick) < MIN_S {
             return None;
         }
         let drill = if knowledge.squad.members.len() == 1 || knowledge.brief.guard_m.is_some() {

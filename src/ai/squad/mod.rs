@@ -3,10 +3,10 @@
 mod calls;
 mod formation;
 mod leading;
-mod net;
+mod radio_net;
 pub mod station;
 
 pub use calls::{Call, Directive, Element};
 pub use formation::Formation;
 pub use leading::Leading;
-pub use net::{Net, Squad, Status};
+pub use radio_net::{RadioNet, Squad, Status};

@@ -7,7 +7,7 @@ use glam::DVec2;
 use serde::Serialize;
 
 use super::Formation;
-use crate::ai::navigation::agent::{Traveller, Way};
+use crate::ai::navigation::agent::{MoveRequest, NavAgent};
 use crate::ai::{Journal, Mind};
 use crate::combat::aim::Aim;
 use crate::world::{BodyId, Command};
@@ -37,12 +37,12 @@ impl Station {
     /// Gives how far it is from its place, if it knows where that is.
     pub fn keep(
         &mut self,
-        traveller: &mut Traveller,
+        nav_agent: &mut NavAgent,
         mind: Mind,
         journal: &mut Journal,
         command: &mut Command,
     ) -> Option<f64> {
-        let (leader, nav) = (mind.percepts.contact(self.leader)?, mind.outlook.nav());
+        let (leader, nav) = (mind.percepts.contact(self.leader)?, mind.world_query.nav());
         let drift_mps = if leader.is_in_view { leader.velocity_mps.truncate() } else { DVec2::ZERO };
         let going = drift_mps.try_normalize().filter(|_| drift_mps.length() > 0.5);
         let heading = *self.heading.insert(going.or(self.heading).unwrap_or(DVec2::from_angle(leader.aim.yaw_rad)));
@@ -51,16 +51,16 @@ impl Station {
         let offset_m = if leader.is_in_view { heading.rotate(self.offset_m) } else { DVec2::ZERO };
         let slot = nav.advance(now, offset_m, |_, _| true).0.whole();
         let off = (slot.feet - mind.body.motion.feet).truncate();
-        let is_open = nav.snap(mind.body.motion.feet).is_some_and(|here| nav.is_straight(here, slot.feet));
+        let is_open = nav.snap(mind.body.motion.feet).is_some_and(|here| nav.is_walkable_line(here, slot.feet));
         command.gait = if off.length() > DRIFT_M && drift_mps.length() > 3.0 { Gait::Sprint } else { Gait::Run };
-        if is_open && !traveller.is_committed() {
+        if is_open && !nav_agent.is_committed() {
             let closing_mps = if off.length() > SETTLED_M { off * CLOSING_PER_S } else { DVec2::ZERO };
             (command.movement, command.mind_edges) = ((drift_mps + closing_mps) / command.gait.speed_mps(), true);
-            (self.goal, *traveller) = Default::default();
+            (self.goal, *nav_agent) = Default::default();
         } else {
             let kept = self.goal.filter(|goal| goal.feet.distance(slot.feet) < DRIFT_M.min(0.5 * off.length()));
-            let way = Way::shortest(*self.goal.insert(kept.unwrap_or(slot)), mind, command.gait.speed_mps());
-            traveller.go(&way, mind, journal, command);
+            let way = MoveRequest::shortest(*self.goal.insert(kept.unwrap_or(slot)), mind, command.gait.speed_mps());
+            nav_agent.go(&way, mind, journal, command);
         }
         Some(off.length())
     }

@@ -8,7 +8,7 @@ use super::killing_ground::{ZONE_M, best_stretch, posts_for};
 use super::stand::{Manner, Stand};
 use super::{Appeal, Ending, Weighed};
 use crate::ai::squad::{Directive, Status};
-use crate::ai::{Fire, Foe, Intent, Knowledge, Prospect};
+use crate::ai::{Fire, Foe, Intent, Knowledge, Prediction};
 
 pub fn is_expected(foe: &Foe, knowledge: &Knowledge) -> bool {
     let has_squad_begun = knowledge.has_heard_fire() && knowledge.mates().next().is_some();
@@ -46,9 +46,9 @@ pub struct Ambush {
 
 impl Ambush {
     pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Self> {
-        let prospect = Prospect::of(knowledge.quarry()?, knowledge)?;
-        let zone = knowledge.directive.target().or_else(|| best_stretch(&prospect, knowledge, weighed))?;
-        let (stand, in_s) = posts_for(&prospect, zone, knowledge, |posts, approach, in_s| {
+        let prediction = Prediction::of(knowledge.quarry()?, knowledge)?;
+        let zone = knowledge.directive.target().or_else(|| best_stretch(&prediction, knowledge, weighed))?;
+        let (stand, in_s) = posts_for(&prediction, zone, knowledge, |posts, approach, in_s| {
             Some((Stand::at_best(posts, approach, knowledge, weighed)?, in_s))
         })?;
         let last_tick = knowledge.tick() + ticks(1.3 * in_s + 8.0);

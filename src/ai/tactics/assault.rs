@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Afoot, Appeal, Ending, Kind, Plan};
 use crate::ai::squad::Directive;
-use crate::ai::{Foe, Intent, Knowledge, Prospect, ground_by};
+use crate::ai::{Foe, Intent, Knowledge, Prediction, ground_by};
 use crate::planning::Perch;
 
 /// With an enemy this near there is no time to run for cover.
@@ -35,9 +35,9 @@ pub fn appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
 /// Where it will meet one whose itinerary it knows.
 fn meeting(foe: &Foe, knowledge: &Knowledge) -> Option<Place> {
     let expected = foe.itinerary.as_ref().filter(|_| !foe.is_in_view).and_then(|itinerary| {
-        let prospect = Prospect::of(foe, knowledge)?;
-        let in_s = prospect.in_s(0.0).map_or(0.0, |now| knowledge.mind.range_m(now) / (RUN_MPS + itinerary.pace_mps));
-        prospect.in_s(in_s).or(itinerary.end())
+        let prediction = Prediction::of(foe, knowledge)?;
+        let in_s = prediction.in_s(0.0).map_or(0.0, |now| knowledge.mind.range_m(now) / (RUN_MPS + itinerary.pace_mps));
+        prediction.in_s(in_s).or(itinerary.end())
     });
     ground_by(knowledge.stage(), expected.unwrap_or(foe.feet))
 }

@@ -32,7 +32,7 @@ impl Clear {
     /// Where there is no building, there is only the point to look at.
     pub fn begin(knowledge: &Knowledge) -> Option<Self> {
         let (Directive::Clear(point), stage) = (knowledge.directive, knowledge.stage()) else { return None };
-        let (nav, building) = (&stage.nav, |area| stage.survey().indoors(area).map(|indoors| indoors.building));
+        let (nav, building) = (&stage.nav, |area| stage.buildings().indoors(area).map(|indoors| indoors.building));
         let range_m = |&area: &_| nav.nearest_on(area, point).feet.distance(point).to_bits();
         let nearest = nav.ground_near(point, NEAR_M).filter(|&area| building(area).is_some()).min_by_key(range_m);
         let is_floor = |&area: &_| {
@@ -43,7 +43,7 @@ impl Clear {
         for area in nav.ground_near(point, WIDEST_M).filter(is_floor) {
             let spot = nav.place(area, nav.area(area).outline.centroid());
             let is_like =
-                |other: &Place| other.feet.distance(spot.feet) < APART_M && nav.is_straight(*other, spot.feet);
+                |other: &Place| other.feet.distance(spot.feet) < APART_M && nav.is_walkable_line(*other, spot.feet);
             spots.extend((!spots.iter().any(is_like)).then_some(spot));
         }
         spots.extend(ground_by(stage, point).filter(|_| spots.is_empty()));
@@ -60,10 +60,10 @@ impl Clear {
                     mate.feet.distance(spot.feet) < LOOKED_M
                         && knowledge
                             .stage()
-                            .survey()
+                            .buildings()
                             .indoors(spot.area)
                             .is_none_or(|_| (mate.feet.z - spot.feet.z).abs() < 1.0)
-                        && knowledge.nav().is_straight(*spot, mate.feet)
+                        && knowledge.nav().is_walkable_line(*spot, mate.feet)
                         && knowledge.has_looked_at(mate.feet, *spot)
                 })
             };
@@ -77,7 +77,7 @@ impl Clear {
             .next
             .filter(|next| self.spots.contains(next))
             .or_else(|| self.spots.iter().min_by_key(cost_m).copied());
-        let is_within = knowledge.stage().survey().indoors(knowledge.here.area).is_some();
+        let is_within = knowledge.stage().buildings().indoors(knowledge.here.area).is_some();
         Ok(Intent {
             most_mps: is_within.then_some(PACE_MPS),
             halts_to_fire: true,

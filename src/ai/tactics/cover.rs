@@ -11,7 +11,7 @@ use crate::planning::{Approach, Positions, Post, Watcher};
 const FURTHEST_M: f64 = 55.0;
 const SNIPERS_M: f64 = 60.0;
 /// A search grows with the way to close in, up to this: an enemy may be said to be anywhere.
-const MOST_CLOSING_M: f64 = 300.0;
+const MAX_CLOSING_M: f64 = 300.0;
 
 /// The quarry, if its place is known and it is not too far off to plan for.
 pub fn target<'a>(knowledge: &Knowledge<'a>) -> Option<&'a Foe> {
@@ -36,7 +36,7 @@ pub fn sniping_appeal(knowledge: &Knowledge) -> Appeal {
 }
 
 /// The ground about it, and towards an enemy who is out of range. One who is being shot at takes cover at any range.
-pub fn survey<'a>(
+pub fn find_posts<'a>(
     foe: &Foe,
     watchers: &'a [Watcher],
     knowledge: &Knowledge<'a>,
@@ -49,7 +49,7 @@ pub fn survey<'a>(
     let left_m = |feet: DVec3| (feet.distance(foe.feet) - far_m).max(0.0);
     let is_calm = !is_pressed && !knowledge.is_in_contact() && knowledge.leash.is_none();
     let (least_entries, entries_per_m) = if is_calm { (300.0, 7.0) } else { (100.0, 4.0) };
-    let most_entries = least_entries + entries_per_m * left_m(knowledge.here.feet).min(MOST_CLOSING_M);
+    let most_entries = least_entries + entries_per_m * left_m(knowledge.here.feet).min(MAX_CLOSING_M);
     let approach = knowledge.approach(watchers, most_entries as usize, |feet| 2.0 * left_m(feet));
     let is_wanted = |feet: DVec3| {
         (3.0..far_m).contains(&feet.distance(foe.feet)) && knowledge.is_within_leash(feet) && is_wanted(feet)
@@ -62,7 +62,7 @@ pub fn survey<'a>(
 fn against(foe: &Foe, knowledge: &Knowledge, snipes: bool, weighed: &mut Weighed) -> Option<Stand> {
     const HIGH_M: f64 = 4.0;
     let watchers = knowledge.watchers();
-    let (approach, mut posts) = survey(foe, &watchers, knowledge, |_| true);
+    let (approach, mut posts) = find_posts(foe, &watchers, knowledge, |_| true);
     if snipes {
         posts = posts.score("high", 2.0, |post| (post.place.feet.z - foe.feet.z) / HIGH_M);
     }

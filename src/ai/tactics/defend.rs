@@ -14,7 +14,7 @@ const REACH_M: f64 = 6.0;
 /// It waits this long after the last sign of an enemy who seemed to be coming.
 const PATIENCE_S: f64 = 5.0;
 /// Where a heard enemy seems to be jumps about, so a post is kept at least this long.
-const LEAST_S: f64 = 2.0;
+const MIN_S: f64 = 2.0;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Defend {
@@ -85,7 +85,7 @@ impl Defend {
             (Some(against), Some(foe)) => foe.is_in_view || against.distance(foe.feet) < REACH_M,
             (against, foe) => against.is_some() == foe.is_some(),
         };
-        if !is_as_before && knowledge.since_s(self.since_tick) > LEAST_S || knowledge.is_cut_off {
+        if !is_as_before && knowledge.since_s(self.since_tick) > MIN_S || knowledge.is_cut_off {
             return Err(Ending::Done);
         }
         let (Perch { place, posture, lean }, (home, yaw_rad)) = (self.perch, knowledge.brief.home);

@@ -38,7 +38,7 @@ pub fn front(foe: &Foe, knowledge: &Knowledge) -> DVec2 {
 
 /// With no cover there, any place from which the enemy can be seen will do.
 pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Stand> {
-    const MOST_ENTRIES: usize = 1100;
+    const MAX_ENTRIES: usize = 1100;
     let (foe, mut watchers) = (cover::target(knowledge)?, knowledge.watchers());
     let (front, [_, far_m]) = (front(foe, knowledge), knowledge.ranges_m());
     let bearing = |feet: DVec3| (feet - foe.feet).truncate().normalize_or_zero();
@@ -54,7 +54,7 @@ pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Stand> {
         let range_m = feet.distance(foe.feet);
         2.0 * ((range_m - far_m).max(0.0) + (cosine(feet) - SOUGHT_COSINE).max(0.0) * range_m.min(far_m))
     };
-    let approach = knowledge.approach(&watchers, MOST_ENTRIES, left_m);
+    let approach = knowledge.approach(&watchers, MAX_ENTRIES, left_m);
     let is_wanted = |feet: DVec3| (4.0..1.3 * far_m).contains(&feet.distance(foe.feet)) && cosine(feet) < SOUGHT_COSINE;
     let in_the_open = approach.arrivals().filter(|place| is_wanted(place.feet)).filter_map(|place| {
         Some(Post {

@@ -10,7 +10,7 @@ use rand::RngExt;
 
 use super::Weighed;
 use crate::ai::squad::Directive;
-use crate::ai::{Knowledge, Prospect, STEP_M, Step};
+use crate::ai::{Knowledge, Prediction, STEP_M, Step};
 use crate::combat::aim;
 use crate::combat::perception::{Glimpse, REACTION_S};
 use crate::combat::silhouette::Silhouette;
@@ -64,23 +64,23 @@ fn field_of_fire(perch: Perch, steps: &[Step], knowledge: &Knowledge) -> f64 {
 
 /// Scores the posts for a mark on the route, and hands them on with the time until the enemy is there.
 pub fn posts_for<T>(
-    prospect: &Prospect,
+    prediction: &Prediction,
     zone: DVec3,
     knowledge: &Knowledge,
     then: impl FnOnce(Positions<Post>, &Approach, f64) -> Option<T>,
 ) -> Option<T> {
-    const MOST_ENTRIES: usize = 900;
-    let (steps, space, [_, far_m]) = (&prospect.0, knowledge.space(), knowledge.ranges_m());
+    const MAX_ENTRIES: usize = 900;
+    let (steps, space, [_, far_m]) = (&prediction.0, knowledge.space(), knowledge.ranges_m());
     let near = || (0..steps.len()).filter(|&index| steps[index].feet.distance(zone) < 0.8 * STEP_M);
     let index = near().find(|&index| is_in_time(&steps[index], knowledge)).or_else(|| near().next())?;
     let (Step { in_s, velocity_mps, .. }, mark) = (steps[index], knowledge.stage().eye_at(zone));
     let lead_up = &steps[index.saturating_sub(LEAD_UP_STEPS)..index];
     let stretch = &steps[index..][..steps[index..].iter().take_while(|it| it.in_s < in_s + FIGHT_S).count()];
     let on_the_way_s = (knowledge.mind.range_m(zone) / PACE_MPS).min(in_s - SETTLING_S);
-    let eyes = [0.0, 0.33, 0.67, 1.0].into_iter().filter_map(|share| prospect.in_s(share * on_the_way_s));
+    let eyes = [0.0, 0.33, 0.67, 1.0].into_iter().filter_map(|share| prediction.in_s(share * on_the_way_s));
     let watchers: Vec<Watcher> = eyes.map(|feet| Watcher { eye: body::eye(feet), facing: None }).collect();
     let approach =
-        knowledge.approach(&watchers, MOST_ENTRIES, |feet| 2.0 * (feet.distance(zone) - 0.7 * far_m).max(0.0));
+        knowledge.approach(&watchers, MAX_ENTRIES, |feet| 2.0 * (feet.distance(zone) - 0.7 * far_m).max(0.0));
     let cosine =
         |post: Post| velocity_mps.normalize_or_zero().dot((post.place.feet - zone).truncate().normalize_or_zero());
     let is_wanted = |feet: DVec3| {
@@ -127,11 +127,11 @@ fn openness(step: &Step, knowledge: &Knowledge) -> f64 {
 }
 
 /// Of the few most exposed stretches that it can get to in time, the one with the best posts for its squad.
-pub fn best_stretch(prospect: &Prospect, knowledge: &Knowledge, weighed: &mut Weighed) -> Option<DVec3> {
+pub fn best_stretch(prediction: &Prediction, knowledge: &Knowledge, weighed: &mut Weighed) -> Option<DVec3> {
     const TRIES: usize = 5;
     const APART_M: f64 = 7.0;
     let (nav, mut rng) = (knowledge.nav(), knowledge.mind.clock.stream("ambush", knowledge.id()));
-    let in_time: Vec<&Step> = prospect.0.iter().filter(|step| is_in_time(step, knowledge)).take(48).collect();
+    let in_time: Vec<&Step> = prediction.0.iter().filter(|step| is_in_time(step, knowledge)).take(48).collect();
     let (first_s, lot) = (in_time.first()?.in_s, DVec2::new(rng.random(), rng.random()));
     let opennesses: Vec<f64> = in_time.iter().map(|step| openness(step, knowledge)).collect();
     let index = |place: Place| in_time.iter().position(|step| step.feet.distance(place.feet) < 0.5).unwrap_or(0);
@@ -150,7 +150,7 @@ pub fn best_stretch(prospect: &Prospect, knowledge: &Knowledge, weighed: &mut We
         tried.iter().all(|other| other.distance(zone) > APART_M).then(|| tried.push(zone)).is_some()
     });
     let merit = |(zone, own): (DVec3, f64)| {
-        posts_for(prospect, zone, knowledge, |posts, _, _| {
+        posts_for(prediction, zone, knowledge, |posts, _, _| {
             // Two posts in three are too near another to be of use.
             let mut totals: Vec<f64> = posts.totals().flatten().collect();
             totals.sort_by(|a, b| b.total_cmp(a));

@@ -6,22 +6,22 @@ use defilade_nav::mesh::{NavMesh, Place};
 use glam::DVec3;
 
 use crate::ai::brains::soldier::Brief;
-use crate::ai::squad::{Directive, Formation, Net, Squad, Status};
-use crate::ai::{Foe, Goal, Intel, Mind};
+use crate::ai::squad::{Directive, Formation, RadioNet, Squad, Status};
+use crate::ai::{EnemyMemory, Foe, Goal, Mind};
 use crate::combat::condition::Condition;
 use crate::combat::perception::REACTION_S;
-use crate::planning::{Approach, Journey, Planner, Risk, RiskSettings, Stage, Watcher};
+use crate::planning::{Approach, PathCorridor, Planner, Risk, RiskSettings, Stage, Watcher};
 use crate::world::BodyId;
 
-const MOST_WATCHERS: usize = 4;
+const MAX_WATCHERS: usize = 4;
 
 /// What a soldier knows in one tick: its own body, the map, its friends' reports and its beliefs about the enemy.
 #[derive(Clone, Copy)]
 pub struct Knowledge<'a> {
     pub(crate) mind: Mind<'a>,
     pub(crate) brief: &'a Brief,
-    pub(crate) intel: &'a Intel,
-    pub(crate) net: &'a Net,
+    pub(crate) intel: &'a EnemyMemory,
+    pub(crate) net: &'a RadioNet,
     pub(crate) squad: &'a Squad,
     pub(crate) here: Place,
     pub(crate) directive: Directive,
@@ -50,7 +50,7 @@ impl<'a> Knowledge<'a> {
 
     /// The map.
     pub fn stage(&self) -> &'a Stage {
-        self.mind.outlook.stage
+        self.mind.world_query.stage
     }
 
     /// Where it stands, or last did.
@@ -155,12 +155,12 @@ impl<'a> Knowledge<'a> {
     }
 
     pub(crate) fn nav(&self) -> &'a NavMesh {
-        self.mind.outlook.nav()
+        self.mind.world_query.nav()
     }
 
     /// All that gives cover now: the level, its shut doors, obstacles and resting props.
     pub(crate) fn space(&self) -> &'a Space {
-        self.mind.outlook.cover()
+        self.mind.world_query.cover()
     }
 
     pub(crate) fn has_line_of_sight(&self, from: DVec3, to: DVec3) -> bool {
@@ -176,7 +176,7 @@ impl<'a> Knowledge<'a> {
     /// Whether no glass would stop a shot of its best weapon.
     pub(crate) fn has_line_of_fire(&self, from: DVec3, to: DVec3) -> bool {
         let arm = self.mind.body.kit.arms.iter().find(|arm| !arm.weapon.is_thrown);
-        arm.is_none_or(|arm| self.mind.outlook.has_line_of_fire(&arm.weapon, from, to))
+        arm.is_none_or(|arm| self.mind.world_query.has_line_of_fire(&arm.weapon, from, to))
     }
 
     /// The exact shortest route takes many ticks' time across a town. One with no tactics is the baseline, and keeps to it.
@@ -188,10 +188,10 @@ impl<'a> Knowledge<'a> {
 
     /// The first `most_m` of the way from one place to another, a point to each `step_m`.
     pub(crate) fn way(&self, [from, to]: [Place; 2], most_m: f64, step_m: f64) -> Option<Vec<DVec3>> {
-        let risk = Risk::new(self.stage(), &[], RiskSettings::default()).on(self.mind.outlook.ground());
-        let mut journey = Journey::begin(self.planner_to(to), &risk, from, to)?;
-        while journey.route().length_m() < most_m && !journey.is_planned_to_goal() && journey.extend(&risk) {}
-        Some(journey.route().samples(step_m).take((most_m / step_m) as usize).collect())
+        let risk = Risk::new(self.stage(), &[], RiskSettings::default()).on(self.mind.world_query.ground());
+        let mut corridor = PathCorridor::begin(self.planner_to(to), &risk, from, to)?;
+        while corridor.route().length_m() < most_m && !corridor.is_planned_to_goal() && corridor.extend(&risk) {}
+        Some(corridor.route().samples(step_m).take((most_m / step_m) as usize).collect())
     }
 
     pub(crate) fn is_within_leash(&self, feet: DVec3) -> bool {
@@ -210,7 +210,7 @@ impl<'a> Knowledge<'a> {
         let is_quarry = |foe: &Foe| Some(foe.key) == self.intel.quarry;
         let mut foes: Vec<&Foe> = self.enemies().filter(|foe| is_quarry(foe) || !foe.is_lost).collect();
         foes.sort_by_key(|foe| (!is_quarry(foe), self.mind.range_m(foe.feet).to_bits()));
-        foes.iter().take(MOST_WATCHERS).map(|foe| Watcher { eye: foe.eye, facing: None }).collect()
+        foes.iter().take(MAX_WATCHERS).map(|foe| Watcher { eye: foe.eye, facing: None }).collect()
     }
 
     pub(crate) fn approach<'b>(

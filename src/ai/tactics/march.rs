@@ -91,7 +91,7 @@ fn flocking(leader: &Status, knowledge: &Knowledge) -> Option<DVec2> {
     let mates: Vec<Neighbour> = knowledge.squad_statuses().filter(is_near).map(neighbour).collect();
     let herd = if leader.velocity_mps.length() > 0.3 { 0.25 * steering::flock(&mates) } else { DVec2::ZERO };
     let wish = steering::follow(&neighbour(leader), pace_mps) + herd + 1.5 * steering::separate(&mates);
-    (is_near(&leader) && knowledge.nav().is_straight(knowledge.here, leader.feet))
+    (is_near(&leader) && knowledge.nav().is_walkable_line(knowledge.here, leader.feet))
         .then(|| wish.clamp_length_max(1.0) * pace_mps)
 }
 

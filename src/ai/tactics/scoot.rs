@@ -10,7 +10,7 @@ use crate::ai::{Intent, Knowledge};
 /// The next place is at least this far from the last.
 const THRESHOLD_M: f64 = 5.0;
 /// A way there that is in view for more than this is no way.
-const MOST_EXPOSED_M: f64 = 3.0;
+const MAX_EXPOSED_M: f64 = 3.0;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Scoot {
@@ -34,10 +34,10 @@ pub fn appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
 fn away_from(last: Option<DVec3>, knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Stand> {
     let (foe, watchers) = (knowledge.quarry()?, knowledge.watchers());
     let is_far = |feet: DVec3| last.is_none_or(|last| last.distance(feet) > THRESHOLD_M);
-    let (approach, posts) = cover::survey(foe, &watchers, knowledge, is_far);
+    let (approach, posts) = cover::find_posts(foe, &watchers, knowledge, is_far);
     let posts = posts
         .keep("past the threshold", |post| is_far(post.pair.firing.place.feet) && is_far(post.pair.hidden.place.feet))
-        .keep("reached out of sight", |post| last.is_none() || post.reach.exposed_m < MOST_EXPOSED_M)
+        .keep("reached out of sight", |post| last.is_none() || post.reach.exposed_m < MAX_EXPOSED_M)
         .score("off its facing", 2.0, |post| 1.0 - foe.cosine_to(post.place.feet));
     Stand::at_best(posts, &approach, knowledge, weighed)
 }

@@ -26,7 +26,7 @@ pub fn appeal(knowledge: &Knowledge) -> Appeal {
 pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Stand> {
     let (foe, watchers) = (cover::target(knowledge)?, knowledge.watchers());
     let front = flank::front(foe, knowledge);
-    let (approach, posts) = cover::survey(foe, &watchers, knowledge, |_| true);
+    let (approach, posts) = cover::find_posts(foe, &watchers, knowledge, |_| true);
     let posts = posts
         .score("in front of it", 3.0, |post| front.dot((post.place.feet - foe.feet).truncate().normalize_or_zero()));
     Stand::at_best(posts, &approach, knowledge, weighed)

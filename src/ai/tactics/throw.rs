@@ -55,7 +55,7 @@ pub fn frag_appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
 
 /// The middle of an open stretch that is just ahead, and the eyes that watch it.
 fn crossing(afoot: &Afoot, knowledge: &Knowledge) -> Option<(DVec3, DVec3)> {
-    const LEAST_POINTS: usize = 4;
+    const MIN_POINTS: usize = 4;
     let foe = knowledge
         .enemies()
         .filter(|foe| foe.is_placed(knowledge))
@@ -63,13 +63,13 @@ fn crossing(afoot: &Afoot, knowledge: &Knowledge) -> Option<(DVec3, DVec3)> {
     let gaze = knowledge.space().gaze(foe.eye);
     let is_open = |feet: &&DVec3| {
         let chest = **feet + DVec3::Z * 1.3;
-        gaze.sees(chest) && knowledge.mind.outlook.is_unscreened(foe.eye, chest)
+        gaze.sees(chest) && knowledge.mind.world_query.is_unscreened(foe.eye, chest)
     };
     let first = afoot.way_ahead.iter().take(4).position(|feet| is_open(&feet))?;
     let stretch = &afoot.way_ahead[first..][..afoot.way_ahead[first..].iter().take_while(is_open).count()];
     let (start, end) = (stretch[0], stretch[stretch.len() - 1]);
     let is_across = (end - start).normalize_or_zero().dot((foe.feet - start).normalize_or_zero()) < 0.8;
-    (stretch.len() >= LEAST_POINTS && is_across && start.distance(foe.feet) > 12.0)
+    (stretch.len() >= MIN_POINTS && is_across && start.distance(foe.feet) > 12.0)
         .then(|| (start.midpoint(end), foe.eye))
 }
 
@@ -95,7 +95,7 @@ impl Throw {
         let (eye, full_mps) = (body.eye(), arm.weapon.muzzle_speed_mps * body.stance.swing());
         let (bearing, range_m) = (point - eye).truncate().normalize_and_length();
         let landing = |aim: Aim, speed_mps: f64| {
-            lob::landing(eye, aim.direction() * speed_mps, fuse_s, knowledge.mind.outlook.space())
+            lob::landing(eye, aim.direction() * speed_mps, fuse_s, knowledge.mind.world_query.space())
         };
         let aims = [0.0, 0.2, -0.2].into_iter().flat_map(|left_rad| {
             [0.25, 0.5, 0.8, 1.1].map(|pitch_rad| Aim { yaw_rad: bearing.to_angle() + left_rad, pitch_rad })

@@ -40,7 +40,7 @@ fn fires(simulation: &Simulation, id: u32) -> bool {
 
 /// Whether any point of one body is in a clear line from the eyes of another.
 fn is_exposed(simulation: &Simulation, id: u32, to: u32) -> bool {
-    let (eye, space) = (body(simulation, to).eye(), simulation.outlook().space());
+    let (eye, space) = (body(simulation, to).eye(), simulation.world_query().space());
     body(simulation, id).silhouette().points_in_view(eye, space).next().is_some()
 }
 

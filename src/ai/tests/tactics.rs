@@ -52,7 +52,8 @@ fn a_scooter_next_fires_from_past_the_threshold() {
     assert_mostly("moves of over 5 m between volleys", Drill::Scoot, WEAK, 0.8, |simulation| {
         let (mut last, mut findings) = (None::<(DVec3, DVec3)>, Vec::new());
         play(simulation, 60.0, |now| {
-            let post = now.world.resource::<crate::ai::squad::Net>().status(BodyId(0)).and_then(|status| status.claim);
+            let post =
+                now.world.resource::<crate::ai::squad::RadioNet>().status(BodyId(0)).and_then(|status| status.claim);
             if soldier(now, 0).tactic() != Some("scoot") {
                 last = None;
             } else if let Some(post) = post.filter(|post| fires(now, 0) && post.distance(feet(now, 0)) < 0.5) {
@@ -166,7 +167,7 @@ fn smoke_goes_between_a_crossing_and_whoever_watches_it() {
         facing_deg = -90";
     let (mut simulation, mut screened) = (scenario(&stage, text).start(1), Vec::new());
     play(&mut simulation, 40.0, |now| {
-        let is_screened = !now.outlook().is_unscreened(body(now, 1).eye(), body(now, 0).eye());
+        let is_screened = !now.world_query().is_unscreened(body(now, 1).eye(), body(now, 0).eye());
         screened.extend((27.0..29.0).contains(&feet(now, 0).x).then_some(is_screened));
     });
     assert!(!screened.is_empty() && screened.iter().all(|&is_screened| is_screened), "{screened:?}");

@@ -18,7 +18,7 @@ use crate::cli::queries;
 use crate::experiments::crowd::mean_speed_mps;
 use crate::experiments::{Timing, time_ms};
 use crate::planning::{Planner, Stage};
-use crate::scenario::crowds::{self, MOST_CIVILIANS, Taken};
+use crate::scenario::crowds::{self, MAX_CIVILIANS, Taken};
 use crate::scenario::spec::{CrowdSpec, GroupSpec, ScenarioSpec};
 use crate::scenario::{Scenario, ScenarioSource};
 use crate::world::Simulation;
@@ -29,7 +29,7 @@ pub struct Flags {
     #[arg(default_value = "metro")]
     map: PathBuf,
     /// How many civilians
-    #[arg(long, default_value_t = 5000, value_parser = value_parser!(u32).range(1..=i64::from(MOST_CIVILIANS)))]
+    #[arg(long, default_value_t = 5000, value_parser = value_parser!(u32).range(1..=i64::from(MAX_CIVILIANS)))]
     agents: u32,
     /// Instead of running errands, each walks a random row of this CSV file, from within 10 m of its start
     #[arg(long, value_name = "FILE")]
@@ -58,8 +58,9 @@ fn walkers(stage: Arc<Stage>, pairs: &[[DVec3; 2]], agents: u32, seed: u64) -> O
     const SCATTER_M: f64 = 10.0;
     let mut simulation = Simulation::new(stage.clone(), seed, &[ai::plugin]);
     simulation.heed_ground(true);
-    let (nav, mut rng, mut taken) = (&stage.pavement().nav, random::stream(seed, "walkers", [0, 0]), Taken::default());
-    let haunt = Sampler::new(nav, nav.largest_piece());
+    let (nav, mut rng, mut taken) =
+        (&stage.pedestrian_mesh().nav, random::stream(seed, "walkers", [0, 0]), Taken::default());
+    let haunt = Sampler::new(nav, nav.largest_component());
     let habit = Arc::new(Habit {
         activity: Activity::Travel,
         planner: Planner::Quartz,
@@ -75,7 +76,7 @@ fn walkers(stage: Arc<Stage>, pairs: &[[DVec3; 2]], agents: u32, seed: u64) -> O
     });
     for number in 0..agents as usize {
         let (start, goal) = trips.next()?;
-        let brain = Civilian::new(habit.clone(), crowds::USUAL_MPS, DVec2::X, Some(goal), 0);
+        let brain = Civilian::new(habit.clone(), crowds::DEFAULT_MPS, DVec2::X, Some(goal), 0);
         simulation.add_civilian(&crowds::civilian_name(number), start, 0.0, brain);
     }
     Some(simulation)

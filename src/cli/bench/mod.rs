@@ -122,7 +122,8 @@ struct PlanningTimings {
 
 fn planning(stage: &Stage, enemies: usize, seed: u64) -> crate::Result<PlanningTimings> {
     const CASES: u64 = 300;
-    let (ground, rifle) = (Sampler::new(&stage.nav, stage.nav.largest_piece()), Armoury::built_in().get("rifle", "")?);
+    let (ground, rifle) =
+        (Sampler::new(&stage.nav, stage.nav.largest_component()), Armoury::built_in().get("rifle", "")?);
     let mut samples_ms = [const { Vec::new() }; 4];
     for case in 0..CASES {
         let Placement { start, goal, enemies } =

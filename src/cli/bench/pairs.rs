@@ -41,7 +41,7 @@ impl Flags {
         let stage = self.scale.load(&self.map)?;
         let Some(path) = &self.queries else {
             let (ground, mut rng) =
-                (Sampler::new(&stage.nav, stage.nav.largest_piece()), random::stream(self.seed, "pairs", [0, 0]));
+                (Sampler::new(&stage.nav, stage.nav.largest_component()), random::stream(self.seed, "pairs", [0, 0]));
             let pairs = (0..2000).map(|_| [(); 2].map(|()| ground.draw(&mut rng).feet)).collect();
             return Ok((stage, pairs));
         };

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::text;
 use crate::experiments::{Timing, time_ms};
-use crate::planning::{Journey, Planner, Risk, RiskSettings, Stage};
+use crate::planning::{PathCorridor, Planner, Risk, RiskSettings, Stage};
 
 const TRIPS: usize = 100;
 
@@ -27,15 +27,16 @@ pub struct Timings {
 }
 
 pub fn measure(stage: &Stage, seed: u64) -> Timings {
-    let (places, mut rng) = (Sampler::new(&stage.nav, stage.nav.largest_piece()), random::stream(seed, "trip", [0, 0]));
+    let (places, mut rng) =
+        (Sampler::new(&stage.nav, stage.nav.largest_component()), random::stream(seed, "trip", [0, 0]));
     let trips: Vec<_> = (0..TRIPS).map(|_| (places.draw(&mut rng), places.draw(&mut rng))).collect();
-    stage.survey();
+    stage.buildings();
     let build_ms = time_ms(|| _ = stage.ground());
     let risk = Risk::new(stage, &[], RiskSettings { risk_vs_time: 0.0, ..RiskSettings::default() });
     let timing = |planner, risk: &Risk| {
         let begin = |start, goal| match planner {
-            Planner::Quartz => Journey::by_regions(risk, start, goal),
-            _ => Journey::begin(planner, risk, start, goal),
+            Planner::Quartz => PathCorridor::by_regions(risk, start, goal),
+            _ => PathCorridor::begin(planner, risk, start, goal),
         };
         let set_out = |start, goal| black_box(begin(start, goal).map(|mut it| it.extend(risk)));
         Timing::of(trips.iter().map(|&(start, goal)| time_ms(|| _ = set_out(start, goal))).collect())

@@ -16,16 +16,16 @@ use super::experiment::{Experiment, json_file};
 use super::store::Record;
 use super::timing::{Timing, time_ms};
 use super::{OwnPlanners, Progress, Results, TrialRequest, cancel, store};
-use crate::ai::Street;
+use crate::ai::CrowdState;
 use crate::export::table::{csv, table};
 use crate::planning::{MapSource, Planner, Stage};
-use crate::scenario::crowds::MOST_CIVILIANS;
+use crate::scenario::crowds::MAX_CIVILIANS;
 use crate::scenario::spec::{CrowdSpec, GroupSpec, ObjectiveKind, ObjectiveSpec, ScenarioSpec};
 use crate::scenario::{Reason, Scenario, ScenarioSource};
 use crate::world::{Body, Pedestrian, Simulation};
 
 /// The paper stops at 228.
-const USUAL_COUNTS: [u32; 8] = [0, 57, 114, 171, 228, 1000, 2500, 5000];
+const DEFAULT_COUNTS: [u32; 8] = [0, 57, 114, 171, 228, 1000, 2500, 5000];
 const PLANNERS: [Planner; 2] = [Planner::Quartz, Planner::Flat];
 const SQUAD: u32 = 10;
 /// The squad is there once all of it is this near the goal.
@@ -123,10 +123,10 @@ impl CrowdStudy {
     /// The graph's edges are made first, so that no tick of `flat` is charged for them.
     fn prepare(&self) {
         if self.design.planners.contains(&Planner::Flat) {
-            let landmarks = self.stage.landmarks();
-            (0..landmarks.points.len() as u32)
+            let visibility_graph = self.stage.visibility_graph();
+            (0..visibility_graph.points.len() as u32)
                 .into_par_iter()
-                .for_each(|point| _ = landmarks.edges(&self.stage.nav, point));
+                .for_each(|point| _ = visibility_graph.edges(&self.stage.nav, point));
         }
     }
 }
@@ -144,10 +144,10 @@ impl Experiment<'_> for CrowdStudy {
 
     fn from_request(request: &TrialRequest, _: OwnPlanners, progress: &dyn Progress) -> Result<(Self, Record<Design>)> {
         let mut civilians =
-            if request.civilians.is_empty() { USUAL_COUNTS.to_vec() } else { request.civilians.clone() };
+            if request.civilians.is_empty() { DEFAULT_COUNTS.to_vec() } else { request.civilians.clone() };
         civilians.sort_unstable();
         civilians.dedup();
-        let largest = check_range("civilians", civilians[civilians.len() - 1], 0..=MOST_CIVILIANS)?;
+        let largest = check_range("civilians", civilians[civilians.len() - 1], 0..=MAX_CIVILIANS)?;
         let design =
             Design { civilians, planners: planners(&request.planners)?, runs: request.runs(), seed: request.seed };
         let counts: Vec<String> = design.civilians.iter().map(u32::to_string).collect();
@@ -167,10 +167,10 @@ impl Experiment<'_> for CrowdStudy {
     /// The squad runs from the south-west to the north-east, between the furthest places that have room for a squad.
     fn from_record(record: &Record<Design>, map: MapSource, stage: Arc<Stage>) -> Result<Self> {
         const ROOM_M2: f64 = 8.0;
-        let nav = &stage.pavement().nav;
-        let roomy = nav.largest_piece().filter(|&id| nav.area(id).outline.area_m2() > ROOM_M2);
+        let nav = &stage.pedestrian_mesh().nav;
+        let roomy = nav.largest_component().filter(|&id| nav.area(id).outline.area_m2() > ROOM_M2);
         let mut places: Vec<Place> = roomy.map(|id| nav.place(id, nav.area(id).outline.centroid())).collect();
-        let is_outdoors = |place: &Place| stage.survey().indoors(place.area).is_none();
+        let is_outdoors = |place: &Place| stage.buildings().indoors(place.area).is_none();
         if places.iter().filter(|place| is_outdoors(place)).count() > 1 {
             places.retain(is_outdoors);
         }
@@ -221,15 +221,15 @@ fn cross(scenario: &Scenario, civilians: u32, planner: Planner, seed: u64) -> Re
         samples_ms.push(time_ms(|| simulation.step()));
         speeds_mps.extend(simulation.tick().is_multiple_of(30).then(|| mean_speed_mps(&simulation)));
     }
-    let (street, time_s, tick) =
-        (simulation.world.resource::<Street>(), seconds(simulation.tick()), Timing::of(samples_ms));
+    let (crowd_state, time_s, tick) =
+        (simulation.world.resource::<CrowdState>(), seconds(simulation.tick()), Timing::of(samples_ms));
     Ok(Row {
         civilians,
         planner,
         seed,
         arrival_s: simulation.outcome().filter(|outcome| outcome.reason == Reason::Objectives).map(|_| time_s),
-        squad_steps: street.soldiers_steps,
-        civilian_steps_per_s: street.civilians_steps as f64 / time_s,
+        squad_steps: crowd_state.soldiers_steps,
+        civilian_steps_per_s: crowd_state.civilians_steps as f64 / time_s,
         civilian_speed_mps: super::mean(speeds_mps).unwrap_or(0.0),
         tick_ms_mean: tick.mean,
         tick_ms_p99: tick.p99,

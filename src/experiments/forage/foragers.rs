@@ -60,7 +60,7 @@ fn square_of(position: DVec2) -> IVec2 {
 }
 
 /// Its moves give `None` once the time is up.
-pub struct Trip<'a> {
+pub struct Foray<'a> {
     pub simulation: Simulation,
     pub quagent: Quagent,
     pub squares: FxHashSet<IVec2>,
@@ -69,7 +69,7 @@ pub struct Trip<'a> {
     map: Option<&'a mut RayMap>,
 }
 
-impl Trip<'_> {
+impl Foray<'_> {
     fn tick(&mut self) -> Option<Option<f64>> {
         self.quagent.input().into_iter().for_each(|input| self.simulation.apply(input));
         self.simulation.outcome().is_none().then(|| {
@@ -177,15 +177,15 @@ impl Trip<'_> {
     }
 }
 
-pub fn live(agent: Forager, simulation: Simulation, seed: u64, map: Option<&mut RayMap>) -> Trip<'_> {
+pub fn live(agent: Forager, simulation: Simulation, seed: u64, map: Option<&mut RayMap>) -> Foray<'_> {
     let heading_rad = random::stream(seed, "forager", [1, 0]).random_range(0.0..std::f64::consts::TAU);
-    let mut trip = Trip {
+    let mut foray = Foray {
         simulation,
         quagent: Quagent::new(BodyId(0), heading_rad),
         squares: Default::default(),
         given_up: Vec::new(),
         map,
     };
-    _ = if agent == Forager::Random { trip.wander(seed) } else { trip.follow_wall(agent) };
-    trip
+    _ = if agent == Forager::Random { foray.wander(seed) } else { foray.follow_wall(agent) };
+    foray
 }

@@ -68,9 +68,9 @@ pub fn scenario(map: &MapSource, stage: &Arc<Stage>, seed: u64) -> Result<Scenar
     for table in 1..=source.spec()?.items.items().len() {
         source = source.with_value(format!("items.{table}.seed"), seed as u32)?;
     }
-    let nav = &stage.pavement().nav;
-    if nav.largest_piece().next().is_some() {
-        let start = Sampler::new(nav, nav.largest_piece()).draw(&mut random::stream(seed, "forager", [0, 0]));
+    let nav = &stage.pedestrian_mesh().nav;
+    if nav.largest_component().next().is_some() {
+        let start = Sampler::new(nav, nav.largest_component()).draw(&mut random::stream(seed, "forager", [0, 0]));
         source = source.with_value("teams.foragers.spawn", to_centimetre(start.feet))?;
     }
     Scenario::load_with(source, |_| Ok(stage.clone()))
@@ -78,14 +78,14 @@ pub fn scenario(map: &MapSource, stage: &Arc<Stage>, seed: u64) -> Result<Scenar
 
 /// With a map, it also draws what rays find at each of its stops.
 pub fn forage(scenario: &Scenario, agent: Forager, seed: u64, map: Option<&mut RayMap>) -> Row {
-    let trip = foragers::live(agent, scenario.start(seed), seed, map);
+    let foray = foragers::live(agent, scenario.start(seed), seed, map);
     Row {
         agent,
         seed,
-        items: trip.quagent.inventory(&trip.simulation).len(),
-        walked_m: trip.quagent.walked_units / UNITS_PER_M,
-        squares: trip.squares.len(),
-        state_hash: format!("{:016x}", trip.simulation.state_hash()),
+        items: foray.quagent.inventory(&foray.simulation).len(),
+        walked_m: foray.quagent.walked_units / UNITS_PER_M,
+        squares: foray.squares.len(),
+        state_hash: format!("{:016x}", foray.simulation.state_hash()),
     }
 }
 

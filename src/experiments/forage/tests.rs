@@ -24,12 +24,14 @@ fn a_wall_follower_takes_what_lies_along_the_walls_of_a_room() {
 fn no_item_is_made_or_lost_and_drawing_a_map_changes_nothing() {
     let scenario = room_with("'random'\ncount = 30");
     for (_, agent) in Forager::ALL {
-        let trip = foragers::live(agent, scenario.start(2), 2, None);
-        let (carried, left) =
-            (trip.quagent.inventory(&trip.simulation).len(), trip.simulation.world.resource::<Items>().lying().len());
+        let foray = foragers::live(agent, scenario.start(2), 2, None);
+        let (carried, left) = (
+            foray.quagent.inventory(&foray.simulation).len(),
+            foray.simulation.world.resource::<Items>().lying().len(),
+        );
         assert!(carried > 0 && carried + left == 30, "{agent:?} has {carried}, and {left} are left");
         let drawn = forage(&scenario, agent, 2, Some(&mut RayMap::blank(&scenario.stage)));
-        assert_eq!(drawn.state_hash, format!("{:016x}", trip.simulation.state_hash()));
+        assert_eq!(drawn.state_hash, format!("{:016x}", foray.simulation.state_hash()));
     }
 }
 

@@ -15,11 +15,11 @@ use crate::ai::{Briefing, Errand, Runner, Sentry};
 use crate::combat::Weapon;
 use crate::combat::kit::Kit;
 use crate::experiments::pool::{Ending, Pool, Race};
-use crate::planning::{Journey, Planner, Risk, RiskSettings, Threat};
+use crate::planning::{PathCorridor, Planner, Risk, RiskSettings, Threat};
 use crate::replay::Session;
 use crate::scenario::spec::{GroupSpec, ScenarioSpec};
 use crate::scenario::{Scenario, ScenarioSource};
-use crate::world::{BodyId, Eyesight, Recruit, Team};
+use crate::world::{BodyId, BodySpec, Eyesight, Team};
 
 const RUNNER: BodyId = BodyId(0);
 const RUNNERS_WEAPON: &str = "rifle";
@@ -29,7 +29,7 @@ pub struct CaseRunner<'a> {
     ends: [Place; 2],
     steps: &'a [Step],
     briefing: Briefing,
-    journey: Journey,
+    corridor: PathCorridor,
     /// What the runner returns fire with, if it does.
     weapon: Option<std::sync::Arc<Weapon>>,
     pub route: Route,
@@ -54,19 +54,19 @@ impl<'a> CaseRunner<'a> {
             ..Briefing::of_no_enemy(method.map_or(Planner::Shortest, Method::planner))
         };
         let risk = Risk::new(stage, &briefing.threats, briefing.settings);
-        let journey = match steps {
-            [] => Journey::begin(briefing.planner, &risk, start, goal),
-            _ => route_by(stage, [start, goal], steps).ok().map(Journey::along),
+        let corridor = match steps {
+            [] => PathCorridor::begin(briefing.planner, &risk, start, goal),
+            _ => route_by(stage, [start, goal], steps).ok().map(PathCorridor::along),
         };
-        let journey = journey.ok_or_else(no_route)?;
+        let corridor = corridor.ok_or_else(no_route)?;
         Ok(Self {
             keys: [design.seed, row.case],
             ends: [start, goal],
             steps,
-            route: journey.clone().finished(&risk).ok_or_else(no_route)?,
+            route: corridor.clone().finished(&risk).ok_or_else(no_route)?,
             weapon: condition.returns_fire.then(|| armoury.get(RUNNERS_WEAPON, &option("study"))).transpose()?,
             briefing,
-            journey,
+            corridor,
         })
     }
 
@@ -80,18 +80,18 @@ impl<'a> CaseRunner<'a> {
 
     pub fn run(&self, pool: &Pool, run: u64) -> Ending {
         let ((seed, facings_deg), [start, goal]) = (self.luck(run), self.ends);
-        let recruit = |id: usize, feet, weapon: Option<_>| Recruit {
+        let body_spec = |id: usize, feet, weapon: Option<_>| BodySpec {
             yaw_rad: facings_deg[id].to_radians(),
             kit: Kit { has_endless_ammo: true, ..Kit::of(weapon) },
-            ..Recruit::new(Team(u8::from(id > 0)), feet)
+            ..BodySpec::new(Team(u8::from(id > 0)), feet)
         };
-        let mut runner = Runner::new(self.briefing.clone(), Errand::to(goal)).on(self.journey.clone());
+        let mut runner = Runner::new(self.briefing.clone(), Errand::to(goal)).on(self.corridor.clone());
         runner.returns_fire = self.weapon.is_some();
         pool.with(seed, |simulation| {
-            simulation.enlist(recruit(0, start.feet, self.weapon.clone()), runner);
+            simulation.spawn(body_spec(0, start.feet, self.weapon.clone()), runner);
             for (id, Threat { feet, weapon }) in (1..).zip(self.briefing.threats.iter().cloned()) {
-                let guard = Recruit { eyesight: Eyesight::default().all_round(), ..recruit(id, feet, Some(weapon)) };
-                simulation.enlist(guard, Sentry::default());
+                let guard = BodySpec { eyesight: Eyesight::default().all_round(), ..body_spec(id, feet, Some(weapon)) };
+                simulation.spawn(guard, Sentry::default());
             }
             Race::new(RUNNER, &self.route).run(simulation)
         })

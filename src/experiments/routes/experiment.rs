@@ -18,8 +18,8 @@ use crate::experiments::{OwnPlanners, Progress, Results, StoredRun, Study, Trial
 use crate::export::shell::quoted;
 use crate::planning::{MapSource, RiskSettings, Stage};
 
-const MOST_ROWS: u64 = 4_000_000;
-const MOST_PLANNERS: usize = 32;
+const MAX_ROWS: u64 = 4_000_000;
+const MAX_PLANNERS: usize = 32;
 
 /// `own` names the users' own planners.
 fn planners(request: &TrialRequest, kind: StudyKind, own: &[&str]) -> Result<Vec<String>> {
@@ -51,8 +51,8 @@ fn planners(request: &TrialRequest, kind: StudyKind, own: &[&str]) -> Result<Vec
     for name in [always, if named.is_empty() { usual } else { &named }, own].concat() {
         planners.extend(Some(name.to_owned()).filter(|name| !planners.contains(name)));
     }
-    if planners.len() > MOST_PLANNERS {
-        return Err(Error::new(option("routes"), format!("a study compares at most {MOST_PLANNERS} planners")));
+    if planners.len() > MAX_PLANNERS {
+        return Err(Error::new(option("routes"), format!("a study compares at most {MAX_PLANNERS} planners")));
     }
     Ok(planners)
 }
@@ -87,10 +87,10 @@ fn design(request: &TrialRequest, own: &[&str]) -> Result<Design> {
         }
     };
     let design = Design { study: kind, cases, seed, conditions, planners: planners(request, kind, own)? };
-    if design.cases * design.rows_a_case() > MOST_ROWS {
+    if design.cases * design.rows_a_case() > MAX_ROWS {
         return Err(Error::new(
             option("cases"),
-            format!("the study would have more than the limit of {MOST_ROWS} rows"),
+            format!("the study would have more than the limit of {MAX_ROWS} rows"),
         ));
     }
     Ok(design)
@@ -124,8 +124,8 @@ fn program(own: OwnPlanners) -> (String, Option<u64>) {
 
 /// The thesis's cases are out of doors, on a level that has an outdoors.
 fn ground(design: &Design, stage: &Stage) -> Sampler {
-    let mut areas: Vec<AreaId> = stage.nav.largest_piece().collect();
-    let is_outdoors = |id: &AreaId| stage.survey().indoors(*id).is_none();
+    let mut areas: Vec<AreaId> = stage.nav.largest_component().collect();
+    let is_outdoors = |id: &AreaId| stage.buildings().indoors(*id).is_none();
     if design.study == StudyKind::Thesis && areas.iter().any(is_outdoors) {
         areas.retain(is_outdoors);
     }

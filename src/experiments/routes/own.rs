@@ -11,8 +11,8 @@ use crate::planning::{Risk, Stage, Threat};
 
 /// A way must begin and end this near the start and the goal, so that one made for another case is noticed.
 const ENDS_M: f64 = 2.0;
-const MOST_PAUSED_S: f64 = 600.0;
-const MOST_STEPS: usize = 10_000;
+const MAX_PAUSED_S: f64 = 600.0;
+const MAX_STEPS: usize = 10_000;
 
 /// A planner of your own, to be tried on the same cases and seeds as the built-in ones.
 pub trait Planner: Sync {
@@ -99,12 +99,12 @@ impl Case<'_> {
 
     /// The steps, put on the floor.
     pub(super) fn checked(&self, steps: &[Step]) -> std::result::Result<Vec<Step>, Fault> {
-        if !(2..=MOST_STEPS).contains(&steps.len()) {
-            return Err((0, format!("a route has from 2 to {MOST_STEPS} points, and this has {}", steps.len())));
+        if !(2..=MAX_STEPS).contains(&steps.len()) {
+            return Err((0, format!("a route has from 2 to {MAX_STEPS} points, and this has {}", steps.len())));
         }
         let places = snapped(self.stage, steps)?;
-        if steps.iter().map(|step| step.pause_s).sum::<f64>() > MOST_PAUSED_S {
-            return Err((0, format!("the route's pauses come to more than the limit of {MOST_PAUSED_S} s")));
+        if steps.iter().map(|step| step.pause_s).sum::<f64>() > MAX_PAUSED_S {
+            return Err((0, format!("the route's pauses come to more than the limit of {MAX_PAUSED_S} s")));
         }
         for (index, name, end) in [(0, "start", self.start), (steps.len() - 1, "goal", self.goal)] {
             if places[index].place.feet.distance(end.feet) > ENDS_M {

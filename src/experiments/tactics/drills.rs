@@ -13,7 +13,7 @@ use crate::scenario::spec::{BriefingLevel, GroupSpec, ObjectiveKind, ScenarioSpe
 pub const LIMIT_S: f64 = 120.0;
 /// Of the shortest routes between the places of a case.
 const APART_M: std::ops::RangeInclusive<f64> = 25.0..=90.0;
-const MOST_DRAWS: usize = 2000;
+const MAX_DRAWS: usize = 2000;
 
 /// A tactic that the tactics study sets against a straight attack.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,7 +65,7 @@ impl Setting {
     pub fn draw(drill: Drill, stage: &Stage, ground: &Sampler, rng: &mut impl Rng) -> Result<Self> {
         let is_apart =
             |from, to| stage.nav.shortest_route(from, to).is_some_and(|route| APART_M.contains(&route.length_m()));
-        for _ in 0..MOST_DRAWS {
+        for _ in 0..MAX_DRAWS {
             let Placement { start, goal, enemies } = Placement::draw(stage, ground, 1, rng)?;
             let (enemy, goal) = (enemies[0], Some(goal).filter(|_| drill == Drill::Ambush));
             if start.feet.distance(enemy.feet) < *APART_M.end()

@@ -139,7 +139,7 @@ pub struct TacticsStudy {
 
 impl TacticsStudy {
     pub fn new(design: Design, map: MapSource, stage: Arc<Stage>) -> Self {
-        Self { ground: Sampler::new(&stage.nav, stage.nav.largest_piece()), design, map, stage }
+        Self { ground: Sampler::new(&stage.nav, stage.nav.largest_component()), design, map, stage }
     }
 
     fn setting(&self, case: u64, tactic: Drill) -> Result<Setting> {
@@ -218,7 +218,7 @@ impl Experiment<'_> for TacticsStudy {
 
     fn from_record(record: &Record<Design>, map: MapSource, stage: Arc<Stage>) -> Result<Self> {
         Ok(Self {
-            ground: Sampler::new(&stage.nav, stage.nav.largest_piece()),
+            ground: Sampler::new(&stage.nav, stage.nav.largest_component()),
             design: record.design.clone(),
             map,
             stage,

@@ -9,7 +9,7 @@ use crate::game::screens::Choice;
 use crate::game::{Live, theme};
 use crate::world::{Body, Percepts, Team};
 
-const MOST_ROWS: usize = 6;
+const MAX_ROWS: usize = 6;
 
 fn brain(live: &Live) -> String {
     let id = live.followed;
@@ -99,7 +99,7 @@ fn show_decisions(ui: &mut Ui, live: &Live) -> Option<u64> {
         .color(theme::ACCENT),
     );
     let most = last.options.iter().map(|(_, cost)| *cost).filter(|cost| cost.is_finite()).fold(1e-9, f64::max);
-    for (option, cost) in last.options.iter().take(MOST_ROWS) {
+    for (option, cost) in last.options.iter().take(MAX_ROWS) {
         let colour = if last.choice.contains(option.as_str()) { theme::ACCENT } else { theme::MUTED };
         gauge(ui, &with_names(option, live), &format!("cost {cost:.2}"), (cost / most) as f32, colour);
     }
@@ -124,7 +124,7 @@ fn show_decisions(ui: &mut Ui, live: &Live) -> Option<u64> {
 fn show_beliefs(ui: &mut Ui, live: &Live) {
     theme::heading(ui, "Beliefs against the truth");
     let (beliefs, team) = (beliefs::of(live, live.followed), live.cast.team(live.followed));
-    for belief in beliefs.iter().take(MOST_ROWS) {
+    for belief in beliefs.iter().take(MAX_ROWS) {
         let learnt = belief.tick.map_or("briefed".to_owned(), |tick| format!("{:.0} s ago", live.age_s(tick)));
         let off_m = belief.truth.map(|truth| truth.distance(belief.feet));
         let colour = if off_m.is_some_and(|off_m| off_m < 2.0) { theme::GOOD } else { theme::BAD };
@@ -146,7 +146,7 @@ fn show_percepts(ui: &mut Ui, live: &Live, body: &Body, percepts: &Percepts) {
     let (civilians, mut seen): (Vec<_>, Vec<_>) =
         percepts.contacts.iter().filter(|it| it.is_in_view).partition(|it| it.team == Team::CIVILIAN);
     seen.sort_by_key(|contact| (contact.team == body.team, contact.health <= 0.0));
-    for contact in seen.iter().take(MOST_ROWS) {
+    for contact in seen.iter().take(MAX_ROWS) {
         let state = if contact.health > 0.0 {
             format!("{:.0}% in view", 100.0 * contact.visible_share)
         } else {

@@ -6,7 +6,7 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 
 use super::{Faint, Overlay, above, is_shown, ring};
 use crate::ai::Soldier;
-use crate::ai::squad::{Formation, Net};
+use crate::ai::squad::{Formation, RadioNet};
 use crate::game::camera::Viewpoint;
 use crate::game::lens::Lens;
 use crate::game::render::{Rgb, Tumbling, colour};
@@ -83,7 +83,7 @@ fn draw_bullets(live: Res<Live>, mut gizmos: Gizmos<Faint>) {
 
 fn draw_slots(live: Res<Live>, mut gizmos: Gizmos<Faint>) {
     let (Some(simulation), [slot, folded, trail]) = (live.simulation(), SLOT_KEYS.map(|(_, rgb)| rgb)) else { return };
-    for squad in simulation.world.resource::<Net>().squads.iter().filter(|squad| squad.members.len() > 1) {
+    for squad in simulation.world.resource::<RadioNet>().squads.iter().filter(|squad| squad.members.len() > 1) {
         let Some(leader) = live.pose(squad.members[0]).and_then(|pose| live.stage.snap(pose.feet)) else { continue };
         gizmos.linestrip(squad.trail.iter().map(|step| above(step.feet, 0.05)), colour(trail).with_alpha(0.6));
         for (rank, &id) in squad.members.iter().enumerate().skip(1) {

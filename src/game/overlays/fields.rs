@@ -18,10 +18,10 @@ use crate::game::{Frame, Live};
 use crate::planning::{Ground, Risk, RiskSettings, Situation, Stage, Tag, Threat};
 use crate::world::{Body, Movers, Percepts, Smoke, Terrain};
 
-const LEAST_CELL_M: f64 = 0.5;
+const MIN_CELL_M: f64 = 0.5;
 /// A large map gets larger cells, and a large battle only the nearest enemies.
-const MOST_CELLS: f64 = 60_000.0;
-const MOST_ENEMIES: usize = 16;
+const MAX_CELLS: f64 = 60_000.0;
+const MAX_ENEMIES: usize = 16;
 
 /// What an overlay's shapes depend on, besides the level.
 #[derive(Clone, PartialEq)]
@@ -67,9 +67,9 @@ pub fn true_threats(live: &Live) -> Vec<Threat> {
     let mut threats: Vec<Threat> = enemies
         .filter_map(|(id, _, pose)| Some(Threat { feet: rough(pose.feet), weapon: held(id).or(rifle.clone())? }))
         .collect();
-    if threats.len() > MOST_ENEMIES {
+    if threats.len() > MAX_ENEMIES {
         threats.sort_by_key(|threat| threat.feet.distance(own).to_bits());
-        threats.truncate(MOST_ENEMIES);
+        threats.truncate(MAX_ENEMIES);
     }
     threats
 }
@@ -98,7 +98,7 @@ fn zones(live: &Live) -> Vec<Option<Tag>> {
 }
 
 fn exposure(stage: &Stage, threats: &[Threat], situation: &Situation, cover: &Cover) -> Shapes {
-    let (cell_m, mut shapes) = ((stage.nav.ground_m2() / MOST_CELLS).sqrt().max(LEAST_CELL_M), Shapes::default());
+    let (cell_m, mut shapes) = ((stage.nav.ground_m2() / MAX_CELLS).sqrt().max(MIN_CELL_M), Shapes::default());
     for (feet, hazard) in Risk::new(stage, threats, RiskSettings::default())
         .in_situation(situation)
         .on(cover.0.as_deref())

@@ -14,7 +14,7 @@ use crate::game::live::is_new_level;
 use crate::game::render::{Rgb, colour};
 use crate::game::{Frame, Live};
 use crate::planning::{Checkpoint, Ground, Planner, Risk, RiskSettings, Threat, Tradeoff};
-use crate::world::{BodyId, Enlistment, Terrain};
+use crate::world::{BodyId, SpawnRecord, Terrain};
 
 /// From no chance of a hit at a checkpoint to this much.
 pub const RISK_RAMP: [Rgb; 3] = [[235, 240, 245], [255, 190, 40], [225, 20, 30]];
@@ -78,7 +78,7 @@ impl Routes {
     fn question(&mut self, live: &Live, id: BodyId) -> Option<Question> {
         let ground = live.simulation()?.world.resource::<Terrain>().ground.clone();
         if let Some(Runner { briefing, errand, .. }) = live.get::<Runner>(id) {
-            let spawn = || live.stage.snap(live.get::<Enlistment>(id)?.recruit.feet);
+            let spawn = || live.stage.snap(live.get::<SpawnRecord>(id)?.body_spec.feet);
             let ends = [Some(errand.last_stop()).filter(|&stop| stop != errand.goal()).or_else(spawn)?, errand.goal()];
             return Some(Question {
                 ends,

@@ -23,7 +23,7 @@ pub const SOUND_KEYS: [(&str, Rgb); 4] = [
 ];
 /// Others' cones are cut off at this range, and only so many are drawn.
 const SHORT_CONE_M: f64 = 8.0;
-const MOST_CONES: usize = 64;
+const MAX_CONES: usize = 64;
 
 pub fn plugin(app: &mut App) {
     let systems = (
@@ -68,8 +68,8 @@ fn draw_beliefs(live: Res<Live>, mut gizmos: Gizmos<Faint>) {
 
 /// Each is cut where its rays, level with the eyes, meet a wall.
 fn draw_cones(live: Res<Live>, mut gizmos: Gizmos<Faint>) {
-    let Some(space) = live.simulation().map(|simulation| simulation.outlook().space()) else { return };
-    let others = live.fighters().map(|(id, ..)| id).filter(|&id| id != live.followed).take(MOST_CONES);
+    let Some(space) = live.simulation().map(|simulation| simulation.world_query().space()) else { return };
+    let others = live.fighters().map(|(id, ..)| id).filter(|&id| id != live.followed).take(MAX_CONES);
     for (id, body) in
         others.chain([live.followed]).filter_map(|id| Some((id, live.get::<Body>(id).filter(|it| it.is_alive())?)))
     {

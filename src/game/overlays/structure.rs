@@ -30,7 +30,7 @@ pub const LANDMARK_KEYS: [(&str, Rgb); 6] = [
 ];
 /// A large level's cells and graph are drawn only about the camera.
 const CELLS_M: f64 = 130.0;
-const MOST_LANDMARKS: usize = 2500;
+const MAX_LANDMARKS: usize = 2500;
 
 pub fn gateway_colour(action: Action) -> Rgb {
     match action {
@@ -49,7 +49,7 @@ pub fn gateway_colour(action: Action) -> Rgb {
 
 pub fn brushes(stage: &Stage) -> Shapes {
     let mut lines = Shapes::default();
-    for (brush, piece) in stage.level.space.brushes().iter().zip(&stage.level.pieces) {
+    for (brush, piece) in stage.level.space.brushes().iter().zip(&stage.level.brush_infos) {
         let kind = match (brush.mask.meets(Mask::BODY), brush.mask.meets(Mask::BULLET)) {
             _ if piece.mover.is_some() => 2,
             (true, stops_bullets) => usize::from(!stops_bullets),
@@ -87,7 +87,7 @@ pub fn areas(stage: &Stage) -> Shapes {
         let inset: Vec<HalfPlane> =
             area.outline.sides().map(|side| HalfPlane { offset_m: side.offset_m - INSET_M, ..side }).collect();
         let outline = area.outline.within(&inset).unwrap_or_else(|| area.outline.clone());
-        let colour = AREA_KEYS[usize::from(stage.survey().indoors(id).is_some())].1;
+        let colour = AREA_KEYS[usize::from(stage.buildings().indoors(id).is_some())].1;
         let coat = Coat::of(colour).faint(0.22 + 0.04 * (id.0 * 37 % 7) as f32);
         shapes.facing(outline.vertices().iter().map(|&vertex| above(area.floor.lift(vertex), 0.02)), Vec3::Z, coat);
     }
@@ -110,16 +110,16 @@ pub fn gateways(stage: &Stage) -> Shapes {
 
 /// Its points, and its edges.
 pub fn visibility_graph(stage: &Stage, about: DVec3) -> [Shapes; 2] {
-    let (landmarks, [mut points, mut edges]) = (stage.landmarks(), <[Shapes; 2]>::default());
-    let mut nearest: Vec<u32> = (0..landmarks.points.len() as u32).collect();
+    let (visibility_graph, [mut points, mut edges]) = (stage.visibility_graph(), <[Shapes; 2]>::default());
+    let mut nearest: Vec<u32> = (0..visibility_graph.points.len() as u32).collect();
     nearest.sort_by_cached_key(|&number| {
-        ((landmarks.point(number).place.feet - about) * DVec3::new(1.0, 1.0, 20.0)).length().to_bits()
+        ((visibility_graph.point(number).place.feet - about) * DVec3::new(1.0, 1.0, 20.0)).length().to_bits()
     });
-    for &number in nearest.iter().take(MOST_LANDMARKS) {
-        let (from, kind) = (landmarks.point(number).place.feet, landmarks.point(number).kind);
+    for &number in nearest.iter().take(MAX_LANDMARKS) {
+        let (from, kind) = (visibility_graph.point(number).place.feet, visibility_graph.point(number).kind);
         points.disc(above(from, 0.14), 0.2, Coat::of(LANDMARK_KEYS[kind as usize].1));
-        let ends = landmarks.edges(&stage.ground().nav, number).iter().filter(|(other, _)| *other > number);
-        for to in ends.map(|&(other, _)| landmarks.point(other).place.feet) {
+        let ends = visibility_graph.edges(&stage.ground().nav, number).iter().filter(|(other, _)| *other > number);
+        for to in ends.map(|&(other, _)| visibility_graph.point(other).place.feet) {
             edges.line([above(from, 0.1), above(to, 0.1)], Coat::of([20, 60, 150]).faint(0.16));
         }
     }

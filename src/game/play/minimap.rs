@@ -35,7 +35,7 @@ fn floors(stage: &Stage) -> Raster<(f32, Color32)> {
         Raster::over([ground.min.truncate() - 2.0, ground.max.truncate() + 2.0], 0.12, 1024, (f32::MAX, SOLID));
     for id in nav.ground() {
         let [open, indoors] = [Color32::from_rgb(92, 104, 118), Color32::from_rgb(176, 158, 124)];
-        let colour = if stage.survey().indoors(id).is_some() { indoors } else { open };
+        let colour = if stage.buildings().indoors(id).is_some() { indoors } else { open };
         raster.fill(nav.area(id).corners(), |texel, z| *texel = if z < texel.0 { (z, colour) } else { *texel });
     }
     raster

@@ -7,16 +7,16 @@ use glam::DVec3;
 use crate::game::lens::Lens;
 use crate::game::{Live, theme};
 use crate::scenario::Objective;
-use crate::world::{Body, BodyId, Enlistment};
+use crate::world::{Body, BodyId, SpawnRecord};
 
 /// Where an objective sends a player now. Enemies are marked where they were posted, and not where they have gone.
 pub fn waypoint(live: &Live, objective: &Objective) -> Option<DVec3> {
-    let post = |id: &BodyId| Some(live.get::<Enlistment>(*id)?.recruit.feet);
+    let post = |id: &BodyId| Some(live.get::<SpawnRecord>(*id)?.body_spec.feet);
     match objective {
         Objective::Eliminate { targets } => {
             targets.iter().flatten().find(|id| live.get::<Body>(**id).is_some_and(Body::is_in_play)).and_then(post)
         }
-        Objective::Escort { charge, .. } if live.get::<Enlistment>(*charge)?.is_captive => post(charge),
+        Objective::Escort { charge, .. } if live.get::<SpawnRecord>(*charge)?.is_captive => post(charge),
         Objective::Collect { name, sites, .. } if !live.body()?.kit.trophies.contains(name) => {
             Some(sites.first()?.feet)
         }

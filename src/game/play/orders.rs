@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use super::Controls;
 use crate::ai::Soldier;
-use crate::ai::squad::{Call, Directive, Element, Formation, Net, Squad};
+use crate::ai::squad::{Call, Directive, Element, Formation, RadioNet, Squad};
 use crate::combat::aim::Aim;
 use crate::game::lens::{first_seen, ground_under};
 use crate::game::settings::{Action, Keys};
@@ -48,7 +48,8 @@ pub fn plugin(app: &mut App) {
 
 /// The followed body's squad, if it has company in it.
 pub fn squad(live: &Live) -> Option<&Squad> {
-    let squad = live.simulation()?.world.resource::<Net>().squads.get(live.get::<Soldier>(live.followed)?.squad())?;
+    let squad =
+        live.simulation()?.world.resource::<RadioNet>().squads.get(live.get::<Soldier>(live.followed)?.squad())?;
     squad.members.iter().any(|&id| id != live.followed).then_some(squad)
 }
 
@@ -73,7 +74,7 @@ pub fn pointed_at(live: &Live, aim: Aim) -> Option<Pointed> {
     let hit = first_seen(stage, eye, way)?;
     let ground = ground_under(stage, hit, way)?;
     let beyond = (hit + way.with_z(0.0).normalize_or_zero()).with_z(ground.z + 0.3);
-    let inside = stage.snap(beyond).filter(|place| stage.survey().indoors(place.area).is_some());
+    let inside = stage.snap(beyond).filter(|place| stage.buildings().indoors(place.area).is_some());
     Some(
         inside
             .filter(|_| hit.z > ground.z + 0.3)

@@ -15,7 +15,7 @@ use crate::replay::recording::Mark;
 
 const DUST_S: f32 = 0.7;
 const BLAST_S: f32 = 2.6;
-const MOST_SCARS: usize = 160;
+const MAX_SCARS: usize = 160;
 const FIRE: Rgb = [255, 214, 110];
 
 /// Where bullets and blasts have left a mark, and at which tick.
@@ -142,7 +142,7 @@ fn draw_scars(live: Res<Live>, mut models: ResMut<Models>, mut scars: Local<Scar
         let scar = Transform::from_translation(at + normal * 0.012).with_scale(Vec3::splat(radius_m));
         scars.0.push_back((*tick, scar.with_rotation(Quat::from_rotation_arc(Vec3::Z, normal))));
     }
-    let excess = scars.0.len().saturating_sub(MOST_SCARS);
+    let excess = scars.0.len().saturating_sub(MAX_SCARS);
     scars.0.drain(..excess);
     scars.0.iter().for_each(|&(_, scar)| models.put(Model::Halo, scar, [14, 12, 10]));
 }

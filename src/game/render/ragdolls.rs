@@ -19,9 +19,9 @@ use crate::replay::recording::Mark;
 use crate::world::BodyId;
 
 const SETTLES_S: f64 = 4.0;
-const MOST_FALLING: usize = 8;
-const MOST_KEPT: usize = 48;
-const MOST_CHIPS: usize = 64;
+const MAX_FALLING: usize = 8;
+const MAX_KEPT: usize = 48;
+const MAX_CHIPS: usize = 64;
 /// Casings and chips further off would not be seen.
 const CHIPS_M: f32 = 18.0;
 /// They meet the level and not each other.
@@ -135,7 +135,7 @@ fn fell(
     let deaths =
         live.fresh().filter_map(|(_, mark)| if let Mark::Died { body, by } = *mark { Some((body, by)) } else { None });
     let room =
-        MOST_FALLING.saturating_sub(limbs.iter().len() / BONES.len()).min(MOST_KEPT.saturating_sub(corpses.0.len()));
+        MAX_FALLING.saturating_sub(limbs.iter().len() / BONES.len()).min(MAX_KEPT.saturating_sub(corpses.0.len()));
     for (id, killer) in deaths.filter(|_| !live.has_jumped).take(room) {
         let Some((pose, stride)) = live.pose(id).zip(strides.0.get(id.index())) else { continue };
         let bones = bearing_of(&live, &pose, stride).pose().0.map(|bone| frame_of(&pose) * bone);
@@ -164,7 +164,7 @@ fn fell(
 }
 
 fn scatter_chips(mut commands: Commands, live: Res<Live>, lens: Res<Lens>, chips: Query<(), With<Chip>>) {
-    let mut room = if live.has_jumped { 0 } else { MOST_CHIPS.saturating_sub(chips.iter().len()) };
+    let mut room = if live.has_jumped { 0 } else { MAX_CHIPS.saturating_sub(chips.iter().len()) };
     let mut throw = |at: Vec3, linear: Vec3, half_size: Vec3, tint: Rgb| {
         if room > 0 && at.distance(lens.transform.translation) < CHIPS_M.max(800.0 * half_size.x) {
             room -= 1;

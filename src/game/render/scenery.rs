@@ -4,7 +4,7 @@ use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use defilade_formats::textures::{Pattern, look_of};
 use defilade_nav::collision::{Face, Mask};
-use defilade_nav::level::{Piece, Substance, is_drawn};
+use defilade_nav::level::{BrushInfo, Substance, is_drawn};
 use rustc_hash::FxHashMap;
 
 use super::{Canvas, Coat, Finish, Paints, Shapes, backdrop, trim};
@@ -38,8 +38,8 @@ pub fn plugin(app: &mut App) {
     );
 }
 
-pub fn drawn_faces(stage: &Stage) -> impl Iterator<Item = (&Piece, Face, Coat)> {
-    stage.level.space.brushes().iter().zip(&stage.level.pieces).flat_map(|(brush, piece)| {
+pub fn drawn_faces(stage: &Stage) -> impl Iterator<Item = (&BrushInfo, Face, Coat)> {
+    stage.level.space.brushes().iter().zip(&stage.level.brush_infos).flat_map(|(brush, piece)| {
         brush.faces().into_iter().filter_map(move |face| {
             let texture = match piece.substance {
                 // What is invisible in its own game still has to be found here.
@@ -58,7 +58,7 @@ fn is_buried(stage: &Stage, face: &Face) -> bool {
     let (level, centre) = (&stage.level, face.outline.iter().sum::<glam::DVec3>() / face.outline.len() as f64);
     let off = |corner: glam::DVec3| corner.move_towards(centre, 0.01) + face.plane.normal * 0.01;
     level.space.any_hit(off(centre), off(centre), Mask::SIGHT).is_some_and(|index| {
-        let (brush, piece) = (level.space.brush(index), &level.pieces[index]);
+        let (brush, piece) = (level.space.brush(index), &level.brush_infos[index]);
         let holds = |point: glam::DVec3| {
             point.clamp(brush.bounds.min, brush.bounds.max) == point
                 && brush.oblique_faces().iter().all(|plane| plane.gap_m(point) <= 0.0)

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use defilade_nav::collision::{Face, Mask};
-use defilade_nav::level::Piece;
+use defilade_nav::level::BrushInfo;
 use glam::DVec3;
 
 use super::Coat;
@@ -15,7 +15,7 @@ const CHROME: Coat = Coat::of([196, 200, 204]);
 const GLASS: Coat = Coat::of([84, 120, 146]);
 
 /// If a face is the top of a vehicle's body: a frame in its middle that looks ahead, and the cabin's height.
-fn find(stage: &Stage, piece: &Piece, face: &Face) -> Option<(Transform, f32)> {
+fn find(stage: &Stage, piece: &BrushInfo, face: &Face) -> Option<(Transform, f32)> {
     let &[a, b, c, _] = face.outline.as_slice() else { return None };
     let (across, along) = if a.distance(b) < b.distance(c) { (b - a, c - b) } else { (c - b, b - a) };
     let fits = [across, along].iter().zip(BODY_M).all(|(side, length_m)| (side.length() - length_m).abs() < 0.08);
@@ -34,7 +34,7 @@ fn find(stage: &Stage, piece: &Piece, face: &Face) -> Option<(Transform, f32)> {
     Some((frame, height_m(0.0) as f32)).filter(|(_, cabin_m)| *cabin_m > 0.4)
 }
 
-pub fn dress(stage: &Stage, piece: &Piece, face: &Face, paint: Coat, blocks: &mut Blocks) {
+pub fn dress(stage: &Stage, piece: &BrushInfo, face: &Face, paint: Coat, blocks: &mut Blocks) {
     let Some((frame, cabin_m)) = find(stage, piece, face) else { return };
     let (shapes, paint) = (blocks.detail_at(frame.translation), Coat::of(paint.colour));
     let at = |x: f32, y: f32, z: f32| frame * Vec3::new(x, y, z);

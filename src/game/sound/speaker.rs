@@ -19,7 +19,7 @@ use crate::game::settings::Settings;
 use crate::game::{Frame, Live};
 use crate::replay::recording::Chore;
 
-const MOST_AT_ONCE: usize = 32;
+const MAX_AT_ONCE: usize = 32;
 /// The far ear hears a sound from the side this much later.
 const EARS_APART_S: f32 = 0.0006;
 
@@ -112,7 +112,7 @@ fn play(
         return;
     }
     cues.sort_by(|a, b| b.gain.total_cmp(&a.gain));
-    for cue in cues.into_iter().take(MOST_AT_ONCE.saturating_sub(playing.iter().len())) {
+    for cue in cues.into_iter().take(MAX_AT_ONCE.saturating_sub(playing.iter().len())) {
         let rightness = cue.way.as_vec3().dot(*lens.transform.right());
         let ears = [-rightness, rightness].map(|nearness: f32| {
             let late_s = cue.delay_s + EARS_APART_S * (-nearness).max(0.0);

@@ -14,7 +14,7 @@ pub const SMOOTH: f64 = 1.3;
 const PAD_SAMPLES_PER_S: f64 = 5.0;
 const SAMPLE_M: f64 = 0.3;
 
-pub struct Toll<'a> {
+pub struct Penalty<'a> {
     pub nav: &'a NavMesh,
     pub exposure: &'a Exposure<'a>,
     /// The time that is worth spending to avoid one expected hit.
@@ -22,29 +22,29 @@ pub struct Toll<'a> {
 }
 
 /// The mean of a toll between two points at which it is known, halving up to `halvings` times where it jumps.
-fn mean(toll: &impl Fn(DVec3) -> f64, [(a, at_a), (b, at_b)]: [(DVec3, f64); 2], halvings: u32) -> f64 {
+fn mean(penalty: &impl Fn(DVec3) -> f64, [(a, at_a), (b, at_b)]: [(DVec3, f64); 2], halvings: u32) -> f64 {
     if halvings == 0 || at_a.max(at_b) < SMOOTH * at_a.min(at_b) {
         return at_a.midpoint(at_b);
     }
-    let middle = (a.midpoint(b), toll(a.midpoint(b)));
-    mean(toll, [(a, at_a), middle], halvings - 1).midpoint(mean(toll, [middle, (b, at_b)], halvings - 1))
+    let middle = (a.midpoint(b), penalty(a.midpoint(b)));
+    mean(penalty, [(a, at_a), middle], halvings - 1).midpoint(mean(penalty, [middle, (b, at_b)], halvings - 1))
 }
 
-fn integral(toll: impl Fn(DVec3) -> f64, from: DVec3, to: DVec3, sample_m: f64) -> f64 {
+fn integral(penalty: impl Fn(DVec3) -> f64, from: DVec3, to: DVec3, sample_m: f64) -> f64 {
     let length_m = (to - from).truncate().length();
     if length_m < 1e-9 {
         return 0.0;
     }
     let steps = (length_m / sample_m).ceil();
-    let mut last = (from, toll(from));
+    let mut last = (from, penalty(from));
     let means = (1..=steps as u32).map(|step| from.lerp(to, f64::from(step) / steps)).map(|point| {
-        let next = (point, toll(point));
-        mean(&toll, [std::mem::replace(&mut last, next), next], 3)
+        let next = (point, penalty(point));
+        mean(&penalty, [std::mem::replace(&mut last, next), next], 3)
     });
     means.sum::<f64>() * length_m / steps
 }
 
-impl Toll<'_> {
+impl Penalty<'_> {
     fn running(&self, hazard: Hazard) -> f64 {
         1.0 + self.seconds_a_hit * hazard.running_per_s
     }
@@ -62,7 +62,7 @@ impl Toll<'_> {
     pub fn at(&self, id: AreaId, point: DVec2) -> f64 {
         let area = self.nav.area(id);
         let hazard = self.exposure.on(id, area.floor.lift(point));
-        self.crouching(hazard).min(if area.passage.is_low { f64::INFINITY } else { self.running(hazard) })
+        self.crouching(hazard).min(if area.flags.is_low { f64::INFINITY } else { self.running(hazard) })
     }
 
     /// For the straight way between two points of an area.
@@ -109,9 +109,9 @@ impl Toll<'_> {
     pub fn of_route_sampled(&self, route: &Route, sample_m: f64) -> f64 {
         let costs = route.legs().map(|leg| {
             let posture = if leg.crouches { Self::crouching } else { Self::running };
-            let toll = |feet| posture(self, self.exposure.at(feet));
+            let penalty = |feet| posture(self, self.exposure.at(feet));
             let (walking, from) = if leg.action == Action::Walk {
-                (integral(toll, leg.from, leg.to, sample_m), leg.to)
+                (integral(penalty, leg.from, leg.to, sample_m), leg.to)
             } else {
                 (0.0, leg.from)
             };

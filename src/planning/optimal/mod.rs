@@ -11,7 +11,7 @@ mod search;
 mod tests;
 mod tradeoff;
 
-use cost::Toll;
+use cost::Penalty;
 use defilade_nav::mesh::{GatewayId, NavMesh, Place};
 use defilade_nav::path::Route;
 use glam::DVec2;
@@ -55,31 +55,35 @@ impl<'a> Quest<'a> {
         })
     }
 
-    fn toll(&self, risk_vs_time: f64) -> Toll<'_> {
-        Toll { nav: self.nav, exposure: &self.exposure, seconds_a_hit: risk_vs_time * self.shortest.nominal_time_s() }
+    fn penalty(&self, risk_vs_time: f64) -> Penalty<'_> {
+        Penalty {
+            nav: self.nav,
+            exposure: &self.exposure,
+            seconds_a_hit: risk_vs_time * self.shortest.nominal_time_s(),
+        }
     }
 
     /// The cheapest path by the toll; `None` if the shortest route is free of it.
-    fn path(&self, toll: &Toll) -> Option<Vec<Stop>> {
+    fn path(&self, penalty: &Penalty) -> Option<Vec<Stop>> {
         let is_free = self.shortest.crossings().next().is_none()
-            && toll.of_route(&self.shortest) <= self.shortest.length_m() + 1e-6;
-        if is_free { None } else { Some(polish::polished(toll, search::cheapest(toll, self.ends)?)) }
+            && penalty.of_route(&self.shortest) <= self.shortest.length_m() + 1e-6;
+        if is_free { None } else { Some(polish::polished(penalty, search::cheapest(penalty, self.ends)?)) }
     }
 
     fn route(&self, risk_vs_time: f64, refinements: u32) -> Route {
-        let toll = self.toll(risk_vs_time);
-        let Some(stops) = self.path(&toll) else { return self.shortest.clone() };
-        let route = self.along(&toll, &stops);
+        let penalty = self.penalty(risk_vs_time);
+        let Some(stops) = self.path(&penalty) else { return self.shortest.clone() };
+        let route = self.along(&penalty, &stops);
         if refinements > 0 && risk_vs_time > 0.0 {
             self.refined(risk_vs_time, stops, route, refinements)
-        } else if toll.of_route(&route) < toll.of_route(&self.shortest) {
+        } else if penalty.of_route(&route) < penalty.of_route(&self.shortest) {
             route
         } else {
             self.shortest.clone()
         }
     }
 
-    fn along(&self, toll: &Toll, stops: &[Stop]) -> Route {
+    fn along(&self, penalty: &Penalty, stops: &[Stop]) -> Route {
         /// A turn this near a gateway is made on it, where the route keeps clear of the corner.
         const AT_GATEWAY_M: f64 = 0.06;
         let mut marks: Vec<(DVec2, Option<GatewayId>, f64)> = Vec::new();
@@ -102,7 +106,7 @@ impl<'a> Quest<'a> {
             route.pause(pause_s);
         }
         route.walk_to(self.nav, self.ends[1].feet.truncate());
-        route.crouched_where(|feet| toll.is_for_crouching(feet))
+        route.crouched_where(|feet| penalty.is_for_crouching(feet))
     }
 }
 

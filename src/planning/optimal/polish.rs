@@ -4,7 +4,7 @@ use defilade_nav::mesh::{AreaId, GatewayId, NavMesh, Place};
 use glam::DVec2;
 
 use super::Stop;
-use super::cost::Toll;
+use super::cost::Penalty;
 
 /// How far stops are slid, round by round.
 const STEPS_M: [f64; 4] = [0.6, 0.3, 0.15, 0.07];
@@ -32,15 +32,15 @@ pub fn walk(
 }
 
 /// Infinite where the straight way is stopped, or cannot cost less than `limit_m`.
-fn leg_m(toll: &Toll, from: Place, to: Place, limit_m: f64) -> f64 {
+fn leg_m(penalty: &Penalty, from: Place, to: Place, limit_m: f64) -> f64 {
     let mut pieces = smallvec::SmallVec::<[_; 16]>::new();
     let mut cost_m = (to.feet - from.feet).truncate().length();
-    if cost_m > limit_m || walk(toll.nav, from, to, |area, ends, exit| pieces.push((area, ends, exit))).is_none() {
+    if cost_m > limit_m || walk(penalty.nav, from, to, |area, ends, exit| pieces.push((area, ends, exit))).is_none() {
         return f64::INFINITY;
     }
     for (area, ends, exit) in pieces {
-        cost_m += toll.across(area, ends) - ends[0].distance(ends[1]);
-        cost_m += exit.map_or(0.0, |id| toll.through(toll.nav.gateway(id), ends[1]));
+        cost_m += penalty.across(area, ends) - ends[0].distance(ends[1]);
+        cost_m += exit.map_or(0.0, |id| penalty.through(penalty.nav.gateway(id), ends[1]));
         if cost_m > limit_m {
             return f64::INFINITY;
         }
@@ -57,7 +57,7 @@ pub fn is_free(before: &Stop, stop: &Stop) -> bool {
 }
 
 /// Leaves out every other stop that it can, again and again, so that a long leg is priced only a few times.
-fn thin(toll: &Toll, path: &mut Vec<Priced>) {
+fn thin(penalty: &Penalty, path: &mut Vec<Priced>) {
     let mut is_due = vec![true; path.len()];
     while is_due.contains(&true) {
         let mut index = 1;
@@ -65,7 +65,7 @@ fn thin(toll: &Toll, path: &mut Vec<Priced>) {
         while index + 1 < path.len() {
             let [(before, _), (stop, in_m), (after, out_m)] = [path[index - 1], path[index], path[index + 1]];
             if std::mem::take(&mut is_due[index]) && is_free(&before, &stop) {
-                let joined_m = leg_m(toll, before.place, after.place, in_m + out_m + TURN_M);
+                let joined_m = leg_m(penalty, before.place, after.place, in_m + out_m + TURN_M);
                 if joined_m.is_finite() {
                     path.remove(index);
                     is_due.remove(index);
@@ -78,7 +78,7 @@ fn thin(toll: &Toll, path: &mut Vec<Priced>) {
 }
 
 /// Tries each stop a step to either side of its way, and along each of its legs.
-fn slide(toll: &Toll, path: &mut [Priced], step_m: f64) {
+fn slide(penalty: &Penalty, path: &mut [Priced], step_m: f64) {
     for index in 1..path.len() - 1 {
         let [(before, _), (stop, in_m), (after, out_m)] = [path[index - 1], path[index], path[index + 1]];
         if !is_free(&before, &stop) {
@@ -89,11 +89,11 @@ fn slide(toll: &Toll, path: &mut [Priced], step_m: f64) {
         let inward = (back + on).normalize_or(on.perp());
         let better = [inward, -inward, back, on].into_iter().find_map(|way| {
             let point = here + way * step_m;
-            let place = toll.nav.place(toll.nav.walk_straight(stop.place, point, |_, _, _| {})?, point);
+            let place = penalty.nav.place(penalty.nav.walk_straight(stop.place, point, |_, _, _| {})?, point);
             let limit_m = in_m + out_m - 1e-3;
             let new_in_m =
-                leg_m(toll, before.place, place, limit_m - (after.place.feet - place.feet).truncate().length());
-            let new_out_m = leg_m(toll, place, after.place, limit_m - new_in_m);
+                leg_m(penalty, before.place, place, limit_m - (after.place.feet - place.feet).truncate().length());
+            let new_out_m = leg_m(penalty, place, after.place, limit_m - new_in_m);
             new_out_m.is_finite().then_some((place, new_in_m, new_out_m))
         });
         if let Some((place, in_m, out_m)) = better {
@@ -102,20 +102,20 @@ fn slide(toll: &Toll, path: &mut [Priced], step_m: f64) {
     }
 }
 
-pub fn polished(toll: &Toll, stops: Vec<Stop>) -> Vec<Stop> {
-    let is_seam = |id: &GatewayId| toll.nav.gateway(*id).is_seam();
+pub fn polished(penalty: &Penalty, stops: Vec<Stop>) -> Vec<Stop> {
+    let is_seam = |id: &GatewayId| penalty.nav.gateway(*id).is_seam();
     let mut path: Vec<Priced> = vec![(stops[0], 0.0)];
     for pair in stops.windows(2) {
-        let cost_m = leg_m(toll, pair[0].place, pair[1].place, f64::INFINITY);
+        let cost_m = leg_m(penalty, pair[0].place, pair[1].place, f64::INFINITY);
         // A seam is walked through like any floor, so its two sides need not stay where they are.
         let last = path.len() - 1;
         path[last].0.crossing.take_if(|id| is_seam(id) && cost_m.is_finite());
         path.push((pair[1], cost_m));
     }
-    thin(toll, &mut path);
+    thin(penalty, &mut path);
     for step_m in STEPS_M {
-        slide(toll, &mut path, step_m);
+        slide(penalty, &mut path, step_m);
     }
-    thin(toll, &mut path);
+    thin(penalty, &mut path);
     path.into_iter().map(|(stop, _)| stop).collect()
 }

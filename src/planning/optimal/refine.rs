@@ -15,7 +15,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 
-use super::cost::Toll;
+use super::cost::Penalty;
 use super::{Quest, Stop, polish};
 use crate::combat::perception::FORGET_S;
 
@@ -39,15 +39,15 @@ fn moved(nav: &NavMesh, from: Place, to: DVec2) -> Option<Place> {
 type Spot = (Place, usize);
 
 /// The spots that an enemy sees, and the hidden ones at which such a stretch is just past.
-fn spots(toll: &Toll, stops: &[Stop]) -> [Vec<Spot>; 2] {
+fn spots(penalty: &Penalty, stops: &[Stop]) -> [Vec<Spot>; 2] {
     let (mut exposed, mut shelters, mut hidden_for) = (Vec::new(), Vec::new(), usize::MAX);
     for (index, pair) in (1..).zip(stops.windows(2)).filter(|(_, pair)| pair[0].crossing.is_none()) {
         let ([from, to], mut place) = ([0, 1].map(|end| pair[end].place.feet.truncate()), pair[0].place);
         let parts = (from.distance(to) / SAMPLE_M).ceil();
         for part in 0..parts as u32 {
-            let Some(next) = moved(toll.nav, place, from.lerp(to, (f64::from(part) + 0.5) / parts)) else { break };
+            let Some(next) = moved(penalty.nav, place, from.lerp(to, (f64::from(part) + 0.5) / parts)) else { break };
             place = next;
-            hidden_for = if toll.exposure.on(place.area, place.feet).running_per_s > 0.0 {
+            hidden_for = if penalty.exposure.on(place.area, place.feet).running_per_s > 0.0 {
                 0
             } else {
                 hidden_for.saturating_add(1)
@@ -74,14 +74,14 @@ fn waiting_at(place: Place) -> Stop {
 }
 
 /// The path with a stop or a wait added, or a stop moved or left out; `None` if that cannot be walked.
-fn changed(toll: &Toll, stops: &[Stop], (place, next): Spot, rng: &mut ChaCha8Rng) -> Option<Vec<Stop>> {
-    let (nav, mut path, index) = (toll.nav, stops.to_vec(), next - usize::from(rng.random::<bool>()));
+fn changed(penalty: &Penalty, stops: &[Stop], (place, next): Spot, rng: &mut ChaCha8Rng) -> Option<Vec<Stop>> {
+    let (nav, mut path, index) = (penalty.nav, stops.to_vec(), next - usize::from(rng.random::<bool>()));
     let is_free = (1..path.len() - 1).contains(&index) && polish::is_free(&path[index - 1], &path[index]);
     let (kind, nudge_m) = (rng.random_range(0..12), rng.random_range(NUDGE_M));
     let mut beside = |place: Place, spread_m| moved(nav, place, place.feet.truncate() + random::scatter(rng, spread_m));
     match kind {
         0..2 => {
-            let is_hidden = |other: &Place| toll.exposure.on(other.area, other.feet).running_per_s == 0.0;
+            let is_hidden = |other: &Place| penalty.exposure.on(other.area, other.feet).running_per_s == 0.0;
             let wait = waiting_at((0..20).filter_map(|_| beside(place, SHELTER_M)).find(is_hidden)?);
             let is_direct = kind == 0 && is_open(nav, &[path[next - 1], wait, path[next]]);
             path.splice(next..next, if is_direct { vec![wait] } else { vec![Stop::at(place), wait, Stop::at(place)] });
@@ -95,7 +95,7 @@ fn changed(toll: &Toll, stops: &[Stop], (place, next): Spot, rng: &mut ChaCha8Rn
 
 impl Quest<'_> {
     /// Time, and expected hits at their price. The forecast knows nothing of running into an enemy, so that counts as one.
-    fn cost_s(&self, toll: &Toll, route: &Route) -> f64 {
+    fn cost_s(&self, penalty: &Penalty, route: &Route) -> f64 {
         let jostles = route.legs().any(|leg| {
             self.risk.threats.iter().any(|enemy| {
                 let nearest = nearest_on_segment(leg.from.truncate(), leg.to.truncate(), enemy.feet.truncate());
@@ -104,47 +104,48 @@ impl Quest<'_> {
             })
         });
         let forecast = self.risk.forecast(route);
-        forecast.time_s + toll.seconds_a_hit * (f64::from(jostles) - libm::log(1.0 - 0.9999 * forecast.hit_probability))
+        forecast.time_s
+            + penalty.seconds_a_hit * (f64::from(jostles) - libm::log(1.0 - 0.9999 * forecast.hit_probability))
     }
 
     /// `route` is the one along `stops`.
     pub(super) fn refined(&self, risk_vs_time: f64, mut stops: Vec<Stop>, mut route: Route, refinements: u32) -> Route {
-        let (toll, chance) = (self.toll(risk_vs_time), |route: &Route| self.risk.forecast(route).hit_probability);
+        let (penalty, chance) = (self.penalty(risk_vs_time), |route: &Route| self.risk.forecast(route).hit_probability);
         let wary = chance(&route);
-        for bold in BOLDER.map(|share| self.toll(share * risk_vs_time)) {
+        for bold in BOLDER.map(|share| self.penalty(share * risk_vs_time)) {
             if route.nominal_time_s() < FAR_ROUND * self.shortest.nominal_time_s() {
                 break;
             }
             let Some(path) = self.path(&bold) else { break };
             let tried = self.along(&bold, &path);
-            if chance(&tried) <= wary + AS_SAFE && self.cost_s(&toll, &tried) < self.cost_s(&toll, &route) {
+            if chance(&tried) <= wary + AS_SAFE && self.cost_s(&penalty, &tried) < self.cost_s(&penalty, &route) {
                 (stops, route) = (path, tried);
             }
         }
         // Fine timing is of no use against an enemy who may be anywhere.
         if wary > DANGEROUS && self.risk.enemies().count() == self.risk.threats.len() {
-            route = self.changed_at_random(&toll, stops, route, refinements);
+            route = self.changed_at_random(&penalty, stops, route, refinements);
         }
         let is_direct_better = chance(&self.shortest) <= chance(&route) + AS_SAFE
-            && self.cost_s(&toll, &self.shortest) <= self.cost_s(&toll, &route);
+            && self.cost_s(&penalty, &self.shortest) <= self.cost_s(&penalty, &route);
         if is_direct_better { self.shortest.clone() } else { route }
     }
 
     /// The changes are drawn from one fixed stream, so the result is repeatable.
-    fn changed_at_random(&self, toll: &Toll, mut stops: Vec<Stop>, mut route: Route, refinements: u32) -> Route {
-        let (mut least_s, mut rng) = (self.cost_s(toll, &route), random::stream(0, "refine", [0, 0]));
-        let [mut exposed, mut shelters] = spots(toll, &stops);
+    fn changed_at_random(&self, penalty: &Penalty, mut stops: Vec<Stop>, mut route: Route, refinements: u32) -> Route {
+        let (mut least_s, mut rng) = (self.cost_s(penalty, &route), random::stream(0, "refine", [0, 0]));
+        let [mut exposed, mut shelters] = spots(penalty, &stops);
         for _ in 0..refinements {
             // Waits on the path itself come first, and from the last, so that adding one shifts no other.
             let path = match shelters.pop() {
                 Some((place, next)) => Some([&stops[..next], &[waiting_at(place)], &stops[next..]].concat()),
-                None => (0..8).find_map(|_| changed(toll, &stops, *exposed.choose(&mut rng)?, &mut rng)),
+                None => (0..8).find_map(|_| changed(penalty, &stops, *exposed.choose(&mut rng)?, &mut rng)),
             };
             let Some(path) = path else { continue };
-            let tried = self.along(toll, &path);
-            let tried_s = self.cost_s(toll, &tried);
+            let tried = self.along(penalty, &path);
+            let tried_s = self.cost_s(penalty, &tried);
             if tried_s < least_s {
-                [exposed, _] = spots(toll, &path);
+                [exposed, _] = spots(penalty, &path);
                 (least_s, route, stops) = (tried_s, tried, path);
             }
         }

@@ -12,23 +12,23 @@ use glam::{DVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::Stop;
-use super::cost::{SMOOTH, Toll};
+use super::cost::{Penalty, SMOOTH};
 
 const SPACING_M: f64 = 1.0;
 /// On gateways between areas that no enemy sees.
 const HIDDEN_SPACING_M: f64 = 3.0;
 /// An area with room for more lattice points than this gets a wider spacing.
-const MOST_POINTS: f64 = 400.0;
+const MAX_POINTS: f64 = 400.0;
 /// Points are joined within this many spacings.
 const REACH: f64 = 1.5;
 /// A step this long across the edge of a shadow is sampled in its middle too.
-const LEAST_HALVED_M: f64 = 0.8;
+const MIN_HALVED_M: f64 = 0.8;
 
 #[derive(Debug, Clone, Copy)]
 struct Node {
     point: DVec2,
     /// For a metre here; NaN until it is needed.
-    toll: f64,
+    penalty: f64,
     cost_m: f64,
     area: AreaId,
     exit: Option<GatewayId>,
@@ -39,7 +39,7 @@ struct Node {
 
 impl Node {
     fn new(area: AreaId, point: DVec2, exit: Option<GatewayId>) -> Self {
-        Self { point, toll: f64::NAN, cost_m: f64::INFINITY, area, exit, parent: 0, is_beyond_exit: false }
+        Self { point, penalty: f64::NAN, cost_m: f64::INFINITY, area, exit, parent: 0, is_beyond_exit: false }
     }
 }
 
@@ -50,7 +50,7 @@ struct Patch {
 }
 
 struct Search<'a> {
-    toll: &'a Toll<'a>,
+    penalty: &'a Penalty<'a>,
     goal: Place,
     shortcut: Shortcut<'a>,
     nodes: Vec<Node>,
@@ -72,9 +72,9 @@ fn spread(from: DVec2, to: DVec2, spacing_m: f64) -> impl Iterator<Item = DVec2>
 
 impl Search<'_> {
     fn lay_patch(&mut self, id: AreaId) -> Patch {
-        let (Toll { nav, exposure, .. }, first) = (self.toll, self.nodes.len());
+        let (Penalty { nav, exposure, .. }, first) = (self.penalty, self.nodes.len());
         let (outline, is_hidden) = (&nav.area(id).outline, exposure.is_hidden(id));
-        let spacing_m = SPACING_M.max((outline.area_m2() / MOST_POINTS).sqrt());
+        let spacing_m = SPACING_M.max((outline.area_m2() / MAX_POINTS).sqrt());
         for (exit, gateway) in nav.exits(id) {
             let is_plain = is_hidden && exposure.is_hidden(gateway.to);
             let [right, left] = gateway.clear_ends();
@@ -112,7 +112,7 @@ impl Search<'_> {
             self.patches.get(&from.area).cloned().unwrap_or_else(|| self.lay_patch(from.area));
         let (goal, came_from) = (self.goal.feet.truncate(), self.nodes[parent as usize].area);
         let is_seam_to = |id, area| {
-            let gateway = self.toll.nav.gateway(id);
+            let gateway = self.penalty.nav.gateway(id);
             gateway.to == area && gateway.is_seam()
         };
         let (centre, reach_m2, mut count) = ((from.point - goal).as_vec2(), (reach_m * reach_m) as f32, 0);
@@ -131,22 +131,22 @@ impl Search<'_> {
                 self.points[index as usize] = Vec2::INFINITY;
                 continue;
             }
-            if node.toll.is_nan() {
-                node.toll = if reach_m.is_infinite() || apart_m2 < 1e-9 {
-                    from.toll
+            if node.penalty.is_nan() {
+                node.penalty = if reach_m.is_infinite() || apart_m2 < 1e-9 {
+                    from.penalty
                 } else {
-                    self.toll.at(from.area, node.point)
+                    self.penalty.at(from.area, node.point)
                 };
             }
-            let (apart_m, least) = (apart_m2.sqrt(), from.toll.min(node.toll));
-            let mut toll = from.toll.midpoint(node.toll);
-            if apart_m > LEAST_HALVED_M
-                && toll > SMOOTH * least
-                && from.cost_m + apart_m * toll.midpoint(least) < node.cost_m
+            let (apart_m, least) = (apart_m2.sqrt(), from.penalty.min(node.penalty));
+            let mut penalty = from.penalty.midpoint(node.penalty);
+            if apart_m > MIN_HALVED_M
+                && penalty > SMOOTH * least
+                && from.cost_m + apart_m * penalty.midpoint(least) < node.cost_m
             {
-                toll = toll.midpoint(self.toll.at(from.area, from.point.midpoint(node.point)));
+                penalty = penalty.midpoint(self.penalty.at(from.area, from.point.midpoint(node.point)));
             }
-            let cost_m = from.cost_m + apart_m * toll;
+            let cost_m = from.cost_m + apart_m * penalty;
             if cost_m < node.cost_m {
                 *node = Node { cost_m, parent, is_beyond_exit, ..*node };
                 let estimate_m = cost_m + node.point.distance(goal).min(self.shortcut.at_least_m(node.point));
@@ -159,22 +159,25 @@ impl Search<'_> {
         self.points[index as usize] = Vec2::INFINITY;
         let node = self.nodes[index as usize];
         // Where the toll is even, no way by this point is cheaper than the straight one that is already offered.
-        if !self.toll.exposure.is_hidden(node.area) {
+        if !self.penalty.exposure.is_hidden(node.area) {
             self.spread_from(node, index, false);
         }
-        if let Some(gateway) = node.exit.map(|id| self.toll.nav.gateway(id)) {
+        if let Some(gateway) = node.exit.map(|id| self.penalty.nav.gateway(id)) {
             let (area, point) = (gateway.to, gateway.arrival(node.point));
-            let [before, after] = [node.area, area].map(|id| self.toll.nav.area(id));
-            let is_one_floor = gateway.is_seam() && before.floor == after.floor && before.passage == after.passage;
-            let toll =
-                if is_one_floor && !self.toll.exposure.is_hidden(area) { node.toll } else { self.toll.at(area, point) };
-            let cost_m = node.cost_m + self.toll.through(gateway, node.point);
-            self.spread_from(Node { toll, cost_m, ..Node::new(area, point, None) }, index, true);
+            let [before, after] = [node.area, area].map(|id| self.penalty.nav.area(id));
+            let is_one_floor = gateway.is_seam() && before.floor == after.floor && before.flags == after.flags;
+            let penalty = if is_one_floor && !self.penalty.exposure.is_hidden(area) {
+                node.penalty
+            } else {
+                self.penalty.at(area, point)
+            };
+            let cost_m = node.cost_m + self.penalty.through(gateway, node.point);
+            self.spread_from(Node { penalty, cost_m, ..Node::new(area, point, None) }, index, true);
         }
     }
 
     fn path_to(&self, mut index: u32) -> Vec<Stop> {
-        let (nav, mut stops, mut crossing) = (self.toll.nav, Vec::new(), None);
+        let (nav, mut stops, mut crossing) = (self.penalty.nav, Vec::new(), None);
         loop {
             let node = self.nodes[index as usize];
             stops.push(Stop { crossing, ..Stop::at(nav.place(node.area, node.point)) });
@@ -191,13 +194,13 @@ impl Search<'_> {
 }
 
 /// Every gateway on the way is a crossing, and each other stop is on the area of the one before.
-pub fn cheapest(toll: &Toll, [start, goal]: [Place; 2]) -> Option<Vec<Stop>> {
+pub fn cheapest(penalty: &Penalty, [start, goal]: [Place; 2]) -> Option<Vec<Stop>> {
     let point = start.feet.truncate();
-    let first = Node { toll: toll.at(start.area, point), cost_m: 0.0, ..Node::new(start.area, point, None) };
+    let first = Node { penalty: penalty.at(start.area, point), cost_m: 0.0, ..Node::new(start.area, point, None) };
     let mut search = Search {
-        toll,
+        penalty,
         goal,
-        shortcut: toll.nav.shortcut_to(goal.feet.truncate()),
+        shortcut: penalty.nav.shortcut_to(goal.feet.truncate()),
         nodes: vec![first],
         points: vec![Vec2::INFINITY],
         near: Vec::new(),

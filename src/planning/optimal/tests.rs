@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Quest;
-use super::cost::Toll;
+use super::cost::Penalty;
 use crate::planning::tests::{enemy, plan, weighted};
 use crate::planning::{Cloud, Planner, Risk, RiskSettings, Roamer, Situation, Threat};
 use crate::scenario::Placement;
@@ -73,11 +73,11 @@ impl Oracle {
     }
 
     /// A*, with each step priced by a sample every 8 cm or so.
-    fn least_cost_m(&self, toll: &Toll, [from, to]: [NodeIndex; 2]) -> f64 {
+    fn least_cost_m(&self, penalty: &Penalty, [from, to]: [NodeIndex; 2]) -> f64 {
         let (graph, mut open) = (&self.graph, BinaryHeap::from([Reverse((0, 0, from))]));
-        let (mut best_m, mut tolls) = (vec![f64::INFINITY; graph.node_count()], vec![None; graph.node_count()]);
-        let mut toll_at =
-            |node: NodeIndex| *tolls[node.index()].get_or_insert_with(|| toll.at(graph[node].0, graph[node].1));
+        let (mut best_m, mut penalties) = (vec![f64::INFINITY; graph.node_count()], vec![None; graph.node_count()]);
+        let mut penalty_at =
+            |node: NodeIndex| *penalties[node.index()].get_or_insert_with(|| penalty.at(graph[node].0, graph[node].1));
         loop {
             let Reverse((_, cost_bits, node)) = open.pop().unwrap();
             let (cost_m, (area, here)) = (f64::from_bits(cost_bits), graph[node]);
@@ -89,15 +89,15 @@ impl Oracle {
             }
             for edge in graph.edges(node) {
                 let (next, there) = (edge.target(), graph[edge.target()].1);
-                let (apart_m, ends) = (here.distance(there), [toll_at(node), toll_at(next)]);
+                let (apart_m, ends) = (here.distance(there), [penalty_at(node), penalty_at(next)]);
                 let step_m = match *edge.weight() {
-                    Some(id) => toll.through(toll.nav.gateway(id), here),
+                    Some(id) => penalty.through(penalty.nav.gateway(id), here),
                     // Sampling is slow, and seldom finds a step cheaper than its cheaper end.
                     None if cost_m + apart_m * ends[0].min(ends[1]) >= best_m[next.index()] - 1e-6 => continue,
                     None => {
                         let parts = (apart_m / 0.09).ceil();
                         let within =
-                            (1..parts as u32).map(|part| toll.at(area, here.lerp(there, f64::from(part) / parts)));
+                            (1..parts as u32).map(|part| penalty.at(area, here.lerp(there, f64::from(part) / parts)));
                         apart_m * (ends[0].midpoint(ends[1]) + within.sum::<f64>()) / parts
                     }
                 };
@@ -114,16 +114,16 @@ impl Oracle {
 #[test]
 fn optimal_costs_within_three_percent_of_an_exhaustive_search() {
     let stage = harbour();
-    let (oracle, ground) = (Oracle::new(&stage.nav), Sampler::new(&stage.nav, stage.nav.largest_piece()));
+    let (oracle, ground) = (Oracle::new(&stage.nav), Sampler::new(&stage.nav, stage.nav.largest_component()));
     let ratio = |case: u64| {
         let placed = Placement::draw(&stage, &ground, 3, &mut random::stream(1, "oracle", [case, 0])).unwrap();
         let threats: Vec<Threat> = placed.enemies.iter().map(|place| enemy(place.feet, "rifle")).collect();
         let ends = [placed.start, placed.goal].map(|place| oracle.nearest(place));
         let [start, goal] = ends.map(|node| stage.nav.place(oracle.graph[node].0, oracle.graph[node].1));
         let quest = Quest::new(&Risk::new(&stage, &threats, weighted(10.0)), start, goal).unwrap();
-        let toll = quest.toll(10.0);
-        let route = quest.path(&toll).map_or(quest.shortest.clone(), |stops| quest.along(&toll, &stops));
-        toll.of_route_sampled(&route, 0.05) / oracle.least_cost_m(&toll, ends)
+        let penalty = quest.penalty(10.0);
+        let route = quest.path(&penalty).map_or(quest.shortest.clone(), |stops| quest.along(&penalty, &stops));
+        penalty.of_route_sampled(&route, 0.05) / oracle.least_cost_m(&penalty, ends)
     };
     let mut ratios: Vec<f64> = (0..100).into_par_iter().map(ratio).collect();
     ratios.sort_by(f64::total_cmp);

@@ -11,7 +11,7 @@ const WEIGHTS: [f64; 9] = [0.0, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0];
 /// How often the span of weights in which a budget runs out is halved.
 const HALVINGS: usize = 6;
 /// A route must be this much safer than a quicker one to be worth listing.
-const LEAST_GAIN: f64 = 0.002;
+const MIN_GAIN: f64 = 0.002;
 
 /// The `optimal` planner's route at one weight.
 #[derive(Debug, Clone, PartialEq)]
@@ -43,7 +43,7 @@ impl Risk<'_> {
         let mut all = WEIGHTS.map(|weight| self.tradeoff(&quest, weight)).to_vec();
         for _ in 0..2 {
             let is_wide = |pair: &&[Tradeoff]| {
-                (pair[0].forecast.hit_probability - pair[1].forecast.hit_probability).abs() > 10.0 * LEAST_GAIN
+                (pair[0].forecast.hit_probability - pair[1].forecast.hit_probability).abs() > 10.0 * MIN_GAIN
             };
             let weights =
                 all.windows(2).filter(is_wide).map(|pair| between(pair[0].risk_vs_time, pair[1].risk_vs_time));
@@ -52,7 +52,7 @@ impl Risk<'_> {
         }
         let rank = |it: &Tradeoff| [it.forecast.time_s, it.forecast.hit_probability].map(f64::to_bits);
         all.sort_by_key(rank);
-        all.dedup_by(|slower, kept| slower.forecast.hit_probability > kept.forecast.hit_probability - LEAST_GAIN);
+        all.dedup_by(|slower, kept| slower.forecast.hit_probability > kept.forecast.hit_probability - MIN_GAIN);
         all
     }
 
@@ -71,7 +71,7 @@ impl Risk<'_> {
             }
         }
         let rank =
-            |it: &Tradeoff| ((it.forecast.hit_probability / LEAST_GAIN).round() as u64, it.forecast.time_s.to_bits());
+            |it: &Tradeoff| ((it.forecast.hit_probability / MIN_GAIN).round() as u64, it.forecast.time_s.to_bits());
         let quickest = all[0].clone();
         Some(all.into_iter().filter(within).min_by_key(rank).unwrap_or(quickest))
     }

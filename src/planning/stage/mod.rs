@@ -12,8 +12,8 @@ use defilade_nav::agent::body::BOX;
 use defilade_nav::agent::stance::{Posture, Stance};
 use defilade_nav::collision::Mask;
 use defilade_nav::level::{Level, MapEntity};
-use defilade_nav::mesh::{Hole, NavMesh, Place, Survey};
-use defilade_nav::quartz::{Express, Landmarks};
+use defilade_nav::mesh::{Buildings, Hole, NavMesh, Place};
+use defilade_nav::quartz::{RouteTable, VisibilityGraph};
 use glam::DVec3;
 pub use map_source::{Format, MapSource};
 
@@ -26,11 +26,11 @@ pub struct Stage {
     pub(crate) level: Level,
     pub(crate) nav: NavMesh,
     pub(crate) build_time: Duration,
-    survey: OnceLock<Survey>,
+    buildings: OnceLock<Buildings>,
     ground: OnceLock<Ground>,
-    express: OnceLock<Option<Express>>,
-    pavement: OnceLock<Ground>,
-    landmarks: OnceLock<Landmarks>,
+    route_table: OnceLock<Option<RouteTable>>,
+    pedestrian_mesh: OnceLock<Ground>,
+    visibility_graph: OnceLock<VisibilityGraph>,
     tags: OnceLock<Tags>,
     resting_props: OnceLock<Vec<Hole>>,
     visibility: OnceLock<Visibility>,
@@ -78,11 +78,11 @@ impl Stage {
             level,
             nav,
             build_time,
-            survey: OnceLock::new(),
+            buildings: OnceLock::new(),
             ground: OnceLock::new(),
-            express: OnceLock::new(),
-            pavement: OnceLock::new(),
-            landmarks: OnceLock::new(),
+            route_table: OnceLock::new(),
+            pedestrian_mesh: OnceLock::new(),
+            visibility_graph: OnceLock::new(),
             tags: OnceLock::new(),
             resting_props: OnceLock::new(),
             visibility: OnceLock::new(),
@@ -100,27 +100,27 @@ impl Stage {
     }
 
     /// Worked out when it is first asked for.
-    pub(crate) fn survey(&self) -> &Survey {
-        alone(&self.survey, || Survey::new(&self.nav, &self.level))
+    pub(crate) fn buildings(&self) -> &Buildings {
+        alone(&self.buildings, || Buildings::new(&self.nav, &self.level))
     }
 
     /// The areas with their regions, before any obstacle.
     pub(crate) fn ground(&self) -> &Ground {
-        alone(&self.ground, || Ground::new(self.nav.clone(), self.survey()))
+        alone(&self.ground, || Ground::new(self.nav.clone(), self.buildings()))
     }
 
     /// Tables of whole routes over that ground, unless it is too large for them.
-    pub(crate) fn express(&self) -> Option<&Express> {
-        alone(&self.express, || Express::new(self.ground())).as_ref()
+    pub(crate) fn route_table(&self) -> Option<&RouteTable> {
+        alone(&self.route_table, || RouteTable::new(self.ground())).as_ref()
     }
 
     /// The areas and regions of civilians, who only walk.
-    pub(crate) fn pavement(&self) -> &Ground {
-        alone(&self.pavement, || Ground::new(self.nav.for_pedestrians(&self.level), self.survey()))
+    pub(crate) fn pedestrian_mesh(&self) -> &Ground {
+        alone(&self.pedestrian_mesh, || Ground::new(self.nav.for_pedestrians(&self.level), self.buildings()))
     }
 
-    pub(crate) fn landmarks(&self) -> &Landmarks {
-        alone(&self.landmarks, || Landmarks::new(self.ground(), &self.level.space))
+    pub(crate) fn visibility_graph(&self) -> &VisibilityGraph {
+        alone(&self.visibility_graph, || VisibilityGraph::new(self.ground(), &self.level.space))
     }
 
     pub(crate) fn tags(&self) -> &Tags {
@@ -138,7 +138,7 @@ impl Stage {
 
     /// The level and its navmesh as XML.
     pub(crate) fn to_area_map(&self) -> std::io::Result<Vec<u8>> {
-        defilade_formats::area_map::write(&self.level, &self.nav, self.survey())
+        defilade_formats::area_map::write(&self.level, &self.nav, self.buildings())
     }
 
     /// What was wrong in the file but did not stop it from loading, each with its line.

@@ -4,7 +4,7 @@ use defilade_nav::math::square;
 use defilade_nav::path::Route;
 use glam::DVec3;
 
-use super::{Journey, Planner, Risk, RiskSettings, Stage, Threat};
+use super::{PathCorridor, Planner, Risk, RiskSettings, Stage, Threat};
 use crate::combat::Armoury;
 use crate::testing::{Sketch, at, block};
 
@@ -90,16 +90,16 @@ fn the_grid_planner_keeps_to_the_hidden_part_of_an_area() {
 fn the_grid_planner_plans_an_area_only_on_entering_it() {
     let stage = Sketch::room(30.0).stage();
     let (calm, late) = (Risk::new(&stage, &[], RiskSettings::default()), [enemy(at(20.0, 15.0, 0.0), "smg")]);
-    let mut journey = Journey::begin(
+    let mut corridor = PathCorridor::begin(
         Planner::Grid,
         &calm,
         stage.snap(at(1.0, 4.0, 0.0)).unwrap(),
         stage.snap(at(29.0, 4.0, 0.0)).unwrap(),
     )
     .unwrap();
-    journey.extend(&calm);
-    assert!(!journey.is_planned_to_goal() && journey.route().end().feet.x == 8.0);
+    corridor.extend(&calm);
+    assert!(!corridor.is_planned_to_goal() && corridor.route().end().feet.x == 8.0);
     let alarmed = Risk::new(&stage, &late, weighted(30.0));
-    assert!(journey.clone().finished(&alarmed).unwrap().points().any(|point| point.y < 3.0));
-    assert!(journey.finished(&calm).unwrap().points().all(|point| (point.y - 4.0).abs() < 0.6));
+    assert!(corridor.clone().finished(&alarmed).unwrap().points().any(|point| point.y < 3.0));
+    assert!(corridor.finished(&calm).unwrap().points().all(|point| (point.y - 4.0).abs() < 0.6));
 }

@@ -1,5 +1,5 @@
 use defilade_nav::mesh::Sampler;
-use defilade_nav::quartz::LandmarkKind;
+use defilade_nav::quartz::GraphNodeKind;
 use defilade_nav::random;
 use glam::DVec3;
 
@@ -22,18 +22,23 @@ fn tagged(stage: &Stage, tag: Tag) -> Vec<DVec3> {
 #[test]
 fn a_crossroads_has_a_junction_and_four_corners_which_see_each_other_and_give_cover() {
     let stage = crossroads().stage();
-    let (landmarks, middle) = (stage.landmarks(), at(40.0, 40.0, 0.0));
+    let (visibility_graph, middle) = (stage.visibility_graph(), at(40.0, 40.0, 0.0));
     let near = |kind| {
-        (0..).zip(&landmarks.points).filter(move |(_, it)| it.kind == kind && it.place.feet.distance(middle) < 6.0)
+        (0..)
+            .zip(&visibility_graph.points)
+            .filter(move |(_, it)| it.kind == kind && it.place.feet.distance(middle) < 6.0)
     };
-    assert_eq!((near(LandmarkKind::Corner).count(), near(LandmarkKind::Junction).count()), (4, 1));
-    for (number, point) in near(LandmarkKind::Corner) {
-        let seen: Vec<_> =
-            landmarks.edges(&stage.nav, number).iter().map(|&(other, _)| landmarks.point(other)).collect();
+    assert_eq!((near(GraphNodeKind::Corner).count(), near(GraphNodeKind::Junction).count()), (4, 1));
+    for (number, point) in near(GraphNodeKind::Corner) {
+        let seen: Vec<_> = visibility_graph
+            .edges(&stage.nav, number)
+            .iter()
+            .map(|&(other, _)| visibility_graph.point(other))
+            .collect();
         assert!(
             seen.iter().all(|other| stage.has_line_of_sight(point.place.feet + DVec3::Z, other.place.feet + DVec3::Z))
         );
-        assert!(seen.iter().filter(|other| other.kind == LandmarkKind::Corner).count() >= 2);
+        assert!(seen.iter().filter(|other| other.kind == GraphNodeKind::Corner).count() >= 2);
         assert!(tagged(&stage, Tag::Cover).iter().any(|feet| feet.distance(point.place.feet) < 1.3));
     }
 }
@@ -86,7 +91,7 @@ fn a_route_is_told_by_its_turns() {
 fn rough_routes_that_heed_the_enemy_are_hit_much_less() {
     let (stage, mut rng) = (harbour(), random::stream(1, "test", [0, 0]));
     let (floor, weapon) =
-        (Sampler::new(&stage.nav, stage.nav.largest_piece()), Armoury::built_in().get("rifle", "").unwrap());
+        (Sampler::new(&stage.nav, stage.nav.largest_component()), Armoury::built_in().get("rifle", "").unwrap());
     let mut hits = [0.0; 2];
     for _ in 0..40 {
         let [start, goal, enemy] = [0; 3].map(|_| floor.draw(&mut rng));

@@ -17,7 +17,7 @@ pub use screens::{Cloud, Screens, is_smoked};
 pub use viewshed::Viewshed;
 
 /// Each takes about half a megabyte.
-const MOST_KEPT: usize = 64;
+const MAX_KEPT: usize = 64;
 /// No point of a body that planners ask about is lower than this.
 const LOWEST_MARK_M: f64 = 0.5;
 
@@ -66,7 +66,7 @@ impl Visibility {
         }
         let made = Arc::new(Viewshed::new(eye, self, level));
         let mut recent = recent();
-        recent.truncate(MOST_KEPT - 1);
+        recent.truncate(MAX_KEPT - 1);
         recent.push_front(made.clone());
         made
     }

@@ -55,7 +55,7 @@ pub struct Screens<'a> {
 impl Screens<'_> {
     /// Whether a line that meets a brush at rest misses it after all: a door has opened, or a prop is kicked aside.
     fn is_aside(&self, brush: usize, from: DVec3, to: DVec3) -> bool {
-        match self.level.pieces.get(brush) {
+        match self.level.brush_infos.get(brush) {
             Some(piece) => piece.mover.is_some_and(|door| self.is_open(door, brush, from, to)),
             None => {
                 let added = self.visibility.at_rest.brush(brush);

@@ -244,7 +244,7 @@ impl Viewshed {
                 });
             } else {
                 let is_prop = || !at_rest.brush(item).mask.meets(Mask::BODY);
-                let moves = level.pieces.get(item).map_or_else(is_prop, |piece| piece.mover.is_some());
+                let moves = level.brush_infos.get(item).map_or_else(is_prop, |piece| piece.mover.is_some());
                 cut_brush((item, at_rest.brush(item)), moves, &block(item), eye, &mut bands, &mut cut);
             }
         }

@@ -30,7 +30,7 @@ impl Cast {
         let spots = sides.flat_map(|(team, side)| {
             side.objectives.iter().filter_map(move |objective| Some((team, objective.spot()?)))
         });
-        let members = scenario.members.iter().map(|member| (member.recruit.name.to_string(), member.recruit.team));
+        let members = scenario.members.iter().map(|member| (member.body_spec.name.to_string(), member.body_spec.team));
         let civilians =
             (0..crowds::count(&scenario.crowds)).map(|number| (crowds::civilian_name(number), Team::CIVILIAN));
         Self {

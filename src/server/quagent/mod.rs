@@ -12,12 +12,12 @@ use glam::DVec3;
 use request::Request;
 use wellbeing::Wellbeing;
 
-use super::Terms;
+use super::ServerConfig;
 use super::connection::{Connection, LONGEST_LINE, Line};
 use super::seats::Seats;
 use crate::control::quagent::{Quagent, REACH_UNITS, Sighting, UNITS_PER_M, one_word};
 use crate::control::{Edit, Input};
-use crate::world::{Body, BodyId, Enlistment, Simulation};
+use crate::world::{Body, BodyId, Simulation, SpawnRecord};
 
 /// So many rays or things count as one line against a client's turn.
 const SIGHTINGS_A_LINE: usize = 16;
@@ -56,16 +56,16 @@ fn listed(sightings: &[Sighting], is_numbered: bool) -> String {
 }
 
 impl Visitor {
-    pub fn admit(connection: Connection, refusal: Option<String>, seats: &mut Seats, terms: &Terms) -> Self {
+    pub fn admit(connection: Connection, refusal: Option<String>, seats: &mut Seats, config: &ServerConfig) -> Self {
         let mut visitor = Self { connection, own: None, pending: None };
         if let Some(why) = refusal {
             visitor.die(&format!("REFUSED {why}"));
             return visitor;
         }
-        let (block, team) = (terms.quagents.block(seats.quagents), terms.quagent_team);
+        let (block, team) = (config.quagents.block(seats.quagents), config.quagent_team);
         let first = seats.simulation().bodies().find(|(_, body)| body.team == team).map(|(id, _)| id);
-        let home = first.and_then(|id| seats.simulation().get::<Enlistment>(id));
-        let (feet, heading_rad) = home.map_or((DVec3::NAN, 0.0), |home| (home.recruit.feet, home.recruit.yaw_rad));
+        let home = first.and_then(|id| seats.simulation().get::<SpawnRecord>(id));
+        let (feet, heading_rad) = home.map_or((DVec3::NAN, 0.0), |home| (home.body_spec.feet, home.body_spec.yaw_rad));
         let spare = seats.spare.pop();
         let body = spare.unwrap_or(seats.simulation().next_id());
         seats.apply(Input::Edit(Edit::Admit(spare, team, block.feet.unwrap_or(feet), block.health)));

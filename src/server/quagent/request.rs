@@ -1,6 +1,6 @@
 //! The Quagent protocol's commands.
 
-const MOST_RAYS: u32 = 1024;
+const MAX_RAYS: u32 = 1024;
 const FURTHEST_UNITS: f64 = 1e9;
 const COMMANDS: &str = "the commands are do walkby, stand, turnby, pickup, drop, getwhere, getinventory, getwellbeing, \
                         cameraon, cameraoff and ask radius, rays";
@@ -42,7 +42,7 @@ impl<'a> Request<'a> {
             "do getwellbeing" => bare(Self::Wellbeing),
             "do cameraon" | "do cameraoff" => bare(Self::Camera),
             "ask radius" => number(0.0, FURTHEST_UNITS).map(Self::Radius),
-            "ask rays" => number(1.0, MOST_RAYS.into()).map(|count| Self::Rays(count as u32)),
+            "ask rays" => number(1.0, MAX_RAYS.into()).map(|count| Self::Rays(count as u32)),
             _ => Err(COMMANDS.to_owned()),
         }
     }

@@ -82,7 +82,7 @@ fn each_bad_message_gets_its_error_and_the_match_goes_on() {
 fn in_lockstep_one_who_hangs_or_dies_is_sent_away_and_the_other_finishes() {
     for dies in [false, true] {
         let timeout = Duration::from_secs(if dies { 120 } else { 3 });
-        let served = Served::start(scenario(PAIR), Terms { timeout, ..lockstep(2) });
+        let served = Served::start(scenario(PAIR), ServerConfig { timeout, ..lockstep(2) });
         let (mut good, mut bad) = (served.join("a-1"), served.join("b-1"));
         bad.message();
         let mut bad = (!dies).then_some(bad);
@@ -94,8 +94,8 @@ fn in_lockstep_one_who_hangs_or_dies_is_sent_away_and_the_other_finishes() {
 
 #[test]
 fn in_real_time_a_late_answer_is_dropped_and_counted_and_one_who_never_reads_is_cut_off() {
-    let terms = Terms { is_lockstep: false, every_ticks: 1, ..lockstep(2) };
-    let served = Served::start(scenario(&PAIR.replace("= 3", "= 9999")), terms);
+    let config = ServerConfig { is_lockstep: false, every_ticks: 1, ..lockstep(2) };
+    let served = Served::start(scenario(&PAIR.replace("= 3", "= 9999")), config);
     let (mut slow, mut deaf) = (served.join("a-1"), Client::to(served.addresses.agents));
     let rays = vec![json!({ "yaw_rad": 0, "pitch_rad": 0 }); 256];
     deaf.send(json!({ "type": "join", "version": 1, "rays": rays }));
@@ -113,7 +113,7 @@ fn in_real_time_a_late_answer_is_dropped_and_counted_and_one_who_never_reads_is_
 fn a_wrong_token_or_version_a_web_request_and_one_client_too_many_are_turned_away() {
     let served = Served::start(
         scenario(PAIR),
-        Terms { access: Access::All(Some("open sesame".into())), most_clients: 1, ..lockstep(1) },
+        ServerConfig { access: Access::All(Some("open sesame".into())), most_clients: 1, ..lockstep(1) },
     );
     let join =
         |version: u32, token: Option<&str>| json!({ "type": "join", "version": version, "token": token, "map": false });

@@ -14,7 +14,7 @@ use std::time::Duration;
 use defilade_formats::files::Destination;
 use serde_json::{Value, json};
 
-use super::{Access, Addresses, Doors, Host, Report, Terms};
+use super::{Access, Addresses, Host, Listener, Report, ServerConfig};
 use crate::planning::MapSource;
 use crate::replay::Recording;
 use crate::scenario::{Scenario, ScenarioSource};
@@ -27,8 +27,8 @@ fn scenario(text: &str) -> Scenario {
 }
 
 /// The timeout only ends a test that has hung.
-fn lockstep(quorum: usize) -> Terms {
-    Terms { quorum, ..Terms::lockstep(Duration::from_secs(120)) }
+fn lockstep(quorum: usize) -> ServerConfig {
+    ServerConfig { quorum, ..ServerConfig::lockstep(Duration::from_secs(120)) }
 }
 
 struct Served {
@@ -39,12 +39,12 @@ struct Served {
 }
 
 impl Served {
-    fn start(scenario: Scenario, terms: Terms) -> Self {
+    fn start(scenario: Scenario, config: ServerConfig) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let doors = Doors::open(Ipv4Addr::LOCALHOST.into(), 0, Some(0), None).unwrap();
+        let listeners = Listener::open(Ipv4Addr::LOCALHOST.into(), 0, Some(0), None).unwrap();
         let (addresses, record) =
-            (doors.addresses.clone(), Destination::irreplaceable(folder.path().join("match.replay")));
-        let mut host = Host::new(scenario.into(), terms, doors).unwrap();
+            (listeners.addresses.clone(), Destination::irreplaceable(folder.path().join("match.replay")));
+        let mut host = Host::new(scenario.into(), config, listeners).unwrap();
         let stop = host.stop.clone();
         let thread = std::thread::spawn(move || {
             let report = host.play(1, Some(&record), true).unwrap();

@@ -7,7 +7,7 @@ fn serve(config: &str) -> Served {
     let plain = scenario(WORLD);
     let quagents = QuagentConfig::parse("quagent.config", config, &plain.stage).unwrap();
     let laid = plain.with_value("items", quagents.items()).unwrap();
-    Served::start(laid, Terms { quagents, ..lockstep(1) })
+    Served::start(laid, ServerConfig { quagents, ..lockstep(1) })
 }
 
 impl Client {
@@ -113,9 +113,10 @@ fn a_mistake_in_the_config_is_told_with_its_line() {
 #[test]
 fn quagents_who_come_one_after_another_take_the_blocks_in_turn() {
     let (scenario, config) = (scenario(WORLD), "quagent { initialwealth 111 } quagent { initialwealth 222 }");
-    let terms = Terms { quagents: QuagentConfig::parse("c", config, &scenario.stage).unwrap(), ..lockstep(1) };
-    let doors = Doors::open(Ipv4Addr::LOCALHOST.into(), 0, Some(0), None).unwrap();
-    let (address, mut host) = (doors.addresses.quagent.unwrap(), Host::new(scenario.into(), terms, doors).unwrap());
+    let config = ServerConfig { quagents: QuagentConfig::parse("c", config, &scenario.stage).unwrap(), ..lockstep(1) };
+    let listeners = Listener::open(Ipv4Addr::LOCALHOST.into(), 0, Some(0), None).unwrap();
+    let (address, mut host) =
+        (listeners.addresses.quagent.unwrap(), Host::new(scenario.into(), config, listeners).unwrap());
     for wealth in [111.0, 222.0, 111.0] {
         let bot = std::thread::spawn(move || {
             let mut bot = Client::to(address);
@@ -130,7 +131,7 @@ fn quagents_who_come_one_after_another_take_the_blocks_in_turn() {
 
 #[test]
 fn an_idle_quagent_keeps_no_agent_from_its_next_match() {
-    let served = Served::start(scenario(super::agents::PAIR), Terms { speed: 100.0, ..lockstep(2) });
+    let served = Served::start(scenario(super::agents::PAIR), ServerConfig { speed: 100.0, ..lockstep(2) });
     let (mut bot, mut agent) = (Client::to(served.addresses.quagent.unwrap()), served.join("a-1"));
     let end = agent.idle();
     assert_eq!(bot.line(), "TELL DYING GAMEOVER");

@@ -3,7 +3,7 @@
 use defilade_nav::collision::Mask;
 
 use crate::combat::kit::Kit;
-use crate::world::{Body, BodyId, Enlistment, Event, Goods, Items, Simulation, Team};
+use crate::world::{Body, BodyId, Event, Goods, Items, Simulation, SpawnRecord, Team};
 
 fn rounds_in(kit: &Kit) -> u32 {
     kit.arms.iter().map(|arm| arm.loaded).chain(kit.rounds.iter().map(|(_, rounds)| *rounds)).sum()
@@ -19,7 +19,7 @@ fn rounds_in_play(simulation: &Simulation) -> u32 {
 }
 
 fn flaw(simulation: &Simulation, body: &Body) -> Option<&'static str> {
-    let (space, feet) = (simulation.outlook().space(), body.motion.feet);
+    let (space, feet) = (simulation.world_query().space(), body.motion.feet);
     // Civilians slide over the areas, so their feet are in a step for as long as they cross it.
     let is_solid = body.is_in_play() && body.team != Team::CIVILIAN;
     let flaws = [
@@ -44,7 +44,7 @@ impl Audit {
 
     /// No body is in a solid, and no round is made or lost. Call it after each step.
     pub fn check(&mut self, simulation: &Simulation) -> Result<(), String> {
-        let issued = |body: BodyId| rounds_in(&simulation.get::<Enlistment>(body).unwrap().recruit.kit);
+        let issued = |body: BodyId| rounds_in(&simulation.get::<SpawnRecord>(body).unwrap().body_spec.kit);
         for event in simulation.events() {
             match event {
                 Event::Shot { .. } => (self.rounds, self.shots) = (self.rounds - 1, self.shots + 1),

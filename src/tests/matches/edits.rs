@@ -151,8 +151,8 @@ fn a_door_shuts_where_a_body_has_been_removed() {
     let sketch = Sketch::room(20.0).with_entity(crate::testing::entity("func_door", &[("angle", "90")], &door));
     let mut simulation = load(&sketch, "[teams.a]\nbrain = 'idle'\nspawn = [8.05, 5, 0]").unwrap().start(1);
     run(&mut simulation, 1.0);
-    assert_eq!(simulation.outlook().shift(0), 0.0);
+    assert_eq!(simulation.world_query().shift(0), 0.0);
     simulation.apply(crate::control::Input::Edit(crate::control::Edit::Remove(crate::world::BodyId(0))));
     run(&mut simulation, 10.0);
-    assert_eq!(simulation.outlook().shift(0), 1.0);
+    assert_eq!(simulation.world_query().shift(0), 1.0);
 }

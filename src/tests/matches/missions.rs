@@ -52,7 +52,7 @@ fn a_team_loses_with_its_vital_member() {
 fn a_difficulty_lies_over_the_file_and_under_the_settings() {
     let armour = |settings: &[&str]| {
         let source = settings.iter().copied().fold(source(&Sketch::room(40.0), TEXT), ScenarioSource::with_setting);
-        Scenario::load(source).map(|scenario| scenario.members[2].recruit.condition.armour)
+        Scenario::load(source).map(|scenario| scenario.members[2].body_spec.condition.armour)
     };
     assert_eq!(armour(&[]), Ok(0.0));
     assert_eq!(armour(&["difficulty=Hard"]), Ok(70.0));

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use defilade_nav::clock::ticks;
 use defilade_nav::mesh::Obstacle;
 
-use crate::ai::{Journal, Street};
+use crate::ai::{CrowdState, Journal};
 use crate::control::Input;
 use crate::planning::Stage;
 use crate::testing::{Sketch, at, block, entity, scenario, try_scenario};
@@ -84,7 +84,7 @@ fn a_van_on_the_leg_leaves_the_rough_route_alone_and_one_elsewhere_costs_no_sear
         watch(&mut simulation, 0.2);
         van.inspect(|&[x, y]| simulation.apply(Input::Block(2, Obstacle::Vehicle(at(x, y, 0.0), 0.0))));
         assert!(watch(&mut simulation, 30.0).1);
-        (simulation.world.resource::<Journal>().entries.len(), simulation.world.resource::<Street>().soldiers_steps)
+        (simulation.world.resource::<Journal>().entries.len(), simulation.world.resource::<CrowdState>().soldiers_steps)
     };
     let (free, near, far) = (run(None), run(Some([12.0, 20.0])), run(Some([20.0, 110.0])));
     assert!(far == free && near.0 == free.0 && near.1 > free.1, "{free:?} {near:?} {far:?}");
@@ -97,7 +97,7 @@ fn an_obstacle_comes_and_goes_by_its_timetable_and_stops_sight_while_it_stands()
     let mut stands = String::new();
     for _ in 0..8 {
         watch(&mut simulation, 0.5);
-        let is_clear = simulation.outlook().space().is_clear(
+        let is_clear = simulation.world_query().space().is_clear(
             at(10.0, 60.0, 1.6),
             at(30.0, 60.0, 1.6),
             defilade_nav::collision::Mask::SIGHT,
@@ -114,8 +114,9 @@ fn a_crate_blocks_the_ground_where_it_lies_until_it_is_kicked_elsewhere() {
     let stage = Sketch::room(20.0).placing("prop_crate", at(10.0, 10.0, 0.0)).stage();
     let mut simulation =
         scenario(&stage, "[teams.a]\nbrain = 'idle'\nspawn = [8, 10, 0]\n[[crowds]]\ncount = 0").start(1);
-    let is_blocked =
-        |simulation: &Simulation, feet| simulation.outlook().ground().unwrap().holes_since(0).any(|it| it.holds(feet));
+    let is_blocked = |simulation: &Simulation, feet| {
+        simulation.world_query().ground().unwrap().holes_since(0).any(|it| it.holds(feet))
+    };
     assert!(is_blocked(&simulation, at(10.0, 10.0, 0.0)));
     simulation
         .apply(Input::Command(BodyId(0), crate::world::Command { movement: glam::DVec2::X, ..Default::default() }));
@@ -149,8 +150,8 @@ fn faulty_crowds_and_obstacles_are_refused_with_their_line() {
 fn danger(simulation: &Simulation, feet: glam::DVec3) -> [f64; 2] {
     let weapon = crate::combat::Armoury::built_in().get("rifle", "").unwrap();
     let threats = [crate::planning::Threat { feet: at(5.0, 10.0, 0.0), weapon }];
-    let risk =
-        crate::planning::Risk::new(simulation.stage(), &threats, Default::default()).on(simulation.outlook().ground());
+    let risk = crate::planning::Risk::new(simulation.stage(), &threats, Default::default())
+        .on(simulation.world_query().ground());
     [risk.at(feet), risk.exposure().at(feet).running_per_s]
 }
 
@@ -172,7 +173,7 @@ fn vans_resting_props_and_shut_doors_are_cover_as_they_are_to_sight() {
         );
         let eye = |feet| defilade_nav::agent::body::eye(feet);
         let is_hidden = |feet| {
-            !simulation.outlook().cover().is_clear(
+            !simulation.world_query().cover().is_clear(
                 eye(at(5.0, 10.0, 0.0)),
                 eye(feet),
                 defilade_nav::collision::Mask::SIGHT,

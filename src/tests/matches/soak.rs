@@ -51,7 +51,7 @@ impl Soak {
         let (style, size_m) = (pick(&mut rng, &[Style::Market, Style::Metro]), rng.random_range(40.0..70.0));
         let map = MapSource::from_bytes("city.map", town::generate(style, size_m, seed).into_bytes());
         let stage = Arc::new(Stage::load(&map).unwrap());
-        Self { seed, size_m, ground: Sampler::new(&stage.nav, stage.nav.largest_piece()), stage }
+        Self { seed, size_m, ground: Sampler::new(&stage.nav, stage.nav.largest_component()), stage }
     }
 
     fn scenario(&self) -> Scenario {

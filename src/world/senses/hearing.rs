@@ -12,7 +12,7 @@ use crate::world::events::Events;
 use crate::world::{Body, BodyId, Clock, Event, Medium, Pedestrian, Roster, SoundKind, Terrain};
 
 /// Past this many walls, sound comes over the roofs instead.
-const MOST_WALLS: u32 = 3;
+const MAX_WALLS: u32 = 3;
 /// The error in placing a sound, as a share of its range, in the open.
 const BEARING_ERROR: f64 = 0.07;
 /// An exact volume would give away the exact range.
@@ -25,7 +25,7 @@ const SHOUT_DB: f64 = 78.0;
 fn arrival(from: DVec3, loudness_db: f64, ear: DVec3, space: &Space) -> Option<(f64, u32)> {
     let open_db = Some(heard_db(loudness_db, from.distance(ear))).filter(|&open_db| open_db >= QUIETEST_DB)?;
     let silencing_walls = ((open_db - QUIETEST_DB) / WALL_DB) as u32 + 1;
-    let walls = space.walls_between(from, ear, Mask::BULLET, silencing_walls.min(MOST_WALLS));
+    let walls = space.walls_between(from, ear, Mask::BULLET, silencing_walls.min(MAX_WALLS));
     (walls < silencing_walls).then(|| (open_db - WALL_DB * f64::from(walls), walls))
 }
 
@@ -90,7 +90,7 @@ pub fn overhear(
     mut listeners: Query<(&Body, &mut Percepts), With<Pedestrian>>,
 ) {
     const TOGETHER_M: f64 = 5.0;
-    if terrain.pavement.is_none() {
+    if terrain.pedestrian_mesh.is_none() {
         return;
     }
     uproar.0.retain(|noise| clock.tick - noise.tick < OVERHEAR_EVERY_TICKS);

@@ -7,7 +7,7 @@ mod sight;
 
 pub use hearing::{listen, overhear};
 pub use percepts::{Contact, Hurt, Message, Percepts, Sound};
-pub use query::{Felt, Outlook, Sensors};
+pub use query::{RayHit, Sensors, WorldQuery};
 pub use sight::{Eyesight, Senses, look};
 
 use super::{Phase, Simulation};

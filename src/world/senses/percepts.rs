@@ -16,7 +16,7 @@ use crate::world::{BodyId, Clock, SoundKind, Team};
 
 const SOUND_KEPT_S: f64 = 3.0;
 const MESSAGE_KEPT_S: f64 = 10.0;
-const MOST_KEPT: usize = 32;
+const MAX_KEPT: usize = 32;
 const CRACK_DB: f64 = 90.0;
 
 /// Another body, as it was last seen.
@@ -123,14 +123,14 @@ impl Percepts {
 
     /// When there are too many, a friend's sound makes way first.
     pub(super) fn hear(&mut self, sound: Sound) {
-        if self.sounds.len() == MOST_KEPT {
+        if self.sounds.len() == MAX_KEPT {
             self.sounds.remove(self.sounds.iter().position(|old| old.is_friendly).unwrap_or(0));
         }
         self.sounds.push(sound);
     }
 
     pub(super) fn receive(&mut self, message: Message) {
-        if self.messages.len() == MOST_KEPT {
+        if self.messages.len() == MAX_KEPT {
             self.messages.remove(0);
         }
         self.messages.push(message);

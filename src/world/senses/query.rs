@@ -15,7 +15,7 @@ use crate::combat::Weapon;
 use crate::physics::Props;
 use crate::planning::{Ground, Stage};
 use crate::world::bullets::Bullets;
-use crate::world::{Body, BodyId, Grenades, Item, Items, Movers, Simulation, Smoke, Terrain, Throng};
+use crate::world::{Body, BodyId, Grenades, Item, Items, Movers, ProximityGrid, Simulation, Smoke, Terrain};
 
 /// Small things are made out no further than this.
 const SMALL_THING_RANGE_M: f64 = 40.0;
@@ -32,11 +32,11 @@ pub struct Sensors<'w> {
     grenades: Res<'w, Grenades>,
     bullets: Res<'w, Bullets>,
     movers: Res<'w, Movers>,
-    throng: Res<'w, Throng>,
+    proximity: Res<'w, ProximityGrid>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Outlook<'a> {
+pub struct WorldQuery<'a> {
     pub stage: &'a Stage,
     props: &'a Props,
     smoke: &'a Smoke,
@@ -46,20 +46,20 @@ pub struct Outlook<'a> {
     movers: &'a Movers,
     terrain: &'a Terrain,
     /// Ask only of those who are right beside the body, or in its view.
-    pub throng: &'a Throng,
+    pub proximity: &'a ProximityGrid,
 }
 
 impl Sensors<'_> {
-    pub fn outlook(&self) -> Outlook<'_> {
-        let Self { terrain, props, smoke, items, grenades, bullets, movers, throng } = self;
-        Outlook { stage: &terrain.stage, props, smoke, items, grenades, bullets, movers, terrain, throng }
+    pub fn world_query(&self) -> WorldQuery<'_> {
+        let Self { terrain, props, smoke, items, grenades, bullets, movers, proximity } = self;
+        WorldQuery { stage: &terrain.stage, props, smoke, items, grenades, bullets, movers, terrain, proximity }
     }
 }
 
 impl Simulation {
-    pub(crate) fn outlook(&self) -> Outlook<'_> {
+    pub(crate) fn world_query(&self) -> WorldQuery<'_> {
         let world = &self.world;
-        Outlook {
+        WorldQuery {
             stage: self.stage(),
             props: world.resource(),
             smoke: world.resource(),
@@ -68,14 +68,14 @@ impl Simulation {
             bullets: world.resource(),
             movers: world.resource(),
             terrain: world.resource(),
-            throng: world.resource(),
+            proximity: world.resource(),
         }
     }
 }
 
 /// What a ray met.
 #[derive(Debug, Clone, Copy)]
-pub enum Felt<'a> {
+pub enum RayHit<'a> {
     Level,
     Mover { kind: defilade_nav::level::MoverKind, shift: f64 },
     Prop { kind: PropKind, is_moving: bool },
@@ -83,7 +83,7 @@ pub enum Felt<'a> {
     Body { id: BodyId, is_moving: bool },
 }
 
-impl<'a> Outlook<'a> {
+impl<'a> WorldQuery<'a> {
     pub fn space(&self) -> &'a Space {
         &self.terrain.space
     }
@@ -121,8 +121,8 @@ impl<'a> Outlook<'a> {
         true
     }
 
-    pub fn pavement(&self) -> Option<&'a Ground> {
-        self.terrain.pavement.as_deref()
+    pub fn pedestrian_mesh(&self) -> Option<&'a Ground> {
+        self.terrain.pedestrian_mesh.as_deref()
     }
 
     /// How far a door is towards closed, or a lift towards its top. Ask only of one that the body is at.
@@ -178,12 +178,12 @@ impl<'a> Outlook<'a> {
     /// The fraction of `from + t × delta` at which it meets what would stop a body, or an item.
     ///
     /// It passes through bodies that are not in view, so that feeling about gives away no enemy.
-    pub fn feel(self, percepts: &Percepts, from: DVec3, delta: DVec3) -> Option<(f64, Felt<'a>)> {
+    pub fn feel(self, percepts: &Percepts, from: DVec3, delta: DVec3) -> Option<(f64, RayHit<'a>)> {
         let level = self.space().first_hit(from, from + delta, Mask::BODY).map(|hit| {
-            let mover = self.stage.level.pieces.get(hit.brush).and_then(|piece| piece.mover);
+            let mover = self.stage.level.brush_infos.get(hit.brush).and_then(|piece| piece.mover);
             (
                 hit.enter,
-                mover.map_or(Felt::Level, |id| Felt::Mover {
+                mover.map_or(RayHit::Level, |id| RayHit::Mover {
                     kind: self.stage.level.movers[id as usize].kind,
                     shift: self.shift(id),
                 }),
@@ -191,16 +191,16 @@ impl<'a> Outlook<'a> {
         });
         let prop = self.props.first_hit(from, from + delta).map(|(fraction, index)| {
             let prop = &self.props.0[index];
-            (fraction, Felt::Prop { kind: prop.kind, is_moving: prop.loose.velocity_mps.length() > 0.05 })
+            (fraction, RayHit::Prop { kind: prop.kind, is_moving: prop.loose.velocity_mps.length() > 0.05 })
         });
         let items = self.items.lying().iter().filter_map(|item| {
             let (enter, _) = Bounds::around([item.at]).padded(DVec3::splat(ITEM_HALF_SIZE_M)).clip(from, delta)?;
-            (enter > 0.0).then_some((enter, Felt::Item(item)))
+            (enter > 0.0).then_some((enter, RayHit::Item(item)))
         });
         let bodies = percepts.contacts.iter().filter(|contact| contact.is_in_view && contact.health > 0.0).filter_map(
             |contact| {
                 let (fraction, _) = contact.silhouette().struck_at(from, delta)?;
-                Some((fraction, Felt::Body { id: contact.id, is_moving: contact.velocity_mps != DVec3::ZERO }))
+                Some((fraction, RayHit::Body { id: contact.id, is_moving: contact.velocity_mps != DVec3::ZERO }))
             },
         );
         items.chain(bodies).chain(prop).chain(level).min_by(|a, b| a.0.total_cmp(&b.0))

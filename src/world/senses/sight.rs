@@ -9,7 +9,7 @@ use glam::DVec3;
 use rand::RngExt;
 use serde::Serialize;
 
-use super::{Contact, Outlook, Percepts, Sensors};
+use super::{Contact, Percepts, Sensors, WorldQuery};
 use crate::combat::perception::{FORGET_S, Glimpse, LOOK_EVERY_TICKS, REACTION_S, REACTION_SPREAD, SIGHT_RANGE_M};
 use crate::world::{Body, BodyId, Clock, Roster, Team};
 
@@ -75,14 +75,16 @@ fn glimpse(
     own: &Body,
     (eye, facing): (DVec3, DVec3),
     other: &Body,
-    outlook: &Outlook,
+    world_query: &WorldQuery,
     clock: &Clock,
 ) -> Option<(Glimpse, DVec3)> {
     let offset = other.motion.feet + DVec3::Z * 0.7 * other.stance.height_m - eye;
     let is_touching = own.motion.feet.distance_squared(other.motion.feet) < TOUCH_M * TOUCH_M;
     let off_centre = own.eyesight.off_centre(facing, offset).or(is_touching.then_some(1.0))?;
-    let mut points =
-        other.silhouette().points_in_view(eye, outlook.space()).filter(|&(point, _)| outlook.is_unscreened(eye, point));
+    let mut points = other
+        .silhouette()
+        .points_in_view(eye, world_query.space())
+        .filter(|&(point, _)| world_query.is_unscreened(eye, point));
     let (best_point, best_share) = points.next()?;
     let glimpse = Glimpse {
         range_m: offset.length(),
@@ -101,7 +103,7 @@ pub fn look(
     bodies: Query<(&BodyId, &Body)>,
 ) {
     const SINCE_LOOK_S: f64 = LOOK_EVERY_TICKS as f64 * TICK_S;
-    let outlook = sensors.outlook();
+    let world_query = sensors.world_query();
     for (&own_id, own, mut senses, mut percepts) in &mut observers {
         if !clock.is_due(own_id, LOOK_EVERY_TICKS) {
             continue;
@@ -117,7 +119,7 @@ pub fn look(
         let (view, reaction_s) = ((own.eye(), own.aim.direction()), senses.reaction_s * own.condition.slowness());
         for (&id, other) in bodies.iter_many(&roster.soldiers).filter(|(id, other)| **id != own_id && !other.is_absent)
         {
-            let seen = glimpse(own, view, other, &outlook, &clock);
+            let seen = glimpse(own, view, other, &world_query, &clock);
             let gain = match seen {
                 // A soldier knows its own team at a glance.
                 Some(_) if other.team == own.team => 1.0,
@@ -132,9 +134,9 @@ pub fn look(
                 percepts.see(Contact::of(id, other, seen, &clock));
             }
         }
-        for id in nearest_civilians(own, &outlook) {
+        for id in nearest_civilians(own, &world_query) {
             let Ok((_, other)) = bodies.get(roster.all[id.index()]) else { continue };
-            if let Some(seen) = glimpse(own, view, other, &outlook, &clock) {
+            if let Some(seen) = glimpse(own, view, other, &world_query, &clock) {
                 percepts.see(Contact::of(id, other, seen, &clock));
             }
         }
@@ -142,12 +144,12 @@ pub fn look(
 }
 
 /// Of a crowd, a soldier attends to the nearest few in its field of view.
-fn nearest_civilians(own: &Body, outlook: &Outlook) -> Vec<BodyId> {
-    const MOST: usize = 64;
+fn nearest_civilians(own: &Body, world_query: &WorldQuery) -> Vec<BodyId> {
+    const MAX_COUNT: usize = 64;
     const RANGE_M: f64 = 60.0;
     let (eye, facing, mut near) = (own.eye(), own.aim.direction(), Vec::new());
-    if outlook.pavement().is_some() {
-        outlook.throng.visit_near(eye, RANGE_M, |person| {
+    if world_query.pedestrian_mesh().is_some() {
+        world_query.proximity.visit_near(eye, RANGE_M, |person| {
             let offset = person.feet + DVec3::Z - eye;
             if person.team == Team::CIVILIAN && own.eyesight.off_centre(facing, offset).is_some() {
                 // Those on other storeys are most often hidden.
@@ -155,10 +157,10 @@ fn nearest_civilians(own: &Body, outlook: &Outlook) -> Vec<BodyId> {
             }
         });
     }
-    if near.len() > MOST {
-        near.select_nth_unstable(MOST);
+    if near.len() > MAX_COUNT {
+        near.select_nth_unstable(MAX_COUNT);
     }
-    near.into_iter().take(MOST).map(|(_, id)| id).collect()
+    near.into_iter().take(MAX_COUNT).map(|(_, id)| id).collect()
 }
 
 impl Contact {

@@ -127,7 +127,7 @@ fn a_shot_that_would_hit_a_higher_posture_passes_over_a_lower() {
         let struck = [Posture::Stand, Posture::Kneel, Posture::Prone].map(|posture| {
             let mut simulation = start(&Sketch::room(60.0));
             let shooter = simulation.add(0, at(2.0, 5.0, 0.0));
-            simulation.enlist(Recruit { posture, ..Recruit::new(Team(1), at(50.0, 5.0, 0.0)) }, ());
+            simulation.spawn(BodySpec { posture, ..BodySpec::new(Team(1), at(50.0, 5.0, 0.0)) }, ());
             hits(&simulation.shoot_at(shooter, at(50.0, 5.0, height_m)))
         });
         assert_eq!(struck, expected, "at {height_m} m");
@@ -138,7 +138,7 @@ fn a_shot_that_would_hit_a_higher_posture_passes_over_a_lower() {
 fn a_prone_bodys_legs_do_not_stick_through_a_wall() {
     let mut simulation = start(&Sketch::room(20.0).with([5.0, 0.0, 0.0], [5.1, 20.0, 3.0]));
     let shooter = simulation.add(0, at(4.5, 2.0, 0.0));
-    simulation.enlist(Recruit { posture: Posture::Prone, ..Recruit::new(Team(1), at(5.45, 5.0, 0.0)) }, ());
+    simulation.spawn(BodySpec { posture: Posture::Prone, ..BodySpec::new(Team(1), at(5.45, 5.0, 0.0)) }, ());
     assert_eq!(hits(&simulation.shoot_at(shooter, at(4.5, 5.0, 0.1))), 0);
 }
 
@@ -154,8 +154,8 @@ fn damage_depends_on_the_zone_and_armour_shields_the_torso() {
     ] {
         let mut simulation = start(&Sketch::room(20.0));
         let shooter = simulation.add(0, at(2.0, 5.0, 0.0));
-        simulation.enlist(
-            Recruit { condition: Condition::fresh(100.0, armour), ..Recruit::new(Team(1), at(6.0, 5.0, 0.0)) },
+        simulation.spawn(
+            BodySpec { condition: Condition::fresh(100.0, armour), ..BodySpec::new(Team(1), at(6.0, 5.0, 0.0)) },
             (),
         );
         let events = simulation.shoot_at(shooter, point);
@@ -168,8 +168,11 @@ fn damage_depends_on_the_zone_and_armour_shields_the_torso() {
 fn a_wound_hurts_and_bleeds_until_it_is_bandaged_and_a_medkit_restores() {
     let mut simulation = start(&Sketch::room(20.0));
     let shooter = simulation.add(0, at(2.0, 5.0, 0.0));
-    let id = simulation.enlist(
-        Recruit { kit: Kit { bandages: 1, medkits: 1, ..Kit::default() }, ..Recruit::new(Team(1), at(6.0, 5.0, 0.0)) },
+    let id = simulation.spawn(
+        BodySpec {
+            kit: Kit { bandages: 1, medkits: 1, ..Kit::default() },
+            ..BodySpec::new(Team(1), at(6.0, 5.0, 0.0))
+        },
         (),
     );
     simulation.shoot_at(shooter, at(6.0, 5.0, 1.2));

@@ -32,7 +32,7 @@ fn drop_and_flight_time_agree_with_a_fine_integration() {
         for name in ["pistol", "smg", "rifle", "sniper", "shotgun", "machine_gun"] {
             let weapon = Arc::new(Weapon { pellet_spread_mrad: 0.0, ..(*true_weapon(name)).clone() });
             let mut simulation = Simulation::new(stage.clone(), 1, &[]);
-            let id = simulation.enlist(armed(0, at(0.0, 0.0, 50.0), weapon.clone()), ());
+            let id = simulation.spawn(armed(0, at(0.0, 0.0, 50.0), weapon.clone()), ());
             let muzzle_z = simulation.body(id).eye().z;
             let events = simulation.obey(id, firing(Aim::default()), 5.0);
             let Some(&Event::Impact { at, flight_s, .. }) =
@@ -56,7 +56,7 @@ fn hit_rate(name: &str, range_m: f64, shots: u32, prepare: impl Fn(&mut Body, &m
     let quick = Arc::new(Weapon { magazine: shots, spare_rounds: 0, modes: vec![FireMode::Auto], ..quick });
     let mut simulation = start(&Sketch::room(110.0));
     let (id, target) = (
-        simulation.enlist(armed(0, at(2.0, 30.0, 0.0), quick.clone()), ()),
+        simulation.spawn(armed(0, at(2.0, 30.0, 0.0), quick.clone()), ()),
         simulation.add(1, at(2.0 + range_m, 30.0, 0.0)),
     );
     let mut count = 0;
@@ -132,7 +132,7 @@ fn bullets_pass_glass_and_thin_wood_and_stop_in_concrete() {
         };
         let mut simulation = start(&layers.iter().fold(Sketch::room(20.0), add));
         let (shooter, target) = (
-            simulation.enlist(armed(0, at(2.0, 5.0, 0.0), true_weapon(name)), ()),
+            simulation.spawn(armed(0, at(2.0, 5.0, 0.0), true_weapon(name)), ()),
             simulation.add(1, at(12.0, 5.0, 0.0)),
         );
         simulation.shoot_at(shooter, at(12.0, 5.0, 1.2));
@@ -172,7 +172,7 @@ fn nothing_fired_or_thrown_leaves_a_cell_with_walls_a_centimetre_thick() {
             ..(*weapon(name)).clone()
         };
         let mut simulation = start(&cell);
-        let id = simulation.enlist(armed(0, at(0.31, 0.31, 0.0), Arc::new(harmless)), ());
+        let id = simulation.spawn(armed(0, at(0.31, 0.31, 0.0), Arc::new(harmless)), ());
         let mut events = Vec::new();
         for _ in 0..100 {
             let aim = Aim { yaw_rad: rng.random_range(-3.2..3.2), pitch_rad: rng.random_range(-1.6..1.6) };

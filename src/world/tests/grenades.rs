@@ -9,7 +9,7 @@ fn blasts(events: &[Event]) -> Vec<DVec3> {
 
 /// Lets a grenade fall at `feet`, and takes the thrower away.
 fn plant(simulation: &mut Simulation, name: &str, feet: DVec3) {
-    let id = simulation.enlist(armed(9, feet, true_weapon(name)), ());
+    let id = simulation.spawn(armed(9, feet, true_weapon(name)), ());
     simulation.act(id, Act::Throw(0.0), 0.5);
     simulation.get_mut::<Body>(id).unwrap().motion.feet = at(39.0, 39.0, 0.002);
 }
@@ -17,7 +17,7 @@ fn plant(simulation: &mut Simulation, name: &str, feet: DVec3) {
 #[test]
 fn a_grenade_bounces_off_a_wall_and_the_floor_and_bursts_on_its_fuse() {
     let mut simulation = start(&Sketch::room(40.0));
-    let id = simulation.enlist(armed(0, at(30.0, 20.0, 0.0), true_weapon("frag_grenade")), ());
+    let id = simulation.spawn(armed(0, at(30.0, 20.0, 0.0), true_weapon("frag_grenade")), ());
     simulation.obey(id, firing(Aim { yaw_rad: 0.0, pitch_rad: 0.3 }), 0.45);
     let mut velocities = Vec::new();
     while let Some(grenade) = simulation.world.resource::<Grenades>().0.first() {
@@ -52,7 +52,7 @@ fn a_blast_falls_off_with_range_and_cover_stops_it() {
 fn a_launched_grenade_bursts_where_it_is_aimed_but_not_at_arms_length() {
     let mut simulation = start(&Sketch::room(90.0));
     let [far, near] = [(2.0, 20.0), (88.0, 60.0)]
-        .map(|(x, y)| simulation.enlist(armed(0, at(x, y, 0.0), true_weapon("grenade_launcher")), ()));
+        .map(|(x, y)| simulation.spawn(armed(0, at(x, y, 0.0), true_weapon("grenade_launcher")), ()));
     let target = at(90.0, 20.0, 3.0);
     let events = [simulation.shoot_at(far, target), simulation.run(1.0)].concat();
     assert!(blasts(&events)[0].distance(target) < 0.6, "{:?}", blasts(&events));

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use defilade_nav::clock::ticks;
 use glam::DVec3;
 
-use super::{Act, Body, BodyId, Command, Event, Percepts, Recruit, Simulation, Team, Trigger};
+use super::{Act, Body, BodyId, BodySpec, Command, Event, Percepts, Simulation, Team, Trigger};
 use crate::ai;
 use crate::combat::aim::Aim;
 use crate::combat::kit::Kit;
@@ -28,8 +28,8 @@ fn true_weapon(name: &str) -> Arc<Weapon> {
     Arc::new(Weapon { spread_mrad: 0.0, recoil_mrad: 0.0, jam_chance: 0.0, ..(*weapon(name)).clone() })
 }
 
-fn armed(team: u8, feet: DVec3, weapon: Arc<Weapon>) -> Recruit {
-    Recruit { kit: Kit::of([weapon]), ..Recruit::new(Team(team), feet) }
+fn armed(team: u8, feet: DVec3, weapon: Arc<Weapon>) -> BodySpec {
+    BodySpec { kit: Kit::of([weapon]), ..BodySpec::new(Team(team), feet) }
 }
 
 fn start(sketch: &Sketch) -> Simulation {
@@ -79,7 +79,7 @@ impl Simulation {
     }
 
     fn add(&mut self, team: u8, feet: DVec3) -> BodyId {
-        self.enlist(armed(team, feet, true_weapon("rifle")), ())
+        self.spawn(armed(team, feet, true_weapon("rifle")), ())
     }
 
     fn body(&self, id: BodyId) -> &Body {

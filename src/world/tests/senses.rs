@@ -12,7 +12,7 @@ const WATCHER: DVec3 = DVec3::new(100.0, 100.0, 0.0);
 fn noticed_s(sketch: Sketch, offset: DVec3, command: Command, prepare: impl FnOnce(&mut Body)) -> Option<f64> {
     let mut simulation = start(&sketch);
     let watcher = simulation.add(0, WATCHER);
-    let other = simulation.enlist(Recruit { posture: command.posture, ..Recruit::new(Team(1), WATCHER + offset) }, ());
+    let other = simulation.spawn(BodySpec { posture: command.posture, ..BodySpec::new(Team(1), WATCHER + offset) }, ());
     prepare(&mut simulation.get_mut::<Body>(watcher).unwrap());
     simulation.set_command(other, command);
     (1..100).map(|tenths| f64::from(tenths) / 10.0).find(|_| {
@@ -128,7 +128,7 @@ fn a_sentry_needs_time_to_notice_and_more_to_turn_round() {
         let mut simulation = start(&Sketch::room(30.0));
         simulation.reseed(seed);
         let eyesight = Eyesight::default().all_round();
-        simulation.enlist(Recruit { eyesight, ..armed(0, at(15.0, 15.0, 0.0), weapon("rifle")) }, Sentry::default());
+        simulation.spawn(BodySpec { eyesight, ..armed(0, at(15.0, 15.0, 0.0), weapon("rifle")) }, Sentry::default());
         simulation.add(1, at(enemy_x, 15.0, 0.0));
         (0..200).position(|_| shots(&simulation.run(1.0 / 60.0)) > 0).unwrap() as f64 / 60.0
     };
@@ -150,7 +150,7 @@ fn bots_who_meet_in_a_doorway_both_get_through() {
         let ends = [4.0, 16.0].map(|x| simulation.stage().snap(at(x, 10.0, 0.0)).unwrap());
         let ids = [0, 1].map(|own| {
             let brain = Rifleman::new(vec![Duty::Patrol(Errand::to(ends[1 - own]))], Vec::new(), Gait::Run);
-            simulation.enlist(Recruit::new(Team(0), ends[own].feet), brain)
+            simulation.spawn(BodySpec::new(Team(0), ends[own].feet), brain)
         });
         simulation.run(40.0);
         assert!(

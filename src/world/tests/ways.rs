@@ -26,7 +26,7 @@ fn bots_take_each_kind_of_gateway_unharmed_and_in_about_the_time_that_it_costs()
             );
             let mut simulation = Simulation::new(stage.clone(), 1, &[ai::plugin]);
             let id = simulation
-                .enlist(Recruit::new(Team(0), from.feet), Runner::new(Briefing::of_no_enemy(planner), Errand::to(to)));
+                .spawn(BodySpec::new(Team(0), from.feet), Runner::new(Briefing::of_no_enemy(planner), Errand::to(to)));
             let forecast_s = Risk::new(&stage, &[], RiskSettings::default()).forecast(&route).time_s;
             let mut early = simulation.fork();
             // A lift is costed as if it had to be fetched.

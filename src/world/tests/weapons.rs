@@ -4,7 +4,7 @@ use crate::world::{Goods, Items};
 
 fn alone(weapons: impl IntoIterator<Item = Arc<Weapon>>) -> (Simulation, BodyId) {
     let mut simulation = start(&Sketch::room(40.0));
-    let id = simulation.enlist(Recruit { kit: Kit::of(weapons), ..Recruit::new(Team(0), at(2.0, 20.0, 0.0)) }, ());
+    let id = simulation.spawn(BodySpec { kit: Kit::of(weapons), ..BodySpec::new(Team(0), at(2.0, 20.0, 0.0)) }, ());
     (simulation, id)
 }
 
@@ -102,7 +102,7 @@ fn a_thrown_weapon_lands_ahead_and_another_picks_it_up_as_it_was() {
         "{item:?}"
     );
     simulation.act(id, Act::PickUp(None), 0.1);
-    let finder = simulation.enlist(Recruit::new(Team(1), item.at.with_z(0.0) + DVec3::Y), ());
+    let finder = simulation.spawn(BodySpec::new(Team(1), item.at.with_z(0.0) + DVec3::Y), ());
     simulation.act(finder, Act::PickUp(None), 0.1);
     assert_eq!((simulation.body(id).kit.arms.len(), rounds(&simulation, finder)), (0, (29, 0)));
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use defilade_nav::agent::body::{BOX, LEAST_FLOOR_NORMAL_Z};
+use defilade_nav::agent::body::{BOX, MIN_FLOOR_NORMAL_Z};
 use defilade_nav::collision::{Brush, Floor, Mask, Plane, Polygon, Upright};
 use defilade_nav::level::{Level, MoverKind, limits};
-use defilade_nav::mesh::{Action, Area, AreaId, Gateway, Landing, Passage, exits, gateways_between};
+use defilade_nav::mesh::{Action, Area, AreaFlags, AreaId, Gateway, Landing, exits, gateways_between};
 use glam::{DVec2, DVec3};
 
 use super::objects::{mover_kind, planes};
@@ -39,7 +39,7 @@ impl Ids {
 }
 
 #[derive(Default)]
-pub struct Plan {
+pub struct DrawnMesh {
     area_ids: Ids,
     mover_ids: Ids,
     mover_kinds: Vec<MoverKind>,
@@ -67,10 +67,10 @@ fn shape(node: &Node) -> Result<(Polygon, Floor)> {
     let outline = outline.filter(|_| corners.iter().all(|corner| corner.abs().max_element() <= limits::REACH_M));
     let outline = outline.ok_or_else(|| node.error("must have corners that go once round a convex outline"))?;
     // The corners of a sliver say little of its slope, so a stated floor counts before them.
-    let stated = planes.into_iter().find(|plane| -plane.normal.z >= LEAST_FLOOR_NORMAL_Z - 1e-9);
+    let stated = planes.into_iter().find(|plane| -plane.normal.z >= MIN_FLOOR_NORMAL_Z - 1e-9);
     let across: DVec3 = corners.windows(2).map(|pair| (pair[0] - corners[0]).cross(pair[1] - corners[0])).sum();
     let plane = stated.unwrap_or_else(|| Plane::facing(across, corners[0]));
-    if plane.normal.z.abs() < LEAST_FLOOR_NORMAL_Z - 1e-9
+    if plane.normal.z.abs() < MIN_FLOOR_NORMAL_Z - 1e-9
         || !corners.iter().all(|&corner| plane.gap_m(corner).abs() <= SLACK_M)
     {
         return Err(node.error("must have a flat floor that is not too steep to walk"));
@@ -78,7 +78,7 @@ fn shape(node: &Node) -> Result<(Polygon, Floor)> {
     Ok((outline, Floor::of(&plane)))
 }
 
-impl Plan {
+impl DrawnMesh {
     pub fn size(&self) -> usize {
         self.areas.len()
     }
@@ -97,12 +97,12 @@ impl Plan {
     pub fn add_area(&mut self, node: &Node) -> Result<()> {
         self.area_ids
             .add(node.allow(&["id", "low", "door", "indoors", "building", "storey", "plane", "box", "corner"])?)?;
-        let passage = Passage {
+        let flags = AreaFlags {
             is_low: node.flag_or("low", false)?,
             door: node.optional("door", |id| self.mover(id, MoverKind::Door))?,
         };
         let (outline, floor) = shape(node)?;
-        self.areas.push((Area { outline, floor, passage }, node.place.clone()));
+        self.areas.push((Area { outline, floor, flags }, node.place.clone()));
         Ok(())
     }
 
@@ -154,7 +154,7 @@ impl Plan {
     fn check_against(&self, level: &mut Level) {
         for (area, place) in &self.areas {
             let hull =
-                Upright { half_width_m: BOX.half_width_m - SLACK_M, height_m: area.passage.posture().height_m() - 0.1 };
+                Upright { half_width_m: BOX.half_width_m - SLACK_M, height_m: area.flags.posture().height_m() - 0.1 };
             let lifted = |point: DVec3| point + DVec3::Z * 0.05;
             if let Some(point) = area
                 .corners()

@@ -22,11 +22,11 @@ type Drawn = (Vec<Area>, Vec<Gateway>);
 
 /// The level, and its areas and gateways unless the file leaves them to be derived.
 pub fn read(name: &str, text: &str) -> Result<(Level, Option<Drawn>)> {
-    let (mut draft, mut plan) = (Draft::named(name), areas::Plan::default());
+    let (mut draft, mut drawn) = (Draft::named(name), areas::DrawnMesh::default());
     xml::read(name, text, |depth, line, node| match (depth, node.key.as_str()) {
         (0, "area-map") => node.allow(&["version", "name"])?.check_version(FORMAT_VERSION),
         (0, other) => Err(Error::unknown(&node.place, "kind of XML file", other, ["area-map"])),
-        _ if draft.counts.brushes.max(plan.size()) > limits::BRUSHES || draft.entities.len() > limits::ENTITIES => {
+        _ if draft.counts.brushes.max(drawn.size()) > limits::BRUSHES || draft.entities.len() > limits::ENTITIES => {
             Err(Error::new(
                 &node.place,
                 format!(
@@ -37,15 +37,15 @@ pub fn read(name: &str, text: &str) -> Result<(Level, Option<Drawn>)> {
             ))
         }
         (_, "object") => objects::object(node, line, &mut draft).map(|object| draft.brushes.extend(object)),
-        (_, "mover") => plan.name_mover(node).and_then(|()| objects::mover(node, line, &mut draft)),
+        (_, "mover") => drawn.name_mover(node).and_then(|()| objects::mover(node, line, &mut draft)),
         (_, "entity") => objects::entity(node, line, &mut draft),
-        (_, "area") => plan.add_area(node),
-        (_, "gateway") => plan.add_gateway(node),
+        (_, "area") => drawn.add_area(node),
+        (_, "gateway") => drawn.add_gateway(node),
         (_, other) => {
             Err(Error::unknown(&node.place, "element", other, ["object", "mover", "entity", "area", "gateway"]))
         }
     })?;
     let mut level = draft.finish()?;
-    let drawn = plan.finish(&mut level)?;
+    let drawn = drawn.finish(&mut level)?;
     Ok((level, drawn))
 }

@@ -1,7 +1,7 @@
 //! Reads an area map's solids, movers and entities.
 
 use defilade_nav::collision::{Bounds, Brush, Mask, Plane};
-use defilade_nav::level::{Draft, MapEntity, MoverKind, Piece, Substance, limits};
+use defilade_nav::level::{BrushInfo, Draft, MapEntity, MoverKind, Substance, limits};
 use glam::DVec3;
 
 use super::point;
@@ -56,7 +56,7 @@ fn yaw_rad(node: &Node) -> Result<f64> {
 }
 
 /// `None` for one that encloses no volume, which costs a warning.
-pub fn object(node: &Node, line: usize, draft: &mut Draft) -> Result<Option<(Brush, Piece)>> {
+pub fn object(node: &Node, line: usize, draft: &mut Draft) -> Result<Option<(Brush, BrushInfo)>> {
     node.allow(&["id", "substance", "texture", "damage_per_s", "to", "yaw_deg", "velocity", "plane", "box"])?;
     let substance = match node
         .optional("substance", |name| name.choice("substance", &SUBSTANCES))?
@@ -89,7 +89,7 @@ pub fn object(node: &Node, line: usize, draft: &mut Draft) -> Result<Option<(Bru
     draft.counts.brushes += 1;
     let brush = Brush::from_planes(&planes, substance.mask())
         .inspect_err(|bad| draft.warn("object", line, format_args!("the object is skipped: {bad}")));
-    Ok(brush.ok().map(|brush| (brush, Piece::new(substance, line, textures))))
+    Ok(brush.ok().map(|brush| (brush, BrushInfo::new(substance, line, textures))))
 }
 
 pub fn mover_kind(node: &Node) -> Result<MoverKind> {

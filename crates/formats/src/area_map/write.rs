@@ -4,7 +4,7 @@ use std::io;
 
 use defilade_nav::collision::{HalfPlane, Plane};
 use defilade_nav::level::{Level, MapEntity, Substance};
-use defilade_nav::mesh::{AreaId, Gateway, GatewayId, Landing, NavMesh, Survey};
+use defilade_nav::mesh::{AreaId, Buildings, Gateway, GatewayId, Landing, NavMesh};
 use glam::DVec3;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, Event};
@@ -46,7 +46,7 @@ fn plane(xml: &mut Xml, plane: Plane, texture: Option<&str>) -> io::Result<()> {
 }
 
 fn object(xml: &mut Xml, level: &Level, index: usize) -> io::Result<()> {
-    let piece = &level.pieces[index];
+    let piece = &level.brush_infos[index];
     let is_like = |known: Substance| {
         known == piece.substance
             || (std::mem::discriminant(&known) == std::mem::discriminant(&piece.substance)
@@ -86,8 +86,8 @@ fn entity(xml: &mut Xml, entity: &MapEntity) -> io::Result<()> {
 }
 
 /// As the volume from its floor up to a body's height.
-fn area(xml: &mut Xml, nav: &NavMesh, survey: &Survey, id: AreaId) -> io::Result<()> {
-    let (area, indoors) = (nav.area(id), survey.indoors(id));
+fn area(xml: &mut Xml, nav: &NavMesh, buildings: &Buildings, id: AreaId) -> io::Result<()> {
+    let (area, indoors) = (nav.area(id), buildings.indoors(id));
     let mut attributes = vec![("id", id.0.to_string()), ("indoors", indoors.is_some().to_string())];
     attributes.extend(
         indoors
@@ -95,13 +95,13 @@ fn area(xml: &mut Xml, nav: &NavMesh, survey: &Survey, id: AreaId) -> io::Result
             .flat_map(|place| [("building", place.building.to_string()), ("storey", place.storey.to_string())]),
     );
     attributes.extend(
-        area.passage
+        area.flags
             .is_low
             .then(|| ("low", "true".to_owned()))
             .into_iter()
-            .chain(area.passage.door.map(|door| ("door", door.to_string()))),
+            .chain(area.flags.door.map(|door| ("door", door.to_string()))),
     );
-    let (up, height_m) = ((-area.floor.slope).extend(1.0).normalize(), area.passage.posture().height_m());
+    let (up, height_m) = ((-area.floor.slope).extend(1.0).normalize(), area.flags.posture().height_m());
     let ends = [
         Plane { normal: -up, offset_m: -up.z * area.floor.origin_z },
         Plane { normal: up, offset_m: up.z * (area.floor.origin_z + height_m) },
@@ -142,12 +142,12 @@ fn gateway(xml: &mut Xml, level: &Level, nav: &NavMesh, (id, gateway): (GatewayI
     leaf(xml, "gateway", attributes)
 }
 
-pub fn write(level: &Level, nav: &NavMesh, survey: &Survey) -> io::Result<Vec<u8>> {
+pub fn write(level: &Level, nav: &NavMesh, buildings: &Buildings) -> io::Result<Vec<u8>> {
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 1);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     branch(&mut xml, "area-map", vec![("version", FORMAT_VERSION.to_string())], |xml| {
-        (0..level.pieces.len())
-            .filter(|&index| level.pieces[index].mover.is_none())
+        (0..level.brush_infos.len())
+            .filter(|&index| level.brush_infos[index].mover.is_none())
             .try_for_each(|index| object(xml, level, index))?;
         for (id, mover) in level.movers.iter().enumerate() {
             let kind = format!("{:?}", mover.kind).to_lowercase();
@@ -162,7 +162,7 @@ pub fn write(level: &Level, nav: &NavMesh, survey: &Survey) -> io::Result<Vec<u8
             })?;
         }
         level.entities.iter().try_for_each(|placed| entity(xml, placed))?;
-        nav.area_ids().try_for_each(|id| area(xml, nav, survey, id))?;
+        nav.area_ids().try_for_each(|id| area(xml, nav, buildings, id))?;
         nav.area_ids().flat_map(|id| nav.exits(id)).try_for_each(|exit| gateway(xml, level, nav, exit))
     })?;
     Ok([xml.into_inner(), vec![b'\n']].concat())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use defilade_nav::collision::{Bounds, Brush, Mask, Plane};
 use defilade_nav::level::substance::{WINDOW_CONTENTS, is_drawn};
-use defilade_nav::level::{Counts, Draft, Level, MapEntity, Piece, Substance, limits};
+use defilade_nav::level::{BrushInfo, Counts, Draft, Level, MapEntity, Substance, limits};
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -99,7 +99,7 @@ fn cast(shapes: Vec<Shape>, role: &Role, draft: &mut Draft) {
             }
         };
         brush.mask = substance.mask();
-        Some((brush, Piece::new(substance, line, textures)))
+        Some((brush, BrushInfo::new(substance, line, textures)))
     });
     let parts: Vec<_> = parts.collect();
     match *role {

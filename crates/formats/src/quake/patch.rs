@@ -5,7 +5,7 @@ use glam::DVec3;
 
 /// How far a facet may lie from the true curve.
 const FLATNESS_M: f64 = 0.06;
-const MOST_FACETS_PER_SPAN: f64 = 8.0;
+const MAX_FACETS_PER_SPAN: f64 = 8.0;
 const HALF_THICKNESS_M: f64 = 0.01;
 
 /// For each row, points along the quadratic Bézier curves through its control points. All rows are cut alike.
@@ -16,7 +16,7 @@ fn sampled(rows: &[Vec<DVec3>]) -> Vec<Vec<DVec3>> {
             let chord = (row[first + 2] - row[first]).normalize_or_zero();
             (row[first + 1] - row[first].midpoint(row[first + 2])).reject_from_normalized(chord).length() / 2.0
         });
-        let facets = (bulge_m.fold(0.0, f64::max) / FLATNESS_M).sqrt().ceil().clamp(1.0, MOST_FACETS_PER_SPAN);
+        let facets = (bulge_m.fold(0.0, f64::max) / FLATNESS_M).sqrt().ceil().clamp(1.0, MAX_FACETS_PER_SPAN);
         for (curve, row) in curves.iter_mut().zip(rows) {
             let at = |t: f64| row[first].lerp(row[first + 1], t).lerp(row[first + 1].lerp(row[first + 2], t), t);
             curve.extend((1..=facets as u32).map(|step| at(f64::from(step) / facets)));

@@ -12,7 +12,7 @@ use super::syntax::RawEntity;
 const QUAKE_GRAVITY: f64 = 800.0;
 /// What stays showing of an open door or a lowered lift, in units.
 const LIP: f64 = 8.0;
-const LEAST_PLATFORM_M: f64 = 1.5;
+const MIN_PLATFORM_M: f64 = 1.5;
 const LONGEST_DOOR_S: f64 = 4.0;
 const LONGEST_LIFT_S: f64 = 20.0;
 /// The first spawn flag: a hurt volume starts off, a door starts open, or a Quake 3 teleporter is for spectators.
@@ -161,7 +161,7 @@ impl<'a> Casting<'a> {
                 let opening = way * (way.abs().dot(bounds.size()) - self.metres(entity, "lip", LIP));
                 let time_s = (opening.length() / self.metres(entity, "speed", 200.0).abs()).clamp(0.1, LONGEST_DOOR_S);
                 // A broad slab that sinks is how Quake builds a lift that a button works.
-                let kind = if way == DVec3::NEG_Z && bounds.size().truncate().min_element() >= LEAST_PLATFORM_M {
+                let kind = if way == DVec3::NEG_Z && bounds.size().truncate().min_element() >= MIN_PLATFORM_M {
                     MoverKind::Lift
                 } else {
                     MoverKind::Door

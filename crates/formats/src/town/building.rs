@@ -8,7 +8,7 @@ use rand::RngExt;
 use super::map_writer::Frame;
 use super::{Site, Style};
 
-pub const LEAST_SIZE_M: DVec2 = DVec2::new(10.0, 8.0);
+pub const MIN_SIZE_M: DVec2 = DVec2::new(10.0, 8.0);
 const STOREY_M: f64 = 3.0;
 const WALL_M: f64 = 0.3;
 const SLAB_M: f64 = 0.2;

@@ -17,7 +17,7 @@ pub const SIZES_M: std::ops::RangeInclusive<f64> = 40.0..=1200.0;
 const RING_M: f64 = 7.0;
 const KERB_M: f64 = 0.125;
 const PAVEMENT_M: f64 = 1.5;
-const LEAST_ALLEY_M: f64 = 1.5;
+const MIN_ALLEY_M: f64 = 1.5;
 
 /// The kind of town.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
@@ -65,17 +65,17 @@ impl Site {
         for (a, b) in plot.edges() {
             let (along, length_m) = (b - a).normalize_and_length();
             let (mut start_m, mut last_end_m) = (0.0, None);
-            while start_m + building::LEAST_SIZE_M.x < length_m {
+            while start_m + building::MIN_SIZE_M.x < length_m {
                 let most_m = if self.style == Style::Metro { DVec2::new(24.0, 14.0) } else { DVec2::new(16.0, 11.0) };
-                let size_m = building::LEAST_SIZE_M
-                    + (most_m - building::LEAST_SIZE_M) * DVec2::new(self.rng.random(), self.rng.random());
+                let size_m = building::MIN_SIZE_M
+                    + (most_m - building::MIN_SIZE_M) * DVec2::new(self.rng.random(), self.rng.random());
                 let (size_m, frame) = (
                     size_m.with_x(size_m.x.min(length_m - start_m)),
                     Frame::new((a + along * start_m).extend(KERB_M), along),
                 );
                 let (footprint, with_alleys) = (
                     frame.outline(DVec2::ZERO, size_m),
-                    frame.outline(DVec2::splat(-LEAST_ALLEY_M), size_m + LEAST_ALLEY_M),
+                    frame.outline(DVec2::splat(-MIN_ALLEY_M), size_m + MIN_ALLEY_M),
                 );
                 let fits = footprint.vertices().iter().all(|&corner| plot.nearest(corner).distance(corner) < 0.01);
                 if !fits || taken.iter().any(|other| other.within(&with_alleys.sides().collect::<Vec<_>>()).is_some()) {
@@ -94,7 +94,7 @@ impl Site {
                 }
                 taken.push(footprint);
                 (last_end_m, start_m) =
-                    (Some(start_m + size_m.x), start_m + size_m.x + LEAST_ALLEY_M + self.rng.random_range(0.1..2.5));
+                    (Some(start_m + size_m.x), start_m + size_m.x + MIN_ALLEY_M + self.rng.random_range(0.1..2.5));
             }
         }
         self.furnish(plot, &mut taken, 0.004, false);

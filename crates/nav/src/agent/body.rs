@@ -19,7 +19,7 @@ pub const CLIMB_M: f64 = 1.4;
 /// The deepest drop that a route takes.
 pub const DROP_M: f64 = 4.0;
 /// The least upward part of the normal of a slope that can be walked.
-pub const LEAST_FLOOR_NORMAL_Z: f64 = 0.7;
+pub const MIN_FLOOR_NORMAL_Z: f64 = 0.7;
 pub const WALK_MPS: f64 = 1.5;
 pub const CROUCH_MPS: f64 = 1.8;
 pub const RUN_MPS: f64 = 5.0;

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::body::{BOX, CLIMB_M, ELBOW_ROOM_M, LEAST_FLOOR_NORMAL_Z, STEP_M};
+use super::body::{BOX, CLIMB_M, ELBOW_ROOM_M, MIN_FLOOR_NORMAL_Z, STEP_M};
 use crate::clock::TICK_S;
 use crate::collision::{Bounds, GRAVITY_MPS2, Mask, Nearby, SKIN_M, Space, Upright};
 
@@ -86,7 +86,7 @@ pub fn speed_after_turn(speed_mps: f64, [from, to]: [DVec2; 2], wish_mps: f64) -
 }
 
 fn is_floor(normal: DVec3) -> bool {
-    normal.z >= LEAST_FLOOR_NORMAL_Z
+    normal.z >= MIN_FLOOR_NORMAL_Z
 }
 
 impl Motion {

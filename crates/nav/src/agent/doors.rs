@@ -39,7 +39,7 @@ impl Doors {
             self.near.clear();
             self.centre = Some(feet);
             level.space.visit_moving(&BOX.at(feet).padded(MOVER_REACH + STRIDE_M), |brush| {
-                let door = level.pieces[brush].mover.filter(|door| !self.near.contains(door));
+                let door = level.brush_infos[brush].mover.filter(|door| !self.near.contains(door));
                 self.near.extend(door);
             });
         }

@@ -25,7 +25,7 @@ pub fn touch(motion: &mut Motion, hull: Upright, level: &Level) -> Option<Trigge
     level.space.visit_overlaps(hull, motion.feet, Mask::TRIGGER, |brush| {
         first = Some(first.map_or(brush, |other: usize| other.min(brush)))
     });
-    match level.pieces[first?].substance {
+    match level.brush_infos[first?].substance {
         Substance::Teleporter { to, yaw_rad } => {
             let mut places = FEET_FROM_ORIGIN_M.iter().map(|up_m| to + DVec3::Z * (up_m + 2.0 * SKIN_M));
             motion.feet = places.find(|&feet| !level.space.overlaps(hull, feet, Mask::BODY))?;

@@ -11,9 +11,9 @@ use super::Bounds;
 const ITEM: u32 = 1 << 31;
 const WIDTH: usize = 16;
 /// Below this depth items are split by their number, which takes at most eight more levels.
-const MOST_FREE_LEVELS: usize = 20;
+const MAX_FREE_LEVELS: usize = 20;
 /// A power of two spares the bounds checks.
-const MOST_LEVELS: usize = 32;
+const MAX_LEVELS: usize = 32;
 
 #[derive(Debug, Clone)]
 #[repr(align(64))]
@@ -24,7 +24,7 @@ struct Node {
 }
 
 #[derive(Debug, Clone)]
-pub struct Tree {
+pub struct Bvh {
     /// Lines must lie within this, for which the boxes are padded enough to make up for single precision.
     reach: Bounds,
     centre: DVec3,
@@ -50,7 +50,7 @@ fn split(items: &mut [Item], depth: usize) -> usize {
     let per_metre = (BINS as f64 - 0.5) / centres.size().max(DVec3::splat(1e-9));
     let bin = |bounds: &Bounds, axis: usize| ((bounds.centre()[axis] - centres.min[axis]) * per_metre[axis]) as usize;
     let mut best = None::<(f64, usize, usize)>;
-    for axis in (0..3).filter(|_| depth < MOST_FREE_LEVELS) {
+    for axis in (0..3).filter(|_| depth < MAX_FREE_LEVELS) {
         let mut bins = [(0.0, Bounds::EMPTY); BINS];
         let join = |(count, all): (f64, Bounds), (more, bounds): (f64, Bounds)| (count + more, all.union(bounds));
         for (_, bounds) in &*items {
@@ -72,20 +72,20 @@ fn split(items: &mut [Item], depth: usize) -> usize {
     items.partition_point(|(_, bounds)| bin(bounds, axis) < cut)
 }
 
-impl Tree {
+impl Bvh {
     pub fn new(boxes: &[Bounds]) -> Self {
         let mut items: Vec<Item> = (0..).zip(boxes.iter().copied()).collect();
         let all = if boxes.is_empty() { Bounds::around([DVec3::ZERO]) } else { around(&items) };
         let reach = all.padded(DVec3::splat(all.size().max_element() + 100.0));
-        let mut tree = Self { reach, centre: all.centre(), nodes: Vec::new() };
-        tree.grow(&mut items, 0);
-        tree
+        let mut bvh = Self { reach, centre: all.centre(), nodes: Vec::new() };
+        bvh.grow(&mut items, 0);
+        bvh
     }
 
     fn grow(&mut self, items: &mut [Item], depth: usize) -> u32 {
         let mut groups = vec![(around(items), items)];
         let size = |(bounds, items): &(Bounds, &mut [Item])| {
-            if depth < MOST_FREE_LEVELS { profile_m2(bounds) } else { items.len() as f64 }.to_bits()
+            if depth < MAX_FREE_LEVELS { profile_m2(bounds) } else { items.len() as f64 }.to_bits()
         };
         while groups.len() < WIDTH
             && let Some(largest) =
@@ -122,7 +122,7 @@ impl Tree {
         let inverse = delta.as_vec3().recip().clamp(Vec3::splat(-1e25), Vec3::splat(1e25)).to_array();
         let (per_metre, near) = (inverse.map(Vec4::splat), inverse.map(|it| usize::from(it < 0.0)));
         // Each node that is waiting has a bit for each child that the line meets and that is still to be tried.
-        let (mut waiting, mut count, mut end, mut node) = ([(0_u32, 0_u32); MOST_LEVELS], 0_usize, Vec4::ONE, 0);
+        let (mut waiting, mut count, mut end, mut node) = ([(0_u32, 0_u32); MAX_LEVELS], 0_usize, Vec4::ONE, 0);
         loop {
             let Node { sides, children } = &self.nodes[node as usize];
             let (mut children, mut met) = (children, 0);
@@ -135,14 +135,14 @@ impl Tree {
             node = loop {
                 if met == 0 {
                     let Some(left) = count.checked_sub(1) else { return };
-                    (count, (node, met)) = (left, waiting[left % MOST_LEVELS]);
+                    (count, (node, met)) = (left, waiting[left % MAX_LEVELS]);
                     children = &self.nodes[node as usize].children;
                 }
                 let child = children[met.trailing_zeros() as usize % WIDTH];
                 met &= met - 1;
                 if child & ITEM == 0 {
                     // With no branch, since whether any is left cannot be predicted.
-                    waiting[count % MOST_LEVELS] = (node, met);
+                    waiting[count % MAX_LEVELS] = (node, met);
                     count += usize::from(met != 0);
                     break child;
                 }

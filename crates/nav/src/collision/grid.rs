@@ -7,8 +7,8 @@ use glam::{DVec3, UVec3};
 use super::Bounds;
 
 /// Cells grow until the grid and its lists are within these sizes.
-const MOST_CELLS: f64 = 4e6;
-const MOST_ENTRIES: f64 = 32e6;
+const MAX_CELLS: f64 = 4e6;
+const MAX_ENTRIES: f64 = 32e6;
 /// An item is listed in cells that it misses by this much, so rounding in a walk cannot skip it.
 const SLACK_M: f64 = 1e-4;
 
@@ -30,8 +30,8 @@ impl Grid {
         let bounds = all.padded(2.0 * slack);
         let count = |bounds: &Bounds, cell_m: f64| (bounds.size() / cell_m + 1.0).element_product();
         let mut cell_m = least_cell_m;
-        while count(&bounds, cell_m) > MOST_CELLS
-            || boxes.iter().map(|item| count(item, cell_m) - 1.0).sum::<f64>() > MOST_ENTRIES
+        while count(&bounds, cell_m) > MAX_CELLS
+            || boxes.iter().map(|item| count(item, cell_m) - 1.0).sum::<f64>() > MAX_ENTRIES
         {
             cell_m *= 1.25;
         }

@@ -4,20 +4,20 @@ use glam::{BVec4A, DVec3, Vec4};
 
 use super::{Bounds, Brush, Mask};
 
-const MOST_CELLS: f64 = 4e6;
+const MAX_CELLS: f64 = 4e6;
 /// Where along a line it is tried, four at a time.
 const SHARES: [Vec4; 3] =
     [Vec4::new(0.2, 0.4, 0.6, 0.8), Vec4::new(0.1, 0.3, 0.7, 0.9), Vec4::new(0.05, 0.5, 0.75, 0.95)];
 /// A thinner solid is a floor or a roof, which lines seldom run through.
-const LEAST_HEIGHT_M: f64 = 2.0;
+const MIN_HEIGHT_M: f64 = 2.0;
 /// With less of the plan than this in solids, looking costs more than it saves.
-const LEAST_SHARE: f64 = 0.1;
+const MIN_SHARE: f64 = 0.1;
 const LEVELS: f64 = 250.0;
 /// More than single precision can move a point by, in cells or levels.
 const SLACK: f32 = 0.01;
 
 #[derive(Debug)]
-pub struct Cores {
+pub struct Occluders {
     bounds: Bounds,
     /// Cells and levels to the metre.
     scale: DVec3,
@@ -26,14 +26,14 @@ pub struct Cores {
     cells: Vec<[u8; 2]>,
 }
 
-impl Cores {
+impl Occluders {
     /// Of brushes that never move.
     pub fn new(brushes: &[Brush]) -> Option<Self> {
-        let is_thick = |it: &&Brush| it.is_cuboid() && it.mask == Mask::SOLID && it.bounds.size().z >= LEAST_HEIGHT_M;
+        let is_thick = |it: &&Brush| it.is_cuboid() && it.mask == Mask::SOLID && it.bounds.size().z >= MIN_HEIGHT_M;
         let all = brushes.iter().fold(Bounds::EMPTY, |all, brush| all.union(brush.bounds));
         let bounds = Bounds { min: all.min.floor(), max: all.max.ceil() };
         let size = Some(bounds.size() + 1.0)
-            .filter(|size| size.min_element() > 1.0 && size.max_element() < 1e4 && size.x * size.y < MOST_CELLS)?;
+            .filter(|size| size.min_element() > 1.0 && size.max_element() < 1e4 && size.x * size.y < MAX_CELLS)?;
         let (scale, width) = (DVec3::new(1.0, 1.0, LEVELS / size.z), size.x as usize);
         let mut cells = vec![[0; 2]; width * size.y as usize];
         for brush in brushes.iter().filter(is_thick) {
@@ -45,7 +45,7 @@ impl Cores {
             }
         }
         let filled = cells.iter().filter(|[_, levels]| *levels > 0).count();
-        (filled as f64 > LEAST_SHARE * cells.len() as f64).then_some(Self { bounds, scale, width, cells })
+        (filled as f64 > MIN_SHARE * cells.len() as f64).then_some(Self { bounds, scale, width, cells })
     }
 
     /// True only if the line is blocked.

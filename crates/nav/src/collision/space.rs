@@ -7,8 +7,8 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::bounds::Probe;
-use super::bvh::Tree;
-use super::occluders::Cores;
+use super::bvh::Bvh;
+use super::occluders::Occluders;
 use super::{Bounds, Brush, Grid, Mask, Nearby, Upright};
 
 const CELL_M: f64 = 2.0;
@@ -27,8 +27,8 @@ pub struct LineHit {
 pub struct Space {
     brushes: Arc<[Brush]>,
     grid: Arc<Grid>,
-    tree: Arc<Tree>,
-    cores: Option<Arc<Cores>>,
+    bvh: Arc<Bvh>,
+    occluders: Option<Arc<Occluders>>,
     bounds: Bounds,
     masks: Mask,
     /// The last brushes, where they are now.
@@ -41,8 +41,8 @@ pub struct Space {
 impl Space {
     /// Each of `travels` belongs to one of the last brushes, which may be shifted by up to that much.
     pub fn new(brushes: Vec<Brush>, travels: &[DVec3]) -> Self {
-        let cores = Cores::new(&brushes[..brushes.len() - travels.len()]).map(Arc::new);
-        Self { cores, ..Self::in_cells(brushes, travels, CELL_M) }
+        let occluders = Occluders::new(&brushes[..brushes.len() - travels.len()]).map(Arc::new);
+        Self { occluders, ..Self::in_cells(brushes, travels, CELL_M) }
     }
 
     /// Takes the place of any that were added before.
@@ -59,8 +59,8 @@ impl Space {
         }
         let grid = Grid::new(&boxes, cell_m, |brush, cell| brush >= first_moving || brushes[brush].may_touch(cell));
         Self {
-            tree: Arc::new(Tree::new(&boxes)),
-            cores: None,
+            bvh: Arc::new(Bvh::new(&boxes)),
+            occluders: None,
             bounds: boxes.into_iter().fold(Bounds::EMPTY, Bounds::union),
             masks: brushes.iter().fold(Mask::NONE, |all, brush| all.or(brush.mask)),
             moving: Arc::new(brushes[first_moving..].to_vec()),
@@ -115,16 +115,16 @@ impl Space {
 
     /// The thesis's line-of-sight search (algorithm 1).
     pub fn is_clear(&self, from: DVec3, to: DVec3, mask: Mask) -> bool {
-        let cores = self.cores.as_ref().filter(|_| mask.meets(Mask::SOLID));
-        !cores.is_some_and(|cores| cores.is_pierced(from, to)) && self.any_hit(from, to, mask).is_none()
+        let occluders = self.occluders.as_ref().filter(|_| mask.meets(Mask::SOLID));
+        !occluders.is_some_and(|occluders| occluders.is_pierced(from, to)) && self.any_hit(from, to, mask).is_none()
     }
 
     /// Calls `visit` with each brush that the line may meet. It gives the fraction of the line that still matters.
     #[inline(always)]
     fn walk(&self, from: DVec3, to: DVec3, mut visit: impl FnMut(usize) -> ControlFlow<(), f64>) {
         let delta = to - from;
-        if delta.length_squared() > CELL_M * CELL_M && self.tree.serves(from, to) {
-            return self.tree.walk(from, delta, visit);
+        if delta.length_squared() > CELL_M * CELL_M && self.bvh.serves(from, to) {
+            return self.bvh.walk(from, delta, visit);
         }
         let (probe, mut end) = (Probe::new(from, delta), 1.0);
         _ = self.grid.walk(from, delta, |list, cell_exit| {

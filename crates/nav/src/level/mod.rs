@@ -23,7 +23,7 @@ pub struct Counts {
 
 /// What is known of a brush besides its shape.
 #[derive(Debug, Clone)]
-pub struct Piece {
+pub struct BrushInfo {
     pub substance: Substance,
     /// In a compiled level, the number of the brush.
     pub line: usize,
@@ -33,7 +33,7 @@ pub struct Piece {
     pub textures: Vec<(DVec3, Arc<str>)>,
 }
 
-impl Piece {
+impl BrushInfo {
     pub fn new(substance: Substance, line: usize, textures: Vec<(DVec3, Arc<str>)>) -> Self {
         Self { substance, line, mover: None, textures }
     }
@@ -102,7 +102,7 @@ pub struct Level {
     pub name: String,
     pub space: Space,
     /// One for each brush of `space`.
-    pub pieces: Vec<Piece>,
+    pub brush_infos: Vec<BrushInfo>,
     pub movers: Vec<Mover>,
     pub entities: Vec<MapEntity>,
     pub counts: Counts,
@@ -126,14 +126,14 @@ pub struct OutOfBounds {
 #[derive(Default)]
 pub struct Draft {
     pub name: String,
-    pub brushes: Vec<(Brush, Piece)>,
+    pub brushes: Vec<(Brush, BrushInfo)>,
     pub entities: Vec<MapEntity>,
     pub counts: Counts,
     pub warnings: Vec<String>,
     /// It has numbered brushes and entities instead of lines.
     pub is_compiled: bool,
     movers: Vec<Mover>,
-    moving: Vec<(Brush, Piece)>,
+    moving: Vec<(Brush, BrushInfo)>,
 }
 
 fn place(name: &str, has_lines: bool, noun: &str, line: usize) -> String {
@@ -149,10 +149,10 @@ impl Draft {
         self.warnings.push(format!("{}: {warning}", place(&self.name, !self.is_compiled, noun, line)));
     }
 
-    pub fn add_mover(&mut self, kind: MoverKind, travel: DVec3, time_s: f64, brushes: Vec<(Brush, Piece)>) {
+    pub fn add_mover(&mut self, kind: MoverKind, travel: DVec3, time_s: f64, brushes: Vec<(Brush, BrushInfo)>) {
         let (first, mover) = (self.moving.len(), Some(self.movers.len() as u32));
         let bounds = brushes.iter().fold(Bounds::EMPTY, |all, (brush, _)| all.union(brush.bounds));
-        self.moving.extend(brushes.into_iter().map(|(brush, piece)| (brush, Piece { mover, ..piece })));
+        self.moving.extend(brushes.into_iter().map(|(brush, info)| (brush, BrushInfo { mover, ..info })));
         self.movers.push(Mover { kind, travel, time_s, brushes: first..self.moving.len(), bounds });
     }
 
@@ -200,8 +200,8 @@ impl Draft {
         }
         brushes.extend(moving);
         let mut all = Bounds::EMPTY;
-        for (brush, piece) in &brushes {
-            all = all.union(brush.bounds.swept(piece.mover.map_or(DVec3::ZERO, |mover| movers[mover as usize].travel)));
+        for (brush, info) in &brushes {
+            all = all.union(brush.bounds.swept(info.mover.map_or(DVec3::ZERO, |mover| movers[mover as usize].travel)));
             let (extent_m, reach_m) = (all.size().max_element(), all.min.abs().max(all.max.abs()).max_element());
             let cause = if extent_m > limits::EXTENT_M {
                 format!("with this brush the level is {extent_m:.0} m across; the limit is {} m", limits::EXTENT_M)
@@ -210,13 +210,13 @@ impl Draft {
             } else {
                 continue;
             };
-            return Err(OutOfBounds { place: place(&name, !is_compiled, "brush", piece.line), cause });
+            return Err(OutOfBounds { place: place(&name, !is_compiled, "brush", info.line), cause });
         }
-        let (brushes, pieces) = brushes.into_iter().unzip();
+        let (brushes, brush_infos) = brushes.into_iter().unzip();
         Ok(Level {
             name,
             space: Space::new(brushes, &travels),
-            pieces,
+            brush_infos,
             movers,
             entities,
             counts,
@@ -235,7 +235,7 @@ impl Level {
 
     /// As [`Substance::hardness`], for a brush of the level or one that was added to it.
     pub fn hardness(&self, brush: usize) -> Option<f64> {
-        self.pieces.get(brush)?.substance.hardness()
+        self.brush_infos.get(brush)?.substance.hardness()
     }
 
     /// Whether something at this point has fallen below everything.

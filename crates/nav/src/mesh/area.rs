@@ -16,7 +16,7 @@ pub struct GatewayId(pub u32);
 
 impl AreaId {
     const PIECE_SHIFT: u32 = 24;
-    pub(crate) const MOST_PIECES: usize = 255;
+    pub(crate) const MAX_PIECES: usize = 255;
 
     /// A piece has the index of its whole, and so shares what is known of that.
     pub fn index(self) -> usize {
@@ -51,19 +51,19 @@ impl GatewayId {
 pub struct Area {
     pub outline: Polygon,
     pub floor: Floor,
-    pub passage: Passage,
+    pub flags: AreaFlags,
 }
 
 /// What it takes to be on an area.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
-pub struct Passage {
+pub struct AreaFlags {
     /// There is room only to crouch.
     pub is_low: bool,
     /// The mover that stands here when it is closed.
     pub door: Option<u32>,
 }
 
-impl Passage {
+impl AreaFlags {
     /// The highest that there is room for.
     pub fn posture(self) -> Posture {
         if self.is_low { Posture::Kneel } else { Posture::Stand }

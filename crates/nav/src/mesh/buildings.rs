@@ -12,10 +12,10 @@ use crate::level::{Level, Substance};
 const HIGHEST_ROOF_M: f64 = 30.0;
 const WIDEST_ROOM_M: f64 = 40.0;
 /// Under a roof, a place is indoors if walls stand in this many of eight directions before the roof ends.
-const LEAST_WALLS: usize = 6;
+const MIN_WALLS: usize = 6;
 /// A storey has at least this much level floor, and lies at least this far above the last.
-const LEAST_STOREY_M2: f64 = 3.0;
-const LEAST_STOREY_M: f64 = 2.0;
+const MIN_STOREY_M2: f64 = 3.0;
+const MIN_STOREY_M: f64 = 2.0;
 
 /// Where indoors a place is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -29,7 +29,7 @@ pub struct Indoors {
 }
 
 #[derive(Debug)]
-pub struct Survey {
+pub struct Buildings {
     areas: Vec<Option<Indoors>>,
     pub buildings: u32,
 }
@@ -39,7 +39,7 @@ fn is_indoors(feet: DVec3, level: &Level) -> bool {
         let hit = level
             .space
             .first_hit(from, from + way, Mask::BULLET)
-            .filter(|hit| level.pieces[hit.brush].substance != Substance::Sky)?;
+            .filter(|hit| level.brush_infos[hit.brush].substance != Substance::Sky)?;
         Some(from + way * hit.enter)
     };
     let roof_over = |point: DVec3| first_solid(point, DVec3::Z * HIGHEST_ROOF_M);
@@ -51,7 +51,7 @@ fn is_indoors(feet: DVec3, level: &Level) -> bool {
         first_solid(lookout, way)
             .is_some_and(|wall| [0.5, 0.95].into_iter().all(|share| roof_over(lookout.lerp(wall, share)).is_some()))
     };
-    (0..8).filter(is_walled).count() >= LEAST_WALLS
+    (0..8).filter(is_walled).count() >= MIN_WALLS
 }
 
 /// The heights at which a building's storeys begin, from its areas' heights and sizes.
@@ -59,8 +59,8 @@ fn storey_heights(floors: &mut [(f64, f64)]) -> Vec<f64> {
     floors.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut heights: Vec<f64> = Vec::new();
     for level in floors.chunk_by(|a, b| b.0 - a.0 < 0.05) {
-        if level.iter().map(|floor| floor.1).sum::<f64>() >= LEAST_STOREY_M2
-            && heights.last().is_none_or(|last| level[0].0 - last >= LEAST_STOREY_M)
+        if level.iter().map(|floor| floor.1).sum::<f64>() >= MIN_STOREY_M2
+            && heights.last().is_none_or(|last| level[0].0 - last >= MIN_STOREY_M)
         {
             heights.push(level[0].0);
         }
@@ -68,7 +68,7 @@ fn storey_heights(floors: &mut [(f64, f64)]) -> Vec<f64> {
     heights
 }
 
-impl Survey {
+impl Buildings {
     pub fn new(nav: &NavMesh, level: &Level) -> Self {
         let ids: Vec<AreaId> = nav.area_ids().collect();
         let inside: Vec<bool> = ids.par_iter().map(|&id| is_indoors(nav.area(id).centre(), level)).collect();
@@ -87,7 +87,7 @@ impl Survey {
         members.sort();
         let mut groups: Vec<&[(u32, AreaId)]> = members.chunk_by(|a, b| a.0 == b.0).collect();
         groups.sort_by_key(|group| (!group.iter().any(|&(_, id)| nav.is_ground(id)), group[0].1));
-        let mut survey = Self { areas: vec![None; ids.len()], buildings: 0 };
+        let mut buildings = Self { areas: vec![None; ids.len()], buildings: 0 };
         for group in groups {
             let height_and_size = |&(_, id): &(u32, AreaId)| (nav.area(id).centre().z, nav.area(id).outline.area_m2());
             let heights = storey_heights(&mut group.iter().map(height_and_size).collect::<Vec<_>>());
@@ -99,11 +99,11 @@ impl Survey {
                 let storey = heights
                     .partition_point(|&height| height <= height_and_size(member).0 + 0.05)
                     .saturating_sub(1) as u32;
-                survey.areas[member.1.index()] = Some(Indoors { building: survey.buildings, storey });
+                buildings.areas[member.1.index()] = Some(Indoors { building: buildings.buildings, storey });
             }
-            survey.buildings += 1;
+            buildings.buildings += 1;
         }
-        survey
+        buildings
     }
 
     /// `None` out of doors.

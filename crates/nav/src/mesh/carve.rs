@@ -84,7 +84,7 @@ fn pieces_of(area: &Area, holes: &[&Hole]) -> Option<Vec<Area>> {
         outlines = Some(rest);
     }
     let stout = outlines?.into_iter().filter(|outline| outline.thickness_m() > 5e-5);
-    Some(stout.take(AreaId::MOST_PIECES).map(|outline| Area { outline, ..*area }).collect())
+    Some(stout.take(AreaId::MAX_PIECES).map(|outline| Area { outline, ..*area }).collect())
 }
 
 /// The fractions of a segment that lie in an outline or along its edge.
@@ -156,7 +156,7 @@ impl Carving<'_> {
 
     /// Whether a point on the outline of a whole area has open floor beyond it.
     fn is_open_at(&self, area: AreaId, point: DVec2) -> bool {
-        let is_low = |id| self.nav.area(id).passage.is_low;
+        let is_low = |id| self.nav.area(id).flags.is_low;
         self.nav.built_exits(area).any(|it| {
             let is_at_corner = (0..2).any(|end| it.corners[end].is_some() && it.ends[end].distance(point) < TOUCH_M);
             it.is_seam() && is_low(it.from) == is_low(it.to) && it.holds(point) && !is_at_corner

@@ -14,9 +14,9 @@ mod raycast;
 mod sampler;
 pub mod traversal;
 
-pub use area::{Action, Area, AreaId, Gateway, GatewayId, Landing, Passage, Place};
+pub use area::{Action, Area, AreaFlags, AreaId, Gateway, GatewayId, Landing, Place};
 pub use build::{exits, gateways_between};
-pub use buildings::{Indoors, Survey};
+pub use buildings::{Buildings, Indoors};
 pub use carve::{Filler, Hole};
 pub use navmesh::{NavMesh, Shortcut};
 pub use obstacle::Obstacle;

@@ -113,7 +113,7 @@ impl NavMesh {
     pub fn of(level: &Level, areas: Vec<Area>, mut gateways: Vec<Gateway>) -> Self {
         gateways.sort_by_key(|gateway| gateway.from);
         // Stooping costs extra, so a route may turn round the corner of a low place as round a wall's.
-        let is_low = |id: AreaId| areas[id.index()].passage.is_low;
+        let is_low = |id: AreaId| areas[id.index()].flags.is_low;
         build::mark_corners(&mut gateways, |gateway| gateway.is_seam() && is_low(gateway.from) == is_low(gateway.to));
         let index = AreaIndex::new(&areas);
         let teleporters = || gateways.iter().filter(|gateway| gateway.action == super::Action::Teleport);
@@ -180,7 +180,7 @@ impl NavMesh {
 
     /// The same areas with only the gateways of people who walk upright, and take no lift.
     pub fn for_pedestrians(&self, level: &Level) -> Self {
-        let mut is_barred: Vec<bool> = self.graph.node_weights().map(|area| area.passage.is_low).collect();
+        let mut is_barred: Vec<bool> = self.graph.node_weights().map(|area| area.flags.is_low).collect();
         for lift in level.movers.iter().filter(|mover| mover.kind == MoverKind::Lift) {
             let shaft = BOX.grow(&lift.bounds.swept(lift.travel)).padded(DVec3::new(-0.01, -0.01, 0.01));
             self.index.near(&shaft).for_each(|id| is_barred[id.index()] |= self.area(id).bounds().touches(&shaft));
@@ -209,7 +209,7 @@ impl NavMesh {
     }
 
     /// The largest piece of ground whose points all reach each other.
-    pub fn largest_piece(&self) -> impl Iterator<Item = AreaId> + '_ {
+    pub fn largest_component(&self) -> impl Iterator<Item = AreaId> + '_ {
         let mut sizes_m2 = vec![0.0; self.piece.len()];
         self.ground().for_each(|id| sizes_m2[self.piece[id.index()] as usize] += self.area(id).outline.area_m2());
         let largest = (0..sizes_m2.len()).max_by(|&a, &b| f64::total_cmp(&sizes_m2[a], &sizes_m2[b]));

@@ -16,9 +16,9 @@ impl NavMesh {
         mut on_piece: impl FnMut(AreaId, [DVec2; 2], Option<GatewayId>),
     ) -> Option<AreaId> {
         const LEEWAY_M: f64 = 1e-6;
-        const MOST_AREAS: usize = 4096;
+        const MAX_AREAS: usize = 4096;
         let (mut area, mut here) = (from.area, from.feet.truncate());
-        for _ in 0..MOST_AREAS {
+        for _ in 0..MAX_AREAS {
             let way = to - here;
             let exit = self.exits(area).filter(|(_, gateway)| gateway.is_seam()).find_map(|(id, gateway)| {
                 let (room_m, approach_m) = (gateway.outward.dot(gateway.ends[0] - here), gateway.outward.dot(way));
@@ -49,13 +49,13 @@ impl NavMesh {
         mut may_pass: impl FnMut(GatewayId, DVec2) -> bool,
     ) -> (Place, Option<DVec2>) {
         const MEET_M: f64 = 1e-3;
-        const MOST_AREAS: usize = 256;
+        const MAX_AREAS: usize = 256;
         let is_cut = self.patch.pieces(from.area).is_some();
         let Some(from) = (if is_cut { self.free_place(from) } else { Some(from) }) else {
             return (from, Some(way.normalize_or_zero()));
         };
         let (start, mut area, mut done) = (from.feet.truncate(), from.area, 0.0_f64);
-        for _ in 0..MOST_AREAS {
+        for _ in 0..MAX_AREAS {
             let (vertices, mut exit) = (self.area(area).outline.vertices(), (1.0, DVec2::ZERO));
             let mut last = vertices[vertices.len() - 1];
             for &vertex in vertices {
@@ -92,12 +92,12 @@ impl NavMesh {
     }
 
     /// Whether a body can walk straight from a place to a point.
-    pub fn is_straight(&self, from: Place, to: DVec3) -> bool {
-        self.straight_to(from, to, |_, _| true).is_some()
+    pub fn is_walkable_line(&self, from: Place, to: DVec3) -> bool {
+        self.raycast(from, to, |_, _| true).is_some()
     }
 
     /// The place at a point, if going straight over the seams that it `may_pass` leads there.
-    pub fn straight_to(&self, from: Place, to: DVec3, may_pass: impl FnMut(GatewayId, DVec2) -> bool) -> Option<Place> {
+    pub fn raycast(&self, from: Place, to: DVec3, may_pass: impl FnMut(GatewayId, DVec2) -> bool) -> Option<Place> {
         let reached = self.advance(from, (to - from.feet).truncate(), may_pass).0;
         ((reached.feet - to).truncate().length_squared() < 1e-5 && (reached.feet.z - to.z).abs() < STEP_M + 0.1)
             .then_some(reached)

@@ -48,7 +48,7 @@ impl Sampler {
         let half_rad = std::f64::consts::PI / f64::from(SIDES);
         let normals = (0..SIDES).map(|side| DVec2::from_angle(2.0 * half_rad * f64::from(side)));
         let side = |normal: DVec2| HalfPlane { normal, offset_m: normal.dot(middle) + radius_m * libm::cos(half_rad) };
-        let open = areas.into_iter().filter(|&id| id == centre.area || nav.area(id).passage.door.is_none());
+        let open = areas.into_iter().filter(|&id| id == centre.area || nav.area(id).flags.door.is_none());
         Self::within(nav, open, &normals.map(side).collect::<Vec<_>>())
     }
 

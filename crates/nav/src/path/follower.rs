@@ -86,11 +86,7 @@ impl Follower {
             let [from, to, later @ ..] = &route.waypoints[self.passed..] else { return Progress::Arrived };
             if self.ticks_paused < ticks(from.pause_s) {
                 self.ticks_paused += 1;
-                return Progress::Going(Stride {
-                    crouches: from.passage.is_low,
-                    minds_edges: true,
-                    ..Stride::default()
-                });
+                return Progress::Going(Stride { crouches: from.flags.is_low, minds_edges: true, ..Stride::default() });
             }
             let (direction, length_m) = (to.feet - from.feet).truncate().normalize_and_length();
             let along_m = (here - from.feet.truncate()).dot(direction);
@@ -117,8 +113,8 @@ impl Follower {
                 continue;
             }
             let approaching = || approaching(&route.waypoints[self.passed + 1..], length_m - along_m);
-            let crouches = approaching().any(|waypoint| waypoint.passage.is_low);
-            let awaits_door = approaching().filter_map(|waypoint| waypoint.passage.door).any(|door| shifts(door) > 0.0);
+            let crouches = approaching().any(|waypoint| waypoint.flags.is_low);
+            let awaits_door = approaching().filter_map(|waypoint| waypoint.flags.door).any(|door| shifts(door) > 0.0);
             if to.action != Action::Walk {
                 return self
                     .cross(from, to, motion, shifts)
@@ -150,7 +146,7 @@ impl Follower {
 
     /// `None` once it has taken too long, or has come down somewhere else.
     fn cross(&mut self, from: &Waypoint, to: &Waypoint, motion: &Motion, shifts: Shifts) -> Option<Stride> {
-        if to.passage.door.is_some_and(|door| shifts(door) > 0.0) && motion.footing == Footing::Floor {
+        if to.flags.door.is_some_and(|door| shifts(door) > 0.0) && motion.footing == Footing::Floor {
             return Some(Stride::default());
         }
         self.ticks_held_up += 1;

@@ -93,7 +93,7 @@ impl Pacer<'_> {
             if self.doors.block(self.level, at(self.here + heading * self.speed_mps * TICK_S), self.time_s()) {
                 self.speed_mps = 0.0;
             }
-            let crouches = approaching(ahead, length_m - along_m).any(|waypoint| waypoint.passage.is_low);
+            let crouches = approaching(ahead, length_m - along_m).any(|waypoint| waypoint.flags.is_low);
             self.tick(
                 at(self.here + heading * self.speed_mps * TICK_S),
                 (heading * self.speed_mps).extend(0.0),
@@ -104,7 +104,7 @@ impl Pacer<'_> {
 
     fn pause(&mut self, at: &Waypoint) {
         for _ in 0..ticks(at.pause_s) {
-            self.tick(at.feet, DVec3::ZERO, at.passage.is_low);
+            self.tick(at.feet, DVec3::ZERO, at.flags.is_low);
             self.speed_mps = 0.0;
         }
     }
@@ -126,7 +126,7 @@ impl Pacer<'_> {
             |tick: f64| on_the_way(to.action, [from, to.feet], count * TICK_S, ((tick - wait) / ride).clamp(0.0, 1.0));
         for tick in (1..=count as u32).map(f64::from) {
             let feet = if tick == count { to.feet } else { at(tick) };
-            self.tick(feet, (at(tick) - at(tick - 1.0)) / TICK_S, to.passage.is_low);
+            self.tick(feet, (at(tick) - at(tick - 1.0)) / TICK_S, to.flags.is_low);
         }
         let (heading, speed_mps) = ((at(count) - at(count - 1.0)) / TICK_S).truncate().normalize_and_length();
         (self.heading, self.speed_mps) = (heading, speed_mps.min(RUN_MPS));

@@ -7,7 +7,7 @@ use crate::agent::body::{CROUCH_MPS, RUN_MPS};
 use crate::agent::stance::Posture;
 use crate::collision::{HalfPlane, nearest_on_segment};
 use crate::math::square;
-use crate::mesh::{Action, Area, AreaId, Gateway, GatewayId, NavMesh, Passage, Place};
+use crate::mesh::{Action, Area, AreaFlags, AreaId, Gateway, GatewayId, NavMesh, Place};
 
 /// Routes keep this far off walls and brinks, so that a small error in following costs nothing.
 pub(crate) const CLEARANCE_M: f64 = 0.04;
@@ -20,7 +20,7 @@ pub struct Waypoint {
     /// The direction in which to jump or step off.
     pub outward: DVec2,
     /// What the way to it goes through.
-    pub passage: Passage,
+    pub flags: AreaFlags,
     pub lift: Option<u32>,
     /// The time at gateways on the way to it.
     pub time_s: f64,
@@ -74,14 +74,14 @@ impl Gateway {
 }
 
 impl Waypoint {
-    fn walked_to(feet: DVec3, passage: Passage) -> Self {
-        Self { feet, action: Action::Walk, outward: DVec2::ZERO, passage, lift: None, time_s: 0.0, pause_s: 0.0 }
+    fn walked_to(feet: DVec3, flags: AreaFlags) -> Self {
+        Self { feet, action: Action::Walk, outward: DVec2::ZERO, flags, lift: None, time_s: 0.0, pause_s: 0.0 }
     }
 }
 
 impl Route {
     pub fn starting_at(start: Place) -> Self {
-        Self { waypoints: vec![Waypoint::walked_to(start.feet, Passage::default())], end: start }
+        Self { waypoints: vec![Waypoint::walked_to(start.feet, AreaFlags::default())], end: start }
     }
 
     /// The route through the given point of each gateway in turn.
@@ -118,7 +118,7 @@ impl Route {
     pub fn plain_points(&self, first: usize) -> impl Iterator<Item = DVec3> + '_ {
         let rest = self.waypoints.get(first..).unwrap_or_default();
         let is_plain =
-            |pair: &&[Waypoint]| pair[0].pause_s == 0.0 && pair[1].action == Action::Walk && !pair[1].passage.is_low;
+            |pair: &&[Waypoint]| pair[0].pause_s == 0.0 && pair[1].action == Action::Walk && !pair[1].flags.is_low;
         rest.first().into_iter().chain(rest.windows(2).take_while(is_plain).map(|pair| &pair[1])).map(|it| it.feet)
     }
 
@@ -127,16 +127,16 @@ impl Route {
         let area = self.end.area;
         let clear = clear_of_edges(nav, area, self.end.feet.truncate(), point).into_iter().flatten();
         for place in clear.chain([point]).map(|point| nav.place(area, point)) {
-            self.push(place, Waypoint::walked_to(place.feet, nav.area(area).passage));
+            self.push(place, Waypoint::walked_to(place.feet, nav.area(area).flags));
         }
     }
 
     /// Goes straight by some points in turn, all on the floor of the area in which it ends, to the last one's area.
     pub(crate) fn go_by(&mut self, nav: &NavMesh, points: impl Iterator<Item = DVec2>, area: AreaId) {
-        let &Area { floor, passage, .. } = nav.area(self.end.area);
+        let &Area { floor, flags, .. } = nav.area(self.end.area);
         self.waypoints.reserve(points.size_hint().0 + 2);
         for feet in points.map(|point| floor.lift(point)) {
-            self.push(Place { area, feet }, Waypoint::walked_to(feet, passage));
+            self.push(Place { area, feet }, Waypoint::walked_to(feet, flags));
         }
     }
 
@@ -148,12 +148,12 @@ impl Route {
         self.walk_to(nav, point);
         let (place, [before, after]) = (
             nav.place(gateway.to, gateway.arrival(point)),
-            [gateway.from, gateway.to].map(|area| nav.area(area).passage),
+            [gateway.from, gateway.to].map(|area| nav.area(area).flags),
         );
-        let passage = Passage { is_low: before.is_low || after.is_low, door: after.door.or(before.door) };
+        let flags = AreaFlags { is_low: before.is_low || after.is_low, door: after.door.or(before.door) };
         let (action, &Gateway { outward, lift, time_s, .. }) =
             (if gateway.action.is_level() { Action::Walk } else { gateway.action }, gateway);
-        self.push(place, Waypoint { feet: place.feet, action, outward, passage, lift, time_s, pause_s: 0.0 });
+        self.push(place, Waypoint { feet: place.feet, action, outward, flags, lift, time_s, pause_s: 0.0 });
     }
 
     fn push(&mut self, place: Place, next: Waypoint) {
@@ -168,7 +168,7 @@ impl Route {
                 if is_walked
                     && last.action == Action::Walk
                     && last.pause_s == 0.0
-                    && last.passage == next.passage
+                    && last.flags == next.flags
                     && is_straight_on(last.feet - before.feet, next.feet - last.feet) =>
             {
                 *last = Waypoint { time_s: last.time_s + next.time_s, ..next };
@@ -180,8 +180,8 @@ impl Route {
     /// Goes on by a route that starts where this one ends.
     pub fn append(&mut self, more: &Self, crouches: bool) {
         for next in &more.waypoints[1..] {
-            let is_low = next.passage.is_low || (crouches && next.action == Action::Walk);
-            self.push(more.end, Waypoint { passage: Passage { is_low, ..next.passage }, ..*next });
+            let is_low = next.flags.is_low || (crouches && next.action == Action::Walk);
+            self.push(more.end, Waypoint { flags: AreaFlags { is_low, ..next.flags }, ..*next });
         }
         self.end = more.end;
     }
@@ -189,7 +189,7 @@ impl Route {
     /// The same way, crouched wherever that `is_better` for long enough to be worth getting down.
     pub fn crouched_where(&self, is_better: impl Fn(DVec3) -> bool) -> Self {
         const PIECE_M: f64 = 0.4;
-        const LEAST_M: f64 = 0.8;
+        const MIN_M: f64 = 0.8;
         let mut pieces: Vec<(Waypoint, f64, bool)> = Vec::new();
         for (pair, (from, to, length_m)) in self.waypoints.windows(2).zip(self.stretches()) {
             let is_walked = pair[1].action == Action::Walk;
@@ -205,9 +205,9 @@ impl Route {
         }
         let mut route = Self { waypoints: self.waypoints[..1].to_vec(), end: self.end };
         for run in pieces.chunk_by(|a, b| a.2 == b.2) {
-            let crouches = run[0].2 && run.iter().map(|(_, length_m, _)| length_m).sum::<f64>() >= LEAST_M;
+            let crouches = run[0].2 && run.iter().map(|(_, length_m, _)| length_m).sum::<f64>() >= MIN_M;
             for &(mut next, ..) in run {
-                next.passage.is_low |= crouches;
+                next.flags.is_low |= crouches;
                 route.push(self.end, next);
             }
         }
@@ -230,20 +230,20 @@ impl Route {
             to: pair[1].feet,
             action: pair[1].action,
             lift: pair[1].lift,
-            crouches: pair[1].passage.is_low,
+            crouches: pair[1].flags.is_low,
             held_up_s: pair[1].time_s + pair[1].pause_s,
         })
     }
 
     /// For each point, the posture in which it is reached.
     pub fn postures(&self) -> impl ExactSizeIterator<Item = Posture> + '_ {
-        self.waypoints.iter().map(|waypoint| waypoint.passage.posture())
+        self.waypoints.iter().map(|waypoint| waypoint.flags.posture())
     }
 
     /// What is done on the way besides walking, and where.
     pub fn crossings(&self) -> impl Iterator<Item = (Action, DVec3)> + '_ {
         self.waypoints.windows(2).flat_map(|pair| {
-            let (before, next) = (pair[0].passage, pair[1].passage);
+            let (before, next) = (pair[0].flags, pair[1].flags);
             let actions = [
                 (next.is_low && !before.is_low).then_some(Action::Crouch),
                 (next.door.is_some() && before.door.is_none()).then_some(Action::Door),
@@ -306,7 +306,7 @@ impl Route {
     /// The time that a running body should take.
     pub fn nominal_time_s(&self) -> f64 {
         let walk_s = |pair: &[Waypoint]| {
-            let pace_mps = if pair[1].passage.is_low { CROUCH_MPS } else { RUN_MPS };
+            let pace_mps = if pair[1].flags.is_low { CROUCH_MPS } else { RUN_MPS };
             if pair[1].action == Action::Walk {
                 (pair[1].feet - pair[0].feet).truncate().length() / pace_mps
             } else {

@@ -6,7 +6,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::RegionId;
-use crate::mesh::{Action, AreaId, NavMesh, Survey};
+use crate::mesh::{Action, AreaId, Buildings, NavMesh};
 use crate::search::best_first::BestFirst;
 
 /// No area is a longer walk than this from its region's seed.
@@ -15,7 +15,7 @@ const REACH_M: f32 = 16.0;
 /// Each area's region, and each region's seed.
 ///
 /// The largest areas are taken first, so seeds fall in junctions, squares and the middles of rooms.
-pub fn voronoi(nav: &NavMesh, survey: &Survey) -> (Vec<RegionId>, Vec<AreaId>) {
+pub fn voronoi(nav: &NavMesh, buildings: &Buildings) -> (Vec<RegionId>, Vec<AreaId>) {
     let mut candidates: Vec<AreaId> = nav.area_ids().collect();
     let centres: Vec<DVec3> = candidates.iter().map(|&id| nav.area(id).centre()).collect();
     candidates.sort_by_cached_key(|&id| Reverse((nav.area(id).outline.area_m2() * 4.0) as u64));
@@ -30,7 +30,7 @@ pub fn voronoi(nav: &NavMesh, survey: &Survey) -> (Vec<RegionId>, Vec<AreaId>) {
         while let Some((area, so_far_m)) = search.pop() {
             let area = AreaId(area);
             for (_, gateway) in
-                nav.exits(area).filter(|(_, gateway)| survey.indoors(gateway.to) == survey.indoors(seed))
+                nav.exits(area).filter(|(_, gateway)| buildings.indoors(gateway.to) == buildings.indoors(seed))
             {
                 let step_m = centres[area.index()].distance(centres[gateway.to.index()]) + gateway.cost_m;
                 // Sills and the tops of crates go with the floor that they are climbed from.

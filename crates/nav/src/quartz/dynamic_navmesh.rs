@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::Quartz;
-use crate::mesh::{Hole, NavMesh, Survey};
+use crate::mesh::{Buildings, Hole, NavMesh};
 
 #[derive(Debug, Clone)]
 pub struct DynamicNavMesh {
@@ -20,8 +20,8 @@ pub struct DynamicNavMesh {
 }
 
 impl DynamicNavMesh {
-    pub fn new(nav: NavMesh, survey: &Survey) -> Self {
-        Self { quartz: Quartz::new(&nav, survey), nav, holes: Vec::new(), revision: 0, firm_revision: 0 }
+    pub fn new(nav: NavMesh, buildings: &Buildings) -> Self {
+        Self { quartz: Quartz::new(&nav, buildings), nav, holes: Vec::new(), revision: 0, firm_revision: 0 }
     }
 
     /// Gives each of some owners another hole, or none, and repairs the regions that this touches.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::rough::{Crossing, END, Tolls};
+use super::rough::{END, Penalties, RegionCrossing};
 use super::{DynamicNavMesh, RegionId};
 use crate::mesh::Place;
 use crate::path::Route;
@@ -11,13 +11,13 @@ use crate::search::node_pool::NodePool;
 /// A leg is aimed at a key point at least this far on, so that it cuts the corners that key points would make.
 const LOOK_AHEAD_M: f64 = 25.0;
 /// A leg goes on into the next region if it would be shorter than this.
-const LEAST_LEG_M: f64 = 3.0;
+const MIN_LEG_M: f64 = 3.0;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct RoughRoute {
     goal: Place,
     /// Those that no leg has been aimed across yet, the last first.
-    ahead: Vec<Crossing>,
+    ahead: Vec<RegionCrossing>,
     /// The base regions that the next leg is aimed across, where it is aimed, and how far that is.
     window: Vec<RegionId>,
     aim: Place,
@@ -36,9 +36,9 @@ pub enum LegEnd {
 
 impl DynamicNavMesh {
     /// `None` where no way leads to the goal. A goal under an obstacle moves to beside it.
-    pub fn rough_route(&self, start: Place, goal: Place, tolls: Option<&Tolls>) -> Option<RoughRoute> {
+    pub fn rough_route(&self, start: Place, goal: Place, penalties: Option<&Penalties>) -> Option<RoughRoute> {
         let (start, goal) = (self.nav.free_place(start)?, self.nav.free_place(goal)?);
-        let ahead = NodePool::with(|pool| self.quartz.crossings(&self.nav, [start, goal], tolls, pool))?;
+        let ahead = NodePool::with(|pool| self.quartz.crossings(&self.nav, [start, goal], penalties, pool))?;
         Some(RoughRoute { goal, ahead, window: Vec::new(), aim: start, aim_m: 0.0, revision: self.revision })
     }
 }
@@ -97,7 +97,7 @@ impl RoughRoute {
         let found = nav.crossings_within(here, aim, &within).or_else(|| nav.crossings_by_centres(here, aim, &within));
         let Some(crossings) = found else { return LegEnd::Blocked };
         let is_far_enough = |&(id, point): &(_, glam::DVec2)| {
-            quartz.base_region(nav.gateway(id).to) != region && point.distance(here.feet.truncate()) > LEAST_LEG_M
+            quartz.base_region(nav.gateway(id).to) != region && point.distance(here.feet.truncate()) > MIN_LEG_M
         };
         let taken = crossings.iter().position(is_far_enough).map(|index| index + 1);
         let (now, later) = crossings.split_at(taken.unwrap_or(crossings.len()));

@@ -18,11 +18,11 @@ use std::sync::Arc;
 pub use dynamic_navmesh::{DynamicNavMesh, is_crossed};
 pub use legs::{LegEnd, RoughRoute};
 use repair::Repairs;
-pub use rough::Tolls;
-pub use route_table::Express;
-pub use visibility_graph::{Landmark, LandmarkKind, Landmarks, Walking};
+pub use rough::Penalties;
+pub use route_table::RouteTable;
+pub use visibility_graph::{GraphNode, GraphNodeKind, VisibilityGraph, Walking};
 
-use crate::mesh::{AreaId, Gateway, NavMesh, Place, Survey};
+use crate::mesh::{AreaId, Buildings, Gateway, NavMesh, Place};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
@@ -83,8 +83,8 @@ pub struct Quartz {
 }
 
 impl Quartz {
-    pub fn new(nav: &NavMesh, survey: &Survey) -> Self {
-        let (base, seeds) = cells::voronoi(nav, survey);
+    pub fn new(nav: &NavMesh, buildings: &Buildings) -> Self {
+        let (base, seeds) = cells::voronoi(nav, buildings);
         let mut cells: Vec<Vec<AreaId>> = seeds.iter().map(|&seed| vec![seed]).collect();
         for (area, region) in nav.area_ids().zip(&base).filter(|(area, region)| seeds[region.index()] != *area) {
             cells[region.index()].push(area);
@@ -93,7 +93,7 @@ impl Quartz {
         let mut quartz = Self { base: base.into(), cells: cells.into(), regions, keys, repairs };
         quartz.keys = Arc::new(quartz.key_points(nav));
         quartz.regions = Arc::new(quartz.base_regions(nav));
-        quartz.add_parents(seeds.iter().map(|&seed| survey.indoors(seed)).collect());
+        quartz.add_parents(seeds.iter().map(|&seed| buildings.indoors(seed)).collect());
         quartz
     }
 

@@ -18,7 +18,7 @@ pub(super) const END: KeyId = KeyId(u32::MAX);
 
 /// The way across one region of any level.
 #[derive(Debug, Clone, Copy, Serialize)]
-pub(super) struct Crossing {
+pub(super) struct RegionCrossing {
     pub region: RegionId,
     pub entry: KeyId,
     pub exit: KeyId,
@@ -26,17 +26,17 @@ pub(super) struct Crossing {
 }
 
 /// What it costs, beyond their length, to cross some base regions.
-pub struct Tolls<'a> {
+pub struct Penalties<'a> {
     pub regions: &'a FxHashSet<RegionId>,
     /// In metres, for a way of this length across one of them, between two points.
-    pub toll_m: &'a dyn Fn(RegionId, [DVec3; 2], f32) -> f32,
+    pub penalty_m: &'a dyn Fn(RegionId, [DVec3; 2], f32) -> f32,
 }
 
 struct Search<'a> {
     quartz: &'a Quartz,
     ends: [Place; 2],
     shortcut: Shortcut<'a>,
-    tolls: Option<&'a Tolls<'a>>,
+    penalties: Option<&'a Penalties<'a>>,
     best: &'a mut NodePool,
     /// The estimate, the cost so far and the key point. An exit from the start has no cost until it is measured.
     open: BinaryHeap<Reverse<(u32, Option<u32>, KeyId)>>,
@@ -48,9 +48,9 @@ fn slot(key: KeyId) -> u32 {
 }
 
 impl Search<'_> {
-    fn last_crossing(&self, exit: KeyId) -> Crossing {
+    fn last_crossing(&self, exit: KeyId) -> RegionCrossing {
         let Step { from, across, length_m } = self.best.step(slot(exit));
-        Crossing { region: RegionId(across), entry: KeyId(from), exit, length_m }
+        RegionCrossing { region: RegionId(across), entry: KeyId(from), exit, length_m }
     }
 
     fn left_m(&self, key: KeyId) -> f32 {
@@ -62,13 +62,15 @@ impl Search<'_> {
     }
 
     #[inline]
-    fn offer(&mut self, crossing: Crossing, so_far_m: f32) {
-        let Crossing { region, entry, exit, length_m } = crossing;
+    fn offer(&mut self, crossing: RegionCrossing, so_far_m: f32) {
+        let RegionCrossing { region, entry, exit, length_m } = crossing;
         let (known_m, mut cost_m) = (self.best.cost(slot(exit)), so_far_m + length_m);
-        if let Some(tolls) = self.tolls.filter(|tolls| cost_m < known_m && tolls.regions.contains(&region)) {
+        if let Some(penalties) =
+            self.penalties.filter(|penalties| cost_m < known_m && penalties.regions.contains(&region))
+        {
             let from = if entry == END { self.ends[0] } else { self.quartz.key(entry).after };
             let to = if exit == END { self.ends[1] } else { self.quartz.key(exit).after };
-            cost_m += (tolls.toll_m)(region, [from.feet, to.feet], length_m);
+            cost_m += (penalties.penalty_m)(region, [from.feet, to.feet], length_m);
         }
         if cost_m < known_m {
             self.best.reach(slot(exit), cost_m, Step { from: entry.0, across: region.0, length_m });
@@ -83,32 +85,32 @@ impl Quartz {
         &self,
         nav: &NavMesh,
         ends: [Place; 2],
-        tolls: Option<&Tolls>,
+        penalties: Option<&Penalties>,
         best: &mut NodePool,
-    ) -> Option<Vec<Crossing>> {
+    ) -> Option<Vec<RegionCrossing>> {
         let ([start, goal], [first, last]) = (ends, ends.map(|end| self.base_region(end.area)));
-        let tolled = tolls.into_iter().flat_map(|tolls| tolls.regions).copied();
-        let opened: FxHashSet<RegionId> = tolled.chain([first, last]).flat_map(|id| self.lineage(id)).collect();
+        let penalised = penalties.into_iter().flat_map(|penalties| penalties.regions).copied();
+        let opened: FxHashSet<RegionId> = penalised.chain([first, last]).flat_map(|id| self.lineage(id)).collect();
         let is_closed = |region: &RegionId| !opened.contains(region) && !self.repairs.opened.contains(region);
         let (open, shortcut) = (BinaryHeap::new(), nav.shortcut_to(goal.feet.truncate()));
-        let mut search = Search { quartz: self, ends, shortcut, tolls, best, open };
+        let mut search = Search { quartz: self, ends, shortcut, penalties, best, open };
         for &exit in &self.region(first).exits {
             let least_m = start.feet.truncate().distance(self.key(exit).before.feet.truncate()) as f32;
             search.open.push(Reverse(((least_m + search.left_m(exit)).to_bits(), None, exit)));
         }
         if first == last {
             let length_m = self.length_within_m(nav, start, goal);
-            search.offer(Crossing { region: first, entry: END, exit: END, length_m }, 0.0);
+            search.offer(RegionCrossing { region: first, entry: END, exit: END, length_m }, 0.0);
         }
         loop {
             let Reverse((_, cost, entry)) = search.open.pop()?;
             let Some(so_far_m) = cost.map(f32::from_bits) else {
                 let length_m = self.length_out_m(nav, start, entry);
-                search.offer(Crossing { region: first, entry: END, exit: entry, length_m }, 0.0);
+                search.offer(RegionCrossing { region: first, entry: END, exit: entry, length_m }, 0.0);
                 continue;
             };
             if entry == END {
-                let before = |later: &Crossing| (later.entry != END).then(|| search.last_crossing(later.entry));
+                let before = |later: &RegionCrossing| (later.entry != END).then(|| search.last_crossing(later.entry));
                 return Some(std::iter::successors(Some(search.last_crossing(END)), before).collect());
             } else if search.best.cost(slot(entry)) < so_far_m {
                 continue;
@@ -117,17 +119,20 @@ impl Quartz {
             let region = self.lineage(base).take_while(is_closed).last().unwrap_or(base);
             stats::spend(self.region(region).exits.len());
             for (exit, length_m) in self.region(region).ways_from(entry) {
-                search.offer(Crossing { region, entry, exit, length_m }, so_far_m);
+                search.offer(RegionCrossing { region, entry, exit, length_m }, so_far_m);
             }
             if region == last {
                 let length_m = self.length_within_m(nav, self.key(entry).after, goal);
-                search.offer(Crossing { region, entry, exit: END, length_m }, so_far_m);
+                search.offer(RegionCrossing { region, entry, exit: END, length_m }, so_far_m);
             }
         }
     }
 
     /// The crossings of a parent's children that make up one of its own, the last first.
-    pub(super) fn unfolded(&self, Crossing { region: parent, entry, exit, .. }: Crossing) -> Vec<Crossing> {
+    pub(super) fn unfolded(
+        &self,
+        RegionCrossing { region: parent, entry, exit, .. }: RegionCrossing,
+    ) -> Vec<RegionCrossing> {
         let children = &self.region(parent).children;
         let inside = self.interior(children);
         let best = self.across(children, &inside, entry, Some(exit));
@@ -136,7 +141,7 @@ impl Quartz {
             let (before, exit) = (best[here].1 as usize, inside.keys[here]);
             let region =
                 self.lineage(self.key(exit).from).take_while(|&region| region != parent).last().unwrap_or(parent);
-            crossings.push(Crossing {
+            crossings.push(RegionCrossing {
                 region,
                 entry: inside.keys[before],
                 exit,

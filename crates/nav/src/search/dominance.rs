@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::collision::nearest_on_segment;
 use crate::mesh::{AreaId, Gateway, GatewayId, Landing};
 
-pub struct Known {
+pub struct Dominance {
     /// A way must be longer by this much to be ruled out.
     margin_m: f64,
     /// The shortest way so far through a gateway to each of its ends.
@@ -18,7 +18,7 @@ pub struct Known {
     into_area: FxHashMap<AreaId, (DVec2, f64)>,
 }
 
-impl Known {
+impl Dominance {
     pub fn new(margin_m: f64) -> Self {
         Self { margin_m, to_ends_m: FxHashMap::default(), into_area: FxHashMap::default() }
     }

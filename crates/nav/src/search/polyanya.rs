@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use super::dominance::Known;
+use super::dominance::Dominance;
 use crate::collision::{HalfPlane, nearest_on_segment};
 use crate::mesh::navmesh::Shortcut;
 use crate::mesh::{AreaId, Gateway, GatewayId, Landing, NavMesh, Place};
@@ -42,7 +42,7 @@ enum View {
     /// Slivers that overlap by rounding could lead a view in a circle; meeting `marker` again shows that (Brent's method).
     Through { passed: u32, marker: GatewayId },
     /// From a root on this area. A route that leaves the half-plane, if there is one, would not be taut.
-    Around(Option<HalfPlane>),
+    Neighbourhood(Option<HalfPlane>),
 }
 
 struct Search<'a> {
@@ -60,7 +60,7 @@ struct Search<'a> {
     best_at_point_m: FxHashMap<(GatewayId, i32), f64>,
     /// For a gateway and a root, the spans already looked through, each with the length at which it was.
     looked_through: FxHashMap<(GatewayId, [u64; 2]), Vec<[f64; 3]>>,
-    known: Known,
+    dominance: Dominance,
 }
 
 impl NavMesh {
@@ -113,14 +113,14 @@ impl NavMesh {
             best_at_corner_m: FxHashMap::default(),
             best_at_point_m: FxHashMap::default(),
             looked_through: FxHashMap::default(),
-            known: Known::new(margin_m),
+            dominance: Dominance::new(margin_m),
         };
         search.push(Node {
             root: start.feet.truncate(),
             length_m: 0.0,
             area: start.area,
             entry: None,
-            view: View::Around(None),
+            view: View::Neighbourhood(None),
             parent: 0,
         });
         let most_nodes =
@@ -159,8 +159,8 @@ impl Search<'_> {
             return;
         }
         if let Some((id, part)) = node.entry {
-            let part = if matches!(node.view, View::Around(_)) { [node.root; 2] } else { part };
-            if self.known.beats(id, self.nav.gateway(id), part, node.root, node.length_m) {
+            let part = if matches!(node.view, View::Neighbourhood(_)) { [node.root; 2] } else { part };
+            if self.dominance.beats(id, self.nav.gateway(id), part, node.root, node.length_m) {
                 return;
             }
         }
@@ -190,7 +190,7 @@ impl Search<'_> {
                     }
                 }
             }
-            (View::Around(taut), _) => self.look_around(index, taut),
+            (View::Neighbourhood(taut), _) => self.look_around(index, taut),
             (View::Through { .. }, None) => {}
         }
     }
@@ -311,7 +311,7 @@ impl Search<'_> {
             View::Through { passed, marker } => {
                 View::Through { passed: passed + 1, marker: if passed.is_power_of_two() { id } else { marker } }
             }
-            View::Around(_) => View::Through { passed: 1, marker: id },
+            View::Neighbourhood(_) => View::Through { passed: 1, marker: id },
         };
         if self.is_repeat(id, part, root, length_m) {
             return;
@@ -358,7 +358,7 @@ impl Search<'_> {
         let best_m = self.best_at_point_m.entry(key).or_insert(f64::INFINITY);
         if length_m < *best_m - 1e-9 {
             *best_m = length_m;
-            let view = View::Around(taut.filter(|_| gateway.landing == Landing::Edge));
+            let view = View::Neighbourhood(taut.filter(|_| gateway.landing == Landing::Edge));
             self.push(Node { root, length_m, area: gateway.to, entry: Some((id, [point; 2])), view, parent });
         }
     }

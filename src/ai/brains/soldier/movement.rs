@@ -8,8 +8,8 @@ use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use crate::ai::navigation::agent::{Travel, Traveller, Way};
-use crate::ai::{Intent, Journal, Knowledge, Prospect, giving_way};
+use crate::ai::navigation::agent::{MoveRequest, MoveStatus, NavAgent};
+use crate::ai::{Intent, Journal, Knowledge, Prediction, giving_way};
 use crate::combat::perception::{QUIETEST_DB, WALL_DB, heard_db, step_db};
 use crate::world::Command;
 
@@ -23,8 +23,8 @@ const HELD_UP_S: f64 = 0.7;
 const GIVE_UP_S: f64 = 8.0;
 
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Legs {
-    traveller: Traveller,
+pub struct Movement {
+    nav_agent: NavAgent,
     /// The goal of the route that it follows.
     bound_for: Option<Place>,
     /// The goal that it was last given.
@@ -42,7 +42,7 @@ fn would_be_heard(knowledge: &Knowledge, speed_mps: f64) -> bool {
     const MARGIN_DB: f64 = 2.0;
     let feet = knowledge.here.feet + DVec3::Z * 0.3;
     knowledge.enemies().filter(|foe| !foe.is_lost).any(|foe| {
-        let expected = foe.itinerary.as_ref().and_then(|_| Prospect::of(foe, knowledge)?.in_s(0.0));
+        let expected = foe.itinerary.as_ref().and_then(|_| Prediction::of(foe, knowledge)?.in_s(0.0));
         let ear = expected.map_or(foe.eye, eye);
         let spare_db = heard_db(step_db(speed_mps), ear.distance(feet)) + MARGIN_DB - QUIETEST_DB;
         spare_db > 0.0 && spare_db > WALL_DB * f64::from(knowledge.space().walls_between(feet, ear, Mask::BULLET, 2))
@@ -63,7 +63,7 @@ fn round_others(velocity_mps: DVec2, knowledge: &Knowledge) -> DVec2 {
     const ROOM_M: f64 = 1.1;
     let (mind, (heading, speed_mps)) = (knowledge.mind, velocity_mps.normalize_and_length());
     let mut aside = 0.0;
-    mind.outlook.throng.visit_beside(mind.id, mind.body.motion.feet, ROOM_M, |other| {
+    mind.world_query.proximity.visit_beside(mind.id, mind.body.motion.feet, ROOM_M, |other| {
         let offset = (other.feet - mind.body.motion.feet).truncate();
         if offset.dot(heading) > 0.0 && heading.perp_dot(offset).abs() < ELBOW_ROOM_M {
             aside -= heading.perp_dot(offset).signum() * 2.0 * (1.0 - offset.length() / ROOM_M);
@@ -72,10 +72,10 @@ fn round_others(velocity_mps: DVec2, knowledge: &Knowledge) -> DVec2 {
     (heading + heading.perp() * aside).normalize_or_zero() * speed_mps
 }
 
-impl Legs {
+impl Movement {
     /// The rest of its route, a point to each `step_m`.
     pub fn way_ahead(&self, feet: DVec3, step_m: f64) -> impl Iterator<Item = DVec3> + '_ {
-        self.traveller.way_ahead(step_m).skip_while(move |point| point.distance(feet) > step_m)
+        self.nav_agent.way_ahead(step_m).skip_while(move |point| point.distance(feet) > step_m)
     }
 
     /// Forgets that the last goal could not be reached.
@@ -101,12 +101,12 @@ impl Legs {
     fn straight(&self, goal: Place, intent: &Intent, knowledge: &Knowledge) -> Option<DVec2> {
         const CLOSING_PER_S: [f64; 2] = [8.0, 1.5];
         let (nav, offset) = (knowledge.nav(), (goal.feet - knowledge.mind.body.motion.feet).truncate());
-        let fits = |id, _| intent.posture != Posture::Stand || !nav.area(nav.gateway(id).to).passage.is_low;
+        let fits = |id, _| intent.posture != Posture::Stand || !nav.area(nav.gateway(id).to).flags.is_low;
         let is_near = offset.length() < if intent.drift_mps.is_some() { CHASE_M } else { STEP_M };
-        if !is_near || self.traveller.is_committed() || knowledge.tick() < self.routed_tick {
+        if !is_near || self.nav_agent.is_committed() || knowledge.tick() < self.routed_tick {
             return None;
         }
-        nav.straight_to(nav.free_place(knowledge.here)?, goal.feet, fits)?;
+        nav.raycast(nav.free_place(knowledge.here)?, goal.feet, fits)?;
         Some(match intent.drift_mps {
             Some(drift_mps) if drift_mps.length() < 0.2 && offset.length() < 0.4 => DVec2::ZERO,
             Some(drift_mps) => round_others(drift_mps + offset * CLOSING_PER_S[1], knowledge),
@@ -119,8 +119,8 @@ impl Legs {
         let (feet, tick) = (knowledge.mind.body.motion.feet, knowledge.tick());
         if !is_going
             || feet.distance(self.mark.0) > HEADWAY_M
-            || self.traveller.is_committed()
-            || self.traveller.is_queueing()
+            || self.nav_agent.is_committed()
+            || self.nav_agent.is_queueing()
         {
             self.mark = (feet, tick);
         }
@@ -143,7 +143,7 @@ impl Legs {
         if std::mem::replace(&mut self.asked, asked).zip(asked).is_some_and(|(last, now)| last.distance(now) > 1.0) {
             self.start_afresh(knowledge.tick());
         }
-        let goal = if self.traveller.is_committed() { self.bound_for } else { intent.goal.filter(|_| !halts) };
+        let goal = if self.nav_agent.is_committed() { self.bound_for } else { intent.goal.filter(|_| !halts) };
         let straight = goal.map_or(Some(DVec2::ZERO), |goal| self.straight(goal, intent, knowledge));
         let is_going = match (straight, goal) {
             (None, Some(goal)) => {
@@ -152,12 +152,15 @@ impl Legs {
                     self.bound_for.filter(|old| intent.drift_mps.is_some() && old.feet.distance(goal.feet) < 3.0);
                 let goal = *self.bound_for.insert(kept.unwrap_or(goal.whole()));
                 let by = intent.course.as_deref().unwrap_or_default();
-                let way =
-                    Way { by, planner: knowledge.planner_to(goal), ..Way::shortest(goal, knowledge.mind, pace_mps) };
-                let travel = self.traveller.go(&way, knowledge.mind, journal, command);
-                self.is_cut_off |= travel == Travel::NoRoute;
-                if travel == Travel::Arrived {
-                    (self.traveller, self.bound_for, self.routed_tick) = (Traveller::default(), None, 0);
+                let way = MoveRequest {
+                    by,
+                    planner: knowledge.planner_to(goal),
+                    ..MoveRequest::shortest(goal, knowledge.mind, pace_mps)
+                };
+                let travel = self.nav_agent.go(&way, knowledge.mind, journal, command);
+                self.is_cut_off |= travel == MoveStatus::NoRoute;
+                if travel == MoveStatus::Arrived {
+                    (self.nav_agent, self.bound_for, self.routed_tick) = (NavAgent::default(), None, 0);
                 }
                 true
             }
@@ -169,7 +172,7 @@ impl Legs {
                     .flatten()
                     .unwrap_or(wanted_mps);
                 if wish_mps != DVec2::ZERO && self.bound_for.take().is_some() {
-                    self.traveller = Traveller::default();
+                    self.nav_agent = NavAgent::default();
                 }
                 (command.movement, command.mind_edges) =
                     (wish_mps.clamp_length_max(pace_mps) / command.gait.speed_mps(), true);

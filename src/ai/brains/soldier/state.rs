@@ -9,31 +9,31 @@ use glam::DVec3;
 use serde::Serialize;
 
 use super::Brief;
-use super::movement::Legs;
-use super::utility::{Chooser, Turn};
+use super::movement::Movement;
+use super::utility::{TacticSelector, Turn};
 use crate::ai::brains::agenda::Agenda;
 use crate::ai::fire_control::gunner::Gunner;
 use crate::ai::fire_control::soldier;
 use crate::ai::fire_control::watch::Sights;
 use crate::ai::journal::Decision;
 use crate::ai::memory::enemies::ground_by;
-use crate::ai::squad::{Call, Directive, Element, Formation, Leading, Net, Status};
+use crate::ai::squad::{Call, Directive, Element, Formation, Leading, RadioNet, Status};
 use crate::ai::tactics::{Ending, Kind, Plan};
-use crate::ai::{Fire, Intel, Intent, Journal, Knowledge, Mind};
+use crate::ai::{EnemyMemory, Fire, Intent, Journal, Knowledge, Mind};
 use crate::combat::perception::LOOK_EVERY_TICKS;
 use crate::world::{Body, BodyId, Command, Speech};
 
 /// How far one who is told to hold, or to follow, may go for cover.
 const HOLD_M: f64 = 5.0;
 const FOLLOW_M: f64 = 12.0;
-const MOST_CALLS: usize = 16;
+const MAX_CALLS: usize = 16;
 
 /// What a soldier knows, as against what it is doing.
 #[derive(Debug, Clone, Serialize)]
 struct Memory {
     #[serde(skip)]
     brief: Arc<Brief>,
-    intel: Intel,
+    intel: EnemyMemory,
     agenda: Agenda,
     here: Place,
     directive: Directive,
@@ -45,7 +45,7 @@ struct Memory {
 }
 
 impl Memory {
-    fn knowledge<'a>(&'a self, mind: Mind<'a>, net: &'a Net) -> Knowledge<'a> {
+    fn knowledge<'a>(&'a self, mind: Mind<'a>, net: &'a RadioNet) -> Knowledge<'a> {
         let Self { brief, intel, agenda, here, directive, formation, post, threshold, is_cut_off } = self;
         let squad = &net.squads[brief.squad];
         let leader = squad.members.first().filter(|&&id| id != mind.id).and_then(|&id| net.status(id));
@@ -78,9 +78,9 @@ impl Memory {
 #[derive(Component, Debug, Clone, Serialize)]
 pub struct Soldier {
     memory: Memory,
-    chooser: Chooser,
+    selector: TacticSelector,
     leading: Leading,
-    legs: Legs,
+    legs: Movement,
     sights: Sights,
     gunner: Gunner,
     outbox: VecDeque<Call>,
@@ -94,7 +94,7 @@ pub struct Soldier {
 impl Soldier {
     pub fn new(brief: Arc<Brief>) -> Self {
         let memory = Memory {
-            intel: Intel::of(&brief.foes),
+            intel: EnemyMemory::of(&brief.foes),
             agenda: Agenda::new(brief.duties.clone(), brief.enemy_homes.clone()),
             here: brief.home.0,
             directive: Directive::Follow(None),
@@ -106,9 +106,9 @@ impl Soldier {
         };
         Self {
             memory,
-            chooser: Chooser::with(brief.own_tactics.clone()),
+            selector: TacticSelector::with(brief.own_tactics.clone()),
             leading: Leading::default(),
-            legs: Legs::default(),
+            legs: Movement::default(),
             sights: Sights::default(),
             gunner: Gunner::default(),
             outbox: VecDeque::new(),
@@ -118,7 +118,7 @@ impl Soldier {
     }
 
     pub fn tactic(&self) -> Option<&str> {
-        self.chooser.name()
+        self.selector.name()
     }
 
     pub fn directive(&self) -> Directive {
@@ -133,7 +133,7 @@ impl Soldier {
         self.memory.brief.squad
     }
 
-    pub fn intel(&self) -> &Intel {
+    pub fn intel(&self) -> &EnemyMemory {
         &self.memory.intel
     }
 
@@ -171,7 +171,7 @@ impl Soldier {
     }
 
     pub(super) fn status(&self, id: BodyId, body: &Body) -> Status {
-        let plan = self.chooser.plan();
+        let plan = self.selector.plan();
         Status {
             id,
             team: body.team,
@@ -186,7 +186,7 @@ impl Soldier {
     }
 
     fn tell(&mut self, calls: impl IntoIterator<Item = Call>) {
-        self.outbox.extend(calls.into_iter().take(MOST_CALLS.saturating_sub(self.outbox.len())));
+        self.outbox.extend(calls.into_iter().take(MAX_CALLS.saturating_sub(self.outbox.len())));
     }
 
     pub(super) fn next_speech(&mut self) -> Option<Speech> {
@@ -195,7 +195,7 @@ impl Soldier {
 
     /// Tells whether the order makes sense.
     fn obey(&mut self, directive: Directive, mind: Mind) -> bool {
-        let (memory, grounded) = (&mut self.memory, |point| Some(ground_by(mind.outlook.stage, point)?.feet));
+        let (memory, grounded) = (&mut self.memory, |point| Some(ground_by(mind.world_query.stage, point)?.feet));
         let Some(directive) = directive.with_point(grounded) else { return false };
         match directive {
             Directive::Follow(formation) => memory.formation = formation.unwrap_or(memory.formation),
@@ -203,14 +203,14 @@ impl Soldier {
             _ => {}
         }
         // One who is fighting well from cover need not stop to be told to.
-        if directive != Directive::Engage || !self.chooser.plan().is_some_and(Plan::is_posted) {
-            self.chooser.drop_plan();
+        if directive != Directive::Engage || !self.selector.plan().is_some_and(Plan::is_posted) {
+            self.selector.drop_plan();
         }
         (memory.directive, memory.post) = (directive, memory.here.feet);
         true
     }
 
-    fn heed_messages(&mut self, mind: Mind, net: &Net, since_tick: u64) {
+    fn heed_messages(&mut self, mind: Mind, net: &RadioNet, since_tick: u64) {
         let squad = &net.squads[self.squad()];
         for message in mind.percepts.messages.iter().filter(|message| message.is_radio && message.tick >= since_tick) {
             let is_of_squad = net.status(message.sender).is_none_or(|sender| sender.squad == self.squad());
@@ -231,10 +231,10 @@ impl Soldier {
         }
     }
 
-    pub(super) fn learn(&mut self, mind: Mind, net: &Net) {
+    pub(super) fn learn(&mut self, mind: Mind, net: &RadioNet) {
         let feet = mind.body.motion.feet;
         if self.snapped_feet.replace(feet) != Some(feet) {
-            self.memory.here = mind.outlook.stage.snap(feet).unwrap_or(self.memory.here);
+            self.memory.here = mind.world_query.stage.snap(feet).unwrap_or(self.memory.here);
         }
         if !mind.clock.is_due(mind.id, LOOK_EVERY_TICKS) {
             return;
@@ -250,7 +250,7 @@ impl Soldier {
         self.memory.threshold = self.sights.threshold;
     }
 
-    pub(super) fn lead(&mut self, mind: Mind, net: &Net, journal: &mut Journal) {
+    pub(super) fn lead(&mut self, mind: Mind, net: &RadioNet, journal: &mut Journal) {
         let knowledge = self.memory.knowledge(mind, net);
         let is_due = mind.clock.is_due(mind.id, 5 * LOOK_EVERY_TICKS) || self.is_fresh;
         let Some((orders, reason)) =
@@ -283,30 +283,30 @@ impl Soldier {
         self.legs.start_afresh(mind.clock.tick);
     }
 
-    fn intend(&mut self, mind: Mind, net: &Net, turn: &mut Option<Turn>, journal: &mut Journal) -> Intent {
+    fn intend(&mut self, mind: Mind, net: &RadioNet, turn: &mut Option<Turn>, journal: &mut Journal) -> Intent {
         const SMOKED_POINTS: usize = 18;
         self.memory.is_cut_off = self.legs.is_cut_off;
         if mind.clock.is_due(mind.id, 2 * LOOK_EVERY_TICKS) {
             // With one tactic lent to it, it has no errands of its own.
-            if self.chooser.plan().is_none_or(Plan::is_march) && self.brief().assignment.is_none() {
+            if self.selector.plan().is_none_or(Plan::is_march) && self.brief().assignment.is_none() {
                 self.memory.agenda.reconsider(mind, journal, self.legs.is_cut_off);
             }
-            if self.legs.is_cut_off && self.chooser.plan().is_none_or(Plan::is_march) {
+            if self.legs.is_cut_off && self.selector.plan().is_none_or(Plan::is_march) {
                 self.legs.start_afresh(mind.clock.tick);
             }
         }
         let knowledge = self.memory.knowledge(mind, net);
         if mind.clock.is_due(mind.id, LOOK_EVERY_TICKS) && !knowledge.is_startled()
-            || self.chooser.is_idle()
-            || self.chooser.is_waiting
+            || self.selector.is_idle()
+            || self.selector.is_waiting
         {
             let way_ahead: Vec<DVec3> = self.legs.way_ahead(knowledge.here.feet, 1.5).take(SMOKED_POINTS).collect();
-            if self.chooser.choose(&way_ahead, turn, &knowledge, journal) {
+            if self.selector.choose(&way_ahead, turn, &knowledge, journal) {
                 self.legs.start_afresh(mind.clock.tick);
             }
         }
         let (mut calls, knowledge) = (Vec::new(), Knowledge { is_cut_off: self.legs.is_cut_off, ..knowledge });
-        let acted = self.chooser.act(&knowledge, journal, &mut calls);
+        let acted = self.selector.act(&knowledge, journal, &mut calls);
         self.tell(calls);
         acted.unwrap_or_else(|ending| {
             self.conclude(ending, mind);
@@ -314,7 +314,13 @@ impl Soldier {
         })
     }
 
-    pub(super) fn fight(&mut self, mind: Mind, net: &Net, turn: &mut Option<Turn>, journal: &mut Journal) -> Command {
+    pub(super) fn fight(
+        &mut self,
+        mind: Mind,
+        net: &RadioNet,
+        turn: &mut Option<Turn>,
+        journal: &mut Journal,
+    ) -> Command {
         if let Some(assignment) = self.brief().assignment.clone().filter(|_| self.is_fresh) {
             self.memory.intel.update(mind);
             assignment.at.filter(|_| assignment.kind != Kind::Clear).inspect(|&at| self.memory.intel.suspect(at, mind));

@@ -7,8 +7,8 @@ use bevy::ecs::system::SystemParam;
 
 use super::Soldier;
 use super::utility::Turn;
-use crate::ai::squad::{Call, Net};
-use crate::ai::{Driven, Givens, Journal, Mind, Pilot, Street};
+use crate::ai::squad::{Call, RadioNet};
+use crate::ai::{CrowdState, Driven, Journal, Mind, Pilot, ThinkContext};
 use crate::world::{Body, BodyId, Clock, Command, Percepts, Roster, Terrain};
 
 /// Whether whoever drives the body has left it to a tactic.
@@ -19,7 +19,7 @@ fn is_assigned(pilot: Option<&Pilot>) -> bool {
 type Reporter = (&'static BodyId, &'static Body, &'static mut Soldier, Has<Driven>, Option<&'static Pilot>);
 
 pub fn report(
-    (clock, roster, terrain, mut net): (Res<Clock>, Res<Roster>, Res<Terrain>, ResMut<Net>),
+    (clock, roster, terrain, mut net): (Res<Clock>, Res<Roster>, Res<Terrain>, ResMut<RadioNet>),
     mut soldiers: Query<Reporter>,
 ) {
     if soldiers.is_empty() {
@@ -48,10 +48,10 @@ type Member =
 
 #[derive(SystemParam)]
 pub struct Troops<'w, 's> {
-    givens: Givens<'w>,
-    net: Res<'w, Net>,
+    context: ThinkContext<'w>,
+    net: Res<'w, RadioNet>,
     journal: ResMut<'w, Journal>,
-    street: ResMut<'w, Street>,
+    crowd_state: ResMut<'w, CrowdState>,
     members: Query<'w, 's, Member>,
 }
 
@@ -60,20 +60,21 @@ impl Troops<'_, '_> {
     fn visit(
         &mut self,
         with_driven: bool,
-        mut work: impl FnMut(&mut Soldier, Mind, &Net, &mut Journal) -> Option<Command>,
+        mut work: impl FnMut(&mut Soldier, Mind, &RadioNet, &mut Journal) -> Option<Command>,
     ) {
         if self.net.statuses.is_empty() {
             return;
         }
-        let (Givens { clock, roster, sensors }, street) =
-            (&self.givens, RefCell::new(std::mem::take(&mut *self.street)));
+        let (ThinkContext { clock, roster, sensors }, crowd_state) =
+            (&self.context, RefCell::new(std::mem::take(&mut *self.crowd_state)));
         for id in self.net.statuses.iter().map(|status| status.id) {
             let Ok((body, percepts, mut soldier, mut command, is_driven, pilot)) =
                 self.members.get_mut(roster.all[id.index()])
             else {
                 continue;
             };
-            let mind = Mind { id, body, percepts, outlook: sensors.outlook(), clock, street: &street };
+            let mind =
+                Mind { id, body, percepts, world_query: sensors.world_query(), clock, crowd_state: &crowd_state };
             if let Some(new) = (with_driven || !is_driven || is_assigned(pilot))
                 .then(|| work(&mut soldier, mind, &self.net, &mut self.journal))
                 .flatten()
@@ -81,7 +82,7 @@ impl Troops<'_, '_> {
                 *command = Command { say: command.say.take().filter(|_| is_driven).or(new.say), ..new };
             }
         }
-        *self.street = street.into_inner();
+        *self.crowd_state = crowd_state.into_inner();
     }
 }
 
@@ -101,8 +102,8 @@ pub fn think(mut troops: Troops) {
     troops.visit(false, |soldier, mind, net, journal| Some(soldier.fight(mind, net, &mut turn, journal)));
 }
 
-pub fn transmit(roster: Res<Roster>, mut net: ResMut<Net>, mut soldiers: Query<(&mut Soldier, &mut Command)>) {
-    let Net { statuses, squads } = &mut *net;
+pub fn transmit(roster: Res<Roster>, mut net: ResMut<RadioNet>, mut soldiers: Query<(&mut Soldier, &mut Command)>) {
+    let RadioNet { statuses, squads } = &mut *net;
     for status in statuses {
         let Ok((mut soldier, mut command)) = soldiers.get_mut(roster.all[status.id.index()]) else { continue };
         match &command.say {

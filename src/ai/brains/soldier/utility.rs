@@ -11,7 +11,7 @@ use crate::ai::{Intent, Journal, Knowledge};
 
 /// Another tactic takes over only if it appeals this much more, and unless it is urgent only after this long.
 const MARGIN: f64 = 0.05;
-const LEAST_S: f64 = 1.0;
+const MIN_S: f64 = 1.0;
 const URGENT: f64 = 0.8;
 
 /// There is one in each tick, so that no tick holds many searches.
@@ -33,7 +33,7 @@ struct Running {
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Chooser {
+pub struct TacticSelector {
     running: Option<Running>,
     /// Something brief, after which the tactic goes on.
     aside: Option<(Kind, Aside)>,
@@ -44,7 +44,7 @@ pub struct Chooser {
     pub is_waiting: bool,
 }
 
-impl Chooser {
+impl TacticSelector {
     pub fn with(own: Vec<Own>) -> Self {
         Self { own, ..Self::default() }
     }
@@ -117,7 +117,7 @@ impl Chooser {
         let to_beat = self.running.as_ref().map_or(0.0, |Running { pick, plan, appeal, since_tick }| {
             let now = options.iter().find(|option| option.0 == *pick).map_or(0.0, |option| option.1);
             let held = if plan.as_ref().is_some_and(Plan::is_open_ended) { now } else { appeal.max(now) };
-            if knowledge.since_s(*since_tick) < LEAST_S && held > 0.3 {
+            if knowledge.since_s(*since_tick) < MIN_S && held > 0.3 {
                 held.max(URGENT - 2.0 * MARGIN) + MARGIN
             } else {
                 held + MARGIN
@@ -192,7 +192,7 @@ impl Chooser {
             calls.extend((ending == Ending::Cleared).then_some(Call::Cleared));
             self.running = None;
             // What ends as soon as it begins would otherwise begin again and again.
-            let least_s = if lasted_s < LEAST_S || knowledge.is_cut_off { LEAST_S } else { 0.0 };
+            let least_s = if lasted_s < MIN_S || knowledge.is_cut_off { MIN_S } else { 0.0 };
             self.bar(
                 pick,
                 if let Pick::BuiltIn(kind) = pick { kind.rest_s().max(least_s) } else { least_s },

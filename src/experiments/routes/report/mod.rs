@@ -14,7 +14,7 @@ use crate::experiments::report::chart::{Axis, Point, Series, chart};
 use crate::experiments::report::page;
 
 /// A cloud of more points than this is thinned evenly.
-const MOST_POINTS: usize = 2000;
+const MAX_POINTS: usize = 2000;
 
 type Value = fn(&Row) -> Option<f64>;
 
@@ -102,7 +102,7 @@ fn calibration(results: &TrialResults) -> Markup {
     let rows: Vec<(&Row, f64)> =
         forecast_rows(&results.conditions, &results.rows).filter(|(row, hit)| row.out_game + hit > 0.0).collect();
     let cloud = |title: &str, label, value: fn(&Row) -> f64| {
-        let points = rows.iter().step_by(rows.len().div_ceil(MOST_POINTS).max(1)).map(|&(row, y)| Point {
+        let points = rows.iter().step_by(rows.len().div_ceil(MAX_POINTS).max(1)).map(|&(row, y)| Point {
             x: value(row),
             y,
             interval: None,

@@ -9,7 +9,7 @@ use crate::experiments::routes::case_runner::CaseRunner;
 use crate::experiments::routes::{Entry, RouteStudy};
 use crate::experiments::store::Design as _;
 
-const MOST_SHOWN: usize = 4;
+const MAX_SHOWN: usize = 4;
 
 fn plan(trial: &RouteStudy, entries: &[Entry]) -> Result<Markup> {
     let (first, mut caption) = (&entries[0].row, Vec::new());
@@ -35,6 +35,6 @@ pub fn plans(trial: &RouteStudy, entries: &[Entry]) -> Result<Markup> {
         forecasts().fold(0.0, f64::max) - forecasts().fold(1.0, f64::min)
     };
     cases.sort_by(|a, b| gap(b).total_cmp(&gap(a)));
-    let shown = cases.iter().take(MOST_SHOWN).map(|case| plan(trial, case)).collect::<Result<Vec<_>>>()?;
+    let shown = cases.iter().take(MAX_SHOWN).map(|case| plan(trial, case)).collect::<Result<Vec<_>>>()?;
     Ok(html! { (plan_view::ground(&trial.stage)) (page::figures(shown)) })
 }

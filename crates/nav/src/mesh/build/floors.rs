@@ -3,10 +3,10 @@
 use glam::{DVec2, IVec2};
 
 use super::{OBSTACLES, STOOP_M, TILE_M, growth, in_parallel, merge};
-use crate::agent::body::LEAST_FLOOR_NORMAL_Z;
+use crate::agent::body::MIN_FLOOR_NORMAL_Z;
 use crate::collision::{Bounds, Brush, Floor, HalfPlane, Mask, Plane, Polygon};
 use crate::level::{Level, MoverKind};
-use crate::mesh::{Area, Passage};
+use crate::mesh::{Area, AreaFlags};
 
 /// Faces that differ by less than this over a tile are one floor.
 const SAME_FLOOR_M: f64 = 5e-4;
@@ -86,7 +86,7 @@ fn cut_tile(level: &Level, corner: DVec2) -> Vec<Area> {
     let all = level.space.bounds();
     let column = Bounds { min: (corner - 0.5).extend(all.min.z), max: (corner + TILE_M + 0.5).extend(all.max.z) };
     let door_of = |index: usize| {
-        level.pieces[index]
+        level.brush_infos[index]
             .mover
             .map(|id| (id, &level.movers[id as usize]))
             .filter(|(_, mover)| mover.kind == MoverKind::Door)
@@ -95,7 +95,8 @@ fn cut_tile(level: &Level, corner: DVec2) -> Vec<Area> {
     let hull_of = |index: usize| {
         Hull::of(
             level.space.brush(index),
-            level.pieces[index].substance.bears_floor() && door_of(index).is_none_or(|(_, door)| door.travel.z > 0.0),
+            level.brush_infos[index].substance.bears_floor()
+                && door_of(index).is_none_or(|(_, door)| door.travel.z > 0.0),
         )
     };
     let mut door_brushes = std::collections::BTreeSet::new();
@@ -113,7 +114,7 @@ fn cut_tile(level: &Level, corner: DVec2) -> Vec<Area> {
     // Each floor, with the hulls that have a face in it.
     let mut floors: Vec<(Floor, Vec<usize>)> = Vec::new();
     for (index, hull) in hulls.iter().enumerate().filter(|(_, hull)| hull.bears_floor) {
-        for floor in hull.planes.iter().filter(|plane| plane.normal.z >= LEAST_FLOOR_NORMAL_Z).map(Floor::of) {
+        for floor in hull.planes.iter().filter(|plane| plane.normal.z >= MIN_FLOOR_NORMAL_Z).map(Floor::of) {
             let is_same = |known: &Floor| {
                 tile.vertices().iter().all(|&vertex| (known.z_at(vertex) - floor.z_at(vertex)).abs() < SAME_FLOOR_M)
             };
@@ -150,9 +151,9 @@ fn cut_tile(level: &Level, corner: DVec2) -> Vec<Area> {
                 low = subtract(low, &hole);
             }
         }
-        let mut add = |pieces, passage| {
+        let mut add = |pieces, flags| {
             let pieces = merge::convex_unions(pieces).into_iter().filter(|piece| piece.thickness_m() > THINNEST_M);
-            areas.extend(pieces.map(|outline| Area { outline, floor, passage }));
+            areas.extend(pieces.map(|outline| Area { outline, floor, flags }));
         };
         for (mut pieces, is_low) in [(pieces, false), (low, true)] {
             for (door, hole) in
@@ -160,11 +161,11 @@ fn cut_tile(level: &Level, corner: DVec2) -> Vec<Area> {
             {
                 add(
                     pieces.iter().filter_map(|piece| piece.within(&hole)).collect(),
-                    Passage { is_low, door: Some(door) },
+                    AreaFlags { is_low, door: Some(door) },
                 );
                 pieces = subtract(pieces, &hole);
             }
-            add(pieces, Passage { is_low, door: None });
+            add(pieces, AreaFlags { is_low, door: None });
         }
     }
     areas

@@ -20,7 +20,7 @@ const APART_M: f64 = 2.5;
 /// `seams` and `probed` are the gateways already found out of the area.
 pub fn around(site: &Site, seams: &[Gateway], probed: &[Gateway]) -> Vec<Gateway> {
     let (space, mut leaps) = (&site.level.space, Vec::<Gateway>::new());
-    if site.area().passage.is_low || site.area().outline.thickness_m() < 0.1 {
+    if site.area().flags.is_low || site.area().outline.thickness_m() < 0.1 {
         return leaps;
     }
     for (from, outward) in site.open_points(seams.iter().filter(|seam| seam.action == Action::Walk)) {
@@ -34,10 +34,8 @@ pub fn around(site: &Site, seams: &[Gateway], probed: &[Gateway]) -> Vec<Gateway
             let area = &site.areas[id.index()];
             let (enter, exit) = area.outline.clip_segment(from.truncate(), from.truncate() + outward * WIDEST_M)?;
             let to = area.floor.lift(from.truncate() + outward * (enter * WIDEST_M + MARGIN_M));
-            let is_fit = enter > 0.01
-                && (exit - enter) * WIDEST_M > MARGIN_M
-                && !area.passage.is_low
-                && area.passage.door.is_none();
+            let is_fit =
+                enter > 0.01 && (exit - enter) * WIDEST_M > MARGIN_M && !area.flags.is_low && area.flags.door.is_none();
             (is_fit && (-DEEPEST_M..HIGHEST_M).contains(&(to.z - from.z))).then_some((enter, id, to))
         });
         let Some((enter, id, to)) = far_sides.min_by(|a, b| a.0.total_cmp(&b.0)) else { continue };

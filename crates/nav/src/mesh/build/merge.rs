@@ -42,7 +42,7 @@ pub fn across_tiles(areas: Vec<Area>) -> Vec<Area> {
                     other = taken_by[other];
                 }
                 let fits = other != own
-                    && areas[own].passage == areas[other].passage
+                    && areas[own].flags == areas[other].flags
                     && near.touches(&bounds[other])
                     && bounds[own].union(bounds[other]).size().truncate().max_element() <= WIDEST_M;
                 let is_level = || {

@@ -48,7 +48,7 @@ fn growth(brush: &Brush) -> Upright {
 
 /// The hull that fits on an area.
 fn hull_on(area: &Area) -> Upright {
-    Upright { height_m: area.passage.posture().height_m(), ..BOX }
+    Upright { height_m: area.flags.posture().height_m(), ..BOX }
 }
 
 /// Does `work` for each of `count` things on all cores, and reports its progress over a span of the whole build.
@@ -84,7 +84,7 @@ pub fn gateways_between(areas: &[Area], level: &Level, on_progress: &(dyn Fn(f64
     let mut gateways = in_parallel(areas.len(), (0.5, 0.75), on_progress, |id| {
         let mut seams = seams::around(AreaId(id as u32), areas, &index, &level.space);
         let is_cramped = |seam: &Gateway| {
-            let is_low = [seam.from, seam.to].iter().any(|id| areas[id.index()].passage.is_low);
+            let is_low = [seam.from, seam.to].iter().any(|id| areas[id.index()].flags.is_low);
             let is_thin = areas[seam.to.index()].outline.thickness_m() < TOEHOLD_M;
             (seam.action != Action::Walk && is_low) || (seam.action == Action::Jump && is_thin)
         };
@@ -107,7 +107,7 @@ pub fn gateways_between(areas: &[Area], level: &Level, on_progress: &(dyn Fn(f64
         (0..).map(AreaId).zip(areas).map(|(id, area)| tight_gaps::is_sliver(area, exits(&gateways, id).1)).collect();
     gateways.retain(|gateway| !tight_gaps::is_pinched(gateway) && !is_sliver[gateway.to.index()]);
     for gateway in &mut gateways {
-        let [before, after] = [gateway.from, gateway.to].map(|id| areas[id.index()].passage);
+        let [before, after] = [gateway.from, gateway.to].map(|id| areas[id.index()].flags);
         let door = after
             .door
             .filter(|_| before.door != after.door)

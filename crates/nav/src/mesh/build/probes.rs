@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use super::{hull_on, remove_span};
-use crate::agent::body::{BOX, CLIMB_M, DROP_M, LEAST_FLOOR_NORMAL_Z, STEP_M};
+use crate::agent::body::{BOX, CLIMB_M, DROP_M, MIN_FLOOR_NORMAL_Z, STEP_M};
 use crate::agent::controller::{Footing, Motion};
 use crate::agent::triggers::{self, Triggered};
 use crate::clock::{seconds, ticks};
@@ -63,7 +63,7 @@ impl Site<'_> {
     fn prospects(&self, region: Bounds) -> [bool; 3] {
         let (space, mut region) = (&self.level.space, region.padded(DVec3::new(0.5, 0.5, 0.1)));
         (region.min.z, region.max.z) = (region.min.z - DROP_M, region.max.z + BOX.height_m);
-        let is_steep = |normal: DVec3| normal.z > 0.0 && normal.z < LEAST_FLOOR_NORMAL_Z;
+        let is_steep = |normal: DVec3| normal.z > 0.0 && normal.z < MIN_FLOOR_NORMAL_Z;
         let brushes = space.indices_near(&region, Mask::BODY).into_iter().map(|index| space.brush(index));
         let has_steep_face = brushes
             .filter(|brush| !brush.is_cuboid())
@@ -144,12 +144,12 @@ impl Site<'_> {
     /// A pad that throws straight up needs the body to steer for a ledge.
     fn off_an_upright_pad(&self, start: Crossing) -> Option<Gateway> {
         const STEERED_M: f64 = 4.0;
-        const MOST_TRIED: usize = 8;
+        const MAX_TRIED: usize = 8;
         let reach = Bounds {
             min: start.from + DVec3::new(-STEERED_M, -STEERED_M, CLIMB_M),
             max: start.from + DVec3::new(STEERED_M, STEERED_M, 40.0),
         };
-        let ledges = self.ledges_within(reach, start.from).into_iter().take(MOST_TRIED);
+        let ledges = self.ledges_within(reach, start.from).into_iter().take(MAX_TRIED);
         let tried = ledges.filter_map(|to| self.gateway(Crossing { action: Action::Pad, to: Some(to), ..start }));
         tried.into_iter().find(|gateway| gateway.action == Action::Pad)
     }
@@ -254,7 +254,7 @@ impl Site<'_> {
 pub fn can_be_passed(gateway: &Gateway, areas: &[Area], level: &Level) -> bool {
     const INSET_M: f64 = 0.025;
     let ([right, left], [before, after]) = (gateway.ends, [gateway.from, gateway.to].map(|id| &areas[id.index()]));
-    let hull = hull_on(if before.passage.is_low { before } else { after });
+    let hull = hull_on(if before.flags.is_low { before } else { after });
     [right.move_towards(left, INSET_M), gateway.centre(), left.move_towards(right, INSET_M)].into_iter().all(|point| {
         let (from, to) = (before.floor.lift(point), after.floor.lift(point));
         let crossing = Crossing {

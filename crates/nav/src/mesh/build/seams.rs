@@ -136,7 +136,7 @@ fn free_to_drop(edge: &Edge, span: (f64, f64), upper: &Area, lower: &Area, space
     let sheet = vec![corner(lower, span.0), corner(lower, span.1), corner(upper, span.1), corner(upper, span.0)];
     let mut region = Bounds::around(sheet.iter().copied()).padded(DVec3::new(0.5, 0.5, 0.0));
     region.max.z += 2.0;
-    let (mut free, stoop_m) = (vec![span], if upper.passage.is_low || lower.passage.is_low { STOOP_M } else { 0.0 });
+    let (mut free, stoop_m) = (vec![span], if upper.flags.is_low || lower.flags.is_low { STOOP_M } else { 0.0 });
     for brush in space.indices_near(&region, OBSTACLES).into_iter().map(|index| &space.brushes()[index]) {
         let inside = brush
             .grown_planes(Upright { height_m: growth(brush).height_m - stoop_m, ..growth(brush) })

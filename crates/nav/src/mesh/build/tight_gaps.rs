@@ -24,7 +24,7 @@ pub fn is_sliver(area: &Area, exits: &[Gateway]) -> bool {
 pub fn drop_useless_low_places(areas: &mut Vec<Area>, gateways: &mut Vec<Gateway>) {
     const ROOMY_M2: f64 = 1.0;
     const ROOMY_THICKNESS_M: f64 = 0.4;
-    let is_low = |id: AreaId| areas[id.index()].passage.is_low;
+    let is_low = |id: AreaId| areas[id.index()].flags.is_low;
     let mut places = UnionFind::<u32>::new(areas.len());
     for gateway in gateways.iter().filter(|gateway| is_low(gateway.from) && is_low(gateway.to)) {
         places.union(gateway.from.0, gateway.to.0);
@@ -32,8 +32,8 @@ pub fn drop_useless_low_places(areas: &mut Vec<Area>, gateways: &mut Vec<Gateway
     let place_of = places.into_labeling();
     let (mut is_useful, mut ways_out) = (vec![false; areas.len()], vec![Vec::<DVec2>::new(); areas.len()]);
     for (area, &place) in areas.iter().zip(&place_of) {
-        is_useful[place as usize] |= !area.passage.is_low
-            || (area.outline.area_m2() > ROOMY_M2 && area.outline.thickness_m() > ROOMY_THICKNESS_M);
+        is_useful[place as usize] |=
+            !area.flags.is_low || (area.outline.area_m2() > ROOMY_M2 && area.outline.thickness_m() > ROOMY_THICKNESS_M);
     }
     for gateway in gateways.iter().filter(|gateway| is_low(gateway.from) && !is_low(gateway.to)) {
         let place = place_of[gateway.from.index()] as usize;

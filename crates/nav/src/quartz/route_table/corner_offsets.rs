@@ -12,22 +12,22 @@ impl NavMesh {
     /// Nothing changes underfoot there, so a route needs no waypoint.
     pub(super) fn is_plain(&self, gateway: &Gateway) -> bool {
         let [from, to] = [gateway.from, gateway.to].map(|id| self.area(id));
-        gateway.is_open() && gateway.time_s == 0.0 && from.floor == to.floor && from.passage == to.passage
+        gateway.is_open() && gateway.time_s == 0.0 && from.floor == to.floor && from.flags == to.flags
     }
 
     /// By the corners' numbers.
-    pub(super) fn berths(&self) -> FxHashMap<u32, DVec2> {
+    pub(super) fn corner_offsets(&self) -> FxHashMap<u32, DVec2> {
         let mut fans = FxHashMap::<u32, Vec<(&Gateway, DVec2)>>::default();
         for gateway in self.graph().edge_weights() {
             for (corner, end) in gateway.corners.into_iter().zip(gateway.ends) {
                 corner.inspect(|&corner| fans.entry(corner).or_default().push((gateway, end)));
             }
         }
-        fans.into_iter().filter_map(|(corner, fan)| Some((corner, self.berth(&fan)?))).collect()
+        fans.into_iter().filter_map(|(corner, fan)| Some((corner, self.corner_offset(&fan)?))).collect()
     }
 
     /// In the middle of the floor about the corner, if that is one unbroken arc of more than half a turn.
-    fn berth(&self, fan: &[(&Gateway, DVec2)]) -> Option<DVec2> {
+    fn corner_offset(&self, fan: &[(&Gateway, DVec2)]) -> Option<DVec2> {
         let (corner, room_m) = (fan[0].1, 4.0 * CLEARANCE_M);
         fan.iter().all(|(gateway, _)| self.is_plain(gateway) && gateway.width_m() > room_m).then_some(())?;
         let way = |probe: usize| DVec2::from_angle(std::f64::consts::TAU * (probe as f64 + 0.5) / PROBES as f64);

@@ -31,7 +31,7 @@ const NEAR_M: f64 = 100.0;
 type End = (AreaId, DVec2);
 
 impl Portals {
-    pub fn taut_route(&self, nav: &NavMesh, start: Place, corridor: Vec<GatewayId>, goal: Place) -> Route {
+    pub fn funnel_route(&self, nav: &NavMesh, start: Place, corridor: Vec<GatewayId>, goal: Place) -> Route {
         let (mut route, mut rest) = (Route::starting_at(start), &corridor[..]);
         while let Some((index, [before, after])) = self.first_break(nav, [route.end(), goal], rest) {
             let point = best_point(self[rest[index]].ends, before, after);
@@ -105,7 +105,7 @@ impl Portals {
                 passed,
                 point: apex,
                 is_needless: !portal.is_corner[side],
-                is_clear: portal.is_berth[side] || !portal.is_corner[side],
+                is_clear: portal.is_corner_offset[side] || !portal.is_corner[side],
             });
         }
         bends.push(Bend { passed: seams.len(), point: goal, is_needless: false, is_clear: true });
@@ -121,8 +121,8 @@ impl Portals {
 
     /// The same for bends at corners, where a straight way passes on the other side of something.
     fn rerouted(&self, start: End, seams: &[GatewayId], bends: &[Bend]) -> Option<Vec<GatewayId>> {
-        const MOST_SKIPPED: usize = 4;
-        self.cut(start, seams, bends, |rest| Some(rest.len().checked_sub(1)?.min(MOST_SKIPPED)), |skipped| skipped - 1)
+        const MAX_SKIPPED: usize = 4;
+        self.cut(start, seams, bends, |rest| Some(rest.len().checked_sub(1)?.min(MAX_SKIPPED)), |skipped| skipped - 1)
     }
 
     /// From each bend that is kept, it tries to skip the `most` of the rest, and then ever `fewer`.

@@ -13,7 +13,7 @@ use crate::quartz::{KeyId, Quartz, Region, RegionId};
 use crate::search::best_first::BestFirst;
 
 /// Six bytes each.
-const MOST_LABELS: usize = 12_000_000;
+const MAX_LABELS: usize = 12_000_000;
 /// Lengths take 16 bits, so that eight are compared at once. They reach 4 km.
 const UNIT_M: f32 = 0.125;
 const NO_WAY: i16 = i16::MAX;
@@ -141,7 +141,7 @@ impl Hubs {
         }
         let (layouts, mut first_labels, mut count) = (layouts(quartz, &hubs), vec![0], 0);
         for (home, _) in &homes {
-            count = Some(count + layouts[home.index()].slots.end).filter(|&count| count <= MOST_LABELS)?;
+            count = Some(count + layouts[home.index()].slots.end).filter(|&count| count <= MAX_LABELS)?;
             first_labels.push(count as u32);
         }
         let most_links =

@@ -9,7 +9,7 @@ mod portals;
 mod rows;
 
 use hubs::Hubs;
-use next_hop::Leads;
+use next_hop::NextHops;
 use portals::Portals;
 
 use super::DynamicNavMesh;
@@ -20,17 +20,17 @@ use crate::path::Route;
 const SHORT_M: f32 = 45.0;
 
 #[derive(Debug)]
-pub struct Express {
+pub struct RouteTable {
     hubs: Hubs,
-    leads: Leads,
+    next_hops: NextHops,
     portals: Portals,
 }
 
-impl Express {
+impl RouteTable {
     /// For ground with no obstacle. `None` if the tables would be too large.
     pub fn new(ground: &DynamicNavMesh) -> Option<Self> {
         let DynamicNavMesh { nav, quartz, .. } = ground;
-        Some(Self { hubs: Hubs::new(quartz)?, leads: Leads::new(nav, quartz)?, portals: Portals::new(nav) })
+        Some(Self { hubs: Hubs::new(quartz)?, next_hops: NextHops::new(nav, quartz)?, portals: Portals::new(nav) })
     }
 
     /// `ground` is what it was made for. `None` where it knows no way, as on one of several kilometres.
@@ -41,16 +41,16 @@ impl Express {
         if !(is_near
             && self.portals.walk(start.area, start.feet.truncate(), (goal.area, goal.feet.truncate()), &mut corridor))
         {
-            let (outs_m, ins_m) = (self.leads.lengths_out_m(start), self.leads.lengths_in_m(goal));
+            let (outs_m, ins_m) = (self.next_hops.lengths_out_m(start), self.next_hops.lengths_in_m(goal));
             let way = (regions[0] != regions[1]).then(|| self.hubs.way(quartz, regions, outs_m, ins_m));
             match way {
                 Some(None) => return None,
                 Some(Some(way)) if way.length_m > SHORT_M => {
-                    self.leads.corridor([start.area, goal.area], &way, &mut corridor)
+                    self.next_hops.corridor([start.area, goal.area], &way, &mut corridor)
                 }
                 _ => return nav.shortest_route(start, goal),
             }
         }
-        Some(self.portals.taut_route(nav, start, corridor, goal))
+        Some(self.portals.funnel_route(nav, start, corridor, goal))
     }
 }

@@ -15,7 +15,7 @@ use crate::search::polyanya::best_point;
 
 /// From an area towards a key point, or back towards one.
 #[derive(Debug, Clone, Copy)]
-struct Lead {
+struct NextHop {
     gateway: GatewayId,
     /// On the gateway's other side, or `None` if the gateway is the key point's own.
     next: Option<AreaId>,
@@ -24,25 +24,25 @@ struct Lead {
     rest_m: f32,
 }
 
-const NO_LEAD: Lead = Lead { gateway: GatewayId(0), next: None, point: Vec2::ZERO, rest_m: f32::INFINITY };
+const NO_HOP: NextHop = NextHop { gateway: GatewayId(0), next: None, point: Vec2::ZERO, rest_m: f32::INFINITY };
 
-impl Rows<Lead> {
-    fn chain(&self, area: AreaId, number: usize) -> impl Iterator<Item = &Lead> {
-        let lead = move |area: AreaId| &self.row(area.index())[number];
-        std::iter::successors(Some(lead(area)), move |last| last.next.map(lead))
+impl Rows<NextHop> {
+    fn chain(&self, area: AreaId, number: usize) -> impl Iterator<Item = &NextHop> {
+        let hop = move |area: AreaId| &self.row(area.index())[number];
+        std::iter::successors(Some(hop(area)), move |last| last.next.map(hop))
     }
 
     fn lengths_m(&self, place: Place) -> impl Iterator<Item = f32> {
         let point = place.feet.truncate().as_vec2();
-        self.row(place.area.index()).iter().map(move |lead| lead.point.distance(point) + lead.rest_m)
+        self.row(place.area.index()).iter().map(move |hop| hop.point.distance(point) + hop.rest_m)
     }
 }
 
 #[derive(Debug)]
-pub struct Leads {
+pub struct NextHops {
     /// By area: for each of its region's exits, and for each entry.
-    out: Rows<Lead>,
-    back: Rows<Lead>,
+    out: Rows<NextHop>,
+    back: Rows<NextHop>,
     /// The gateways from a key point to beyond each exit of the region that it enters.
     across: Rows<GatewayId>,
 }
@@ -74,23 +74,23 @@ impl<'a> Cell<'a> {
 
     /// Each area's lead to a gateway out of the region, or back to one into it: Dijkstra's search, in which a gateway is
     /// passed where the way from the area's centre would pass it.
-    fn leads(&self, key: GatewayId, is_exit: bool) -> Vec<Lead> {
-        let lead = |id: GatewayId, number: usize, onward: Option<(usize, &Lead)>| {
+    fn next_hops(&self, key: GatewayId, is_exit: bool) -> Vec<NextHop> {
+        let hop = |id: GatewayId, number: usize, onward: Option<(usize, &NextHop)>| {
             let gateway = self.nav.gateway(id);
-            let towards = onward.map_or(gateway.centre(), |(_, lead)| lead.point.as_dvec2());
+            let towards = onward.map_or(gateway.centre(), |(_, hop)| hop.point.as_dvec2());
             let point = best_point(gateway.ends, self.centres[number], towards);
             let [here, there] = if is_exit { [point, gateway.arrival(point)] } else { [gateway.arrival(point), point] };
             // An entry's own length is counted with the region before.
             let passing_m = if is_exit || onward.is_some() { gateway.length_m(point) } else { 0.0 };
-            let beyond_m = onward.map_or(0.0, |(_, lead)| there.distance(towards) as f32 + lead.rest_m);
+            let beyond_m = onward.map_or(0.0, |(_, hop)| there.distance(towards) as f32 + hop.rest_m);
             let next = onward.map(|(next, _)| self.areas[next]);
-            Lead { gateway: id, next, point: here.as_vec2(), rest_m: passing_m as f32 + beyond_m }
+            NextHop { gateway: id, next, point: here.as_vec2(), rest_m: passing_m as f32 + beyond_m }
         };
-        let length_m = |lead: &Lead, number: usize| lead.point.distance(self.centres[number].as_vec2()) + lead.rest_m;
+        let length_m = |hop: &NextHop, number: usize| hop.point.distance(self.centres[number].as_vec2()) + hop.rest_m;
         let gateway = self.nav.gateway(key);
         let first = self.numbers[if is_exit { &gateway.from } else { &gateway.to }];
-        let (mut leads, mut is_settled) = (vec![NO_LEAD; self.areas.len()], vec![false; self.areas.len()]);
-        leads[first] = lead(key, first, None);
+        let (mut next_hops, mut is_settled) = (vec![NO_HOP; self.areas.len()], vec![false; self.areas.len()]);
+        next_hops[first] = hop(key, first, None);
         let mut open = BinaryHeap::from([Reverse((0, first))]);
         while let Some(Reverse((_, number))) = open.pop() {
             if std::mem::replace(&mut is_settled[number], true) {
@@ -98,18 +98,18 @@ impl<'a> Cell<'a> {
             }
             let beside = if is_exit { &self.inward[number] } else { &self.outward[number] };
             for &(id, other) in beside.iter().filter(|(_, other)| !is_settled[*other]) {
-                let offered = lead(id, other, Some((number, &leads[number])));
-                if length_m(&offered, other) < length_m(&leads[other], other) {
-                    leads[other] = offered;
+                let offered = hop(id, other, Some((number, &next_hops[number])));
+                if length_m(&offered, other) < length_m(&next_hops[other], other) {
+                    next_hops[other] = offered;
                     open.push(Reverse((offered.rest_m.to_bits(), other)));
                 }
             }
         }
-        leads
+        next_hops
     }
 }
 
-impl Leads {
+impl NextHops {
     pub fn new(nav: &NavMesh, quartz: &Quartz) -> Option<Self> {
         let gateway_of = |key: &crate::quartz::KeyPoint| {
             let is_it = |it: &Gateway| it.to == key.after.area && it.centre() == key.before.feet.truncate();
@@ -120,11 +120,11 @@ impl Leads {
         let trees = |id: u32| {
             let (cell, region) = (Cell::new(nav, quartz.areas(RegionId(id))), quartz.region(RegionId(id)));
             let each = |keys: &[KeyId], is_exit| {
-                Vec::from_iter(keys.iter().map(|key| cell.leads(gateways[key.0 as usize], is_exit)))
+                Vec::from_iter(keys.iter().map(|key| cell.next_hops(gateways[key.0 as usize], is_exit)))
             };
             [each(&region.exits, true), each(&region.entries, false)]
         };
-        let trees: Vec<[Vec<Vec<Lead>>; 2]> = (0..quartz.cells.len() as u32).into_par_iter().map(trees).collect();
+        let trees: Vec<[Vec<Vec<NextHop>>; 2]> = (0..quartz.cells.len() as u32).into_par_iter().map(trees).collect();
         let mut numbers = vec![0; quartz.base.len()];
         quartz
             .cells
@@ -139,7 +139,7 @@ impl Leads {
 
         let ways =
             quartz.keys.iter().zip(exit_counts).flat_map(|(key, count)| (0..count).map(|exit| (key.after.area, exit)));
-        let across = Rows::of(ways.map(|(area, exit)| out.chain(area, exit).map(|lead| lead.gateway)));
+        let across = Rows::of(ways.map(|(area, exit)| out.chain(area, exit).map(|hop| hop.gateway)));
         Some(Self { out, back, across })
     }
 
@@ -154,11 +154,10 @@ impl Leads {
     }
 
     pub fn corridor(&self, [start, goal]: [AreaId; 2], way: &Way, corridor: &mut Vec<GatewayId>) {
-        corridor.extend(self.out.chain(start, way.first_exit).map(|lead| lead.gateway));
+        corridor.extend(self.out.chain(start, way.first_exit).map(|hop| hop.gateway));
         way.crossings.iter().for_each(|&crossing| corridor.extend_from_slice(self.across.row(crossing as usize)));
         let entered = corridor.len();
-        corridor
-            .extend(self.back.chain(goal, way.last_entry).filter(|lead| lead.next.is_some()).map(|lead| lead.gateway));
+        corridor.extend(self.back.chain(goal, way.last_entry).filter(|hop| hop.next.is_some()).map(|hop| hop.gateway));
         corridor[entered..].reverse();
     }
 }

@@ -16,7 +16,7 @@ pub struct Portal {
     pub is_seam: bool,
     is_open: bool,
     /// For each end, whether it is the berth of its corner, and so a little off the gateway.
-    pub is_berth: [bool; 2],
+    pub is_corner_offset: [bool; 2],
     pub is_plain: bool,
 }
 
@@ -38,13 +38,13 @@ impl Portals {
     pub fn new(nav: &NavMesh) -> Self {
         let mut first_exits = vec![0];
         nav.area_ids().for_each(|area| first_exits.push(first_exits[area.index()] + nav.exits(area).count() as u32));
-        let berths = nav.berths();
+        let corner_offsets = nav.corner_offsets();
         let portal = |gateway: &Gateway| {
             let (first_onward, clear_ends) = (first_exits[gateway.to.index()], gateway.clear_ends());
-            let berths = gateway.corners.map(|corner| berths.get(&corner?).copied());
+            let corner_offsets = gateway.corners.map(|corner| corner_offsets.get(&corner?).copied());
             Portal {
-                ends: [0, 1].map(|end| berths[end].unwrap_or(clear_ends[end])),
-                is_berth: berths.map(|berth| berth.is_some()),
+                ends: [0, 1].map(|end| corner_offsets[end].unwrap_or(clear_ends[end])),
+                is_corner_offset: corner_offsets.map(|corner_offset| corner_offset.is_some()),
                 to: gateway.to,
                 first_onward,
                 onward_count: (first_exits[gateway.to.index() + 1] - first_onward) as u16,
@@ -67,7 +67,7 @@ impl Portals {
         passed: &mut Vec<GatewayId>,
     ) -> bool {
         const LEEWAY_M2: f64 = 1e-7;
-        const MOST_AREAS: usize = 256;
+        const MAX_AREAS: usize = 256;
         let (way, before) = (to - from, passed.len());
         let mut exits = self.first_exits[area.index()]..self.first_exits[area.index() + 1];
         while area != last {
@@ -79,7 +79,7 @@ impl Portals {
                     & (way.perp_dot(left - right) > LEEWAY_M2)
                     & ((to - right).perp_dot(left - right) > -LEEWAY_M2)
             };
-            let Some(id) = exits.find(is_crossed).filter(|_| passed.len() < before + MOST_AREAS) else {
+            let Some(id) = exits.find(is_crossed).filter(|_| passed.len() < before + MAX_AREAS) else {
                 passed.truncate(before);
                 return false;
             };

@@ -6,16 +6,18 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Landmark, LandmarkKind, just_within};
+use super::{GraphNode, GraphNodeKind, just_within};
 use crate::collision::{Polygon, Space};
 use crate::mesh::{AreaId, NavMesh, Opening};
 use crate::quartz::DynamicNavMesh;
 
-pub fn all(DynamicNavMesh { nav, quartz, .. }: &DynamicNavMesh, space: &Space) -> Vec<Landmark> {
-    let centres = quartz.base_ids().map(|id| Landmark::new(quartz.node(id, nav), LandmarkKind::Centre));
-    let crossings = nav.ground().flat_map(|id| nav.exits(id)).filter(|(_, it)| !it.is_open()).map(|(id, it)| {
-        Landmark { gateway: Some(id), ..Landmark::new(just_within(nav, it.from, it.centre()), LandmarkKind::Crossing) }
-    });
+pub fn all(DynamicNavMesh { nav, quartz, .. }: &DynamicNavMesh, space: &Space) -> Vec<GraphNode> {
+    let centres = quartz.base_ids().map(|id| GraphNode::new(quartz.node(id, nav), GraphNodeKind::Centre));
+    let crossings =
+        nav.ground().flat_map(|id| nav.exits(id)).filter(|(_, it)| !it.is_open()).map(|(id, it)| GraphNode {
+            gateway: Some(id),
+            ..GraphNode::new(just_within(nav, it.from, it.centre()), GraphNodeKind::Crossing)
+        });
     let mut points = [corners(nav), openings(nav, space), junctions(nav), centres.chain(crossings).collect()].concat();
     points.retain(|point| nav.is_ground(point.place.area));
     points
@@ -35,7 +37,7 @@ fn sector(outline: &Polygon, point: DVec2) -> (DVec2, f64) {
 }
 
 /// A corner sticks out if the floor goes more than half way round it.
-fn corners(nav: &NavMesh) -> Vec<Landmark> {
+fn corners(nav: &NavMesh) -> Vec<GraphNode> {
     const OFF_M: [f64; 2] = [0.06, 0.008];
     /// Points stand a little off their corners, so a taut way may seem to cut into one.
     const LEEWAY_RAD: f64 = 0.1;
@@ -62,16 +64,16 @@ fn corners(nav: &NavMesh) -> Vec<Landmark> {
             around.iter().find_map(within)
         })?;
         let bluntness = outward / libm::sin(((open_rad - PI) / 2.0 + LEEWAY_RAD).min(PI / 2.0));
-        Some(Landmark { bluntness, ..Landmark::new(place, LandmarkKind::Corner) })
+        Some(GraphNode { bluntness, ..GraphNode::new(place, GraphNodeKind::Corner) })
     };
     touches.chunk_by(|a, b| a.0 == b.0).filter_map(landmark).collect()
 }
 
 /// The best of some points, each with its merit, so that no two on a storey are near each other.
-fn thinned(mut candidates: Vec<(f64, Landmark)>, apart_m: f64) -> Vec<Landmark> {
+fn thinned(mut candidates: Vec<(f64, GraphNode)>, apart_m: f64) -> Vec<GraphNode> {
     candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut kept = FxHashMap::<[i32; 2], Vec<DVec3>>::default();
-    let is_kept = |point: &Landmark| {
+    let is_kept = |point: &GraphNode| {
         let (feet, [x, y]) = (point.place.feet, (point.place.feet.truncate() / apart_m).floor().as_ivec2().to_array());
         let mut near = (0..9).filter_map(|cell| kept.get(&[x + cell % 3 - 1, y + cell / 3 - 1])).flatten();
         let is_alone = near.all(|other| other.distance(feet) > apart_m || (other.z - feet.z).abs() > 2.0);
@@ -81,39 +83,40 @@ fn thinned(mut candidates: Vec<(f64, Landmark)>, apart_m: f64) -> Vec<Landmark> 
     candidates.into_iter().map(|(_, point)| point).filter(is_kept).collect()
 }
 
-fn openings(nav: &NavMesh, space: &Space) -> Vec<Landmark> {
+fn openings(nav: &NavMesh, space: &Space) -> Vec<GraphNode> {
     let areas: Vec<AreaId> = nav.ground().collect();
     let found = areas.par_iter().flat_map_iter(|&id| nav.exits(id)).filter_map(|(_, gateway)| {
         let (kind, area) = match nav.opening(gateway, space)? {
-            Opening::Doorway => (LandmarkKind::Doorway, gateway.to),
-            Opening::Window => (LandmarkKind::Window, gateway.from),
+            Opening::Doorway => (GraphNodeKind::Doorway, gateway.to),
+            Opening::Window => (GraphNodeKind::Window, gateway.from),
         };
-        let is_upright = !nav.area(area).passage.is_low && gateway.width_m() > 0.1;
-        is_upright.then(|| (gateway.width_m(), Landmark::new(just_within(nav, area, gateway.centre()), kind)))
+        let is_upright = !nav.area(area).flags.is_low && gateway.width_m() > 0.1;
+        is_upright.then(|| (gateway.width_m(), GraphNode::new(just_within(nav, area, gateway.centre()), kind)))
     });
     let (doorways, windows) =
-        found.collect::<Vec<_>>().into_iter().partition(|(_, it)| it.kind == LandmarkKind::Doorway);
+        found.collect::<Vec<_>>().into_iter().partition(|(_, it)| it.kind == GraphNodeKind::Doorway);
     [thinned(doorways, 1.6), thinned(windows, 1.6)].concat()
 }
 
 /// Seen from a junction, the floor runs far in three or more directions, with walls much nearer in between.
-fn junctions(nav: &NavMesh) -> Vec<Landmark> {
+fn junctions(nav: &NavMesh) -> Vec<GraphNode> {
     const RAYS: usize = 48;
     const FAR_M: f64 = 30.0;
-    const LEAST_ARM_M: f64 = 6.0;
-    const LEAST_M2: f64 = 2.0;
-    let areas: Vec<AreaId> = nav.ground().filter(|&id| nav.area(id).outline.area_m2() > LEAST_M2).collect();
+    const MIN_ARM_M: f64 = 6.0;
+    const MIN_M2: f64 = 2.0;
+    let areas: Vec<AreaId> = nav.ground().filter(|&id| nav.area(id).outline.area_m2() > MIN_M2).collect();
     let candidates = areas.par_iter().filter_map(|&id| {
         let place = nav.place(id, nav.area(id).outline.centroid());
         let rooms_m: [f64; RAYS] =
             std::array::from_fn(|ray| nav.room_m(place, DVec2::from_angle(TAU * ray as f64 / RAYS as f64) * FAR_M));
         let mut sorted_m = rooms_m;
         sorted_m.sort_by(f64::total_cmp);
-        let arm_m = (2.0 * sorted_m[RAYS / 2]).max(LEAST_ARM_M);
+        let arm_m = (2.0 * sorted_m[RAYS / 2]).max(MIN_ARM_M);
         // A gap of a few rays is a car or a post in one way, and no wall between two.
         let starts_arm =
             |ray: &usize| rooms_m[*ray] > arm_m && (1..=5).all(|back| rooms_m[(ray + RAYS - back) % RAYS] <= arm_m);
-        ((0..RAYS).filter(starts_arm).count() >= 3).then(|| (sorted_m[0], Landmark::new(place, LandmarkKind::Junction)))
+        ((0..RAYS).filter(starts_arm).count() >= 3)
+            .then(|| (sorted_m[0], GraphNode::new(place, GraphNodeKind::Junction)))
     });
     thinned(candidates.collect(), 14.0)
 }

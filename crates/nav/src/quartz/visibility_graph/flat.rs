@@ -1,6 +1,6 @@
 //! A* over the whole visibility graph: what the paper measures Quartz against.
 
-use super::{Landmark, LandmarkKind, Landmarks, REACH_M};
+use super::{GraphNode, GraphNodeKind, REACH_M, VisibilityGraph};
 use crate::mesh::{AreaId, NavMesh, Place};
 use crate::path::Route;
 use crate::search::best_first::BestFirst;
@@ -12,10 +12,10 @@ pub struct Walking<'a> {
     /// It takes no crossing.
     pub only_walks: bool,
     /// What a metre on an area costs beyond its length.
-    pub toll: &'a dyn Fn(AreaId) -> f32,
+    pub penalty: &'a dyn Fn(AreaId) -> f32,
 }
 
-impl Landmarks {
+impl VisibilityGraph {
     /// The points of the shortest way, the last first.
     fn search(
         &self,
@@ -25,7 +25,7 @@ impl Landmarks {
         best: &mut NodePool,
     ) -> Option<Vec<u32>> {
         let (first, last, target) = (self.points.len() as u32, self.points.len() as u32 + 1, goal.feet.truncate());
-        let (origin, shortcut) = (Landmark::new(start, LandmarkKind::Centre), nav.shortcut_to(target));
+        let (origin, shortcut) = (GraphNode::new(start, GraphNodeKind::Centre), nav.shortcut_to(target));
         let from_start = self.edges_from(nav, &origin);
         let mut search = BestFirst::new(best);
         search.offer(first, 0.0, Step::default());
@@ -41,10 +41,10 @@ impl Landmarks {
             }
             stats::spend(edges.len());
             let (place, cost_m) = point.onward(nav);
-            let weight = 1.0 + (walking.toll)(place.area);
+            let weight = 1.0 + (walking.penalty)(place.area);
             let left_m = place.feet.truncate().distance(target);
             let is_last =
-                left_m < REACH_M && nav.straight_to(place, goal.feet, |id, _| nav.gateway(id).is_open()).is_some();
+                left_m < REACH_M && nav.raycast(place, goal.feet, |id, _| nav.gateway(id).is_open()).is_some();
             for (next, length_m) in edges.iter().copied().chain(is_last.then_some((last, (cost_m + left_m) as f32))) {
                 let total_m = so_far_m + length_m * weight;
                 search.offer_with_estimate(next, total_m, Step { from: here, ..Step::default() }, || {
@@ -76,7 +76,7 @@ impl Landmarks {
 
 fn go_to(nav: &NavMesh, route: &mut Route, place: Place) -> Option<()> {
     let (here, place, mut crossings) = (route.end(), nav.free_place(place)?, Vec::new());
-    let reached = nav.straight_to(here, place.feet, |id, point| {
+    let reached = nav.raycast(here, place.feet, |id, point| {
         crossings.push((id, point));
         true
     });

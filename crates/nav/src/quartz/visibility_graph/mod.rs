@@ -19,7 +19,7 @@ const REACH_M: f64 = 40.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum LandmarkKind {
+pub enum GraphNodeKind {
     /// Just off a corner that sticks out.
     Corner,
     Doorway,
@@ -34,16 +34,16 @@ pub enum LandmarkKind {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Landmark {
+pub struct GraphNode {
     pub place: Place,
-    pub kind: LandmarkKind,
+    pub kind: GraphNodeKind,
     /// A way that turns here is taut only if its direction's product with this is at most 1 in size.
     bluntness: DVec2,
     gateway: Option<GatewayId>,
 }
 
-impl Landmark {
-    fn new(place: Place, kind: LandmarkKind) -> Self {
+impl GraphNode {
+    fn new(place: Place, kind: GraphNodeKind) -> Self {
         Self { place, kind, bluntness: DVec2::ZERO, gateway: None }
     }
 
@@ -68,15 +68,15 @@ fn just_within(nav: &NavMesh, area: AreaId, point: DVec2) -> Place {
 type Edge = (u32, f32);
 
 #[derive(Debug)]
-pub struct Landmarks {
+pub struct VisibilityGraph {
     /// Sorted by area.
-    pub points: Vec<Landmark>,
+    pub points: Vec<GraphNode>,
     first_on_area: Vec<u32>,
     /// Each point's, with those to crossings last. They are made when first asked for.
     edges: Vec<OnceLock<Box<[Edge]>>>,
 }
 
-impl Landmarks {
+impl VisibilityGraph {
     pub fn new(ground: &DynamicNavMesh, space: &Space) -> Self {
         let mut points = find::all(ground, space);
         points.sort_by_key(|point| point.place.area);
@@ -90,7 +90,7 @@ impl Landmarks {
         self.first_on_area[area.index()]..self.first_on_area[area.index() + 1]
     }
 
-    pub fn point(&self, number: u32) -> &Landmark {
+    pub fn point(&self, number: u32) -> &GraphNode {
         &self.points[number as usize]
     }
 
@@ -100,12 +100,12 @@ impl Landmarks {
     }
 
     /// A cone of view is narrowed at each seam that it goes through.
-    fn edges_from(&self, nav: &NavMesh, from: &Landmark) -> Vec<Edge> {
+    fn edges_from(&self, nav: &NavMesh, from: &GraphNode) -> Vec<Edge> {
         /// Floors that lie a step apart over each other can double the cones again and again.
-        const MOST_CONES: usize = 20_000;
+        const MAX_CONES: usize = 20_000;
         let ((root, cost_m), mut edges) = (from.onward(nav), Vec::new());
         let (eye, mut cones) = (root.feet.truncate(), vec![(root.area, None::<[DVec2; 2]>)]);
-        for _ in 0..MOST_CONES {
+        for _ in 0..MAX_CONES {
             let Some((area, cone)) = cones.pop() else { break };
             for (number, point) in self.on(area).map(|number| (number, self.point(number))) {
                 let way = point.place.feet.truncate() - eye;

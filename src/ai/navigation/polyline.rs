@@ -5,7 +5,7 @@ use glam::DVec3;
 use serde::Serialize;
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Path {
+pub struct Polyline {
     /// The route's waypoint at which it starts.
     first: usize,
     /// Each with the length up to it; never empty.
@@ -13,7 +13,7 @@ pub struct Path {
     length_m: f64,
 }
 
-impl Path {
+impl Polyline {
     pub fn new(route: &Route, first: usize) -> Self {
         let start = route.plain_points(first).next().unwrap_or(route.end().feet);
         let mut path = Self { first, points: vec![(start, 0.0)], length_m: 0.0 };

@@ -6,11 +6,11 @@ use defilade_nav::path::{Follower, Progress, Route};
 use glam::DVec2;
 use serde::Serialize;
 
-use super::avoidance::{Around, Intent};
-use super::chokepoints::{Narrow, low_places};
+use super::avoidance::{MoveIntent, Neighbourhood};
+use super::chokepoints::{Chokepoint, low_places};
+use super::crowd_follower::{CrowdFollower, Walk};
 use super::crowd_state::{Rank, Standing};
 use super::queue::{Climb, is_in_shaft};
-use super::walker::{Walk, Walker};
 use crate::ai::Mind;
 use crate::world::Team;
 
@@ -18,18 +18,18 @@ const COMPANY_M: f64 = 6.0;
 const THINK_EVERY_TICKS: u64 = 3;
 /// The route is followed exactly from this far before a jump, a low place, a pause or its end.
 const EXACT_M: f64 = 0.6;
-const LEAST_WALK_M: f64 = 2.0;
+const MIN_WALK_M: f64 = 2.0;
 
 /// It takes its turn at a window or a crawlway from this far, or else waits there.
 const LOW_TURN_M: f64 = 2.5;
 
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Company {
-    walker: Option<Box<Walker>>,
+pub struct CrowdSteering {
+    walker: Option<Box<CrowdFollower>>,
     /// What it last chose, while it is not for the follower to steer.
     wish_mps: Option<DVec2>,
     /// The low places at which it has the turn, as it found them on taking it.
-    turn: Vec<Narrow>,
+    turn: Vec<Chokepoint>,
     /// The lift or ladder at which it has the turn.
     climb: Option<Climb>,
     is_queueing: bool,
@@ -38,7 +38,7 @@ pub struct Company {
 
 fn has_company(mind: Mind) -> bool {
     let mut found = false;
-    mind.outlook.throng.visit_beside(mind.id, mind.body.motion.feet, COMPANY_M, |other| {
+    mind.world_query.proximity.visit_beside(mind.id, mind.body.motion.feet, COMPANY_M, |other| {
         found |= other.team == mind.body.team || other.team == Team::CIVILIAN;
     });
     found
@@ -48,18 +48,19 @@ fn has_company(mind: Mind) -> bool {
 /// One who `keeps_its_post` takes it only for those who have their turn at a door, a lift or a ladder.
 pub fn giving_way(mind: Mind, keeps_its_post: bool) -> Option<DVec2> {
     const PRESSED_M: f64 = 1.5;
-    let (nav, feet, tick) = (mind.outlook.nav(), mind.body.motion.feet, mind.clock.tick);
-    let (street, mut is_pressed) = (&mut *mind.street.borrow_mut(), false);
-    mind.outlook.throng.visit_beside(mind.id, feet, PRESSED_M, |other| {
-        is_pressed |= other.team == mind.body.team && street.claim_of(other.id, tick).is_some();
+    let (nav, feet, tick) = (mind.world_query.nav(), mind.body.motion.feet, mind.clock.tick);
+    let (crowd_state, mut is_pressed) = (&mut *mind.crowd_state.borrow_mut(), false);
+    mind.world_query.proximity.visit_beside(mind.id, feet, PRESSED_M, |other| {
+        is_pressed |= other.team == mind.body.team && crowd_state.claim_of(other.id, tick).is_some();
     });
     let place = nav.free_place(is_pressed.then(|| nav.snap(feet))??)?;
     let rank = if keeps_its_post { Rank::new(Standing::Soldier, u32::MAX) } else { Rank::default() };
-    let around = Around::new(nav, mind.outlook.throng, mind.id, place, tick);
-    Some(around.settle(Intent { rank, ..Intent::default() }, RUN_MPS, street)).filter(|&step| step != DVec2::ZERO)
+    let neighbourhood = Neighbourhood::new(nav, mind.world_query.proximity, mind.id, place, tick);
+    Some(neighbourhood.settle(MoveIntent { rank, ..MoveIntent::default() }, RUN_MPS, crowd_state))
+        .filter(|&step| step != DVec2::ZERO)
 }
 
-impl Company {
+impl CrowdSteering {
     pub fn passed(&self) -> Option<usize> {
         self.walker.as_ref().map(|walker| walker.passed())
     }
@@ -73,9 +74,10 @@ impl Company {
 
     /// One who is already in a low place goes on whoever has the turn.
     fn waits_to_stoop(&mut self, route: &Route, passed: usize, mind: Mind) -> bool {
-        let (nav, tick, signals) = (&mind.outlook.stage.nav, mind.clock.tick, &mut mind.street.borrow_mut().signals);
+        let (nav, tick, signals) =
+            (&mind.world_query.stage.nav, mind.clock.tick, &mut mind.crowd_state.borrow_mut().signals);
         let ahead = low_places(nav, route, passed, mind.body.motion.feet, LOW_TURN_M);
-        let is_within = || nav.snap(mind.body.motion.feet).is_some_and(|place| nav.area(place.area).passage.is_low);
+        let is_within = || nav.snap(mind.body.motion.feet).is_some_and(|place| nav.area(place.area).flags.is_low);
         if ahead.is_empty() {
             self.turn.clear();
         } else if self.turn.is_empty() && !signals.ask(&ahead, tick) && !is_within() {
@@ -92,7 +94,7 @@ impl Company {
     }
 
     fn waits_to_climb(&mut self, route: &Route, passed: usize, mind: Mind) -> bool {
-        let ask = |climb: &Climb| mind.street.borrow_mut().queues.ask(climb, mind.id, mind.clock.tick);
+        let ask = |climb: &Climb| mind.crowd_state.borrow_mut().queues.ask(climb, mind.id, mind.clock.tick);
         let Some(ahead) = Climb::ahead(route, passed, mind) else {
             self.climb = self.climb.filter(|climb| !climb.is_cleared(mind) && ask(climb));
             return false;
@@ -115,28 +117,34 @@ impl Company {
         if !(has_company || waits || self.walker.is_some()) {
             return Some(());
         }
-        let nav = mind.outlook.nav();
+        let nav = mind.world_query.nav();
         let Some(place) = nav.snap(motion.feet).and_then(|place| nav.free_place(place)) else {
             return self.walker.is_none().then_some(());
         };
-        let (around, street) =
-            (Around::new(nav, mind.outlook.throng, mind.id, place, tick), &mut *mind.street.borrow_mut());
+        let (neighbourhood, crowd_state) = (
+            Neighbourhood::new(nav, mind.world_query.proximity, mind.id, place, tick),
+            &mut *mind.crowd_state.borrow_mut(),
+        );
         if waits {
             (*follower, self.walker) = (Follower::having_passed(passed), None);
-            self.wish_mps = Some(around.settle(Intent::default(), pace_mps, street));
+            self.wish_mps = Some(neighbourhood.settle(MoveIntent::default(), pace_mps, crowd_state));
             return Some(());
         } else if self.walker.is_none() {
-            let walker = Walker::new(route, passed, motion.feet, true, tick);
-            self.walker = (walker.left_m() > LEAST_WALK_M).then(|| Box::new(walker));
+            let walker = CrowdFollower::new(route, passed, motion.feet, true, tick);
+            self.walker = (walker.left_m() > MIN_WALK_M).then(|| Box::new(walker));
         }
         let Some(walker) = &mut self.walker else {
             // It keeps to its line, but still has others make way.
             let standing = if self.climb.is_some() { Standing::Passing } else { Standing::Soldier };
             let (heading, rank) = (follower.bearing(route, motion).unwrap_or_default(), Rank::new(standing, 0));
-            around.settle(Intent { heading, rank, reach_m: 1.2, ..Intent::default() }, pace_mps, street);
+            neighbourhood.settle(
+                MoveIntent { heading, rank, reach_m: 1.2, ..MoveIntent::default() },
+                pace_mps,
+                crowd_state,
+            );
             return Some(());
         };
-        let Walk::Going(velocity_mps) = walker.walk(pace_mps, &around, street) else { return None };
+        let Walk::Going(velocity_mps) = walker.walk(pace_mps, &neighbourhood, crowd_state) else { return None };
         if walker.left_m() < EXACT_M || (!has_company && walker.is_in_line(place.feet)) {
             (*follower, self.walker) = (Follower::having_passed(walker.passed()), None);
         } else {

@@ -31,7 +31,7 @@ pub struct Passage {
 }
 
 impl Passage {
-    pub(crate) const MOST_THREATS: usize = 8;
+    pub(crate) const MAX_THREATS: usize = 8;
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -56,7 +56,7 @@ impl Wariness {
     pub fn risk<'a>(&'a self, mind: Mind<'a>) -> Risk<'a> {
         let risk_vs_time = bounded(self.passage.risk_vs_time, 0.0, 1e6);
         let settings = RiskSettings { risk_vs_time, refinements: 0, ..RiskSettings::default() };
-        Risk::new(mind.outlook.stage, &self.threats, settings)
+        Risk::new(mind.world_query.stage, &self.threats, settings)
     }
 
     /// Tells whether the threats have changed.
@@ -66,16 +66,16 @@ impl Wariness {
             return false;
         }
         let armed = mind.enemies().filter_map(|it| Some((it.id, Threat { feet: it.feet, weapon: it.weapon.clone()? })));
-        let (seen, mut threats): (Vec<_>, Vec<_>) = armed.take(Passage::MOST_THREATS).unzip();
+        let (seen, mut threats): (Vec<_>, Vec<_>) = armed.take(Passage::MAX_THREATS).unzip();
         let has_moved = threats.iter().zip(&self.threats).any(|(now, then)| now.feet.distance(then.feet) > MOVED_M);
         if self.reviewed_tick.replace(mind.clock.tick).is_some() && seen == self.seen && !has_moved {
             return false;
         }
         let suspect = |point: &DVec3| {
-            let place = mind.outlook.stage.snap(point.is_finite().then_some(*point)?)?;
+            let place = mind.world_query.stage.snap(point.is_finite().then_some(*point)?)?;
             Some(Threat { feet: place.feet, weapon: RIFLE.clone()? })
         };
-        threats.extend(self.passage.threats.iter().take(Passage::MOST_THREATS).filter_map(suspect));
+        threats.extend(self.passage.threats.iter().take(Passage::MAX_THREATS).filter_map(suspect));
         (self.seen, self.threats) = (seen, threats);
         true
     }

@@ -11,7 +11,7 @@ use super::Element;
 use crate::world::{BodyId, Team};
 
 const CRUMB_M: f64 = 0.5;
-const MOST_CRUMBS: usize = 80;
+const MAX_CRUMBS: usize = 80;
 /// The leader's heading is that of this many of its last steps.
 const HEADING_CRUMBS: usize = 6;
 
@@ -57,7 +57,7 @@ impl Squad {
         if gone_m > JUMP_M {
             (self.trail, self.heading) = (VecDeque::from([place]), DVec2::from_angle(yaw_rad));
         } else if gone_m > CRUMB_M {
-            self.trail.truncate(MOST_CRUMBS - 1);
+            self.trail.truncate(MAX_CRUMBS - 1);
             self.trail.push_front(place);
             let behind = self.trail[HEADING_CRUMBS.min(self.trail.len() - 1)];
             self.heading = (place.feet - behind.feet).truncate().normalize_or(self.heading);
@@ -66,13 +66,13 @@ impl Squad {
 }
 
 #[derive(Resource, Debug, Clone, Default, Serialize)]
-pub struct Net {
+pub struct RadioNet {
     /// Of those in play, by id.
     pub statuses: Vec<Status>,
     pub squads: Vec<Squad>,
 }
 
-impl Net {
+impl RadioNet {
     pub fn status(&self, id: BodyId) -> Option<&Status> {
         self.statuses.binary_search_by_key(&id, |status| status.id).ok().map(|index| &self.statuses[index])
     }

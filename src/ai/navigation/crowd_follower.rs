@@ -6,10 +6,10 @@ use defilade_nav::path::Route;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::avoidance::{APART_M, Around, HEADWAY_S, Intent};
-use super::chokepoints::{Narrow, Narrows};
-use super::crowd_state::{Rank, Standing, Street};
-use super::path::Path;
+use super::avoidance::{APART_M, HEADWAY_S, MoveIntent, Neighbourhood};
+use super::chokepoints::{Chokepoint, Chokepoints};
+use super::crowd_state::{CrowdState, Rank, Standing};
+use super::polyline::Polyline;
 
 /// It makes for the furthest point of the route within this that it can walk straight to.
 const LOOK_AHEAD_M: f64 = 3.5;
@@ -45,9 +45,9 @@ enum Turn {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Walker {
-    path: Path,
-    narrows: Narrows,
+pub struct CrowdFollower {
+    path: Polyline,
+    chokepoints: Chokepoints,
     /// How far along the path is the point that it makes for, and about how far it is itself.
     aim_m: f64,
     along_m: f64,
@@ -60,15 +60,15 @@ pub struct Walker {
     is_soldier: bool,
 }
 
-impl Walker {
+impl CrowdFollower {
     /// For one at `feet` who has passed this waypoint.
     pub fn new(route: &Route, passed: usize, feet: DVec3, is_soldier: bool, tick: u64) -> Self {
-        let path = Path::new(route, passed);
+        let path = Polyline::new(route, passed);
         let along_m = (feet - path.at(0.0)).truncate().length().min(path.next_turn_m(0.0));
-        let (narrows, turn) = (Narrows::default(), Turn::None);
+        let (chokepoints, turn) = (Chokepoints::default(), Turn::None);
         Self {
             path,
-            narrows,
+            chokepoints,
             aim_m: along_m,
             along_m,
             furthest_m: along_m,
@@ -90,7 +90,7 @@ impl Walker {
 
     /// Where it is, or the end of the narrow place that is next.
     fn horizon_m(&self) -> f64 {
-        let ahead = self.narrows.ahead(self.along_m);
+        let ahead = self.chokepoints.ahead(self.along_m);
         let last = ahead.last().filter(|_| ahead[0].along_m < self.along_m + QUEUE_M);
         last.map_or(self.along_m, |last| last.along_m.max(self.along_m))
     }
@@ -120,35 +120,35 @@ impl Walker {
 
     /// Whether it waits at a narrow place through which others have got further since a tick.
     #[cfg(test)]
-    pub(crate) fn is_in_moving_queue(&self, street: &Street, since_tick: u64) -> bool {
-        self.turn != Turn::None && street.signals.moved_tick(self.narrows.ahead(self.along_m)) >= since_tick
+    pub(crate) fn is_in_moving_queue(&self, crowd_state: &CrowdState, since_tick: u64) -> bool {
+        self.turn != Turn::None && crowd_state.signals.moved_tick(self.chokepoints.ahead(self.along_m)) >= since_tick
     }
 
     /// Looking along the ground is most of the cost of walking, so a far aim serves for a while.
-    fn kept_sighting(&self, around: &Around) -> Option<(DVec2, DVec2, u64)> {
+    fn kept_sighting(&self, neighbourhood: &Neighbourhood) -> Option<(DVec2, DVec2, u64)> {
         self.sighting.filter(|&(aim, _, since)| {
             !self.is_soldier
-                && around.tick < since + AIM_KEPT_TICKS
-                && aim.distance_squared(around.place.feet.truncate()) > 1.5
+                && neighbourhood.tick < since + AIM_KEPT_TICKS
+                && aim.distance_squared(neighbourhood.place.feet.truncate()) > 1.5
         })
     }
 
     /// Whether it can walk on this time with no look at its route.
-    pub fn is_routine(&self, around: &Around) -> bool {
-        self.turn == Turn::None && self.kept_sighting(around).is_some()
+    pub fn is_routine(&self, neighbourhood: &Neighbourhood) -> bool {
+        self.turn == Turn::None && self.kept_sighting(neighbourhood).is_some()
     }
 
     /// Moves its aim on, or back if it has been pushed aside, and gives the way there.
-    fn aim(&mut self, around: &Around) -> Option<Place> {
-        let (path, nav, aim_m) = (&self.path, around.nav, self.aim_m);
+    fn aim(&mut self, neighbourhood: &Neighbourhood) -> Option<Place> {
+        let (path, nav, aim_m) = (&self.path, neighbourhood.nav, self.aim_m);
         let far_m = (self.along_m + LOOK_AHEAD_M).min(path.length_m()).max(aim_m);
         let on = [far_m, aim_m.midpoint(far_m), path.next_turn_m(aim_m).min(far_m)];
         let back = std::iter::successors(Some(aim_m), |&from_m| {
             (from_m > 0.0).then(|| path.last_turn_m(from_m).max(from_m - 0.6))
         });
         let seen = |along_m: f64| {
-            let is_upright = |id, _| !nav.area(nav.gateway(id).to).passage.is_low;
-            nav.straight_to(around.place, path.at(along_m), is_upright).map(|place| (along_m, place))
+            let is_upright = |id, _| !nav.area(nav.gateway(id).to).flags.is_low;
+            nav.raycast(neighbourhood.place, path.at(along_m), is_upright).map(|place| (along_m, place))
         };
         let (aim_m, aim) = on.into_iter().filter(|&along_m| along_m > aim_m).chain(back.take(12)).find_map(seen)?;
         self.aim_m = aim_m;
@@ -156,19 +156,21 @@ impl Walker {
     }
 
     /// Shortest routes all hug the same corners. Among others it keeps to the right of its own, and so lanes form.
-    fn in_lane(&self, aim: Place, around: &Around) -> DVec2 {
-        let way = (aim.feet - around.place.feet).truncate();
-        let narrow_m = self.narrows.ahead(self.along_m).first().map_or(f64::MAX, |it| it.along_m - self.aim_m);
+    fn in_lane(&self, aim: Place, neighbourhood: &Neighbourhood) -> DVec2 {
+        let way = (aim.feet - neighbourhood.place.feet).truncate();
+        let narrow_m = self.chokepoints.ahead(self.along_m).first().map_or(f64::MAX, |it| it.along_m - self.aim_m);
         let room_m = narrow_m.min(self.path.length_m() - self.aim_m) / 2.0;
-        let lane_m = (LANE_M * around.neighbours.len() as f64).min(room_m).min(WIDEST_LANE_M);
+        let lane_m = (LANE_M * neighbourhood.neighbours.len() as f64).min(room_m).min(WIDEST_LANE_M);
         if lane_m <= 0.0 || self.is_soldier {
             return way;
         }
         let right =
             -(self.path.at(self.aim_m + 0.5) - self.path.at(self.aim_m - 0.5)).truncate().perp().normalize_or_zero();
-        let beside = aim.feet.truncate() + right * (around.nav.room_m(aim, right * (lane_m + 0.3)) - 0.3).max(0.0);
-        let shifted = beside - around.place.feet.truncate();
-        if shifted.dot(way) > 0.0 && around.nav.is_straight(around.place, beside.extend(aim.feet.z)) {
+        let beside =
+            aim.feet.truncate() + right * (neighbourhood.nav.room_m(aim, right * (lane_m + 0.3)) - 0.3).max(0.0);
+        let shifted = beside - neighbourhood.place.feet.truncate();
+        if shifted.dot(way) > 0.0 && neighbourhood.nav.is_walkable_line(neighbourhood.place, beside.extend(aim.feet.z))
+        {
             shifted
         } else {
             way
@@ -176,8 +178,8 @@ impl Walker {
     }
 
     /// Gives the narrow place before which it is to wait, if it is.
-    fn take_turn(&mut self, has_moved: bool, tick: u64, street: &mut Street) -> Option<Narrow> {
-        let (ahead, signals) = (self.narrows.ahead(self.along_m), &mut street.signals);
+    fn take_turn(&mut self, has_moved: bool, tick: u64, crowd_state: &mut CrowdState) -> Option<Chokepoint> {
+        let (ahead, signals) = (self.chokepoints.ahead(self.along_m), &mut crowd_state.signals);
         let range_m = ahead.first().map_or(f64::MAX, |first| first.along_m - self.along_m);
         let keeps_turn = self.turn == Turn::Taken && range_m < TAKE_TURN_M + 0.3;
         let mut held = 0;
@@ -198,13 +200,16 @@ impl Walker {
     }
 
     /// Whoever has been held up longest goes first, give or take a lot that is drawn anew in case that leads nowhere.
-    fn rank(&self, around: &Around, delay_ticks: u64) -> Rank {
-        let delay_ticks = delay_ticks.max(around.tick - self.moved_tick);
-        let lot = xxhash_rust::xxh3::xxh3_64_with_seed(&around.id.0.to_le_bytes(), around.tick / ticks(HELD_UP_S));
+    fn rank(&self, neighbourhood: &Neighbourhood, delay_ticks: u64) -> Rank {
+        let delay_ticks = delay_ticks.max(neighbourhood.tick - self.moved_tick);
+        let lot = xxhash_rust::xxh3::xxh3_64_with_seed(
+            &neighbourhood.id.0.to_le_bytes(),
+            neighbourhood.tick / ticks(HELD_UP_S),
+        );
         let seniority = (delay_ticks.min(ticks(20.0)) + lot % ticks(1.0)) as u32;
-        match (self.turn == Turn::Taken).then(|| self.narrows.ahead(self.along_m).last()).flatten() {
+        match (self.turn == Turn::Taken).then(|| self.chokepoints.ahead(self.along_m).last()).flatten() {
             // The one who is nearest to being through goes first.
-            Some(last) if !self.is_held_up(around.tick) => Rank::new(
+            Some(last) if !self.is_held_up(neighbourhood.tick) => Rank::new(
                 Standing::Passing,
                 200_u32.saturating_sub(((last.along_m - self.along_m + 1.0) * 20.0) as u32),
             ),
@@ -215,28 +220,28 @@ impl Walker {
         }
     }
 
-    fn queue(&self, before: Narrow, heading: DVec2, pace_mps: f64, around: &Around) -> Intent {
+    fn queue(&self, before: Chokepoint, heading: DVec2, pace_mps: f64, neighbourhood: &Neighbourhood) -> MoveIntent {
         let spare_m = before.along_m - self.along_m - WAIT_M;
         let rank = Rank::new(Standing::Idle, 0);
         if spare_m < -0.5 {
-            let away = (around.place.feet - before.at).truncate().normalize_or(-heading);
-            return Intent {
-                velocity_mps: around.avoid(away, pace_mps / 2.0, 1.0, true, 0.0),
+            let away = (neighbourhood.place.feet - before.at).truncate().normalize_or(-heading);
+            return MoveIntent {
+                velocity_mps: neighbourhood.avoid(away, pace_mps / 2.0, 1.0, true, 0.0),
                 rank,
-                ..Intent::default()
+                ..MoveIntent::default()
             };
         }
-        let free_m = around.free_m(heading, pace_mps, QUEUE_APART_M, spare_m);
+        let free_m = neighbourhood.free_m(heading, pace_mps, QUEUE_APART_M, spare_m);
         let speed_mps = if free_m > 0.3 { pace_mps.min(free_m / (2.0 * HEADWAY_S)) } else { 0.0 };
-        Intent { velocity_mps: heading * speed_mps, rank, ..Intent::default() }
+        MoveIntent { velocity_mps: heading * speed_mps, rank, ..MoveIntent::default() }
     }
 
-    pub fn walk(&mut self, pace_mps: f64, around: &Around, street: &mut Street) -> Walk {
-        let (here, tick) = (around.place.feet.truncate(), around.tick);
-        let is_routine = self.is_routine(around);
-        self.sighting = self
-            .kept_sighting(around)
-            .or_else(|| self.aim(around).map(|aim| (aim.feet.truncate(), here + self.in_lane(aim, around), tick)));
+    pub fn walk(&mut self, pace_mps: f64, neighbourhood: &Neighbourhood, crowd_state: &mut CrowdState) -> Walk {
+        let (here, tick) = (neighbourhood.place.feet.truncate(), neighbourhood.tick);
+        let is_routine = self.is_routine(neighbourhood);
+        self.sighting = self.kept_sighting(neighbourhood).or_else(|| {
+            self.aim(neighbourhood).map(|aim| (aim.feet.truncate(), here + self.in_lane(aim, neighbourhood), tick))
+        });
         let Some((aim, in_lane, _)) = self.sighting else { return Walk::Lost };
         self.along_m = self.aim_m - aim.distance(here);
         let (heading, ahead_m) = (in_lane - here).normalize_and_length();
@@ -246,28 +251,28 @@ impl Walker {
         }
         let wait_before = (!is_routine).then(|| {
             // A flight of stairs is searched to its end before anybody sets foot on it.
-            self.narrows.search(around.nav, &self.path, [self.along_m.max(0.0), self.horizon_m() + QUEUE_M]);
-            self.take_turn(has_moved, tick, street)
+            self.chokepoints.search(neighbourhood.nav, &self.path, [self.along_m.max(0.0), self.horizon_m() + QUEUE_M]);
+            self.take_turn(has_moved, tick, crowd_state)
         });
         let intent = match wait_before.flatten() {
             Some(before) => {
                 self.furthest_m = self.along_m;
-                self.queue(before, heading, pace_mps, around)
+                self.queue(before, heading, pace_mps, neighbourhood)
             }
             None => {
                 let speed_mps = pace_mps.min(0.5 + ahead_m / (0.5 * HEADWAY_S));
                 // One who is held up, or in a press, passes closer.
                 let apart_m = APART_M
                     - 0.3 * defilade_nav::clock::seconds(tick - self.moved_tick)
-                    - 0.01 * around.neighbours.len() as f64;
-                let velocity_mps = around.avoid(heading, speed_mps, ahead_m, false, apart_m);
+                    - 0.01 * neighbourhood.neighbours.len() as f64;
+                let velocity_mps = neighbourhood.avoid(heading, speed_mps, ahead_m, false, apart_m);
                 let is_pressing =
                     self.turn == Turn::Taken || self.is_soldier || velocity_mps.dot(heading) < 0.6 * speed_mps;
                 let reach_m = if is_pressing { (0.8 + 0.3 * pace_mps).min(ahead_m + 0.6) } else { 0.0 };
-                Intent {
+                MoveIntent {
                     heading,
                     velocity_mps,
-                    rank: self.rank(around, street.delay(around.id, around.place.feet, tick)),
+                    rank: self.rank(neighbourhood, crowd_state.delay(neighbourhood.id, neighbourhood.place.feet, tick)),
                     reach_m,
                 }
             }
@@ -275,6 +280,6 @@ impl Walker {
         if tick > self.moved_tick + ticks(GIVE_UP_S) {
             return Walk::Lost;
         }
-        Walk::Going(around.settle(intent, pace_mps, street))
+        Walk::Going(neighbourhood.settle(intent, pace_mps, crowd_state))
     }
 }
