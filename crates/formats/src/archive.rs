@@ -10,6 +10,7 @@ use zip::ZipArchive;
 use crate::error::printable;
 use crate::{Error, Result};
 
+/// Whether the path is a regular file that starts with a ZIP signature. The extension is ignored.
 pub fn is_archive(path: &Path) -> bool {
     let mut start = [0; 4];
     path.is_file()
@@ -33,7 +34,7 @@ fn open(path: &Path) -> Result<ZipArchive<BufReader<File>>> {
     ZipArchive::new(file).map_err(|error| unreadable(path, error))
 }
 
-/// The bytes of each `scripts/*.shader`.
+/// Reads the contents of every `scripts/*.shader` in the archive.
 pub fn scripts(path: &Path) -> Result<Vec<Vec<u8>>> {
     let (mut archive, mut scripts, mut left) = (open(path)?, Vec::new(), SCRIPT_MB << 20);
     for index in 0..archive.len() {
@@ -50,7 +51,7 @@ pub fn scripts(path: &Path) -> Result<Vec<Vec<u8>>> {
     Ok(scripts)
 }
 
-/// The name and the bytes of the wanted level, or of the only one.
+/// Extracts the level named `wanted`, or the only level if none is named. Returns `ARCHIVE:LEVEL` and its bytes.
 pub fn level(path: &Path, wanted: Option<&str>) -> Result<(String, Vec<u8>)> {
     let mut archive = open(path)?;
     let members: Vec<(usize, String)> = (0..archive.len())
@@ -61,7 +62,7 @@ pub fn level(path: &Path, wanted: Option<&str>) -> Result<(String, Vec<u8>)> {
             .iter()
             .filter(move |(_, member)| member.to_lowercase().ends_with(ending) && !member.starts_with("__MACOSX"))
     };
-    // A level that is there both compiled and as source is taken compiled.
+    // If a level is present both compiled and as source, the compiled one wins.
     let levels: Vec<&(usize, String)> = ending(".bsp").chain(ending(".map")).collect();
     let names: std::collections::BTreeSet<&str> = levels.iter().map(|(_, member)| level_name(member)).collect();
     let (index, member) = match (wanted, names.first()) {
@@ -85,7 +86,7 @@ pub fn level(path: &Path, wanted: Option<&str>) -> Result<(String, Vec<u8>)> {
     };
     let name = format!("{}:{}", path.display(), level_name(member));
     let (entry, mut bytes) = (archive.by_index(*index).map_err(|error| unreadable(path, error))?, Vec::new());
-    // The stated size may lie, so the read is bounded too.
+    // The stated size may be false, so the read is bounded too.
     if entry.size() > FILE_MB << 20
         || entry.take((FILE_MB << 20) + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))? as u64
             > FILE_MB << 20

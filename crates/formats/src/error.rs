@@ -18,7 +18,7 @@ pub struct Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
-    /// `place` is a file, an [`option`] or whatever else the user would have to change.
+    /// Creates an error. `place` is a file, an [`option`] or whatever else the user would have to change.
     pub fn new(place: impl Display, cause: impl Display) -> Self {
         Self { place: escaped(&place.to_string()), cause: escaped(&cause.to_string()), remedy: None }
     }
@@ -33,12 +33,12 @@ impl Error {
         Self { remedy: Some(escaped(&remedy.to_string())), ..self }
     }
 
-    /// The same error, met while following what is written at `place`.
+    /// Prefixes the location with `place`, such as the line that referred to the faulty file.
     pub fn within(self, place: &str) -> Self {
         Self { place: format!("{}: {}", escaped(place), self.place), ..self }
     }
 
-    /// A name that is not among `known`; the remedy offers the nearest one.
+    /// An error for a name that is not among `known`. The remedy suggests the nearest one.
     pub fn unknown<'a>(place: impl Display, what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         const MAX_LISTED: usize = 24;
         let known: Vec<&str> = known.into_iter().collect();
@@ -52,8 +52,8 @@ impl Error {
         Self::new(place, format!("unknown {what} `{}`", excerpt(name))).with_remedy(remedy)
     }
 
-    /// Writes each [`option`] in the place and the remedy as the caller's users know it, such as a command-line flag.
-    /// An option for which `spell` gives `None` is left as it is.
+    /// Rewrites each [`option`] in the location and the remedy as users know it, for example as a command-line flag. An
+    /// option for which `spell` returns `None` is left unchanged.
     pub fn with_options_spelled(self, spell: impl Fn(&str) -> Option<String>) -> Self {
         let respell = |text: String| {
             let mut parts = text.split(OPTION);
@@ -66,7 +66,7 @@ impl Error {
         Self { place: respell(self.place), remedy: self.remedy.map(respell), cause: self.cause }
     }
 
-    /// Where, and why.
+    /// The location and the cause.
     pub fn parts(&self) -> (&str, &str) {
         (&self.place, &self.cause)
     }
@@ -84,13 +84,13 @@ impl Error {
 
 const OPTION: &str = "the option `";
 
-/// How an error names a field of a request. The library does not know whether its user gave that as a flag, a keyword
-/// or a struct field; see [`Error::with_options_spelled`].
+/// Formats the name of a request's field for an error. The library does not know whether the user gave it as a flag, a
+/// keyword argument or a struct field; see [`Error::with_options_spelled`].
 pub fn option(name: &str) -> String {
     format!("{OPTION}{name}`")
 }
 
-/// Checks the number that an option has.
+/// Checks that the value of the option `name` is in range.
 pub fn check_range<T: PartialOrd + Display>(name: &str, number: T, range: RangeInclusive<T>) -> Result<T> {
     if range.contains(&number) {
         return Ok(number);
@@ -105,7 +105,7 @@ impl From<OutOfBounds> for Error {
     }
 }
 
-/// With control characters spelled out, so that a terminal shows them and does not obey them.
+/// Escapes control characters, so that a terminal displays them instead of acting on them.
 pub fn escaped(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
@@ -132,7 +132,7 @@ pub fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Op
     known.into_iter().find(is_near)
 }
 
-/// Text from a user's file without its control characters.
+/// Removes the control characters from untrusted text.
 pub fn printable(text: &str) -> String {
     text.chars().filter(|character| !character.is_control()).collect()
 }

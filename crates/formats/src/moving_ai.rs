@@ -11,13 +11,14 @@ use crate::{Error, Result};
 
 const HEIGHT_M: f64 = 9.0;
 
+/// Whether the text starts with a Moving AI header keyword.
 pub fn is_grid(text: &str) -> bool {
     text.split_whitespace()
         .next()
         .is_some_and(|word| ["type", "height", "width"].iter().any(|key| word.eq_ignore_ascii_case(key)))
 }
 
-/// Each row's line, and which of its cells are blocked.
+/// Each row's line number, and which of its cells are blocked.
 fn rows(name: &str, text: &str) -> Result<Vec<(usize, Vec<bool>)>> {
     let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
     let (mut height, mut width, mut last_line) = (None, None, 1);
@@ -81,6 +82,7 @@ fn rows(name: &str, text: &str) -> Result<Vec<(usize, Vec<bool>)>> {
     Ok(rows)
 }
 
+/// Converts a grid to a level with a floor, a boundary wall and boxes for the blocked cells. `name` labels errors.
 pub fn load(name: &str, text: &str) -> Result<Level> {
     let (mut rows, mut draft) = (rows(name, text)?, Draft::named(name));
     let (width, height) = (rows[0].1.len(), rows.len());
@@ -97,7 +99,7 @@ pub fn load(name: &str, text: &str) -> Result<Level> {
         draft.brushes.push(block(DVec2::NEG_ONE, (far + 1.0) * (1.0 - axis), 1));
         draft.brushes.push(block((far + 1.0) * axis - 1.0, far + 1.0, 1));
     }
-    // Each run of blocked cells becomes one brush with as many rows as repeat it.
+    // Merge each run of blocked cells into one brush, extended over the following rows that repeat it.
     for (y, x) in (0..height).flat_map(|y| (0..width).map(move |x| (y, x))) {
         let run = x..x + rows[y].1[x..].iter().take_while(|&&is_blocked| is_blocked).count();
         if run.is_empty() {

@@ -1,11 +1,11 @@
-//! Wavefront OBJ: the faces of all that stops a body, outward and counter-clockwise, in metres with Z up.
+//! Wavefront OBJ export of the collision geometry, in metres with Z up and counter-clockwise faces.
 
 use std::fmt::Write;
 
 use defilade_nav::collision::Mask;
 use defilade_nav::level::{Level, Substance};
 
-/// Doors stand open and lifts at the bottom, as routes have them.
+/// Triangulates every brush that blocks movement, except sky. Doors are open and lifts at the bottom, as in planning.
 pub fn obj(level: &Level) -> String {
     let (mut text, mut written) = ("# Metres, Z up\n".to_owned(), 0);
     let solids = level
@@ -13,7 +13,7 @@ pub fn obj(level: &Level) -> String {
         .brushes()
         .iter()
         .zip(&level.brush_infos)
-        .filter(|(brush, piece)| brush.mask.meets(Mask::BODY) && piece.substance != Substance::Sky);
+        .filter(|(brush, info)| brush.mask.meets(Mask::BODY) && info.substance != Substance::Sky);
     for (brush, _) in solids {
         let vertices = brush.vertices();
         for vertex in &vertices {

@@ -1,28 +1,39 @@
-//! A pattern and a colour for any texture name. The patterns are computed; no image is loaded.
+//! Procedural textures: a pattern and a colour for any texture name, with no image files.
 
 use glam::{UVec2, Vec2};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// The side of a pattern, which covers 2 m.
+/// The side of a pattern in pixels. A pattern covers 2 m.
 pub const SIDE_PX: u32 = 512;
 
+/// A tiling brightness pattern that modulates a surface's colour.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Pattern {
+    /// Mottled noise, for soil, sand, rock and foliage.
     Grain,
+    /// Nearly smooth, with faint stains.
     Plaster,
+    /// Fine, high-contrast speckle.
     Asphalt,
+    /// Staggered roof tiles, shaded where they overlap.
     Tiles,
+    /// Small bricks with light mortar.
     Bricks,
+    /// Large staggered blocks with dark joints.
     Blocks,
+    /// Small paving stones.
     Setts,
+    /// A grid of 1 m squares.
     Slabs,
+    /// Horizontal boards with wood grain.
     Planks,
+    /// Vertical corrugations.
     Ribs,
-    /// Seen through.
+    /// Uniform, for transparent surfaces.
     Clear,
 }
 
-/// The first word that a name contains decides.
+/// Patterns and colours by keyword. The first keyword that a name contains wins.
 const LOOKS: [(&str, Pattern, [u8; 3]); 32] = [
     ("glass", Pattern::Clear, [170, 205, 220]),
     ("lava", Pattern::Grain, [255, 110, 20]),
@@ -58,7 +69,7 @@ const LOOKS: [(&str, Pattern, [u8; 3]); 32] = [
     ("stone", Pattern::Blocks, [172, 164, 150]),
 ];
 
-/// What other games' names tell of a surface's pattern. Its colour is that of any unknown name.
+/// Patterns for keywords in other games' texture names. These names get the fallback colours.
 const HINTS: [(&str, Pattern); 14] = [
     ("ground", Pattern::Grain),
     ("dirt", Pattern::Grain),
@@ -76,7 +87,7 @@ const HINTS: [(&str, Pattern); 14] = [
     ("base", Pattern::Slabs),
 ];
 
-/// A pattern, and red, green, blue and opacity.
+/// The pattern and RGBA colour for a lower-case texture name.
 pub fn look_of(texture: &str) -> (Pattern, [u8; 4]) {
     /// Unknown names get muted colours of their own, so that a foreign level's surfaces stay distinct.
     const MUTED: [[u8; 3]; 4] = [[176, 156, 140], [170, 164, 140], [148, 160, 172], [164, 150, 144]];
@@ -99,13 +110,13 @@ pub fn known_textures() -> impl Iterator<Item = &'static str> {
     LOOKS.iter().map(|(word, ..)| *word).filter(|word| word.len() > 3 && !["lava", "slime", "water"].contains(word))
 }
 
-/// From 0 to 1, the same for the same cell.
+/// Hashes a cell to a value from 0 to 1.
 fn speck(x: u32, y: u32, salt: u32) -> f32 {
     let mixed = (u64::from(x) << 40 | u64::from(y) << 16 | u64::from(salt)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 40) as f32 / (1 << 24) as f32
 }
 
-/// From -0.5 to 0.5, smooth over so many cells along each side, and with no seam where it repeats.
+/// Tiling value noise from -0.5 to 0.5, with `cells` lattice cells along each axis.
 fn cloud(at: Vec2, cells: [u32; 2]) -> f32 {
     let scaled = at * UVec2::from(cells).as_vec2();
     let (cell, within) = (scaled.as_uvec2(), scaled.fract());
@@ -115,12 +126,12 @@ fn cloud(at: Vec2, cells: [u32; 2]) -> f32 {
     row(0) + (row(1) - row(0)) * share.y - 0.5
 }
 
-/// A point's place among units laid in rows.
+/// A point's position in a pattern of bricks, tiles or planks.
 struct Laid {
-    /// From -0.5 to 0.5, the same all over one unit.
+    /// A brightness offset from -0.5 to 0.5, constant across one brick.
     tone: f32,
     within: Vec2,
-    /// From 1 in a joint to 0 on a unit.
+    /// From 1 in a joint to 0 on a brick.
     joint: f32,
 }
 
@@ -135,6 +146,7 @@ fn laid(at: Vec2, [columns, rows]: [u32; 2], stagger: f32, joint_m: f32) -> Laid
 }
 
 impl Pattern {
+    /// Every pattern, in declaration order.
     pub const ALL: [Self; 11] = [
         Self::Grain,
         Self::Plaster,
@@ -149,7 +161,7 @@ impl Pattern {
         Self::Clear,
     ];
 
-    /// The factor on a surface's colour, about 1 and at most 1.4. Up a wall, `y` rises.
+    /// The multiplier on a surface's colour at a pixel, about 1 and at most 1.4. On a wall, `y` increases upwards.
     pub fn brightness(self, x: u32, y: u32) -> f32 {
         let at = (UVec2::new(x, y).as_vec2() + 0.5) / SIDE_PX as f32;
         let (grit, stain) = (speck(x / 2, y / 2, 0) - 0.5, cloud(at, [4, 4]) + 0.5 * cloud(at, [13, 13]));

@@ -1,10 +1,10 @@
-//! A TrenchBroom game configuration, with textures drawn from the same patterns as the window's.
+//! A game configuration for the TrenchBroom level editor, with the same procedural textures as the game.
 
 use crate::textures::{Pattern, SIDE_PX, known_textures, look_of};
 
 /// At 32 units to the metre a texture of this side covers 2 m, as it does in the game.
 const TEXTURE_PX: u32 = 64;
-/// Names in our own map that take their look from a word in them.
+/// Texture names in the built-in harbour map that match a keyword without being one.
 const HARBOUR_TEXTURES: [&str; 5] = ["plaster_white", "roof_tile", "wood_crate", "wood_fence", "wood_floor"];
 const TOOL_TEXTURES: [(&str, [u8; 3]); 6] = [
     ("clip", [200, 60, 160]),
@@ -15,6 +15,7 @@ const TOOL_TEXTURES: [(&str, [u8; 3]); 6] = [
     ("sky", [158, 194, 230]),
 ];
 
+/// Encodes a square RGB image as PNG. `pixel` receives the column and row, counted from the top left.
 pub fn png(side_px: u32, pixel: impl Fn(u32, u32) -> [u8; 3]) -> Result<Vec<u8>, png::EncodingError> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, side_px, side_px);
@@ -34,7 +35,7 @@ fn patterned(pattern: Pattern, colour: [u8; 3], side_px: u32) -> Result<Vec<u8>,
     })
 }
 
-/// Each file's path within the game's folder, and its content.
+/// The configuration's files, each as a path relative to the game's folder and its content.
 pub fn editor_files() -> Result<Vec<(String, Vec<u8>)>, png::EncodingError> {
     let mut files = vec![
         ("GameConfig.cfg".to_owned(), include_bytes!("../trenchbroom/GameConfig.cfg").to_vec()),

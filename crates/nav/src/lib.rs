@@ -1,7 +1,23 @@
-//! Navigation for games, with no engine: collision, a navmesh built from it, pathfinding and path following.
+//! Engine-independent game navigation: collision, a navmesh built from it, pathfinding and path following.
 //!
-//! Space is in metres, with Z up. Each module uses only those before it in this list: [`collision`], [`level`],
-//! [`agent`], [`mesh`], [`path`], [`search`], [`quartz`].
+//! An [`Area`](mesh::Area) is a navmesh polygon. A [`Gateway`](mesh::Gateway) is a one-way portal or off-mesh link
+//! between two areas; a portal is also called a seam. A [`Place`](mesh::Place) is a point together with its polygon,
+//! and a [`Route`](path::Route) is a path. Coordinates are in metres with Z up, and an agent's position is that of its
+//! feet. "The thesis" is Singh's, whose experiments Defilade repeats; see `docs/thesis.md`.
+//!
+//! | Module | Contents |
+//! |---|---|
+//! | [`collision`] | Convex brushes, a grid and a BVH, raycasts and box sweeps |
+//! | [`level`] | A validated level and its builder: brushes, materials, doors, lifts and entities |
+//! | [`agent`] | The agent's dimensions, its stances and the character controller |
+//! | [`mesh`] | The navmesh: building, obstacle carving, nearest-point queries and raycasts |
+//! | [`path`] | Routes, path following and trajectory prediction |
+//! | [`search`] | Any-angle shortest paths (Polyanya), and a generic best-first search |
+//! | [`quartz`] | Hierarchical pathfinding, dynamic obstacles, route tables and a visibility graph |
+//! | [`clock`], [`math`], [`random`] | The fixed time step, portable arithmetic and seeded random streams |
+//!
+//! To find a path, build a level with [`level::Draft`] and pass it to [`mesh::NavMesh::build`]. Then put both ends on
+//! the navmesh with [`mesh::NavMesh::snap`], and call [`mesh::NavMesh::shortest_route`].
 
 pub mod agent;
 pub mod clock;

@@ -1,4 +1,4 @@
-//! Reads an area map's areas and gateways, and works out what a hand-written one leaves unsaid.
+//! Reads an area map's navmesh, and derives the details that a hand-written file omits.
 
 use std::collections::HashMap;
 
@@ -16,7 +16,7 @@ use crate::{Error, Result};
 /// How far a gateway's points may lie off its areas.
 const SLACK_M: f64 = 0.02;
 
-/// Ids are any text; each stands for the number of its element.
+/// Maps each textual id to the index of its element.
 #[derive(Default)]
 struct Ids(HashMap<String, u32>);
 
@@ -43,14 +43,14 @@ pub struct DrawnMesh {
     area_ids: Ids,
     mover_ids: Ids,
     mover_kinds: Vec<MoverKind>,
-    /// Each with its place in the file.
+    /// Each area, with its location in the file.
     areas: Vec<(Area, String)>,
     gateways: Vec<Gateway>,
-    /// Gateways with no ends: their areas, any action, and their place in the file.
+    /// The gateways given without endpoints: their areas, optional action and location in the file.
     unplaced: Vec<(AreaId, AreaId, Option<Action>, String)>,
 }
 
-/// From its corners, or else as the bottom of the volume that its planes or box enclose.
+/// Reads an area's shape from its corners, or else from the bottom face of the volume that its planes or box enclose.
 fn shape(node: &Node) -> Result<(Polygon, Floor)> {
     let corner = |corner: &Node| point(corner.allow(&["at"])?.require("at")?);
     let mut corners: Vec<DVec3> =
@@ -66,7 +66,7 @@ fn shape(node: &Node) -> Result<(Polygon, Floor)> {
     let outline = in_plan(&corners).or_else(|| in_plan(&corners.iter().rev().copied().collect::<Vec<_>>()));
     let outline = outline.filter(|_| corners.iter().all(|corner| corner.abs().max_element() <= limits::REACH_M));
     let outline = outline.ok_or_else(|| node.error("must have corners that go once round a convex outline"))?;
-    // The corners of a sliver say little of its slope, so a stated floor counts before them.
+    // The corners of a sliver give an unreliable slope, so an explicit floor plane takes precedence.
     let stated = planes.into_iter().find(|plane| -plane.normal.z >= MIN_FLOOR_NORMAL_Z - 1e-9);
     let across: DVec3 = corners.windows(2).map(|pair| (pair[0] - corners[0]).cross(pair[1] - corners[0])).sum();
     let plane = stated.unwrap_or_else(|| Plane::facing(across, corners[0]));
@@ -150,7 +150,7 @@ impl DrawnMesh {
         Ok(())
     }
 
-    /// Warns of each area that a body could not keep to.
+    /// Warns about each area that leaves no room for an agent, or has no solid beneath it.
     fn check_against(&self, level: &mut Level) {
         for (area, place) in &self.areas {
             let hull =

@@ -1,4 +1,5 @@
-//! Area maps: the objects, areas and gateways of the thesis's static percepts, as XML. `docs/area-maps.md` has the schema.
+//! Area maps: an XML format for a level and its navmesh, based on the thesis's static percepts. `docs/area-maps.md` has
+//! the schema.
 
 mod areas;
 mod objects;
@@ -17,10 +18,10 @@ fn point(node: &Node) -> Result<glam::DVec3> {
     node.numbers(limits::REACH_M).map(glam::DVec3::from_array)
 }
 
-/// The areas and gateways that a file gives.
+/// The navmesh that a file specifies.
 type Drawn = (Vec<Area>, Vec<Gateway>);
 
-/// The level, and its areas and gateways unless the file leaves them to be derived.
+/// Parses an area map. Returns the level, and its areas and gateways if the file has any. `name` labels errors.
 pub fn read(name: &str, text: &str) -> Result<(Level, Option<Drawn>)> {
     let (mut draft, mut drawn) = (Draft::named(name), areas::DrawnMesh::default());
     xml::read(name, text, |depth, line, node| match (depth, node.key.as_str()) {

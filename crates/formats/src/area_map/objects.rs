@@ -55,7 +55,7 @@ fn yaw_rad(node: &Node) -> Result<f64> {
     Ok(node.number_or("yaw_deg", -1e9..=1e9, 0.0)?.to_radians())
 }
 
-/// `None` for one that encloses no volume, which costs a warning.
+/// Reads a brush. One that encloses no volume produces a warning and `None`.
 pub fn object(node: &Node, line: usize, draft: &mut Draft) -> Result<Option<(Brush, BrushInfo)>> {
     node.allow(&["id", "substance", "texture", "damage_per_s", "to", "yaw_deg", "velocity", "plane", "box"])?;
     let substance = match node

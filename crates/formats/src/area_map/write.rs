@@ -1,4 +1,4 @@
-//! A level and its navmesh as an area map. Numbers are written in full, so that routes come out the same.
+//! Writes a level and its navmesh as an area map. Numbers keep full precision, so that reloading gives the same routes.
 
 use std::io;
 
@@ -46,16 +46,16 @@ fn plane(xml: &mut Xml, plane: Plane, texture: Option<&str>) -> io::Result<()> {
 }
 
 fn object(xml: &mut Xml, level: &Level, index: usize) -> io::Result<()> {
-    let piece = &level.brush_infos[index];
+    let info = &level.brush_infos[index];
     let is_like = |known: Substance| {
-        known == piece.substance
-            || (std::mem::discriminant(&known) == std::mem::discriminant(&piece.substance)
+        known == info.substance
+            || (std::mem::discriminant(&known) == std::mem::discriminant(&info.substance)
                 && !matches!(known, Substance::Ladder { .. }))
     };
     let name = SUBSTANCES.iter().find(|(_, known)| is_like(*known)).map_or("masonry", |(name, _)| name);
-    let usual = piece.texture(DVec3::Z);
+    let usual = info.texture(DVec3::Z);
     let mut attributes = vec![("id", index.to_string()), ("substance", name.to_owned()), ("texture", printable(usual))];
-    match piece.substance {
+    match info.substance {
         Substance::Harm { damage_per_s } => attributes.push(("damage_per_s", damage_per_s.to_string())),
         Substance::Teleporter { to, yaw_rad } => {
             attributes.extend([("to", spaced(to)), ("yaw_deg", yaw_rad.to_degrees().to_string())])
@@ -66,7 +66,7 @@ fn object(xml: &mut Xml, level: &Level, index: usize) -> io::Result<()> {
     branch(xml, "object", attributes, |xml| {
         let mut faces = level.space.brush(index).faces().into_iter();
         faces.try_for_each(|face| {
-            plane(xml, face.plane, Some(piece.texture(face.plane.normal)).filter(|&texture| texture != usual))
+            plane(xml, face.plane, Some(info.texture(face.plane.normal)).filter(|&texture| texture != usual))
         })
     })
 }
@@ -85,7 +85,7 @@ fn entity(xml: &mut Xml, entity: &MapEntity) -> io::Result<()> {
     })
 }
 
-/// As the volume from its floor up to a body's height.
+/// Writes an area as the volume from its floor up to the agent's height.
 fn area(xml: &mut Xml, nav: &NavMesh, buildings: &Buildings, id: AreaId) -> io::Result<()> {
     let (area, indoors) = (nav.area(id), buildings.indoors(id));
     let mut attributes = vec![("id", id.0.to_string()), ("indoors", indoors.is_some().to_string())];
@@ -142,6 +142,7 @@ fn gateway(xml: &mut Xml, level: &Level, nav: &NavMesh, (id, gateway): (GatewayI
     leaf(xml, "gateway", attributes)
 }
 
+/// Serialises a level and its navmesh as UTF-8 XML that [`read`](super::read) accepts.
 pub fn write(level: &Level, nav: &NavMesh, buildings: &Buildings) -> io::Result<Vec<u8>> {
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 1);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;

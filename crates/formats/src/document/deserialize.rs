@@ -1,7 +1,7 @@
 //! Reads a tree of nodes into a typed struct with serde.
 //!
-//! It is as lenient as the file formats are: names match in any case, a number may be in quotes, and one value will do
-//! for a list. The struct's own field names give the nearest key for a misspelt one.
+//! It is as lenient as the file formats are: names match in any case, a number may be quoted, and a single value is
+//! accepted as a list. The struct's field names supply the suggestion for a misspelt key.
 
 use std::fmt::Display;
 
@@ -14,13 +14,13 @@ use super::{Node, Value, is_same_name};
 use crate::{Error, Result};
 
 impl Node {
-    /// The typed value. A key that the type does not have is an error.
+    /// Deserialises this node. A key that the type does not have is an error.
     pub fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(Input::Given(self)).map_err(|fault| fault.at(self))
     }
 }
 
-/// Serde makes its errors without a place, so the innermost node that one passes through adds its own.
+/// Serde creates errors without a location, so the innermost node that an error passes through adds its own.
 #[derive(Debug, thiserror::Error)]
 enum Fault {
     #[error("{0}")]
@@ -58,12 +58,12 @@ impl de::Error for Fault {
 #[derive(Clone, Copy)]
 enum Input<'a> {
     Given(&'a Node),
-    /// A field of a struct that its table does not give.
+    /// A struct field that is missing from its table.
     Absent {
         table: &'a Node,
         key: &'static str,
     },
-    /// A part of an origin.
+    /// The place or key of an `Origin`.
     Text(&'a str),
 }
 
@@ -183,7 +183,8 @@ impl<'de> Deserializer<'de> for Input<'_> {
     }
 
     forward_to_deserialize_any! {
-        i8 i16 i32 i64 i128 u8 u16 u64 u128 f32 char str bytes byte_buf unit unit_struct tuple map identifier ignored_any
+        i8 i16 i32 i64 i128 u8 u16 u64 u128 f32 char str bytes byte_buf unit unit_struct tuple map identifier
+        ignored_any
     }
 }
 

@@ -16,19 +16,19 @@ use crate::{Error, Result};
 /// Where a value was written, and under which key.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Origin {
-    /// `FILE:LINE`, or a setting. For a key that is not given, it is the place of its table.
+    /// `FILE:LINE`, or the setting that gave the value. A missing key has the location of its table.
     pub place: String,
-    /// An element of a list has the list's key.
+    /// The key. An element of a list has the list's key.
     pub key: String,
 }
 
 impl Origin {
-    /// `cause` continues a sentence that begins with the key.
+    /// Creates an error at this location. `cause` continues a sentence that begins with the key.
     pub fn error(&self, cause: impl Display) -> Error {
         Error::new(&self.place, format!("`{}` {cause}", excerpt(&self.key)))
     }
 
-    /// Checks a number that was written here.
+    /// Checks that a number is in range, and otherwise reports an error at this location.
     pub fn within<T: PartialOrd + Display>(&self, number: T, range: RangeInclusive<T>) -> Result<T> {
         if range.contains(&number) {
             return Ok(number);
@@ -37,7 +37,7 @@ impl Origin {
         Err(self.error(format!("is {found}, but must be a number from {} to {}", range.start(), range.end())))
     }
 
-    /// Checks text that will be printed: it is short, and has nothing that a terminal would act on.
+    /// Validates and normalises a name that will be printed: 1 to 64 characters, with no control characters.
     pub fn name(&self, text: &str) -> Result<String> {
         let text = text.trim();
         if (1..=64).contains(&text.chars().count()) && !text.contains(char::is_control) {
@@ -47,7 +47,7 @@ impl Origin {
         }
     }
 
-    /// The value that goes with a name. `what` is the kind of thing chosen.
+    /// Looks up `name` among `choices`. `what` names the kind of choice in the error.
     pub fn choice<T: Copy>(&self, name: &str, what: &str, choices: &[(&str, T)]) -> Result<T> {
         let chosen = choices.iter().find(|(known, _)| is_same_name(known, name)).map(|&(_, value)| value);
         chosen.ok_or_else(|| Error::unknown(&self.place, what, name, choices.iter().map(|(known, _)| *known)))
@@ -63,11 +63,11 @@ pub struct Located<T> {
     pub origin: Origin,
 }
 
-/// A key of a table, which may be left out.
+/// An optional key of a table. It has an origin even when it is missing.
 pub type Key<T> = Located<Option<T>>;
 
 impl<T> Located<T> {
-    /// A value that a program made.
+    /// Wraps a value that came from code, and so has no location.
     pub fn new(value: T) -> Self {
         Self { value, origin: Origin::default() }
     }
@@ -102,14 +102,14 @@ impl<T> Key<T> {
         self.value.as_ref().map(|_| &self.origin)
     }
 
-    /// The value, or an error at its table.
+    /// The value, or an error at its table if the key is missing.
     pub fn require(&self) -> Result<&T> {
         let Origin { place, key } = &self.origin;
         let lacking = || Error::new(place, format!("the table lacks the key `{key}`"));
         self.get().ok_or_else(|| lacking().with_remedy(format!("add `{key} = ...`")))
     }
 
-    /// An error if it is given.
+    /// Returns an error with this cause if the key is given.
     pub fn refuse(&self, cause: impl Display) -> Result<()> {
         self.given().map_or(Ok(()), |origin| Err(origin.error(cause)))
     }
@@ -207,7 +207,7 @@ impl<T: Serialize> Serialize for Located<T> {
     }
 }
 
-/// A node answers a request for a tuple struct of this name with its place, its key and itself.
+/// A node deserialises a tuple struct of this name as its place, its key and its value.
 pub(super) const LOCATED: &str = "Located";
 
 struct LocatedVisitor<T>(PhantomData<T>);

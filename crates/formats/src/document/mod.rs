@@ -1,6 +1,6 @@
-//! TOML and XML files whose every value remembers where it was written, so that an error can say so.
+//! TOML, XML and CSV documents whose values keep their source locations, for error messages.
 //!
-//! A file is parsed into a tree of [`Node`]s. Settings and other files are merged into that tree, and
+//! A TOML or XML file is parsed into a tree of [`Node`]s. Settings and other files are merged into that tree, and
 //! [`Node::deserialize`] then reads it into a typed struct whose fields are [`Key`]s.
 
 mod deserialize;
@@ -27,7 +27,7 @@ enum Value {
     Number(f64),
     Flag(bool),
     List(Vec<Node>),
-    /// In the order of the file.
+    /// The entries, in file order.
     Table(Vec<Node>),
 }
 
@@ -36,16 +36,17 @@ enum Value {
 pub struct Node {
     /// `FILE:LINE`, or the setting that gave it.
     pub place: String,
-    /// An element of a list has the list's key.
+    /// The key. An element of a list has the list's key.
     pub key: String,
     value: Value,
 }
 
-/// A program that writes a file can give a table this key, to have its faults blamed on that place.
+/// A program that generates a file can give a table this key, so that errors in it point to the original source.
 const WRITTEN_AT: &str = "written_at";
 
 impl Node {
-    /// Removes each `written_at` key, and makes its value the place of everything in its table.
+    /// Removes each `written_at` key, and makes its value the location of everything in its table. `origin` is the
+    /// location inherited from an enclosing table, if any.
     pub fn trace_back(&mut self, mut origin: Option<String>) {
         if let Value::Table(entries) = &mut self.value
             && let Some(index) = entries.iter().position(|entry| entry.key == WRITTEN_AT)
@@ -62,7 +63,7 @@ impl Node {
         }
     }
 
-    /// Refuses a file whose `version` is past the newest that this release reads. A table of that name is no version.
+    /// Rejects a file whose `version` is above `newest`. A table named `version` is not treated as a version number.
     pub fn check_version(&self, newest: u32) -> crate::Result<()> {
         match self.get("version").filter(|version| !matches!(version.value, Value::Table(_))) {
             Some(version) if version.origin().within(version.whole()?, 1..=u32::MAX)? > newest => Err(version
@@ -79,7 +80,7 @@ impl Node {
         }
     }
 
-    /// Empties the table under `key`, which keeps its place in the order.
+    /// Empties the table under `key`, without changing its position among the keys.
     pub fn clear_table(&mut self, key: &str) {
         if let Value::Table(entries) = &mut self.value
             && let Some(entry) = entries.iter_mut().find(|entry| is_same_name(&entry.key, key))
@@ -88,7 +89,7 @@ impl Node {
         }
     }
 
-    /// Lays `over` on this: tables are merged key by key, and anything else is replaced.
+    /// Merges `over` into this node. Tables are merged key by key, and any other value is replaced.
     pub fn merge(&mut self, over: &Self) {
         match (&mut self.value, &over.value) {
             (Value::Table(entries), Value::Table(changes)) => {
@@ -105,7 +106,7 @@ impl Node {
     }
 }
 
-/// Names differ neither by case, nor by how Unicode spells a letter, nor by `-` or a space for `_`.
+/// Compares names, ignoring case and Unicode normalisation, and treating `-` and spaces as `_`.
 pub fn is_same_name(a: &str, b: &str) -> bool {
     plain(a).eq(plain(b))
 }

@@ -1,4 +1,4 @@
-//! TOML to nodes.
+//! Parses TOML into nodes.
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -56,7 +56,7 @@ pub(super) fn node_of(key: &str, value: &Spanned<DeValue>, place: &dyn Fn(usize)
 }
 
 impl Node {
-    /// A value that a program made. `place` stands for all of it in errors.
+    /// Converts a value that came from code. Errors anywhere in it are reported at `place`.
     pub fn from_toml(place: &str, key: &str, value: &toml::Value) -> Self {
         let value = match value {
             toml::Value::String(text) => Value::Text(text.clone()),

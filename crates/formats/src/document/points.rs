@@ -12,7 +12,7 @@ use super::Located;
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Point {
-    /// The feet, in metres.
+    /// A foot position, in metres.
     At(DVec3),
     /// An entity's `targetname`, or `X,Y,Z`.
     Named(String),

@@ -1,4 +1,4 @@
-//! Takes checked values out of nodes.
+//! Reads validated values from nodes.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -8,7 +8,7 @@ use crate::error::excerpt;
 use crate::{Error, Result};
 
 impl Node {
-    /// Its place and its key.
+    /// The node's location and key.
     pub fn origin(&self) -> Origin {
         Origin { place: self.place.clone(), key: self.key.clone() }
     }
@@ -89,7 +89,7 @@ impl Node {
         whole.map(|number| number as u32).ok_or_else(|| self.is_not("a whole number, 0 or more"))
     }
 
-    /// So many numbers with spaces or commas between them, none beyond ±`most`.
+    /// Reads exactly `COUNT` numbers, separated by spaces or commas, each within ±`most`.
     pub(crate) fn numbers<const COUNT: usize>(&self, most: f64) -> Result<[f64; COUNT]> {
         let text = self.text()?;
         let words = text.split(|mark: char| mark.is_whitespace() || mark == ',').filter(|word| !word.is_empty());
@@ -117,17 +117,18 @@ impl Node {
         }
     }
 
-    /// Text that will be printed: short, and with nothing that a terminal would act on.
+    /// Reads a name that is safe to print. See [`Origin::name`].
     pub(crate) fn name(&self) -> Result<String> {
         self.origin().name(&self.text()?)
     }
 
     /// Whether this is a list of numbers, and so one point and not a list of points.
     pub(crate) fn is_numbers(&self) -> bool {
-        matches!(&self.value, Value::List(items) if items.first().is_some_and(|item| matches!(item.value, Value::Number(_))))
+        let is_number = |item: &Self| matches!(item.value, Value::Number(_));
+        matches!(&self.value, Value::List(items) if items.first().is_some_and(is_number))
     }
 
-    /// The value that goes with this text. `what` names the kind of thing chosen.
+    /// Looks up this text among `choices`. `what` names the kind of choice in the error.
     pub(crate) fn choice<T: Copy>(&self, what: &str, choices: &[(&str, T)]) -> Result<T> {
         self.origin().choice(&self.text()?, what, choices)
     }

@@ -1,4 +1,4 @@
-//! Changes to one key of a document, and to whole tables.
+//! Overrides for single keys and whole tables of a document.
 
 use serde::{Deserialize, Serialize};
 use toml::de::DeValue;
@@ -38,7 +38,7 @@ impl From<Setting> for String {
 }
 
 impl Setting {
-    /// `None` if it has no value.
+    /// Splits the setting into its path and value, or returns `None` if it has no `=`.
     fn path_and_value(&self, place: &str) -> Result<Option<(&str, Node)>> {
         fn last_key(path: &str) -> &str {
             path.rsplit('.').next().unwrap_or(path).trim()
@@ -65,7 +65,8 @@ impl Origin {
 }
 
 impl Node {
-    /// Applies a setting. `check` may refuse each table and key on the way, except the last when the value is a table.
+    /// Applies a setting. `check` receives each node on the path, the next key and the setting's location, and may
+    /// reject them. It is skipped for the last key if the new value is a table.
     pub fn set(&mut self, setting: &Setting, check: impl Fn(&Self, &str, &str) -> Result<()>) -> Result<()> {
         let place = format!("{} {}", option("settings"), excerpt(&String::from(setting.clone())));
         let parts = setting.path_and_value(&place)?;

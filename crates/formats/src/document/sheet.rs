@@ -6,13 +6,15 @@ use glam::DVec3;
 use crate::error::{excerpt, near_miss};
 use crate::{Error, Result};
 
-/// Titles and comments may stand above the header, up to this line.
+/// The last line on which the header may appear, since titles and comments may precede it.
 const LAST_HEADER_LINE: usize = 100;
 
 /// The columns that a reader uses. A file may have others.
 #[derive(Clone, Copy)]
 pub struct Columns<'a> {
+    /// The columns that the header must name, in lower case with underscores.
     pub required: &'a [&'a str],
+    /// The columns that may be absent. A near miss of an absent one is an error, so that a typo is not ignored.
     pub optional: &'a [&'a str],
 }
 
@@ -30,7 +32,7 @@ struct Sheet<'a> {
     header_line: usize,
     /// The text from the header on.
     text: &'a str,
-    /// Why a comma in a number cannot be taken for the decimal mark, if it cannot.
+    /// The reason, if any, that a comma in a number cannot be read as a decimal mark.
     comma_fault: Option<&'static str>,
 }
 
@@ -42,11 +44,12 @@ pub struct Line<'a> {
 }
 
 impl Line<'_> {
+    /// The row's location, as `FILE:LINE`.
     pub fn place(&self) -> String {
         format!("{}:{}", self.sheet.file, self.number)
     }
 
-    /// Empty where the file has no such column.
+    /// The trimmed text of a cell, which is empty if the file has no such column.
     pub fn text(&self, column: &str) -> &str {
         let index = self.sheet.header.iter().position(|name| name == column);
         index.and_then(|index| self.record.get(index)).unwrap_or_default().trim()
@@ -59,7 +62,7 @@ impl Line<'_> {
         }
     }
 
-    /// `None` for a cell that is no number.
+    /// Parses a cell, or returns `None` if it is not a number.
     fn number(&self, column: &str) -> Result<Option<f64>> {
         let cell = self.text(column);
         match (number(cell), self.sheet.comma_fault) {
@@ -71,6 +74,7 @@ impl Line<'_> {
         }
     }
 
+    /// Reads a point from the named X, Y and Z columns, each of which must hold a number.
     pub fn point(&self, columns: [&str; 3]) -> Result<DVec3> {
         let [x, y, z] = columns.map(|column| {
             let refuse = || self.refuse(column, "a number").with_remedy("give each coordinate in metres, as in -12.5");
@@ -79,19 +83,20 @@ impl Line<'_> {
         Ok(DVec3::new(x?, y?, z?))
     }
 
+    /// Reads a number. An empty cell or a missing column gives 0.
     pub fn number_or_zero(&self, column: &str) -> Result<f64> {
         self.number(column)?
             .or(self.text(column).is_empty().then_some(0.0))
             .ok_or_else(|| self.refuse(column, "a number"))
     }
 
-    /// `3.0` is a whole number, since data frames write it so.
+    /// Reads a non-negative integer. `3.0` is accepted, because data frames write integers that way.
     pub fn whole(&self, column: &str) -> Result<u64> {
         let whole = self.number(column)?.filter(|number| *number >= 0.0 && number.fract() == 0.0);
         whole.map(|whole| whole as u64).ok_or_else(|| self.refuse(column, "a whole number"))
     }
 
-    /// An empty cell is no.
+    /// Reads `1`, `0`, `true`, `false`, `yes` or `no`. An empty cell is false.
     pub fn flag(&self, column: &str) -> Result<bool> {
         match (self.text(column).to_lowercase().as_str(), self.number(column)?) {
             ("true" | "yes", _) | (_, Some(1.0)) => Ok(true),
@@ -100,7 +105,7 @@ impl Line<'_> {
         }
     }
 
-    /// A name may begin with `#`, and so do a spreadsheet's errors, such as `#N/A`.
+    /// A leading `#` is not enough to mark a comment, because names and spreadsheet errors such as `#N/A` can have one.
     fn is_comment(&self) -> bool {
         let (first, Sheet { columns, header, .. }) = (self.record[0].trim(), self.sheet);
         let Some(rest) = first.strip_prefix('#') else { return first.starts_with("```") };
@@ -121,7 +126,7 @@ fn column_name(cell: &str) -> String {
     cell.trim_matches(|c: char| c.is_whitespace() || "\"'#".contains(c)).to_lowercase().replace([' ', '-'], "_")
 }
 
-/// The one of `known` that `name` was probably meant to be, as `crouch` for `crouched`, `crouhc` or `Crouch`.
+/// The known name that `name` probably stands for, such as `crouch` for `crouched`, `crouhc` or `Crouch`.
 pub fn meant<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
     let name = column_name(name);
     let name = name.trim_start_matches("is_");
@@ -130,7 +135,7 @@ pub fn meant<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Op
 }
 
 impl<'a> Sheet<'a> {
-    /// The header is the first record that names all the required columns, with whichever delimiter makes it do so.
+    /// Finds the header: the first record that names all the required columns with any of the supported delimiters.
     fn find(file: &'a str, text: &'a str, columns: Columns<'a>) -> Result<Self> {
         let starts = [0].into_iter().chain(text.match_indices('\n').map(|(end, _)| end + 1));
         let lines = (1..=LAST_HEADER_LINE).zip(starts).map(|(number, start)| (number, &text[start..]));
@@ -173,7 +178,7 @@ impl<'a> Sheet<'a> {
         while parser.read_record(&mut record).map_err(|error| Error::new(self.file, error))? {
             let Some(start) = record.position().filter(|start| start.record() > 0) else { continue };
             let written = &self.text[start.byte() as usize..parser.position().byte() as usize];
-            // A record's position is that of any empty lines before it.
+            // The parser's position for a record includes any empty lines before it.
             let blank_lines = written.bytes().take_while(|&byte| byte == b'\n').count();
             let line = Line {
                 sheet: self,
@@ -200,7 +205,8 @@ impl<'a> Sheet<'a> {
         Ok(())
     }
 
-    /// One file has one decimal mark. With semicolons that is usually the comma; otherwise some number must show it.
+    /// Decides whether commas are decimal marks. They are if no number has a decimal point, and either the delimiter is
+    /// a semicolon or some comma cannot be a thousands separator.
     fn comma_fault(&self) -> Result<Option<&'static str>> {
         let (mut has_point, mut has_decimal_comma) = (false, self.delimiter == b';');
         self.visit(|line| {
@@ -235,7 +241,7 @@ pub fn read(file: &str, text: &str, columns: Columns, mut on_line: impl FnMut(&L
     Ok(())
 }
 
-/// People write `a, "b, c"`, and to the parser a quote after a space is only text.
+/// Removes spaces before opening quotes. People write `a, "b, c"`, but the parser treats a quote after a space as text.
 fn with_quotes_at_delimiters(text: &str) -> String {
     let parts = text
         .split('"')

@@ -1,4 +1,4 @@
-//! XML to nodes: an attribute is a text, and the children of one name are a list.
+//! Parses XML into nodes. An attribute becomes a text value, and child elements with the same name become a list.
 
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
@@ -23,15 +23,15 @@ fn node_of(start: &BytesStart, place: String) -> Result<Node> {
 
 fn adopt(parent: &mut Node, child: Node) {
     let Value::Table(entries) = &mut parent.value else { return };
-    // Children of one name mostly follow each other, and a sound element has few names.
+    // Siblings with the same name are usually adjacent, and a valid element has few names, so a short search is enough.
     match entries.iter_mut().rev().take(32).find(|entry| entry.key == child.key) {
         Some(Node { value: Value::List(items), .. }) => items.push(child),
         _ => entries.push(Node { place: child.place.clone(), key: child.key.clone(), value: Value::List(vec![child]) }),
     }
 }
 
-/// Calls `visit` with the depth, line and node of the root, without its children, and then of each child whole.
-/// So a large file is never held as nodes all at once.
+/// Streams a document, so that a large file is never held as nodes all at once. `visit` receives a depth, a line and a
+/// node: first the root without its children, then each complete child of the root.
 pub fn read(file: &str, text: &str, mut visit: impl FnMut(usize, usize, &Node) -> Result<()>) -> Result<()> {
     let (mut reader, mut open) = (Reader::from_str(text), Vec::<(usize, Node)>::new());
     reader.config_mut().expand_empty_elements = true;

@@ -1,4 +1,4 @@
-//! The one rule for replacing a file: a command may replace its own unedited output, and nothing else unless forced.
+//! Overwrite protection: a command may replace its own unedited output, and nothing else unless it is forced.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,14 +11,15 @@ use crate::{Error, Result};
 #[derive(Debug, Clone)]
 pub struct Destination {
     path: PathBuf,
-    /// The command. `None` for output that cannot be made again, such as a played match, which is never replaced unasked.
+    /// The name of the command. It is `None` for output that cannot be regenerated, such as a played match, which is
+    /// replaced only when forced.
     author: Option<&'static str>,
     is_forced: bool,
-    /// The files that the command reads, which not even force replaces.
+    /// The files that the command reads, which are never replaced, even when forced.
     inputs: Vec<PathBuf>,
 }
 
-/// A name beside `path` that nothing has: `match.earlier-1.replay` for `match.replay` and the label `earlier`.
+/// An unused name next to `path`, such as `match.earlier-1.replay` for `match.replay` and the label `earlier`.
 pub fn free_name(path: &Path, label: &str) -> PathBuf {
     let named = |number: u32| {
         path.with_extension(format!("{label}-{number}")).with_added_extension(path.extension().unwrap_or_default())
@@ -27,38 +28,43 @@ pub fn free_name(path: &Path, label: &str) -> PathBuf {
 }
 
 impl Destination {
+    /// A destination for the command named `author`, which may replace its own unedited output.
     pub fn new(path: impl Into<PathBuf>, author: &'static str) -> Self {
         Self { author: Some(author), ..Self::irreplaceable(path) }
     }
 
-    /// For output that running the command again would not bring back.
+    /// A destination for output that cannot be regenerated, and so is replaced only when forced.
     pub fn irreplaceable(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), author: None, is_forced: false, inputs: Vec::new() }
     }
 
+    /// Sets whether to replace a file that was edited or that another program wrote.
     pub fn forced(self, is_forced: bool) -> Self {
         Self { is_forced, ..self }
     }
 
+    /// Protects the command's input files from being replaced, even when forced.
     pub fn with_inputs(mut self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         self.inputs.extend(inputs.into_iter().filter_map(|input| fs::canonicalize(input).ok()));
         self
     }
 
-    /// Another file of the same command.
+    /// A destination at another path, with the same command and settings.
     pub fn at(&self, path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), ..self.clone() }
     }
 
+    /// A destination for a file inside this folder, with the same command and settings.
     pub fn join(&self, name: impl AsRef<Path>) -> Self {
         self.at(self.path.join(name))
     }
 
+    /// The path as it was given, without resolving links.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Refuses a path that is, or holds, one of the command's inputs.
+    /// Rejects a path that is one of the command's inputs, or a folder that contains one.
     pub fn check_inputs(&self) -> Result<()> {
         match fs::canonicalize(&self.path) {
             Ok(path) if self.inputs.iter().any(|input| input.starts_with(&path)) => {
@@ -69,14 +75,14 @@ impl Destination {
         }
     }
 
-    /// Whether writing here loses nothing that the user has not given up.
+    /// Whether the path may be written: it is absent or empty, holds this command's unedited output, or is forced.
     pub fn is_free(&self) -> bool {
         let holds_data = fs::metadata(&self.path).is_ok_and(|found| found.is_file() && found.len() > 0);
         let is_own = || self.author.is_some() && ledger::author_of(&self.path).as_deref() == self.author;
         !holds_data || self.is_forced || is_own()
     }
 
-    /// Refuses now, before any long work, what [`Self::write`] would refuse.
+    /// Reports early, before any long work, the refusal that [`Self::write`] would give.
     pub fn check(&self) -> Result<()> {
         self.check_inputs()?;
         super::target(&self.path)?;
@@ -92,11 +98,12 @@ impl Destination {
             && fs::read(&self.path).is_ok_and(|found| found == content)
     }
 
-    /// As [`Self::check`], but a file that already has this content is not in the way, whoever wrote it.
+    /// Like [`Self::check`], but accepts a file that already has this content, whoever wrote it.
     pub fn check_for(&self, content: &[u8]) -> Result<()> {
         if self.holds(content) { self.check_inputs() } else { self.check() }
     }
 
+    /// Checks the destination, replaces the file atomically and records it as this command's output.
     pub fn write(&self, content: &[u8]) -> Result<()> {
         self.check_for(content)?;
         let replaces = self.path.exists();
@@ -105,7 +112,8 @@ impl Destination {
         Ok(())
     }
 
-    /// Lets the same command replace the file as it now is.
+    /// Records the file's current content as this command's output. `replaced` says whether it overwrote an earlier
+    /// file.
     pub fn mark_written(&self, replaced: bool) {
         self.author.inspect(|author| ledger::record(&self.path, author, replaced));
     }

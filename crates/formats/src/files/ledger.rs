@@ -1,7 +1,7 @@
 //! A hidden file in each output folder that lists what commands wrote there, with checksums.
 //!
-//! It is how a command tells its own unedited output from a user's file, in any format. A missing or damaged ledger only
-//! makes commands refuse more, so a failure to write one is not an error.
+//! It is how a command tells its own unedited output from a user's file, in any format. A missing or damaged ledger
+//! only makes commands refuse more, so a failure to write one is not an error.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 const LEDGER: &str = ".defilade-outputs";
 
-/// The ledger that lists `path`, and how the line for `path` ends. A line is a checksum, a command and a quoted name.
+/// The ledger that lists `path`, and the suffix of its line there. A line is a checksum, a command and a quoted name.
 fn locate(path: &Path) -> io::Result<(PathBuf, String)> {
     let path = fs::canonicalize(path)?;
     Ok((path.with_file_name(LEDGER), format!("\t{:?}", path.file_name().unwrap_or_default())))
@@ -36,7 +36,7 @@ pub fn author_of(path: &Path) -> Option<String> {
     (written == checksum(path).ok()?).then(|| author.to_owned())
 }
 
-/// Lists the file as it now is. With `replaced`, earlier lines for its name are dropped, which takes a rewrite.
+/// Records the file's current checksum. With `replaced`, the ledger is rewritten to drop earlier lines for that name.
 pub fn record(path: &Path, author: &str, replaced: bool) {
     let append = || {
         let (ledger, ending) = locate(path)?;
@@ -57,7 +57,7 @@ pub fn record(path: &Path, author: &str, replaced: bool) {
     _ = path.is_file().then(append);
 }
 
-/// Moves a file or a folder. An unedited output is still known as one afterwards.
+/// Moves a file or a folder. An unedited output file is still recognised as one afterwards.
 pub fn rename(from: &Path, to: &Path) -> crate::Result<()> {
     let author = from.is_file().then(|| author_of(from)).flatten();
     fs::rename(from, to).map_err(|error| super::cannot_write(to, &error))?;

@@ -1,4 +1,4 @@
-//! Reading files as people save them, and writing them whole or not at all.
+//! Size-limited reading, text decoding, and atomic writing with overwrite protection.
 
 mod destination;
 mod ledger;
@@ -39,18 +39,18 @@ pub fn decode(bytes: &[u8]) -> String {
 /// Held while a file is being replaced, so that an interrupt can wait until no partial one is left.
 static REPLACING: RwLock<()> = RwLock::new(());
 
-/// Waits for the files that are being replaced. No other is begun while the guard lives.
+/// Waits for the file replacements in progress, and blocks new ones while the guard lives.
 pub fn hold_writes() -> RwLockWriteGuard<'static, ()> {
     REPLACING.write().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Writes beside `path` and renames, so that a failure leaves any earlier file as it was.
-/// It replaces whatever is there, so a path that a user names goes through a [`Destination`].
+/// Writes a temporary file and renames it to `path`, so that a failure leaves any earlier file intact. It overwrites
+/// unconditionally, so use a [`Destination`] for a path that a user names.
 pub fn write(path: &Path, content: &[u8]) -> Result<()> {
     begin(path, content).map(drop)
 }
 
-/// As [`write`], and leaves the file open for more.
+/// Like [`write()`], but returns the open file for appending.
 pub fn begin(path: &Path, content: &[u8]) -> Result<File> {
     let target = target(path)?;
     // Renaming would replace a device instead of writing to it.
@@ -59,7 +59,7 @@ pub fn begin(path: &Path, content: &[u8]) -> Result<File> {
     written.map_err(|error| cannot_write(path, &error))
 }
 
-/// What writing to `path` replaces: a link stands for its file. One that is read-only is refused.
+/// Resolves symbolic links to the file that writing to `path` would replace. A read-only file is an error.
 pub fn target(path: &Path) -> Result<PathBuf> {
     if fs::metadata(path).is_ok_and(|found| found.is_file() && found.permissions().readonly()) {
         return Err(Error::new(path.display(), "the file is read-only").with_remedy("choose another name"));
@@ -73,7 +73,7 @@ fn create(path: &Path, content: &[u8]) -> io::Result<File> {
 
 fn replace(target: &Path, content: &[u8]) -> io::Result<File> {
     let _replacing = REPLACING.read();
-    // Made as any other file is, since a temporary file's own permissions are private.
+    // Create it as an ordinary file, because a temporary file's default permissions are private.
     let create = |path: &Path| File::options().write(true).create_new(true).open(path);
     let mut partial = tempfile::Builder::new().make_in(target.parent().unwrap_or(target), create)?;
     partial.write_all(content)?;
@@ -81,19 +81,21 @@ fn replace(target: &Path, content: &[u8]) -> io::Result<File> {
     Ok(partial.persist(target)?)
 }
 
-/// Gives `file` the permissions of any file at `target`, and makes sure that it is whole before it replaces that.
+/// If `target` exists, copies its permissions to `file` and syncs `file` to disk, ready for the rename.
 pub fn prepare_to_replace(file: &File, target: &Path) -> io::Result<()> {
     let Ok(earlier) = fs::metadata(target) else { return Ok(()) };
-    // Some file systems have no permissions, and some tell of a full disk only on a sync.
+    // Some file systems have no permissions, and some report a full disk only on a sync.
     _ = file.set_permissions(earlier.permissions());
     file.sync_data()
 }
 
+/// Whether the path is a readable regular file whose first bytes are `signature`.
 pub fn starts_with(path: &Path, signature: &[u8]) -> bool {
     let mut start = vec![0; signature.len()];
     path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == signature
 }
 
+/// Converts a failure to write `path` into an error with a remedy.
 pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
     Error::new(path.display(), format!("cannot be written: {error}"))
         .with_remedy("choose a folder that exists, may be written to and has room")

@@ -1,4 +1,4 @@
-//! Parsed entities to a level in metres.
+//! Converts parsed entities into a level in metres.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -66,7 +66,7 @@ pub fn level(mut draft: Draft, raw: &[RawEntity], shaders: &Shaders, units_per_m
     Ok(draft.finish()?)
 }
 
-/// A brush, with what its textures would make of it.
+/// A brush, with the material that its textures imply.
 struct Shape {
     brush: Brush,
     substance: Option<Substance>,
@@ -74,13 +74,14 @@ struct Shape {
     textures: Vec<(DVec3, Arc<str>)>,
 }
 
-/// Quake 2's teleporter is a point that stands for a small pad.
+/// Creates the trigger volume for Quake 2's teleporter, which is a point entity.
 fn teleporter_pad(entity: &MapEntity) -> Shape {
     let bounds = Bounds::around([entity.origin]).padded(DVec3::new(0.25, 0.25, 0.5));
     Shape { brush: Brush::cuboid(bounds, Mask::NONE), substance: None, line: entity.line, textures: Vec::new() }
 }
 
-/// Quake 3's bots also walk on `botclip`, which mappers lay over stairs and rubble. So it bars only what it rises well above.
+/// Lowers the top of a `botclip` brush. Quake 3's bots walk on `botclip`, and mappers lay it over stairs and rubble, so
+/// it should exclude only floor that it rises well above.
 fn a_step_lower(planes: &[Plane]) -> Vec<Plane> {
     let lowered =
         |plane: &Plane| Plane { offset_m: plane.offset_m - BOT_CLIP_STEP_M * plane.normal.z.max(0.0), ..*plane };
@@ -180,7 +181,7 @@ impl<'a> Builder<'a> {
         Self { units_per_metre, is_quake_3, textures }
     }
 
-    /// An entity's brushes and the facets of its patches. Each bad one costs a warning.
+    /// Builds an entity's brushes and the facets of its patches. An invalid one is skipped with a warning.
     fn shapes(&self, entity: &RawEntity, draft: &mut Draft, shapes_left: &mut usize) -> Result<Vec<Shape>> {
         let brushes: Vec<_> = entity
             .brushes
@@ -218,7 +219,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Quake 2's compiler makes a window of a brush with a translucent face. In Quake 3 the same bits mean other things.
+    /// Quake 2's compiler treats a brush with a translucent face as a window. Quake 3 uses those bits differently.
     fn contents(&self, face: &RawFace) -> u32 {
         const TRANSLUCENT_SURFACES: u32 = 16 | 32;
         if self.is_quake_3 {
@@ -231,7 +232,7 @@ impl<'a> Builder<'a> {
     }
 
     fn brush(&self, raw: &RawBrush) -> std::result::Result<Shape, String> {
-        // Map compilers drop a face whose points are in line, and the others often still close the brush.
+        // Map compilers drop a face whose points are collinear, and the other faces often still close the brush.
         let faces = || {
             raw.faces.iter().filter_map(|face| Some((face.plane?, &self.textures[face.texture], self.contents(face))))
         };
@@ -264,7 +265,7 @@ impl<'a> Builder<'a> {
         if !rows.iter().flatten().all(|point| point.abs().cmplt(DVec3::splat(1e7)).all()) {
             return Err("a point of it is not a place".to_owned());
         }
-        // As a patch, a jump pad is only the glow over it.
+        // A patch with a jump pad texture is only the glow above the pad.
         let facets = if substance.is_some() && (raw.compiled.is_some() || !name.contains("jumppad")) {
             patch::facets(&rows, Mask::NONE)?
         } else {

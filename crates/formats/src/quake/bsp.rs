@@ -1,4 +1,4 @@
-//! Quake 3's compiled levels, which still hold the brushes and patches that bodies collide with.
+//! Quake 3's compiled levels, which still contain the brushes and patches used for collision.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use glam::DVec3;
 use super::syntax::{self, RawBrush, RawEntity, RawFace, RawPatch};
 use crate::{Error, Result, files};
 
-/// Quake 3's, and that of Quake Live and Return to Castle Wolfenstein.
+/// The BSP versions of Quake 3, and of Quake Live and Return to Castle Wolfenstein.
 const VERSIONS: [i32; 2] = [46, 47];
 const PATCH_FACE: i32 = 2;
 const NON_SOLID_SURFACE: u32 = 0x4000;
@@ -26,7 +26,8 @@ const SIDES: Lump = Lump("brush sides", 9, 8);
 const VERTICES: Lump = Lump("vertices", 10, 44);
 const FACES: Lump = Lump("faces", 13, 104);
 
-/// Also true of the other games' compiled levels, so that they get a message of their own.
+/// Whether the bytes start with a BSP signature. Unsupported games' formats match too, so that they get a specific
+/// error.
 pub fn is_compiled(bytes: &[u8]) -> bool {
     matches!(bytes.first_chunk(), Some(b"IBSP" | b"VBSP" | b"RBSP" | b"BSP2" | [29 | 30, 0, 0, 0]))
 }
@@ -43,7 +44,7 @@ fn point(record: &[u8]) -> DVec3 {
     DVec3::from_array([0, 1, 2].map(|index| f32::from_le_bytes(word(record, index)).into()))
 }
 
-/// A first record and a count, side by side. Negative ones give a range that no lump has.
+/// Reads a first index and a count as a range. Negative values give a range outside any lump.
 fn span(record: &[u8], index: usize) -> Range<usize> {
     let [first, count] = [index, index + 1].map(|index| whole(record, index) as u32 as usize);
     first..first.saturating_add(count)
@@ -133,10 +134,11 @@ impl<'a> File<'a> {
         Ok(RawPatch { line: number, texture, rows: points.chunks(width).map(<[DVec3]>::to_vec).collect(), compiled })
     }
 
-    /// Each entity with the brushes and patches of its model. Their numbers stand for their lines.
+    /// Each entity with the brushes and patches of its model. Record numbers take the place of line numbers.
     pub fn entities(&self) -> Result<Vec<RawEntity<'_>>> {
         let mut entities = syntax::entities(self.name, &self.entity_text)?;
-        // In a sound file nothing is used twice, so the parts cannot outnumber its bytes.
+        // A valid file uses no record twice, so its size bounds the work. This stops a damaged file from multiplying
+        // it.
         let mut parts_left = self.bytes.len() / SIDES.2;
         for (number, entity) in entities.iter_mut().enumerate() {
             entity.line = number;

@@ -1,4 +1,4 @@
-//! Steps through `.map` text, counting lines.
+//! A tokeniser for `.map` text that tracks line numbers.
 
 use crate::error::excerpt;
 use crate::{Error, Result};
@@ -10,7 +10,7 @@ pub struct Cursor<'a> {
 }
 
 fn is_space(character: char) -> bool {
-    // Files joined end to end carry a byte-order mark in the middle.
+    // Concatenated files can have a byte-order mark in the middle.
     character.is_whitespace() || character == '\u{feff}'
 }
 

@@ -14,10 +14,14 @@ use shaders::Shaders;
 
 use crate::Result;
 
+/// Parses `.map` text in any supported dialect. `name` labels errors.
+///
+/// The scale is `units_per_metre` if given, then the worldspawn's `_units_per_metre`, and otherwise 32.
 pub fn load(name: &str, text: &str, units_per_metre: Option<f64>) -> Result<Level> {
     assemble::level(Draft::named(name), &syntax::entities(name, text)?, &Shaders::noted_in(text), units_per_metre)
 }
 
+/// Like [`load`], for the bytes of a compiled Quake 3 `.bsp`.
 pub fn load_compiled(name: &str, bytes: &[u8], units_per_metre: Option<f64>) -> Result<Level> {
     let (file, mut draft) = (bsp::File::new(name, bytes)?, Draft::named(name));
     draft.is_compiled = true;

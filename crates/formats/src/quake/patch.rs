@@ -1,4 +1,4 @@
-//! Curved patches as thin, flat brushes.
+//! Tessellates Bézier patches into thin, flat brushes.
 
 use defilade_nav::collision::{Brush, Mask, Plane};
 use glam::DVec3;
@@ -8,7 +8,7 @@ const FLATNESS_M: f64 = 0.06;
 const MAX_FACETS_PER_SPAN: f64 = 8.0;
 const HALF_THICKNESS_M: f64 = 0.01;
 
-/// For each row, points along the quadratic Bézier curves through its control points. All rows are cut alike.
+/// Samples the quadratic Bézier curves of each row. All rows use the same subdivision.
 fn sampled(rows: &[Vec<DVec3>]) -> Vec<Vec<DVec3>> {
     let mut curves: Vec<Vec<DVec3>> = rows.iter().map(|row| vec![row[0]]).collect();
     for first in (0..rows[0].len() - 2).step_by(2) {
@@ -29,7 +29,7 @@ fn transposed(rows: &[Vec<DVec3>]) -> Vec<Vec<DVec3>> {
     (0..rows[0].len()).map(|column| rows.iter().map(|row| row[column]).collect()).collect()
 }
 
-/// `None` unless the outline is flat and convex, and has some area.
+/// A thin brush around an outline, or `None` unless the outline is planar, convex and not degenerate.
 fn slab(outline: &[DVec3], mask: Mask) -> Option<Brush> {
     let face = Plane::through([outline[0], outline[1], outline[2]])?;
     let mut planes = vec![
@@ -47,7 +47,7 @@ fn slab(outline: &[DVec3], mask: Mask) -> Option<Brush> {
     outline.iter().all(is_sound).then(|| Brush::from_planes(&planes, mask).ok()).flatten()
 }
 
-/// The control points are in metres.
+/// Tessellates a patch whose control points are in metres.
 pub fn facets(rows: &[Vec<DVec3>], mask: Mask) -> Result<Vec<Brush>, &'static str> {
     let (height, width) = (rows.len(), rows.first().map_or(0, Vec::len));
     if height < 3 || width < 3 || height % 2 == 0 || width % 2 == 0 || rows.iter().any(|row| row.len() != width) {

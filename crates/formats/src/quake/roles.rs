@@ -1,4 +1,4 @@
-//! What an entity's class and keys make of its brushes: doors, lifts, teleporters, jump pads and the rest.
+//! Interprets brush entities by their class and keys: doors, lifts, teleporters, jump pads and others.
 
 use std::collections::HashMap;
 
@@ -8,16 +8,16 @@ use glam::{DVec2, DVec3};
 
 use super::syntax::RawEntity;
 
-/// In units a second squared.
+/// In map units per second squared.
 const QUAKE_GRAVITY: f64 = 800.0;
-/// What stays showing of an open door or a lowered lift, in units.
+/// The default `lip`: how much of an open door or a lowered lift stays visible, in map units.
 const LIP: f64 = 8.0;
 const MIN_PLATFORM_M: f64 = 1.5;
 const LONGEST_DOOR_S: f64 = 4.0;
 const LONGEST_LIFT_S: f64 = 20.0;
 /// The first spawn flag: a hurt volume starts off, a door starts open, or a Quake 3 teleporter is for spectators.
 const FIRST_FLAG: u32 = 1;
-/// A Quake 2 wall that a trigger works is there at first.
+/// The spawn flag for a triggered Quake 2 wall that is present at the start.
 const STARTS_ON: u32 = 4;
 
 /// The classes whose brushes are plain walls here, though some move in their own games.
@@ -41,25 +41,25 @@ const KILLING_PER_S: f64 = 10_000.0;
 
 pub enum Role {
     AsTextured,
-    /// As textured, with a warning.
+    /// An unknown class, which is treated as `AsTextured` with a warning.
     Unknown,
     All(Substance),
     LeftOut,
-    /// Stands this far from where it was built.
+    /// Static, at this offset from its position in the file.
     Displaced(DVec3),
-    /// Rests, for planning, this far from where it was built, and takes this long to go back.
+    /// A mover, with the offset from its position in the file to its planning position, and its travel time.
     Moves(MoverKind, DVec3, f64),
 }
 
 pub struct Casting<'a> {
     units_per_metre: f64,
     is_quake_3: bool,
-    /// Of several with one name, a point comes before a brush entity, and otherwise the first in the file.
+    /// The entities with each name: point entities first, and otherwise in file order.
     by_targetname: HashMap<&'a str, Vec<&'a RawEntity<'a>>>,
 }
 
-/// A file holds the entities of all its game's modes. Team spawns are kept too, since a skirmish is between teams,
-/// and so is all that a compiler merges into the world.
+/// Whether to keep an entity, since a file holds those of all its game's modes. Team spawns are kept because matches
+/// are between teams, and so is everything that a compiler merges into the world.
 pub fn is_in_deathmatch(entity: &RawEntity) -> bool {
     const NOT_IN_DEATHMATCH: u32 = 2048;
     let class = entity.get("classname").unwrap_or_default().to_lowercase();
@@ -72,7 +72,7 @@ pub fn is_in_deathmatch(entity: &RawEntity) -> bool {
         || (class.starts_with("team_") && (class.ends_with("spawn") || class.ends_with("player")))
 }
 
-/// Whether it has what only Quake 3 and its heirs have. The text of their maps may be just like Quake 2's.
+/// Whether the entity uses a feature of Quake 3 or its successors, whose map syntax can be identical to Quake 2's.
 pub fn is_of_quake_3(entity: &RawEntity) -> bool {
     let mut faces = entity.brushes.iter().flat_map(|brush| &brush.faces);
     !entity.patches.is_empty()
@@ -80,7 +80,7 @@ pub fn is_of_quake_3(entity: &RawEntity) -> bool {
         || faces.any(|face| face.texture.starts_with("common/"))
 }
 
-/// The way in which a door opens or a trigger pushes.
+/// The direction in which a door opens or a trigger pushes.
 fn direction(entity: &RawEntity) -> DVec3 {
     match entity.number("angle").or_else(|| Some(entity.vector("angles")?.y)) {
         Some(-1.0) => DVec3::Z,
@@ -116,7 +116,7 @@ impl<'a> Casting<'a> {
         entity.number(key).filter(|&units| units != 0.0 || key == "lip").unwrap_or(default_units) / self.units_per_metre
     }
 
-    /// `bounds` are those of the entity's brushes. An error is why it cannot work.
+    /// Decides an entity's role. `bounds` encloses its brushes. The error says why the entity cannot work.
     pub fn role(&self, classname: &str, entity: &RawEntity, bounds: Bounds) -> Result<Role, &'static str> {
         let is_flagged = entity.has_flag(FIRST_FLAG);
         let fired = |class: &str| self.targets(entity).find(|target| target.is_of_class(class));
@@ -160,7 +160,7 @@ impl<'a> Casting<'a> {
                 let way = direction(entity);
                 let opening = way * (way.abs().dot(bounds.size()) - self.metres(entity, "lip", LIP));
                 let time_s = (opening.length() / self.metres(entity, "speed", 200.0).abs()).clamp(0.1, LONGEST_DOOR_S);
-                // A broad slab that sinks is how Quake builds a lift that a button works.
+                // Quake maps build a button-operated lift as a broad door that moves down.
                 let kind = if way == DVec3::NEG_Z && bounds.size().truncate().min_element() >= MIN_PLATFORM_M {
                     MoverKind::Lift
                 } else {
@@ -168,7 +168,7 @@ impl<'a> Casting<'a> {
                 };
                 if is_flagged { Role::Displaced(opening) } else { Role::Moves(kind, opening, time_s) }
             }
-            // Nothing here swings, so these sink into the floor.
+            // Rotating movers are not supported, so these doors sink into the floor instead.
             "func_door_rotating" | "func_door_secret" => {
                 Role::Moves(MoverKind::Door, DVec3::NEG_Z * bounds.size().z, 0.5)
             }
@@ -190,8 +190,8 @@ impl<'a> Casting<'a> {
         Ok(Role::All(Substance::Teleporter { to, yaw_rad: end.yaw_rad() }))
     }
 
-    /// The velocity that gives, under our gravity, the flight that the games give under theirs.
-    /// With no target, the speed is `gain` times its `speed`.
+    /// The launch velocity that reproduces the game's trajectory under our gravity. With no target, the speed in the
+    /// game is `gain` times the entity's `speed`.
     fn throw(&self, entity: &RawEntity, from: DVec3, gain: f64) -> Result<DVec3, &'static str> {
         const FASTEST_MPS: f64 = 100.0;
         let velocity_mps = if entity.get("target").is_some() {

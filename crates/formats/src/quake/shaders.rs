@@ -1,7 +1,7 @@
-//! Quake 3's shader scripts, whose `surfaceparm`s say what a texture is made of whatever its name suggests.
+//! Quake 3's shader scripts, whose `surfaceparm`s override the material that a texture's name suggests.
 //!
-//! What they say of a map's textures is noted in comments at the end of its text, so that a recording or a study,
-//! which keeps that text, needs no scripts.
+//! The parameters of a map's textures are appended to its text as comments, so that a recording or a study, which
+//! stores that text, does not need the scripts.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
@@ -10,7 +10,7 @@ use defilade_nav::level::substance::is_plain;
 
 const NOTE: &str = "// surfaceparms of ";
 
-/// The first of these that a shader has decides, and gives a texture name that means the same.
+/// Maps a `surfaceparm` to a texture name with the same meaning. The first match wins.
 const STAND_INS: [(&str, &str); 9] = [
     ("lava", "liquids/lava"),
     ("slime", "liquids/slime"),
@@ -40,7 +40,7 @@ fn without_comments(mut script: &str) -> String {
 }
 
 impl Shaders {
-    /// Of two shaders with one name the first counts, as in the compiler.
+    /// Adds the shaders of a script. If a name is defined twice, the first definition wins, as in the map compiler.
     pub fn read(&mut self, script: &str) {
         let code = without_comments(script).to_lowercase().replace('\\', "/");
         let code = code.replace('"', " ").replace('{', " { ").replace('}', " } ");
@@ -63,7 +63,7 @@ impl Shaders {
         }
     }
 
-    /// A map's text with the notes on its textures; `None` if there is nothing to note.
+    /// Appends the parameters of the map's textures to its text as comments. Returns `None` if no shader applies.
     pub fn noted_on(&self, text: &str) -> Option<String> {
         let names = text.split_whitespace().filter(|word| word.contains(['/', '\\'])).collect::<HashSet<_>>();
         let names: HashSet<String> =
@@ -83,7 +83,7 @@ impl Shaders {
         Self(notes.collect())
     }
 
-    /// A name that tells what the texture is made of: its own, unless a shader says otherwise.
+    /// A texture name that implies the right material: the original name, unless a shader overrides it.
     pub(super) fn stand_in(&self, name: String) -> String {
         let Some(parms) = self.0.get(&name) else { return name };
         let has = |parm: &str| parms.iter().any(|own| own == parm);

@@ -1,4 +1,4 @@
-//! The text of a `.map` file as entities, brushes and faces, in the file's own units.
+//! Parses `.map` text into entities, brushes and faces, in the file's own units.
 
 use defilade_nav::collision::Plane;
 use defilade_nav::level::limits;
@@ -8,7 +8,7 @@ use super::cursor::Cursor;
 use crate::{Error, Result};
 
 pub struct RawFace<'a> {
-    /// `None` where its points are in line.
+    /// `None` if the face's points are collinear.
     pub plane: Option<Plane>,
     pub texture: &'a str,
     /// The content and surface flags that the editor wrote.
@@ -63,7 +63,7 @@ impl<'a> RawEntity<'a> {
         self.number("angle").or_else(|| Some(self.vector("angles")?.y)).unwrap_or(0.0).to_radians()
     }
 
-    /// Of a key given twice, the last counts, as it does in the games.
+    /// The value of a key. If it is repeated, the last value wins, as in the games.
     pub fn get(&self, key: &str) -> Option<&'a str> {
         self.keys.iter().rev().find(|(known, _)| known.eq_ignore_ascii_case(key)).map(|(_, value)| value.trim())
     }
@@ -180,7 +180,7 @@ fn faces<'a>(cursor: &mut Cursor<'a>) -> Result<Vec<RawFace<'a>>> {
 fn face<'a>(cursor: &mut Cursor<'a>) -> Result<RawFace<'a>> {
     // The points run clockwise from outside.
     let [a, b, c] = [point(cursor)?, point(cursor)?, point(cursor)?];
-    // Texture placement is never used, so whatever an editor wrote there is let pass.
+    // Texture alignment is never used, so it is skipped without validation.
     let mut placement_words = 5;
     if cursor.peek() == Some('(') {
         skip_group(cursor, '(', ')')?;

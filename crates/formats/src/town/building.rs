@@ -17,15 +17,16 @@ const SILL_M: f64 = 0.9;
 const LINTEL_M: f64 = 2.3;
 const STEPS: u8 = 8;
 const TREAD_M: f64 = 0.45;
-/// The flight starts this far from the side wall, and is this wide.
+/// The distance from the side wall to the first step.
 const LANDING_M: f64 = 1.7;
+/// The width of a flight of stairs.
 const FLIGHT_M: f64 = 1.3;
 const FLIGHT_END_M: f64 = LANDING_M + STEPS as f64 * TREAD_M;
 
 struct Facade<'a> {
     length_m: f64,
     storeys: u8,
-    /// Including any parapet.
+    /// The height, including any parapet.
     height_m: f64,
     /// Where each column of windows starts. On the ground floor one of them may be a doorway.
     columns: Vec<f64>,
@@ -34,7 +35,7 @@ struct Facade<'a> {
 }
 
 impl Site {
-    /// Piers from the ground to the top, and a band between each row of windows and the next.
+    /// Builds a wall from full-height piers, with a band between each row of windows and the next.
     fn facade(&mut self, frame: Frame, Facade { length_m, storeys, height_m, columns, doorway, texture }: Facade) {
         let mut wall =
             |x0: f64, x1: f64, z0: f64, z1: f64| self.mason.block(frame, [x0, 0.0, z0], [x1, WALL_M, z1], texture);
@@ -69,7 +70,7 @@ impl Site {
         let corners = [[0.0, 0.0], [size_m.x, 0.0], [size_m.x, size_m.y], [0.0, size_m.y]];
         for (side, [x, y]) in (0..).zip(corners) {
             let length_m = if side % 2 == 0 { size_m.x } else { size_m.y };
-            // The back wall is blind where the stairs run along it.
+            // The back wall has no windows where the stairs run along it.
             let usable_m = if side == 2 { length_m - FLIGHT_END_M } else { length_m };
             let count = if side % 2 == 1 { self.rng.random_range(0..=1) } else { (usable_m / 4.8).max(1.0) as usize };
             let columns: Vec<f64> =
@@ -102,7 +103,7 @@ impl Site {
 
     /// A wall across the building, through all storeys, with a doorway on each.
     fn partition(&mut self, frame: Frame, size_m: DVec2, storeys: u8) {
-        // Between two columns of windows.
+        // Place the wall between two columns of windows.
         let columns = (size_m.x / 4.8).floor();
         let x = (1..columns as u8)
             .map(|index| f64::from(index) * size_m.x / columns)
@@ -142,7 +143,7 @@ impl Site {
                 if storey == storeys { "concrete" } else { "wood" },
             );
         }
-        // Too steep to stand on, so that nobody leaps onto it and is stranded.
+        // A pitched roof is too steep to stand on, so that no agent leaps onto it and is stranded.
         if !has_terrace {
             let (across, roof) = (frame.moved([size_m.x, 0.0, eaves_z], 1), self.pick(&["roof", "roof", "roof_slate"]));
             self.mason.profile(

@@ -1,4 +1,4 @@
-//! What stands in streets, yards and squares.
+//! Street furniture: vehicles, trees, stalls and monuments.
 
 use defilade_nav::collision::Polygon;
 use glam::DVec2;
@@ -59,7 +59,7 @@ impl Site {
         self.mason.profile(frame.moved([0.0; 3], 1), &[[-1.2, 2.75], [1.2, 2.75], [0.0, 3.2]], [-1.5, 1.5], awning);
     }
 
-    /// Scatters about so many things to the square metre over what is not taken.
+    /// Scatters about `per_m2` objects per square metre over the parts of a plot that are not `taken`.
     pub(super) fn furnish(&mut self, plot: &Polygon, taken: &mut Vec<Polygon>, per_m2: f64, is_square: bool) {
         for _ in 0..(plot.area_m2() * per_m2).ceil() as usize {
             let Some(frame) = self.claim(plot, 1.7, taken) else { continue };
@@ -77,7 +77,7 @@ impl Site {
         }
     }
 
-    /// Nose down, with its tail snapped and its blades drooping.
+    /// Builds a crashed helicopter, with a snapped tail and drooping blades.
     pub(super) fn helicopter(&mut self, frame: Frame) {
         let hull = [[-3.0, 0.0], [3.2, 0.0], [4.6, 0.7], [3.0, 2.2], [-2.2, 2.6], [-3.4, 1.7]];
         self.mason.profile(frame, &hull, [-1.15, 1.15], "metal_green");

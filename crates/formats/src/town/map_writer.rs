@@ -1,15 +1,15 @@
-//! Shapes in metres to `.map` text.
+//! Writes shapes given in metres as `.map` text.
 
 use std::fmt::Write;
 
 use defilade_nav::collision::Polygon;
 use glam::{DVec2, DVec3};
 
-/// An editor drops the last line when it saves, which tells a city that somebody has worked on.
+/// An editor drops the last line when it saves, so its absence shows that a generated city has been edited.
 const HEADER: &str = "// Game: Defilade\n// Format: Standard\n// A generated city\n";
 const UNITS_PER_METRE: f64 = 32.0;
 
-/// Axes that stand somewhere on the map, turned about the upright.
+/// A local coordinate frame: a position and a rotation about Z.
 #[derive(Debug, Clone, Copy)]
 pub struct Frame {
     origin: DVec3,
@@ -25,7 +25,7 @@ impl Frame {
         self.origin + self.along.rotate(DVec2::new(x, y)).extend(z)
     }
 
-    /// With its origin at a point of this frame, and turned left by so many right angles.
+    /// A frame with its origin at the local point `to`, turned counter-clockwise by `quarters` right angles.
     pub fn moved(&self, to: [f64; 3], quarters: u8) -> Self {
         Self { origin: self.at(to), along: (0..quarters).fold(self.along, |along, _| along.perp()) }
     }
@@ -57,7 +57,7 @@ fn write_units(text: &mut String, point: DVec3) {
 }
 
 impl Mason {
-    /// The solid that a flat, convex outline sweeps.
+    /// Writes the brush that a planar, convex outline sweeps along `by`.
     pub fn extrude(&mut self, outline: &[DVec3], by: DVec3, texture: &str) {
         let inside = outline.iter().sum::<DVec3>() / outline.len() as f64 + by / 2.0;
         let end = [0, 1, 2].map(|third| outline[third * outline.len() / 3]);
@@ -92,7 +92,7 @@ impl Mason {
         );
     }
 
-    /// A side view, as x and z, swept from one y to another.
+    /// Extrudes an outline in the frame's XZ plane from `y0` to `y1`.
     pub fn profile(&mut self, frame: Frame, outline: &[[f64; 2]], [y0, y1]: [f64; 2], texture: &str) {
         let corners: Vec<DVec3> = outline.iter().map(|&[x, z]| frame.at([x, y0, z])).collect();
         self.extrude(&corners, frame.at([0.0, y1, 0.0]) - frame.at([0.0, y0, 0.0]), texture);

@@ -1,4 +1,4 @@
-//! Seeded cities, written as ordinary `.map` text.
+//! A seeded town generator, whose output is ordinary `.map` text.
 
 mod building;
 mod furniture;
@@ -12,8 +12,9 @@ use map_writer::{Frame, Mason};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
+/// The side lengths that [`generate`] supports. It does not check them itself.
 pub const SIZES_M: std::ops::RangeInclusive<f64> = 40.0..=1200.0;
-/// The road that runs round the whole city.
+/// The width of the ring road around the town.
 const RING_M: f64 = 7.0;
 const KERB_M: f64 = 0.125;
 const PAVEMENT_M: f64 = 1.5;
@@ -29,7 +30,7 @@ pub enum Style {
     Metro,
 }
 
-/// A city in the making.
+/// The generator's state.
 struct Site {
     mason: Mason,
     rng: ChaCha8Rng,
@@ -46,7 +47,7 @@ impl Site {
         choices[self.rng.random_range(0..choices.len())]
     }
 
-    /// A place for something this wide within `outline`, clear of all that is `taken`, which it joins.
+    /// Finds a free spot of this radius inside `outline`, and adds its footprint to `taken`.
     fn claim(&mut self, outline: &Polygon, radius_m: f64, taken: &mut Vec<Polygon>) -> Option<Frame> {
         let (min, max) = outline.extent();
         let is_free = |point: &DVec2| {

@@ -1,4 +1,5 @@
-//! Cuts a town into blocks: the longest side first, a little askew, by streets that narrow to alleys.
+//! Subdivides a town into blocks, cutting across the longest side at a slight angle. Smaller blocks get narrower
+//! streets.
 
 use defilade_nav::collision::{HalfPlane, Polygon};
 use glam::DVec2;

@@ -1,4 +1,5 @@
-//! One tick of a body's movement: a function of its state, its wish and box traces.
+//! The kinematic character controller. Each tick's movement depends only on the agent's state, its input and box
+//! sweeps.
 
 use glam::{DVec2, DVec3};
 use serde::Serialize;
@@ -8,63 +9,77 @@ use crate::clock::TICK_S;
 use crate::collision::{Bounds, GRAVITY_MPS2, Mask, Nearby, SKIN_M, Space, Upright};
 
 const SPEED_UP_MPS2: f64 = 25.0;
+/// The deceleration on the ground.
 pub const BRAKE_MPS2: f64 = 30.0;
 const AIR_CONTROL_MPS2: f64 = 8.0;
-/// Lifts the feet half a metre.
+/// The take-off speed, which raises the feet by half a metre.
 const JUMP_MPS: f64 = 3.2;
-pub const CLIMB_MPS: f64 = 2.5;
-pub const LADDER_MPS: f64 = 2.0;
-/// A jump adds up to this towards the wish, so that a gap needs no run-up.
+pub(crate) const CLIMB_MPS: f64 = 2.5;
+pub(crate) const LADDER_MPS: f64 = 2.0;
+/// A jump adds up to this much speed in the desired direction, so that a gap needs no run-up.
 const LUNGE_MPS: f64 = 2.5;
-/// Whatever its stance, a body in the air may make this speed.
+/// The horizontal speed that an agent may reach in the air, whatever its stance.
 pub const LEAP_MPS: f64 = 3.5;
 const LADDER_REACH_M: f64 = 0.15;
 const TERMINAL_MPS: f64 = 55.0;
 /// How near a ledge's face must be for a jump to become a climb.
 const CLIMB_REACH_M: f64 = 0.25;
-/// How far past an obstacle's face its top is looked for.
+/// How far beyond an obstacle's face the controller probes for its top.
 const TOE_M: f64 = 0.004;
-/// A step that ends in the air is tried again in this many parts.
+/// A step that ends in the air is retried as this many substeps.
 const SHORT_STEPS: u8 = 4;
 
+/// The controller's movement mode.
+#[doc(alias = "movement_mode")]
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub enum Footing {
+    /// Standing or moving on walkable ground.
     Floor,
-    /// On a face too steep to walk, within a step of the last floor: a bevelled kerb, say.
+    /// On a face too steep to walk but within a step of the last floor, such as a bevelled kerb.
     Scramble,
+    /// Jumping or falling.
     Air,
+    /// Moving up or down a ladder.
     Ladder,
+    /// Mantling onto a ledge: straight up, then across.
     Climbing {
+        /// The foot position at which the climb ends.
         onto: DVec3,
     },
 }
 
+/// The state of one agent's character controller.
+#[doc(alias = "character_controller")]
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Motion {
+    /// The position of the centre of the collision box's base.
     pub feet: DVec3,
+    /// The current velocity. On the ground, its Z component is zero even on a slope.
     pub velocity_mps: DVec3,
+    /// The current movement mode.
     pub footing: Footing,
     /// The height of the last floor, from which steps and climbs are measured.
     floor_z: f64,
-    /// What the legs drove at in the last tick, before any wall turned the body aside.
+    /// The intended velocity in the last tick, before any wall deflected it.
     drive_mps: DVec2,
-    /// Thrown by a pad or dropped by a teleporter: it keeps its speed in the air, and lands unhurt.
+    /// Whether a jump pad or a teleporter put the agent in the air. It then keeps its speed and takes no fall damage.
     pub is_launched: bool,
 }
 
-/// What a body tries to do this tick.
+/// The movement input for one tick.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Stride {
+    /// The desired horizontal velocity.
     pub wish_mps: DVec2,
-    /// Climbs the ledge that the wish pushes against, or else jumps.
+    /// Climbs the ledge in the desired direction if there is one, and otherwise jumps.
     pub jump: bool,
-    /// Goes along a brink instead of over it.
+    /// Slides along a ledge instead of walking off it.
     pub minds_edges: bool,
-    /// Asks for the kneeling posture; the hull that is passed in is what counts.
+    /// Requests the kneeling posture. The controller itself uses only the hull that it is given.
     pub crouches: bool,
 }
 
-/// The way turned aside from the bodies at `others`. Met head on, a body is shouldered past on the right.
+/// Deflects the displacement `way` around the agents at `others`. One met head on is passed on the right.
 fn round_others(feet: DVec2, way: DVec2, others: &[DVec2]) -> DVec2 {
     let Some(other) = others.iter().find(|other| closes_in(feet, feet + way, **other, ELBOW_ROOM_M)) else {
         return way;
@@ -74,12 +89,15 @@ fn round_others(feet: DVec2, way: DVec2, others: &[DVec2]) -> DVec2 {
     right * aside_m.abs().max(0.4 * way.length()) * if aside_m < -1e-9 { -1.0 } else { 1.0 }
 }
 
-/// Bodies that already overlap, as after a fall, may still move apart.
+/// Whether a move from `from` to `to` ends within `room_m` of `other` and closer than it began. Agents that already
+/// overlap, as after a fall, can therefore still separate.
+#[inline]
 pub fn closes_in(from: DVec2, to: DVec2, other: DVec2, room_m: f64) -> bool {
     to.distance(other) < room_m.min(from.distance(other)) - 1e-9
 }
 
-/// The speed a tick after turning from one heading to another.
+/// The speed one tick after a change of heading, limited by acceleration and braking.
+#[inline]
 pub fn speed_after_turn(speed_mps: f64, [from, to]: [DVec2; 2], wish_mps: f64) -> f64 {
     let kept_mps = speed_mps * (from + to).length() / 2.0;
     wish_mps.clamp(kept_mps - BRAKE_MPS2 * TICK_S, kept_mps + SPEED_UP_MPS2 * TICK_S)
@@ -102,7 +120,7 @@ impl Motion {
         }
     }
 
-    /// `others` are the bodies that are near enough to be in the way.
+    /// Advances the agent by one tick. `others` holds the positions of agents near enough to be in the way.
     pub fn advance(&mut self, stride: Stride, hull: Upright, space: &Space, others: &[DVec2]) {
         let at_rest = self.footing == Footing::Floor && self.velocity_mps == DVec3::ZERO;
         if at_rest && stride.wish_mps == DVec2::ZERO && !stride.jump {
@@ -110,7 +128,7 @@ impl Motion {
         }
         let travel_m = (self.velocity_mps.length() + JUMP_MPS + 1.0) * TICK_S;
         let arms_length = Upright { half_width_m: hull.half_width_m + LADDER_REACH_M, ..hull };
-        // One who minds edges is only passing by.
+        // An agent that avoids edges is walking past the ladder, so it does not grab it.
         let is_at_ladder = !(stride.minds_edges && self.footing == Footing::Floor)
             && space.overlaps(arms_length, self.feet, Mask::LADDER);
         let may_climb = stride.jump || is_at_ladder || matches!(self.footing, Footing::Climbing { .. });
@@ -143,7 +161,7 @@ impl Motion {
         }
     }
 
-    /// Pushing against a ladder goes up it, and otherwise a body slides down. Tells whether it did either.
+    /// Climbs a ladder if the agent pushes against it, and otherwise slides down. Returns whether it did either.
     fn use_ladder(&mut self, wish_mps: DVec2, nearby: &Nearby, others: &[DVec2]) -> bool {
         let ahead = wish_mps.normalize_or_zero().extend(0.0);
         let is_pushing = wish_mps.length() > 0.5
@@ -162,7 +180,7 @@ impl Motion {
         } else if let Some(onto) = self.ledge_to_climb(wish_mps, nearby) {
             self.footing = Footing::Climbing { onto };
         } else {
-            // A ladder that leans is followed in as the body rises.
+            // Also move forwards, to stay in contact with a leaning ladder.
             for way in [DVec3::Z * LADDER_MPS * TICK_S, ahead * 0.02] {
                 self.feet += way * nearby.sweep(self.feet, way).map_or(1.0, |hit| hit.fraction);
             }
@@ -174,27 +192,29 @@ impl Motion {
         true
     }
 
-    /// Leaves the floor at this velocity.
+    /// Launches the agent at this velocity, as a jump pad does. See [`Self::is_launched`].
+    #[inline]
     pub fn launch(&mut self, velocity_mps: DVec3) {
         (self.velocity_mps, self.footing, self.floor_z, self.is_launched) =
             (velocity_mps, Footing::Air, self.feet.z, true);
     }
 
-    /// Is raised or lowered by what it stands on.
+    /// Moves the feet to height `z` with a moving platform. An agent that is not on the floor is only pushed up.
+    #[inline]
     pub fn carry_to(&mut self, z: f64) {
         if self.footing == Footing::Floor || z > self.feet.z {
             self.land(self.feet.with_z(z));
         }
     }
 
-    /// Feet grip: the heading changes at once, and the sharper the turn the more speed it costs.
-    /// So a body holds its line round corners and along narrow ledges.
+    /// The heading changes instantly, and a sharper turn loses more speed. Without drift, an agent can follow its route
+    /// round corners and along narrow ledges.
     fn ground_velocity(&self, wish_mps: DVec2) -> DVec2 {
         let (heading, speed_mps) = self.velocity_mps.truncate().normalize_and_length();
         let Some(wished) = wish_mps.try_normalize() else {
             return heading * (speed_mps - BRAKE_MPS2 * TICK_S).max(0.0);
         };
-        // Brushing along a wall is no turn, or each tick would cost speed anew.
+        // Sliding along a wall must not count as a turn, or the agent would lose speed on every tick.
         let is_brushing = self.drive_mps.length() > speed_mps && speed_mps > 0.3 * self.drive_mps.length();
         let (heading, speed_mps) =
             if is_brushing { self.drive_mps.normalize_and_length() } else { (heading, speed_mps) };
@@ -215,7 +235,7 @@ impl Motion {
         };
         *self = trodden(before, way);
         if !is_safe(self) {
-            // One long step can miss the corner of a stair that short ones would find.
+            // One long step can miss the corner of a stair that substeps would find.
             let short = way / f64::from(SHORT_STEPS);
             *self = (0..SHORT_STEPS).fold(before, |motion, _| {
                 if !stride.minds_edges {
@@ -229,14 +249,14 @@ impl Motion {
                     .unwrap_or(motion)
             });
         }
-        // A wall may have turned the way back into somebody.
+        // A wall may have deflected the move into another agent.
         if others.iter().any(|&other| closes_in(before.feet.truncate(), self.feet.truncate(), other, ELBOW_ROOM_M)) {
             *self = before;
         }
         (self.velocity_mps, self.drive_mps) = (((self.feet - before.feet) / TICK_S).with_z(0.0), drive_mps);
     }
 
-    /// Moves along the ground, and down onto it again if it is within a step.
+    /// Moves along the ground, then snaps down to it if it is within a step.
     fn tread(&mut self, way: DVec2, nearby: &Nearby) {
         self.slide_and_step(way, self.floor_z + STEP_M, nearby);
         let below = DVec3::NEG_Z * (STEP_M + 2.0 * SKIN_M);
@@ -256,7 +276,7 @@ impl Motion {
         self.velocity_mps.z = 0.0;
     }
 
-    /// Moves level, up slopes and over steps no higher than `highest_z`, and along walls.
+    /// Collide and slide: moves horizontally, up slopes, over steps no higher than `highest_z`, and along walls.
     fn slide_and_step(&mut self, wanted: DVec2, highest_z: f64, nearby: &Nearby) {
         let mut rest = wanted.extend(0.0);
         for _ in 0..6 {
@@ -279,7 +299,7 @@ impl Motion {
                 (self.feet, rest) = (ledge.0, level);
             } else {
                 rest = if wall == DVec3::ZERO { level } else { level - wall * level.dot(wall).min(0.0) };
-                // Turned back on itself, the body is in a corner.
+                // A slide that opposes the wanted direction means that the agent is in a corner.
                 if rest.truncate().dot(wanted) <= 1e-12 {
                     return;
                 }
@@ -287,8 +307,8 @@ impl Motion {
         }
     }
 
-    /// The top of what stands at `offset`, if the body can rise to it and move across.
-    /// Rising only as far as needed gets it over a threshold under a low lintel.
+    /// The top of the obstacle at `offset` and its normal, if the agent can rise to it and move across. Rising only as
+    /// far as needed lets it cross a threshold under a low lintel.
     fn step_onto(&self, offset: DVec3, highest_z: f64, nearby: &Nearby) -> Option<(DVec3, DVec3)> {
         let (ledge, normal) = nearby.ledge_above(self.feet + offset, highest_z + 2.0 * SKIN_M)?;
         let raised = self.feet.with_z(ledge.z);
@@ -319,7 +339,7 @@ impl Motion {
             if is_floor(hit.normal) {
                 return self.land(self.feet);
             }
-            // A foot that has only just missed an edge still finds it.
+            // Let the agent step onto an edge that it has only just missed.
             let toe = -hit.normal.with_z(0.0).normalize_or_zero() * TOE_M;
             if wish_mps.dot(toe.truncate()) > 0.0
                 && let Some((ledge, normal)) = self.step_onto(toe, self.feet.z.min(self.floor_z) + STEP_M, nearby)
@@ -335,7 +355,7 @@ impl Motion {
                 }
             };
             (rest, self.velocity_mps) = (along(rest), along(self.velocity_mps));
-            // Wedged between steep faces, the body can stand, and so can step or climb out.
+            // An agent wedged between steep faces counts as standing, so that it can step or climb out.
             if last_face.is_some() && falling_mps < 0.0 && start_z - self.feet.z < 1e-4 && rest.z > -1e-4 {
                 return self.land(self.feet);
             }
@@ -346,7 +366,7 @@ impl Motion {
     fn ledge_to_climb(&self, wish_mps: DVec2, nearby: &Nearby) -> Option<DVec3> {
         let (reach, highest_z) =
             (wish_mps.try_normalize()?.extend(0.0) * CLIMB_REACH_M, self.feet.z.min(self.floor_z) + CLIMB_M);
-        // A crouching body would pass under a thin ledge, so it reaches up for one.
+        // A crouching agent's box would pass under a thin ledge, so also probe at standing height.
         [0.0, BOX.height_m - nearby.hull().height_m + 0.01].into_iter().find_map(|up_m| {
             let raised = Self {
                 feet: self.feet
@@ -363,7 +383,7 @@ impl Motion {
         })
     }
 
-    /// Straight up, then across.
+    /// Continues a climb, moving straight up and then across.
     fn climb(&mut self, onto: DVec3, nearby: &Nearby) {
         let next = if self.feet.z < onto.z { self.feet.with_z(onto.z) } else { onto };
         let next = self.feet.move_towards(next, CLIMB_MPS * TICK_S);

@@ -1,4 +1,4 @@
-//! When doors open and shut for a body that passes, by the rules that the simulation moves them by.
+//! Predicts when doors open and close for a passing agent, by the same rules as the simulation.
 
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -8,7 +8,7 @@ use super::triggers::{MOVER_LINGER_S, MOVER_REACH};
 use crate::collision::Mask;
 use crate::level::{Level, MoverKind};
 
-/// One time that a body is near a door.
+/// A period during which an agent is near a door.
 #[derive(Debug, Clone, Copy)]
 struct Visit {
     door: u32,
@@ -16,24 +16,26 @@ struct Visit {
     left_s: f64,
 }
 
+/// A timeline of an agent's visits to doors, from which their positions can be predicted.
 #[derive(Debug, Clone, Default)]
 pub struct Doors {
     visits: SmallVec<[Visit; 4]>,
-    /// The doors about a point, which serve until the body is `STRIDE_M` from it.
+    /// The movers near `centre`, cached until the agent is `STRIDE_M` away from it.
     near: SmallVec<[u32; 8]>,
     centre: Option<DVec3>,
 }
 
 const STRIDE_M: f64 = 3.0;
 
-/// Whether a body at `feet` makes a door open.
+/// Whether an agent at `feet` is close enough to open the door.
+#[inline]
 pub fn calls(level: &Level, door: u32, feet: DVec3) -> bool {
     let door = &level.movers[door as usize];
     door.kind == MoverKind::Door && door.bounds.swept(door.travel).touches(&BOX.at(feet).padded(MOVER_REACH))
 }
 
 impl Doors {
-    /// One who is at a door from the start finds it open.
+    /// Records the agent's position at `time_s`. A door that it stands at when the time is 0 is already open.
     pub fn note(&mut self, level: &Level, feet: DVec3, time_s: f64) {
         if self.centre.is_none_or(|centre| centre.distance_squared(feet) > STRIDE_M * STRIDE_M) {
             self.near.clear();
@@ -55,7 +57,7 @@ impl Doors {
         }
     }
 
-    /// Those that others stand at are open throughout.
+    /// A timeline in which the doors near the positions in `others` stay open throughout.
     pub fn held_by(level: &Level, others: impl Iterator<Item = DVec3>) -> Self {
         let mut doors = Self::default();
         others.for_each(|feet| doors.note(level, feet, 0.0));
@@ -63,7 +65,8 @@ impl Doors {
         doors
     }
 
-    /// From 0 for open to 1 for shut.
+    /// The predicted position of a door at `time_s`, from 0 (open) to 1 (closed).
+    #[inline]
     pub fn shift(&self, level: &Level, door: u32, time_s: f64) -> f64 {
         let swing_s = level.movers[door as usize].time_s;
         let shifts = self.visits.iter().filter(|visit| visit.door == door).map(|visit| {
@@ -73,7 +76,7 @@ impl Doors {
         shifts.fold(1.0, f64::min).max(0.0)
     }
 
-    /// Whether a door that is still opening leaves no room for a body.
+    /// Whether a door that is still opening would block an agent at `feet`.
     pub fn block(&self, level: &Level, feet: DVec3, time_s: f64) -> bool {
         self.visits.iter().filter(|visit| time_s - visit.left_s < MOVER_LINGER_S).any(|&Visit { door, .. }| {
             let (mover, shift) = (&level.movers[door as usize], self.shift(level, door, time_s));

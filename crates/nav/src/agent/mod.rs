@@ -1,4 +1,4 @@
-//! The body that the navmesh is built for, and the character controller that moves it.
+//! The agent that the navmesh is built for, and the character controller that moves it.
 
 pub mod body;
 pub mod controller;

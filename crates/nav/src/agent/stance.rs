@@ -1,4 +1,4 @@
-//! Posture, leaning and gait: how a body holds itself, and how fast and steady that makes it.
+//! Posture, leaning and gait, and their effect on an agent's size, speed and accuracy.
 
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
@@ -10,9 +10,9 @@ use crate::collision::{Mask, Space, Upright};
 /// How far a full lean moves the head sideways.
 pub const LEAN_M: f64 = 0.4;
 const LEAN_PER_S: f64 = 4.0;
-/// The eyes keep this far off a wall that they lean towards.
+/// The minimum distance between the eyes and a wall while leaning.
 const HEAD_ROOM_M: f64 = 0.2;
-/// How far a prone body's legs reach out behind its box.
+/// How far a prone agent's legs extend behind its collision box.
 const LEGS_M: f64 = 1.05;
 
 /// How a body holds itself.
@@ -30,6 +30,8 @@ pub enum Posture {
 }
 
 impl Posture {
+    /// The height of the collision box in this posture.
+    #[inline]
     pub const fn height_m(self) -> f64 {
         match self {
             Self::Stand => BOX.height_m,
@@ -54,6 +56,8 @@ pub enum Gait {
 }
 
 impl Gait {
+    /// The top speed of an upright agent that moves forwards in this gait.
+    #[inline]
     pub fn speed_mps(self) -> f64 {
         match self {
             Self::Walk => WALK_MPS,
@@ -63,53 +67,64 @@ impl Gait {
     }
 }
 
+/// An agent's posture and lean, which change gradually from tick to tick.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Stance {
-    /// The posture that the body is in, or on its way to.
+    /// The posture that the agent is in or is changing to.
     pub posture: Posture,
+    /// The current height of the collision box, which is between two postures' heights during a change.
     pub height_m: f64,
-    /// From -1 to 1; positive is to the left.
+    /// The sideways lean, from -1 (right) to 1 (left).
     pub lean: f64,
-    /// The share of their length to which a prone body's legs have room to stretch.
+    /// The fraction of their length to which a prone agent's legs have room to extend.
     pub stretch: f64,
 }
 
 impl Stance {
+    /// Fully in `posture`, with no lean.
+    #[inline]
     pub const fn of(posture: Posture) -> Self {
         Self { posture, height_m: posture.height_m(), lean: 0.0, stretch: 1.0 }
     }
 
+    /// The collision box at the current height.
+    #[inline]
     pub fn hull(&self) -> Upright {
         Upright { height_m: self.height_m, ..BOX }
     }
 
-    /// The same, or kneeling where there is no room to stand.
+    /// Returns this stance, or a kneeling one if there is not enough headroom at `feet`.
+    #[inline]
     pub fn fitted(self, feet: DVec3, space: &Space) -> Self {
         let is_cramped = self.height_m > Posture::Kneel.height_m() && space.overlaps(self.hull(), feet, Mask::BODY);
         if is_cramped { Self::of(Posture::Kneel) } else { self }
     }
 
-    /// What is `values` standing, kneeling and prone, at the present height.
+    /// Interpolates between values for standing, kneeling and prone, according to the current height.
     pub fn blend<T>(&self, [stand, kneel, prone]: [T; 3], mix: impl Fn(T, T, f64) -> T) -> T {
         let above_kneeling = (self.height_m - Posture::Kneel.height_m()) / (BOX.height_m - Posture::Kneel.height_m());
         mix(kneel, if above_kneeling >= 0.0 { stand } else { prone }, above_kneeling.abs())
     }
 
+    #[inline]
     fn blend_number(&self, values: [f64; 3]) -> f64 {
         self.blend(values, |from, to, share| from + (to - from) * share)
     }
 
-    /// From the feet to the eyes.
+    /// The offset from the feet to the eyes, including the lean.
+    #[inline]
     pub fn eye_offset(&self, yaw_rad: f64) -> DVec3 {
         let aside = if self.lean == 0.0 { DVec2::ZERO } else { DVec2::from_angle(yaw_rad).perp() * self.lean * LEAN_M };
         aside.extend(self.height_m - (BOX.height_m - EYE_M) - self.lean_drop_m())
     }
 
+    /// How far the current lean lowers the head.
+    #[inline]
     pub fn lean_drop_m(&self) -> f64 {
         0.08 * self.lean.abs()
     }
 
-    /// The most speed in a direction whose cosine to the facing is `forwardness`.
+    /// The top speed in a direction, where `forwardness` is the cosine of its angle to the facing.
     pub fn top_speed_mps(&self, forwardness: f64) -> f64 {
         let upright_mps = match forwardness {
             0.85.. => SPRINT_MPS,
@@ -122,24 +137,27 @@ impl Stance {
         posture_mps + (posture_mps.min(WALK_MPS) * 0.7 - posture_mps) * self.lean.abs()
     }
 
-    /// The factor on the speed of a throw: lying down, an arm has little swing.
+    /// The multiplier on throwing speed, which is lower when kneeling or prone.
+    #[inline]
     pub fn swing(&self) -> f64 {
         self.blend_number([1.0, 0.85, 0.6])
     }
 
-    /// The factor on a weapon's spread.
+    /// The multiplier on a weapon's spread, from posture, lean and speed.
+    #[inline]
     pub fn unsteadiness(&self, speed_mps: f64) -> f64 {
         self.blend_number([1.0, 0.75, 0.55]) * (1.0 + 0.25 * self.lean.abs()) * (1.0 + 0.3 * speed_mps)
     }
 
-    /// One tick's change towards a posture for which there is room.
+    /// Advances one tick towards a posture, without checking for headroom.
+    #[inline]
     pub fn move_towards(&mut self, posture: Posture) {
         let step_m = if self.height_m > Posture::Kneel.height_m() { 1.5 } else { 0.9 } * TICK_S;
         (self.posture, self.height_m) =
             (posture, posture.height_m().clamp(self.height_m - step_m, self.height_m + step_m));
     }
 
-    /// One tick's change towards a posture and a lean, as far as walls and ceilings allow.
+    /// Advances one tick towards a posture and a lean, as far as walls and ceilings allow.
     pub fn shift(&mut self, posture: Posture, lean: f64, (feet, yaw_rad): (DVec3, f64), space: &Space) {
         let fits =
             |height_m: f64| height_m <= self.height_m || !space.overlaps(Upright { height_m, ..BOX }, feet, Mask::BODY);

@@ -1,4 +1,4 @@
-//! What teleporters and jump pads do to a body that touches them.
+//! The effect of teleporters and jump pads on an agent, and the conditions that activate doors and lifts.
 
 use glam::DVec3;
 
@@ -6,20 +6,28 @@ use super::controller::Motion;
 use crate::collision::{Mask, SKIN_M, Upright};
 use crate::level::{Level, Substance};
 
-/// How near a body must be to open a door or call a lift.
+/// How near an agent's box must be, along each axis, to open a door or call a lift.
 pub const MOVER_REACH: glam::DVec3 = glam::DVec3::new(1.7, 1.7, super::body::STEP_M);
-/// How long a mover waits, with nobody about, before it goes back.
+/// How long a door or lift waits after the last agent leaves before it returns.
 pub const MOVER_LINGER_S: f64 = 1.5;
 
-/// Where the feet may be from a destination's origin. The games put it 0.75 m above them, but not every mapper does.
+/// The foot heights to try, relative to a destination's origin. The games put the origin 0.75 m above the feet, but not
+/// every map follows that.
 const FEET_FROM_ORIGIN_M: [f64; 6] = [-0.75, -0.5, -0.25, 0.0, 0.3, 0.6];
 
+/// What a trigger volume did to an agent.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Triggered {
-    Teleported { yaw_rad: f64 },
+    /// A teleporter moved it.
+    Teleported {
+        /// The facing at the destination.
+        yaw_rad: f64,
+    },
+    /// A jump pad launched it.
     Thrown,
 }
 
+/// Applies the teleporter or jump pad that the agent overlaps, if any. A teleporter with a blocked exit does nothing.
 pub fn touch(motion: &mut Motion, hull: Upright, level: &Level) -> Option<Triggered> {
     let mut first = None;
     level.space.visit_overlaps(hull, motion.feet, Mask::TRIGGER, |brush| {

@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-/// An axis-aligned box, in metres.
+/// An axis-aligned bounding box, in metres.
+#[doc(alias = "aabb")]
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Bounds {
     /// The lowest corner.
@@ -12,44 +13,60 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// The box that contains nothing, and the identity for [`Self::union`].
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
+    /// The smallest box that contains all the points, or [`Self::EMPTY`] if there are none.
     pub fn around(points: impl IntoIterator<Item = DVec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
     }
 
+    /// The smallest box that contains both boxes.
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// Around all the places on its way as it moves by `travel`.
+    /// The box that covers this one throughout a move by `travel`.
+    #[inline]
     pub fn swept(self, travel: DVec3) -> Self {
         self.union(Self { min: self.min + travel, max: self.max + travel })
     }
 
+    /// Moves both faces on each axis outwards by `by`. Negative components shrink the box.
+    #[inline]
     pub fn padded(self, by: DVec3) -> Self {
         Self { min: self.min - by, max: self.max + by }
     }
 
+    /// Whether the boxes intersect. Contact at the boundary counts.
+    #[doc(alias = "intersects")]
+    #[inline]
     pub fn touches(&self, other: &Self) -> bool {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
+    /// The eight corners. Bit `n` of the index selects the minimum or maximum on axis `n`.
+    #[inline]
     pub fn corners(&self) -> [DVec3; 8] {
         std::array::from_fn(|bits| {
             DVec3::from_array([0, 1, 2].map(|axis| [self.min, self.max][bits >> axis & 1][axis]))
         })
     }
 
+    /// The point midway between `min` and `max`.
+    #[inline]
     pub fn centre(&self) -> DVec3 {
         (self.min + self.max) / 2.0
     }
 
+    /// The full extent along each axis.
+    #[inline]
     pub fn size(&self) -> DVec3 {
         self.max - self.min
     }
 
-    /// The fractions of `from + t × delta`, within 0 to 1, that lie in the box.
+    /// The range of `t`, within 0 to 1, for which `from + t × delta` lies in the box (the slab test).
     #[inline]
     pub fn clip(&self, from: DVec3, delta: DVec3) -> Option<(f64, f64)> {
         let (mut enter, mut exit) = (0.0_f64, 1.0_f64);
@@ -66,18 +83,20 @@ impl Bounds {
     }
 }
 
-/// Each is one instruction, where `f64::max` takes several to pass over a NaN in its second number.
+/// This and `smaller` compile to one instruction each, whereas `f64::max` needs several to handle NaN.
+#[inline]
 fn larger(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
+#[inline]
 fn smaller(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }
 
-/// A line made ready to rule out many boxes, with no division and no branch for each.
+/// A ray with a precomputed reciprocal, for testing many boxes without divisions or branches.
 pub struct Probe {
-    /// Its start, moved by a hair each way so that rounding never rules out a box that it touches.
+    /// The origin, offset slightly each way so that rounding never rejects a box that the ray touches.
     from: [DVec3; 2],
     per_metre: DVec3,
 }
@@ -91,7 +110,7 @@ impl Probe {
         }
     }
 
-    /// False only where [`Bounds::clip`] would give nothing.
+    /// A conservative test: it is false only if [`Bounds::clip`] would return `None`.
     #[inline]
     pub fn may_meet(&self, bounds: &Bounds) -> bool {
         let (low, high) = ((bounds.min - self.from[0]) * self.per_metre, (bounds.max - self.from[1]) * self.per_metre);

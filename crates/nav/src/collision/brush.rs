@@ -1,35 +1,47 @@
-//! Convex solids given by their planes.
+//! Brushes: convex solids defined by their planes.
 
 use glam::DVec3;
 
 use super::{Bounds, Plane};
 
-/// Half the side of the square from which each face is cut. A brush that reaches it is open.
+/// Half the side of the square from which each face is clipped. A brush that extends this far is unbounded.
 const FAR_M: f64 = 1e8;
 /// A brush thinner than this has no volume.
 const THINNEST_M: f64 = 1e-5;
 
-/// What a brush stops or does, and so which traces see it.
+/// A set of collision layers. A query considers only the brushes whose mask shares a layer with its own.
+#[doc(alias("collision_layers", "contents"))]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Mask(u8);
 
 impl Mask {
+    /// No layers, so no query matches.
     pub const NONE: Self = Self(0);
+    /// Blocks movement.
     pub const BODY: Self = Self(1);
+    /// Blocks line of sight.
     pub const SIGHT: Self = Self(2);
+    /// Blocks projectiles.
     pub const BULLET: Self = Self(4);
+    /// Damages an agent that overlaps it.
     pub const HARM: Self = Self(8);
+    /// Can be climbed as a ladder.
     pub const LADDER: Self = Self(16);
     /// Teleporters and jump pads.
     pub const TRIGGER: Self = Self(32);
-    /// Where the mapper wants no bot to go.
+    /// Excluded from the navmesh by the level designer, although it blocks nothing.
     pub const NO_GO: Self = Self(64);
+    /// Blocks movement, sight and projectiles.
     pub const SOLID: Self = Self::BODY.or(Self::SIGHT).or(Self::BULLET);
 
+    /// The union of the two sets of layers.
+    #[inline]
     pub const fn or(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
+    /// Whether the masks share at least one layer.
+    #[inline]
     pub const fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
@@ -38,36 +50,45 @@ impl Mask {
 /// One flat side of a brush; the outline is counter-clockwise from outside.
 #[derive(Debug, Clone)]
 pub struct Face {
+    /// The plane of the face, with its normal pointing out of the brush.
     pub plane: Plane,
+    /// The vertices of the face.
     pub outline: Vec<DVec3>,
 }
 
-/// Why planes do not make a brush.
+/// The reason that a set of planes does not form a brush.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum BadBrush {
+    /// The half-spaces have no common volume.
     #[error("its faces enclose no volume")]
     Empty,
+    /// The intersection of the half-spaces is unbounded.
     #[error("its faces leave it open on one side")]
     Open,
 }
 
-/// A convex solid: its bounding box, cut by any oblique planes.
+/// A convex solid, stored as its bounding box and any oblique planes that cut it.
+#[doc(alias = "convex_hull")]
 #[derive(Debug, Clone)]
 pub struct Brush {
+    /// The tight bounding box, which also supplies the axis-aligned faces.
     pub bounds: Bounds,
+    /// The collision layers that the brush belongs to.
     pub mask: Mask,
-    /// Oblique faces, then bevels: the further planes that bound the brush once it is grown by a box.
+    /// The oblique faces, followed by the bevels: extra planes that bound the brush when it is expanded by a box.
     oblique: Vec<Plane>,
     oblique_faces: usize,
 }
 
 impl Brush {
+    /// An axis-aligned box as a brush.
     pub fn cuboid(bounds: Bounds, mask: Mask) -> Self {
         Self { bounds, mask, oblique: Vec::new(), oblique_faces: 0 }
     }
 
+    /// Builds the intersection of the half-spaces behind `planes`. Redundant planes are dropped.
     pub fn from_planes(planes: &[Plane], mask: Mask) -> Result<Self, BadBrush> {
-        // A first cut finds where the brush is; a second, from a square that just covers it, is exact.
+        // A coarse pass locates the brush. A second pass clips from squares that just cover it, for precision.
         let rough = corners(&cut_faces(planes, DVec3::ZERO, FAR_M));
         if rough.iter().any(|corner| corner.abs().max_element() > FAR_M / 2.0) {
             return Err(BadBrush::Open);
@@ -101,12 +122,12 @@ impl Brush {
         Ok(brush)
     }
 
-    /// Where an edge of the brush meets an edge of a box, their sum has a face that neither had.
+    /// Adds the planes of the Minkowski sum with a box that arise from an edge of the brush and an edge of the box.
     fn add_bevels(&mut self, faces: &[Face], vertices: &[DVec3]) {
         for face in faces {
             for (index, &corner) in face.outline.iter().enumerate() {
                 let edge = face.outline[(index + 1) % face.outline.len()] - corner;
-                // The neighbouring face runs along this edge backwards and so gives the opposite normals.
+                // The neighbouring face has this edge reversed, so it supplies the opposite normals.
                 for direction in DVec3::AXES.map(|axis| edge.normalize_or_zero().cross(axis)) {
                     if direction.length() < 1e-6 {
                         continue;
@@ -123,6 +144,7 @@ impl Brush {
         }
     }
 
+    /// A copy translated by `by`.
     pub fn shifted(&self, by: DVec3) -> Self {
         let oblique = self
             .oblique
@@ -132,18 +154,24 @@ impl Brush {
         Self { bounds: Bounds { min: self.bounds.min + by, max: self.bounds.max + by }, oblique, ..*self }
     }
 
+    /// Whether the brush is exactly its bounding box.
+    #[inline]
     pub fn is_cuboid(&self) -> bool {
         self.oblique.is_empty()
     }
 
+    /// The planes of the faces that are not axis-aligned, without bevels.
+    #[inline]
     pub fn oblique_faces(&self) -> &[Plane] {
         &self.oblique[..self.oblique_faces]
     }
 
+    #[inline]
     pub(super) fn oblique_planes(&self) -> &[Plane] {
         &self.oblique
     }
 
+    /// The outward planes of a box, in the order +Z, -Z, +X, -X, +Y, -Y.
     pub fn axial_planes(bounds: &Bounds) -> [Plane; 6] {
         let Bounds { min, max } = *bounds;
         [
@@ -157,11 +185,13 @@ impl Brush {
         .map(|(normal, offset_m)| Plane { normal, offset_m })
     }
 
+    /// Computes the face polygons. They are not cached.
     pub fn faces(&self) -> Vec<Face> {
         let planes = [&Self::axial_planes(&self.bounds)[..], self.oblique_faces()].concat();
         cut_faces(&planes, self.bounds.centre(), self.bounds.size().length() + 1.0)
     }
 
+    /// Computes the distinct vertices. They are not cached.
     pub fn vertices(&self) -> Vec<DVec3> {
         corners(&self.faces())
     }
@@ -177,7 +207,7 @@ fn corners(faces: &[Face]) -> Vec<DVec3> {
     distinct
 }
 
-/// Cuts each plane's face from a square of half side `reach_m` near `centre`. Planes that add nothing get none.
+/// Clips each plane's face from a square of half side `reach_m` near `centre`. Redundant planes produce no face.
 fn cut_faces(planes: &[Plane], centre: DVec3, reach_m: f64) -> Vec<Face> {
     let alike =
         |a: &Plane, b: &Plane| a.normal.abs_diff_eq(b.normal, 1e-7) && (a.gap_m(centre) - b.gap_m(centre)).abs() < 1e-6;

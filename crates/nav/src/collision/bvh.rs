@@ -1,5 +1,7 @@
-//! A tree of boxes for long lines, which would cross too many cells of the grid. A node has sixteen boxes: the processor
-//! tries them side by side, where each step down the tree has to wait for the last.
+//! A bounding volume hierarchy (BVH) for long rays, which would cross too many grid cells.
+//!
+//! Each node has 16 children, because SIMD tests boxes in parallel, whereas each step down the tree depends on the
+//! previous one.
 
 use std::ops::ControlFlow;
 
@@ -7,25 +9,25 @@ use glam::{DVec3, Vec3, Vec4};
 
 use super::Bounds;
 
-/// A child with this bit is an item, and any other is a node.
+/// Set in a child index that refers to an item instead of a node.
 const ITEM: u32 = 1 << 31;
 const WIDTH: usize = 16;
-/// Below this depth items are split by their number, which takes at most eight more levels.
+/// Below this depth, items are split by count instead of by cost, which adds at most eight more levels.
 const MAX_FREE_LEVELS: usize = 20;
-/// A power of two spares the bounds checks.
+/// The size of the traversal stack. A power of two avoids bounds checks.
 const MAX_LEVELS: usize = 32;
 
 #[derive(Debug, Clone)]
 #[repr(align(64))]
 struct Node {
-    /// For each four children and each axis, their lower sides and their upper ones.
+    /// The minimum and maximum coordinates of the children, for each group of four and each axis.
     sides: [[[Vec4; 2]; 3]; WIDTH / 4],
     children: [u32; WIDTH],
 }
 
 #[derive(Debug, Clone)]
 pub struct Bvh {
-    /// Lines must lie within this, for which the boxes are padded enough to make up for single precision.
+    /// Rays must lie within this box. The nodes' padding covers single-precision error only inside it.
     reach: Bounds,
     centre: DVec3,
     nodes: Vec<Node>,
@@ -37,13 +39,13 @@ fn around(items: &[Item]) -> Bounds {
     items.iter().fold(Bounds::EMPTY, |all, (_, bounds)| all.union(*bounds))
 }
 
-/// In proportion to the chance that a line meets it. Most lines are nearly level, and so seldom meet its top.
+/// The surface area heuristic, with the top face discounted because most rays are nearly horizontal.
 fn profile_m2(bounds: &Bounds) -> f64 {
     let size = bounds.size().max(DVec3::ZERO);
     (size.x + size.y) * size.z + 0.1 * size.x * size.y
 }
 
-/// Sorts the items into two groups whose boxes few lines meet, and gives the size of the first.
+/// Partitions the items by the binned surface area heuristic, and returns the size of the first group.
 fn split(items: &mut [Item], depth: usize) -> usize {
     const BINS: usize = 16;
     let centres = Bounds::around(items.iter().map(|(_, bounds)| bounds.centre()));
@@ -96,7 +98,7 @@ impl Bvh {
             let (low, high) = items.split_at_mut(first);
             groups.extend([(around(low), low), (around(high), high)]);
         }
-        // The largest is the likeliest to stop a line.
+        // The largest child goes first, because it is the most likely to block a ray.
         groups.sort_by_key(|group| std::cmp::Reverse(size(group)));
         let (number, slack_m) = (self.nodes.len(), 1e-6 * self.reach.size().max_element());
         self.nodes.push(Node { sides: [[[Vec4::INFINITY, Vec4::NEG_INFINITY]; 3]; WIDTH / 4], children: [0; WIDTH] });
@@ -115,13 +117,14 @@ impl Bvh {
         self.reach.touches(&Bounds { min: from, max: from }) && self.reach.touches(&Bounds { min: to, max: to })
     }
 
-    /// Calls `visit` with each item whose box `from + t × delta` may meet. It gives the fraction of the line that still matters.
+    /// Calls `visit` with each item whose box `from + t × delta` may hit. `visit` returns the largest `t` that is still
+    /// of interest.
     #[inline(always)]
     pub fn walk(&self, from: DVec3, delta: DVec3, mut visit: impl FnMut(usize) -> ControlFlow<(), f64>) {
         let start = (from - self.centre).as_vec3().to_array().map(Vec4::splat);
         let inverse = delta.as_vec3().recip().clamp(Vec3::splat(-1e25), Vec3::splat(1e25)).to_array();
         let (per_metre, near) = (inverse.map(Vec4::splat), inverse.map(|it| usize::from(it < 0.0)));
-        // Each node that is waiting has a bit for each child that the line meets and that is still to be tried.
+        // Each stack entry holds a node and a bit mask of the children that the ray hits and that are not yet visited.
         let (mut waiting, mut count, mut end, mut node) = ([(0_u32, 0_u32); MAX_LEVELS], 0_usize, Vec4::ONE, 0);
         loop {
             let Node { sides, children } = &self.nodes[node as usize];
@@ -141,7 +144,7 @@ impl Bvh {
                 let child = children[met.trailing_zeros() as usize % WIDTH];
                 met &= met - 1;
                 if child & ITEM == 0 {
-                    // With no branch, since whether any is left cannot be predicted.
+                    // The push is branchless, because whether any child remains is unpredictable.
                     waiting[count % MAX_LEVELS] = (node, met);
                     count += usize::from(met != 0);
                     break child;

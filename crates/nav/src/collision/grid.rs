@@ -1,4 +1,4 @@
-//! The thesis's heuristic search space (HSS): a uniform grid whose cells list what is in them.
+//! A uniform grid whose cells list the items in them. The thesis calls it the heuristic search space (HSS).
 
 use std::ops::ControlFlow;
 
@@ -6,12 +6,14 @@ use glam::{DVec3, UVec3};
 
 use super::Bounds;
 
-/// Cells grow until the grid and its lists are within these sizes.
+/// The cell size is increased until the grid and its lists fit these limits.
 const MAX_CELLS: f64 = 4e6;
 const MAX_ENTRIES: f64 = 32e6;
-/// An item is listed in cells that it misses by this much, so rounding in a walk cannot skip it.
+/// An item is also listed in cells that it misses by this much, so that rounding during traversal cannot skip it.
 const SLACK_M: f64 = 1e-4;
 
+/// A static spatial index over boxes. Items are identified by their index in the slice that built it.
+#[doc(alias = "spatial_index")]
 #[derive(Debug, Clone)]
 pub struct Grid {
     bounds: Bounds,
@@ -59,7 +61,7 @@ impl Grid {
         grid
     }
 
-    /// Each cell that lists anything, with how many it lists.
+    /// The bounds and item count of each non-empty cell in `region`.
     pub fn occupied(&self, region: &Bounds) -> Vec<(Bounds, usize)> {
         let cells = self.cells_in(region).map(|cell| (self.cell_bounds(cell), self.list(self.slot(cell)).len()));
         cells.filter(|&(_, count)| count > 0).collect()
@@ -88,7 +90,7 @@ impl Grid {
             .flat_map(move |z| (low.y..high.y).flat_map(move |y| (low.x..high.x).map(move |x| UVec3::new(x, y, z))))
     }
 
-    /// Calls `visit` with every item that may touch `region`, some more than once.
+    /// Calls `visit` with every item that may touch `region`, possibly more than once.
     pub fn visit_near(&self, region: &Bounds, mut visit: impl FnMut(usize)) {
         if !region.touches(&self.bounds) {
             return;
@@ -96,7 +98,7 @@ impl Grid {
         let (low, high) = (self.cell_of(region.min), self.cell_of(region.max));
         for z in low.z..high.z + 1 {
             for y in low.y..high.y + 1 {
-                // The lists of a row of cells lie end to end.
+                // The lists of a row of cells are contiguous.
                 let (first, last) = (self.slot(UVec3::new(low.x, y, z)), self.slot(UVec3::new(high.x, y, z)));
                 self.items[self.starts[first] as usize..self.starts[last + 1] as usize]
                     .iter()
@@ -105,7 +107,7 @@ impl Grid {
         }
     }
 
-    /// Every item that may touch `region`, once each and in order.
+    /// Every item that may touch `region`, sorted and without duplicates.
     pub fn near(&self, region: &Bounds) -> Vec<usize> {
         let mut found = Vec::new();
         self.visit_near(region, |item| found.push(item));
@@ -114,8 +116,8 @@ impl Grid {
         found
     }
 
-    /// Walks the cells along `from + t × delta` in order. `visit` gets each list that is not empty,
-    /// and the fraction at which the line leaves that cell.
+    /// Traverses the cells along `from + t × delta` in order. `visit` receives each non-empty list and the `t` at which
+    /// the ray leaves that cell.
     pub fn walk(
         &self,
         from: DVec3,

@@ -1,4 +1,4 @@
-//! Planes, convex brushes and polygons, the uniform-grid index and a tree of boxes, and line and box traces.
+//! Collision geometry: planes, convex brushes and polygons, a uniform grid and a BVH, and raycasts and box sweeps.
 
 mod bounds;
 pub mod brush;
@@ -22,4 +22,5 @@ pub use sight_fan::Gaze;
 pub use space::{LineHit, Space};
 pub use trace::{Hit, SKIN_M, Upright};
 
+/// The acceleration of gravity, which acts along -Z.
 pub const GRAVITY_MPS2: f64 = 9.81;

@@ -1,10 +1,11 @@
-//! Box traces against the few brushes around a body.
+//! Box sweeps against the few brushes around an agent.
 
 use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::{Brush, Hit, Upright};
 
+/// The brushes near an agent, gathered once by [`Space::nearby`](super::Space::nearby) and reused for several sweeps.
 pub struct Nearby<'a> {
     body: Upright,
     brushes: SmallVec<[&'a Brush; 24]>,
@@ -15,24 +16,29 @@ impl<'a> Nearby<'a> {
         Self { body, brushes: SmallVec::new() }
     }
 
+    /// The box that is swept.
+    #[inline]
     pub fn hull(&self) -> Upright {
         self.body
     }
 
+    /// Includes another brush in later sweeps, unless it is already included.
+    #[inline]
     pub fn add(&mut self, brush: &'a Brush) {
         if !self.brushes.iter().any(|known| std::ptr::eq(*known, brush)) {
             self.brushes.push(brush);
         }
     }
 
-    /// The first thing that the body meets. Of two met at once, the more level one counts.
+    /// The first hit of the box moving by `delta`. On a tie, the surface that faces most upwards wins.
+    #[inline]
     pub fn sweep(&self, feet: DVec3, delta: DVec3) -> Option<Hit> {
         let hits = self.brushes.iter().filter_map(|brush| brush.sweep(self.body, feet, delta));
         hits.min_by(|a, b| a.fraction.total_cmp(&b.fraction).then(b.normal.z.total_cmp(&a.normal.z)))
     }
 
-    /// The lowest place over `feet`, up to `highest_z`, at which the body is free, and the normal under it.
-    /// `None` if there is none, or if it is free at `feet` already.
+    /// The lowest position above `feet`, up to `highest_z`, at which the box fits, and the surface normal under it.
+    /// Returns `None` if there is none, or if the box already fits at `feet`.
     pub fn ledge_above(&self, mut feet: DVec3, highest_z: f64) -> Option<(DVec3, DVec3)> {
         let mut ledge = None;
         while let Some(brush) = self.brushes.iter().find(|brush| brush.overlaps(self.body, feet)) {

@@ -1,33 +1,34 @@
-//! The insides of thick solids, seen from above. In a town of blocks, a few points of a line most often show it blocked.
+//! A top-down raster of the interiors of thick solids, used as an early-out for line-of-sight tests. In a dense town,
+//! sampling a few points of a ray usually proves that it is blocked.
 
 use glam::{BVec4A, DVec3, Vec4};
 
 use super::{Bounds, Brush, Mask};
 
 const MAX_CELLS: f64 = 4e6;
-/// Where along a line it is tried, four at a time.
+/// The fractions along a ray at which it is sampled, four at a time.
 const SHARES: [Vec4; 3] =
     [Vec4::new(0.2, 0.4, 0.6, 0.8), Vec4::new(0.1, 0.3, 0.7, 0.9), Vec4::new(0.05, 0.5, 0.75, 0.95)];
-/// A thinner solid is a floor or a roof, which lines seldom run through.
+/// A solid lower than this is a floor or a roof, which rays seldom pass through.
 const MIN_HEIGHT_M: f64 = 2.0;
-/// With less of the plan than this in solids, looking costs more than it saves.
+/// If solids cover less of the map than this, the test costs more than it saves.
 const MIN_SHARE: f64 = 0.1;
 const LEVELS: f64 = 250.0;
-/// More than single precision can move a point by, in cells or levels.
+/// An upper bound on single-precision error, in cells or height levels.
 const SLACK: f32 = 0.01;
 
 #[derive(Debug)]
 pub struct Occluders {
     bounds: Bounds,
-    /// Cells and levels to the metre.
+    /// Cells per metre in X and Y, and height levels per metre in Z.
     scale: DVec3,
     width: usize,
-    /// For each square metre, a solid's first whole level and how many it fills.
+    /// For each square metre, the first height level that a solid fills completely, and the number that it fills.
     cells: Vec<[u8; 2]>,
 }
 
 impl Occluders {
-    /// Of brushes that never move.
+    /// Rasterises static brushes. Returns `None` if the map is too large or too open to benefit.
     pub fn new(brushes: &[Brush]) -> Option<Self> {
         let is_thick = |it: &&Brush| it.is_cuboid() && it.mask == Mask::SOLID && it.bounds.size().z >= MIN_HEIGHT_M;
         let all = brushes.iter().fold(Bounds::EMPTY, |all, brush| all.union(brush.bounds));
@@ -39,16 +40,16 @@ impl Occluders {
         for brush in brushes.iter().filter(is_thick) {
             let low = ((brush.bounds.min - bounds.min) * scale).ceil().as_uvec3();
             let high = ((brush.bounds.max - bounds.min) * scale).floor().as_uvec3();
-            let core = [low.z as u8, high.z.saturating_sub(low.z) as u8];
+            let span = [low.z as u8, high.z.saturating_sub(low.z) as u8];
             for index in (low.y..high.y).flat_map(|y| (low.x..high.x).map(move |x| y as usize * width + x as usize)) {
-                cells[index] = if core[1] > cells[index][1] { core } else { cells[index] };
+                cells[index] = if span[1] > cells[index][1] { span } else { cells[index] };
             }
         }
         let filled = cells.iter().filter(|[_, levels]| *levels > 0).count();
         (filled as f64 > MIN_SHARE * cells.len() as f64).then_some(Self { bounds, scale, width, cells })
     }
 
-    /// True only if the line is blocked.
+    /// A conservative test: true means that the ray is blocked, and false means nothing.
     #[inline]
     pub fn is_pierced(&self, from: DVec3, to: DVec3) -> bool {
         if !(from.min(to).cmpge(self.bounds.min) & from.max(to).cmple(self.bounds.max)).all() || (to - from).is_nan() {
@@ -72,10 +73,11 @@ fn whole(shifted: f32) -> usize {
     usize::from(shifted.to_bits() as u16)
 }
 
-/// Rounds down numbers that are not negative, for [`whole`]. The mask has those that rounding cannot have put in the wrong cell.
+/// Rounds non-negative numbers down, in the form that [`whole`] reads. The mask marks the lanes that are far enough
+/// from a cell boundary to be reliable.
 #[inline(always)]
 fn whole_parts(numbers: Vec4) -> (Vec4, BVec4A) {
-    // Adding this leaves the nearest whole number in the low bits, which is far quicker than a cast.
+    // Adding this leaves the nearest integer in the low bits, which is much faster than a cast.
     const SHIFT: f32 = 12_582_912.0;
     let (centred, shifted) = (numbers - 0.5, numbers - 0.5 + SHIFT);
     let is_clear = (centred - (shifted - SHIFT)).abs().cmplt(Vec4::splat(0.5 - SLACK));

@@ -1,34 +1,42 @@
-//! Convex polygons in the ground plan, and cutting and joining them.
+//! Convex polygons in the XY plane, with clipping, subtraction and merging.
 
 use glam::DVec2;
 
-/// A vertex this near a cutting line is on it.
+/// A vertex this close to a clipping line counts as on it.
 const ON_LINE_M: f64 = 1e-7;
 
 /// The points with `normal · p ≤ offset_m`; the normal has unit length.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct HalfPlane {
+    /// The unit normal, which points outside.
     pub normal: DVec2,
+    /// The signed distance from the origin to the boundary, along the normal.
     pub offset_m: f64,
 }
 
 impl HalfPlane {
     /// Everything to the left of the line from `a` to `b`.
+    #[inline]
     pub fn left_of(a: DVec2, b: DVec2) -> Self {
         let normal = -(b - a).normalize_or_zero().perp();
         Self { normal, offset_m: normal.dot(a) }
     }
 
-    /// Positive outside.
+    /// The signed distance from the boundary to `point`, positive outside.
+    #[inline]
     pub fn gap_m(&self, point: DVec2) -> f64 {
         self.normal.dot(point) - self.offset_m
     }
 
+    /// The half-plane on the other side of the same boundary.
+    #[inline]
     pub fn flipped(&self) -> Self {
         Self { normal: -self.normal, offset_m: -self.offset_m }
     }
 }
 
+/// The point of the segment from `a` to `b` that is closest to `point`. The segment may have zero length.
+#[inline]
 pub fn nearest_on_segment(a: DVec2, b: DVec2, point: DVec2) -> DVec2 {
     let along = b - a;
     if along == DVec2::ZERO { a } else { a + along * ((point - a).dot(along) / along.length_squared()).clamp(0.0, 1.0) }
@@ -41,11 +49,12 @@ pub struct Polygon {
 }
 
 impl Polygon {
+    /// The axis-aligned rectangle between two opposite corners.
     pub fn rectangle(min: DVec2, max: DVec2) -> Self {
         Self { vertices: vec![min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)] }
     }
 
-    /// With the vertices as given; `None` unless they go once round a convex outline, counter-clockwise.
+    /// Keeps the vertices as given. Returns `None` unless they form a simple convex polygon, counter-clockwise.
     pub fn convex(vertices: Vec<DVec2>) -> Option<Self> {
         let (hull_m2, polygon) = (Self::hull(vertices.clone()).area_m2(), Self { vertices });
         let is_convex = polygon
@@ -54,7 +63,7 @@ impl Polygon {
         (is_convex && hull_m2 > 0.0 && (polygon.area_m2() - hull_m2).abs() < 1e-3).then_some(polygon)
     }
 
-    /// The convex hull, without vertices that lie in line with their neighbours.
+    /// The convex hull of the points, without collinear vertices.
     pub fn hull(mut points: Vec<DVec2>) -> Self {
         points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
         let mut vertices: Vec<DVec2> = Vec::with_capacity(points.len());
@@ -84,19 +93,26 @@ impl Polygon {
         Self { vertices }
     }
 
+    /// The vertices, counter-clockwise.
+    #[inline]
     pub fn vertices(&self) -> &[DVec2] {
         &self.vertices
     }
 
+    /// The start and end of each edge, including the edge that closes the polygon.
+    #[inline]
     pub fn edges(&self) -> impl Iterator<Item = (DVec2, DVec2)> + '_ {
         self.vertices.iter().copied().zip(self.vertices.iter().copied().cycle().skip(1))
     }
 
+    /// The half-plane of each edge. The polygon is their intersection.
+    #[inline]
     pub fn sides(&self) -> impl Iterator<Item = HalfPlane> + '_ {
         self.edges().map(|(a, b)| HalfPlane::left_of(a, b))
     }
 
-    /// A fan of triangles with their areas.
+    /// A triangle fan, with the area of each triangle.
+    #[inline]
     pub fn triangles(&self) -> impl Iterator<Item = ([DVec2; 3], f64)> + '_ {
         self.vertices.windows(2).skip(1).map(|pair| {
             let apex = self.vertices[0];
@@ -104,33 +120,42 @@ impl Polygon {
         })
     }
 
+    /// The enclosed area in the XY plane.
+    #[inline]
     pub fn area_m2(&self) -> f64 {
         self.triangles().map(|(_, area_m2)| area_m2).sum()
     }
 
+    /// The centre of mass, which is undefined for a polygon with no area.
+    #[inline]
     pub fn centroid(&self) -> DVec2 {
         let weighted: DVec2 = self.triangles().map(|([a, b, c], area_m2)| (b - a + c - a) * area_m2).sum();
         self.vertices[0] + weighted / (3.0 * self.area_m2())
     }
 
-    /// The lowest and highest corner.
+    /// The minimum and maximum corners of the bounding rectangle.
+    #[inline]
     pub fn extent(&self) -> (DVec2, DVec2) {
         self.vertices
             .iter()
             .fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(min, max), &vertex| (min.min(vertex), max.max(vertex)))
     }
 
-    /// Area over diameter: between half the least width and all of it.
+    /// A cheap estimate of the polygon's least width: its area divided by the diagonal of its bounding rectangle.
+    #[inline]
     pub fn thickness_m(&self) -> f64 {
         let (min, max) = self.extent();
         self.area_m2() / min.distance(max)
     }
 
+    /// Whether the point is inside or on the boundary.
+    #[inline]
     pub fn contains(&self, point: DVec2) -> bool {
         self.edges().all(|(a, b)| (b - a).perp_dot(point - a) >= 0.0)
     }
 
-    /// `point` itself where it is inside.
+    /// The closest point of the polygon, which is `point` itself if that is inside.
+    #[inline]
     pub fn nearest(&self, point: DVec2) -> DVec2 {
         if self.contains(point) {
             return point;
@@ -171,7 +196,7 @@ impl Polygon {
             .try_fold(self.clone(), |rest, side| if rest.reaches_past(side) { rest.clipped(side) } else { Some(rest) })
     }
 
-    /// Adds to `pieces` convex polygons that cover what is left once the inside of `hole` is taken away.
+    /// Subtracts the convex region `hole`, and appends the remainder to `pieces` as convex polygons.
     pub fn subtract(self, hole: &[HalfPlane], pieces: &mut Vec<Self>) {
         let Some(overlap) = self.within(hole) else {
             pieces.push(self);
@@ -182,7 +207,7 @@ impl Polygon {
         };
         let mut cuts: Vec<&HalfPlane> = hole.iter().filter(borders_overlap).collect();
         let mut rest = self;
-        // Taking the largest piece first leaves few and stout pieces.
+        // Cutting off the largest piece first gives fewer pieces and fewer slivers.
         while let Some((index, piece)) = (cuts.iter().enumerate())
             .filter_map(|(index, side)| Some((index, rest.clipped(&side.flipped())?)))
             .max_by(|(_, a), (_, b)| a.area_m2().total_cmp(&b.area_m2()))
@@ -203,7 +228,7 @@ impl Polygon {
         (hull.vertices.len() >= 3 && hull.area_m2() - self.area_m2() - other.area_m2() < 1e-6).then_some(hull)
     }
 
-    /// The fractions of the segment from `a` to `b` that lie inside.
+    /// The fractions at which the segment from `a` to `b` enters and leaves the polygon.
     pub fn clip_segment(&self, a: DVec2, b: DVec2) -> Option<(f64, f64)> {
         let (mut enter, mut exit) = (0.0_f64, 1.0_f64);
         for side in self.sides() {

@@ -1,4 +1,4 @@
-//! All the brushes of a level behind the grid index, and a tree for long lines.
+//! The collision world: all the brushes of a level, indexed by a grid and, for long rays, by a BVH.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -13,16 +13,22 @@ use super::{Bounds, Brush, Grid, Mask, Nearby, Upright};
 
 const CELL_M: f64 = 2.0;
 
-/// Where a line first meets a brush.
+/// The first brush that a ray hits.
+#[doc(alias = "ray_hit")]
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct LineHit {
+    /// The index of the brush, for [`Space::brush`].
     pub brush: usize,
-    /// The fractions of the line at which it enters and leaves that brush.
+    /// The fraction of the ray at which it enters the brush.
     pub enter: f64,
+    /// The fraction of the ray at which it leaves the brush, at most 1.
     pub exit: f64,
 }
 
-/// Clones share everything but where the moving brushes are.
+/// The brushes of a level, indexed for raycasts, box sweeps and overlap tests.
+///
+/// Clones are cheap. They share the static geometry, and each has its own positions for the moving brushes.
+#[doc(alias = "collision_world")]
 #[derive(Debug, Clone)]
 pub struct Space {
     brushes: Arc<[Brush]>,
@@ -31,23 +37,23 @@ pub struct Space {
     occluders: Option<Arc<Occluders>>,
     bounds: Bounds,
     masks: Mask,
-    /// The last brushes, where they are now.
+    /// The moving brushes, which come last in `brushes`, at their current positions.
     moving: Arc<Vec<Brush>>,
     first_moving: usize,
-    /// Solids that were put there later. Their indices follow on.
+    /// Solids added at run time. Their indices follow those of `brushes`.
     added: Option<Arc<Space>>,
 }
 
 impl Space {
-    /// Each of `travels` belongs to one of the last brushes, which may be shifted by up to that much.
+    /// Indexes the brushes. The last `travels.len()` of them can move, each by up to its entry in `travels`.
     pub fn new(brushes: Vec<Brush>, travels: &[DVec3]) -> Self {
         let occluders = Occluders::new(&brushes[..brushes.len() - travels.len()]).map(Arc::new);
         Self { occluders, ..Self::in_cells(brushes, travels, CELL_M) }
     }
 
-    /// Takes the place of any that were added before.
+    /// Replaces the set of solids added at run time.
     pub fn set_added(&mut self, brushes: Vec<Brush>) {
-        // They are few and far between.
+        // Added solids are sparse, so a coarse grid is enough.
         self.added = (!brushes.is_empty()).then(|| Arc::new(Self::in_cells(brushes, &[], 8.0 * CELL_M)));
     }
 
@@ -71,20 +77,26 @@ impl Space {
         }
     }
 
+    /// The grid over the level's brushes, without those added at run time.
+    #[inline]
     pub fn grid(&self) -> &Grid {
         &self.grid
     }
 
-    /// As the level has them, before any is shifted.
+    /// The level's brushes at their original positions, without those added at run time.
+    #[inline]
     pub fn brushes(&self) -> &[Brush] {
         &self.brushes
     }
 
-    /// With those that were added.
+    /// The number of brushes, including those added at run time.
+    #[inline]
     pub fn brush_count(&self) -> usize {
         self.brushes.len() + self.added.as_ref().map_or(0, |added| added.brushes.len())
     }
 
+    /// A static, moving or added brush, at its current position.
+    #[inline]
     pub fn brush(&self, index: usize) -> &Brush {
         match &self.added {
             _ if index < self.first_moving => &self.brushes[index],
@@ -93,12 +105,12 @@ impl Space {
         }
     }
 
-    /// Puts a moving brush this far from where the level has it.
+    /// Places a moving brush at an offset from its original position.
     pub fn shift(&mut self, index: usize, by: DVec3) {
         Arc::make_mut(&mut self.moving)[index - self.first_moving] = self.brushes[index].shifted(by);
     }
 
-    /// Calls `visit` with each moving brush whose path may touch `region`, perhaps more than once.
+    /// Calls `visit` with each moving brush whose swept volume may touch `region`, possibly more than once.
     pub fn visit_moving(&self, region: &Bounds, mut visit: impl FnMut(usize)) {
         if !self.moving.is_empty() {
             self.grid.visit_near(region, |index| {
@@ -109,17 +121,22 @@ impl Space {
         }
     }
 
+    /// The box around the level's brushes, including the full travel of the moving ones.
+    #[inline]
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
 
-    /// The thesis's line-of-sight search (algorithm 1).
+    /// Whether the segment hits no brush in `mask`. This is the thesis's line-of-sight search (algorithm 1).
+    #[doc(alias = "line_of_sight")]
+    #[inline]
     pub fn is_clear(&self, from: DVec3, to: DVec3, mask: Mask) -> bool {
         let occluders = self.occluders.as_ref().filter(|_| mask.meets(Mask::SOLID));
         !occluders.is_some_and(|occluders| occluders.is_pierced(from, to)) && self.any_hit(from, to, mask).is_none()
     }
 
-    /// Calls `visit` with each brush that the line may meet. It gives the fraction of the line that still matters.
+    /// Calls `visit` with each brush that the ray may hit. `visit` returns the largest fraction that is still of
+    /// interest.
     #[inline(always)]
     fn walk(&self, from: DVec3, to: DVec3, mut visit: impl FnMut(usize) -> ControlFlow<(), f64>) {
         let delta = to - from;
@@ -131,12 +148,12 @@ impl Space {
             for index in list.iter().map(|&index| index as usize).filter(|&it| probe.may_meet(&self.brush(it).bounds)) {
                 end = visit(index)?;
             }
-            // A hit beyond this cell may still be beaten by a brush of the next.
+            // A brush in a later cell may still be closer than a hit beyond this cell.
             if end < cell_exit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
     }
 
-    /// Some brush on the line, not always the first.
+    /// The index of any brush that the segment hits, not necessarily the closest.
     pub fn any_hit(&self, from: DVec3, to: DVec3, mask: Mask) -> Option<usize> {
         let mut found = None;
         self.walk(from, to, |index| {
@@ -147,7 +164,7 @@ impl Space {
         found.or_else(|| Some(self.brushes.len() + self.added.as_ref()?.any_hit(from, to, mask)?))
     }
 
-    /// How many walls the line goes through, counting no further than `most`. Brushes that touch are one wall.
+    /// Counts the walls that the segment passes through, up to `most`. Brushes that touch count as one wall.
     pub fn walls_between(&self, from: DVec3, to: DVec3, mask: Mask, most: u32) -> u32 {
         let (direction, mut left_m) = (to - from).normalize_and_length();
         let mut walls = 0;
@@ -159,15 +176,20 @@ impl Space {
         walls
     }
 
-    /// The share of a line that lies before the first brush on it.
+    /// The fraction of the segment before its first hit, or 1 if it is clear.
+    #[inline]
     pub fn free_share(&self, from: DVec3, to: DVec3, mask: Mask) -> f64 {
         self.first_hit(from, to, mask).map_or(1.0, |hit| hit.enter)
     }
 
+    /// Casts a ray from `from` to `to`, and returns the closest hit on a brush in `mask`.
+    #[doc(alias("raycast", "line_trace"))]
+    #[inline]
     pub fn first_hit(&self, from: DVec3, to: DVec3, mask: Mask) -> Option<LineHit> {
         self.first_hit_except(from, to, mask, &[])
     }
 
+    /// Like [`Self::first_hit`], but skips the brushes whose indices are in `ignored`.
     pub fn first_hit_except(&self, from: DVec3, to: DVec3, mask: Mask, ignored: &[usize]) -> Option<LineHit> {
         let delta = to - from;
         let added = self.added.as_ref().and_then(|added| {
@@ -189,7 +211,7 @@ impl Space {
         first
     }
 
-    /// The indices of the brushes whose boxes touch `region`, in order.
+    /// The sorted indices of the level's brushes whose boxes touch `region`. Brushes added at run time are left out.
     pub fn indices_near(&self, region: &Bounds, mask: Mask) -> Vec<usize> {
         if !self.masks.meets(mask) {
             return Vec::new();
@@ -204,7 +226,7 @@ impl Space {
         self.added.iter().for_each(|added| added.grid.visit_near(region, |index| visit(self.brushes.len() + index)));
     }
 
-    /// Gathers once what `body` could touch with its feet anywhere in `region`, for several traces.
+    /// Gathers the brushes that `body` could touch with its feet anywhere in `region`, for reuse across several sweeps.
     pub fn nearby(&self, body: Upright, region: &Bounds, mask: Mask) -> Nearby<'_> {
         let reach = body.at(region.min).union(body.at(region.max)).padded(DVec3::splat(2.0 * super::SKIN_M));
         let mut nearby = Nearby::new(body);
@@ -217,7 +239,7 @@ impl Space {
         nearby
     }
 
-    /// Calls `visit` with each brush that `body` overlaps, perhaps more than once.
+    /// Calls `visit` with each brush that `body` overlaps, possibly more than once.
     pub fn visit_overlaps(&self, body: Upright, feet: DVec3, mask: Mask, mut visit: impl FnMut(usize)) {
         if !self.masks.meets(mask) {
             return;
@@ -229,13 +251,16 @@ impl Space {
         });
     }
 
-    /// Whether `body` is in a door, a lift or something added.
+    /// Whether `body` overlaps a door, a lift or a solid added at run time.
+    #[inline]
     pub fn overlaps_unfixed(&self, body: Upright, feet: DVec3) -> bool {
         let mut any = false;
         self.visit_overlaps(body, feet, Mask::BODY, |index| any |= index >= self.first_moving);
         any
     }
 
+    /// Whether `body`, placed at `feet`, penetrates any brush in `mask`.
+    #[inline]
     pub fn overlaps(&self, body: Upright, feet: DVec3, mask: Mask) -> bool {
         let mut any = false;
         self.visit_overlaps(body, feet, mask, |_| any = true);

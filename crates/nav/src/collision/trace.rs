@@ -1,31 +1,38 @@
-//! A line or a moving box against one brush.
+//! Raycasts and box sweeps against a single brush.
 
 use glam::{DVec2, DVec3};
 
 use super::{Bounds, Brush, Plane};
 
-/// A moving box stops this far short of a brush, so that rounding never leaves it inside.
+/// A swept box stops this far short of a brush, so that rounding never leaves it inside.
 pub const SKIN_M: f64 = 0.001;
 
-/// An upright box with a square footprint, placed by the middle of its base.
+/// An agent's collision box: axis-aligned, with a square footprint, and positioned by the centre of its base.
+#[doc(alias = "hull")]
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Upright {
+    /// Half the side of the footprint, which serves as the agent's radius.
     pub half_width_m: f64,
+    /// The height from the base to the top.
     pub height_m: f64,
 }
 
 impl Upright {
+    /// The world-space bounds of the box when its base is centred on `feet`.
+    #[inline]
     pub fn at(&self, feet: DVec3) -> Bounds {
         let half = DVec2::splat(self.half_width_m);
         Bounds { min: feet - half.extend(0.0), max: feet + half.extend(self.height_m) }
     }
 
-    /// The places for the feet at which the box would touch `bounds`.
+    /// The foot positions at which the box would touch `bounds` (their Minkowski sum).
+    #[inline]
     pub fn grow(&self, bounds: &Bounds) -> Bounds {
         let half = DVec2::splat(self.half_width_m);
         Bounds { min: bounds.min - half.extend(self.height_m), max: bounds.max + half.extend(0.0) }
     }
 
+    #[inline]
     fn grow_plane(&self, plane: &Plane) -> Plane {
         let DVec3 { x, y, z } = plane.normal;
         let reach_m = self.half_width_m * (x.abs() + y.abs()) + self.height_m * (-z).max(0.0);
@@ -33,17 +40,18 @@ impl Upright {
     }
 }
 
-/// Where a trace meets a brush.
+/// The contact that stops a box sweep.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Hit {
-    /// The share of the way that was free.
+    /// The fraction of the move that is free.
     pub fraction: f64,
+    /// The outward normal of the surface that was hit.
     pub normal: DVec3,
 }
 
 impl Brush {
-    /// The fractions of `from + t × delta` inside the brush (the thesis's algorithm 1, step 3).
-    /// Touching counts, so that no line leaks through the seam between two brushes.
+    /// The range of `t` for which `from + t × delta` is inside the brush (the thesis's algorithm 1, step 3). Touching
+    /// counts, so that no ray leaks through the seam between two brushes.
     #[inline]
     pub fn clip_line(&self, from: DVec3, delta: DVec3) -> Option<(f64, f64)> {
         let (mut enter, mut exit) = self.bounds.clip(from, delta)?;
@@ -61,28 +69,32 @@ impl Brush {
     }
 
     /// The outward normal of the face nearest to a point on the surface.
+    #[inline]
     pub fn normal_at(&self, point: DVec3) -> DVec3 {
         let axial = Self::axial_planes(&self.bounds);
         let nearest = axial.iter().chain(self.oblique_faces()).max_by(|a, b| a.gap_m(point).total_cmp(&b.gap_m(point)));
         nearest.map_or(DVec3::Z, |plane| plane.normal)
     }
 
-    /// The planes around all places for the feet at which `body` would overlap the brush.
+    /// The planes of the brush expanded by `body`. They enclose the foot positions at which the two overlap.
+    #[inline]
     pub fn grown_planes(&self, body: Upright) -> impl Iterator<Item = Plane> + '_ {
         Self::axial_planes(&body.grow(&self.bounds))
             .into_iter()
             .chain(self.oblique_planes().iter().map(move |plane| body.grow_plane(plane)))
     }
 
+    /// Whether `body`, placed at `feet`, penetrates the brush. Touching does not count.
+    #[inline]
     pub fn overlaps(&self, body: Upright, feet: DVec3) -> bool {
         let Bounds { min, max } = body.grow(&self.bounds);
         (feet.cmpgt(min) & feet.cmplt(max)).all()
             && self.oblique_planes().iter().all(|plane| body.grow_plane(plane).gap_m(feet) < 0.0)
     }
 
-    /// Where `body` is stopped on its way. A body that starts inside is let out.
+    /// Sweeps `body` from `feet` by `delta`. A box that starts inside the brush is not stopped, so it can escape.
     pub fn sweep(&self, body: Upright, feet: DVec3, delta: DVec3) -> Option<Hit> {
-        // Sliding along a face approaches it by no more than rounding.
+        // A move along a face approaches it only by rounding error.
         const PARALLEL_M: f64 = 1e-10;
         let (grown, end) = (body.grow(&self.bounds), feet + delta);
         if (feet.min(end).cmpgt(grown.max + 2.0 * SKIN_M) | feet.max(end).cmplt(grown.min - 2.0 * SKIN_M)).any() {
@@ -107,7 +119,8 @@ impl Brush {
         entry.filter(|hit| hit.fraction < exit).map(|hit| Hit { fraction: hit.fraction.max(0.0), ..hit })
     }
 
-    /// For a body that overlaps the brush: the height for its feet that would clear it, and the normal there.
+    /// For a box that overlaps the brush, the foot height that would clear it, and the surface normal there.
+    #[inline]
     pub fn top_above(&self, body: Upright, feet: DVec3) -> (f64, DVec3) {
         let tops = self.grown_planes(body).filter(|plane| plane.normal.z > 0.0);
         let clear_at = tops.map(|plane| (feet.z + (SKIN_M - plane.gap_m(feet)) / plane.normal.z, plane.normal));

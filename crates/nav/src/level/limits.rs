@@ -1,20 +1,24 @@
-//! Sizes past which a map is refused. `docs/maps.md` states them.
+//! Size limits beyond which a map is rejected. `docs/maps.md` lists them.
 
-/// Of a map, also once it is unpacked from an archive.
+/// The size of a map file in megabytes, which also applies after extraction from an archive.
 pub const FILE_MB: u64 = 256;
+/// The number of brushes in a map, including the facets of curved patches.
 pub const BRUSHES: usize = 1_000_000;
+/// The number of entities in a map.
 pub const ENTITIES: usize = 200_000;
+/// The number of planes that define one brush.
 pub const FACES_PER_BRUSH: usize = 1024;
 /// How far any brush may lie from the origin along an axis.
 pub const REACH_M: f64 = 16_384.0;
 /// The longest side of the box around all brushes.
 pub const EXTENT_M: f64 = 4200.0;
+/// The accepted scales for a map file's coordinates.
 pub const UNITS_PER_METRE: std::ops::RangeInclusive<f64> = 0.01..=10_000.0;
 /// The side of a Moving AI grid, in cells.
 pub const GRID_CELLS: usize = 4096;
-/// Along each side of a patch.
+/// The number of control points along each side of a curved patch.
 pub const PATCH_POINTS: usize = 129;
-/// In one match. A map with more still loads, since its walls are of use without them.
+/// The number of physics props. A map with more still loads, and the surplus is left out with a warning.
 pub const PROPS: usize = 1000;
-/// One shader script, or all those in an archive.
+/// The size in megabytes of one shader script, or of all the scripts in an archive together.
 pub const SCRIPT_MB: u64 = 16;

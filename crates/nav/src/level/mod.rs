@@ -13,32 +13,37 @@ pub use substance::{Substance, is_drawn};
 
 use crate::collision::{Bounds, Brush, Space};
 
-/// What the file held, whether or not it became part of the level.
+/// Counts of what the source file contained, including anything that was left out of the level.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct Counts {
+    /// The number of entities.
     pub entities: usize,
+    /// The number of brushes.
     pub brushes: usize,
+    /// The number of curved patches.
     pub patches: usize,
 }
 
-/// What is known of a brush besides its shape.
+/// The properties of a brush other than its shape.
 #[derive(Debug, Clone)]
 pub struct BrushInfo {
+    /// The material, which determines the collision mask.
     pub substance: Substance,
-    /// In a compiled level, the number of the brush.
+    /// The line in the source file, or the brush's number in a compiled level.
     pub line: usize,
-    /// The door or lift that it is part of.
+    /// The index in [`Level::movers`] of the door or lift that the brush belongs to.
     pub mover: Option<u32>,
     /// Each face's normal and texture name, in lower case.
     pub textures: Vec<(DVec3, Arc<str>)>,
 }
 
 impl BrushInfo {
+    /// The properties of a static brush. [`Draft::add_mover`] fills in `mover`.
     pub fn new(substance: Substance, line: usize, textures: Vec<(DVec3, Arc<str>)>) -> Self {
         Self { substance, line, mover: None, textures }
     }
 
-    /// The texture of the face that looks most nearly this way.
+    /// The texture of the face whose normal is closest to `normal`.
     pub fn texture(&self, normal: DVec3) -> &str {
         self.textures
             .iter()
@@ -47,25 +52,34 @@ impl BrushInfo {
     }
 }
 
+/// What a [`Mover`] is for, which determines where it rests.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum MoverKind {
+    /// Rests closed, and opens when an agent comes near.
     Door,
+    /// Rests at the bottom, and carries agents to the top.
     Lift,
 }
 
-/// Brushes that slide. The level has them where routes are planned: a door open, and a lift at the bottom.
+/// A group of brushes that slide together. They are stored in the position used for planning: a door open, and a lift
+/// at the bottom.
 #[derive(Debug, Clone)]
 pub struct Mover {
+    /// Whether it is a door or a lift.
     pub kind: MoverKind,
-    /// From there to its other end.
+    /// The offset from the stored position to the other end of its movement.
     pub travel: DVec3,
+    /// The time that it takes to cover `travel`.
     pub time_s: f64,
+    /// The indices of its brushes in [`Level::space`].
     pub brushes: std::ops::Range<usize>,
+    /// The box around its brushes in the stored position.
     pub bounds: Bounds,
 }
 
 impl Mover {
-    /// How far along its travel it is with nobody about: a door is closed, and a lift at the bottom.
+    /// The fraction of `travel` at which it rests: 1 for a door (closed), and 0 for a lift (at the bottom).
+    #[inline]
     pub fn resting_shift(&self) -> f64 {
         if self.kind == MoverKind::Door { 1.0 } else { 0.0 }
     }
@@ -74,21 +88,27 @@ impl Mover {
 /// A point entity.
 #[derive(Debug, Clone)]
 pub struct MapEntity {
-    /// In lower case.
+    /// The entity's class, in lower case.
     pub classname: String,
+    /// The name by which other entities and scenarios refer to it.
     pub targetname: Option<String>,
+    /// The position, in metres.
     pub origin: DVec3,
+    /// The facing, counter-clockwise from +X.
     pub yaw_rad: f64,
+    /// The line in the source file, or the entity's number in a compiled level.
     pub line: usize,
-    /// Its other keys, in lower case.
+    /// The remaining key-value pairs, with the keys in lower case.
     pub keys: Vec<(String, String)>,
 }
 
 impl MapEntity {
+    /// The value of a lower-case key. If the key is repeated, the last value wins.
     pub fn get(&self, key: &str) -> Option<&str> {
         self.keys.iter().rev().find(|(known, _)| known == key).map(|(_, value)| value.as_str())
     }
 
+    /// Whether the class is a player or team spawn point.
     pub fn is_spawn(&self) -> bool {
         let name = self.classname.as_str();
         (name.starts_with("info_player_") && !name.contains("intermission"))
@@ -97,18 +117,26 @@ impl MapEntity {
     }
 }
 
+/// A validated map, with its collision geometry indexed. Build one with [`Draft`].
 #[derive(Debug, Clone)]
 pub struct Level {
+    /// The name used in messages, usually the file's path.
     pub name: String,
+    /// The collision geometry.
     pub space: Space,
-    /// One for each brush of `space`.
+    /// The properties of each of the level's brushes, in the order of [`Space::brushes`].
     pub brush_infos: Vec<BrushInfo>,
+    /// The doors and lifts. A mover's id is its index here.
     pub movers: Vec<Mover>,
+    /// The point entities, such as spawns and props.
     pub entities: Vec<MapEntity>,
+    /// What the source file contained.
     pub counts: Counts,
+    /// Problems that did not prevent loading, each with its location in the file.
     pub warnings: Vec<String>,
+    /// Whether locations are line numbers. A compiled level has brush and entity numbers instead.
     pub has_lines: bool,
-    /// Its y counts the rows of a file, so that pictures have it running down.
+    /// Whether Y counts the rows of a grid file, so that images should draw it downwards.
     pub is_y_down: bool,
 }
 
@@ -116,21 +144,27 @@ pub struct Level {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{place}: {cause}")]
 pub struct OutOfBounds {
-    /// Where the brush was written.
+    /// The brush's location in the source file.
     pub place: String,
     /// Which limit it exceeds.
     pub cause: String,
 }
 
 /// Builds a [`Level`] from brushes, movers and entities.
+#[doc(alias = "builder")]
 #[derive(Default)]
 pub struct Draft {
+    /// Becomes [`Level::name`].
     pub name: String,
+    /// The static brushes. Add moving ones with [`Self::add_mover`].
     pub brushes: Vec<(Brush, BrushInfo)>,
+    /// The point entities.
     pub entities: Vec<MapEntity>,
+    /// What the source file contained, for the loader to fill in.
     pub counts: Counts,
+    /// The warnings so far. See [`Self::warn`].
     pub warnings: Vec<String>,
-    /// It has numbered brushes and entities instead of lines.
+    /// Whether the source is a compiled level, whose locations are brush and entity numbers instead of lines.
     pub is_compiled: bool,
     movers: Vec<Mover>,
     moving: Vec<(Brush, BrushInfo)>,
@@ -141,14 +175,17 @@ fn place(name: &str, has_lines: bool, noun: &str, line: usize) -> String {
 }
 
 impl Draft {
+    /// An empty draft whose messages refer to `name`.
     pub fn named(name: &str) -> Self {
         Self { name: name.to_owned(), ..Self::default() }
     }
 
+    /// Records a warning at `line`. In a compiled level, `noun` says what that number counts, such as `brush`.
     pub fn warn(&mut self, noun: &str, line: usize, warning: impl std::fmt::Display) {
         self.warnings.push(format!("{}: {warning}", place(&self.name, !self.is_compiled, noun, line)));
     }
 
+    /// Adds a door or a lift. Give its brushes in the planning position: a door open, and a lift at the bottom.
     pub fn add_mover(&mut self, kind: MoverKind, travel: DVec3, time_s: f64, brushes: Vec<(Brush, BrushInfo)>) {
         let (first, mover) = (self.moving.len(), Some(self.movers.len() as u32));
         let bounds = brushes.iter().fold(Bounds::EMPTY, |all, (brush, _)| all.union(brush.bounds));
@@ -190,7 +227,7 @@ impl Draft {
         self.entities = entities;
     }
 
-    /// Checks the extent, then indexes the brushes.
+    /// Drops surplus props, checks the level against the size [`limits`] and indexes the brushes.
     pub fn finish(mut self) -> Result<Level, OutOfBounds> {
         self.leave_out_surplus_props();
         let Self { name, mut brushes, entities, counts, warnings, is_compiled, mut movers, moving } = self;
@@ -228,22 +265,24 @@ impl Draft {
 }
 
 impl Level {
-    /// Where in the file a `brush` or an `entity` is.
+    /// Formats the source location of a brush or an entity for a message. `noun` is `brush` or `entity`.
     pub fn place(&self, noun: &str, line: usize) -> String {
         place(&self.name, self.has_lines, noun, line)
     }
 
-    /// As [`Substance::hardness`], for a brush of the level or one that was added to it.
+    /// The [`Substance::hardness`] of a brush. A brush added at run time gives `None`, so it stops all bullets.
+    #[inline]
     pub fn hardness(&self, brush: usize) -> Option<f64> {
         self.brush_infos.get(brush)?.substance.hardness()
     }
 
-    /// Whether something at this point has fallen below everything.
+    /// Whether the point is far enough below all geometry to have fallen out of the level.
     #[inline]
     pub fn is_beneath(&self, point: DVec3) -> bool {
         point.z < self.space.bounds().min.z - 10.0
     }
 
+    /// The entities that are spawn points, in file order.
     pub fn spawns(&self) -> impl Iterator<Item = &MapEntity> {
         self.entities.iter().filter(|entity| entity.is_spawn())
     }

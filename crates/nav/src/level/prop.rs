@@ -1,21 +1,23 @@
-//! The kinds of loose thing, and the entities that stand for them.
+//! The kinds of physics prop, and the entity classes that place them.
 
 use serde::{Deserialize, Serialize};
 
-/// A loose thing that bodies, bullets and blasts push about.
+/// A physics object that agents, bullets and explosions can push.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PropKind {
     /// A cube of 0.6 m.
     Crate,
-    /// 0.9 m high.
+    /// A barrel 0.9 m high.
     Barrel,
 }
 
 impl PropKind {
-    /// Two that are nearer than this lie in one another, and a heap of them would take the physics minutes to part.
+    /// The minimum distance between two props. Closer ones interpenetrate, and the physics engine can take minutes to
+    /// separate a heap of them.
     pub const APART_M: f64 = 0.3;
 
+    /// The prop that a lower-case entity class places, if any.
     pub fn of_class(classname: &str) -> Option<Self> {
         match classname {
             "prop_crate" => Some(Self::Crate),
@@ -25,6 +27,7 @@ impl PropKind {
     }
 
     /// Half the width and half the height.
+    #[inline]
     pub fn half_size_m(self) -> (f64, f64) {
         match self {
             Self::Crate => (0.3, 0.3),
@@ -32,6 +35,8 @@ impl PropKind {
         }
     }
 
+    /// The lower-case name for display.
+    #[inline]
     pub fn name(self) -> &'static str {
         match self {
             Self::Crate => "crate",

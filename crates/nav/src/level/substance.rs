@@ -1,58 +1,68 @@
-//! What a brush is made of, as each game's texture names and content flags say.
+//! Brush materials, inferred from the texture names and content flags of the Quake family of games.
 
 use glam::DVec3;
 
 use crate::collision::Mask;
 
-/// Quake 2's content flag for what is solid and can be seen through.
+/// Quake 2's content flag for a transparent solid.
 pub const WINDOW_CONTENTS: u32 = 2;
 const LAVA_DAMAGE_PER_S: f64 = 100.0;
 const SLIME_DAMAGE_PER_S: f64 = 20.0;
 
+/// What a brush is made of, which determines what it blocks and what it does to an agent.
+#[doc(alias = "material")]
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Substance {
     /// Anything solid that is not named below.
     Masonry,
+    /// A solid that bullets can penetrate.
     Wood,
+    /// A transparent solid that bullets penetrate easily.
     Glass,
-    /// Stops bodies only.
+    /// Blocks movement only.
     Clip,
-    /// Stops bodies and bullets, but not sight.
+    /// Blocks movement and bullets, but not sight.
     ShotClip,
-    /// Solid, but no floor.
+    /// Solid, but not walkable.
     Sky,
-    /// Solid and drawn, but no floor: the blocked cells of a grid map.
+    /// Solid and visible, but not walkable. It represents the blocked cells of a grid map.
     Barrier,
-    /// Climbed by one who pushes against it, or against the wall behind it.
+    /// An agent climbs it by pushing against it, or against the wall behind it.
     Ladder {
+        /// Whether the brush itself blocks movement.
         is_solid: bool,
     },
-    /// Sends whoever touches it to an entity's origin.
+    /// Teleports an agent that touches it.
     Teleporter {
+        /// The origin of the destination entity.
         to: DVec3,
+        /// The facing on arrival.
         yaw_rad: f64,
     },
-    /// Throws whoever touches it.
+    /// A jump pad, which launches an agent that touches it.
     Pad {
+        /// The launch velocity.
         velocity_mps: DVec3,
     },
-    /// Stops nothing, but no route leads into it.
+    /// Blocks nothing, but is excluded from the navmesh.
     BotClip,
+    /// A harmless liquid that blocks nothing.
     Water,
-    /// Drawn, and stops nothing.
+    /// Visible, but blocks nothing.
     Scenery,
     /// Lava, slime or a hurt volume.
     Harm {
+        /// The damage per second to an agent inside it.
         damage_per_s: f64,
     },
 }
 
-/// What one face says about its brush. Later variants overrule earlier ones.
+/// The material that one face suggests for its brush. Later variants take precedence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Vote {
-    /// Leaves it to the other faces; a brush of these alone is not there.
+    /// Defers to the other faces. A brush with only these faces is dropped.
     Absent,
-    /// Leaves it to the other faces; a brush of these alone is solid.
+    /// Defers to the other faces. A brush with only these faces is solid.
     Hidden,
     Sky,
     Drawn,
@@ -91,7 +101,7 @@ fn vote_of_name(texture: &str) -> Vote {
         | "antiportal" | "monsterclip" | "monster_clip" | "nodrop" | "nobuild" | "lightgrid" | "contentempty" => {
             Vote::Tool
         }
-        // Quake's `skip` hides a solid face; in later games, whose textures are in folders, it is nothing.
+        // Quake's `skip` hides a solid face. In later games, whose textures are in folders, it is not solid.
         "nodraw" | "nodrawnonsolid" => Vote::Absent,
         "skip" if !folder.is_empty() => Vote::Absent,
         "skip" | "caulk" | "null" | "bevel" => Vote::Hidden,
@@ -137,7 +147,8 @@ pub fn is_plain(texture: &str) -> bool {
 }
 
 impl Substance {
-    /// The share that it takes from a bullet of what wood of its thickness would; `None` if it stops any bullet.
+    /// Resistance to bullets relative to wood of the same thickness, or `None` if bullets never penetrate it.
+    #[inline]
     pub fn hardness(self) -> Option<f64> {
         match self {
             Self::Wood => Some(1.0),
@@ -146,14 +157,15 @@ impl Substance {
         }
     }
 
-    /// From each face's texture name in lower case and content flags; `None` for a brush that only guides a game's tools.
+    /// Infers the material from each face's lower-case texture name and content flags. Returns `None` for a brush that
+    /// only guides a game's tools, such as a hint brush.
     pub fn of_faces<'a>(faces: impl Iterator<Item = (&'a str, u32)> + Clone) -> Option<Self> {
         let drawn = faces.clone().map(|(texture, _)| texture).filter(|texture| is_drawn(texture));
         let mostly = |words: &[&str]| {
             2 * drawn.clone().filter(|name| words.iter().any(|word| name.contains(word))).count()
                 > drawn.clone().count()
         };
-        // A stray tool texture on a face or two does not unmake an ordinary brush.
+        // Ignore a stray tool texture on a face or two of an otherwise ordinary brush.
         let is_ordinary = 2 * drawn.clone().count() > faces.clone().count();
         let votes = faces.filter(|&(texture, _)| {
             !is_ordinary || !matches!(vote_of_name(texture), Vote::Tool | Vote::BotClip | Vote::Mist)
@@ -176,7 +188,8 @@ impl Substance {
         })
     }
 
-    /// As [`Self::of_faces`], for a compiled Quake 3 level, whose flags say what is solid whatever the names are.
+    /// Like [`Self::of_faces`], for a compiled Quake 3 level, where the flags decide what is solid regardless of the
+    /// names.
     pub fn of_compiled<'a>(
         textures: impl Iterator<Item = &'a str> + Clone,
         contents: u32,
@@ -199,11 +212,13 @@ impl Substance {
         }
     }
 
-    /// Whether routes may lead over it.
+    /// Whether the navmesh may be built on top of it.
+    #[inline]
     pub fn bears_floor(self) -> bool {
         self.mask().meets(Mask::BODY) && !matches!(self, Self::Sky | Self::Barrier)
     }
 
+    /// The collision layers of a brush of this material.
     pub fn mask(self) -> Mask {
         match self {
             Self::Masonry | Self::Wood | Self::Sky | Self::Barrier => Mask::SOLID,

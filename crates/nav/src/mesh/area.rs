@@ -1,4 +1,4 @@
-//! Areas, the gateways between them, and places on them.
+//! The elements of the navmesh: areas, the gateways between them, and places on them.
 
 use glam::{DVec2, DVec3};
 use petgraph::graph::{EdgeIndex, NodeIndex};
@@ -7,10 +7,13 @@ use serde::Serialize;
 use crate::agent::stance::Posture;
 use crate::collision::{Bounds, Floor, HalfPlane, Polygon};
 
-/// Where obstacles have cut an area up, the highest byte counts its pieces from 1.
+/// Identifies an [`Area`]. If obstacles have carved the area into pieces, the top byte numbers the piece from 1.
+#[doc(alias("poly_ref", "poly_id"))]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct AreaId(pub u32);
 
+/// Identifies a [`Gateway`]. Ids of gateways that carving created are valid only until the next change.
+#[doc(alias = "link_id")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct GatewayId(pub u32);
 
@@ -18,15 +21,19 @@ impl AreaId {
     const PIECE_SHIFT: u32 = 24;
     pub(crate) const MAX_PIECES: usize = 255;
 
-    /// A piece has the index of its whole, and so shares what is known of that.
+    /// The index into per-area tables. A carved piece has the index of its original area, and so shares its data.
+    #[inline]
     pub fn index(self) -> usize {
         self.whole().0 as usize
     }
 
+    /// The id of the original area, before any carving.
+    #[inline]
     pub fn whole(self) -> Self {
         Self(self.0 & ((1 << Self::PIECE_SHIFT) - 1))
     }
 
+    #[inline]
     pub(crate) fn piece(self) -> Option<usize> {
         (self.0 >> Self::PIECE_SHIFT).checked_sub(1).map(|piece| piece as usize)
     }
@@ -35,83 +42,105 @@ impl AreaId {
         Self(self.whole().0 | (piece as u32 + 1) << Self::PIECE_SHIFT)
     }
 
+    #[inline]
     pub(crate) fn node(self) -> NodeIndex {
         NodeIndex::new(self.index())
     }
 }
 
 impl GatewayId {
+    #[inline]
     pub(crate) fn edge(self) -> EdgeIndex {
         EdgeIndex::new(self.0 as usize)
     }
 }
 
-/// A convex, flat piece of floor, anywhere on which a body's feet can be.
+/// A convex, planar navmesh polygon. An agent fits with its feet anywhere on it.
+#[doc(alias("polygon", "poly"))]
 #[derive(Debug, Clone)]
 pub struct Area {
+    /// The polygon's shape in XY.
     pub outline: Polygon,
+    /// The plane that gives its height.
     pub floor: Floor,
+    /// The conditions for crossing it.
     pub flags: AreaFlags,
 }
 
-/// What it takes to be on an area.
+/// The conditions for crossing an area.
+#[doc(alias = "poly_flags")]
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct AreaFlags {
-    /// There is room only to crouch.
+    /// Whether there is only enough headroom to crouch.
     pub is_low: bool,
-    /// The mover that stands here when it is closed.
+    /// The id of the door that covers this area when it is closed.
     pub door: Option<u32>,
 }
 
 impl AreaFlags {
-    /// The highest that there is room for.
+    /// The tallest posture that fits.
+    #[inline]
     pub fn posture(self) -> Posture {
         if self.is_low { Posture::Kneel } else { Posture::Stand }
     }
 }
 
 impl Area {
+    /// The centroid, at floor height.
+    #[inline]
     pub fn centre(&self) -> DVec3 {
         self.floor.lift(self.outline.centroid())
     }
 
-    /// How far it is from a point to the nearest edge; 0 on a slope.
+    /// The distance from an interior point to the nearest edge. It is 0 outside the area and on sloped areas.
+    #[inline]
     pub fn leeway_m(&self, point: DVec2) -> f64 {
         let sides = self.outline.sides().map(|side| -side.gap_m(point));
         if self.floor.slope == DVec2::ZERO { sides.fold(f64::MAX, f64::min).max(0.0) } else { 0.0 }
     }
 
+    /// The vertices at floor height, counter-clockwise from above.
+    #[inline]
     pub fn corners(&self) -> impl Iterator<Item = DVec3> + '_ {
         self.outline.vertices().iter().map(|&vertex| self.floor.lift(vertex))
     }
 
+    /// The bounding box of the floor surface.
+    #[inline]
     pub fn bounds(&self) -> Bounds {
         Bounds::around(self.corners())
     }
 }
 
-/// What a body does to pass a gateway.
+/// How an agent traverses a gateway.
+#[doc(alias = "link_type")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
+    /// Walk across, including up or down a step.
     Walk,
-    /// Walk into a place that is too low to stand in.
+    /// Walk into an area that is too low to stand in.
     Crouch,
     /// Walk into a doorway, once its door has opened.
     Door,
-    /// Up onto a ledge.
+    /// Climb onto a ledge.
     Jump,
+    /// Drop off a ledge.
     Fall,
-    /// Across a gap.
+    /// Jump across a gap.
     Leap,
+    /// Climb up or down a ladder.
     Ladder,
+    /// Wait for a lift and ride it.
     Lift,
+    /// Walk into a teleporter.
     Teleport,
-    /// Be thrown by a jump pad.
+    /// Be launched by a jump pad.
     Pad,
 }
 
 impl Action {
+    /// Every action with its name in files, in declaration order.
     pub const ALL: [(&str, Self); 10] = [
         ("walk", Self::Walk),
         ("crouch", Self::Crouch),
@@ -125,48 +154,58 @@ impl Action {
         ("pad", Self::Pad),
     ];
 
+    /// The lower-case name used in files.
+    #[inline]
     pub fn name(self) -> &'static str {
         Self::ALL[self as usize].0
     }
 
-    /// Whether the body just walks on.
+    /// Whether the agent keeps walking, with no special manoeuvre.
+    #[inline]
     pub fn is_level(self) -> bool {
         matches!(self, Self::Walk | Self::Crouch | Self::Door)
     }
 }
 
-/// Where a gateway comes out.
+/// Where an agent arrives after a gateway.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Landing {
-    /// On an edge of the other area, level with the gateway or straight above or below.
+    /// On an edge of the destination area, level with the gateway or directly above or below it.
     Edge,
-    /// Straight below, within the other area, as from a balcony.
+    /// Directly below, inside the destination area, as in a drop from a balcony.
     Inside,
-    /// At this point. Both ends of the gateway are then the one point from which it is taken.
+    /// At this point, as for a point-to-point off-mesh link. Both of the gateway's `ends` are then its start point.
     At(DVec2),
 }
 
-/// A way from one area to another, in that direction only.
+/// A one-way connection between two areas: a portal or an off-mesh link.
+#[doc(alias("portal", "off_mesh_link", "off_mesh_connection", "nav_link"))]
 #[derive(Debug, Clone)]
 pub struct Gateway {
+    /// The source area.
     pub from: AreaId,
+    /// The destination area.
     pub to: AreaId,
+    /// How an agent traverses it.
     pub action: Action,
-    /// On the outline of `from`: the right end, then the left, for one who leaves.
+    /// The endpoints on the outline of `from`: right, then left, as seen when leaving.
     pub ends: [DVec2; 2],
+    /// The unit direction in which an agent leaves `from`.
     pub outward: DVec2,
+    /// Where the agent arrives on `to`.
     pub landing: Landing,
-    /// What passing costs a search beyond the distance in plan: the height climbed or dropped, and more to stoop or leap.
+    /// The search cost beyond the horizontal distance: the height climbed or dropped, plus a penalty to crouch or leap.
     pub cost_m: f64,
-    /// How long passing takes, beyond walking to it and on from it.
+    /// The traversal time, excluding the walks to and from the gateway.
     pub time_s: f64,
+    /// The id of the lift, if the gateway rides one.
     pub lift: Option<u32>,
-    /// For each end at which a shortest route may turn, a number shared by all gateways that end there.
+    /// For each endpoint at which a shortest route may turn, a corner id shared by all the gateways that end there.
     pub corners: [Option<u32>; 2],
 }
 
 impl Gateway {
-    /// One that is taken from one point and comes out at another.
+    /// Creates a point-to-point off-mesh link. Its cost is the height difference, except for walks and teleports.
     pub fn link(
         action: Action,
         (from, start): (AreaId, DVec3),
@@ -189,24 +228,32 @@ impl Gateway {
         }
     }
 
-    /// What passing from `point` adds to a route's length.
+    /// The length that traversing from `point` adds to a route, including `cost_m`.
+    #[inline]
     pub fn length_m(&self, point: DVec2) -> f64 {
         self.cost_m + if self.action == Action::Teleport { 0.0 } else { point.distance(self.arrival(point)) }
     }
 
+    /// The midpoint between the endpoints.
+    #[inline]
     pub fn centre(&self) -> DVec2 {
         self.ends[0].midpoint(self.ends[1])
     }
 
+    /// The distance between the endpoints, which is 0 for a point-to-point link.
+    #[inline]
     pub fn width_m(&self) -> f64 {
         self.ends[0].distance(self.ends[1])
     }
 
+    /// Whether `point` lies on the segment between the endpoints.
+    #[inline]
     pub fn holds(&self, point: DVec2) -> bool {
         crate::collision::nearest_on_segment(self.ends[0], self.ends[1], point).distance(point) < 1e-5
     }
 
-    /// Where a body that sets out at `point` arrives.
+    /// Where an agent that leaves from `point` arrives.
+    #[inline]
     pub fn arrival(&self, point: DVec2) -> DVec2 {
         if let Landing::At(landing) = self.landing { landing } else { point }
     }
@@ -216,31 +263,39 @@ impl Gateway {
         HalfPlane { normal: self.outward, offset_m: self.outward.dot(self.ends[0]) }
     }
 
-    /// A seam that costs nothing to pass.
+    /// Whether this is a portal with no extra cost.
+    #[inline]
     pub fn is_open(&self) -> bool {
         self.is_seam() && self.cost_m == 0.0
     }
 
-    /// Two areas that meet here are as one floor.
+    /// Whether this is a portal: a shared edge that an agent simply walks across.
+    #[doc(alias = "is_portal")]
+    #[inline]
     pub fn is_seam(&self) -> bool {
         self.action.is_level() && self.landing == Landing::Edge
     }
 }
 
-/// A point for the feet, on an area.
+/// A position on the navmesh, together with the area that contains it.
+#[doc(alias("nav_point", "poly_ref", "nav_location"))]
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Place {
+    /// The area that contains the position.
     pub area: AreaId,
+    /// The position on the floor.
     pub feet: DVec3,
 }
 
 impl Place {
-    /// On its area as that was built, and not on a piece that an obstacle has left.
+    /// The same position on the original area, instead of on a piece carved from it.
+    #[inline]
     pub fn whole(self) -> Self {
         Self { area: self.area.whole(), ..self }
     }
 
-    /// In metres, Z up.
+    /// The position in metres, with Z up.
+    #[inline]
     pub fn feet(&self) -> DVec3 {
         self.feet
     }

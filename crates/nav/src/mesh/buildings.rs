@@ -1,4 +1,4 @@
-//! Which areas are indoors, and in which building and storey.
+//! Classifies areas as indoors or outdoors, and assigns the indoor ones to buildings and storeys.
 
 use glam::{DVec2, DVec3};
 use petgraph::unionfind::UnionFind;
@@ -11,10 +11,11 @@ use crate::level::{Level, Substance};
 
 const HIGHEST_ROOF_M: f64 = 30.0;
 const WIDEST_ROOM_M: f64 = 40.0;
-/// Under a roof, a place is indoors if walls stand in this many of eight directions before the roof ends.
+/// A roofed point is indoors if it has a wall under the same roof in at least this many of eight directions.
 const MIN_WALLS: usize = 6;
-/// A storey has at least this much level floor, and lies at least this far above the last.
+/// The minimum level floor area of a storey.
 const MIN_STOREY_M2: f64 = 3.0;
+/// The minimum height between one storey and the next.
 const MIN_STOREY_M: f64 = 2.0;
 
 /// Where indoors a place is.
@@ -28,9 +29,11 @@ pub struct Indoors {
     pub storey: u32,
 }
 
+/// The building and storey of every area, inferred from the roofs and walls around it.
 #[derive(Debug)]
 pub struct Buildings {
     areas: Vec<Option<Indoors>>,
+    /// The number of buildings.
     pub buildings: u32,
 }
 
@@ -44,7 +47,7 @@ fn is_indoors(feet: DVec3, level: &Level) -> bool {
     };
     let roof_over = |point: DVec3| first_solid(point, DVec3::Z * HIGHEST_ROOF_M);
     let Some(roof) = roof_over(feet + DVec3::Z * 0.5) else { return false };
-    // Above the lintels where the room is high enough, so that windows and doorways count as wall.
+    // Cast rays above the lintels where the room is high enough, so that windows and doorways count as walls.
     let lookout = feet.with_z((roof.z - 0.1).min(feet.z + 2.5));
     let is_walled = |turn: &u8| {
         let way = DVec2::from_angle(0.3 + f64::from(*turn) * std::f64::consts::FRAC_PI_4).extend(0.0) * WIDEST_ROOM_M;
@@ -54,7 +57,7 @@ fn is_indoors(feet: DVec3, level: &Level) -> bool {
     (0..8).filter(is_walled).count() >= MIN_WALLS
 }
 
-/// The heights at which a building's storeys begin, from its areas' heights and sizes.
+/// The floor height of each storey of a building, given the height and size of each of its areas.
 fn storey_heights(floors: &mut [(f64, f64)]) -> Vec<f64> {
     floors.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut heights: Vec<f64> = Vec::new();
@@ -69,6 +72,7 @@ fn storey_heights(floors: &mut [(f64, f64)]) -> Vec<f64> {
 }
 
 impl Buildings {
+    /// Classifies every area by raycasts, and groups connected indoor areas into buildings.
     pub fn new(nav: &NavMesh, level: &Level) -> Self {
         let ids: Vec<AreaId> = nav.area_ids().collect();
         let inside: Vec<bool> = ids.par_iter().map(|&id| is_indoors(nav.area(id).centre(), level)).collect();
@@ -91,7 +95,7 @@ impl Buildings {
         for group in groups {
             let height_and_size = |&(_, id): &(u32, AreaId)| (nav.area(id).centre().z, nav.area(id).outline.area_m2());
             let heights = storey_heights(&mut group.iter().map(height_and_size).collect::<Vec<_>>());
-            // A nook with no proper floor, such as a window's sill, is no building.
+            // A recess with no real floor, such as a window sill, is not a building.
             if heights.is_empty() {
                 continue;
             }
@@ -106,7 +110,8 @@ impl Buildings {
         buildings
     }
 
-    /// `None` out of doors.
+    /// The building and storey of an area, or `None` if it is outdoors.
+    #[inline]
     pub fn indoors(&self, area: AreaId) -> Option<Indoors> {
         self.areas[area.index()]
     }

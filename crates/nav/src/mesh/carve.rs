@@ -1,4 +1,4 @@
-//! Cuts the holes that obstacles make out of areas, and joins up the pieces.
+//! Carves dynamic obstacles out of the navmesh, and reconnects the resulting pieces.
 
 use glam::{DVec2, DVec3};
 use petgraph::Direction;
@@ -10,32 +10,35 @@ use super::{Action, Area, AreaId, Gateway, Landing, NavMesh, Place};
 use crate::agent::body::BOX;
 use crate::collision::{Bounds, Brush, HalfPlane, Mask, Polygon, nearest_on_segment};
 
-/// Feet keep this much further from an obstacle than they must.
+/// Extra clearance around an obstacle, beyond the agent's half width.
 const MARGIN_M: f64 = 0.01;
-/// Areas meet more exactly than this.
+/// The tolerance for points and edges to coincide.
 const TOUCH_M: f64 = 1e-3;
-/// No leap is longer, and nobody is moved further to make room.
+/// The search radius around a hole. It exceeds the longest leap, and limits how far a place is moved to free floor.
 const REACH_M: f64 = 6.0;
 
-/// Where feet cannot be because of something convex that stands there.
+/// The region that a convex obstacle removes from the navmesh: its footprint, expanded by the agent's box.
 #[derive(Debug, Clone)]
 pub struct Hole {
     outline: Polygon,
     bounds: Bounds,
-    /// It cannot be kicked aside.
+    /// Whether the obstacle is immovable, unlike a prop that can be pushed aside.
     pub is_firm: bool,
+    /// The obstacle that makes the hole.
     pub filler: Filler,
 }
 
-/// What stands in a hole, and so screens sight and fire.
+/// The obstacle in a [`Hole`], which may also block sight and bullets.
 #[derive(Debug, Clone)]
 pub enum Filler {
-    /// An obstacle, or a prop. A prop's brush does not stop bodies.
+    /// An obstacle or a prop. A prop's brush does not block movement.
     Solid(Brush),
+    /// A door that stays closed, given by its mover id.
     LockedDoor(u32),
 }
 
 impl Hole {
+    /// The hole for the convex hull of `corners`. It is firm unless `filler` is a brush that does not block movement.
     pub fn around(corners: &[DVec3], filler: Filler) -> Self {
         let is_firm = !matches!(&filler, Filler::Solid(brush) if !brush.mask.meets(Mask::BODY));
         let half_m = BOX.half_width_m + MARGIN_M;
@@ -46,15 +49,20 @@ impl Hole {
         Self { outline: Polygon::hull(grown.collect()), bounds, is_firm, filler }
     }
 
+    /// The obstacle's brush. A locked door has none, because its brushes belong to the level.
+    #[inline]
     pub fn brush(&self) -> Option<&Brush> {
         if let Filler::Solid(brush) = &self.filler { Some(brush) } else { None }
     }
 
+    /// Whether a foot position is inside the hole.
+    #[inline]
     pub fn holds(&self, feet: DVec3) -> bool {
         self.bounds.touches(&Bounds::around([feet])) && self.outline.contains(feet.truncate())
     }
 
-    /// Whether a straight way for the feet goes through it.
+    /// Whether the segment between two foot positions passes through the hole.
+    #[inline]
     pub fn is_crossed(&self, from: DVec3, to: DVec3) -> bool {
         self.bounds.clip(from, to - from).is_some_and(|(enter, exit)| {
             self.outline.clip_segment(from.lerp(to, enter).truncate(), from.lerp(to, exit).truncate()).is_some()
@@ -72,7 +80,7 @@ impl Hole {
     }
 }
 
-/// `None` if no hole touches the area.
+/// The convex pieces that remain of an area, or `None` if no hole touches it.
 fn pieces_of(area: &Area, holes: &[&Hole]) -> Option<Vec<Area>> {
     let mut outlines: Option<Vec<Polygon>> = None;
     for hole in holes.iter().filter(|hole| hole.cuts(area)) {
@@ -87,7 +95,7 @@ fn pieces_of(area: &Area, holes: &[&Hole]) -> Option<Vec<Area>> {
     Some(stout.take(AreaId::MAX_PIECES).map(|outline| Area { outline, ..*area }).collect())
 }
 
-/// The fractions of a segment that lie in an outline or along its edge.
+/// The interval of a segment that lies inside a polygon or along its edge.
 fn span_on(outline: &Polygon, [a, b]: [DVec2; 2]) -> Option<(f64, f64)> {
     let (mut low, mut high) = (0.0_f64, 1.0_f64);
     for [gap_a, gap_b] in outline.sides().map(|side| [side.gap_m(a), side.gap_m(b)]) {
@@ -102,13 +110,13 @@ fn span_on(outline: &Polygon, [a, b]: [DVec2; 2]) -> Option<(f64, f64)> {
     (low < high).then_some((low, high))
 }
 
-/// A number for a new corner, which all gateways that end there come to alike.
+/// An id for a new corner. It hashes the position, so that all gateways that end there agree on it.
 fn corner_at(feet: DVec3) -> Option<u32> {
     let rounded = (feet * DVec3::new(200.0, 200.0, 2.0)).round().as_i64vec3().to_array();
     Some(xxhash_rust::xxh3::xxh3_64(rounded.map(i64::to_le_bytes).as_flattened()) as u32 | 1 << 31)
 }
 
-/// A mesh, and the pieces that some of its areas are about to have.
+/// A carve in progress: the navmesh, and the new pieces of the affected areas.
 struct Carving<'a> {
     nav: &'a NavMesh,
     holes: &'a [&'a Hole],
@@ -131,7 +139,7 @@ impl Carving<'_> {
         self.holes.iter().any(|hole| hole.bounds.touches(&near) && hole.is_on_rim(feet.truncate()))
     }
 
-    /// What is left of a gateway that was built.
+    /// Appends the parts of an original gateway that survive the carving.
     fn remains(&self, gateway: &Gateway, exits: &mut Vec<Gateway>) {
         let nudge = if gateway.landing == Landing::Inside { gateway.outward * TOUCH_M } else { DVec2::ZERO };
         let arrivals = self.spans(gateway.to, gateway.ends.map(|end| gateway.arrival(end) + nudge));
@@ -154,7 +162,7 @@ impl Carving<'_> {
         }
     }
 
-    /// Whether a point on the outline of a whole area has open floor beyond it.
+    /// Whether a point on the outline of an original area has open floor beyond it.
     fn is_open_at(&self, area: AreaId, point: DVec2) -> bool {
         let is_low = |id| self.nav.area(id).flags.is_low;
         self.nav.built_exits(area).any(|it| {
@@ -188,7 +196,7 @@ impl Carving<'_> {
         }
     }
 
-    /// `None` if it is as it was built.
+    /// The area's pieces and gateways after carving, or `None` if it is unchanged from the original.
     fn changed(&self, area: AreaId) -> Option<Changed> {
         let is_barred = |gateway: &Gateway| self.holes.iter().any(|hole| self.nav.flies_into(gateway, hole));
         let is_changed = |gateway: &Gateway| self.pieces(gateway.to).is_some() || is_barred(gateway);
@@ -210,7 +218,8 @@ impl NavMesh {
             && hole.is_crossed(self.place(gateway.from, gateway.ends[0]).feet, self.place(gateway.to, landing).feet)
     }
 
-    /// Cuts anew the areas at a hole that has come or gone, and gives them. `holes` are all that there are now.
+    /// Recarves the areas touched by the hole `at`, which was added or removed, and returns them. `holes` must be all
+    /// the current holes.
     pub(crate) fn carve<'a>(&mut self, at: &Hole, holes: impl Iterator<Item = &'a Hole>) -> Vec<AreaId> {
         let is_touched =
             |id: &AreaId| at.cuts(self.area(*id)) || self.built_exits(*id).any(|it| self.flies_into(it, at));
@@ -230,13 +239,15 @@ impl NavMesh {
         touched
     }
 
-    /// An area itself while it is whole, and otherwise its pieces.
+    /// The pieces that an area has been carved into, or the area itself if it is intact.
+    #[inline]
     pub fn parts(&self, area: AreaId) -> impl Iterator<Item = AreaId> + use<> {
         let count = self.patch.pieces(area).map(<[Area]>::len);
         (0..count.unwrap_or(1)).map(move |piece| if count.is_some() { area.with_piece(piece) } else { area.whole() })
     }
 
-    /// A place as the ground is now: the same if it is free, and otherwise the nearest on its floor, never through a wall.
+    /// Resolves a place on the carved navmesh. A place under an obstacle moves to the nearest free point that is
+    /// connected by portals, so it never passes through a wall. Returns `None` if there is none within 6 m.
     pub fn free_place(&self, place: Place) -> Option<Place> {
         if self.patch.pieces(place.area).is_none() {
             return Some(place.whole());

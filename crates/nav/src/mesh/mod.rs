@@ -1,6 +1,4 @@
-//! The navmesh: building it from brushes, carving obstacles out of it, and raycasts over it.
-//!
-//! An [`Area`] is a convex navmesh polygon. A [`Gateway`] is a portal between two of them, or an off-mesh link.
+//! The navmesh: building it from brushes, carving obstacles out of it, and querying it.
 
 mod area;
 mod build;

@@ -1,4 +1,4 @@
-//! The graph of areas and gateways, and the searches that find a point's area.
+//! The navmesh graph, with its connectivity and nearest-point queries.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ const SNAP_ASIDE_M: f64 = 1.0;
 const SNAP_UP_M: f64 = 0.6;
 const SNAP_DOWN_M: f64 = 2.0;
 
-/// Areas behind the grid index.
+/// A grid index over the areas.
 #[derive(Debug, Clone)]
 pub(crate) struct AreaIndex {
     grid: Grid,
@@ -36,7 +36,7 @@ impl AreaIndex {
         self.grid.near(region).into_iter().map(|index| AreaId(index as u32))
     }
 
-    /// Calls `visit` with each area whose box touches `region`, in no order and perhaps more than once.
+    /// Calls `visit` with each area whose box touches `region`, in any order and possibly more than once.
     fn visit_touching(&self, region: &Bounds, mut visit: impl FnMut(AreaId)) {
         let padded = region.padded(DVec3::splat(1e-6));
         self.grid.visit_near(region, |index| {
@@ -46,7 +46,8 @@ impl AreaIndex {
         });
     }
 
-    /// The thesis's volume search (algorithm 2): the first area whose floor is at `feet`.
+    /// Point location: the lowest-numbered area whose floor is at `feet`. This is the thesis's volume search (algorithm
+    /// 2).
     pub fn under<'a>(&self, feet: DVec3, area: impl Fn(AreaId) -> &'a Area) -> Option<AreaId> {
         const LEEWAY_M: f64 = 0.05;
         let mut first: Option<AreaId> = None;
@@ -62,30 +63,35 @@ impl AreaIndex {
     }
 }
 
-/// Clones share all but what obstacles have changed.
+/// A navigation mesh: a directed graph of areas joined by gateways.
+///
+/// Clones are cheap, because they share everything except what obstacles have carved. The spatial and connectivity
+/// queries describe the original mesh; use [`Self::free_place`] to resolve a result against obstacles.
+#[doc(alias = "navigation_mesh")]
 #[derive(Debug, Clone)]
 pub struct NavMesh {
     graph: Arc<DiGraph<Area, Gateway>>,
     index: Arc<AreaIndex>,
     /// The gateways out of area `i` have the ids from `first_exit[i]` up to `first_exit[i + 1]`.
     first_exit: Arc<[u32]>,
-    /// Areas with the same number all reach each other.
-    piece: Arc<[u32]>,
+    /// The strongly connected component of each area.
+    component: Arc<[u32]>,
     is_ground: Arc<[bool]>,
-    /// Where teleporters are entered, and where they come out.
-    portals: [Arc<[DVec2]>; 2],
-    /// Only `area`, `gateway` and `exits` heed it. The rest tells of the level as it was built.
+    /// The entrances and the exits of teleporters.
+    teleporter_ends: [Arc<[DVec2]>; 2],
+    /// The changes made by carving, which `area`, `gateway` and `exits` apply on top of `graph`.
     pub(crate) patch: Patch,
 }
 
-/// What teleporters do to a search's estimate of the way that is left.
+/// A lower bound on routes through teleporters, which keeps a search's distance heuristic admissible.
 pub struct Shortcut<'a> {
     entrances: &'a [DVec2],
     after_m: f64,
 }
 
 impl Shortcut<'_> {
-    /// No route from `point` that takes a teleporter is shorter than this.
+    /// A lower bound on the length of any route from `point` to the goal that uses a teleporter.
+    #[inline]
     pub fn at_least_m(&self, point: DVec2) -> f64 {
         self.entrances.iter().map(|entrance| entrance.distance_squared(point)).fold(f64::INFINITY, f64::min).sqrt()
             + self.after_m
@@ -93,31 +99,35 @@ impl Shortcut<'_> {
 }
 
 impl NavMesh {
-    /// `on_progress` is told the share that is done.
+    /// Builds the navmesh for a level. `on_progress` receives the fraction completed, possibly from several threads.
     pub fn build(level: &Level, on_progress: &(dyn Fn(f64) + Sync)) -> Self {
         let (areas, gateways) = build::areas_and_gateways(level, on_progress);
         Self::of(level, areas, gateways)
     }
 
+    /// Prepares the teleporter bound for searches towards `goal`.
     pub fn shortcut_to(&self, goal: DVec2) -> Shortcut<'_> {
         Shortcut {
-            entrances: &self.portals[0],
-            after_m: self.portals[1].iter().map(|exit| exit.distance(goal)).fold(f64::INFINITY, f64::min),
+            entrances: &self.teleporter_ends[0],
+            after_m: self.teleporter_ends[1].iter().map(|exit| exit.distance(goal)).fold(f64::INFINITY, f64::min),
         }
     }
 
+    /// Whether the area is part of [`Self::ground`].
+    #[inline]
     pub fn is_ground(&self, area: AreaId) -> bool {
         self.is_ground[area.index()]
     }
 
+    /// Assembles a navmesh from existing areas and gateways, and computes its corners, index and connectivity.
     pub fn of(level: &Level, areas: Vec<Area>, mut gateways: Vec<Gateway>) -> Self {
         gateways.sort_by_key(|gateway| gateway.from);
-        // Stooping costs extra, so a route may turn round the corner of a low place as round a wall's.
+        // Crouching costs extra, so a shortest route may turn at the corner of a low area as it does at a wall.
         let is_low = |id: AreaId| areas[id.index()].flags.is_low;
         build::mark_corners(&mut gateways, |gateway| gateway.is_seam() && is_low(gateway.from) == is_low(gateway.to));
         let index = AreaIndex::new(&areas);
         let teleporters = || gateways.iter().filter(|gateway| gateway.action == super::Action::Teleport);
-        let portals = [
+        let teleporter_ends = [
             teleporters().map(Gateway::centre).collect(),
             teleporters().map(|gateway| gateway.arrival(gateway.centre())).collect(),
         ];
@@ -131,37 +141,49 @@ impl NavMesh {
         for gateway in gateways {
             graph.add_edge(gateway.from.node(), gateway.to.node(), gateway);
         }
-        let mut piece = vec![0; graph.node_count()];
+        let mut component = vec![0; graph.node_count()];
         for (number, nodes) in kosaraju_scc(&graph).into_iter().enumerate() {
-            nodes.into_iter().for_each(|node| piece[node.index()] = number as u32);
+            nodes.into_iter().for_each(|node| component[node.index()] = number as u32);
         }
-        let (graph, index, piece) = (Arc::new(graph), Arc::new(index), piece.into());
-        let mut mesh =
-            Self { graph, index, first_exit, piece, is_ground: Arc::default(), portals, patch: Patch::default() };
+        let (graph, index, component) = (Arc::new(graph), Arc::new(index), component.into());
+        let mut mesh = Self {
+            graph,
+            index,
+            first_exit,
+            component,
+            is_ground: Arc::default(),
+            teleporter_ends,
+            patch: Patch::default(),
+        };
         let spawns: Vec<AreaId> = level
             .spawns()
             .filter_map(|spawn| mesh.drop_to_floor(level, spawn.origin))
             .map(|place| place.area)
             .collect();
         mesh.is_ground =
-            if spawns.is_empty() { vec![true; mesh.piece.len()] } else { mesh.reached_from(&spawns) }.into();
+            if spawns.is_empty() { vec![true; mesh.component.len()] } else { mesh.reached_from(&spawns) }.into();
         mesh
     }
 
+    /// The original graph, without carving. Node and edge indices equal area and gateway ids.
+    #[inline]
     pub fn graph(&self) -> &DiGraph<Area, Gateway> {
         &self.graph
     }
 
+    /// Looks up an area, or a carved piece of one.
     #[inline]
     pub fn area(&self, id: AreaId) -> &Area {
         id.piece().and_then(|piece| self.patch.pieces(id)?.get(piece)).unwrap_or_else(|| &self.graph[id.node()])
     }
 
+    /// Looks up a gateway, including one created by carving.
     #[inline]
     pub fn gateway(&self, id: GatewayId) -> &Gateway {
         self.patch.gateway(id).unwrap_or_else(|| &self.graph[id.edge()])
     }
 
+    /// The gateways out of an area or piece, after carving. For a carved area, query its [`Self::parts`].
     #[inline]
     pub fn exits(&self, area: AreaId) -> impl Iterator<Item = (GatewayId, &Gateway)> {
         let ids =
@@ -169,16 +191,19 @@ impl NavMesh {
         ids.map(|id| (GatewayId(id), self.gateway(GatewayId(id))))
     }
 
-    /// With no heed of obstacles.
+    /// The original gateways out of an area, ignoring carving.
     pub(crate) fn built_exits(&self, area: AreaId) -> impl Iterator<Item = &Gateway> {
         (self.first_exit[area.index()]..self.first_exit[area.index() + 1]).map(|id| &self.graph[GatewayId(id).edge()])
     }
 
+    /// The original areas that may touch `region`, in order of id.
+    #[doc(alias = "query_polygons")]
+    #[inline]
     pub fn areas_near(&self, region: &Bounds) -> impl Iterator<Item = AreaId> + use<> {
         self.index.near(region)
     }
 
-    /// The same areas with only the gateways of people who walk upright, and take no lift.
+    /// A copy with the same areas but only the portals that can be walked upright and that avoid lift shafts.
     pub fn for_pedestrians(&self, level: &Level) -> Self {
         let mut is_barred: Vec<bool> = self.graph.node_weights().map(|area| area.flags.is_low).collect();
         for lift in level.movers.iter().filter(|mover| mover.kind == MoverKind::Lift) {
@@ -190,33 +215,38 @@ impl NavMesh {
         Self::of(level, self.graph.node_weights().cloned().collect(), gateways)
     }
 
+    /// The total area of [`Self::ground`], measured in XY.
     pub fn ground_m2(&self) -> f64 {
         self.ground().map(|id| self.area(id).outline.area_m2()).sum()
     }
 
+    /// The ids of all original areas, including unreachable ones.
+    #[inline]
     pub fn area_ids(&self) -> impl Iterator<Item = AreaId> + use<> {
         (0..self.graph.node_count() as u32).map(AreaId)
     }
 
-    /// The ground that may lie within a distance of a point, along each axis.
+    /// The areas of [`Self::ground`] that may lie within `range_m` of a point along each axis.
+    #[inline]
     pub fn ground_near(&self, point: DVec3, range_m: f64) -> impl Iterator<Item = AreaId> + '_ {
         self.index.near(&Bounds::around([point]).padded(DVec3::splat(range_m))).filter(|id| self.is_ground[id.index()])
     }
 
-    /// The areas that a spawn can reach, or all of them where no spawn stands on one.
+    /// The areas that are reachable from a spawn, or all areas if no spawn is on the navmesh.
+    #[inline]
     pub fn ground(&self) -> impl Iterator<Item = AreaId> + '_ {
         self.area_ids().filter(|id| self.is_ground[id.index()])
     }
 
-    /// The largest piece of ground whose points all reach each other.
+    /// The strongly connected component of [`Self::ground`] with the largest floor area.
     pub fn largest_component(&self) -> impl Iterator<Item = AreaId> + '_ {
-        let mut sizes_m2 = vec![0.0; self.piece.len()];
-        self.ground().for_each(|id| sizes_m2[self.piece[id.index()] as usize] += self.area(id).outline.area_m2());
+        let mut sizes_m2 = vec![0.0; self.component.len()];
+        self.ground().for_each(|id| sizes_m2[self.component[id.index()] as usize] += self.area(id).outline.area_m2());
         let largest = (0..sizes_m2.len()).max_by(|&a, &b| f64::total_cmp(&sizes_m2[a], &sizes_m2[b]));
-        self.ground().filter(move |id| Some(self.piece[id.index()] as usize) == largest)
+        self.ground().filter(move |id| Some(self.component[id.index()] as usize) == largest)
     }
 
-    /// For each area, whether a route from one of `starts` leads to it.
+    /// For each area, whether it is reachable from any of `starts`.
     pub fn reached_from(&self, starts: &[AreaId]) -> Vec<bool> {
         let mut reached = vec![false; self.graph.node_count()];
         let mut search = Dfs::empty(self.graph());
@@ -229,33 +259,41 @@ impl NavMesh {
         reached
     }
 
-    /// Whether each reaches the other.
+    /// Whether two areas are in the same strongly connected component.
+    #[inline]
     pub fn are_joined(&self, a: AreaId, b: AreaId) -> bool {
-        self.piece[a.index()] == self.piece[b.index()]
+        self.component[a.index()] == self.component[b.index()]
     }
 
+    /// Whether a route exists from one area to another, ignoring obstacles. Between components this searches the graph.
+    #[inline]
     pub fn reaches(&self, from: AreaId, to: AreaId) -> bool {
         self.are_joined(from, to) || has_path_connecting(self.graph(), from.node(), to.node(), None)
     }
 
+    /// Projects an XY position onto an area's floor, without checking that the area contains it.
     #[inline]
     pub fn place(&self, area: AreaId, point: DVec2) -> Place {
         Place { area, feet: self.area(area).floor.lift(point) }
     }
 
-    /// The place on an area that is nearest to a point, as seen from above.
+    /// The place on an area that is closest to `point` in XY.
+    #[doc(alias = "closest_point_on_poly")]
+    #[inline]
     pub fn nearest_on(&self, area: AreaId, point: DVec3) -> Place {
         self.place(area, self.area(area).outline.nearest(point.truncate()))
     }
 
     /// The nearest place within 1 m sideways, 0.6 m up or 2 m down.
+    #[doc(alias("find_nearest_poly", "project_point"))]
+    #[inline]
     pub fn snap(&self, point: DVec3) -> Option<Place> {
         self.snap_where(point, |_| true)
     }
 
-    /// As [`Self::snap`], but never through a solid, nor out of one.
+    /// Like [`Self::snap`], but never snaps through a solid or out of one.
     pub fn snap_within(&self, space: &Space, point: DVec3) -> Option<Place> {
-        // Lines are drawn above the highest step, since a point may be given a little under the floor or beside a kerb.
+        // Cast rays above step height, because the point may be slightly under the floor or beside a kerb.
         let lift = DVec3::Z * (SNAP_UP_M + 0.02);
         let is_clear = |from, to| space.is_clear(from, to, Mask::BODY);
         self.snap_where(point, |place| {
@@ -265,7 +303,7 @@ impl NavMesh {
         })
     }
 
-    /// `is_allowed` is asked only of a point that lies on no area.
+    /// Snaps to the nearest place that passes `is_allowed`. A point that is already on an area skips the filter.
     fn snap_where(&self, point: DVec3, is_allowed: impl Fn(Place) -> bool) -> Option<Place> {
         if let Some(area) = self.index.under(point, |id| self.area(id)) {
             return Some(self.place(area, point.truncate()));
@@ -287,8 +325,8 @@ impl NavMesh {
         nearest.map(|(_, place)| place)
     }
 
-    /// The route by some places in turn. It is straight between them
-    /// where it can be, and otherwise the shortest. The error is the index of the first that cannot be reached.
+    /// Joins the shortest routes from `start` through each of `places` in turn. The error is the index of the first
+    /// place that is unreachable.
     pub fn route_by(&self, start: Place, places: impl IntoIterator<Item = Via>) -> Result<Route, usize> {
         let mut route = Route::starting_at(start);
         for (index, Via { place, crouches, pause_s }) in places.into_iter().enumerate() {
@@ -302,7 +340,7 @@ impl NavMesh {
     pub fn drop_to_floor(&self, level: &Level, origin: DVec3) -> Option<Place> {
         let bottom = origin.with_z(level.space.bounds().min.z.min(origin.z) - 1.0);
         let floor = origin.lerp(bottom, level.space.first_hit(origin, bottom, Mask::BODY).map_or(0.0, |hit| hit.enter));
-        // An origin may overhang the edge that its body stands on.
+        // An origin may overhang the edge that its agent stands on.
         let snap = |point| self.snap_within(&level.space, point);
         snap(floor).filter(|_| origin.z - floor.z < SNAP_DOWN_M).or_else(|| snap(origin)).or_else(|| snap(floor))
     }

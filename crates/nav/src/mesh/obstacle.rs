@@ -1,4 +1,4 @@
-//! What can be put in the way while a match runs, and its shape.
+//! Obstacles that can be placed at run time, and their shapes.
 
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
@@ -7,7 +7,7 @@ use super::{Filler, Hole};
 use crate::collision::{Bounds, Brush, Mask, Plane, Polygon};
 use crate::level::{Level, MoverKind, limits};
 
-/// Something that stops bodies, bullets and sight until it is cleared away.
+/// An obstacle that blocks movement, bullets and sight until it is removed.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -16,16 +16,21 @@ pub enum Obstacle {
     Barricade([DVec3; 2]),
     /// A van, 4.6 by 1.9 m and 2 m high, with its middle at a point of the floor and this yaw in radians.
     Vehicle(DVec3, f64),
-    /// The nearest door within 3 m of a point stays shut.
+    /// Keeps the nearest door within 3 m of a point closed.
     LockedDoor(DVec3),
 }
 
 impl Obstacle {
+    /// The height of a barricade or a vehicle.
     pub const HEIGHT_M: f64 = 2.0;
+    /// The thickness of a barricade.
     pub const THICKNESS_M: f64 = 0.4;
+    /// The maximum length of a barricade.
     pub const LONGEST_M: f64 = 100.0;
+    /// The length and width of a vehicle.
     pub const VEHICLE_M: DVec2 = DVec2::new(4.6, 1.9);
 
+    /// The mover id of the door that this locks. Returns `None` for other obstacles, or if no door is in range.
     pub fn door(&self, level: &Level) -> Option<u32> {
         let Self::LockedDoor(feet) = *self else { return None };
         let doors = (0..).zip(&level.movers).filter(|(_, mover)| mover.kind == MoverKind::Door);
@@ -36,7 +41,7 @@ impl Obstacle {
         ranges_m.filter(|(_, range_m)| *range_m < 3.0).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, _)| id)
     }
 
-    /// Of the solid that it adds; `None` for a door, and for one that is too long or is nowhere.
+    /// The corners of the obstacle's box. Returns `None` for a door, or if the length or position is out of range.
     pub fn corners(&self) -> Option<[DVec3; 8]> {
         let ([a, b], along, width_m) = match *self {
             Self::Barricade([a, b]) => ([a, b], (b - a).truncate().try_normalize()?, Self::THICKNESS_M),
@@ -58,6 +63,7 @@ impl Obstacle {
         is_fit.then(|| std::array::from_fn(corner))
     }
 
+    /// The solid to add to the collision world. Returns `None` for a door or an invalid obstacle.
     pub fn brush(&self) -> Option<Brush> {
         let corners = self.corners()?;
         let (outline, bounds) = (Polygon::hull(corners.map(DVec3::truncate).to_vec()), Bounds::around(corners));
@@ -69,7 +75,7 @@ impl Obstacle {
         Brush::from_planes(&planes, Mask::SOLID).ok()
     }
 
-    /// Why it would block nothing, if it would not.
+    /// If the obstacle is invalid, the reason, worded to follow the obstacle's name in an error message.
     pub fn fault(&self, level: &Level) -> Option<&'static str> {
         self.hole(level).is_none().then_some(match self {
             Self::LockedDoor(_) => "is not within 3 m of a door that shuts (a `func_door`)",
@@ -77,7 +83,7 @@ impl Obstacle {
         })
     }
 
-    /// `None` if it blocks nothing, being nowhere or at no door.
+    /// The hole to carve in the navmesh, or `None` if the obstacle is invalid. See [`Self::fault`].
     pub fn hole(&self, level: &Level) -> Option<Hole> {
         let Some(id) = self.door(level) else {
             return Some(Hole::around(&self.corners()?, Filler::Solid(self.brush()?)));

@@ -1,4 +1,4 @@
-//! Tells which gateways lead through a doorway or a window, from the brushes around them.
+//! Detects the gateways that lead through a doorway or a window, from the brushes around them.
 
 use glam::{DVec2, DVec3};
 use serde::Serialize;
@@ -9,7 +9,7 @@ use crate::collision::{Mask, Space};
 
 const WIDEST_M: f64 = 3.2;
 const HIGHEST_M: f64 = 3.2;
-/// How much roomier it must be before a gap for that to be a hole in a wall, and not a passage.
+/// How much wider the space before a gap must be for the gap to count as an opening instead of a corridor.
 const NARROWING_M: f64 = 0.5;
 
 /// A hole in a wall.
@@ -24,7 +24,7 @@ pub enum Opening {
 }
 
 impl NavMesh {
-    /// The opening that a gateway leads into, if it does.
+    /// The doorway or window that a gateway leads into, if any.
     pub fn opening(&self, gateway: &Gateway, space: &Space) -> Option<Opening> {
         if !(gateway.action.is_level() || gateway.action == Action::Jump) || gateway.width_m() > WIDEST_M {
             return None;
@@ -36,7 +36,7 @@ impl NavMesh {
         let room_m =
             |from: DVec3, way: DVec3| space.free_share(from, from + way * 2.0 * WIDEST_M, Mask::BODY) * 2.0 * WIDEST_M;
         let width_m = |from: DVec3, along: DVec2| room_m(from, along.extend(0.0)) + room_m(from, -along.extend(0.0));
-        // Areas end half a body short of a wall, so the jambs begin that far beyond the gateway.
+        // Areas end half an agent's width short of a wall, so the jambs begin that far beyond the gateway.
         let within =
             floor + gateway.outward.extend(0.0) * (BOX.half_width_m * gateway.outward.abs().element_sum() + 0.03);
         let gap_m = width_m(within, gateway.outward.perp());

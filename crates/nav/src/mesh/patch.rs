@@ -1,4 +1,4 @@
-//! The areas and gateways that obstacles have changed, laid over those that were built.
+//! An overlay of the areas and gateways that carving has changed, on top of the original navmesh.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,16 +7,16 @@ use rustc_hash::FxHashMap;
 
 use super::{Area, AreaId, Gateway, GatewayId};
 
-/// A changed gateway's id has this bit, then its area's slot, then its number there.
+/// A changed gateway's id consists of this bit, its area's slot, and its index within that slot.
 const CHANGED: u32 = 1 << 31;
 const SLOT_SHIFT: u32 = 12;
 
-/// An area that is cut up, or that leads to one that is.
+/// An area that has been carved, or that has a gateway affected by carving.
 #[derive(Debug, Default)]
 pub struct Changed {
-    /// `None` while it is whole.
+    /// The carved pieces, or `None` if the area itself is intact.
     pub pieces: Option<Vec<Area>>,
-    /// Sorted by the piece that they leave.
+    /// The gateways out of the area, sorted by source piece.
     pub exits: Vec<Gateway>,
 }
 
@@ -52,7 +52,7 @@ impl Patch {
         Some(first + low as u32..first + high as u32)
     }
 
-    /// `None` puts the area back as it was built.
+    /// Replaces an area's changes. `None` restores the original area.
     pub fn set(&mut self, area: AreaId, changed: Option<Changed>) {
         self.free_slots.extend(self.slots.remove(&area));
         let Some(mut changed) = changed else { return };

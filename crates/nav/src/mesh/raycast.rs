@@ -1,4 +1,4 @@
-//! Walking in a straight line from area to area.
+//! Navmesh raycasts: following a straight line across portals.
 
 use glam::{DVec2, DVec3};
 
@@ -6,14 +6,15 @@ use super::{AreaId, Gateway, GatewayId, NavMesh, Place};
 use crate::agent::body::STEP_M;
 
 impl NavMesh {
-    /// Goes straight from a place towards `to`, and gives the area in which that ends; `None` if it is stopped.
+    /// Follows a straight line from a place to `to`, keeping clear of corners. Returns the area in which it ends, or
+    /// `None` if it is blocked.
     ///
-    /// `on_piece` is told each area, the way through it, and the gateway by which it is left.
+    /// `on_segment` receives each area crossed, the segment within it, and the gateway by which the line leaves it.
     pub fn walk_straight(
         &self,
         from: Place,
         to: DVec2,
-        mut on_piece: impl FnMut(AreaId, [DVec2; 2], Option<GatewayId>),
+        mut on_segment: impl FnMut(AreaId, [DVec2; 2], Option<GatewayId>),
     ) -> Option<AreaId> {
         const LEEWAY_M: f64 = 1e-6;
         const MAX_AREAS: usize = 4096;
@@ -32,16 +33,16 @@ impl NavMesh {
             });
             let Some((id, next, point)) = exit else {
                 let is_there = self.area(area).outline.nearest(to).distance_squared(to) < 1e-10;
-                return is_there.then(|| on_piece(area, [here, to], None)).map(|()| area);
+                return is_there.then(|| on_segment(area, [here, to], None)).map(|()| area);
             };
-            on_piece(area, [here, point], Some(id));
+            on_segment(area, [here, point], Some(id));
             (area, here) = (next, point);
         }
         None
     }
 
-    /// Goes along `way` over the seams that it `may_pass`, right up to any edge.
-    /// Gives where that ends, and the outward normal of the edge if one stopped it.
+    /// Moves by `way` across the portals that `may_pass` accepts, stopping at any other edge. Returns the place reached
+    /// and, if an edge stopped the move, its outward normal.
     pub fn advance(
         &self,
         from: Place,
@@ -86,31 +87,35 @@ impl NavMesh {
         (self.place(area, start + way * done), Some(way.normalize_or_zero()))
     }
 
-    /// How far the floor goes on from a place, up to the length of `way`.
+    /// The distance that the navmesh extends from a place along `way`, up to the length of `way`.
+    #[inline]
     pub fn room_m(&self, from: Place, way: DVec2) -> f64 {
         (self.advance(from, way, |_, _| true).0.feet - from.feet).truncate().length()
     }
 
-    /// Whether a body can walk straight from a place to a point.
+    /// Whether an agent can walk in a straight line from a place to a point.
+    #[inline]
     pub fn is_walkable_line(&self, from: Place, to: DVec3) -> bool {
         self.raycast(from, to, |_, _| true).is_some()
     }
 
-    /// The place at a point, if going straight over the seams that it `may_pass` leads there.
+    /// Casts a ray along the navmesh through the portals that `may_pass` accepts. Returns the place at `to`, or `None`
+    /// if the ray is blocked or ends on a floor at another height.
     pub fn raycast(&self, from: Place, to: DVec3, may_pass: impl FnMut(GatewayId, DVec2) -> bool) -> Option<Place> {
         let reached = self.advance(from, (to - from.feet).truncate(), may_pass).0;
         ((reached.feet - to).truncate().length_squared() < 1e-5 && (reached.feet.z - to.z).abs() < STEP_M + 0.1)
             .then_some(reached)
     }
 
-    /// As [`Self::advance`], but goes on along the edges that it meets.
+    /// Like [`Self::advance`], but slides along the edges that it hits.
+    #[doc(alias = "move_along_surface")]
     pub fn slide(&self, mut place: Place, wanted: DVec2, may_pass: impl Fn(&Gateway) -> bool) -> Place {
         let mut way = wanted;
         for _ in 0..3 {
             let (reached, edge) = self.advance(place, way, |id, _| may_pass(self.gateway(id)));
             let Some(edge) = edge else { return reached };
             way -= (reached.feet - place.feet).truncate();
-            // A little away from the edge, or rounding would meet it again at once.
+            // Steer slightly away from the edge, or rounding would hit it again at once.
             way -= edge * (way.dot(edge) + 0.01 * way.length());
             place = reached;
             if way.dot(wanted) <= 0.0 {

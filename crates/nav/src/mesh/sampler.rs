@@ -1,4 +1,4 @@
-//! Random places, evenly spread over a set of areas.
+//! Uniform random sampling of places on the navmesh.
 
 use glam::DVec2;
 use rand::{Rng, RngExt};
@@ -6,20 +6,23 @@ use rand::{Rng, RngExt};
 use super::{AreaId, NavMesh, Place};
 use crate::collision::{Floor, HalfPlane, Polygon};
 
+/// Draws places uniformly from a set of areas.
+#[doc(alias = "random_point")]
 #[derive(Debug)]
 pub struct Sampler {
-    /// Each triangle with the total area up to and including it.
+    /// Each triangle, with the cumulative area up to and including it.
     triangles: Vec<(AreaId, Floor, [DVec2; 3], f64)>,
+    /// The total area sampled, measured in XY.
     pub total_m2: f64,
 }
 
 impl Sampler {
-    /// `areas` must not be empty.
+    /// Samples the whole of `areas`, which must not be empty.
     pub fn new(nav: &NavMesh, areas: impl Iterator<Item = AreaId>) -> Self {
         Self::within(nav, areas, &[])
     }
 
-    /// Over the parts of the areas that are within some sides. It can be drawn from only if `total_m2` is above 0.
+    /// Samples the parts of `areas` inside all of `sides`.
     fn within(nav: &NavMesh, areas: impl Iterator<Item = AreaId>, sides: &[HalfPlane]) -> Self {
         let (mut triangles, mut total_m2) = (Vec::new(), 0.0);
         for (id, area) in areas.map(|id| (id, nav.area(id))) {
@@ -31,7 +34,8 @@ impl Sampler {
         Self { triangles, total_m2 }
     }
 
-    /// Over the floor within a distance of a place that can be walked to without going further off, doorways apart.
+    /// Samples the floor within `radius_m` of a place that can be walked to without leaving that radius. Areas under
+    /// doors are excluded, unless `centre` is on one.
     pub fn about(nav: &NavMesh, centre: Place, radius_m: f64) -> Self {
         const SIDES: u32 = 16;
         let (middle, mut areas) = (centre.feet.truncate(), vec![centre.area]);
@@ -52,6 +56,7 @@ impl Sampler {
         Self::within(nav, open, &normals.map(side).collect::<Vec<_>>())
     }
 
+    /// Draws a place. Call it only if `total_m2` is above 0.
     pub fn draw(&self, rng: &mut impl Rng) -> Place {
         let below_m2 = rng.random::<f64>() * self.total_m2;
         let (area, floor, [a, b, c], _) =

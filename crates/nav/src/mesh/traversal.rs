@@ -1,6 +1,7 @@
-//! What a body does at a gateway that it cannot just walk through.
+//! The movement inputs that take an agent across an off-mesh link.
 //!
-//! The builder tries each such gateway with these same strides, so those that it keeps can be taken.
+//! The navmesh builder simulates links with these same inputs, so the path follower can traverse the ones that it
+//! keeps.
 
 use glam::{DVec2, DVec3};
 
@@ -9,35 +10,41 @@ use crate::agent::body::STEP_M;
 use crate::agent::controller::{Footing, LEAP_MPS, Motion, Stride};
 use crate::collision::GRAVITY_MPS2;
 
-/// The pace at a ledge; any faster and a fall overshoots a narrow landing.
+/// The speed at a ledge. Any faster, and a drop would overshoot a narrow landing.
 pub const LEDGE_MPS: f64 = 1.0;
 /// The time lost in slowing for a ledge and setting off again.
 pub const LEDGE_DELAY_S: f64 = 0.2;
 
+/// An off-mesh link that an agent is traversing.
 #[derive(Debug, Clone, Copy)]
 pub struct Crossing {
+    /// The kind of link.
     pub action: Action,
+    /// The foot position at the start.
     pub from: DVec3,
+    /// The unit direction in which to set off.
     pub outward: DVec2,
-    /// Where it ends, once that is known.
+    /// The landing position, or `None` while the builder is still probing for it.
     pub to: Option<DVec3>,
+    /// Whether a ladder is to be climbed instead of descended.
     pub is_upward: bool,
-    /// How much longer it is known to take; 0 if that is not known.
+    /// The expected time remaining, or at most 0 if it is unknown.
     pub left_s: f64,
 }
 
-/// One who is to step off the side of a ladder starts to from this far above the floor, since it slides down meanwhile.
+/// An agent starts to step sideways off a ladder this far above the floor, because it slides down meanwhile.
 const ABOVE_LANDING_M: f64 = 1.0;
-/// A flight that ends this much before its crossing does comes down on another pad.
+/// A flight that ends this long before the link does is assumed to land on another jump pad.
 const RELAY_S: f64 = 0.7;
 
-/// How long until a thrown body comes down to the height of `to`, or is at its highest if it stays below.
+/// The time until a launched agent descends to the height of `to`, or until its apex if it never gets that high.
 fn flight_s(motion: &Motion, to: DVec3) -> f64 {
     let up_mps = motion.velocity_mps.z;
     ((up_mps + (up_mps * up_mps + 2.0 * GRAVITY_MPS2 * (motion.feet.z - to.z)).max(0.0).sqrt()) / GRAVITY_MPS2).max(0.0)
 }
 
 impl Crossing {
+    /// The movement input for this tick, given the agent's current state.
     pub fn stride(&self, motion: &Motion) -> Stride {
         let Self { action, from, outward, to, is_upward, left_s } = *self;
         let is_aloft = matches!(motion.footing, Footing::Air | Footing::Ladder);
@@ -63,7 +70,7 @@ impl Crossing {
                     towards((motion.feet + motion.velocity_mps * flight_s).truncate(), 6.0)
                 })
             }
-            // Its last step would carry it past a narrow landing, so it steers back, once too low to step up again.
+            // Momentum would overshoot a narrow landing, so steer back once the agent is too low to step up again.
             Action::Fall
                 if motion.footing == Footing::Air && is_straight_down && from.z - motion.feet.z > STEP_M + 0.01 =>
             {

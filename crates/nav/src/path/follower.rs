@@ -1,4 +1,4 @@
-//! Turns a route and a body's motion into the stride for this tick.
+//! Path following: turns a route and an agent's state into the movement input for each tick.
 
 use glam::DVec2;
 use serde::Serialize;
@@ -11,40 +11,44 @@ use crate::clock::{TICKS_PER_S, seconds, ticks};
 use crate::mesh::Action;
 use crate::mesh::traversal::{Crossing, LEDGE_MPS};
 
-/// A body steers for the point of its line that lies this far ahead.
+/// An agent steers towards the point this far ahead on its segment.
 pub(crate) const LOOK_AHEAD_M: f64 = 0.15;
-/// A body starts to crouch this far before a low place, and takes a door to be in its way from here.
+/// The distance at which an agent starts to crouch for a low area, and starts to wait for a door.
 const APPROACH_M: f64 = 2.0;
 pub(crate) const NEAR_M: f64 = 0.01;
 const ASTRAY_M: f64 = 1.0;
-/// Held up this long, a body tries to climb what is in its way.
+/// After this long without progress, an agent tries to climb whatever blocks it.
 const CLIMB_AFTER_TICKS: u32 = 8;
 const GIVE_UP_AFTER_TICKS: u32 = TICKS_PER_S;
 
+/// The result of one tick of path following.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Progress {
+    /// The agent should apply this input.
     Going(Stride),
+    /// The agent has passed the last waypoint.
     Arrived,
-    /// Off the route or held up: a new route is needed.
+    /// The agent is off the route or stuck, and needs a new route.
     Lost,
 }
 
-/// How far along a route a body has come.
+/// An agent's progress along a [`Route`].
+#[doc(alias = "path_following")]
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Follower {
-    /// The waypoint last passed.
+    /// The index of the last waypoint passed.
     passed: usize,
     furthest_m: f64,
     ticks_held_up: u32,
-    /// At a gateway: it has been off the floor, or has boarded the lift.
+    /// Whether the agent has left the floor or boarded the lift on the current off-mesh link.
     is_under_way: bool,
     ticks_paused: u64,
 }
 
-/// For a mover's number, how far it is along its travel: a door from open to closed, a lift from bottom to top.
+/// Maps a mover id to its position from 0 to 1: a door from open to closed, or a lift from bottom to top.
 pub type Shifts<'a> = &'a dyn Fn(u32) -> f64;
 
-/// The waypoints whose stretches begin within reach, given the way left to the first.
+/// The waypoints whose segments start within `APPROACH_M`, given the distance `room_m` to the first waypoint.
 pub(crate) fn approaching(waypoints: &[Waypoint], mut room_m: f64) -> impl Iterator<Item = &Waypoint> {
     let near = waypoints.windows(2).take_while(move |pair| {
         let is_near = room_m < APPROACH_M;
@@ -55,31 +59,42 @@ pub(crate) fn approaching(waypoints: &[Waypoint], mut room_m: f64) -> impl Itera
 }
 
 impl Follower {
+    /// A follower that resumes a route after the waypoint with this index.
+    #[inline]
     pub fn having_passed(passed: usize) -> Self {
         Self { passed, furthest_m: -1e9, ..Self::default() }
     }
 
+    /// The index of the last waypoint passed.
+    #[inline]
     pub fn passed(&self) -> usize {
         self.passed
     }
 
+    /// Whether the agent is committed to an off-mesh link, having left the floor or boarded the lift.
+    #[inline]
     pub fn is_under_way(&self) -> bool {
         self.is_under_way
     }
 
-    /// The direction of the stretch that is being walked; `None` at a jump or a fall.
+    /// The direction of the segment being walked, or `None` on an off-mesh link or at the end.
+    #[inline]
     pub fn heading(&self, route: &Route) -> Option<DVec2> {
         let [from, to] = route.waypoints.get(self.passed..)?.first_chunk()?;
         (to.feet - from.feet).truncate().try_normalize().filter(|_| to.action == Action::Walk)
     }
 
-    /// The way to the next waypoint as seen from above, however that is reached.
+    /// The horizontal direction of travel, which on an off-mesh link points at the next waypoint.
+    #[inline]
     pub fn bearing(&self, route: &Route, motion: &Motion) -> Option<DVec2> {
         self.heading(route)
             .or_else(|| (route.waypoints.get(self.passed + 1)?.feet - motion.feet).truncate().try_normalize())
     }
 
-    /// `goes_on` says that more of the route will be added, so that the body need not slow for its end.
+    /// Advances along the route and returns this tick's input.
+    ///
+    /// `goes_on` means that the route will be extended, so the agent need not slow for its end. `shifts` maps a mover
+    /// id to its position from 0 to 1: a door from open to closed, or a lift from bottom to top.
     pub fn steer(&mut self, route: &Route, motion: &Motion, pace_mps: f64, goes_on: bool, shifts: Shifts) -> Progress {
         let here = motion.feet.truncate();
         loop {
@@ -91,7 +106,7 @@ impl Follower {
             let (direction, length_m) = (to.feet - from.feet).truncate().normalize_and_length();
             let along_m = (here - from.feet.truncate()).dot(direction);
             let is_passed = if to.action == Action::Walk {
-                // A corner is turned only once it is passed: cutting it would run into the wall.
+                // Turn only after passing a corner, because cutting it would run into the wall.
                 let stops = later.first().map_or(!goes_on, |next| next.action != Action::Walk);
                 length_m < 1e-3 || along_m >= length_m - if stops { NEAR_M } else { 0.0 }
             } else {
@@ -100,7 +115,7 @@ impl Follower {
                         (motion.feet.z - to.feet.z).abs() < (motion.feet.z - from.feet.z).abs()
                     }
                     Action::Lift => {
-                        // Another rider may have the middle of the platform.
+                        // Another rider may occupy the middle of the platform.
                         let is_down = to.lift.map_or(0.0, shifts) == 0.0 && motion.feet.distance(to.feet) < ASTRAY_M;
                         if to.feet.z > from.feet.z { motion.feet.distance(to.feet) < 0.15 } else { is_down }
                     }
@@ -144,7 +159,7 @@ impl Follower {
         }
     }
 
-    /// `None` once it has taken too long, or has come down somewhere else.
+    /// The input for an off-mesh link, or `None` if the agent has timed out or landed in the wrong place.
     fn cross(&mut self, from: &Waypoint, to: &Waypoint, motion: &Motion, shifts: Shifts) -> Option<Stride> {
         if to.flags.door.is_some_and(|door| shifts(door) > 0.0) && motion.footing == Footing::Floor {
             return Some(Stride::default());
@@ -152,7 +167,7 @@ impl Follower {
         self.ticks_held_up += 1;
         let (taken_s, is_upward) = (seconds(self.ticks_held_up.into()), to.feet.z > from.feet.z);
         if let Some(lift) = to.lift {
-            // Standing still calls a lift and sets it going. Its top is where a body gets on or off.
+            // Standing still calls a lift and starts it. The agent walks on or off when the lift is at the top.
             let (is_at_top, has_risen) = (shifts(lift) == 1.0, motion.feet.z > from.feet.z + STEP_M);
             self.is_under_way |= if is_upward { has_risen } else { is_at_top };
             let is_aboard = motion.feet.z < from.feet.z - STEP_M;
@@ -175,7 +190,7 @@ impl Follower {
     }
 }
 
-/// The most speed from which the body can still slow for the next ledge, pause or end.
+/// The highest speed from which the agent can still brake for the next off-mesh link, pause or end of route.
 pub(crate) fn speed_to_slow_from(mut room_m: f64, to: &Waypoint, later: &[Waypoint], goes_on: bool) -> f64 {
     const FAR_M: f64 = 2.0;
     let limit = |room_m: f64| (LEDGE_MPS * LEDGE_MPS + 1.4 * BRAKE_MPS2 * (room_m - 2.0 * NEAR_M).max(0.0)).sqrt();

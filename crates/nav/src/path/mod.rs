@@ -1,4 +1,4 @@
-//! Routes, and following one.
+//! Routes, path following, and predicting an agent's progress along a route.
 
 mod follower;
 mod pacing;

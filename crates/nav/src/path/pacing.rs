@@ -1,4 +1,4 @@
-//! Where a body that follows a route at a run will be at each tick, worked out without a trace.
+//! Predicts where an agent running along a route will be at each tick, without collision sweeps.
 
 use glam::{DVec2, DVec3};
 
@@ -16,24 +16,32 @@ use crate::level::Level;
 use crate::mesh::Action;
 use crate::mesh::traversal::LEDGE_DELAY_S;
 
-/// A body this near its goal has arrived.
+/// An agent this close to its goal has arrived.
 pub const ARRIVED_M: f64 = 0.5;
 const STEPPING_OFF_S: f64 = 0.6;
 
+/// An agent's predicted state at one tick.
 #[derive(Debug, Clone, Copy)]
 pub struct Moment {
+    /// The foot position.
     pub feet: DVec3,
+    /// The velocity, which is horizontal except on off-mesh links.
     pub velocity_mps: DVec3,
+    /// The height of the collision box, which reflects crouching.
     pub height_m: f64,
 }
 
+/// The predicted trajectory of an agent along a route. See [`Route::paced`].
+#[doc(alias = "trajectory")]
 pub struct Pacing {
-    /// One for each tick, from standing at the start until it has arrived.
+    /// The state at each tick, from rest at the start until arrival.
     pub moments: Vec<Moment>,
+    /// The timeline of the doors, including those that the agent opens.
     pub doors: Doors,
 }
 
-/// Where a body is when a share of a crossing's time has passed.
+/// The position on an off-mesh link that takes `time_s`, after the fraction `share` of that time.
+#[inline]
 pub fn on_the_way(action: Action, [from, to]: [DVec3; 2], time_s: f64, share: f64) -> DVec3 {
     match action {
         Action::Teleport => from,
@@ -67,7 +75,7 @@ impl Pacer<'_> {
         self.moments.push(Moment { feet, velocity_mps, height_m: self.stance.height_m });
     }
 
-    /// `ahead` starts with the waypoint that it walks to.
+    /// Walks one segment. `ahead` starts with the waypoint at its end.
     fn walk(&mut self, from: DVec3, ahead: &[Waypoint]) {
         let (to, later) = (&ahead[0], &ahead[1..]);
         let (line, length_m) = (to.feet - from).truncate().normalize_and_length();
@@ -118,7 +126,7 @@ impl Pacer<'_> {
     fn cross(&mut self, from: DVec3, to: &Waypoint) {
         let is_ledge = matches!(to.action, Action::Jump | Action::Fall);
         let count = ticks(to.time_s - if is_ledge { LEDGE_DELAY_S } else { 0.0 }).max(1) as f64;
-        // A lift is waited for before it is ridden.
+        // The agent waits for a lift before riding it.
         let ride =
             to.lift.map_or(count, |lift| (ticks(self.level.movers[lift as usize].time_s) as f64).clamp(1.0, count));
         let wait = (count - ride - ticks(STEPPING_OFF_S) as f64).max(0.0);
@@ -134,6 +142,8 @@ impl Pacer<'_> {
 }
 
 impl Route {
+    /// Predicts the trajectory of an agent that runs this route from rest. `doors` holds any doors that others keep
+    /// open.
     pub fn paced(&self, level: &Level, doors: Doors) -> Pacing {
         let facing = DVec2::from_angle(self.first_yaw_rad());
         let mut pacer = Pacer {

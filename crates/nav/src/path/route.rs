@@ -1,4 +1,4 @@
-//! A route: straight stretches over areas, joined by what a body does at gateways.
+//! Routes: straight segments across areas, joined by off-mesh links.
 
 use glam::{DVec2, DVec3};
 use serde::Serialize;
@@ -9,41 +9,50 @@ use crate::collision::{HalfPlane, nearest_on_segment};
 use crate::math::square;
 use crate::mesh::{Action, Area, AreaFlags, AreaId, Gateway, GatewayId, NavMesh, Place};
 
-/// Routes keep this far off walls and brinks, so that a small error in following costs nothing.
+/// Routes keep this far from the navmesh boundary, so that small errors in following them are harmless.
 pub(crate) const CLEARANCE_M: f64 = 0.04;
 
+/// A point of a [`Route`], with the description of the segment that leads to it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Waypoint {
+    /// The foot position.
     pub feet: DVec3,
-    /// How it is reached from the one before.
+    /// How it is reached from the previous waypoint.
     pub action: Action,
     /// The direction in which to jump or step off.
     pub outward: DVec2,
-    /// What the way to it goes through.
+    /// The flags of the areas that the segment crosses.
     pub flags: AreaFlags,
+    /// The id of the lift, if the segment rides one.
     pub lift: Option<u32>,
-    /// The time at gateways on the way to it.
+    /// The time spent at gateways on the segment.
     pub time_s: f64,
     /// How long to stand still there.
     pub pause_s: f64,
 }
 
-/// A way from one place to another that a body can follow.
+/// A path that an agent can follow, as a list of waypoints.
+#[doc(alias("path", "straight_path"))]
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Route {
+    /// The waypoints from start to end. There is always at least one.
     pub waypoints: Vec<Waypoint>,
     end: Place,
 }
 
-/// A place that a route is to go by, whether to crouch on the way to it, and how long to wait there.
+/// An intermediate destination for [`NavMesh::route_by`].
 #[derive(Debug, Clone, Copy)]
 pub struct Via {
+    /// The place to pass through.
     pub place: Place,
+    /// Whether to crouch on the way to it.
     pub crouches: bool,
+    /// How long to wait there.
     pub pause_s: f64,
 }
 
 impl Via {
+    /// The range of pauses that callers should accept from users.
     pub const PAUSES_S: std::ops::RangeInclusive<f64> = 0.0..=60.0;
 }
 
@@ -53,19 +62,26 @@ impl From<Place> for Via {
     }
 }
 
-/// A stretch of a route.
+/// The segment between two consecutive waypoints.
+#[doc(alias = "segment")]
 pub struct Leg {
+    /// The foot position at the start.
     pub from: DVec3,
+    /// The foot position at the end.
     pub to: DVec3,
+    /// How the segment is traversed.
     pub action: Action,
+    /// The id of the lift, if the segment rides one.
     pub lift: Option<u32>,
+    /// Whether the agent crouches along it.
     pub crouches: bool,
-    /// The time that it takes other than in walking.
+    /// The time spent other than in walking: at gateways, and in the pause at its end.
     pub held_up_s: f64,
 }
 
 impl Gateway {
-    /// The part that routes use, which keeps clear of corners.
+    /// The endpoints that routes use, inset from any corners for clearance.
+    #[inline]
     pub fn clear_ends(&self) -> [DVec2; 2] {
         let inset = ((self.ends[1] - self.ends[0]) / 2.0).clamp_length_max(CLEARANCE_M);
         [(0, inset), (1, -inset)]
@@ -80,6 +96,7 @@ impl Waypoint {
 }
 
 impl Route {
+    /// A route with a single waypoint, ready to be extended.
     pub fn starting_at(start: Place) -> Self {
         Self { waypoints: vec![Waypoint::walked_to(start.feet, AreaFlags::default())], end: start }
     }
@@ -99,22 +116,26 @@ impl Route {
         route
     }
 
+    /// The place at which the route currently ends.
+    #[inline]
     pub fn end(&self) -> Place {
         self.end
     }
 
-    /// Makes its end a place of a mesh that may have been cut anew since.
+    /// Resolves the end against a navmesh that may have been carved since the route was planned.
     pub(crate) fn end_on(&mut self, nav: &NavMesh) -> Option<Place> {
         nav.free_place(self.end).inspect(|&end| self.end = end)
     }
 
-    /// The stretches after the first few, as their two ends.
+    /// The endpoints of each segment after the first `passed`. A teleport is reduced to its arrival point.
+    #[inline]
     pub fn lines(&self, passed: usize) -> impl Iterator<Item = [DVec3; 2]> + '_ {
         let pairs = self.waypoints.windows(2).skip(passed);
         pairs.map(|pair| [if pair[1].action == Action::Teleport { pair[1].feet } else { pair[0].feet }, pair[1].feet])
     }
 
-    /// The waypoints from one on, for as long as they are walked to upright and with no pause on the way.
+    /// The waypoint positions from index `first`, up to the next off-mesh link, crouch or pause.
+    #[inline]
     pub fn plain_points(&self, first: usize) -> impl Iterator<Item = DVec3> + '_ {
         let rest = self.waypoints.get(first..).unwrap_or_default();
         let is_plain =
@@ -122,7 +143,7 @@ impl Route {
         rest.first().into_iter().chain(rest.windows(2).take_while(is_plain).map(|pair| &pair[1])).map(|it| it.feet)
     }
 
-    /// Goes straight on to a point of the area in which the route ends.
+    /// Extends the route in a straight line to a point in the area where it ends.
     pub fn walk_to(&mut self, nav: &NavMesh, point: DVec2) {
         let area = self.end.area;
         let clear = clear_of_edges(nav, area, self.end.feet.truncate(), point).into_iter().flatten();
@@ -131,7 +152,7 @@ impl Route {
         }
     }
 
-    /// Goes straight by some points in turn, all on the floor of the area in which it ends, to the last one's area.
+    /// Extends the route through `points`, which must all be coplanar with its last area. The last point is in `area`.
     pub(crate) fn go_by(&mut self, nav: &NavMesh, points: impl Iterator<Item = DVec2>, area: AreaId) {
         let &Area { floor, flags, .. } = nav.area(self.end.area);
         self.waypoints.reserve(points.size_hint().0 + 2);
@@ -140,7 +161,7 @@ impl Route {
         }
     }
 
-    /// Goes on to `point` on a gateway out of the area in which the route ends, and through it.
+    /// Extends the route to `point` on a gateway out of its last area, and through that gateway.
     pub fn cross(&mut self, nav: &NavMesh, id: GatewayId, point: DVec2) {
         let gateway = nav.gateway(id);
         let [right, left] = gateway.clear_ends();
@@ -177,7 +198,7 @@ impl Route {
         }
     }
 
-    /// Goes on by a route that starts where this one ends.
+    /// Appends a route that starts where this one ends. With `crouches`, its walked segments are crouched.
     pub fn append(&mut self, more: &Self, crouches: bool) {
         for next in &more.waypoints[1..] {
             let is_low = next.flags.is_low || (crouches && next.action == Action::Walk);
@@ -186,7 +207,7 @@ impl Route {
         self.end = more.end;
     }
 
-    /// The same way, crouched wherever that `is_better` for long enough to be worth getting down.
+    /// A copy that crouches wherever `is_better` holds for long enough to be worth the change of posture.
     pub fn crouched_where(&self, is_better: impl Fn(DVec3) -> bool) -> Self {
         const PIECE_M: f64 = 0.4;
         const MIN_M: f64 = 0.8;
@@ -214,16 +235,19 @@ impl Route {
         route
     }
 
-    /// Stands still where the route ends so far.
+    /// Adds a pause at the current end of the route.
+    #[inline]
     pub fn pause(&mut self, pause_s: f64) {
         self.waypoints.last_mut().into_iter().for_each(|last| last.pause_s += pause_s);
     }
 
-    /// For each point, how long to stand still there.
+    /// The pause at each waypoint.
+    #[inline]
     pub fn pauses_s(&self) -> impl ExactSizeIterator<Item = f64> + '_ {
         self.waypoints.iter().map(|waypoint| waypoint.pause_s)
     }
 
+    /// The segments from start to end.
     pub fn legs(&self) -> impl Iterator<Item = Leg> + '_ {
         self.waypoints.windows(2).map(|pair| Leg {
             from: pair[0].feet,
@@ -235,12 +259,13 @@ impl Route {
         })
     }
 
-    /// For each point, the posture in which it is reached.
+    /// The posture in which each waypoint is reached.
+    #[inline]
     pub fn postures(&self) -> impl ExactSizeIterator<Item = Posture> + '_ {
         self.waypoints.iter().map(|waypoint| waypoint.flags.posture())
     }
 
-    /// What is done on the way besides walking, and where.
+    /// Each action other than plain walking, with the position at which it starts.
     pub fn crossings(&self) -> impl Iterator<Item = (Action, DVec3)> + '_ {
         self.waypoints.windows(2).flat_map(|pair| {
             let (before, next) = (pair[0].flags, pair[1].flags);
@@ -253,16 +278,19 @@ impl Route {
         })
     }
 
-    /// The places of the feet from start to goal, following the floor.
+    /// The foot position of each waypoint, from start to end.
+    #[inline]
     pub fn points(&self) -> impl ExactSizeIterator<Item = DVec3> + '_ {
         self.waypoints.iter().map(|waypoint| waypoint.feet)
     }
 
-    /// Its start, and a point after each `step_m`.
+    /// Points at intervals of `step_m` along the route, beginning with its start.
+    #[inline]
     pub fn samples(&self, step_m: f64) -> impl Iterator<Item = DVec3> + '_ {
         self.samples_after(0, step_m)
     }
 
+    /// Like [`Self::samples`], but skips the first `passed` segments.
     pub fn samples_after(&self, passed: usize, step_m: f64) -> impl Iterator<Item = DVec3> + '_ {
         let mut along_m = 0.0;
         self.stretches().skip(passed).flat_map(move |(from, to, length_m)| {
@@ -273,7 +301,8 @@ impl Route {
         })
     }
 
-    /// The way that a body faces as it sets out.
+    /// The direction that an agent faces as it sets out, or 0 if the route barely moves.
+    #[inline]
     pub fn first_yaw_rad(&self) -> f64 {
         let start = self.waypoints[0].feet;
         self.points()
@@ -282,7 +311,7 @@ impl Route {
             .map_or(0.0, DVec2::to_angle)
     }
 
-    /// Each stretch as its two ends and its length.
+    /// The endpoints and length of each segment, measured as in [`Self::length_m`].
     pub fn stretches(&self) -> impl Iterator<Item = (DVec3, DVec3, f64)> + '_ {
         self.waypoints.windows(2).map(|pair| {
             let delta = pair[1].feet - pair[0].feet;
@@ -298,12 +327,13 @@ impl Route {
         })
     }
 
-    /// The length seen from above, plus the height of every jump, fall, ladder and lift. A teleporter adds none.
+    /// The horizontal length, plus the height of every off-mesh link. A teleport adds nothing.
+    #[inline]
     pub fn length_m(&self) -> f64 {
         self.stretches().fold(0.0, |sum_m, (_, _, length_m)| sum_m + length_m)
     }
 
-    /// The time that a running body should take.
+    /// The time to run the route, including links and pauses but ignoring acceleration.
     pub fn nominal_time_s(&self) -> f64 {
         let walk_s = |pair: &[Waypoint]| {
             let pace_mps = if pair[1].flags.is_low { CROUCH_MPS } else { RUN_MPS };
@@ -326,7 +356,7 @@ fn is_straight_on(way: DVec3, next: DVec3) -> bool {
     way.cross(next).length_squared() < square(ANGLE_RAD * way.dot(next).max(0.0))
 }
 
-/// Points to go by, where the way from `a` to `b` would run along a wall or a brink.
+/// Two extra points that add clearance, if the segment from `a` to `b` would run along the navmesh boundary.
 fn clear_of_edges(nav: &NavMesh, area: AreaId, a: DVec2, b: DVec2) -> Option<[DVec2; 2]> {
     const EASE_M: f64 = 3.0 * CLEARANCE_M;
     let outline = &nav.area(area).outline;

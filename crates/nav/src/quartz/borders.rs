@@ -1,4 +1,4 @@
-//! The key points between base regions, and the lengths of the ways from one to another.
+//! Places key points on the borders between base regions, and measures the distances between them.
 
 use glam::DVec2;
 use rayon::prelude::*;
@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 use super::{KeyId, KeyPoint, Quartz, Region, RegionId};
 use crate::mesh::{AreaId, Gateway, NavMesh, Place};
 
-/// Of the ways from one piece of floor to another, those within this of a key point need none of their own.
+/// A gateway this close to a key point between the same two components needs no key point of its own.
 pub(super) const SPACING_M: f64 = 7.0;
 
-/// For each area, one that stands for all in its region that it is joined to by seams that go both ways.
-/// One key point can serve for several gateways only if they join the same two floors.
+/// Maps each area to a representative of its connected component within its region, joined by two-way portals. One key
+/// point can stand for several gateways only if they join the same two components.
 pub(super) type Floors = FxHashMap<AreaId, AreaId>;
 
 impl Quartz {
@@ -39,7 +39,7 @@ impl Quartz {
         exits.map(|(_, gateway)| gateway).filter(move |gateway| self.base_region(gateway.to) != region)
     }
 
-    /// Those of some gateways that need a key point, given that those `served` have one.
+    /// Selects the gateways that need a key point, given that those in `served` already have one.
     pub(super) fn in_need<'a>(
         mut gateways: Vec<&'a Gateway>,
         served: &[&Gateway],
@@ -70,7 +70,8 @@ impl Quartz {
         self.base_ids().flat_map(chosen).map(|gateway| self.key_point(nav, gateway, gateway.centre())).collect()
     }
 
-    /// The shortest way between two places of a base region that stays in it; infinite if there is none.
+    /// The length of the shortest route between two places that stays in their base region, or infinity if there is
+    /// none.
     pub(super) fn length_within_m(&self, nav: &NavMesh, from: Place, to: Place) -> f32 {
         let Some((from, to)) = nav.free_place(from).zip(nav.free_place(to)) else { return f32::INFINITY };
         let (region, goal) = (self.base_region(from.area), to.feet.truncate());
@@ -81,18 +82,19 @@ impl Quartz {
         if from.area == to.area || (reached == Some(to.area) && is_plain) {
             return from.feet.truncate().distance(goal) as f32;
         }
-        // The exact search is slow to find that there is no way, and among slivers may miss one.
+        // Try midpoint A* first, because Polyanya is slow to prove that there is no route and may miss one among
+        // slivers.
         let within = |area: AreaId| self.base_region(area) == region;
         let Some(by_centres) = nav.crossings_by_centres(from, to, &within) else { return f32::INFINITY };
         nav.length_by_m(from, &nav.crossings_within(from, to, &within).unwrap_or(by_centres), to) as f32
     }
 
-    /// From a place of a base region to beyond one of its exits.
+    /// The distance from a place in a base region to the far side of one of its exits.
     pub(super) fn length_out_m(&self, nav: &NavMesh, from: Place, exit: KeyId) -> f32 {
         self.length_within_m(nav, from, self.key(exit).before) + self.key(exit).length_m
     }
 
-    /// A base region's table of lengths. Those that are `known` are not measured.
+    /// Computes a base region's entry-to-exit distance table, reusing the distances that `known` supplies.
     pub(super) fn measured(
         &self,
         nav: &NavMesh,

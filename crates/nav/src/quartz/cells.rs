@@ -1,4 +1,5 @@
-//! Base regions: Voronoi cells by walking distance, so that none crosses a wall, and none leaves its storey.
+//! Partitions the navmesh into base regions. They are Voronoi cells by walking distance, so none crosses a wall or
+//! spans two storeys.
 
 use std::cmp::Reverse;
 
@@ -9,10 +10,10 @@ use super::RegionId;
 use crate::mesh::{Action, AreaId, Buildings, NavMesh};
 use crate::search::best_first::BestFirst;
 
-/// No area is a longer walk than this from its region's seed.
+/// The maximum walking distance from a region's seed to any of its areas.
 const REACH_M: f32 = 16.0;
 
-/// Each area's region, and each region's seed.
+/// Returns the region of each area, and the seed area of each region.
 ///
 /// The largest areas are taken first, so seeds fall in junctions, squares and the middles of rooms.
 pub fn voronoi(nav: &NavMesh, buildings: &Buildings) -> (Vec<RegionId>, Vec<AreaId>) {
@@ -33,7 +34,7 @@ pub fn voronoi(nav: &NavMesh, buildings: &Buildings) -> (Vec<RegionId>, Vec<Area
                 nav.exits(area).filter(|(_, gateway)| buildings.indoors(gateway.to) == buildings.indoors(seed))
             {
                 let step_m = centres[area.index()].distance(centres[gateway.to.index()]) + gateway.cost_m;
-                // Sills and the tops of crates go with the floor that they are climbed from.
+                // Sills and the tops of crates join the region of the floor that they are climbed from.
                 let is_near = gateway.action.is_level() || matches!(gateway.action, Action::Jump | Action::Fall);
                 let walk_m = so_far_m + step_m as f32;
                 if is_near && walk_m < REACH_M {

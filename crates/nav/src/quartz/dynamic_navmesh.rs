@@ -1,4 +1,4 @@
-//! Areas and regions as obstacles have left them. A copy shares all that they have not touched.
+//! A navmesh and its region hierarchy, kept up to date as obstacles come and go.
 
 use std::sync::Arc;
 
@@ -7,24 +7,29 @@ use glam::DVec3;
 use super::Quartz;
 use crate::mesh::{Buildings, Hole, NavMesh};
 
+/// A navmesh with dynamic obstacles carved out of it. Clones share everything that obstacles have not changed.
+#[doc(alias = "tile_cache")]
 #[derive(Debug, Clone)]
 pub struct DynamicNavMesh {
+    /// The navmesh, with the current holes carved.
     pub nav: NavMesh,
+    /// The region hierarchy, repaired to match `nav`.
     pub quartz: Quartz,
-    /// Each with its owner's number and the revision that brought it, oldest first.
+    /// Each hole with its owner's id and the revision that added it, oldest first.
     holes: Vec<(u64, u32, Arc<Hole>)>,
-    /// Counts the changes.
+    /// Increases by one with each call to [`Self::change`].
     pub revision: u32,
-    /// The last revision at which an obstacle came or went. Props do not count, since they move so often.
+    /// The last revision that added or removed an immovable obstacle. Props do not count, because they move so often.
     pub firm_revision: u32,
 }
 
 impl DynamicNavMesh {
+    /// Builds the region hierarchy for a navmesh that has no obstacles yet.
     pub fn new(nav: NavMesh, buildings: &Buildings) -> Self {
         Self { quartz: Quartz::new(&nav, buildings), nav, holes: Vec::new(), revision: 0, firm_revision: 0 }
     }
 
-    /// Gives each of some owners another hole, or none, and repairs the regions that this touches.
+    /// Sets or removes the hole of each given owner id, then recarves the navmesh and repairs the affected regions.
     pub fn change(&mut self, changes: impl IntoIterator<Item = (u64, Option<Hole>)>) {
         let (mut touched, revision) = (Vec::new(), self.revision + 1);
         for (owner, hole) in changes {
@@ -40,18 +45,20 @@ impl DynamicNavMesh {
         self.quartz.repair(&self.nav, &touched, revision);
     }
 
-    /// Whether anything stands on it that cannot be kicked aside.
+    /// Whether there is any immovable obstacle.
+    #[inline]
     pub fn is_obstructed(&self) -> bool {
         self.holes_since(0).any(|hole| hole.is_firm)
     }
 
-    /// Those that have come since a revision, and are still there.
+    /// The current holes that were added after `revision`.
+    #[inline]
     pub fn holes_since(&self, revision: u32) -> impl Iterator<Item = &Hole> + Clone {
         self.holes[self.holes.partition_point(|(_, since, _)| *since <= revision)..].iter().map(|(.., hole)| &**hole)
     }
 }
 
-/// Whether a line through some points goes through any of some holes.
+/// Whether any of the segments passes through any of the holes.
 pub fn is_crossed<'a>(
     holes: impl Iterator<Item = &'a Hole> + Clone,
     lines: impl IntoIterator<Item = [DVec3; 2]>,

@@ -1,4 +1,5 @@
-//! Parents of two to four adjacent regions, level on level: up to storeys, then buildings, then the whole map.
+//! Builds the region hierarchy. Two to four adjacent regions are merged at each level: first within storeys, then
+//! within buildings, then across the whole map.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -9,18 +10,18 @@ use super::{KeyId, Quartz, Region, RegionId};
 use crate::mesh::Indoors;
 use crate::search::best_first::BestFirst;
 
-/// Regions that are to get one parent.
+/// Regions that will share one parent.
 struct Group {
     members: Vec<RegionId>,
-    /// How many base regions are in it.
+    /// The number of base regions in the group.
     size: u32,
     zone: Option<Indoors>,
 }
 
 type MayJoin = fn(Option<Indoors>, Option<Indoors>) -> bool;
 
-/// Pairs off adjacent groups, those that share the most border for their size first. `links` has the two groups of
-/// each key point that lies between groups, and is kept so.
+/// Merges adjacent groups in pairs, starting with those that share the most border for their size. `links` holds the
+/// two groups of each key point that lies between groups, and is updated to match.
 fn pair_off(groups: &mut Vec<Group>, links: &mut Vec<[u32; 2]>, may_join: MayJoin) {
     let mut shared = BTreeMap::<[u32; 2], u32>::new();
     for &[a, b] in links.iter().filter(|&&[a, b]| may_join(groups[a as usize].zone, groups[b as usize].zone)) {
@@ -55,17 +56,17 @@ fn pair_off(groups: &mut Vec<Group>, links: &mut Vec<[u32; 2]>, may_join: MayJoi
     links.retain(|[a, b]| a != b);
 }
 
-/// The key points of a parent's children, numbered closely so that a search over them needs no hashing.
+/// The key points of a parent's children, numbered densely so that a search over them needs no hashing.
 pub(super) struct Interior {
     pub keys: Vec<KeyId>,
-    /// For each child, the numbers of its exits.
+    /// For each child, the local numbers of its exits.
     exits: Vec<Vec<u32>>,
-    /// For each key point that enters a child: that child's place among them, and its row of lengths.
+    /// For each key point that enters a child, that child's index and the row in its distance table.
     rows: Vec<Option<(u32, u32)>>,
 }
 
 impl Quartz {
-    /// `zones` has each base region's.
+    /// Builds all the levels above the base regions. `zones` holds each base region's building and storey.
     pub(super) fn add_parents(&mut self, zones: Vec<Option<Indoors>>) {
         let alone = |(id, zone)| Group { members: vec![RegionId(id)], size: 1, zone };
         let mut groups: Vec<Group> = (0..).zip(zones).map(alone).collect();
@@ -111,8 +112,8 @@ impl Quartz {
         Interior { keys, exits, rows }
     }
 
-    /// Dijkstra's search across some children from one of their entries: for each key point, the length to it and the
-    /// key point before. It stops early at `goal`.
+    /// Runs Dijkstra's algorithm across `children` from one of their entries, stopping early at `goal`. Returns the
+    /// distance to each key point and its predecessor.
     pub(super) fn across(
         &self,
         children: &[RegionId],
@@ -146,7 +147,7 @@ impl Quartz {
         let inside = self.interior(children);
         let mut is_exit = vec![false; inside.keys.len()];
         inside.exits.iter().flatten().for_each(|&exit| is_exit[exit as usize] = true);
-        // A key point that both leaves a child and enters one lies within.
+        // A key point that both leaves a child and enters one is interior to the parent.
         let on_border = |leaves: bool| -> Vec<usize> {
             (0..inside.keys.len())
                 .filter(|&key| is_exit[key] == leaves && inside.rows[key].is_some() != leaves)

@@ -1,4 +1,4 @@
-//! A rough route, which is worked out in detail only as it is travelled.
+//! Refines an abstract route into detailed legs as the agent travels it.
 
 use serde::Serialize;
 
@@ -8,34 +8,43 @@ use crate::mesh::Place;
 use crate::path::Route;
 use crate::search::node_pool::NodePool;
 
-/// A leg is aimed at a key point at least this far on, so that it cuts the corners that key points would make.
+/// Each leg is planned towards a key point at least this far ahead, so that the route does not zigzag between key
+/// points.
 const LOOK_AHEAD_M: f64 = 25.0;
-/// A leg goes on into the next region if it would be shorter than this.
+/// A leg continues into the next region if it would otherwise be shorter than this.
 const MIN_LEG_M: f64 = 3.0;
 
+/// An abstract route through the region hierarchy, refined one leg at a time by [`Self::add_leg`].
+#[doc(alias("abstract_path", "hierarchical_path"))]
 #[derive(Debug, Clone, Serialize)]
 pub struct RoughRoute {
     goal: Place,
-    /// Those that no leg has been aimed across yet, the last first.
+    /// The region crossings beyond the window, in reverse order.
     ahead: Vec<RegionCrossing>,
-    /// The base regions that the next leg is aimed across, where it is aimed, and how far that is.
+    /// The base regions between the agent and `aim`.
     window: Vec<RegionId>,
+    /// The target of the next leg.
     aim: Place,
+    /// The remaining distance to `aim`.
     aim_m: f64,
-    /// Of the ground that it is known to hold on.
+    /// The last navmesh revision for which the route is known to be valid.
     revision: u32,
 }
 
+/// The result of refining one leg of a [`RoughRoute`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LegEnd {
+    /// More legs are needed to reach the goal.
     OnTheWay,
+    /// The route now reaches the goal.
     AtGoal,
-    /// Nothing was added: the rough route no longer holds.
+    /// Nothing was added, because the abstract route is no longer valid. Plan a new one.
     Blocked,
 }
 
 impl DynamicNavMesh {
-    /// `None` where no way leads to the goal. A goal under an obstacle moves to beside it.
+    /// Plans an abstract route, or returns `None` if the goal is unreachable. A start or goal under an obstacle is
+    /// moved beside it.
     pub fn rough_route(&self, start: Place, goal: Place, penalties: Option<&Penalties>) -> Option<RoughRoute> {
         let (start, goal) = (self.nav.free_place(start)?, self.nav.free_place(goal)?);
         let ahead = NodePool::with(|pool| self.quartz.crossings(&self.nav, [start, goal], penalties, pool))?;
@@ -44,11 +53,13 @@ impl DynamicNavMesh {
 }
 
 impl RoughRoute {
+    /// The estimated length of the part that has not been refined yet, without penalties.
+    #[inline]
     pub fn length_m(&self) -> f64 {
         self.aim_m + self.ahead.iter().map(|crossing| f64::from(crossing.length_m)).sum::<f64>()
     }
 
-    /// Whether no region that it has still to cross has changed notably since it was planned.
+    /// Whether the route is still valid: no region ahead has changed significantly since it was planned.
     pub fn holds_on(&mut self, ground: &DynamicNavMesh) -> bool {
         let mut regions = self.window.iter().chain(self.ahead.iter().map(|crossing| &crossing.region));
         let has_changed = |id| ground.quartz.repairs.changed_at.get(id).is_some_and(|&at| at > self.revision);
@@ -57,7 +68,7 @@ impl RoughRoute {
         holds
     }
 
-    /// Where the next leg is aimed, and across which base regions; `None` if the rough route no longer holds.
+    /// The target of the next leg and the base regions on the way to it, or `None` if the route is no longer valid.
     pub fn aim(&mut self, ground: &DynamicNavMesh) -> Option<(Place, &[RegionId])> {
         if !self.holds_on(ground) {
             return None;
@@ -76,14 +87,15 @@ impl RoughRoute {
         Some((ground.nav.free_place(self.aim)?, &self.window))
     }
 
-    /// Notes that a leg which was planned elsewhere goes all the way to the aim.
+    /// Records that the caller has planned its own leg all the way to the target from [`Self::aim`].
     pub fn pass_aim(&mut self) -> LegEnd {
         self.window.drain(..self.window.len().saturating_sub(1));
         self.aim_m = 0.0;
         if self.ahead.is_empty() { LegEnd::AtGoal } else { LegEnd::OnTheWay }
     }
 
-    /// Adds to `route` the way across the base region in which it ends. It cuts no corner of a region that it `shuns`.
+    /// Extends `route` across the base region in which it ends. The leg may cut through neighbouring regions, except
+    /// those for which `shuns` is true.
     pub fn add_leg(&mut self, ground: &DynamicNavMesh, route: &mut Route, shuns: impl Fn(RegionId) -> bool) -> LegEnd {
         let (DynamicNavMesh { nav, quartz, .. }, aim) = (ground, self.aim(ground).map(|(aim, _)| aim));
         let Some((aim, here)) = aim.zip(route.end_on(nav)) else { return LegEnd::Blocked };

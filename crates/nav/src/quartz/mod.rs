@@ -1,7 +1,8 @@
-//! Ting and Zhou's Quartz: regions within regions, each of which knows how to cross it.
+//! Hierarchical pathfinding after Ting and Zhou's Quartz: nested regions, each with a table of its crossing distances.
 //!
-//! The paper's QuartzPath climbs from both ends to their common parent and goes by the regions' centres, which
-//! detours. Here it climbs in the same way, but goes by *key points* on the regions' borders.
+//! The paper's QuartzPath ascends from both ends to their common ancestor and routes through region centres, which
+//! causes detours. This version ascends in the same way, but routes through *key points* on the region borders, like
+//! the entrances of HPA*.
 
 mod borders;
 mod cells;
@@ -24,11 +25,16 @@ pub use visibility_graph::{GraphNode, GraphNodeKind, VisibilityGraph, Walking};
 
 use crate::mesh::{AreaId, Buildings, Gateway, NavMesh, Place};
 
+/// Identifies a region at any level of a [`Quartz`] hierarchy. Base regions have the lowest ids.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+// The empty description keeps this Rust-specific text out of published schemas.
+#[cfg_attr(feature = "schemars", schemars(description = ""))]
 pub struct RegionId(pub u32);
 
 impl RegionId {
+    /// The index into per-region tables.
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -37,13 +43,13 @@ impl RegionId {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 struct KeyId(u32);
 
-/// A point at which one base region is left for another.
+/// A directed crossing from one base region into another.
 #[derive(Debug, Clone, Copy, PartialEq)]
 struct KeyPoint {
-    /// On whole areas, since pieces come and go.
+    /// The places on each side. They refer to original areas, because carved pieces come and go.
     before: Place,
     after: Place,
-    /// From the one to the other.
+    /// The cost from `before` to `after`.
     length_m: f32,
     from: RegionId,
     to: RegionId,
@@ -52,24 +58,27 @@ struct KeyPoint {
 #[derive(Debug, Clone, Default)]
 struct Region {
     parent: Option<RegionId>,
-    /// None for a base region, and otherwise two to four that are adjacent.
+    /// Empty for a base region, and otherwise two to four adjacent regions.
     children: Vec<RegionId>,
-    /// Both in order.
+    /// The key points into the region. This list and `exits` are sorted.
     entries: Vec<KeyId>,
     exits: Vec<KeyId>,
-    /// For each entry, the length from it to beyond each exit, without leaving the region.
+    /// The distance within the region from each entry (row) to the far side of each exit (column).
     lengths_m: Vec<f32>,
 }
 
 impl Region {
-    /// The exits that an entry leads to, each with the length.
+    /// Each exit, with its distance from `entry`.
     fn ways_from(&self, entry: KeyId) -> impl Iterator<Item = (KeyId, f32)> + '_ {
         let row = self.entries.binary_search(&entry).map_or(&[][..], |row| &self.lengths_m[row * self.exits.len()..]);
         self.exits.iter().copied().zip(row.iter().copied())
     }
 }
 
-/// Clones share all but their repairs.
+/// The region hierarchy over a navmesh. Its leaves, the base regions, are groups of areas.
+///
+/// Clones share everything except the repairs made for obstacles.
+#[doc(alias("hierarchy", "hpa"))]
 #[derive(Debug, Clone)]
 pub struct Quartz {
     /// Each area's base region.
@@ -83,6 +92,7 @@ pub struct Quartz {
 }
 
 impl Quartz {
+    /// Partitions the navmesh into base regions, and builds the hierarchy and its distance tables.
     pub fn new(nav: &NavMesh, buildings: &Buildings) -> Self {
         let (base, seeds) = cells::voronoi(nav, buildings);
         let mut cells: Vec<Vec<AreaId>> = seeds.iter().map(|&seed| vec![seed]).collect();
@@ -97,51 +107,66 @@ impl Quartz {
         quartz
     }
 
+    /// The base region that contains an area or a carved piece of it.
+    #[inline]
     pub fn base_region(&self, area: AreaId) -> RegionId {
         self.base[area.index()]
     }
 
+    /// The ids of the base regions, in increasing order.
+    #[inline]
     pub fn base_ids(&self) -> impl ExactSizeIterator<Item = RegionId> + use<> {
         (0..self.cells.len() as u32).map(RegionId)
     }
 
+    /// The original areas of a base region, with its seed area first.
+    #[inline]
     pub fn areas(&self, base: RegionId) -> &[AreaId] {
         &self.cells[base.index()]
     }
 
-    /// The point that stands for a base region: the paper's region node.
+    /// The representative point of a base region, which the paper calls its region node.
+    #[inline]
     pub fn node(&self, base: RegionId, nav: &NavMesh) -> Place {
         nav.place(self.areas(base)[0], nav.area(self.areas(base)[0]).outline.centroid())
     }
 
-    /// The base regions into which one is left, some more than once.
+    /// The base regions that can be entered directly from this one, possibly with repeats.
+    #[inline]
     pub fn beside(&self, base: RegionId) -> impl Iterator<Item = RegionId> + '_ {
         self.region(base).exits.iter().map(|&exit| self.key(exit).to)
     }
 
-    /// Every region comes after its children.
+    /// The ids of the regions at all levels. Every region comes after its children.
+    #[inline]
     pub fn ids(&self) -> impl ExactSizeIterator<Item = RegionId> + use<> {
         (0..self.regions.len() as u32).map(RegionId)
     }
 
+    /// The two to four regions that make up this one, or none for a base region.
+    #[inline]
     pub fn children(&self, id: RegionId) -> &[RegionId] {
         &self.regions[id.index()].children
     }
 
-    /// Whether any obstacle has changed a region since it was built.
+    /// Whether obstacles currently make any region differ from how it was built.
+    #[inline]
     pub fn has_repairs(&self) -> bool {
         !self.repairs.regions.is_empty() || !self.repairs.opened.is_empty()
     }
 
-    /// A region and all that it lies in, from the smallest.
+    /// A region followed by its ancestors, up to the root.
+    #[inline]
     pub fn lineage(&self, id: RegionId) -> impl Iterator<Item = RegionId> + '_ {
         std::iter::successors(Some(id), |&id| self.regions[id.index()].parent)
     }
 
+    #[inline]
     fn region(&self, id: RegionId) -> &Region {
         self.repairs.regions.get(&id).map_or_else(|| &self.regions[id.index()], Arc::as_ref)
     }
 
+    #[inline]
     fn key(&self, id: KeyId) -> &KeyPoint {
         self.repairs.keys.get(&id).unwrap_or_else(|| &self.keys[id.0 as usize])
     }

@@ -1,7 +1,7 @@
-//! Mends the base regions that obstacles have touched.
+//! Repairs the base regions that obstacles have changed.
 //!
-//! Measuring a large parent again would take as long as much of a rebuild. So a parent keeps its table while its base
-//! regions are crossed about as they were, and otherwise is *opened*: routes cross its children instead.
+//! Recomputing a large parent's table would cost much of a full rebuild. A parent therefore keeps its table while the
+//! distances across its base regions stay about the same. Otherwise it is *opened*, and searches use its children.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use super::{KeyId, KeyPoint, Quartz, Region, RegionId};
 use crate::collision::nearest_on_segment;
 use crate::mesh::{AreaId, Gateway, NavMesh};
 
-/// A way across a region that has changed by less than this is no reason to plan again.
+/// A crossing distance that changes by less than this does not trigger replanning.
 const NOTABLE_M: f32 = 6.0;
 
 #[derive(Debug, Clone, Default)]
@@ -22,10 +22,11 @@ pub struct Repairs {
     /// Key points that have moved, and new ones.
     pub(super) keys: FxHashMap<KeyId, KeyPoint>,
     new_keys: u32,
-    /// The base regions that differ notably from how they were built, and all that they lie in.
+    /// The base regions that differ significantly from how they were built.
     altered: BTreeSet<RegionId>,
+    /// The altered regions and all their ancestors.
     pub(super) opened: FxHashSet<RegionId>,
-    /// The revision at which a region, or one within it, last changed notably.
+    /// The revision at which a region, or one of its descendants, last changed significantly.
     pub(super) changed_at: FxHashMap<RegionId, u32>,
 }
 
@@ -42,7 +43,8 @@ impl Region {
 }
 
 impl Quartz {
-    /// The key points that a border needs now. Those that were built stay where they can, or else move along it.
+    /// The key points that a border needs after carving. Original ones stay in place if they can, or else move along
+    /// it.
     fn border(&mut self, nav: &NavMesh, [from, to]: [RegionId; 2], floors: &Floors) -> Vec<(KeyId, KeyPoint)> {
         let exits = self.regions[from.index()].exits.iter().map(|&id| (id, self.keys[id.0 as usize]));
         let built_keys = exits.filter(|(_, key)| key.to == to);
@@ -84,14 +86,14 @@ impl Quartz {
         keys
     }
 
-    /// Both ways between each of some base regions and those beside it.
+    /// The borders, in both directions, between each of these base regions and its neighbours.
     fn borders_of(&self, regions: &BTreeSet<RegionId>) -> BTreeSet<[RegionId; 2]> {
         let built = regions.iter().map(|id| &self.regions[id.index()]);
         let keys = built.flat_map(|region| region.entries.iter().chain(&region.exits));
         keys.map(|id| &self.keys[id.0 as usize]).map(|key| [key.from, key.to]).collect()
     }
 
-    /// `nav` has the `touched` areas cut anew.
+    /// Updates key points and distance tables after the `touched` areas of `nav` have been recarved.
     pub(crate) fn repair(&mut self, nav: &NavMesh, touched: &[AreaId], revision: u32) {
         let touched: BTreeSet<RegionId> = touched.iter().map(|&area| self.base_region(area)).collect();
         let borders = self.borders_of(&touched);
@@ -104,7 +106,7 @@ impl Quartz {
             let old: Vec<KeyId> = regions[&from].exits.iter().copied().filter(|&id| self.key(id).to == to).collect();
             moved.extend(keys.iter().filter(|(id, key)| !old.contains(id) || self.key(*id) != key).map(|(id, _)| *id));
             for id in &old {
-                // The regions as they were still name a new key point, until they are replaced.
+                // Defer removing an added key point, because the old regions refer to it until they are replaced.
                 if (id.0 as usize) < self.keys.len() {
                     self.repairs.keys.remove(id);
                 } else if keys.iter().all(|(kept, _)| kept != id) {

@@ -1,4 +1,4 @@
-//! QuartzPath: the rough route, as the crossings of a few regions that are large where they are far from its ends.
+//! QuartzPath, the abstract search: A* over key points, which crosses larger regions the further it is from either end.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,10 +13,10 @@ use crate::search::best_first::Visited;
 use crate::search::node_pool::{NodePool, Step};
 use crate::search::stats;
 
-/// Stands for the start where a key point is left, and for the goal where one is reached.
+/// A sentinel that means the start when used as an entry, and the goal when used as an exit.
 pub(super) const END: KeyId = KeyId(u32::MAX);
 
-/// The way across one region of any level.
+/// One crossing of a region at any level, from an entry to an exit.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(super) struct RegionCrossing {
     pub region: RegionId,
@@ -25,10 +25,11 @@ pub(super) struct RegionCrossing {
     pub length_m: f32,
 }
 
-/// What it costs, beyond their length, to cross some base regions.
+/// Extra costs for crossing certain base regions, such as exposed or crowded ones.
 pub struct Penalties<'a> {
+    /// The base regions that have a penalty. The search opens their ancestors, so a large set slows it down.
     pub regions: &'a FxHashSet<RegionId>,
-    /// In metres, for a way of this length across one of them, between two points.
+    /// Returns the penalty in metres, given the region, the endpoints of the crossing and its length.
     pub penalty_m: &'a dyn Fn(RegionId, [DVec3; 2], f32) -> f32,
 }
 
@@ -38,11 +39,11 @@ struct Search<'a> {
     shortcut: Shortcut<'a>,
     penalties: Option<&'a Penalties<'a>>,
     best: &'a mut NodePool,
-    /// The estimate, the cost so far and the key point. An exit from the start has no cost until it is measured.
+    /// The open list: estimate, cost so far and key point. The costs of the start region's exits are computed lazily.
     open: BinaryHeap<Reverse<(u32, Option<u32>, KeyId)>>,
 }
 
-/// A key point's number in a pool.
+/// A key point's index in the node pool. `END` wraps to 0.
 fn slot(key: KeyId) -> u32 {
     key.0.wrapping_add(1)
 }
@@ -80,7 +81,7 @@ impl Search<'_> {
 }
 
 impl Quartz {
-    /// The crossings from the start to the goal, the last first; `None` where no way leads there.
+    /// The crossings from the start to the goal in reverse order, or `None` if the goal is unreachable.
     pub(super) fn crossings(
         &self,
         nav: &NavMesh,
@@ -128,7 +129,7 @@ impl Quartz {
         }
     }
 
-    /// The crossings of a parent's children that make up one of its own, the last first.
+    /// Refines a crossing of a parent into crossings of its children, in reverse order.
     pub(super) fn unfolded(
         &self,
         RegionCrossing { region: parent, entry, exit, .. }: RegionCrossing,

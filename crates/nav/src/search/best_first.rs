@@ -50,11 +50,11 @@ pub trait Visited<Node> {
     /// Infinite for a node that has not been reached.
     fn cost(&self, node: Node) -> Self::Cost;
 
-    /// Notes a better way to a node.
+    /// Records a cheaper path to a node.
     fn reach(&mut self, node: Node, cost: Self::Cost, edge: Self::Edge);
 }
 
-/// For a short search of a large graph.
+/// Sparse storage, for a short search of a large graph.
 impl<Node: Eq + Hash, C: Cost, Edge> Visited<Node> for FxHashMap<Node, (C, Edge)> {
     type Cost = C;
     type Edge = Edge;
@@ -68,7 +68,7 @@ impl<Node: Eq + Hash, C: Cost, Edge> Visited<Node> for FxHashMap<Node, (C, Edge)
     }
 }
 
-/// For a search that covers most of a graph whose nodes are numbered.
+/// Dense storage, for a search that covers most of a graph with numbered nodes.
 impl<C: Cost, Edge> Visited<u32> for [(C, Edge)] {
     type Cost = C;
     type Edge = Edge;
@@ -85,14 +85,15 @@ impl<C: Cost, Edge> Visited<u32> for [(C, Edge)] {
 /// The estimate of the whole path, the cost so far, and the node. Ties are broken in that order.
 type OpenEntry<C, Node> = Reverse<(<C as Cost>::Bits, <C as Cost>::Bits, Node)>;
 
-/// A search under way.
+/// The open list of a search in progress.
+#[doc(alias("astar", "dijkstra"))]
 pub struct BestFirst<'a, Node, V: Visited<Node> + ?Sized> {
     visited: &'a mut V,
     open: BinaryHeap<OpenEntry<V::Cost, Node>>,
 }
 
 impl<'a, Node: Copy + Ord, V: Visited<Node> + ?Sized> BestFirst<'a, Node, V> {
-    /// A search with nothing open. Offer it the start.
+    /// Creates a search with an empty open list. Offer it the start node first.
     pub fn new(visited: &'a mut V) -> Self {
         Self { visited, open: BinaryHeap::new() }
     }
@@ -102,7 +103,7 @@ impl<'a, Node: Copy + Ord, V: Visited<Node> + ?Sized> BestFirst<'a, Node, V> {
         self.visited
     }
 
-    /// Opens a node if this way to it is the cheapest yet. `estimate` gives the cost plus the heuristic.
+    /// Opens a node if this path to it is the cheapest so far. `estimate` returns the cost plus the heuristic.
     #[inline]
     pub fn offer_with_estimate(
         &mut self,
@@ -117,19 +118,19 @@ impl<'a, Node: Copy + Ord, V: Visited<Node> + ?Sized> BestFirst<'a, Node, V> {
         }
     }
 
-    /// The same with no heuristic.
+    /// Like [`Self::offer_with_estimate`], with no heuristic.
     #[inline]
     pub fn offer(&mut self, node: Node, cost: V::Cost, edge: V::Edge) {
         self.offer_with_estimate(node, cost, edge, || cost);
     }
 
-    /// The open node with the least estimate, and its cost.
+    /// Removes the open node with the lowest estimate, and returns it with its cost.
     #[inline]
     pub fn pop(&mut self) -> Option<(Node, V::Cost)> {
         loop {
             let Reverse((_, bits, node)) = self.open.pop()?;
             let cost = self.visited.cost(node);
-            // Otherwise a cheaper way has been found since this entry was made.
+            // Skip stale entries, whose node has since been reached more cheaply.
             if cost.bits() == bits {
                 return Some((node, cost));
             }

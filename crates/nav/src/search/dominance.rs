@@ -1,7 +1,7 @@
-//! Ways that a search has already found, which rule out later and longer ones.
+//! Dominance pruning for Polyanya: paths already found rule out longer ones.
 //!
-//! Every ledge and window starts views of its own, and corners alone prune few of them. A view is dropped if
-//! walking along the gateway from one of its ends, or across the area from where it was first entered, is shorter.
+//! Every ledge and window starts intervals of its own, and pruning at corners removes few of them. An interval is
+//! dropped if it is quicker to reach along the gateway from an endpoint, or across the area from its best entry point.
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
@@ -10,11 +10,11 @@ use crate::collision::nearest_on_segment;
 use crate::mesh::{AreaId, Gateway, GatewayId, Landing};
 
 pub struct Dominance {
-    /// A way must be longer by this much to be ruled out.
+    /// A path must be longer by this much to be pruned.
     margin_m: f64,
-    /// The shortest way so far through a gateway to each of its ends.
+    /// The shortest known path to each endpoint of a gateway.
     to_ends_m: FxHashMap<GatewayId, [f64; 2]>,
-    /// The point at which an area has been entered soonest, and after what length.
+    /// For each area, the entry point with the shortest known path, and that path's length.
     into_area: FxHashMap<AreaId, (DVec2, f64)>,
 }
 
@@ -23,8 +23,8 @@ impl Dominance {
         Self { margin_m, to_ends_m: FxHashMap::default(), into_area: FxHashMap::default() }
     }
 
-    /// Whether all of `part` of a gateway is reached sooner than from `root`, to which the way is `length_m`.
-    /// If it is not, this way becomes known.
+    /// Whether known paths reach all of the interval `part` sooner than a path through `root`, which costs `length_m`
+    /// to reach. It also records any improvement that this path makes.
     pub fn beats(&mut self, id: GatewayId, gateway: &Gateway, part: [DVec2; 2], root: DVec2, length_m: f64) -> bool {
         let nearest = nearest_on_segment(part[0], part[1], root);
         let nearest_m = length_m + root.distance(nearest);

@@ -1,4 +1,4 @@
-//! A plain search from the middle of one gateway to the next. Its routes are crooked, but it never fails.
+//! A* between gateway midpoints. Its routes are not the shortest, but it is robust where Polyanya fails.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,7 +10,7 @@ use super::stats;
 use crate::mesh::{AreaId, GatewayId, NavMesh, Place};
 
 impl NavMesh {
-    /// `None` just where no way keeps within those areas.
+    /// Returns `None` only if no route stays inside the areas that `within` accepts.
     pub(crate) fn crossings_by_centres(
         &self,
         start: Place,

@@ -1,4 +1,4 @@
-//! Searches over the navmesh.
+//! Pathfinding on the navmesh, and a generic best-first search.
 
 pub mod best_first;
 mod dominance;

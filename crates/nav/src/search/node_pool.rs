@@ -1,10 +1,10 @@
-//! The best known way to each numbered point of a search. Its memory is kept, so a short search of a large map is quick.
+//! Per-node search state that is reused between searches, so that a short search of a large map stays cheap.
 
 use std::cell::Cell;
 
 use super::best_first::Visited;
 
-/// The last step of a way.
+/// The last edge of the best path to a node.
 #[derive(Clone, Copy, Default)]
 pub struct Step {
     pub from: u32,
@@ -24,7 +24,7 @@ thread_local! {
 }
 
 impl NodePool {
-    /// Lends one in which no point is reached.
+    /// Runs `search` with this thread's pool, in which no node has been reached.
     pub fn with<T>(search: impl FnOnce(&mut Self) -> T) -> T {
         let mut pool = SPARE.take();
         let found = search(&mut pool);

@@ -1,8 +1,8 @@
-//! True any-angle shortest routes.
+//! Optimal any-angle pathfinding.
 //!
-//! The search is Polyanya (Cui, Harabor and Grastien, IJCAI 2017): A* whose nodes are the parts of gateways
-//! that can be seen from the last corner turned. Here it also handles gateways that are one-way, that cost
-//! extra, or that come out elsewhere. Where floors overlap, a route may turn back at an edge: its root is then mirrored.
+//! The search is Polyanya (Cui, Harabor and Grastien, IJCAI 2017): A* whose nodes are intervals of gateways, each
+//! visible from a root, which is the last corner turned. This version also handles gateways that are one-way, cost
+//! extra or land elsewhere. Where floors overlap, a route may double back at an edge, and its root is then mirrored.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -16,10 +16,10 @@ use crate::mesh::navmesh::Shortcut;
 use crate::mesh::{AreaId, Gateway, GatewayId, Landing, NavMesh, Place};
 use crate::path::Route;
 
-/// Points nearer than this to a line or to each other count as on it; areas meet more exactly than this.
+/// The tolerance for a point to lie on a line or on another point.
 const TOUCH_M: f64 = 1e-3;
-/// Among slivers, rounding can hide the shortest way; then every longer one has been ruled out too, and the search is
-/// made again without that.
+/// The dominance margins to try. Among slivers, rounding can hide the shortest path after it has pruned all the longer
+/// ones, so a failed search is repeated without pruning.
 const MARGINS_M: [f64; 2] = [0.05, f64::INFINITY];
 
 pub(crate) type Crossings = Vec<(GatewayId, DVec2)>;
@@ -30,7 +30,7 @@ struct Node {
     root: DVec2,
     length_m: f64,
     area: AreaId,
-    /// The gateway by which `area` was entered and the part of it that is open to this node: right, left.
+    /// The gateway by which `area` was entered, and this node's interval on it: right, then left.
     entry: Option<(GatewayId, [DVec2; 2])>,
     view: View,
     parent: u32,
@@ -38,10 +38,10 @@ struct Node {
 
 #[derive(Clone, Copy)]
 enum View {
-    /// From a root in an earlier area, through the entry and `passed` gateways in all.
-    /// Slivers that overlap by rounding could lead a view in a circle; meeting `marker` again shows that (Brent's method).
+    /// The root is in an earlier area, and the line of sight has crossed `passed` gateways. Slivers that overlap by
+    /// rounding could form a cycle, which meeting `marker` again detects (Brent's method).
     Through { passed: u32, marker: GatewayId },
-    /// From a root on this area. A route that leaves the half-plane, if there is one, would not be taut.
+    /// The root is on this area. A route that leaves the half-plane, if there is one, would not be taut.
     Neighbourhood(Option<HalfPlane>),
 }
 
@@ -50,20 +50,23 @@ struct Search<'a> {
     goal: DVec2,
     goal_area: AreaId,
     within: &'a dyn Fn(AreaId) -> bool,
-    /// The border of the areas that it keeps to has corners that are no wall's.
+    /// Allows turns at any gateway endpoint, because the boundary of the allowed areas has corners that are not marked.
     turns_anywhere: bool,
     by_teleporter: Shortcut<'a>,
     nodes: Vec<Node>,
-    /// Estimates are not negative, so their bits sort as they do.
+    /// The open list. Estimates are not negative, so their bit patterns sort in numeric order.
     open: BinaryHeap<(Reverse<u64>, u32)>,
     best_at_corner_m: FxHashMap<u32, f64>,
     best_at_point_m: FxHashMap<(GatewayId, i32), f64>,
-    /// For a gateway and a root, the spans already looked through, each with the length at which it was.
+    /// For each gateway and root, the intervals already expanded, each with its path length.
     looked_through: FxHashMap<(GatewayId, [u64; 2]), Vec<[f64; 3]>>,
     dominance: Dominance,
 }
 
 impl NavMesh {
+    /// Finds the shortest any-angle route, or `None` if the goal is unreachable. If Polyanya fails, it falls back to
+    /// [`Self::route_by_centres`].
+    #[doc(alias("find_path", "polyanya"))]
     pub fn shortest_route(&self, start: Place, goal: Place) -> Option<Route> {
         if !self.reaches(start.area, goal.area) {
             return None;
@@ -72,21 +75,24 @@ impl NavMesh {
         found.or_else(|| self.route_by_centres(start, goal))
     }
 
-    /// The last resort, where a level's slivers defeat the search or make it too large.
+    /// Finds a route through gateway midpoints. It is the fallback for when slivers defeat Polyanya or exhaust its
+    /// nodes.
     pub fn route_by_centres(&self, start: Place, goal: Place) -> Option<Route> {
         Some(Route::through(self, start, self.crossings_by_centres(start, goal, &|_| true)?, goal))
     }
 
+    /// Runs Polyanya once, with no fallback. Paths longer than a known one by `margin_m` are pruned, so an infinite
+    /// margin disables dominance pruning.
     pub fn search(&self, start: Place, goal: Place, margin_m: f64) -> Option<Route> {
         Some(Route::through(self, start, self.search_within(start, goal, margin_m, None)?, goal))
     }
 
-    /// Where the shortest route that keeps to some areas crosses each gateway.
+    /// The gateways and crossing points of the shortest route that stays inside the areas that `within` accepts.
     pub fn crossings_within(&self, start: Place, goal: Place, within: &dyn Fn(AreaId) -> bool) -> Option<Crossings> {
         MARGINS_M.into_iter().find_map(|margin_m| self.search_within(start, goal, margin_m, Some(within)))
     }
 
-    /// What a search takes the way by some crossings to cost.
+    /// The search cost of a path through the given gateway crossings.
     pub(crate) fn length_by_m(&self, start: Place, crossings: &[(GatewayId, DVec2)], goal: Place) -> f64 {
         let (end, length_m) = crossings.iter().fold((start.feet.truncate(), 0.0), |(here, length_m), &(id, point)| {
             (self.gateway(id).arrival(point), length_m + here.distance(point) + self.gateway(id).length_m(point))
@@ -135,7 +141,7 @@ impl NavMesh {
     }
 }
 
-/// The point of a segment that makes the way from `from` over it to `to` shortest.
+/// The point on a segment that minimises the distance from `from` to `to` by way of it.
 pub(crate) fn best_point([a, b]: [DVec2; 2], from: DVec2, to: DVec2) -> DVec2 {
     let along = b - a;
     let (from_off, to_off) = (along.perp_dot(from - a).abs(), along.perp_dot(to - a).abs());
@@ -210,7 +216,7 @@ impl Search<'_> {
                     self.pass(index, root, id, part);
                 }
             } else if depth_m > -TOUCH_M {
-                // Seen edge on, a gateway is entered by turning at its near end.
+                // A gateway collinear with the root is entered by turning at its near end.
                 let near = usize::from(gateway.ends[1].distance(root) < gateway.ends[0].distance(root));
                 let beyond = gateway.near_side().flipped();
                 if depth_m > 1e-7 && part().is_some() {
@@ -222,12 +228,12 @@ impl Search<'_> {
         }
     }
 
-    /// Leaves by the edge that was just crossed, for a floor above or below the one that it came from.
+    /// Expands back across the edge just crossed, onto a floor above or below the previous one.
     fn turn_back(&mut self, index: u32, entry: &Gateway, part: [DVec2; 2], sides: &[HalfPlane; 2]) {
         let Node { root, area, .. } = self.nodes[index as usize];
         let line = entry.near_side();
         for (id, exit) in self.nav.exits(area).filter(|(_, exit)| exit.to != entry.from) {
-            // Only where it costs a climb or a drop, so that mirrors cannot face each other for ever.
+            // Require a climb or a drop, whose cost stops the root from being mirrored back and forth for ever.
             if entry.action.is_level() && exit.action.is_level() {
                 continue;
             }
@@ -259,7 +265,7 @@ impl Search<'_> {
                     self.pass(index, root, id, part);
                 }
             } else {
-                // The root is in line with the gateway, so it is entered at its nearest point.
+                // The root is collinear with the gateway, so enter at the nearest point.
                 let point = nearest_on_segment(gateway.ends[0], gateway.ends[1], root);
                 let far_end =
                     gateway.ends[usize::from(gateway.ends[1].distance(root) > gateway.ends[0].distance(root))];
@@ -268,15 +274,15 @@ impl Search<'_> {
                         self.stop_at(index, id, point, Some(gateway.near_side().flipped()));
                     }
                 } else if !gateway.is_seam() || is_taut(far_end) {
-                    // All that lies further round the corner is taut, even past a half turn, as on a stair.
+                    // Any route further round the corner is taut, even beyond a half turn, as on a staircase.
                     self.stop_at(index, id, point, None);
                 }
             }
         }
     }
 
-    /// Where floors lie over each other a step apart, one line of sight can reach a gateway by many rows of areas,
-    /// and their number doubles at each. Only a search that has grown large pays for noticing that.
+    /// Whether this interval was already expanded from this root. Where floors overlap a step apart, one line of sight
+    /// can reach a gateway through exponentially many sequences of areas. The check runs only once a search is large.
     fn is_repeat(&mut self, id: GatewayId, part: [DVec2; 2], root: DVec2, length_m: f64) -> bool {
         const LARGE_NODES: usize = 3000;
         const SAME_M: f64 = 1e-6;
@@ -303,7 +309,7 @@ impl Search<'_> {
         false
     }
 
-    /// Looks on from the parent's root, or its mirror image, through `part` of a gateway.
+    /// Pushes an observable successor: the interval `part`, seen from the parent's root or its mirror image.
     fn pass(&mut self, parent: u32, root: DVec2, id: GatewayId, part: [DVec2; 2]) {
         let (Node { length_m, view, .. }, gateway) = (self.nodes[parent as usize], self.nav.gateway(id));
         let view = match view {
@@ -316,7 +322,7 @@ impl Search<'_> {
         if self.is_repeat(id, part, root, length_m) {
             return;
         }
-        // An area whose ways out all lead back is of no use unless the goal is on it.
+        // Skip a dead end unless it contains the goal.
         if gateway.to != self.goal_area && self.nav.exits(gateway.to).all(|(_, exit)| exit.to == gateway.from) {
             return;
         }
@@ -332,7 +338,7 @@ impl Search<'_> {
         }
     }
 
-    /// Turns through a gateway at one of its ends, if that is a corner to which no shorter way is known.
+    /// Pushes a successor that turns at an endpoint of a gateway, if that is a corner with no shorter known path.
     fn turn(&mut self, parent: u32, id: GatewayId, end: usize, taut: HalfPlane) {
         let (before, gateway) = (&self.nodes[parent as usize], self.nav.gateway(id));
         let Some(corner) = gateway.corners[end] else {
@@ -349,7 +355,7 @@ impl Search<'_> {
         }
     }
 
-    /// Goes to `point` of a gateway and through it, and makes the arrival a new root.
+    /// Pushes a successor that crosses a gateway at `point`, with the arrival point as its new root.
     fn stop_at(&mut self, parent: u32, id: GatewayId, point: DVec2, taut: Option<HalfPlane>) {
         let (before, gateway) = (&self.nodes[parent as usize], self.nav.gateway(id));
         let root = gateway.arrival(point);

@@ -1,4 +1,4 @@
-//! Counts the work of searches, so that budgets and studies need no clock.
+//! Counts search work, so that budgets and experiments are deterministic and need no clock.
 
 use std::cell::Cell;
 
@@ -6,12 +6,12 @@ thread_local! {
     static STEPS: Cell<u64> = const { Cell::new(0) };
 }
 
-/// A step is one way on that a search has weighed.
+/// Adds to this thread's count. A step is one edge that a search has examined.
 pub(crate) fn spend(steps: usize) {
     STEPS.set(STEPS.get() + steps as u64);
 }
 
-/// What some work gives, and the steps that its searches took.
+/// Runs `work`, and returns its result with the number of edges that searches examined on this thread.
 pub fn counted<T>(work: impl FnOnce() -> T) -> (T, u64) {
     let before = STEPS.get();
     (work(), STEPS.get() - before)

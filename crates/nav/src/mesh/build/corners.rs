@@ -1,4 +1,4 @@
-//! Finds the gateway ends at which a shortest route may turn: those that open floor does not surround.
+//! Finds the corners at which a shortest route may turn: the gateway endpoints that open floor does not surround.
 
 use petgraph::unionfind::UnionFind;
 
@@ -7,14 +7,14 @@ use crate::mesh::Gateway;
 
 const SAME_POINT_M: f64 = 2e-3;
 
-/// `is_open` tells the gateways that make one floor of two areas.
+/// Assigns corner ids. `is_open` selects the gateways that join two areas into continuous floor.
 pub fn mark(sorted: &mut [Gateway], is_open: impl Fn(&Gateway) -> bool) {
     let mut vertices = UnionFind::<u32>::new(2 * sorted.len());
     let mut is_bounded = vec![false; 2 * sorted.len()];
     for (index, gateway) in sorted.iter().enumerate() {
         let around = [exits(sorted, gateway.from), exits(sorted, gateway.to)];
         for end in 0..2 {
-            // Open floor has another seam that starts where this one ends, on both of its sides.
+            // At an interior vertex, both areas have another portal that starts where this one ends.
             for (first, others) in around {
                 let mut meets_seam = false;
                 for (other_index, other) in (first..).zip(others) {

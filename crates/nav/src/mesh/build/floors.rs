@@ -1,4 +1,5 @@
-//! Tile by tile, keeps the walkable faces of grown brushes and takes the other grown brushes out of them.
+//! Builds the navmesh polygons tile by tile: takes the walkable faces of the expanded brushes, and subtracts the other
+//! expanded brushes from them.
 
 use glam::{DVec2, IVec2};
 
@@ -8,17 +9,17 @@ use crate::collision::{Bounds, Brush, Floor, HalfPlane, Mask, Plane, Polygon};
 use crate::level::{Level, MoverKind};
 use crate::mesh::{Area, AreaFlags};
 
-/// Faces that differ by less than this over a tile are one floor.
+/// Faces whose heights differ by less than this across a tile count as coplanar.
 const SAME_FLOOR_M: f64 = 5e-4;
-/// Thinner pieces are dropped; the areas on either side are still joined.
+/// Thinner slivers are dropped. The areas on either side are still connected.
 const THINNEST_M: f64 = 5e-5;
 
-/// A grown brush.
+/// A brush expanded by the agent's box.
 struct Hull {
     planes: Vec<Plane>,
     bounds: Bounds,
     bears_floor: bool,
-    /// Whether crouching could get a body under it.
+    /// Whether it blocks movement. Only then can crouching get an agent under it.
     is_solid: bool,
 }
 
@@ -28,7 +29,7 @@ impl Hull {
         Self { planes, bounds, bears_floor, is_solid: brush.mask.meets(Mask::BODY) }
     }
 
-    /// As it is for a crouching body.
+    /// The same brush expanded by a crouching agent's box.
     fn stooped(&self) -> Self {
         let stoop_m = if self.is_solid { STOOP_M } else { 0.0 };
         let planes = self
@@ -38,14 +39,14 @@ impl Hull {
         Self { planes: planes.collect(), ..*self }
     }
 
-    /// Whether a crouching body might fit under it, on a floor no lower than this.
+    /// Whether a crouching agent might fit under it, on a floor no lower than `lowest_z`.
     fn may_overhang(&self, lowest_z: f64) -> bool {
         self.is_solid
             && (self.bounds.min.z + STOOP_M > lowest_z
                 || self.planes.iter().any(|plane| (-0.9999..-0.1).contains(&plane.normal.z)))
     }
 
-    /// The hull's cross-section in `floor`. A plane within `slack_m` of the floor counts as around it.
+    /// The hull's cross-section in `floor`. A plane within `slack_m` of the floor counts as enclosing it.
     fn section(&self, floor: &Floor, tile_centre: DVec2, slack_m: f64) -> Option<Vec<HalfPlane>> {
         let mut sides = Vec::with_capacity(self.planes.len());
         for plane in &self.planes {
@@ -68,7 +69,7 @@ impl Hull {
     }
 }
 
-/// Convex areas, none across a tile's border.
+/// Builds the convex areas of every tile. No area crosses a tile border.
 pub fn cut(level: &Level, on_progress: &(dyn Fn(f64) + Sync)) -> Vec<Area> {
     if level.space.brushes().is_empty() {
         return Vec::new();
@@ -91,7 +92,7 @@ fn cut_tile(level: &Level, corner: DVec2) -> Vec<Area> {
             .map(|id| (id, &level.movers[id as usize]))
             .filter(|(_, mover)| mover.kind == MoverKind::Door)
     };
-    // An open door is walked on only where it has sunk into its own threshold.
+    // An open door is walkable only if it has sunk into its own threshold.
     let hull_of = |index: usize| {
         Hull::of(
             level.space.brush(index),
@@ -106,12 +107,12 @@ fn cut_tile(level: &Level, corner: DVec2) -> Vec<Area> {
     });
     let closed: Vec<(u32, Hull)> = closed.collect();
     let mut hulls: Vec<Hull> = level.space.indices_near(&column, OBSTACLES).into_iter().map(hull_of).collect();
-    // Large brushes cut first, so that long walls and not small trims decide the shapes.
+    // Large brushes are subtracted first, so that long walls decide the polygon shapes instead of small trims.
     let footprint_m2 =
         |hull: &Hull| (hull.bounds.max.min(column.max) - hull.bounds.min.max(column.min)).truncate().element_product();
     hulls.sort_by(|a, b| footprint_m2(b).total_cmp(&footprint_m2(a)));
 
-    // Each floor, with the hulls that have a face in it.
+    // Each floor plane, with the hulls that have a face in it.
     let mut floors: Vec<(Floor, Vec<usize>)> = Vec::new();
     for (index, hull) in hulls.iter().enumerate().filter(|(_, hull)| hull.bears_floor) {
         for floor in hull.planes.iter().filter(|plane| plane.normal.z >= MIN_FLOOR_NORMAL_Z).map(Floor::of) {

@@ -1,4 +1,4 @@
-//! Jumps across gaps that could not be climbed out of.
+//! Generates off-mesh links that jump across gaps that are too deep to climb out of, or harmful.
 
 use glam::DVec3;
 
@@ -8,16 +8,16 @@ use crate::collision::{Bounds, Mask};
 use crate::mesh::traversal::Crossing;
 use crate::mesh::{Action, Gateway};
 
-/// From brink to brink for the body's middle, so the gap itself may be a body wider.
+/// The widest gap between navmesh edges. The gap in the geometry may be wider by the agent's width.
 const WIDEST_M: f64 = 2.4;
 const HIGHEST_M: f64 = 0.55;
 const DEEPEST_M: f64 = 2.0;
-/// How far past the other brink it lands, where there is room.
+/// How far beyond the far edge a leap lands.
 const MARGIN_M: f64 = 0.15;
-/// One leap to an area is enough within this distance.
+/// The minimum spacing between a leap and another gateway to the same area.
 const APART_M: f64 = 2.5;
 
-/// `seams` and `probed` are the gateways already found out of the area.
+/// Finds the leaps out of an area. `seams` and `probed` are the gateways already found for it.
 pub fn around(site: &Site, seams: &[Gateway], probed: &[Gateway]) -> Vec<Gateway> {
     let (space, mut leaps) = (&site.level.space, Vec::<Gateway>::new());
     if site.area().flags.is_low || site.area().outline.thickness_m() < 0.1 {

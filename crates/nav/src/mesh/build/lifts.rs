@@ -1,4 +1,4 @@
-//! Gateways between a lift's platform, which has its area at the bottom, and the landings at its top.
+//! Generates off-mesh links between a lift's platform, whose area is at the bottom, and the landings at the top.
 
 use glam::{DVec2, DVec3};
 
@@ -8,9 +8,9 @@ use crate::level::{Level, Mover, MoverKind};
 use crate::mesh::navmesh::AreaIndex;
 use crate::mesh::{Action, Area, AreaId, Gateway};
 
-/// One who waits stands this far clear of the platform's path.
+/// A waiting agent stands this far clear of the platform's path.
 const CLEAR_M: f64 = 0.1;
-/// For setting the lift going, and stepping on or off.
+/// The time to start the lift and to step on or off.
 const HANDLING_S: f64 = 1.5;
 
 pub fn all(areas: &[Area], index: &AreaIndex, level: &Level) -> Vec<Gateway> {
@@ -34,7 +34,7 @@ fn of(lift: &Mover, areas: &[Area], index: &AreaIndex, level: &Level) -> Option<
         let feet = from - DVec3::Z * depth_m * hit.fraction;
         Some((area_under(feet)?, feet))
     };
-    // The platform's top, or the floor that it has sunk into.
+    // Find the platform's top, or the floor that the platform has sunk into.
     let above = lift.bounds.centre().with_z(lift.bounds.max.z + STEP_M);
     let bottom = dropped(above, lift.bounds.size().z + STEP_M)?;
     let deck = bottom.1.with_z(bottom.1.z.min(lift.bounds.max.z + 0.002)) + lift.travel;

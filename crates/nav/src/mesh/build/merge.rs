@@ -1,4 +1,4 @@
-//! Joins pieces of one floor wherever their union is convex.
+//! Merges coplanar polygons wherever their union is convex.
 
 use glam::DVec3;
 
@@ -22,14 +22,14 @@ pub fn convex_unions(mut pending: Vec<Polygon>) -> Vec<Polygon> {
     done
 }
 
-/// Undoes the cuts of tile borders where the union is little wider than a tile, smallest areas first.
+/// Merges areas across tile borders, smallest first, as long as the result is not much wider than a tile.
 pub fn across_tiles(areas: Vec<Area>) -> Vec<Area> {
     const WIDEST_M: f64 = 1.25 * TILE_M;
     let index = AreaIndex::new(&areas);
     let sizes_m2: Vec<f64> = areas.iter().map(|area| area.outline.area_m2()).collect();
     let mut order: Vec<usize> = (0..areas.len()).collect();
     order.sort_by(|&a, &b| sizes_m2[a].total_cmp(&sizes_m2[b]));
-    // An area that has been taken into another points to it.
+    // An area that has been merged into another points to that one.
     let mut taken_by: Vec<usize> = (0..areas.len()).collect();
     let mut bounds: Vec<_> = areas.iter().map(Area::bounds).collect();
     let mut areas = areas;

@@ -1,7 +1,7 @@
-//! Derives areas and gateways from the brushes that bodies collide with.
+//! Builds the navmesh from the brushes that agents collide with.
 //!
-//! Every brush is grown by the body's box, so that the body becomes a point and the top of a grown brush is
-//! exactly where its feet can be.
+//! There is no voxelisation. Every brush is expanded by the agent's box (a Minkowski sum), so the agent becomes a point
+//! and the top of an expanded brush is exactly where its feet can be.
 
 mod corners;
 mod floors;
@@ -26,32 +26,34 @@ use crate::agent::stance::Posture;
 use crate::collision::{Brush, Mask, Upright};
 use crate::level::Level;
 
-/// What routes keep out of.
+/// Volumes that do not block movement but are cut out of the navmesh.
 const SHUNNED: Mask = Mask::HARM.or(Mask::TRIGGER).or(Mask::NO_GO);
 const OBSTACLES: Mask = Mask::BODY.or(SHUNNED);
-/// How much lower a crouching body is.
+/// The difference in height between a standing and a crouching agent.
 const STOOP_M: f64 = BOX.height_m - Posture::Kneel.height_m();
-/// The time that a door has had to open before a running body reaches it.
+/// How long a door has been opening by the time that a running agent reaches it.
 const DOOR_HEAD_START_S: f64 = 0.3;
 const CROUCH_DELAY_S: f64 = 0.7;
-/// A climb onto a ledge that is thinner than this is tried before it is trusted.
+/// A climb onto a ledge thinner than this is verified by simulation.
 const TOEHOLD_M: f64 = 0.15;
+/// The extra cost of crouching or leaping.
 const AWKWARD_M: f64 = 3.0;
-/// Areas are about this wide at most, so that risk does not vary too much within one.
+/// The tile size. It limits the width of an area, so that risk does not vary too much within one.
 const TILE_M: f64 = 8.0;
 
-/// The box by which a brush is grown: the body's with room for a trace's skin, and more beside what harms or triggers.
+/// The box by which a brush is expanded: the agent's box plus the sweep skin, with a wider margin for hazards and
+/// triggers.
 fn growth(brush: &Brush) -> Upright {
     let margin_m = if brush.mask.meets(Mask::HARM.or(Mask::TRIGGER)) { 0.15 } else { 0.002 };
     Upright { half_width_m: BOX.half_width_m + margin_m, height_m: BOX.height_m + 0.004 }
 }
 
-/// The hull that fits on an area.
+/// The tallest collision box that fits on an area.
 fn hull_on(area: &Area) -> Upright {
     Upright { height_m: area.flags.posture().height_m(), ..BOX }
 }
 
-/// Does `work` for each of `count` things on all cores, and reports its progress over a span of the whole build.
+/// Runs `work` for each index below `count` in parallel, and reports progress within the range `first` to `last`.
 fn in_parallel<T: Send>(
     count: usize,
     (first, last): (f64, f64),
@@ -78,7 +80,7 @@ pub(super) fn areas_and_gateways(level: &Level, on_progress: &(dyn Fn(f64) + Syn
     (areas, gateways)
 }
 
-/// Sorted by the area that they leave.
+/// Generates the portals and off-mesh links between `areas`, sorted by source area.
 pub fn gateways_between(areas: &[Area], level: &Level, on_progress: &(dyn Fn(f64) + Sync)) -> Vec<Gateway> {
     let index = AreaIndex::new(areas);
     let mut gateways = in_parallel(areas.len(), (0.5, 0.75), on_progress, |id| {
@@ -118,7 +120,7 @@ pub fn gateways_between(areas: &[Area], level: &Level, on_progress: &(dyn Fn(f64
             gateway.action = if gateway.action == Action::Walk { action } else { gateway.action };
             gateway.time_s += delay_s;
         }
-        // Otherwise a route would stoop or leap to save a few centimetres.
+        // Without this penalty, a route would crouch or leap to save a few centimetres.
         if (after.is_low && (!before.is_low || !gateway.action.is_level())) || gateway.action == Action::Leap {
             gateway.cost_m += AWKWARD_M;
         }
@@ -126,14 +128,14 @@ pub fn gateways_between(areas: &[Area], level: &Level, on_progress: &(dyn Fn(f64
     gateways
 }
 
-/// The gateways out of an area, and the index of the first.
+/// Finds the gateways out of an area in a slice sorted by source area. Returns the index of the first, and all of them.
 pub fn exits(sorted: &[Gateway], area: AreaId) -> (usize, &[Gateway]) {
     let first = sorted.partition_point(|gateway| gateway.from < area);
     let count = sorted[first..].iter().take_while(|gateway| gateway.from == area).count();
     (first, &sorted[first..first + count])
 }
 
-/// Takes a span of fractions out of a list of them.
+/// Subtracts an interval from a list of intervals.
 fn remove_span(spans: &mut Vec<(f64, f64)>, (low, high): (f64, f64)) {
     *spans = spans.iter().flat_map(|&(a, b)| [(a, b.min(low)), (a.max(high), b)]).filter(|(a, b)| a < b).collect();
 }

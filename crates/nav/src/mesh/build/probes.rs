@@ -1,4 +1,4 @@
-//! Gateways that are found by moving a body: over faces too steep to be areas, on ladders, and into triggers.
+//! Generates off-mesh links by simulating the character controller: over steep faces, on ladders and into triggers.
 
 use glam::{DVec2, DVec3};
 
@@ -15,10 +15,10 @@ use crate::mesh::{Action, Area, AreaId, Gateway};
 
 const SPACING_M: f64 = 0.75;
 const NARROWEST_M: f64 = 0.08;
-/// A way that only works from the exact point, to within this, is no way.
+/// A link must also work when the agent starts this far to either side.
 const SLOPPINESS_M: f64 = 0.03;
 
-/// One area, and all that is needed to try the ways out of it.
+/// One area, with the context needed to probe for links out of it.
 pub struct Site<'a> {
     pub id: AreaId,
     pub areas: &'a [Area],
@@ -39,7 +39,7 @@ impl Site<'_> {
         &self.areas[self.id.index()]
     }
 
-    /// Points along those parts of the outline that none of `taken` leaves by, each with the way out.
+    /// Sample points, each with its outward normal, along the parts of the outline that no gateway in `taken` covers.
     pub fn open_points<'g>(&self, taken: impl Iterator<Item = &'g Gateway> + Clone) -> Vec<(DVec3, DVec2)> {
         let mut points = Vec::new();
         for (a, b) in self.area().outline.edges() {
@@ -59,7 +59,7 @@ impl Site<'_> {
         points
     }
 
-    /// Which kinds of thing worth trying are beside a region: steep faces, ladders, triggers.
+    /// Whether there are steep faces, ladders and triggers near a region, in that order.
     fn prospects(&self, region: Bounds) -> [bool; 3] {
         let (space, mut region) = (&self.level.space, region.padded(DVec3::new(0.5, 0.5, 0.1)));
         (region.min.z, region.max.z) = (region.min.z - DROP_M, region.max.z + BOX.height_m);
@@ -72,7 +72,7 @@ impl Site<'_> {
         [has_steep_face, ladder, trigger]
     }
 
-    /// `seams` are the gateways already found out of this area; only the rest of its outline is tried.
+    /// Probes the parts of the outline that are not covered by `seams`, the gateways already found for this area.
     pub fn probed(&self, seams: &[Gateway]) -> Vec<Gateway> {
         let mut found = Vec::new();
         if self.prospects(self.area().bounds()) == [false; 3] {
@@ -103,7 +103,7 @@ impl Site<'_> {
         found
     }
 
-    /// A point well on each area in a region, the nearest to `from` first.
+    /// An interior point of each area in a region, sorted by distance from `from`.
     fn ledges_within(&self, reach: Bounds, from: DVec3) -> Vec<DVec3> {
         let areas = self.index.near(&reach).map(|id| &self.areas[id.index()]);
         let point = |area: &Area| {
@@ -115,7 +115,7 @@ impl Site<'_> {
         ledges
     }
 
-    /// The ways off a ladder onto the floors that it passes, and up it for one who steps on from its side.
+    /// Finds links from a ladder to the intermediate floors that it passes, and up it from a floor at its side.
     fn by_middle_floors(&self, start: Crossing, ladder: &Gateway) -> Vec<Gateway> {
         const ASIDE_M: f64 = 1.5;
         const ASLANT_RAD: f64 = 0.9;
@@ -141,7 +141,7 @@ impl Site<'_> {
         found.into_iter().chain(aslant).collect()
     }
 
-    /// A pad that throws straight up needs the body to steer for a ledge.
+    /// Finds a link from a vertical jump pad, where the agent must steer towards a ledge.
     fn off_an_upright_pad(&self, start: Crossing) -> Option<Gateway> {
         const STEERED_M: f64 = 4.0;
         const MAX_TRIED: usize = 8;
@@ -154,7 +154,8 @@ impl Site<'_> {
         tried.into_iter().find(|gateway| gateway.action == Action::Pad)
     }
 
-    /// The gateway that a crossing comes to, if a follower who knew its end would get there too, even a little off its mark.
+    /// Simulates a crossing and returns its gateway. Links other than walks, climbs and falls must also succeed when
+    /// replayed from a slightly offset start, as a path follower would take them.
     pub fn gateway(&self, crossing: Crossing) -> Option<Gateway> {
         let landed = self.attempt(crossing, crossing.from)?;
         if !matches!(landed.action, Action::Walk | Action::Jump | Action::Fall) {
@@ -185,7 +186,7 @@ impl Site<'_> {
         ))
     }
 
-    /// Does what a route follower would, and tells what that came to, and on which other area and where it ends.
+    /// Simulates a path follower from `start`. Returns the action that resulted and where the agent landed.
     fn attempt(&self, mut crossing: Crossing, start: DVec3) -> Option<Landed> {
         let (space, hull) = (&self.level.space, hull_on(self.area()));
         let wary = Upright { half_width_m: hull.half_width_m + 0.1, ..hull };
@@ -237,7 +238,7 @@ impl Site<'_> {
                 .under(motion.feet, |id| &self.areas[id.index()])
                 .filter(|&to| to != self.id || done == Action::Teleport)
             {
-                // A follower knows that a jump or fall is over by the height that it has come to.
+                // The follower detects the end of a climb or fall by the change in height, so there must be one.
                 Some(_) if matches!(done, Action::Jump | Action::Fall) && (motion.feet.z - start.z).abs() <= 0.1 => {
                     return None;
                 }
@@ -250,7 +251,8 @@ impl Site<'_> {
     }
 }
 
-/// Low places and thin ledges lie under overhangs, where a climb that the edges allow may find nothing to take hold of.
+/// Verifies a gateway by simulation. Low areas and thin ledges lie under overhangs, where a climb can fail even though
+/// the polygon edges allow it.
 pub fn can_be_passed(gateway: &Gateway, areas: &[Area], level: &Level) -> bool {
     const INSET_M: f64 = 0.025;
     let ([right, left], [before, after]) = (gateway.ends, [gateway.from, gateway.to].map(|id| &areas[id.index()]));

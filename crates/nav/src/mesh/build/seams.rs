@@ -1,4 +1,4 @@
-//! Gateways where an area's edge meets another area in plan: level, a step apart, or straight below.
+//! Generates gateways where an area's edge meets another area in XY: portals, climbs and drops.
 
 use glam::{DVec2, DVec3};
 
@@ -11,7 +11,7 @@ use crate::mesh::navmesh::AreaIndex;
 use crate::mesh::traversal::LEDGE_DELAY_S;
 use crate::mesh::{Action, Area, AreaId, Gateway, Landing};
 
-/// Edges this near each other meet.
+/// Edges this close together count as shared.
 const MEET_M: f64 = 4e-4;
 const NARROWEST_WALK_M: f64 = 1e-3;
 const NARROWEST_LEDGE_M: f64 = 0.05;
@@ -32,7 +32,7 @@ impl Edge {
         self.a.lerp(self.b, fraction)
     }
 
-    /// The span of this edge along which `other` has an edge that faces it.
+    /// The interval of this edge that it shares with an opposing edge of `other`.
     fn shared_with(&self, other: &Area) -> Option<(f64, f64)> {
         let along = (self.b - self.a) / self.length_m;
         other.outline.edges().find_map(|(c, d)| {
@@ -66,7 +66,7 @@ fn span_where(span: (f64, f64), value: impl Fn(f64) -> f64, least: f64, most: f6
     (a != b).then_some((a.min(b), a.max(b)))
 }
 
-/// The walks and falls out of an area, and the jumps onto it.
+/// The portals and drops out of an area, and the climbs onto it.
 pub fn around(id: AreaId, areas: &[Area], index: &AreaIndex, space: &Space) -> Vec<Gateway> {
     let area = &areas[id.index()];
     let mut region = area.bounds().padded(DVec3::new(0.01, 0.01, STEP_M));
@@ -99,7 +99,8 @@ pub fn around(id: AreaId, areas: &[Area], index: &AreaIndex, space: &Space) -> V
                 lift: None,
                 corners: [None; 2],
             };
-            // On a slope, a step is measured from where the body stood a tick before.
+            // On a slope, the controller measures a step from the previous tick's position, so allow for the
+            // difference.
             let allowance_m = 0.1 * area.floor.slope.length().max(other.floor.slope.length());
             let step_m = STEP_M - allowance_m;
             if let Some(level) = span_where(span, drop_m, -step_m, step_m)
@@ -128,7 +129,7 @@ pub fn around(id: AreaId, areas: &[Area], index: &AreaIndex, space: &Space) -> V
     gateways
 }
 
-/// The parts of `span` at which nothing is in the way between the two floors, just outside the edge.
+/// The parts of `span` where the vertical drop between the two floors, just outside the edge, is unobstructed.
 fn free_to_drop(edge: &Edge, span: (f64, f64), upper: &Area, lower: &Area, space: &Space) -> Vec<(f64, f64)> {
     let corner = |area: &Area, fraction: f64| {
         area.floor.lift(edge.at(fraction) + edge.outward * 2.0 * MEET_M) + DVec3::Z * 0.003
@@ -153,7 +154,7 @@ fn free_to_drop(edge: &Edge, span: (f64, f64), upper: &Area, lower: &Area, space
     free
 }
 
-/// The part of an area's outline along which another lies, and the way out through it.
+/// The endpoints and outward normal of the edge that `area` shares with `other`.
 pub fn shared_edge(area: &Area, other: &Area) -> Option<([DVec2; 2], DVec2)> {
     area.outline.edges().find_map(|(a, b)| {
         let edge = Edge::new(a, b);

@@ -1,4 +1,4 @@
-//! Ways that are open in theory but too narrow for a body to be steered along, or of no use.
+//! Prunes parts of the navmesh that are too narrow to steer through, or that lead nowhere.
 
 use glam::DVec2;
 use petgraph::unionfind::UnionFind;
@@ -7,20 +7,20 @@ use crate::mesh::{Area, AreaId, Gateway};
 
 const NARROWEST_M: f64 = 0.02;
 
-/// A gap between two corners.
+/// Whether a portal between two corners is too narrow to steer through.
 pub fn is_pinched(gateway: &Gateway) -> bool {
     gateway.is_seam() && gateway.corners.iter().all(Option::is_some) && gateway.width_m() < NARROWEST_M
 }
 
-/// A thin strip with no floor along either side, such as a trim on a wall.
+/// Whether an area is a thin strip with no floor along either side, such as the top of a wall trim.
 pub fn is_sliver(area: &Area, exits: &[Gateway]) -> bool {
     let perimeter_m: f64 = area.outline.edges().map(|(a, b)| a.distance(b)).sum();
     let open_m: f64 = exits.iter().filter(|gateway| gateway.is_seam()).map(Gateway::width_m).sum();
     area.outline.thickness_m() < NARROWEST_M && open_m < perimeter_m / 4.0
 }
 
-/// Every leaning wall and overhang has a strip beneath it where a body could crouch. A low place is kept only if it
-/// leads through to somewhere, or is roomy.
+/// Removes groups of crouch-only areas unless they are roomy or lead through to somewhere. Otherwise every leaning wall
+/// and overhang would leave a useless strip beneath it.
 pub fn drop_useless_low_places(areas: &mut Vec<Area>, gateways: &mut Vec<Gateway>) {
     const ROOMY_M2: f64 = 1.0;
     const ROOMY_THICKNESS_M: f64 = 0.4;

@@ -1,4 +1,4 @@
-//! For each corner on plain, open floor, a point just off it by which every route can go round.
+//! Precomputes a point just off each corner on uniform floor, at which any route can turn with clearance.
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
@@ -9,13 +9,14 @@ use crate::path::route::CLEARANCE_M;
 const PROBES: usize = 16;
 
 impl NavMesh {
-    /// Nothing changes underfoot there, so a route needs no waypoint.
+    /// Whether the floor plane and flags are the same on both sides of a free portal, so a route needs no waypoint
+    /// there.
     pub(super) fn is_plain(&self, gateway: &Gateway) -> bool {
         let [from, to] = [gateway.from, gateway.to].map(|id| self.area(id));
         gateway.is_open() && gateway.time_s == 0.0 && from.floor == to.floor && from.flags == to.flags
     }
 
-    /// By the corners' numbers.
+    /// The offset point of each corner that has one, by corner id.
     pub(super) fn corner_offsets(&self) -> FxHashMap<u32, DVec2> {
         let mut fans = FxHashMap::<u32, Vec<(&Gateway, DVec2)>>::default();
         for gateway in self.graph().edge_weights() {
@@ -26,7 +27,7 @@ impl NavMesh {
         fans.into_iter().filter_map(|(corner, fan)| Some((corner, self.corner_offset(&fan)?))).collect()
     }
 
-    /// In the middle of the floor about the corner, if that is one unbroken arc of more than half a turn.
+    /// The offset point on the bisector of the floor around a corner, if that floor is a single arc of more than 180°.
     fn corner_offset(&self, fan: &[(&Gateway, DVec2)]) -> Option<DVec2> {
         let (corner, room_m) = (fan[0].1, 4.0 * CLEARANCE_M);
         fan.iter().all(|(gateway, _)| self.is_plain(gateway) && gateway.width_m() > room_m).then_some(())?;

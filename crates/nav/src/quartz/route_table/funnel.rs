@@ -1,4 +1,4 @@
-//! From a corridor of gateways to a route that turns only where it must.
+//! String pulling: turns a corridor of gateways into a route with the funnel algorithm and raycast shortcuts.
 
 use std::borrow::Cow;
 use std::hint::select_unpredictable;
@@ -10,22 +10,22 @@ use crate::mesh::{AreaId, GatewayId, Landing, NavMesh, Place};
 use crate::path::Route;
 use crate::search::polyanya::best_point;
 
-/// Where a string that is pulled through a corridor turns.
+/// A turning point of the string-pulled path.
 #[derive(Clone, Copy)]
 struct Bend {
-    /// How many gateways it has passed, this one included.
+    /// The number of gateways passed, including this one.
     passed: usize,
     point: DVec2,
-    /// No wall is there, only the corridor's side.
+    /// Whether the turn is caused only by the side of the corridor, and not by a wall.
     is_needless: bool,
-    /// It is clear of the walls, so a straight way to it needs no more care.
+    /// Whether the point already has clearance from walls, so that a segment to it needs no adjustment.
     is_clear: bool,
 }
 
-/// A line that keeps this far from a gateway's ends needs no waypoint there.
+/// A segment that stays this far from a gateway's endpoints needs no waypoint there.
 const ROOM_M: f64 = 0.1;
 
-/// On a way shorter than this, passing a few small things on the wrong side is a notable detour.
+/// Routes shorter than this get extra shortcut passes, because passing small obstacles on the wrong side matters more.
 const NEAR_M: f64 = 100.0;
 
 type End = (AreaId, DVec2);
@@ -44,8 +44,7 @@ impl Portals {
         route
     }
 
-    /// The first gateway at which the string ends, since the way turns back there or goes on elsewhere; and the points
-    /// before and after it.
+    /// The first off-mesh link that the funnel cannot pass straight through, with the points before and after it.
     fn first_break(
         &self,
         nav: &NavMesh,
@@ -64,7 +63,7 @@ impl Portals {
         })
     }
 
-    /// Takes a route through some gateways, on its way to a point beyond the last.
+    /// Extends a route through `seams` towards a point beyond the last of them.
     fn walk_through(&self, nav: &NavMesh, route: &mut Route, seams: &[GatewayId], goal: End) {
         let start = (route.end().area, route.end().feet.truncate());
         let (mut bends, mut seams) = (self.bends(start.1, seams, goal.1), Cow::from(seams));
@@ -82,12 +81,13 @@ impl Portals {
     fn bends(&self, start: DVec2, seams: &[GatewayId], goal: DVec2) -> Vec<Bend> {
         const ON_LINE_M2: f64 = 1e-6;
         let (mut bends, mut apex, mut passed) = (Vec::with_capacity(64), start, 0);
-        // The funnel's right and left sides, from its apex, each with the number of the gateway that narrowed it last.
+        // The funnel's right and left sides relative to its apex, each with the number of the gateway that last
+        // narrowed it.
         let mut sides = [(DVec2::ZERO, 0); 2];
         while passed <= seams.len() {
             let [right, left] = seams.get(passed).map_or([goal; 2], |&id| self[id].ends).map(|end| end - apex);
             passed += 1;
-            // A gateway that the apex lies on narrows nothing.
+            // A gateway that contains the apex does not narrow the funnel.
             if right.perp_dot(left) < ON_LINE_M2 && right.dot(left) < ON_LINE_M2 && passed <= seams.len() {
                 continue;
             }
@@ -112,20 +112,21 @@ impl Portals {
         bends
     }
 
-    /// The corridor with needless bends cut off by straight ways; `None` if none could be.
+    /// Shortcuts the bends that are not at walls by raycasting. Returns the new corridor, or `None` if nothing changed.
     fn straightened(&self, start: End, seams: &[GatewayId], bends: &[Bend]) -> Option<Vec<GatewayId>> {
         bends.iter().find(|bend| bend.is_needless)?;
         let furthest = |rest: &[Bend]| rest.iter().position(|bend| !bend.is_needless);
         self.cut(start, seams, bends, furthest, |skipped| skipped / 2)
     }
 
-    /// The same for bends at corners, where a straight way passes on the other side of something.
+    /// Shortcuts bends at corners too, where a straight line passes on the other side of an obstacle.
     fn rerouted(&self, start: End, seams: &[GatewayId], bends: &[Bend]) -> Option<Vec<GatewayId>> {
         const MAX_SKIPPED: usize = 4;
         self.cut(start, seams, bends, |rest| Some(rest.len().checked_sub(1)?.min(MAX_SKIPPED)), |skipped| skipped - 1)
     }
 
-    /// From each bend that is kept, it tries to skip the `most` of the rest, and then ever `fewer`.
+    /// From each bend that is kept, raycasts past `most` of the following bends, and then past `fewer` until one ray is
+    /// clear.
     fn cut(
         &self,
         start: End,
@@ -150,7 +151,7 @@ impl Portals {
         is_cut.then_some(straight)
     }
 
-    /// Over plain floor a route needs only the bends.
+    /// Appends the path to `route`. On uniform floor, only the bends need waypoints.
     fn lay(&self, nav: &NavMesh, route: &mut Route, seams: &[GatewayId], mut bends: &[Bend]) {
         let (mut passed, mut is_clear) = (0, true);
         while let [next, ..] = bends {
@@ -168,7 +169,7 @@ impl Portals {
         }
     }
 
-    /// A straight way, of which the route hears wherever the floor changes or an edge is near.
+    /// Appends one straight segment, adding waypoints where the floor changes or the segment passes close to an edge.
     fn lay_with_care(&self, nav: &NavMesh, route: &mut Route, seams: &[GatewayId], to: DVec2) {
         let from = route.end().feet.truncate();
         let (way, mut skipped) = ((to - from).normalize_or_zero(), None);

@@ -1,7 +1,7 @@
 //! Hub labels (Cohen, Halperin, Kaplan and Zwick, 2003) over the key points.
 //!
-//! A parent region's *hubs* are the key points between its children. The hub of highest level on a way belongs to a
-//! region that holds the whole way, so each key point need only know the ways to and from its ancestors' hubs.
+//! A parent region's *hubs* are the key points between its children. The highest-level hub on a path belongs to a
+//! region that contains the whole path, so each key point stores only the paths to and from its ancestors' hubs.
 
 use std::ops::Range;
 
@@ -12,9 +12,9 @@ use super::rows::Rows;
 use crate::quartz::{KeyId, Quartz, Region, RegionId};
 use crate::search::best_first::BestFirst;
 
-/// Six bytes each.
+/// The limit on labels, which take six bytes each.
 const MAX_LABELS: usize = 12_000_000;
-/// Lengths take 16 bits, so that eight are compared at once. They reach 4 km.
+/// The unit of distance. Distances take 16 bits so that SIMD compares eight at once, which limits them to 4 km.
 const UNIT_M: f32 = 0.125;
 const NO_WAY: i16 = i16::MAX;
 const AT_HUB: u8 = u8::MAX;
@@ -25,27 +25,27 @@ enum Sense {
     FromHub,
 }
 
-/// For each key point and each hub of its ancestors.
+/// The distance and next hop between each key point and each hub of its ancestors, in one direction.
 #[derive(Debug)]
 struct Labels {
     /// A row for each key point, with a slot for each hub, from the highest down.
     lengths: Vec<i16>,
-    /// A row for each hub, since a route keeps to one: which of each key point's links leads towards it.
+    /// The next hops: for each hub, the link that each key point takes towards it. A query uses one hub, so one row.
     steps: Vec<u8>,
-    /// Each key point's links lie together: the key point at the other end, and the number of that crossing.
+    /// The adjacency lists, stored contiguously: the key point at the other end, and the index of that crossing.
     links: Vec<(Stop, u32)>,
-    /// By key point.
+    /// Indexed by key point.
     stops: Vec<Stop>,
 }
 
-/// A key point, as all that a step from it needs, since each further lookup would wait for memory.
+/// The data needed to take the next hop from a key point, stored in each link to avoid a cache miss.
 #[derive(Debug, Clone, Copy)]
 struct Stop {
     rank: u32,
     first_link: u32,
 }
 
-/// Where a region's hubs are in the rows of lengths, and all its key points in the rows of steps.
+/// The positions of a region's hubs in the rows of distances, and of its key points in the rows of next hops.
 #[derive(Debug, Clone, Default)]
 struct Layout {
     slots: Range<usize>,
@@ -57,17 +57,17 @@ struct Layout {
 pub struct Hubs {
     layouts: Vec<Layout>,
     first_labels: Vec<u32>,
-    /// The key points in an order that keeps those of any region together.
+    /// The rank of each key point, in an order that keeps those of any region contiguous.
     ranks: Vec<u32>,
     to_hubs: Labels,
     from_hubs: Labels,
 }
 
-/// From one base region to another.
+/// A path between two base regions.
 pub struct Way {
     pub length_m: f32,
     pub first_exit: usize,
-    /// Those of the regions between. They are numbered by their entries, and then by their exits.
+    /// The crossings of the regions in between, numbered by entry and then by exit.
     pub crossings: Vec<u32>,
     pub last_entry: usize,
 }
@@ -86,7 +86,7 @@ impl Quartz {
     }
 }
 
-/// `hubs` has each region's own.
+/// Computes the layout of every region. `hubs` holds each region's own hubs.
 fn layouts(quartz: &Quartz, hubs: &[Vec<KeyId>]) -> Vec<Layout> {
     let mut sizes: Vec<usize> = hubs.iter().map(Vec::len).collect();
     for (index, region) in quartz.regions.iter().enumerate() {
@@ -108,7 +108,7 @@ fn layouts(quartz: &Quartz, hubs: &[Vec<KeyId>]) -> Vec<Layout> {
 }
 
 impl Layout {
-    /// Added to a key point's rank, with wrapping, it gives the index of its step towards the hub in this slot.
+    /// The offset that, added to a key point's rank with wrapping, indexes its next hop towards the hub in this slot.
     fn step_offset(&self, slot: usize) -> usize {
         (self.first_step + (slot - self.slots.start) * self.ranks.len()).wrapping_sub(self.ranks.start)
     }
@@ -174,7 +174,8 @@ impl Hubs {
         }
     }
 
-    /// Dijkstra's search from a hub over its own region. `best` is all infinite before and after.
+    /// Runs Dijkstra's algorithm from a hub over the hub's region. `best` is scratch space, all infinite before and
+    /// after.
     fn tree(
         &self,
         quartz: &Quartz,
@@ -211,8 +212,8 @@ impl Hubs {
         reached
     }
 
-    /// `outs_m` has the lengths from the start to beyond each exit of its region, and `ins_m` those from each entry of
-    /// the other to the goal.
+    /// Looks up the shortest path between two base regions. `outs_m` holds the distances from the start to the far side
+    /// of each exit of the first, and `ins_m` those from each entry of the second to the goal.
     pub fn way(
         &self,
         quartz: &Quartz,
@@ -240,7 +241,7 @@ impl Hubs {
         let mut out = self.to_hubs.follow(first.exits[first_exit], offset);
         let mut back = self.from_hubs.follow(last.entries[last_entry], offset);
         let (mut crossings, mut after_hub) = (Vec::with_capacity(128), SmallVec::<[u32; 64]>::new());
-        // In turn, so that the two wait for memory together.
+        // Follow the two halves alternately, so that their cache misses overlap.
         while let (next, previous) = (out.next(), back.next())
             && next.or(previous).is_some()
         {
@@ -252,7 +253,7 @@ impl Hubs {
     }
 }
 
-/// Some key points' rows, each with the length between the key point and one end of the route.
+/// The label rows of several key points, each with the distance between that key point and one end of the route.
 type Ends = SmallVec<[(Range<usize>, i16); 32]>;
 
 impl Labels {
@@ -275,7 +276,7 @@ impl Labels {
         })
     }
 
-    /// For each of the first hubs, takes the way between it and that end if that is shorter.
+    /// Lowers each hub's entry in `lengths` to its shortest distance through any of `ends`.
     fn shorten(&self, lengths: &mut [i16], ends: &Ends) {
         for (row, length) in ends {
             for (least, label) in lengths.iter_mut().zip(&self.lengths[row.clone()]) {

@@ -1,5 +1,5 @@
-//! Whole routes with no search: tables give the key points to go by and the gateways between them, and that corridor is
-//! pulled taut. They hold for the level as it was built, with no enemy and no crowd.
+//! Precomputed routing. Tables give the key points and the corridor of gateways between them, and the funnel algorithm
+//! turns that corridor into a route. The tables describe the static level, without obstacles or penalties.
 
 mod corner_offsets;
 mod funnel;
@@ -16,9 +16,11 @@ use super::DynamicNavMesh;
 use crate::mesh::Place;
 use crate::path::Route;
 
-/// On a way shorter than this, key points could make a notable detour, and the exact search is quick.
+/// Below this length Polyanya is used instead, because it is quick and key points could add a significant detour.
 const SHORT_M: f32 = 45.0;
 
+/// Precomputed hub labels and next-hop tables, which answer long route queries without a search. The routes are close
+/// to the shortest, but not exact.
 #[derive(Debug)]
 pub struct RouteTable {
     hubs: Hubs,
@@ -27,13 +29,14 @@ pub struct RouteTable {
 }
 
 impl RouteTable {
-    /// For ground with no obstacle. `None` if the tables would be too large.
+    /// Builds the tables for a navmesh with no obstacles. Returns `None` if they would be too large.
     pub fn new(ground: &DynamicNavMesh) -> Option<Self> {
         let DynamicNavMesh { nav, quartz, .. } = ground;
         Some(Self { hubs: Hubs::new(quartz)?, next_hops: NextHops::new(nav, quartz)?, portals: Portals::new(nav) })
     }
 
-    /// `ground` is what it was made for. `None` where it knows no way, as on one of several kilometres.
+    /// Looks up a route. `ground` must be the navmesh that the tables were built for. Returns `None` if the goal is
+    /// unreachable, or beyond the tables' range of about 4 km.
     pub fn route(&self, ground: &DynamicNavMesh, start: Place, goal: Place) -> Option<Route> {
         let (DynamicNavMesh { nav, quartz, .. }, mut corridor) = (ground, Vec::with_capacity(256));
         let regions = [start, goal].map(|end| quartz.base_region(end.area));

@@ -1,4 +1,4 @@
-//! Within each base region, the gateways from every area to every exit, and from every entry to every area.
+//! Next-hop tables within each base region: from every area to every exit, and from every entry to every area.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,13 +13,13 @@ use crate::mesh::{AreaId, Gateway, GatewayId, NavMesh, Place};
 use crate::quartz::{KeyId, Quartz, RegionId};
 use crate::search::polyanya::best_point;
 
-/// From an area towards a key point, or back towards one.
+/// One step from an area towards an exit, or backwards towards an entry.
 #[derive(Debug, Clone, Copy)]
 struct NextHop {
     gateway: GatewayId,
-    /// On the gateway's other side, or `None` if the gateway is the key point's own.
+    /// The area on the gateway's other side, or `None` if the gateway is the key point's own.
     next: Option<AreaId>,
-    /// Where on this area it is passed, and the length between there and the key point.
+    /// The crossing point on this area. `rest_m` is the distance between it and the key point.
     point: Vec2,
     rest_m: f32,
 }
@@ -40,20 +40,22 @@ impl Rows<NextHop> {
 
 #[derive(Debug)]
 pub struct NextHops {
-    /// By area: for each of its region's exits, and for each entry.
+    /// For each area, the next hop towards each exit of its region.
     out: Rows<NextHop>,
+    /// For each area, the previous hop from each entry of its region.
     back: Rows<NextHop>,
-    /// The gateways from a key point to beyond each exit of the region that it enters.
+    /// The gateways from each key point through each exit of the region that it enters.
     across: Rows<GatewayId>,
 }
 
-/// A base region's areas, by their numbers in it.
+/// A base region's areas and their adjacency, numbered locally.
 struct Cell<'a> {
     nav: &'a NavMesh,
     areas: &'a [AreaId],
     numbers: FxHashMap<AreaId, usize>,
     centres: Vec<DVec2>,
-    /// The gateways into each area from the others, and out of it to them; each with the other's number.
+    /// For each area, the gateways into it from within the region, each with the other area's number. `outward` is the
+    /// reverse.
     inward: Vec<Vec<(GatewayId, usize)>>,
     outward: Vec<Vec<(GatewayId, usize)>>,
 }
@@ -72,15 +74,15 @@ impl<'a> Cell<'a> {
         Self { nav, areas, numbers, centres, inward, outward }
     }
 
-    /// Each area's lead to a gateway out of the region, or back to one into it: Dijkstra's search, in which a gateway is
-    /// passed where the way from the area's centre would pass it.
+    /// Computes each area's next hop towards an exit gateway, or back towards an entry, by Dijkstra's algorithm. Each
+    /// gateway is crossed at the best point for a path from the area's centre.
     fn next_hops(&self, key: GatewayId, is_exit: bool) -> Vec<NextHop> {
         let hop = |id: GatewayId, number: usize, onward: Option<(usize, &NextHop)>| {
             let gateway = self.nav.gateway(id);
             let towards = onward.map_or(gateway.centre(), |(_, hop)| hop.point.as_dvec2());
             let point = best_point(gateway.ends, self.centres[number], towards);
             let [here, there] = if is_exit { [point, gateway.arrival(point)] } else { [gateway.arrival(point), point] };
-            // An entry's own length is counted with the region before.
+            // An entry gateway's own cost is counted in the previous region.
             let passing_m = if is_exit || onward.is_some() { gateway.length_m(point) } else { 0.0 };
             let beyond_m = onward.map_or(0.0, |(_, hop)| there.distance(towards) as f32 + hop.rest_m);
             let next = onward.map(|(next, _)| self.areas[next]);
@@ -143,12 +145,12 @@ impl NextHops {
         Some(Self { out, back, across })
     }
 
-    /// To beyond each exit of its base region.
+    /// The distance from `start` to the far side of each exit of its base region.
     pub fn lengths_out_m(&self, start: Place) -> impl Iterator<Item = f32> {
         self.out.lengths_m(start)
     }
 
-    /// From each entry of its base region.
+    /// The distance to `goal` from each entry of its base region.
     pub fn lengths_in_m(&self, goal: Place) -> impl Iterator<Item = f32> {
         self.back.lengths_m(goal)
     }

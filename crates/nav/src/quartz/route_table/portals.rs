@@ -1,4 +1,4 @@
-//! The gateways again, packed with just what a straight line needs to know of them.
+//! A compact copy of the gateways, with only the data that raycasts and the funnel algorithm need.
 
 use glam::DVec2;
 
@@ -6,16 +6,16 @@ use crate::mesh::{AreaId, Gateway, GatewayId, NavMesh};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Portal {
-    /// Right and left, clear of corners.
+    /// The right and left endpoints, moved clear of corners.
     pub ends: [DVec2; 2],
     pub to: AreaId,
-    /// The gateways out of that area.
+    /// The id of the first gateway out of `to`.
     first_onward: u32,
     onward_count: u16,
     pub is_corner: [bool; 2],
     pub is_seam: bool,
     is_open: bool,
-    /// For each end, whether it is the berth of its corner, and so a little off the gateway.
+    /// For each endpoint, whether it is its corner's offset point, and so slightly off the gateway.
     pub is_corner_offset: [bool; 2],
     pub is_plain: bool,
 }
@@ -58,7 +58,8 @@ impl Portals {
         Self { portals, first_exits }
     }
 
-    /// Adds to `passed` the gateways on the straight way from a point of one area to a point of another, if there is one.
+    /// Raycasts from a point of one area to a point of another. If the ray is clear, appends the gateways that it
+    /// crosses to `passed` and returns true.
     pub fn walk(
         &self,
         mut area: AreaId,

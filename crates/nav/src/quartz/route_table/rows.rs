@@ -1,4 +1,4 @@
-//! Lists that lie one after another.
+//! A jagged array, with all its rows in one allocation.
 
 use std::ops::Range;
 

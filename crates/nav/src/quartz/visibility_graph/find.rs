@@ -1,4 +1,4 @@
-//! Finds the qualitative points from the shape of the ground.
+//! Places the visibility graph's nodes, the paper's qualitative points, from the shape of the navmesh.
 
 use std::f64::consts::{PI, TAU};
 
@@ -23,7 +23,7 @@ pub fn all(DynamicNavMesh { nav, quartz, .. }: &DynamicNavMesh, space: &Space) -
     points
 }
 
-/// The directions between which an outline lies, seen from a point on its edge.
+/// The starting direction and the angle of the sector that a polygon fills at a point on its boundary.
 fn sector(outline: &Polygon, point: DVec2) -> (DVec2, f64) {
     const SAME_M: f64 = 2e-3;
     let (vertices, far) = (outline.vertices(), |vertex: &&DVec2| vertex.distance(point) > SAME_M);
@@ -36,17 +36,17 @@ fn sector(outline: &Polygon, point: DVec2) -> (DVec2, f64) {
     (first.normalize(), last.map_or(0.0, |last| first.angle_to(last).abs()))
 }
 
-/// A corner sticks out if the floor goes more than half way round it.
+/// Places a node at each convex obstacle corner, where the floor spans more than 180°.
 fn corners(nav: &NavMesh) -> Vec<GraphNode> {
     const OFF_M: [f64; 2] = [0.06, 0.008];
-    /// Points stand a little off their corners, so a taut way may seem to cut into one.
+    /// Nodes stand slightly off their corners, so a taut path may appear to cut into the obstacle.
     const LEEWAY_RAD: f64 = 0.1;
     let seams = nav.ground().flat_map(|id| nav.exits(id)).map(|(_, it)| it).filter(|it| it.is_open());
     let mut touches: Vec<(u32, AreaId, DVec2)> =
         seams.flat_map(|it| (0..2).filter_map(move |end| Some((it.corners[end]?, it.from, it.ends[end])))).collect();
     touches.sort_by_key(|&(corner, area, _)| (corner, area));
     touches.dedup_by_key(|&mut (corner, area, _)| (corner, area));
-    let landmark = |around: &[(u32, AreaId, DVec2)]| {
+    let corner_node = |around: &[(u32, AreaId, DVec2)]| {
         let (mut open_rad, mut outward) = (0.0, DVec2::ZERO);
         for &(_, area, point) in around {
             let (first, span_rad) = sector(&nav.area(area).outline, point);
@@ -66,10 +66,10 @@ fn corners(nav: &NavMesh) -> Vec<GraphNode> {
         let bluntness = outward / libm::sin(((open_rad - PI) / 2.0 + LEEWAY_RAD).min(PI / 2.0));
         Some(GraphNode { bluntness, ..GraphNode::new(place, GraphNodeKind::Corner) })
     };
-    touches.chunk_by(|a, b| a.0 == b.0).filter_map(landmark).collect()
+    touches.chunk_by(|a, b| a.0 == b.0).filter_map(corner_node).collect()
 }
 
-/// The best of some points, each with its merit, so that no two on a storey are near each other.
+/// Keeps the highest-scoring candidates such that no two on one storey are within `apart_m`.
 fn thinned(mut candidates: Vec<(f64, GraphNode)>, apart_m: f64) -> Vec<GraphNode> {
     candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut kept = FxHashMap::<[i32; 2], Vec<DVec3>>::default();
@@ -98,7 +98,7 @@ fn openings(nav: &NavMesh, space: &Space) -> Vec<GraphNode> {
     [thinned(doorways, 1.6), thinned(windows, 1.6)].concat()
 }
 
-/// Seen from a junction, the floor runs far in three or more directions, with walls much nearer in between.
+/// Finds junctions by raycasting: the floor extends far in three or more directions, with much nearer walls in between.
 fn junctions(nav: &NavMesh) -> Vec<GraphNode> {
     const RAYS: usize = 48;
     const FAR_M: f64 = 30.0;
@@ -112,7 +112,7 @@ fn junctions(nav: &NavMesh) -> Vec<GraphNode> {
         let mut sorted_m = rooms_m;
         sorted_m.sort_by(f64::total_cmp);
         let arm_m = (2.0 * sorted_m[RAYS / 2]).max(MIN_ARM_M);
-        // A gap of a few rays is a car or a post in one way, and no wall between two.
+        // A few short rays indicate a car or a post within one street, and not a wall between two.
         let starts_arm =
             |ray: &usize| rooms_m[*ray] > arm_m && (1..=5).all(|back| rooms_m[(ray + RAYS - back) % RAYS] <= arm_m);
         ((0..RAYS).filter(starts_arm).count() >= 3)

@@ -1,4 +1,4 @@
-//! A* over the whole visibility graph: what the paper measures Quartz against.
+//! A* over the whole visibility graph, which is the baseline that the paper compares Quartz with.
 
 use super::{GraphNode, GraphNodeKind, REACH_M, VisibilityGraph};
 use crate::mesh::{AreaId, NavMesh, Place};
@@ -7,16 +7,17 @@ use crate::search::best_first::BestFirst;
 use crate::search::node_pool::{NodePool, Step};
 use crate::search::stats;
 
-/// Who the route is for.
+/// The query filter for a search of the visibility graph.
+#[doc(alias = "query_filter")]
 pub struct Walking<'a> {
-    /// It takes no crossing.
+    /// Whether to avoid every off-mesh link and every gateway with an extra cost.
     pub only_walks: bool,
-    /// What a metre on an area costs beyond its length.
+    /// The extra cost per metre of an edge that starts on the given area.
     pub penalty: &'a dyn Fn(AreaId) -> f32,
 }
 
 impl VisibilityGraph {
-    /// The points of the shortest way, the last first.
+    /// The nodes of the cheapest path, in reverse order.
     fn search(
         &self,
         nav: &NavMesh,
@@ -56,8 +57,8 @@ impl VisibilityGraph {
         None
     }
 
-    /// The graph is of the mesh as `built`, and the route is laid on that which there is `now`, round any small obstacle.
-    /// `None` if the graph has no way, or the way is cut.
+    /// Searches the graph on the navmesh it was `built` for, then fits the route to the carved navmesh `now`, detouring
+    /// around small obstacles. Returns `None` if the graph has no path or obstacles have cut it.
     pub fn route(&self, [built, now]: [&NavMesh; 2], [start, goal]: [Place; 2], walking: Walking) -> Option<Route> {
         let ends = [start, goal].map(Place::whole);
         let points = NodePool::with(|pool| self.search(built, ends, &walking, pool))?;

@@ -1,4 +1,4 @@
-//! Quartz's detailed map: qualitative points, and the visibility graph between them.
+//! Quartz's detailed map: a visibility graph between corners, openings and junctions.
 
 mod find;
 mod flat;
@@ -14,30 +14,35 @@ use crate::collision::{Space, nearest_on_segment};
 use crate::math::square;
 use crate::mesh::{AreaId, GatewayId, NavMesh, Place};
 
-/// No edge is longer. Regions' nodes are near enough together to join up open ground.
+/// The maximum edge length. Region centres are close enough together to keep open ground connected.
 const REACH_M: f64 = 40.0;
 
+/// The feature of the level that a [`GraphNode`] marks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum GraphNodeKind {
-    /// Just off a corner that sticks out.
+    /// Just off a convex corner of an obstacle.
     Corner,
+    /// In a doorway.
     Doorway,
-    /// On the floor beneath one.
+    /// On the floor below a window.
     Window,
-    /// Where three or more ways meet.
+    /// Where three or more streets or corridors meet.
     Junction,
-    /// A base region's node.
+    /// The representative point of a base region.
     Centre,
-    /// Where a body jumps, drops, stoops or is carried.
+    /// The start of an off-mesh link, or of a portal with an extra cost.
     Crossing,
 }
 
+/// A node of the [`VisibilityGraph`].
 #[derive(Debug, Clone, Copy)]
 pub struct GraphNode {
+    /// Its position on the navmesh.
     pub place: Place,
+    /// The feature that it marks.
     pub kind: GraphNodeKind,
-    /// A way that turns here is taut only if its direction's product with this is at most 1 in size.
+    /// A path that turns here is taut only if the dot product of this and its unit direction is within ±1.
     bluntness: DVec2,
     gateway: Option<GatewayId>,
 }
@@ -51,7 +56,7 @@ impl GraphNode {
         square(self.bluntness.dot(way)) <= way.length_squared()
     }
 
-    /// Where a body goes on from, and what getting there costs.
+    /// The place from which a path continues after this node, and the cost of any gateway that leads there.
     fn onward(&self, nav: &NavMesh) -> (Place, f64) {
         self.gateway.map(|id| nav.gateway(id)).map_or((self.place, 0.0), |gateway| {
             (just_within(nav, gateway.to, gateway.arrival(gateway.centre())), gateway.length_m(gateway.centre()))
@@ -59,24 +64,27 @@ impl GraphNode {
     }
 }
 
-/// From a point on an area's edge, nothing along that edge could be seen.
+/// Nudges a point into an area, because from exactly on an edge nothing along that edge is visible.
 fn just_within(nav: &NavMesh, area: AreaId, point: DVec2) -> Place {
     nav.place(area, point.move_towards(nav.area(area).outline.centroid(), 0.002))
 }
 
-/// The point at the far end, and the length.
+/// The destination node and the length.
 type Edge = (u32, f32);
 
+/// A graph of points on the navmesh, joined where an agent can walk straight between them.
+#[doc(alias = "waypoint_graph")]
 #[derive(Debug)]
 pub struct VisibilityGraph {
-    /// Sorted by area.
+    /// The nodes, sorted by area. A node's number is its index here.
     pub points: Vec<GraphNode>,
     first_on_area: Vec<u32>,
-    /// Each point's, with those to crossings last. They are made when first asked for.
+    /// The edges of each node, computed on first use. Edges to `Crossing` nodes come last.
     edges: Vec<OnceLock<Box<[Edge]>>>,
 }
 
 impl VisibilityGraph {
+    /// Places the nodes on the reachable part of the navmesh. Edges are computed on first use.
     pub fn new(ground: &DynamicNavMesh, space: &Space) -> Self {
         let mut points = find::all(ground, space);
         points.sort_by_key(|point| point.place.area);
@@ -85,23 +93,28 @@ impl VisibilityGraph {
         Self { edges: vec![OnceLock::new(); points.len()], first_on_area, points }
     }
 
-    /// The numbers of the points on an area.
+    /// The numbers of the nodes on an area.
+    #[inline]
     pub fn on(&self, area: AreaId) -> std::ops::Range<u32> {
         self.first_on_area[area.index()]..self.first_on_area[area.index() + 1]
     }
 
+    /// The node with this number.
+    #[inline]
     pub fn point(&self, number: u32) -> &GraphNode {
         &self.points[number as usize]
     }
 
-    /// The points that can be walked straight to from one, on a way that could be part of a shortest route.
+    /// The nodes that can be walked to in a straight line from this one, each with the distance. Edges that could not
+    /// be part of a shortest route are left out.
+    #[inline]
     pub fn edges(&self, nav: &NavMesh, number: u32) -> &[Edge] {
         self.edges[number as usize].get_or_init(|| self.edges_from(nav, self.point(number)).into())
     }
 
-    /// A cone of view is narrowed at each seam that it goes through.
+    /// Finds the visible nodes by expanding a view cone, which narrows at each portal that it passes through.
     fn edges_from(&self, nav: &NavMesh, from: &GraphNode) -> Vec<Edge> {
-        /// Floors that lie a step apart over each other can double the cones again and again.
+        /// Overlapping floors a step apart can multiply the cones exponentially.
         const MAX_CONES: usize = 20_000;
         let ((root, cost_m), mut edges) = (from.onward(nav), Vec::new());
         let (eye, mut cones) = (root.feet.truncate(), vec![(root.area, None::<[DVec2; 2]>)]);
