@@ -81,7 +81,10 @@ pub mod trial {
     pub use crate::experiments::{OwnPlanners, Results, Study, TrialOutcome, TrialRequest};
 }
 
-/// Tactics and brains of your own; `examples/tactic.rs` shows how.
+/// Tactics and brains of your own; `examples/tactic.rs` and `examples/brain.rs` show how.
 pub mod tactics {
-    pub use crate::ai::{Brain, Fire, Foe, Intent, Knowledge, Repertoire, Tactic};
+    pub use crate::ai::squad::{Directive, Status};
+    pub use crate::ai::tactics::{Brain, Manner, Scheduling, Stand, Tactic};
+    pub use crate::ai::{Fire, Foe, Intent, Knowledge, Repertoire};
+    pub use crate::planning::{Approach, Pair, Perch, Positions, Post, Reach, Watcher};
 }

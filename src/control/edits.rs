@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ai::squad::Formation;
 use crate::ai::{
-    Activity, Brief, Briefing, Civilian, Duty, Errand, Habit, Kind, Rifleman, Runner, Sentry, Skill, Soldier,
+    Activity, Brief, Briefing, Civilian, Duty, Errand, Habit, Rifleman, Runner, Sentry, Skill, Soldier, reset_controls,
 };
 use crate::combat::Armoury;
 use crate::combat::condition::{Condition, FULL_HEALTH};
@@ -128,7 +128,7 @@ impl Simulation {
             let (body_spec, place) = self.newcomer(team, point, 0.0)?;
             let brief = Brief {
                 skill: Skill::REGULAR,
-                tactics: Kind::NAMED.map(|(_, kind)| kind).to_vec(),
+                tactics: crate::ai::tactics::optional_names().collect(),
                 own_tactics: Vec::new(),
                 gait: Gait::Run,
                 squad,
@@ -140,7 +140,7 @@ impl Simulation {
                 foes: Vec::new(),
                 assignment: None,
             };
-            let id = self.spawn(body_spec, Soldier::new(brief.into()));
+            let id = self.spawn(body_spec, Soldier::briefed(brief));
             self.tell_runners_of(id);
         }
         Some(())
@@ -173,10 +173,11 @@ impl Simulation {
     }
 
     fn rebrief(&mut self, id: BodyId, change: impl FnOnce(&mut Brief)) -> Option<()> {
-        let mut soldier = self.get_mut::<Soldier>(id)?;
-        let mut brief = soldier.brief().clone();
+        let mut brief = self.get::<Soldier>(id)?.brief().clone();
         change(&mut brief);
-        *soldier = Soldier::new(brief.into());
+        let entity = self.entity(id)?;
+        self.world.entity_mut(entity).insert(Soldier::briefed(brief));
+        reset_controls(self, id);
         Some(())
     }
 
@@ -184,15 +185,14 @@ impl Simulation {
         let place = self.relocate(id, point, yaw_rad)?;
         self.rebrief(id, |brief| brief.home = (place, yaw_rad));
         if let Some(mut runner) = self.get_mut::<Runner>(id) {
-            let errand = Errand::to(runner.errand.goal());
-            runner.send_on(errand);
+            runner.errand = Errand::to(runner.errand.goal());
         }
-        let (entity, posture) = (self.entity(id)?, self.get::<SpawnRecord>(id)?.body_spec.posture);
+        reset_controls(self, id);
+        let entity = self.entity(id)?;
         if self.get::<Civilian>(id).is_some() {
             let habit = strolling(self, place, id.0..id.0 + 1);
             self.world.entity_mut(entity).insert(stroller(habit));
         }
-        self.get_mut::<Sentry>(id).into_iter().for_each(|mut sentry| *sentry = Sentry::new(posture));
         self.get_mut::<Rifleman>(id).into_iter().for_each(|mut rifleman| rifleman.start_afresh());
         self.get_mut::<crate::world::Command>(id)?.aim = None;
         self.tell_runners_of(id)
@@ -221,6 +221,7 @@ impl Simulation {
             .filter_map(|(id, _)| Some((id, self.threat_of(id)?)))
             .unzip();
         Arc::make_mut(&mut self.get_mut::<SpawnRecord>(id)?.body_spec).feet = feet;
+        reset_controls(self, id);
         let entity = self.entity(id)?;
         let mut entity = self.world.entity_mut(entity);
         let was = entity.take::<Runner>();
@@ -228,7 +229,7 @@ impl Simulation {
         match errand {
             Some(errand) => {
                 let mut runner = was.unwrap_or_else(|| Runner::new(briefing, errand.clone()));
-                runner.send_on(errand);
+                runner.errand = errand;
                 runner.returns_fire = returns_fire;
                 entity.insert(runner)
             }

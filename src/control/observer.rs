@@ -240,7 +240,7 @@ impl Observer<'_> {
     fn feedback(&self) -> Feedback {
         let feedback = self.simulation.get::<Pilot>(self.id).map(|pilot| pilot.feedback).unwrap_or_default();
         let running = self.simulation.get::<Soldier>(self.id).and_then(Soldier::tactic);
-        Feedback { is_tactic_running: feedback.tactic.is_some_and(|it| Some(it.kind().name()) == running), ..feedback }
+        Feedback { is_tactic_running: feedback.tactic.is_some_and(|it| Some(it.name()) == running), ..feedback }
     }
 
     fn observation(&self, with_nodes: bool) -> Observation {

@@ -22,6 +22,7 @@ const SAME_ENTRY_M: f64 = 3.0;
 /// An enemy's eyes.
 #[derive(Debug, Clone, Copy)]
 pub struct Watcher {
+    /// Where they are.
     pub eye: DVec3,
     /// The way that it faces, if it is likely to go on facing so.
     pub facing: Option<DVec2>,
@@ -29,7 +30,7 @@ pub struct Watcher {
 
 impl Watcher {
     /// From 0 for a body that it cannot see to 1 for one that is near and in front of it.
-    pub fn danger(&self, feet: DVec3, space: &Space) -> f64 {
+    pub(crate) fn danger(&self, feet: DVec3, space: &Space) -> f64 {
         self.danger_by(&space.gaze(self.eye), feet)
     }
 
@@ -54,6 +55,7 @@ fn metre_of(point: DVec3) -> u64 {
 /// The way to a place.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Reach {
+    /// Its whole length.
     pub length_m: f64,
     /// The part of it that is in view, weighted by the danger.
     pub exposed_m: f64,
@@ -61,6 +63,7 @@ pub struct Reach {
 }
 
 impl Reach {
+    /// The length, with a charge for each exposed metre.
     pub fn cost_m(&self) -> f64 {
         self.length_m + DANGER_GAIN * self.exposed_m
     }
@@ -83,9 +86,9 @@ struct Offer {
 
 /// A search outwards from one place, over as many areas as its budget allows.
 pub struct Approach<'a> {
-    pub nav: &'a NavMesh,
-    pub space: &'a Space,
-    pub watchers: &'a [Watcher],
+    pub(crate) nav: &'a NavMesh,
+    pub(crate) space: &'a Space,
+    pub(crate) watchers: &'a [Watcher],
     dangers: RefCell<FxHashMap<u64, f64>>,
     gazes: Vec<Gaze<'a>>,
     /// In the order that they were reached.
@@ -95,7 +98,7 @@ pub struct Approach<'a> {
 
 impl<'a> Approach<'a> {
     /// `left_m` is at least how far a point is from any that is of use, which draws the search that way.
-    pub fn new(
+    pub(crate) fn new(
         (nav, space): (&'a NavMesh, &'a Space),
         watchers: &'a [Watcher],
         start: Place,

@@ -21,13 +21,16 @@ const ALONG_WALL_M: f64 = 1.4;
 /// A place, and how to hold the body there.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Perch {
+    /// Where the feet are.
     pub place: Place,
+    /// How high the body is.
     pub posture: Posture,
+    /// From -1 to 1; positive is to the left.
     pub lean: f64,
 }
 
 impl Perch {
-    pub fn at(place: Place, posture: Posture) -> Self {
+    pub(crate) fn at(place: Place, posture: Posture) -> Self {
         Self { place, posture, lean: 0.0 }
     }
 
@@ -35,31 +38,34 @@ impl Perch {
         (Stance { lean: self.lean, ..Stance::of(self.posture) }, (point - self.place.feet).truncate().to_angle())
     }
 
-    pub fn eye_facing(&self, point: DVec3) -> DVec3 {
+    pub(crate) fn eye_facing(&self, point: DVec3) -> DVec3 {
         let (stance, yaw_rad) = self.stance_facing(point);
         self.place.feet + stance.eye_offset(yaw_rad)
     }
 
-    pub fn sees(&self, point: DVec3, space: &Space) -> bool {
+    pub(crate) fn sees(&self, point: DVec3, space: &Space) -> bool {
         space.is_clear(self.eye_facing(point), point, Mask::SIGHT)
     }
 
     /// How much of a body that faces `faced` is in view of `eye`.
-    pub fn share_seen(&self, faced: DVec3, eye: DVec3, space: &Space) -> f64 {
+    pub(crate) fn share_seen(&self, faced: DVec3, eye: DVec3, space: &Space) -> f64 {
         let (stance, yaw_rad) = self.stance_facing(faced);
         Silhouette::new(&stance, self.place.feet, yaw_rad).points_in_view(eye, space).map(|(_, share)| share).sum()
     }
 
     /// With the crown of the head, which can be hit even where it is not noticed.
-    pub fn is_hidden_from(&self, eye: DVec3, space: &Space) -> bool {
+    pub(crate) fn is_hidden_from(&self, eye: DVec3, space: &Space) -> bool {
         !space.is_clear(eye, self.place.feet + DVec3::Z * self.posture.height_m(), Mask::SIGHT)
             && self.share_seen(eye, eye, space) == 0.0
     }
 }
 
+/// A point that is hidden from a target, and beside it one from which to fire.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Pair {
+    /// Where to hide.
     pub hidden: Perch,
+    /// Where to fire from.
     pub firing: Perch,
     /// The target's eyes, for which it was made.
     pub mark: DVec3,
@@ -67,7 +73,7 @@ pub struct Pair {
 
 impl Pair {
     /// At the corner, window or low cover that is within a step of a place, if there is one.
-    pub fn near(place: Place, mark: DVec3, (nav, space): (&NavMesh, &Space)) -> Option<Self> {
+    pub(crate) fn near(place: Place, mark: DVec3, (nav, space): (&NavMesh, &Space)) -> Option<Self> {
         let top = nav.area(place.area).flags.posture();
         let is_open = Perch::at(place, top).sees(mark, space);
         let left = (mark - place.feet).truncate().perp().normalize_or(DVec2::Y);
@@ -89,7 +95,7 @@ impl Pair {
     }
 
     /// A place with no cover, if the mark can be seen from it.
-    pub fn open(place: Place, mark: DVec3, (nav, space): (&NavMesh, &Space)) -> Option<Self> {
+    pub(crate) fn open(place: Place, mark: DVec3, (nav, space): (&NavMesh, &Space)) -> Option<Self> {
         let perches = [Posture::Kneel, nav.area(place.area).flags.posture()].map(|posture| Perch::at(place, posture));
         perches.into_iter().find(|perch| perch.sees(mark, space)).map(|perch| Self {
             hidden: perch,
@@ -98,6 +104,7 @@ impl Pair {
         })
     }
 
+    /// Whether it has no cover, so that its two points are one.
     pub fn is_open(&self) -> bool {
         self.hidden == self.firing
     }
@@ -130,7 +137,7 @@ impl Pair {
     }
 
     /// Whether it hides from its mark and can fire at it, with room for a shot to stray.
-    pub fn holds(&self, space: &Space) -> bool {
+    pub(crate) fn holds(&self, space: &Space) -> bool {
         const CLEARANCE_M: f64 = 0.07;
         let eye = self.firing.eye_facing(self.mark);
         let inward = (self.mark - eye).truncate().perp().normalize_or_zero() * -self.firing.lean;
@@ -143,9 +150,11 @@ impl Pair {
 /// A pair, and the way to it.
 #[derive(Debug, Clone, Copy)]
 pub struct Post {
+    /// Where to hide and fire.
     pub pair: Pair,
     /// A place of the search, within a step of the pair.
     pub place: Place,
+    /// How far it is, and how exposed the way there.
     pub reach: Reach,
 }
 
@@ -174,6 +183,13 @@ impl Approach<'_> {
         places.filter(move |place| taken.insert((place.feet / 0.8).floor().as_ivec3()))
     }
 
+    /// Posts with no cover from which a mark can be seen, nearest first.
+    pub fn open_posts(&self, mark: DVec3, is_wanted: impl Fn(DVec3) -> bool) -> impl Iterator<Item = Post> {
+        self.arrivals().filter(move |place| is_wanted(place.feet)).filter_map(move |place| {
+            Some(Post { pair: Pair::open(place, mark, (self.nav, self.space))?, place, reach: self.reach(place)? })
+        })
+    }
+
     /// The pairs for a mark, from the `most` nearest places by a wall that are wanted.
     pub fn posts(&self, mark: DVec3, most: usize, is_wanted: impl Fn(DVec3) -> bool) -> Positions<Post> {
         let enough = (most / 10).max(16);
@@ -186,7 +202,8 @@ impl Approach<'_> {
 }
 
 impl Positions<Post> {
-    /// What every fight asks of a post. `ranges_m` are the nearest and the furthest that suit the weapon.
+    /// What every fight asks of a post. `ranges_m` are the nearest and the furthest that suit the weapon, and
+    /// `haste` is the weight of a short way there.
     pub fn for_a_fight(self, approach: &Approach, [near_m, far_m]: [f64; 2], haste: f64) -> Self {
         const CHEST_BELOW_EYES_M: f64 = 0.4;
         let (space, watchers) = (approach.space, approach.watchers);

@@ -7,7 +7,7 @@ use rand::{Rng, RngExt};
 use smallvec::SmallVec;
 
 #[derive(Debug, Clone)]
-pub struct Position<T = Place> {
+pub(crate) struct Position<T = Place> {
     pub place: T,
     /// The first filter that it failed. Nothing is asked of it after that.
     pub rejected_by: Option<&'static str>,
@@ -15,17 +15,23 @@ pub struct Position<T = Place> {
     pub scores: SmallVec<[f64; 12]>,
 }
 
-/// Every candidate is kept with its scores, so that a choice can be explained.
+/// A position query: some places, filtered and scored. Every candidate is kept with its scores, so that a choice can be explained.
 #[derive(Debug, Clone)]
 pub struct Positions<T = Place> {
-    pub candidates: Vec<Position<T>>,
+    pub(crate) candidates: Vec<Position<T>>,
     /// Each with its weight.
-    pub criteria: Vec<(&'static str, f64)>,
+    pub(crate) criteria: Vec<(&'static str, f64)>,
 }
 
 impl Positions {
     /// Up to `count` places, spread evenly over a ring and at about its centre's height.
-    pub fn around(nav: &NavMesh, centre: Place, [inner_m, outer_m]: [f64; 2], count: u32, rng: &mut impl Rng) -> Self {
+    pub(crate) fn around(
+        nav: &NavMesh,
+        centre: Place,
+        [inner_m, outer_m]: [f64; 2],
+        count: u32,
+        rng: &mut impl Rng,
+    ) -> Self {
         const GOLDEN_RAD: f64 = 2.399_963;
         let first_rad = rng.random_range(0.0..std::f64::consts::TAU);
         Self::among((0..count).map(f64::from).filter_map(|turn| {
@@ -37,6 +43,7 @@ impl Positions {
 }
 
 impl<T: Copy + Into<Place>> Positions<T> {
+    /// Begins a query.
     pub fn among(places: impl IntoIterator<Item = T>) -> Self {
         let candidate = |place| Position { place, rejected_by: None, scores: SmallVec::new() };
         Self { candidates: places.into_iter().map(candidate).collect(), criteria: Vec::new() }
@@ -48,7 +55,7 @@ impl<T: Copy + Into<Place>> Positions<T> {
     }
 
     /// With the same scores.
-    pub fn as_places(&self) -> Positions {
+    pub(crate) fn as_places(&self) -> Positions {
         let plain = |it: &Position<T>| Position {
             place: it.place.into(),
             rejected_by: it.rejected_by,
@@ -61,13 +68,13 @@ impl<T: Copy + Into<Place>> Positions<T> {
         self.candidates.iter_mut().filter(|position| position.rejected_by.is_none())
     }
 
-    /// Put the cheap filters first.
+    /// Rejects those that fail a test. Put the cheap filters first.
     pub fn keep(mut self, name: &'static str, test: impl Fn(T) -> bool) -> Self {
         self.kept_mut().filter(|position| !test(position.place)).for_each(|position| position.rejected_by = Some(name));
         self
     }
 
-    /// `measure` is held to between 0 and 1.
+    /// Adds a criterion. `measure` is held to between 0 and 1.
     pub fn score(mut self, name: &'static str, weight: f64, measure: impl Fn(T) -> f64) -> Self {
         self.kept_mut().for_each(|position| position.scores.push(measure(position.place).clamp(0.0, 1.0)));
         self.criteria.push((name, weight));
@@ -84,7 +91,7 @@ impl<T: Copy + Into<Place>> Positions<T> {
         })
     }
 
-    /// With its total.
+    /// The best, with its total.
     pub fn best(&self) -> Option<(T, f64)> {
         let scored =
             self.candidates.iter().zip(self.totals()).filter_map(|(position, total)| Some((position.place, total?)));

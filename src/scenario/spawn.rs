@@ -176,7 +176,7 @@ impl Scenario {
             };
             let body_spec = BodySpec { feet: place.feet, yaw_rad, ..member.body_spec.clone() };
             if let Some(brief) = self.brief(id, &starts, &mut itineraries) {
-                simulation.spawn(body_spec, Soldier::new(brief.into()));
+                simulation.spawn(body_spec, Soldier::briefed(brief));
                 continue;
             }
             match (member.brain, Errand::round(member.route.clone())) {
@@ -188,12 +188,10 @@ impl Scenario {
                     let mut runner = Runner::new(self.briefing(member, armed), errand);
                     (runner.gait, runner.returns_fire) = (member.gait, member.returns_fire);
                     let path = member.path.iter().copied().chain([runner.errand.goal().into()]);
-                    if !member.path.is_empty()
-                        && let Ok(route) = self.stage.nav.route_by(place, path)
-                    {
-                        runner = runner.on(PathCorridor::along(route));
+                    match (!member.path.is_empty()).then(|| self.stage.nav.route_by(place, path)) {
+                        Some(Ok(route)) => simulation.spawn(body_spec, runner.on(PathCorridor::along(route))),
+                        _ => simulation.spawn(body_spec, runner),
                     }
-                    simulation.spawn(body_spec, runner)
                 }
                 _ => simulation.spawn(body_spec, ()),
             };

@@ -5,16 +5,13 @@ use defilade_formats::document::Located;
 
 use super::spec::{BriefingLevel, GroupSpec};
 use crate::ai::squad::Formation;
-use crate::ai::{Kind, Own, Repertoire, Skill};
-
-const MILITIAS_TACTICS: [Kind; 6] =
-    [Kind::Cover, Kind::Defend, Kind::Search, Kind::Retreat, Kind::Surrender, Kind::Dodge];
+use crate::ai::{NamedTactic, Repertoire, Skill, tactics};
 
 #[derive(Debug, Clone)]
 pub struct Training {
     pub skill: Skill,
-    pub tactics: Vec<Kind>,
-    pub own_tactics: Vec<Own>,
+    pub tactics: Vec<&'static str>,
+    pub own_tactics: Vec<NamedTactic>,
     pub squad: String,
     pub formation: Formation,
     pub guard_m: Option<f64>,
@@ -24,24 +21,21 @@ pub struct Training {
 #[derive(Clone, Copy)]
 enum Named<'a> {
     All,
-    BuiltIn(Kind),
-    Own(&'a Own),
+    BuiltIn(&'static str),
+    Own(&'a NamedTactic),
 }
 
 impl Training {
     fn learn(&mut self, names: &[Located<String>], repertoire: &Repertoire) -> Result<()> {
         let own = repertoire.tactics.iter().map(|own| (&*own.name, Named::Own(own)));
-        let built_in = Kind::NAMED
-            .map(|(_, kind)| kind)
-            .into_iter()
-            .chain(Kind::ALWAYS)
-            .map(|kind| (kind.name(), Named::BuiltIn(kind)));
+        let built_in =
+            tactics::optional_names().chain(tactics::fallback_names()).map(|name| (name, Named::BuiltIn(name)));
         let known: Vec<(&str, Named)> = own.chain(built_in).chain([("all", Named::All)]).collect();
         let named: Vec<Named> =
             names.iter().map(|name| name.origin.choice(&name.value, "tactic", &known)).collect::<Result<_>>()?;
-        self.tactics = Kind::NAMED.map(|(_, kind)| kind).to_vec();
-        self.tactics.retain(|&kind| {
-            named.iter().any(|it| matches!(it, Named::All) || matches!(it, Named::BuiltIn(it) if *it == kind))
+        self.tactics = tactics::optional_names().collect();
+        self.tactics.retain(|&name| {
+            named.iter().any(|it| matches!(it, Named::All) || matches!(it, Named::BuiltIn(it) if *it == name))
         });
         self.own_tactics
             .extend(named.into_iter().filter_map(|it| if let Named::Own(own) = it { Some(own.clone()) } else { None }));
@@ -49,10 +43,15 @@ impl Training {
     }
 
     /// `brain` is one of the user's, which has no use for any tactic.
-    pub fn read(keys: &GroupSpec, is_militia: bool, brain: Option<&Own>, repertoire: &Repertoire) -> Result<Self> {
+    pub fn read(
+        keys: &GroupSpec,
+        is_militia: bool,
+        brain: Option<&NamedTactic>,
+        repertoire: &Repertoire,
+    ) -> Result<Self> {
         let (skill, tactics, formation) = match is_militia {
-            true => (Skill::NOVICE, MILITIAS_TACTICS.to_vec(), Formation::Flock),
-            false => (Skill::REGULAR, Kind::NAMED.map(|(_, kind)| kind).to_vec(), Formation::Wedge),
+            true => (Skill::NOVICE, tactics::militia_names().collect(), Formation::Flock),
+            false => (Skill::REGULAR, tactics::optional_names().collect(), Formation::Wedge),
         };
         let mut training = Self {
             skill: keys.skill.choice("skill", &Skill::ALL)?.unwrap_or(skill),

@@ -10,16 +10,17 @@ use serde::Serialize;
 
 use super::agenda::Agenda;
 use super::duty::Duty;
-use crate::ai::fire_control::gunner::Gunner;
-use crate::ai::fire_control::upkeep;
-use crate::ai::navigation::agent::{MoveRequest, MoveStatus, NavAgent};
-use crate::ai::{BuiltInBrain, Journal, Mind, giving_way};
+use super::{Controls, SimpleBrain};
+use crate::ai::fire_control::{Aiming, TriggerDiscipline, targeting, upkeep};
+use crate::ai::navigation::{Motion, MoveRequest, MoveStatus};
+use crate::ai::{FireControl, Journal, Mind, NavAgent, Skill};
 use crate::world::{Act, Command, Contact};
 
 /// It reconsiders its goal five times a second.
 const RECONSIDER_EVERY_TICKS: u64 = 12;
 
 #[derive(Component, Debug, Clone, Serialize)]
+#[require(NavAgent, FireControl)]
 pub struct Rifleman {
     /// As briefed, for each new life: a duty for each of the team's objectives, and where the enemy starts.
     #[serde(skip)]
@@ -27,8 +28,6 @@ pub struct Rifleman {
     gait: Gait,
     agenda: Agenda,
     is_cut_off: bool,
-    nav_agent: NavAgent,
-    gunner: Gunner,
 }
 
 impl Rifleman {
@@ -42,29 +41,25 @@ impl Rifleman {
 
     fn as_briefed(briefed: Arc<(Vec<Duty>, Vec<Place>)>, gait: Gait) -> Self {
         let agenda = Agenda::new(briefed.0.clone(), briefed.1.clone());
-        Self { briefed, gait, agenda, is_cut_off: false, nav_agent: NavAgent::default(), gunner: Gunner::default() }
+        Self { briefed, gait, agenda, is_cut_off: false }
     }
 
-    fn advance(&mut self, mind: Mind, journal: &mut Journal, command: &mut Command) {
+    fn advance(&mut self, mind: Mind, nav: &mut NavAgent, journal: &mut Journal, command: &mut Command) {
+        match nav.status() {
+            MoveStatus::Arrived => nav.replan("it is not yet there"),
+            MoveStatus::NoRoute => self.is_cut_off = true,
+            MoveStatus::Idle | MoveStatus::Going => {}
+        }
         if mind.clock.is_due(mind.id, RECONSIDER_EVERY_TICKS) {
             self.agenda.reconsider(mind, journal, std::mem::take(&mut self.is_cut_off));
         }
         let Some(goal) = self.agenda.goal else { return };
         command.act = command.act.or(goal.fetch.map(|item| Act::PickUp(Some(item))));
-        if mind.range_m(goal.place.feet) > goal.within_m || self.nav_agent.is_committed() {
-            match self.nav_agent.go(
-                &MoveRequest::shortest(goal.place, mind, self.gait.speed_mps()),
-                mind,
-                journal,
-                command,
-            ) {
-                MoveStatus::Going => {}
-                MoveStatus::Arrived => self.nav_agent.replan("it is not yet there"),
-                MoveStatus::NoRoute => self.is_cut_off = true,
-            }
-        } else if let Some(step_mps) = giving_way(mind, false) {
-            (command.movement, command.mind_edges) = (step_mps / self.gait.speed_mps(), true);
-        }
+        nav.motion = if mind.range_m(goal.place.feet) > goal.within_m || nav.is_committed() {
+            Motion::GoTo(MoveRequest::shortest(goal.place, self.gait.speed_mps()))
+        } else {
+            Motion::STAY
+        };
     }
 }
 
@@ -75,31 +70,30 @@ fn way_back(target: &Contact, mind: Mind) -> Option<DVec2> {
         .then(|| (mind.body.motion.feet - target.feet).truncate().normalize_or_zero())
 }
 
-impl BuiltInBrain for Rifleman {
-    fn think(&mut self, mind: Mind, journal: &mut Journal) -> Command {
-        let (kit, act) = (&mind.body.kit, upkeep::next_act(mind, upkeep::is_lull(mind)));
+impl SimpleBrain for Rifleman {
+    fn think(&mut self, mind: Mind, Controls { nav, fire }: Controls, journal: &mut Journal) -> Command {
+        let kit = &mind.body.kit;
+        let act = upkeep::next_act(mind, upkeep::is_lull(mind));
         let mut command = Command { gait: self.gait, act, ..Command::default() };
-        match self.gunner.choose(mind, journal) {
+        match fire.choose(mind, journal) {
             Some(_) if !kit.arms.is_empty() && !upkeep::can_fight(kit) => command.act = Some(Act::Surrender),
-            Some(target) if Gunner::has_a_shot(target, mind) && !self.nav_agent.is_committed() => {
-                self.gunner.engage(target, Gunner::holds_trigger(target, mind), mind, &mut command)
+            Some(target) if targeting::has_a_shot(target, mind) && !nav.is_committed() => {
+                fire.aiming = Aiming::Engage(TriggerDiscipline::AsIssued, Skill::REGULAR);
             }
             target => {
                 match target.and_then(|target| way_back(target, mind)) {
                     Some(away) => (command.movement, command.mind_edges) = (away, true),
-                    None => self.advance(mind, journal, &mut command),
+                    None => self.advance(mind, nav, journal, &mut command),
                 }
-                match target.map(|target| Gunner::solution(target, mind)).or_else(|| Gunner::alarm(mind)) {
-                    Some(aim) => _ = self.gunner.turn_towards(aim, mind, &mut command),
-                    None => self.gunner.face_ahead(mind, &mut command),
-                }
+                let watched = target.map(|target| targeting::solution(target, mind)).or_else(|| targeting::alarm(mind));
+                fire.aiming = watched.map_or(Aiming::Ahead, Aiming::Turn);
             }
         }
         command
     }
 
     fn rest(&mut self) {
-        if self.agenda.goal.is_some() || self.gunner.has_aimed() {
+        if self.agenda.goal.is_some() {
             self.start_afresh();
         }
     }

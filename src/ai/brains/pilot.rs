@@ -9,13 +9,13 @@ use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::ai::fire_control::gunner::Gunner;
-use crate::ai::navigation::agent::{MoveRequest, MoveStatus, NavAgent};
+use super::{Controls, SimpleBrain};
+use crate::ai::fire_control::{Aiming, OrderedFire, targeting};
 use crate::ai::navigation::ordered_trip::{Passage, Wariness};
+use crate::ai::navigation::{Motion, MoveRequest, MoveStatus};
 use crate::ai::squad::Formation;
 use crate::ai::squad::station::Station;
-use crate::ai::{BuiltInBrain, Journal, Mind, TacticName};
-use crate::combat::FireMode;
+use crate::ai::{FireControl, Journal, Mind, NavAgent, TacticName};
 use crate::combat::aim::Aim;
 use crate::world::{Act, Body, BodyId, Command, Speech, Trigger};
 
@@ -132,6 +132,7 @@ enum Facing {
 }
 
 #[derive(Component, Debug, Clone, Default, Serialize)]
+#[require(NavAgent, FireControl)]
 pub struct Pilot {
     pub feedback: Feedback,
     /// The point of a trip as it was asked for, and its speed.
@@ -143,8 +144,11 @@ pub struct Pilot {
     held: Command,
     acts: VecDeque<Act>,
     speeches: VecDeque<Speech>,
-    nav_agent: NavAgent,
-    gunner: Gunner,
+    /// An order has ended the last trip, whose route is still to be forgotten.
+    has_stopped: bool,
+    /// In this tick it has asked to go to its destination, and to turn as it was ordered.
+    is_going: bool,
+    is_turning: bool,
 }
 
 impl Pilot {
@@ -155,7 +159,8 @@ impl Pilot {
     fn stop(&mut self) {
         let Feedback { face_target, lead_target, attack, turn_rad, .. } = self.feedback;
         self.feedback = Feedback { face_target, lead_target, attack, turn_rad, ..Feedback::default() };
-        (self.destination, self.wariness, self.station, self.nav_agent) = Default::default();
+        (self.destination, self.wariness, self.station) = Default::default();
+        self.has_stopped = true;
     }
 
     fn face(&mut self, facing: Facing) {
@@ -250,28 +255,28 @@ impl Pilot {
         place
     }
 
-    fn steer(&mut self, mind: Mind, journal: &mut Journal, command: &mut Command) {
+    fn steer(&mut self, mind: Mind, nav: &mut NavAgent, command: &mut Command) {
+        if std::mem::take(&mut self.has_stopped) {
+            *nav = NavAgent::default();
+        }
         if let Some(station) = &mut self.station {
-            self.feedback.off_station_m = station.keep(&mut self.nav_agent, mind, journal, command);
+            self.feedback.off_station_m = station.keep(nav, mind, command);
         } else if let Some((goal, (_, speed_mps))) = self.goal(mind).zip(self.destination) {
             command.gait = match speed_mps {
                 ..=WALK_MPS => Gait::Walk,
                 ..=RUN_MPS => Gait::Run,
                 _ => Gait::Sprint,
             };
-            if !self.nav_agent.is_committed() && self.wariness.as_mut().is_some_and(|wariness| wariness.review(mind)) {
-                self.nav_agent.replan("it has learnt more of its enemies");
+            let mut request = MoveRequest::shortest(goal, speed_mps);
+            if let Some(wariness) = &mut self.wariness {
+                request.planner = wariness.planner();
+                if !nav.is_committed() && wariness.review(mind) {
+                    nav.danger = Some(wariness.danger().into());
+                    nav.replan("it has learnt more of its enemies");
+                }
             }
-            let way = MoveRequest::shortest(goal, mind, speed_mps);
-            let way = match &self.wariness {
-                Some(wariness) => MoveRequest { planner: wariness.planner(), risk: wariness.risk(mind), ..way },
-                None => way,
-            };
-            self.feedback.trip = match self.nav_agent.go(&way, mind, journal, command) {
-                MoveStatus::Going => Trip::Going,
-                MoveStatus::Arrived => Trip::Arrived,
-                MoveStatus::NoRoute => Trip::NoRoute,
-            };
+            nav.motion = Motion::GoTo(request);
+            self.is_going = true;
         } else if self.feedback.trip == Trip::Idle {
             let thrust = if self.feedback.is_charging { 1.0 } else { self.feedback.thrust };
             command.movement =
@@ -279,51 +284,56 @@ impl Pilot {
         }
     }
 
-    fn aim_and_fire(&mut self, mind: Mind, command: &mut Command) {
-        let (eye, Feedback { face_target, lead_target, attack, trip, .. }) = (mind.body.eye(), self.feedback);
+    fn aim_and_fire(&mut self, mind: Mind, fire: &mut FireControl) {
+        let eye = mind.body.eye();
+        let Feedback { face_target, lead_target, attack, .. } = self.feedback;
         let known = |id: Option<BodyId>| mind.percepts.contact(id?);
-        let wanted = match (known(lead_target), known(face_target), self.facing) {
-            (Some(target), ..) => Some(Gunner::solution(target, mind)),
+        let ordered = match (known(lead_target), known(face_target), self.facing) {
+            (Some(target), ..) => Some(targeting::solution(target, mind)),
             (_, Some(target), _) => Some(Aim::along(target.visible_point - eye)),
             (.., Facing::Point(point)) => Some(Aim::along(point - eye)),
             (.., Facing::Aim(aim)) => Some(aim),
             (.., Facing::Ahead) => None,
         };
-        let is_there = wanted.is_none_or(|wanted| self.gunner.turn_towards(wanted, mind, command));
-        self.feedback.turn_rad =
-            wanted.zip(command.aim).filter(|_| !is_there).map_or(DVec2::ZERO, |(wanted, aim)| aim.turn_to(wanted));
-        if is_there && matches!(self.facing, Facing::Aim(_)) {
-            self.facing = Facing::Ahead;
-        } else if let Some(aim) = self.station.as_ref().and_then(|it| it.aim(mind)).filter(|_| wanted.is_none()) {
-            self.gunner.turn_towards(aim, mind, command);
-        } else if wanted.is_none() && trip == Trip::Going {
-            self.gunner.face_ahead(mind, command);
-        }
-        let mode = mind.body.kit.held().map(|arm| if attack == Trigger::Alt { arm.next_mode() } else { arm.mode });
-        if attack != Trigger::Off && is_there && (mode == Some(FireMode::Auto) || self.gunner.is_shot_due(mind)) {
-            command.trigger = attack;
-            known(lead_target.or(face_target))
-                .into_iter()
-                .for_each(|target| Gunner::add_tracking_error(target, mind, command));
-        }
+        self.is_turning = ordered.is_some();
+        let idle = if self.is_going { Aiming::Ahead } else { Aiming::Keep };
+        fire.aiming = ordered.or_else(|| self.station.as_ref()?.aim(mind)).map_or(idle, Aiming::Turn);
+        fire.ordered_fire =
+            OrderedFire { trigger: attack, tracks: lead_target.or(face_target), awaits_turn: self.is_turning };
     }
 }
 
-impl BuiltInBrain for Pilot {
-    const IS_PROXY: bool = true;
-
-    fn think(&mut self, mind: Mind, journal: &mut Journal) -> Command {
+impl SimpleBrain for Pilot {
+    fn think(&mut self, mind: Mind, Controls { nav, fire }: Controls, _: &mut Journal) -> Command {
         let mut command = Command { say: self.speeches.pop_front(), ..self.held.clone() };
+        self.held.jump = false;
         if mind.body.hands.task().is_none() {
             command.act = self.acts.pop_front();
         }
-        self.steer(mind, journal, &mut command);
-        command.jump |= std::mem::take(&mut self.held.jump);
-        self.aim_and_fire(mind, &mut command);
+        self.steer(mind, nav, &mut command);
+        self.aim_and_fire(mind, fire);
         command
     }
 
     fn rest(&mut self) {
         *self = Self::default();
+    }
+}
+
+/// Puts what navigation and fire control have made of each pilot's orders into its feedback.
+pub fn report(mut pilots: Query<(&mut Pilot, &NavAgent, &FireControl)>) {
+    for (mut pilot, nav, fire) in &mut pilots {
+        if std::mem::take(&mut pilot.is_going) {
+            pilot.feedback.trip = match nav.status() {
+                MoveStatus::Idle | MoveStatus::Going => Trip::Going,
+                MoveStatus::Arrived => Trip::Arrived,
+                MoveStatus::NoRoute => Trip::NoRoute,
+            };
+        }
+        let is_turning = std::mem::take(&mut pilot.is_turning);
+        pilot.feedback.turn_rad = if is_turning { fire.turn_left_rad() } else { DVec2::ZERO };
+        if is_turning && pilot.feedback.turn_rad == DVec2::ZERO && matches!(pilot.facing, Facing::Aim(_)) {
+            pilot.facing = Facing::Ahead;
+        }
     }
 }

@@ -5,12 +5,12 @@ use defilade_nav::agent::stance::Gait;
 use defilade_nav::mesh::Place;
 use serde::Serialize;
 
-use crate::ai::fire_control::gunner::Gunner;
-use crate::ai::fire_control::upkeep;
+use super::{Controls, SimpleBrain};
+use crate::ai::fire_control::{Aiming, TriggerDiscipline, upkeep};
 use crate::ai::memory::danger::Belief;
-use crate::ai::navigation::agent::{MoveRequest, MoveStatus, NavAgent};
-use crate::ai::{BuiltInBrain, Journal, Mind, giving_way};
-use crate::planning::{PathCorridor, Planner, Risk, RiskSettings, Roamer, Threat};
+use crate::ai::navigation::{Danger, Motion, MoveRequest, MoveStatus};
+use crate::ai::{FireControl, Journal, Mind, NavAgent, Skill};
+use crate::planning::{PathCorridor, Planner, RiskSettings, Roamer, Threat};
 use crate::world::{BodyId, Command};
 
 /// What a runner is told before it sets out.
@@ -74,6 +74,7 @@ impl Errand {
 }
 
 #[derive(Component, Debug, Clone, Serialize)]
+#[require(NavAgent, FireControl)]
 pub struct Runner {
     pub briefing: Briefing,
     pub errand: Errand,
@@ -82,8 +83,8 @@ pub struct Runner {
     pub returns_fire: bool,
     has_won: bool,
     belief: Belief,
-    nav_agent: NavAgent,
-    gunner: Gunner,
+    /// Why it must plan again, if it must.
+    news: Option<&'static str>,
 }
 
 impl Runner {
@@ -95,19 +96,19 @@ impl Runner {
             returns_fire: false,
             has_won: false,
             belief: Belief::default(),
-            nav_agent: NavAgent::default(),
-            gunner: Gunner::default(),
+            news: None,
         }
     }
 
-    /// Starts on a journey that is already planned.
-    pub fn on(self, corridor: PathCorridor) -> Self {
-        Self { nav_agent: NavAgent::on(corridor, self.errand.goal()), ..self }
+    /// With an agent that starts on a corridor that is already planned.
+    pub fn on(self, corridor: PathCorridor) -> (Self, NavAgent) {
+        let agent = NavAgent::on(corridor, self.errand.goal());
+        (self, agent)
     }
 
     pub fn set_risk_vs_time(&mut self, risk_vs_time: f64) {
         self.briefing.settings.risk_vs_time = risk_vs_time;
-        self.nav_agent.replan("RiskVsTime changed");
+        self.news = Some("RiskVsTime changed");
     }
 
     /// Tells it that an enemy now stands here, or is no more.
@@ -122,85 +123,73 @@ impl Runner {
         enemies.extend(threat.is_some().then_some(enemy));
         threats.extend(threat);
         self.belief = Belief::default();
-        self.nav_agent.replan("it was told of a change among its enemies");
+        self.news = Some("it was told of a change among its enemies");
     }
 
-    /// It starts afresh from where it is.
-    pub fn send_on(&mut self, errand: Errand) {
-        (self.errand, self.nav_agent, self.gunner) = (errand, NavAgent::default(), Gunner::default());
-    }
-
-    /// An enemy seen elsewhere than the briefing says is taken to be there.
-    fn believe(&mut self, mind: Mind) {
+    /// An enemy seen elsewhere than the briefing says is taken to be there. Tells whether any was.
+    fn believe(&mut self, mind: Mind) -> bool {
+        let mut has_moved = false;
         for (&id, threat) in self.briefing.enemies.iter().zip(&mut self.briefing.threats) {
             if let Some(contact) = mind.percepts.contact(id).filter(|contact| contact.feet.distance(threat.feet) > 0.5)
             {
                 threat.feet = contact.feet;
+                has_moved = true;
             }
         }
+        has_moved
     }
 
     fn reconsider(&mut self, mind: Mind) {
-        self.believe(mind);
         let Briefing { planner, enemies, .. } = &mut self.briefing;
         let is_dead = |id: &BodyId| mind.percepts.contact(*id).is_some_and(|contact| !contact.is_in_play());
-        if self.nav_agent.is_committed() {
-            return;
-        }
         if self.returns_fire && !self.has_won && enemies.iter().all(is_dead) {
             (*planner, self.has_won) = (Planner::Shortest, true);
-            self.nav_agent.replan("its enemies are dead");
+            self.news = Some("its enemies are dead");
         } else if *planner == Planner::Optimal
             && let Some(reason) = self.belief.review(&self.briefing, mind)
         {
             // Fine timing is of no use against enemies who move, and planning must now be quick.
             self.briefing.settings.refinements = 0;
-            self.nav_agent.replan(reason);
+            self.news = Some(reason);
         }
     }
 
     /// The danger by which it plans.
-    fn risk<'a>(briefing: &'a Briefing, belief: &'a Belief, mind: Mind<'a>) -> Risk<'a> {
-        let risk = |threats| Risk::new(mind.world_query.stage, threats, briefing.settings);
-        match briefing.planner {
-            Planner::Optimal => risk(&belief.threats).in_situation(&belief.situation),
-            _ => risk(&briefing.threats),
+    fn danger(&self) -> Danger {
+        let Self { briefing: Briefing { planner, settings, threats, .. }, belief, .. } = self;
+        match planner {
+            Planner::Optimal => {
+                Danger { threats: belief.threats.clone(), situation: belief.situation.clone(), settings: *settings }
+            }
+            _ => Danger { threats: threats.clone(), settings: *settings, ..Danger::default() },
         }
     }
 }
 
-impl BuiltInBrain for Runner {
-    fn think(&mut self, mind: Mind, journal: &mut Journal) -> Command {
-        self.reconsider(mind);
-        let (risk, pace_mps) = (Self::risk(&self.briefing, &self.belief, mind), self.gait.speed_mps());
-        let mut command = Command { gait: self.gait, ..Command::default() };
-        let way = MoveRequest {
-            is_weighed: true,
-            goal: self.errand.goal(),
-            by: &[],
-            planner: self.briefing.planner,
-            risk,
-            pace_mps,
-        };
-        if self.nav_agent.go(&way, mind, journal, &mut command) == MoveStatus::Arrived {
+impl SimpleBrain for Runner {
+    fn think(&mut self, mind: Mind, Controls { nav, fire }: Controls, journal: &mut Journal) -> Command {
+        let has_moved = self.believe(mind);
+        if !nav.is_committed() {
+            self.reconsider(mind);
+        }
+        if has_moved || self.news.is_some() || nav.danger.is_none() {
+            nav.danger = Some(self.danger().into());
+        }
+        if let Some(reason) = self.news.take() {
+            nav.replan(reason);
+        }
+        if nav.status() == MoveStatus::Arrived && nav.goal() == Some(self.errand.goal()) {
             self.errand.pass_on();
-            (command.movement, command.mind_edges) = (giving_way(mind, false).unwrap_or_default() / pace_mps, true);
         }
-        let mut target = None;
-        if self.returns_fire {
-            command.act = upkeep::next_act(mind, upkeep::is_lull(mind));
-            target = self.gunner.choose(mind, journal);
-        }
-        match target {
-            Some(target) => self.gunner.engage(target, false, mind, &mut command),
-            None => self.gunner.face_ahead(mind, &mut command),
-        }
-        command
+        let request = MoveRequest::shortest(self.errand.goal(), self.gait.speed_mps());
+        nav.motion = Motion::GoTo(MoveRequest { planner: self.briefing.planner, is_explained: true, ..request });
+        let has_target = self.returns_fire && fire.choose(mind, journal).is_some();
+        fire.aiming = if has_target { Aiming::Engage(TriggerDiscipline::Aimed, Skill::REGULAR) } else { Aiming::Ahead };
+        let act = self.returns_fire.then(|| upkeep::next_act(mind, upkeep::is_lull(mind))).flatten();
+        Command { gait: self.gait, act, ..Command::default() }
     }
 
     fn rest(&mut self) {
         self.errand.restart();
-        self.nav_agent.replan("it is back in play");
-        self.gunner = Gunner::default();
     }
 }

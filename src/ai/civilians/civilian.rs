@@ -14,16 +14,15 @@ use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::panic;
-use super::trip::{Budget, Headway, Trip};
 use crate::ai::navigation::avoidance::{MoveIntent, Neighbour, Neighbourhood};
 use crate::ai::navigation::crowd_state::{CrowdState, Rank, Standing};
-use crate::ai::navigation::steering;
+use crate::ai::navigation::{Budget, NavAgent, Pedestrian, THINK_EVERY_TICKS, WalkStatus, steering};
 use crate::ai::{Mind, ThinkContext};
-use crate::planning::{Ground, Planner};
-use crate::world::{Body, BodyId, Command, Pedestrian, Percepts, Person};
+use crate::planning::Planner;
+use crate::world::{Body, BodyId, Command, Percepts, Person};
 
-/// Each thinks ten times a second, on ticks of its own.
-pub(super) const THINK_EVERY_TICKS: u64 = 6;
+/// All civilians' searches take about this many steps in a tick at most.
+const STEPS_A_TICK: u64 = 32_000;
 const FLEEING_MPS: f64 = 3.5;
 const REST_S: Range<f64> = 1.0..8.0;
 /// Flock mates and a leader are heeded within this distance.
@@ -55,29 +54,20 @@ pub struct Habit {
 }
 
 #[derive(Component, Debug, Clone, Serialize)]
+#[require(NavAgent)]
 pub struct Civilian {
     #[serde(skip)]
     habit: Arc<Habit>,
     pace_mps: f64,
     /// Where one who travels is bound.
     destination: Option<Place>,
-    pub(super) trip: Option<Trip>,
     rests_until_tick: u64,
     heading: DVec2,
     /// What it has run from, while it is afraid.
     danger: Option<DVec3>,
 }
 
-/// What one turn of thinking has to hand.
-struct Turn<'a> {
-    mind: Mind<'a>,
-    pedestrian_mesh: &'a Ground,
-    neighbourhood: Neighbourhood<'a>,
-    crowd_state: &'a mut CrowdState,
-    budget: &'a mut Budget,
-}
-
-impl Turn<'_> {
+impl Pedestrian<'_> {
     fn stand(&mut self, pace_mps: f64) -> DVec2 {
         self.neighbourhood.settle(MoveIntent::default(), pace_mps, self.crowd_state)
     }
@@ -103,7 +93,7 @@ impl Turn<'_> {
 impl Civilian {
     /// It sets out after `rest_ticks`.
     pub fn new(habit: Arc<Habit>, pace_mps: f64, heading: DVec2, destination: Option<Place>, rest_ticks: u64) -> Self {
-        Self { habit, pace_mps, destination, trip: None, rests_until_tick: rest_ticks, heading, danger: None }
+        Self { habit, pace_mps, destination, rests_until_tick: rest_ticks, heading, danger: None }
     }
 
     #[cfg(test)]
@@ -115,66 +105,63 @@ impl Civilian {
         tick < self.rests_until_tick
     }
 
-    fn go(&mut self, pace_mps: f64, turn: &mut Turn) -> Headway {
-        let Turn { mind, pedestrian_mesh, neighbourhood, crowd_state, budget } = turn;
-        self.trip.as_mut().map_or(Headway::Arrived, |trip| {
-            trip.go(pace_mps, (pedestrian_mesh, *mind, neighbourhood), crowd_state, budget)
-        })
+    fn go(&self, pace_mps: f64, agent: &mut NavAgent, turn: &mut Pedestrian) -> WalkStatus {
+        agent.walk(self.habit.planner, pace_mps, turn)
     }
 
     /// Until it has a route, it goes the goal's way if that is open.
-    fn set_off(&self, turn: &mut Turn) -> DVec2 {
+    fn set_off(&self, agent: &NavAgent, turn: &mut Pedestrian) -> DVec2 {
         const OPEN_M: f64 = 2.0;
         let here = turn.neighbourhood.place;
-        let way = self
-            .trip
-            .as_ref()
-            .map_or(DVec2::ZERO, |trip| steering::seek((trip.goal.feet - here.feet).truncate(), OPEN_M));
+        let way = agent.goal().map_or(DVec2::ZERO, |goal| steering::seek((goal.feet - here.feet).truncate(), OPEN_M));
         let is_open = turn.pedestrian_mesh.nav.room_m(here, way * OPEN_M) > 0.99 * OPEN_M;
         turn.steer(if is_open { way } else { DVec2::ZERO }, self.pace_mps)
     }
 
-    fn go_to(&mut self, goal: Option<Place>, turn: &mut Turn) -> DVec2 {
-        self.trip = self.trip.take().or(goal.map(|goal| Trip::new(goal, self.habit.planner)));
-        match self.go(self.pace_mps, turn) {
-            Headway::Going(velocity_mps) => return velocity_mps,
-            Headway::Arrived => self.trip = None,
-            Headway::Waiting => return self.set_off(turn),
-            Headway::NoWay => {}
+    fn go_to(&mut self, goal: Option<Place>, agent: &mut NavAgent, turn: &mut Pedestrian) -> DVec2 {
+        if let Some(goal) = goal.filter(|_| agent.goal().is_none()) {
+            agent.set_goal(goal);
+        }
+        match self.go(self.pace_mps, agent, turn) {
+            WalkStatus::Going(velocity_mps) => return velocity_mps,
+            WalkStatus::Arrived => agent.stop(),
+            WalkStatus::Waiting | WalkStatus::Jammed => return self.set_off(agent, turn),
+            WalkStatus::NoRoute => {}
         }
         turn.stand(self.pace_mps)
     }
 
-    fn run_errands(&mut self, turn: &mut Turn) -> DVec2 {
+    fn run_errands(&mut self, agent: &mut NavAgent, turn: &mut Pedestrian) -> DVec2 {
         let (mind, tick) = (turn.mind, turn.mind.clock.tick);
         let rng = || mind.clock.stream("errand", mind.id);
-        if self.trip.is_none() {
-            self.trip = Some(Trip::new(self.habit.haunt.draw(&mut rng()), self.habit.planner));
+        if agent.goal().is_none() {
+            agent.set_goal(self.habit.haunt.draw(&mut rng()));
         }
-        match self.go(self.pace_mps, turn) {
-            Headway::Going(velocity_mps) => return velocity_mps,
-            Headway::Waiting if self.trip.as_ref().is_some_and(|trip| trip.setbacks == 0) => return self.set_off(turn),
-            Headway::Waiting => self.trip = None,
-            Headway::Arrived | Headway::NoWay => {
-                (self.trip, self.rests_until_tick) = (None, tick + ticks(rng().random_range(REST_S)));
+        match self.go(self.pace_mps, agent, turn) {
+            WalkStatus::Going(velocity_mps) => return velocity_mps,
+            WalkStatus::Waiting => return self.set_off(agent, turn),
+            WalkStatus::Jammed => agent.stop(),
+            WalkStatus::Arrived | WalkStatus::NoRoute => {
+                agent.stop();
+                self.rests_until_tick = tick + ticks(rng().random_range(REST_S));
             }
         }
         turn.stand(self.pace_mps)
     }
 
-    fn travel(&mut self, turn: &mut Turn) -> DVec2 {
-        let velocity_mps = self.go_to(self.destination, turn);
-        self.destination = self.destination.filter(|_| self.trip.is_some());
+    fn travel(&mut self, agent: &mut NavAgent, turn: &mut Pedestrian) -> DVec2 {
+        let velocity_mps = self.go_to(self.destination, agent, turn);
+        self.destination = self.destination.filter(|_| agent.goal().is_some());
         velocity_mps
     }
 
-    fn roam(&mut self, turn: &mut Turn) -> DVec2 {
+    fn roam(&mut self, agent: &mut NavAgent, turn: &mut Pedestrian) -> DVec2 {
         let (mind, here) = (turn.mind, turn.neighbourhood.place);
         let mut rng = mind.clock.stream("wander", mind.id);
         let circle = self.habit.circle.map(|(centre, radius_m)| ((centre - here.feet).truncate(), radius_m));
         let has_strayed = circle.is_some_and(|(to_centre, radius_m)| to_centre.length() > radius_m);
-        if has_strayed || self.trip.is_some() {
-            return self.go_to(Some(self.habit.haunt.draw(&mut rng)), turn);
+        if has_strayed || agent.goal().is_some() {
+            return self.go_to(Some(self.habit.haunt.draw(&mut rng)), agent, turn);
         }
         let mut wish = steering::wander(self.heading, &mut rng);
         if self.habit.activity == Activity::Flock {
@@ -195,22 +182,24 @@ impl Civilian {
         velocity_mps
     }
 
-    fn follow(&mut self, leader: BodyId, turn: &mut Turn) -> DVec2 {
+    fn follow(&mut self, leader: BodyId, agent: &mut NavAgent, turn: &mut Pedestrian) -> DVec2 {
         let (nav, here) = (&turn.pedestrian_mesh.nav, turn.neighbourhood.place);
         let Some(leader) = turn.mind.world_query.proximity.person(leader) else { return turn.stand(self.pace_mps) };
         if leader.feet.distance(here.feet) < MATES_M && nav.is_walkable_line(here, leader.feet) {
-            self.trip = None;
+            agent.stop();
             let pace_mps = (1.2 * leader.velocity_mps.length()).clamp(self.pace_mps, FLEEING_MPS);
             let wish = steering::follow(&turn.as_neighbour(leader), pace_mps)
                 + steering::separate(&turn.neighbourhood.neighbours);
             return turn.steer(wish, pace_mps);
         }
-        self.trip.take_if(|trip| trip.goal.feet.distance(leader.feet) > MATES_M);
-        self.go_to(nav.snap(leader.feet), turn)
+        if agent.goal().is_some_and(|goal| goal.feet.distance(leader.feet) > MATES_M) {
+            agent.stop();
+        }
+        self.go_to(nav.snap(leader.feet), agent, turn)
     }
 
     /// Runs to a refuge and cowers there. Until it has a route, it just runs from the danger.
-    fn flee(&mut self, danger: DVec3, turn: &mut Turn, command: &mut Command) -> DVec2 {
+    fn flee(&mut self, danger: DVec3, agent: &mut NavAgent, turn: &mut Pedestrian, command: &mut Command) -> DVec2 {
         const SAME_DANGER_M: f64 = 10.0;
         let here = turn.neighbourhood.place;
         let away = steering::flee((danger - here.feet).truncate());
@@ -219,33 +208,36 @@ impl Civilian {
                 return turn.steer(away, FLEEING_MPS);
             }
             let refuge = panic::refuge(&turn.pedestrian_mesh.nav, here, danger, turn.mind);
-            turn.budget.0 += 500;
-            (self.trip, self.danger) = (refuge.map(|goal| Trip::new(goal, self.habit.planner)), Some(danger));
+            turn.budget.spent += 500;
+            agent.stop();
+            refuge.into_iter().for_each(|goal| agent.set_goal(goal));
+            self.danger = Some(danger);
         }
-        match self.go(FLEEING_MPS, turn) {
-            Headway::Going(velocity_mps) => velocity_mps,
-            Headway::Waiting => turn.steer(away, FLEEING_MPS),
-            Headway::Arrived | Headway::NoWay => {
-                (self.trip, command.posture) = (None, Posture::Kneel);
+        match self.go(FLEEING_MPS, agent, turn) {
+            WalkStatus::Going(velocity_mps) => velocity_mps,
+            WalkStatus::Waiting | WalkStatus::Jammed => turn.steer(away, FLEEING_MPS),
+            WalkStatus::Arrived | WalkStatus::NoRoute => {
+                agent.stop();
+                command.posture = Posture::Kneel;
                 turn.stand(self.pace_mps)
             }
         }
     }
 
-    fn think(&mut self, turn: &mut Turn) -> Command {
+    fn think(&mut self, agent: &mut NavAgent, turn: &mut Pedestrian) -> Command {
         let (tick, mut command) = (turn.mind.clock.tick, Command { gait: Gait::Run, ..Command::default() });
         let danger = panic::heed(turn.mind, tick.saturating_sub(THINK_EVERY_TICKS), turn.crowd_state);
         if danger.is_none() && self.danger.take().is_some() {
-            self.trip = None;
+            agent.stop();
         }
         let velocity_mps = match (danger, self.habit.activity) {
-            (Some(danger), _) => self.flee(danger, turn, &mut command),
+            (Some(danger), _) => self.flee(danger, agent, turn, &mut command),
             _ if self.is_resting(tick) => turn.stand(self.pace_mps),
             (_, Activity::Stand) => turn.stand(self.pace_mps),
-            (_, Activity::Errands) => self.run_errands(turn),
-            (_, Activity::Wander | Activity::Flock) => self.roam(turn),
-            (_, Activity::Follow(leader)) => self.follow(leader, turn),
-            (_, Activity::Travel) => self.travel(turn),
+            (_, Activity::Errands) => self.run_errands(agent, turn),
+            (_, Activity::Wander | Activity::Flock) => self.roam(agent, turn),
+            (_, Activity::Follow(leader)) => self.follow(leader, agent, turn),
+            (_, Activity::Travel) => self.travel(agent, turn),
         };
         Command { movement: velocity_mps / command.gait.speed_mps(), ..command }
     }
@@ -258,8 +250,9 @@ type Civilians<'w, 's> = Query<
         &'static BodyId,
         &'static Body,
         &'static Percepts,
-        &'static Pedestrian,
+        &'static crate::world::Pedestrian,
         &'static mut Civilian,
+        &'static mut NavAgent,
         &'static mut Command,
     ),
     Without<crate::ai::Driven>,
@@ -276,18 +269,20 @@ pub(in crate::ai) fn think(context: ThinkContext, mut crowd_state: ResMut<CrowdS
     let (phase, rounds) = ((clock.tick % THINK_EVERY_TICKS) as usize, all.len().div_ceil(THINK_EVERY_TICKS as usize));
     let first = (clock.tick / THINK_EVERY_TICKS).wrapping_mul(7919) as usize % rounds.max(1);
     let due = (first..rounds).chain(0..first).filter_map(|round| all.get(round * THINK_EVERY_TICKS as usize + phase));
-    let (mut in_order, mut budget) = (civilians.iter_many_mut(due), Budget::default());
+    let (mut in_order, mut budget) = (civilians.iter_many_mut(due), Budget::of(STEPS_A_TICK));
     let shared = RefCell::new(std::mem::take(&mut *crowd_state));
-    while let Some((&id, body, percepts, pedestrian, mut civilian, mut command)) = in_order.fetch_next() {
+    while let Some((&id, body, percepts, pedestrian, mut civilian, mut agent, mut command)) = in_order.fetch_next() {
         if body.is_in_play() {
             let mind = Mind { id, body, percepts, world_query, clock, crowd_state: &shared };
             let neighbourhood =
                 Neighbourhood::new(&pedestrian_mesh.nav, world_query.proximity, id, pedestrian.place, clock.tick);
             let crowd_state = &mut shared.borrow_mut();
-            *command =
-                civilian.think(&mut Turn { mind, pedestrian_mesh, neighbourhood, crowd_state, budget: &mut budget });
+            *command = civilian.think(
+                &mut agent,
+                &mut Pedestrian { mind, pedestrian_mesh, neighbourhood, crowd_state, budget: &mut budget },
+            );
         }
     }
     *crowd_state = shared.into_inner();
-    crowd_state.civilians_steps += budget.0;
+    crowd_state.civilians_steps += budget.spent;
 }

@@ -104,13 +104,13 @@ fn soak(stage: &Arc<Stage>, count: usize, seed: u64) -> Vec<String> {
             if terrain.space.overlaps(body.stance.hull(), feet, Mask::BODY) {
                 fault("in a solid");
             }
-            let way = civilian.trip.as_ref().and_then(|trip| trip.way.as_deref());
+            let agent = simulation.get::<crate::ai::NavAgent>(id).unwrap();
             if anchor.0.distance(feet) > 1.0 || civilian.is_resting(tick) {
                 *anchor = (feet, second);
-            } else if way.is_some_and(|(_, walker)| walker.is_in_moving_queue(crowd_state, tick - ticks(1.0))) {
+            } else if agent.is_in_moving_queue(crowd_state, tick - ticks(1.0)) {
                 anchor.1 = second;
             } else if second >= anchor.1 + 10 {
-                let ends = stage.snap(feet).zip(civilian.trip.as_ref()).map(|(here, trip)| [here, trip.goal]);
+                let ends = stage.snap(feet).zip(agent.goal()).map(<[_; 2]>::from);
                 if let Some([Some(here), Some(goal)]) = ends.map(|ends| ends.map(|end| nav.free_place(end)))
                     && nav.crossings_within(here, goal, &|_| true).is_some()
                 {

@@ -1,6 +1,7 @@
-//! Fire control: choosing a target, aiming, firing, and keeping the weapon ready.
+//! Fire control: choosing a target, aiming, firing, and keeping the weapon ready. Every brain uses the same one.
 
-pub mod gunner;
-pub mod soldier;
+mod control;
+pub mod targeting;
 pub mod upkeep;
-pub mod watch;
+
+pub use control::{Aiming, FireControl, OrderedFire, Skill, TriggerDiscipline, aim_and_fire};

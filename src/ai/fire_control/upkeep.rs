@@ -1,6 +1,6 @@
 //! Keeping a weapon ready and a body in one piece.
 
-use super::gunner::Gunner;
+use super::targeting::endangers_a_friend;
 use crate::ai::Mind;
 use crate::combat::kit::{Arm, Kit};
 use crate::world::{Act, Goods, Item};
@@ -26,7 +26,7 @@ pub fn next_act(mind: Mind, is_lull: bool) -> Option<Act> {
     let enemy = mind.enemies().filter(|_| !is_lull).max_by_key(|enemy| enemy.seen_tick);
     let suits = |arm: &Arm| match (arm.weapon.grenade, enemy) {
         (Some(_), Some(enemy)) => {
-            mind.range_m(enemy.feet) < arm.weapon.longest_lob_m() && !Gunner::endangers_a_friend(arm, enemy, mind)
+            mind.range_m(enemy.feet) < arm.weapon.longest_lob_m() && !endangers_a_friend(arm, enemy, mind)
         }
         _ => true,
     };

@@ -44,8 +44,9 @@ pub struct Foe {
     pub is_in_view: bool,
     /// Tells it from the others for as long as it is remembered.
     pub(crate) key: u32,
-    /// When it was last known to leave a place, and the place to which it came.
-    pub(crate) moved_tick: u64,
+    /// When it was last known to leave a place.
+    pub moved_tick: u64,
+    /// The place to which it came.
     anchor: DVec3,
     /// When it last came into view, and when it was last in view.
     viewed_ticks: [u64; 2],
@@ -89,7 +90,7 @@ impl Foe {
     }
 
     /// Whether its place is known well enough to take cover from it and aim at it.
-    pub(crate) fn is_placed(&self, knowledge: &Knowledge) -> bool {
+    pub fn is_placed(&self, knowledge: &Knowledge) -> bool {
         let keeps_s = if self.velocity_mps.length() > 1.0 { 2.0 } else { 30.0 };
         let is_kept = if self.is_briefed { self.itinerary.is_none() } else { knowledge.since_s(self.tick) < keeps_s };
         is_kept && !self.is_lost && self.doubt_m < 2.5
@@ -106,7 +107,7 @@ impl Foe {
     }
 
     /// The cosine of the angle by which a point lies off its facing; 1 if that is not known.
-    pub(crate) fn cosine_to(&self, point: DVec3) -> f64 {
+    pub fn cosine_to(&self, point: DVec3) -> f64 {
         self.facing.map_or(1.0, |facing| facing.dot((point - self.feet).truncate().normalize_or_zero()))
     }
 
@@ -133,8 +134,10 @@ pub fn ground_by(stage: &Stage, point: DVec3) -> Option<Place> {
     })
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(bevy::ecs::component::Component, Debug, Clone, Default, Serialize)]
 pub struct EnemyMemory {
+    /// What it has just learnt that its friends should be told.
+    pub news: Vec<Call>,
     pub foes: Vec<Foe>,
     /// The key of the one that matters most.
     pub quarry: Option<u32>,
@@ -152,9 +155,9 @@ pub struct EnemyMemory {
 
 impl EnemyMemory {
     pub fn of(briefed: &[Foe]) -> Self {
-        let mut intel = Self::default();
-        briefed.iter().for_each(|foe| _ = intel.add(foe.clone()));
-        intel
+        let mut memory = Self::default();
+        briefed.iter().for_each(|foe| _ = memory.add(foe.clone()));
+        memory
     }
 
     fn add(&mut self, foe: Foe) -> usize {

@@ -236,7 +236,14 @@ impl CrowdFollower {
         MoveIntent { velocity_mps: heading * speed_mps, rank, ..MoveIntent::default() }
     }
 
-    pub fn walk(&mut self, pace_mps: f64, neighbourhood: &Neighbourhood, crowd_state: &mut CrowdState) -> Walk {
+    /// `delay_ticks` is how long the body has been in one jam.
+    pub fn walk(
+        &mut self,
+        pace_mps: f64,
+        delay_ticks: u64,
+        neighbourhood: &Neighbourhood,
+        crowd_state: &mut CrowdState,
+    ) -> Walk {
         let (here, tick) = (neighbourhood.place.feet.truncate(), neighbourhood.tick);
         let is_routine = self.is_routine(neighbourhood);
         self.sighting = self.kept_sighting(neighbourhood).or_else(|| {
@@ -269,12 +276,7 @@ impl CrowdFollower {
                 let is_pressing =
                     self.turn == Turn::Taken || self.is_soldier || velocity_mps.dot(heading) < 0.6 * speed_mps;
                 let reach_m = if is_pressing { (0.8 + 0.3 * pace_mps).min(ahead_m + 0.6) } else { 0.0 };
-                MoveIntent {
-                    heading,
-                    velocity_mps,
-                    rank: self.rank(neighbourhood, crowd_state.delay(neighbourhood.id, neighbourhood.place.feet, tick)),
-                    reach_m,
-                }
+                MoveIntent { heading, velocity_mps, rank: self.rank(neighbourhood, delay_ticks), reach_m }
             }
         };
         if tick > self.moved_tick + ticks(GIVE_UP_S) {

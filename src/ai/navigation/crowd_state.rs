@@ -2,7 +2,7 @@
 //! Civilians also know where there is a crush, as people do in their own town.
 
 use bevy::ecs::resource::Resource;
-use glam::{DVec2, DVec3};
+use glam::DVec2;
 use serde::Serialize;
 
 use super::chokepoints::Signals;
@@ -46,8 +46,6 @@ pub struct Claim {
 #[derive(Resource, Debug, Clone, Default, Serialize)]
 pub struct CrowdState {
     // Each list is by body.
-    /// Where it last was after making headway, and when.
-    marks: Vec<(DVec3, u64)>,
     claims: Vec<Claim>,
     fears: Vec<Fear>,
     /// Nobody is afraid after this.
@@ -72,16 +70,6 @@ impl CrowdState {
 
     pub(crate) fn set_claim(&mut self, id: BodyId, claim: Claim) {
         *slot(&mut self.claims, id) = claim;
-    }
-
-    /// For how many ticks it has been within a few steps of where it is.
-    pub(crate) fn delay(&mut self, id: BodyId, feet: DVec3, tick: u64) -> u64 {
-        const HEADWAY_M: f64 = 2.0;
-        let mark = slot(&mut self.marks, id);
-        if mark.0.distance_squared(feet) > HEADWAY_M * HEADWAY_M {
-            *mark = (feet, tick);
-        }
-        tick - mark.1
     }
 
     pub(crate) fn fear_of(&self, id: BodyId) -> Fear {

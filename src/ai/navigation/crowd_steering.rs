@@ -1,4 +1,4 @@
-//! A soldier follows its route exactly, but among friends or civilians it walks as they do.
+//! How a fighter joins a crowd: among friends or civilians it walks as they do, and it queues for lifts and ladders.
 
 use defilade_nav::agent::body::RUN_MPS;
 use defilade_nav::agent::controller::{Footing, Stride};
@@ -6,6 +6,7 @@ use defilade_nav::path::{Follower, Progress, Route};
 use glam::DVec2;
 use serde::Serialize;
 
+use super::Yielding;
 use super::avoidance::{MoveIntent, Neighbourhood};
 use super::chokepoints::{Chokepoint, low_places};
 use super::crowd_follower::{CrowdFollower, Walk};
@@ -25,7 +26,7 @@ const LOW_TURN_M: f64 = 2.5;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct CrowdSteering {
-    walker: Option<Box<CrowdFollower>>,
+    loose: Option<Box<CrowdFollower>>,
     /// What it last chose, while it is not for the follower to steer.
     wish_mps: Option<DVec2>,
     /// The low places at which it has the turn, as it found them on taking it.
@@ -45,16 +46,19 @@ fn has_company(mind: Mind) -> bool {
 }
 
 /// The step aside that one who is going nowhere takes for somebody who must get past.
-/// One who `keeps_its_post` takes it only for those who have their turn at a door, a lift or a ladder.
-pub fn giving_way(mind: Mind, keeps_its_post: bool) -> Option<DVec2> {
+pub fn giving_way(mind: Mind, yielding: Yielding) -> Option<DVec2> {
     const PRESSED_M: f64 = 1.5;
+    if yielding == Yielding::Never {
+        return None;
+    }
     let (nav, feet, tick) = (mind.world_query.nav(), mind.body.motion.feet, mind.clock.tick);
     let (crowd_state, mut is_pressed) = (&mut *mind.crowd_state.borrow_mut(), false);
     mind.world_query.proximity.visit_beside(mind.id, feet, PRESSED_M, |other| {
         is_pressed |= other.team == mind.body.team && crowd_state.claim_of(other.id, tick).is_some();
     });
     let place = nav.free_place(is_pressed.then(|| nav.snap(feet))??)?;
-    let rank = if keeps_its_post { Rank::new(Standing::Soldier, u32::MAX) } else { Rank::default() };
+    let rank =
+        if yielding == Yielding::AtChokepoints { Rank::new(Standing::Soldier, u32::MAX) } else { Rank::default() };
     let neighbourhood = Neighbourhood::new(nav, mind.world_query.proximity, mind.id, place, tick);
     Some(neighbourhood.settle(MoveIntent { rank, ..MoveIntent::default() }, RUN_MPS, crowd_state))
         .filter(|&step| step != DVec2::ZERO)
@@ -62,14 +66,15 @@ pub fn giving_way(mind: Mind, keeps_its_post: bool) -> Option<DVec2> {
 
 impl CrowdSteering {
     pub fn passed(&self) -> Option<usize> {
-        self.walker.as_ref().map(|walker| walker.passed())
+        self.loose.as_ref().map(|loose| loose.passed())
     }
 
-    pub fn needs_more_of(&mut self, route: &Route) -> bool {
-        self.walker.as_mut().is_some_and(|walker| {
-            walker.catch_up(route);
-            walker.needs_more_of(route)
-        })
+    pub fn needs_more_of(&self, route: &Route) -> bool {
+        self.loose.as_ref().is_some_and(|loose| loose.needs_more_of(route))
+    }
+
+    pub fn catch_up(&mut self, route: &Route) {
+        self.loose.iter_mut().for_each(|loose| loose.catch_up(route));
     }
 
     /// One who is already in a low place goes on whoever has the turn.
@@ -104,7 +109,14 @@ impl CrowdSteering {
     }
 
     /// `None` if it is lost.
-    fn think(&mut self, route: &Route, follower: &mut Follower, pace_mps: f64, mind: Mind) -> Option<()> {
+    fn think(
+        &mut self,
+        route: &Route,
+        follower: &mut Follower,
+        pace_mps: f64,
+        delay_ticks: u64,
+        mind: Mind,
+    ) -> Option<()> {
         let (motion, tick, has_company) = (&mind.body.motion, mind.clock.tick, has_company(mind));
         let passed = self.passed().unwrap_or(follower.passed());
         self.is_queueing = self.waits_to_climb(route, passed, mind);
@@ -114,26 +126,26 @@ impl CrowdSteering {
             return Some(());
         }
         self.wish_mps = None;
-        if !(has_company || waits || self.walker.is_some()) {
+        if !(has_company || waits || self.loose.is_some()) {
             return Some(());
         }
         let nav = mind.world_query.nav();
         let Some(place) = nav.snap(motion.feet).and_then(|place| nav.free_place(place)) else {
-            return self.walker.is_none().then_some(());
+            return self.loose.is_none().then_some(());
         };
         let (neighbourhood, crowd_state) = (
             Neighbourhood::new(nav, mind.world_query.proximity, mind.id, place, tick),
             &mut *mind.crowd_state.borrow_mut(),
         );
         if waits {
-            (*follower, self.walker) = (Follower::having_passed(passed), None);
+            (*follower, self.loose) = (Follower::having_passed(passed), None);
             self.wish_mps = Some(neighbourhood.settle(MoveIntent::default(), pace_mps, crowd_state));
             return Some(());
-        } else if self.walker.is_none() {
-            let walker = CrowdFollower::new(route, passed, motion.feet, true, tick);
-            self.walker = (walker.left_m() > MIN_WALK_M).then(|| Box::new(walker));
+        } else if self.loose.is_none() {
+            let loose = CrowdFollower::new(route, passed, motion.feet, true, tick);
+            self.loose = (loose.left_m() > MIN_WALK_M).then(|| Box::new(loose));
         }
-        let Some(walker) = &mut self.walker else {
+        let Some(loose) = &mut self.loose else {
             // It keeps to its line, but still has others make way.
             let standing = if self.climb.is_some() { Standing::Passing } else { Standing::Soldier };
             let (heading, rank) = (follower.bearing(route, motion).unwrap_or_default(), Rank::new(standing, 0));
@@ -144,9 +156,11 @@ impl CrowdSteering {
             );
             return Some(());
         };
-        let Walk::Going(velocity_mps) = walker.walk(pace_mps, &neighbourhood, crowd_state) else { return None };
-        if walker.left_m() < EXACT_M || (!has_company && walker.is_in_line(place.feet)) {
-            (*follower, self.walker) = (Follower::having_passed(walker.passed()), None);
+        let Walk::Going(velocity_mps) = loose.walk(pace_mps, delay_ticks, &neighbourhood, crowd_state) else {
+            return None;
+        };
+        if loose.left_m() < EXACT_M || (!has_company && loose.is_in_line(place.feet)) {
+            (*follower, self.loose) = (Follower::having_passed(loose.passed()), None);
         } else {
             self.wish_mps = Some(velocity_mps);
         }
@@ -154,9 +168,16 @@ impl CrowdSteering {
     }
 
     /// `None` while it is for the follower to steer.
-    pub fn steer(&mut self, route: &Route, follower: &mut Follower, pace_mps: f64, mind: Mind) -> Option<Progress> {
+    pub fn steer(
+        &mut self,
+        route: &Route,
+        follower: &mut Follower,
+        pace_mps: f64,
+        delay_ticks: u64,
+        mind: Mind,
+    ) -> Option<Progress> {
         let is_due = mind.clock.is_due(mind.id, THINK_EVERY_TICKS);
-        if is_due && self.think(route, follower, pace_mps, mind).is_none() {
+        if is_due && self.think(route, follower, pace_mps, delay_ticks, mind).is_none() {
             return Some(Progress::Lost);
         }
         self.wish_mps.map(|wish_mps| Progress::Going(Stride { wish_mps, minds_edges: true, ..Stride::default() }))

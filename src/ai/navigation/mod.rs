@@ -1,12 +1,21 @@
-//! Getting a body to a place: its path corridor, replanning, local avoidance and queues at chokepoints.
+//! Getting a body to a place. A brain tells the body's [`NavAgent`] where to go, and the agent plans, follows its path
+//! corridor, avoids others, queues at chokepoints, and plans again when it must.
 
-pub mod agent;
+mod agent;
 pub mod avoidance;
+mod character;
 mod chokepoints;
 pub mod crowd_follower;
 pub mod crowd_state;
-pub mod crowd_steering;
+mod crowd_steering;
 pub mod ordered_trip;
+mod pedestrian;
 mod polyline;
 mod queue;
+mod replanning;
 pub mod steering;
+mod stuck;
+
+pub use agent::{Danger, Motion, MoveRequest, MoveStatus, NavAgent, Yielding, navigate};
+pub use pedestrian::{Pedestrian, THINK_EVERY_TICKS, WalkStatus};
+pub use replanning::Budget;

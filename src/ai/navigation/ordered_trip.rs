@@ -6,9 +6,10 @@ use defilade_nav::clock::ticks;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::Danger;
 use crate::ai::Mind;
 use crate::combat::{Armoury, Weapon};
-use crate::planning::{Planner, Risk, RiskSettings, Threat};
+use crate::planning::{Planner, RiskSettings, Threat};
 use crate::world::{BodyId, bounded};
 
 /// It plans again no more often than this, and only for an enemy who is new or has moved this far.
@@ -53,10 +54,10 @@ impl Wariness {
     }
 
     /// With no refinements, since a tick waits for the plan.
-    pub fn risk<'a>(&'a self, mind: Mind<'a>) -> Risk<'a> {
+    pub fn danger(&self) -> Danger {
         let risk_vs_time = bounded(self.passage.risk_vs_time, 0.0, 1e6);
         let settings = RiskSettings { risk_vs_time, refinements: 0, ..RiskSettings::default() };
-        Risk::new(mind.world_query.stage, &self.threats, settings)
+        Danger { threats: self.threats.clone(), settings, ..Danger::default() }
     }
 
     /// Tells whether the threats have changed.

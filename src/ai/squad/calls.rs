@@ -26,16 +26,23 @@ impl Element {
     }
 }
 
+/// An order to a squad; `docs/tactics.md` gives the words for each.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
 pub enum Directive {
-    /// In this formation, or else the last.
+    /// Follows the leader in this formation, or else in the last.
     Follow(Option<Formation>),
+    /// Keeps near where it is.
     Hold,
     /// Each fights as it sees fit.
     Engage,
+    /// Goes to a point, and holds there.
     Move(DVec3),
+    /// Pins whoever is at a point.
     BaseOfFire(DVec3),
+    /// Goes round whoever is at a point.
     Flank(DVec3),
+    /// Clears the building at a point.
     Clear(DVec3),
 }
 
@@ -89,7 +96,7 @@ fn named<T: Copy>(all: &[(&str, T)], word: &str) -> Option<T> {
 }
 
 impl Directive {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Follow(_) => "follow",
             Self::Hold => "hold",
@@ -102,16 +109,16 @@ impl Directive {
     }
 
     /// The point that it is against.
-    pub fn target(self) -> Option<DVec3> {
+    pub(crate) fn target(self) -> Option<DVec3> {
         if let Self::BaseOfFire(point) | Self::Flank(point) = self { Some(point) } else { None }
     }
 
-    pub fn point(self) -> Option<DVec3> {
+    pub(crate) fn point(self) -> Option<DVec3> {
         if let Self::Move(point) | Self::Clear(point) = self { Some(point) } else { self.target() }
     }
 
     /// With its point changed, if it has one.
-    pub fn with_point(mut self, change: impl FnOnce(DVec3) -> Option<DVec3>) -> Option<Self> {
+    pub(crate) fn with_point(mut self, change: impl FnOnce(DVec3) -> Option<DVec3>) -> Option<Self> {
         if let Self::Move(point) | Self::BaseOfFire(point) | Self::Flank(point) | Self::Clear(point) = &mut self {
             *point = change(*point)?;
         }

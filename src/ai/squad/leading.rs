@@ -5,7 +5,7 @@ use serde::Serialize;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Directive, Element, Status};
-use crate::ai::tactics::{Kind, ambush, killing_ground};
+use crate::ai::tactics::{BOUND, ambush, killing_ground};
 use crate::ai::{Knowledge, Prediction};
 
 /// Within this of an enemy that is not in sight, one pair moves only while the other watches.
@@ -47,9 +47,9 @@ fn bound(element: Element, toward: DVec3, knowledge: &Knowledge) -> Option<Drill
 impl Leading {
     fn wanted(&self, knowledge: &Knowledge) -> Drill {
         let Some(foe) = knowledge.quarry() else { return Drill::Travel };
-        let (age_s, allows) = (knowledge.since_s(self.since_tick), |kind| knowledge.brief.allows(kind));
+        let (age_s, allows) = (knowledge.since_s(self.since_tick), |name| knowledge.brief.allows(name));
         let near = |point: DVec3| knowledge.enemies().any(|foe| foe.feet.distance(point) < 8.0 && !foe.is_lost);
-        let is_awaited = allows(Kind::Ambush) && ambush::is_expected(foe, knowledge);
+        let is_awaited = allows("ambush") && ambush::is_expected(foe, knowledge);
         let is_dug_in = foe.is_placed(knowledge) && (foe.is_briefed || knowledge.since_s(foe.moved_tick) > DUG_IN_S);
         let is_outnumbered =
             knowledge.enemies().filter(|foe| foe.is_placed(knowledge)).count() > knowledge.squad.members.len();
@@ -59,15 +59,15 @@ impl Leading {
             Drill::Pincer(point) if near(point) && age_s < 60.0 => self.drill,
             Drill::Engage if is_awaited && age_s < 10.0 => self.drill,
             _ if is_awaited => Prediction::of(foe, knowledge)
-                .and_then(|it| killing_ground::best_stretch(&it, knowledge, &mut None))
+                .and_then(|it| killing_ground::best_stretch(&it, knowledge))
                 .map_or(Drill::Engage, Drill::Trap),
             Drill::Engage if age_s < DUG_IN_S && knowledge.is_in_contact() => Drill::Engage,
-            _ if is_dug_in && allows(Kind::Flank) && !is_outnumbered && !knowledge.is_under_fire() => {
+            _ if is_dug_in && allows("flank") && !is_outnumbered && !knowledge.is_under_fire() => {
                 Drill::Pincer(foe.feet)
             }
             _ if knowledge.is_in_contact() || foe.is_placed(knowledge) => Drill::Engage,
             _ if knowledge.mind.range_m(foe.feet) > WARY_M => Drill::Travel,
-            _ if !allows(Kind::Bound) || !knowledge.hunts => Drill::Engage,
+            _ if !allows(BOUND) || !knowledge.hunts => Drill::Engage,
             Drill::Bound(element, point) => {
                 let mut moving = knowledge.squad_statuses().filter(|it| knowledge.squad.element(it.id) == element);
                 if age_s > 10.0 || moving.all(|it| it.feet.distance(point) < 5.0 && it.velocity_mps.length() < 1.0) {

@@ -15,18 +15,25 @@ const MAX_CRUMBS: usize = 80;
 /// The leader's heading is that of this many of its last steps.
 const HEADING_CRUMBS: usize = 6;
 
+/// What a soldier reports to its team in each tick.
 #[derive(Debug, Clone, Copy, Serialize)]
+#[non_exhaustive]
 pub struct Status {
+    /// Its body.
     pub id: BodyId,
-    pub team: Team,
-    pub squad: usize,
+    pub(crate) team: Team,
+    pub(crate) squad: usize,
+    /// Where it stands.
     pub feet: DVec3,
+    /// How it moves.
     pub velocity_mps: DVec3,
     /// The post that it has taken or is making for.
     pub claim: Option<DVec3>,
-    /// It flanks, and is not yet in place.
-    pub is_going_round: bool,
+    /// It is going round the enemy, and is not yet in place.
+    pub is_flanking: bool,
+    /// Somebody or something is in its way.
     pub is_held_up: bool,
+    /// When it last fired.
     pub fired_tick: Option<u64>,
 }
 

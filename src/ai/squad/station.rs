@@ -2,13 +2,12 @@
 
 use defilade_nav::agent::stance::Gait;
 use defilade_nav::clock::seconds;
-use defilade_nav::mesh::Place;
 use glam::DVec2;
 use serde::Serialize;
 
 use super::Formation;
-use crate::ai::navigation::agent::{MoveRequest, NavAgent};
-use crate::ai::{Journal, Mind};
+use crate::ai::Mind;
+use crate::ai::navigation::{Motion, MoveRequest, NavAgent};
 use crate::combat::aim::Aim;
 use crate::world::{BodyId, Command};
 
@@ -26,22 +25,15 @@ pub struct Station {
     offset_m: DVec2,
     /// The way that the leader last went.
     heading: Option<DVec2>,
-    goal: Option<Place>,
 }
 
 impl Station {
     pub fn new(leader: BodyId, formation: Formation, rank: u8) -> Self {
-        Self { leader, offset_m: formation.offset_m(rank.max(1).into()), heading: None, goal: None }
+        Self { leader, offset_m: formation.offset_m(rank.max(1).into()), heading: None }
     }
 
     /// Gives how far it is from its place, if it knows where that is.
-    pub fn keep(
-        &mut self,
-        nav_agent: &mut NavAgent,
-        mind: Mind,
-        journal: &mut Journal,
-        command: &mut Command,
-    ) -> Option<f64> {
+    pub fn keep(&mut self, nav_agent: &mut NavAgent, mind: Mind, command: &mut Command) -> Option<f64> {
         let (leader, nav) = (mind.percepts.contact(self.leader)?, mind.world_query.nav());
         let drift_mps = if leader.is_in_view { leader.velocity_mps.truncate() } else { DVec2::ZERO };
         let going = drift_mps.try_normalize().filter(|_| drift_mps.length() > 0.5);
@@ -56,11 +48,10 @@ impl Station {
         if is_open && !nav_agent.is_committed() {
             let closing_mps = if off.length() > SETTLED_M { off * CLOSING_PER_S } else { DVec2::ZERO };
             (command.movement, command.mind_edges) = ((drift_mps + closing_mps) / command.gait.speed_mps(), true);
-            (self.goal, *nav_agent) = Default::default();
+            nav_agent.stop();
         } else {
-            let kept = self.goal.filter(|goal| goal.feet.distance(slot.feet) < DRIFT_M.min(0.5 * off.length()));
-            let way = MoveRequest::shortest(*self.goal.insert(kept.unwrap_or(slot)), mind, command.gait.speed_mps());
-            nav_agent.go(&way, mind, journal, command);
+            let kept = nav_agent.goal().filter(|goal| goal.feet.distance(slot.feet) < DRIFT_M.min(0.5 * off.length()));
+            nav_agent.motion = Motion::GoTo(MoveRequest::shortest(kept.unwrap_or(slot), command.gait.speed_mps()));
         }
         Some(off.length())
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::killing_ground::{ZONE_M, best_stretch, posts_for};
 use super::stand::{Manner, Stand};
-use super::{Appeal, Ending, Weighed};
+use super::{Ending, Scheduling, Tactic};
 use crate::ai::squad::{Directive, Status};
 use crate::ai::{Fire, Foe, Intent, Knowledge, Prediction};
 
@@ -15,7 +15,7 @@ pub fn is_expected(foe: &Foe, knowledge: &Knowledge) -> bool {
     foe.itinerary.is_some() && !knowledge.is_under_fire() && !has_squad_begun
 }
 
-pub fn appeal(knowledge: &Knowledge) -> Appeal {
+fn appeal(knowledge: &Knowledge) -> Option<f64> {
     let foe = knowledge.quarry().filter(|_| knowledge.leash.is_none() && knowledge.can_fight())?;
     let is_passing = foe.velocity_mps.length() > 1.0
         && knowledge.since_s(foe.tick) < 1.0
@@ -23,17 +23,21 @@ pub fn appeal(knowledge: &Knowledge) -> Appeal {
         && !knowledge.has_heard_fire();
     match knowledge.directive {
         Directive::BaseOfFire(_) | Directive::Flank(_) if is_expected(foe, knowledge) => {
-            Some((0.74, "it is ordered to"))
+            Some(knowledge.because(0.74, "it is ordered to"))
         }
-        Directive::Engage if is_expected(foe, knowledge) => Some((0.65, "it knows where the enemy is bound")),
-        Directive::Engage if is_passing => Some((0.6, "the enemy is on the move, and has not seen it")),
+        Directive::Engage if is_expected(foe, knowledge) => {
+            Some(knowledge.because(0.65, "it knows where the enemy is bound"))
+        }
+        Directive::Engage if is_passing => {
+            Some(knowledge.because(0.6, "the enemy is on the move, and has not seen it"))
+        }
         _ => None,
     }
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Ambush {
-    pub stand: Stand,
+struct Trap {
+    stand: Stand,
     zone: DVec3,
     /// The enemy should be near the zone at this tick.
     due_tick: u64,
@@ -44,12 +48,12 @@ pub struct Ambush {
     useful_tick: u64,
 }
 
-impl Ambush {
-    pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Self> {
+impl Trap {
+    fn begin(knowledge: &Knowledge) -> Option<Self> {
         let prediction = Prediction::of(knowledge.quarry()?, knowledge)?;
-        let zone = knowledge.directive.target().or_else(|| best_stretch(&prediction, knowledge, weighed))?;
+        let zone = knowledge.directive.target().or_else(|| best_stretch(&prediction, knowledge))?;
         let (stand, in_s) = posts_for(&prediction, zone, knowledge, |posts, approach, in_s| {
-            Some((Stand::at_best(posts, approach, knowledge, weighed)?, in_s))
+            Some((Stand::at_best(posts, approach, knowledge)?, in_s))
         })?;
         let last_tick = knowledge.tick() + ticks(1.3 * in_s + 8.0);
         let due_tick = knowledge.tick() + ticks((in_s - 3.0).max(0.0));
@@ -80,24 +84,28 @@ impl Ambush {
 
     /// It keeps its post for whoever comes next, until it is fired on from where that is no cover, or its friends are
     /// fighting an enemy that it cannot see.
-    fn fight(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
+    fn fight(&mut self, knowledge: &Knowledge) -> Option<Intent> {
         const PATIENCE_S: f64 = 12.0;
         const IDLE_S: f64 = 3.0;
         let is_fighting = |mate: &Status| mate.fired_tick.is_some_and(|tick| knowledge.since_s(tick) < IDLE_S);
         if knowledge.since_s(self.useful_tick) > IDLE_S && knowledge.mates().any(is_fighting) {
-            return Err(Ending::Done);
+            return None;
         }
         let manner = Manner { patience_s: PATIENCE_S, ..Manner::default() };
         let is_about = knowledge.quarry().is_some_and(|foe| knowledge.since_s(foe.tick) < PATIENCE_S);
         match self.stand.act(manner, knowledge) {
-            Err(Ending::Done) if self.stand.has_arrived() && is_about && !knowledge.is_under_fire() => {
-                Ok(Intent { look: None, ..self.stand.act(Manner { follows: false, ..manner }, knowledge)? })
+            None if knowledge.ending() == Ending::Done
+                && self.stand.has_arrived()
+                && is_about
+                && !knowledge.is_under_fire() =>
+            {
+                Some(Intent { look: None, ..self.stand.act(Manner { follows: false, ..manner }, knowledge)? })
             }
             acted => acted,
         }
     }
 
-    pub fn act(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
         if !self.is_sprung || knowledge.enemies().any(|foe| foe.is_in_view) {
             self.useful_tick = knowledge.tick();
         }
@@ -108,7 +116,7 @@ impl Ambush {
         if self.is_sprung {
             return self.fight(knowledge);
         } else if knowledge.tick() > self.last_tick {
-            return Err(Ending::NoShow);
+            return knowledge.end(Ending::NoShow);
         }
         let manner = Manner {
             may_step_out: !self.awaits_squad(knowledge),
@@ -117,6 +125,32 @@ impl Ambush {
             follows: false,
             is_brief: false,
         };
-        Ok(Intent { sneaks: true, ..self.stand.act(manner, knowledge)? })
+        Some(Intent { sneaks: true, ..self.stand.act(manner, knowledge)? })
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Ambush(Option<Trap>);
+
+impl Tactic for Ambush {
+    fn appeal(&self, knowledge: &Knowledge) -> f64 {
+        appeal(knowledge).unwrap_or(0.0)
+    }
+
+    fn begin(&mut self, knowledge: &Knowledge) -> bool {
+        self.0 = Trap::begin(knowledge);
+        self.0.is_some()
+    }
+
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
+        self.0.as_mut()?.act(knowledge)
+    }
+
+    fn scheduling(&self) -> Scheduling {
+        Scheduling::SEARCHING
+    }
+
+    fn stand(&self) -> Option<&Stand> {
+        Some(&self.0.as_ref()?.stand)
     }
 }

@@ -5,7 +5,7 @@ use defilade_nav::agent::stance::Posture;
 use defilade_nav::mesh::Place;
 use serde::Serialize;
 
-use super::{Afoot, Appeal, Ending, Kind, Plan};
+use super::{Ending, Scheduling, Tactic};
 use crate::ai::squad::Directive;
 use crate::ai::{Foe, Intent, Knowledge, Prediction, ground_by};
 use crate::planning::Perch;
@@ -19,16 +19,16 @@ pub struct Assault {
     goal: Option<(Place, u64)>,
 }
 
-pub fn appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
+fn appeal(knowledge: &Knowledge) -> Option<f64> {
     let foe = knowledge.quarry()?;
-    let is_set = |plan: &Plan| plan.is_posted() || matches!(plan, Plan::Defend(_));
-    if foe.is_in_view && knowledge.mind.range_m(foe.feet) < POINT_BLANK_M && !afoot.plan.is_some_and(is_set) {
-        Some((0.8, "an enemy is at close quarters"))
+    let is_set = knowledge.is_posted() || knowledge.current_tactic == Some("defend");
+    if foe.is_in_view && knowledge.mind.range_m(foe.feet) < POINT_BLANK_M && !is_set {
+        Some(knowledge.because(0.8, "an enemy is at close quarters"))
     } else if foe.is_in_view {
-        Some((0.35, "an enemy is in view"))
+        Some(knowledge.because(0.35, "an enemy is in view"))
     } else {
         let is_free = knowledge.leash.is_none() && !matches!(knowledge.directive, Directive::Follow(_));
-        (is_free && knowledge.can_fight()).then_some((0.25, "it knows of an enemy"))
+        (is_free && knowledge.can_fight()).then(|| knowledge.because(0.25, "it knows of an enemy"))
     }
 }
 
@@ -51,12 +51,17 @@ fn out_of_own_blast(foe: &Foe, knowledge: &Knowledge) -> Option<Intent> {
     (foe.is_in_view && range_m < blast_m + 3.0).then(|| Intent { drift_mps, ..Intent::going(knowledge.here) })
 }
 
-impl Assault {
-    pub fn act(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
+impl Tactic for Assault {
+    fn appeal(&self, knowledge: &Knowledge) -> f64 {
+        appeal(knowledge).unwrap_or(0.0)
+    }
+
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
         const RETHINK_S: f64 = 1.0;
-        let foe = knowledge.quarry().ok_or(Ending::Done)?;
+        let foe = knowledge.quarry()?;
         if self.goal.is_none_or(|(_, tick)| knowledge.since_s(tick) > RETHINK_S) {
-            let (last, next) = (self.goal.map(|(goal, _)| goal), meeting(foe, knowledge).ok_or(Ending::Gone(foe.key))?);
+            let last = self.goal.map(|(goal, _)| goal);
+            let Some(next) = meeting(foe, knowledge) else { return knowledge.end(Ending::Gone(foe.key)) };
             self.goal =
                 Some((last.filter(|last| last.feet.distance(next.feet) < 1.0).unwrap_or(next), knowledge.tick()));
         }
@@ -64,17 +69,21 @@ impl Assault {
         let is_there =
             goal.is_some_and(|goal| knowledge.mind.range_m(goal.feet) < 1.0) && knowledge.since_s(foe.tick) > 1.0;
         if (is_there || knowledge.is_cut_off) && !foe.is_in_view {
-            return Err(Ending::Gone(foe.key));
+            return knowledge.end(Ending::Gone(foe.key));
         }
         if let Some(intent) = out_of_own_blast(foe, knowledge) {
-            return Ok(intent);
+            return Some(intent);
         }
         let is_still = knowledge.mind.body.motion.velocity_mps.length() < 0.5;
         let has_fired = knowledge.mind.body.hands.fired_tick.is_some_and(|tick| knowledge.since_s(tick) < 1.5);
-        let kneels = knowledge.brief.allows(Kind::Defend)
+        let kneels = knowledge.brief.allows("defend")
             && (foe.is_in_view && is_still && has_fired)
             && Perch::at(knowledge.here, Posture::Kneel).sees(foe.eye - glam::DVec3::Z * 0.4, knowledge.space());
         let posture = if kneels { Posture::Kneel } else { Posture::Stand };
-        Ok(Intent { goal, posture, halts_to_fire: true, ..Intent::default() })
+        Some(Intent { goal, posture, halts_to_fire: true, ..Intent::default() })
+    }
+
+    fn scheduling(&self) -> Scheduling {
+        Scheduling { is_open_ended: true, ..Scheduling::DEFAULT }
     }
 }

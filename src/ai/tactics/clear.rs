@@ -4,7 +4,7 @@ use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::{Appeal, Ending};
+use super::{Ending, Scheduling, Tactic};
 use crate::ai::squad::Directive;
 use crate::ai::{Intent, Knowledge, ground_by};
 
@@ -17,20 +17,20 @@ const LOOKED_M: f64 = 6.0;
 const PACE_MPS: f64 = 3.0;
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Clear {
+struct Sweep {
     spots: Vec<Place>,
-    pub next: Option<Place>,
+    next: Option<Place>,
 }
 
-pub fn appeal(knowledge: &Knowledge) -> Appeal {
+fn appeal(knowledge: &Knowledge) -> Option<f64> {
     let is_clear_to =
         matches!(knowledge.directive, Directive::Clear(_)) && !knowledge.enemies().any(|foe| foe.is_in_view);
-    is_clear_to.then_some((0.55, "it is ordered to"))
+    is_clear_to.then(|| knowledge.because(0.55, "it is ordered to"))
 }
 
-impl Clear {
+impl Sweep {
     /// Where there is no building, there is only the point to look at.
-    pub fn begin(knowledge: &Knowledge) -> Option<Self> {
+    fn begin(knowledge: &Knowledge) -> Option<Self> {
         let (Directive::Clear(point), stage) = (knowledge.directive, knowledge.stage()) else { return None };
         let (nav, building) = (&stage.nav, |area| stage.buildings().indoors(area).map(|indoors| indoors.building));
         let range_m = |&area: &_| nav.nearest_on(area, point).feet.distance(point).to_bits();
@@ -50,9 +50,9 @@ impl Clear {
         Some(Self { spots, next: None })
     }
 
-    pub fn act(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
         if knowledge.enemies().any(|foe| foe.is_in_view) {
-            return Ok(Intent::default());
+            return Some(Intent::default());
         }
         if knowledge.is_looking() {
             let is_looked_into = |spot: &Place| {
@@ -77,11 +77,34 @@ impl Clear {
             .next
             .filter(|next| self.spots.contains(next))
             .or_else(|| self.spots.iter().min_by_key(cost_m).copied());
+        let Some(next) = self.next else { return knowledge.end(Ending::Cleared) };
         let is_within = knowledge.stage().buildings().indoors(knowledge.here.area).is_some();
-        Ok(Intent {
-            most_mps: is_within.then_some(PACE_MPS),
-            halts_to_fire: true,
-            ..Intent::going(self.next.ok_or(Ending::Cleared)?)
-        })
+        Some(Intent { most_mps: is_within.then_some(PACE_MPS), halts_to_fire: true, ..Intent::going(next) })
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Clear(Option<Sweep>);
+
+impl Tactic for Clear {
+    fn appeal(&self, knowledge: &Knowledge) -> f64 {
+        appeal(knowledge).unwrap_or(0.0)
+    }
+
+    fn begin(&mut self, knowledge: &Knowledge) -> bool {
+        self.0 = Sweep::begin(knowledge);
+        self.0.is_some()
+    }
+
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
+        self.0.as_mut()?.act(knowledge)
+    }
+
+    fn scheduling(&self) -> Scheduling {
+        Scheduling::SEARCHING
+    }
+
+    fn claim(&self) -> Option<DVec3> {
+        Some(self.0.as_ref()?.next?.feet)
     }
 }

@@ -1,10 +1,11 @@
 //! Cover, the thesis's algorithm 6, and sniping, which is the same from far off and high up.
 
 use glam::DVec3;
+use serde::Serialize;
 
-use super::stand::Stand;
-use super::{Appeal, Weighed};
-use crate::ai::{Foe, Knowledge};
+use super::stand::{Manner, Stand};
+use super::{Scheduling, Tactic};
+use crate::ai::{Foe, Intent, Knowledge};
 use crate::planning::{Approach, Positions, Post, Watcher};
 
 /// Beyond this much more than its weapon's range, it closes in before it looks for a post.
@@ -21,18 +22,20 @@ pub fn target<'a>(knowledge: &Knowledge<'a>) -> Option<&'a Foe> {
     knowledge.quarry().filter(is_near).filter(is_known).filter(|_| knowledge.can_fight())
 }
 
-pub fn appeal(knowledge: &Knowledge) -> Appeal {
+fn appeal(knowledge: &Knowledge) -> Option<f64> {
     let is_worth_it = |foe: &&Foe| {
         foe.is_in_view
             || knowledge.is_under_fire()
             || !foe.is_on_the_move(knowledge)
-            || !knowledge.brief.allows(super::Kind::Defend)
+            || !knowledge.brief.allows("defend")
     };
-    target(knowledge).filter(is_worth_it).map(|_| (0.5, "it knows where an enemy is"))
+    target(knowledge).filter(is_worth_it).map(|_| knowledge.because(0.5, "it knows where an enemy is"))
 }
 
-pub fn sniping_appeal(knowledge: &Knowledge) -> Appeal {
-    target(knowledge).filter(|_| knowledge.ranges_m()[1] >= SNIPERS_M).map(|_| (0.62, "its weapon is for long range"))
+fn sniping_appeal(knowledge: &Knowledge) -> Option<f64> {
+    target(knowledge)
+        .filter(|_| knowledge.ranges_m()[1] >= SNIPERS_M)
+        .map(|_| knowledge.because(0.62, "its weapon is for long range"))
 }
 
 /// The ground about it, and towards an enemy who is out of range. One who is being shot at takes cover at any range.
@@ -59,20 +62,48 @@ pub fn find_posts<'a>(
     (approach, posts)
 }
 
-fn against(foe: &Foe, knowledge: &Knowledge, snipes: bool, weighed: &mut Weighed) -> Option<Stand> {
+pub fn against(foe: &Foe, knowledge: &Knowledge, snipes: bool) -> Option<Stand> {
     const HIGH_M: f64 = 4.0;
     let watchers = knowledge.watchers();
     let (approach, mut posts) = find_posts(foe, &watchers, knowledge, |_| true);
     if snipes {
         posts = posts.score("high", 2.0, |post| (post.place.feet.z - foe.feet.z) / HIGH_M);
     }
-    Stand::at_best(posts, &approach, knowledge, weighed)
+    Stand::at_best(posts, &approach, knowledge)
 }
 
-pub fn begin(knowledge: &Knowledge, snipes: bool, weighed: &mut Weighed) -> Option<Stand> {
-    against(target(knowledge)?, knowledge, snipes, weighed)
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Cover {
+    snipes: bool,
+    stand: Option<Stand>,
 }
 
-pub fn nearest(foe: &Foe, knowledge: &Knowledge) -> Option<Stand> {
-    against(foe, knowledge, false, &mut None)
+impl Cover {
+    pub fn sniping() -> Self {
+        Self { snipes: true, stand: None }
+    }
+}
+
+impl Tactic for Cover {
+    fn appeal(&self, knowledge: &Knowledge) -> f64 {
+        let appeal = if self.snipes { sniping_appeal(knowledge) } else { appeal(knowledge) };
+        appeal.unwrap_or(0.0)
+    }
+
+    fn begin(&mut self, knowledge: &Knowledge) -> bool {
+        self.stand = target(knowledge).and_then(|foe| against(foe, knowledge, self.snipes));
+        self.stand.is_some()
+    }
+
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
+        self.stand.as_mut()?.act(Manner::default(), knowledge)
+    }
+
+    fn scheduling(&self) -> Scheduling {
+        Scheduling::SEARCHING
+    }
+
+    fn stand(&self) -> Option<&Stand> {
+        self.stand.as_ref()
+    }
 }

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::stand::Stand;
-use super::{Afoot, Appeal, Ending, Plan, Weighed};
+use super::{Scheduling, Tactic};
 use crate::ai::{Foe, Intent, Knowledge, Upkeep, ground_by};
 use crate::planning::Perch;
 
@@ -17,15 +17,15 @@ const PATIENCE_S: f64 = 5.0;
 const MIN_S: f64 = 2.0;
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Defend {
-    pub perch: Perch,
+struct Watch {
+    perch: Perch,
     /// Where the enemy was taken to be, and the point that it watches.
     against: Option<DVec3>,
     mark: Option<DVec3>,
     since_tick: u64,
 }
 
-pub fn appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
+fn appeal(knowledge: &Knowledge) -> Option<f64> {
     let is_coming = |foe: &Foe| {
         let is_on_the_move = !foe.is_briefed && !foe.is_placed(knowledge) || foe.is_on_the_move(knowledge);
         is_on_the_move && knowledge.since_s(foe.tick) < PATIENCE_S && knowledge.mind.range_m(foe.feet) < 45.0
@@ -33,26 +33,26 @@ pub fn appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
     match knowledge.quarry() {
         Some(foe)
             if foe.is_in_view
-                && matches!(afoot.plan, Some(Plan::Defend(_)))
+                && knowledge.current_tactic == Some("defend")
                 && !knowledge.is_under_fire()
                 && knowledge.mind.range_m(foe.feet) < knowledge.ranges_m()[1]
                 && foe.is_on_the_move(knowledge) =>
         {
-            Some((0.52, "an enemy comes where it watches"))
+            Some(knowledge.because(0.52, "an enemy comes where it watches"))
         }
-        Some(foe) if foe.is_in_view => knowledge.is_holding().then_some((0.27, "it is to keep its place")),
-        Some(foe)
-            if is_coming(foe) && !knowledge.is_under_fire() && !afoot.plan.is_some_and(|plan| plan.is_posted()) =>
-        {
-            Some((0.52, "an enemy is on the move nearby"))
+        Some(foe) if foe.is_in_view => {
+            knowledge.is_holding().then(|| knowledge.because(0.27, "it is to keep its place"))
         }
-        _ => knowledge.is_holding().then_some((0.3, "it is to keep its place")),
+        Some(foe) if is_coming(foe) && !knowledge.is_under_fire() && !knowledge.is_posted() => {
+            Some(knowledge.because(0.52, "an enemy is on the move nearby"))
+        }
+        _ => knowledge.is_holding().then(|| knowledge.because(0.3, "it is to keep its place")),
     }
 }
 
-impl Defend {
+impl Watch {
     /// With no cover at hand it kneels where it is, if it can see from there.
-    pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Self {
+    fn begin(knowledge: &Knowledge) -> Self {
         let (here, space) = (knowledge.here, knowledge.space());
         let (against, mark) = (knowledge.quarry().map(|foe| foe.feet), knowledge.quarry().and(knowledge.threshold));
         let post = knowledge.leash.filter(|&(centre, _)| {
@@ -67,7 +67,7 @@ impl Defend {
                 feet.distance(here.feet) < REACH_M && feet.distance(mark) > 3.0 && knowledge.is_within_leash(feet)
             };
             let posts = approach.posts(mark, 60, is_wanted).keep("near", |post| post.reach.length_m < 1.5 * REACH_M);
-            Stand::at_best(posts.for_a_fight(&approach, knowledge.ranges_m(), 6.0), &approach, knowledge, weighed)
+            Stand::at_best(posts.for_a_fight(&approach, knowledge.ranges_m(), 6.0), &approach, knowledge)
         });
         let kneeling = Perch::at(place, Posture::Kneel);
         let kneels = knowledge.threshold.map_or(knowledge.brief.guard_m.is_none(), |point| kneeling.sees(point, space));
@@ -80,20 +80,20 @@ impl Defend {
         }
     }
 
-    pub fn act(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
         let is_as_before = match (self.against, knowledge.quarry()) {
             (Some(against), Some(foe)) => foe.is_in_view || against.distance(foe.feet) < REACH_M,
             (against, foe) => against.is_some() == foe.is_some(),
         };
         if !is_as_before && knowledge.since_s(self.since_tick) > MIN_S || knowledge.is_cut_off {
-            return Err(Ending::Done);
+            return None;
         }
         let (Perch { place, posture, lean }, (home, yaw_rad)) = (self.perch, knowledge.brief.home);
         let is_there = knowledge.mind.range_m(place.feet) < 0.6;
         let ahead =
             if home.feet.distance(place.feet) < REACH_M { DVec2::from_angle(yaw_rad) } else { knowledge.squad.heading };
         let is_near = |mark: &DVec3| knowledge.threshold.is_none_or(|point| point.distance(*mark) < REACH_M);
-        Ok(Intent {
+        Some(Intent {
             posture: if is_there { posture } else { Posture::Stand },
             lean: if is_there { lean } else { 0.0 },
             look: self.mark.filter(is_near),
@@ -102,5 +102,31 @@ impl Defend {
             upkeep: if knowledge.is_in_contact() { Upkeep::Usual } else { Upkeep::Now },
             ..Intent::going(place)
         })
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Defend(Option<Watch>);
+
+impl Tactic for Defend {
+    fn appeal(&self, knowledge: &Knowledge) -> f64 {
+        appeal(knowledge).unwrap_or(0.0)
+    }
+
+    fn begin(&mut self, knowledge: &Knowledge) -> bool {
+        self.0 = Some(Watch::begin(knowledge));
+        true
+    }
+
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
+        self.0.as_mut()?.act(knowledge)
+    }
+
+    fn scheduling(&self) -> Scheduling {
+        Scheduling { is_open_ended: true, ..Scheduling::SEARCHING }
+    }
+
+    fn claim(&self) -> Option<DVec3> {
+        Some(self.0.as_ref()?.perch.place.feet)
     }
 }

@@ -6,7 +6,7 @@ use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::Appeal;
+use super::{Scheduling, Tactic};
 use crate::ai::{Fire, Intent, Knowledge};
 use crate::planning::Positions;
 
@@ -14,7 +14,7 @@ use crate::planning::Positions;
 const SAFE_M: f64 = 8.0;
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Dodge {
+struct Escape {
     grenade: DVec3,
     refuge: Option<Place>,
 }
@@ -25,18 +25,18 @@ fn is_endangered(feet: DVec3, grenade: DVec3, knowledge: &Knowledge) -> bool {
     feet.distance(grenade) < SAFE_M && (feet.distance(grenade) < 3.0 || is_open(0.5) || is_open(1.4))
 }
 
-pub fn appeal(knowledge: &Knowledge) -> Appeal {
-    let (grenade, _) = knowledge.intel.grenade?;
+fn appeal(knowledge: &Knowledge) -> Option<f64> {
+    let (grenade, _) = knowledge.memory.grenade?;
     let soon = knowledge.here.feet + knowledge.mind.body.motion.velocity_mps * 0.4;
     [knowledge.here.feet, soon]
         .into_iter()
         .any(|feet| is_endangered(feet, grenade, knowledge))
-        .then_some((0.98, "a grenade is near"))
+        .then(|| knowledge.because(0.98, "a grenade is near"))
 }
 
-impl Dodge {
-    pub fn begin(knowledge: &Knowledge) -> Option<Self> {
-        let (grenade, _) = knowledge.intel.grenade?;
+impl Escape {
+    fn begin(knowledge: &Knowledge) -> Option<Self> {
+        let (grenade, _) = knowledge.memory.grenade?;
         let watchers = [crate::planning::Watcher { eye: grenade + DVec3::Z * 0.3, facing: None }];
         let (approach, foes) = (knowledge.approach(&watchers, 120, |_| 0.0), knowledge.watchers());
         let mut rng = knowledge.mind.clock.stream("dodge", knowledge.id());
@@ -51,8 +51,8 @@ impl Dodge {
         Some(Self { grenade, refuge: refuges.best().map(|(place, _)| place) })
     }
 
-    pub fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
-        let (grenade, _) = knowledge.intel.grenade?;
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
+        let (grenade, _) = knowledge.memory.grenade?;
         if grenade.distance(self.grenade) > 2.5 {
             *self = Self::begin(knowledge)?;
         }
@@ -63,5 +63,27 @@ impl Dodge {
             Some(_) => Intent::staying(Posture::Kneel),
             None => Intent::staying(Posture::Prone),
         })
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Dodge(Option<Escape>);
+
+impl Tactic for Dodge {
+    fn appeal(&self, knowledge: &Knowledge) -> f64 {
+        appeal(knowledge).unwrap_or(0.0)
+    }
+
+    fn begin(&mut self, knowledge: &Knowledge) -> bool {
+        self.0 = Escape::begin(knowledge);
+        self.0.is_some()
+    }
+
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
+        self.0.as_mut()?.act(knowledge)
+    }
+
+    fn scheduling(&self) -> Scheduling {
+        Scheduling { interrupts: true, ..Scheduling::SEARCHING }
     }
 }

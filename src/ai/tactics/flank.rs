@@ -1,12 +1,13 @@
 //! A concealed route to an enemy's side or rear, while a friend pins it.
 
 use glam::{DVec2, DVec3};
+use serde::Serialize;
 
 use super::stand::{Manner, Stand};
-use super::{Appeal, Ending, Weighed, cover};
+use super::{Scheduling, Tactic, cover};
 use crate::ai::squad::Directive;
 use crate::ai::{Fire, Foe, Intent, Knowledge};
-use crate::planning::{Pair, Positions, Post};
+use crate::planning::Positions;
 
 /// The cosines of the angles off its facing: from which a post is sought, 80°, and from which fire is opened, 65°.
 const SOUGHT_COSINE: f64 = 0.17;
@@ -14,18 +15,18 @@ const OPENING_COSINE: f64 = 0.42;
 /// How long it waits in place for the pinning fire to begin, and then for the enemy to look away.
 const WAIT_S: f64 = 4.0;
 
-pub fn appeal(knowledge: &Knowledge) -> Appeal {
+fn appeal(knowledge: &Knowledge) -> Option<f64> {
     const FURTHEST_M: f64 = 60.0;
     let foe = cover::target(knowledge).filter(|foe| knowledge.mind.range_m(foe.feet) < FURTHEST_M)?;
     let is_pinned = knowledge.mates().any(|mate| mate.fired_tick.is_some_and(|tick| knowledge.since_s(tick) < 3.0))
         && knowledge.since_s(foe.moved_tick) > 6.0
         && foe.cosine_to(knowledge.here.feet) < 0.9;
     match knowledge.directive {
-        Directive::Flank(_) => Some((0.72, "it is ordered to")),
+        Directive::Flank(_) => Some(knowledge.because(0.72, "it is ordered to")),
         Directive::Engage
-            if is_pinned && knowledge.leash.is_none() && !knowledge.mates().any(|mate| mate.is_going_round) =>
+            if is_pinned && knowledge.leash.is_none() && !knowledge.mates().any(|mate| mate.is_flanking) =>
         {
-            (!knowledge.is_under_fire() && !foe.is_in_view).then_some((0.56, "a friend pins the enemy"))
+            (!knowledge.is_under_fire() && !foe.is_in_view).then(|| knowledge.because(0.56, "a friend pins the enemy"))
         }
         _ => None,
     }
@@ -37,12 +38,12 @@ pub fn front(foe: &Foe, knowledge: &Knowledge) -> DVec2 {
 }
 
 /// With no cover there, any place from which the enemy can be seen will do.
-pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Stand> {
+fn find_post(knowledge: &Knowledge) -> Option<Stand> {
     const MAX_ENTRIES: usize = 1100;
     let (foe, mut watchers) = (cover::target(knowledge)?, knowledge.watchers());
     let (front, [_, far_m]) = (front(foe, knowledge), knowledge.ranges_m());
     let bearing = |feet: DVec3| (feet - foe.feet).truncate().normalize_or_zero();
-    let is_base = |mate: &&crate::ai::squad::Status| !mate.is_going_round && mate.claim.is_some();
+    let is_base = |mate: &&crate::ai::squad::Status| !mate.is_flanking && mate.claim.is_some();
     let base = knowledge
         .mates()
         .filter(is_base)
@@ -56,13 +57,7 @@ pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Stand> {
     };
     let approach = knowledge.approach(&watchers, MAX_ENTRIES, left_m);
     let is_wanted = |feet: DVec3| (4.0..1.3 * far_m).contains(&feet.distance(foe.feet)) && cosine(feet) < SOUGHT_COSINE;
-    let in_the_open = approach.arrivals().filter(|place| is_wanted(place.feet)).filter_map(|place| {
-        Some(Post {
-            pair: Pair::open(place, foe.eye, (approach.nav, approach.space))?,
-            place,
-            reach: approach.reach(place)?,
-        })
-    });
+    let in_the_open = approach.open_posts(foe.eye, is_wanted);
     let covered = approach.posts(foe.eye, 200, is_wanted);
     let posts = Positions::among(covered.kept().chain(in_the_open.take(12)))
         .for_a_fight(&approach, [8.0, 0.7 * far_m], 1.0)
@@ -70,14 +65,14 @@ pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Stand> {
         .keep("out of the base's line of fire", |post| {
             base.is_none_or(|base| bearing(base).dot(bearing(post.place.feet)) > -0.95)
         });
-    Stand::at_best(posts, &approach, knowledge, weighed)
+    Stand::at_best(posts, &approach, knowledge)
 }
 
-pub fn act(stand: &mut Stand, knowledge: &Knowledge) -> Result<Intent, Ending> {
-    let foe = knowledge.quarry().ok_or(Ending::Done)?;
+fn fight(stand: &mut Stand, knowledge: &Knowledge) -> Option<Intent> {
+    let foe = knowledge.quarry()?;
     let is_recent = |tick: Option<u64>| tick.is_some_and(|tick| knowledge.since_s(tick) < 3.0);
     let is_pinned = knowledge.mates().any(|mate| is_recent(mate.fired_tick));
-    let is_found = knowledge.is_under_fire() || stand.has_fired() || is_recent(knowledge.mind.body.hands.fired_tick);
+    let is_found = knowledge.is_under_fire() || stand.has_fired() || is_recent(knowledge.fired_tick());
     let has_waited = stand.has_arrived() && knowledge.since_s(stand.since_tick) > WAIT_S;
     let is_round = foe.cosine_to(knowledge.here.feet) < OPENING_COSINE;
     let fires = is_found
@@ -87,5 +82,35 @@ pub fn act(stand: &mut Stand, knowledge: &Knowledge) -> Result<Intent, Ending> {
     let fire = if fires { Fire::AtWill } else { Fire::Hold };
     let intent = stand
         .act(Manner { may_step_out: is_found || is_pinned || has_waited, fire, ..Manner::default() }, knowledge)?;
-    Ok(Intent { sneaks: !is_found, ..intent })
+    Some(Intent { sneaks: !is_found, ..intent })
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Flank(Option<Stand>);
+
+impl Tactic for Flank {
+    fn appeal(&self, knowledge: &Knowledge) -> f64 {
+        appeal(knowledge).unwrap_or(0.0)
+    }
+
+    fn begin(&mut self, knowledge: &Knowledge) -> bool {
+        self.0 = find_post(knowledge);
+        self.0.is_some()
+    }
+
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
+        fight(self.0.as_mut()?, knowledge)
+    }
+
+    fn scheduling(&self) -> Scheduling {
+        Scheduling { cooldown_s: 10.0, retry_s: 12.0, ..Scheduling::SEARCHING }
+    }
+
+    fn stand(&self) -> Option<&Stand> {
+        self.0.as_ref()
+    }
+
+    fn is_flanking(&self) -> bool {
+        self.0.as_ref().is_some_and(|stand| !stand.has_arrived())
+    }
 }

@@ -8,7 +8,6 @@ use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use rand::RngExt;
 
-use super::Weighed;
 use crate::ai::squad::Directive;
 use crate::ai::{Knowledge, Prediction, STEP_M, Step};
 use crate::combat::aim;
@@ -127,7 +126,7 @@ fn openness(step: &Step, knowledge: &Knowledge) -> f64 {
 }
 
 /// Of the few most exposed stretches that it can get to in time, the one with the best posts for its squad.
-pub fn best_stretch(prediction: &Prediction, knowledge: &Knowledge, weighed: &mut Weighed) -> Option<DVec3> {
+pub fn best_stretch(prediction: &Prediction, knowledge: &Knowledge) -> Option<DVec3> {
     const TRIES: usize = 5;
     const APART_M: f64 = 7.0;
     let (nav, mut rng) = (knowledge.nav(), knowledge.mind.clock.stream("ambush", knowledge.id()));
@@ -144,7 +143,7 @@ pub fn best_stretch(prediction: &Prediction, knowledge: &Knowledge, weighed: &mu
     let mut ranked: Vec<(DVec3, f64)> =
         stretches.kept().map(|place| place.feet).zip(stretches.totals().flatten()).collect();
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-    *weighed = Some(stretches);
+    knowledge.show(&stretches);
     let mut tried: Vec<DVec3> = Vec::new();
     let apart = ranked.into_iter().filter(|&(zone, _)| {
         tried.iter().all(|other| other.distance(zone) > APART_M).then(|| tried.push(zone)).is_some()

@@ -5,12 +5,13 @@ use defilade_nav::collision::{Mask, Space};
 use defilade_nav::mesh::{NavMesh, Place};
 use glam::DVec3;
 
+use super::{Ending, Notes, Stand};
 use crate::ai::brains::soldier::Brief;
 use crate::ai::squad::{Directive, Formation, RadioNet, Squad, Status};
-use crate::ai::{EnemyMemory, Foe, Goal, Mind};
+use crate::ai::{EnemyMemory, Foe, Goal, Intent, Mind};
 use crate::combat::condition::Condition;
 use crate::combat::perception::REACTION_S;
-use crate::planning::{Approach, PathCorridor, Planner, Risk, RiskSettings, Stage, Watcher};
+use crate::planning::{Approach, PathCorridor, Planner, Positions, Risk, RiskSettings, Stage, Watcher};
 use crate::world::BodyId;
 
 const MAX_WATCHERS: usize = 4;
@@ -20,7 +21,7 @@ const MAX_WATCHERS: usize = 4;
 pub struct Knowledge<'a> {
     pub(crate) mind: Mind<'a>,
     pub(crate) brief: &'a Brief,
-    pub(crate) intel: &'a EnemyMemory,
+    pub(crate) memory: &'a EnemyMemory,
     pub(crate) net: &'a RadioNet,
     pub(crate) squad: &'a Squad,
     pub(crate) here: Place,
@@ -35,6 +36,11 @@ pub struct Knowledge<'a> {
     pub(crate) threshold: Option<DVec3>,
     /// It cannot get to where it last meant to.
     pub(crate) is_cut_off: bool,
+    /// While tactics are being weighed and begun: the one that is running, its post, and the next points of its route.
+    pub(crate) current_tactic: Option<&'a str>,
+    pub(crate) current_stand: Option<&'a Stand>,
+    pub(crate) path_ahead: &'a [DVec3],
+    pub(crate) notes: Option<&'a Notes>,
 }
 
 impl<'a> Knowledge<'a> {
@@ -75,12 +81,12 @@ impl<'a> Knowledge<'a> {
 
     /// Those that it believes to be in the fight.
     pub fn enemies(&self) -> impl Iterator<Item = &'a Foe> + Clone + use<'a> {
-        self.intel.foes.iter()
+        self.memory.foes.iter()
     }
 
     /// The enemy that matters most. To one with other work, only a near and recent one does, and none behind thick glass.
     pub fn quarry(&self) -> Option<&'a Foe> {
-        let foe = self.foe(self.intel.quarry?)?;
+        let foe = self.foe(self.memory.quarry?)?;
         let is_pressing = !foe.is_briefed && self.since_s(foe.tick) < 10.0 && self.mind.range_m(foe.feet) < 35.0;
         let is_ordered = matches!(self.directive, Directive::BaseOfFire(_) | Directive::Flank(_));
         let can_be_fought =
@@ -96,40 +102,87 @@ impl<'a> Knowledge<'a> {
     /// The best place nearby that hides it from an enemy, and one beside it from which to fire.
     /// This is a search, so keep its answer.
     pub fn cover_from(&self, enemy: &Foe) -> Option<[Place; 2]> {
-        let stand = super::cover::nearest(enemy, self)?;
+        let stand = super::cover::against(enemy, self, false)?;
         Some([stand.pair.hidden.place, stand.pair.firing.place])
+    }
+
+    /// The last order that it was given.
+    pub fn directive(&self) -> Directive {
+        self.directive
+    }
+
+    /// The centre and radius within which it is to keep, if it guards a place, holds one or follows a leader.
+    pub fn leash(&self) -> Option<(DVec3, f64)> {
+        self.leash
+    }
+
+    /// When it last fired.
+    pub fn fired_tick(&self) -> Option<u64> {
+        self.mind.body.hands.fired_tick
+    }
+
+    /// In `appeal` and `begin`, the name of the tactic that is running.
+    pub fn current_tactic(&self) -> Option<&'a str> {
+        self.current_tactic
+    }
+
+    /// Gives `appeal` back, and keeps the reason for the inspector and for `run --explain`.
+    pub fn because(&self, appeal: f64, reason: &'static str) -> f64 {
+        self.notes.inspect(|notes| notes.reason.set(Some(reason)));
+        appeal
+    }
+
+    /// Keeps some scored positions for the `positions` overlay.
+    pub fn show<T: Copy + Into<Place>>(&self, positions: &Positions<T>) {
+        self.notes.inspect(|notes| notes.positions.set(Some(positions.as_places())));
+    }
+
+    /// What `act` gives to end in a way that the soldier learns from.
+    pub(crate) fn end(&self, ending: Ending) -> Option<Intent> {
+        self.notes.inspect(|notes| notes.ending.set(ending));
+        None
+    }
+
+    pub(crate) fn ending(&self) -> Ending {
+        self.notes.map(|notes| notes.ending.get()).unwrap_or_default()
+    }
+
+    pub(crate) fn is_posted(&self) -> bool {
+        self.current_stand.is_some_and(Stand::has_arrived)
     }
 
     pub(crate) fn foe(&self, key: u32) -> Option<&'a Foe> {
         self.enemies().find(|foe| foe.key == key)
     }
 
-    pub(crate) fn since_s(&self, tick: u64) -> f64 {
+    /// The seconds that have passed since a tick.
+    pub fn since_s(&self, tick: u64) -> f64 {
         seconds(self.tick().saturating_sub(tick))
     }
 
-    pub(crate) fn can_fight(&self) -> bool {
+    /// Whether it has a weapon that can still hurt anybody.
+    pub fn can_fight(&self) -> bool {
         crate::ai::fire_control::upkeep::can_fight(&self.mind.body.kit)
     }
 
     pub(crate) fn is_in_contact(&self) -> bool {
-        self.intel.contact_tick.is_some_and(|tick| self.since_s(tick) < 6.0)
+        self.memory.contact_tick.is_some_and(|tick| self.since_s(tick) < 6.0)
     }
 
     /// One who is taken by surprise goes on as it was for its reaction time.
     pub(crate) fn is_startled(&self) -> bool {
         let reaction_s = REACTION_S * self.brief.skill.reaction;
-        self.intel.startled_tick.is_some_and(|tick| self.since_s(tick) < reaction_s)
+        self.memory.startled_tick.is_some_and(|tick| self.since_s(tick) < reaction_s)
     }
 
     /// Whether anybody has fired lately, so that there is no surprise left to keep.
-    pub(crate) fn has_heard_fire(&self) -> bool {
-        self.intel.gunfire_tick.is_some_and(|tick| self.since_s(tick) < 15.0)
+    pub fn has_heard_fire(&self) -> bool {
+        self.memory.gunfire_tick.is_some_and(|tick| self.since_s(tick) < 15.0)
     }
 
     /// Whether its senses are fresh in this tick.
     pub(crate) fn is_looking(&self) -> bool {
-        self.intel.heeded_tick == self.tick()
+        self.memory.heeded_tick == self.tick()
     }
 
     /// Whether it is to keep a place, and not to keep up with a leader.
@@ -139,7 +192,8 @@ impl<'a> Knowledge<'a> {
         self.leash.is_some() && !follows && !matches!(self.directive, Directive::Move(_))
     }
 
-    pub(crate) fn mates(&self) -> impl Iterator<Item = &'a Status> + Clone + use<'a> {
+    /// What each of the others of its team reports: where it is, what it has claimed, and when it fired.
+    pub fn mates(&self) -> impl Iterator<Item = &'a Status> + Clone + use<'a> {
         let (id, team) = (self.mind.id, self.mind.body.team);
         self.net.statuses.iter().filter(move |status| status.team == team && status.id != id)
     }
@@ -163,7 +217,8 @@ impl<'a> Knowledge<'a> {
         self.mind.world_query.cover()
     }
 
-    pub(crate) fn has_line_of_sight(&self, from: DVec3, to: DVec3) -> bool {
+    /// Whether nothing that gives cover now is between two points: shut doors and obstacles count.
+    pub fn has_line_of_sight(&self, from: DVec3, to: DVec3) -> bool {
         self.space().is_clear(from, to, Mask::SIGHT)
     }
 
@@ -199,21 +254,25 @@ impl<'a> Knowledge<'a> {
     }
 
     /// Whether no enemy that it knows of could see it as it stands.
-    pub(crate) fn is_hidden(&self) -> bool {
+    pub fn is_hidden(&self) -> bool {
         let (body, space) = (self.mind.body.silhouette(), self.space());
         self.enemies()
             .all(|foe| !foe.is_in_view && (foe.is_lost || body.points_in_view(foe.eye, space).next().is_none()))
     }
 
     /// The quarry, and the nearest of the others.
-    pub(crate) fn watchers(&self) -> Vec<Watcher> {
-        let is_quarry = |foe: &Foe| Some(foe.key) == self.intel.quarry;
+    pub fn watchers(&self) -> Vec<Watcher> {
+        let is_quarry = |foe: &Foe| Some(foe.key) == self.memory.quarry;
         let mut foes: Vec<&Foe> = self.enemies().filter(|foe| is_quarry(foe) || !foe.is_lost).collect();
         foes.sort_by_key(|foe| (!is_quarry(foe), self.mind.range_m(foe.feet).to_bits()));
         foes.iter().take(MAX_WATCHERS).map(|foe| Watcher { eye: foe.eye, facing: None }).collect()
     }
 
-    pub(crate) fn approach<'b>(
+    /// Searches outwards from where it stands, and charges for each metre that `watchers` can see.
+    ///
+    /// It stops after entering areas `most_entries` times; a few hundred take about a millisecond. `left_m` is at least how
+    /// far a point is from any that is of use, and draws the search that way.
+    pub fn approach<'b>(
         &self,
         watchers: &'b [Watcher],
         most_entries: usize,
@@ -227,12 +286,12 @@ impl<'a> Knowledge<'a> {
     }
 
     /// How far a place is from where any friend is, or means to be.
-    pub(crate) fn room_m(&self, feet: DVec3) -> f64 {
+    pub fn room_m(&self, feet: DVec3) -> f64 {
         self.mates().map(|mate| mate.claim.unwrap_or(mate.feet).distance(feet)).fold(f64::MAX, f64::min)
     }
 
     /// The nearest and the furthest from an enemy that suit its best weapon.
-    pub(crate) fn ranges_m(&self) -> [f64; 2] {
+    pub fn ranges_m(&self) -> [f64; 2] {
         const SPREAD_M: f64 = 0.24;
         let arm = self.mind.body.kit.arms.iter().find(|arm| !arm.weapon.is_thrown);
         let far_m =

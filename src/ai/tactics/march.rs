@@ -7,7 +7,7 @@ use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::{Appeal, Ending};
+use super::{Ending, Scheduling, Tactic};
 use crate::ai::navigation::steering;
 use crate::ai::squad::{Directive, Formation, Status};
 use crate::ai::{Goal, Intent, Knowledge, Neighbour, ground_by};
@@ -23,27 +23,27 @@ pub struct March {
     folded_tick: u64,
 }
 
-pub fn appeal(knowledge: &Knowledge) -> Appeal {
-    Some(match knowledge.directive {
-        Directive::Move(_) if !knowledge.is_under_fire() => (0.68, "it is ordered to move"),
-        _ if knowledge.is_leader() => (0.2, "nothing else presses"),
-        _ => (0.2, "it is to follow its leader"),
-    })
+fn appeal(knowledge: &Knowledge) -> f64 {
+    match knowledge.directive {
+        Directive::Move(_) if !knowledge.is_under_fire() => knowledge.because(0.68, "it is ordered to move"),
+        _ if knowledge.is_leader() => knowledge.because(0.2, "nothing else presses"),
+        _ => knowledge.because(0.2, "it is to follow its leader"),
+    }
 }
 
-fn to_point(point: DVec3, knowledge: &Knowledge) -> Result<Intent, Ending> {
+fn to_point(point: DVec3, knowledge: &Knowledge) -> Option<Intent> {
     const APART_M: f64 = 1.3;
-    let (centre, rank) =
-        (ground_by(knowledge.stage(), point).ok_or(Ending::Arrived)?, knowledge.squad.rank(knowledge.id()) as f64);
+    let Some(centre) = ground_by(knowledge.stage(), point) else { return knowledge.end(Ending::Arrived) };
+    let rank = knowledge.squad.rank(knowledge.id()) as f64;
     let place = knowledge.nav().slide(centre, DVec2::from_angle(2.4 * rank) * APART_M * rank.sqrt(), |_| true);
     // One who is only passing through has not taken the place.
     let stands_there =
         |mate: &Status| mate.velocity_mps.length() < WALK_MPS && mate.feet.distance(place.feet) < 1.5 * ELBOW_ROOM_M;
     let is_taken = knowledge.mind.range_m(place.feet) < 1.5 && knowledge.mates().any(stands_there);
     if knowledge.mind.range_m(place.feet) < 0.3 || is_taken || knowledge.is_cut_off {
-        return Err(Ending::Arrived);
+        return knowledge.end(Ending::Arrived);
     }
-    Ok(Intent { halts_to_fire: true, ..Intent::going(place) })
+    Some(Intent { halts_to_fire: true, ..Intent::going(place) })
 }
 
 fn leading(knowledge: &Knowledge) -> Intent {
@@ -121,18 +121,28 @@ impl March {
             ..Intent::going(goal)
         }
     }
+}
 
-    pub fn act(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
+impl Tactic for March {
+    fn appeal(&self, knowledge: &Knowledge) -> f64 {
+        appeal(knowledge)
+    }
+
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
         let leader = knowledge.squad_statuses().next().filter(|_| !knowledge.is_leader());
         match (knowledge.directive, leader.zip(knowledge.squad.trail.front())) {
             (Directive::Move(point), _) => to_point(point, knowledge),
-            _ if knowledge.is_holding() => Ok(Intent::default()),
-            (_, Some((leader, _))) if has_halted_by_goal(leader, knowledge) => Ok(leading(knowledge)),
+            _ if knowledge.is_holding() => Some(Intent::default()),
+            (_, Some((leader, _))) if has_halted_by_goal(leader, knowledge) => Some(leading(knowledge)),
             (_, Some((leader, &crumb))) => {
                 let at = knowledge.nav().slide(crumb, (leader.feet - crumb.feet).truncate(), |_| true);
-                Ok(self.following(leader, at, knowledge))
+                Some(self.following(leader, at, knowledge))
             }
-            _ => Ok(leading(knowledge)),
+            _ => Some(leading(knowledge)),
         }
+    }
+
+    fn scheduling(&self) -> Scheduling {
+        Scheduling { is_open_ended: true, ..Scheduling::DEFAULT }
     }
 }

@@ -6,9 +6,10 @@ use defilade_nav::agent::stance::Posture;
 use defilade_nav::mesh::Place;
 use serde::Serialize;
 
-use super::{Appeal, Ending, Weighed};
+use super::{Scheduling, Tactic};
 use crate::ai::{Intent, Knowledge, Upkeep};
 use crate::planning::{Perch, Positions};
+use crate::world::Act;
 
 const BADLY_HURT: f64 = 30.0;
 const FURTHER_M: f64 = 5.0;
@@ -16,13 +17,13 @@ const FURTHER_M: f64 = 5.0;
 const REST_S: f64 = 3.0;
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Retreat {
+struct Withdrawal {
     refuge: Place,
     course: Arc<[Place]>,
     arrived_tick: Option<u64>,
 }
 
-pub fn appeal(knowledge: &Knowledge) -> Appeal {
+fn appeal(knowledge: &Knowledge) -> Option<f64> {
     const NEAR_M: f64 = 25.0;
     let is_near = |feet| knowledge.mind.range_m(feet) < NEAR_M;
     knowledge.quarry().filter(|foe| !foe.is_briefed && knowledge.since_s(foe.tick) < 3.0)?;
@@ -32,14 +33,14 @@ pub fn appeal(knowledge: &Knowledge) -> Appeal {
         .count();
     let friends = 1 + knowledge.mates().filter(|mate| is_near(mate.feet)).count();
     let reason = match knowledge.condition().health {
-        _ if !knowledge.can_fight() => return Some((0.85, "it has nothing to fight with")),
+        _ if !knowledge.can_fight() => return Some(knowledge.because(0.85, "it has nothing to fight with")),
         ..BADLY_HURT if knowledge.condition().bleeding_per_s > 0.0 => "it is badly hurt",
         _ => (foes >= 4 * friends).then_some("it is far outnumbered")?,
     };
-    knowledge.is_hidden().then_some((0.78, reason))
+    knowledge.is_hidden().then(|| knowledge.because(0.78, reason))
 }
 
-pub fn surrender_appeal(knowledge: &Knowledge) -> Appeal {
+fn surrender_appeal(knowledge: &Knowledge) -> Option<f64> {
     const COVERED_M: f64 = 20.0;
     let (condition, feet) = (knowledge.condition(), knowledge.here.feet);
     let covering = knowledge
@@ -47,14 +48,14 @@ pub fn surrender_appeal(knowledge: &Knowledge) -> Appeal {
         .filter(|foe| foe.is_in_view && foe.feet.distance(feet) < COVERED_M && foe.cosine_to(feet) > 0.9);
     let is_broken = condition.health < BADLY_HURT && condition.fear > 0.7 && knowledge.room_m(feet) > COVERED_M;
     match covering.count() {
-        1.. if !knowledge.can_fight() => Some((1.0, "it is covered, with nothing to fight with")),
-        2.. if is_broken => Some((1.0, "it is hurt, alone and covered by two")),
+        1.. if !knowledge.can_fight() => Some(knowledge.because(1.0, "it is covered, with nothing to fight with")),
+        2.. if is_broken => Some(knowledge.because(1.0, "it is hurt, alone and covered by two")),
         _ => None,
     }
 }
 
-impl Retreat {
-    pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Self> {
+impl Withdrawal {
+    fn begin(knowledge: &Knowledge) -> Option<Self> {
         let (foe, watchers) = (knowledge.quarry()?, knowledge.watchers());
         let (approach, range_m) = (knowledge.approach(&watchers, 250, |_| 0.0), knowledge.mind.range_m(foe.feet));
         let further =
@@ -68,27 +69,63 @@ impl Retreat {
             .score("safe to reach", 3.0, |place| 1.0 / (1.0 + reach(place).exposed_m / 2.0))
             .score("far from the enemy", 1.0, |place| (place.feet.distance(foe.feet) - range_m) / 15.0)
             .score("near friends", 1.0, |place| 6.0 / knowledge.room_m(place.feet));
-        let (refuge, _) = weighed.insert(refuges).best()?;
+        knowledge.show(&refuges);
+        let (refuge, _) = refuges.best()?;
         Some(Self { refuge, course: approach.course(refuge).into(), arrived_tick: None })
     }
 
-    pub fn act(&mut self, knowledge: &Knowledge) -> Result<Intent, Ending> {
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
         if knowledge.mind.range_m(self.refuge.feet) < 0.4 {
             self.arrived_tick.get_or_insert(knowledge.tick());
         }
         let is_found = knowledge.enemies().any(|foe| foe.is_in_view);
         let rest_s = if knowledge.can_fight() { REST_S } else { 10.0 * REST_S };
         match self.arrived_tick {
-            None if knowledge.is_cut_off => Err(Ending::Done),
+            None if knowledge.is_cut_off => None,
             None => {
-                Ok(Intent { course: Some(self.course.clone()), upkeep: Upkeep::Later, ..Intent::going(self.refuge) })
+                Some(Intent { course: Some(self.course.clone()), upkeep: Upkeep::Later, ..Intent::going(self.refuge) })
             }
             Some(tick)
                 if is_found || knowledge.since_s(tick) > rest_s && knowledge.mind.body.hands.task().is_none() =>
             {
-                Err(Ending::Done)
+                None
             }
-            Some(_) => Ok(Intent { upkeep: Upkeep::Now, ..Intent::staying(Posture::Kneel) }),
+            Some(_) => Some(Intent { upkeep: Upkeep::Now, ..Intent::staying(Posture::Kneel) }),
         }
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Retreat(Option<Withdrawal>);
+
+impl Tactic for Retreat {
+    fn appeal(&self, knowledge: &Knowledge) -> f64 {
+        appeal(knowledge).unwrap_or(0.0)
+    }
+
+    fn begin(&mut self, knowledge: &Knowledge) -> bool {
+        self.0 = Withdrawal::begin(knowledge);
+        self.0.is_some()
+    }
+
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
+        self.0.as_mut()?.act(knowledge)
+    }
+
+    fn scheduling(&self) -> Scheduling {
+        Scheduling { cooldown_s: 20.0, keeps_cooldown: true, ..Scheduling::SEARCHING }
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Surrender;
+
+impl Tactic for Surrender {
+    fn appeal(&self, knowledge: &Knowledge) -> f64 {
+        surrender_appeal(knowledge).unwrap_or(0.0)
+    }
+
+    fn act(&mut self, _: &Knowledge) -> Option<Intent> {
+        Some(Intent { act: Some(Act::Surrender), ..Intent::default() })
     }
 }

@@ -8,7 +8,7 @@ use defilade_nav::mesh::Place;
 use rand::RngExt;
 use serde::Serialize;
 
-use super::{Ending, Weighed};
+use super::Ending;
 use crate::ai::{Fire, Foe, Intent, Knowledge, Upkeep};
 use crate::planning::{Approach, Pair, Positions, Post};
 
@@ -29,10 +29,13 @@ enum Phase {
     Out(Option<u64>),
 }
 
-/// How a tactic would have a stand fought.
+/// How to fight from a [`Stand`]. Start from the default, and change what you need.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct Manner {
+    /// Without it, the soldier stays hidden.
     pub may_step_out: bool,
+    /// When to fire.
     pub fire: Fire,
     /// It ducks after each volley, answered or not.
     pub is_brief: bool,
@@ -48,28 +51,26 @@ impl Default for Manner {
     }
 }
 
+/// A fight from one post: the soldier goes there by a concealed route, steps out to fire, and ducks to reload.
 #[derive(Debug, Clone, Serialize)]
 pub struct Stand {
+    /// Where it hides, and where it fires from.
     pub pair: Pair,
     course: Arc<[Place]>,
     phase: Phase,
-    /// When this phase began, and when it first could have seen its enemy from here.
+    /// When it last set out, ducked or stepped out.
     pub since_tick: u64,
+    /// When it first could have seen its enemy from here.
     watched_tick: Option<u64>,
-    /// Those that it has finished here.
+    /// How many volleys it has finished here.
     pub volleys: u32,
     /// The enemy has fired back at this place.
     pub is_known: bool,
 }
 
 impl Stand {
-    /// At the best of some posts, with a friend's room left.
-    pub fn at_best(
-        posts: Positions<Post>,
-        approach: &Approach,
-        knowledge: &Knowledge,
-        weighed: &mut Weighed,
-    ) -> Option<Self> {
+    /// At the best of some posts that has a line of fire and that no friend has claimed.
+    pub fn at_best(posts: Positions<Post>, approach: &Approach, knowledge: &Knowledge) -> Option<Self> {
         let can_fire = |pair: &Pair| knowledge.has_line_of_fire(pair.firing.eye_facing(pair.mark), pair.mark);
         let posts = posts.keep("has a line of fire", |post| can_fire(&post.pair));
         let posts = posts.keep("free of friends", |post| knowledge.room_m(post.pair.firing.place.feet) > 1.4).score(
@@ -77,7 +78,7 @@ impl Stand {
             1.5,
             |post| knowledge.room_m(post.pair.firing.place.feet) / 5.0,
         );
-        *weighed = Some(posts.as_places());
+        knowledge.show(&posts);
         let (Post { pair, place, .. }, _) = posts.best()?;
         let is_near = knowledge.mind.range_m(pair.firing.place.feet) < 1.2;
         let fights_on = is_near && knowledge.enemies().any(|foe| foe.is_in_view);
@@ -93,14 +94,17 @@ impl Stand {
         })
     }
 
+    /// Whether it has got to the post.
     pub fn has_arrived(&self) -> bool {
         self.phase != Phase::Going
     }
 
+    /// Whether it is hiding there.
     pub fn is_down(&self) -> bool {
         matches!(self.phase, Phase::Hidden(_))
     }
 
+    /// Whether it has fired from there.
     pub fn has_fired(&self) -> bool {
         self.volleys > 0 || matches!(self.phase, Phase::Out(Some(_)))
     }
@@ -187,8 +191,9 @@ impl Stand {
         }
     }
 
-    pub fn act(&mut self, manner: Manner, knowledge: &Knowledge) -> Result<Intent, Ending> {
-        let foe = knowledge.quarry().filter(|_| !knowledge.is_cut_off).ok_or(Ending::Done)?;
+    /// This tick's intent. It gives `None` once the post is of no more use against the quarry.
+    pub fn act(&mut self, manner: Manner, knowledge: &Knowledge) -> Option<Intent> {
+        let foe = knowledge.quarry().filter(|_| !knowledge.is_cut_off)?;
         let is_left_behind = knowledge
             .leash
             .is_some_and(|(centre, radius_m)| centre.distance(self.pair.hidden.place.feet) > 1.5 * radius_m + 1.0);
@@ -197,13 +202,13 @@ impl Stand {
             && knowledge.is_looking()
             && !knowledge.has_line_of_fire(self.pair.firing.eye_facing(foe.eye), foe.eye);
         if is_left_behind || is_glazed || manner.follows && !self.refit(foe, knowledge) {
-            return Err(Ending::Done);
+            return None;
         } else if self.watched_tick.is_some_and(|tick| knowledge.since_s(tick.max(foe.tick)) > manner.patience_s) {
-            return Err(Ending::Lost(foe.key));
+            return knowledge.end(Ending::Lost(foe.key));
         }
         self.advance(manner, knowledge);
         let Pair { hidden, firing, mark } = self.pair;
-        Ok(match self.phase {
+        Some(match self.phase {
             Phase::Going => self.going(manner, knowledge),
             Phase::Hidden(_) => {
                 let is_down = knowledge.since_s(self.since_tick) > 1.2 || knowledge.is_hidden();

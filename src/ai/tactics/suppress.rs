@@ -1,9 +1,10 @@
 //! A base of fire: volleys at where an enemy is, seen or not, while friends go round.
 
 use glam::DVec3;
+use serde::Serialize;
 
 use super::stand::{Manner, Stand};
-use super::{Appeal, Ending, Weighed, cover, flank};
+use super::{Scheduling, Tactic, cover, flank};
 use crate::ai::squad::Directive;
 use crate::ai::{Fire, Intent, Knowledge};
 
@@ -11,32 +12,32 @@ use crate::ai::{Fire, Intent, Knowledge};
 const NEARLY_THERE_M: f64 = 3.0;
 const LONGEST_WAIT_S: f64 = 40.0;
 
-pub fn appeal(knowledge: &Knowledge) -> Appeal {
+fn appeal(knowledge: &Knowledge) -> Option<f64> {
     let foe = cover::target(knowledge)?;
     match knowledge.directive {
-        Directive::BaseOfFire(_) => Some((0.72, "it is ordered to")),
+        Directive::BaseOfFire(_) => Some(knowledge.because(0.72, "it is ordered to")),
         _ => {
-            let mut flankers = knowledge.mates().filter(|mate| mate.is_going_round);
+            let mut flankers = knowledge.mates().filter(|mate| mate.is_flanking);
             let is_needed = !foe.is_in_view && flankers.any(|mate| mate.feet.distance(foe.feet) < 30.0);
-            is_needed.then_some((0.57, "a friend is going round the enemy"))
+            is_needed.then(|| knowledge.because(0.57, "a friend is going round the enemy"))
         }
     }
 }
 
-pub fn begin(knowledge: &Knowledge, weighed: &mut Weighed) -> Option<Stand> {
+fn find_post(knowledge: &Knowledge) -> Option<Stand> {
     let (foe, watchers) = (cover::target(knowledge)?, knowledge.watchers());
     let front = flank::front(foe, knowledge);
     let (approach, posts) = cover::find_posts(foe, &watchers, knowledge, |_| true);
     let posts = posts
         .score("in front of it", 3.0, |post| front.dot((post.place.feet - foe.feet).truncate().normalize_or_zero()));
-    Stand::at_best(posts, &approach, knowledge, weighed)
+    Stand::at_best(posts, &approach, knowledge)
 }
 
-pub fn act(stand: &mut Stand, knowledge: &Knowledge) -> Result<Intent, Ending> {
-    let (foe, kit) = (knowledge.quarry().ok_or(Ending::Done)?, &knowledge.mind.body.kit);
+fn fight(stand: &mut Stand, knowledge: &Knowledge) -> Option<Intent> {
+    let (foe, kit) = (knowledge.quarry()?, &knowledge.mind.body.kit);
     let is_far = |claim: DVec3, feet: DVec3| claim.distance(feet) > NEARLY_THERE_M;
     let awaits_flankers =
-        knowledge.mates().any(|mate| mate.is_going_round && mate.claim.is_some_and(|claim| is_far(claim, mate.feet)));
+        knowledge.mates().any(|mate| mate.is_flanking && mate.claim.is_some_and(|claim| is_far(claim, mate.feet)));
     let is_surprise = !knowledge.is_under_fire() && !knowledge.has_heard_fire();
     let waits =
         awaits_flankers && is_surprise && !stand.has_fired() && knowledge.since_s(stand.since_tick) < LONGEST_WAIT_S;
@@ -49,4 +50,30 @@ pub fn act(stand: &mut Stand, knowledge: &Knowledge) -> Result<Intent, Ending> {
     };
     let manner = Manner { may_step_out: !waits, fire, is_brief: !foe.is_in_view, patience_s: 15.0, follows: true };
     stand.act(manner, knowledge)
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Suppress(Option<Stand>);
+
+impl Tactic for Suppress {
+    fn appeal(&self, knowledge: &Knowledge) -> f64 {
+        appeal(knowledge).unwrap_or(0.0)
+    }
+
+    fn begin(&mut self, knowledge: &Knowledge) -> bool {
+        self.0 = find_post(knowledge);
+        self.0.is_some()
+    }
+
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
+        fight(self.0.as_mut()?, knowledge)
+    }
+
+    fn scheduling(&self) -> Scheduling {
+        Scheduling::SEARCHING
+    }
+
+    fn stand(&self) -> Option<&Stand> {
+        self.0.as_ref()
+    }
 }

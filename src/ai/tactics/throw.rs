@@ -6,7 +6,7 @@ use defilade_nav::collision::{GRAVITY_MPS2, Mask};
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::{Afoot, Appeal, Plan};
+use super::{Scheduling, Tactic};
 use crate::ai::{Fire, Intent, Knowledge};
 use crate::combat::aim::Aim;
 use crate::combat::kit::Arm;
@@ -19,7 +19,7 @@ const NEAR_M: f64 = 3.0;
 const BILLOW_S: f64 = 1.5;
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Throw {
+struct Throw {
     slot: u8,
     aim: Aim,
     strength: f64,
@@ -42,19 +42,19 @@ fn is_free_to_throw(knowledge: &Knowledge) -> bool {
     body.hands.task().is_none() && body.stance.posture != Posture::Prone && knowledge.is_hidden()
 }
 
-pub fn frag_appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
+fn frag_appeal(knowledge: &Knowledge) -> Option<f64> {
     in_kit(knowledge, false)?;
     let foe = knowledge
         .quarry()
         .filter(|foe| foe.is_placed(knowledge) && !foe.is_briefed && knowledge.since_s(foe.tick) < 8.0)?;
-    let keeps_surprise = matches!(afoot.plan, Some(Plan::Ambush(_) | Plan::Flank(_))) || !knowledge.has_heard_fire();
+    let keeps_surprise = matches!(knowledge.current_tactic, Some("ambush" | "flank")) || !knowledge.has_heard_fire();
     let is_due =
         knowledge.since_s(foe.moved_tick) > 3.0 && knowledge.mind.range_m(foe.feet) < FURTHEST_M && !keeps_surprise;
-    (is_due && is_free_to_throw(knowledge)).then_some((0.79, "an enemy keeps to one place"))
+    (is_due && is_free_to_throw(knowledge)).then(|| knowledge.because(0.79, "an enemy keeps to one place"))
 }
 
 /// The middle of an open stretch that is just ahead, and the eyes that watch it.
-fn crossing(afoot: &Afoot, knowledge: &Knowledge) -> Option<(DVec3, DVec3)> {
+fn crossing(knowledge: &Knowledge) -> Option<(DVec3, DVec3)> {
     const MIN_POINTS: usize = 4;
     let foe = knowledge
         .enemies()
@@ -65,20 +65,20 @@ fn crossing(afoot: &Afoot, knowledge: &Knowledge) -> Option<(DVec3, DVec3)> {
         let chest = **feet + DVec3::Z * 1.3;
         gaze.sees(chest) && knowledge.mind.world_query.is_unscreened(foe.eye, chest)
     };
-    let first = afoot.way_ahead.iter().take(4).position(|feet| is_open(&feet))?;
-    let stretch = &afoot.way_ahead[first..][..afoot.way_ahead[first..].iter().take_while(is_open).count()];
+    let first = knowledge.path_ahead.iter().take(4).position(|feet| is_open(&feet))?;
+    let stretch = &knowledge.path_ahead[first..][..knowledge.path_ahead[first..].iter().take_while(is_open).count()];
     let (start, end) = (stretch[0], stretch[stretch.len() - 1]);
     let is_across = (end - start).normalize_or_zero().dot((foe.feet - start).normalize_or_zero()) < 0.8;
     (stretch.len() >= MIN_POINTS && is_across && start.distance(foe.feet) > 12.0)
         .then(|| (start.midpoint(end), foe.eye))
 }
 
-pub fn smoke_appeal(afoot: &Afoot, knowledge: &Knowledge) -> Appeal {
-    in_kit(knowledge, true).filter(|_| knowledge.has_heard_fire() || matches!(afoot.plan, Some(Plan::March(_))))?;
+fn smoke_appeal(knowledge: &Knowledge) -> Option<f64> {
+    in_kit(knowledge, true).filter(|_| knowledge.has_heard_fire() || knowledge.current_tactic == Some("march"))?;
     let is_moving = knowledge.mind.body.motion.velocity_mps.length() > 1.0
-        && !matches!(afoot.plan, Some(Plan::Assault(_) | Plan::Search(_)));
-    (is_moving && crossing(afoot, knowledge).is_some() && is_free_to_throw(knowledge))
-        .then_some((0.79, "its way crosses an enemy's view"))
+        && !matches!(knowledge.current_tactic, Some("assault" | "search"));
+    (is_moving && crossing(knowledge).is_some() && is_free_to_throw(knowledge))
+        .then(|| knowledge.because(0.79, "its way crosses an enemy's view"))
 }
 
 impl Throw {
@@ -120,7 +120,7 @@ impl Throw {
         Some(Self { slot, aim, strength: speed_mps / full_mps, posture, stay_s: 0.0, has_wound_up: false, last_tick })
     }
 
-    pub fn frag(knowledge: &Knowledge) -> Option<Self> {
+    fn frag(knowledge: &Knowledge) -> Option<Self> {
         let (foe, (slot, arm), mind) = (knowledge.quarry()?, in_kit(knowledge, false)?, knowledge.mind);
         let blast_m = arm.weapon.grenade?.blast_radius_m;
         let civilians = mind
@@ -137,8 +137,8 @@ impl Throw {
         })
     }
 
-    pub fn smoke(afoot: &Afoot, knowledge: &Knowledge) -> Option<Self> {
-        let ((middle, eye), (slot, arm)) = (crossing(afoot, knowledge)?, in_kit(knowledge, true)?);
+    fn smoke(knowledge: &Knowledge) -> Option<Self> {
+        let ((middle, eye), (slot, arm)) = (crossing(knowledge)?, in_kit(knowledge, true)?);
         let [near, far] = [0.1, 0.7].map(|share| middle.lerp(eye, share).truncate());
         let off_m = |rest: DVec3| {
             defilade_nav::collision::nearest_on_segment(near, far, rest.truncate()).extend(middle.z).distance(rest)
@@ -147,7 +147,7 @@ impl Throw {
         Some(Self { stay_s: arm.weapon.grenade?.fuse_s + BILLOW_S, ..throw })
     }
 
-    pub fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
         let (body, staying) = (knowledge.mind.body, Intent::staying(self.posture));
         let is_throwing = matches!(body.hands.task(), Some(Task::Throw(_)));
         let throwing = |act| Some(Intent { act, throwing: Some(self.aim), fire: Fire::Hold, ..staying.clone() });
@@ -163,5 +163,49 @@ impl Throw {
         }
         let is_set = body.aim.turn_to(self.aim).length() < 0.01 && body.motion.velocity_mps.length() < 0.1;
         throwing(is_set.then_some(Act::Throw(self.strength)))
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Grenade(Option<Throw>);
+
+impl Tactic for Grenade {
+    fn appeal(&self, knowledge: &Knowledge) -> f64 {
+        frag_appeal(knowledge).unwrap_or(0.0)
+    }
+
+    fn begin(&mut self, knowledge: &Knowledge) -> bool {
+        self.0 = Throw::frag(knowledge);
+        self.0.is_some()
+    }
+
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
+        self.0.as_mut()?.act(knowledge)
+    }
+
+    fn scheduling(&self) -> Scheduling {
+        Scheduling { interrupts: true, cooldown_s: 6.0, keeps_cooldown: true, ..Scheduling::SEARCHING }
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Smoke(Option<Throw>);
+
+impl Tactic for Smoke {
+    fn appeal(&self, knowledge: &Knowledge) -> f64 {
+        smoke_appeal(knowledge).unwrap_or(0.0)
+    }
+
+    fn begin(&mut self, knowledge: &Knowledge) -> bool {
+        self.0 = Throw::smoke(knowledge);
+        self.0.is_some()
+    }
+
+    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
+        self.0.as_mut()?.act(knowledge)
+    }
+
+    fn scheduling(&self) -> Scheduling {
+        Scheduling { interrupts: true, cooldown_s: 20.0, keeps_cooldown: true, ..Scheduling::SEARCHING }
     }
 }

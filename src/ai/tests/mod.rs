@@ -30,6 +30,10 @@ fn feet(simulation: &Simulation, id: u32) -> DVec3 {
     body(simulation, id).motion.feet
 }
 
+fn memory(simulation: &Simulation, id: u32) -> &super::EnemyMemory {
+    simulation.get(BodyId(id)).unwrap()
+}
+
 fn soldier(simulation: &Simulation, id: u32) -> &Soldier {
     simulation.get(BodyId(id)).unwrap()
 }

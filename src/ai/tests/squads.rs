@@ -97,7 +97,7 @@ fn a_soldier_knows_of_a_hidden_enemy_only_once_a_friend_has_seen_it() {
         );
         let mut simulation = scenario(&stage, &text).start(1);
         play(&mut simulation, 5.0, |_| {});
-        soldier(&simulation, 0).intel().foes.iter().map(|foe| foe.feet.round()).collect::<Vec<_>>()
+        memory(&simulation, 0).foes.iter().map(|foe| foe.feet.round()).collect::<Vec<_>>()
     };
     assert_eq!((known(10), known(30)), (vec![], vec![at(30.0, 30.0, 0.0)]));
 }
@@ -179,7 +179,7 @@ fn nobody_lies_in_ambush_out_of_sight_of_a_fight_that_its_squad_is_in() {
         play(&mut scenario.start(seed), 90.0, |now| {
             fired_tick = (0..5).any(|id| fires(now, id)).then_some(now.tick()).or(fired_tick);
             for (id, idle_ticks) in (0..).zip(&mut idle_ticks) {
-                let is_blind = soldier(now, id).intel().foes.iter().all(|foe| !foe.is_in_view);
+                let is_blind = memory(now, id).foes.iter().all(|foe| !foe.is_in_view);
                 let is_fight = fired_tick.is_some_and(|tick| now.tick() < tick + ticks(2.0));
                 let is_idle = is_fight && is_blind && soldier(now, id).tactic() == Some("ambush");
                 *idle_ticks = if is_idle { *idle_ticks + 1 } else { 0 };

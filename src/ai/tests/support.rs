@@ -90,7 +90,7 @@ fn skill_brings_earlier_and_truer_shots_and_no_knowledge() {
         for seed in 1..=20 {
             let mut simulation = scenario.start(seed);
             play(&mut simulation, 10.0, |now| waited_ticks += u32::from(now.score(BodyId(0)).unwrap().shots == 0));
-            assert!(soldier(&simulation, 0).intel().foes.iter().all(|foe| foe.id != Some(BodyId(2))));
+            assert!(memory(&simulation, 0).foes.iter().all(|foe| foe.id != Some(BodyId(2))));
             let score = simulation.score(BodyId(0)).unwrap();
             (shots, hits) = (shots + score.shots, hits + score.hits);
         }

@@ -39,8 +39,11 @@ fn a_flankers_first_shot_comes_from_more_than_60_degrees_off() {
                     .direction()
                     .truncate()
                     .angle_to((feet(now, id) - feet(now, target)).truncate());
-                findings
-                    .extend((soldier(now, id).tactic() == Some("flank")).then_some(off_rad.abs() > 60f64.to_radians()));
+                // One who is shot at on the way fires back from wherever it is.
+                let is_found = body(now, id).condition.suppression > 0.1
+                    || now.get::<Percepts>(BodyId(id)).unwrap().hurt.is_some();
+                let opens_fire = soldier(now, id).tactic() == Some("flank") && !is_found;
+                findings.extend(opens_fire.then_some(off_rad.abs() > 60f64.to_radians()));
             }
         });
         findings
@@ -95,7 +98,7 @@ fn reloads_happen_hidden() {
 #[test]
 fn on_a_bare_field_every_tactic_falls_back_and_wins() {
     let stage = Sketch::room(60.0).stage();
-    for (name, _) in crate::ai::Kind::NAMED {
+    for name in crate::ai::tactics::optional_names() {
         let text = format!(
             "teams.a = {{ count = 2, brain = 'soldier', tactics = '{name}', briefing = 'everything', spawn = [8, 8, 0] }}
              teams.b = {{ brain = 'idle', spawn = [50, 50, 0] }}"

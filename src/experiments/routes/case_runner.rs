@@ -85,10 +85,10 @@ impl<'a> CaseRunner<'a> {
             kit: Kit { has_endless_ammo: true, ..Kit::of(weapon) },
             ..BodySpec::new(Team(u8::from(id > 0)), feet)
         };
-        let mut runner = Runner::new(self.briefing.clone(), Errand::to(goal)).on(self.corridor.clone());
+        let mut runner = Runner::new(self.briefing.clone(), Errand::to(goal));
         runner.returns_fire = self.weapon.is_some();
         pool.with(seed, |simulation| {
-            simulation.spawn(body_spec(0, start.feet, self.weapon.clone()), runner);
+            simulation.spawn(body_spec(0, start.feet, self.weapon.clone()), runner.on(self.corridor.clone()));
             for (id, Threat { feet, weapon }) in (1..).zip(self.briefing.threats.iter().cloned()) {
                 let guard = BodySpec { eyesight: Eyesight::default().all_round(), ..body_spec(id, feet, Some(weapon)) };
                 simulation.spawn(guard, Sentry::default());

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::ai::{Runner, Soldier};
+use crate::ai::{EnemyMemory, Runner};
 use crate::game::Live;
 use crate::world::{BodyId, Percepts};
 
@@ -24,8 +24,8 @@ pub fn of(live: &Live, own: BodyId) -> Vec<Belief> {
         let truth = meant.map(|(.., pose)| pose.feet).min_by_key(|truth| truth.distance(feet).to_bits());
         Belief { id, feet, doubt_m, tick, truth }
     };
-    if let Some(soldier) = live.get::<Soldier>(own) {
-        let foes = soldier.intel().foes.iter();
+    if let Some(memory) = live.get::<EnemyMemory>(own) {
+        let foes = memory.foes.iter();
         return foes.map(|foe| belief(foe.id, foe.feet, foe.doubt_m, (!foe.is_briefed).then_some(foe.tick))).collect();
     }
     let contacts = live.get::<Percepts>(own).into_iter().flat_map(|percepts| &percepts.contacts);

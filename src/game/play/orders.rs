@@ -55,8 +55,8 @@ pub fn squad(live: &Live) -> Option<&Squad> {
 
 /// Where the followed body has seen enemies, or been told of them.
 pub fn known_enemies(live: &Live) -> Vec<(DVec3, bool)> {
-    if let Some(soldier) = live.get::<Soldier>(live.followed) {
-        let foes = soldier.intel().foes.iter().filter(|foe| foe.id.is_some() && !foe.is_lost);
+    if let Some(memory) = live.get::<crate::ai::EnemyMemory>(live.followed) {
+        let foes = memory.foes.iter().filter(|foe| foe.id.is_some() && !foe.is_lost);
         return foes.map(|foe| (foe.feet, live.age_s(foe.tick) < 2.0)).collect();
     }
     let own = [live.cast.team(live.followed), crate::world::Team::CIVILIAN];

@@ -62,17 +62,19 @@ fn a_mistake_gets_its_line_and_the_nearest_name() {
         ("magazine", "magazin", "test.toml:6: unknown key `magazin`; the nearest is `magazine`"),
         ("like = 'rifle'", "", "test.toml:4: unknown weapon `carbine`"),
         ("like = 'rifle'", "like = 'carbine'", "test.toml:5: `like` leads in a circle"),
-        ("count = 2", "count = 2.5", "test.toml:8: `count` is 2.5, but must be a whole number from 0 to 256"),
+        ("count = 2", "count = 2.5", "test.toml:8: `count` is 2.5, but must be a whole number"),
+        ("count = 2", "count = 300", "test.toml:8: `count` is 300, but must be a number from 0 to 256"),
+        ("'frag_grenade'", "“frag_grenade”", "with text in straight quotes"),
         ("count = 2", "count = ", "test.toml:8: "),
         (
             "'frag_grenade'",
             "'frag_granade'",
             "test.toml:9: unknown weapon `frag_granade`; the nearest is `frag_grenade`",
         ),
-        ("[3, 3, 0]", "[3, 3]", "test.toml:11: `spawn` must be one point"),
+        ("[3, 3, 0]", "[3, 3]", "test.toml:11: `spawn` is a list, but must be one point"),
         ("[3, 3, 0]", "[3, 3, 30]", "test.toml:11: the point 3,3,30 has no floor"),
         ("'hold'", "'hodl'", "test.toml:12: unknown kind of objective `hodl`; the nearest is `hold`"),
-        (", time_s = 5", "", "test.toml:12: `objectives` lacks the key `time_s`"),
+        (", time_s = 5", "", "test.toml:12: the table lacks the key `time_s`"),
         ("'scout'", "'blue-2'", "two members are called `blue-2`"),
         ("teams.red", "teams.draw", "test.toml:16: `draw` cannot be a team's name"),
         ("time_s = 20", "time_s = nan", "test.toml:3: `time_s` is NaN, but must be a number"),
@@ -82,11 +84,11 @@ fn a_mistake_gets_its_line_and_the_nearest_name() {
         assert!(message.contains(expected), "{message}");
     }
     for (setting, expected) in [
-        ("teams.blue.cuont=3", "--set teams.blue.cuont=3: unknown key `cuont`; the nearest is `count`"),
+        ("teams.blue.cuont=3", "the option `settings` teams.blue.cuont=3: unknown key `cuont`; the nearest is `count`"),
         ("teams.bleu.count=3", "the nearest is `blue`"),
         ("teams.bleu.ammo={rifle=60}", "the nearest is `blue`"),
         ("items.2.amount=3", "`items` has no element `2`"),
-        ("count", "--set count: this is not KEY=VALUE"),
+        ("count", "the option `settings` count: this is not KEY=VALUE"),
     ] {
         let message = refusal(source(&Sketch::room(20.0), FULL).with_setting(setting));
         assert!(message.contains(expected), "{message}");
@@ -106,7 +108,6 @@ fn a_file_as_people_save_it_gives_the_same_match() {
         FULL.replace("time_s", "Time-S")
             .replace("count = 2", "count = '2'")
             .replace("'frag_grenade'", "'Frag Grenade'"),
-        format!("```toml\n{FULL}```\n"),
     ] {
         assert_eq!(hash(saved), hash(FULL.to_owned()));
     }

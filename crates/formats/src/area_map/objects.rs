@@ -8,12 +8,13 @@ use super::point;
 use crate::document::Node;
 use crate::{Error, Result};
 
-pub const SUBSTANCES: [(&str, Substance); 14] = [
+pub const SUBSTANCES: [(&str, Substance); 15] = [
     ("masonry", Substance::Masonry),
     ("wood", Substance::Wood),
     ("glass", Substance::Glass),
     ("clip", Substance::Clip),
     ("shot-clip", Substance::ShotClip),
+    ("bot-clip", Substance::BotClip),
     ("sky", Substance::Sky),
     ("barrier", Substance::Barrier),
     ("water", Substance::Water),

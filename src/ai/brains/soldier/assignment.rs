@@ -6,10 +6,9 @@ use defilade_nav::agent::stance::Gait;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Brief, Skill, Soldier};
-use crate::ai::Knowledge;
+use super::{Brief, Soldier};
 use crate::ai::squad::{Directive, Formation};
-use crate::ai::tactics::Kind;
+use crate::ai::{EnemyMemory, Knowledge, Skill, reset_controls};
 use crate::world::{Body, BodyId, Simulation};
 
 /// A tactic that can be ordered; `docs/tactics.md` says what each does.
@@ -32,26 +31,26 @@ pub enum TacticName {
 }
 
 impl TacticName {
-    pub(crate) fn kind(self) -> Kind {
+    pub(crate) fn name(self) -> &'static str {
         match self {
-            Self::Cover => Kind::Cover,
-            Self::Scoot => Kind::Scoot,
-            Self::Ambush => Kind::Ambush,
-            Self::Flank => Kind::Flank,
-            Self::Snipe => Kind::Snipe,
-            Self::Defend => Kind::Defend,
-            Self::Suppress => Kind::Suppress,
-            Self::Search => Kind::Search,
-            Self::Retreat => Kind::Retreat,
-            Self::Assault => Kind::Assault,
-            Self::Clear => Kind::Clear,
+            Self::Cover => "cover",
+            Self::Scoot => "scoot",
+            Self::Ambush => "ambush",
+            Self::Flank => "flank",
+            Self::Snipe => "snipe",
+            Self::Defend => "defend",
+            Self::Suppress => "suppress",
+            Self::Search => "search",
+            Self::Retreat => "retreat",
+            Self::Assault => "assault",
+            Self::Clear => "clear",
         }
     }
 }
 
 #[derive(Debug, Clone)]
 pub struct Assignment {
-    pub kind: Kind,
+    pub tactic: TacticName,
     pub at: Option<DVec3>,
     /// What it goes back to; `None` for a body whose own brain is no soldier.
     own: Option<Arc<Brief>>,
@@ -59,27 +58,31 @@ pub struct Assignment {
 
 impl Assignment {
     pub(super) fn directive(&self, feet: DVec3) -> Directive {
-        match (self.kind, self.at) {
-            (Kind::Flank, Some(at)) => Directive::Flank(at),
-            (Kind::Suppress, Some(at)) => Directive::BaseOfFire(at),
-            (Kind::Clear, at) => Directive::Clear(at.unwrap_or(feet)),
-            (Kind::Defend, _) => Directive::Hold,
+        match (self.tactic, self.at) {
+            (TacticName::Flank, Some(at)) => Directive::Flank(at),
+            (TacticName::Suppress, Some(at)) => Directive::BaseOfFire(at),
+            (TacticName::Clear, at) => Directive::Clear(at.unwrap_or(feet)),
+            (TacticName::Defend, _) => Directive::Hold,
             _ => Directive::Engage,
         }
     }
 
-    /// In place of every built-in tactic's own. It dodges grenades, and otherwise waits where it is.
-    pub(super) fn appeal(&self, kind: Kind, knowledge: &Knowledge) -> Option<(f64, &'static str)> {
-        let has_cause = match kind {
-            Kind::Defend => true,
-            Kind::Clear => matches!(knowledge.directive, Directive::Clear(_)),
+    /// What takes the place of a tactic's own appeal. The body still dodges grenades, and otherwise waits where it is.
+    pub(super) fn appeal(&self, name: &str, knowledge: &Knowledge) -> Option<f64> {
+        let has_cause = || match self.tactic {
+            TacticName::Defend => true,
+            TacticName::Clear => matches!(knowledge.directive, Directive::Clear(_)),
             _ => knowledge.quarry().is_some(),
         };
-        (kind == self.kind && has_cause).then_some((0.75, "it is ordered to"))
+        match name {
+            "dodge" | "march" => None,
+            _ if name == self.tactic.name() && has_cause() => Some(knowledge.because(0.75, "it is ordered to")),
+            _ => Some(0.0),
+        }
     }
 }
 
-/// Gives a body a soldier's brain with this tactic alone.
+/// Gives a body a soldier's brain with this tactic alone. It keeps what it knows of the enemy.
 pub fn assign(simulation: &mut Simulation, id: BodyId, name: TacticName, at: Option<DVec3>) -> Option<()> {
     let (stage, body) = (simulation.stage(), simulation.get::<Body>(id)?);
     let here = stage.snap(body.motion.feet).or_else(|| stage.snap(stage.floor_under(body.motion.feet)))?;
@@ -88,7 +91,7 @@ pub fn assign(simulation: &mut Simulation, id: BodyId, name: TacticName, at: Opt
         soldier.and_then(|it| it.brief().assignment.as_ref().map_or(Some(it.shared_brief()), |it| it.own.clone()));
     let brief = Arc::new(Brief {
         skill: own.as_ref().map_or(Skill::REGULAR, |own| own.skill),
-        tactics: vec![name.kind(), Kind::Dodge],
+        tactics: vec![name.name(), "dodge"],
         own_tactics: Vec::new(),
         gait: Gait::Run,
         squad: id.index(),
@@ -98,23 +101,23 @@ pub fn assign(simulation: &mut Simulation, id: BodyId, name: TacticName, at: Opt
         duties: Vec::new(),
         enemy_homes: Vec::new(),
         foes: Vec::new(),
-        assignment: Some(Assignment { kind: name.kind(), at: at.filter(|at| at.is_finite()), own }),
+        assignment: Some(Assignment { tactic: name, at: at.filter(|at| at.is_finite()), own }),
     });
-    let soldier = soldier.map_or_else(|| Soldier::new(brief.clone()), |it| it.rebriefed(brief.clone()));
     let entity = simulation.entity(id)?;
-    simulation.world.entity_mut(entity).insert(soldier);
+    simulation.world.entity_mut(entity).insert(Soldier::new(brief));
+    reset_controls(simulation, id);
     Some(())
 }
 
 /// Takes back what [`assign`] lent, if anything.
 pub fn relieve(simulation: &mut Simulation, id: BodyId) -> Option<()> {
     let soldier = simulation.get::<Soldier>(id)?;
-    let own = soldier.brief().assignment.as_ref()?.own.clone().map(|own| soldier.rebriefed(own));
+    let own = soldier.brief().assignment.as_ref()?.own.clone().map(Soldier::new);
     let entity = simulation.entity(id)?;
     let mut entity = simulation.world.entity_mut(entity);
     match own {
         Some(own) => entity.insert(own),
-        None => entity.remove::<Soldier>(),
+        None => entity.remove::<(Soldier, EnemyMemory)>(),
     };
     Some(())
 }

@@ -3,36 +3,15 @@
 use defilade_nav::agent::stance::Gait;
 use defilade_nav::mesh::Place;
 
-use super::Own;
 use crate::ai::squad::Formation;
-use crate::ai::tactics::Kind;
-use crate::ai::{Duty, Foe};
-
-/// Skill changes how soon a soldier notices and how well it aims, and nothing else.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Skill {
-    /// The factor on the time to notice.
-    pub reaction: f64,
-    /// Added to every shot's spread.
-    pub tremor_rad: f64,
-    /// The factor on the error in following a moving target.
-    pub tracking: f64,
-}
-
-impl Skill {
-    pub const NOVICE: Self = Self { reaction: 1.5, tremor_rad: 0.012, tracking: 1.5 };
-    /// As the other brains are.
-    pub const REGULAR: Self = Self { reaction: 1.0, tremor_rad: 0.0, tracking: 1.0 };
-    pub const VETERAN: Self = Self { reaction: 0.7, tremor_rad: 0.0, tracking: 0.5 };
-    pub const ALL: [(&str, Self); 3] =
-        [("novice", Self::NOVICE), ("regular", Self::REGULAR), ("veteran", Self::VETERAN)];
-}
+use crate::ai::{Duty, Foe, NamedTactic, Skill};
 
 #[derive(Debug, Clone)]
 pub struct Brief {
     pub skill: Skill,
-    pub tactics: Vec<Kind>,
-    pub own_tactics: Vec<Own>,
+    /// The names of its built-in tactics, besides the fallbacks.
+    pub tactics: Vec<&'static str>,
+    pub own_tactics: Vec<NamedTactic>,
     pub gait: Gait,
     /// The id of its squad's first member.
     pub squad: usize,
@@ -49,7 +28,7 @@ pub struct Brief {
 }
 
 impl Brief {
-    pub fn allows(&self, kind: Kind) -> bool {
-        self.tactics.contains(&kind)
+    pub fn allows(&self, name: &str) -> bool {
+        self.tactics.contains(&name)
     }
 }

@@ -1,15 +1,15 @@
-//! The soldier's brain: what it believes, the tactic that it chooses, and how it moves and fires.
+//! The soldier's brain: it takes orders, chooses a tactic, and hands that tactic's intent to navigation and fire control.
 
 mod assignment;
 mod brief;
+mod lookout;
 mod movement;
-mod own;
+mod selector;
+mod shooting;
 mod state;
 mod systems;
-mod utility;
 
 pub use assignment::{TacticName, assign, relieve};
-pub use brief::{Brief, Skill};
-pub use own::{Brain, Own, Repertoire, Tactic};
+pub use brief::Brief;
 pub use state::Soldier;
 pub use systems::{report, think, transmit};

@@ -8,18 +8,17 @@ use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::Brief;
+use super::lookout::Lookout;
 use super::movement::Movement;
-use super::utility::{TacticSelector, Turn};
+use super::selector::{SearchTurn, TacticSelector};
+use super::{Brief, TacticName, shooting};
+use crate::ai::brains::Controls;
 use crate::ai::brains::agenda::Agenda;
-use crate::ai::fire_control::gunner::Gunner;
-use crate::ai::fire_control::soldier;
-use crate::ai::fire_control::watch::Sights;
-use crate::ai::journal::Decision;
-use crate::ai::memory::enemies::ground_by;
+use crate::ai::fire_control::targeting;
 use crate::ai::squad::{Call, Directive, Element, Formation, Leading, RadioNet, Status};
-use crate::ai::tactics::{Ending, Kind, Plan};
-use crate::ai::{EnemyMemory, Fire, Intent, Journal, Knowledge, Mind};
+use crate::ai::tactics::repertoire::AnyTactic;
+use crate::ai::tactics::{self, Ending, Stand};
+use crate::ai::{Decision, EnemyMemory, Fire, FireControl, Intent, Journal, Knowledge, Mind, NavAgent, ground_by};
 use crate::combat::perception::LOOK_EVERY_TICKS;
 use crate::world::{Body, BodyId, Command, Speech};
 
@@ -28,12 +27,11 @@ const HOLD_M: f64 = 5.0;
 const FOLLOW_M: f64 = 12.0;
 const MAX_CALLS: usize = 16;
 
-/// What a soldier knows, as against what it is doing.
+/// What a soldier has been told to do, and where it is.
 #[derive(Debug, Clone, Serialize)]
-struct Memory {
+struct Orders {
     #[serde(skip)]
     brief: Arc<Brief>,
-    intel: EnemyMemory,
     agenda: Agenda,
     here: Place,
     directive: Directive,
@@ -44,9 +42,9 @@ struct Memory {
     is_cut_off: bool,
 }
 
-impl Memory {
-    fn knowledge<'a>(&'a self, mind: Mind<'a>, net: &'a RadioNet) -> Knowledge<'a> {
-        let Self { brief, intel, agenda, here, directive, formation, post, threshold, is_cut_off } = self;
+impl Orders {
+    fn knowledge<'a>(&'a self, mind: Mind<'a>, memory: &'a EnemyMemory, net: &'a RadioNet) -> Knowledge<'a> {
+        let Self { brief, agenda, here, directive, formation, post, threshold, is_cut_off } = self;
         let squad = &net.squads[brief.squad];
         let leader = squad.members.first().filter(|&&id| id != mind.id).and_then(|&id| net.status(id));
         let guarded = brief.guard_m.map(|radius_m| (brief.home.0.feet, radius_m));
@@ -60,7 +58,7 @@ impl Memory {
         Knowledge {
             mind,
             brief,
-            intel,
+            memory,
             net,
             squad,
             here: *here,
@@ -71,19 +69,25 @@ impl Memory {
             hunts: agenda.is_hunting(mind) && guarded.is_none(),
             threshold: *threshold,
             is_cut_off: *is_cut_off,
+            current_tactic: None,
+            current_stand: None,
+            path_ahead: &[],
+            notes: None,
         }
     }
 }
 
 #[derive(Component, Debug, Clone, Serialize)]
+#[require(EnemyMemory, NavAgent, FireControl)]
 pub struct Soldier {
-    memory: Memory,
+    orders: Orders,
     selector: TacticSelector,
     leading: Leading,
-    legs: Movement,
-    sights: Sights,
-    gunner: Gunner,
+    movement: Movement,
+    lookout: Lookout,
     outbox: VecDeque<Call>,
+    /// Messages from before this have been taken in.
+    heard_tick: u64,
     /// It has done nothing since it was made, or last set aside.
     is_fresh: bool,
     /// Where the body was when `here` was last looked up.
@@ -92,9 +96,15 @@ pub struct Soldier {
 }
 
 impl Soldier {
-    pub fn new(brief: Arc<Brief>) -> Self {
-        let memory = Memory {
-            intel: EnemyMemory::of(&brief.foes),
+    /// A soldier, and a memory that holds what its brief says of the enemy.
+    pub fn briefed(brief: Brief) -> (Self, EnemyMemory) {
+        let memory = EnemyMemory::of(&brief.foes);
+        (Self::new(brief.into()), memory)
+    }
+
+    pub(super) fn new(brief: Arc<Brief>) -> Self {
+        let tactics = brief.own_tactics.iter().cloned().chain(tactics::built_in(&brief.tactics)).collect();
+        let orders = Orders {
             agenda: Agenda::new(brief.duties.clone(), brief.enemy_homes.clone()),
             here: brief.home.0,
             directive: Directive::Follow(None),
@@ -102,16 +112,16 @@ impl Soldier {
             post: brief.home.0.feet,
             threshold: None,
             is_cut_off: false,
-            brief: brief.clone(),
+            brief,
         };
         Self {
-            memory,
-            selector: TacticSelector::with(brief.own_tactics.clone()),
+            orders,
+            selector: TacticSelector::new(tactics),
             leading: Leading::default(),
-            legs: Movement::default(),
-            sights: Sights::default(),
-            gunner: Gunner::default(),
+            movement: Movement::default(),
+            lookout: Lookout::default(),
             outbox: VecDeque::new(),
+            heard_tick: 0,
             is_fresh: true,
             snapped_feet: None,
         }
@@ -122,65 +132,59 @@ impl Soldier {
     }
 
     pub fn directive(&self) -> Directive {
-        self.memory.directive
+        self.orders.directive
     }
 
     pub fn formation(&self) -> Formation {
-        self.memory.formation
+        self.orders.formation
     }
 
     pub fn squad(&self) -> usize {
-        self.memory.brief.squad
-    }
-
-    pub fn intel(&self) -> &EnemyMemory {
-        &self.memory.intel
+        self.orders.brief.squad
     }
 
     pub fn brief(&self) -> &Brief {
-        &self.memory.brief
+        &self.orders.brief
     }
 
     pub(super) fn shared_brief(&self) -> Arc<Brief> {
-        self.memory.brief.clone()
-    }
-
-    /// It keeps only what it knows of the enemy.
-    pub(super) fn rebriefed(&self, brief: Arc<Brief>) -> Self {
-        let mut fresh = Self::new(brief);
-        fresh.memory.intel = self.memory.intel.clone();
-        fresh
+        self.orders.brief.clone()
     }
 
     /// Where its duties send it.
     pub fn goal(&self) -> Option<Place> {
-        self.memory.agenda.goal.map(|goal| goal.place)
+        self.orders.agenda.goal.map(|goal| goal.place)
     }
 
-    /// Drops what it was doing; once out of play, also all that it has learnt.
-    pub(super) fn rest(&mut self, forgets: bool, tick: u64) {
-        if !self.is_fresh || forgets && self.memory.intel.heeded_tick > 0 {
-            let mut fresh = Self::new(self.memory.brief.clone());
-            if !forgets {
-                (fresh.memory, fresh.outbox) = (self.memory.clone(), std::mem::take(&mut self.outbox));
-            } else if tick > 0 {
-                fresh.memory.intel.foes.clear();
-            }
-            *self = fresh;
+    /// Drops what it was doing, while somebody else drives the body.
+    pub(super) fn stand_by(&mut self) {
+        if !self.is_fresh {
+            let fresh = Self::new(self.shared_brief());
+            let outbox = std::mem::take(&mut self.outbox);
+            *self = Self { orders: self.orders.clone(), outbox, heard_tick: self.heard_tick, ..fresh };
         }
     }
 
-    pub(super) fn status(&self, id: BodyId, body: &Body) -> Status {
-        let plan = self.selector.plan();
+    /// Once out of play, it drops its orders and all that it has learnt. One who is absent from the start keeps its briefing.
+    pub(super) fn forget(&mut self, memory: &mut EnemyMemory, controls: Controls) {
+        if !self.is_fresh || memory.heeded_tick > 0 {
+            *self = Self::new(self.shared_brief());
+            *memory = EnemyMemory::default();
+            controls.reset();
+        }
+    }
+
+    pub(super) fn status(&self, id: BodyId, body: &Body, is_held_up: bool) -> Status {
+        let tactic = self.selector.running();
         Status {
             id,
             team: body.team,
             squad: self.squad(),
             feet: body.motion.feet,
             velocity_mps: body.motion.velocity_mps,
-            claim: plan.and_then(Plan::claim),
-            is_going_round: plan.is_some_and(Plan::is_going_round),
-            is_held_up: self.legs.is_held_up,
+            claim: tactic.and_then(AnyTactic::claim),
+            is_flanking: tactic.is_some_and(AnyTactic::is_flanking),
+            is_held_up,
             fired_tick: body.hands.fired_tick,
         }
     }
@@ -194,33 +198,38 @@ impl Soldier {
     }
 
     /// Tells whether the order makes sense.
-    fn obey(&mut self, directive: Directive, mind: Mind) -> bool {
-        let (memory, grounded) = (&mut self.memory, |point| Some(ground_by(mind.world_query.stage, point)?.feet));
+    fn obey(&mut self, directive: Directive, mind: Mind, memory: &mut EnemyMemory) -> bool {
+        let grounded = |point| Some(ground_by(mind.world_query.stage, point)?.feet);
         let Some(directive) = directive.with_point(grounded) else { return false };
         match directive {
-            Directive::Follow(formation) => memory.formation = formation.unwrap_or(memory.formation),
-            Directive::BaseOfFire(point) | Directive::Flank(point) => memory.intel.suspect(point, mind),
+            Directive::Follow(formation) => self.orders.formation = formation.unwrap_or(self.orders.formation),
+            Directive::BaseOfFire(point) | Directive::Flank(point) => memory.suspect(point, mind),
             _ => {}
         }
         // One who is fighting well from cover need not stop to be told to.
-        if directive != Directive::Engage || !self.selector.plan().is_some_and(Plan::is_posted) {
-            self.selector.drop_plan();
+        let is_posted = self.selector.running().and_then(AnyTactic::stand).is_some_and(Stand::has_arrived);
+        if directive != Directive::Engage || !is_posted {
+            self.selector.drop_running();
         }
-        (memory.directive, memory.post) = (directive, memory.here.feet);
+        self.orders.directive = directive;
+        self.orders.post = self.orders.here.feet;
         true
     }
 
-    fn heed_messages(&mut self, mind: Mind, net: &RadioNet, since_tick: u64) {
+    fn read_messages(&mut self, mind: Mind, memory: &mut EnemyMemory, net: &RadioNet) {
         let squad = &net.squads[self.squad()];
+        let since_tick = std::mem::replace(&mut self.heard_tick, mind.clock.tick);
         for message in mind.percepts.messages.iter().filter(|message| message.is_radio && message.tick >= since_tick) {
             let is_of_squad = net.status(message.sender).is_none_or(|sender| sender.squad == self.squad());
             let is_named = |element| element == Element::All || element == squad.element(mind.id);
             let is_understood = match Call::parse(&message.phrase) {
                 Some(Call::Order(..)) if self.brief().assignment.is_some() => true,
-                Some(Call::Order(element, directive)) if is_of_squad && is_named(element) => self.obey(directive, mind),
+                Some(Call::Order(element, directive)) if is_of_squad && is_named(element) => {
+                    self.obey(directive, mind, memory)
+                }
                 Some(Call::SayAgain) => !is_of_squad,
                 Some(call) => {
-                    self.memory.intel.be_told(call, mind);
+                    memory.be_told(call, mind);
                     true
                 }
                 None => true,
@@ -231,37 +240,35 @@ impl Soldier {
         }
     }
 
-    pub(super) fn learn(&mut self, mind: Mind, net: &RadioNet) {
+    /// Passes on what its memory has just learnt, reads the radio, and chooses the enemy that matters most.
+    pub(super) fn listen(&mut self, mind: Mind, memory: &mut EnemyMemory, net: &RadioNet) {
         let feet = mind.body.motion.feet;
         if self.snapped_feet.replace(feet) != Some(feet) {
-            self.memory.here = mind.world_query.stage.snap(feet).unwrap_or(self.memory.here);
+            self.orders.here = mind.world_query.stage.snap(feet).unwrap_or(self.orders.here);
         }
         if !mind.clock.is_due(mind.id, LOOK_EVERY_TICKS) {
             return;
         }
-        let since_tick = self.memory.intel.heeded_tick;
-        let calls = self.memory.intel.update(mind);
+        let news = std::mem::take(&mut memory.news);
         if net.statuses.iter().any(|other| other.team == mind.body.team && other.id != mind.id) {
-            self.tell(calls);
+            self.tell(news);
         }
-        self.heed_messages(mind, net, since_tick);
-        self.memory.intel.choose_quarry(mind, self.memory.directive.target());
-        self.sights.threshold = self.sights.find_threshold(&self.memory.knowledge(mind, net));
-        self.memory.threshold = self.sights.threshold;
+        self.read_messages(mind, memory, net);
+        memory.choose_quarry(mind, self.orders.directive.target());
+        self.lookout.threshold = self.lookout.find_threshold(&self.orders.knowledge(mind, memory, net));
+        self.orders.threshold = self.lookout.threshold;
     }
 
-    pub(super) fn lead(&mut self, mind: Mind, net: &RadioNet, journal: &mut Journal) {
-        let knowledge = self.memory.knowledge(mind, net);
+    pub(super) fn lead(&mut self, mind: Mind, memory: &mut EnemyMemory, net: &RadioNet, journal: &mut Journal) {
+        let knowledge = self.orders.knowledge(mind, memory, net);
         let is_due = mind.clock.is_due(mind.id, 5 * LOOK_EVERY_TICKS) || self.is_fresh;
-        let Some((orders, reason)) =
-            (is_due && knowledge.is_leader()).then(|| self.leading.review(&knowledge)).flatten()
-        else {
-            return;
-        };
-        let (own, is_alone) = (knowledge.squad.element(mind.id), knowledge.squad.members.len() == 1);
+        let review = (is_due && knowledge.is_leader()).then(|| self.leading.review(&knowledge));
+        let Some((orders, reason)) = review.flatten() else { return };
+        let own = knowledge.squad.element(mind.id);
+        let is_alone = knowledge.squad.members.len() == 1;
         for (element, directive) in orders {
             if element == Element::All || element == own {
-                self.obey(directive, mind);
+                self.obey(directive, mind, memory);
             }
             if !is_alone {
                 let call = Call::Order(element, directive);
@@ -271,45 +278,48 @@ impl Soldier {
         }
     }
 
-    fn conclude(&mut self, ending: Ending, mind: Mind) {
-        let Memory { intel, directive, post, here, .. } = &mut self.memory;
+    fn conclude(&mut self, ending: Ending, memory: &mut EnemyMemory) {
         match ending {
             Ending::Done => {}
-            Ending::Lost(key) => intel.foe_mut(key).into_iter().for_each(|foe| foe.is_lost = !foe.is_in_view),
-            Ending::Gone(key) => intel.foes.retain(|foe| foe.key != key || foe.is_in_view),
-            Ending::NoShow => intel.stop_expecting(),
-            Ending::Arrived | Ending::Cleared => (*directive, *post) = (Directive::Hold, here.feet),
+            Ending::Lost(key) => memory.foe_mut(key).into_iter().for_each(|foe| foe.is_lost = !foe.is_in_view),
+            Ending::Gone(key) => memory.foes.retain(|foe| foe.key != key || foe.is_in_view),
+            Ending::NoShow => memory.stop_expecting(),
+            Ending::Arrived | Ending::Cleared => {
+                self.orders.directive = Directive::Hold;
+                self.orders.post = self.orders.here.feet;
+                self.tell((ending == Ending::Cleared).then_some(Call::Cleared));
+            }
         }
-        self.legs.start_afresh(mind.clock.tick);
     }
 
-    fn intend(&mut self, mind: Mind, net: &RadioNet, turn: &mut Option<Turn>, journal: &mut Journal) -> Intent {
+    fn intend(&mut self, mind: Mind, memory: &mut EnemyMemory, nav: &mut NavAgent, shared: &mut Shared) -> Intent {
         const SMOKED_POINTS: usize = 18;
-        self.memory.is_cut_off = self.legs.is_cut_off;
-        if mind.clock.is_due(mind.id, 2 * LOOK_EVERY_TICKS) {
+        const POINT_EVERY_M: f64 = 1.5;
+        let tick = mind.clock.tick;
+        self.orders.is_cut_off = self.movement.is_cut_off;
+        if mind.clock.is_due(mind.id, 2 * LOOK_EVERY_TICKS) && self.selector.is_marching() {
             // With one tactic lent to it, it has no errands of its own.
-            if self.selector.plan().is_none_or(Plan::is_march) && self.brief().assignment.is_none() {
-                self.memory.agenda.reconsider(mind, journal, self.legs.is_cut_off);
+            if self.brief().assignment.is_none() {
+                self.orders.agenda.reconsider(mind, shared.journal, self.movement.is_cut_off);
             }
-            if self.legs.is_cut_off && self.selector.plan().is_none_or(Plan::is_march) {
-                self.legs.start_afresh(mind.clock.tick);
-            }
-        }
-        let knowledge = self.memory.knowledge(mind, net);
-        if mind.clock.is_due(mind.id, LOOK_EVERY_TICKS) && !knowledge.is_startled()
-            || self.selector.is_idle()
-            || self.selector.is_waiting
-        {
-            let way_ahead: Vec<DVec3> = self.legs.way_ahead(knowledge.here.feet, 1.5).take(SMOKED_POINTS).collect();
-            if self.selector.choose(&way_ahead, turn, &knowledge, journal) {
-                self.legs.start_afresh(mind.clock.tick);
+            if self.movement.is_cut_off {
+                self.movement.start_afresh(nav, tick);
             }
         }
-        let (mut calls, knowledge) = (Vec::new(), Knowledge { is_cut_off: self.legs.is_cut_off, ..knowledge });
-        let acted = self.selector.act(&knowledge, journal, &mut calls);
-        self.tell(calls);
+        let knowledge = self.orders.knowledge(mind, memory, shared.net);
+        let is_due = mind.clock.is_due(mind.id, LOOK_EVERY_TICKS) && !knowledge.is_startled();
+        if is_due || self.selector.running().is_none() || self.selector.is_waiting {
+            let ahead =
+                nav.path_ahead(POINT_EVERY_M).skip_while(|point| point.distance(knowledge.here.feet) > POINT_EVERY_M);
+            let path_ahead: &Vec<DVec3> = &ahead.take(SMOKED_POINTS).collect();
+            if self.selector.choose(shared.turn, &Knowledge { path_ahead, ..knowledge }, shared.journal) {
+                self.movement.start_afresh(nav, tick);
+            }
+        }
+        let acted = self.selector.act(&Knowledge { is_cut_off: self.movement.is_cut_off, ..knowledge }, shared.journal);
         acted.unwrap_or_else(|ending| {
-            self.conclude(ending, mind);
+            self.conclude(ending, memory);
+            self.movement.start_afresh(nav, tick);
             Intent::staying(mind.body.stance.posture)
         })
     }
@@ -317,33 +327,36 @@ impl Soldier {
     pub(super) fn fight(
         &mut self,
         mind: Mind,
-        net: &RadioNet,
-        turn: &mut Option<Turn>,
-        journal: &mut Journal,
+        memory: &mut EnemyMemory,
+        Controls { nav, fire }: Controls,
+        mut shared: Shared,
     ) -> Command {
         if let Some(assignment) = self.brief().assignment.clone().filter(|_| self.is_fresh) {
-            self.memory.intel.update(mind);
-            assignment.at.filter(|_| assignment.kind != Kind::Clear).inspect(|&at| self.memory.intel.suspect(at, mind));
-            self.obey(assignment.directive(self.memory.here.feet), mind);
-            self.memory.intel.choose_quarry(mind, assignment.at);
+            memory.update(mind);
+            assignment.at.filter(|_| assignment.tactic != TacticName::Clear).inspect(|&at| memory.suspect(at, mind));
+            self.obey(assignment.directive(self.orders.here.feet), mind, memory);
+            memory.choose_quarry(mind, assignment.at);
         }
-        self.is_fresh = false;
-        let intent = self.intend(mind, net, turn, journal);
-        let knowledge = &self.memory.knowledge(mind, net);
-        let act = soldier::next_act(&intent, knowledge);
+        if std::mem::take(&mut self.is_fresh) {
+            self.movement.start_afresh(nav, mind.clock.tick);
+        }
+        self.movement.review(nav, mind.clock.tick);
+        let intent = self.intend(mind, memory, nav, &mut shared);
+        let knowledge = &self.orders.knowledge(mind, memory, shared.net);
+        let act = shooting::next_act(&intent, knowledge);
         let mut command = Command { posture: intent.posture, lean: intent.lean, act, ..Command::default() };
-        let target = self.gunner.choose(mind, journal).filter(|_| intent.throwing.is_none());
-        let fires = intent.fire != Fire::Hold
-            && !knowledge.is_startled()
-            && target.is_some_and(|target| soldier::has_a_shot(target, knowledge));
-        self.legs.go(&intent, fires && intent.halts_to_fire, knowledge, journal, &mut command);
-        let idle_aim = self.sights.wanted(&intent, knowledge);
-        // One who sprints for its life looks where it is going.
-        match target.filter(|_| intent.gait != defilade_nav::agent::Gait::Sprint || intent.fire != Fire::Hold) {
-            Some(target) => soldier::engage(&mut self.gunner, target, fires, knowledge, &mut command),
-            None if soldier::rake(&mut self.gunner, &intent, knowledge, &mut command) => {}
-            None => _ = self.gunner.turn_towards(intent.throwing.unwrap_or(idle_aim), mind, &mut command),
-        }
+        let target = fire.choose(mind, shared.journal).filter(|_| intent.throwing.is_none());
+        let may_fire = intent.fire != Fire::Hold && !knowledge.is_startled();
+        let fires = may_fire && target.is_some_and(|target| targeting::has_a_shot(target, mind));
+        self.movement.go(&intent, fires && intent.halts_to_fire, knowledge, nav, &mut command);
+        fire.aiming = shooting::aiming(&intent, target, fires, self.lookout.wanted(&intent, knowledge), knowledge);
         command
     }
+}
+
+/// What all soldiers share in one tick.
+pub(super) struct Shared<'a> {
+    pub net: &'a RadioNet,
+    pub turn: &'a mut Option<SearchTurn>,
+    pub journal: &'a mut Journal,
 }

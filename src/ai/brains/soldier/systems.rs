@@ -1,37 +1,43 @@
 //! The soldiers' systems, in the order that they run: report, think and transmit.
 
-use std::cell::RefCell;
-
 use bevy::ecs::prelude::*;
-use bevy::ecs::system::SystemParam;
 
 use super::Soldier;
-use super::utility::Turn;
+use super::selector::SearchTurn;
+use super::state::Shared;
+use crate::ai::brains::Controls;
 use crate::ai::squad::{Call, RadioNet};
-use crate::ai::{CrowdState, Driven, Journal, Mind, Pilot, ThinkContext};
-use crate::world::{Body, BodyId, Clock, Command, Percepts, Roster, Terrain};
+use crate::ai::{Driven, EnemyMemory, FireControl, Minds, NavAgent, Pilot};
+use crate::world::{Body, BodyId, Clock, Command, Roster, Terrain};
 
-/// Whether whoever drives the body has left it to a tactic.
-fn is_assigned(pilot: Option<&Pilot>) -> bool {
-    pilot.is_some_and(|pilot| pilot.feedback.tactic.is_some())
+/// Whether the soldier's brain runs the body: nobody drives it, or whoever does has left it to a tactic.
+fn is_in_charge((is_driven, pilot): (bool, Option<&Pilot>)) -> bool {
+    !is_driven || pilot.is_some_and(|pilot| pilot.feedback.tactic.is_some())
 }
 
-type Reporter = (&'static BodyId, &'static Body, &'static mut Soldier, Has<Driven>, Option<&'static Pilot>);
+type Driver = (Has<Driven>, Option<&'static Pilot>);
+type Parts = (&'static mut Soldier, &'static mut EnemyMemory, &'static mut NavAgent, &'static mut FireControl);
 
+/// Puts each soldier's status on the radio net.
 pub fn report(
     (clock, roster, terrain, mut net): (Res<Clock>, Res<Roster>, Res<Terrain>, ResMut<RadioNet>),
-    mut soldiers: Query<Reporter>,
+    mut soldiers: Query<(&BodyId, &Body, Parts, Driver)>,
 ) {
     if soldiers.is_empty() {
         return;
     }
     net.statuses.clear();
     let mut in_order = soldiers.iter_many_mut(&roster.soldiers);
-    while let Some((&id, body, mut soldier, is_driven, pilot)) = in_order.fetch_next() {
-        if is_driven && !is_assigned(pilot) || !body.is_in_play() {
-            soldier.rest(!body.is_in_play(), clock.tick);
+    while let Some((&id, body, (mut soldier, mut memory, mut nav, mut fire), driver)) = in_order.fetch_next() {
+        if !body.is_in_play() {
+            soldier.forget(&mut memory, Controls { nav: &mut nav, fire: &mut fire });
+            continue;
         }
-        net.statuses.extend(body.is_in_play().then(|| soldier.status(id, body)));
+        let is_in_charge = is_in_charge(driver);
+        if !is_in_charge {
+            soldier.stand_by();
+        }
+        net.statuses.push(soldier.status(id, body, is_in_charge && nav.is_held_up(clock.tick)));
     }
     net.call_roll();
     for squad in net.squads.iter_mut().filter(|squad| squad.members.len() > 1) {
@@ -43,63 +49,27 @@ pub fn report(
     }
 }
 
-type Member =
-    (&'static Body, &'static Percepts, &'static mut Soldier, &'static mut Command, Has<Driven>, Option<&'static Pilot>);
-
-#[derive(SystemParam)]
-pub struct Troops<'w, 's> {
-    context: ThinkContext<'w>,
-    net: Res<'w, RadioNet>,
-    journal: ResMut<'w, Journal>,
-    crowd_state: ResMut<'w, CrowdState>,
-    members: Query<'w, 's, Member>,
-}
-
-impl Troops<'_, '_> {
-    /// Those in play, by id. `work` may give a command.
-    fn visit(
-        &mut self,
-        with_driven: bool,
-        mut work: impl FnMut(&mut Soldier, Mind, &RadioNet, &mut Journal) -> Option<Command>,
-    ) {
-        if self.net.statuses.is_empty() {
-            return;
+/// All listen before any leads, and all lead before any fights. A body that is driven from outside still reports what it sees.
+pub fn think(mut minds: Minds, net: Res<RadioNet>, mut soldiers: Query<(Parts, Driver, &mut Command)>) {
+    minds.visit(&mut soldiers, |mind, ((mut soldier, mut memory, ..), ..), _| {
+        if mind.body.is_in_play() {
+            soldier.listen(mind, &mut memory, &net);
         }
-        let (ThinkContext { clock, roster, sensors }, crowd_state) =
-            (&self.context, RefCell::new(std::mem::take(&mut *self.crowd_state)));
-        for id in self.net.statuses.iter().map(|status| status.id) {
-            let Ok((body, percepts, mut soldier, mut command, is_driven, pilot)) =
-                self.members.get_mut(roster.all[id.index()])
-            else {
-                continue;
-            };
-            let mind =
-                Mind { id, body, percepts, world_query: sensors.world_query(), clock, crowd_state: &crowd_state };
-            if let Some(new) = (with_driven || !is_driven || is_assigned(pilot))
-                .then(|| work(&mut soldier, mind, &self.net, &mut self.journal))
-                .flatten()
-            {
-                *command = Command { say: command.say.take().filter(|_| is_driven).or(new.say), ..new };
-            }
-        }
-        *self.crowd_state = crowd_state.into_inner();
-    }
-}
-
-/// All learn before any leads, and all lead before any fights. A body that is driven from outside still reports what it sees.
-pub fn think(mut troops: Troops) {
-    troops.visit(true, |soldier, mind, net, _| {
-        soldier.learn(mind, net);
-        None
     });
-    troops.visit(false, |soldier, mind, net, journal| {
-        if soldier.brief().assignment.is_none() {
-            soldier.lead(mind, net, journal);
+    minds.visit(&mut soldiers, |mind, ((mut soldier, mut memory, ..), driver, _), journal| {
+        if mind.body.is_in_play() && is_in_charge(driver) && soldier.brief().assignment.is_none() {
+            soldier.lead(mind, &mut memory, &net, journal);
         }
-        None
     });
-    let mut turn = Some(Turn);
-    troops.visit(false, |soldier, mind, net, journal| Some(soldier.fight(mind, net, &mut turn, journal)));
+    let mut turn = Some(SearchTurn);
+    minds.visit(&mut soldiers, |mind, ((mut soldier, mut memory, mut nav, mut fire), driver, mut command), journal| {
+        if mind.body.is_in_play() && is_in_charge(driver) {
+            let controls = Controls { nav: &mut nav, fire: &mut fire };
+            let new = soldier.fight(mind, &mut memory, controls, Shared { net: &net, turn: &mut turn, journal });
+            // A pilot may have something to say.
+            *command = Command { say: command.say.take().filter(|_| driver.0), ..new };
+        }
+    });
 }
 
 pub fn transmit(roster: Res<Roster>, mut net: ResMut<RadioNet>, mut soldiers: Query<(&mut Soldier, &mut Command)>) {

@@ -18,7 +18,7 @@ const WATCHED_M: f64 = 55.0;
 const GLANCE_S: f64 = 2.5;
 
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Sights {
+pub struct Lookout {
     /// Where the quarry would first be seen.
     pub threshold: Option<DVec3>,
     /// The first points of the way to the quarry; between where, and when, it was planned.
@@ -31,7 +31,7 @@ pub struct Sights {
     is_sidling: bool,
 }
 
-impl Sights {
+impl Lookout {
     fn plan_way(&mut self, foe: &Foe, knowledge: &Knowledge) {
         const LOOKED_ALONG_M: f64 = 18.0;
         let ends = [knowledge.here.feet, foe.feet];
@@ -48,7 +48,7 @@ impl Sights {
 
     /// Where the quarry was if that is in view, or else the furthest point in view on the way to it.
     pub fn find_threshold(&mut self, knowledge: &Knowledge) -> Option<DVec3> {
-        let foe = knowledge.foe(knowledge.intel.quarry?)?;
+        let foe = knowledge.foe(knowledge.memory.quarry?)?;
         let eye = knowledge.stage().eye_at(knowledge.here.feet);
         let gaze = knowledge.space().gaze(eye);
         let is_in_view = |point: &DVec3| gaze.sees(*point);

@@ -1,0 +1,230 @@
+//! The fire-control component, and its system: turning onto a target, leading it and firing, as well as a person can.
+
+use bevy::ecs::prelude::*;
+use defilade_nav::agent::TURN_RAD_PER_S;
+use defilade_nav::clock::{TICK_S, ticks};
+use defilade_nav::collision::Mask;
+use defilade_nav::random;
+use glam::{DVec2, DVec3};
+use serde::Serialize;
+
+use super::targeting::{has_friend_in_line, has_line_of_fire, is_safe_shot, solution};
+use crate::ai::{Decision, Journal, Mind, Minds};
+use crate::combat::aim::{self, Aim};
+use crate::combat::kit::Arm;
+use crate::combat::{FireMode, ballistics};
+use crate::world::{BodyId, Command, Contact, Trigger};
+
+/// Skill changes how soon a soldier notices and how well it aims, and nothing else.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Skill {
+    /// The factor on the time to notice.
+    pub reaction: f64,
+    /// Added to every shot's spread.
+    pub tremor_rad: f64,
+    /// The factor on the error in following a moving target.
+    pub tracking: f64,
+}
+
+impl Skill {
+    pub const NOVICE: Self = Self { reaction: 1.5, tremor_rad: 0.012, tracking: 1.5 };
+    /// As the other brains are.
+    pub const REGULAR: Self = Self { reaction: 1.0, tremor_rad: 0.0, tracking: 1.0 };
+    pub const VETERAN: Self = Self { reaction: 0.7, tremor_rad: 0.0, tracking: 0.5 };
+    pub const ALL: [(&str, Self); 3] =
+        [("novice", Self::NOVICE), ("regular", Self::REGULAR), ("veteran", Self::VETERAN)];
+}
+
+/// When a body fires faster than its aimed shots.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum TriggerDiscipline {
+    /// Never.
+    Aimed,
+    /// At close range, if the weapon is set to automatic.
+    AsIssued,
+    /// At close range, with any weapon that has an automatic mode.
+    SwitchesMode,
+}
+
+/// What a brain asks of its fire control. It holds for one tick.
+#[derive(Debug, Clone, Copy, Default)]
+pub enum Aiming {
+    /// Leaves the aim as it is.
+    #[default]
+    Keep,
+    /// Looks the way that the body moves.
+    Ahead,
+    Turn(Aim),
+    /// Tracks the chosen target and fires at it whenever that is safe.
+    Engage(TriggerDiscipline, Skill),
+    /// Fires aimed shots at a point, if nothing near the muzzle is in the way.
+    Suppress(DVec3, Skill),
+}
+
+/// An order from outside to keep firing, safe or not. The shots stray as they would in following `tracks`.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct OrderedFire {
+    pub trigger: Trigger,
+    pub tracks: Option<BodyId>,
+    /// It holds fire until the turn is made.
+    pub awaits_turn: bool,
+}
+
+#[derive(Component, Debug, Clone, Default, Serialize)]
+pub struct FireControl {
+    /// These two are set by the brain and taken by [`aim_and_fire`] within one tick, and so are no part of the state.
+    #[serde(skip)]
+    pub aiming: Aiming,
+    #[serde(skip)]
+    pub ordered_fire: OrderedFire,
+    /// Where it means to aim; a shot strays from this by the tracking error.
+    intent: Option<Aim>,
+    /// What was left of the last turn after the last tick: left and up.
+    turn_left_rad: DVec2,
+    target: Option<BodyId>,
+    next_shot_tick: u64,
+}
+
+/// The trigger to hold down in place of aimed shots. Automatic fire pays where the recoil still leaves the muzzle on the body.
+fn automatic(discipline: TriggerDiscipline, arm: &Arm, target: &Contact, mind: Mind) -> Option<Trigger> {
+    const BUILT_UP_CLIMB_M: f64 = 0.45;
+    const ONE_CLIMB_M: f64 = 0.25;
+    let range_m = mind.range_m(target.feet);
+    let recoil_rad = arm.weapon.recoil_mrad / 1000.0;
+    match discipline {
+        TriggerDiscipline::Aimed => None,
+        _ if arm.mode == FireMode::Auto => {
+            (mind.body.hands.recoil_rad.y.max(recoil_rad) * range_m < BUILT_UP_CLIMB_M).then_some(Trigger::Normal)
+        }
+        TriggerDiscipline::AsIssued => None,
+        TriggerDiscipline::SwitchesMode => {
+            (arm.next_mode() == FireMode::Auto && recoil_rad * range_m < ONE_CLIMB_M).then_some(Trigger::Alt)
+        }
+    }
+}
+
+/// Pulls the trigger, and lets the aim stray by the tremor and by the error in following a moving target.
+fn fire(trigger: Trigger, skill: Skill, arm: &Arm, target: Option<&Contact>, mind: Mind, command: &mut Command) {
+    let tracking_rad = target.map_or(0.0, |target| {
+        let relative_mps = target.velocity_mps - mind.body.motion.velocity_mps;
+        aim::tracking_spread_rad(&arm.weapon, target.visible_point - mind.body.eye(), relative_mps)
+    });
+    let spread_rad = libm::hypot(skill.tremor_rad, skill.tracking * tracking_rad);
+    let error_rad = random::scatter(&mut mind.clock.stream("tracking", mind.id), spread_rad);
+    command.aim = command.aim.map(|aim| Aim::along(aim.off_by(error_rad)));
+    command.trigger = trigger;
+}
+
+impl FireControl {
+    pub fn turn_left_rad(&self) -> DVec2 {
+        self.turn_left_rad
+    }
+
+    /// Keeps to its target while that is in view, and otherwise takes the nearest enemy. One behind glass comes last.
+    pub fn choose<'a>(&mut self, mind: Mind<'a>, journal: &mut Journal) -> Option<&'a Contact> {
+        let enemies = || mind.enemies().filter(|contact| contact.is_in_view);
+        let rank = |it: &&Contact| (Some(it.id) != self.target, mind.range_m(it.feet).to_bits());
+        let first = enemies().min_by_key(rank);
+        let is_settled = enemies().nth(1).is_none() || first.is_some_and(|first| has_line_of_fire(first, mind));
+        let target = if is_settled {
+            first
+        } else {
+            enemies().filter(|it| has_line_of_fire(it, mind)).min_by_key(rank).or(first)
+        };
+        if target.map(|contact| contact.id) != self.target {
+            self.target = target.map(|contact| contact.id);
+            journal.record(mind, || Decision {
+                choice: target.map_or("cease fire".to_owned(), |contact| format!("fire at body {}", contact.id.0)),
+                reason: if target.is_some() { "it is the nearest enemy in view" } else { "no enemy is in view" },
+                options: enemies()
+                    .map(|contact| (format!("body {}", contact.id.0), mind.range_m(contact.feet)))
+                    .collect(),
+            });
+        }
+        target
+    }
+
+    /// Turns no faster than a person does, and tells whether the aim is there.
+    fn turn_towards(&mut self, wanted: Aim, mind: Mind, command: &mut Command) -> bool {
+        let from = self.intent.unwrap_or(mind.body.aim);
+        let turn = from.turn_to(wanted);
+        let made = DVec2::ZERO.move_towards(turn, TURN_RAD_PER_S * TICK_S);
+        self.intent = Some(from.turned(made));
+        self.turn_left_rad = turn - made;
+        command.aim = self.intent;
+        made == turn
+    }
+
+    fn is_shot_due(&self, mind: Mind) -> bool {
+        let hands = &mind.body.hands;
+        mind.clock.tick >= self.next_shot_tick.max(hands.ready_tick) && hands.task().is_none()
+    }
+
+    fn put_off_next_shot(&mut self, arm: &Arm, mind: Mind) {
+        self.next_shot_tick = mind.clock.tick + ticks(1.0 / arm.weapon.aimed_shots_per_s);
+    }
+
+    fn engage(&mut self, discipline: TriggerDiscipline, skill: Skill, mind: Mind, command: &mut Command) {
+        let Some(target) = self.target.and_then(|id| mind.percepts.contact(id)) else { return };
+        let is_on_target = self.turn_towards(solution(target, mind), mind, command);
+        let Some(arm) = mind.body.kit.held().filter(|arm| is_on_target && arm.loaded > 0 && arm.weapon.damage > 0.0)
+        else {
+            return;
+        };
+        let automatic = automatic(discipline, arm, target, mind);
+        if (automatic.is_some() || self.is_shot_due(mind)) && is_safe_shot(target, mind) {
+            if automatic.is_none() {
+                self.put_off_next_shot(arm, mind);
+            }
+            fire(automatic.unwrap_or(Trigger::Normal), skill, arm, Some(target), mind, command);
+        }
+    }
+
+    fn suppress(&mut self, point: DVec3, skill: Skill, mind: Mind, command: &mut Command) {
+        let eye = mind.body.eye();
+        if let Some(arm) = mind.body.kit.held().filter(|_| point.is_finite())
+            && self.turn_towards(ballistics::lead(&arm.weapon, eye, point, DVec3::ZERO), mind, command)
+            && arm.loaded > 0
+            && arm.weapon.damage > 0.0
+            && self.is_shot_due(mind)
+            && mind.world_query.space().is_clear(eye, eye.lerp(point, 0.7), Mask::SIGHT)
+            && mind.world_query.has_line_of_fire(&arm.weapon, eye, point)
+            && !has_friend_in_line(arm, point, mind)
+        {
+            self.put_off_next_shot(arm, mind);
+            fire(Trigger::Normal, skill, arm, None, mind, command);
+        }
+    }
+
+    fn obey(&mut self, OrderedFire { trigger, tracks, awaits_turn }: OrderedFire, mind: Mind, command: &mut Command) {
+        let is_ready = trigger != Trigger::Off && !(awaits_turn && self.turn_left_rad != DVec2::ZERO);
+        let Some(arm) = mind.body.kit.held().filter(|_| is_ready) else { return };
+        let is_automatic = FireMode::Auto == if trigger == Trigger::Alt { arm.next_mode() } else { arm.mode };
+        if is_automatic || self.is_shot_due(mind) {
+            if !is_automatic {
+                self.put_off_next_shot(arm, mind);
+            }
+            fire(trigger, Skill::REGULAR, arm, tracks.and_then(|id| mind.percepts.contact(id)), mind, command);
+        }
+    }
+
+    fn carry_out(&mut self, mind: Mind, command: &mut Command) {
+        self.turn_left_rad = DVec2::ZERO;
+        match std::mem::take(&mut self.aiming) {
+            Aiming::Ahead if command.movement != DVec2::ZERO => {
+                self.turn_towards(Aim { yaw_rad: command.movement.to_angle(), pitch_rad: 0.0 }, mind, command);
+            }
+            Aiming::Keep | Aiming::Ahead => {}
+            Aiming::Turn(aim) => _ = self.turn_towards(aim, mind, command),
+            Aiming::Engage(discipline, skill) => self.engage(discipline, skill, mind, command),
+            Aiming::Suppress(point, skill) => self.suppress(point, skill, mind, command),
+        }
+        let ordered = std::mem::take(&mut self.ordered_fire);
+        self.obey(ordered, mind, command);
+    }
+}
+
+/// Turns each fighter's [`Aiming`] into the aim and trigger of its command. It runs once the movement is known.
+pub fn aim_and_fire(mut minds: Minds, mut shooters: Query<(&mut FireControl, &mut Command)>) {
+    minds.visit(&mut shooters, |mind, (mut control, mut command), _| control.carry_out(mind, &mut command));
+}
