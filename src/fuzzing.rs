@@ -46,7 +46,7 @@ fn yard_map() -> MapSource {
 
 static YARD: LazyLock<Arc<Stage>> = LazyLock::new(|| Arc::new(Stage::load(&yard_map()).unwrap()));
 
-pub(crate) fn in_yard(text: String) -> crate::Result<Scenario> {
+pub(crate) fn in_yard(text: String) -> defilade_formats::Result<Scenario> {
     Scenario::load_with(ScenarioSource::from_text("fuzz.toml", text).with_map(yard_map()), |_| Ok(YARD.clone()))
 }
 

@@ -21,6 +21,7 @@
 #![cfg_attr(not(feature = "view"), allow(dead_code, unused_imports))]
 
 mod ai;
+#[cfg(not(target_family = "wasm"))]
 mod cli;
 mod combat;
 mod control;
@@ -37,6 +38,7 @@ mod physics;
 mod planning;
 mod replay;
 mod scenario;
+#[cfg(not(target_family = "wasm"))]
 mod server;
 #[cfg(test)]
 mod testing;
@@ -46,6 +48,7 @@ mod world;
 
 pub use ai::squad::Formation;
 pub use ai::{Order, Passage, TacticName};
+#[cfg(not(target_family = "wasm"))]
 pub use cli::{Terminal, exit_status as run_command, main as run_command_line};
 pub use combat::aim::Aim;
 pub use combat::silhouette::Zone;
@@ -74,6 +77,7 @@ pub use world::{Act, BodyId, Command, Event, ItemId, Medium, Score, Simulation, 
 
 /// Studies, and trials of a planner of your own; `examples/planner.rs` shows how.
 pub mod trial {
+    #[cfg(not(target_family = "wasm"))]
     pub use crate::cli::main_with as run_command_line;
     pub use crate::experiments::routes::{Case, Planner, Step};
     pub use crate::experiments::store::Shard;

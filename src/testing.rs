@@ -26,7 +26,7 @@ pub fn town() -> Arc<Stage> {
     LOADED.clone()
 }
 
-pub fn try_scenario(stage: &Arc<Stage>, text: &str) -> crate::Result<crate::scenario::Scenario> {
+pub fn try_scenario(stage: &Arc<Stage>, text: &str) -> defilade_formats::Result<crate::scenario::Scenario> {
     let source =
         crate::scenario::ScenarioSource::from_text("test", text).with_map(MapSource::from_bytes("unread", Vec::new()));
     crate::scenario::Scenario::load_with(source, |_| Ok(stage.clone()))

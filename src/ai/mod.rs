@@ -32,7 +32,6 @@ pub use memory::prediction::{Itinerary, Prediction, STEP_M, Step};
 pub use mind::Mind;
 use mind::{Minds, ThinkContext};
 pub use navigation::NavAgent;
-pub use navigation::avoidance::Neighbour;
 pub use navigation::crowd_state::CrowdState;
 pub use navigation::ordered_trip::Passage;
 pub use tactics::intent::{Fire, Intent, Upkeep};

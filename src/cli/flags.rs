@@ -32,10 +32,6 @@ pub struct Scale {
 }
 
 impl Scale {
-    pub fn is_given(&self) -> bool {
-        self.units_per_metre.is_some()
-    }
-
     pub fn open(&self, map: &Path) -> Result<MapSource> {
         Ok(MapSource { units_per_metre: self.units_per_metre, ..MapSource::open(map)? })
     }

@@ -41,7 +41,7 @@ pub struct Flags {
 }
 
 pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
-    let record = |row, destination: &Destination| -> crate::Result<()> {
+    let record = |row, destination: &Destination| -> defilade_formats::Result<()> {
         let stored = StoredRun { folder: flags.file.clone(), row, run: flags.run, is_baseline: flags.baseline };
         if !stored.record(destination, &Terminal)? {
             warn("this run ends otherwise than it did in the trial, which another release may have run");

@@ -91,7 +91,7 @@ impl Flags {
         self.out.is_some() && !self.restart
     }
 
-    fn request(self) -> crate::Result<TrialRequest> {
+    fn request(self) -> defilade_formats::Result<TrialRequest> {
         Ok(TrialRequest {
             settings: self.risk.settings()?,
             units_per_metre: self.scale.units_per_metre,

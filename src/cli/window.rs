@@ -44,7 +44,7 @@ pub struct WindowFlags {
     pub force: super::flags::Force,
 }
 
-pub type Recipe = Arc<dyn Fn() -> crate::Result<Scenario> + Send + Sync>;
+pub type Recipe = Arc<dyn Fn() -> defilade_formats::Result<Scenario> + Send + Sync>;
 
 pub enum Show {
     Match { recipe: Recipe, seed: u64, is_played: bool, record: Option<PathBuf>, opens_menu: bool },
@@ -74,7 +74,7 @@ impl WindowFlags {
             .as_deref()
             .is_some_and(|path| !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")))
         {
-            return Err(crate::Error::new("--screenshot", "the name must end in .png").into());
+            return Err(defilade_formats::Error::new("--screenshot", "the name must end in .png").into());
         }
         self.force.check_use(self.screenshot.is_some() || matches!(show, Show::Match { record: Some(_), .. }))?;
         let screenshot = self.screenshot.as_ref().map(|path| self.force.destination(path, "screenshot"));
@@ -132,18 +132,23 @@ impl WindowFlags {
 }
 
 /// Whether a window can be opened.
-pub fn check() -> crate::Result<()> {
+pub fn check() -> defilade_formats::Result<()> {
     #[cfg(feature = "view")]
     return crate::game::check_display();
     #[cfg(not(feature = "view"))]
-    Err(crate::Error::new("defilade", "this build has no window").with_remedy(
+    Err(defilade_formats::Error::new("defilade", "this build has no window").with_remedy(
         "build with the default feature `view`; `defilade trial`, `run` and `replay --verify` need no display",
     ))
 }
 
 /// Shows a match that runs elsewhere.
 #[cfg(feature = "view")]
-pub fn follow(scenario: Arc<Scenario>, seed: u64, played: Option<BodyId>, relay: RelayEnd) -> crate::Result<()> {
+pub fn follow(
+    scenario: Arc<Scenario>,
+    seed: u64,
+    played: Option<BodyId>,
+    relay: RelayEnd,
+) -> defilade_formats::Result<()> {
     use crate::game::{self, Live, Options, Screen};
 
     let options = Options {
@@ -160,6 +165,6 @@ pub fn follow(scenario: Arc<Scenario>, seed: u64, played: Option<BodyId>, relay:
 }
 
 #[cfg(not(feature = "view"))]
-pub fn follow(_: Arc<Scenario>, _: u64, _: Option<BodyId>, _: RelayEnd) -> crate::Result<()> {
+pub fn follow(_: Arc<Scenario>, _: u64, _: Option<BodyId>, _: RelayEnd) -> defilade_formats::Result<()> {
     check()
 }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use bevy::ecs::prelude::*;
-use defilade_formats::Result;
 use defilade_nav::agent::{Gait, Posture};
 use defilade_nav::level::PropKind;
 use defilade_nav::mesh::{Place, Sampler};
@@ -14,12 +13,12 @@ use crate::ai::squad::Formation;
 use crate::ai::{
     Activity, Brief, Briefing, Civilian, Duty, Errand, Habit, Rifleman, Runner, Sentry, Skill, Soldier, reset_controls,
 };
-use crate::combat::Armoury;
 use crate::combat::condition::{Condition, FULL_HEALTH};
 use crate::combat::kit::Kit;
 use crate::planning::{Planner, Threat};
 use crate::scenario::Referee;
 use crate::scenario::crowds::{DEFAULT_MPS, MAX_CIVILIANS};
+use crate::scenario::depot::Depot;
 use crate::scenario::member::MAX_BODIES;
 use crate::world::{Body, BodyId, BodySpec, Roster, Simulation, SpawnRecord, Team, bounded};
 
@@ -55,23 +54,6 @@ pub enum Edit {
     Admit(Option<BodyId>, Team, DVec3, f64),
     /// Takes a body off the map, and leaves what it carried.
     Dismiss(BodyId),
-}
-
-/// What newcomers are given.
-#[derive(Resource, Debug, Clone, Default, Serialize)]
-pub struct Depot {
-    #[serde(skip)]
-    kit: Kit,
-}
-
-impl Depot {
-    pub fn of(armoury: &Armoury) -> Result<Self> {
-        Ok(Self { kit: Kit { bandages: 1, ..Kit::of([armoury.get("rifle", "")?]) } })
-    }
-}
-
-pub fn plugin(simulation: &mut Simulation) {
-    simulation.add_state_resource(Depot::default());
 }
 
 /// The name of a body that an edit adds.

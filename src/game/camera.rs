@@ -61,7 +61,7 @@ impl From<Viewpoint> for Shot {
 impl FromStr for Shot {
     type Err = Error;
 
-    fn from_str(text: &str) -> crate::Result<Self> {
+    fn from_str(text: &str) -> defilade_formats::Result<Self> {
         let (first, second) =
             text.split_once(':').map_or((text, None), |(first, second)| (first, Some(parse_point(second))));
         let named = [
@@ -141,7 +141,7 @@ fn shake_rad(live: &Live, eye: DVec3) -> f32 {
     let rocking = |(age_s, mark): (f32, &Mark)| match *mark {
         Mark::Blast { at, radius_m } => {
             0.03 * (1.0 - at.distance(eye) / (4.0 * radius_m + 0.1)).max(0.0) as f32
-                * libm::sin(40.0 * age_s)
+                * libm::sinf(40.0 * age_s)
                 * (1.0 - 2.0 * age_s)
         }
         _ => 0.0,
@@ -183,7 +183,8 @@ fn aim_lens(
             let weapon = pose.weapon.and_then(|index| live.cast.weapons.get(index));
             let zoom = 1.0 + controls.sighted * (weapon.map_or(1.0, |name| WeaponKind::named(name).zoom()) - 1.0);
             // The setting is the width of the view in a window of 16 by 9.
-            field_rad = 2.0 * libm::atan(libm::tan(settings.field_of_view_deg.to_radians() / 2.0) * 9.0 / 16.0 / zoom);
+            field_rad =
+                2.0 * libm::atanf(libm::tanf(settings.field_of_view_deg.to_radians() / 2.0) * 9.0 / 16.0 / zoom);
             (eye, aim.direction())
         }
         (Viewpoint::Top, _) => (rig.focus.with_z(cutaway.range.end() + 20.0), DVec3::NEG_Z),

@@ -20,7 +20,7 @@ use super::{Live, Options, Quality, Screen, screenshot};
 
 const HEADLESS_REMEDY: &str = "`defilade trial`, `plan`, `run` and `replay --verify` need no display";
 
-pub fn check_display() -> crate::Result<()> {
+pub fn check_display() -> defilade_formats::Result<()> {
     if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
         return Err(no_display("DISPLAY is not set"));
     }
@@ -28,7 +28,7 @@ pub fn check_display() -> crate::Result<()> {
 }
 
 /// Gives the report on the frames that it was asked to measure.
-pub fn open(live: Live, options: Options) -> crate::Result<Option<Report>> {
+pub fn open(live: Live, options: Options) -> defilade_formats::Result<Option<Report>> {
     let (failure, report) = (Arc::new(OnceLock::new()), Arc::new(OnceLock::new()));
     report_start_up_panics(failure.clone());
     let ran = panic::catch_unwind(AssertUnwindSafe(|| run(live, options, failure.clone(), report.clone())));

@@ -24,7 +24,7 @@ pub struct Lens {
 impl Lens {
     /// Half the height of what is in view at a depth.
     pub fn half_m(&self, depth_m: f32) -> f32 {
-        self.plan_m.map_or(depth_m * libm::tan(self.field_rad / 2.0), |span_m| span_m / 2.0)
+        self.plan_m.map_or(depth_m * libm::tanf(self.field_rad / 2.0), |span_m| span_m / 2.0)
     }
 
     pub fn local(&self, point: Vec3) -> Vec3 {

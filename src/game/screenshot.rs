@@ -27,7 +27,7 @@ pub fn take_and_exit(app: &mut App, file: Destination, failure: Arc<OnceLock<Err
     });
 }
 
-fn save(image: &Image, file: &Destination) -> crate::Result<()> {
+fn save(image: &Image, file: &Destination) -> defilade_formats::Result<()> {
     let failed = |cause: &dyn std::fmt::Display| {
         Error::new(file.path().display(), format!("the frame cannot be encoded: {cause}"))
     };

@@ -8,6 +8,5 @@ mod session;
 
 pub use history::History;
 pub use recorder::Recorder;
-pub use recording::Recording;
 pub use relay::{Relay, RelayEnd};
 pub use session::Session;

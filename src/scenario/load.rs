@@ -3,8 +3,6 @@
 use std::sync::Arc;
 
 use defilade_formats::{Error, Result};
-use defilade_nav::level::PropKind;
-use defilade_nav::mesh::{Place, Sampler};
 
 use super::crowds::{self, Crowd};
 use super::items::{PlacedItem, place_props, read_items};
@@ -12,14 +10,12 @@ use super::member::{self, Member};
 use super::rules::Rules;
 use super::spec::ScenarioSpec;
 use super::timetable::{self, Timetable};
-use super::{Referee, ScenarioSource, referee};
+use super::{Referee, ScenarioSource, depot, referee};
 use crate::ai;
 use crate::combat::Armoury;
-use crate::combat::kit::Arm;
-use crate::control::edits;
 use crate::physics::Props;
 use crate::planning::{MapSource, Planner, Stage};
-use crate::world::{BodyId, Goods, Items, Simulation, Snapshot, Team};
+use crate::world::{BodyId, Items, Simulation, Snapshot, Team};
 
 /// A checked scenario with its map loaded, from which any number of matches can start.
 pub struct Scenario {
@@ -34,7 +30,7 @@ pub struct Scenario {
     empty: Snapshot,
 }
 
-const PLUGINS: [fn(&mut Simulation); 4] = [ai::plugin, referee::plugin, timetable::plugin, edits::plugin];
+const PLUGINS: [fn(&mut Simulation); 4] = [ai::plugin, referee::plugin, timetable::plugin, depot::plugin];
 
 impl Scenario {
     /// Reads the files that the scenario names, loads its map and checks every key.
@@ -77,7 +73,7 @@ impl Scenario {
         let timetable = Timetable::read(spec.obstacles.items(), &stage)?;
         let mut empty = Simulation::new(stage.clone(), 0, &PLUGINS);
         empty.world.insert_resource(Referee::new(rules.clone()));
-        empty.world.insert_resource(edits::Depot::of(&armoury)?);
+        empty.world.insert_resource(depot::Depot::of(&armoury)?);
         let count_props = |simulation: &Simulation| simulation.world.resource::<Props>().0.len();
         let level_props = count_props(&empty);
         place_props(&spec, &mut empty)?;

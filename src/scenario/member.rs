@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use defilade_formats::document::{Entries, Key, Located, Points, is_same_name};
 use defilade_formats::{Error, Result};
-use defilade_nav::agent::stance::{Gait, Posture};
+use defilade_nav::agent::stance::Gait;
 use defilade_nav::mesh::Place;
 use defilade_nav::path::Via;
 use glam::DVec3;

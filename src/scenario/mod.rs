@@ -3,6 +3,7 @@
 mod briefing;
 mod captives;
 pub mod crowds;
+pub mod depot;
 mod items;
 pub mod load;
 pub mod member;

@@ -1,14 +1,15 @@
 use std::sync::Arc;
 
+use defilade_nav::level::Substance;
 use defilade_nav::mesh::Sampler;
 use defilade_nav::random;
 
 use crate::planning::{MapSource, Planner, Risk, RiskSettings, Stage};
-use crate::testing::special_ways;
+use crate::testing::{Sketch, block, special_ways};
 
 const COURTYARD: &str = include_str!("../../maps/courtyard.xml");
 
-fn load(bytes: impl Into<Vec<u8>>) -> crate::Result<Stage> {
+fn load(bytes: impl Into<Vec<u8>>) -> defilade_formats::Result<Stage> {
     Stage::load(&MapSource::from_bytes("test.xml", bytes.into()))
 }
 
@@ -60,4 +61,18 @@ fn a_mistake_is_named_with_its_line() {
         assert!(message.contains(expected), "{message}");
     }
     assert!(load(COURTYARD.replace("3.31 9.69", "3 9.69")).unwrap().warnings()[0].starts_with("test.xml:22: at 3,"));
+}
+
+#[test]
+fn every_substance_survives_a_round_trip() {
+    let textures = ["brick", "wood", "glass", "common/clip", "common/weapclip", "common/botclip", "*water", "*lava"];
+    let mut sketch = Sketch::room(30.0);
+    for (index, texture) in textures.into_iter().enumerate() {
+        let x_m = 2.0 + 3.0 * index as f64;
+        sketch = sketch.with_brush(block([x_m, 4.0, 0.0], [x_m + 1.0, 5.0, 2.5], texture));
+    }
+    let substances = |stage: &Stage| stage.level.brush_infos.iter().map(|info| info.substance).collect::<Vec<_>>();
+    let original = sketch.stage();
+    assert!(substances(&original).contains(&Substance::BotClip));
+    assert_eq!(substances(&load(original.to_area_map().unwrap()).unwrap()), substances(&original));
 }

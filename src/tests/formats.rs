@@ -23,7 +23,7 @@ fn props_past_the_limit_are_warned_of() {
 
 const GRID: &str = "type octile\nheight 3\nwidth 5\nmap\n..@..\n..T..\n.....\n";
 
-fn load(bytes: impl Into<Vec<u8>>) -> crate::Result<Stage> {
+fn load(bytes: impl Into<Vec<u8>>) -> defilade_formats::Result<Stage> {
     Stage::load(&MapSource::from_bytes("test", bytes.into()))
 }
 

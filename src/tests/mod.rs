@@ -3,6 +3,7 @@
 mod area_maps;
 mod collision;
 mod formats;
+mod layers;
 mod matches;
 mod navmesh;
 mod pins;

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use crate::planning::MapSource;
 use crate::testing::{Sketch, block, entity, seeded};
 
-fn parse(text: &str) -> crate::Result<Level> {
+fn parse(text: &str) -> defilade_formats::Result<Level> {
     defilade_formats::quake::load("test.map", &defilade_formats::files::decode(text.as_bytes()), None)
 }
 

@@ -28,6 +28,12 @@ impl BodyId {
     }
 }
 
+impl From<BodyId> for u32 {
+    fn from(id: BodyId) -> Self {
+        id.0
+    }
+}
+
 /// Counts up from 0 in the order of the scenario's teams.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Team(pub u8);

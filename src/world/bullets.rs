@@ -11,7 +11,7 @@ use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::events::Events;
-use super::{Body, BodyId, Clock, Event, Percepts, Phase, ProximityGrid, Roster, Simulation, Team, Terrain};
+use super::{Body, BodyId, Clock, Event, Percepts, Phase, Proximity, Roster, Simulation, Team, Terrain};
 use crate::combat::silhouette::{SPAN_M, Silhouette, Zone};
 use crate::combat::{Weapon, ballistics};
 use crate::physics::{Physics, Props};
@@ -94,7 +94,7 @@ fn closest(from: DVec3, delta: DVec3, point: DVec3) -> (f64, f64) {
 
 fn fly(
     (clock, terrain, roster): (Res<Clock>, Res<Terrain>, Res<Roster>),
-    (props, proximity): (Res<Props>, Res<ProximityGrid>),
+    (props, proximity): (Res<Props>, Res<Proximity>),
     (mut bullets, mut physics, mut events): (ResMut<Bullets>, ResMut<Physics>, ResMut<Events>),
     mut bodies: Query<(&BodyId, &mut Body, &mut Percepts)>,
 ) {

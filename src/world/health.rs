@@ -14,7 +14,6 @@ use super::{
     Body, BodyId, Clock, Command, Consequences, Event, Items, Percepts, Phase, Roster, Score, Simulation, SoundKind,
     SpawnRecord, Team, Terrain,
 };
-use crate::planning::Stage;
 
 const GASP_EVERY_S: f64 = 1.0;
 const GASP_DB: f64 = 54.0;

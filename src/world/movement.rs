@@ -11,7 +11,7 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::events::Events;
-use super::{Body, BodyId, Command, Phase, ProximityGrid, Roster, Simulation, SoundKind, Task, Team, Terrain, Trigger};
+use super::{Body, BodyId, Command, Phase, Proximity, Roster, Simulation, SoundKind, Task, Team, Terrain, Trigger};
 use crate::combat::perception::step_db;
 
 const JUMP_FATIGUE: f64 = 0.025;
@@ -81,7 +81,7 @@ fn move_body(body: &mut Body, command: &Command, space: &Space, others: &[DVec2]
 
 pub fn move_bodies(
     (terrain, roster, mut events): (Res<Terrain>, Res<Roster>, ResMut<Events>),
-    mut proximity: ResMut<ProximityGrid>,
+    mut proximity: ResMut<Proximity>,
     mut bodies: Query<(&BodyId, &mut Body, &Command)>,
 ) {
     for &entity in &roster.soldiers {

@@ -10,7 +10,7 @@ use defilade_nav::level::{Level, Mover, MoverKind};
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::{Body, Clock, Phase, ProximityGrid, Roster, Simulation, Team, Terrain};
+use super::{Body, Clock, Phase, Proximity, Roster, Simulation, Team, Terrain};
 
 /// How long a rider stands still before a lift leaves: after getting on, and after a ride.
 const BOARDING_S: f64 = 0.3;
@@ -210,7 +210,7 @@ fn advance(mover: &Mover, state: &mut MoverState, near: &[Entity], bodies: &mut 
 fn meetings(
     level: &Level,
     roster: &Roster,
-    proximity: &ProximityGrid,
+    proximity: &Proximity,
     tick: u64,
     bodies: &Query<&mut Body>,
 ) -> Vec<(u32, Entity)> {
@@ -245,7 +245,7 @@ fn meetings(
 }
 
 pub(super) fn operate(
-    (clock, roster, proximity): (Res<Clock>, Res<Roster>, Res<ProximityGrid>),
+    (clock, roster, proximity): (Res<Clock>, Res<Roster>, Res<Proximity>),
     (mut terrain, mut movers): (ResMut<Terrain>, ResMut<Movers>),
     mut bodies: Query<&mut Body>,
 ) {

@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 use super::command::obey;
 use super::events::Events;
-use super::{Body, BodyId, BodySpec, Command, Movers, Phase, ProximityGrid, Roster, Simulation, Team, Terrain};
+use super::{Body, BodyId, BodySpec, Command, Movers, Phase, Proximity, Roster, Simulation, Team, Terrain};
 use crate::combat::aim::Aim;
 use crate::combat::condition::{Condition, FULL_HEALTH};
 
@@ -93,7 +93,7 @@ fn step(
 
 fn walk(
     (clock, terrain, roster, movers): (Res<super::Clock>, Res<Terrain>, Res<Roster>, Res<Movers>),
-    (mut proximity, mut ailing, mut events): (ResMut<ProximityGrid>, ResMut<Ailing>, ResMut<Events>),
+    (mut proximity, mut ailing, mut events): (ResMut<Proximity>, ResMut<Ailing>, ResMut<Events>),
     mut bodies: Query<(&BodyId, &mut Body, &mut Pedestrian, &mut Command)>,
 ) {
     ailing.0.clear();

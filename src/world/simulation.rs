@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::state::StateKind;
 use super::{
     BodyId, Roster, body, bullets, command, events, grenades, handling, health, items, movement, movers, obstacles,
-    pedestrians, props, proximity_grid, senses, smoke,
+    pedestrians, props, proximity, senses, smoke,
 };
 use crate::physics::{self, Props};
 use crate::planning::{Ground, Stage};
@@ -136,7 +136,7 @@ impl Simulation {
             items::plugin,
             health::plugin,
             obstacles::plugin,
-            proximity_grid::plugin,
+            proximity::plugin,
             pedestrians::plugin,
         ];
         own.iter().chain(plugins).for_each(|plugin| plugin(&mut simulation));

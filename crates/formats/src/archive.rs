@@ -8,7 +8,7 @@ use defilade_nav::level::limits::{FILE_MB, SCRIPT_MB};
 use zip::ZipArchive;
 
 use crate::error::printable;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Whether the path is a regular file that starts with a ZIP signature. The extension is ignored.
 pub fn is_archive(path: &Path) -> bool {

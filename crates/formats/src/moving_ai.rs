@@ -7,7 +7,7 @@ use defilade_nav::level::{BrushInfo, Draft, Level, Substance, limits};
 use glam::{DVec2, DVec3};
 
 use crate::error::excerpt;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const HEIGHT_M: f64 = 9.0;
 

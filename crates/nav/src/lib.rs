@@ -14,6 +14,7 @@
 //! | [`path`] | Routes, path following and trajectory prediction |
 //! | [`search`] | Any-angle shortest paths (Polyanya), and a generic best-first search |
 //! | [`quartz`] | Hierarchical pathfinding, dynamic obstacles, route tables and a visibility graph |
+//! | [`crowd`] | Local avoidance, chokepoints, steering behaviours and the proximity grid |
 //! | [`clock`], [`math`], [`random`] | The fixed time step, portable arithmetic and seeded random streams |
 //!
 //! To find a path, build a level with [`level::Draft`] and pass it to [`mesh::NavMesh::build`]. Then put both ends on
@@ -22,6 +23,7 @@
 pub mod agent;
 pub mod clock;
 pub mod collision;
+pub mod crowd;
 pub mod level;
 pub mod math;
 pub mod mesh;

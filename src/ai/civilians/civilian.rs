@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bevy::ecs::prelude::*;
 use defilade_nav::agent::stance::{Gait, Posture};
 use defilade_nav::clock::ticks;
+use defilade_nav::crowd::{MoveIntent, Neighbour, Neighbourhood, Precedence, Rank, steering};
 use defilade_nav::mesh::{Place, Sampler};
 use glam::{DVec2, DVec3};
 use rand::RngExt;
@@ -14,10 +15,8 @@ use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::panic;
-use crate::ai::navigation::avoidance::{MoveIntent, Neighbour, Neighbourhood};
-use crate::ai::navigation::crowd_state::{CrowdState, Rank, Standing};
-use crate::ai::navigation::{Budget, NavAgent, Pedestrian, THINK_EVERY_TICKS, WalkStatus, steering};
-use crate::ai::{Mind, ThinkContext};
+use crate::ai::navigation::{Budget, NavAgent, Pedestrian, THINK_EVERY_TICKS, WalkStatus};
+use crate::ai::{CrowdState, Mind, ThinkContext};
 use crate::planning::Planner;
 use crate::world::{Body, BodyId, Command, Percepts, Person};
 
@@ -69,7 +68,7 @@ pub struct Civilian {
 
 impl Pedestrian<'_> {
     fn stand(&mut self, pace_mps: f64) -> DVec2 {
-        self.neighbourhood.settle(MoveIntent::default(), pace_mps, self.crowd_state)
+        self.neighbourhood.settle(MoveIntent::default(), pace_mps, &mut self.crowd_state.traffic)
     }
 
     /// Goes as a steering behaviour wishes, with no route and so with no right of way.
@@ -78,15 +77,14 @@ impl Pedestrian<'_> {
         if share < 0.15 {
             return self.stand(pace_mps);
         }
-        let velocity_mps =
-            self.neighbourhood.avoid(heading, pace_mps * share, 2.0, true, crate::ai::navigation::avoidance::APART_M);
-        let intent = MoveIntent { heading, velocity_mps, rank: Rank::new(Standing::Idle, 1), reach_m: 0.0 };
-        self.neighbourhood.settle(intent, pace_mps, self.crowd_state)
+        let velocity_mps = self.neighbourhood.avoid(heading, pace_mps * share, 2.0, true, defilade_nav::crowd::APART_M);
+        let intent = MoveIntent { heading, velocity_mps, rank: Rank::new(Precedence::Idle, 1), reach_m: 0.0 };
+        self.neighbourhood.settle(intent, pace_mps, &mut self.crowd_state.traffic)
     }
 
     fn as_neighbour(&self, other: &Person) -> Neighbour {
         let offset = (other.feet - self.neighbourhood.place.feet).truncate();
-        Neighbour { id: other.id, offset, velocity_mps: other.velocity_mps, least_m: 0.0 }
+        Neighbour { id: other.id.0, offset, velocity_mps: other.velocity_mps, min_distance_m: 0.0 }
     }
 }
 
@@ -184,7 +182,7 @@ impl Civilian {
 
     fn follow(&mut self, leader: BodyId, agent: &mut NavAgent, turn: &mut Pedestrian) -> DVec2 {
         let (nav, here) = (&turn.pedestrian_mesh.nav, turn.neighbourhood.place);
-        let Some(leader) = turn.mind.world_query.proximity.person(leader) else { return turn.stand(self.pace_mps) };
+        let Some(leader) = turn.mind.world_query.proximity.agent(leader.0) else { return turn.stand(self.pace_mps) };
         if leader.feet.distance(here.feet) < MATES_M && nav.is_walkable_line(here, leader.feet) {
             agent.stop();
             let pace_mps = (1.2 * leader.velocity_mps.length()).clamp(self.pace_mps, FLEEING_MPS);
@@ -261,7 +259,7 @@ type Civilians<'w, 's> = Query<
 pub(in crate::ai) fn think(context: ThinkContext, mut crowd_state: ResMut<CrowdState>, mut civilians: Civilians) {
     let (world_query, clock, all) = (context.sensors.world_query(), &*context.clock, &context.roster.all);
     if clock.tick.is_multiple_of(ticks(1.0)) {
-        crowd_state.signals.forget_unused(clock.tick);
+        crowd_state.traffic.signals.forget_unused(clock.tick);
         crowd_state.crowding.tally();
     }
     let Some(pedestrian_mesh) = world_query.pedestrian_mesh() else { return };

@@ -3,12 +3,12 @@
 use defilade_nav::agent::body::ELBOW_ROOM_M;
 use defilade_nav::agent::controller::Stride;
 use defilade_nav::clock::ticks;
+use defilade_nav::crowd::Neighbourhood;
 use defilade_nav::path::{Follower, Progress, Route};
 use glam::{DVec2, DVec3};
 use rand::RngExt;
 use serde::Serialize;
 
-use super::avoidance::Neighbourhood;
 use super::crowd_steering::CrowdSteering;
 use super::replanning::{PathFollower, PlanContext, Trip, TripState, Underway};
 use crate::ai::Mind;

@@ -2,15 +2,12 @@
 
 use defilade_nav::agent::body::RUN_MPS;
 use defilade_nav::agent::controller::{Footing, Stride};
+use defilade_nav::crowd::{Chokepoint, CrowdFollower, MoveIntent, Neighbourhood, Precedence, Rank, Walk, low_places};
 use defilade_nav::path::{Follower, Progress, Route};
 use glam::DVec2;
 use serde::Serialize;
 
 use super::Yielding;
-use super::avoidance::{MoveIntent, Neighbourhood};
-use super::chokepoints::{Chokepoint, low_places};
-use super::crowd_follower::{CrowdFollower, Walk};
-use super::crowd_state::{Rank, Standing};
 use super::queue::{Climb, is_in_shaft};
 use crate::ai::Mind;
 use crate::world::Team;
@@ -52,15 +49,15 @@ pub fn giving_way(mind: Mind, yielding: Yielding) -> Option<DVec2> {
         return None;
     }
     let (nav, feet, tick) = (mind.world_query.nav(), mind.body.motion.feet, mind.clock.tick);
-    let (crowd_state, mut is_pressed) = (&mut *mind.crowd_state.borrow_mut(), false);
+    let (traffic, mut is_pressed) = (&mut mind.crowd_state.borrow_mut().traffic, false);
     mind.world_query.proximity.visit_beside(mind.id, feet, PRESSED_M, |other| {
-        is_pressed |= other.team == mind.body.team && crowd_state.claim_of(other.id, tick).is_some();
+        is_pressed |= other.team == mind.body.team && traffic.is_pressing(other.id.0, tick);
     });
     let place = nav.free_place(is_pressed.then(|| nav.snap(feet))??)?;
     let rank =
-        if yielding == Yielding::AtChokepoints { Rank::new(Standing::Soldier, u32::MAX) } else { Rank::default() };
+        if yielding == Yielding::AtChokepoints { Rank::new(Precedence::Urgent, u32::MAX) } else { Rank::default() };
     let neighbourhood = Neighbourhood::new(nav, mind.world_query.proximity, mind.id, place, tick);
-    Some(neighbourhood.settle(MoveIntent { rank, ..MoveIntent::default() }, RUN_MPS, crowd_state))
+    Some(neighbourhood.settle(MoveIntent { rank, ..MoveIntent::default() }, RUN_MPS, traffic))
         .filter(|&step| step != DVec2::ZERO)
 }
 
@@ -80,7 +77,7 @@ impl CrowdSteering {
     /// One who is already in a low place goes on whoever has the turn.
     fn waits_to_stoop(&mut self, route: &Route, passed: usize, mind: Mind) -> bool {
         let (nav, tick, signals) =
-            (&mind.world_query.stage.nav, mind.clock.tick, &mut mind.crowd_state.borrow_mut().signals);
+            (&mind.world_query.stage.nav, mind.clock.tick, &mut mind.crowd_state.borrow_mut().traffic.signals);
         let ahead = low_places(nav, route, passed, mind.body.motion.feet, LOW_TURN_M);
         let is_within = || nav.snap(mind.body.motion.feet).is_some_and(|place| nav.area(place.area).flags.is_low);
         if ahead.is_empty() {
@@ -133,13 +130,13 @@ impl CrowdSteering {
         let Some(place) = nav.snap(motion.feet).and_then(|place| nav.free_place(place)) else {
             return self.loose.is_none().then_some(());
         };
-        let (neighbourhood, crowd_state) = (
+        let (neighbourhood, traffic) = (
             Neighbourhood::new(nav, mind.world_query.proximity, mind.id, place, tick),
-            &mut *mind.crowd_state.borrow_mut(),
+            &mut mind.crowd_state.borrow_mut().traffic,
         );
         if waits {
             (*follower, self.loose) = (Follower::having_passed(passed), None);
-            self.wish_mps = Some(neighbourhood.settle(MoveIntent::default(), pace_mps, crowd_state));
+            self.wish_mps = Some(neighbourhood.settle(MoveIntent::default(), pace_mps, traffic));
             return Some(());
         } else if self.loose.is_none() {
             let loose = CrowdFollower::new(route, passed, motion.feet, true, tick);
@@ -147,16 +144,16 @@ impl CrowdSteering {
         }
         let Some(loose) = &mut self.loose else {
             // It keeps to its line, but still has others make way.
-            let standing = if self.climb.is_some() { Standing::Passing } else { Standing::Soldier };
+            let standing = if self.climb.is_some() { Precedence::Passing } else { Precedence::Urgent };
             let (heading, rank) = (follower.bearing(route, motion).unwrap_or_default(), Rank::new(standing, 0));
             neighbourhood.settle(
                 MoveIntent { heading, rank, reach_m: 1.2, ..MoveIntent::default() },
                 pace_mps,
-                crowd_state,
+                traffic,
             );
             return Some(());
         };
-        let Walk::Going(velocity_mps) = loose.walk(pace_mps, delay_ticks, &neighbourhood, crowd_state) else {
+        let Walk::Going(velocity_mps) = loose.walk(pace_mps, delay_ticks, &neighbourhood, traffic) else {
             return None;
         };
         if loose.left_m() < EXACT_M || (!has_company && loose.is_in_line(place.feet)) {

@@ -1,19 +1,15 @@
 //! Getting a body to a place. A brain tells the body's [`NavAgent`] where to go, and the agent plans, follows its path
-//! corridor, avoids others, queues at chokepoints, and plans again when it must.
+//! corridor, avoids others, queues at chokepoints, and plans again when it must. Local avoidance itself is
+//! in `defilade_nav::crowd`.
 
 mod agent;
-pub mod avoidance;
 mod character;
-mod chokepoints;
-pub mod crowd_follower;
 pub mod crowd_state;
 mod crowd_steering;
 pub mod ordered_trip;
 mod pedestrian;
-mod polyline;
 mod queue;
 mod replanning;
-pub mod steering;
 mod stuck;
 
 pub use agent::{Danger, Motion, MoveRequest, MoveStatus, NavAgent, Yielding, navigate};

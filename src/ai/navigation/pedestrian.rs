@@ -1,12 +1,11 @@
 //! A [`NavAgent`] for a civilian, who thinks less often than a fighter and shares a budget of searches.
 
 use defilade_nav::clock::{seconds, ticks};
+use defilade_nav::crowd::{CrowdFollower, Neighbourhood, Walk};
 use defilade_nav::mesh::Place;
 use glam::DVec2;
 
 use super::NavAgent;
-use super::avoidance::Neighbourhood;
-use super::crowd_follower::{CrowdFollower, Walk};
 use super::crowd_state::CrowdState;
 use super::replanning::{Budget, PathFollower, PlanContext, Trip, TripState};
 use crate::ai::Mind;
@@ -79,7 +78,7 @@ impl NavAgent {
     #[cfg(test)]
     pub fn is_in_moving_queue(&self, crowd_state: &CrowdState, since_tick: u64) -> bool {
         let follower = self.trip.as_ref().and_then(Trip::crowd_follower);
-        follower.is_some_and(|follower| follower.is_in_moving_queue(crowd_state, since_tick))
+        follower.is_some_and(|follower| follower.is_in_moving_queue(&crowd_state.traffic, since_tick))
     }
 
     /// One step of thought towards its goal. With no goal it has arrived.
@@ -104,8 +103,12 @@ impl NavAgent {
         };
         let PathFollower::Pedestrian(follower) = &mut underway.follower else { return WalkStatus::Waiting };
         self.stuck.update(place.feet, true, tick);
-        let walk =
-            follower.walk(pace_mps, self.stuck.delay_ticks(tick), &pedestrian.neighbourhood, pedestrian.crowd_state);
+        let walk = follower.walk(
+            pace_mps,
+            self.stuck.delay_ticks(tick),
+            &pedestrian.neighbourhood,
+            &mut pedestrian.crowd_state.traffic,
+        );
         let is_held_up = follower.is_held_up(tick);
         if is_held_up || pedestrian.mind.body.motion.velocity_mps.length() < 0.6 * pace_mps {
             let region = pedestrian.pedestrian_mesh.quartz.base_region(place.area);

@@ -1,6 +1,7 @@
 //! Keeping a path corridor valid: planning it, extending it, and planning again. Soldiers and civilians share this.
 
 use defilade_nav::clock::ticks;
+use defilade_nav::crowd::CrowdFollower;
 use defilade_nav::mesh::Place;
 use defilade_nav::path::ARRIVED_M;
 use defilade_nav::search::stats;
@@ -8,7 +9,6 @@ use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::character::CharacterFollower;
-use super::crowd_follower::CrowdFollower;
 use crate::planning::{Invalidation, PathCorridor, Planner, Risk};
 
 /// With no route, it tries again this soon, if it has moved this far or the navmesh has changed.

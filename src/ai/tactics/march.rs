@@ -3,14 +3,14 @@
 use defilade_nav::agent::body::{ELBOW_ROOM_M, WALK_MPS};
 use defilade_nav::agent::stance::Gait;
 use defilade_nav::clock::ticks;
+use defilade_nav::crowd::{Neighbour, steering};
 use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::{Ending, Scheduling, Tactic};
-use crate::ai::navigation::steering;
 use crate::ai::squad::{Directive, Formation, Status};
-use crate::ai::{Goal, Intent, Knowledge, Neighbour, ground_by};
+use crate::ai::{Goal, Intent, Knowledge, ground_by};
 use crate::world::Act;
 
 /// A leader keeps to this, so that its followers can catch up.
@@ -82,10 +82,10 @@ fn flocking(leader: &Status, knowledge: &Knowledge) -> Option<DVec2> {
     const NEAR_M: f64 = 7.0;
     let (feet, pace_mps) = (knowledge.here.feet, leader.velocity_mps.length().max(WALK_MPS) * 1.3);
     let neighbour = |status: &Status| Neighbour {
-        id: status.id,
+        id: status.id.0,
         offset: (status.feet - feet).truncate(),
         velocity_mps: status.velocity_mps.truncate(),
-        least_m: ELBOW_ROOM_M,
+        min_distance_m: ELBOW_ROOM_M,
     };
     let is_near = |status: &&Status| status.id != knowledge.id() && status.feet.distance(feet) < NEAR_M;
     let mates: Vec<Neighbour> = knowledge.squad_statuses().filter(is_near).map(neighbour).collect();

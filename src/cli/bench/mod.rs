@@ -120,7 +120,7 @@ struct PlanningTimings {
     forecast_ms_per_100_m: Timing,
 }
 
-fn planning(stage: &Stage, enemies: usize, seed: u64) -> crate::Result<PlanningTimings> {
+fn planning(stage: &Stage, enemies: usize, seed: u64) -> defilade_formats::Result<PlanningTimings> {
     const CASES: u64 = 300;
     let (ground, rifle) =
         (Sampler::new(&stage.nav, stage.nav.largest_component()), Armoury::built_in().get("rifle", "")?);

@@ -138,6 +138,7 @@ pub struct TacticsStudy {
 }
 
 impl TacticsStudy {
+    #[cfg(test)]
     pub fn new(design: Design, map: MapSource, stage: Arc<Stage>) -> Self {
         Self { ground: Sampler::new(&stage.nav, stage.nav.largest_component()), design, map, stage }
     }

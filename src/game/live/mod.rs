@@ -83,7 +83,7 @@ pub fn is_new_level(live: Res<Live>, mut known: Local<Option<Arc<Stage>>>) -> bo
 }
 
 impl Live {
-    fn new(source: Source, stage: Arc<Stage>, cast: Cast) -> crate::Result<Self> {
+    fn new(source: Source, stage: Arc<Stage>, cast: Cast) -> defilade_formats::Result<Self> {
         let mut live = Self {
             source,
             stage,
@@ -119,12 +119,12 @@ impl Live {
         scenario: Scenario,
         seed: u64,
         record: Option<&defilade_formats::files::Destination>,
-    ) -> crate::Result<Self> {
+    ) -> defilade_formats::Result<Self> {
         let (stage, cast) = (scenario.stage.clone(), Cast::of(&scenario));
         Self::new(Source::Match(History::start(scenario.into(), seed, record)?.into()), stage, cast)
     }
 
-    pub fn of_recording(recording: Recording) -> crate::Result<Self> {
+    pub fn of_recording(recording: Recording) -> defilade_formats::Result<Self> {
         let (cast, flaw) = (recording.cast().clone(), recording.flaw());
         let (mut live, caveat) = match History::of_recording(&recording) {
             Ok(history) => {
@@ -144,14 +144,14 @@ impl Live {
     }
 
     /// With `plays`, the player takes that member's place.
-    pub fn following(mut self, member: Option<&str>, plays: bool) -> crate::Result<Self> {
+    pub fn following(mut self, member: Option<&str>, plays: bool) -> defilade_formats::Result<Self> {
         let followed = member.map_or(Ok(BodyId(0)), |name| self.cast.body(name, &option("as")))?;
         (self.followed, self.played) = (followed, plays.then_some(followed));
         Ok(self)
     }
 
     /// Until then the player's body is left to its brain.
-    pub fn at_tick(mut self, tick: u64) -> crate::Result<Self> {
+    pub fn at_tick(mut self, tick: u64) -> defilade_formats::Result<Self> {
         if self.is_replay && tick > self.end() {
             return Err(Error::new(option("at_tick"), format!("the recording ends at tick {}", self.end())));
         }
@@ -208,11 +208,11 @@ impl Live {
         self.has_changed_sides || self.history().is_some_and(|history| history.last_edit_tick().is_some())
     }
 
-    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> crate::Result<()>) {
+    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> defilade_formats::Result<()>) {
         self.failure = work(self).err().or(self.failure.take());
     }
 
-    fn with_history(&mut self, work: impl FnOnce(&mut History) -> crate::Result<()>) {
+    fn with_history(&mut self, work: impl FnOnce(&mut History) -> defilade_formats::Result<()>) {
         self.attempt(|live| if let Source::Match(history) = &mut live.source { work(history) } else { Ok(()) });
     }
 
@@ -243,7 +243,7 @@ impl Live {
         (self.is_replay, self.caveat) = (false, None);
     }
 
-    fn scene_at(&mut self, tick: u64) -> crate::Result<Scene> {
+    fn scene_at(&mut self, tick: u64) -> defilade_formats::Result<Scene> {
         Ok(match &mut self.source {
             Source::Match(history) => {
                 history.seek(tick)?;
@@ -259,7 +259,7 @@ impl Live {
         })
     }
 
-    fn show(&mut self, tick: u64) -> crate::Result<()> {
+    fn show(&mut self, tick: u64) -> defilade_formats::Result<()> {
         let scene = self.scene_at(tick)?;
         self.recent.extend(scene.marks.iter().map(|mark| (tick, mark.clone())));
         self.fresh += scene.marks.len();
@@ -269,7 +269,7 @@ impl Live {
         Ok(())
     }
 
-    fn jump(&mut self, tick: u64, run_up: u64) -> crate::Result<()> {
+    fn jump(&mut self, tick: u64, run_up: u64) -> defilade_formats::Result<()> {
         let first = tick.saturating_sub(run_up);
         (self.has_jumped, self.fresh, self.owed_s) = (true, 0, 0.0);
         self.recent.retain(|(made, _)| *made < first);
@@ -302,7 +302,7 @@ impl Live {
     }
 
     /// Ends any recording, and gives whatever went wrong on the way.
-    pub fn close(&mut self) -> crate::Result<()> {
+    pub fn close(&mut self) -> defilade_formats::Result<()> {
         match (self.failure.take(), &mut self.source) {
             (Some(error), _) => Err(error),
             (None, Source::Match(history)) => history.finish(),

@@ -14,7 +14,12 @@ use crate::scenario::Scenario;
 use crate::world::{Body, BodyId, Command};
 
 impl Live {
-    pub fn relayed(scenario: Arc<Scenario>, seed: u64, played: Option<BodyId>, relay: RelayEnd) -> crate::Result<Self> {
+    pub fn relayed(
+        scenario: Arc<Scenario>,
+        seed: u64,
+        played: Option<BodyId>,
+        relay: RelayEnd,
+    ) -> defilade_formats::Result<Self> {
         let (stage, cast) = (scenario.stage.clone(), Cast::of(&scenario));
         let mut live = Self::new(Source::Match(History::start(scenario, seed, None)?.into()), stage, cast)?;
         (live.followed, live.played, live.relay) = (played.unwrap_or(live.followed), played, Some(relay));

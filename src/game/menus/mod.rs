@@ -11,10 +11,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Color32, Context, Ui};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 #[cfg(test)]
-pub use options::show as show_options;
-pub use pause::show as show_pause;
-pub use results::show as show_results;
-pub use start::Start;
+pub use {options::show as show_options, pause::show as show_pause, results::show as show_results, start::Start};
 
 use super::loading::Loading;
 use super::play::Chart;

@@ -35,7 +35,7 @@ struct Outline {
 }
 
 impl Outline {
-    fn of(scenario: &str) -> crate::Result<Self> {
+    fn of(scenario: &str) -> defilade_formats::Result<Self> {
         let spec = ScenarioSource::open(scenario)?.spec()?;
         Ok(Self {
             name: spec.name.value.unwrap_or_else(|| scenario.to_owned()),

@@ -73,7 +73,7 @@ impl Layers {
     }
 
     /// `all` is those that can be read together. `place` is where the names were given.
-    pub fn named(names: &[String], place: &str) -> crate::Result<Self> {
+    pub fn named(names: &[String], place: &str) -> defilade_formats::Result<Self> {
         use Overlay::*;
         let mut overlays = Vec::new();
         for name in names {

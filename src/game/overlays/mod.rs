@@ -68,12 +68,8 @@ pub fn plugin(app: &mut App) {
 }
 
 fn choose(
-    (settings, screen, canvas, window): (
-        Res<Settings>,
-        Res<State<Screen>>,
-        Res<super::render::Canvas>,
-        Single<&Window>,
-    ),
+    (settings, screen): (Res<Settings>, Res<State<Screen>>),
+    (canvas, window): (Res<super::render::Canvas>, Single<&Window>),
     (mut shown, mut store): (ResMut<Shown>, ResMut<GizmoConfigStore>),
 ) {
     let is_wanted = **screen == Screen::Sandbox || **screen == Screen::Playing && settings.layers.shows_in_play;

@@ -257,7 +257,8 @@ pub fn key_help(ui: &mut Ui, settings: &Settings) {
 
 fn draw_hud(
     mut contexts: EguiContexts,
-    (live, lens, screen, viewpoint, keys): (Res<Live>, Res<Lens>, Res<State<Screen>>, Res<Viewpoint>, Keys),
+    screen: Res<State<Screen>>,
+    (live, lens, viewpoint, keys): (Res<Live>, Res<Lens>, Res<Viewpoint>, Keys),
     (controls, orders, coach, chart): (Res<Controls>, Res<Orders>, Res<Coach>, Res<Chart>),
 ) -> Result {
     let context = contexts.ctx_mut()?;

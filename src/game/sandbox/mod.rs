@@ -10,7 +10,9 @@ use bevy_egui::egui::{self, Align2, Ui};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 #[cfg(test)]
 pub use saving::save_scenario;
-pub use tools::{Tool, Tools};
+#[cfg(test)]
+pub use tools::Tool;
+pub use tools::Tools;
 
 use super::camera::{Rig, Viewpoint};
 use super::cutaway::Cutaway;

@@ -19,7 +19,7 @@ pub struct Saving {
     name: String,
     /// A file that is in the way, and will be replaced if it is asked for again.
     in_the_way: Option<PathBuf>,
-    running: Option<Task<crate::Result<PathBuf>>>,
+    running: Option<Task<defilade_formats::Result<PathBuf>>>,
 }
 
 impl Default for Saving {
@@ -37,7 +37,7 @@ fn map_name(map: &MapSource, path: &Path) -> String {
 }
 
 /// Nothing is written that would not load.
-pub fn save_scenario(history: &History, path: &Path) -> crate::Result<()> {
+pub fn save_scenario(history: &History, path: &Path) -> defilade_formats::Result<()> {
     let (scenario, name) = (&history.scenario, path.display().to_string());
     let map = scenario.source.map.clone().ok_or_else(|| Error::new(&name, "the match has no map"))?;
     let text = scenario.arrangement(history.simulation(), history.inputs(), &map_name(&map, path))?.to_toml();
@@ -84,7 +84,7 @@ impl Saving {
     }
 }
 
-fn tell(saved: crate::Result<PathBuf>, notices: &mut Notices) {
+fn tell(saved: defilade_formats::Result<PathBuf>, notices: &mut Notices) {
     match saved {
         Ok(path) => notices.tell(format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display())),
         Err(error) => notices.tell_error(&error),

@@ -79,15 +79,8 @@ fn handles(live: &Live) -> Vec<(Handle, DVec3)> {
     let props = (0..).zip(&simulation.world.resource::<Props>().0);
     all.extend(props.map(|(index, prop)| (Handle::Prop(index, prop.kind), prop.foot())));
     let obstacles = simulation.world.resource::<Obstacles>().numbered();
-    all.extend(obstacles.map(|(number, obstacle)| (Handle::Obstacle(number, obstacle), middle(obstacle))));
+    all.extend(obstacles.map(|(number, obstacle)| (Handle::Obstacle(number, obstacle), obstacle.centre())));
     all
-}
-
-fn middle(obstacle: Obstacle) -> DVec3 {
-    match obstacle {
-        Obstacle::Barricade([a, b]) => a.midpoint(b),
-        Obstacle::Vehicle(at, _) | Obstacle::LockedDoor(at) => at,
-    }
 }
 
 impl Handle {
@@ -102,9 +95,9 @@ impl Handle {
                 Edit::Obstacle(number, Some(Obstacle::Vehicle(to, yaw_rad + by_rad)))
             }
             Self::Obstacle(number, own @ Obstacle::Barricade(ends)) => {
-                Edit::Obstacle(number, Some(Obstacle::Barricade(ends.map(|end| about(end, middle(own))))))
+                Edit::Obstacle(number, Some(Obstacle::Barricade(ends.map(|end| about(end, own.centre())))))
             }
-            Self::Obstacle(_, Obstacle::LockedDoor(_)) => return None,
+            Self::Obstacle(..) => return None,
         })
     }
 

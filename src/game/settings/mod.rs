@@ -91,7 +91,7 @@ impl Settings {
         self.buttons = Self::default().buttons;
     }
 
-    pub fn parse(file: &str, text: &str) -> crate::Result<Self> {
+    pub fn parse(file: &str, text: &str) -> defilade_formats::Result<Self> {
         let document = document::parse(file, text)?;
         document.check_version(FORMAT_VERSION)?;
         let file: SettingsFile = document.deserialize()?;
@@ -164,10 +164,11 @@ impl Settings {
             .map_or_else(Self::default, |folder| Self::load_from(&folder.join("defilade/settings.toml"), notices))
     }
 
-    pub fn save(&self) -> crate::Result<()> {
+    pub fn save(&self) -> defilade_formats::Result<()> {
         let Some(path) = &self.path else { return Ok(()) };
         path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| files::cannot_write(path, &error))?;
-        let text = toml::to_string(&self.file()).map_err(|error| crate::Error::new(path.display(), error))?;
+        let text =
+            toml::to_string(&self.file()).map_err(|error| defilade_formats::Error::new(path.display(), error))?;
         files::write(path, text.as_bytes())
     }
 }

@@ -128,13 +128,13 @@ fn a_saved_arrangement_opens_and_outlasts_a_change_of_its_map_but_a_broken_map_i
     save_scenario(live.history().unwrap(), &saved).unwrap();
     assert!(Scenario::load(ScenarioSource::open(&saved).unwrap()).unwrap().body("orange+5").is_ok());
 
-    let arranged = Some(Ok(std::fs::read_to_string(saved).unwrap()));
+    let arranged = || Some(ScenarioSource::open(&saved).unwrap().spec());
     std::fs::write(&map, village().with([2.0, 50.0, 0.0], [4.0, 52.0, 2.0]).text()).unwrap();
-    let again = reloaded(&recipe, arranged.clone(), 1).unwrap();
+    let again = reloaded(&recipe, arranged(), 1).unwrap();
     assert_eq!(
         (again.fighters().count(), again.stage.level.brush_infos.len()),
         (6, live.stage.level.brush_infos.len() + 1)
     );
     std::fs::write(&map, &village().text()[..400]).unwrap();
-    assert!(reloaded(&recipe, arranged, 1).is_err_and(|error| error.to_string().contains("my village.map:")));
+    assert!(reloaded(&recipe, arranged(), 1).is_err_and(|error| error.to_string().contains("my village.map:")));
 }

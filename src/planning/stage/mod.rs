@@ -48,12 +48,13 @@ impl Stage {
             Format::Brushes(level) => (*level, None),
             Format::AreaXml(text) => defilade_formats::area_map::read(&source.name, &text)?,
         };
-        let started = Instant::now();
+        // WebAssembly has no clock.
+        let started = cfg!(not(target_family = "wasm")).then(Instant::now);
         let nav = match drawn {
             Some((areas, gateways)) => NavMesh::of(&level, areas, gateways),
             None => NavMesh::build(&level, on_progress),
         };
-        let build_time = started.elapsed();
+        let build_time = started.map_or(Duration::ZERO, |started| started.elapsed());
         if nav.area_ids().next().is_none() {
             let skipped = level.warnings.first().map(|first| format!(" ({first})")).unwrap_or_default();
             return Err(Error::new(&level.name, format!("the map has no floor that a body can stand on{skipped}"))

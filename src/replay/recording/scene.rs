@@ -44,10 +44,12 @@ impl Cast {
 
     /// `place` is where the name was given.
     #[cfg(feature = "view")]
-    pub(crate) fn body(&self, name: &str, place: &str) -> crate::Result<BodyId> {
+    pub(crate) fn body(&self, name: &str, place: &str) -> defilade_formats::Result<BodyId> {
         let names = || self.bodies.iter().map(|(name, _)| name.as_str());
         let index = names().position(|known| defilade_formats::document::is_same_name(known, name));
-        index.map(|index| BodyId(index as u32)).ok_or_else(|| crate::Error::unknown(place, "member", name, names()))
+        index
+            .map(|index| BodyId(index as u32))
+            .ok_or_else(|| defilade_formats::Error::unknown(place, "member", name, names()))
     }
 
     /// Takes in those who have been added to the match, and lets go of those who have not been yet.

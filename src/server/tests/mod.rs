@@ -15,8 +15,8 @@ use defilade_formats::files::Destination;
 use serde_json::{Value, json};
 
 use super::{Access, Addresses, Host, Listener, Report, ServerConfig};
+use crate::Recording;
 use crate::planning::MapSource;
-use crate::replay::Recording;
 use crate::scenario::{Scenario, ScenarioSource};
 use crate::testing::Sketch;
 

@@ -3,7 +3,8 @@
 use defilade_formats::files::Destination;
 
 use super::edits::{history, random_edit};
-use crate::replay::{History, Recording};
+use crate::Recording;
+use crate::replay::History;
 
 /// With an edit every 25 ticks. Gives the hash after each tick and its inputs.
 fn play(history: &mut History, seed: u64, ticks: u64) -> Vec<u64> {

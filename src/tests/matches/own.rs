@@ -4,7 +4,8 @@ use defilade_nav::agent::Posture;
 use glam::DVec3;
 
 use super::{run, source};
-use crate::replay::{Recorder, Recording};
+use crate::Recording;
+use crate::replay::Recorder;
 use crate::scenario::Scenario;
 use crate::tactics::{Brain, Fire, Intent, Knowledge, Repertoire};
 use crate::testing::{Sketch, is_finite};

@@ -4,9 +4,10 @@ use defilade_nav::random;
 use proptest::prelude::*;
 
 use super::chaos;
+use crate::Recording;
+use crate::replay::Recorder;
 use crate::replay::recording::tests::rewritten;
 use crate::replay::recording::{Cast, Mark, Scene};
-use crate::replay::{Recorder, Recording};
 use crate::testing::seeded;
 
 struct Recorded {

@@ -15,7 +15,7 @@ use crate::combat::Weapon;
 use crate::physics::Props;
 use crate::planning::{Ground, Stage};
 use crate::world::bullets::Bullets;
-use crate::world::{Body, BodyId, Grenades, Item, Items, Movers, ProximityGrid, Simulation, Smoke, Terrain};
+use crate::world::{Body, BodyId, Grenades, Item, Items, Movers, Proximity, Simulation, Smoke, Terrain};
 
 /// Small things are made out no further than this.
 const SMALL_THING_RANGE_M: f64 = 40.0;
@@ -32,7 +32,7 @@ pub struct Sensors<'w> {
     grenades: Res<'w, Grenades>,
     bullets: Res<'w, Bullets>,
     movers: Res<'w, Movers>,
-    proximity: Res<'w, ProximityGrid>,
+    proximity: Res<'w, Proximity>,
 }
 
 #[derive(Clone, Copy)]
@@ -46,7 +46,7 @@ pub struct WorldQuery<'a> {
     movers: &'a Movers,
     terrain: &'a Terrain,
     /// Ask only of those who are right beside the body, or in its view.
-    pub proximity: &'a ProximityGrid,
+    pub proximity: &'a Proximity,
 }
 
 impl Sensors<'_> {

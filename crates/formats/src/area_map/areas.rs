@@ -11,7 +11,7 @@ use glam::{DVec2, DVec3};
 use super::objects::{mover_kind, planes};
 use super::{Drawn, point};
 use crate::document::{Node, point_text};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How far a gateway's points may lie off its areas.
 const SLACK_M: f64 = 0.02;

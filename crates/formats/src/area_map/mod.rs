@@ -10,7 +10,7 @@ use defilade_nav::mesh::{Area, Gateway};
 pub use write::write;
 
 use crate::document::{Node, xml};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const FORMAT_VERSION: u32 = 1;
 

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::point;
 use crate::document::Node;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub const SUBSTANCES: [(&str, Substance); 15] = [
     ("masonry", Substance::Masonry),

@@ -11,7 +11,7 @@ use serde::{Deserializer, forward_to_deserialize_any};
 
 use super::located::LOCATED;
 use super::{Node, Value, is_same_name};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 impl Node {
     /// Deserialises this node. A key that the type does not have is an error.
@@ -210,7 +210,7 @@ mod tests {
         teams: Key<Entries<Sample>>,
     }
 
-    fn read(text: &str) -> crate::Result<Sample> {
+    fn read(text: &str) -> crate::error::Result<Sample> {
         parse("f.toml", text)?.deserialize()
     }
 

@@ -11,7 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Point, Points, is_same_name};
 use crate::error::excerpt;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Where a value was written, and under which key.
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -64,7 +64,7 @@ impl Node {
     }
 
     /// Rejects a file whose `version` is above `newest`. A table named `version` is not treated as a version number.
-    pub fn check_version(&self, newest: u32) -> crate::Result<()> {
+    pub fn check_version(&self, newest: u32) -> crate::error::Result<()> {
         match self.get("version").filter(|version| !matches!(version.value, Value::Table(_))) {
             Some(version) if version.origin().within(version.whole()?, 1..=u32::MAX)? > newest => Err(version
                 .error(format!("is newer than {newest}, which this release reads"))

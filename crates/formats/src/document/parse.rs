@@ -5,7 +5,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Node, Value};
 use crate::error::excerpt;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Parses a TOML file. `file` names it in errors.
 pub fn parse(file: &str, text: &str) -> Result<Node> {

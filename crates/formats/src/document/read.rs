@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::{Node, Origin, Value, is_same_name};
 use crate::error::excerpt;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 impl Node {
     /// The node's location and key.

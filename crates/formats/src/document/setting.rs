@@ -5,8 +5,8 @@ use toml::de::DeValue;
 
 use super::parse::node_of;
 use super::{Node, Origin, Value, is_same_name};
+use crate::error::{Error, Result};
 use crate::error::{excerpt, option};
-use crate::{Error, Result};
 
 const MAX_DEPTH: usize = 16;
 

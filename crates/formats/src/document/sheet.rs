@@ -3,8 +3,8 @@
 use csv::StringRecord;
 use glam::DVec3;
 
+use crate::error::{Error, Result};
 use crate::error::{excerpt, near_miss};
-use crate::{Error, Result};
 
 /// The last line on which the header may appear, since titles and comments may precede it.
 const LAST_HEADER_LINE: usize = 100;

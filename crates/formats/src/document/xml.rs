@@ -5,7 +5,7 @@ use quick_xml::{Reader, XmlVersion};
 
 use super::{Node, Value};
 use crate::error::printable;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const DEEPEST: usize = 8;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::ledger;
 use crate::error::option;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A path that a command is to write.
 #[derive(Debug, Clone)]

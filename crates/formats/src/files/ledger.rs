@@ -58,7 +58,7 @@ pub fn record(path: &Path, author: &str, replaced: bool) {
 }
 
 /// Moves a file or a folder. An unedited output file is still recognised as one afterwards.
-pub fn rename(from: &Path, to: &Path) -> crate::Result<()> {
+pub fn rename(from: &Path, to: &Path) -> crate::error::Result<()> {
     let author = from.is_file().then(|| author_of(from)).flatten();
     fs::rename(from, to).map_err(|error| super::cannot_write(to, &error))?;
     author.inspect(|author| record(to, author, true));

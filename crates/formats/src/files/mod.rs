@@ -11,7 +11,7 @@ use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
 pub use destination::{Destination, free_name};
 pub use ledger::{remove_if_empty, rename};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Reads at most `limit_mb` megabytes; a longer file is refused.
 pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {

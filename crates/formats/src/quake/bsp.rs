@@ -7,7 +7,8 @@ use defilade_nav::level::limits;
 use glam::DVec3;
 
 use super::syntax::{self, RawBrush, RawEntity, RawFace, RawPatch};
-use crate::{Error, Result, files};
+use crate::error::{Error, Result};
+use crate::files;
 
 /// The BSP versions of Quake 3, and of Quake Live and Return to Castle Wolfenstein.
 const VERSIONS: [i32; 2] = [46, 47];

@@ -1,7 +1,7 @@
 //! A tokeniser for `.map` text that tracks line numbers.
 
 use crate::error::excerpt;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub struct Cursor<'a> {
     file: &'a str,

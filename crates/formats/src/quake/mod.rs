@@ -12,7 +12,7 @@ pub use bsp::is_compiled;
 use defilade_nav::level::{Draft, Level};
 use shaders::Shaders;
 
-use crate::Result;
+use crate::error::Result;
 
 /// Parses `.map` text in any supported dialect. `name` labels errors.
 ///

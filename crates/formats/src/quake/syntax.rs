@@ -5,7 +5,7 @@ use defilade_nav::level::limits;
 use glam::DVec3;
 
 use super::cursor::Cursor;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub struct RawFace<'a> {
     /// `None` if the face's points are collinear.

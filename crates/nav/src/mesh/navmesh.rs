@@ -12,7 +12,6 @@ use super::{Area, AreaId, Gateway, GatewayId, Place, build};
 use crate::agent::body::BOX;
 use crate::collision::{Bounds, Grid, Mask, Space};
 use crate::level::{Level, MoverKind};
-use crate::path::{Route, Via};
 
 const SNAP_ASIDE_M: f64 = 1.0;
 const SNAP_UP_M: f64 = 0.6;
@@ -323,17 +322,6 @@ impl NavMesh {
             }
         });
         nearest.map(|(_, place)| place)
-    }
-
-    /// Joins the shortest routes from `start` through each of `places` in turn. The error is the index of the first
-    /// place that is unreachable.
-    pub fn route_by(&self, start: Place, places: impl IntoIterator<Item = Via>) -> Result<Route, usize> {
-        let mut route = Route::starting_at(start);
-        for (index, Via { place, crouches, pause_s }) in places.into_iter().enumerate() {
-            route.append(&self.shortest_route(route.end(), place).ok_or(index)?, crouches);
-            route.pause(pause_s);
-        }
-        Ok(route)
     }
 
     /// The place on the floor beneath an entity's origin.

@@ -30,6 +30,14 @@ impl Obstacle {
     /// The length and width of a vehicle.
     pub const VEHICLE_M: DVec2 = DVec2::new(4.6, 1.9);
 
+    /// The point of the floor at its middle.
+    pub fn centre(&self) -> DVec3 {
+        match *self {
+            Self::Barricade([a, b]) => a.midpoint(b),
+            Self::Vehicle(at, _) | Self::LockedDoor(at) => at,
+        }
+    }
+
     /// The mover id of the door that this locks. Returns `None` for other obstacles, or if no door is in range.
     pub fn door(&self, level: &Level) -> Option<u32> {
         let Self::LockedDoor(feet) = *self else { return None };

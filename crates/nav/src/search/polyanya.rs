@@ -4,6 +4,7 @@
 //! visible from a root, which is the last corner turned. This version also handles gateways that are one-way, cost
 //! extra or land elsewhere. Where floors overlap, a route may double back at an edge, and its root is then mirrored.
 
+use crate::path::Via;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -64,6 +65,17 @@ struct Search<'a> {
 }
 
 impl NavMesh {
+    /// Joins the shortest routes from `start` through each of `places` in turn. The error is the index of the first
+    /// place that is unreachable.
+    pub fn route_by(&self, start: Place, places: impl IntoIterator<Item = Via>) -> Result<Route, usize> {
+        let mut route = Route::starting_at(start);
+        for (index, Via { place, crouches, pause_s }) in places.into_iter().enumerate() {
+            route.append(&self.shortest_route(route.end(), place).ok_or(index)?, crouches);
+            route.pause(pause_s);
+        }
+        Ok(route)
+    }
+
     /// Finds the shortest any-angle route, or `None` if the goal is unreachable. If Polyanya fails, it falls back to
     /// [`Self::route_by_centres`].
     #[doc(alias("find_path", "polyanya"))]

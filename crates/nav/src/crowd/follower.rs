@@ -1,15 +1,15 @@
 //! Follows a route loosely among other people, and queues where it is narrow.
 
-use defilade_nav::clock::ticks;
-use defilade_nav::mesh::Place;
-use defilade_nav::path::Route;
+use crate::clock::ticks;
+use crate::mesh::Place;
+use crate::path::Route;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::avoidance::{APART_M, HEADWAY_S, MoveIntent, Neighbourhood};
 use super::chokepoints::{Chokepoint, Chokepoints};
-use super::crowd_state::{CrowdState, Rank, Standing};
 use super::polyline::Polyline;
+use super::traffic::{Precedence, Rank, Traffic};
 
 /// It makes for the furthest point of the route within this that it can walk straight to.
 const LOOK_AHEAD_M: f64 = 3.5;
@@ -30,8 +30,10 @@ const HELD_UP_S: f64 = 1.5;
 const PATIENCE_S: f64 = 3.5;
 const GIVE_UP_S: f64 = 6.0;
 
+/// The result of one step along a route.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Walk {
+    /// Move at this velocity, in metres a second.
     Going(DVec2),
     /// Pushed out of sight of the route, or held up for long.
     Lost,
@@ -44,6 +46,7 @@ enum Turn {
     Taken,
 }
 
+/// Follows a route among other agents, up to its end or its next off-mesh link.
 #[derive(Debug, Clone, Serialize)]
 pub struct CrowdFollower {
     path: Polyline,
@@ -57,12 +60,12 @@ pub struct CrowdFollower {
     turn: Turn,
     /// The point that it makes for, the same moved into its lane, and when it chose them.
     sighting: Option<(DVec2, DVec2, u64)>,
-    is_soldier: bool,
+    is_urgent: bool,
 }
 
 impl CrowdFollower {
-    /// For one at `feet` who has passed this waypoint.
-    pub fn new(route: &Route, passed: usize, feet: DVec3, is_soldier: bool, tick: u64) -> Self {
+    /// For an agent at `feet` that has passed this waypoint. An urgent one goes before others, and keeps to no lane.
+    pub fn new(route: &Route, passed: usize, feet: DVec3, is_urgent: bool, tick: u64) -> Self {
         let path = Polyline::new(route, passed);
         let along_m = (feet - path.at(0.0)).truncate().length().min(path.next_turn_m(0.0));
         let (chokepoints, turn) = (Chokepoints::default(), Turn::None);
@@ -75,7 +78,7 @@ impl CrowdFollower {
             moved_tick: tick,
             turn,
             sighting: None,
-            is_soldier,
+            is_urgent,
         }
     }
 
@@ -84,6 +87,7 @@ impl CrowdFollower {
         self.path.catch_up(route);
     }
 
+    /// Whether the agent is near the end of a route that is planned in parts.
     pub fn needs_more_of(&self, route: &Route) -> bool {
         self.path.length_m() < self.horizon_m() + PLANNED_M && self.path.is_all_of(route)
     }
@@ -100,6 +104,7 @@ impl CrowdFollower {
         self.path.length_m() - self.along_m
     }
 
+    /// The index of the last waypoint that it has passed.
     pub fn passed(&self) -> usize {
         self.path.waypoint(self.along_m.max(0.0))
     }
@@ -109,6 +114,7 @@ impl CrowdFollower {
         (self.turn != Turn::Taken).then(|| self.path.at(self.along_m + PLANNED_M))
     }
 
+    /// Whether neither it nor its queue has advanced lately.
     pub fn is_held_up(&self, tick: u64) -> bool {
         tick > self.moved_tick + ticks(HELD_UP_S)
     }
@@ -119,15 +125,14 @@ impl CrowdFollower {
     }
 
     /// Whether it waits at a narrow place through which others have got further since a tick.
-    #[cfg(test)]
-    pub(crate) fn is_in_moving_queue(&self, crowd_state: &CrowdState, since_tick: u64) -> bool {
-        self.turn != Turn::None && crowd_state.signals.moved_tick(self.chokepoints.ahead(self.along_m)) >= since_tick
+    pub fn is_in_moving_queue(&self, traffic: &Traffic, since_tick: u64) -> bool {
+        self.turn != Turn::None && traffic.signals.moved_tick(self.chokepoints.ahead(self.along_m)) >= since_tick
     }
 
     /// Looking along the ground is most of the cost of walking, so a far aim serves for a while.
     fn kept_sighting(&self, neighbourhood: &Neighbourhood) -> Option<(DVec2, DVec2, u64)> {
         self.sighting.filter(|&(aim, _, since)| {
-            !self.is_soldier
+            !self.is_urgent
                 && neighbourhood.tick < since + AIM_KEPT_TICKS
                 && aim.distance_squared(neighbourhood.place.feet.truncate()) > 1.5
         })
@@ -161,7 +166,7 @@ impl CrowdFollower {
         let narrow_m = self.chokepoints.ahead(self.along_m).first().map_or(f64::MAX, |it| it.along_m - self.aim_m);
         let room_m = narrow_m.min(self.path.length_m() - self.aim_m) / 2.0;
         let lane_m = (LANE_M * neighbourhood.neighbours.len() as f64).min(room_m).min(WIDEST_LANE_M);
-        if lane_m <= 0.0 || self.is_soldier {
+        if lane_m <= 0.0 || self.is_urgent {
             return way;
         }
         let right =
@@ -178,8 +183,8 @@ impl CrowdFollower {
     }
 
     /// Gives the narrow place before which it is to wait, if it is.
-    fn take_turn(&mut self, has_moved: bool, tick: u64, crowd_state: &mut CrowdState) -> Option<Chokepoint> {
-        let (ahead, signals) = (self.chokepoints.ahead(self.along_m), &mut crowd_state.signals);
+    fn take_turn(&mut self, has_moved: bool, tick: u64, traffic: &mut Traffic) -> Option<Chokepoint> {
+        let (ahead, signals) = (self.chokepoints.ahead(self.along_m), &mut traffic.signals);
         let range_m = ahead.first().map_or(f64::MAX, |first| first.along_m - self.along_m);
         let keeps_turn = self.turn == Turn::Taken && range_m < TAKE_TURN_M + 0.3;
         let mut held = 0;
@@ -203,26 +208,26 @@ impl CrowdFollower {
     fn rank(&self, neighbourhood: &Neighbourhood, delay_ticks: u64) -> Rank {
         let delay_ticks = delay_ticks.max(neighbourhood.tick - self.moved_tick);
         let lot = xxhash_rust::xxh3::xxh3_64_with_seed(
-            &neighbourhood.id.0.to_le_bytes(),
+            &neighbourhood.id.to_le_bytes(),
             neighbourhood.tick / ticks(HELD_UP_S),
         );
         let seniority = (delay_ticks.min(ticks(20.0)) + lot % ticks(1.0)) as u32;
         match (self.turn == Turn::Taken).then(|| self.chokepoints.ahead(self.along_m).last()).flatten() {
             // The one who is nearest to being through goes first.
             Some(last) if !self.is_held_up(neighbourhood.tick) => Rank::new(
-                Standing::Passing,
+                Precedence::Passing,
                 200_u32.saturating_sub(((last.along_m - self.along_m + 1.0) * 20.0) as u32),
             ),
-            Some(_) => Rank::new(Standing::Passing, seniority),
-            None if delay_ticks > ticks(PATIENCE_S) => Rank::new(Standing::Passing, seniority),
-            None if self.is_soldier => Rank::new(Standing::Soldier, seniority),
-            None => Rank::new(Standing::Walking, seniority),
+            Some(_) => Rank::new(Precedence::Passing, seniority),
+            None if delay_ticks > ticks(PATIENCE_S) => Rank::new(Precedence::Passing, seniority),
+            None if self.is_urgent => Rank::new(Precedence::Urgent, seniority),
+            None => Rank::new(Precedence::Walking, seniority),
         }
     }
 
     fn queue(&self, before: Chokepoint, heading: DVec2, pace_mps: f64, neighbourhood: &Neighbourhood) -> MoveIntent {
         let spare_m = before.along_m - self.along_m - WAIT_M;
-        let rank = Rank::new(Standing::Idle, 0);
+        let rank = Rank::new(Precedence::Idle, 0);
         if spare_m < -0.5 {
             let away = (neighbourhood.place.feet - before.at).truncate().normalize_or(-heading);
             return MoveIntent {
@@ -236,13 +241,13 @@ impl CrowdFollower {
         MoveIntent { velocity_mps: heading * speed_mps, rank, ..MoveIntent::default() }
     }
 
-    /// `delay_ticks` is how long the body has been in one jam.
+    /// Chooses the next velocity. `delay_ticks` is how long the agent has been in one jam.
     pub fn walk(
         &mut self,
         pace_mps: f64,
         delay_ticks: u64,
         neighbourhood: &Neighbourhood,
-        crowd_state: &mut CrowdState,
+        traffic: &mut Traffic,
     ) -> Walk {
         let (here, tick) = (neighbourhood.place.feet.truncate(), neighbourhood.tick);
         let is_routine = self.is_routine(neighbourhood);
@@ -259,7 +264,7 @@ impl CrowdFollower {
         let wait_before = (!is_routine).then(|| {
             // A flight of stairs is searched to its end before anybody sets foot on it.
             self.chokepoints.search(neighbourhood.nav, &self.path, [self.along_m.max(0.0), self.horizon_m() + QUEUE_M]);
-            self.take_turn(has_moved, tick, crowd_state)
+            self.take_turn(has_moved, tick, traffic)
         });
         let intent = match wait_before.flatten() {
             Some(before) => {
@@ -270,11 +275,11 @@ impl CrowdFollower {
                 let speed_mps = pace_mps.min(0.5 + ahead_m / (0.5 * HEADWAY_S));
                 // One who is held up, or in a press, passes closer.
                 let apart_m = APART_M
-                    - 0.3 * defilade_nav::clock::seconds(tick - self.moved_tick)
+                    - 0.3 * crate::clock::seconds(tick - self.moved_tick)
                     - 0.01 * neighbourhood.neighbours.len() as f64;
                 let velocity_mps = neighbourhood.avoid(heading, speed_mps, ahead_m, false, apart_m);
                 let is_pressing =
-                    self.turn == Turn::Taken || self.is_soldier || velocity_mps.dot(heading) < 0.6 * speed_mps;
+                    self.turn == Turn::Taken || self.is_urgent || velocity_mps.dot(heading) < 0.6 * speed_mps;
                 let reach_m = if is_pressing { (0.8 + 0.3 * pace_mps).min(ahead_m + 0.6) } else { 0.0 };
                 MoveIntent { heading, velocity_mps, rank: self.rank(neighbourhood, delay_ticks), reach_m }
             }
@@ -282,6 +287,6 @@ impl CrowdFollower {
         if tick > self.moved_tick + ticks(GIVE_UP_S) {
             return Walk::Lost;
         }
-        Walk::Going(neighbourhood.settle(intent, pace_mps, crowd_state))
+        Walk::Going(neighbourhood.settle(intent, pace_mps, traffic))
     }
 }

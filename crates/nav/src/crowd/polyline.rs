@@ -1,6 +1,6 @@
 //! The part of a route that is plain walking, measured along its length.
 
-use defilade_nav::path::Route;
+use crate::path::Route;
 use glam::DVec3;
 use serde::Serialize;
 

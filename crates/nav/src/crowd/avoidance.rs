@@ -5,21 +5,21 @@
 
 use std::sync::LazyLock;
 
-use defilade_nav::agent::body::{ELBOW_ROOM_M, SQUEEZE_M};
-use defilade_nav::mesh::{NavMesh, Place};
+use crate::agent::body::{ELBOW_ROOM_M, SQUEEZE_M};
+use crate::mesh::{NavMesh, Place};
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::crowd_state::{Claim, CrowdState, Rank};
-use crate::world::{BodyId, ProximityGrid, Team};
+use super::traffic::{Claim, Rank, Traffic};
+use super::{CrowdAgent, ProximityGrid};
 
 const SIGHT_M: f64 = 2.5;
 const MAX_NEIGHBOURS: usize = 10;
-/// People aim to pass each other this far apart.
-pub(crate) const APART_M: f64 = ELBOW_ROOM_M + 0.07;
+/// Agents aim to pass each other this far apart.
+pub const APART_M: f64 = ELBOW_ROOM_M + 0.07;
 /// They keep this much time from a collision.
-pub(crate) const HEADWAY_S: f64 = 0.45;
-/// A claim outlasts the longest wait for its maker to think again.
+pub(super) const HEADWAY_S: f64 = 0.45;
+/// A claim outlasts the longest interval between two updates of its agent.
 const CLAIM_TICKS: u64 = 8;
 
 /// The turns that are tried. Each to the right is a little cheaper than its twin, so that two who meet agree.
@@ -30,50 +30,68 @@ static TURNS: LazyLock<[DVec2; 11]> = LazyLock::new(|| {
 static ALL_ROUND: LazyLock<[DVec2; 16]> =
     LazyLock::new(|| std::array::from_fn(|turn| DVec2::from_angle(turn as f64 * std::f64::consts::TAU / 16.0)));
 
+/// Another agent, relative to the one that is steered.
 #[derive(Debug, Clone, Copy)]
 pub struct Neighbour {
-    pub id: BodyId,
+    /// Its id in the crowd.
+    pub id: u32,
+    /// The horizontal vector to it.
     pub offset: DVec2,
+    /// Its own velocity, not the relative one.
     pub velocity_mps: DVec2,
     /// How near the two can come.
-    pub least_m: f64,
+    pub min_distance_m: f64,
 }
 
-/// One body's surroundings at one tick.
+/// One agent's surroundings at one tick, on which local avoidance works.
+#[doc(alias = "ObstacleAvoidance")]
 pub struct Neighbourhood<'a> {
-    pub(crate) nav: &'a NavMesh,
-    pub(crate) id: BodyId,
-    pub(crate) place: Place,
-    pub(crate) tick: u64,
-    pub(crate) neighbours: SmallVec<[Neighbour; 16]>,
+    pub(super) nav: &'a NavMesh,
+    pub(super) id: u32,
+    /// The current tick.
+    pub tick: u64,
+    /// Where the agent is.
+    pub place: Place,
+    /// The ten nearest others within 2.5 m.
+    pub neighbours: SmallVec<[Neighbour; 16]>,
 }
 
-/// How a body means to move.
+/// How an agent means to move. The default is to stand.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct MoveIntent {
-    /// Where it would go if nobody were there; zero to stay.
+pub struct MoveIntent {
+    /// The direction in which it would go if nobody were there; zero to stay.
     pub heading: DVec2,
+    /// The velocity that it has chosen.
     pub velocity_mps: DVec2,
+    /// Its priority.
     pub rank: Rank,
     /// How far ahead it wants the way cleared.
     pub reach_m: f64,
 }
 
-/// Who is further than this from the line of a claim is out of its way, and who is within the next stays so.
+/// An agent this far from the line of a claim is out of its way.
 const ASIDE_M: f64 = APART_M + 0.03;
+/// An agent within this of the line does not move any nearer to it.
 const CLEAR_M: f64 = APART_M + 0.3;
 
 impl<'a> Neighbourhood<'a> {
-    pub fn new(nav: &'a NavMesh, proximity: &ProximityGrid, id: BodyId, place: Place, tick: u64) -> Self {
-        let is_civilian = proximity.person(id).is_some_and(|own| own.team == Team::CIVILIAN);
+    /// Finds the neighbours of the agent `id`, which is at `place`.
+    pub fn new(
+        nav: &'a NavMesh,
+        proximity: &ProximityGrid<impl CrowdAgent>,
+        id: impl Into<u32>,
+        place: Place,
+        tick: u64,
+    ) -> Self {
+        let id = id.into();
+        let squeezes = proximity.agent(id).is_some_and(CrowdAgent::squeezes);
         let mut neighbours = SmallVec::<[Neighbour; 16]>::new();
         proximity.visit_beside(id, place.feet, SIGHT_M, |other| {
-            let offset = (other.feet - place.feet).truncate();
             neighbours.push(Neighbour {
-                id: other.id,
-                offset,
-                velocity_mps: other.velocity_mps,
-                least_m: if is_civilian && other.team == Team::CIVILIAN { SQUEEZE_M } else { ELBOW_ROOM_M },
+                id: other.id(),
+                offset: (other.feet() - place.feet).truncate(),
+                velocity_mps: other.velocity_mps(),
+                min_distance_m: if squeezes && other.squeezes() { SQUEEZE_M } else { ELBOW_ROOM_M },
             });
         });
         if neighbours.len() > MAX_NEIGHBOURS {
@@ -83,12 +101,12 @@ impl<'a> Neighbourhood<'a> {
         Self { nav, id, place, tick, neighbours }
     }
 
-    /// How far it can go, up to `most_m`, before it comes within `apart_m` of somebody.
-    pub(crate) fn free_m(&self, direction: DVec2, pace_mps: f64, apart_m: f64, most_m: f64) -> f64 {
-        self.neighbours.iter().fold(most_m, |free_m, other| {
+    /// How far it can go, up to `max_m`, before it comes within `apart_m` of somebody.
+    pub(super) fn free_m(&self, direction: DVec2, pace_mps: f64, apart_m: f64, max_m: f64) -> f64 {
+        self.neighbours.iter().fold(max_m, |free_m, other| {
             let closing = direction * pace_mps - other.velocity_mps;
             let (toward, gap) = (closing.dot(other.offset), other.offset.length_squared());
-            let apart_m = apart_m.max(other.least_m + 0.03);
+            let apart_m = apart_m.max(other.min_distance_m + 0.03);
             // One who is already too near may be passed, but not neared.
             let root = toward * toward - closing.length_squared() * (gap - (apart_m * apart_m).min(0.97 * gap));
             if toward <= 0.0 || root <= 0.0 {
@@ -99,7 +117,7 @@ impl<'a> Neighbourhood<'a> {
     }
 
     /// The velocity that makes the most of `heading` within `ahead_m`. `is_walled` says that walls may be in the way.
-    pub(crate) fn avoid(&self, heading: DVec2, pace_mps: f64, ahead_m: f64, is_walled: bool, apart_m: f64) -> DVec2 {
+    pub fn avoid(&self, heading: DVec2, pace_mps: f64, ahead_m: f64, is_walled: bool, apart_m: f64) -> DVec2 {
         let ahead_m = ahead_m.clamp(0.7, SIGHT_M);
         if !is_walled && self.free_m(heading, pace_mps, apart_m, ahead_m) == ahead_m {
             return heading * pace_mps;
@@ -145,12 +163,11 @@ impl<'a> Neighbourhood<'a> {
         scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or((DVec2::ZERO, 0.0), |(_, way, freedom)| (way, freedom))
     }
 
-    /// Makes way for anybody of a higher rank who claims the spot, tells the street, and gives the velocity to take.
-    pub(crate) fn settle(&self, mut intent: MoveIntent, pace_mps: f64, crowd_state: &mut CrowdState) -> DVec2 {
+    /// Makes way for any agent of a higher rank that claims the spot, publishes its own claim, and returns its velocity.
+    pub fn settle(&self, mut intent: MoveIntent, pace_mps: f64, traffic: &mut Traffic) -> DVec2 {
         const SHOVE_M: f64 = 0.85;
         let side_m = |other: &Neighbour, claim: &Claim| claim.heading.perp_dot(-other.offset);
-        let claims =
-            self.neighbours.iter().filter_map(|other| Some((other, *crowd_state.claim_of(other.id, self.tick)?)));
+        let claims = self.neighbours.iter().filter_map(|other| Some((other, *traffic.claim_of(other.id, self.tick)?)));
         let pressing = claims.filter(|(other, claim)| {
             let is_ahead = (0.02..claim.reach_m).contains(&-other.offset.dot(claim.heading));
             claim.rank > intent.rank && claim.rank.shoves > 0 && is_ahead && side_m(other, claim).abs() < CLEAR_M
@@ -167,13 +184,13 @@ impl<'a> Neighbourhood<'a> {
                     let (way, freedom) = self.way_out(other, &claim, pace_mps);
                     (intent.heading, intent.velocity_mps) = (way, way * pace_mps.min(1.6) * freedom.max(0.4));
                 }
-                intent.rank = Rank { shoves: claim.rank.shoves - 1, ..claim.rank };
+                intent.rank = claim.rank.inherited();
                 intent.reach_m = intent.reach_m.max(SHOVE_M);
             }
         }
         let MoveIntent { heading, rank, reach_m, velocity_mps } = intent;
         let until_tick = if reach_m > 0.0 { self.tick + CLAIM_TICKS } else { 0 };
-        crowd_state.set_claim(self.id, Claim { heading, reach_m, rank, until_tick });
+        traffic.set_claim(self.id, Claim { heading, reach_m, rank, until_tick });
         velocity_mps
     }
 }

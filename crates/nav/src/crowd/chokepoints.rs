@@ -1,8 +1,8 @@
 //! Doorways, stairs and gaps where two cannot pass, and taking turns through them.
 
-use defilade_nav::clock::ticks;
-use defilade_nav::mesh::{AreaId, Gateway, NavMesh, Place};
-use defilade_nav::path::Route;
+use crate::clock::ticks;
+use crate::mesh::{AreaId, Gateway, NavMesh, Place};
+use crate::path::Route;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -23,7 +23,9 @@ const LEASE_TICKS: u64 = 15;
 /// A narrow seam or a low place on a route.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Chokepoint {
+    /// The distance to it along the route.
     pub along_m: f64,
+    /// Its position.
     pub at: DVec3,
     key: [AreaId; 2],
     side: bool,
@@ -166,6 +168,7 @@ impl Signals {
             .unwrap_or(0)
     }
 
+    /// Call this now and then, to drop the signals that nobody uses.
     pub fn forget_unused(&mut self, tick: u64) {
         self.0.retain(|_, signal| tick < signal.used_tick + ticks(2.0));
     }

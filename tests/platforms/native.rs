@@ -1,0 +1,5 @@
+//! Prints the hash of the chaotic match.
+
+fn main() {
+    println!("{:016x}", defilade_platforms::chaos_hash());
+}
