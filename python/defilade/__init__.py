@@ -10,6 +10,21 @@ from .maps import Armed, Map, Route, Tradeoff
 from .matches import Match, verify
 from .studies import Case, Step, run, trial
 
-__all__ = ["Armed", "Case", "Env", "Error", "Map", "Match", "Route", "Step", "Tradeoff", "VectorEnv", "run", "tasks", "trial", "verify"]
+__all__ = [
+    "Armed",
+    "Case",
+    "Env",
+    "Error",
+    "Map",
+    "Match",
+    "Route",
+    "Step",
+    "Tradeoff",
+    "VectorEnv",
+    "run",
+    "tasks",
+    "trial",
+    "verify",
+]
 
 tasks.register()

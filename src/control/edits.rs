@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use bevy::ecs::prelude::*;
 use defilade_nav::agent::{Gait, Posture};
 use defilade_nav::level::PropKind;
 use defilade_nav::mesh::{Place, Sampler};

@@ -1,0 +1,185 @@
+"""Figures that depend only on the code and its seeds, and are the same on every machine."""
+
+import statistics
+import tempfile
+from typing import Any
+
+from figure import Figure, Figures, group, rounded
+from programs import defilade, example, numbers, python, test
+
+STYLES = ["market", "metro"]
+DRILLS = ["cover", "flank", "scoot", "ambush"]
+
+
+def wins(arguments: str, team: str) -> tuple[int, float]:
+    """How many matches a team won, and their mean length in seconds."""
+    won = [each for each in defilade(f"run {arguments}")["outcomes"] if each["outcome"] == team]
+    return (won[0]["runs"], won[0]["mean_time_s"]) if won else (0, 0.0)
+
+
+@group
+def routes() -> Figures:
+    arms = [("harbour", 200, 100), ("market", 100, 60)]
+    for level, weapon, cases in [
+        (m, w, a if w == "rifle" else b) for m, a, b in arms for w in ("rifle", "smg", "sniper")
+    ]:
+        study = defilade(f"trial {level} --cases {cases} --runs 100 --weapon {weapon} --planners shortest,grid,optimal")
+        hit, fit = [arm["in_game"] for arm in study["summary"]], study["calibration"]
+        errors = fit["all_forecast_error"], fit["all_out_game_error"]
+        uncertain = fit["routes"] / fit["all_routes"], fit["forecast_error"], fit["out_game_error"]
+        cells = "{:.3f} | {:.3f} | {:.3f} | {:.3f}, {:.2f} | {:.0%} | {:.3f}, {:.2f} |"
+        yield Figure("trials.md", f"| `{level}` | {weapon} | {cases} | " + cells, *hit, *errors, *uncertain)
+        if (level, weapon) == ("harbour", "rifle"):
+            yield Figure("README.md", "hit in {:.0%} of runs on the shortest route, {:.0%} on", *hit[:2])
+            yield Figure("README.md", "thesis.md) and {:.0%} on the `optimal`", hit[2])
+            yield Figure("README.md", "off by {:.3f}, and the thesis's measure by {:.2f} (", *errors)
+    study = defilade("trial harbour --cases 200 --planners grid,optimal-timed")
+    grid, timed = (arm["in_game"] for arm in study["summary"])
+    p = next(each["p"] for each in study["comparisons"] if each["measure"] == "in_game")
+    yield Figure("trials.md", "less often: {:.3f} against {:.3f} on `harbour` (p = {:.0e}),", timed, grid, p)
+
+
+@group
+def thesis() -> Figures:
+    for finding in defilade("trial --study thesis")["findings"]:
+        claim = finding["claim"][0].upper() + finding["claim"][1:]
+        row = f"| {finding['section']} | {claim} | {finding['thesis'] or 'a plot'} |"
+        yield Figure("thesis.md", row + " {} | {} |", finding["ours"], "yes" if finding["reproduced"] else "**no**")
+
+
+@group
+def tactics() -> Figures:
+    with tempfile.TemporaryDirectory() as folder:
+        defilade(f"map generate --size-m 120 --style metro --seed 3 --to {folder}/city.map")
+        for briefing in ("starts", "everything"):
+            gains = []
+            for name, level, runs in [
+                ("`harbour`", "harbour", 10),
+                ("`market`", "market", 10),
+                ("A city", f"{folder}/city.map", 2),
+            ]:
+                study = defilade(f"trial {level} --study tactics --briefing {briefing} --runs {runs}")
+                arms = [next(arm for arm in study["summary"] if arm["tactic"] == drill) for drill in DRILLS]
+                cells = [
+                    f"{arm['win_share']:.2f}, {arm['baseline_win_share']:.2f}{' †' * (arm['p'] < 0.05)}" for arm in arms
+                ]
+                yield Figure("tactics.md", f"| {name} |" + " {} |" * 4, *cells, after=f"| `--briefing {briefing}`")
+                gains += [100 * arm["gain"] for arm in arms if runs == 10]
+            where = "default briefing" if briefing == "starts" else "each enemy's exact position"
+            yield Figure("README.md", "by {:+.0f} to {:+.0f} points", min(gains), max(gains), after=where)
+
+
+@group
+def fights() -> Figures:
+    outnumbered = "skirmish --runs 200 --set teams.blue.brain=soldier --set teams.orange.count=6"
+    for row, rifles in [("Rifles as issued", ""), ("Single shots only", "--set weapons.rifle.modes=single")]:
+        shares = [
+            wins(f"{outnumbered} {rifles} {none}", "blue")[0] / 200 for none in ("", "--set teams.blue.tactics=[]")
+        ]
+        yield Figure("tactics.md", f"| {row} |" + " {:.2f} |" * 2, *shares)
+    equal = "skirmish --runs 200 --set teams.blue.brain=soldier --set teams.orange.brain=soldier"
+    sides = [("quay", "chapel"), ("chapel", "quay")]
+    counts = [wins(f"{equal} --set teams.blue.spawn={a} --set teams.orange.spawn={b}", "blue")[0] for a, b in sides]
+    yield Figure("tactics.md", "blue wins {} of 200 from the quay and {} from", *counts)
+    printed = example("tactic")
+    won = [numbers(printed, f"tactics = {names}:")[0] for names in ('["go_round"]', "[]", '["flank", "suppress"]')]
+    yield Figure("tactics.md", "win {:.0f} of 200 matches with it, {:.0f} with no tactic, and {:.0f} with", *won)
+
+
+@group
+def mission() -> Figures:
+    count, time_s = wins("mission --runs 50", "squad")
+    yield Figure("playing.md", "| `soldier` | {}, in about {:.0f} minutes |", count, time_s / 60)
+    count, _ = wins("mission --runs 50 --set teams.squad.members.you.brain=baseline", "squad")
+    yield Figure("playing.md", "| `baseline` | {} |", count)
+
+
+@group
+def behaviour() -> Figures:
+    printed = test("ai::tests", "bullets::", "exhaustive")
+    for row, said in [
+        ("off its target's facing", "from over 60°:"),
+        ("over 5 m from its last", "between volleys:"),
+        ("unnoticed until it fires", "until they fire:"),
+        ("not counting props", "that are hidden:"),
+    ]:
+        yield Figure("tactics.md", row + " | {:.0f} of {:.0f} |", *numbers(printed, said))
+    undone, bunched, staring, on_friends = numbers(printed, "hits on friends:")
+    yield Figure("tactics.md", "within a second | {:.1f} a minute |", undone)
+    yield Figure("tactics.md", "1.5 m ahead | {:.1%}; {:.1%} |", bunched, staring)
+    yield Figure("tactics.md", "hit on an enemy | {:.2f} |", on_friends)
+    mean, median, *_ = numbers(printed, "cost over the oracle's:")
+    yield Figure("planning.md", "exhaustive search | {:.1%} | {:.1%} |", mean - 1, median - 1)
+    yield Figure("weapons.md", "within {:.2%} and {:.2%} of an", *numbers(printed, "worst error in drop and time:"))
+    for weapon in ("rifle", "sniper", "smg"):
+        rates = [rate for range_m in (10, 30, 100) for rate in numbers(printed, f"{weapon} at {range_m} m:")[:2]]
+        yield Figure("weapons.md", f"| `{weapon}` |" + " {:.3f} ({:.3f}) |" * 3, *rates, after="| 10 m | 30 m")
+
+
+@group
+def crowds() -> Figures:
+    rows = defilade("trial metro --study crowd --civilians 0,228,1000,5000 --runs 1")["rows"]
+
+    def both(count: int, key: str) -> list[Any]:
+        return [
+            next(row[key] for row in rows if (row["civilians"], row["planner"]) == (count, planner))
+            for planner in ("quartz", "flat")
+        ]
+
+    yield Figure("crowds.md", "| 0 | {:.0f} s | {:.0f} s |", *both(0, "arrival_s"))
+    for count in (228, 1000, 5000):
+        steps = [rounded(each, 3) for each in both(count, "civilian_steps_per_s")]
+        yield Figure(
+            "crowds.md", f"| {count:,} |" + " {:.0f} s | {:.0f} s | {} | {} |", *both(count, "arrival_s"), *steps
+        )
+    millions = [each / 1e6 for each in both(0, "squad_steps")]
+    yield Figure("crowds.md", "takes {:.1f} million steps with `quartz`, and {:.1f} million", *millions)
+    printed = test("two_crowds_of_fifty", "the_soak_on_metro")
+    quickest, _, _, _, slowest, _ = numbers(printed, "quickest")
+    yield Figure("crowds.md", "100 seeds, in {:.0f} to {:.0f} s.", quickest, slowest)
+    stuck = [numbers(printed, f"{count} civilians:")[0] for count in (1000, 5000)]
+    yield Figure("crowds.md", "happens {:.0f} times among 1,000 civilians, and {:.0f} times", *stuck)
+
+
+@group
+def forage() -> Figures:
+    for agent in defilade("trial harbour --study forage")["agents"]:
+        passage, name = "| {:.1f}, {:.1f} to {:.1f} |", f"| `{agent['agent']}` |"
+        yield Figure("serving.md", passage, agent["mean_items"], *agent["interval_95"], after=name)
+
+
+@group
+def trips() -> Figures:
+    for level in ("harbour", "market", "metro"):
+        report = defilade(f"map check {level} --walk 10000")
+        values = report["areas"], report["walk"]["arrived"]
+        yield Figure("mapping.md", f"| `{level}` |" + " {:,} | {:,} of 10,000 |", *values, after="## Figures")
+    arrived = 0
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(1, 21):
+            path = f"{folder}/{seed}.map"
+            defilade(f"map generate --size-m 80 --style {STYLES[seed % len(STYLES)]} --seed {seed} --to {path}")
+            arrived += defilade(f"map check {path} --walk 10000")["walk"]["arrived"]
+    yield Figure("mapping.md", "| {:,} of 200,000 |", arrived)
+
+
+@group
+def quartz() -> Figures:
+    detours = []
+    for level in ("harbour", "market"):
+        rows = defilade(f"trial {level} --cases 300 --runs 1 --enemies 0 --planners shortest,quartz")["rows"]
+        lengths_m = [[row["length_m"] for row in rows if row["planner"] == name] for name in ("quartz", "shortest")]
+        detours.append([own_m / least_m - 1 for own_m, least_m in zip(*lengths_m, strict=True)])
+    passage = "routes are {:.1%} longer than the shortest on `harbour` and {:.1%} on `market`, and at worst {:.0%} and {:.0%}."
+    yield Figure("quartz.md", passage, *map(statistics.mean, detours), *map(max, detours))
+    regions = defilade("map regions metro")["regions"]
+    levels = [region["level"] for region in regions]
+    yield Figure("quartz.md", "has {:,} base regions, in {} levels", levels.count(0), max(levels) + 1)
+
+
+@group
+def tasks() -> Figures:
+    printed = " ".join(python("python/benchmarks/scores.py").replace("\n", "|").split()).replace("|", "\n")
+    for task in ("reach-v1", "duel-v1", "squad-v1", "forage-v1"):
+        values = [*numbers(printed, f"{task} random"), *numbers(printed, f"{task} scripted")]
+        yield Figure("python.md", "| {:.2f} ± {:.2f} | {:.2f} ± {:.2f} |", *values, after=f"| `{task}` |")
