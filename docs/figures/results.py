@@ -170,7 +170,7 @@ def quartz() -> Figures:
         rows = defilade(f"trial {level} --cases 300 --runs 1 --enemies 0 --planners shortest,quartz")["rows"]
         lengths_m = [[row["length_m"] for row in rows if row["planner"] == name] for name in ("quartz", "shortest")]
         detours.append([own_m / least_m - 1 for own_m, least_m in zip(*lengths_m, strict=True)])
-    passage = "routes are {:.1%} longer than the shortest on `harbour` and {:.1%} on `market`, and at worst {:.0%} and {:.0%}."
+    passage = "are {:.1%} longer than the shortest on `harbour` and {:.1%} on `market`, and at worst {:.0%} and {:.0%}."
     yield Figure("quartz.md", passage, *map(statistics.mean, detours), *map(max, detours))
     regions = defilade("map regions metro")["regions"]
     levels = [region["level"] for region in regions]

@@ -2,5 +2,12 @@
 import { readFileSync } from "node:fs";
 
 const module = new WebAssembly.Module(readFileSync(process.argv[2]));
-const hash = new WebAssembly.Instance(module).exports.chaos_hash();
+// Some dependencies declare imports for a browser. The simulation must call none of them.
+const imports = {};
+for (const { module: from, name } of WebAssembly.Module.imports(module)) {
+    (imports[from] ??= {})[name] = () => {
+        throw new Error(`the module called ${name}`);
+    };
+}
+const hash = new WebAssembly.Instance(module, imports).exports.chaos_hash();
 console.log(BigInt.asUintN(64, hash).toString(16).padStart(16, "0"));

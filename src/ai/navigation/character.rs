@@ -3,7 +3,7 @@
 use defilade_nav::agent::body::ELBOW_ROOM_M;
 use defilade_nav::agent::controller::Stride;
 use defilade_nav::clock::ticks;
-use defilade_nav::crowd::Neighbourhood;
+use defilade_nav::crowd::{HEADWAY_S, Neighbourhood};
 use defilade_nav::path::{Follower, Progress, Route};
 use glam::{DVec2, DVec3};
 use rand::RngExt;
@@ -67,7 +67,8 @@ pub fn avoiding_others(velocity_mps: DVec2, mind: Mind) -> DVec2 {
     let Some(place) = is_anybody_ahead.then(|| nav.free_place(nav.snap(feet)?)).flatten() else { return velocity_mps };
     let (heading, speed_mps) = velocity_mps.normalize_and_length();
     let neighbourhood = Neighbourhood::new(nav, mind.world_query.proximity, mind.id, place, mind.clock.tick);
-    let avoiding_mps = neighbourhood.avoid(heading, speed_mps, 0.0, false, 0.0);
+    // Looking as far ahead as its headway lets it keep its speed where a turn is clear.
+    let avoiding_mps = neighbourhood.avoid(heading, speed_mps, speed_mps * HEADWAY_S, false, 0.0);
     // With no way round it presses on, and its follower then tells that it is held up.
     if avoiding_mps == DVec2::ZERO { velocity_mps } else { avoiding_mps }
 }

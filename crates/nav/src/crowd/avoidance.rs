@@ -18,7 +18,7 @@ const MAX_NEIGHBOURS: usize = 10;
 /// Agents aim to pass each other this far apart.
 pub const APART_M: f64 = ELBOW_ROOM_M + 0.07;
 /// They keep this much time from a collision.
-pub(super) const HEADWAY_S: f64 = 0.45;
+pub const HEADWAY_S: f64 = 0.45;
 /// A claim outlasts the longest interval between two updates of its agent.
 const CLAIM_TICKS: u64 = 8;
 

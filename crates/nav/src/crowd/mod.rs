@@ -11,7 +11,7 @@ mod proximity_grid;
 pub mod steering;
 mod traffic;
 
-pub use avoidance::{APART_M, MoveIntent, Neighbour, Neighbourhood};
+pub use avoidance::{APART_M, HEADWAY_S, MoveIntent, Neighbour, Neighbourhood};
 pub use chokepoints::{Chokepoint, Signals, low_places};
 pub use follower::{CrowdFollower, Walk};
 pub use proximity_grid::{CrowdAgent, ProximityGrid};
