@@ -6,7 +6,6 @@ import re
 import shlex
 import subprocess
 import sys
-import time
 from typing import Any
 
 from figure import ROOT
@@ -35,13 +34,10 @@ def defilade(arguments: str) -> Any:
 
 
 def cost(arguments: str) -> tuple[float, float]:
-    """The seconds and the peak megabytes of one command."""
-    command, began = [program(), *shlex.split(arguments)], time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{shlex.join(command)} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    """The seconds and the peak megabytes of one command, by GNU time. A child of Python would inherit Python's peak."""
+    command = ["/usr/bin/time", "--format=%e %M", program(), *shlex.split(arguments)]
+    time_s, peak_kb = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()[-2:]
+    return float(time_s), float(peak_kb) / 1000
 
 
 def test(*filters: str) -> str:

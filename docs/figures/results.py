@@ -14,7 +14,7 @@ DRILLS = ["cover", "flank", "scoot", "ambush"]
 def wins(arguments: str, team: str) -> tuple[int, float]:
     """How many matches a team won, and their mean length in seconds."""
     won = [each for each in defilade(f"run {arguments}")["outcomes"] if each["outcome"] == team]
-    return (won[0]["runs"], won[0]["mean_time_s"]) if won else (0, 0.0)
+    return (won[0]["runs"], won[0]["mean_time_s"] or 0.0) if won else (0, 0.0)
 
 
 @group

@@ -16,6 +16,7 @@ __all__ = [
     "Match",
     "Saved",
     "Snapshot",
+    "check_weapon",
     "generate",
     "main",
     "run",
@@ -33,6 +34,7 @@ TERMS: list[str]
 
 class Error(ValueError): ...
 
+def check_weapon(name: str, weapons: str | PathLike[str] | None) -> None: ...
 def generate(style: str, size_m: float, seed: int, to: _Record) -> None: ...
 def trial(
     request: _Record, planners: list[tuple[str, Callable[..., object]]], threads: int

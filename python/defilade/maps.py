@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._values import FilePath, Point, Record, plain
+from ._values import FilePath, Point, Record, check_keywords, listed, number, plain, point, whole
 
 
 @dataclass(frozen=True)
@@ -66,13 +66,34 @@ class Conditions(TypedDict, total=False):
     """A file that changes or adds weapons."""
 
 
+def _post(name: str, at: Any) -> Any:
+    """Where one entry of ``enemies``, ``enemies_near`` or ``patrols`` is."""
+    if name == "enemies":
+        return point(name, at)
+    parts = listed(at)
+    if len(parts) < 2 or (name == "enemies_near" and len(parts) > 2):
+        shape = "a list of points" if name == "patrols" else "a point and a distance"
+        raise _native.Error(f"{name}: each must be {shape}, and {at!r} is not")
+    return (
+        [point(name, stop) for stop in parts] if name == "patrols" else [point(name, parts[0]), number(name, parts[1])]
+    )
+
+
 def _conditions(enemies: Iterable[Point | Armed], weapon: str, others: Conditions) -> tuple[Record, FilePath | None]:
+    check_keywords(others, Conditions.__annotations__)
     given: Record = {"enemies": enemies, **others}
     weapons = given.pop("weapons", None)
-    given = {name: [items] if isinstance(items, str) else items for name, items in given.items()}
+    _native.check_weapon(weapon, weapons)
+    given = {name: [items] if isinstance(items, Armed) else listed(items) for name, items in given.items()}
     for name in {"enemies", "enemies_near", "patrols"} & given.keys():
-        given[name] = [(each if isinstance(each, Armed) else Armed(each, weapon))._asdict() for each in given[name]]
+        armed = (each if isinstance(each, Armed) else Armed(each, weapon) for each in given[name])
+        given[name] = [{"at": _post(name, each.at), "weapon": each.weapon} for each in armed]
     return plain(given), weapons
+
+
+def _sides(team: str, friends: Iterable[Point], enemies: Iterable[Point]) -> Record:
+    sides = {"friends": friends, "enemies": enemies}
+    return {"team": team, **{name: [point(name, at) for at in listed(points)] for name, points in sides.items()}}
 
 
 def _output(to: FilePath, force: bool, *inputs: FilePath | None) -> Record:
@@ -94,7 +115,7 @@ class Map:
     @classmethod
     def generate(cls, to: FilePath, size_m: float, style: str = "market", seed: int = 1, force: bool = False) -> "Map":
         """Writes a random city as a ``.map`` file, and loads it. ``force`` replaces a file of yours."""
-        _native.generate(style.lower(), size_m, plain(seed), _output(to, force))
+        _native.generate(style.lower(), size_m, whole("seed", seed), _output(to, force))
         return cls(to)
 
     def export(self, to: FilePath, force: bool = False) -> None:
@@ -139,14 +160,14 @@ class Map:
             "frontier": frontier,
             "words": words,
             "settings": {
-                "risk_vs_time": risk,
+                "risk_vs_time": number("risk", risk),
                 "checkpoint_m": checkpoint_m,
                 "grid_m": grid_m,
                 "refinements": refinements,
             },
             "conditions": against,
         }
-        found = self._map.plan(plain([start, goal]), plain(request), weapons)
+        found = self._map.plan([point("start", start), point("goal", goal)], plain(request), weapons)
         if found is None:
             return None
         tradeoffs = [Tradeoff(**_with_array(route)) for route in found.pop("frontier", [])]
@@ -177,7 +198,7 @@ class Map:
 
     def regions(self, friends: Iterable[Point] = (), enemies: Iterable[Point] = (), team: str = "blue") -> Record:
         """Quartz's ``regions``, the ``points`` of its visibility graph and the tagged ``spots``."""
-        return self._map.regions(plain({"team": team, "friends": friends, "enemies": enemies}))
+        return self._map.regions(_sides(team, friends, enemies))
 
     def export_regions(
         self,
@@ -190,9 +211,9 @@ class Map:
         force: bool = False,
     ) -> None:
         """Draws the regions of one level as an ``.svg`` picture. Level 0 is the base."""
-        sides = plain({"team": team, "friends": friends, "enemies": enemies})
-        self._map.export_regions(sides, level, storey, _output(to, force, self.source))
+        sides = _sides(team, friends, enemies)
+        self._map.export_regions(sides, whole("level", level), whole("storey", storey), _output(to, force, self.source))
 
     def check(self, walk: int = 0, seed: int = 1) -> Record:
         """As ``defilade map check``: counts, and ``problems``. ``walk`` sends a simulated body on so many trips."""
-        return self._map.check(plain(walk), plain(seed))
+        return self._map.check(whole("walk", walk), whole("seed", seed))

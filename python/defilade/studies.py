@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 from . import _native
-from ._values import FilePath, Record, plain
+from ._values import FilePath, Record, check_keywords, number, plain, whole
 
 
 class Case(NamedTuple):
@@ -74,7 +74,7 @@ class RunOptions(TypedDict, total=False):
 
 
 def _given(options: Mapping[str, Any]) -> Record:
-    return {name: plain(value) for name, value in options.items() if value is not None}
+    return {name: plain(value, name) for name, value in options.items() if value is not None}
 
 
 def _listed(value: Any) -> list[Any]:
@@ -93,6 +93,8 @@ def _trial_request(map: FilePath, options: Record) -> Record:
         request["routes"] = list(routes.items())
     elif routes is not None:
         request["routes"] = [named.split("=", 1) for named in _listed(routes)]
+    if "risk" in request:
+        number("risk", request["risk"])
     keys = {"risk": "risk_vs_time", "checkpoint_m": "checkpoint_m", "grid_m": "grid_m", "refinements": "refinements"}
     settings = {key: request.pop(name) for name, key in keys.items() if name in request}
     return {"settings": settings, **request}
@@ -113,10 +115,11 @@ def trial_by_case(
     """The rows of each case, by its number."""
     if own and options.get("study") not in (None, "routes", "thesis"):
         raise _native.Error(f"own: the {options['study']} study takes no planners")
+    check_keywords(options, TrialOptions.__annotations__)
     given = _given(options)
-    threads = given.pop("threads", 0)
+    threads = whole("threads", given.pop("threads", 0))
     planners = [(name, _adapted(planner)) for name, planner in (own or {}).items()]
-    results, cases = _native.trial(_trial_request("harbour" if given.get("merge") else map, given), planners, threads)
+    results, cases = _native.trial(_trial_request(map, given), planners, threads)
     rows = results.get("rows", [])
     size = len(rows) // max(len(cases), 1)
     return {case: rows[index * size : (index + 1) * size] for index, case in enumerate(cases)}
@@ -137,8 +140,9 @@ def run(
     scenario: FilePath, *, settings: Mapping[str, Any] | None = None, **options: Unpack[RunOptions]
 ) -> list[Record]:
     """The runs of ``defilade run``: ``run("skirmish", runs=100, settings={"teams.blue.count": 5})``."""
+    check_keywords(options, RunOptions.__annotations__)
     request = _given(options)
-    threads = request.pop("threads", 0)
+    threads = whole("threads", request.pop("threads", 0))
     played = {
         "scenario": plain(scenario),
         "settings": plain(settings or {}),

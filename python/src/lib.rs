@@ -69,6 +69,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("SIMULATION_VERSION", SIMULATION_VERSION)?;
     module.add("TERMS", TERMS)?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
+    module.add_function(wrap_pyfunction!(maps::check_weapon, module)?)?;
     module.add_function(wrap_pyfunction!(maps::generate, module)?)?;
     module.add_function(wrap_pyfunction!(studies::run, module)?)?;
     module.add_function(wrap_pyfunction!(studies::trial, module)?)?;

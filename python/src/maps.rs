@@ -27,6 +27,11 @@ fn armed(conditions: &Value, weapons: Option<PathBuf>) -> PyResult<Conditions> {
 }
 
 #[pyfunction]
+pub fn check_weapon(name: &str, weapons: Option<PathBuf>) -> PyResult<()> {
+    armoury(weapons)?.get(name, "weapon").map(drop).map_err(raised)
+}
+
+#[pyfunction]
 pub fn generate(style: &Value, size_m: f64, seed: &Value, to: &Value) -> PyResult<()> {
     let python = to.py();
     let (style, seed, to) = (from_python(style)?, from_python(seed)?, from_python(to)?);

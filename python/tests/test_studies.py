@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -187,3 +188,27 @@ def test_ctrl_c_stops_a_study(call: str) -> None:
             assert b"KeyboardInterrupt" in child.communicate(timeout=120)[1]
         finally:
             child.kill()
+
+
+@pytest.mark.parametrize(
+    ("keywords", "expected"),
+    [
+        ({"risk": "x"}, "^risk: "),
+        ({"enemies": (36, 36, 1)}, "^enemies: 36 is not a point"),
+        ({"enemies_near": ["square"]}, "^enemies_near: each must be a point and a distance"),
+        ({"patrols": ["square", "quay"]}, "^patrols: each must be a list of points"),
+        ({"weapon": "rifel"}, "^weapon: .*nearest is `rifle`"),
+        ({"smok": []}, "nearest is `smoke`"),
+    ],
+)
+def test_a_bad_argument_is_named(keywords: dict[str, Any], expected: str) -> None:
+    with pytest.raises(defilade.Error, match=expected):
+        defilade.Map("harbour").plan("quay", "chapel", **keywords)
+
+
+def test_the_manuals_planning_example_runs() -> None:
+    page = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
+    example = page.split("```python")[1].split("rows = ")[0].replace("import pandas as pd", "")
+    names: dict[str, Any] = {}
+    exec(example, names)
+    assert names["route"].frontier

@@ -20,7 +20,7 @@ pub use brains::baseline::Rifleman;
 pub use brains::duty::Duty;
 use brains::duty::Goal;
 pub use brains::pilot::{Feedback, Order, Pilot, Trip};
-pub use brains::runner::{Briefing, Errand, Runner};
+pub use brains::runner::{Errand, Runner, RunnerBrief};
 pub use brains::sentry::Sentry;
 pub use brains::soldier::{Brief, Soldier, TacticName, assign};
 pub use civilians::{Activity, Civilian, Habit};

@@ -177,7 +177,7 @@ impl Flags {
             timeout: Duration::from_secs_f64(self.timeout_s),
             speed: self.speed,
             quorum: quorum.into(),
-            most_clients: self.max_clients.into(),
+            max_clients: self.max_clients.into(),
             access,
             quagent_team: team.unwrap_or(Team(0)),
             quagents,

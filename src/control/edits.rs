@@ -10,14 +10,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::ai::squad::Formation;
 use crate::ai::{
-    Activity, Brief, Briefing, Civilian, Duty, Errand, Habit, Rifleman, Runner, Sentry, Skill, Soldier, reset_controls,
+    Activity, Brief, Civilian, Duty, Errand, Habit, Rifleman, Runner, RunnerBrief, Sentry, Skill, Soldier,
+    reset_controls,
 };
 use crate::combat::condition::{Condition, FULL_HEALTH};
 use crate::combat::kit::Kit;
 use crate::planning::{Planner, Threat};
 use crate::scenario::Referee;
 use crate::scenario::crowds::{DEFAULT_MPS, MAX_CIVILIANS};
-use crate::scenario::depot::Depot;
+use crate::scenario::default_kit::DefaultKit;
 use crate::scenario::member::MAX_BODIES;
 use crate::world::{Body, BodyId, BodySpec, Roster, Simulation, SpawnRecord, Team, bounded};
 
@@ -84,7 +85,7 @@ impl Simulation {
         let has_room = self.world.resource::<Roster>().soldiers.len() < MAX_BODIES as usize;
         let place = self.room_at(point, None, false).filter(|_| has_room && yaw_rad.is_finite())?;
         let (name, kit) =
-            (newcomers_name(&side.name, self.next_id()).into(), self.world.resource::<Depot>().kit.clone());
+            (newcomers_name(&side.name, self.next_id()).into(), self.world.resource::<DefaultKit>().kit.clone());
         Some((BodySpec { name, yaw_rad, kit, ..BodySpec::new(team, place.feet) }, place))
     }
 
@@ -195,7 +196,7 @@ impl Simulation {
             }
             return Some(());
         }
-        let mut briefing = Briefing::of_no_enemy(Planner::Grid);
+        let mut briefing = RunnerBrief::of_no_enemy(Planner::Grid);
         (briefing.enemies, briefing.threats) = self
             .bodies()
             .filter(|(_, it)| it.team != team)

@@ -9,7 +9,7 @@ use glam::DVec3;
 use super::compass::Compass;
 use super::controls::{self, Conduct, Controls};
 use super::features::View;
-use super::wary_way::WaryWay;
+use super::safe_route::SafeRoute;
 use super::{Task, camera};
 use crate::control::Input;
 use crate::scenario::{Objective, Reason, Referee};
@@ -49,7 +49,7 @@ pub struct Verdict {
 struct Learner {
     body: BodyId,
     compass: Compass,
-    wary_way: Option<WaryWay>,
+    wary_way: Option<SafeRoute>,
     /// The length of its way at the start, and where it takes the enemy to be.
     first_way_m: f64,
     enemy_at: Option<DVec3>,
@@ -93,7 +93,7 @@ impl Learner {
         learner.wary_way = simulation
             .get::<Body>(body)
             .zip(goal)
-            .and_then(|(body, goal)| WaryWay::plan(simulation, [body.motion.feet, goal], &learner.briefed));
+            .and_then(|(body, goal)| SafeRoute::plan(simulation, [body.motion.feet, goal], &learner.briefed));
         learner.first_way_m = learner.compass.left_m;
         learner
     }

@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
 use super::compass::Compass;
-use super::wary_way::WaryWay;
+use super::safe_route::SafeRoute;
 use crate::combat::Aim;
 use crate::combat::perception::MEMORY_S;
 use crate::physics::Props;
@@ -30,7 +30,7 @@ pub struct View<'a> {
     pub body: &'a Body,
     pub percepts: &'a Percepts,
     pub compass: &'a Compass,
-    pub wary_way: Option<&'a WaryWay>,
+    pub wary_way: Option<&'a SafeRoute>,
     /// Enemies whose places it was told.
     pub briefed: &'a [(crate::world::BodyId, DVec3)],
     pub time_left: f64,

@@ -6,8 +6,8 @@ mod controls;
 mod episode;
 mod features;
 mod maps;
+mod safe_route;
 mod task;
-mod wary_way;
 
 pub use camera::LABELS;
 pub use controls::{ACTION_SIZE, Controls};

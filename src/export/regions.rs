@@ -34,7 +34,7 @@ pub struct Region {
 }
 
 #[derive(Serialize)]
-pub struct Point {
+pub struct GraphPoint {
     at: DVec3,
     pub kind: GraphNodeKind,
     region: RegionId,
@@ -43,7 +43,7 @@ pub struct Point {
 }
 
 #[derive(Serialize)]
-pub struct Spot {
+pub struct TaggedPoint {
     at: DVec3,
     pub tag: Tag,
     score: f64,
@@ -76,8 +76,8 @@ impl Sides {
 pub struct Atlas {
     /// Only those that a spawn can reach; ids may skip.
     pub(crate) regions: Vec<Region>,
-    pub(crate) points: Vec<Point>,
-    pub(crate) spots: Vec<Spot>,
+    pub(crate) points: Vec<GraphPoint>,
+    pub(crate) spots: Vec<TaggedPoint>,
 }
 
 pub fn region_levels(stage: &Stage) -> Vec<u32> {
@@ -105,13 +105,13 @@ impl Atlas {
         let zones = &sides.zones(stage)?;
         let (nav, quartz, visibility_graph, levels) =
             (&stage.nav, &stage.ground().quartz, stage.visibility_graph(), region_levels(stage));
-        let spots = stage.tags().spots.iter().map(|spot| Spot {
+        let spots = stage.tags().spots.iter().map(|spot| TaggedPoint {
             at: spot.place.feet,
             tag: spot.tag,
             score: spot.score,
             region: quartz.base_region(spot.place.area),
         });
-        let (spots, mut regions): (Vec<Spot>, Vec<Region>) = (spots.collect(), Vec::new());
+        let (spots, mut regions): (Vec<TaggedPoint>, Vec<Region>) = (spots.collect(), Vec::new());
         for id in quartz.ids() {
             let (parent, children) = (quartz.lineage(id).nth(1), quartz.children(id).to_vec());
             let parts: Vec<&Region> = children.iter().map(|child| &regions[child.index()]).collect();
@@ -153,7 +153,7 @@ impl Atlas {
         let is_ground: Vec<bool> = regions.iter().map(|region| region.area_m2 > 0.0).collect();
         regions.retain(|region| is_ground[region.id.index()]);
         regions.iter_mut().for_each(|region| region.children.retain(|child| is_ground[child.index()]));
-        let points = (0..).zip(&visibility_graph.points).map(|(number, point)| Point {
+        let points = (0..).zip(&visibility_graph.points).map(|(number, point)| GraphPoint {
             at: point.place.feet,
             kind: point.kind,
             region: quartz.base_region(point.place.area),

@@ -8,7 +8,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::ai::{Briefing, Errand, Runner};
+use crate::ai::{Errand, Runner, RunnerBrief};
 use crate::experiments::pool::Pool;
 use crate::planning::{Planner, Stage};
 use crate::world::{Body, BodySpec, Team};
@@ -93,7 +93,7 @@ fn try_passage(stage: &Stage, pool: &Pool, gateway: &Gateway, seed: u64) -> Opti
         times_s.map(|time_s| Some(2.0 * time_s? + SPARE_S)).sum::<Option<f64>>().filter(|&sum_s| sum_s > 0.0)?;
     let stopped_at = pool.with(seed, |simulation| {
         let spawn = |&[from, to]: &[Place; 2]| {
-            let runner = Runner::new(Briefing::of_no_enemy(Planner::Shortest), Errand::to(to));
+            let runner = Runner::new(RunnerBrief::of_no_enemy(Planner::Shortest), Errand::to(to));
             (simulation.spawn(BodySpec::new(Team(0), from.feet), runner), to.feet)
         };
         let mut left: Vec<_> = trips.iter().map(spawn).collect();

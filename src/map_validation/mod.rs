@@ -207,11 +207,11 @@ pub fn inspect(stage: &Arc<Stage>, walks: &WalkResults) -> Vec<Problem> {
             && (nav.is_ground(id) || stage.buildings().indoors(id).is_some())
     };
     let is_trap = |id: AreaId| can_be_entered[id.index()] && !can_be_left[id.index()];
-    for (kind, parts, least_m2, what) in [
+    for (kind, parts, min_m2, what) in [
         (ProblemKind::CutOff, parts(stage, is_cut_off), MIN_M2, "are cut off from the main ground"),
         (ProblemKind::NoWayOut, parts(stage, is_trap), MIN_TRAP_M2, "can be entered but not left"),
     ] {
-        for (areas, size_m2) in parts.into_iter().filter(|(_, size_m2)| *size_m2 >= least_m2) {
+        for (areas, size_m2) in parts.into_iter().filter(|(_, size_m2)| *size_m2 >= min_m2) {
             let at = nav.area(areas[0]).centre();
             problems.push(at_brush(
                 stage,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::groups::{GroupResults, send_groups};
-use crate::ai::{Briefing, Errand, Runner};
+use crate::ai::{Errand, Runner, RunnerBrief};
 use crate::experiments::pool::{Ending, Pool, Race};
 use crate::planning::{PathCorridor, Planner, Risk, Stage};
 use crate::world::{Body, BodySpec, Team};
@@ -45,7 +45,7 @@ pub fn walk(stage: &Arc<Stage>, trips: u64, seed: u64, on_trip: impl Fn() + Sync
             goal = Sampler::new(nav, nav.ground().filter(|id| reached[id.index()])).draw(&mut rng);
         }
         on_trip();
-        let briefing = Briefing::of_no_enemy(Planner::Shortest);
+        let briefing = RunnerBrief::of_no_enemy(Planner::Shortest);
         let failed = |stopped_at| FailedTrip { from: start.feet, to: goal.feet, stopped_at };
         let Some(corridor) =
             PathCorridor::begin(briefing.planner, &Risk::new(stage, &[], briefing.settings), start, goal)

@@ -102,26 +102,26 @@ impl<'a> Approach<'a> {
         (nav, space): (&'a NavMesh, &'a Space),
         watchers: &'a [Watcher],
         start: Place,
-        most_entries: usize,
+        max_entries: usize,
         left_m: impl Fn(DVec3) -> f64,
     ) -> Self {
         let mut approach = Self {
             nav,
             space,
             watchers,
-            dangers: FxHashMap::with_capacity_and_hasher(2 * most_entries, FxBuildHasher).into(),
+            dangers: FxHashMap::with_capacity_and_hasher(2 * max_entries, FxBuildHasher).into(),
             gazes: watchers.iter().map(|watcher| space.gaze(watcher.eye)).collect(),
-            entries: Vec::with_capacity(most_entries),
-            by_area: FxHashMap::with_capacity_and_hasher(most_entries, FxBuildHasher),
+            entries: Vec::with_capacity(max_entries),
+            by_area: FxHashMap::with_capacity_and_hasher(max_entries, FxBuildHasher),
         };
-        let (mut offers, mut open) = (Vec::with_capacity(3 * most_entries), BinaryHeap::with_capacity(most_entries));
+        let (mut offers, mut open) = (Vec::with_capacity(3 * max_entries), BinaryHeap::with_capacity(max_entries));
         offers.push(Offer { entry: Entry { place: start, reach: Reach::default() }, by: None });
         // Costs are not negative, so their bits sort as they do. One number compares with no branch, as a pair would not.
         let ranked = |Entry { place, reach }: Entry, index: usize| {
             u128::from(!(reach.cost_m() + left_m(place.feet)).to_bits()) << 64 | index as u128
         };
         open.push(0);
-        while let Some(index) = open.pop().filter(|_| approach.entries.len() < most_entries).map(|it| it as usize) {
+        while let Some(index) = open.pop().filter(|_| approach.entries.len() < max_entries).map(|it| it as usize) {
             let Offer { entry, by } = &mut offers[index];
             if approach.is_served(entry.place, approach.entries_of(entry.place.area)) {
                 continue;

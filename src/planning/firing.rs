@@ -207,7 +207,7 @@ impl Positions<Post> {
     pub fn for_a_fight(self, approach: &Approach, [near_m, far_m]: [f64; 2], haste: f64) -> Self {
         const CHEST_BELOW_EYES_M: f64 = 0.4;
         let (space, watchers) = (approach.space, approach.watchers);
-        let least_m = self.kept().map(|post| post.reach.length_m).fold(f64::MAX, f64::min);
+        let min_m = self.kept().map(|post| post.reach.length_m).fold(f64::MAX, f64::min);
         let share = |is_so: &dyn Fn(DVec3) -> bool| {
             1.0 - watchers.iter().filter(|watcher| !is_so(watcher.eye)).count() as f64 / watchers.len().max(1) as f64
         };
@@ -221,7 +221,7 @@ impl Positions<Post> {
                 let range_m = post.place.feet.distance(post.pair.mark);
                 square((range_m / near_m).min(far_m / range_m))
             })
-            .score("cheap to reach", haste, |post| 1.0 / (1.0 + (post.reach.length_m - least_m) * haste / 40.0))
+            .score("cheap to reach", haste, |post| 1.0 / (1.0 + (post.reach.length_m - min_m) * haste / 40.0))
             .score("safe to reach", 4.0, |post| 1.0 / (1.0 + post.reach.exposed_m / 3.0))
     }
 }

@@ -17,6 +17,7 @@ pub(crate) struct Position<T = Place> {
 
 /// A position query: some places, filtered and scored. Every candidate is kept with its scores, so that a choice can be explained.
 #[derive(Debug, Clone)]
+#[doc(alias("position_query", "eqs"))]
 pub struct Positions<T = Place> {
     pub(crate) candidates: Vec<Position<T>>,
     /// Each with its weight.

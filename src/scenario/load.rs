@@ -10,7 +10,7 @@ use super::member::{self, Member};
 use super::rules::Rules;
 use super::spec::ScenarioSpec;
 use super::timetable::{self, Timetable};
-use super::{Referee, ScenarioSource, depot, referee};
+use super::{Referee, ScenarioSource, default_kit, referee};
 use crate::ai;
 use crate::combat::Armoury;
 use crate::physics::Props;
@@ -30,7 +30,7 @@ pub struct Scenario {
     empty: Snapshot,
 }
 
-const PLUGINS: [fn(&mut Simulation); 4] = [ai::plugin, referee::plugin, timetable::plugin, depot::plugin];
+const PLUGINS: [fn(&mut Simulation); 4] = [ai::plugin, referee::plugin, timetable::plugin, default_kit::plugin];
 
 impl Scenario {
     /// Reads the files that the scenario names, loads its map and checks every key.
@@ -73,7 +73,7 @@ impl Scenario {
         let timetable = Timetable::read(spec.obstacles.items(), &stage)?;
         let mut empty = Simulation::new(stage.clone(), 0, &PLUGINS);
         empty.world.insert_resource(Referee::new(rules.clone()));
-        empty.world.insert_resource(depot::Depot::of(&armoury)?);
+        empty.world.insert_resource(default_kit::DefaultKit::of(&armoury)?);
         let count_props = |simulation: &Simulation| simulation.world.resource::<Props>().0.len();
         let level_props = count_props(&empty);
         place_props(&spec, &mut empty)?;

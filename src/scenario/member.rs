@@ -9,8 +9,8 @@ use defilade_nav::mesh::Place;
 use defilade_nav::path::Via;
 use glam::DVec3;
 
+use super::soldier_keys::Training;
 use super::spec::{GroupSpec, is_random};
-use super::training::Training;
 use crate::ai::Repertoire;
 use crate::combat::Armoury;
 use crate::combat::condition::{Condition, FULL_HEALTH};

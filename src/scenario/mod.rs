@@ -3,7 +3,7 @@
 mod briefing;
 mod captives;
 pub mod crowds;
-pub mod depot;
+pub mod default_kit;
 mod items;
 pub mod load;
 pub mod member;
@@ -14,11 +14,11 @@ mod request;
 pub mod rules;
 pub mod score;
 mod skirmish;
+mod soldier_keys;
 mod source;
 mod spawn;
 pub mod spec;
 mod timetable;
-mod training;
 
 pub use load::Scenario;
 pub use placement::Placement;

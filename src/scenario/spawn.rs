@@ -11,7 +11,7 @@ use rand::seq::SliceRandom;
 use super::Scenario;
 use super::member::{BrainKind, Member, Spawn};
 use super::rules::Objective;
-use crate::ai::{Briefing, Duty, Errand, Rifleman, Runner, Sentry, Soldier};
+use crate::ai::{Duty, Errand, Rifleman, Runner, RunnerBrief, Sentry, Soldier};
 use crate::planning::{PathCorridor, Planner, Roamer, Threat};
 use crate::world::{BodyId, BodySpec, Simulation, Team};
 
@@ -119,8 +119,8 @@ impl Scenario {
     }
 
     /// A runner is told where each armed enemy starts, and with the `optimal` planner the rounds of those who patrol.
-    fn briefing<'a>(&self, runner: &Member, enemies: impl Iterator<Item = (BodyId, &'a Member, Place)>) -> Briefing {
-        let mut briefing = Briefing { settings: runner.settings, ..Briefing::of_no_enemy(runner.planner) };
+    fn briefing<'a>(&self, runner: &Member, enemies: impl Iterator<Item = (BodyId, &'a Member, Place)>) -> RunnerBrief {
+        let mut briefing = RunnerBrief { settings: runner.settings, ..RunnerBrief::of_no_enemy(runner.planner) };
         for (id, enemy, place) in enemies {
             let Some(weapon) = enemy.body_spec.kit.held().map(|arm| arm.weapon.clone()) else { continue };
             if runner.planner == Planner::Optimal

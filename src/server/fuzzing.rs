@@ -72,7 +72,7 @@ impl ServerConfig {
             timeout,
             speed: 20.0,
             quorum: 1,
-            most_clients: 128,
+            max_clients: 128,
             access: super::Access::All(None),
             quagent_team: Team(0),
             quagents: Default::default(),

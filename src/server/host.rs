@@ -38,7 +38,7 @@ pub struct ServerConfig {
     pub speed: f64,
     /// How many clients a match waits for.
     pub quorum: usize,
-    pub most_clients: usize,
+    pub max_clients: usize,
     pub access: Access,
     pub quagent_team: Team,
     pub quagents: QuagentConfig,
@@ -144,7 +144,7 @@ impl Host {
 
     fn let_in(&mut self, seats: &mut Seats) {
         for (protocol, connection) in self.listeners.arrivals() {
-            let most = self.config.most_clients;
+            let most = self.config.max_clients;
             // One who has not joined makes way, so that strangers with no token cannot keep the others out.
             if self.agents.len() + self.visitors.len() >= most
                 && let Some(index) = self.agents.iter().position(|agent| agent.body().is_none())
@@ -188,7 +188,7 @@ impl Host {
             visitor.body().inspect(|&body| (self.log)(&format!("{} leaves", seats.simulation().name(body))));
             self.leaving.push(visitor.leave(seats));
         }
-        self.leaving.drain(..self.leaving.len().saturating_sub(self.config.most_clients));
+        self.leaving.drain(..self.leaving.len().saturating_sub(self.config.max_clients));
     }
 
     /// Deals with all that clients have sent, after waiting for some of it.

@@ -76,8 +76,8 @@ impl Bullet {
     /// It stays where it entered and ignores that brush from then on, so whatever lies within the brush still stops it.
     fn pierce(&mut self, brush: usize, terrain: &Terrain) -> bool {
         let Some(hardness) = terrain.stage.level.hardness(brush) else { return false };
-        let most_m = self.penetration_m / hardness;
-        let way = self.velocity_mps.normalize_or_zero() * most_m;
+        let max_m = self.penetration_m / hardness;
+        let way = self.velocity_mps.normalize_or_zero() * max_m;
         let spent = terrain.space.brush(brush).clip_line(self.position, way).map_or(0.0, |(_, exit)| exit);
         self.penetration_m *= 1.0 - spent;
         self.velocity_mps *= (1.0 - spent).sqrt();

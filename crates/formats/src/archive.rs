@@ -7,8 +7,7 @@ use std::path::Path;
 use defilade_nav::level::limits::{FILE_MB, SCRIPT_MB};
 use zip::ZipArchive;
 
-use crate::error::printable;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, printable};
 
 /// Whether the path is a regular file that starts with a ZIP signature. The extension is ignored.
 pub fn is_archive(path: &Path) -> bool {

@@ -6,8 +6,7 @@ use defilade_nav::collision::{Bounds, Brush};
 use defilade_nav::level::{BrushInfo, Draft, Level, Substance, limits};
 use glam::{DVec2, DVec3};
 
-use crate::error::excerpt;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, excerpt};
 
 const HEIGHT_M: f64 = 9.0;
 

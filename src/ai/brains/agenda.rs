@@ -6,7 +6,7 @@ use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::duty::{Duty, Goal, Search};
+use super::duty::{Duty, Goal, SearchProgress};
 use crate::ai::fire_control::upkeep;
 use crate::ai::journal::Decision;
 use crate::ai::{Journal, Mind};
@@ -15,7 +15,7 @@ use crate::world::ItemId;
 #[derive(Debug, Clone, Serialize)]
 pub struct Agenda {
     duties: Vec<Duty>,
-    search: Search,
+    search: SearchProgress,
     pub goal: Option<Goal>,
     out_of_reach: Option<ItemId>,
 }
@@ -23,7 +23,7 @@ pub struct Agenda {
 impl Agenda {
     /// Duty `i` serves the team's objective `i`. It takes the first that is not met, and a patrol whatever is.
     pub fn new(duties: Vec<Duty>, enemy_homes: Vec<Place>) -> Self {
-        Self { duties, search: Search::from(enemy_homes), goal: None, out_of_reach: None }
+        Self { duties, search: SearchProgress::from(enemy_homes), goal: None, out_of_reach: None }
     }
 
     fn open(&self, mind: Mind) -> Option<usize> {

@@ -10,9 +10,9 @@ use serde::Serialize;
 
 use super::agenda::Agenda;
 use super::duty::Duty;
-use super::{Controls, SimpleBrain};
+use super::{Actuators, SimpleBrain};
 use crate::ai::fire_control::{Aiming, TriggerDiscipline, targeting, upkeep};
-use crate::ai::navigation::{Motion, MoveRequest, MoveStatus};
+use crate::ai::navigation::{MoveOrder, MoveRequest, MoveStatus};
 use crate::ai::{FireControl, Journal, Mind, NavAgent, Skill};
 use crate::world::{Act, Command, Contact};
 
@@ -56,9 +56,9 @@ impl Rifleman {
         let Some(goal) = self.agenda.goal else { return };
         command.act = command.act.or(goal.fetch.map(|item| Act::PickUp(Some(item))));
         nav.motion = if mind.range_m(goal.place.feet) > goal.within_m || nav.is_committed() {
-            Motion::GoTo(MoveRequest::shortest(goal.place, self.gait.speed_mps()))
+            MoveOrder::GoTo(MoveRequest::shortest(goal.place, self.gait.speed_mps()))
         } else {
-            Motion::STAY
+            MoveOrder::STAY
         };
     }
 }
@@ -71,7 +71,7 @@ fn way_back(target: &Contact, mind: Mind) -> Option<DVec2> {
 }
 
 impl SimpleBrain for Rifleman {
-    fn think(&mut self, mind: Mind, Controls { nav, fire }: Controls, journal: &mut Journal) -> Command {
+    fn think(&mut self, mind: Mind, Actuators { nav, fire }: Actuators, journal: &mut Journal) -> Command {
         let kit = &mind.body.kit;
         let act = upkeep::next_act(mind, upkeep::is_lull(mind));
         let mut command = Command { gait: self.gait, act, ..Command::default() };

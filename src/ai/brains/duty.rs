@@ -60,7 +60,7 @@ impl Goal {
 
 /// The search for an enemy, from the freshest lead.
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Search {
+pub struct SearchProgress {
     /// Where the enemy is said to start; the last is tried first.
     unvisited: Vec<Place>,
     goal: Option<Goal>,
@@ -68,7 +68,7 @@ pub struct Search {
     lead_tick: u64,
 }
 
-impl Search {
+impl SearchProgress {
     pub fn from(unvisited: Vec<Place>) -> Self {
         Self { unvisited, ..Self::default() }
     }
@@ -119,7 +119,7 @@ impl Duty {
         mind: Mind,
         current: Option<Goal>,
         is_cut_off: bool,
-        search: &mut Search,
+        search: &mut SearchProgress,
     ) -> Option<Goal> {
         match self {
             Self::Hunt => search.goal(mind, is_cut_off),

@@ -14,12 +14,12 @@ use super::{Driven, FireControl, Journal, Mind, Minds, NavAgent, Pilot, Rifleman
 use crate::world::Command;
 
 /// The components through which a brain acts.
-pub struct Controls<'a> {
+pub struct Actuators<'a> {
     pub nav: &'a mut NavAgent,
     pub fire: &'a mut FireControl,
 }
 
-impl Controls<'_> {
+impl Actuators<'_> {
     fn reset(self) {
         *self.nav = NavAgent::default();
         *self.fire = FireControl::default();
@@ -29,7 +29,7 @@ impl Controls<'_> {
 /// A brain that needs no squad and no memory beyond its percepts.
 trait SimpleBrain {
     /// It leaves the movement, aim and trigger of its command to `controls`, unless it sets them itself.
-    fn think(&mut self, mind: Mind, controls: Controls, journal: &mut Journal) -> Command;
+    fn think(&mut self, mind: Mind, controls: Actuators, journal: &mut Journal) -> Command;
 
     /// Called instead of `think` while the body is dead, has surrendered or is driven by another.
     fn rest(&mut self) {}
@@ -48,7 +48,7 @@ pub fn think(mut minds: Minds, mut thinkers: Query<Thinker>) {
         |mind, ((runner, sentry, rifleman, pilot), mut nav, mut fire, mut command, is_driven), journal| {
             let own = erased(runner).or(erased(sentry)).or(erased(rifleman));
             let (active, idle) = if is_driven { (erased(pilot), own) } else { (own, erased(pilot)) };
-            let controls = Controls { nav: &mut nav, fire: &mut fire };
+            let controls = Actuators { nav: &mut nav, fire: &mut fire };
             idle.into_iter().for_each(SimpleBrain::rest);
             match active {
                 Some(brain) if mind.body.is_in_play() => *command = brain.think(mind, controls, journal),

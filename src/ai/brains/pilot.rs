@@ -9,10 +9,10 @@ use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Controls, SimpleBrain};
+use super::{Actuators, SimpleBrain};
 use crate::ai::fire_control::{Aiming, OrderedFire, targeting};
 use crate::ai::navigation::ordered_trip::{Passage, Wariness};
-use crate::ai::navigation::{Motion, MoveRequest, MoveStatus};
+use crate::ai::navigation::{MoveOrder, MoveRequest, MoveStatus};
 use crate::ai::squad::Formation;
 use crate::ai::squad::station::Station;
 use crate::ai::{FireControl, Journal, Mind, NavAgent, TacticName};
@@ -275,7 +275,7 @@ impl Pilot {
                     nav.replan("it has learnt more of its enemies");
                 }
             }
-            nav.motion = Motion::GoTo(request);
+            nav.motion = MoveOrder::GoTo(request);
             self.is_going = true;
         } else if self.feedback.trip == Trip::Idle {
             let thrust = if self.feedback.is_charging { 1.0 } else { self.feedback.thrust };
@@ -304,7 +304,7 @@ impl Pilot {
 }
 
 impl SimpleBrain for Pilot {
-    fn think(&mut self, mind: Mind, Controls { nav, fire }: Controls, _: &mut Journal) -> Command {
+    fn think(&mut self, mind: Mind, Actuators { nav, fire }: Actuators, _: &mut Journal) -> Command {
         let mut command = Command { say: self.speeches.pop_front(), ..self.held.clone() };
         self.held.jump = false;
         if mind.body.hands.task().is_none() {

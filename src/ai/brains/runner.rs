@@ -5,17 +5,17 @@ use defilade_nav::agent::stance::Gait;
 use defilade_nav::mesh::Place;
 use serde::Serialize;
 
-use super::{Controls, SimpleBrain};
+use super::{Actuators, SimpleBrain};
 use crate::ai::fire_control::{Aiming, TriggerDiscipline, upkeep};
 use crate::ai::memory::danger::Belief;
-use crate::ai::navigation::{Danger, Motion, MoveRequest, MoveStatus};
+use crate::ai::navigation::{Danger, MoveOrder, MoveRequest, MoveStatus};
 use crate::ai::{FireControl, Journal, Mind, NavAgent, Skill};
 use crate::planning::{PathCorridor, Planner, RiskSettings, Roamer, Threat};
 use crate::world::{BodyId, Command};
 
 /// What a runner is told before it sets out.
 #[derive(Debug, Clone, Serialize)]
-pub struct Briefing {
+pub struct RunnerBrief {
     pub planner: Planner,
     pub settings: RiskSettings,
     /// Where the enemies are said to be, and the body of each.
@@ -25,7 +25,7 @@ pub struct Briefing {
     pub beats: Vec<(usize, Roamer)>,
 }
 
-impl Briefing {
+impl RunnerBrief {
     pub fn of_no_enemy(planner: Planner) -> Self {
         Self { planner, settings: RiskSettings::default(), threats: Vec::new(), enemies: Vec::new(), beats: Vec::new() }
     }
@@ -76,7 +76,7 @@ impl Errand {
 #[derive(Component, Debug, Clone, Serialize)]
 #[require(NavAgent, FireControl)]
 pub struct Runner {
-    pub briefing: Briefing,
+    pub briefing: RunnerBrief,
     pub errand: Errand,
     pub gait: Gait,
     /// It strafes on along its route while it shoots, and takes the shortest way once its enemies are dead.
@@ -88,7 +88,7 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(briefing: Briefing, errand: Errand) -> Self {
+    pub fn new(briefing: RunnerBrief, errand: Errand) -> Self {
         Self {
             briefing,
             errand,
@@ -113,7 +113,7 @@ impl Runner {
 
     /// Tells it that an enemy now stands here, or is no more.
     pub fn tell_of(&mut self, enemy: BodyId, threat: Option<Threat>) {
-        let Briefing { threats, enemies, beats, .. } = &mut self.briefing;
+        let RunnerBrief { threats, enemies, beats, .. } = &mut self.briefing;
         if let Some(index) = enemies.iter().position(|&id| id == enemy) {
             enemies.remove(index);
             threats.remove(index);
@@ -140,7 +140,7 @@ impl Runner {
     }
 
     fn reconsider(&mut self, mind: Mind) {
-        let Briefing { planner, enemies, .. } = &mut self.briefing;
+        let RunnerBrief { planner, enemies, .. } = &mut self.briefing;
         let is_dead = |id: &BodyId| mind.percepts.contact(*id).is_some_and(|contact| !contact.is_in_play());
         if self.returns_fire && !self.has_won && enemies.iter().all(is_dead) {
             (*planner, self.has_won) = (Planner::Shortest, true);
@@ -156,7 +156,7 @@ impl Runner {
 
     /// The danger by which it plans.
     fn danger(&self) -> Danger {
-        let Self { briefing: Briefing { planner, settings, threats, .. }, belief, .. } = self;
+        let Self { briefing: RunnerBrief { planner, settings, threats, .. }, belief, .. } = self;
         match planner {
             Planner::Optimal => {
                 Danger { threats: belief.threats.clone(), situation: belief.situation.clone(), settings: *settings }
@@ -167,7 +167,7 @@ impl Runner {
 }
 
 impl SimpleBrain for Runner {
-    fn think(&mut self, mind: Mind, Controls { nav, fire }: Controls, journal: &mut Journal) -> Command {
+    fn think(&mut self, mind: Mind, Actuators { nav, fire }: Actuators, journal: &mut Journal) -> Command {
         let has_moved = self.believe(mind);
         if !nav.is_committed() {
             self.reconsider(mind);
@@ -182,7 +182,7 @@ impl SimpleBrain for Runner {
             self.errand.pass_on();
         }
         let request = MoveRequest::shortest(self.errand.goal(), self.gait.speed_mps());
-        nav.motion = Motion::GoTo(MoveRequest { planner: self.briefing.planner, is_explained: true, ..request });
+        nav.motion = MoveOrder::GoTo(MoveRequest { planner: self.briefing.planner, is_explained: true, ..request });
         let has_target = self.returns_fire && fire.choose(mind, journal).is_some();
         fire.aiming = if has_target { Aiming::Engage(TriggerDiscipline::Aimed, Skill::REGULAR) } else { Aiming::Ahead };
         let act = self.returns_fire.then(|| upkeep::next_act(mind, upkeep::is_lull(mind))).flatten();

@@ -4,7 +4,7 @@ use bevy::ecs::prelude::*;
 use defilade_nav::agent::stance::Posture;
 use serde::Serialize;
 
-use super::{Controls, SimpleBrain};
+use super::{Actuators, SimpleBrain};
 use crate::ai::fire_control::{Aiming, TriggerDiscipline, targeting, upkeep};
 use crate::ai::{FireControl, Journal, Mind, NavAgent, Skill};
 use crate::world::Command;
@@ -22,7 +22,7 @@ impl Sentry {
 }
 
 impl SimpleBrain for Sentry {
-    fn think(&mut self, mind: Mind, Controls { fire, .. }: Controls, journal: &mut Journal) -> Command {
+    fn think(&mut self, mind: Mind, Actuators { fire, .. }: Actuators, journal: &mut Journal) -> Command {
         if fire.choose(mind, journal).is_some() {
             fire.aiming = Aiming::Engage(TriggerDiscipline::Aimed, Skill::REGULAR);
         } else if let Some(aim) =

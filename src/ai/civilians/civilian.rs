@@ -15,7 +15,7 @@ use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::panic;
-use crate::ai::navigation::{Budget, NavAgent, Pedestrian, THINK_EVERY_TICKS, WalkStatus};
+use crate::ai::navigation::{Budget, NavAgent, PedestrianContext, THINK_EVERY_TICKS, WalkStatus};
 use crate::ai::{CrowdState, Mind, ThinkContext};
 use crate::planning::Planner;
 use crate::world::{Body, BodyId, Command, Percepts, Person};
@@ -66,7 +66,7 @@ pub struct Civilian {
     danger: Option<DVec3>,
 }
 
-impl Pedestrian<'_> {
+impl PedestrianContext<'_> {
     fn stand(&mut self, pace_mps: f64) -> DVec2 {
         self.neighbourhood.settle(MoveIntent::default(), pace_mps, &mut self.crowd_state.traffic)
     }
@@ -103,12 +103,12 @@ impl Civilian {
         tick < self.rests_until_tick
     }
 
-    fn go(&self, pace_mps: f64, agent: &mut NavAgent, turn: &mut Pedestrian) -> WalkStatus {
+    fn go(&self, pace_mps: f64, agent: &mut NavAgent, turn: &mut PedestrianContext) -> WalkStatus {
         agent.walk(self.habit.planner, pace_mps, turn)
     }
 
     /// Until it has a route, it goes the goal's way if that is open.
-    fn set_off(&self, agent: &NavAgent, turn: &mut Pedestrian) -> DVec2 {
+    fn set_off(&self, agent: &NavAgent, turn: &mut PedestrianContext) -> DVec2 {
         const OPEN_M: f64 = 2.0;
         let here = turn.neighbourhood.place;
         let way = agent.goal().map_or(DVec2::ZERO, |goal| steering::seek((goal.feet - here.feet).truncate(), OPEN_M));
@@ -116,7 +116,7 @@ impl Civilian {
         turn.steer(if is_open { way } else { DVec2::ZERO }, self.pace_mps)
     }
 
-    fn go_to(&mut self, goal: Option<Place>, agent: &mut NavAgent, turn: &mut Pedestrian) -> DVec2 {
+    fn go_to(&mut self, goal: Option<Place>, agent: &mut NavAgent, turn: &mut PedestrianContext) -> DVec2 {
         if let Some(goal) = goal.filter(|_| agent.goal().is_none()) {
             agent.set_goal(goal);
         }
@@ -129,7 +129,7 @@ impl Civilian {
         turn.stand(self.pace_mps)
     }
 
-    fn run_errands(&mut self, agent: &mut NavAgent, turn: &mut Pedestrian) -> DVec2 {
+    fn run_errands(&mut self, agent: &mut NavAgent, turn: &mut PedestrianContext) -> DVec2 {
         let (mind, tick) = (turn.mind, turn.mind.clock.tick);
         let rng = || mind.clock.stream("errand", mind.id);
         if agent.goal().is_none() {
@@ -147,13 +147,13 @@ impl Civilian {
         turn.stand(self.pace_mps)
     }
 
-    fn travel(&mut self, agent: &mut NavAgent, turn: &mut Pedestrian) -> DVec2 {
+    fn travel(&mut self, agent: &mut NavAgent, turn: &mut PedestrianContext) -> DVec2 {
         let velocity_mps = self.go_to(self.destination, agent, turn);
         self.destination = self.destination.filter(|_| agent.goal().is_some());
         velocity_mps
     }
 
-    fn roam(&mut self, agent: &mut NavAgent, turn: &mut Pedestrian) -> DVec2 {
+    fn roam(&mut self, agent: &mut NavAgent, turn: &mut PedestrianContext) -> DVec2 {
         let (mind, here) = (turn.mind, turn.neighbourhood.place);
         let mut rng = mind.clock.stream("wander", mind.id);
         let circle = self.habit.circle.map(|(centre, radius_m)| ((centre - here.feet).truncate(), radius_m));
@@ -180,7 +180,7 @@ impl Civilian {
         velocity_mps
     }
 
-    fn follow(&mut self, leader: BodyId, agent: &mut NavAgent, turn: &mut Pedestrian) -> DVec2 {
+    fn follow(&mut self, leader: BodyId, agent: &mut NavAgent, turn: &mut PedestrianContext) -> DVec2 {
         let (nav, here) = (&turn.pedestrian_mesh.nav, turn.neighbourhood.place);
         let Some(leader) = turn.mind.world_query.proximity.agent(leader.0) else { return turn.stand(self.pace_mps) };
         if leader.feet.distance(here.feet) < MATES_M && nav.is_walkable_line(here, leader.feet) {
@@ -197,7 +197,13 @@ impl Civilian {
     }
 
     /// Runs to a refuge and cowers there. Until it has a route, it just runs from the danger.
-    fn flee(&mut self, danger: DVec3, agent: &mut NavAgent, turn: &mut Pedestrian, command: &mut Command) -> DVec2 {
+    fn flee(
+        &mut self,
+        danger: DVec3,
+        agent: &mut NavAgent,
+        turn: &mut PedestrianContext,
+        command: &mut Command,
+    ) -> DVec2 {
         const SAME_DANGER_M: f64 = 10.0;
         let here = turn.neighbourhood.place;
         let away = steering::flee((danger - here.feet).truncate());
@@ -222,7 +228,7 @@ impl Civilian {
         }
     }
 
-    fn think(&mut self, agent: &mut NavAgent, turn: &mut Pedestrian) -> Command {
+    fn think(&mut self, agent: &mut NavAgent, turn: &mut PedestrianContext) -> Command {
         let (tick, mut command) = (turn.mind.clock.tick, Command { gait: Gait::Run, ..Command::default() });
         let danger = panic::heed(turn.mind, tick.saturating_sub(THINK_EVERY_TICKS), turn.crowd_state);
         if danger.is_none() && self.danger.take().is_some() {
@@ -277,7 +283,7 @@ pub(in crate::ai) fn think(context: ThinkContext, mut crowd_state: ResMut<CrowdS
             let crowd_state = &mut shared.borrow_mut();
             *command = civilian.think(
                 &mut agent,
-                &mut Pedestrian { mind, pedestrian_mesh, neighbourhood, crowd_state, budget: &mut budget },
+                &mut PedestrianContext { mind, pedestrian_mesh, neighbourhood, crowd_state, budget: &mut budget },
             );
         }
     }

@@ -4,7 +4,7 @@ use defilade_nav::clock::{seconds, ticks};
 use glam::DVec3;
 use serde::Serialize;
 
-use crate::ai::{Briefing, Mind};
+use crate::ai::{Mind, RunnerBrief};
 use crate::planning::visibility::Cloud;
 use crate::planning::{Roamer, Situation, Threat};
 
@@ -30,7 +30,7 @@ pub struct Belief {
     pub situation: Situation,
 }
 
-fn whereabouts(briefing: &Briefing, enemy: usize, mind: Mind) -> Whereabouts {
+fn whereabouts(briefing: &RunnerBrief, enemy: usize, mind: Mind) -> Whereabouts {
     let has_beat = briefing.beats.iter().any(|(own, _)| *own == enemy);
     let Some(contact) = mind.percepts.contact(briefing.enemies[enemy]) else {
         return if has_beat { Whereabouts::OnItsBeat } else { Whereabouts::Near(briefing.threats[enemy].feet, 0.0) };
@@ -45,7 +45,7 @@ fn whereabouts(briefing: &Briefing, enemy: usize, mind: Mind) -> Whereabouts {
 
 impl Belief {
     /// Tells what has changed, if anything has that could change the route.
-    pub fn review(&mut self, briefing: &Briefing, mind: Mind) -> Option<&'static str> {
+    pub fn review(&mut self, briefing: &RunnerBrief, mind: Mind) -> Option<&'static str> {
         let is_first = self.whereabouts.len() != briefing.enemies.len();
         if !is_first && !mind.clock.tick.is_multiple_of(ticks(REVIEW_S)) {
             return None;
@@ -68,7 +68,7 @@ impl Belief {
         have_moved.then_some("an enemy has moved").or(has_billowed.then_some("the smoke has changed"))
     }
 
-    fn place_enemies(&mut self, whereabouts: Vec<Whereabouts>, briefing: &Briefing, mind: Mind) {
+    fn place_enemies(&mut self, whereabouts: Vec<Whereabouts>, briefing: &RunnerBrief, mind: Mind) {
         let (stage, roamers) = (mind.world_query.stage, &mut self.situation.roamers);
         self.threats.clear();
         roamers.clear();

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::character::{CharacterFollower, avoiding_others, stride};
 use super::crowd_steering::giving_way;
-use super::replanning::{Budget, PathFollower, PlanContext, Trip, TripState, Underway};
+use super::replanning::{Budget, NavTrip, PathFollower, PlanContext, TripState, Underway};
 use super::stuck::StuckTimer;
 use crate::ai::{Decision, FireControl, Journal, Mind, Minds};
 use crate::planning::{PathCorridor, Planner, Risk, RiskSettings, Situation, Threat};
@@ -19,7 +19,7 @@ use crate::world::{Command, Medium, Speech};
 
 const NO_WAY_LEFT: &str = "No way is left to my goal.";
 
-/// How the last [`Motion::GoTo`] stands.
+/// How the last [`MoveOrder::GoTo`] stands.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub enum MoveStatus {
     /// In the last tick it was not asked to go anywhere.
@@ -60,7 +60,7 @@ pub enum Yielding {
 
 /// What a brain asks of its agent. It holds for one tick.
 #[derive(Debug, Clone, Default)]
-pub enum Motion {
+pub enum MoveOrder {
     /// The brain has set the command's movement itself.
     #[default]
     Manual,
@@ -75,7 +75,7 @@ pub enum Motion {
     },
 }
 
-impl Motion {
+impl MoveOrder {
     pub const STAY: Self = Self::Steer {
         velocity_mps: DVec2::ZERO,
         avoids_others: false,
@@ -97,9 +97,9 @@ pub struct Danger {
 pub struct NavAgent {
     /// Set by the brain and taken by [`navigate`] within one tick, and so no part of the state.
     #[serde(skip)]
-    pub motion: Motion,
+    pub motion: MoveOrder,
     pub danger: Option<Box<Danger>>,
-    pub(super) trip: Option<Trip>,
+    pub(super) trip: Option<NavTrip>,
     pub(super) stuck: StuckTimer,
     status: MoveStatus,
     /// It has said that no way is left, and has found none since.
@@ -109,7 +109,7 @@ pub struct NavAgent {
 impl NavAgent {
     /// Starts on a corridor that is already planned.
     pub fn on(corridor: PathCorridor, goal: Place) -> Self {
-        let mut trip = Trip::to(goal);
+        let mut trip = NavTrip::to(goal);
         trip.state = TripState::Following(Box::new(Underway {
             corridor,
             follower: PathFollower::Character(Default::default()),
@@ -140,7 +140,7 @@ impl NavAgent {
 
     /// The rest of what it has planned, a point to each `step_m`.
     pub fn path_ahead(&self, step_m: f64) -> impl Iterator<Item = DVec3> + '_ {
-        let underway = self.trip.iter().filter_map(Trip::underway);
+        let underway = self.trip.iter().filter_map(NavTrip::underway);
         underway.flat_map(move |it| it.corridor.route().samples_after(it.follower.passed(), step_m))
     }
 
@@ -181,7 +181,7 @@ impl NavAgent {
     ) -> Option<Stride> {
         let is_committed = self.is_committed();
         self.trip.take_if(|trip| trip.goal != request.goal && !is_committed);
-        let trip = self.trip.get_or_insert_with(|| Trip::to(request.goal));
+        let trip = self.trip.get_or_insert_with(|| NavTrip::to(request.goal));
         let stage = mind.world_query.stage;
         let risk = match &self.danger {
             Some(danger) => Risk::new(stage, &danger.threats, danger.settings).in_situation(&danger.situation),
@@ -230,15 +230,15 @@ impl NavAgent {
         let steering = |wish_mps| Stride { wish_mps, minds_edges: true, ..Stride::default() };
         self.status = MoveStatus::Idle;
         let (stride, means_to_move) = match std::mem::take(&mut self.motion) {
-            Motion::Manual => (None, false),
-            Motion::GoTo(request) => {
+            MoveOrder::Manual => (None, false),
+            MoveOrder::GoTo(request) => {
                 let stride = self.go_to(&request, mind, journal, command);
                 let has_arrived = self.status == MoveStatus::Arrived;
                 let is_waiting = self.character().is_some_and(|it| it.is_committed() || it.is_queueing());
                 let aside = || has_arrived.then(|| giving_way(mind, Yielding::Always)).flatten().map(steering);
                 (stride.or_else(aside), !has_arrived && !is_waiting)
             }
-            Motion::Steer { velocity_mps, avoids_others, yielding, expects_progress } => {
+            MoveOrder::Steer { velocity_mps, avoids_others, yielding, expects_progress } => {
                 let own_mps = || if avoids_others { avoiding_others(velocity_mps, mind) } else { velocity_mps };
                 let wish_mps = giving_way(mind, yielding).unwrap_or_else(own_mps);
                 (Some(steering(wish_mps.clamp_length_max(command.gait.speed_mps()))), expects_progress)
@@ -273,7 +273,7 @@ fn explain(context: &PlanContext, goal: Place, has_route: bool, reason: &'static
     Decision { choice, reason, options: planner.rivals().filter_map(risk_of).collect() }
 }
 
-/// Turns each fighter's [`Motion`] into the movement of its command. Civilians are moved by their own system, which
+/// Turns each fighter's [`MoveOrder`] into the movement of its command. Civilians are moved by their own system, which
 /// gives their agents a shared budget.
 pub fn navigate(mut minds: Minds, mut agents: Query<(&mut NavAgent, &mut Command), With<FireControl>>) {
     minds.visit(&mut agents, |mind, (mut agent, mut command), journal| agent.carry_out(mind, journal, &mut command));

@@ -10,11 +10,12 @@ use rand::RngExt;
 use serde::Serialize;
 
 use super::crowd_steering::CrowdSteering;
-use super::replanning::{PathFollower, PlanContext, Trip, TripState, Underway};
+use super::replanning::{NavTrip, PathFollower, PlanContext, TripState, Underway};
 use crate::ai::Mind;
 
-/// Outside a crowd, it avoids only those who are this near.
-const AVOIDED_M: f64 = 1.3;
+/// Outside a crowd, it hangs back from somebody in its way within the first distance, and goes round within the second.
+const FOLLOWING_M: f64 = 1.8;
+const PASSING_M: f64 = 1.0;
 const BACKING_OFF_MPS: f64 = 2.0;
 const LOST: &str = "it lost its route";
 
@@ -56,16 +57,26 @@ impl CharacterFollower {
     }
 }
 
-/// The nearest velocity to this one that walks into nobody.
+/// The nearest velocity to this one that walks into nobody. It keeps its line behind somebody who is going the same way,
+/// since those who reach a jump abreast block each other.
 pub fn avoiding_others(velocity_mps: DVec2, mind: Mind) -> DVec2 {
     let feet = mind.body.motion.feet;
-    let mut is_anybody_ahead = false;
-    mind.world_query.proximity.visit_beside(mind.id, feet, AVOIDED_M, |other| {
-        is_anybody_ahead |= (other.feet - feet).truncate().dot(velocity_mps) > 0.0;
-    });
-    let nav = mind.world_query.nav();
-    let Some(place) = is_anybody_ahead.then(|| nav.free_place(nav.snap(feet)?)).flatten() else { return velocity_mps };
     let (heading, speed_mps) = velocity_mps.normalize_and_length();
+    let (mut range_m, mut its_mps) = (FOLLOWING_M, speed_mps);
+    mind.world_query.proximity.visit_beside(mind.id, feet, FOLLOWING_M, |other| {
+        let offset = (other.feet - feet).truncate();
+        let is_in_way = offset.dot(heading) > 0.0 && heading.perp_dot(offset).abs() < ELBOW_ROOM_M + 0.05;
+        if is_in_way && offset.length() < range_m {
+            (range_m, its_mps) = (offset.length(), other.velocity_mps.dot(heading));
+        }
+    });
+    if its_mps > 0.6 * speed_mps {
+        return velocity_mps * (1.0 - 0.3 * (1.0 - range_m / FOLLOWING_M));
+    }
+    let nav = mind.world_query.nav();
+    let Some(place) = (range_m < PASSING_M).then(|| nav.free_place(nav.snap(feet)?)).flatten() else {
+        return velocity_mps;
+    };
     let neighbourhood = Neighbourhood::new(nav, mind.world_query.proximity, mind.id, place, mind.clock.tick);
     // Looking as far ahead as its headway lets it keep its speed where a turn is clear.
     let avoiding_mps = neighbourhood.avoid(heading, speed_mps, speed_mps * HEADWAY_S, false, 0.0);
@@ -118,7 +129,7 @@ fn follow(
 }
 
 /// This tick's step along a trip.
-pub fn stride(trip: &mut Trip, pace_mps: f64, delay_ticks: u64, context: &mut PlanContext, mind: Mind) -> Stride {
+pub fn stride(trip: &mut NavTrip, pace_mps: f64, delay_ticks: u64, context: &mut PlanContext, mind: Mind) -> Stride {
     if let TripState::Following(underway) = &mut trip.state {
         match follow(underway, pace_mps, delay_ticks, context, mind) {
             Ok(stride) => return stride,

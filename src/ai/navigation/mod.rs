@@ -12,6 +12,6 @@ mod queue;
 mod replanning;
 mod stuck;
 
-pub use agent::{Danger, Motion, MoveRequest, MoveStatus, NavAgent, Yielding, navigate};
-pub use pedestrian::{Pedestrian, THINK_EVERY_TICKS, WalkStatus};
+pub use agent::{Danger, MoveOrder, MoveRequest, MoveStatus, NavAgent, Yielding, navigate};
+pub use pedestrian::{PedestrianContext, THINK_EVERY_TICKS, WalkStatus};
 pub use replanning::Budget;

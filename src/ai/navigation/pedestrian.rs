@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use super::NavAgent;
 use super::crowd_state::CrowdState;
-use super::replanning::{Budget, PathFollower, PlanContext, Trip, TripState};
+use super::replanning::{Budget, NavTrip, PathFollower, PlanContext, TripState};
 use crate::ai::Mind;
 use crate::planning::{Crowding, Ground, Planner, Risk, RiskSettings};
 
@@ -31,7 +31,7 @@ pub enum WalkStatus {
 }
 
 /// What one civilian has to hand as it thinks.
-pub struct Pedestrian<'a> {
+pub struct PedestrianContext<'a> {
     pub mind: Mind<'a>,
     pub pedestrian_mesh: &'a Ground,
     pub neighbourhood: Neighbourhood<'a>,
@@ -39,7 +39,7 @@ pub struct Pedestrian<'a> {
     pub budget: &'a mut Budget,
 }
 
-impl Trip {
+impl NavTrip {
     fn crowd_follower(&self) -> Option<&CrowdFollower> {
         if let PathFollower::Pedestrian(follower) = &self.underway()?.follower { Some(follower) } else { None }
     }
@@ -51,8 +51,8 @@ impl Trip {
     }
 }
 
-fn context<'a>(planner: Planner, pedestrian: &'a mut Pedestrian) -> PlanContext<'a> {
-    let Pedestrian { mind, pedestrian_mesh, neighbourhood, crowd_state, budget } = pedestrian;
+fn context<'a>(planner: Planner, pedestrian: &'a mut PedestrianContext) -> PlanContext<'a> {
+    let PedestrianContext { mind, pedestrian_mesh, neighbourhood, crowd_state, budget } = pedestrian;
     let mut risk = Risk::new(mind.world_query.stage, &[], RiskSettings::default()).on(Some(pedestrian_mesh));
     risk.crowding = Some(&crowd_state.crowding);
     let Neighbourhood { place, tick, .. } = *neighbourhood;
@@ -71,18 +71,18 @@ fn context<'a>(planner: Planner, pedestrian: &'a mut Pedestrian) -> PlanContext<
 impl NavAgent {
     /// Gives a civilian a goal, which it keeps until it is stopped.
     pub fn set_goal(&mut self, goal: Place) {
-        self.trip = Some(Trip::to(goal));
+        self.trip = Some(NavTrip::to(goal));
     }
 
     /// Whether it waits at a chokepoint through which others have got further since a tick.
     #[cfg(test)]
     pub fn is_in_moving_queue(&self, crowd_state: &CrowdState, since_tick: u64) -> bool {
-        let follower = self.trip.as_ref().and_then(Trip::crowd_follower);
+        let follower = self.trip.as_ref().and_then(NavTrip::crowd_follower);
         follower.is_some_and(|follower| follower.is_in_moving_queue(&crowd_state.traffic, since_tick))
     }
 
     /// One step of thought towards its goal. With no goal it has arrived.
-    pub fn walk(&mut self, planner: Planner, pace_mps: f64, pedestrian: &mut Pedestrian) -> WalkStatus {
+    pub fn walk(&mut self, planner: Planner, pace_mps: f64, pedestrian: &mut PedestrianContext) -> WalkStatus {
         let Some(trip) = &mut self.trip else { return WalkStatus::Arrived };
         let Neighbourhood { place, tick, .. } = pedestrian.neighbourhood;
         if !trip.crowd_follower().is_some_and(|follower| follower.is_routine(&pedestrian.neighbourhood)) {

@@ -115,7 +115,7 @@ impl Climb {
 
 /// Somebody in line, as it last spoke up.
 #[derive(Debug, Clone, Copy, Serialize)]
-struct Place {
+struct Ticket {
     id: BodyId,
     off_m: f64,
     until_tick: u64,
@@ -125,10 +125,10 @@ struct Place {
 struct Queue {
     /// That of whoever has the turn, or last had it.
     climb: Climb,
-    holder: Place,
+    holder: Ticket,
     since_tick: u64,
     /// The first in line to go down, and to go up.
-    firsts: [Option<Place>; 2],
+    firsts: [Option<Ticket>; 2],
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -137,7 +137,7 @@ pub struct Queues(Vec<Queue>);
 impl Queues {
     /// Takes or keeps the turn, or else a place in line. Tells whether the body has the turn.
     pub fn ask(&mut self, climb: &Climb, id: BodyId, tick: u64) -> bool {
-        let own = Place { id, off_m: climb.off_m, until_tick: tick + LEASE_TICKS };
+        let own = Ticket { id, off_m: climb.off_m, until_tick: tick + LEASE_TICKS };
         let fresh = Queue { climb: *climb, holder: own, since_tick: tick, firsts: [None; 2] };
         let Some(queue) = self.0.iter_mut().find(|queue| queue.climb.is_same(climb)) else {
             self.0.push(fresh);

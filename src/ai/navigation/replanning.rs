@@ -168,7 +168,7 @@ pub enum TripState {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Trip {
+pub struct NavTrip {
     pub goal: Place,
     pub state: TripState,
     /// From then on, a crowd ahead makes a pedestrian plan again.
@@ -177,7 +177,7 @@ pub struct Trip {
     refusals: u32,
 }
 
-impl Trip {
+impl NavTrip {
     pub fn to(goal: Place) -> Self {
         Self { goal, state: TripState::Unplanned("it has a new goal"), review_tick: 0, refusals: 0 }
     }

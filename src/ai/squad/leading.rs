@@ -17,7 +17,7 @@ const DUG_IN_S: f64 = 5.0;
 type Orders = SmallVec<[(Element, Directive); 2]>;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
-enum Drill {
+enum Manoeuvre {
     #[default]
     Travel,
     Engage,
@@ -31,22 +31,22 @@ enum Drill {
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Leading {
-    drill: Drill,
+    drill: Manoeuvre,
     since_tick: u64,
     has_led: bool,
 }
 
-fn bound(element: Element, toward: DVec3, knowledge: &Knowledge) -> Option<Drill> {
+fn bound(element: Element, toward: DVec3, knowledge: &Knowledge) -> Option<Manoeuvre> {
     let stage = knowledge.stage();
     let nearness = |status: &&Status| status.feet.distance(toward).to_bits();
     let foremost = stage.snap(knowledge.squad_statuses().min_by_key(nearness)?.feet)?;
     let point = *knowledge.way([foremost, stage.snap(toward)?], BOUND_M + 1.0, 1.0)?.get(BOUND_M as usize)?;
-    Some(Drill::Bound(element, point))
+    Some(Manoeuvre::Bound(element, point))
 }
 
 impl Leading {
-    fn wanted(&self, knowledge: &Knowledge) -> Drill {
-        let Some(foe) = knowledge.quarry() else { return Drill::Travel };
+    fn wanted(&self, knowledge: &Knowledge) -> Manoeuvre {
+        let Some(foe) = knowledge.quarry() else { return Manoeuvre::Travel };
         let (age_s, allows) = (knowledge.since_s(self.since_tick), |name| knowledge.brief.allows(name));
         let near = |point: DVec3| knowledge.enemies().any(|foe| foe.feet.distance(point) < 8.0 && !foe.is_lost);
         let is_awaited = allows("ambush") && ambush::is_expected(foe, knowledge);
@@ -54,31 +54,31 @@ impl Leading {
         let is_outnumbered =
             knowledge.enemies().filter(|foe| foe.is_placed(knowledge)).count() > knowledge.squad.members.len();
         match self.drill {
-            Drill::Trap(_) if is_awaited => self.drill,
-            Drill::Trap(_) if knowledge.is_in_contact() => Drill::Engage,
-            Drill::Pincer(point) if near(point) && age_s < 60.0 => self.drill,
-            Drill::Engage if is_awaited && age_s < 10.0 => self.drill,
+            Manoeuvre::Trap(_) if is_awaited => self.drill,
+            Manoeuvre::Trap(_) if knowledge.is_in_contact() => Manoeuvre::Engage,
+            Manoeuvre::Pincer(point) if near(point) && age_s < 60.0 => self.drill,
+            Manoeuvre::Engage if is_awaited && age_s < 10.0 => self.drill,
             _ if is_awaited => Prediction::of(foe, knowledge)
                 .and_then(|it| killing_ground::best_stretch(&it, knowledge))
-                .map_or(Drill::Engage, Drill::Trap),
-            Drill::Engage if age_s < DUG_IN_S && knowledge.is_in_contact() => Drill::Engage,
+                .map_or(Manoeuvre::Engage, Manoeuvre::Trap),
+            Manoeuvre::Engage if age_s < DUG_IN_S && knowledge.is_in_contact() => Manoeuvre::Engage,
             _ if is_dug_in && allows("flank") && !is_outnumbered && !knowledge.is_under_fire() => {
-                Drill::Pincer(foe.feet)
+                Manoeuvre::Pincer(foe.feet)
             }
-            _ if knowledge.is_in_contact() || foe.is_placed(knowledge) => Drill::Engage,
-            _ if knowledge.mind.range_m(foe.feet) > WARY_M => Drill::Travel,
-            _ if !allows(BOUND) || !knowledge.hunts => Drill::Engage,
-            Drill::Bound(element, point) => {
+            _ if knowledge.is_in_contact() || foe.is_placed(knowledge) => Manoeuvre::Engage,
+            _ if knowledge.mind.range_m(foe.feet) > WARY_M => Manoeuvre::Travel,
+            _ if !allows(BOUND) || !knowledge.hunts => Manoeuvre::Engage,
+            Manoeuvre::Bound(element, point) => {
                 let mut moving = knowledge.squad_statuses().filter(|it| knowledge.squad.element(it.id) == element);
                 if age_s > 10.0 || moving.all(|it| it.feet.distance(point) < 5.0 && it.velocity_mps.length() < 1.0) {
                     let other = if element == Element::Alpha { Element::Bravo } else { Element::Alpha };
-                    bound(other, foe.feet, knowledge).unwrap_or(Drill::Engage)
+                    bound(other, foe.feet, knowledge).unwrap_or(Manoeuvre::Engage)
                 } else {
                     self.drill
                 }
             }
-            Drill::Engage if age_s < 8.0 => Drill::Engage,
-            _ => bound(Element::Alpha, foe.feet, knowledge).unwrap_or(Drill::Engage),
+            Manoeuvre::Engage if age_s < 8.0 => Manoeuvre::Engage,
+            _ => bound(Element::Alpha, foe.feet, knowledge).unwrap_or(Manoeuvre::Engage),
         }
     }
 
@@ -87,11 +87,11 @@ impl Leading {
         use Directive::*;
         use Element::*;
         const MIN_S: f64 = 2.0;
-        if self.drill != Drill::Travel && knowledge.since_s(self.since_tick) < MIN_S {
+        if self.drill != Manoeuvre::Travel && knowledge.since_s(self.since_tick) < MIN_S {
             return None;
         }
         let drill = if knowledge.squad.members.len() == 1 || knowledge.brief.guard_m.is_some() {
-            Drill::Engage
+            Manoeuvre::Engage
         } else {
             self.wanted(knowledge)
         };
@@ -100,19 +100,19 @@ impl Leading {
         if drill == self.drill && !takes_over {
             return None;
         }
-        let was_bounding = matches!(self.drill, Drill::Bound(..));
+        let was_bounding = matches!(self.drill, Manoeuvre::Bound(..));
         *self = Self { drill, since_tick: knowledge.tick(), has_led: true };
         Some(match drill {
-            Drill::Travel => (smallvec![(All, Follow(None))], "no enemy is near"),
-            Drill::Engage => (smallvec![(All, Engage)], "the enemy is near"),
-            Drill::Bound(element, point) if was_bounding => {
+            Manoeuvre::Travel => (smallvec![(All, Follow(None))], "no enemy is near"),
+            Manoeuvre::Engage => (smallvec![(All, Engage)], "the enemy is near"),
+            Manoeuvre::Bound(element, point) if was_bounding => {
                 (smallvec![(element, Move(point))], "the other pair is in place")
             }
-            Drill::Bound(_, point) => (smallvec![(Bravo, Hold), (Alpha, Move(point))], "an enemy may be near"),
-            Drill::Pincer(point) => {
+            Manoeuvre::Bound(_, point) => (smallvec![(Bravo, Hold), (Alpha, Move(point))], "an enemy may be near"),
+            Manoeuvre::Pincer(point) => {
                 (smallvec![(Alpha, BaseOfFire(point)), (Bravo, Flank(point))], "an enemy keeps its place")
             }
-            Drill::Trap(point) => {
+            Manoeuvre::Trap(point) => {
                 (smallvec![(Alpha, BaseOfFire(point)), (Bravo, Flank(point))], "the enemy will pass there")
             }
         })

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Formation;
 use crate::ai::Mind;
-use crate::ai::navigation::{Motion, MoveRequest, NavAgent};
+use crate::ai::navigation::{MoveOrder, MoveRequest, NavAgent};
 use crate::combat::aim::Aim;
 use crate::world::{BodyId, Command};
 
@@ -51,7 +51,7 @@ impl Station {
             nav_agent.stop();
         } else {
             let kept = nav_agent.goal().filter(|goal| goal.feet.distance(slot.feet) < DRIFT_M.min(0.5 * off.length()));
-            nav_agent.motion = Motion::GoTo(MoveRequest::shortest(kept.unwrap_or(slot), command.gait.speed_mps()));
+            nav_agent.motion = MoveOrder::GoTo(MoveRequest::shortest(kept.unwrap_or(slot), command.gait.speed_mps()));
         }
         Some(off.length())
     }

@@ -79,7 +79,7 @@ impl Sweep {
             .or_else(|| self.spots.iter().min_by_key(cost_m).copied());
         let Some(next) = self.next else { return knowledge.end(Ending::Cleared) };
         let is_within = knowledge.stage().buildings().indoors(knowledge.here.area).is_some();
-        Some(Intent { most_mps: is_within.then_some(PACE_MPS), halts_to_fire: true, ..Intent::going(next) })
+        Some(Intent { max_mps: is_within.then_some(PACE_MPS), halts_to_fire: true, ..Intent::going(next) })
     }
 }
 

@@ -51,9 +51,9 @@ pub fn find_posts<'a>(
     let far_m = if closes_in { 1.4 * ranges_m[1] } else { f64::MAX };
     let left_m = |feet: DVec3| (feet.distance(foe.feet) - far_m).max(0.0);
     let is_calm = !is_pressed && !knowledge.is_in_contact() && knowledge.leash.is_none();
-    let (least_entries, entries_per_m) = if is_calm { (300.0, 7.0) } else { (100.0, 4.0) };
-    let most_entries = least_entries + entries_per_m * left_m(knowledge.here.feet).min(MAX_CLOSING_M);
-    let approach = knowledge.approach(watchers, most_entries as usize, |feet| 2.0 * left_m(feet));
+    let (min_entries, entries_per_m) = if is_calm { (300.0, 7.0) } else { (100.0, 4.0) };
+    let max_entries = min_entries + entries_per_m * left_m(knowledge.here.feet).min(MAX_CLOSING_M);
+    let approach = knowledge.approach(watchers, max_entries as usize, |feet| 2.0 * left_m(feet));
     let is_wanted = |feet: DVec3| {
         (3.0..far_m).contains(&feet.distance(foe.feet)) && knowledge.is_within_leash(feet) && is_wanted(feet)
     };

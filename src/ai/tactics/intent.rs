@@ -48,7 +48,7 @@ pub struct Intent {
     pub(crate) course: Option<Arc<[Place]>>,
     /// The velocity of a goal that moves.
     pub(crate) drift_mps: Option<DVec2>,
-    pub(crate) most_mps: Option<f64>,
+    pub(crate) max_mps: Option<f64>,
     /// The way to face when there is nothing to watch.
     pub(crate) sector: Option<DVec2>,
     pub(crate) upkeep: Upkeep,

@@ -241,12 +241,12 @@ impl<'a> Knowledge<'a> {
         if is_far && !self.brief.tactics.is_empty() { Planner::Quartz } else { Planner::Shortest }
     }
 
-    /// The first `most_m` of the way from one place to another, a point to each `step_m`.
-    pub(crate) fn way(&self, [from, to]: [Place; 2], most_m: f64, step_m: f64) -> Option<Vec<DVec3>> {
+    /// The first `max_m` of the way from one place to another, a point to each `step_m`.
+    pub(crate) fn way(&self, [from, to]: [Place; 2], max_m: f64, step_m: f64) -> Option<Vec<DVec3>> {
         let risk = Risk::new(self.stage(), &[], RiskSettings::default()).on(self.mind.world_query.ground());
         let mut corridor = PathCorridor::begin(self.planner_to(to), &risk, from, to)?;
-        while corridor.route().length_m() < most_m && !corridor.is_planned_to_goal() && corridor.extend(&risk) {}
-        Some(corridor.route().samples(step_m).take((most_m / step_m) as usize).collect())
+        while corridor.route().length_m() < max_m && !corridor.is_planned_to_goal() && corridor.extend(&risk) {}
+        Some(corridor.route().samples(step_m).take((max_m / step_m) as usize).collect())
     }
 
     pub(crate) fn is_within_leash(&self, feet: DVec3) -> bool {
@@ -270,19 +270,19 @@ impl<'a> Knowledge<'a> {
 
     /// Searches outwards from where it stands, and charges for each metre that `watchers` can see.
     ///
-    /// It stops after entering areas `most_entries` times; a few hundred take about a millisecond. `left_m` is at least how
+    /// It stops after entering areas `max_entries` times; a few hundred take about a millisecond. `left_m` is at least how
     /// far a point is from any that is of use, and draws the search that way.
     pub fn approach<'b>(
         &self,
         watchers: &'b [Watcher],
-        most_entries: usize,
+        max_entries: usize,
         left_m: impl Fn(DVec3) -> f64,
     ) -> Approach<'b>
     where
         'a: 'b,
     {
         let start = self.nav().free_place(self.here).unwrap_or(self.here);
-        Approach::new((self.nav(), self.space()), watchers, start, most_entries, left_m)
+        Approach::new((self.nav(), self.space()), watchers, start, max_entries, left_m)
     }
 
     /// How far a place is from where any friend is, or means to be.

@@ -56,7 +56,7 @@ fn leading(knowledge: &Knowledge) -> Intent {
     Intent {
         goal: goal.filter(|goal| knowledge.mind.range_m(goal.place.feet) > goal.within_m).map(|goal| goal.place),
         gait: knowledge.brief.gait,
-        most_mps: (squad.members.len() > 1 && knowledge.is_leader()).then_some(if lags {
+        max_mps: (squad.members.len() > 1 && knowledge.is_leader()).then_some(if lags {
             WALK_MPS
         } else {
             LEADING_MPS

@@ -15,6 +15,7 @@ use crate::planning::Positions;
 pub trait Tactic: Clone + Debug + Send + Sync + 'static {
     /// How much it suits the moment, from 0 to 1. `docs/tactics.md` gives the built-in tactics' figures.
     /// [`Knowledge::because`] adds a reason for whoever watches.
+    #[doc(alias("utility", "score"))]
     fn appeal(&self, knowledge: &Knowledge) -> f64;
 
     /// Called when it has been chosen. With `false` the next best is taken.

@@ -13,8 +13,8 @@ use crate::scenario::{Scenario, ScenarioSource};
 use crate::world::{Body, BodyId, Event, Simulation};
 
 /// Steps until the match ends or the time is up, and shows each tick to `watch`.
-fn play(simulation: &mut Simulation, most_s: f64, mut watch: impl FnMut(&Simulation)) {
-    for _ in 0..ticks(most_s) {
+fn play(simulation: &mut Simulation, max_s: f64, mut watch: impl FnMut(&Simulation)) {
+    for _ in 0..ticks(max_s) {
         if simulation.outcome().is_none() {
             simulation.step();
             watch(simulation);

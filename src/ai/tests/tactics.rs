@@ -9,8 +9,8 @@ use crate::planning::MapSource;
 use crate::testing::{Sketch, harbour, scenario};
 use crate::world::{Percepts, Task};
 
-/// Asks that `least_share` of what `judge` finds in 40 cases on harbour be so.
-fn assert_mostly(what: &str, drill: Drill, weapons: &str, least_share: f64, judge: fn(&mut Simulation) -> Vec<bool>) {
+/// Asks that `min_share` of what `judge` finds in 40 cases on harbour be so.
+fn assert_mostly(what: &str, drill: Drill, weapons: &str, min_share: f64, judge: fn(&mut Simulation) -> Vec<bool>) {
     let (weapon, weapons) = ("rifle".to_owned(), (!weapons.is_empty()).then(|| weapons.to_owned()));
     let design =
         Design { cases: 40, runs: 1, seed: 1, tactics: vec![drill], briefing: Default::default(), weapon, weapons };
@@ -19,7 +19,7 @@ fn assert_mostly(what: &str, drill: Drill, weapons: &str, least_share: f64, judg
     let findings: Vec<bool> = (0..40).into_par_iter().flat_map(case).collect();
     let (so, all) = (findings.iter().filter(|&&is_so| is_so).count(), findings.len());
     println!("{what}: {so} of {all}");
-    assert!(all >= 15 && so as f64 >= least_share * all as f64, "{what}: {so} of {all}");
+    assert!(all >= 15 && so as f64 >= min_share * all as f64, "{what}: {so} of {all}");
 }
 
 /// With these, fights last.

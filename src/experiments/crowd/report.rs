@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::{CrowdStudy, Row};
 use crate::experiments::mean;
-use crate::experiments::report::chart::{Axis, Point, Series, chart};
+use crate::experiments::report::chart::{Axis, Estimate, Series, chart};
 use crate::experiments::report::page;
 use crate::planning::Planner;
 
@@ -51,8 +51,9 @@ fn plots(rows: &[Row]) -> Markup {
     ];
     page::figures(measures.map(|(title, label, value)| {
         let series = [(Planner::Quartz, 2), (Planner::Flat, 0)].map(|(planner, colour)| {
-            let point =
-                |runs: &[Row]| Point::of(runs[0].civilians.into(), &runs.iter().filter_map(value).collect::<Vec<_>>());
+            let point = |runs: &[Row]| {
+                Estimate::of(runs[0].civilians.into(), &runs.iter().filter_map(value).collect::<Vec<_>>())
+            };
             let points = groups(rows).filter(|runs| runs[0].planner == planner).filter_map(point).collect();
             Series { name: planner.to_string(), colour, points }
         });

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{ForageStudy, Forager, Row};
 use crate::experiments::mean;
-use crate::experiments::report::chart::{Axis, Point, Series, chart};
+use crate::experiments::report::chart::{Axis, Estimate, Series, chart};
 use crate::experiments::report::page;
 use crate::experiments::statistics::{interval, paired_p};
 
@@ -60,7 +60,8 @@ pub fn summary_rows(rows: &[Row]) -> [[String; 6]; Forager::ALL.len()] {
 pub fn html(study: &ForageStudy, command: &str, rows: &[Row]) -> Vec<u8> {
     let names = Forager::ALL.map(|(name, _)| name);
     let plot = |title, label, value| {
-        let point = |(index, (_, agent)): (u8, (&str, Forager))| Point::of(index.into(), &values(rows, agent, value));
+        let point =
+            |(index, (_, agent)): (u8, (&str, Forager))| Estimate::of(index.into(), &values(rows, agent, value));
         let points = (0..).zip(Forager::ALL).filter_map(point).collect();
         chart(title, Axis::Groups(&names), label, &[Series { name: "mean".to_owned(), colour: 0, points }])
     };

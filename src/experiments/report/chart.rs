@@ -7,13 +7,13 @@ use super::page;
 use crate::experiments::statistics::{interval, mean};
 
 #[derive(Clone, Copy)]
-pub struct Point {
+pub struct Estimate {
     pub x: f64,
     pub y: f64,
     pub interval: Option<[f64; 2]>,
 }
 
-impl Point {
+impl Estimate {
     /// The mean of some values that cannot be negative, with its 95% interval.
     pub fn of(x: f64, values: &[f64]) -> Option<Self> {
         let interval = interval(values).map(|[low, high]| [low.max(0.0), high]);
@@ -24,7 +24,7 @@ impl Point {
 pub struct Series {
     pub name: String,
     pub colour: usize,
-    pub points: Vec<Point>,
+    pub points: Vec<Estimate>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -11,7 +11,7 @@ use rand::RngExt;
 
 use super::own::route_by;
 use super::{Entry, Method, RouteStudy, Row, Step};
-use crate::ai::{Briefing, Errand, Runner, Sentry};
+use crate::ai::{Errand, Runner, RunnerBrief, Sentry};
 use crate::combat::Weapon;
 use crate::combat::kit::Kit;
 use crate::experiments::pool::{Ending, Pool, Race};
@@ -28,7 +28,7 @@ pub struct CaseRunner<'a> {
     keys: [u64; 2],
     ends: [Place; 2],
     steps: &'a [Step],
-    briefing: Briefing,
+    briefing: RunnerBrief,
     corridor: PathCorridor,
     /// What the runner returns fire with, if it does.
     weapon: Option<std::sync::Arc<Weapon>>,
@@ -42,7 +42,7 @@ impl<'a> CaseRunner<'a> {
         let (start, goal) = start.zip(goal).ok_or_else(no_route)?;
         let weapon = armoury.get(&condition.weapon, &option("weapon"))?;
         let method = Method::named(&row.planner);
-        let briefing = Briefing {
+        let briefing = RunnerBrief {
             settings: RiskSettings {
                 risk_vs_time: row.planned_risk,
                 refinements: if method == Some(Method::Timed) { 0 } else { condition.refinements },
@@ -51,7 +51,7 @@ impl<'a> CaseRunner<'a> {
             threats: row.enemies.iter().map(|&feet| Threat { feet, weapon: weapon.clone() }).collect(),
             enemies: (1..=row.enemies.len() as u32).map(BodyId).collect(),
             // One who loses a user's route goes on by the shortest, and so borrows no other planner's caution.
-            ..Briefing::of_no_enemy(method.map_or(Planner::Shortest, Method::planner))
+            ..RunnerBrief::of_no_enemy(method.map_or(Planner::Shortest, Method::planner))
         };
         let risk = Risk::new(stage, &briefing.threats, briefing.settings);
         let corridor = match steps {

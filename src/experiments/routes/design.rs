@@ -115,7 +115,7 @@ impl Design {
         conditions
     }
 
-    pub(super) fn most_enemies(&self) -> usize {
+    pub(super) fn max_enemies(&self) -> usize {
         self.conditions.iter().map(|condition| condition.enemies).max().unwrap_or(0)
     }
 }

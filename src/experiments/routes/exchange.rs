@@ -27,7 +27,7 @@ impl RouteStudy<'_> {
     /// As CSV, or else as JSON.
     fn exported(&self, cases: &[u64], is_csv: bool) -> Result<Vec<u8>> {
         let (mut objects, mut lines) = (Vec::new(), Vec::new());
-        let most = self.design.most_enemies();
+        let most = self.design.max_enemies();
         self.visit_cases(cases, |&Case { number, condition, start, goal, threats, .. }| {
             let super::Condition { weapon, risk, .. } = &self.design.conditions[condition];
             let enemies: Vec<DVec3> = threats.iter().map(|threat| threat.feet).collect();

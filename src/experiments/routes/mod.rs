@@ -83,7 +83,7 @@ impl RouteStudy<'_> {
     }
 
     fn placement(&self, case: u64) -> Result<Placement> {
-        let enemies = self.design.most_enemies();
+        let enemies = self.design.max_enemies();
         Placement::draw(&self.stage, &self.ground, enemies, &mut random::stream(self.design.seed, "case", [case, 0]))
     }
 
@@ -135,8 +135,8 @@ impl RouteStudy<'_> {
             return Ok((risk.settings.risk_vs_time, steps));
         }
         let timed = || {
-            let most_s = risk.forecast(&planning::Planner::Grid.plan(risk, start, goal)?).time_s;
-            Some(risk.safest(start, goal, |tried| tried.forecast.time_s <= most_s)?.risk_vs_time)
+            let max_s = risk.forecast(&planning::Planner::Grid.plan(risk, start, goal)?).time_s;
+            Some(risk.safest(start, goal, |tried| tried.forecast.time_s <= max_s)?.risk_vs_time)
         };
         let weight = match Method::named(name) {
             Some(Method::Baseline) => 0.0,

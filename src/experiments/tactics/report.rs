@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use super::drills::LIMIT_S;
 use super::{Design, Drill, Row, Summary, TacticsStudy, summaries};
-use crate::experiments::report::chart::{Axis, Point, Series, chart};
+use crate::experiments::report::chart::{Axis, Estimate, Series, chart};
 use crate::experiments::report::page;
 use crate::experiments::report::plan_view::{self, PlanView};
 use crate::experiments::routes::p_text;
@@ -99,7 +99,7 @@ pub fn html(study: &TacticsStudy, command: &str, rows: &[Row]) -> Result<Vec<u8>
     let plot = |title: &str, label: &str, value: &dyn Fn(&Row, usize) -> Option<f64>| {
         let series = [0, 1].map(|arm| {
             let point = |(x, &tactic): (u32, &Drill)| {
-                Point::of(x.into(), &own(tactic).filter_map(|row| value(row, arm)).collect::<Vec<_>>())
+                Estimate::of(x.into(), &own(tactic).filter_map(|row| value(row, arm)).collect::<Vec<_>>())
             };
             Series {
                 name: ARMS[arm].0.to_owned(),

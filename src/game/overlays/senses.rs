@@ -74,10 +74,10 @@ fn draw_cones(live: Res<Live>, mut gizmos: Gizmos<Faint>) {
         others.chain([live.followed]).filter_map(|id| Some((id, live.get::<Body>(id).filter(|it| it.is_alive())?)))
     {
         let (eye, half_rad, tint) = (body.eye(), body.eyesight.half_angle_rad(), colour(team_colour(body.team)));
-        let (rays, most_m) = if id == live.followed { (90, f64::MAX) } else { (12, SHORT_CONE_M) };
+        let (rays, max_m) = if id == live.followed { (90, f64::MAX) } else { (12, SHORT_CONE_M) };
         let end = |ray: i32| {
             let way = glam::DVec2::from_angle(body.aim.yaw_rad + half_rad * f64::from(ray) / f64::from(rays));
-            let far = eye + way.extend(0.0) * body.eyesight.range_m.min(most_m);
+            let far = eye + way.extend(0.0) * body.eyesight.range_m.min(max_m);
             eye.lerp(far, space.free_share(eye, far, Mask::SIGHT)).as_vec3()
         };
         let rim: Vec<Vec3> = (-rays..=rays).map(end).collect();

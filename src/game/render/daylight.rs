@@ -78,16 +78,16 @@ impl Daylight {
     pub fn of(stage: &Stage) -> Self {
         let (sun, roofs) = rayon::join(|| heights(stage, SUN), || heights(stage, DVec3::Z));
         let bounds = stage.level.space.bounds();
-        let (least_m, span_m) = (bounds.min.z as f32, bounds.size().z.max(1.0) as f32);
+        let (min_m, span_m) = (bounds.min.z as f32, bounds.size().z.max(1.0) as f32);
         let (side, radius) = (roofs.side / 2, (HEMMED_M / roofs.texel_m / 2.0).round().max(1.0) as usize);
         let halved = (0..side * side).map(|index| roofs.texels[2 * (index / side * roofs.side + index % side)]);
-        let blurred = (0..4).fold(halved.map(|z| z.max(least_m)).collect::<Vec<_>>(), |texels, _| {
+        let blurred = (0..4).fold(halved.map(|z| z.max(min_m)).collect::<Vec<_>>(), |texels, _| {
             blurred_and_turned(&texels, side, radius)
         });
         // Two bytes a height, since filtering is not offered everywhere for anything wider than one.
-        let bytes = blurred.iter().flat_map(|z| (((z - least_m) / span_m * 65_280.0) as u16).to_be_bytes());
+        let bytes = blurred.iter().flat_map(|z| (((z - min_m) / span_m * 65_280.0) as u16).to_be_bytes());
         let mut skyline = image(side, bytes.collect(), TextureFormat::Rg8Unorm);
         skyline.sampler = ImageSampler::linear();
-        Self { sun: HeightMap::of(&sun), roofs: HeightMap::of(&roofs), skyline, heights_m: Vec2::new(least_m, span_m) }
+        Self { sun: HeightMap::of(&sun), roofs: HeightMap::of(&roofs), skyline, heights_m: Vec2::new(min_m, span_m) }
     }
 }

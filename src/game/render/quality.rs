@@ -32,7 +32,7 @@ impl Quality {
     }
 
     /// Trim and stairs are left out where a metre fills less than this share of the window's height.
-    pub fn least_detail(self) -> f32 {
+    pub fn min_detail(self) -> f32 {
         [0.02, 0.004, 0.002][self as usize]
     }
 
@@ -42,8 +42,8 @@ impl Quality {
     }
 
     fn size_px(self, window_px: UVec2) -> UVec2 {
-        let most_rows = [360, 1080, 2160][self as usize];
-        (window_px * most_rows.min(window_px.y) / window_px.y.max(1)).max(UVec2::ONE)
+        let max_rows = [360, 1080, 2160][self as usize];
+        (window_px * max_rows.min(window_px.y) / window_px.y.max(1)).max(UVec2::ONE)
     }
 }
 

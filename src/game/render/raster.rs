@@ -11,10 +11,10 @@ pub struct Raster<T> {
 }
 
 impl<T: Clone> Raster<T> {
-    /// It covers a rectangle with texels of at least `least_m`, and at most `most_side` of them each way.
-    pub fn over([min, max]: [DVec2; 2], least_m: f64, most_side: usize, blank: T) -> Self {
+    /// It covers a rectangle with texels of at least `min_m`, and at most `max_side` of them each way.
+    pub fn over([min, max]: [DVec2; 2], min_m: f64, max_side: usize, blank: T) -> Self {
         let span_m = (max - min).max_element().max(1.0);
-        let side = ((span_m / least_m) as usize).clamp(2, most_side);
+        let side = ((span_m / min_m) as usize).clamp(2, max_side);
         let origin = min.midpoint(max) - span_m / 2.0;
         Self { origin, texel_m: span_m / side as f64, side, texels: vec![blank; side * side] }
     }

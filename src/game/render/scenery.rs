@@ -140,7 +140,7 @@ fn show_details(lens: Res<Lens>, canvas: Res<Canvas>, mut details: Query<(&Detai
     for (Detail(centre), mut visibility) in &mut details {
         let eye = lens.transform.translation;
         let nearest = eye.clamp(*centre - BLOCK_M / 2.0, *centre + BLOCK_M / 2.0);
-        let is_shown = 0.5 / lens.half_m(nearest.distance(eye)) > canvas.quality.least_detail();
+        let is_shown = 0.5 / lens.half_m(nearest.distance(eye)) > canvas.quality.min_detail();
         visibility.set_if_neq(if is_shown { Visibility::Inherited } else { Visibility::Hidden });
     }
 }

@@ -22,8 +22,8 @@ struct Opening {
     size: Vec3,
 }
 
-fn room_m(stage: &Stage, from: DVec3, way: DVec3, most_m: f64) -> f64 {
-    stage.level.space.first_hit(from, from + way * most_m, Mask::SIGHT).map_or(most_m, |hit| hit.enter * most_m)
+fn room_m(stage: &Stage, from: DVec3, way: DVec3, max_m: f64) -> f64 {
+    stage.level.space.first_hit(from, from + way * max_m, Mask::SIGHT).map_or(max_m, |hit| hit.enter * max_m)
 }
 
 /// Those of which a face is a jamb.

@@ -36,10 +36,10 @@ fn moved(nav: &NavMesh, from: Place, to: DVec2) -> Option<Place> {
 }
 
 /// A place on the way, and the stop that follows it.
-type Spot = (Place, usize);
+type PlacedNode = (Place, usize);
 
 /// The spots that an enemy sees, and the hidden ones at which such a stretch is just past.
-fn spots(penalty: &Penalty, stops: &[Stop]) -> [Vec<Spot>; 2] {
+fn spots(penalty: &Penalty, stops: &[Stop]) -> [Vec<PlacedNode>; 2] {
     let (mut exposed, mut shelters, mut hidden_for) = (Vec::new(), Vec::new(), usize::MAX);
     for (index, pair) in (1..).zip(stops.windows(2)).filter(|(_, pair)| pair[0].crossing.is_none()) {
         let ([from, to], mut place) = ([0, 1].map(|end| pair[end].place.feet.truncate()), pair[0].place);
@@ -74,7 +74,7 @@ fn waiting_at(place: Place) -> Stop {
 }
 
 /// The path with a stop or a wait added, or a stop moved or left out; `None` if that cannot be walked.
-fn changed(penalty: &Penalty, stops: &[Stop], (place, next): Spot, rng: &mut ChaCha8Rng) -> Option<Vec<Stop>> {
+fn changed(penalty: &Penalty, stops: &[Stop], (place, next): PlacedNode, rng: &mut ChaCha8Rng) -> Option<Vec<Stop>> {
     let (nav, mut path, index) = (penalty.nav, stops.to_vec(), next - usize::from(rng.random::<bool>()));
     let is_free = (1..path.len() - 1).contains(&index) && polish::is_free(&path[index - 1], &path[index]);
     let (kind, nudge_m) = (rng.random_range(0..12), rng.random_range(NUDGE_M));
@@ -133,7 +133,7 @@ impl Quest<'_> {
 
     /// The changes are drawn from one fixed stream, so the result is repeatable.
     fn changed_at_random(&self, penalty: &Penalty, mut stops: Vec<Stop>, mut route: Route, refinements: u32) -> Route {
-        let (mut least_s, mut rng) = (self.cost_s(penalty, &route), random::stream(0, "refine", [0, 0]));
+        let (mut min_s, mut rng) = (self.cost_s(penalty, &route), random::stream(0, "refine", [0, 0]));
         let [mut exposed, mut shelters] = spots(penalty, &stops);
         for _ in 0..refinements {
             // Waits on the path itself come first, and from the last, so that adding one shifts no other.
@@ -144,9 +144,9 @@ impl Quest<'_> {
             let Some(path) = path else { continue };
             let tried = self.along(penalty, &path);
             let tried_s = self.cost_s(penalty, &tried);
-            if tried_s < least_s {
+            if tried_s < min_s {
                 [exposed, _] = spots(penalty, &path);
-                (least_s, route, stops) = (tried_s, tried, path);
+                (min_s, route, stops) = (tried_s, tried, path);
             }
         }
         route

@@ -49,7 +49,7 @@ struct Patch {
     reach_m: f64,
 }
 
-struct Search<'a> {
+struct OptimalSearch<'a> {
     penalty: &'a Penalty<'a>,
     goal: Place,
     shortcut: Shortcut<'a>,
@@ -70,7 +70,7 @@ fn spread(from: DVec2, to: DVec2, spacing_m: f64) -> impl Iterator<Item = DVec2>
     (0..=parts as u32).map(move |part| from.lerp(to, f64::from(part) / parts.max(1.0)))
 }
 
-impl Search<'_> {
+impl OptimalSearch<'_> {
     fn lay_patch(&mut self, id: AreaId) -> Patch {
         let (Penalty { nav, exposure, .. }, first) = (self.penalty, self.nodes.len());
         let (outline, is_hidden) = (&nav.area(id).outline, exposure.is_hidden(id));
@@ -197,7 +197,7 @@ impl Search<'_> {
 pub fn cheapest(penalty: &Penalty, [start, goal]: [Place; 2]) -> Option<Vec<Stop>> {
     let point = start.feet.truncate();
     let first = Node { penalty: penalty.at(start.area, point), cost_m: 0.0, ..Node::new(start.area, point, None) };
-    let mut search = Search {
+    let mut search = OptimalSearch {
         penalty,
         goal,
         shortcut: penalty.nav.shortcut_to(goal.feet.truncate()),

@@ -73,7 +73,7 @@ impl Oracle {
     }
 
     /// A*, with each step priced by a sample every 8 cm or so.
-    fn least_cost_m(&self, penalty: &Penalty, [from, to]: [NodeIndex; 2]) -> f64 {
+    fn min_cost_m(&self, penalty: &Penalty, [from, to]: [NodeIndex; 2]) -> f64 {
         let (graph, mut open) = (&self.graph, BinaryHeap::from([Reverse((0, 0, from))]));
         let (mut best_m, mut penalties) = (vec![f64::INFINITY; graph.node_count()], vec![None; graph.node_count()]);
         let mut penalty_at =
@@ -123,7 +123,7 @@ fn optimal_costs_within_three_percent_of_an_exhaustive_search() {
         let quest = Quest::new(&Risk::new(&stage, &threats, weighted(10.0)), start, goal).unwrap();
         let penalty = quest.penalty(10.0);
         let route = quest.path(&penalty).map_or(quest.shortest.clone(), |stops| quest.along(&penalty, &stops));
-        penalty.of_route_sampled(&route, 0.05) / oracle.least_cost_m(&penalty, ends)
+        penalty.of_route_sampled(&route, 0.05) / oracle.min_cost_m(&penalty, ends)
     };
     let mut ratios: Vec<f64> = (0..100).into_par_iter().map(ratio).collect();
     ratios.sort_by(f64::total_cmp);

@@ -22,6 +22,7 @@ use super::{Ground, Ruling, Tags};
 
 /// A map that is ready to plan and play on.
 #[derive(Debug)]
+#[doc(alias("level", "navmesh", "map"))]
 pub struct Stage {
     pub(crate) level: Level,
     pub(crate) nav: NavMesh,
@@ -165,8 +166,8 @@ impl Stage {
         let spiral =
             (0..TRIES).map(|turn| glam::DVec2::from_angle(2.4 * f64::from(turn)) * 0.6 * f64::from(turn).sqrt());
         let is_near = |place: &Place| {
-            let most_m = 1.5 * place.feet.distance(centre.feet) + 1.0;
-            let is_short = |from, to| self.nav.shortest_route(from, to).is_some_and(|route| route.length_m() <= most_m);
+            let max_m = 1.5 * place.feet.distance(centre.feet) + 1.0;
+            let is_short = |from, to| self.nav.shortest_route(from, to).is_some_and(|route| route.length_m() <= max_m);
             is_short(centre, *place) && is_short(*place, centre)
         };
         spiral

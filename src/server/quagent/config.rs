@@ -32,7 +32,7 @@ pub struct Block {
     pub energy: f64,
     pub wealth: f64,
     pub health: f64,
-    pub least_energy: f64,
+    pub min_energy: f64,
 }
 
 impl Default for Block {
@@ -44,7 +44,7 @@ impl Default for Block {
             energy: 10_000.0,
             wealth: 0.0,
             health: 100.0,
-            least_energy: 0.0,
+            min_energy: 0.0,
         }
     }
 }
@@ -113,7 +113,7 @@ impl Words<'_> {
                     let health = Some(self.number(key)?).filter(|health| (1.0..=100.0).contains(health));
                     block.health = health.ok_or_else(|| self.error("`initialhealth` is from 1 to 100"))?;
                 }
-                key @ "energylowthreshold" => block.least_energy = self.number(key)?,
+                key @ "energylowthreshold" => block.min_energy = self.number(key)?,
                 key @ "initiallocation" => block.feet = Some(self.floor(key)?),
                 key => return Err(Error::unknown(format!("{}:{}", self.file, self.line), "key", key, KEYS)),
             }

@@ -40,7 +40,7 @@ impl Wellbeing {
         let deaths = [
             (!body.is_alive(), "KILLED"),
             (seconds(self.ticks) >= self.block.lifetime_s, "OLDAGE"),
-            (self.energy(quagent, simulation) < self.block.least_energy, "LOWENERGY"),
+            (self.energy(quagent, simulation) < self.block.min_energy, "LOWENERGY"),
         ];
         deaths.into_iter().find(|(is_so, _)| *is_so).map(|(_, reason)| reason)
     }

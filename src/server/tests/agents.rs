@@ -113,7 +113,7 @@ fn in_real_time_a_late_answer_is_dropped_and_counted_and_one_who_never_reads_is_
 fn a_wrong_token_or_version_a_web_request_and_one_client_too_many_are_turned_away() {
     let served = Served::start(
         scenario(PAIR),
-        ServerConfig { access: Access::All(Some("open sesame".into())), most_clients: 1, ..lockstep(1) },
+        ServerConfig { access: Access::All(Some("open sesame".into())), max_clients: 1, ..lockstep(1) },
     );
     let join =
         |version: u32, token: Option<&str>| json!({ "type": "join", "version": version, "token": token, "map": false });

@@ -27,13 +27,13 @@ fn a_planned_trip_goes_behind_a_wall_from_a_suspected_enemy_and_a_plain_one_does
     let sketch = Sketch::room(40.0).with([6.0, 12.0, 0.0], [34.0, 13.0, 4.0]);
     let scenario = load(&sketch, "[teams.a]\nbrain = 'idle'\nspawn = [3, 15, 0]").unwrap();
     for (extra, hides) in [(json!([]), false), (json!([[20, 30, 0]]), true)] {
-        let (mut simulation, mut least_y) = (scenario.start(1), f64::MAX);
+        let (mut simulation, mut min_y) = (scenario.start(1), f64::MAX);
         act(&mut simulation, 0, json!([{ "do": "move_to", "to": [37, 15, 0], "threats": extra }]));
         for _ in 0..60 {
             run(&mut simulation, 0.25);
-            least_y = least_y.min(feet(&simulation, 0).y);
+            min_y = min_y.min(feet(&simulation, 0).y);
         }
-        assert_eq!((seen(&simulation).feedback.trip, least_y < 12.0), (Trip::Arrived, hides));
+        assert_eq!((seen(&simulation).feedback.trip, min_y < 12.0), (Trip::Arrived, hides));
     }
 }
 

@@ -25,9 +25,10 @@ fn noticed_s(sketch: Sketch, offset: DVec3, command: Command, prepare: impl FnOn
 fn range_posture_movement_cover_and_stress_change_the_time_to_notice() {
     let (open, ahead, still) = (|| Sketch::room(200.0), at(30.0, 0.0, 0.0), Command::default);
     let time_s = |offset, command| noticed_s(open(), offset, command, |_| {}).unwrap();
-    let usual_s = time_s(ahead, still());
+    let default_s = time_s(ahead, still());
     assert!(
-        time_s(ahead / 3.0, still()) < usual_s && time_s(ahead, Command { movement: DVec2::Y, ..still() }) < usual_s
+        time_s(ahead / 3.0, still()) < default_s
+            && time_s(ahead, Command { movement: DVec2::Y, ..still() }) < default_s
     );
     for slower_s in [
         time_s(ahead * 3.0, still()),
@@ -39,7 +40,7 @@ fn range_posture_movement_cover_and_stress_change_the_time_to_notice() {
         noticed_s(open(), ahead, still(), |body| body.condition.pain = 0.7).unwrap(),
         noticed_s(open(), ahead, still(), |body| body.condition.fear = 0.7).unwrap(),
     ] {
-        assert!(slower_s > usual_s, "{slower_s} against {usual_s}");
+        assert!(slower_s > default_s, "{slower_s} against {default_s}");
     }
 }
 

@@ -1,7 +1,7 @@
 use glam::DVec2;
 
 use super::*;
-use crate::ai::{Briefing, Errand, Runner};
+use crate::ai::{Errand, Runner, RunnerBrief};
 use crate::planning::{Planner, Risk, RiskSettings};
 use crate::testing::{at, block, entity, special_ways};
 use crate::world::Movers;
@@ -25,8 +25,10 @@ fn bots_take_each_kind_of_gateway_unharmed_and_in_about_the_time_that_it_costs()
                 "{action}: {route:?}"
             );
             let mut simulation = Simulation::new(stage.clone(), 1, &[ai::plugin]);
-            let id = simulation
-                .spawn(BodySpec::new(Team(0), from.feet), Runner::new(Briefing::of_no_enemy(planner), Errand::to(to)));
+            let id = simulation.spawn(
+                BodySpec::new(Team(0), from.feet),
+                Runner::new(RunnerBrief::of_no_enemy(planner), Errand::to(to)),
+            );
             let forecast_s = Risk::new(&stage, &[], RiskSettings::default()).forecast(&route).time_s;
             let mut early = simulation.fork();
             // A lift is costed as if it had to be fetched.

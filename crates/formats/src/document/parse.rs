@@ -4,8 +4,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::{Node, Value};
-use crate::error::excerpt;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, excerpt};
 
 /// Parses a TOML file. `file` names it in errors.
 pub fn parse(file: &str, text: &str) -> Result<Node> {

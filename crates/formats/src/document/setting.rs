@@ -5,8 +5,7 @@ use toml::de::DeValue;
 
 use super::parse::node_of;
 use super::{Node, Origin, Value, is_same_name};
-use crate::error::{Error, Result};
-use crate::error::{excerpt, option};
+use crate::error::{Error, Result, excerpt, option};
 
 const MAX_DEPTH: usize = 16;
 

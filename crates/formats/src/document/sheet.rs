@@ -3,8 +3,7 @@
 use csv::StringRecord;
 use glam::DVec3;
 
-use crate::error::{Error, Result};
-use crate::error::{excerpt, near_miss};
+use crate::error::{Error, Result, excerpt, near_miss};
 
 /// The last line on which the header may appear, since titles and comments may precede it.
 const LAST_HEADER_LINE: usize = 100;

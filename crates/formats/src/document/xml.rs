@@ -4,8 +4,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::{Node, Value};
-use crate::error::printable;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, printable};
 
 const DEEPEST: usize = 8;
 

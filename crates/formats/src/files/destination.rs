@@ -4,8 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::ledger;
-use crate::error::option;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, option};
 
 /// A path that a command is to write.
 #[derive(Debug, Clone)]

@@ -13,8 +13,7 @@ use super::patch;
 use super::roles::{self, Casting, Role};
 use super::shaders::Shaders;
 use super::syntax::{RawBrush, RawEntity, RawFace, RawPatch};
-use crate::error::excerpt;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, excerpt};
 
 const QUAKE_UNITS_PER_METRE: f64 = 32.0;
 const BOT_CLIP_STEP_M: f64 = 1.0;

@@ -1,7 +1,6 @@
 //! A tokeniser for `.map` text that tracks line numbers.
 
-use crate::error::excerpt;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, excerpt};
 
 pub struct Cursor<'a> {
     file: &'a str,

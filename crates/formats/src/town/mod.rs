@@ -67,9 +67,9 @@ impl Site {
             let (along, length_m) = (b - a).normalize_and_length();
             let (mut start_m, mut last_end_m) = (0.0, None);
             while start_m + building::MIN_SIZE_M.x < length_m {
-                let most_m = if self.style == Style::Metro { DVec2::new(24.0, 14.0) } else { DVec2::new(16.0, 11.0) };
+                let max_m = if self.style == Style::Metro { DVec2::new(24.0, 14.0) } else { DVec2::new(16.0, 11.0) };
                 let size_m = building::MIN_SIZE_M
-                    + (most_m - building::MIN_SIZE_M) * DVec2::new(self.rng.random(), self.rng.random());
+                    + (max_m - building::MIN_SIZE_M) * DVec2::new(self.rng.random(), self.rng.random());
                 let (size_m, frame) = (
                     size_m.with_x(size_m.x.min(length_m - start_m)),
                     Frame::new((a + along * start_m).extend(KERB_M), along),

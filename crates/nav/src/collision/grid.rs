@@ -26,12 +26,12 @@ pub struct Grid {
 
 impl Grid {
     /// Indexes items by their boxes. `may_touch(item, cell)` can rule out cells within an item's box.
-    pub fn new(boxes: &[Bounds], least_cell_m: f64, may_touch: impl Fn(usize, &Bounds) -> bool) -> Self {
+    pub fn new(boxes: &[Bounds], min_cell_m: f64, may_touch: impl Fn(usize, &Bounds) -> bool) -> Self {
         let slack = DVec3::splat(SLACK_M);
         let all = boxes.iter().copied().reduce(Bounds::union).unwrap_or(Bounds { min: DVec3::ZERO, max: DVec3::ZERO });
         let bounds = all.padded(2.0 * slack);
         let count = |bounds: &Bounds, cell_m: f64| (bounds.size() / cell_m + 1.0).element_product();
-        let mut cell_m = least_cell_m;
+        let mut cell_m = min_cell_m;
         while count(&bounds, cell_m) > MAX_CELLS
             || boxes.iter().map(|item| count(item, cell_m) - 1.0).sum::<f64>() > MAX_ENTRIES
         {

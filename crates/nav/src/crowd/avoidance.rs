@@ -5,13 +5,13 @@
 
 use std::sync::LazyLock;
 
-use crate::agent::body::{ELBOW_ROOM_M, SQUEEZE_M};
-use crate::mesh::{NavMesh, Place};
 use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::traffic::{Claim, Rank, Traffic};
 use super::{CrowdAgent, ProximityGrid};
+use crate::agent::body::{ELBOW_ROOM_M, SQUEEZE_M};
+use crate::mesh::{NavMesh, Place};
 
 const SIGHT_M: f64 = 2.5;
 const MAX_NEIGHBOURS: usize = 10;

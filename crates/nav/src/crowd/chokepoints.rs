@@ -1,13 +1,13 @@
 //! Doorways, stairs and gaps where two cannot pass, and taking turns through them.
 
-use crate::clock::ticks;
-use crate::mesh::{AreaId, Gateway, NavMesh, Place};
-use crate::path::Route;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::polyline::Polyline;
+use crate::clock::ticks;
+use crate::mesh::{AreaId, Gateway, NavMesh, Place};
+use crate::path::Route;
 
 /// With less room than this across for the feet, people go one way at a time.
 const NARROW_M: f64 = 0.85;

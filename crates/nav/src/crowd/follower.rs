@@ -1,8 +1,5 @@
 //! Follows a route loosely among other people, and queues where it is narrow.
 
-use crate::clock::ticks;
-use crate::mesh::Place;
-use crate::path::Route;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
@@ -10,6 +7,9 @@ use super::avoidance::{APART_M, HEADWAY_S, MoveIntent, Neighbourhood};
 use super::chokepoints::{Chokepoint, Chokepoints};
 use super::polyline::Polyline;
 use super::traffic::{Precedence, Rank, Traffic};
+use crate::clock::ticks;
+use crate::mesh::Place;
+use crate::path::Route;
 
 /// It makes for the furthest point of the route within this that it can walk straight to.
 const LOOK_AHEAD_M: f64 = 3.5;

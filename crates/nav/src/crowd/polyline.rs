@@ -1,8 +1,9 @@
 //! The part of a route that is plain walking, measured along its length.
 
-use crate::path::Route;
 use glam::DVec3;
 use serde::Serialize;
+
+use crate::path::Route;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Polyline {

@@ -146,8 +146,8 @@ impl Carving<'_> {
         for (from, leaving) in self.spans(gateway.from, gateway.ends) {
             for &(to, arriving) in &arrivals {
                 let fractions = [leaving.0.max(arriving.0), leaving.1.min(arriving.1)];
-                let least_m = if gateway.action.is_level() { TOUCH_M } else { 0.05 };
-                if fractions != [0.0, 1.0] && (fractions[1] - fractions[0]) * gateway.width_m() < least_m {
+                let min_m = if gateway.action.is_level() { TOUCH_M } else { 0.05 };
+                if fractions != [0.0, 1.0] && (fractions[1] - fractions[0]) * gateway.width_m() < min_m {
                     continue;
                 }
                 let ends = fractions.map(|fraction| gateway.ends[0].lerp(gateway.ends[1], fraction));

@@ -315,7 +315,7 @@ impl NavMesh {
             let off_m2 = place.feet.distance_squared(point);
             if (place.feet - point).truncate().length() <= SNAP_ASIDE_M
                 && (region.min.z..=region.max.z).contains(&place.feet.z)
-                && nearest.is_none_or(|(least_m2, known)| (off_m2, id.0) < (least_m2, known.area.0))
+                && nearest.is_none_or(|(min_m2, known)| (off_m2, id.0) < (min_m2, known.area.0))
                 && is_allowed(place)
             {
                 nearest = Some((off_m2, place));

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::rough::{END, Penalties, RegionCrossing};
+use super::abstract_search::{END, Penalties, RegionCrossing};
 use super::{DynamicNavMesh, RegionId};
 use crate::mesh::Place;
 use crate::path::Route;

@@ -4,22 +4,22 @@
 //! causes detours. This version ascends in the same way, but routes through *key points* on the region borders, like
 //! the entrances of HPA*.
 
+mod abstract_search;
 mod borders;
 mod cells;
 mod dynamic_navmesh;
 mod hierarchy;
 mod legs;
 mod repair;
-mod rough;
 mod route_table;
 mod visibility_graph;
 
 use std::sync::Arc;
 
+pub use abstract_search::Penalties;
 pub use dynamic_navmesh::{DynamicNavMesh, is_crossed};
 pub use legs::{LegEnd, RoughRoute};
 use repair::Repairs;
-pub use rough::Penalties;
 pub use route_table::RouteTable;
 pub use visibility_graph::{GraphNode, GraphNodeKind, VisibilityGraph, Walking};
 

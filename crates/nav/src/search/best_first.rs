@@ -1,7 +1,8 @@
 //! Best-first search: A*, or Dijkstra's algorithm when there is no heuristic.
 //!
 //! The caller takes each settled node from [`BestFirst::pop`] and offers its successors. Searches whose nodes are not
-//! points of a graph, or whose costs are worked out lazily, keep their own open lists: Polyanya is one.
+//! points of a graph, whose costs are worked out lazily, or that rank paths by one measure and settle them by another,
+//! keep their own open lists: Polyanya is one.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -4,7 +4,6 @@
 //! visible from a root, which is the last corner turned. This version also handles gateways that are one-way, cost
 //! extra or land elsewhere. Where floors overlap, a route may double back at an edge, and its root is then mirrored.
 
-use crate::path::Via;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -15,7 +14,7 @@ use super::dominance::Dominance;
 use crate::collision::{HalfPlane, nearest_on_segment};
 use crate::mesh::navmesh::Shortcut;
 use crate::mesh::{AreaId, Gateway, GatewayId, Landing, NavMesh, Place};
-use crate::path::Route;
+use crate::path::{Route, Via};
 
 /// The tolerance for a point to lie on a line or on another point.
 const TOUCH_M: f64 = 1e-3;
@@ -46,7 +45,7 @@ enum View {
     Neighbourhood(Option<HalfPlane>),
 }
 
-struct Search<'a> {
+struct Polyanya<'a> {
     nav: &'a NavMesh,
     goal: DVec2,
     goal_area: AreaId,
@@ -119,7 +118,7 @@ impl NavMesh {
         margin_m: f64,
         within: Option<&dyn Fn(AreaId) -> bool>,
     ) -> Option<Crossings> {
-        let mut search = Search {
+        let mut search = Polyanya {
             nav: self,
             within: within.unwrap_or(&|_| true),
             turns_anywhere: within.is_some() && margin_m.is_infinite(),
@@ -141,9 +140,9 @@ impl NavMesh {
             view: View::Neighbourhood(None),
             parent: 0,
         });
-        let most_nodes =
+        let max_nodes =
             if within.is_some() { 20_000 } else { (100_000 + 100 * self.graph().edge_count()).min(10_000_000) };
-        while let Some((_, index)) = search.open.pop().filter(|_| search.nodes.len() < most_nodes) {
+        while let Some((_, index)) = search.open.pop().filter(|_| search.nodes.len() < max_nodes) {
             if search.nodes[index as usize].area == goal.area {
                 return Some(search.crossings(index));
             }
@@ -171,7 +170,7 @@ fn clip([a, b]: [DVec2; 2], side: &HalfPlane) -> Option<[DVec2; 2]> {
     (gap_a.min(gap_b) < -1e-9).then(|| [keep(a, gap_a), keep(b, gap_b)])
 }
 
-impl Search<'_> {
+impl Polyanya<'_> {
     fn push(&mut self, node: Node) {
         if !(self.within)(node.area) {
             return;

@@ -8,7 +8,7 @@ use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use crate::ai::navigation::{Motion, MoveRequest, MoveStatus, NavAgent, Yielding};
+use crate::ai::navigation::{MoveOrder, MoveRequest, MoveStatus, NavAgent, Yielding};
 use crate::ai::{Intent, Knowledge, Prediction};
 use crate::combat::perception::{QUIETEST_DB, WALL_DB, heard_db, step_db};
 use crate::world::Command;
@@ -78,7 +78,7 @@ impl Movement {
             _ if is_spent => Gait::Run,
             gait => gait,
         };
-        command.gait.speed_mps().min(intent.most_mps.unwrap_or(f64::MAX))
+        command.gait.speed_mps().min(intent.max_mps.unwrap_or(f64::MAX))
     }
 
     /// `None` where it takes a route to get there.
@@ -120,7 +120,7 @@ impl Movement {
             let kept = nav.goal().filter(|old| intent.drift_mps.is_some() && old.feet.distance(goal.feet) < 3.0);
             let request = MoveRequest::shortest(kept.unwrap_or(goal.whole()), pace_mps);
             let planner = knowledge.planner_to(request.goal);
-            nav.motion = Motion::GoTo(MoveRequest { via: intent.course.clone(), planner, ..request });
+            nav.motion = MoveOrder::GoTo(MoveRequest { via: intent.course.clone(), planner, ..request });
             return;
         }
         let wanted_mps = straight.unwrap_or_default();
@@ -130,7 +130,7 @@ impl Movement {
         if velocity_mps != DVec2::ZERO {
             nav.stop();
         }
-        nav.motion = Motion::Steer {
+        nav.motion = MoveOrder::Steer {
             velocity_mps,
             avoids_others: aside_mps.is_none() && intent.drift_mps.is_some(),
             yielding: if is_at_post { Yielding::AtChokepoints } else { Yielding::Never },

@@ -12,7 +12,7 @@ use super::lookout::Lookout;
 use super::movement::Movement;
 use super::selector::{SearchTurn, TacticSelector};
 use super::{Brief, TacticName, shooting};
-use crate::ai::brains::Controls;
+use crate::ai::brains::Actuators;
 use crate::ai::brains::agenda::Agenda;
 use crate::ai::fire_control::targeting;
 use crate::ai::squad::{Call, Directive, Element, Formation, Leading, RadioNet, Status};
@@ -166,7 +166,7 @@ impl Soldier {
     }
 
     /// Once out of play, it drops its orders and all that it has learnt. One who is absent from the start keeps its briefing.
-    pub(super) fn forget(&mut self, memory: &mut EnemyMemory, controls: Controls) {
+    pub(super) fn forget(&mut self, memory: &mut EnemyMemory, controls: Actuators) {
         if !self.is_fresh || memory.heeded_tick > 0 {
             *self = Self::new(self.shared_brief());
             *memory = EnemyMemory::default();
@@ -328,7 +328,7 @@ impl Soldier {
         &mut self,
         mind: Mind,
         memory: &mut EnemyMemory,
-        Controls { nav, fire }: Controls,
+        Actuators { nav, fire }: Actuators,
         mut shared: Shared,
     ) -> Command {
         if let Some(assignment) = self.brief().assignment.clone().filter(|_| self.is_fresh) {

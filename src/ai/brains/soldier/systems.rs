@@ -5,7 +5,7 @@ use bevy::ecs::prelude::*;
 use super::Soldier;
 use super::selector::SearchTurn;
 use super::state::Shared;
-use crate::ai::brains::Controls;
+use crate::ai::brains::Actuators;
 use crate::ai::squad::{Call, RadioNet};
 use crate::ai::{Driven, EnemyMemory, FireControl, Minds, NavAgent, Pilot};
 use crate::world::{Body, BodyId, Clock, Command, Roster, Terrain};
@@ -30,7 +30,7 @@ pub fn report(
     let mut in_order = soldiers.iter_many_mut(&roster.soldiers);
     while let Some((&id, body, (mut soldier, mut memory, mut nav, mut fire), driver)) = in_order.fetch_next() {
         if !body.is_in_play() {
-            soldier.forget(&mut memory, Controls { nav: &mut nav, fire: &mut fire });
+            soldier.forget(&mut memory, Actuators { nav: &mut nav, fire: &mut fire });
             continue;
         }
         let is_in_charge = is_in_charge(driver);
@@ -64,7 +64,7 @@ pub fn think(mut minds: Minds, net: Res<RadioNet>, mut soldiers: Query<(Parts, D
     let mut turn = Some(SearchTurn);
     minds.visit(&mut soldiers, |mind, ((mut soldier, mut memory, mut nav, mut fire), driver, mut command), journal| {
         if mind.body.is_in_play() && is_in_charge(driver) {
-            let controls = Controls { nav: &mut nav, fire: &mut fire };
+            let controls = Actuators { nav: &mut nav, fire: &mut fire };
             let new = soldier.fight(mind, &mut memory, controls, Shared { net: &net, turn: &mut turn, journal });
             // A pilot may have something to say.
             *command = Command { say: command.say.take().filter(|_| driver.0), ..new };

@@ -10,7 +10,7 @@ use maud::{Markup, html};
 
 use super::results::{Calibration, forecast_rows};
 use super::{Design, Entry, Measure, RouteStudy, Row, StudyKind, TrialResults, p_text};
-use crate::experiments::report::chart::{Axis, Point, Series, chart};
+use crate::experiments::report::chart::{Axis, Estimate, Series, chart};
 use crate::experiments::report::page;
 
 /// A cloud of more points than this is thinned evenly.
@@ -22,7 +22,7 @@ type Value = fn(&Row) -> Option<f64>;
 fn by_planner(design: &Design, results: &TrialResults, at: &[(f64, Option<usize>)], value: Value) -> Vec<Series> {
     let series = design.planners.iter().enumerate().map(|(colour, name)| {
         let point = |&(x, condition): &(f64, Option<usize>)| {
-            Point::of(x, &results.arm((condition?, name)).filter_map(value).collect::<Vec<_>>())
+            Estimate::of(x, &results.arm((condition?, name)).filter_map(value).collect::<Vec<_>>())
         };
         Series { name: name.clone(), colour, points: at.iter().filter_map(point).collect() }
     });
@@ -102,7 +102,7 @@ fn calibration(results: &TrialResults) -> Markup {
     let rows: Vec<(&Row, f64)> =
         forecast_rows(&results.conditions, &results.rows).filter(|(row, hit)| row.out_game + hit > 0.0).collect();
     let cloud = |title: &str, label, value: fn(&Row) -> f64| {
-        let points = rows.iter().step_by(rows.len().div_ceil(MAX_POINTS).max(1)).map(|&(row, y)| Point {
+        let points = rows.iter().step_by(rows.len().div_ceil(MAX_POINTS).max(1)).map(|&(row, y)| Estimate {
             x: value(row),
             y,
             interval: None,

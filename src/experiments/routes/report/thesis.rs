@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::{Value, by_planner};
-use crate::experiments::report::chart::{Axis, Point, Series, chart};
+use crate::experiments::report::chart::{Axis, Estimate, Series, chart};
 use crate::experiments::report::page;
 use crate::experiments::routes::{Design, Measure, TrialResults};
 
@@ -26,7 +26,7 @@ pub fn sections(design: &Design, results: &TrialResults) -> Markup {
     let traced = |checkpoint_m: f64| {
         let mut series = by_planner(design, results, &risks(checkpoint_m), OUT_GAME);
         let points = risks(checkpoint_m).into_iter().filter_map(|(risk, condition)| {
-            Point::of(risk, &results.arm((condition?, "area")).filter_map(|row| row.meta_weight).collect::<Vec<_>>())
+            Estimate::of(risk, &results.arm((condition?, "area")).filter_map(|row| row.meta_weight).collect::<Vec<_>>())
         });
         series.push(Series { name: "area, by its meta-weights".to_owned(), colour: 7, points: points.collect() });
         chart(

@@ -144,9 +144,9 @@ impl Hubs {
             count = Some(count + layouts[home.index()].slots.end).filter(|&count| count <= MAX_LABELS)?;
             first_labels.push(count as u32);
         }
-        let most_links =
+        let max_links =
             quartz.base_ids().map(|id| quartz.region(id)).map(|it| it.exits.len().max(it.entries.len())).max();
-        most_links.filter(|&most| most < usize::from(AT_HUB))?;
+        max_links.filter(|&most| most < usize::from(AT_HUB))?;
         let ranks: Vec<u32> =
             homes.iter().map(|(home, index)| (layouts[home.index()].ranks.start + index) as u32).collect();
         let [to_hubs, from_hubs] = quartz.links().map(|links| Labels::blank(count, &links, &ranks));

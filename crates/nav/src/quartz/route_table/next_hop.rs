@@ -93,6 +93,7 @@ impl<'a> Cell<'a> {
         let first = self.numbers[if is_exit { &gateway.from } else { &gateway.to }];
         let (mut next_hops, mut is_settled) = (vec![NO_HOP; self.areas.len()], vec![false; self.areas.len()]);
         next_hops[first] = hop(key, first, None);
+        // Hops are compared from the area's centre but settled by `rest_m`, which `BestFirst` cannot do.
         let mut open = BinaryHeap::from([Reverse((0, first))]);
         while let Some(Reverse((_, number))) = open.pop() {
             if std::mem::replace(&mut is_settled[number], true) {

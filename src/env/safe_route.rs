@@ -16,7 +16,7 @@ const AHEAD: usize = 2;
 const THERE_M: f64 = 0.3;
 
 #[derive(Debug, Clone)]
-pub struct WaryWay {
+pub struct SafeRoute {
     /// Each with the length of the way from there on.
     points: Arc<[(DVec3, f64)]>,
     nearest: usize,
@@ -25,7 +25,7 @@ pub struct WaryWay {
     pub left_m: f64,
 }
 
-impl WaryWay {
+impl SafeRoute {
     /// `None` with no armed enemy, or no way.
     pub fn plan(simulation: &Simulation, [start, goal]: [DVec3; 2], enemies: &[(BodyId, DVec3)]) -> Option<Self> {
         let weapon = |id| Some(simulation.get::<Body>(id)?.kit.held()?.weapon.clone());

@@ -33,7 +33,7 @@ pub struct Penalties<'a> {
     pub penalty_m: &'a dyn Fn(RegionId, [DVec3; 2], f32) -> f32,
 }
 
-struct Search<'a> {
+struct RoughSearch<'a> {
     quartz: &'a Quartz,
     ends: [Place; 2],
     shortcut: Shortcut<'a>,
@@ -48,7 +48,7 @@ fn slot(key: KeyId) -> u32 {
     key.0.wrapping_add(1)
 }
 
-impl Search<'_> {
+impl RoughSearch<'_> {
     fn last_crossing(&self, exit: KeyId) -> RegionCrossing {
         let Step { from, across, length_m } = self.best.step(slot(exit));
         RegionCrossing { region: RegionId(across), entry: KeyId(from), exit, length_m }
@@ -94,10 +94,10 @@ impl Quartz {
         let opened: FxHashSet<RegionId> = penalised.chain([first, last]).flat_map(|id| self.lineage(id)).collect();
         let is_closed = |region: &RegionId| !opened.contains(region) && !self.repairs.opened.contains(region);
         let (open, shortcut) = (BinaryHeap::new(), nav.shortcut_to(goal.feet.truncate()));
-        let mut search = Search { quartz: self, ends, shortcut, penalties, best, open };
+        let mut search = RoughSearch { quartz: self, ends, shortcut, penalties, best, open };
         for &exit in &self.region(first).exits {
-            let least_m = start.feet.truncate().distance(self.key(exit).before.feet.truncate()) as f32;
-            search.open.push(Reverse(((least_m + search.left_m(exit)).to_bits(), None, exit)));
+            let min_m = start.feet.truncate().distance(self.key(exit).before.feet.truncate()) as f32;
+            search.open.push(Reverse(((min_m + search.left_m(exit)).to_bits(), None, exit)));
         }
         if first == last {
             let length_m = self.length_within_m(nav, start, goal);

@@ -9,17 +9,17 @@ use crate::combat::kit::Kit;
 use crate::world::Simulation;
 
 #[derive(Resource, Debug, Clone, Default, Serialize)]
-pub struct Depot {
+pub struct DefaultKit {
     #[serde(skip)]
     pub kit: Kit,
 }
 
-impl Depot {
+impl DefaultKit {
     pub fn of(armoury: &Armoury) -> Result<Self> {
         Ok(Self { kit: Kit { bandages: 1, ..Kit::of([armoury.get("rifle", "")?]) } })
     }
 }
 
 pub fn plugin(simulation: &mut Simulation) {
-    simulation.add_state_resource(Depot::default());
+    simulation.add_state_resource(DefaultKit::default());
 }
