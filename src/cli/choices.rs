@@ -31,6 +31,7 @@ pub fn town_style() -> impl TypedValueParser<Value = Style> {
     one_of(&[
         ("market", Style::Market, "Low houses with roof terraces, stalls, and a crashed helicopter in the main square"),
         ("metro", Style::Metro, "Tall blocks with glazed windows"),
+        ("oldtown", Style::Oldtown, "Joined houses on narrow lanes, with courtyards, arcades and terraces up a slope"),
     ])
 }
 

@@ -64,8 +64,9 @@ fn text(name: &str, report: &MapReport) -> String {
     );
     let _ = writeln!(
         text,
-        "{} with {:.0} m² indoors",
+        "{} with {} and {:.0} m² indoors",
         crate::export::table::counted(report.buildings.into(), "building", "buildings"),
+        crate::export::table::counted(report.rooms.into(), "room", "rooms"),
         report.indoors_m2
     );
     if walk.trips > 0 {

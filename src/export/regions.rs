@@ -26,6 +26,7 @@ pub struct Region {
     /// Where all of it lies in one.
     building: Option<u32>,
     storey: Option<u32>,
+    room: Option<u32>,
     /// A base region's node, or the first child's.
     #[schemars(with = "[f64; 3]")]
     node: DVec3,
@@ -133,6 +134,11 @@ impl Atlas {
                     parts.iter().map(|it| it.area_m2).sum(),
                 )
             };
+            let room = if parts.is_empty() {
+                stage.buildings().room(quartz.node(id, nav).area)
+            } else {
+                shared(|part| part.room)
+            };
             let tags = BTreeSet::new();
             regions.push(Region {
                 id,
@@ -141,6 +147,7 @@ impl Atlas {
                 children,
                 building,
                 storey,
+                room,
                 node,
                 area_m2,
                 tags,

@@ -28,6 +28,7 @@ pub struct MapReport {
     pub(crate) doorways: usize,
     pub(crate) windows: usize,
     pub(crate) buildings: u32,
+    pub(crate) rooms: u32,
     pub(crate) indoors_m2: f64,
     pub(crate) problems: Vec<Problem>,
 }
@@ -68,6 +69,7 @@ impl MapReport {
             doorways,
             windows,
             buildings: indoors().map(|(_, place)| place.building + 1).max().unwrap_or(0),
+            rooms: nav.ground().filter_map(|id| stage.buildings().room(id)).max().map_or(0, |last| last + 1),
             indoors_m2: indoors().fold(0.0, |sum_m2, (id, _)| sum_m2 + nav.area(id).outline.area_m2()),
         })
     }

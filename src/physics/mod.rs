@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bevy::ecs::prelude::Resource;
 use defilade_nav::clock::TICK_S;
 use defilade_nav::collision::{Brush, GRAVITY_MPS2, Mask};
-use defilade_nav::level::Level;
+use defilade_nav::level::{Level, Substance};
 use glam::{DQuat, DVec3};
 pub use props::{Prop, Props};
 use rapier3d::prelude::*;
@@ -73,11 +73,15 @@ fn shape_of(brush: &Brush) -> Option<(Pose, SharedShape)> {
     Some((Pose::from_translation(to_rapier(centre)), shape))
 }
 
-/// The level's fixed brushes that stop bodies, and either stop bullets too or do not.
+/// The level's fixed brushes that stop bodies, and either stop bullets too or do not. Panes are left out, since
+/// they may shatter.
 pub fn fixed_brushes(level: &Level, stops_bullets: bool) -> impl Iterator<Item = &Brush> {
     let brushes = level.space.brushes();
     let fixed = &brushes[..level.movers.first().map_or(brushes.len(), |mover| mover.brushes.start)];
-    fixed.iter().filter(move |brush| brush.mask.meets(Mask::BODY) && brush.mask.meets(Mask::BULLET) == stops_bullets)
+    let lasting = fixed.iter().zip(&level.brush_infos).filter(|(_, info)| info.substance != Substance::Pane);
+    lasting
+        .map(|(brush, _)| brush)
+        .filter(move |brush| brush.mask.meets(Mask::BODY) && brush.mask.meets(Mask::BULLET) == stops_bullets)
 }
 
 pub fn compound_shape<'a>(brushes: impl Iterator<Item = &'a Brush>) -> Option<SharedShape> {

@@ -124,7 +124,9 @@ fn fly(
             && stop.as_ref().is_none_or(|(fraction, _)| hit.enter < *fraction)
         {
             bullet.position = from + delta * hit.enter;
-            if level.brush_infos.get(hit.brush).is_none_or(|piece| piece.substance != Substance::Sky) {
+            if !events.strike(hit.brush, level)
+                && level.brush_infos.get(hit.brush).is_none_or(|piece| piece.substance != Substance::Sky)
+            {
                 let normal = space.brush(hit.brush).normal_at(bullet.position);
                 let at = bullet.position + (DVec3::Z * ballistics::arch_m(hit.enter)).reject_from_normalized(normal);
                 events.0.push(Event::Impact {

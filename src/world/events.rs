@@ -65,6 +65,10 @@ pub enum Event {
         at: DVec3,
         radius_m: f64,
     },
+    /// A window broke. `pane` is the number of its brush.
+    Shattered {
+        pane: u32,
+    },
     /// The loudness is at 1 m.
     Noise {
         by: BodyId,

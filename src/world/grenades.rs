@@ -62,12 +62,20 @@ pub fn fly(
     if world.grenades.0.is_empty() {
         return;
     }
-    let (space, mut grenades) = (&world.terrain.space.clone(), std::mem::take(&mut world.grenades.0));
+    let (space, mut grenades) = (&mut world.terrain.space.clone(), std::mem::take(&mut world.grenades.0));
     grenades.retain_mut(|grenade| {
         let Some(kind) = grenade.weapon.grenade else { return false };
         let last = grenade.loose.centre;
         world.physics.follow(&mut grenade.loose);
         let (mut at, mut velocity_mps) = (grenade.loose.centre, grenade.loose.velocity_mps);
+        // It goes through a window. The reach covers the look ahead for an impact below.
+        let reach = at + velocity_mps * TICK_S + velocity_mps.normalize_or_zero() * 8.0 * RADIUS_M;
+        if let Some(hit) = space.first_hit(last, reach, Mask::BULLET)
+            && world.events.strike(hit.brush, &world.terrain.stage.level)
+        {
+            space.remove(hit.brush);
+        }
+        let space = &*space;
         // Rapier does not know the bodies, and at speed it can lose a ball through a thin wall.
         let struck = |from: DVec3, delta: DVec3| {
             let is_near =
@@ -148,6 +156,7 @@ impl Blast<'_> {
     ) {
         let (at, by) = (self.at, self.grenade.by);
         world.events.0.push(Event::Blast { by, at, radius_m: self.radius_m });
+        world.events.blow_out(at, self.radius_m, &world.terrain.stage.level, self.space);
         let mut in_order = bodies.iter_many_mut(&roster.all);
         while let Some((&target, mut body, mut percepts)) = in_order.fetch_next() {
             let silhouette = body.silhouette();

@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::state::StateKind;
 use super::{
     BodyId, Roster, body, bullets, command, events, grenades, handling, health, items, movement, movers, obstacles,
-    pedestrians, props, proximity, senses, smoke,
+    panes, pedestrians, props, proximity, senses, smoke,
 };
 use crate::physics::{self, Props};
 use crate::planning::{Ground, Stage};
@@ -121,7 +121,7 @@ impl Simulation {
         });
         simulation.world.init_resource::<Roster>();
         simulation.add_state_resource(Clock { tick: 0, seed: 0, turns_seed: None });
-        let own: [Plugin; 16] = [
+        let own: [Plugin; 17] = [
             events::plugin,
             body::plugin,
             senses::plugin,
@@ -138,6 +138,7 @@ impl Simulation {
             obstacles::plugin,
             proximity::plugin,
             pedestrians::plugin,
+            panes::plugin,
         ];
         own.iter().chain(plugins).for_each(|plugin| plugin(&mut simulation));
         simulation

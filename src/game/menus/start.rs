@@ -14,7 +14,7 @@ use crate::scenario::ScenarioSource;
 use crate::world::Team;
 
 const WIDTH: f32 = 380.0;
-const MAPS: [&str; 3] = ["harbour", "market", "metro"];
+const MAPS: [&str; 4] = ["harbour", "market", "metro", "oldtown"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {

@@ -11,10 +11,11 @@ use defilade_nav::level::{Level, limits};
 
 type Maker = fn() -> Cow<'static, [u8]>;
 
-const BUILT_IN: [(&str, Maker); 3] = [
+const BUILT_IN: [(&str, Maker); 4] = [
     ("harbour", || include_bytes!("../../../maps/harbour.map").into()),
     ("market", || town::generate(Style::Market, 190.0, 1).into_bytes().into()),
     ("metro", || town::generate(Style::Metro, 210.0, 1).into_bytes().into()),
+    ("oldtown", || town::generate(Style::Oldtown, 130.0, 1).into_bytes().into()),
 ];
 
 /// What a map's content turned out to be.

@@ -10,7 +10,9 @@ use crate::combat::aim::Aim;
 use crate::control::edits::newcomers_name;
 use crate::physics::Props;
 use crate::scenario::{Scenario, crowds};
-use crate::world::{Body, BodyId, Event, Goods, Grenades, Items, Movers, Obstacles, Simulation, Smoke, Task, Team};
+use crate::world::{
+    Body, BodyId, BrokenPanes, Event, Goods, Grenades, Items, Movers, Obstacles, Simulation, Smoke, Task, Team,
+};
 
 /// What stays the same through a match.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -118,6 +120,7 @@ pub enum Mark {
     Impact { at: DVec3, normal: DVec3 },
     Hit { by: BodyId, target: BodyId, at: DVec3 },
     Blast { at: DVec3, radius_m: f64 },
+    Shattered { pane: u32 },
     Died { body: BodyId, by: Option<BodyId> },
     Surrendered { body: BodyId },
     Said { by: BodyId, phrase: String },
@@ -132,6 +135,8 @@ pub struct Scene {
     pub clouds: Vec<(DVec3, f64)>,
     /// The doors and lifts that are not at rest in their usual place, each with its shift.
     pub movers: Vec<(u32, f64)>,
+    /// The brushes of the panes that have shattered.
+    pub broken_panes: Vec<u32>,
     pub marks: Vec<Mark>,
     /// The teams of the last bodies, which were added during the match.
     pub newcomers: Vec<Team>,
@@ -159,6 +164,7 @@ fn mark_of(event: &Event) -> Option<Mark> {
         Event::Impact { at, normal, .. } => Mark::Impact { at, normal },
         Event::Hit { by, target, at, .. } => Mark::Hit { by, target, at },
         Event::Blast { at, radius_m, .. } => Mark::Blast { at, radius_m },
+        Event::Shattered { pane } => Mark::Shattered { pane },
         Event::Died { body, by } => Mark::Died { body, by },
         Event::Surrendered { body } => Mark::Surrendered { body },
         Event::Said { by, ref speech } => Mark::Said { by, phrase: speech.phrase.to_string() },
@@ -227,6 +233,7 @@ impl Scene {
             things: props.chain(obstacles).chain(items).chain(grenades).collect(),
             clouds: world.resource::<Smoke>().0.iter().map(|cloud| (cloud.centre, cloud.radius_m())).collect(),
             movers: world.resource::<Movers>().astir().collect(),
+            broken_panes: world.resource::<BrokenPanes>().0.clone(),
             marks: Mark::all_of(simulation).collect(),
             newcomers: (cast.bodies.len() as u32..)
                 .map_while(|id| Some(simulation.get::<Body>(BodyId(id))?.team))

@@ -27,6 +27,9 @@ const MOVER: i32 = 8;
 const NEWCOMER: i32 = 9;
 const CHORE: i32 = 10;
 const ABSENT: i32 = 11;
+/// Those of a pane that shatters in this tick, and of each that is broken.
+const SHATTERED: i32 = 12;
+const BROKEN: i32 = 13;
 const CHORES: [Chore; 4] = [Chore::Reload, Chore::Draw, Chore::Throw, Chore::Tend];
 
 /// Lengths, angles and shares are in thousandths, and -1 stands for none.
@@ -82,6 +85,7 @@ impl Frame {
             Mark::Hit { by, target, at } => row(&[&[3], &stored(at), &[code(by), code(target)]]),
             Mark::Blast { at, radius_m } => row(&[&[4], &stored(at), &[milli(radius_m)]]),
             Mark::Died { body, by } => row(&[&[5, code(body), by.map_or(-1, code)]]),
+            Mark::Shattered { pane } => row(&[&[SHATTERED, pane as i32]]),
             Mark::Surrendered { body } => row(&[&[6, code(body)]]),
             Mark::Said { by, ref phrase } => {
                 phrases.push(phrase.clone());
@@ -115,6 +119,7 @@ impl Frame {
             marks: marks
                 .chain(scene.movers.iter().map(|&(id, shift)| row(&[&[MOVER, id as i32, milli(shift)]])))
                 .chain(scene.newcomers.iter().map(|team| row(&[&[NEWCOMER, team.0.into()]])))
+                .chain(scene.broken_panes.iter().map(|&pane| row(&[&[BROKEN, pane as i32]])))
                 .chain(states)
                 .collect(),
             phrases,
@@ -134,6 +139,7 @@ impl Frame {
                 5 => Mark::Died { body: id(row[1]), by: (row[2] >= 0).then(|| id(row[2])) },
                 6 => Mark::Surrendered { body: id(row[1]) },
                 7 => Mark::Said { by: id(row[1]), phrase: self.phrases.get(row[2] as usize)?.clone() },
+                SHATTERED => Mark::Shattered { pane: row[1] as u32 },
                 _ => return None,
             })
         })
@@ -170,6 +176,7 @@ impl Frame {
             things: self.things.iter().filter_map(thing).collect(),
             clouds: self.clouds.iter().map(|row| (point(row), whole(row[3]))).collect(),
             movers: rows(MOVER).map(|row| (row[1] as u32, whole(row[2]))).collect(),
+            broken_panes: rows(BROKEN).map(|row| row[1] as u32).collect(),
             marks: self.marks().collect(),
         }
     }

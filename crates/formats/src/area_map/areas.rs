@@ -95,8 +95,9 @@ impl DrawnMesh {
     }
 
     pub fn add_area(&mut self, node: &Node) -> Result<()> {
-        self.area_ids
-            .add(node.allow(&["id", "low", "door", "indoors", "building", "storey", "plane", "box", "corner"])?)?;
+        self.area_ids.add(
+            node.allow(&["id", "low", "door", "indoors", "building", "storey", "room", "plane", "box", "corner"])?,
+        )?;
         let flags = AreaFlags {
             is_low: node.flag_or("low", false)?,
             door: node.optional("door", |id| self.mover(id, MoverKind::Door))?,

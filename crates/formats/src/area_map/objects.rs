@@ -8,10 +8,12 @@ use super::point;
 use crate::document::Node;
 use crate::error::{Error, Result};
 
-pub const SUBSTANCES: [(&str, Substance); 15] = [
+pub const SUBSTANCES: [(&str, Substance); 17] = [
     ("masonry", Substance::Masonry),
     ("wood", Substance::Wood),
     ("glass", Substance::Glass),
+    ("pane", Substance::Pane),
+    ("fabric", Substance::Fabric),
     ("clip", Substance::Clip),
     ("shot-clip", Substance::ShotClip),
     ("bot-clip", Substance::BotClip),
@@ -73,6 +75,8 @@ pub fn object(node: &Node, line: usize, draft: &mut Draft) -> Result<Option<(Bru
     let usual = match substance {
         Substance::Wood => "wood",
         Substance::Glass => "glass",
+        Substance::Pane => "glass_pane",
+        Substance::Fabric => "fabric_nonav",
         Substance::Water => "*water",
         Substance::Harm { .. } => "*lava",
         _ if substance.mask().meets(Mask::SIGHT) && substance != Substance::Sky => "concrete",

@@ -94,6 +94,7 @@ fn area(xml: &mut Xml, nav: &NavMesh, buildings: &Buildings, id: AreaId) -> io::
             .into_iter()
             .flat_map(|place| [("building", place.building.to_string()), ("storey", place.storey.to_string())]),
     );
+    attributes.extend(buildings.room(id).map(|room| ("room", room.to_string())));
     attributes.extend(
         area.flags
             .is_low

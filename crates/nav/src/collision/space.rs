@@ -42,6 +42,8 @@ pub struct Space {
     first_moving: usize,
     /// Solids added at run time. Their indices follow those of `brushes`.
     added: Option<Arc<Space>>,
+    /// The sorted indices of the brushes that have been destroyed.
+    removed: Option<Arc<Vec<usize>>>,
 }
 
 impl Space {
@@ -55,6 +57,20 @@ impl Space {
     pub fn set_added(&mut self, brushes: Vec<Brush>) {
         // Added solids are sparse, so a coarse grid is enough.
         self.added = (!brushes.is_empty()).then(|| Arc::new(Self::in_cells(brushes, &[], 8.0 * CELL_M)));
+    }
+
+    /// Takes one of the level's brushes out of every query. It must be one that does not block sight.
+    pub fn remove(&mut self, index: usize) {
+        let removed = Arc::make_mut(self.removed.get_or_insert_default());
+        if let Err(at) = removed.binary_search(&index) {
+            removed.insert(at, index);
+        }
+    }
+
+    /// Queries ask this last, once a brush is hit, so that it costs them next to nothing.
+    #[inline]
+    fn has(&self, index: usize) -> bool {
+        self.removed.as_ref().is_none_or(|removed| removed.binary_search(&index).is_err())
     }
 
     fn in_cells(brushes: Vec<Brush>, travels: &[DVec3], cell_m: f64) -> Self {
@@ -74,6 +90,7 @@ impl Space {
             grid: Arc::new(grid),
             first_moving,
             added: None,
+            removed: None,
         }
     }
 
@@ -158,7 +175,8 @@ impl Space {
         let mut found = None;
         self.walk(from, to, |index| {
             let brush = self.brush(index);
-            found = (brush.mask.meets(mask) && brush.clip_line(from, to - from).is_some()).then_some(index);
+            found = (brush.mask.meets(mask) && brush.clip_line(from, to - from).is_some() && self.has(index))
+                .then_some(index);
             if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(1.0) }
         });
         found.or_else(|| Some(self.brushes.len() + self.added.as_ref()?.any_hit(from, to, mask)?))
@@ -203,6 +221,7 @@ impl Space {
                 && let Some((enter, exit)) = self.brush(brush).clip_line(from, delta)
                 && first.is_none_or(|nearest| (enter, brush) < (nearest.enter, nearest.brush))
                 && !ignored.contains(&brush)
+                && self.has(brush)
             {
                 first = Some(LineHit { brush, enter, exit });
             }
@@ -217,7 +236,9 @@ impl Space {
             return Vec::new();
         }
         let mut found = self.grid.near(region);
-        found.retain(|&index| self.brush(index).mask.meets(mask) && self.brush(index).bounds.touches(region));
+        found.retain(|&index| {
+            self.brush(index).mask.meets(mask) && self.brush(index).bounds.touches(region) && self.has(index)
+        });
         found
     }
 
@@ -232,7 +253,7 @@ impl Space {
         let mut nearby = Nearby::new(body);
         self.visit_near(&reach, |index| {
             let brush = self.brush(index);
-            if brush.mask.meets(mask) && brush.bounds.touches(&reach) {
+            if brush.mask.meets(mask) && brush.bounds.touches(&reach) && self.has(index) {
                 nearby.add(brush);
             }
         });
@@ -245,7 +266,7 @@ impl Space {
             return;
         }
         self.visit_near(&body.at(feet), |index| {
-            if self.brush(index).mask.meets(mask) && self.brush(index).overlaps(body, feet) {
+            if self.brush(index).mask.meets(mask) && self.brush(index).overlaps(body, feet) && self.has(index) {
                 visit(index);
             }
         });

@@ -1,7 +1,7 @@
 //! Size limits beyond which a map is rejected. `docs/maps.md` lists them.
 
 /// The size of a map file in megabytes, which also applies after extraction from an archive.
-pub const FILE_MB: u64 = 256;
+pub const FILE_MB: u64 = 512;
 /// The number of brushes in a map, including the facets of curved patches.
 pub const BRUSHES: usize = 1_000_000;
 /// The number of entities in a map.

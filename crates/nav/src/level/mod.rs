@@ -43,6 +43,12 @@ impl BrushInfo {
         Self { substance, line, mover: None, textures }
     }
 
+    /// Whether the navmesh may be built on top of it. A texture name that ends in `_nonav` on any face rules that out,
+    /// which keeps routes off furniture and roofs.
+    pub fn bears_floor(&self) -> bool {
+        self.substance.bears_floor() && !self.textures.iter().any(|(_, texture)| texture.ends_with("_nonav"))
+    }
+
     /// The texture of the face whose normal is closest to `normal`.
     pub fn texture(&self, normal: DVec3) -> &str {
         self.textures

@@ -19,6 +19,10 @@ pub enum Substance {
     Wood,
     /// A transparent solid that bullets penetrate easily.
     Glass,
+    /// Glass in a window, which shatters when it is hit.
+    Pane,
+    /// Upholstery or a hedge: it hides a body, but hardly slows a bullet.
+    Fabric,
     /// Blocks movement only.
     Clip,
     /// Blocks movement and bullets, but not sight.
@@ -152,7 +156,8 @@ impl Substance {
     pub fn hardness(self) -> Option<f64> {
         match self {
             Self::Wood => Some(1.0),
-            Self::Glass => Some(0.15),
+            Self::Glass | Self::Pane => Some(0.15),
+            Self::Fabric => Some(0.03),
             _ => None,
         }
     }
@@ -174,6 +179,8 @@ impl Substance {
             Vote::Absent | Vote::Tool => return None,
             Vote::BotClip => Self::BotClip,
             Vote::Window => Self::Glass,
+            Vote::Drawn if mostly(&["glass_pane"]) => Self::Pane,
+            Vote::Drawn if mostly(&["fabric_nonav", "hedge_nonav"]) => Self::Fabric,
             Vote::Drawn if mostly(&["glass"]) => Self::Glass,
             Vote::Drawn if mostly(&["wood", "plank", "crate"]) => Self::Wood,
             Vote::Drawn | Vote::Hidden => Self::Masonry,
@@ -215,16 +222,16 @@ impl Substance {
     /// Whether the navmesh may be built on top of it.
     #[inline]
     pub fn bears_floor(self) -> bool {
-        self.mask().meets(Mask::BODY) && !matches!(self, Self::Sky | Self::Barrier)
+        self.mask().meets(Mask::BODY) && !matches!(self, Self::Sky | Self::Barrier | Self::Pane)
     }
 
     /// The collision layers of a brush of this material.
     pub fn mask(self) -> Mask {
         match self {
-            Self::Masonry | Self::Wood | Self::Sky | Self::Barrier => Mask::SOLID,
+            Self::Masonry | Self::Wood | Self::Fabric | Self::Sky | Self::Barrier => Mask::SOLID,
             Self::Ladder { is_solid } => Mask::LADDER.or(if is_solid { Mask::BODY } else { Mask::NONE }),
             Self::Teleporter { .. } | Self::Pad { .. } => Mask::TRIGGER,
-            Self::Glass | Self::ShotClip => Mask::BODY.or(Mask::BULLET),
+            Self::Glass | Self::Pane | Self::ShotClip => Mask::BODY.or(Mask::BULLET),
             Self::Clip => Mask::BODY,
             Self::BotClip => Mask::NO_GO,
             Self::Water | Self::Scenery => Mask::NONE,

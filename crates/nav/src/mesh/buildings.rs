@@ -1,4 +1,4 @@
-//! Classifies areas as indoors or outdoors, and assigns the indoor ones to buildings and storeys.
+//! Classifies areas as indoors or outdoors, and assigns the indoor ones to buildings, storeys and rooms.
 
 use glam::{DVec2, DVec3};
 use petgraph::unionfind::UnionFind;
@@ -29,10 +29,11 @@ pub struct Indoors {
     pub storey: u32,
 }
 
-/// The building and storey of every area, inferred from the roofs and walls around it.
+/// The building, storey and room of every area, inferred from the roofs and walls around it.
 #[derive(Debug)]
 pub struct Buildings {
     areas: Vec<Option<Indoors>>,
+    rooms: Vec<Option<u32>>,
     /// The number of buildings.
     pub buildings: u32,
 }
@@ -91,7 +92,7 @@ impl Buildings {
         members.sort();
         let mut groups: Vec<&[(u32, AreaId)]> = members.chunk_by(|a, b| a.0 == b.0).collect();
         groups.sort_by_key(|group| (!group.iter().any(|&(_, id)| nav.is_ground(id)), group[0].1));
-        let mut buildings = Self { areas: vec![None; ids.len()], buildings: 0 };
+        let mut buildings = Self { areas: vec![None; ids.len()], rooms: Vec::new(), buildings: 0 };
         for group in groups {
             let height_and_size = |&(_, id): &(u32, AreaId)| (nav.area(id).centre().z, nav.area(id).outline.area_m2());
             let heights = storey_heights(&mut group.iter().map(height_and_size).collect::<Vec<_>>());
@@ -107,7 +108,14 @@ impl Buildings {
             }
             buildings.buildings += 1;
         }
+        buildings.rooms = super::rooms::find(nav, &level.space, &buildings.areas);
         buildings
+    }
+
+    /// The number of an area's room, counted over the whole level. It is `None` outdoors, and on a ledge apart.
+    #[inline]
+    pub fn room(&self, area: AreaId) -> Option<u32> {
+        self.rooms[area.index()]
     }
 
     /// The building and storey of an area, or `None` if it is outdoors.

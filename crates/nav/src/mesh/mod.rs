@@ -9,6 +9,7 @@ mod obstacle;
 mod openings;
 mod patch;
 mod raycast;
+mod rooms;
 mod sampler;
 pub mod traversal;
 

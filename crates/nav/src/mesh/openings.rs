@@ -8,7 +8,7 @@ use crate::agent::body::BOX;
 use crate::collision::{Mask, Space};
 
 const WIDEST_M: f64 = 3.2;
-const HIGHEST_M: f64 = 3.2;
+pub(super) const HIGHEST_M: f64 = 3.2;
 /// How much wider the space before a gap must be for the gap to count as an opening instead of a corridor.
 const NARROWING_M: f64 = 0.5;
 
@@ -21,6 +21,28 @@ pub enum Opening {
     Doorway,
     /// One that is climbed into.
     Window,
+}
+
+/// Whether a point of the floor is between jambs and under a lintel, for somebody who walks along `through`.
+pub(super) fn is_under_lintel(feet: DVec3, through: DVec2, space: &Space) -> bool {
+    /// How much higher the ceiling must be beyond a lintel, and how far beyond its middle that is tested.
+    const DROP_M: f64 = 0.1;
+    const BEYOND_M: f64 = 0.65;
+    let room_m = |from: DVec3, way: DVec3, max_m: f64| space.free_share(from, from + way * max_m, Mask::SIGHT) * max_m;
+    let (head, through) = (feet + DVec3::Z * 1.5, through.extend(0.0));
+    let lintel_m = room_m(head, DVec3::Z, HIGHEST_M - 1.5);
+    let is_higher = |side: f64| {
+        space.is_clear(
+            head + through * side * BEYOND_M,
+            head + through * side * BEYOND_M + DVec3::Z * (lintel_m + DROP_M),
+            Mask::SIGHT,
+        )
+    };
+    let along = through.cross(DVec3::Z);
+    lintel_m < HIGHEST_M - 1.5
+        && is_higher(1.0)
+        && is_higher(-1.0)
+        && room_m(head, along, WIDEST_M) + room_m(head, -along, WIDEST_M) < WIDEST_M
 }
 
 impl NavMesh {

@@ -1,5 +1,5 @@
 //! Partitions the navmesh into base regions. They are Voronoi cells by walking distance, so none crosses a wall or
-//! spans two storeys.
+//! spans two storeys or two rooms.
 
 use std::cmp::Reverse;
 
@@ -22,6 +22,7 @@ pub fn voronoi(nav: &NavMesh, buildings: &Buildings) -> (Vec<RegionId>, Vec<Area
     candidates.sort_by_cached_key(|&id| Reverse((nav.area(id).outline.area_m2() * 4.0) as u64));
     let (mut nearest, mut seeds) = (vec![(f32::INFINITY, AreaId(0)); centres.len()], Vec::new());
     let mut search = BestFirst::new(&mut nearest[..]);
+    let zone = |id: AreaId| (buildings.indoors(id), buildings.room(id));
     for seed in candidates {
         if search.visited()[seed.index()].0.is_finite() {
             continue;
@@ -30,9 +31,7 @@ pub fn voronoi(nav: &NavMesh, buildings: &Buildings) -> (Vec<RegionId>, Vec<Area
         search.offer(seed.0, 0.0, seed);
         while let Some((area, so_far_m)) = search.pop() {
             let area = AreaId(area);
-            for (_, gateway) in
-                nav.exits(area).filter(|(_, gateway)| buildings.indoors(gateway.to) == buildings.indoors(seed))
-            {
+            for (_, gateway) in nav.exits(area).filter(|(_, gateway)| zone(gateway.to) == zone(seed)) {
                 let step_m = centres[area.index()].distance(centres[gateway.to.index()]) + gateway.cost_m;
                 // Sills and the tops of crates join the region of the floor that they are climbed from.
                 let is_near = gateway.action.is_level() || matches!(gateway.action, Action::Jump | Action::Fall);

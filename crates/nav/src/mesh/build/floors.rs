@@ -96,8 +96,7 @@ fn cut_tile(level: &Level, corner: DVec2) -> Vec<Area> {
     let hull_of = |index: usize| {
         Hull::of(
             level.space.brush(index),
-            level.brush_infos[index].substance.bears_floor()
-                && door_of(index).is_none_or(|(_, door)| door.travel.z > 0.0),
+            level.brush_infos[index].bears_floor() && door_of(index).is_none_or(|(_, door)| door.travel.z > 0.0),
         )
     };
     let mut door_brushes = std::collections::BTreeSet::new();

@@ -4,6 +4,7 @@
 //! and the top of an expanded brush is exactly where its feet can be.
 
 mod corners;
+mod doorways;
 mod floors;
 mod leaps;
 mod lifts;
@@ -74,7 +75,7 @@ fn in_parallel<T: Send>(
 }
 
 pub(super) fn areas_and_gateways(level: &Level, on_progress: &(dyn Fn(f64) + Sync)) -> (Vec<Area>, Vec<Gateway>) {
-    let mut areas = merge::across_tiles(floors::cut(level, on_progress));
+    let mut areas = doorways::split(merge::across_tiles(floors::cut(level, on_progress)), level);
     let mut gateways = gateways_between(&areas, level, on_progress);
     tight_gaps::drop_useless_low_places(&mut areas, &mut gateways);
     (areas, gateways)
