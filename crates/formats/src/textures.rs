@@ -29,18 +29,50 @@ pub enum Pattern {
     Planks,
     /// Vertical corrugations.
     Ribs,
+    /// A chequerboard of light and dark tiles.
+    Checker,
+    /// Striped wallpaper.
+    Stripes,
+    /// Staggered, rounded sacks.
+    Sacks,
+    /// Soft, high-contrast noise, for smoke and rust.
+    Billows,
     /// Uniform, for transparent surfaces.
     Clear,
 }
 
 /// Patterns and colours by keyword. The first keyword that a name contains wins.
-const LOOKS: [(&str, Pattern, [u8; 3]); 32] = [
+const LOOKS: [(&str, Pattern, [u8; 3]); 56] = [
     ("glass", Pattern::Clear, [170, 205, 220]),
     ("lava", Pattern::Grain, [255, 110, 20]),
     ("slime", Pattern::Grain, [110, 170, 40]),
     ("water", Pattern::Clear, [24, 104, 132]),
     ("*", Pattern::Clear, [90, 90, 170]),
     ("{", Pattern::Clear, [90, 90, 90]),
+    ("plaster_peach", Pattern::Plaster, [236, 176, 140]),
+    ("paint_white", Pattern::Plaster, [238, 234, 226]),
+    ("paint_cream", Pattern::Plaster, [238, 222, 186]),
+    ("paint_sage", Pattern::Plaster, [176, 198, 166]),
+    ("paint_sky", Pattern::Plaster, [170, 198, 216]),
+    ("paint_rose", Pattern::Plaster, [224, 170, 154]),
+    ("paper_gold", Pattern::Stripes, [226, 192, 128]),
+    ("paper_green", Pattern::Stripes, [132, 170, 152]),
+    ("ceiling", Pattern::Plaster, [236, 232, 224]),
+    ("floor_boards_pale", Pattern::Planks, [204, 168, 118]),
+    ("floor_boards", Pattern::Planks, [156, 106, 68]),
+    ("floor_checker", Pattern::Checker, [222, 214, 198]),
+    ("floor_terracotta", Pattern::Setts, [190, 122, 88]),
+    ("floor_carpet_blue", Pattern::Grain, [92, 112, 138]),
+    ("floor_carpet_red", Pattern::Grain, [150, 84, 76]),
+    ("floor_stone", Pattern::Slabs, [196, 184, 162]),
+    ("stairs_boards", Pattern::Planks, [166, 116, 74]),
+    ("stairs_stone", Pattern::Plaster, [186, 178, 164]),
+    ("sandbags_nonav", Pattern::Sacks, [190, 168, 122]),
+    ("hedge_nonav", Pattern::Billows, [84, 140, 70]),
+    ("fabric_nonav", Pattern::Grain, [130, 110, 110]),
+    ("fountain", Pattern::Plaster, [74, 146, 166]),
+    ("rust", Pattern::Billows, [128, 80, 56]),
+    ("metal_yellow", Pattern::Ribs, [222, 170, 48]),
     ("plaster_ochre", Pattern::Plaster, [232, 190, 118]),
     ("plaster_red", Pattern::Plaster, [204, 112, 92]),
     ("plaster_blue", Pattern::Plaster, [136, 174, 196]),
@@ -147,7 +179,7 @@ fn laid(at: Vec2, [columns, rows]: [u32; 2], stagger: f32, joint_m: f32) -> Laid
 
 impl Pattern {
     /// Every pattern, in declaration order.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 15] = [
         Self::Grain,
         Self::Plaster,
         Self::Asphalt,
@@ -158,6 +190,10 @@ impl Pattern {
         Self::Slabs,
         Self::Planks,
         Self::Ribs,
+        Self::Checker,
+        Self::Stripes,
+        Self::Sacks,
+        Self::Billows,
         Self::Clear,
     ];
 
@@ -184,6 +220,16 @@ impl Pattern {
             Self::Planks => {
                 units([1, 12], 5.0 / 12.0, 0.008, 0.66, &|it| 1.0 + 0.16 * it.tone + 0.12 * cloud(at, [5, 150]))
             }
+            Self::Checker => {
+                let is_dark = ((at.x * 6.0) as u32 + (at.y * 6.0) as u32) % 2 == 1;
+                units([6, 6], 0.0, 0.008, 0.8, &|it| if is_dark { 0.7 } else { 1.04 } + 0.04 * it.tone)
+            }
+            Self::Stripes => 0.02 * stain + if (at.x * 14.0).fract() < 0.4 { 0.95 } else { 1.02 },
+            Self::Sacks => units([4, 11], 0.5, 0.012, 0.55, &|it| {
+                let off = (2.0 * it.within - 1.0 - Vec2::Y * 0.25).abs();
+                1.08 + 0.1 * it.tone - 0.3 * (libm::powf(off.x, 6.0) + off.y * off.y).min(1.4)
+            }),
+            Self::Billows => 0.9 + 0.45 * cloud(at, [5, 5]) + 0.3 * cloud(at, [11, 11]) + 0.15 * cloud(at, [27, 27]),
             Self::Ribs => {
                 0.98 + 0.06 * libm::sinf(at.x * 8.0 * std::f32::consts::TAU).clamp(-0.5, 0.5) * 2.0 + 0.03 * stain
             }

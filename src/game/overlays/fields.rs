@@ -119,6 +119,7 @@ fn shapes(overlay: Overlay, subject: &Subject, stage: &Stage) -> Vec<Shapes> {
         (_, Subject::Zones(zones)) => vec![structure::tags(stage, zones)],
         (_, Subject::Danger(threats, situation, cover)) => vec![exposure(stage, threats, situation, cover)],
         (Overlay::Brushes, _) => vec![structure::brushes(stage)],
+        (Overlay::Rooms, _) => vec![structure::rooms(stage)],
         (Overlay::Areas, _) => vec![structure::areas(stage)],
         (_, Subject::Level) => vec![structure::gateways(stage)],
     }
@@ -139,8 +140,9 @@ fn redraw(
         _ => feet,
     };
     let near = (((middle / 16.0).round() * 16.0).with_z(feet.z + 1.0) * 2.0).round().as_ivec3();
-    for overlay in
-        [Brushes, Cells, Areas, Gateways, Visibility, Regions, Tags, Exposure].into_iter().filter(|&it| shown.has(it))
+    for overlay in [Brushes, Cells, Areas, Gateways, Visibility, Rooms, Regions, Tags, Exposure]
+        .into_iter()
+        .filter(|&it| shown.has(it))
     {
         let subject = match overlay {
             Cells | Visibility => Subject::Near(near),

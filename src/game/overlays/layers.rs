@@ -10,6 +10,7 @@ pub enum Overlay {
     Areas,
     Gateways,
     Visibility,
+    Rooms,
     Regions,
     Tags,
     Exposure,
@@ -27,12 +28,13 @@ pub enum Overlay {
 
 impl Overlay {
     /// Each with its name for `--overlay`, and its label.
-    pub const ALL: [(&str, Self, &str); 18] = [
+    pub const ALL: [(&str, Self, &str); 19] = [
         ("brushes", Self::Brushes, "Brushes"),
         ("cells", Self::Cells, "Index cells"),
         ("areas", Self::Areas, "Areas"),
         ("gateways", Self::Gateways, "Gateways"),
         ("visibility", Self::Visibility, "Visibility graph"),
+        ("rooms", Self::Rooms, "Rooms"),
         ("regions", Self::Regions, "Quartz regions"),
         ("tags", Self::Tags, "Tactical tags"),
         ("exposure", Self::Exposure, "Exposure"),

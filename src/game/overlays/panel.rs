@@ -24,6 +24,7 @@ fn legend(overlay: Overlay, live: &Live) -> Vec<(String, Rgb)> {
         Overlay::Areas => owned(&structure::AREA_KEYS),
         Overlay::Gateways => owned(&Action::ALL.map(|(name, action)| (name, structure::gateway_colour(action)))),
         Overlay::Visibility => owned(&structure::LANDMARK_KEYS),
+        Overlay::Rooms => owned(&[("a colour for each room", [150, 190, 220])]),
         Overlay::Regions => owned(&[("a colour for each region", [150, 190, 220])]),
         Overlay::Tags => owned(&Tag::ALL.map(|(name, tag)| (name, TAG_COLOURS[tag as usize]))),
         Overlay::Exposure => owned(&shade_keys()),

@@ -126,6 +126,16 @@ pub fn visibility_graph(stage: &Stage, about: DVec3) -> [Shapes; 2] {
     [points, edges]
 }
 
+pub fn rooms(stage: &Stage) -> Shapes {
+    let mut shapes = Shapes::default();
+    for (area, room) in stage.nav.ground().filter_map(|id| Some((stage.nav.area(id), stage.buildings().room(id)?))) {
+        // Rooms with consecutive numbers are often neighbours, and the golden angle keeps their hues apart.
+        let colour = Color::hsl(room as f32 * 137.5 % 360.0, 0.75, 0.6).to_srgba().to_u8_array_no_alpha();
+        shapes.facing(area.corners().map(|corner| above(corner, 0.03)), Vec3::Z, Coat::of(colour).faint(0.7));
+    }
+    shapes
+}
+
 pub fn regions(stage: &Stage, level: u32) -> Shapes {
     let mut shapes = Shapes::default();
     for (area, _, colour) in painted(stage, level) {

@@ -62,6 +62,11 @@ pub fn countryside(stage: &Stage) -> Shapes {
         let swell = 0.6 + 0.3 * libm::sinf(way.to_angle() * 3.0 + ring as f32) + 0.25 * luck.z;
         centre + (edge + (way + 0.1 * luck.truncate()) * out_m).extend(rise_m * swell)
     };
+    // Earth under the level, which shows wherever a roofed level has no floor.
+    let under: Vec<Vec3> = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
+        .map(|(x, y)| centre + half * Vec3::new(x, y, 0.0) - Vec3::Z * 0.05)
+        .into();
+    shapes.polygon(&under, Coat::of([62, 58, 56]));
     for (ring, sector) in (0..rings.len() - 1).flat_map(|ring| (0..SECTORS).map(move |sector| (ring, sector))) {
         let corners = [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(out, on)| point(ring + out, sector + on));
         let luck = |draw| chance((ring * SECTORS + sector) as u64, draw);

@@ -4,13 +4,14 @@
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
+use defilade_nav::level::MapEntity;
 
 use super::models::{Model, Models};
 use super::{Coat, Rgb, Shapes, Strides, chance, scatter};
 use crate::game::Frame;
 use crate::game::camera::Viewpoint;
 use crate::game::lens::Lens;
-use crate::game::live::Live;
+use crate::game::live::{Live, is_new_level};
 use crate::replay::recording::Mark;
 
 const DUST_S: f32 = 0.7;
@@ -22,8 +23,17 @@ const FIRE: Rgb = [255, 214, 110];
 #[derive(Default)]
 struct Scars(std::collections::VecDeque<(u64, Transform)>);
 
+/// The foot and size of each fire in the level.
+#[derive(Resource, Default)]
+struct Fires(Vec<(Vec3, f32)>);
+
 pub fn plugin(app: &mut App) {
-    app.add_systems(Update, (draw_effects, draw_scars, draw_smoke).in_set(Frame::Draw));
+    app.init_resource::<Fires>();
+    app.add_systems(
+        Update,
+        (draw_effects, draw_scars, draw_smoke, (find_fires.run_if(is_new_level), draw_fires).chain())
+            .in_set(Frame::Draw),
+    );
 }
 
 /// A star across X, and blades along it.
@@ -43,9 +53,12 @@ pub fn put_flash(models: &mut Models, muzzle: Transform, seed: u64) {
     models.put(Model::Flash, muzzle * spun.with_scale(Vec3::splat(0.085)), [255, 246, 210]);
 }
 
+/// The shader takes a puff's own shape from the way that it is turned.
 fn ball(at: Vec3, radius_m: f32, seed: u64, index: usize) -> Transform {
+    // A puff fades towards its rim, so it is drawn larger than it looks.
+    const RIM: f32 = 1.6;
     let turn = Quat::from_scaled_axis(3.0 * scatter(seed, index + 50));
-    Transform::from_translation(at).with_rotation(turn).with_scale(Vec3::splat(radius_m.max(0.001)))
+    Transform::from_translation(at).with_rotation(turn).with_scale(Vec3::splat(RIM * radius_m.max(0.001)))
 }
 
 fn put_dust(models: &mut Models, (at, normal): (Vec3, Vec3), age_s: f32, tint: Rgb, seed: u64) {
@@ -148,16 +161,83 @@ fn draw_scars(live: Res<Live>, mut models: ResMut<Models>, mut scars: Local<Scar
 }
 
 /// Puffs spread evenly through the cloud's sphere, and one in its middle.
-fn draw_smoke(live: Res<Live>, mut models: ResMut<Models>) {
-    const PUFFS: usize = 22;
+fn draw_smoke(live: Res<Live>, lens: Res<Lens>, mut models: ResMut<Models>) {
+    const PUFFS: usize = 16;
     for &(centre, radius_m) in &live.scene.clouds {
+        // From within, most puffs are behind the eye, so one more is held before it.
+        let depth = 1.0 - lens.transform.translation.distance(centre.as_vec3()) / radius_m as f32;
+        if depth > 0.0 {
+            let veil = ball(lens.transform * Vec3::NEG_Z, 2.5, 1, 0);
+            models.put_faint(Model::Puff, veil, [220; 3], (4.0 * depth).min(1.0));
+        }
         for index in 0..PUFFS {
             let (up, luck) = (1.0 - 1.2 * index as f32 / PUFFS as f32, chance(1, index));
             let turn_rad = 2.4 * index as f32 + 0.06 * live.age_s(0) * (luck - 0.3);
             let out = (Vec2::from_angle(turn_rad) * (1.0 - up * up).sqrt()).extend(up);
-            let (offset, size) = if index == 0 { (Vec3::ZERO, 0.75) } else { (out * 0.66, 0.26 + 0.16 * luck) };
+            let (offset, size) = if index == 0 { (Vec3::ZERO, 0.75) } else { (out * 0.66, 0.3 + 0.16 * luck) };
             let puff = ball(centre.as_vec3() + offset * radius_m as f32, size * radius_m as f32, 1, index);
             models.put_faint(Model::Puff, puff, [(214.0 + 24.0 * luck) as u8; 3], if index == 0 { 1.0 } else { 0.88 });
         }
     }
+}
+
+/// Flames at `env_fire` and at Quake's torches. Their smoke is thin, since it hides nothing from the bots.
+fn draw_fires(live: Res<Live>, lens: Res<Lens>, mut models: ResMut<Models>, fires: Res<Fires>) {
+    for (seed, &(foot, size_m)) in (0..).zip(&fires.0) {
+        let Some(share) = lens.share_of_view(foot, size_m, 12.0 * size_m).filter(|&share| share > 0.004) else {
+            continue;
+        };
+        // Each puff's life runs from 0 to 1, and then it starts again elsewhere.
+        let lives = |count: usize, life_s: f32| {
+            let time = live.age_s(0) / life_s;
+            (0..count)
+                .map(move |index| time + index as f32 / count as f32)
+                .enumerate()
+                .map(move |(index, age)| (age.fract(), index + count * age as usize))
+        };
+        for (life, draw) in lives(if share > 0.02 { 12 } else { 5 }, 0.9) {
+            let at =
+                foot + (0.4 * scatter(seed, draw).with_z(0.0) * (1.0 - life) + Vec3::Z * (0.15 + 1.2 * life)) * size_m;
+            let tint = [255, (215.0 - 150.0 * life) as u8, (90.0 - 80.0 * life) as u8];
+            models.put_faint(
+                Model::Fireball,
+                ball(at, 0.36 * size_m * (1.0 - 0.75 * life), seed, draw),
+                tint,
+                (8.0 * life).min(1.0),
+            );
+        }
+        if size_m >= 0.5 {
+            models.put(
+                Model::Halo,
+                Transform::from_translation(foot + Vec3::Z * 0.02).with_scale(Vec3::splat(2.2 * size_m)),
+                [14, 12, 10],
+            );
+            for (life, draw) in lives(12, 7.0) {
+                let at = foot
+                    + (Vec3::new(2.5 * life * life, life * life, 1.2 + 9.0 * life) + 0.5 * life * scatter(seed, draw))
+                        * size_m;
+                let opacity = 0.6 * (8.0 * life).min(1.0) * (1.0 - life);
+                models.put_faint(
+                    Model::Puff,
+                    ball(at, (0.35 + 1.3 * life) * size_m, seed, draw),
+                    [(50.0 + 70.0 * life) as u8; 3],
+                    opacity,
+                );
+            }
+        }
+    }
+}
+
+fn find_fires(live: Res<Live>, mut fires: ResMut<Fires>) {
+    let size_m = |entity: &MapEntity| match entity.classname.as_str() {
+        "env_fire" => Some(
+            entity
+                .get("size_m")
+                .and_then(|size| size.parse().ok())
+                .filter(|size| (0.05..=10.0).contains(size))
+                .unwrap_or(1.0),
+        ),
+        name => (name.starts_with("light_flame") || name.starts_with("light_torch")).then_some(0.3),
+    };
+    fires.0 = live.stage.level.entities.iter().filter_map(|it| Some((it.origin.as_vec3(), size_m(it)?))).collect();
 }

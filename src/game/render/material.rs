@@ -29,14 +29,17 @@ pub enum Finish {
     /// Lit as if in the open, whatever is about it.
     Distant,
     Glass,
+    /// A soft puff that faces the camera; and the same, unlit.
     Smoke,
+    Flame,
     /// Unlit and seen through.
     Glow,
     Sky,
 }
 
 impl Finish {
-    const ALL: [Self; 7] = [Self::Masonry, Self::Plain, Self::Distant, Self::Glass, Self::Smoke, Self::Glow, Self::Sky];
+    const ALL: [Self; 8] =
+        [Self::Masonry, Self::Plain, Self::Distant, Self::Glass, Self::Smoke, Self::Flame, Self::Glow, Self::Sky];
 
     pub fn casts_shadows(self) -> bool {
         matches!(self, Self::Masonry | Self::Plain)
@@ -46,7 +49,9 @@ impl Finish {
         match self {
             Self::Masonry => &["LIT", "PATTERNED"],
             Self::Plain => &["LIT"],
-            Self::Distant | Self::Smoke => &["LIT", "DISTANT"],
+            Self::Distant => &["LIT", "DISTANT"],
+            Self::Smoke => &["PUFF", "SMOKE"],
+            Self::Flame => &["PUFF"],
             Self::Glass => &["LIT", "DISTANT", "GLOSSY"],
             Self::Glow => &[],
             Self::Sky => &["SKY"],
@@ -61,6 +66,7 @@ struct Light {
     sun_frame: Vec4,
     roof_frame: Vec4,
     metres: Vec4,
+    volume_frame: Vec4,
 }
 
 #[derive(Asset, TypePath, AsBindGroup, Clone)]
@@ -78,6 +84,8 @@ pub struct Paint {
     #[texture(5)]
     #[sampler(6)]
     skyline: Handle<Image>,
+    #[texture(7, dimension = "3d")]
+    volume: Handle<Image>,
     finish: Finish,
 }
 
@@ -103,7 +111,7 @@ impl Material for Paint {
     }
 
     fn alpha_mode(&self) -> AlphaMode {
-        let is_clear = matches!(self.finish, Finish::Glass | Finish::Smoke | Finish::Glow);
+        let is_clear = matches!(self.finish, Finish::Glass | Finish::Smoke | Finish::Flame | Finish::Glow);
         if is_clear { AlphaMode::Blend } else { AlphaMode::Opaque }
     }
 
@@ -115,6 +123,7 @@ impl Material for Paint {
     ) -> Result<(), SpecializedMeshPipelineError> {
         let Variant { finish, has_live_shadows } = key.bind_group_data;
         let names = finish.shader_names().iter().copied().chain(has_live_shadows.then_some("LIVE_SHADOWS"));
+        descriptor.vertex.shader_defs.extend(names.clone().map(Into::into));
         if let Some(fragment) = &mut descriptor.fragment {
             fragment.shader_defs.extend(names.map(Into::into));
         }
@@ -133,6 +142,15 @@ pub struct Paints {
 }
 
 impl Paints {
+    /// `frame` is the light volume's origin and the side of its cells.
+    pub fn set_volume(&self, volume: Handle<Image>, frame: Vec4, materials: &mut Assets<Paint>) {
+        for handle in &self.by_finish {
+            if let Some(mut paint) = materials.get_mut(handle) {
+                (paint.volume, paint.light.volume_frame) = (volume.clone(), frame);
+            }
+        }
+    }
+
     pub fn of(&self, finish: Finish) -> MeshMaterial3d<Paint> {
         MeshMaterial3d(self.by_finish[finish as usize].clone())
     }
@@ -193,7 +211,9 @@ fn light_level(
             sun_frame: sun.frame,
             roof_frame: roofs.frame,
             metres: heights_m.extend(haze_m).extend(0.0),
+            volume_frame: Vec4::W * 1e-6,
         },
+        volume: images.add(super::lighting::image_of(vec![0; 4], UVec3::ONE)),
         patterns: paints.patterns[0].clone(),
         sun_heights: images.add(sun.image),
         roof_heights: images.add(roofs.image),
@@ -205,7 +225,7 @@ fn light_level(
     }
 }
 
-fn follow_view(paints: Res<Paints>, canvas: Res<Canvas>, lens: Res<Lens>, mut materials: ResMut<Assets<Paint>>) {
+pub fn follow_view(paints: Res<Paints>, canvas: Res<Canvas>, lens: Res<Lens>, mut materials: ResMut<Assets<Paint>>) {
     // In software, filtering at a slant takes minutes a frame.
     let patterns =
         &paints.patterns[if canvas.quality == Quality::Low { 0 } else { 2 - usize::from(canvas.is_software) }];

@@ -1,11 +1,14 @@
-// The one shader: a colour, lit by the sun and the sky, seen through haze. `paint.rs` sets its variants.
+// The one shader: a colour, lit by the sun and the sky, seen through haze. `material.rs` sets its variants.
 
 #import bevy_pbr::{
     forward_io::Vertex,
     mesh_functions,
     mesh_view_bindings::view,
-    view_transformations::{position_world_to_clip, position_world_to_view},
+    view_transformations::{position_world_to_clip, position_world_to_view, position_ndc_to_world, frag_coord_to_ndc},
 }
+#ifdef PUFF
+#import bevy_pbr::prepass_utils
+#endif
 #ifdef LIVE_SHADOWS
 #import bevy_pbr::shadows::fetch_directional_shadow
 #endif
@@ -17,6 +20,8 @@ struct Light {
     roof_frame: vec4<f32>,
     // The skyline's least height and its span; the haze's reach; how far live shadows go.
     metres: vec4<f32>,
+    // The light volume's origin, and the side of its cells.
+    volume_frame: vec4<f32>,
 }
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> light: Light;
@@ -26,11 +31,16 @@ struct Light {
 @group(#{MATERIAL_BIND_GROUP}) @binding(4) var roof_heights: texture_2d<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(5) var skyline: texture_2d<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(6) var skyline_sampler: sampler;
+@group(#{MATERIAL_BIND_GROUP}) @binding(7) var volume: texture_3d<f32>;
 
 const SUNLIGHT = vec3(0.98, 0.82, 0.6);
 const SKYLIGHT = vec3(0.3, 0.38, 0.54);
 const BOUNCED = vec3(0.4, 0.33, 0.28);
-const INDOORS = vec3(0.28, 0.28, 0.29);
+const GLOOM = vec3(0.04, 0.042, 0.052);
+const WINDOW_LIGHT = vec3(0.72, 0.75, 0.82);
+const LAMPLIGHT = vec3(0.86, 0.64, 0.4);
+// The daylight and lamplight of a roofed place beyond the light volume.
+const UNBAKED = vec2(0.12, 0.16);
 const HORIZON = vec3(0.76, 0.80, 0.82);
 const ZENITH = vec3(0.13, 0.36, 0.78);
 
@@ -41,6 +51,8 @@ struct Painted {
     @location(1) normal: vec3<f32>,
     @location(2) uv_and_pattern: vec3<f32>,
     @location(3) colour: vec4<f32>,
+    // 1 for what gives its own light. For a puff, its radius.
+    @location(4) glow: f32,
 }
 
 // A mesh's tag holds its tint and its transparency. The tint's lowest bits also pick its trousers and its skin.
@@ -61,8 +73,13 @@ fn vertex(in: Vertex) -> Painted {
     let placed = mesh_functions::get_world_from_local(in.instance_index);
     var out: Painted;
     out.position = mesh_functions::mesh_position_local_to_world(placed, vec4(in.position, 1.0)).xyz;
-    out.clip = position_world_to_clip(out.position);
     out.normal = mesh_functions::mesh_normal_local_to_world(in.normal, in.instance_index);
+    out.glow = step(3.5, in.uv_b.y);
+#ifdef PUFF
+    out.glow = length(placed[0].xyz);
+    out.position = placed[3].xyz + (view.world_from_view[0].xyz * in.uv.x + view.world_from_view[1].xyz * in.uv.y) * out.glow;
+#endif
+    out.clip = position_world_to_clip(out.position);
     out.uv_and_pattern = vec3(in.uv, in.uv_b.x);
     out.colour = in.color * vec4(dye(in.uv_b.y, tag), 1.0 - unpack4x8unorm(tag).a);
     return out;
@@ -100,11 +117,22 @@ fn sunlit(in: Painted, normal: vec3<f32>) -> f32 {
     return clearance(sun_heights, light.sun_frame, vec3(point.xy - light.sun.xy * point.z / light.sun.z, point.z));
 }
 
-fn lighting(in: Painted, normal: vec3<f32>, range: f32) -> vec3<f32> {
+fn indoor_light(point: vec3<f32>) -> vec3<f32> {
+    let size = vec3<f32>(textureDimensions(volume));
+    let cell = (point - light.volume_frame.xyz) / light.volume_frame.w;
+    let texel = textureSampleLevel(volume, skyline_sampler, cell / size, 0.0);
+    let within = min(cell, size - cell) / vec3(24.0, 24.0, 4.0);
+    let baked = mix(UNBAKED, texel.rg / max(texel.b, 0.01), saturate(min(within.x, min(within.y, within.z))));
+    return GLOOM + WINDOW_LIGHT * min(baked.x, 0.62) + LAMPLIGHT * baked.y * (1.0 - 0.8 * baked.x);
+}
+
+fn lighting(in: Painted, normal: vec3<f32>) -> vec3<f32> {
     // Walls that face different ways differ in shade too.
     let turn = 1.0 + 0.16 * dot(normal.xy, vec2(0.35, -0.94));
     let ambient = mix(BOUNCED, SKYLIGHT, 0.55 + 0.45 * normal.z) * turn;
-    let sun = SUNLIGHT * saturate(dot(normal, light.sun.xyz));
+    // The sun fades out on a wall that it only grazes, where shadows would break into stripes.
+    let facing = dot(normal, light.sun.xyz);
+    let sun = SUNLIGHT * facing * smoothstep(0.08, 0.22, facing);
 #ifdef DISTANT
     return ambient + sun;
 #else
@@ -119,8 +147,7 @@ fn lighting(in: Painted, normal: vec3<f32>, range: f32) -> vec3<f32> {
     let share = dot(textureSampleLevel(skyline, skyline_sampler, at, 0.0).rg, vec2(1.0, 1.0 / 256.0));
     let hemmed = max(light.metres.x + light.metres.y * share - point.z, 0.0);
     let outdoors = ambient * (1.0 - 0.5 * hemmed / (hemmed + 2.2));
-    // Indoors it is lighter near the eye, which gives rooms depth.
-    let indoors = INDOORS * turn * (1.0 + 0.2 * normal.z) * (0.7 + 6.0 / (range + 7.0));
+    let indoors = indoor_light(in.position + normal * 0.95 * light.volume_frame.w) * turn * (0.95 + 0.1 * normal.z);
     let lit = mix(indoors, outdoors, open) + sun * sunlit(in, normal);
     return mix(ambient + 0.8 * sun, lit, light.sun.w);
 #endif
@@ -141,9 +168,25 @@ fn fragment(in: Painted) -> @location(0) vec4<f32> {
     let grey = 1.4 * textureSample(patterns, pattern_sampler, in.uv_and_pattern.xy, i32(in.uv_and_pattern.z + 0.5)).r;
     colour = vec4(colour.rgb * grey * grey, colour.a);
 #endif
+#ifdef PUFF
+    let at = in.uv_and_pattern.xy;
+    let billow = 1.4 * textureSample(patterns, pattern_sampler, 0.3 * at + 3.0 * in.normal.xy, i32(in.uv_and_pattern.z + 0.5)).r - 0.9;
+    colour.a *= (1.0 - smoothstep(0.3, 0.9, length(at) - 0.7 * billow)) * (1.0 - smoothstep(0.85, 1.0, length(at)));
+#ifdef DEPTH_PREPASS
+    // It thins out where it meets a surface, which would otherwise cut it off along a line.
+    let behind = position_ndc_to_world(frag_coord_to_ndc(vec4(in.clip.xy, max(prepass_utils::prepass_depth(in.clip, 0u), 1e-6), 1.0)));
+    colour.a *= saturate(distance(behind, in.position) / min(0.3 * in.glow, 0.5));
+#endif
+#ifdef SMOKE
+    let texel = clamp((in.position.xy - light.roof_frame.xy) * light.roof_frame.z, vec2(0.0), vec2(light.roof_frame.w - 1.0));
+    let open = max(smoothstep(-1.5, 0.0, in.position.z - textureLoad(roof_heights, vec2<i32>(texel), 0).r), 1.0 - light.sun.w);
+    let lit = mix(1.3 * indoor_light(view.world_position), SKYLIGHT + 0.5 * SUNLIGHT, max(open, saturate(range / 12.0)));
+    colour = vec4(colour.rgb * lit * (0.95 + 0.2 * at.y + 0.5 * billow), colour.a);
+#endif
+#endif
 #ifdef LIT
     let normal = normalize(in.normal);
-    var lit = colour.rgb * lighting(in, normal, range);
+    var lit = colour.rgb * mix(lighting(in, normal), vec3(1.1), in.glow);
 #ifdef GLOSSY
     let graze = 1.0 - abs(dot(way, normal));
     let sheen = 0.12 + 0.6 * graze * graze * graze;

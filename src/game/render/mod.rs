@@ -5,9 +5,16 @@ mod character_meshes;
 mod daylight;
 mod effects;
 mod figures;
+mod fittings;
+mod furniture;
 mod held;
+mod interiors;
+mod lamps;
+mod light_volume;
+mod lighting;
 mod material;
 mod models;
+mod panes;
 mod quality;
 mod ragdolls;
 mod raster;
@@ -59,6 +66,9 @@ pub fn plugin(app: &mut App) {
         material::plugin,
         models::plugin,
         scenery::plugin,
+        lighting::plugin,
+        interiors::plugin,
+        panes::plugin,
         figures::plugin,
         held::plugin,
         things::plugin,

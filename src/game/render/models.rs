@@ -3,6 +3,7 @@
 use bevy::light::NotShadowCaster;
 use bevy::mesh::MeshTag;
 use bevy::prelude::*;
+use defilade_formats::textures::Pattern;
 use rustc_hash::FxHashMap;
 
 use super::character_meshes::{self, Outfit, Still};
@@ -41,7 +42,7 @@ impl Model {
             Self::Weapon(kind) | Self::Held(kind) => shapes = kind.shapes(),
             Self::OwnArm => shapes = character_meshes::own_arm(),
             Self::Thing(thing) => shapes = things::shapes(thing),
-            Self::Puff | Self::Fireball => shapes.ball(Transform::IDENTITY, tint),
+            Self::Puff | Self::Fireball => shapes.billboard(tint.patterned(Pattern::Billows)),
             Self::Halo => shapes.halo(tint),
             Self::Flash => shapes = super::effects::flash(tint),
             Self::Streak => shapes.lathe(3, &[[0.0, 0.0, 0.1, 0.1], [0.9, 0.0, 1.0, 1.0], [1.0, 0.0, 0.1, 0.1]], tint),
@@ -49,7 +50,8 @@ impl Model {
         }
         let finish = match self {
             Self::Puff => Finish::Smoke,
-            Self::Fireball | Self::Halo | Self::Flash | Self::Streak => Finish::Glow,
+            Self::Fireball => Finish::Flame,
+            Self::Halo | Self::Flash | Self::Streak => Finish::Glow,
             _ => Finish::Plain,
         };
         (shapes, finish)

@@ -36,6 +36,11 @@ impl Quality {
         [0.02, 0.004, 0.002][self as usize]
     }
 
+    /// The same for furniture and whatever else is under a roof.
+    pub fn min_interior_detail(self) -> f32 {
+        [0.04, 0.018, 0.012][self as usize]
+    }
+
     /// So many of the nearest people have moving joints.
     pub fn jointed_figures(self) -> usize {
         [16, 40, 64][self as usize]
@@ -83,7 +88,10 @@ fn spawn_cameras(mut commands: Commands, mut clusters: ResMut<GlobalClusterSetti
     // A level is many walls deep, and shading them all is slow without a GPU.
     commands.spawn((Camera3d::default(), plain, DepthPrepass, ClusterConfig::Single, NoIndirectDrawing));
     commands.spawn((Camera2d, Camera { order: 1, ..default() }, plain, PrimaryEguiContext));
-    commands.spawn((DirectionalLight::default(), Transform::default().looking_to(-SUN.as_vec3(), Vec3::Z)));
+    commands.spawn((
+        DirectionalLight { shadow_normal_bias: 3.0, ..default() },
+        Transform::default().looking_to(-SUN.as_vec3(), Vec3::Z),
+    ));
 }
 
 fn fit(

@@ -7,7 +7,8 @@ use defilade_nav::collision::{Face, Mask};
 use defilade_nav::level::{BrushInfo, Substance, is_drawn};
 use rustc_hash::FxHashMap;
 
-use super::{Canvas, Coat, Finish, Paints, Shapes, backdrop, trim};
+use super::shapes::Dye;
+use super::{Canvas, Coat, Finish, Paints, Shapes, backdrop, fittings, interiors, trim};
 use crate::game::Frame;
 use crate::game::lens::Lens;
 use crate::game::live::{Live, is_new_level};
@@ -39,16 +40,23 @@ pub fn plugin(app: &mut App) {
 }
 
 pub fn drawn_faces(stage: &Stage) -> impl Iterator<Item = (&BrushInfo, Face, Coat)> {
-    stage.level.space.brushes().iter().zip(&stage.level.brush_infos).flat_map(|(brush, piece)| {
+    let is_modelled =
+        |info: &BrushInfo| info.mover.is_none() && (info.substance == Substance::Pane || fittings::is_replaced(info));
+    let brushes = stage.level.space.brushes().iter().zip(&stage.level.brush_infos);
+    brushes.filter(move |(_, info)| !is_modelled(info)).flat_map(|(brush, piece)| {
         brush.faces().into_iter().filter_map(move |face| {
             let texture = match piece.substance {
                 // What is invisible in its own game still has to be found here.
                 Substance::Ladder { .. } => "{ladder",
                 Substance::Teleporter { .. } | Substance::Pad { .. } => "*trigger",
+                // The front of a brush that has a model names the model, and not a finish.
+                _ if piece.texture(face.plane.normal).starts_with("furniture_") => piece.texture(-face.plane.normal),
                 _ => piece.texture(face.plane.normal),
             };
             let (pattern, [red, green, blue, alpha]) = is_drawn(texture).then(|| look_of(texture))?;
-            Some((piece, face, Coat::of([red, green, blue]).patterned(pattern).faint(f32::from(alpha) / 255.0)))
+            let coat = Coat::of([red, green, blue]).patterned(pattern).faint(f32::from(alpha) / 255.0);
+            let dye = if ["lava", "lamp"].iter().any(|word| texture.contains(word)) { Dye::Glow } else { Dye::None };
+            Some((piece, face, Coat { dye, ..coat }))
         })
     })
 }
@@ -86,7 +94,7 @@ enum Part {
 #[derive(Default)]
 pub struct Blocks(FxHashMap<(Part, Finish), Shapes>);
 
-fn block_of(point: Vec3) -> IVec2 {
+pub fn block_of(point: Vec3) -> IVec2 {
     (point.truncate() / BLOCK_M).floor().as_ivec2()
 }
 
@@ -115,6 +123,11 @@ fn spawn_level(
         shapes.facing(face.outline.iter().map(|corner| corner.as_vec3()), face.plane.normal.as_vec3(), coat);
     }
     trim::add(stage, &mut blocks);
+    for (brush, info) in stage.level.space.brushes().iter().zip(&stage.level.brush_infos) {
+        if fittings::has_model(info) && info.mover.is_none() && !interiors::is_sheltered(stage, &brush.bounds) {
+            fittings::draw_model(brush, info, blocks.detail_at(brush.bounds.centre().as_vec3()));
+        }
+    }
     let mut spawn = |shapes: Shapes, finish: Finish| {
         let mut entity = commands.spawn((Scenery, Mesh3d(meshes.add(shapes.into_mesh()?)), paints.of(finish)));
         Some(entity.insert_if(NotShadowCaster, || !finish.casts_shadows()).id())

@@ -6,19 +6,22 @@ use bevy::asset::RenderAssetUsages;
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 use defilade_formats::textures::Pattern;
+use smallvec::SmallVec;
 
 use super::Rgb;
 
 /// Patterns repeat over this distance.
 const PATTERN_M: f32 = 2.0;
 
-/// Which of an instance's own colours a surface takes on, as `paint.wgsl` numbers them.
+/// Which of an instance's own colours a surface takes on, as `material.wgsl` numbers them.
 #[derive(Clone, Copy)]
 pub enum Dye {
     None,
     Tint,
     Trousers,
     Skin,
+    /// None, and it gives its own light.
+    Glow,
 }
 
 #[derive(Clone, Copy)]
@@ -61,6 +64,14 @@ pub struct Shapes {
     is_lines: bool,
 }
 
+/// Boards and tiles on a rectangular floor follow its edges, and on any other floor the X axis.
+fn grain_of(outline: &[Vec3]) -> Vec3 {
+    let &[a, b, c, _] = outline else { return Vec3::X };
+    let [first, second] = [b - a, c - b].map(|edge| edge.with_z(0.0).normalize_or_zero());
+    let nearer_x = if first.x.abs() > second.x.abs() { first } else { second };
+    if first.dot(second).abs() < 1e-3 && nearer_x != Vec3::ZERO { nearer_x * nearer_x.x.signum() } else { Vec3::X }
+}
+
 impl Shapes {
     fn push(&mut self, position: Vec3, normal: Vec3, uv: Vec2, coat: Coat) {
         self.positions.push(position);
@@ -73,7 +84,12 @@ impl Shapes {
     /// `outline` is convex, and counter-clockwise seen against `normal`.
     pub fn facing(&mut self, outline: impl IntoIterator<Item = Vec3>, normal: Vec3, coat: Coat) {
         // Courses of brick and tile run level on every face.
-        let across = Vec3::Z.cross(normal).try_normalize().filter(|_| normal.z.abs() < 0.97).unwrap_or(Vec3::X);
+        let outline: SmallVec<[Vec3; 8]> = outline.into_iter().collect();
+        let across = Vec3::Z
+            .cross(normal)
+            .try_normalize()
+            .filter(|_| normal.z.abs() < 0.97)
+            .unwrap_or_else(|| grain_of(&outline));
         let (up, first) = (normal.cross(across), self.positions.len() as u32);
         for corner in outline {
             self.push(corner, normal, Vec2::new(corner.dot(across), corner.dot(up)) / PATTERN_M, coat);
@@ -141,11 +157,6 @@ impl Shapes {
         self.lathe_in(frame, 8, &[[0.0, 0.0, radius, radius], [length, 0.0, radius, radius]], coat);
     }
 
-    /// A faceted ball of radius 1 in `frame`.
-    pub fn ball(&mut self, frame: Transform, coat: Coat) {
-        let rings = [(-0.95, 0.3), (-0.5, 0.82), (0.1, 0.96), (0.65, 0.72), (0.97, 0.22)];
-        self.lathe_in(frame, 7, &rings.map(|(z, half)| [z, 0.0, half, half]), coat);
-    }
 
     pub fn disc(&mut self, centre: Vec3, radius: f32, coat: Coat) {
         let corners = (0..12).map(|index| centre + Vec2::from_angle(TAU * index as f32 / 12.0).extend(0.0) * radius);
@@ -161,6 +172,15 @@ impl Shapes {
             self.push(rim, Vec3::Z, Vec2::ZERO, coat.faint(0.0));
             self.indices.extend([first, first + 1 + index, first + 1 + (index + 1) % sides]);
         }
+    }
+
+    /// A square that the shader turns to the camera. Its corners differ in height only so that its bounds hold it at any turn.
+    pub fn billboard(&mut self, coat: Coat) {
+        let first = self.positions.len() as u32;
+        for corner in [[-1.0, -1.0, -1.0], [1.0, -1.0, 1.0], [1.0, 1.0, -1.0], [-1.0, 1.0, 1.0]].map(Vec3::from_array) {
+            self.push(corner, Vec3::Z, corner.truncate(), coat);
+        }
+        self.indices.extend([0, 1, 2, 0, 2, 3].map(|index| first + index));
     }
 
     pub fn append(&mut self, other: &Self, frame: Transform) {

@@ -48,6 +48,9 @@ impl Cue {
                 (Voice::Crack, Some(from.lerp(to, share)).filter(|at| is_passing && at.distance(ear) < CRACK_M)?, 2.0)
             }
             Mark::Impact { at, .. } => (Voice::Impact, at, 2.0),
+            Mark::Shattered { pane } => {
+                (Voice::Glass, live.stage.level.space.brushes().get(pane as usize)?.bounds.centre(), 8.0)
+            }
             Mark::Hit { at, .. } => (Voice::Wound, at, 3.0),
             Mark::Blast { at, radius_m } => (Voice::Blast, at + DVec3::Z * 0.3, 4.0 + 6.0 * radius_m),
             Mark::Said { by, .. } if mark.is_notable() && live.cast.team(by) == live.cast.team(live.followed) => {

@@ -15,6 +15,7 @@ pub enum Voice {
     Thud,
     Crack,
     Impact,
+    Glass,
     Wound,
     Blast,
     Step,
@@ -58,6 +59,10 @@ impl Voice {
             Self::Thud => vec![noise(0.0, 0.05, 2.0, [60.0, 500.0]), noise(0.09, 0.3, 0.6, [50.0, 300.0])],
             Self::Crack => vec![noise(0.0, 0.003, 1.0, [2500.0, 12_000.0]), tone(0.004, 0.035, 0.12, [2600.0, 900.0])],
             Self::Impact => vec![noise(0.0, 0.012, 1.0, [700.0, 5000.0]), noise(0.03, 0.06, 0.15, [1500.0, 6000.0])],
+            Self::Glass => [(0.0, 3100.0), (0.05, 4700.0), (0.16, 3900.0), (0.27, 5600.0)]
+                .into_iter()
+                .flat_map(|(at_s, hz)| [noise(at_s, 0.03, 0.8, [2500.0, 11_000.0]), tone(at_s, 0.05, 0.3, [hz; 2])])
+                .collect(),
             Self::Wound => vec![tone(0.0, 0.04, 1.0, [150.0, 60.0]), noise(0.0, 0.02, 0.8, [200.0, 1200.0])],
             Self::Blast => vec![
                 noise(0.0, 0.05, 1.0, [200.0, 5000.0]),

@@ -89,12 +89,8 @@ impl Site {
     }
 
     pub(super) fn sandbags(&mut self, frame: Frame) {
-        self.mason.block(
-            frame,
-            [-1.2, -0.3, 0.0],
-            [1.2, 0.3, 1.05],
-            Skin { front: "furniture_sandbags", .."sand_nonav".into() },
-        );
+        let outline = [[-0.36, 0.0], [0.36, 0.0], [0.26, 0.95], [0.12, 1.05], [-0.12, 1.05], [-0.26, 0.95]];
+        self.mason.profile(frame.moved([0.0; 3], 1), &outline, [-1.2, 1.2], "sandbags_nonav");
     }
 
     /// Its box stops bullets, and its hedge only hides.

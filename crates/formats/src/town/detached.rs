@@ -82,8 +82,7 @@ impl Site {
             let (mut start_m, mut last_end_m) = (0.0, None);
             while start_m + MIN_SIZE_M.x < length_m {
                 let max_m = if self.style == Style::Metro { DVec2::new(24.0, 14.0) } else { DVec2::new(16.0, 11.0) };
-                let size_m =
-                    MIN_SIZE_M + (max_m - MIN_SIZE_M) * DVec2::new(self.layout.random(), self.layout.random());
+                let size_m = MIN_SIZE_M + (max_m - MIN_SIZE_M) * DVec2::new(self.layout.random(), self.layout.random());
                 let (size_m, frame) = (
                     size_m.with_x(size_m.x.min(length_m - start_m)),
                     Frame::new((a + along * start_m).extend(KERB_M), along),
