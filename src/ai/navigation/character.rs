@@ -78,10 +78,9 @@ pub fn avoiding_others(velocity_mps: DVec2, mind: Mind) -> DVec2 {
         return velocity_mps;
     };
     let neighbourhood = Neighbourhood::new(nav, mind.world_query.proximity, mind.id, place, mind.clock.tick);
-    // Looking as far ahead as its headway lets it keep its speed where a turn is clear.
     let avoiding_mps = neighbourhood.avoid(heading, speed_mps, speed_mps * HEADWAY_S, false, 0.0);
-    // With no way round it presses on, and its follower then tells that it is held up.
-    if avoiding_mps == DVec2::ZERO { velocity_mps } else { avoiding_mps }
+    // It takes the direction but keeps its speed, and so shoulders past; a group that slowed for each other would jam.
+    avoiding_mps.normalize_or(heading) * speed_mps
 }
 
 /// Two who hold each other up step back for random times, so that one of them goes first.

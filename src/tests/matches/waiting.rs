@@ -127,3 +127,21 @@ fn props_at_one_point_are_laid_side_by_side_or_refused() {
     let heap = (0..3).fold(Sketch::room(20.0), |sketch, _| sketch.placing("prop_crate", at(5.0, 5.0, 0.0))).stage();
     assert!(heap.resting_props().len() == 1 && heap.warnings().len() == 2, "{:?}", heap.warnings());
 }
+
+#[test]
+fn ten_runners_climb_one_corner_of_a_wall_in_turn() {
+    let text = "[teams.squad]
+        count = 10
+        brain = 'runner'
+        planner = 'flat'
+        spawn = [4.15, 10, 0]
+        route = [[82.85, 73.85, 2.5]]
+        objectives = [{ kind = 'reach', at = [82.85, 73.85, 2.5], radius_m = 6, count = 10 }]";
+    let scenario = crate::testing::scenario(&crate::testing::harbour(), text);
+    for seed in 1..=4 {
+        let mut simulation = scenario.start(seed);
+        // One alone takes about 22 s, and each climb holds up the next runner for about a second.
+        (0..defilade_nav::clock::ticks(33.0)).for_each(|_| simulation.step());
+        assert!(simulation.outcome().is_some(), "seed {seed}");
+    }
+}
