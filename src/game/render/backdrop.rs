@@ -64,7 +64,7 @@ pub fn countryside(stage: &Stage) -> Shapes {
     };
     // Earth under the level, which shows wherever a roofed level has no floor.
     let under: Vec<Vec3> = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
-        .map(|(x, y)| centre + half * Vec3::new(x, y, 0.0) - Vec3::Z * 0.05)
+        .map(|(x, y)| centre + (half + 5.0) * Vec3::new(x, y, 0.0) - Vec3::Z * 0.05)
         .into();
     shapes.polygon(&under, Coat::of([62, 58, 56]));
     for (ring, sector) in (0..rings.len() - 1).flat_map(|ring| (0..SECTORS).map(move |sector| (ring, sector))) {

@@ -136,6 +136,14 @@ pub fn dress_wall(stage: &Stage, face: &Face, [low_z, high_z]: [f64; 2], shapes:
     };
     for floor in space.indices_near(&column, Mask::SIGHT).into_iter().filter(is_floor) {
         let foot = middle.with_z(space.brush(floor).bounds.max.z);
+        // A half landing meets only a part of a wall.
+        let is_floored = |share: f64| {
+            let at = foot + normal * 0.04 + normal.cross(DVec3::Z) * length_m * share;
+            !space.is_clear(at + DVec3::Z * 0.01, at - DVec3::Z * 0.02, Mask::SIGHT)
+        };
+        if ![-0.35, 0.35].into_iter().all(is_floored) {
+            continue;
+        }
         let turn = Quat::from_rotation_z(normal.truncate().perp().to_angle() as f32);
         let frame = Transform::from_translation(foot.as_vec3()).with_rotation(turn);
         let x = length_m as f32 / 2.0;
@@ -146,7 +154,7 @@ pub fn dress_wall(stage: &Stage, face: &Face, [low_z, high_z]: [f64; 2], shapes:
             (foot.element_sum().to_bits(), foot + normal * 0.05 + DVec3::Z * 1.6, normal.cross(DVec3::Z) * 0.55);
         if length_m > 1.6
             && bounds.max.z > foot.z + 2.1
-            && chance(seed, 0) < 0.5
+            && chance(seed, 0) < 0.5 && !space.is_clear(eye, eye + DVec3::Z * 1.5, Mask::SIGHT)
             && space.is_clear(eye - along, eye + along, Mask::BODY)
         {
             picture(frame, seed, shapes);

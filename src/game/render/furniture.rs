@@ -258,6 +258,22 @@ impl Piece<'_> {
                 self.block([-x, x], [-y, y], [0.0, z], shaded(paint, 0.75));
                 self.doors([-x, x], [0.08, z - 0.04], 0.4, paint, BLACK);
             }
+            "till" => {
+                self.block([-x, x], [-y, y], [0.0, z - 0.05], shaded(wood, 0.7));
+                self.doors([-x, x], [0.1, z - 0.1], 0.55, wood, wood);
+                self.block([-x - 0.03, x + 0.03], [-y - 0.05, y], [z - 0.05, z], LINEN);
+                self.cushion([x - 0.6, x - 0.2], [-0.15, 0.2], [z, z + 0.16], BLACK);
+                self.block([x - 0.52, x - 0.28], [0.05, 0.1], [z + 0.16, z + 0.32], STEEL);
+                [0.2, 0.4, 0.6].into_iter().for_each(|at| self.vase(Vec3::new(at - x, 0.0, z), 0.2));
+            }
+            "blackboard" => {
+                self.block([-x, x], [-y, y], [0.0, z], wood);
+                self.panel([0.05 - x, x - 0.05], -y - 0.004, [0.05, z - 0.05], Coat::of([44, 70, 58]));
+                for [_, line_z] in parts([0.25, z - 0.2], 0.2) {
+                    let end = 0.3 - x + x * 1.4 * self.luck();
+                    self.panel([0.2 - x, end], -y - 0.008, [line_z - 0.015, line_z], LINEN);
+                }
+            }
             "pew" => {
                 let wood = Coat::of(WOODS[1]).patterned(Pattern::Planks);
                 self.block([-x, x], [-y, y], [0.4, 0.46], wood);

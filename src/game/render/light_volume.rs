@@ -3,8 +3,6 @@
 //! Daylight and lamplight diffuse through the cells that no solid fills. They therefore fall off from windows and doors,
 //! go round corners as bounced light does, and never cross a wall. Whatever moves through a room reads the same grid.
 
-use std::sync::Arc;
-
 use defilade_nav::collision::{Bounds, Brush, Mask};
 use defilade_nav::level::Substance;
 use glam::{DVec3, USizeVec3, Vec2};
@@ -21,8 +19,8 @@ const ROUNDS: usize = 7;
 const CARRY: f32 = 0.68;
 /// The share that a wall gives back.
 const REFLECTANCE: f32 = 0.93;
-/// What a lamp of strength 1 adds to its cell in each round.
-const LAMP_GAIN: f32 = 150.0;
+/// What a lamp of strength 1 adds to its cell in the last round.
+const LAMP_GAIN: f32 = 330.0;
 /// How much a solid cell counts when the shader interpolates. A little, so that a corner is never without light.
 const SOLID_WEIGHT: f32 = 0.12;
 
@@ -127,7 +125,7 @@ fn sweep(mut step: impl FnMut(usize, usize)) {
 }
 
 impl LightVolume {
-    pub fn about(stage: &Stage, lamps: &Arc<[Lamp]>, centre: DVec3, cell_m: f64) -> Self {
+    pub fn about(stage: &Stage, lamps: &[Lamp], centre: DVec3, cell_m: f64) -> Self {
         // Cells keep their places in the world, so that the light does not change when the grid moves.
         let origin = ((centre / cell_m).round() - CELLS.as_dvec3() / 2.0 + 0.137) * cell_m;
         let grid = Grid::of(stage, origin, cell_m);
@@ -143,8 +141,10 @@ impl LightVolume {
             lamps.iter().filter_map(|lamp| Some((free_cell(lamp)?, lamp.strength))).collect();
 
         let mut light: Vec<Vec2> = cells.iter().map(|&cell| Vec2::X * f32::from(cell == Cell::Open)).collect();
-        for _ in 0..ROUNDS {
-            sources.iter().for_each(|&(index, strength)| light[index].y += LAMP_GAIN * strength);
+        for round in 0..ROUNDS {
+            // Most of a lamp's light goes in last and spreads least, which makes a pool of it.
+            let gain = LAMP_GAIN * if round + 1 == ROUNDS { 1.0 } else { 0.12 };
+            sources.iter().for_each(|&(index, strength)| light[index].y += gain * strength);
             sweep(|index, before| {
                 if cells[index] == Cell::Roofed {
                     let from = if cells[before] == Cell::Solid { light[index] * REFLECTANCE } else { light[before] };
@@ -157,22 +157,24 @@ impl LightVolume {
         sweep(|index, before| openness[index] += 0.55 * (openness[before] - openness[index]));
         let shade = |index: usize| (0.25 + 0.95 * openness[index]).min(1.0);
         let tone = |light: Vec2| Vec2::new(light.x.sqrt(), (light.y / (1.0 + light.y)).sqrt());
-        let mut toned: Vec<Option<Vec2>> =
-            (0..COUNT).map(|index| (cells[index] != Cell::Solid).then(|| tone(light[index]) * shade(index))).collect();
-        // A solid takes the darkest light beside it, so that none leaks through a wall.
-        sweep(|index, before| {
-            if let Some(beside) = toned[before].filter(|_| cells[index] == Cell::Solid) {
-                toned[index] = Some(
-                    toned[index].map_or(beside, |own| if cells[before] == Cell::Solid { own } else { own.min(beside) }),
-                );
-            }
+        let toned =
+            |index: usize| if cells[index] == Cell::Solid { Vec2::MAX } else { tone(light[index]) * shade(index) };
+        // A solid takes the darkest light in the 26 cells about it, so that none leaks through a wall or at a corner.
+        let darkest = STRIDES.into_iter().fold((0..COUNT).map(toned).collect::<Vec<_>>(), |all, stride| {
+            let about = |index: usize| {
+                all[index].min(all[index.saturating_sub(stride)]).min(all[(index + stride).min(COUNT - 1)])
+            };
+            (0..COUNT).map(about).collect()
         });
-        let texel = |(light, &cell): (Option<Vec2>, &Cell)| {
-            let light = light.unwrap_or_default();
-            let weight = if cell == Cell::Solid { SOLID_WEIGHT } else { 1.0 };
+        let texel = |index: usize| {
+            let (light, weight) = match cells[index] {
+                Cell::Solid if darkest[index] == Vec2::MAX => (Vec2::ZERO, SOLID_WEIGHT),
+                Cell::Solid => (darkest[index], SOLID_WEIGHT),
+                _ => (toned(index), 1.0),
+            };
             [light.x, light.y, 1.0, 1.0].map(|value| (value * weight * 255.0).round() as u8)
         };
-        Self { origin, cell_m, texels: toned.into_iter().zip(cells).flat_map(texel).collect() }
+        Self { origin, cell_m, texels: (0..COUNT).flat_map(texel).collect() }
     }
 }
 
@@ -193,7 +195,7 @@ mod tests {
         ];
         let stage =
             walls.into_iter().fold(sketch, |all, ([x0, y0], [x1, y1])| all.with([x0, y0, 0.0], [x1, y1, 3.0])).stage();
-        let lamps = [Lamp { at: at(24.5, 13.0, 2.2), strength: 1.0, has_fitting: false }].into();
+        let lamps = [Lamp { at: at(24.5, 13.0, 2.2), strength: 1.0, has_fitting: false }];
         let volume = LightVolume::about(&stage, &lamps, at(18.0, 13.0, 1.0), 0.3);
         let light = |x: f64| {
             let index = ((at(x, 13.0, 1.5) - volume.origin) / volume.cell_m).as_usizevec3().dot(STRIDES.into());

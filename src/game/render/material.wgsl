@@ -36,9 +36,9 @@ struct Light {
 const SUNLIGHT = vec3(0.98, 0.82, 0.6);
 const SKYLIGHT = vec3(0.3, 0.38, 0.54);
 const BOUNCED = vec3(0.4, 0.33, 0.28);
-const GLOOM = vec3(0.04, 0.042, 0.052);
+const GLOOM = vec3(0.05, 0.05, 0.058);
 const WINDOW_LIGHT = vec3(0.72, 0.75, 0.82);
-const LAMPLIGHT = vec3(0.86, 0.64, 0.4);
+const LAMPLIGHT = vec3(1.0, 0.74, 0.44);
 // The daylight and lamplight of a roofed place beyond the light volume.
 const UNBAKED = vec2(0.12, 0.16);
 const HORIZON = vec3(0.76, 0.80, 0.82);
@@ -123,7 +123,7 @@ fn indoor_light(point: vec3<f32>) -> vec3<f32> {
     let texel = textureSampleLevel(volume, skyline_sampler, cell / size, 0.0);
     let within = min(cell, size - cell) / vec3(24.0, 24.0, 4.0);
     let baked = mix(UNBAKED, texel.rg / max(texel.b, 0.01), saturate(min(within.x, min(within.y, within.z))));
-    return GLOOM + WINDOW_LIGHT * min(baked.x, 0.62) + LAMPLIGHT * baked.y * (1.0 - 0.8 * baked.x);
+    return GLOOM + WINDOW_LIGHT * min(baked.x, 0.62) + LAMPLIGHT * baked.y * (0.45 + baked.y) * (1.0 - 0.8 * baked.x);
 }
 
 fn lighting(in: Painted, normal: vec3<f32>) -> vec3<f32> {

@@ -157,7 +157,6 @@ impl Shapes {
         self.lathe_in(frame, 8, &[[0.0, 0.0, radius, radius], [length, 0.0, radius, radius]], coat);
     }
 
-
     pub fn disc(&mut self, centre: Vec3, radius: f32, coat: Coat) {
         let corners = (0..12).map(|index| centre + Vec2::from_angle(TAU * index as f32 / 12.0).extend(0.0) * radius);
         self.facing(corners, Vec3::Z, coat);

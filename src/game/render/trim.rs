@@ -1,5 +1,6 @@
-//! Frames, sills, shutters and copings, found from the shape of the walls. They are only drawn, and are too thin to hide anybody.
+//! Frames, sills, shutters, curtains and copings, found from the shape of the walls. They are only drawn, and are too thin to hide anybody.
 
+use super::fittings::is_interior_finish;
 use bevy::prelude::*;
 use defilade_formats::textures::Pattern;
 use defilade_nav::collision::{Bounds, Face, Mask};
@@ -14,6 +15,8 @@ const WIDTHS_M: std::ops::Range<f64> = 0.6..2.6;
 const HEIGHTS_M: std::ops::Range<f64> = 0.7..3.2;
 const DRESSING: Coat = Coat::of([240, 234, 220]).patterned(Pattern::Plaster);
 const SHUTTERS: [Rgb; 4] = [[62, 116, 104], [64, 100, 146], [124, 78, 54], [84, 96, 100]];
+
+const CURTAINS: [Rgb; 3] = [[170, 70, 60], [220, 200, 160], [86, 112, 140]];
 
 /// A hole in a wall. Its frame has X along the wall, and its origin in the middle of the sill.
 struct Opening {
@@ -42,7 +45,10 @@ fn openings(stage: &Stage, face: &Face) -> Vec<Opening> {
         let [below_m, above_m] = [-1.0, 1.0].map(|up| room_m(stage, middle, DVec3::Z * up, HEIGHTS_M.end));
         let is_clear =
             [-1.0, 1.0].iter().all(|&side| room_m(stage, middle, through * side, thickness_m) == thickness_m);
-        if WIDTHS_M.contains(&width_m) && HEIGHTS_M.contains(&(below_m + above_m)) && is_clear {
+        // The gap between a counter and the ceiling has no lintel.
+        let beyond = |side: f64| middle + through * side * (thickness_m / 2.0 + 0.15);
+        let has_lintel = || [-1.0, 1.0].iter().any(|&side| room_m(stage, beyond(side), DVec3::Z, above_m + 0.1) > above_m + 0.05);
+        if WIDTHS_M.contains(&width_m) && HEIGHTS_M.contains(&(below_m + above_m)) && is_clear && has_lintel() {
             let frame = Transform::from_translation((middle - DVec3::Z * below_m).as_vec3())
                 .with_rotation(Quat::from_rotation_z(along.truncate().to_angle() as f32));
             found.push(Opening { frame, size: DVec3::new(width_m, thickness_m, below_m + above_m).as_vec3() });
@@ -67,6 +73,13 @@ fn dress(stage: &Stage, Opening { frame, size }: Opening, wall: Coat, blocks: &m
     }
     shapes.block_in(frame, [0.0, 0.0, -0.04], [size.x + 0.36, deep_m + 0.14, 0.1], DRESSING);
     let shutter = SHUTTERS[(chance(wall.colour.iter().copied().map(u64::from).sum(), 0) * 4.0) as usize];
+    let seed = frame.translation.element_sum().to_bits().into();
+    let (has_curtains, curtain) = (chance(seed, 0) < 0.6, CURTAINS[(chance(wall.colour[0].into(), 1) * 3.0) as usize]);
+    let is_painted = |from: DVec3, side: f32| {
+        let way = (frame.rotation * Vec3::NEG_Y * side).as_dvec3();
+        let hit = stage.level.space.first_hit(from, from + way * 0.5, Mask::SIGHT);
+        hit.is_some_and(|hit| is_interior_finish(stage.level.brush_infos[hit.brush].texture(-way)))
+    };
     let leaf_m = size.x / 2.0 - 0.08;
     for (side, x) in [-1.0, 1.0].into_iter().flat_map(|side| [(side, -1.0), (side, 1.0)]) {
         let (centre_x, edge_x) = (x * (size.x / 2.0 + BAR_M + leaf_m / 2.0), x * (size.x / 2.0 + BAR_M + leaf_m));
@@ -75,6 +88,9 @@ fn dress(stage: &Stage, Opening { frame, size }: Opening, wall: Coat, blocks: &m
         if wall.pattern == Pattern::Plaster && is_backed && room_m(stage, edge, DVec3::Z, 30.0) == 30.0 {
             let centre = [centre_x, side * (size.y / 2.0 + 0.02), size.z / 2.0];
             shapes.block_in(frame, centre, [leaf_m, 0.04, size.z], Coat::of(shutter).patterned(Pattern::Planks));
+        } else if has_curtains && size.z < 2.0 && is_backed && is_painted(edge, side) {
+            let centre = [x * (size.x / 2.0 + 0.14), side * (size.y / 2.0 + 0.1), size.z / 2.0];
+            shapes.block_in(frame, centre, [0.4, 0.06, size.z + 0.44], Coat::of(curtain).patterned(Pattern::Ribs));
         }
     }
 }
@@ -99,7 +115,7 @@ pub fn add(stage: &Stage, blocks: &mut Blocks) {
     let mut dressed = rustc_hash::FxHashSet::default();
     for (piece, face, coat) in drawn_faces(stage) {
         super::vehicles::dress(stage, piece, &face, coat, blocks);
-        let is_built = matches!(coat.pattern, Pattern::Plaster | Pattern::Bricks | Pattern::Blocks);
+        let is_built = matches!(coat.pattern, Pattern::Plaster | Pattern::Stripes | Pattern::Bricks | Pattern::Blocks);
         // Vehicles are of dark metal, which has the same pattern as plaster.
         if piece.mover.is_some() || !is_built || coat.colour.iter().all(|&part| part < 80) {
             continue;

@@ -49,12 +49,12 @@ fn pick<T: Copy>(rng: &mut impl Rng, choices: &[T]) -> T {
 impl Site {
     /// Some large plots get a public building, in turn, so that a town has one of each before it has two.
     fn kind_for(&mut self, size_m: DVec2, usual: &[Kind]) -> Kind {
-        let is_large = size_m.x >= 13.0 && size_m.y >= 9.3;
+        let is_large = size_m.x >= 13.0 && size_m.y >= 7.8;
         self.large_plots += usize::from(is_large);
-        match self.large_plots % 24 {
+        match self.large_plots % 30 {
             2 if is_large => Kind::Chapel,
-            4 | 16 if is_large => Kind::Warehouse,
-            6 if is_large => Kind::School,
+            4 | 18 if is_large => Kind::Warehouse,
+            3 if is_large => Kind::School,
             _ => pick(&mut self.detail, usual),
         }
     }

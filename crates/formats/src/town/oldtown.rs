@@ -10,13 +10,13 @@ use super::{Site, pick};
 
 /// The lane inside the town wall.
 pub const MARGIN_M: f64 = 4.0;
-const TERRACE_M: f64 = 44.0;
+const TERRACE_M: f64 = 33.0;
 /// The height of one terrace over the next, and how many rise before the ground falls again.
 const RISE_M: f64 = 2.0;
 const RISES: usize = 4;
 /// The lanes below and above a terrace's retaining wall. These are the town's long views.
 const PROMENADE_M: f64 = 3.8;
-const MAX_BLOCK_M: f64 = 34.0;
+const MAX_BLOCK_M: f64 = 38.0;
 const ARCADE_M: f64 = 2.6;
 const MIN_DEPTH_M: f64 = 7.4;
 const MIN_YARD_M: f64 = 3.5;

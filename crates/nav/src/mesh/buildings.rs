@@ -55,7 +55,15 @@ fn is_indoors(feet: DVec3, level: &Level) -> bool {
         first_solid(lookout, way)
             .is_some_and(|wall| [0.5, 0.95].into_iter().all(|share| roof_over(lookout.lerp(wall, share)).is_some()))
     };
-    (0..8).filter(is_walled).count() >= MIN_WALLS
+    // It stops once the answer is settled either way.
+    let mut counts = [0; 2];
+    for turn in 0..8 {
+        counts[usize::from(is_walled(&turn))] += 1;
+        if counts[0] > 8 - MIN_WALLS || counts[1] == MIN_WALLS {
+            break;
+        }
+    }
+    counts[1] == MIN_WALLS
 }
 
 /// The floor height of each storey of a building, given the height and size of each of its areas.

@@ -35,6 +35,15 @@ impl AreaIndex {
         self.grid.near(region).into_iter().map(|index| AreaId(index as u32))
     }
 
+    /// Like [`Self::near`], but only those whose boxes touch `region`.
+    pub fn touching(&self, region: &Bounds) -> impl Iterator<Item = AreaId> + use<> {
+        let mut found = Vec::new();
+        self.visit_touching(region, |id| found.push(id));
+        found.sort_unstable();
+        found.dedup();
+        found.into_iter()
+    }
+
     /// Calls `visit` with each area whose box touches `region`, in any order and possibly more than once.
     fn visit_touching(&self, region: &Bounds, mut visit: impl FnMut(AreaId)) {
         let padded = region.padded(DVec3::splat(1e-6));

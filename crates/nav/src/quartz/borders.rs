@@ -112,7 +112,11 @@ impl Quartz {
             regions[key.from.index()].exits.push(id);
             regions[key.to.index()].entries.push(id);
         }
-        regions.par_iter_mut().for_each(|region| region.lengths_m = self.measured(nav, region, |_, _| None));
+        // The large outdoor regions come first, and would otherwise all fall to one thread.
+        regions
+            .par_iter_mut()
+            .with_max_len(8)
+            .for_each(|region| region.lengths_m = self.measured(nav, region, |_, _| None));
         regions
     }
 }

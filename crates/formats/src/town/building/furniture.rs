@@ -7,7 +7,7 @@ use super::Kind;
 use super::plan::{Rect, Role, divided};
 use crate::town::map_writer::{Frame, Mason, Skin};
 
-/// The gap that is left round furniture. A body's box needs 0.85 m where a building stands at 45° to it.
+/// The gap that is left round furniture, or at least nine tenths of it. A body's box needs 0.85 m where a building stands at 45° to it.
 const AISLE_M: f64 = 1.05;
 /// A piece that is no higher than this may stand under a glazed window.
 const LOW_M: f64 = 0.95;
@@ -32,13 +32,15 @@ const ARMCHAIR: Piece = Piece { size_m: [0.9, 0.85, 0.85], ..SOFA };
 const BED: Piece = piece("furniture_bed", "fabric_nonav", [1.4, 2.0, 0.62]);
 const TABLE: Piece = Piece { bottom_m: 0.68, ..piece("furniture_table", "wood_nonav", [1.4, 0.85, 0.76]) };
 const DESK: Piece = piece("furniture_desk", "wood_nonav", [1.5, 0.7, 0.76]);
-const SCHOOL_DESK: Piece = Piece { size_m: [1.2, 0.55, 0.76], ..TABLE };
+const SCHOOL_DESK: Piece = Piece { size_m: [1.1, 0.5, 0.76], ..TABLE };
 const SHELVES: Piece = piece("furniture_shelves", "wood_nonav", [1.5, 0.38, 1.9]);
 const WARDROBE: Piece = piece("furniture_cabinet", "wood_nonav", [1.2, 0.55, 1.95]);
 const SIDEBOARD: Piece = Piece { size_m: [1.4, 0.45, 0.9], ..WARDROBE };
 const LOCKERS: Piece = piece("furniture_lockers", "metal_nonav", [1.2, 0.5, 1.8]);
 const COUNTER: Piece = piece("furniture_counter", "stone_nonav", [2.2, 0.62, 0.92]);
-const PEW: Piece = piece("furniture_pew", "wood_nonav", [2.4, 0.5, 0.95]);
+const TILL: Piece = piece("furniture_till", "wood_nonav", [1.7, 0.6, 1.0]);
+const BLACKBOARD: Piece = Piece { bottom_m: 0.9, ..piece("furniture_blackboard", "wood_nonav", [2.2, 0.06, 2.1]) };
+const PEW: Piece = piece("furniture_pew", "wood_nonav", [2.0, 0.5, 0.95]);
 const ALTAR: Piece = piece("furniture_altar", "stone_nonav", [2.0, 0.8, 1.0]);
 const PALLET: Piece = piece("furniture_pallet", "crate_nonav", [1.2, 1.2, 1.15]);
 const TALL_PALLET: Piece = Piece { size_m: [2.4, 1.2, 2.1], ..PALLET };
@@ -88,11 +90,11 @@ impl Use {
         match self {
             Self::Circulation => (&[], &[]),
             Self::Lobby => (&[SIDEBOARD, ARMCHAIR], &[]),
-            Self::Living => (&[SOFA, SHELVES, ARMCHAIR], &[]),
+            Self::Living => (&[SOFA, SHELVES, ARMCHAIR, SIDEBOARD], &[]),
             Self::Kitchen => (&[COUNTER, TABLE, WARDROBE], &[]),
-            Self::Bedroom => (&[BED, WARDROBE], &[]),
+            Self::Bedroom => (&[BED, WARDROBE, SIDEBOARD], &[]),
             Self::Store => (&[SHELVES, PALLET, LOCKERS], &[]),
-            Self::Sales => (&[COUNTER, SHELVES, SHELVES], &[]),
+            Self::Sales => (&[TILL, SHELVES, SHELVES, SHELVES], &[]),
             Self::Office => (&[DESK, LOCKERS, DESK], &[]),
             Self::Meeting => (&[SIDEBOARD], &[TABLE]),
             Self::Classroom => (&[DESK, SHELVES], &[SCHOOL_DESK]),
@@ -128,7 +130,7 @@ impl Furnishing<'_> {
         let (rect, wall) = (Rect { min: centre - half, max: centre + half }, is_at_wall.then_some(side));
         let leaves_way = |it: &Clearance| it.rect.gap_m(&rect) > 0.0 || (it.is_glazed && height_m <= LOW_M);
         let is_apart = |(other, its_wall): &(Rect, Option<u8>)| {
-            other.gap_m(&rect) > if is_at_wall && *its_wall == wall { 0.02 } else { AISLE_M - 0.01 }
+            other.gap_m(&rect) > if is_at_wall && *its_wall == wall { 0.02 } else { AISLE_M - 0.1 }
         };
         let fits = self.clearances.iter().all(leaves_way) && self.placed.iter().all(is_apart);
         if fits {
@@ -165,7 +167,10 @@ impl Furnishing<'_> {
         let counts = (within.size() / (DVec2::new(depth_m, width_m) + AISLE_M)).as_usizevec2();
         for x in divided(within.span(0), counts.x) {
             for y in divided(within.span(1), counts.y) {
-                self.try_place(pieces[rng.random_range(0..pieces.len())], Rect::new(x, y).centre(), 1, false, mason);
+                let piece = pieces[rng.random_range(0..pieces.len())];
+// One sits at the front of a table, but with one's back to the back of a pew.
+let side = if piece.bottom_m > 0.0 { 3 } else { 1 };
+self.try_place(piece, Rect::new(x, y).centre(), side, false, mason);
             }
         }
     }
@@ -176,6 +181,12 @@ impl Furnishing<'_> {
             let centre = self.floor.centre().with_x(self.floor.max.x - ALTAR.size_m[1] / 2.0);
             self.try_place(ALTAR, centre, 3, true, mason);
             self.floor.max.x -= CHANCEL_M;
+        }
+        if purpose == Use::Classroom {
+            let x = self.floor.max.x - BLACKBOARD.size_m[1] / 2.0;
+            let spare_m = (self.floor.size().y - BLACKBOARD.size_m[0]) / 2.0;
+            let centres = [0.0, -spare_m, spare_m].map(|aside_m| DVec2::new(x, self.floor.centre().y + aside_m));
+            _ = centres.into_iter().any(|centre| self.try_place(BLACKBOARD, centre, 3, true, mason));
         }
         let (at_walls, free) = purpose.pieces();
         if purpose == Use::Stockroom {

@@ -211,6 +211,7 @@ impl Builder<'_> {
                     (_, Role::Hall | Role::Corridor) => &["floor_checker"],
                     (Kind::Offices, _) => &["floor_carpet_blue", "floor_carpet_blue", "floor_boards_pale"],
                     (Kind::School, _) => &["floor_boards_pale"],
+                    (Kind::Shop, Role::Front) if level == 0 => &["floor_stone", "floor_boards"],
                     (_, Role::Back) if level == 0 => &["floor_terracotta"],
                     _ => &["floor_boards", "floor_boards", "floor_boards_pale", "floor_carpet_red"],
                 };
@@ -232,7 +233,8 @@ impl Builder<'_> {
         let Some(hall) = self.plan.rooms.iter().find(|room| room.role == Role::Hall && building.has_stairs()) else {
             return;
         };
-        let staircase = Staircase::at_back_of(&Plan::clear(hall, building.size_m), self.frame, self.is_home);
+        let staircase =
+            Staircase::at_back_of(&Plan::clear(hall, building.size_m), self.frame, self.is_home, self.paint);
         (0..building.climbs()).for_each(|storey| staircase.build(storey, self.mason));
         match building.roof {
             Roof::Terrace => {

@@ -12,9 +12,9 @@ const ARCH_M: f64 = 1.7;
 const HALL_M: f64 = 2.7;
 const CORRIDOR_M: f64 = 1.8;
 const PASSAGE_M: f64 = 3.0;
-const MIN_ROOM_M: f64 = 3.2;
+const MIN_ROOM_M: f64 = 3.7;
 /// A strip of rooms that is wider than this is divided in two.
-const MAX_ROOM_M: f64 = 6.2;
+const MAX_ROOM_M: f64 = 7.2;
 /// A door keeps this far from the ends of its wall.
 const JAMB_M: f64 = 0.45;
 
@@ -170,7 +170,7 @@ impl Plan {
         let (width_m, depth_m) = building.size_m.into();
         let back_m = ((depth_m - CORRIDOR_M) * (0.42 + 0.08 * building.proportion)).max(stairs::DEPTH_M + WALL_M);
         let (corridor, back) = ([depth_m - back_m - CORRIDOR_M, depth_m - back_m], [depth_m - back_m, depth_m]);
-        let count = if width_m > 17.0 { 4 } else { 3 };
+        let count = if width_m > 20.0 { 4 } else { 3 };
         self.add_slab(divided([0.0, width_m], count).map(|it| (Rect::new(it, [0.0, corridor[0]]), Role::Front)));
         self.entrance = 1;
         self.add_slab([(Rect::new([0.0, width_m], corridor), Role::Corridor)]);

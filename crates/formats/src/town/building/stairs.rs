@@ -15,33 +15,44 @@ pub struct Staircase {
     width_m: f64,
     treads: &'static str,
     landing: &'static str,
+    paint: &'static str,
 }
 
 impl Staircase {
     /// At the back of a hall's clear floor.
-    pub fn at_back_of(hall: &Rect, frame: Frame, is_wooden: bool) -> Self {
+    pub fn at_back_of(hall: &Rect, frame: Frame, is_wooden: bool, paint: &'static str) -> Self {
         let (treads, landing) =
             if is_wooden { ("stairs_boards", "floor_boards") } else { ("stairs_stone", "floor_stone") };
-        Self { frame: frame.moved([hall.max.x, hall.max.y - DEPTH_M, 0.0], 1), width_m: hall.size().x, treads, landing }
+        Self {
+            frame: frame.moved([hall.max.x, hall.max.y - DEPTH_M, 0.0], 1),
+            width_m: hall.size().x,
+            treads,
+            landing,
+            paint,
+        }
     }
 
     /// The way up from one storey.
     pub fn build(&self, storey: u8, mason: &mut Mason) {
         let (floor_z, middle) = (f64::from(storey) * STOREY_M, self.width_m / 2.0);
         let (half_z, top_z) = (floor_z + STOREY_M / 2.0, floor_z + STOREY_M);
-        // The lowest flights are solid, so that they leave no crawl space.
-        let under = |z: f64| if storey == 0 { -SLAB_M } else { z - SLAB_M };
         for (end_z, across, rail_y) in [(floor_z, [0.0, middle], -0.03), (top_z, [middle, self.width_m], 0.03)] {
-            let outline = [[0.0, under(end_z)], [RUN_M, under(half_z)], [RUN_M, half_z], [0.0, end_z]];
+            let outline = [[0.0, end_z - SLAB_M], [RUN_M, half_z - SLAB_M], [RUN_M, half_z], [0.0, end_z]];
             mason.profile(self.frame, &outline, across, Skin::topped(self.treads, "ceiling"));
             mason.railing(self.frame, [[0.0, end_z], [RUN_M, half_z]], middle + rail_y);
         }
-        mason.block(
-            self.frame,
-            [RUN_M, 0.0, under(half_z)],
-            [DEPTH_M, self.width_m, half_z],
-            Skin::topped(self.landing, "ceiling"),
-        );
+        let landing = Skin::topped(self.landing, "ceiling");
+        mason.block(self.frame, [RUN_M, 0.0, half_z - SLAB_M], [DEPTH_M, self.width_m, half_z], landing);
+        if storey == 0 {
+            // A cupboard fills what would be a crawl space.
+            const CUPBOARD_M: f64 = 0.6;
+            let under_z = |x: f64| top_z - SLAB_M - x / RUN_M * STOREY_M / 2.0;
+            let outline = [[CUPBOARD_M, 0.0], [RUN_M, 0.0], [RUN_M, under_z(RUN_M)], [CUPBOARD_M, under_z(CUPBOARD_M)]];
+            mason.profile(self.frame, &outline, [middle, self.width_m], self.paint);
+            let outline = [[0.3, 0.0], [DEPTH_M, 0.0], [DEPTH_M, half_z - SLAB_M], [RUN_M, half_z - SLAB_M]];
+            mason.profile(self.frame, &outline, [0.0, middle], self.paint);
+            mason.block(self.frame, [RUN_M, middle, 0.0], [DEPTH_M, self.width_m, half_z - SLAB_M], self.paint);
+        }
     }
 
     /// Guards the well on the top floor, where no flight goes on.

@@ -2,7 +2,6 @@
 
 use petgraph::unionfind::UnionFind;
 
-use super::exits;
 use crate::mesh::Gateway;
 
 const SAME_POINT_M: f64 = 2e-3;
@@ -11,15 +10,21 @@ const SAME_POINT_M: f64 = 2e-3;
 pub fn mark(sorted: &mut [Gateway], is_open: impl Fn(&Gateway) -> bool) {
     let mut vertices = UnionFind::<u32>::new(2 * sorted.len());
     let mut is_bounded = vec![false; 2 * sorted.len()];
+    let area_count = sorted.iter().map(|it| it.from.index().max(it.to.index()) + 1).max().unwrap_or(0);
+    let mut firsts = vec![0; area_count + 1];
+    sorted.iter().for_each(|gateway| firsts[gateway.from.index() + 1] += 1);
+    (0..area_count).for_each(|area| firsts[area + 1] += firsts[area]);
+    let are_open: Vec<bool> = sorted.iter().map(is_open).collect();
     for (index, gateway) in sorted.iter().enumerate() {
-        let around = [exits(sorted, gateway.from), exits(sorted, gateway.to)];
+        let around = [gateway.from, gateway.to]
+            .map(|id| (firsts[id.index()], &sorted[firsts[id.index()]..firsts[id.index() + 1]]));
         for end in 0..2 {
             // At an interior vertex, both areas have another portal that starts where this one ends.
             for (first, others) in around {
                 let mut meets_seam = false;
                 for (other_index, other) in (first..).zip(others) {
-                    if is_open(gateway)
-                        && is_open(other)
+                    if are_open[index]
+                        && are_open[other_index]
                         && other_index != index
                         && other.ends[1 - end].distance(gateway.ends[end]) < SAME_POINT_M
                     {

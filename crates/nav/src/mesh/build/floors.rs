@@ -6,13 +6,16 @@ use glam::{DVec2, IVec2};
 use super::{OBSTACLES, STOOP_M, TILE_M, growth, in_parallel, merge};
 use crate::agent::body::MIN_FLOOR_NORMAL_Z;
 use crate::collision::{Bounds, Brush, Floor, HalfPlane, Mask, Plane, Polygon};
-use crate::level::{Level, MoverKind};
+use crate::level::{Level, MoverKind, Substance};
 use crate::mesh::{Area, AreaFlags};
 
 /// Faces whose heights differ by less than this across a tile count as coplanar.
 const SAME_FLOOR_M: f64 = 5e-4;
 /// Thinner slivers are dropped. The areas on either side are still connected.
 const THINNEST_M: f64 = 5e-5;
+
+/// The ledge on either side of a pane leads nowhere, and is left out up to this width.
+const SILL_M: f64 = 0.2;
 
 /// A brush expanded by the agent's box.
 struct Hull {
@@ -21,21 +24,25 @@ struct Hull {
     bears_floor: bool,
     /// Whether it blocks movement. Only then can crouching get an agent under it.
     is_solid: bool,
+    /// How much further a crouching agent keeps from it.
+    low_margin_m: f64,
 }
 
 impl Hull {
     fn of(brush: &Brush, bears_floor: bool) -> Self {
         let (planes, bounds) = (brush.grown_planes(growth(brush)).collect(), growth(brush).grow(&brush.bounds));
-        Self { planes, bounds, bears_floor, is_solid: brush.mask.meets(Mask::BODY) }
+        Self { planes, bounds, bears_floor, is_solid: brush.mask.meets(Mask::BODY), low_margin_m: 0.0 }
     }
 
     /// The same brush expanded by a crouching agent's box.
     fn stooped(&self) -> Self {
         let stoop_m = if self.is_solid { STOOP_M } else { 0.0 };
-        let planes = self
-            .planes
-            .iter()
-            .map(|plane| Plane { offset_m: plane.offset_m + stoop_m * plane.normal.z.min(0.0), ..*plane });
+        let planes = self.planes.iter().map(|plane| Plane {
+            offset_m: plane.offset_m
+                + stoop_m * plane.normal.z.min(0.0)
+                + self.low_margin_m * plane.normal.truncate().length(),
+            ..*plane
+        });
         Self { planes: planes.collect(), ..*self }
     }
 
@@ -94,10 +101,10 @@ fn cut_tile(level: &Level, corner: DVec2) -> Vec<Area> {
     };
     // An open door is walkable only if it has sunk into its own threshold.
     let hull_of = |index: usize| {
-        Hull::of(
-            level.space.brush(index),
-            level.brush_infos[index].bears_floor() && door_of(index).is_none_or(|(_, door)| door.travel.z > 0.0),
-        )
+        let info = &level.brush_infos[index];
+        let bears_floor = info.bears_floor() && door_of(index).is_none_or(|(_, door)| door.travel.z > 0.0);
+        let low_margin_m = if info.substance == Substance::Pane { SILL_M } else { 0.0 };
+        Hull { low_margin_m, ..Hull::of(level.space.brush(index), bears_floor) }
     };
     let mut door_brushes = std::collections::BTreeSet::new();
     level.space.visit_moving(&column, |index| _ = door_brushes.insert(index));
@@ -134,7 +141,10 @@ fn cut_tile(level: &Level, corner: DVec2) -> Vec<Area> {
             hulls
                 .iter()
                 .enumerate()
-                .filter(|(index, hull)| hull.bounds.touches(&span) && !bearers.contains(index))
+                .filter(|(index, hull)| {
+                    hull.bounds.padded(DVec2::splat(hull.low_margin_m).extend(0.0)).touches(&span)
+                        && !bearers.contains(index)
+                })
                 .map(|(_, hull)| hull)
         };
         let mut low = Vec::new();

@@ -1,6 +1,6 @@
 //! Merges coplanar polygons wherever their union is convex.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::TILE_M;
 use crate::collision::Polygon;
@@ -27,7 +27,10 @@ pub fn across_tiles(areas: Vec<Area>) -> Vec<Area> {
     const WIDEST_M: f64 = 1.25 * TILE_M;
     let index = AreaIndex::new(&areas);
     let sizes_m2: Vec<f64> = areas.iter().map(|area| area.outline.area_m2()).collect();
-    let mut order: Vec<usize> = (0..areas.len()).collect();
+    // Those within one tile have been merged already.
+    let is_on_border = |vertex: &DVec2| (*vertex - (*vertex / TILE_M).round() * TILE_M).abs().min_element() < 1e-6;
+    let mut order: Vec<usize> =
+        (0..areas.len()).filter(|&id| areas[id].outline.vertices().iter().any(is_on_border)).collect();
     order.sort_by(|&a, &b| sizes_m2[a].total_cmp(&sizes_m2[b]));
     // An area that has been merged into another points to that one.
     let mut taken_by: Vec<usize> = (0..areas.len()).collect();
@@ -36,7 +39,7 @@ pub fn across_tiles(areas: Vec<Area>) -> Vec<Area> {
     for own in order {
         while taken_by[own] == own {
             let near = bounds[own].padded(DVec3::splat(1e-3));
-            let joined = index.near(&near).find_map(|id| {
+            let joined = index.touching(&near).find_map(|id| {
                 let mut other = id.index();
                 while taken_by[other] != other {
                     other = taken_by[other];

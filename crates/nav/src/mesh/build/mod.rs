@@ -94,7 +94,7 @@ pub fn gateways_between(areas: &[Area], level: &Level, on_progress: &(dyn Fn(f64
         seams.retain(|seam| !is_cramped(seam) || probes::can_be_passed(seam, areas, level));
         seams
     });
-    gateways.sort_by_key(|gateway| gateway.from);
+    gateways.par_sort_by_key(|gateway| gateway.from);
     let probed = in_parallel(areas.len(), (0.75, 1.0), on_progress, |id| {
         let site = probes::Site { id: AreaId(id as u32), areas, index: &index, level };
         let seams = exits(&gateways, site.id).1;
@@ -104,7 +104,7 @@ pub fn gateways_between(areas: &[Area], level: &Level, on_progress: &(dyn Fn(f64
     });
     gateways.extend(probed);
     gateways.extend(lifts::all(areas, &index, level));
-    gateways.sort_by_key(|gateway| gateway.from);
+    gateways.par_sort_by_key(|gateway| gateway.from);
     corners::mark(&mut gateways, Gateway::is_seam);
     let is_sliver: Vec<bool> =
         (0..).map(AreaId).zip(areas).map(|(id, area)| tight_gaps::is_sliver(area, exits(&gateways, id).1)).collect();

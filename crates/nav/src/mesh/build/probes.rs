@@ -64,7 +64,8 @@ impl Site<'_> {
         let (space, mut region) = (&self.level.space, region.padded(DVec3::new(0.5, 0.5, 0.1)));
         (region.min.z, region.max.z) = (region.min.z - DROP_M, region.max.z + BOX.height_m);
         let is_steep = |normal: DVec3| normal.z > 0.0 && normal.z < MIN_FLOOR_NORMAL_Z;
-        let brushes = space.indices_near(&region, Mask::BODY).into_iter().map(|index| space.brush(index));
+        let near = space.indices_near(&region, Mask::BODY).into_iter();
+        let brushes = near.filter(|&index| self.level.brush_infos[index].bears_floor()).map(|index| space.brush(index));
         let has_steep_face = brushes
             .filter(|brush| !brush.is_cuboid())
             .any(|brush| brush.grown_planes(BOX).any(|plane| is_steep(plane.normal)));

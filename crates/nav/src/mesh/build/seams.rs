@@ -71,8 +71,7 @@ pub fn around(id: AreaId, areas: &[Area], index: &AreaIndex, space: &Space) -> V
     let area = &areas[id.index()];
     let mut region = area.bounds().padded(DVec3::new(0.01, 0.01, STEP_M));
     region.min.z -= DROP_M;
-    let neighbours = index.near(&region).filter(|&other| other != id && areas[other.index()].bounds().touches(&region));
-    let neighbours: Vec<AreaId> = neighbours.collect();
+    let neighbours: Vec<AreaId> = index.touching(&region).filter(|&other| other != id).collect();
     let mut gateways = Vec::new();
     for (a, b) in area.outline.edges() {
         let edge = Edge::new(a, b);
