@@ -7,7 +7,7 @@ from typing import Any
 from figure import Figure, Figures, group, rounded
 from programs import defilade, example, numbers, python, test
 
-STYLES = ["market", "metro"]
+STYLES = ["market", "metro", "oldtown"]
 DRILLS = ["cover", "flank", "scoot", "ambush"]
 
 
@@ -150,17 +150,22 @@ def forage() -> Figures:
 
 @group
 def trips() -> Figures:
-    for level in ("harbour", "market", "metro"):
+    for level in ("harbour", *STYLES):
         report = defilade(f"map check {level} --walk 10000")
-        values = report["areas"], report["walk"]["arrived"]
-        yield Figure("mapping.md", f"| `{level}` |" + " {:,} | {:,} of 10,000 |", *values, after="## Figures")
-    arrived = 0
+        values = report["areas"], report["rooms"], report["indoors_m2"] / report["rooms"], report["walk"]["arrived"]
+        cells = " {:,} | {:,} | {:.0f} m² | {:,} of 10,000 |"
+        yield Figure("mapping.md", f"| `{level}` |" + cells, *values, after="## Figures")
+        print(*(f"{level}: {problem['message']}\n" for problem in report["problems"]), end="")
+    reports = []
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(1, 21):
             path = f"{folder}/{seed}.map"
             defilade(f"map generate --size-m 80 --style {STYLES[seed % len(STYLES)]} --seed {seed} --to {path}")
-            arrived += defilade(f"map check {path} --walk 10000")["walk"]["arrived"]
-    yield Figure("mapping.md", "| {:,} of 200,000 |", arrived)
+            reports.append(defilade(f"map check {path} --walk 10000"))
+            print(*(f"{seed}: {problem['message']}\n" for problem in reports[-1]["problems"]), end="")
+    room_m2 = max(report["indoors_m2"] / report["rooms"] for report in reports)
+    arrived = sum(report["walk"]["arrived"] for report in reports)
+    yield Figure("mapping.md", "| at most {:.0f} m² | {:,} of 200,000 |", room_m2, arrived)
 
 
 @group

@@ -1,6 +1,7 @@
 """Figures that depend on the machine."""
 
 import tempfile
+from pathlib import Path
 
 from figure import Figure, Figures, group, rounded
 from programs import cost, defilade, numbers, python
@@ -54,8 +55,10 @@ def cities() -> Figures:
         for size_m in (316, 1000):
             path = f"{folder}/{size_m}.map"
             defilade(f"map generate --size-m {size_m} --style metro --to {path}")
-            time_s, memory_mb = cost(f"plan {path} --from south-west --to south-west")
-            yield Figure("mapping.md", f"| {size_m} |" + " {} s | {:,.0f} MB |", rounded(time_s), memory_mb)
+            soldiers = " ".join(f"--set teams.{team}.brain=soldier" for team in ("blue", "orange"))
+            time_s, memory_mb = cost(f"run {path} {soldiers} --set limits.time_s=0.1")
+            brushes = Path(path).read_text(encoding="utf-8").count("{\n(")
+            yield Figure("mapping.md", f"| {size_m} |" + " {:,} | {} s | {:,.0f} MB |", brushes, rounded(time_s), memory_mb)
         times = defilade(f"bench quartz {path} --threads 1")
     leg, graph, mesh, repair = (times[key] for key in ("first_leg_ms", "flat_graph_ms", "flat_ms", "repair_ms"))
     yield Figure("quartz.md", "Building the regions | {:.1f} s |", times["build_ms"] / 1000)

@@ -105,7 +105,7 @@ def _with_array(route: Record) -> Record:
 
 
 class Map:
-    """A map file, ``FILE.pk3:NAME``, or ``harbour``, ``market`` or ``metro``. Space is in metres with Z up."""
+    """A map file, ``FILE.pk3:NAME``, or a built-in name such as ``harbour``. Space is in metres with Z up."""
 
     def __init__(self, source: FilePath, units_per_metre: float | None = None) -> None:
         self.source = os.fspath(source)

@@ -65,7 +65,8 @@ fn a_mistake_is_named_with_its_line() {
 
 #[test]
 fn every_substance_survives_a_round_trip() {
-    let textures = ["brick", "wood", "glass", "common/clip", "common/weapclip", "common/botclip", "*water", "*lava"];
+    let textures =
+        ["brick", "wood", "glass", "glass_pane", "common/clip", "common/weapclip", "common/botclip", "*water", "*lava"];
     let mut sketch = Sketch::room(30.0);
     for (index, texture) in textures.into_iter().enumerate() {
         let x_m = 2.0 + 3.0 * index as f64;

@@ -3,7 +3,6 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use defilade_formats::town::{self, Style};
 use defilade_nav::math::square;
 use proptest::prelude::*;
 
@@ -144,28 +143,4 @@ fn a_cut_or_changed_file_of_any_format_gives_a_stage_or_an_error() {
             Err(error) => prop_assert!(error.to_string().starts_with(&path), "{}", error),
         }
     });
-}
-
-#[test]
-fn a_city_repeats_with_its_seed_and_has_storeys_that_are_walked_to() {
-    for style in [Style::Market, Style::Metro] {
-        let text = town::generate(style, 60.0, 3);
-        assert!(text == town::generate(style, 60.0, 3) && text != town::generate(style, 60.0, 4));
-        let stage = Arc::new(load(text).unwrap());
-        let upstairs =
-            stage.nav.largest_component().filter_map(|id| Some((stage.buildings().indoors(id)?, stage.nav.area(id))));
-        let upstairs: Vec<_> =
-            upstairs.filter(|(place, area)| place.storey > 0 && area.outline.area_m2() > 3.0).collect();
-        assert!(
-            !upstairs.is_empty()
-                && upstairs
-                    .iter()
-                    .all(|(place, area)| (area.centre().z - 0.125 - 3.0 * f64::from(place.storey)).abs() < 0.01)
-        );
-        assert!(
-            stage.warnings().is_empty()
-                && stage.spawns().all(|(_, place)| stage.buildings().indoors(place.area).is_none())
-        );
-        assert_eq!(crate::map_validation::walk(&stage, 100, 1, || {}).arrived, 100);
-    }
 }

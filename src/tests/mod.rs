@@ -10,3 +10,4 @@ mod pins;
 mod quake;
 mod quake_entities;
 mod quartz;
+mod towns;

@@ -154,7 +154,8 @@ pub fn dress_wall(stage: &Stage, face: &Face, [low_z, high_z]: [f64; 2], shapes:
             (foot.element_sum().to_bits(), foot + normal * 0.05 + DVec3::Z * 1.6, normal.cross(DVec3::Z) * 0.55);
         if length_m > 1.6
             && bounds.max.z > foot.z + 2.1
-            && chance(seed, 0) < 0.5 && !space.is_clear(eye, eye + DVec3::Z * 1.5, Mask::SIGHT)
+            && chance(seed, 0) < 0.5
+            && !space.is_clear(eye, eye + DVec3::Z * 1.5, Mask::SIGHT)
             && space.is_clear(eye - along, eye + along, Mask::BODY)
         {
             picture(frame, seed, shapes);

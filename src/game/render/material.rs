@@ -34,12 +34,23 @@ pub enum Finish {
     Flame,
     /// Unlit and seen through.
     Glow,
+    /// The same, and behind everything else that is seen through.
+    Cloud,
     Sky,
 }
 
 impl Finish {
-    const ALL: [Self; 8] =
-        [Self::Masonry, Self::Plain, Self::Distant, Self::Glass, Self::Smoke, Self::Flame, Self::Glow, Self::Sky];
+    const ALL: [Self; 9] = [
+        Self::Masonry,
+        Self::Plain,
+        Self::Distant,
+        Self::Glass,
+        Self::Smoke,
+        Self::Flame,
+        Self::Glow,
+        Self::Cloud,
+        Self::Sky,
+    ];
 
     pub fn casts_shadows(self) -> bool {
         matches!(self, Self::Masonry | Self::Plain)
@@ -53,7 +64,7 @@ impl Finish {
             Self::Smoke => &["PUFF", "SMOKE"],
             Self::Flame => &["PUFF"],
             Self::Glass => &["LIT", "DISTANT", "GLOSSY"],
-            Self::Glow => &[],
+            Self::Glow | Self::Cloud => &[],
             Self::Sky => &["SKY"],
         }
     }
@@ -111,8 +122,14 @@ impl Material for Paint {
     }
 
     fn alpha_mode(&self) -> AlphaMode {
-        let is_clear = matches!(self.finish, Finish::Glass | Finish::Smoke | Finish::Flame | Finish::Glow);
+        let is_clear =
+            matches!(self.finish, Finish::Glass | Finish::Smoke | Finish::Flame | Finish::Glow | Finish::Cloud);
         if is_clear { AlphaMode::Blend } else { AlphaMode::Opaque }
+    }
+
+    /// The clouds' mesh is centred on the camera, and would otherwise be sorted as the nearest.
+    fn depth_bias(&self) -> f32 {
+        if self.finish == Finish::Cloud { -super::backdrop::SKY_M } else { 0.0 }
     }
 
     fn specialize(
@@ -127,7 +144,7 @@ impl Material for Paint {
         if let Some(fragment) = &mut descriptor.fragment {
             fragment.shader_defs.extend(names.map(Into::into));
         }
-        if finish == Finish::Glow {
+        if matches!(finish, Finish::Glow | Finish::Cloud) {
             descriptor.primitive.cull_mode = None;
         }
         Ok(())

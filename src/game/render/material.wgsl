@@ -117,13 +117,17 @@ fn sunlit(in: Painted, normal: vec3<f32>) -> f32 {
     return clearance(sun_heights, light.sun_frame, vec3(point.xy - light.sun.xy * point.z / light.sun.z, point.z));
 }
 
-fn indoor_light(point: vec3<f32>) -> vec3<f32> {
+// The colour of the light at a roofed point; and whether, by the light volume, the point may be in the open instead.
+fn indoor_light(point: vec3<f32>) -> vec4<f32> {
     let size = vec3<f32>(textureDimensions(volume));
     let cell = (point - light.volume_frame.xyz) / light.volume_frame.w;
     let texel = textureSampleLevel(volume, skyline_sampler, cell / size, 0.0);
     let within = min(cell, size - cell) / vec3(24.0, 24.0, 4.0);
-    let baked = mix(UNBAKED, texel.rg / max(texel.b, 0.01), saturate(min(within.x, min(within.y, within.z))));
-    return GLOOM + WINDOW_LIGHT * min(baked.x, 0.62) + LAMPLIGHT * baked.y * (0.45 + baked.y) * (1.0 - 0.8 * baked.x);
+    let share = saturate(min(within.x, min(within.y, within.z)));
+    let baked = mix(UNBAKED, texel.rg / max(texel.b, 0.01), share);
+    let lamplight = LAMPLIGHT * baked.y * (0.45 + baked.y) * (1.0 - 0.8 * baked.x);
+    let may_be_open = max(smoothstep(0.25, 0.45, baked.x), step(share, 0.999));
+    return vec4(GLOOM + WINDOW_LIGHT * min(baked.x, 0.62) + lamplight, may_be_open);
 }
 
 fn lighting(in: Painted, normal: vec3<f32>) -> vec3<f32> {
@@ -147,8 +151,9 @@ fn lighting(in: Painted, normal: vec3<f32>) -> vec3<f32> {
     let share = dot(textureSampleLevel(skyline, skyline_sampler, at, 0.0).rg, vec2(1.0, 1.0 / 256.0));
     let hemmed = max(light.metres.x + light.metres.y * share - point.z, 0.0);
     let outdoors = ambient * (1.0 - 0.5 * hemmed / (hemmed + 2.2));
-    let indoors = indoor_light(in.position + normal * 0.95 * light.volume_frame.w) * turn * (0.95 + 0.1 * normal.z);
-    let lit = mix(indoors, outdoors, open) + sun * sunlit(in, normal);
+    let baked = indoor_light(in.position + normal * 0.95 * light.volume_frame.w);
+    let indoors = baked.rgb * turn * (0.95 + 0.1 * normal.z);
+    let lit = mix(indoors, outdoors, open * baked.a) + sun * sunlit(in, normal);
     return mix(ambient + 0.8 * sun, lit, light.sun.w);
 #endif
 }
@@ -180,7 +185,7 @@ fn fragment(in: Painted) -> @location(0) vec4<f32> {
 #ifdef SMOKE
     let texel = clamp((in.position.xy - light.roof_frame.xy) * light.roof_frame.z, vec2(0.0), vec2(light.roof_frame.w - 1.0));
     let open = max(smoothstep(-1.5, 0.0, in.position.z - textureLoad(roof_heights, vec2<i32>(texel), 0).r), 1.0 - light.sun.w);
-    let lit = mix(1.3 * indoor_light(view.world_position), SKYLIGHT + 0.5 * SUNLIGHT, max(open, saturate(range / 12.0)));
+    let lit = mix(1.3 * indoor_light(view.world_position).rgb, SKYLIGHT + 0.5 * SUNLIGHT, max(open, saturate(range / 12.0)));
     colour = vec4(colour.rgb * lit * (0.95 + 0.2 * at.y + 0.5 * billow), colour.a);
 #endif
 #endif

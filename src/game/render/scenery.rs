@@ -135,7 +135,7 @@ fn spawn_level(
     let parts: Vec<(Entity, Part)> =
         blocks.0.into_iter().filter_map(|((part, finish), shapes)| Some((spawn(shapes, finish)?, part))).collect();
     spawn(backdrop::countryside(stage), Finish::Distant);
-    let sky = [spawn(backdrop::dome(), Finish::Sky), spawn(backdrop::clouds(), Finish::Glow)];
+    let sky = [spawn(backdrop::dome(), Finish::Sky), spawn(backdrop::clouds(), Finish::Cloud)];
     sky.into_iter().flatten().for_each(|entity| _ = commands.entity(entity).insert(SkyDome));
     let middle_z = stage.level.space.bounds().centre().z as f32;
     for (entity, part) in parts {

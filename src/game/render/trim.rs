@@ -1,11 +1,11 @@
 //! Frames, sills, shutters, curtains and copings, found from the shape of the walls. They are only drawn, and are too thin to hide anybody.
 
-use super::fittings::is_interior_finish;
 use bevy::prelude::*;
 use defilade_formats::textures::Pattern;
 use defilade_nav::collision::{Bounds, Face, Mask};
 use glam::DVec3;
 
+use super::fittings::is_interior_finish;
 use super::scenery::{Blocks, drawn_faces};
 use super::{Coat, Rgb, chance};
 use crate::planning::Stage;
@@ -47,7 +47,8 @@ fn openings(stage: &Stage, face: &Face) -> Vec<Opening> {
             [-1.0, 1.0].iter().all(|&side| room_m(stage, middle, through * side, thickness_m) == thickness_m);
         // The gap between a counter and the ceiling has no lintel.
         let beyond = |side: f64| middle + through * side * (thickness_m / 2.0 + 0.15);
-        let has_lintel = || [-1.0, 1.0].iter().any(|&side| room_m(stage, beyond(side), DVec3::Z, above_m + 0.1) > above_m + 0.05);
+        let has_lintel =
+            || [-1.0, 1.0].iter().any(|&side| room_m(stage, beyond(side), DVec3::Z, above_m + 0.1) > above_m + 0.05);
         if WIDTHS_M.contains(&width_m) && HEIGHTS_M.contains(&(below_m + above_m)) && is_clear && has_lintel() {
             let frame = Transform::from_translation((middle - DVec3::Z * below_m).as_vec3())
                 .with_rotation(Quat::from_rotation_z(along.truncate().to_angle() as f32));

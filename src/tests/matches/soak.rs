@@ -48,7 +48,8 @@ fn team(name: &str, count: u32, brain: &str, rng: &mut ChaCha8Rng) -> String {
 impl Soak {
     fn new(seed: u64) -> Self {
         let mut rng = random::stream(seed, "soak city", [0, 0]);
-        let (style, size_m) = (pick(&mut rng, &[Style::Market, Style::Metro]), rng.random_range(40.0..70.0));
+        let (style, size_m) =
+            (pick(&mut rng, &[Style::Market, Style::Metro, Style::Oldtown]), rng.random_range(40.0..70.0));
         let map = MapSource::from_bytes("city.map", town::generate(style, size_m, seed).into_bytes());
         let stage = Arc::new(Stage::load(&map).unwrap());
         Self { seed, size_m, ground: Sampler::new(&stage.nav, stage.nav.largest_component()), stage }

@@ -3,6 +3,7 @@
 mod bodies;
 mod bullets;
 mod grenades;
+mod panes;
 mod senses;
 mod ways;
 mod weapons;

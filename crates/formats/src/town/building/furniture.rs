@@ -168,9 +168,9 @@ impl Furnishing<'_> {
         for x in divided(within.span(0), counts.x) {
             for y in divided(within.span(1), counts.y) {
                 let piece = pieces[rng.random_range(0..pieces.len())];
-// One sits at the front of a table, but with one's back to the back of a pew.
-let side = if piece.bottom_m > 0.0 { 3 } else { 1 };
-self.try_place(piece, Rect::new(x, y).centre(), side, false, mason);
+                // One sits at the front of a table, but with one's back to the back of a pew.
+                let side = if piece.bottom_m > 0.0 { 3 } else { 1 };
+                self.try_place(piece, Rect::new(x, y).centre(), side, false, mason);
             }
         }
     }
