@@ -73,6 +73,19 @@ fn every_kind_of_building_has_rooms_that_are_walked_to_and_most_have_two_doors()
     }
 }
 
+/// This town has a polygon with two edges almost in line, of which the shorter once hid the portal across the longer.
+#[test]
+fn a_wide_portal_on_level_floor_leads_both_ways() {
+    let stage = load(town::generate(Style::Market, 74.0, 42));
+    let nav = &stage.nav;
+    let is_roomy = |id| nav.area(id).outline.thickness_m() > 0.1 && nav.area(id).floor.slope == glam::DVec2::ZERO;
+    for portal in nav.graph().edge_weights().filter(|it| it.is_open() && it.width_m() > 0.3) {
+        let leads_back = nav.exits(portal.to).any(|(_, back)| back.to == portal.from);
+        let is_low = nav.area(portal.from).flags.is_low;
+        assert!(leads_back || is_low || !is_roomy(portal.from) || !is_roomy(portal.to), "{}", portal.centre());
+    }
+}
+
 /// The vehicles are drawn last, so they stay where they were only if every street and footprint does.
 #[test]
 fn market_and_metro_keep_their_released_layout() {

@@ -32,10 +32,10 @@ impl Edge {
         self.a.lerp(self.b, fraction)
     }
 
-    /// The interval of this edge that it shares with an opposing edge of `other`.
+    /// The interval of this edge that it shares with `other`, which may have several edges almost in line.
     fn shared_with(&self, other: &Area) -> Option<(f64, f64)> {
         let along = (self.b - self.a) / self.length_m;
-        other.outline.edges().find_map(|(c, d)| {
+        let spans = other.outline.edges().filter_map(|(c, d)| {
             let fraction = |point: DVec2| ((point - self.a).dot(along) / self.length_m).clamp(0.0, 1.0);
             let (low, high) = (fraction(d), fraction(c));
             if (high - low) * self.length_m < NARROWEST_WALK_M {
@@ -43,7 +43,8 @@ impl Edge {
             }
             let side = HalfPlane::left_of(c, d);
             [low, high].iter().all(|&end| side.gap_m(self.at(end)).abs() < MEET_M).then_some((low, high))
-        })
+        });
+        spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 }
 
