@@ -12,7 +12,7 @@ use crate::export;
 
 #[derive(Args)]
 pub struct Flags {
-    /// A map file, FILE.pk3:NAME, or harbour, market or metro
+    /// A map file, FILE.pk3:NAME, or harbour, market, metro or oldtown
     map: PathBuf,
     /// .svg for a picture; .csv for the expected hits a second in each cell of the ground
     #[arg(long, value_name = "FILE")]

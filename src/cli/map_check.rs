@@ -12,7 +12,7 @@ use crate::map_validation::{MapReport, Problem};
 
 #[derive(Args)]
 pub struct Flags {
-    /// A map file, FILE.pk3:NAME, or harbour, market or metro
+    /// A map file, FILE.pk3:NAME, or harbour, market, metro or oldtown
     map: PathBuf,
     /// Send a simulated body on this many random trips, and groups both ways through each lift, ladder and door
     #[arg(long, value_name = "N", default_value_t = 0)]

@@ -13,7 +13,7 @@ use crate::export;
 
 #[derive(Args)]
 pub struct ExportFlags {
-    /// A map file, FILE.pk3:NAME, or harbour, market or metro
+    /// A map file, FILE.pk3:NAME, or harbour, market, metro or oldtown
     map: PathBuf,
     /// .xml for objects, areas and gateways; .obj for the solid faces; .svg for a plan view
     #[arg(long, value_name = "FILE")]

@@ -19,7 +19,7 @@ use crate::planning::{LinkUse, Plan, PlanRequest, Planner, RouteQuery, RouteSumm
 
 #[derive(Args)]
 pub struct Flags {
-    /// A map file, FILE.pk3:NAME, or harbour, market or metro
+    /// A map file, FILE.pk3:NAME, or harbour, market, metro or oldtown
     map: PathBuf,
     /// The start: the feet as X,Y,Z, or an entity's targetname
     #[arg(long, value_name = "POINT", allow_hyphen_values = true, required_unless_present = "queries")]

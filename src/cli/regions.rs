@@ -15,7 +15,7 @@ use crate::planning::Tag;
 
 #[derive(Args)]
 pub struct Flags {
-    /// A map file, FILE.pk3:NAME, or harbour, market or metro
+    /// A map file, FILE.pk3:NAME, or harbour, market, metro or oldtown
     map: PathBuf,
     /// Draw a plan view instead of listing them
     #[arg(long, value_name = "FILE.svg")]

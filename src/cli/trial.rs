@@ -13,7 +13,7 @@ use crate::experiments::{OwnPlanners, Study, TrialRequest};
 
 #[derive(Args)]
 pub struct Flags {
-    /// A map file, FILE.pk3:NAME, or harbour, market or metro
+    /// A map file, FILE.pk3:NAME, or harbour, market, metro or oldtown
     #[arg(default_value = "harbour")]
     map: PathBuf,
     /// What to run

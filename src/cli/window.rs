@@ -20,8 +20,9 @@ pub struct WindowFlags {
     /// Start this many ticks (sixtieths of a second) into the match
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u64).range(..=10_000_000))]
     at_tick: u64,
-    /// Open the sandbox with these overlays: brushes, cells, areas, gateways, visibility, regions, tags, exposure,
-    /// routes, frontier, positions, bodies, beliefs, sight, sounds, bullets, slots, physics; `all` for the usual ones
+    /// Open the sandbox with these overlays: brushes, cells, areas, gateways, visibility, rooms, regions, tags,
+    /// exposure, routes, frontier, positions, bodies, beliefs, sight, sounds, bullets, slots, physics; `all` for
+    /// the usual ones
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     overlay: Vec<String>,
     /// `player`, `chase`, `aerial`, `top`; `aerial:X,Y,SPAN` or `top:X,Y,SPAN` for a part of the map; or X,Y,Z:X,Y,Z for

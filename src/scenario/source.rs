@@ -98,7 +98,7 @@ impl ScenarioSource {
         }
         if !path.exists() {
             return Err(Error::new(path.display(), "there is no such file or built-in scenario").with_remedy(format!(
-                "give the path of a .toml file or of a map, or one of: {}, harbour, market, metro",
+                "give the path of a .toml file or of a map, or one of: {}, harbour, market, metro, oldtown",
                 BUILT_IN.map(|(name, _)| name).join(", ")
             )));
         }

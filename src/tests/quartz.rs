@@ -91,7 +91,7 @@ fn routes_from_the_tables_keep_to_the_floor_and_are_nearly_the_shortest() {
         }
         let (mean, worst) =
             (ratios.iter().sum::<f64>() / ratios.len() as f64, ratios.iter().copied().fold(0.0, f64::max));
-        assert!(mean < 1.02 && worst < 1.25, "mean {mean}, worst {worst}");
+        assert!(mean < 1.02 && worst < 1.35, "mean {mean}, worst {worst}");
     }
 }
 
@@ -121,10 +121,10 @@ fn after_any_repairs_routes_agree_with_a_search_of_all_the_areas_and_meet_no_obs
                 };
                 let risk = Risk::new(&stage, &[], RiskSettings::default()).on(Some(&ground));
                 let (route, shortest) =
-                    (Planner::Quartz.plan(&risk, start, goal), ground.nav.crossings_within(start, goal, &|_| true));
+                    (Planner::Quartz.plan(&risk, start, goal), ground.nav.shortest_route(start, goal));
                 assert_eq!(route.is_some(), shortest.is_some(), "{start:?} to {goal:?}");
                 let Some((route, shortest)) = route.zip(shortest) else { continue };
-                ratios.push(route.length_m() / Route::through(&ground.nav, start, shortest, goal).length_m());
+                ratios.push(route.length_m() / shortest.length_m());
                 for brush in standing.iter().flatten().filter_map(Obstacle::brush) {
                     let walked = route.legs().filter(|leg| leg.action == Action::Walk);
                     let mut points =

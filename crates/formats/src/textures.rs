@@ -139,11 +139,7 @@ pub fn look_of(texture: &str) -> (Pattern, [u8; 4]) {
 
 /// The names that have a look of their own.
 pub fn known_textures() -> impl Iterator<Item = &'static str> {
-    const SPECIAL: &str = "glass_pane {railing_nonav wood_nonav stone_nonav metal_nonav roof_nonav furniture_sofa \
-        furniture_bed furniture_table furniture_desk furniture_shelves furniture_cabinet furniture_lockers \
-        furniture_counter furniture_till furniture_blackboard furniture_pew furniture_altar furniture_pallet furniture_kiosk";
-    let words = LOOKS.iter().map(|(word, ..)| *word);
-    words.filter(|word| word.len() > 3 && !["lava", "slime", "water"].contains(word)).chain(SPECIAL.split(' '))
+    LOOKS.iter().map(|(word, ..)| *word).filter(|word| word.len() > 3 && !["lava", "slime", "water"].contains(word))
 }
 
 /// Hashes a cell to a value from 0 to 1.

@@ -1,6 +1,9 @@
 //! A game configuration for the TrenchBroom level editor, with the same procedural textures as the game.
 
+use std::collections::BTreeSet;
+
 use crate::textures::{Pattern, SIDE_PX, known_textures, look_of};
+use crate::town::{self, Style};
 
 /// At 32 units to the metre a texture of this side covers 2 m, as it does in the game.
 const TEXTURE_PX: u32 = 64;
@@ -43,7 +46,12 @@ pub fn editor_files() -> Result<Vec<(String, Vec<u8>)>, png::EncodingError> {
         ("Icon.png".to_owned(), patterned(Pattern::Bricks, [176, 104, 80], TEXTURE_PX / 2)?),
     ];
     let liquids = ["water", "slime", "lava"].map(|name| format!("liquids/{name}"));
-    for name in known_textures().chain(HARBOUR_TEXTURES).map(str::to_owned).chain(liquids) {
+    let towns = [Style::Market, Style::Metro, Style::Oldtown].map(|style| town::generate(style, 190.0, 1));
+    let of_towns =
+        towns.iter().flat_map(|text| text.lines()).filter_map(|line| line.rsplit_once(") ")?.1.split(' ').next());
+    let mut names: BTreeSet<&str> = of_towns.collect();
+    known_textures().chain(HARBOUR_TEXTURES).for_each(|name| _ = names.insert(name));
+    for name in names.into_iter().map(str::to_owned).chain(liquids) {
         let (pattern, [red, green, blue, _]) = look_of(&name);
         files.push((format!("textures/{name}.png"), patterned(pattern, [red, green, blue], TEXTURE_PX)?));
     }

@@ -25,7 +25,7 @@ use crate::world::Simulation;
 
 #[derive(Args)]
 pub struct Flags {
-    /// A map file, FILE.pk3:NAME, or harbour, market or metro
+    /// A map file, FILE.pk3:NAME, or harbour, market, metro or oldtown
     #[arg(default_value = "metro")]
     map: PathBuf,
     /// How many civilians

@@ -15,7 +15,7 @@ use crate::scenario::{Scenario, ScenarioSource};
 
 #[derive(Args)]
 pub struct Flags {
-    /// A map file, FILE.pk3:NAME, or harbour, market or metro
+    /// A map file, FILE.pk3:NAME, or harbour, market, metro or oldtown
     #[arg(default_value = "harbour")]
     map: PathBuf,
     /// How many soldiers, in two teams and squads of four

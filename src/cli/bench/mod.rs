@@ -40,7 +40,7 @@ pub enum Benchmark {
     Sight(pairs::Flags),
     /// Time Quartz's regions, its rough route and first leg against flat A*, and its repairs
     Quartz {
-        /// A map file, FILE.pk3:NAME, or harbour, market or metro
+        /// A map file, FILE.pk3:NAME, or harbour, market, metro or oldtown
         #[arg(default_value = "metro")]
         map: PathBuf,
         /// Chooses the trips
@@ -51,7 +51,7 @@ pub enum Benchmark {
     },
     /// Time the optimal planner and the forecast on random cases, with nothing kept from one to the next
     Planning {
-        /// A map file, FILE.pk3:NAME, or harbour, market or metro
+        /// A map file, FILE.pk3:NAME, or harbour, market, metro or oldtown
         #[arg(default_value = "harbour")]
         map: PathBuf,
         /// How many riflemen in each case

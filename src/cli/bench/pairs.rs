@@ -23,7 +23,7 @@ use crate::planning::{Planner, Risk, RiskSettings, Stage};
 
 #[derive(Args)]
 pub struct Flags {
-    /// A map file, FILE.pk3:NAME, or harbour, market or metro
+    /// A map file, FILE.pk3:NAME, or harbour, market, metro or oldtown
     #[arg(default_value = "harbour")]
     map: PathBuf,
     /// A CSV file with from_x, from_y, from_z, to_x, to_y and to_z, or a Moving AI .scen [default: 2,000 random pairs]

@@ -138,9 +138,9 @@ impl Piece<'_> {
         }
     }
 
-    /// Its brush is only its top.
+    /// Its brush may be only its top, which lets sight pass beneath.
     fn table(&mut self, [x, y, z]: [f32; 3], wood: Coat) {
-        let floor_z = z - 0.76;
+        let floor_z = (z - 0.76).min(0.0);
         self.block([-x, x], [-y, y], [z - 0.04, z], wood);
         self.block([0.06 - x, x - 0.06], [0.06 - y, y - 0.06], [z - 0.12, z - 0.04], shaded(wood, 0.8));
         for (x, y) in
@@ -276,8 +276,8 @@ impl Piece<'_> {
             }
             "pew" => {
                 let wood = Coat::of(WOODS[1]).patterned(Pattern::Planks);
-                self.block([-x, x], [-y, y], [0.4, 0.46], wood);
-                self.block([-x, x], [y - 0.05, y], [0.1, z - 0.05], wood);
+                self.block([0.1 - x, x - 0.1], [-y, y - 0.05], [0.4, 0.46], wood);
+                self.block([0.1 - x, x - 0.1], [y - 0.05, y], [0.1, z - 0.05], wood);
                 for side in [-x, x - 0.1] {
                     self.cushion([side, side + 0.1], [-y, y + 0.01], [0.0, z], Coat::of(WOODS[0]));
                 }

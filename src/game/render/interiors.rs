@@ -1,12 +1,14 @@
 //! Furniture and fittings under roofs. A town has too many to draw at once, so each cell's are made when the camera nears it.
+//! Further off, plain boxes stand in for furniture, since it is still cover.
 
 use bevy::prelude::*;
-use defilade_nav::collision::Bounds;
+use defilade_formats::textures::look_of;
+use defilade_nav::collision::{Bounds, Mask};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::lighting::Lamps;
-use super::{Canvas, Finish, Paints, Shapes, fittings};
+use super::{Canvas, Coat, Finish, Paints, Shapes, fittings};
 use crate::game::Frame;
 use crate::game::lens::Lens;
 use crate::game::live::{Live, is_new_level};
@@ -15,6 +17,9 @@ use crate::planning::Stage;
 const CELL_M: Vec3 = Vec3::new(12.0, 12.0, 3.0);
 /// Floors hide what is above and below, so a metre up counts as this many along.
 const HEIGHT_WEIGHT: f32 = 4.0;
+/// Boxes are drawn this many times as far as models, in one mesh for each block of so many cells a side.
+const BOX_REACH: f32 = 5.0;
+const BLOCK_CELLS: i32 = 3;
 
 #[derive(Default)]
 struct Cell {
@@ -22,11 +27,15 @@ struct Cell {
     walls: Vec<u32>,
     lamps: Vec<Vec3>,
     entity: Option<Entity>,
+    /// Made when they are first needed.
+    boxes: Option<Shapes>,
 }
 
 #[derive(Resource, Default)]
 struct Interiors {
     cells: FxHashMap<IVec3, Cell>,
+    /// The cells whose boxes each block shows, and its entity.
+    blocks: FxHashMap<IVec2, (Vec<IVec3>, Entity)>,
     /// Where the camera was when the cells were last chosen, how far it saw, and its cut.
     chosen_for: Option<(IVec3, i32, Option<f32>)>,
 }
@@ -53,7 +62,12 @@ pub fn is_sheltered(stage: &Stage, bounds: &Bounds) -> bool {
 
 fn sort_into_cells(mut commands: Commands, (live, lamps): (Res<Live>, Res<Lamps>), mut interiors: ResMut<Interiors>) {
     let old = std::mem::take(&mut *interiors);
-    old.cells.into_values().filter_map(|cell| cell.entity).for_each(|entity| commands.entity(entity).despawn());
+    let blocks = old.blocks.into_values().map(|(_, entity)| entity);
+    old.cells
+        .into_values()
+        .filter_map(|cell| cell.entity)
+        .chain(blocks)
+        .for_each(|entity| commands.entity(entity).despawn());
     let (level, cells) = (&live.stage.level, &mut interiors.cells);
     for (index, (brush, info)) in (0..).zip(level.space.brushes().iter().zip(&level.brush_infos)) {
         let key = cell_of(brush.bounds.centre());
@@ -86,6 +100,23 @@ fn shapes_of(cell: &Cell, key: IVec3, stage: &Stage) -> Shapes {
     shapes
 }
 
+fn boxes_of(models: &[u32], stage: &Stage) -> Shapes {
+    let (level, mut shapes) = (&stage.level, Shapes::default());
+    for &index in models.iter().filter(|&&index| level.space.brush(index as usize).mask.meets(Mask::SIGHT)) {
+        let info = &level.brush_infos[index as usize];
+        let (_, [red, green, blue, _]) = look_of(info.texture(DVec3::Z));
+        let faces = if fittings::is_replaced(info) { level.space.brush(index as usize).faces() } else { Vec::new() };
+        for face in faces.iter().filter(|face| face.plane.normal.z > -0.5) {
+            shapes.facing(
+                face.outline.iter().map(|corner| corner.as_vec3()),
+                face.plane.normal.as_vec3(),
+                Coat::of([red, green, blue]),
+            );
+        }
+    }
+    shapes
+}
+
 fn show_near_cells(
     mut commands: Commands,
     (live, lens, canvas, paints): (Res<Live>, Res<Lens>, Res<Canvas>, Res<Paints>),
@@ -100,7 +131,15 @@ fn show_near_cells(
     if std::mem::replace(&mut interiors.chosen_for, view) == view {
         return;
     }
-    for (&key, cell) in &mut interiors.cells {
+    let mut spawn = |shapes: Shapes, commands: &mut Commands| {
+        let mut entity = commands.spawn_empty();
+        if let Some(mesh) = shapes.into_mesh() {
+            entity.insert((Mesh3d(meshes.add(mesh)), paints.of(Finish::Masonry)));
+        }
+        entity.id()
+    };
+    let (Interiors { cells, blocks, .. }, mut boxed) = (&mut *interiors, FxHashMap::<IVec2, Vec<IVec3>>::default());
+    for (&key, cell) in cells.iter_mut() {
         let low = key.as_vec3() * CELL_M;
         let offset = eye.clamp(low, low + CELL_M) - eye;
         let share = |range_m: f32| 0.5 / lens.half_m(range_m) / canvas.quality.min_interior_detail();
@@ -117,15 +156,33 @@ fn show_near_cells(
                 commands.entity(entity).despawn();
                 cell.entity = None;
             }
-            None if clearness > 1.0 => {
-                let mesh = shapes_of(cell, key, &live.stage).into_mesh();
-                let mut entity = commands.spawn_empty();
-                if let Some(mesh) = mesh {
-                    entity.insert((Mesh3d(meshes.add(mesh)), paints.of(Finish::Masonry)));
-                }
-                cell.entity = Some(entity.id());
-            }
+            None if clearness > 1.0 => cell.entity = Some(spawn(shapes_of(cell, key, &live.stage), &mut commands)),
             _ => {}
         }
+        let block = key.truncate().div_euclid(IVec2::splat(BLOCK_CELLS));
+        let middle = (block.as_vec2() + 0.5) * BLOCK_CELLS as f32 * CELL_M.truncate();
+        if cell.entity.is_none()
+            && !cell.models.is_empty()
+            && BOX_REACH * share(middle.extend(live.stage.level.space.bounds().centre().z as f32).distance(eye)) > 1.0
+        {
+            boxed.entry(block).or_default().push(key);
+        }
+    }
+    blocks.retain(|block, (shown, entity)| {
+        let is_current = boxed.get(block) == Some(shown);
+        if !is_current {
+            commands.entity(*entity).despawn();
+        }
+        is_current
+    });
+    for (block, keys) in boxed {
+        blocks.entry(block).or_insert_with(|| {
+            let mut shapes = Shapes::default();
+            for key in &keys {
+                let Cell { boxes, models, .. } = cells.get_mut(key).expect("the key came from the cells");
+                shapes.append(boxes.get_or_insert_with(|| boxes_of(models, &live.stage)), Transform::IDENTITY);
+            }
+            (keys, spawn(shapes, &mut commands))
+        });
     }
 }

@@ -159,8 +159,8 @@ impl LightVolume {
         let tone = |light: Vec2| Vec2::new(light.x.sqrt(), (light.y / (1.0 + light.y)).sqrt());
         let toned =
             |index: usize| if cells[index] == Cell::Solid { Vec2::MAX } else { tone(light[index]) * shade(index) };
-        // A solid takes the darkest light in the 26 cells about it, so that none leaks through a wall or at a corner.
-        let darkest = STRIDES.into_iter().fold((0..COUNT).map(toned).collect::<Vec<_>>(), |all, stride| {
+        // A solid takes the darkest light within two cells of it, so that none leaks through a wall or at a corner.
+        let darkest = STRIDES.repeat(2).into_iter().fold((0..COUNT).map(toned).collect::<Vec<_>>(), |all, stride| {
             let about = |index: usize| {
                 all[index].min(all[index.saturating_sub(stride)]).min(all[(index + stride).min(COUNT - 1)])
             };

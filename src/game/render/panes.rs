@@ -2,7 +2,7 @@
 
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
-use defilade_nav::collision::{Brush, GRAVITY_MPS2};
+use defilade_nav::collision::{Brush, Face, GRAVITY_MPS2};
 use defilade_nav::level::Substance;
 use rustc_hash::FxHashMap;
 
@@ -42,13 +42,13 @@ fn find(mut commands: Commands, live: Res<Live>, mut panes: ResMut<Panes>) {
 }
 
 fn draw(brush: &Brush, is_broken: bool, shapes: &mut Shapes) {
-    let is_broad = |corners: &[Vec3]| corners.iter().zip(&corners[1..]).all(|(a, b)| a.distance(*b) > 0.2);
-    for face in brush.faces() {
+    let depth_m = |face: &Face| -face.plane.gap_m(brush.bounds.centre());
+    let faces = brush.faces();
+    let half_thickness_m = faces.iter().map(depth_m).fold(f64::MAX, f64::min).max(0.005);
+    for face in faces.iter().filter(|face| depth_m(face) < 3.0 * half_thickness_m) {
         let corners: Vec<Vec3> = face.outline.iter().map(|corner| corner.as_vec3()).collect();
         let (normal, centre) = (face.plane.normal.as_vec3(), corners.iter().sum::<Vec3>() / corners.len() as f32);
-        if !is_broad(&corners) {
-            continue;
-        } else if !is_broken {
+        if !is_broken {
             shapes.facing(corners.iter().copied(), normal, GLASS);
         }
         for (index, (&a, &b)) in corners.iter().zip(corners.iter().cycle().skip(1)).enumerate() {

@@ -45,11 +45,17 @@ fn openings(stage: &Stage, face: &Face) -> Vec<Opening> {
         let [below_m, above_m] = [-1.0, 1.0].map(|up| room_m(stage, middle, DVec3::Z * up, HEIGHTS_M.end));
         let is_clear =
             [-1.0, 1.0].iter().all(|&side| room_m(stage, middle, through * side, thickness_m) == thickness_m);
+        let is_arched = || room_m(stage, start + along * 0.05, DVec3::Z, HEIGHTS_M.end) < above_m - 0.1;
         // The gap between a counter and the ceiling has no lintel.
         let beyond = |side: f64| middle + through * side * (thickness_m / 2.0 + 0.15);
         let has_lintel =
             || [-1.0, 1.0].iter().any(|&side| room_m(stage, beyond(side), DVec3::Z, above_m + 0.1) > above_m + 0.05);
-        if WIDTHS_M.contains(&width_m) && HEIGHTS_M.contains(&(below_m + above_m)) && is_clear && has_lintel() {
+        if WIDTHS_M.contains(&width_m)
+            && HEIGHTS_M.contains(&(below_m + above_m))
+            && is_clear
+            && has_lintel()
+            && !is_arched()
+        {
             let frame = Transform::from_translation((middle - DVec3::Z * below_m).as_vec3())
                 .with_rotation(Quat::from_rotation_z(along.truncate().to_angle() as f32));
             found.push(Opening { frame, size: DVec3::new(width_m, thickness_m, below_m + above_m).as_vec3() });

@@ -20,8 +20,7 @@ pub(super) fn find(nav: &NavMesh, space: &Space, indoors: &[Option<Indoors>]) ->
     };
     let divides = |gateway: &Gateway| {
         let [from, to] = [gateway.from, gateway.to].map(|id| nav.area(id));
-        !gateway.is_seam()
-            || from.flags.is_low != to.flags.is_low
+        from.flags.is_low != to.flags.is_low
             || gateway.action == Action::Door
             || is_under_lintel(from.floor.lift(gateway.centre()), gateway.outward, space)
     };

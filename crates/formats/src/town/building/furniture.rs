@@ -40,6 +40,7 @@ const LOCKERS: Piece = piece("furniture_lockers", "metal_nonav", [1.2, 0.5, 1.8]
 const COUNTER: Piece = piece("furniture_counter", "stone_nonav", [2.2, 0.62, 0.92]);
 const TILL: Piece = piece("furniture_till", "wood_nonav", [1.7, 0.6, 1.0]);
 const BLACKBOARD: Piece = Piece { bottom_m: 0.9, ..piece("furniture_blackboard", "wood_nonav", [2.2, 0.06, 2.1]) };
+const DISPLAY: Piece = Piece { size_m: [1.2, 0.45, 1.25], ..SHELVES };
 const PEW: Piece = piece("furniture_pew", "wood_nonav", [2.0, 0.5, 0.95]);
 const ALTAR: Piece = piece("furniture_altar", "stone_nonav", [2.0, 0.8, 1.0]);
 const PALLET: Piece = piece("furniture_pallet", "crate_nonav", [1.2, 1.2, 1.15]);
@@ -94,8 +95,8 @@ impl Use {
             Self::Kitchen => (&[COUNTER, TABLE, WARDROBE], &[]),
             Self::Bedroom => (&[BED, WARDROBE, SIDEBOARD], &[]),
             Self::Store => (&[SHELVES, PALLET, LOCKERS], &[]),
-            Self::Sales => (&[TILL, SHELVES, SHELVES, SHELVES], &[]),
-            Self::Office => (&[DESK, LOCKERS, DESK], &[]),
+            Self::Sales => (&[TILL, SHELVES, SHELVES, SHELVES], &[DISPLAY]),
+            Self::Office => (&[DESK, LOCKERS, SHELVES], &[DESK]),
             Self::Meeting => (&[SIDEBOARD], &[TABLE]),
             Self::Classroom => (&[DESK, SHELVES], &[SCHOOL_DESK]),
             Self::Nave => (&[], &[PEW]),
@@ -189,6 +190,9 @@ impl Furnishing<'_> {
             _ = centres.into_iter().any(|centre| self.try_place(BLACKBOARD, centre, 3, true, mason));
         }
         let (at_walls, free) = purpose.pieces();
+        // What tells a room's use gets its place first.
+        let (first, others) = at_walls.split_at(usize::from(matches!(purpose, Use::Sales | Use::Office)));
+        first.iter().for_each(|&piece| self.put_at_wall(piece, rng, mason));
         if purpose == Use::Stockroom {
             // The racks need a strip along the walls.
             let floor = self.floor;
@@ -198,6 +202,6 @@ impl Furnishing<'_> {
         } else {
             self.put_in_rows(free, rng, mason);
         }
-        at_walls.iter().for_each(|&piece| self.put_at_wall(piece, rng, mason));
+        others.iter().for_each(|&piece| self.put_at_wall(piece, rng, mason));
     }
 }

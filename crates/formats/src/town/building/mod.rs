@@ -286,7 +286,7 @@ impl Builder<'_> {
                 max: floor.max - DVec2::Y * if room.role == Role::Hall { stairs::DEPTH_M } else { 0.0 },
                 ..floor
             };
-            if lit.size().y > 1.0 && (room.role.is_circulation() || self.rng.random_bool(0.6)) {
+            if lit.size().y > 1.0 && (room.role.is_circulation() || self.rng.random_bool(0.72)) {
                 for span in divided(lit.span(0), (lit.size().x / 5.0).round().max(1.0) as usize) {
                     let at = [span[0].midpoint(span[1]), lit.centre().y, building.storey_m() - SLAB_M - 0.45];
                     self.mason.point("light_lamp", frame.at(at), &[]);
