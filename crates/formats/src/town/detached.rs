@@ -96,7 +96,7 @@ impl Site {
                     (start_m, last_end_m) = (start_m + 1.0, None);
                     continue;
                 }
-                self.detached_building(size_m).build(frame, &mut self.detail, &mut self.mason);
+                self.detached_building(size_m).build(frame, self.detail.random(), &mut self.mason);
                 if let Some(last_end_m) = last_end_m.filter(|_| self.layout.random_bool(0.35)) {
                     let height_m = pick(&mut self.layout, &[1.1, 2.2]);
                     self.mason.block(

@@ -205,7 +205,7 @@ impl Site {
             };
             let building = building.of_kind(kind);
             needs_passage &= !building.has_passage;
-            building.build(frame.moved([start_m, setback_m, 0.0], 0), &mut self.detail, &mut self.mason);
+            building.build(frame.moved([start_m, setback_m, 0.0], 0), self.detail.random(), &mut self.mason);
             start_m = if is_last { size_m.x } else { start_m + width_m };
         }
     }

@@ -114,7 +114,9 @@ impl Building {
     }
 
     /// `frame` is at the pavement's height.
-    pub fn build(&self, frame: Frame, rng: &mut ChaCha8Rng, mason: &mut Mason) {
+    pub fn build(&self, frame: Frame, seed: u64, mason: &mut Mason) {
+        // A stream of its own keeps a change to one kind of building from rearranging all the others.
+        let rng = &mut defilade_nav::random::stream(seed, "building", [0, 0]);
         let is_home = matches!(self.kind, Kind::House | Kind::Flats | Kind::Shop);
         let paints: &[&str] = match self.kind {
             Kind::Warehouse => &["concrete_block"],

@@ -10,7 +10,8 @@ use super::{Building, Kind, PARTITION_M, WALL_M, stairs};
 pub const DOOR_M: f64 = 1.15;
 const ARCH_M: f64 = 1.7;
 const HALL_M: f64 = 2.7;
-const CORRIDOR_M: f64 = 1.8;
+/// Wide enough to walk past somebody who waits at a door.
+const CORRIDOR_M: f64 = 2.2;
 const PASSAGE_M: f64 = 3.0;
 const MIN_ROOM_M: f64 = 3.7;
 /// A strip of rooms that is wider than this is divided in two.
