@@ -72,8 +72,11 @@ impl Chokepoints {
     pub fn search(&mut self, nav: &NavMesh, path: &Polyline, span_m: [f64; 2]) {
         let place_at = |along_m| nav.snap(path.at(along_m)).map(|place| (place, along_m));
         self.searched = self.searched.or_else(|| place_at(span_m[0]));
-        while let Some((place, from_m)) = self.searched.filter(|&(_, from_m)| from_m < span_m[1].min(path.length_m())) {
-            let to_m = path.next_turn_m(from_m).min(from_m + 10.0);
+        // Waypoints lie on seams, and a ray that starts on one may start beyond it. So each ray ends a little short.
+        const SHORT_M: f64 = 0.02;
+        let last_m = span_m[1].min(path.length_m() - 2.0 * SHORT_M);
+        while let Some((place, from_m)) = self.searched.filter(|&(_, from_m)| from_m < last_m) {
+            let to_m = (path.next_turn_m(from_m + 2.0 * SHORT_M) - SHORT_M).min(from_m + 10.0);
             let reached = nav.free_place(place).and_then(|place| {
                 nav.raycast(place, path.at(to_m), |id, point| {
                     let seam = nav.gateway(id);

@@ -161,6 +161,10 @@ impl Portals {
             let last = taken[taken.len() - 1];
             if plain == 0 || seams.is_empty() {
                 self.lay_with_care(nav, route, &seams[passed..next.passed], next.point);
+                // A corner's offset point is a little off its gateway, and the next segment is clear only from there.
+                if next.is_clear && !later.is_empty() && route.end().feet.truncate().distance(next.point) < ROOM_M {
+                    route.go_by(nav, [next.point].into_iter(), route.end().area);
+                }
             } else {
                 route.go_by(nav, taken.iter().map(|bend| bend.point), self[seams[last.passed - 1]].to);
             }
