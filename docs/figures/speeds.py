@@ -58,7 +58,9 @@ def cities() -> Figures:
             soldiers = " ".join(f"--set teams.{team}.brain=soldier" for team in ("blue", "orange"))
             time_s, memory_mb = cost(f"run {path} {soldiers} --set limits.time_s=0.1")
             brushes = Path(path).read_text(encoding="utf-8").count("{\n(")
-            yield Figure("mapping.md", f"| {size_m} |" + " {:,} | {} s | {:,.0f} MB |", brushes, rounded(time_s), memory_mb)
+            yield Figure(
+                "mapping.md", f"| {size_m} |" + " {:,} | {} s | {:,.0f} MB |", brushes, rounded(time_s), memory_mb
+            )
         times = defilade(f"bench quartz {path} --threads 1")
     leg, graph, mesh, repair = (times[key] for key in ("first_leg_ms", "flat_graph_ms", "flat_ms", "repair_ms"))
     yield Figure("quartz.md", "Building the regions | {:.1f} s |", times["build_ms"] / 1000)
