@@ -28,6 +28,7 @@ use fire_control::FireControl;
 pub use fire_control::Skill;
 pub use journal::{Decision, Journal, Scored};
 pub use memory::enemies::{EnemyMemory, Foe, ground_by};
+pub use memory::occupancy::OccupancyMap;
 pub use memory::prediction::{Itinerary, Prediction, STEP_M, Step};
 pub use mind::Mind;
 use mind::{Minds, ThinkContext};
@@ -60,7 +61,7 @@ pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_resource(squad::RadioNet::default());
     simulation.add_state_resource(CrowdState::default());
     let think = (
-        (brains::soldier::report, memory::remember).chain(),
+        (brains::soldier::report, memory::remember, brains::soldier::update_occupancy).chain(),
         (brains::think, brains::soldier::think).chain(),
         (navigation::navigate, fire_control::aim_and_fire).chain(),
         (brains::pilot::report, brains::soldier::transmit, civilians::think).chain(),

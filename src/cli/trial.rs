@@ -25,7 +25,7 @@ pub struct Flags {
     /// For the tactics study: which to try [default: all]
     #[arg(long, value_parser = choices::tactic(), ignore_case = true, value_name = "A,B", value_delimiter = ',')]
     tactics: Vec<Drill>,
-    /// For the tactics study: what the attackers are told [default: everything]
+    /// For the tactics study: what the attackers are told [default: starts]
     #[arg(long, value_parser = choices::briefing(), ignore_case = true)]
     briefing: Option<Briefing>,
     /// How many random placements of start, goal and enemies

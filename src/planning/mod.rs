@@ -17,6 +17,7 @@ mod request;
 mod risk;
 mod situation;
 pub mod stage;
+mod tactical_graph;
 mod tags;
 #[cfg(test)]
 mod tests;
@@ -37,6 +38,7 @@ pub use request::{LinkUse, Plan, PlanRequest, RouteQuery, RouteSummary};
 pub use risk::{Checkpoint, Risk, RiskSettings, Threat};
 pub use situation::{Roamer, Situation};
 pub use stage::{MapSource, Stage};
+pub use tactical_graph::{Cell, TacticalGraph};
 pub use tags::{Ruling, Tag, Tags};
 pub use visibility::Cloud;
 pub use words::words;

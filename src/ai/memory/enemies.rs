@@ -8,6 +8,7 @@ use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
+use super::occupancy::Lead;
 use crate::ai::squad::Call;
 use crate::ai::{Itinerary, Knowledge, Mind};
 use crate::combat::lob;
@@ -89,11 +90,11 @@ impl Foe {
         Self { id: Some(id), eye, facing: Some(DVec2::from_angle(yaw_rad)), doubt_m: 0.0, ..Self::rumoured(feet) }
     }
 
-    /// Whether its place is known well enough to take cover from it and aim at it.
+    /// Whether its place is known well enough to take cover from it and aim at it. A rumour of one who stays is.
     pub fn is_placed(&self, knowledge: &Knowledge) -> bool {
         let keeps_s = if self.velocity_mps.length() > 1.0 { 2.0 } else { 30.0 };
         let is_kept = if self.is_briefed { self.itinerary.is_none() } else { knowledge.since_s(self.tick) < keeps_s };
-        is_kept && !self.is_lost && self.doubt_m < 2.5
+        is_kept && !self.is_lost && (self.doubt_m < 2.5 || self.is_briefed)
     }
 
     /// How long it has been in view.
@@ -138,6 +139,8 @@ pub fn ground_by(stage: &Stage, point: DVec3) -> Option<Place> {
 pub struct EnemyMemory {
     /// What it has just learnt that its friends should be told.
     pub news: Vec<Call>,
+    /// What it has yet to add to its team's occupancy map.
+    pub leads: Vec<Lead>,
     pub foes: Vec<Foe>,
     /// The key of the one that matters most.
     pub quarry: Option<u32>,
@@ -172,6 +175,12 @@ impl EnemyMemory {
 
     pub fn foe_mut(&mut self, key: u32) -> Option<&mut Foe> {
         self.foes.iter_mut().find(|foe| foe.key == key)
+    }
+
+    /// Forgets some enemies, and leaves the ground about them to be searched.
+    pub fn give_up(&mut self, is_gone: impl Fn(&Foe) -> bool) {
+        let gone = self.foes.extract_if(.., |foe| is_gone(foe));
+        self.leads.extend(gone.map(|foe| Lead::Lost(foe.feet, foe.tick)));
     }
 
     /// Those who were said to be on their way can no longer be counted on to keep to it.
@@ -328,9 +337,9 @@ impl EnemyMemory {
         if self.gunfire_tick.is_some_and(|fired| fired >= since) {
             self.stop_expecting();
         }
-        self.foes.retain(|foe| {
+        self.give_up(|foe| {
             let (age_s, kept_s) = (seconds(tick - foe.tick), if foe.id.is_some() { SEEN_KEPT_S } else { HEARD_KEPT_S });
-            (foe.is_briefed || age_s < kept_s) && (age_s < 1.0 || mind.range_m(foe.feet) > 1.5)
+            !foe.is_briefed && age_s >= kept_s || age_s >= 1.0 && mind.range_m(foe.feet) <= 1.5
         });
         self.heeded_tick = tick;
         calls

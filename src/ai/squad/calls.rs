@@ -58,6 +58,8 @@ pub enum Call {
     Down(BodyId),
     Grenade(DVec3),
     Cleared,
+    /// Part of a building that was to be cleared cannot be reached.
+    Barred,
     /// The answer to what began as an order and was none.
     SayAgain,
 }
@@ -86,6 +88,7 @@ impl fmt::Display for Call {
             Self::Down(id) => write!(out, "down {}", id.0),
             Self::Grenade(point) => write!(out, "grenade {}", point_text(point)),
             Self::Cleared => write!(out, "building clear"),
+            Self::Barred => write!(out, "cannot reach every room"),
             Self::SayAgain => write!(out, "say again"),
         }
     }

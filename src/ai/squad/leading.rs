@@ -21,6 +21,8 @@ enum Manoeuvre {
     #[default]
     Travel,
     Engage,
+    /// They split up to look for the enemy.
+    Search,
     /// This pair is moving to this point.
     Bound(Element, DVec3),
     /// Alpha pins the enemy at this point, and bravo flanks it.
@@ -46,7 +48,9 @@ fn bound(element: Element, toward: DVec3, knowledge: &Knowledge) -> Option<Manoe
 
 impl Leading {
     fn wanted(&self, knowledge: &Knowledge) -> Manoeuvre {
-        let Some(foe) = knowledge.quarry() else { return Manoeuvre::Travel };
+        let Some(foe) = knowledge.quarry() else {
+            return if knowledge.searches() { Manoeuvre::Search } else { Manoeuvre::Travel };
+        };
         let (age_s, allows) = (knowledge.since_s(self.since_tick), |name| knowledge.brief.allows(name));
         let near = |point: DVec3| knowledge.enemies().any(|foe| foe.feet.distance(point) < 8.0 && !foe.is_lost);
         let is_awaited = allows("ambush") && ambush::is_expected(foe, knowledge);
@@ -65,7 +69,10 @@ impl Leading {
             _ if is_dug_in && allows("flank") && !is_outnumbered && !knowledge.is_under_fire() => {
                 Manoeuvre::Pincer(foe.feet)
             }
-            _ if knowledge.is_in_contact() || foe.is_placed(knowledge) => Manoeuvre::Engage,
+            _ if knowledge.is_in_contact() || foe.is_placed(knowledge) && (allows("cover") || !foe.is_briefed) => {
+                Manoeuvre::Engage
+            }
+            Manoeuvre::Search => Manoeuvre::Engage,
             _ if knowledge.mind.range_m(foe.feet) > WARY_M => Manoeuvre::Travel,
             _ if !allows(BOUND) || !knowledge.hunts => Manoeuvre::Engage,
             Manoeuvre::Bound(element, point) => {
@@ -104,6 +111,7 @@ impl Leading {
         *self = Self { drill, since_tick: knowledge.tick(), has_led: true };
         Some(match drill {
             Manoeuvre::Travel => (smallvec![(All, Follow(None))], "no enemy is near"),
+            Manoeuvre::Search => (smallvec![(All, Engage)], "nobody knows where the enemy is"),
             Manoeuvre::Engage => (smallvec![(All, Engage)], "the enemy is near"),
             Manoeuvre::Bound(element, point) if was_bounding => {
                 (smallvec![(element, Move(point))], "the other pair is in place")

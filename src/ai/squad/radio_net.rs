@@ -1,6 +1,6 @@
-//! What each soldier's radio tells its own team without words: where it is, and where it is bound.
+//! What each soldier's radio tells its own team without words: where it is, where it is bound, and what it has searched.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use bevy::ecs::resource::Resource;
 use defilade_nav::mesh::Place;
@@ -8,6 +8,7 @@ use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::Element;
+use crate::ai::OccupancyMap;
 use crate::world::{BodyId, Team};
 
 const CRUMB_M: f64 = 0.5;
@@ -77,6 +78,8 @@ pub struct RadioNet {
     /// Of those in play, by id.
     pub statuses: Vec<Status>,
     pub squads: Vec<Squad>,
+    /// Each team's, from when it first has to search.
+    pub occupancy: BTreeMap<u8, OccupancyMap>,
 }
 
 impl RadioNet {

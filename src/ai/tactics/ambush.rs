@@ -1,12 +1,14 @@
 //! Ambush, the thesis's algorithm 8: foresee an enemy's route, pick its most exposed stretch, arrive unseen, and wait.
 
+use defilade_nav::agent::body::WALK_MPS;
+use defilade_nav::agent::stance::Posture;
 use defilade_nav::clock::ticks;
 use glam::DVec3;
 use serde::Serialize;
 
 use super::killing_ground::{ZONE_M, best_stretch, posts_for};
 use super::stand::{Manner, Stand};
-use super::{Ending, Scheduling, Tactic};
+use super::{Ending, Scheduling, Tactic, cover};
 use crate::ai::squad::{Directive, Status};
 use crate::ai::{Fire, Foe, Intent, Knowledge, Prediction};
 
@@ -31,6 +33,9 @@ fn appeal(knowledge: &Knowledge) -> Option<f64> {
         Directive::Engage if is_passing => {
             Some(knowledge.because(0.6, "the enemy is on the move, and has not seen it"))
         }
+        Directive::Engage if foe.is_briefed && cover::target(knowledge).is_some() => {
+            Some(knowledge.because(0.45, "the enemy may come back to where it started"))
+        }
         _ => None,
     }
 }
@@ -49,7 +54,18 @@ struct Trap {
 }
 
 impl Trap {
+    /// With no route to go by, it overlooks the place where the enemy is said to start.
+    fn at_start(foe: &Foe, knowledge: &Knowledge) -> Option<Self> {
+        const PATIENCE_S: f64 = 90.0;
+        let (stand, tick) = (cover::against(foe, knowledge, false)?, knowledge.tick());
+        let last_tick = tick + ticks(PATIENCE_S);
+        Some(Self { stand, zone: foe.feet, due_tick: tick, last_tick, is_sprung: false, useful_tick: tick })
+    }
+
     fn begin(knowledge: &Knowledge) -> Option<Self> {
+        if let Some(foe) = knowledge.quarry().filter(|foe| foe.is_briefed && foe.itinerary.is_none()) {
+            return Self::at_start(foe, knowledge);
+        }
         let prediction = Prediction::of(knowledge.quarry()?, knowledge)?;
         let zone = knowledge.directive.target().or_else(|| best_stretch(&prediction, knowledge))?;
         let (stand, in_s) = posts_for(&prediction, zone, knowledge, |posts, approach, in_s| {
@@ -78,8 +94,11 @@ impl Trap {
             && foe.feet.distance(feet) < knowledge.ranges_m()[1];
         let is_leaving = foe.feet.distance(self.zone) < 3.0 * ZONE_M && away(self.zone) && away(feet);
         let is_wary = !self.awaits_squad(knowledge);
+        // With no route to go by, there is no better moment to wait for.
+        let is_chance = foe.itinerary.is_none() && foe.feet.distance(feet) < 1.25 * knowledge.ranges_m()[1];
         foe.is_in_view
-            && (is_within || is_wary && (has_noticed || self.stand.has_arrived() && (will_notice || is_leaving)))
+            && (is_within
+                || is_wary && (has_noticed || self.stand.has_arrived() && (is_chance || will_notice || is_leaving)))
     }
 
     /// It keeps its post for whoever comes next, until it is fired on from where that is no cover, or its friends are
@@ -101,6 +120,12 @@ impl Trap {
             {
                 Some(Intent { look: None, ..self.stand.act(Manner { follows: false, ..manner }, knowledge)? })
             }
+            None if is_about
+                && knowledge.quarry().is_some_and(|foe| foe.is_in_view)
+                && !knowledge.brief.allows("cover") =>
+            {
+                Some(Intent::staying(Posture::Kneel))
+            }
             acted => acted,
         }
     }
@@ -116,7 +141,8 @@ impl Trap {
         if self.is_sprung {
             return self.fight(knowledge);
         } else if knowledge.tick() > self.last_tick {
-            return knowledge.end(Ending::NoShow);
+            let rumour = knowledge.quarry().filter(|foe| foe.itinerary.is_none());
+            return knowledge.end(rumour.map_or(Ending::NoShow, |foe| Ending::Lost(foe.key)));
         }
         let manner = Manner {
             may_step_out: !self.awaits_squad(knowledge),
@@ -125,7 +151,27 @@ impl Trap {
             follows: false,
             is_brief: false,
         };
-        Some(Intent { sneaks: true, ..self.stand.act(manner, knowledge)? })
+        let intent = Intent { sneaks: true, ..self.stand.act(manner, knowledge)? };
+        let unforeseen =
+            knowledge.quarry().filter(|foe| foe.itinerary.is_none() && knowledge.directive.target().is_none());
+        Some(unforeseen.and_then(|foe| self.on_the_way(foe, &intent, knowledge)).unwrap_or(intent))
+    }
+
+    /// An enemy whose route is not known may be met anywhere, and whoever is still and low notices the other first.
+    fn on_the_way(&self, foe: &Foe, intent: &Intent, knowledge: &Knowledge) -> Option<Intent> {
+        const FRESH_S: f64 = 4.0;
+        const CROUCHED_M: f64 = 50.0;
+        let (range_m, is_going) = (knowledge.mind.range_m(foe.feet), !self.stand.has_arrived());
+        let is_elsewhere = foe.feet.distance(self.zone) > 3.0 * ZONE_M;
+        if !foe.is_briefed && knowledge.since_s(foe.tick) < FRESH_S && (is_elsewhere || is_going) {
+            let fire = if range_m < knowledge.ranges_m()[1] { Fire::AtWill } else { Fire::Hold };
+            return Some(Intent { fire, ..Intent::staying(Posture::Kneel) });
+        }
+        (is_going && range_m < CROUCHED_M).then(|| Intent {
+            posture: Posture::Kneel,
+            max_mps: Some(WALK_MPS),
+            ..intent.clone()
+        })
     }
 }
 

@@ -1,110 +1,75 @@
-//! Clearing a building: going through it until somebody of the squad has looked into every part.
+//! Clearing a building: sweeping it until the team's occupancy map holds no belief there.
 
-use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::{Ending, Scheduling, Tactic};
+use super::sweep::Sweep;
+use super::{Ending, Tactic};
+use crate::ai::memory::occupancy::building_of;
 use crate::ai::squad::Directive;
-use crate::ai::{Intent, Knowledge, ground_by};
+use crate::ai::{Foe, Intent, Knowledge, ground_by};
+use crate::planning::{Cell, Stage};
 
-/// The building is the one that is nearest to the point of the order, within this.
 const NEAR_M: f64 = 6.0;
-const WIDEST_M: f64 = 60.0;
-const APART_M: f64 = 2.0;
-/// A spot has been looked into from within this.
-const LOOKED_M: f64 = 6.0;
 const PACE_MPS: f64 = 3.0;
 
-#[derive(Debug, Clone, Serialize)]
-struct Sweep {
-    spots: Vec<Place>,
-    next: Option<Place>,
-}
-
-fn appeal(knowledge: &Knowledge) -> Option<f64> {
-    let is_clear_to =
-        matches!(knowledge.directive, Directive::Clear(_)) && !knowledge.enemies().any(|foe| foe.is_in_view);
-    is_clear_to.then(|| knowledge.because(0.55, "it is ordered to"))
-}
-
-impl Sweep {
-    /// Where there is no building, there is only the point to look at.
-    fn begin(knowledge: &Knowledge) -> Option<Self> {
-        let (Directive::Clear(point), stage) = (knowledge.directive, knowledge.stage()) else { return None };
-        let (nav, building) = (&stage.nav, |area| stage.buildings().indoors(area).map(|indoors| indoors.building));
-        let range_m = |&area: &_| nav.nearest_on(area, point).feet.distance(point).to_bits();
-        let nearest = nav.ground_near(point, NEAR_M).filter(|&area| building(area).is_some()).min_by_key(range_m);
-        let is_floor = |&area: &_| {
-            let is_roomy = nav.area(area).outline.area_m2() > 0.8 && nav.are_joined(knowledge.here.area, area);
-            nearest.is_some_and(|nearest| building(area) == building(nearest)) && is_roomy
-        };
-        let mut spots: Vec<Place> = Vec::new();
-        for area in nav.ground_near(point, WIDEST_M).filter(is_floor) {
-            let spot = nav.place(area, nav.area(area).outline.centroid());
-            let is_like =
-                |other: &Place| other.feet.distance(spot.feet) < APART_M && nav.is_walkable_line(*other, spot.feet);
-            spots.extend((!spots.iter().any(is_like)).then_some(spot));
-        }
-        spots.extend(ground_by(stage, point).filter(|_| spots.is_empty()));
-        Some(Self { spots, next: None })
-    }
-
-    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
-        if knowledge.enemies().any(|foe| foe.is_in_view) {
-            return Some(Intent::default());
-        }
-        if knowledge.is_looking() {
-            let is_looked_into = |spot: &Place| {
-                knowledge.squad_statuses().any(|mate| {
-                    mate.feet.distance(spot.feet) < LOOKED_M
-                        && knowledge
-                            .stage()
-                            .buildings()
-                            .indoors(spot.area)
-                            .is_none_or(|_| (mate.feet.z - spot.feet.z).abs() < 1.0)
-                        && knowledge.nav().is_walkable_line(*spot, mate.feet)
-                        && knowledge.has_looked_at(mate.feet, *spot)
-                })
-            };
-            self.spots.retain(|spot| !(is_looked_into(spot) || knowledge.is_cut_off && Some(*spot) == self.next));
-        }
-        let cost_m = |spot: &&Place| {
-            let shared_m = (LOOKED_M - knowledge.room_m(spot.feet)).max(0.0);
-            (((spot.feet - knowledge.here.feet) * DVec3::new(1.0, 1.0, 6.0)).length() + shared_m).to_bits()
-        };
-        self.next = self
-            .next
-            .filter(|next| self.spots.contains(next))
-            .or_else(|| self.spots.iter().min_by_key(cost_m).copied());
-        let Some(next) = self.next else { return knowledge.end(Ending::Cleared) };
-        let is_within = knowledge.stage().buildings().indoors(knowledge.here.area).is_some();
-        Some(Intent { max_mps: is_within.then_some(PACE_MPS), halts_to_fire: true, ..Intent::going(next) })
-    }
+/// The building that an order to clear a point means: the nearest, if it is near.
+pub fn building_at(stage: &Stage, point: DVec3) -> Option<u32> {
+    let range_m = |&area: &_| stage.nav.nearest_on(area, point).feet.distance(point).to_bits();
+    let indoors = stage.nav.ground_near(point, NEAR_M).filter(|&area| building_of(stage, area).is_some());
+    building_of(stage, indoors.min_by_key(range_m)?)
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Clear(Option<Sweep>);
+pub struct Clear {
+    building: Option<u32>,
+    sweep: Sweep,
+}
+
+impl Clear {
+    /// Goes to look at a point, and gives `None` once it has.
+    fn look_at(point: DVec3, knowledge: &Knowledge) -> Option<Intent> {
+        const LOOKED_M: f64 = 2.5;
+        let place = ground_by(knowledge.stage(), point).filter(|_| !knowledge.is_cut_off)?;
+        let is_done =
+            knowledge.mind.range_m(place.feet) < LOOKED_M && knowledge.has_looked_at(knowledge.here.feet, place);
+        (!is_done).then(|| Intent { opens_corners: true, halts_to_fire: true, ..Intent::going(place) })
+    }
+}
 
 impl Tactic for Clear {
     fn appeal(&self, knowledge: &Knowledge) -> f64 {
-        appeal(knowledge).unwrap_or(0.0)
+        let is_due =
+            matches!(knowledge.directive, Directive::Clear(_)) && !knowledge.enemies().any(|foe| foe.is_in_view);
+        if is_due { knowledge.because(0.55, "it is ordered to") } else { 0.0 }
     }
 
     fn begin(&mut self, knowledge: &Knowledge) -> bool {
-        self.0 = Sweep::begin(knowledge);
-        self.0.is_some()
+        self.building = knowledge.directive.point().and_then(|point| building_at(knowledge.stage(), point));
+        true
     }
 
     fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
-        self.0.as_mut()?.act(knowledge)
-    }
-
-    fn scheduling(&self) -> Scheduling {
-        Scheduling::SEARCHING
+        let (stage, point) = (knowledge.stage(), knowledge.directive.point()?);
+        if self.building.is_none() {
+            return Self::look_at(point, knowledge).or_else(|| knowledge.end(Ending::Cleared));
+        }
+        // The map takes in the order, and any enemy who was lost, in the next tick.
+        let is_busy = knowledge.enemies().any(|foe| foe.is_in_view) || !knowledge.memory.leads.is_empty();
+        let Some(map) = knowledge.occupancy().filter(|_| !is_busy) else { return Some(Intent::default()) };
+        let is_inside = |area| building_of(stage, area) == self.building;
+        if let Some(intent) = self.sweep.act(map, knowledge, |cell: &Cell| is_inside(cell.place.area)) {
+            return Some(Intent { max_mps: is_inside(knowledge.here.area).then_some(PACE_MPS), ..intent });
+        }
+        let is_within = |foe: &&Foe| ground_by(stage, foe.feet).is_some_and(|place| is_inside(place.area));
+        match knowledge.enemies().find(is_within) {
+            _ if self.sweep.was_cut_off => knowledge.end(Ending::Barred),
+            Some(foe) => Self::look_at(foe.feet, knowledge).or_else(|| knowledge.end(Ending::Gone(foe.key))),
+            None => knowledge.end(Ending::Cleared),
+        }
     }
 
     fn claim(&self) -> Option<DVec3> {
-        Some(self.0.as_ref()?.next?.feet)
+        self.sweep.claim()
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::stand::Stand;
 use super::{Scheduling, Tactic};
-use crate::ai::{Foe, Intent, Knowledge, Upkeep, ground_by};
+use crate::ai::{Foe, Intent, Knowledge, Prediction, Upkeep, ground_by};
 use crate::planning::Perch;
 
 /// How far it goes for cover, and how far an enemy may move before it thinks again.
@@ -23,6 +23,12 @@ struct Watch {
     against: Option<DVec3>,
     mark: Option<DVec3>,
     since_tick: u64,
+}
+
+/// One who finds no post for its squad's ambush waits where it is, and does not run into the enemy.
+fn is_awaited(foe: &Foe, knowledge: &Knowledge) -> bool {
+    let is_to_come = || Prediction::of(foe, knowledge).is_some_and(|prediction| !prediction.0.is_empty());
+    knowledge.directive.target().is_some() && foe.itinerary.is_some() && is_to_come()
 }
 
 fn appeal(knowledge: &Knowledge) -> Option<f64> {
@@ -46,6 +52,7 @@ fn appeal(knowledge: &Knowledge) -> Option<f64> {
         Some(foe) if is_coming(foe) && !knowledge.is_under_fire() && !knowledge.is_posted() => {
             Some(knowledge.because(0.52, "an enemy is on the move nearby"))
         }
+        Some(foe) if is_awaited(foe, knowledge) => Some(knowledge.because(0.32, "the enemy is on its way here")),
         _ => knowledge.is_holding().then(|| knowledge.because(0.3, "it is to keep its place")),
     }
 }
@@ -99,6 +106,7 @@ impl Watch {
             look: self.mark.filter(is_near),
             sector: ahead.try_normalize(),
             halts_to_fire: !is_there,
+            opens_corners: !is_there && knowledge.occupancy().is_some(),
             upkeep: if knowledge.is_in_contact() { Upkeep::Usual } else { Upkeep::Now },
             ..Intent::going(place)
         })

@@ -48,6 +48,10 @@ pub struct Intent {
     pub(crate) course: Option<Arc<[Place]>>,
     /// The velocity of a goal that moves.
     pub(crate) drift_mps: Option<DVec2>,
+    /// Where an enemy is likely to come into view, it slows down and leans out.
+    pub(crate) opens_corners: bool,
+    /// Its route is planned by the risk from the enemies whose places it knows.
+    pub(crate) avoids_enemies: bool,
     pub(crate) max_mps: Option<f64>,
     /// The way to face when there is nothing to watch.
     pub(crate) sector: Option<DVec2>,

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::{Ending, Notes, Stand};
 use crate::ai::brains::soldier::Brief;
 use crate::ai::squad::{Directive, Formation, RadioNet, Squad, Status};
-use crate::ai::{EnemyMemory, Foe, Goal, Intent, Mind};
+use crate::ai::{EnemyMemory, Foe, Goal, Intent, Mind, OccupancyMap};
 use crate::combat::condition::Condition;
 use crate::combat::perception::REACTION_S;
 use crate::planning::{Approach, PathCorridor, Planner, Positions, Risk, RiskSettings, Stage, Watcher};
@@ -145,6 +145,15 @@ impl<'a> Knowledge<'a> {
 
     pub(crate) fn ending(&self) -> Ending {
         self.notes.map(|notes| notes.ending.get()).unwrap_or_default()
+    }
+
+    /// Whether it looks for enemies by its team's occupancy map when it knows of none.
+    pub(crate) fn searches(&self) -> bool {
+        self.hunts && self.brief.allows("search")
+    }
+
+    pub(crate) fn occupancy(&self) -> Option<&'a OccupancyMap> {
+        self.net.occupancy.get(&self.mind.body.team.0)
     }
 
     pub(crate) fn is_posted(&self) -> bool {

@@ -31,6 +31,11 @@ fn appeal(knowledge: &Knowledge) -> f64 {
     }
 }
 
+/// One with no tactics is the baseline, and keeps to the shortest route.
+fn is_wary(knowledge: &Knowledge) -> bool {
+    !knowledge.hunts && !knowledge.brief.tactics.is_empty()
+}
+
 fn to_point(point: DVec3, knowledge: &Knowledge) -> Option<Intent> {
     const APART_M: f64 = 1.3;
     let Some(centre) = ground_by(knowledge.stage(), point) else { return knowledge.end(Ending::Arrived) };
@@ -43,7 +48,7 @@ fn to_point(point: DVec3, knowledge: &Knowledge) -> Option<Intent> {
     if knowledge.mind.range_m(place.feet) < 0.3 || is_taken || knowledge.is_cut_off {
         return knowledge.end(Ending::Arrived);
     }
-    Some(Intent { halts_to_fire: true, ..Intent::going(place) })
+    Some(Intent { halts_to_fire: true, avoids_enemies: is_wary(knowledge), ..Intent::going(place) })
 }
 
 fn leading(knowledge: &Knowledge) -> Intent {
@@ -66,6 +71,7 @@ fn leading(knowledge: &Knowledge) -> Intent {
             .and_then(|goal| goal.fetch)
             .map(|item| Act::PickUp(Some(item))),
         halts_to_fire: true,
+        avoids_enemies: is_wary(knowledge),
         ..Intent::default()
     }
 }

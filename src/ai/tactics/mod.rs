@@ -4,7 +4,7 @@
 
 pub mod ambush;
 mod assault;
-mod clear;
+pub mod clear;
 pub mod cover;
 mod defend;
 mod dodge;
@@ -19,6 +19,7 @@ mod scoot;
 mod search;
 mod stand;
 mod suppress;
+mod sweep;
 mod tactic;
 mod throw;
 

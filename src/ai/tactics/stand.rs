@@ -183,6 +183,7 @@ impl Stand {
             course: Some(self.course.clone()),
             posture: if left_m < 0.7 && hidden.posture != Posture::Stand { Posture::Kneel } else { Posture::Stand },
             sneaks: !knowledge.is_in_contact(),
+            opens_corners: true,
             halts_to_fire: !is_empty && (!is_caught || left_m > DASH_M),
             look: (left_m < 2.5).then_some(self.pair.mark),
             fire: if manner.fire == Fire::Hold { Fire::Hold } else { Fire::AtWill },

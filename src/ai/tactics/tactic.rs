@@ -97,6 +97,10 @@ pub enum Ending {
     NoShow,
     Arrived,
     Cleared,
+    /// Part of the building cannot be reached.
+    Barred,
+    /// No unsearched ground is left.
+    Exhausted,
 }
 
 /// What a tactic has said through its [`Knowledge`] during one call.

@@ -1,6 +1,7 @@
 //! Soldiers' behaviour, judged from the true state and the events of whole matches.
 
 mod conduct;
+mod searching;
 mod squads;
 mod support;
 mod tactics;

@@ -105,7 +105,7 @@ fn a_soldier_knows_of_a_hidden_enemy_only_once_a_friend_has_seen_it() {
 #[test]
 fn near_an_enemy_one_pair_moves_while_the_other_keeps_still() {
     let stage = Sketch::room(70.0).with([60.0, 28.0, 0.0], [60.3, 42.0, 4.0]).stage();
-    let text = "teams.a = { count = 4, brain = 'soldier', spawn = [22, 35, 0] }
+    let text = "teams.a = { count = 4, brain = 'soldier', tactics = 'bound', spawn = [22, 35, 0] }
                 teams.b = { brain = 'idle', spawn = [63, 35, 0] }";
     let mut ticks_moving = [0; 4];
     play(&mut scenario(&stage, text).start(1), 14.0, |now| {

@@ -12,8 +12,15 @@ use crate::world::{Percepts, Task};
 /// Asks that `min_share` of what `judge` finds in 40 cases on harbour be so.
 fn assert_mostly(what: &str, drill: Drill, weapons: &str, min_share: f64, judge: fn(&mut Simulation) -> Vec<bool>) {
     let (weapon, weapons) = ("rifle".to_owned(), (!weapons.is_empty()).then(|| weapons.to_owned()));
-    let design =
-        Design { cases: 40, runs: 1, seed: 1, tactics: vec![drill], briefing: Default::default(), weapon, weapons };
+    let design = Design {
+        cases: 40,
+        runs: 1,
+        seed: 1,
+        tactics: vec![drill],
+        briefing: crate::experiments::tactics::Briefing::Everything,
+        weapon,
+        weapons,
+    };
     let study = TacticsStudy::new(design, MapSource::open("harbour").unwrap(), harbour());
     let case = |case| judge(&mut study.scenario(case, drill, false).unwrap().start(study.seed_of(case, 0)));
     let findings: Vec<bool> = (0..40).into_par_iter().flat_map(case).collect();

@@ -35,13 +35,18 @@ pub enum Drill {
 #[serde(rename_all = "lowercase")]
 pub enum Briefing {
     /// Roughly where the enemy starts, as in a scenario by default
+    #[default]
     Starts,
     /// Each enemy's exact place, facing and route
-    #[default]
     Everything,
 }
 
 impl Briefing {
+    /// That of a stored study that names none.
+    pub(super) fn of_version_1() -> Self {
+        Self::Everything
+    }
+
     pub(super) fn name(self) -> &'static str {
         ["starts", "everything"][self as usize]
     }

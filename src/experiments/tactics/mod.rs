@@ -35,7 +35,7 @@ pub struct Design {
     pub seed: u64,
     /// Never empty.
     pub tactics: Vec<Drill>,
-    #[serde(default)]
+    #[serde(default = "Briefing::of_version_1")]
     pub briefing: Briefing,
     pub weapon: String,
     /// The text of the weapon file.
@@ -48,7 +48,7 @@ pub struct Row {
     pub row: u64,
     pub case: u64,
     pub tactic: Drill,
-    #[serde(default)]
+    #[serde(default = "Briefing::of_version_1")]
     pub briefing: Briefing,
     pub runs: u64,
     pub wins: u64,

@@ -19,6 +19,7 @@ pub enum Overlay {
     Positions,
     Bodies,
     Beliefs,
+    Occupancy,
     Sight,
     Sounds,
     Bullets,
@@ -28,7 +29,7 @@ pub enum Overlay {
 
 impl Overlay {
     /// Each with its name for `--overlay`, and its label.
-    pub const ALL: [(&str, Self, &str); 19] = [
+    pub const ALL: [(&str, Self, &str); 20] = [
         ("brushes", Self::Brushes, "Brushes"),
         ("cells", Self::Cells, "Index cells"),
         ("areas", Self::Areas, "Areas"),
@@ -43,6 +44,7 @@ impl Overlay {
         ("positions", Self::Positions, "Scored positions"),
         ("bodies", Self::Bodies, "Names and goals"),
         ("beliefs", Self::Beliefs, "Beliefs"),
+        ("occupancy", Self::Occupancy, "Occupancy map"),
         ("sight", Self::Sight, "Sight cones"),
         ("sounds", Self::Sounds, "Heard sounds"),
         ("bullets", Self::Bullets, "Bullet paths"),

@@ -33,6 +33,7 @@ fn legend(overlay: Overlay, live: &Live) -> Vec<(String, Rgb)> {
         Overlay::Positions => owned(&senses::POSITION_KEYS),
         Overlay::Bodies => teams().collect(),
         Overlay::Beliefs => owned(&senses::BELIEF_KEYS),
+        Overlay::Occupancy => owned(&senses::OCCUPANCY_KEYS),
         Overlay::Sight => teams().chain([("in view".to_owned(), [255; 3])]).collect(),
         Overlay::Sounds => owned(&senses::SOUND_KEYS),
         Overlay::Bullets => owned(&bodies::BULLET_KEYS),

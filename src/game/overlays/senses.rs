@@ -5,6 +5,7 @@ use defilade_nav::collision::Mask;
 
 use super::{Faint, Overlay, above, is_shown, ramp, ring};
 use crate::ai::Journal;
+use crate::ai::squad::RadioNet;
 use crate::game::inspector::beliefs;
 use crate::game::render::{Rgb, colour, team_colour};
 use crate::game::{Frame, Live};
@@ -15,6 +16,7 @@ pub const POSITION_KEYS: [(&str, Rgb); 3] =
     [("best", [255, 230, 30]), ("worst", [50, 90, 255]), ("rejected", [110, 110, 110])];
 pub const BELIEF_KEYS: [(&str, Rgb); 2] =
     [("believed, with its doubt", [255, 60, 180]), ("line to the truth", [255, 255, 255])];
+pub const OCCUPANCY_KEYS: [(&str, Rgb); 2] = [("unsearched", [90, 140, 255]), ("likeliest", [255, 60, 60])];
 pub const SOUND_KEYS: [(&str, Rgb); 4] = [
     ("step", [120, 240, 160]),
     ("shot or blast", [255, 100, 60]),
@@ -29,6 +31,7 @@ pub fn plugin(app: &mut App) {
     let systems = (
         draw_positions.run_if(is_shown(Overlay::Positions)),
         draw_beliefs.run_if(is_shown(Overlay::Beliefs)),
+        draw_occupancy.run_if(is_shown(Overlay::Occupancy)),
         draw_cones.run_if(is_shown(Overlay::Sight)),
         draw_sounds.run_if(is_shown(Overlay::Sounds)),
     );
@@ -63,6 +66,23 @@ fn draw_beliefs(live: Res<Live>, mut gizmos: Gizmos<Faint>) {
         belief
             .truth
             .inspect(|&truth| gizmos.line(above(belief.feet, 0.1), above(truth, 0.1), colour(BELIEF_KEYS[1].1)));
+    }
+}
+
+/// That of the followed body's team, near that body, by the belief in each square metre.
+fn draw_occupancy(live: Res<Live>, mut gizmos: Gizmos<Faint>) {
+    const SHOWN_M: f64 = 80.0;
+    let Some((simulation, body)) = live.simulation().zip(live.body()) else { return };
+    let Some(map) = simulation.world.resource::<RadioNet>().occupancy.get(&body.team.0) else { return };
+    let graph = simulation.stage().tactical_graph();
+    let shown = || graph.around(body.motion.feet, SHOWN_M).filter(|&cell| map.is_unsearched(cell));
+    let density = |cell: u32| map.share(cell) as f32 / graph.cell(cell).area_m2;
+    let most = shown().map(density).fold(f32::MIN_POSITIVE, f32::max);
+    for cell in shown() {
+        let [a, b, c, d] = graph.cell(cell).corners.map(|corner| above(corner.as_dvec3(), 0.08));
+        let tint = colour(ramp(&OCCUPANCY_KEYS.map(|(_, rgb)| rgb), density(cell) / most));
+        gizmos.line(a, b, tint);
+        gizmos.line(c, d, tint);
     }
 }
 

@@ -18,7 +18,7 @@ use glam::DVec3;
 pub use map_source::{Format, MapSource};
 
 use super::visibility::Visibility;
-use super::{Ground, Ruling, Tags};
+use super::{Ground, Ruling, TacticalGraph, Tags};
 
 /// A map that is ready to plan and play on.
 #[derive(Debug)]
@@ -32,6 +32,7 @@ pub struct Stage {
     route_table: OnceLock<Option<RouteTable>>,
     pedestrian_mesh: OnceLock<Ground>,
     visibility_graph: OnceLock<VisibilityGraph>,
+    tactical_graph: OnceLock<TacticalGraph>,
     tags: OnceLock<Tags>,
     resting_props: OnceLock<Vec<Hole>>,
     visibility: OnceLock<Visibility>,
@@ -85,6 +86,7 @@ impl Stage {
             route_table: OnceLock::new(),
             pedestrian_mesh: OnceLock::new(),
             visibility_graph: OnceLock::new(),
+            tactical_graph: OnceLock::new(),
             tags: OnceLock::new(),
             resting_props: OnceLock::new(),
             visibility: OnceLock::new(),
@@ -123,6 +125,11 @@ impl Stage {
 
     pub(crate) fn visibility_graph(&self) -> &VisibilityGraph {
         alone(&self.visibility_graph, || VisibilityGraph::new(self.ground(), &self.level.space))
+    }
+
+    pub(crate) fn tactical_graph(&self) -> &TacticalGraph {
+        let buildings = self.buildings();
+        self.tactical_graph.get_or_init(|| TacticalGraph::new(&self.nav, buildings))
     }
 
     pub(crate) fn tags(&self) -> &Tags {

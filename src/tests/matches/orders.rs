@@ -87,7 +87,7 @@ fn an_ordered_tactic_runs_for_any_brain_until_another_action_and_then_leaves_no_
 #[test]
 fn an_ordered_tactic_with_no_enemy_known_waits_where_it_is() {
     let sketch = Sketch::room(40.0).with([19.0, 0.0, 0.0], [20.0, 36.0, 4.0]);
-    let text = "[teams.a]\nbrain = 'soldier'\nspawn = [8, 8, 0]\n[teams.b]\nbrain = 'idle'\nspawn = [30, 8, 0]";
+    let text = "[teams.a]\nbrain = 'soldier'\nbriefing = 'nothing'\nspawn = [8, 8, 0]\n[teams.b]\nbrain = 'idle'\nspawn = [30, 8, 0]";
     let mut simulation = load(&sketch, text).unwrap().start(1);
     let start = feet(&simulation, 0);
     act(&mut simulation, 0, json!([{ "do": "tactic", "tactic": "cover" }]));

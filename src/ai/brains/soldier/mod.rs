@@ -2,6 +2,8 @@
 
 mod assignment;
 mod brief;
+mod corners;
+mod danger;
 mod lookout;
 mod movement;
 mod selector;
@@ -12,4 +14,4 @@ mod systems;
 pub use assignment::{TacticName, assign, relieve};
 pub use brief::Brief;
 pub use state::Soldier;
-pub use systems::{report, think, transmit};
+pub use systems::{report, think, transmit, update_occupancy};

@@ -8,6 +8,7 @@ use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
 
+use super::corners::Corners;
 use super::lookout::Lookout;
 use super::movement::Movement;
 use super::selector::{SearchTurn, TacticSelector};
@@ -15,6 +16,7 @@ use super::{Brief, TacticName, shooting};
 use crate::ai::brains::Actuators;
 use crate::ai::brains::agenda::Agenda;
 use crate::ai::fire_control::targeting;
+use crate::ai::memory::occupancy::Lead;
 use crate::ai::squad::{Call, Directive, Element, Formation, Leading, RadioNet, Status};
 use crate::ai::tactics::repertoire::AnyTactic;
 use crate::ai::tactics::{self, Ending, Stand};
@@ -85,6 +87,7 @@ pub struct Soldier {
     leading: Leading,
     movement: Movement,
     lookout: Lookout,
+    corners: Corners,
     outbox: VecDeque<Call>,
     /// Messages from before this have been taken in.
     heard_tick: u64,
@@ -120,6 +123,7 @@ impl Soldier {
             leading: Leading::default(),
             movement: Movement::default(),
             lookout: Lookout::default(),
+            corners: Corners::default(),
             outbox: VecDeque::new(),
             heard_tick: 0,
             is_fresh: true,
@@ -189,6 +193,24 @@ impl Soldier {
         }
     }
 
+    /// Where it stands, if it has a use for an occupancy map and is not busy with an enemy in view.
+    pub(super) fn here_if_searching(
+        &self,
+        mind: Mind,
+        memory: &EnemyMemory,
+        net: &RadioNet,
+        has_leads: bool,
+    ) -> Option<Place> {
+        let knowledge = self.orders.knowledge(mind, memory, net);
+        let is_due = has_leads
+            || match knowledge.quarry() {
+                Some(foe) => !foe.is_in_view && knowledge.occupancy().is_some(),
+                None => memory.foes.is_empty() || knowledge.occupancy().is_some(),
+            };
+        let clears = matches!(knowledge.directive, Directive::Clear(_));
+        (clears || knowledge.searches() && is_due).then_some(self.orders.here)
+    }
+
     fn tell(&mut self, calls: impl IntoIterator<Item = Call>) {
         self.outbox.extend(calls.into_iter().take(MAX_CALLS.saturating_sub(self.outbox.len())));
     }
@@ -204,6 +226,9 @@ impl Soldier {
         match directive {
             Directive::Follow(formation) => self.orders.formation = formation.unwrap_or(self.orders.formation),
             Directive::BaseOfFire(point) | Directive::Flank(point) => memory.suspect(point, mind),
+            Directive::Clear(point) => {
+                memory.leads.extend(tactics::clear::building_at(mind.world_query.stage, point).map(Lead::Building));
+            }
             _ => {}
         }
         // One who is fighting well from cover need not stop to be told to.
@@ -247,6 +272,9 @@ impl Soldier {
             self.orders.here = mind.world_query.stage.snap(feet).unwrap_or(self.orders.here);
         }
         if !mind.clock.is_due(mind.id, LOOK_EVERY_TICKS) {
+            if self.is_fresh {
+                memory.choose_quarry(mind, None);
+            }
             return;
         }
         let news = std::mem::take(&mut memory.news);
@@ -282,12 +310,14 @@ impl Soldier {
         match ending {
             Ending::Done => {}
             Ending::Lost(key) => memory.foe_mut(key).into_iter().for_each(|foe| foe.is_lost = !foe.is_in_view),
-            Ending::Gone(key) => memory.foes.retain(|foe| foe.key != key || foe.is_in_view),
+            Ending::Gone(key) => memory.give_up(|foe| foe.key == key && !foe.is_in_view),
+            Ending::Exhausted => memory.leads.push(Lead::Exhausted),
             Ending::NoShow => memory.stop_expecting(),
-            Ending::Arrived | Ending::Cleared => {
+            Ending::Arrived | Ending::Cleared | Ending::Barred => {
                 self.orders.directive = Directive::Hold;
                 self.orders.post = self.orders.here.feet;
                 self.tell((ending == Ending::Cleared).then_some(Call::Cleared));
+                self.tell((ending == Ending::Barred).then_some(Call::Barred));
             }
         }
     }
@@ -343,6 +373,7 @@ impl Soldier {
         self.movement.review(nav, mind.clock.tick);
         let intent = self.intend(mind, memory, nav, &mut shared);
         let knowledge = &self.orders.knowledge(mind, memory, shared.net);
+        let intent = self.corners.open(intent, nav, knowledge);
         let act = shooting::next_act(&intent, knowledge);
         let mut command = Command { posture: intent.posture, lean: intent.lean, act, ..Command::default() };
         let target = fire.choose(mind, shared.journal).filter(|_| intent.throwing.is_none());

@@ -1,4 +1,4 @@
-//! The soldiers' systems, in the order that they run: report, think and transmit.
+//! The soldiers' systems, in the order that they run: report, update the occupancy maps, think and transmit.
 
 use bevy::ecs::prelude::*;
 
@@ -6,8 +6,9 @@ use super::Soldier;
 use super::selector::SearchTurn;
 use super::state::Shared;
 use crate::ai::brains::Actuators;
+use crate::ai::memory::occupancy::SWEEP_EVERY_TICKS;
 use crate::ai::squad::{Call, RadioNet};
-use crate::ai::{Driven, EnemyMemory, FireControl, Minds, NavAgent, Pilot};
+use crate::ai::{Driven, EnemyMemory, FireControl, Minds, NavAgent, OccupancyMap, Pilot};
 use crate::world::{Body, BodyId, Clock, Command, Roster, Terrain};
 
 /// Whether the soldier's brain runs the body: nobody drives it, or whoever does has left it to a tactic.
@@ -49,6 +50,25 @@ pub fn report(
     }
 }
 
+/// Adds what each soldier has learnt, and what it has in view, to its team's occupancy map.
+pub fn update_occupancy(
+    mut minds: Minds,
+    mut net: ResMut<RadioNet>,
+    mut soldiers: Query<(&Soldier, &mut EnemyMemory)>,
+) {
+    minds.visit(&mut soldiers, |mind, (soldier, mut memory), _| {
+        if !mind.body.is_in_play() || memory.leads.is_empty() && !mind.clock.is_due(mind.id, SWEEP_EVERY_TICKS) {
+            return;
+        }
+        let (stage, team, leads) = (mind.world_query.stage, mind.body.team.0, std::mem::take(&mut memory.leads));
+        let Some(here) = soldier.here_if_searching(mind, &memory, &net, !leads.is_empty()) else { return };
+        let map = net.occupancy.entry(team).or_insert_with(|| OccupancyMap::new(stage, here));
+        leads.into_iter().for_each(|lead| map.follow(lead, here, mind));
+        map.spread(stage, mind.clock.tick);
+        map.sweep(here, mind);
+    });
+}
+
 /// All listen before any leads, and all lead before any fights. A body that is driven from outside still reports what it sees.
 pub fn think(mut minds: Minds, net: Res<RadioNet>, mut soldiers: Query<(Parts, Driver, &mut Command)>) {
     minds.visit(&mut soldiers, |mind, ((mut soldier, mut memory, ..), ..), _| {
@@ -73,7 +93,7 @@ pub fn think(mut minds: Minds, net: Res<RadioNet>, mut soldiers: Query<(Parts, D
 }
 
 pub fn transmit(roster: Res<Roster>, mut net: ResMut<RadioNet>, mut soldiers: Query<(&mut Soldier, &mut Command)>) {
-    let RadioNet { statuses, squads } = &mut *net;
+    let RadioNet { statuses, squads, .. } = &mut *net;
     for status in statuses {
         let Ok((mut soldier, mut command)) = soldiers.get_mut(roster.all[status.id.index()]) else { continue };
         match &command.say {

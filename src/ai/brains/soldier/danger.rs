@@ -1,0 +1,46 @@
+//! The enemies that a soldier's route is planned against.
+
+use defilade_nav::clock::ticks;
+use glam::DVec3;
+
+use crate::ai::navigation::Danger;
+use crate::ai::{Foe, Knowledge, NavAgent};
+use crate::planning::{Planner, RiskSettings, Threat};
+
+const MAX_THREATS: usize = 4;
+const REVIEW_S: f64 = 2.0;
+/// Less of a move than this is no reason to plan again.
+const NOTABLE_M: f64 = 3.0;
+/// Beyond this the `optimal` planner is too slow, and the route goes by regions.
+const OPTIMAL_M: f64 = 120.0;
+
+/// Those whose places it knows. One whose weapon it has not seen is taken to be armed as it is itself.
+fn threats(knowledge: &Knowledge) -> Vec<Threat> {
+    let mut foes: Vec<&Foe> = knowledge.enemies().filter(|foe| foe.is_placed(knowledge)).collect();
+    foes.sort_by_key(|foe| knowledge.mind.range_m(foe.feet).to_bits());
+    foes.truncate(MAX_THREATS);
+    foes.sort_by_key(|foe| foe.key);
+    let threat = |foe: &Foe| {
+        let seen = foe.id.and_then(|id| knowledge.mind.percepts.contact(id)?.weapon.as_ref());
+        let own = knowledge.mind.body.kit.arms.iter().map(|arm| &arm.weapon);
+        let weapon = seen.into_iter().chain(own).find(|weapon| weapon.grenade.is_none())?;
+        Some(Threat { feet: foe.feet, weapon: weapon.clone() })
+    };
+    foes.into_iter().filter_map(threat).collect()
+}
+
+/// Keeps its agent's danger up to date, and gives the planner that weighs it, if there is any.
+pub fn review(goal: DVec3, nav: &mut NavAgent, knowledge: &Knowledge) -> Option<Planner> {
+    if nav.goal().is_none() || knowledge.mind.clock.is_due(knowledge.id(), ticks(REVIEW_S)) {
+        let (now, before) = (threats(knowledge), nav.danger.as_ref().map_or(&[][..], |danger| &danger.threats));
+        let has_moved = |(a, b): (&Threat, &Threat)| a.feet.distance(b.feet) > NOTABLE_M;
+        if now.len() != before.len() || now.iter().zip(before).any(has_moved) {
+            // Refining a route costs many ticks, and its fine timing is lost on a soldier who stops to fire.
+            let settings = RiskSettings { refinements: 0, ..RiskSettings::default() };
+            nav.danger = (!now.is_empty()).then(|| Danger { threats: now, settings, ..Danger::default() }.into());
+            nav.replan("it has news of the enemy");
+        }
+    }
+    let is_near = knowledge.mind.range_m(goal) < OPTIMAL_M;
+    nav.danger.as_ref().map(|_| if is_near { Planner::Optimal } else { Planner::Quartz })
+}

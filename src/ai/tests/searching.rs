@@ -1,0 +1,135 @@
+//! The occupancy map, and what soldiers do with it: searching, clearing, opening corners and keeping out of sight.
+
+use std::sync::Arc;
+
+use defilade_nav::mesh::Sampler;
+use defilade_nav::random;
+use rayon::prelude::*;
+
+use super::*;
+use crate::control::Input;
+use crate::planning::Stage;
+use crate::testing::{Sketch, harbour, scenario};
+use crate::world::{Command, Medium, Percepts, Speech, Team};
+
+/// A roofed house of two rooms. The first has a door to the yard, and the second only one from the first.
+fn house() -> Arc<Stage> {
+    let wall = |sketch: Sketch, [x0, y0, x1, y1]: [f64; 4]| sketch.with([x0, y0, 0.0], [x1, y1, 3.0]);
+    let mut sketch = [[14.0, 12.0, 26.3, 12.3], [14.0, 19.0, 26.3, 19.3], [26.0, 12.3, 26.3, 19.0]]
+        .into_iter()
+        .fold(Sketch::room(32.0), wall)
+        .with([14.0, 12.0, 3.0], [26.3, 19.3, 3.3]);
+    for x in [14.0, 20.0] {
+        sketch = [[x, 12.3, x + 0.3, 15.0], [x, 16.2, x + 0.3, 19.0]].into_iter().fold(sketch, wall);
+        sketch = sketch.with([x, 15.0, 2.2], [x + 0.3, 16.2, 3.0]);
+    }
+    sketch.stage()
+}
+
+fn corners() -> Vec<[f64; 2]> {
+    [14.8, 19.5, 20.8, 25.5].into_iter().flat_map(|x| [[x, 12.8], [x, 18.5]]).collect()
+}
+
+fn is_won(scenario: &Scenario, seed: u64, max_s: f64) -> bool {
+    let mut simulation = scenario.start(seed);
+    play(&mut simulation, max_s, |_| {});
+    simulation.outcome().is_some_and(|outcome| outcome.winner == Some(Team(0)))
+}
+
+#[test]
+fn the_cells_cover_the_ground_and_are_linked_as_its_areas_are() {
+    let stage = harbour();
+    let (nav, graph, mut rng) = (&stage.nav, stage.tactical_graph(), random::stream(1, "test", [0, 0]));
+    let area_m2: f64 = graph.cells().iter().map(|cell| f64::from(cell.area_m2)).sum();
+    assert!((area_m2 / nav.ground_m2() - 1.0).abs() < 1e-4, "{area_m2}");
+    let ground = Sampler::new(nav, nav.largest_component());
+    let reached: Vec<u32> =
+        graph.outwards(graph.cell_at(ground.draw(&mut rng)).unwrap()).map(|(cell, _)| cell).collect();
+    for place in (0..500).map(|_| ground.draw(&mut rng)) {
+        let cell = graph.cell_at(place).unwrap();
+        assert!(graph.cell(cell).place.feet.distance(place.feet) < 3.0 && reached.contains(&cell), "{place:?}");
+        assert!(graph.around(place.feet, 0.1).any(|near| near == cell));
+    }
+}
+
+/// What the squad says after an order to clear the house, and whether the enemy is then alive.
+fn reports(enemy: [f64; 2], more: &str) -> (Vec<String>, bool) {
+    let text = format!(
+        "{more}
+         teams.a = {{ count = 3, brain = 'soldier', tactics = 'cover', briefing = 'nothing', spawn = [4, 4, 0] }}
+         teams.b = {{ brain = 'idle', posture = 'kneel', spawn = [{}, {}, 0] }}",
+        enemy[0], enemy[1]
+    );
+    let (mut simulation, mut said) = (scenario(&house(), &text).start(1), Vec::new());
+    let say = Some(Speech { phrase: "all clear 20,15,0".into(), to: None, medium: Medium::Radio });
+    simulation.apply(Input::Command(BodyId(0), Command { say, ..Command::default() }));
+    simulation.step();
+    simulation.apply(Input::Command(BodyId(0), Command::default()));
+    play(&mut simulation, 90.0, |now| {
+        let heard = now.get::<Percepts>(BodyId(0)).unwrap().messages.iter().map(|it| it.phrase.to_string());
+        said.extend(heard.filter(|phrase| phrase.starts_with("building") || phrase.starts_with("cannot")));
+    });
+    said.dedup();
+    (said, body(&simulation, 3).is_alive())
+}
+
+#[test]
+fn a_building_is_called_clear_only_when_it_is() {
+    corners().into_par_iter().for_each(|corner| assert_eq!(reports(corner, ""), (vec![], false), "{corner:?}"));
+    assert_eq!(reports([30.0, 21.0], ""), (vec!["building clear".to_owned()], true));
+    let barred = "obstacles = [{ kind = 'barricade', at = [[19.6, 12.7, 0], [19.6, 18.6, 0]] }]";
+    assert_eq!(reports([20.8, 12.8], barred), (vec!["cannot reach every room".to_owned()], true));
+}
+
+#[test]
+fn searchers_find_one_who_hides_sooner_than_those_who_roam() {
+    let found = |tactics: &str| {
+        let text = format!(
+            "teams.a = {{ count = 4, brain = 'soldier', tactics = {tactics}, briefing = 'nothing' }}
+             teams.b = {{ brain = 'idle', posture = 'kneel', spawn = 'random' }}"
+        );
+        let scenario = scenario(&harbour(), &text);
+        (1..=20).into_par_iter().filter(|&seed| is_won(&scenario, seed, 150.0)).count()
+    };
+    let [searching, roaming] = ["'search'", "[]"].map(found);
+    assert!(searching >= 17 && searching >= roaming + 4, "{searching} and {roaming} of 20");
+}
+
+#[test]
+fn one_who_opens_corners_mostly_beats_a_guard_who_waits_in_one() {
+    let stage = house();
+    let wins = |tactics: &str| {
+        let is_taken = |&[x, y]: &[f64; 2]| {
+            let text = format!(
+                "teams.a = {{ brain = 'soldier', tactics = {tactics}, spawn = [4, 4, 0] }}
+                 teams.b = {{ brain = 'soldier', tactics = [], guard_m = 1, briefing = 'nothing', spawn = [{x}, {y}, 0] }}"
+            );
+            let scenario = scenario(&stage, &text);
+            (1..=4).filter(|&seed| is_won(&scenario, seed, 120.0)).count()
+        };
+        corners().par_iter().map(is_taken).sum::<usize>()
+    };
+    let [careful, rushing] = ["'search'", "[]"].map(wins);
+    assert!(careful > 16 && careful >= rushing + 8, "{careful} and {rushing} of 32");
+}
+
+#[test]
+fn a_soldier_on_an_errand_goes_round_the_view_of_an_enemy_that_it_knows_of() {
+    let stage = Sketch::room(60.0).with([8.0, 14.0, 0.0], [52.0, 14.4, 4.0]);
+    let stage =
+        [8.0, 51.6].into_iter().fold(stage, |sketch, x| sketch.with([x, 17.0, 0.0], [x + 0.4, 60.0, 4.0])).stage();
+    let is_seen = |briefing: &str| {
+        let text = format!(
+            "teams.b = {{ brain = 'idle', spawn = [30, 30, 0] }}
+             [teams.a]
+             brain = 'soldier'
+             briefing = '{briefing}'
+             spawn = [4, 16, 0]
+             objectives = [{{ kind = 'reach', at = [56, 16, 0] }}]"
+        );
+        let (mut simulation, mut is_seen) = (scenario(&stage, &text).start(1), false);
+        play(&mut simulation, 40.0, |now| is_seen |= (14.0..46.0).contains(&feet(now, 1).x) && feet(now, 1).y > 14.4);
+        is_seen
+    };
+    assert_eq!(["everything", "nothing"].map(is_seen), [false, true]);
+}
