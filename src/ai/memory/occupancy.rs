@@ -73,12 +73,21 @@ fn prior(stage: &Stage, cell: &Cell) -> f32 {
     cell.area_m2 * if building_of(stage, cell.place.area).is_some() { INDOORS } else { 1.0 }
 }
 
+/// What is the same for every cell of one sweep.
+struct View<'a> {
+    here: Place,
+    eye: DVec3,
+    facing: DVec3,
+    gaze: Gaze<'a>,
+}
+
 /// How long the slowest regular soldier would take to notice one who kneels in a cell. `None` if the cell is not all in view.
-fn time_to_notice_s(cell: &Cell, (here, gaze): (Place, &Gaze), mind: Mind) -> Option<f64> {
-    let (body, eye, chest) = (mind.body, mind.body.eye(), cell.place.feet + DVec3::Z * CHEST_M);
+fn time_to_notice_s(cell: &Cell, view: &View, mind: Mind) -> Option<f64> {
+    let &View { here, eye, facing, ref gaze } = view;
+    let (body, chest) = (mind.body, cell.place.feet + DVec3::Z * CHEST_M);
     let range_m = Some(chest.distance(eye)).filter(|&range_m| range_m < SWEPT_M)?;
     let is_underfoot = mind.range_m(cell.place.feet) < 0.7;
-    let off_centre = body.eyesight.off_centre(body.aim.direction(), chest - eye).or(is_underfoot.then_some(0.0))?;
+    let off_centre = body.eyesight.off_centre(facing, chest - eye).or(is_underfoot.then_some(0.0))?;
     let room = |place: Place| mind.world_query.stage.buildings().room(place.area);
     let is_beside = mind.range_m(cell.place.feet) < BESIDE_M && room(cell.place) == room(here);
     let is_whole = || {
@@ -169,11 +178,12 @@ impl OccupancyMap {
     /// Clears the cells that a soldier has had in view for long enough. Call it every [`SWEEP_EVERY_TICKS`].
     pub fn sweep(&mut self, here: Place, mind: Mind) {
         let (graph, tick) = (mind.world_query.stage.tactical_graph(), mind.clock.tick);
-        let (gaze, cells) = (mind.world_query.space().gaze(mind.body.eye()), Arc::make_mut(&mut self.cells));
+        let (eye, cells) = (mind.body.eye(), Arc::make_mut(&mut self.cells));
+        let view = View { here, eye, facing: mind.body.aim.direction(), gaze: mind.world_query.space().gaze(eye) };
         for number in graph.around(here.feet, SWEPT_M) {
             let occupancy = &mut cells[number as usize];
             if occupancy.belief > 0.0
-                && let Some(notice_s) = time_to_notice_s(graph.cell(number), (here, &gaze), mind)
+                && let Some(notice_s) = time_to_notice_s(graph.cell(number), &view, mind)
             {
                 // Two who look at once notice no sooner than one.
                 let since_s = seconds(tick - u64::from(occupancy.viewed_tick));
