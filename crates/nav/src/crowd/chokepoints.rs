@@ -1,8 +1,10 @@
 //! Doorways, stairs and gaps where two cannot pass, and taking turns through them.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::polyline::Polyline;
 use crate::clock::ticks;
@@ -126,8 +128,15 @@ impl Signal {
 }
 
 /// Whose turn it is at each narrow seam that is in use.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default)]
 pub struct Signals(FxHashMap<[AreaId; 2], Signal>);
+
+/// In order of their seams, because a hash map's own order depends on the platform, and states are compared by their bytes.
+impl Serialize for Signals {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.iter().collect::<BTreeMap<_, _>>().serialize(serializer)
+    }
+}
 
 impl Signals {
     /// Whether it may set out through them all. If not, the other side learns that somebody waits.
