@@ -41,6 +41,12 @@ impl Planner {
     pub fn plan(self, risk: &Risk, start: Place, goal: Place) -> Option<Route> {
         PathCorridor::begin(self, risk, start, goal)?.finished(risk)
     }
+
+    /// The exact planner, unless the ends are so far apart that in a city it would take seconds.
+    pub(crate) fn for_distance(start: Place, goal: Place) -> Self {
+        const EXACT_M: f64 = 120.0;
+        if start.feet.distance(goal.feet) < EXACT_M { Self::Shortest } else { Self::Quartz }
+    }
 }
 
 impl fmt::Display for Planner {

@@ -48,7 +48,7 @@ impl Scenario {
             foe.itinerary = self.errand_of(enemy, starts[id.index()].home, told).and_then(|(stops, pace_mps)| {
                 let errand = (place, stops, pace_mps);
                 if known.iter().all(|(other, _)| *other != errand) {
-                    known.push((errand.clone(), Itinerary::by(&self.stage.nav, place, &errand.1, pace_mps)));
+                    known.push((errand.clone(), Itinerary::by(&self.stage, place, &errand.1, pace_mps)));
                 }
                 known.iter().find(|(other, _)| *other == errand)?.1.clone()
             });

@@ -71,7 +71,14 @@ impl Scenario {
 
         let crowds = crowds::read_all(spec.crowds.items(), &members, &stage)?;
         let timetable = Timetable::read(spec.obstacles.items(), &stage)?;
-        let mut empty = Simulation::new(stage.clone(), 0, &PLUGINS);
+        // What soldiers plan with is made now, so that no tick waits for it, and while the props settle.
+        let prepare = || {
+            for training in members.iter().filter_map(|member| member.training.as_ref()) {
+                stage.buildings();
+                _ = (!training.tactics.is_empty()).then(|| stage.route_table());
+            }
+        };
+        let (mut empty, ()) = rayon::join(|| Simulation::new(stage.clone(), 0, &PLUGINS), prepare);
         empty.world.insert_resource(Referee::new(rules.clone()));
         empty.world.insert_resource(default_kit::DefaultKit::of(&armoury)?);
         let count_props = |simulation: &Simulation| simulation.world.resource::<Props>().0.len();
@@ -81,11 +88,6 @@ impl Scenario {
         let plans_by_regions = members.iter().any(|member| matches!(member.planner, Planner::Quartz | Planner::Flat));
         if plans_by_regions || has_props || !crowds.is_empty() || !timetable.is_empty() {
             empty.heed_ground(!crowds.is_empty());
-        }
-        // What soldiers plan with is made now, so that no tick waits for it.
-        for training in members.iter().filter_map(|member| member.training.as_ref()) {
-            stage.buildings();
-            _ = (!training.tactics.is_empty()).then(|| stage.route_table());
         }
         timetable.order(0, &mut empty.world.resource_mut());
         empty.world.insert_resource(timetable);

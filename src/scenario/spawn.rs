@@ -2,7 +2,7 @@
 
 use defilade_formats::{Error, Result};
 use defilade_nav::agent::body::ELBOW_ROOM_M;
-use defilade_nav::mesh::{NavMesh, Place, Sampler};
+use defilade_nav::mesh::{Place, Sampler};
 use defilade_nav::random;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -12,7 +12,7 @@ use super::Scenario;
 use super::member::{BrainKind, Member, Spawn};
 use super::rules::Objective;
 use crate::ai::{Duty, Errand, Rifleman, Runner, RunnerBrief, Sentry, Soldier};
-use crate::planning::{PathCorridor, Planner, Roamer, Threat};
+use crate::planning::{PathCorridor, Planner, Risk, RiskSettings, Roamer, Stage, Threat};
 use crate::world::{BodyId, BodySpec, Simulation, Team};
 
 /// Members who share a spawn stand this far apart where there is room.
@@ -28,15 +28,10 @@ pub struct Start {
     pub enemy_homes: Vec<Place>,
 }
 
-/// The way that the route to a goal sets out. An exact search across a city takes seconds, so a far goal gets a rough one.
-fn first_heading_rad(nav: &NavMesh, start: Place, goal: Place) -> Option<f64> {
-    const FAR_M: f64 = 120.0;
-    const AHEAD_M: f64 = 8.0;
-    if start.feet.distance(goal.feet) < FAR_M {
-        return Some(nav.shortest_route(start, goal)?.first_yaw_rad());
-    }
-    let ahead = nav.route_by_centres(start, goal)?.samples(AHEAD_M).nth(1)?;
-    Some((ahead - start.feet).truncate().to_angle())
+/// The way that the route to a goal sets out.
+fn first_heading_rad(stage: &Stage, start: Place, goal: Place) -> Option<f64> {
+    let risk = Risk::new(stage, &[], RiskSettings::default());
+    Some(PathCorridor::begin(Planner::for_distance(start, goal), &risk, start, goal)?.route().first_yaw_rad())
 }
 
 impl Scenario {
@@ -161,7 +156,7 @@ impl Scenario {
             enemy_homes.sort_by(|a, b| b.feet.distance(place.feet).total_cmp(&a.feet.distance(place.feet)));
             enemy_homes.dedup();
             let bound_for = member.route.iter().copied().find(|stop| *stop != home).or(self.objective_of(team));
-            let ahead = || first_heading_rad(&self.stage.nav, place, bound_for.or(enemy_homes.last().copied())?);
+            let ahead = || first_heading_rad(&self.stage, place, bound_for.or(enemy_homes.last().copied())?);
             Start { place, home, yaw_rad: member.yaw_rad.or_else(ahead).unwrap_or(0.0), enemy_homes }
         };
         self.members.iter().zip(&places).map(start).collect()

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use defilade_nav::mesh::{NavMesh, Place};
+use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use crate::ai::{Foe, Knowledge, ground_by};
+use crate::planning::{Planner, Risk, RiskSettings, Stage};
 
 pub const STEP_M: f64 = 2.5;
 const MAX_STEPS: usize = 160;
@@ -22,9 +23,11 @@ pub struct Itinerary {
 
 impl Itinerary {
     /// Two or more stops make a round.
-    pub fn by(nav: &NavMesh, start: Place, stops: &[Place], pace_mps: f64) -> Option<Self> {
-        let (&first, rest) = stops.split_first()?;
-        let mut points: Vec<DVec3> = nav.shortest_route(start, first)?.samples(STEP_M).collect();
+    pub fn by(stage: &Stage, start: Place, stops: &[Place], pace_mps: f64) -> Option<Self> {
+        let (nav, (&first, rest)) = (&stage.nav, stops.split_first()?);
+        let route =
+            Planner::for_distance(start, first).plan(&Risk::new(stage, &[], RiskSettings::default()), start, first)?;
+        let mut points: Vec<DVec3> = route.samples(STEP_M).collect();
         let again_from = points.len();
         if !rest.is_empty() {
             points.extend(

@@ -66,6 +66,19 @@ impl PlanContext<'_> {
         self.pedestrian_at.or_else(|| self.risk.stage.snap(self.feet))
     }
 
+    /// A body can be jostled into a gap so narrow that the navmesh has no way out of it. It then starts beside the gap.
+    fn start_for(&self, goal: Place) -> Option<Place> {
+        const BESIDE_M: f64 = 0.5;
+        let (nav, here) = (&self.risk.stage.nav, self.here());
+        let leads_there = |place: &Place| nav.reaches(place.area.whole(), goal.area.whole());
+        if self.pedestrian_at.is_some() || here.as_ref().is_some_and(leads_there) {
+            return here;
+        }
+        let near = nav.ground_near(self.feet, BESIDE_M).map(|area| nav.nearest_on(area, self.feet));
+        let beside = near.filter(|place| place.feet.distance(self.feet) < BESIDE_M).filter(leads_there);
+        beside.min_by_key(|place| place.feet.distance(self.feet).to_bits()).or(here)
+    }
+
     pub fn revision(&self) -> u32 {
         self.risk.ground.map_or(0, |ground| ground.revision)
     }
@@ -209,7 +222,7 @@ impl NavTrip {
 
     fn plan(&self, context: &mut PlanContext) -> TripState {
         let PlanContext { risk, planner, via, .. } = *context;
-        let corridor = context.here().and_then(|start| {
+        let corridor = context.start_for(self.goal).and_then(|start| {
             context.budget.spend(|| {
                 PathCorridor::by(&risk, start, via, self.goal)
                     .or_else(|| PathCorridor::begin(planner, &risk, start, self.goal))

@@ -78,3 +78,17 @@ fn a_fork_taken_on_a_moving_lift_goes_on_alike() {
     assert_eq!((fork.run(1.0), fork.state_hash()), (simulation.run(1.0), simulation.state_hash()));
     assert!((simulation.body(id).motion.feet.z - 5.0).abs() < 0.01);
 }
+
+#[test]
+fn a_ledge_is_climbed_from_hard_against_a_face_that_rounding_has_tilted_outwards() {
+    let upright = block([10.0, 0.0, 0.0], [20.0, 20.0, 1.2], "concrete");
+    let west = upright.lines().find(|line| line.matches("( 320 ").count() == 3).unwrap();
+    let tilted = upright.replace(west, "( 320 32 0 ) ( 319.99998 32 38.4 ) ( 320 0 0 ) concrete 0 0 0 1 1");
+    let mut simulation = start(&Sketch::room(20.0).with_brush(tilted));
+    let id = simulation.add(0, at(9.0, 5.0, 0.0));
+    let pushing = Command { movement: DVec2::X, ..Command::default() };
+    simulation.obey(id, pushing.clone(), 1.0);
+    simulation.obey(id, Command { jump: true, ..pushing.clone() }, 0.1);
+    simulation.obey(id, pushing, 1.0);
+    assert!(simulation.body(id).motion.feet.z > 1.19);
+}

@@ -142,8 +142,10 @@ impl Motion {
         let nearby = space.nearby(hull, &region, Mask::BODY);
 
         if stride.jump && !matches!(self.footing, Footing::Climbing { .. }) {
-            if let Some(onto) = self.ledge_to_climb(stride.wish_mps, &nearby) {
-                self.footing = Footing::Climbing { onto };
+            // Rounding in a map file can tilt a wall outwards, which would stop an agent that rises in contact with it.
+            let feet = self.feet - stride.wish_mps.normalize_or_zero().extend(0.0) * SKIN_M / 10.0;
+            if let Some(onto) = (Self { feet, ..*self }).ledge_to_climb(stride.wish_mps, &nearby) {
+                (self.feet, self.footing) = (feet, Footing::Climbing { onto });
             } else if self.footing == Footing::Floor {
                 self.footing = Footing::Air;
                 self.velocity_mps =

@@ -16,19 +16,20 @@ pub fn mark(sorted: &mut [Gateway], is_open: impl Fn(&Gateway) -> bool) {
     (0..area_count).for_each(|area| firsts[area + 1] += firsts[area]);
     let are_open: Vec<bool> = sorted.iter().map(is_open).collect();
     for (index, gateway) in sorted.iter().enumerate() {
-        let around = [gateway.from, gateway.to]
-            .map(|id| (firsts[id.index()], &sorted[firsts[id.index()]..firsts[id.index() + 1]]));
+        if !are_open[index] {
+            is_bounded[2 * index..][..2].fill(true);
+            continue;
+        }
         for end in 0..2 {
             // At an interior vertex, both areas have another portal that starts where this one ends.
-            for (first, others) in around {
+            for area in [gateway.from, gateway.to] {
                 let mut meets_seam = false;
-                for (other_index, other) in (first..).zip(others) {
-                    if are_open[index]
-                        && are_open[other_index]
-                        && other_index != index
-                        && other.ends[1 - end].distance(gateway.ends[end]) < SAME_POINT_M
+                for other in firsts[area.index()]..firsts[area.index() + 1] {
+                    if are_open[other]
+                        && other != index
+                        && sorted[other].ends[1 - end].distance_squared(gateway.ends[end]) < SAME_POINT_M * SAME_POINT_M
                     {
-                        vertices.union((2 * index + end) as u32, (2 * other_index + 1 - end) as u32);
+                        vertices.union((2 * index + end) as u32, (2 * other + 1 - end) as u32);
                         meets_seam = true;
                     }
                 }

@@ -139,9 +139,12 @@ fn free_to_drop(edge: &Edge, span: (f64, f64), upper: &Area, lower: &Area, space
     region.max.z += 2.0;
     let (mut free, stoop_m) = (vec![span], if upper.flags.is_low || lower.flags.is_low { STOOP_M } else { 0.0 });
     for brush in space.indices_near(&region, OBSTACLES).into_iter().map(|index| &space.brushes()[index]) {
-        let inside = brush
-            .grown_planes(Upright { height_m: growth(brush).height_m - stoop_m, ..growth(brush) })
-            .fold(sheet.clone(), |rest, plane| plane.clip(&rest));
+        let planes = || brush.grown_planes(Upright { height_m: growth(brush).height_m - stoop_m, ..growth(brush) });
+        // Most nearby brushes miss the sheet, which is far cheaper to show than to clip it.
+        if free.is_empty() || planes().any(|plane| sheet.iter().all(|&point| plane.gap_m(point) > 1e-6)) {
+            continue;
+        }
+        let inside = planes().fold(sheet.clone(), |rest, plane| plane.clip(&rest));
         if inside.len() >= 3 {
             let fractions =
                 inside.iter().map(|point| (point.truncate() - edge.a).dot(edge.b - edge.a) / square(edge.length_m));
