@@ -79,6 +79,7 @@ pub use world::{Act, BodyId, Command, Event, ItemId, Medium, Score, Simulation, 
 pub mod trial {
     #[cfg(not(target_family = "wasm"))]
     pub use crate::cli::main_with as run_command_line;
+    pub use crate::experiments::league::{Entrant, LeagueRequest};
     pub use crate::experiments::routes::{Case, Planner, Step};
     pub use crate::experiments::store::Shard;
     pub use crate::experiments::tactics::{Briefing, Drill};
@@ -87,7 +88,8 @@ pub mod trial {
 
 /// Tactics and brains of your own; `examples/tactic.rs` and `examples/brain.rs` show how.
 pub mod tactics {
-    pub use crate::ai::squad::{Directive, Status};
+    pub use crate::ai::squad::{Directive, Resolve, Status};
+    pub use crate::ai::tactics::RoomEntry;
     pub use crate::ai::tactics::{Brain, Manner, Scheduling, Stand, Tactic};
     pub use crate::ai::{Fire, Foe, Intent, Knowledge, Repertoire};
     pub use crate::planning::{Approach, Pair, Perch, Positions, Post, Reach, Watcher};

@@ -62,7 +62,7 @@ pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_resource(CrowdState::default());
     let think = (
         (brains::soldier::report, memory::remember, brains::soldier::update_occupancy).chain(),
-        (brains::think, brains::soldier::think).chain(),
+        (brains::think, brains::soldier::command, brains::soldier::think).chain(),
         (navigation::navigate, fire_control::aim_and_fire).chain(),
         (brains::pilot::report, brains::soldier::transmit, civilians::think).chain(),
     );

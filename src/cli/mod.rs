@@ -7,6 +7,7 @@ mod explain;
 mod exposure;
 mod flags;
 mod interrupt;
+mod league;
 mod map_check;
 mod map_files;
 mod output;
@@ -57,6 +58,8 @@ enum Command {
     Plan(plan::Flags),
     /// Compare planners on random cases, with simulated bullets
     Trial(trial::Flags),
+    /// Rate brains and outside programs in a round robin
+    League(league::Flags),
     /// Play a scenario to its end with no window, once or many times
     Run(run::Flags),
     /// Show a recording or a run of a trial, or verify it
@@ -82,6 +85,7 @@ impl Command {
         match self {
             Self::Play(_) | Self::Serve(_) => None,
             Self::Trial(flags) if flags.resumes() => Some("the finished cases are kept, and the same command resumes"),
+            Self::League(flags) if flags.resumes() => Some("the finished seeds are kept, and the same command resumes"),
             Self::Run(run::Flags { record: Some(_), .. }) | Self::Replay(replay::Flags { to: Some(_), .. }) => {
                 Some("the recording plays up to its last whole second, and is beside any earlier one of that name")
             }
@@ -176,6 +180,7 @@ fn run(command: Option<Command>, planners: OwnPlanners, mut output: Output) -> R
         Some(Command::Play(flags)) => play::run(flags, &mut output),
         Some(Command::Plan(flags)) => plan::run(flags, &mut output),
         Some(Command::Trial(flags)) => trial::run(flags, planners, &mut output),
+        Some(Command::League(flags)) => league::run(flags, &mut output),
         Some(Command::Run(flags)) => run::run(flags, &mut output),
         Some(Command::Replay(flags)) => replay::run(flags, &mut output),
         Some(Command::Serve(flags)) => serve::run(flags, &mut output),

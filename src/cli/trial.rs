@@ -9,7 +9,7 @@ use super::output::{Failure, Output, Terminal, note};
 use super::{Answer, choices};
 use crate::experiments::store::Shard;
 use crate::experiments::tactics::{Briefing, Drill};
-use crate::experiments::{OwnPlanners, Study, TrialRequest};
+use crate::experiments::{OwnPlanners, Study, TrialOutcome, TrialRequest};
 
 #[derive(Args)]
 pub struct Flags {
@@ -120,18 +120,27 @@ impl Flags {
 
 pub fn run(flags: Flags, own: OwnPlanners, output: &mut Output) -> Result<Answer, Failure> {
     let request = flags.request()?;
-    let outcome = request.run(own, &Terminal)?;
+    show(request.run(own, &Terminal)?, "trial", request.out, request.shard, output)
+}
+
+pub fn show(
+    outcome: TrialOutcome,
+    command: &str,
+    out: Option<PathBuf>,
+    shard: Option<Shard>,
+    output: &mut Output,
+) -> Result<Answer, Failure> {
     // The results are shown even if they could not be saved.
     let shown = output.show(&outcome.results, || outcome.text).and_then(|()| output.flush());
     outcome.saved?;
     shown?;
-    match &request.out {
-        Some(out) if request.shard.is_none_or(|shard| shard == Shard::WHOLE) => {
+    match out {
+        Some(out) if shard.is_none_or(|shard| shard == Shard::WHOLE) => {
             note(format_args!("the report is {}", out.join("report.html").display()));
         }
-        Some(_) => note(
-            "once every shard is finished, `defilade trial --merge DIR... --out DIR` writes the tables and the report",
-        ),
+        Some(_) => note(format_args!(
+            "once every shard is finished, `defilade {command} --merge DIR... --out DIR` writes the tables and the report"
+        )),
         None => {}
     }
     Ok(Answer::Yes)

@@ -40,6 +40,7 @@ struct WeaponSpec {
     blast_radius_m: Key<f64>,
     smoke_radius_m: Key<f64>,
     smoke_s: Key<f64>,
+    stun_radius_m: Key<f64>,
 }
 
 /// The weapons, by name.
@@ -169,7 +170,14 @@ fn read(name: &str, spec: &WeaponSpec) -> Result<Weapon> {
         return Err(spec.modes.error("must name at least one of single, burst and auto"));
     }
     let is_thrown = spec.thrown.or_default();
-    let grenade_keys = [&spec.fuse_s, &spec.arms_after_s, &spec.blast_radius_m, &spec.smoke_radius_m, &spec.smoke_s];
+    let grenade_keys = [
+        &spec.fuse_s,
+        &spec.arms_after_s,
+        &spec.blast_radius_m,
+        &spec.smoke_radius_m,
+        &spec.smoke_s,
+        &spec.stun_radius_m,
+    ];
     let grenade = if is_thrown || grenade_keys.iter().any(|key| key.get().is_some()) {
         Some(Grenade {
             fuse_s: spec.fuse_s.require_within(0.0..=60.0)?,
@@ -177,6 +185,7 @@ fn read(name: &str, spec: &WeaponSpec) -> Result<Weapon> {
             blast_radius_m: spec.blast_radius_m.within(0.0..=100.0)?.unwrap_or(0.0),
             smoke_radius_m: spec.smoke_radius_m.within(0.0..=50.0)?.unwrap_or(0.0),
             smoke_s: spec.smoke_s.within(0.0..=600.0)?.unwrap_or(20.0),
+            stun_radius_m: spec.stun_radius_m.within(0.0..=100.0)?.unwrap_or(0.0),
         })
     } else {
         None

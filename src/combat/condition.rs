@@ -21,6 +21,8 @@ const FALL_DAMAGE_PER_M: f64 = 14.0;
 const RUNNING_FATIGUE: f64 = 0.55;
 const GASPING_FATIGUE: f64 = 0.8;
 const RECOVERED_FATIGUE: f64 = 0.65;
+const BLINDING_STUN: f64 = 0.4;
+const STUN_S: f64 = 7.0;
 
 /// The state of a body and its mind.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, schemars::JsonSchema)]
@@ -40,6 +42,8 @@ pub struct Condition {
     pub fear: f64,
     /// From 0 to 1; it rises with near misses and blasts, and passes in seconds.
     pub suppression: f64,
+    /// From 0 to 1; it rises with a stun grenade's flash, and passes in 7 s. Above 0.4 the body sees and hears nothing.
+    pub stun: f64,
     /// Lying exhausted, unable to move or fight.
     pub is_collapsed: bool,
 }
@@ -58,6 +62,7 @@ impl Condition {
             pain: 0.0,
             fear: 0.0,
             suppression: 0.0,
+            stun: 0.0,
             is_collapsed: false,
         }
     }
@@ -93,6 +98,16 @@ impl Condition {
         self.frighten(0.08 * nearness);
     }
 
+    /// `nearness` runs from 0 at the edge of the flash to 1.
+    pub(crate) fn flash(&mut self, nearness: f64) {
+        raise(&mut self.stun, 1.5 * nearness);
+        self.frighten(0.2 * nearness);
+    }
+
+    pub(crate) fn is_stunned(&self) -> bool {
+        self.stun > BLINDING_STUN
+    }
+
     pub(crate) fn frighten(&mut self, by: f64) {
         raise(&mut self.fear, by);
     }
@@ -115,6 +130,7 @@ impl Condition {
         raise(&mut self.pain, -0.05 * TICK_S);
         raise(&mut self.fear, -0.03 * TICK_S);
         raise(&mut self.suppression, -0.3 * TICK_S);
+        raise(&mut self.stun, -TICK_S / STUN_S);
         self.health = (self.health - self.bleeding_per_s * TICK_S).max(0.0);
         self.bleeding_per_s *= if self.bleeding_per_s < 0.02 { 0.0 } else { 1.0 - TICK_S / CLOTTING_S };
     }
@@ -125,7 +141,7 @@ impl Condition {
 
     /// The factor on a weapon's spread.
     pub(crate) fn unsteadiness(&self) -> f64 {
-        1.0 + square(self.fatigue) + self.pain + 0.5 * self.fear + 1.5 * self.suppression
+        1.0 + square(self.fatigue) + self.pain + 0.5 * self.fear + 1.5 * self.suppression + 3.0 * self.stun
     }
 
     /// The factor on the top speed. Fear lends a little.
@@ -135,6 +151,6 @@ impl Condition {
 
     /// The factor on the time to notice.
     pub(crate) fn slowness(&self) -> f64 {
-        1.0 + 0.4 * self.fatigue + 0.5 * self.pain + 0.3 * self.fear + 0.8 * self.suppression
+        1.0 + 0.4 * self.fatigue + 0.5 * self.pain + 0.3 * self.fear + 0.8 * self.suppression + 2.0 * self.stun
     }
 }

@@ -33,6 +33,7 @@ pub struct Grenade {
     pub blast_radius_m: f64,
     pub smoke_radius_m: f64,
     pub smoke_s: f64,
+    pub stun_radius_m: f64,
 }
 
 /// One kind of weapon. It serialises as its name.

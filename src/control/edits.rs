@@ -109,6 +109,11 @@ impl Simulation {
         for _ in 0..count {
             let (body_spec, place) = self.newcomer(team, point, 0.0)?;
             let brief = Brief {
+                are_duties_in_order: false,
+                team: String::new(),
+                deadline_tick: None,
+                has_bystanders: true,
+                captives: Vec::new(),
                 skill: Skill::REGULAR,
                 tactics: crate::ai::tactics::optional_names().collect(),
                 own_tactics: Vec::new(),

@@ -16,7 +16,7 @@ use crate::planning::{MapSource, Stage};
 /// Planners of your own, by name.
 pub type OwnPlanners<'a> = &'a [(&'a str, &'a dyn Planner)];
 
-pub type RowOf<'a, E> = <<E as Experiment<'a>>::Design as Design>::Row;
+pub type RowOf<E> = <<E as Experiment>::Design as Design>::Row;
 
 /// A study's rows and their statistics. It serialises as `trial --json` prints it.
 #[derive(Debug, Serialize)]
@@ -38,38 +38,54 @@ impl From<serde_json::Value> for Results {
 }
 
 /// A study with its map loaded. Its work is divided into cases that do not depend on each other.
-pub trait Experiment<'a>: Sized + Sync {
+pub trait Experiment: Sized + Sync {
     type Design: Design;
-
-    /// Refuses an option that it has no use for, and any other fault that would otherwise show only in the long part.
-    fn from_request(
-        request: &TrialRequest,
-        own: OwnPlanners<'a>,
-        progress: &dyn Progress,
-    ) -> Result<(Self, Record<Self::Design>)>;
 
     /// A stored study, to report on or to replay.
     fn from_record(record: &Record<Self::Design>, map: MapSource, stage: Arc<Stage>) -> Result<Self>;
 
     fn map(&self) -> &MapSource;
 
+    /// The maps after the first, which its folder keeps too.
+    fn more_maps(&self) -> &[MapSource] {
+        &[]
+    }
+
+    /// Takes them back from the folder of a stored study. `read` gives each by its index among them.
+    fn reopen_more_maps(&mut self, _read: &dyn Fn(usize) -> Result<Vec<u8>>, _progress: &dyn Progress) -> Result<()> {
+        Ok(())
+    }
+
     /// Refuses finished cases that it would no longer give.
     fn check_finished(&self, _cases: &Cases<Self::Design>) -> Result<()> {
         Ok(())
     }
 
-    fn run_case(&self, case: u64) -> Result<Vec<RowOf<'a, Self>>>;
+    fn run_case(&self, case: u64) -> Result<Vec<RowOf<Self>>>;
 
     /// The results, and a summary for a terminal. `rows` are whole cases in order, which in a shard may be none.
-    fn results(&self, command: &str, rows: &[RowOf<'a, Self>]) -> (Results, String);
+    fn results(&self, command: &str, rows: &[RowOf<Self>]) -> (Results, String);
 
     /// The contents of the files in [`super::store::Kind::results`], for all of the study's rows.
-    fn files(&self, command: &str, rows: &[RowOf<'a, Self>], results: &Results) -> Result<Vec<Vec<u8>>>;
+    fn files(&self, command: &str, rows: &[RowOf<Self>], results: &Results) -> Result<Vec<Vec<u8>>>;
 
     /// Records one run of a row, and tells whether it ends as it did in the study.
-    fn record_run(&self, _row: &RowOf<'a, Self>, stored: &StoredRun, _destination: &Destination) -> Result<bool> {
-        Err(Error::new(stored.folder.display(), "only the runs of a route or tactics study can be replayed"))
+    fn record_run(&self, _row: &RowOf<Self>, stored: &StoredRun, _destination: &Destination) -> Result<bool> {
+        Err(Error::new(
+            stored.folder.display(),
+            "only the runs of a route study, a tactics study or a league can be replayed",
+        ))
     }
+}
+
+/// A study that `defilade trial` runs.
+pub trait Trial<'a>: Experiment {
+    /// Refuses an option that it has no use for, and any other fault that would otherwise show only in the long part.
+    fn from_request(
+        request: &TrialRequest,
+        own: OwnPlanners<'a>,
+        progress: &dyn Progress,
+    ) -> Result<(Self, Record<Self::Design>)>;
 }
 
 /// One run of a stored study.

@@ -4,6 +4,7 @@ mod cancel;
 pub mod crowd;
 mod experiment;
 pub mod forage;
+pub mod league;
 pub mod pool;
 mod progress;
 pub mod report;

@@ -7,9 +7,9 @@ use defilade_formats::files::Destination;
 use defilade_formats::{Error, Result};
 use rayon::prelude::*;
 
-use super::experiment::{Experiment, RowOf};
+use super::experiment::{Experiment, RowOf, Trial};
 use super::store::{Cases, Design, Folder, Kind, Record, Request, Shard, Writer};
-use super::{OwnPlanners, Progress, Results, StoredRun, Study, TrialRequest, crowd, forage, routes, tactics};
+use super::{OwnPlanners, Progress, Results, StoredRun, Study, TrialRequest, crowd, forage, league, routes, tactics};
 
 /// What a trial found.
 #[derive(Debug)]
@@ -25,7 +25,7 @@ pub struct TrialOutcome {
     pub saved: Result<()>,
 }
 
-/// Calls a generic function with the experiment of a kind. This is the one list of them.
+/// Calls a generic function with the experiment of a stored study.
 macro_rules! with_experiment {
     ($kind:expr, $function:ident($($argument:expr),*)) => {
         match $kind {
@@ -33,6 +33,7 @@ macro_rules! with_experiment {
             Kind::Tactics => $function::<tactics::TacticsStudy>($($argument),*),
             Kind::Crowd => $function::<crowd::CrowdStudy>($($argument),*),
             Kind::Forage => $function::<forage::ForageStudy>($($argument),*),
+            Kind::League => $function::<league::League>($($argument),*),
         }
     };
 }
@@ -54,13 +55,12 @@ impl TrialRequest {
                 saved: Ok(()),
             });
         }
-        let kind = match self.study {
-            Study::Routes | Study::Thesis => Kind::Routes,
-            Study::Tactics => Kind::Tactics,
-            Study::Crowd => Kind::Crowd,
-            Study::Forage => Kind::Forage,
-        };
-        with_experiment!(kind, run(self, own, progress))
+        match self.study {
+            Study::Routes | Study::Thesis => run::<routes::RouteStudy>(self, own, progress),
+            Study::Tactics => run::<tactics::TacticsStudy>(self, own, progress),
+            Study::Crowd => run::<crowd::CrowdStudy>(self, own, progress),
+            Study::Forage => run::<forage::ForageStudy>(self, own, progress),
+        }
     }
 }
 
@@ -71,13 +71,23 @@ impl StoredRun {
     }
 }
 
-fn run<'a, E: Experiment<'a>>(
+fn run<'a, E: Trial<'a>>(
     request: &TrialRequest,
     own: OwnPlanners<'a>,
     progress: &dyn Progress,
 ) -> Result<TrialOutcome> {
     let (experiment, record) = E::from_request(request, own, progress)?;
-    let writer = take_folder(request, &experiment, &record, progress)?;
+    conduct(&experiment, &record, request, progress)
+}
+
+/// Runs the cases that are left. Of `request`, it heeds only what says where they are kept.
+pub(super) fn conduct<E: Experiment>(
+    experiment: &E,
+    record: &Record<E::Design>,
+    request: &TrialRequest,
+    progress: &dyn Progress,
+) -> Result<TrialOutcome> {
+    let writer = take_folder(request, experiment, record, progress)?;
     let mut cases = writer.as_ref().map(Writer::cases).transpose()?.unwrap_or_default();
     cases.retain(|&case, _| request.shard().holds(case));
     experiment.check_finished(&cases)?;
@@ -94,10 +104,10 @@ fn run<'a, E: Experiment<'a>>(
     };
     // Taking cases from one queue finishes them roughly in order, so an interruption wastes little.
     cases.extend(left.into_iter().par_bridge().map(run_and_keep).collect::<Result<Vec<_>>>()?);
-    Ok(conclude(&experiment, &record, cases, writer.filter(|_| request.shard() == Shard::WHOLE)))
+    Ok(conclude(experiment, record, cases, writer.filter(|_| request.shard() == Shard::WHOLE)))
 }
 
-fn merge<'a, E: Experiment<'a>>(request: &TrialRequest, progress: &dyn Progress) -> Result<TrialOutcome> {
+fn merge<E: Experiment>(request: &TrialRequest, progress: &dyn Progress) -> Result<TrialOutcome> {
     let (record, cases) = merged_cases(&request.merge)?;
     let experiment: E = reopen(&Folder(request.merge[0].clone()), &record, progress)?;
     let writer = take_folder(request, &experiment, &record, progress)?;
@@ -108,24 +118,22 @@ fn merge<'a, E: Experiment<'a>>(request: &TrialRequest, progress: &dyn Progress)
     Ok(conclude(&experiment, &record, cases, writer))
 }
 
-fn record_run<'a, E: Experiment<'a>>(
-    stored: &StoredRun,
-    destination: &Destination,
-    progress: &dyn Progress,
-) -> Result<bool> {
+fn record_run<E: Experiment>(stored: &StoredRun, destination: &Destination, progress: &dyn Progress) -> Result<bool> {
     let folder = Folder(stored.folder.clone());
     let record = folder.record::<E::Design>()?;
     let row = stored_row(&folder, &record, stored.row)?;
     reopen::<E>(&folder, &record, progress)?.record_run(&row, stored, destination)
 }
 
-fn reopen<'a, E: Experiment<'a>>(folder: &Folder, record: &Record<E::Design>, progress: &dyn Progress) -> Result<E> {
+fn reopen<E: Experiment>(folder: &Folder, record: &Record<E::Design>, progress: &dyn Progress) -> Result<E> {
     let map = folder.map(record)?;
     let stage = progress.load(&map)?;
-    E::from_record(record, map, stage)
+    let mut experiment = E::from_record(record, map, stage)?;
+    experiment.reopen_more_maps(&|index| folder.further_map(E::Design::KIND, index), progress)?;
+    Ok(experiment)
 }
 
-fn take_folder<'a, 'r, E: Experiment<'a>>(
+fn take_folder<'r, E: Experiment>(
     request: &TrialRequest,
     experiment: &E,
     record: &'r Record<E::Design>,
@@ -134,13 +142,14 @@ fn take_folder<'a, 'r, E: Experiment<'a>>(
     let Some(out) = &request.out else { return Ok(None) };
     let asked = Request { destination: request.destination(out), shard: request.shard(), restarts: request.restart };
     let writer = Writer::begin(record, experiment.map(), asked)?;
+    (0..).zip(experiment.more_maps()).try_for_each(|(index, map)| writer.keep_further_map(index, map))?;
     for (command, aside) in &writer.set_aside {
         progress.note(&format!("the earlier study, `{command}`, is now in {}", aside.display()));
     }
     Ok(Some(writer))
 }
 
-fn conclude<'a, E: Experiment<'a>>(
+fn conclude<E: Experiment>(
     experiment: &E,
     record: &Record<E::Design>,
     cases: Cases<E::Design>,

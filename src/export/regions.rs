@@ -68,7 +68,12 @@ impl Sides {
         let feet = |points: &[document::Point], name| -> Result<Vec<DVec3>> {
             points.iter().map(|point| Ok(stage.place_of(point, &option(name))?.feet)).collect()
         };
-        Ok(stage.tags().zones(stage, &self.team, &feet(&self.friends, "friends")?, &feet(&self.enemies, "enemies")?))
+        Ok(crate::planning::Tags::zones(
+            stage,
+            &self.team,
+            &feet(&self.friends, "friends")?,
+            &feet(&self.enemies, "enemies")?,
+        ))
     }
 }
 

@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 const DANGER_GAIN: f64 = 12.0;
 /// Steps are heard through a wall from about this near.
 const EARSHOT_M: f64 = 6.0;
+const SHUNNED_DANGER: f64 = 0.4;
 const SHOULDER_M: f64 = 1.35;
 const SAMPLE_M: f64 = 1.5;
 /// Two ways into an area that are this near each other count as one.
@@ -60,12 +61,13 @@ pub struct Reach {
     /// The part of it that is in view, weighted by the danger.
     pub exposed_m: f64,
     entry: u32,
+    caution: f32,
 }
 
 impl Reach {
     /// The length, with a charge for each exposed metre.
     pub fn cost_m(&self) -> f64 {
-        self.length_m + DANGER_GAIN * self.exposed_m
+        self.length_m + DANGER_GAIN * f64::from(self.caution) * self.exposed_m
     }
 }
 
@@ -84,11 +86,22 @@ struct Offer {
     by: Option<(DVec3, f64)>,
 }
 
+/// What makes ground dangerous, and how much that matters.
+pub struct Dangers<'a> {
+    pub watchers: &'a [Watcher],
+    /// The centres and radii of ground to keep off, whoever sees it.
+    pub shunned: Vec<(DVec3, f64)>,
+    /// The factor on the usual RiskVsTime.
+    pub caution: f64,
+}
+
 /// A search outwards from one place, over as many areas as its budget allows.
 pub struct Approach<'a> {
     pub(crate) nav: &'a NavMesh,
     pub(crate) space: &'a Space,
     pub(crate) watchers: &'a [Watcher],
+    pub(crate) caution: f64,
+    shunned: Vec<(DVec3, f64)>,
     dangers: RefCell<FxHashMap<u64, f64>>,
     gazes: Vec<Gaze<'a>>,
     /// In the order that they were reached.
@@ -100,7 +113,7 @@ impl<'a> Approach<'a> {
     /// `left_m` is at least how far a point is from any that is of use, which draws the search that way.
     pub(crate) fn new(
         (nav, space): (&'a NavMesh, &'a Space),
-        watchers: &'a [Watcher],
+        Dangers { watchers, shunned, caution }: Dangers<'a>,
         start: Place,
         max_entries: usize,
         left_m: impl Fn(DVec3) -> f64,
@@ -109,13 +122,18 @@ impl<'a> Approach<'a> {
             nav,
             space,
             watchers,
+            caution,
+            shunned,
             dangers: FxHashMap::with_capacity_and_hasher(2 * max_entries, FxBuildHasher).into(),
             gazes: watchers.iter().map(|watcher| space.gaze(watcher.eye)).collect(),
             entries: Vec::with_capacity(max_entries),
             by_area: FxHashMap::with_capacity_and_hasher(max_entries, FxBuildHasher),
         };
         let (mut offers, mut open) = (Vec::with_capacity(3 * max_entries), BinaryHeap::with_capacity(max_entries));
-        offers.push(Offer { entry: Entry { place: start, reach: Reach::default() }, by: None });
+        offers.push(Offer {
+            entry: Entry { place: start, reach: Reach { caution: caution as f32, ..Reach::default() } },
+            by: None,
+        });
         // Costs are not negative, so their bits sort as they do. One number compares with no branch, as a pair would not.
         let ranked = |Entry { place, reach }: Entry, index: usize| {
             u128::from(!(reach.cost_m() + left_m(place.feet)).to_bits()) << 64 | index as u128
@@ -181,7 +199,9 @@ impl<'a> Approach<'a> {
     /// To the metre.
     pub fn danger(&self, feet: DVec3) -> f64 {
         let from = |(watcher, gaze): (&Watcher, &Gaze)| watcher.danger_by(gaze, feet);
-        let worst = || self.watchers.iter().zip(&self.gazes).map(from).fold(0.0, f64::max);
+        let is_shunned = || self.shunned.iter().any(|&(centre, radius_m)| centre.distance(feet) < radius_m);
+        let by_ground = || SHUNNED_DANGER * f64::from(is_shunned());
+        let worst = || self.watchers.iter().zip(&self.gazes).map(from).fold(by_ground(), f64::max);
         *self.dangers.borrow_mut().entry(metre_of(feet)).or_insert_with(worst)
     }
 
@@ -194,7 +214,7 @@ impl<'a> Approach<'a> {
     fn onward(&self, entry: u32, to: DVec3) -> Reach {
         let Entry { place, reach } = self.entries[entry as usize];
         let exposed_m = reach.exposed_m + self.exposed_m(place.feet, to);
-        Reach { length_m: reach.length_m + place.feet.distance(to), exposed_m, entry }
+        Reach { length_m: reach.length_m + place.feet.distance(to), exposed_m, entry, ..reach }
     }
 
     /// The first place reached on each area, in order.

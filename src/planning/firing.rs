@@ -190,6 +190,20 @@ impl Approach<'_> {
         })
     }
 
+    /// The post at a place, in cover if there is any, if it can be reached and a mark can be seen from it.
+    pub(crate) fn post_at(&self, place: Place, mark: DVec3) -> Option<Post> {
+        let (place, ground) = (self.nav.free_place(place)?, (self.nav, self.space));
+        let pair = Pair::near(place, mark, ground).or_else(|| Pair::open(place, mark, ground))?;
+        Some(Post { pair, place, reach: self.reach(place)? })
+    }
+
+    /// A post at which to lie in the open, if it can be reached and a mark can be seen from it.
+    pub(crate) fn prone_post(&self, place: Place, mark: DVec3) -> Option<Post> {
+        let perch = Perch::at(self.nav.free_place(place)?, Posture::Prone);
+        let pair = Some(Pair { hidden: perch, firing: perch, mark }).filter(|_| perch.sees(mark, self.space))?;
+        Some(Post { pair, place: perch.place, reach: self.reach(perch.place)? })
+    }
+
     /// The pairs for a mark, from the `most` nearest places by a wall that are wanted.
     pub fn posts(&self, mark: DVec3, most: usize, is_wanted: impl Fn(DVec3) -> bool) -> Positions<Post> {
         let enough = (most / 10).max(16);
@@ -222,6 +236,6 @@ impl Positions<Post> {
                 square((range_m / near_m).min(far_m / range_m))
             })
             .score("cheap to reach", haste, |post| 1.0 / (1.0 + (post.reach.length_m - min_m) * haste / 40.0))
-            .score("safe to reach", 4.0, |post| 1.0 / (1.0 + post.reach.exposed_m / 3.0))
+            .score("safe to reach", 4.0, |post| 1.0 / (1.0 + approach.caution * post.reach.exposed_m / 3.0))
     }
 }

@@ -24,7 +24,7 @@ mod tests;
 pub mod visibility;
 mod words;
 
-pub use approach::{Approach, Reach, Watcher};
+pub use approach::{Approach, Dangers, Reach, Watcher};
 pub use conditions::{Battlefield, Circle, Conditions, Enemy};
 pub use corridor::{Invalidation, PathCorridor, Planner};
 pub use crowding::Crowding;
@@ -38,7 +38,7 @@ pub use request::{LinkUse, Plan, PlanRequest, RouteQuery, RouteSummary};
 pub use risk::{Checkpoint, Risk, RiskSettings, Threat};
 pub use situation::{Roamer, Situation};
 pub use stage::{MapSource, Stage};
-pub use tactical_graph::{Cell, TacticalGraph};
+pub use tactical_graph::{Cell, CellSet, Doorway, Room, TacticalGraph, chest};
 pub use tags::{Ruling, Tag, Tags};
 pub use visibility::Cloud;
 pub use words::words;

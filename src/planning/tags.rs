@@ -17,7 +17,7 @@ use super::{Positions, Stage};
 
 const DIRECTIONS: u32 = 16;
 /// The height of a kneeling body's chest, and how near a solid must be to shelter it.
-const CHEST_M: f64 = 0.8;
+const SHELTERED_AT_M: f64 = 0.8;
 const SHELTER_M: f64 = 1.5;
 /// A view this long is as good as any.
 const FAR_M: f64 = 60.0;
@@ -86,6 +86,26 @@ impl Ruling {
         })
     }
 
+    /// The place that it tags, if it adds this tag.
+    pub fn spot(&self, tag: Tag) -> Option<Place> {
+        (self.tag == tag && !self.removes).then_some(self.place)
+    }
+
+    /// Whether it gives a point this tag or takes it away, if it covers the point and is for this team.
+    pub fn verdict(&self, tag: Tag, feet: DVec3, team: &str) -> Option<bool> {
+        let is_near = self.place.feet.distance(feet) <= self.radius_m;
+        (self.tag == tag && is_near && self.is_for(team)).then_some(!self.removes)
+    }
+
+    /// The centre and radius of the ground that it tells this team is the enemy's.
+    pub fn enemy_zone(&self, team: &str) -> Option<(DVec3, f64)> {
+        self.spot(Tag::Enemy).filter(|_| self.is_for(team)).map(|place| (place.feet, self.radius_m))
+    }
+
+    fn is_for(&self, team: &str) -> bool {
+        self.team.as_ref().is_none_or(|own| is_same_name(own, team))
+    }
+
     /// Each error is a warning, with its place.
     pub fn all<'a>(level: &'a Level, nav: &'a NavMesh) -> impl Iterator<Item = Result<Self, String>> + 'a {
         level.entities.iter().filter(|entity| entity.classname == "info_tactical").map(|entity| {
@@ -99,7 +119,6 @@ impl Ruling {
 #[derive(Debug)]
 pub struct Tags {
     pub spots: Vec<Spot>,
-    rulings: Vec<Ruling>,
 }
 
 fn directions() -> impl Iterator<Item = DVec3> {
@@ -107,7 +126,7 @@ fn directions() -> impl Iterator<Item = DVec3> {
 }
 
 fn is_sheltered(stage: &Stage, place: Place, toward: DVec3) -> bool {
-    let chest = place.feet + DVec3::Z * CHEST_M;
+    let chest = place.feet + DVec3::Z * SHELTERED_AT_M;
     !stage.level.space.is_clear(chest, chest + toward * SHELTER_M, Mask::BULLET)
 }
 
@@ -169,7 +188,7 @@ fn ambushes(stage: &Stage, choke: &GraphNode) -> Positions {
         .keep("sees the way", |place| stage.has_line_of_sight(body::eye(place.feet), eye))
         .score("sheltered", 1.0, |place| shelter(stage, place))
         .score("hidden when kneeling", 1.0, |place| {
-            f64::from(!stage.has_line_of_sight(eye, place.feet + DVec3::Z * CHEST_M))
+            f64::from(!stage.has_line_of_sight(eye, place.feet + DVec3::Z * SHELTERED_AT_M))
         })
 }
 
@@ -198,19 +217,19 @@ impl Tags {
             derived(stage, &numbers.map(|number| visibility_graph.point(number)).collect::<Vec<_>>())
         };
         let mut spots: Vec<Spot> = quartz.base_ids().collect::<Vec<_>>().par_iter().flat_map_iter(of_region).collect();
-        let rulings: Vec<Ruling> = Ruling::all(&stage.level, &stage.nav).flatten().collect();
+        let rulings = &stage.rulings;
         for ruling in rulings.iter().filter(|ruling| ruling.removes) {
             spots
                 .retain(|spot| spot.tag != ruling.tag || spot.place.feet.distance(ruling.place.feet) > ruling.radius_m);
         }
         let added = rulings.iter().filter(|ruling| !ruling.removes && ruling.tag < Tag::Friendly);
         spots.extend(added.map(|ruling| Spot { place: ruling.place, tag: ruling.tag, score: 1.0 }));
-        Self { spots, rulings }
+        Self { spots }
     }
 
     /// For each base region, whose it is as far as a team knows: the side with somebody in it, or else beside it.
     /// The enemy wins a tie, and the map's entities overrule all.
-    pub fn zones(&self, stage: &Stage, team: &str, friends: &[DVec3], enemies: &[DVec3]) -> Vec<Option<Tag>> {
+    pub fn zones(stage: &Stage, team: &str, friends: &[DVec3], enemies: &[DVec3]) -> Vec<Option<Tag>> {
         let quartz = &stage.ground().quartz;
         let mut zones = vec![None; quartz.base_ids().len()];
         let sides = [(friends, Tag::Friendly), (enemies, Tag::Enemy)].into_iter().flat_map(|(known, tag)| {
@@ -218,8 +237,7 @@ impl Tags {
         });
         let beside = sides.clone().flat_map(|(region, tag)| quartz.beside(region).map(move |other| (other, tag)));
         beside.chain(sides).for_each(|(region, tag)| zones[region.index()] = Some(tag));
-        let is_for_team = |ruling: &&Ruling| ruling.team.as_ref().is_none_or(|own| is_same_name(own, team));
-        for ruling in self.rulings.iter().filter(|ruling| ruling.tag >= Tag::Friendly).filter(is_for_team) {
+        for ruling in stage.rulings.iter().filter(|ruling| ruling.tag >= Tag::Friendly && ruling.is_for(team)) {
             let (nav, centre) = (&stage.nav, ruling.place.feet);
             let range_m = |&id: &_| nav.nearest_on(id, centre).feet.distance(centre);
             for area in nav.ground_near(centre, ruling.radius_m).filter(|id| range_m(id) <= ruling.radius_m + 1e-6) {

@@ -5,7 +5,7 @@ use defilade_nav::agent::stance::Stance;
 use defilade_nav::mesh::Place;
 
 use super::Scenario;
-use super::member::{BrainKind, Member};
+use super::member::{BrainKind, Member, Spawn};
 use super::rules::Objective;
 use super::spawn::Start;
 use super::spec::BriefingLevel;
@@ -70,7 +70,15 @@ impl Scenario {
                     && (has_same_work || !it.squad.is_empty())
             })
         };
+        let (team, captives) = (member.body_spec.team, || self.members.iter().filter(|other| other.is_captive));
+        let side = &self.rules.teams[usize::from(team.0)];
+        let held_at = |captive: &Member| if let Spawn::At(place) = captive.spawn { Some(place) } else { None };
         Some(Brief {
+            are_duties_in_order: side.is_in_order,
+            team: side.name.clone(),
+            deadline_tick: (self.rules.winner_on_time != Some(team)).then_some(self.rules.time_limit_ticks),
+            has_bystanders: !self.crowds.is_empty() || captives().any(|captive| held_at(captive).is_none()),
+            captives: captives().filter_map(held_at).collect(),
             squad: self.members.iter().position(is_of_squad)?,
             foes: self.foes(id, training.briefing, starts, known),
             enemy_homes: if training.briefing == BriefingLevel::Nothing {

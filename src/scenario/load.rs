@@ -76,6 +76,7 @@ impl Scenario {
             for training in members.iter().filter_map(|member| member.training.as_ref()) {
                 stage.buildings();
                 _ = (!training.tactics.is_empty()).then(|| stage.route_table());
+                _ = (training.guard_m.is_some() && training.tactics.contains(&"defend")).then(|| stage.tags());
             }
         };
         let (mut empty, ()) = rayon::join(|| Simulation::new(stage.clone(), 0, &PLUGINS), prepare);

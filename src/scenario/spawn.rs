@@ -100,15 +100,19 @@ impl Scenario {
         if let Some(errand) = Errand::round(member.route.clone()).filter(|_| member.brain != BrainKind::Baseline) {
             return vec![Duty::Patrol(errand)];
         }
+        let is_soldier = |other: &Member| other.body_spec.team == member.body_spec.team && other.training.is_some();
+        let has_soldiers = |charge: BodyId| {
+            self.members.iter().enumerate().any(|(index, other)| index != charge.index() && is_soldier(other))
+        };
         let duty = |objective: &Objective| match objective.clone() {
             Objective::Eliminate { .. } => Duty::Hunt,
             Objective::Escort { charge, spot } if charge != id => {
                 let held = Some(&self.members[charge.index()]).filter(|charge| charge.is_captive);
                 let held_at =
                     held.and_then(|charge| if let Spawn::At(place) = charge.spawn { Some(place) } else { None });
-                let is_led = member.training.is_some() && self.members[charge.index()].training.is_some();
-                Duty::Escort { charge, to: spot.centre, held_at, is_led }
+                Duty::Escort { charge, to: spot.centre, held_at, is_led: has_soldiers(charge) }
             }
+            Objective::Escort { spot, .. } if has_soldiers(id) => Duty::BeEscorted(spot.centre, spot.radius_m),
             Objective::Reach { spot, .. } | Objective::Hold { spot, .. } | Objective::Escort { spot, .. } => {
                 Duty::Occupy(spot.centre, spot.radius_m)
             }

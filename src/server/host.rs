@@ -73,6 +73,8 @@ pub struct Host {
     last_heard: Instant,
     /// Set from outside to end the match.
     pub stop: Arc<AtomicBool>,
+    /// Set once enough clients have joined for the first match.
+    pub has_begun: Arc<AtomicBool>,
     /// With the body that its player drives.
     pub window: Option<(RelayEnd, Option<BodyId>)>,
     pub log: fn(&str),
@@ -101,6 +103,7 @@ impl Host {
             refilled: Instant::now(),
             last_heard: Instant::now(),
             stop: Arc::default(),
+            has_begun: Arc::default(),
             window: None,
             log: |_| {},
         })
@@ -279,6 +282,7 @@ impl Host {
             self.attend(&mut seats, TURN);
             self.hear_window(&mut seats);
         }
+        self.has_begun.store(true, Ordering::Relaxed);
         self.late.clear();
         self.left.clear();
         let mut due = Instant::now();

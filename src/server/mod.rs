@@ -11,6 +11,7 @@ mod host;
 mod listener;
 mod mailbox;
 mod messages;
+mod programs;
 mod quagent;
 mod seats;
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Grenades: Rapier bodies that bounce until they burst into a blast or smoke.
+//! Grenades: Rapier bodies that bounce until they burst into a blast, a flash or smoke.
 
 use std::sync::Arc;
 
@@ -24,6 +24,8 @@ const PUSH_NS: f64 = 0.5;
 /// A blast spreads from this far above where the grenade lies, so that a kerb is no cover.
 const BURST_HEIGHT_M: f64 = 0.3;
 const SMOKE_HEIGHT_M: f64 = 1.2;
+/// The size at which a stun grenade's burst is drawn.
+const FLASH_M: f64 = 2.0;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Grenade {
@@ -117,8 +119,19 @@ pub fn fly(
             grenade.by,
             SoundKind::Blast,
             at,
-            if kind.blast_radius_m > 0.0 { BLAST_DB } else { SMOKE_DB },
+            if kind.blast_radius_m.max(kind.stun_radius_m) > 0.0 { BLAST_DB } else { SMOKE_DB },
         );
+        if kind.stun_radius_m > 0.0 {
+            let at = lifted(at, BURST_HEIGHT_M, space);
+            world.events.0.push(Event::Blast { by: grenade.by, at, radius_m: FLASH_M });
+            for (_, mut body, _) in &mut bodies {
+                let nearness = 1.0 - at.distance(body.eye()) / kind.stun_radius_m;
+                let is_open = |point| space.is_clear(at, point, Mask::SIGHT);
+                if nearness > 0.0 && (is_open(body.eye()) || is_open(body.silhouette().chest())) {
+                    body.condition.flash(nearness);
+                }
+            }
+        }
         if kind.blast_radius_m > 0.0 {
             let blast = Blast {
                 grenade,

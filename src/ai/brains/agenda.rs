@@ -18,19 +18,22 @@ pub struct Agenda {
     search: SearchProgress,
     pub goal: Option<Goal>,
     out_of_reach: Option<ItemId>,
+    /// The duty that a commander has put before the others.
+    pub assigned: Option<usize>,
 }
 
 impl Agenda {
     /// Duty `i` serves the team's objective `i`. It takes the first that is not met, and a patrol whatever is.
     pub fn new(duties: Vec<Duty>, enemy_homes: Vec<Place>) -> Self {
-        Self { duties, search: SearchProgress::from(enemy_homes), goal: None, out_of_reach: None }
+        Self { duties, search: SearchProgress::from(enemy_homes), goal: None, out_of_reach: None, assigned: None }
     }
 
     fn open(&self, mind: Mind) -> Option<usize> {
         let is_open = |(index, duty): (usize, &Duty)| {
             matches!(duty, Duty::Patrol(_)) || mind.percepts.objectives_met >> index & 1 == 0
         };
-        self.duties.iter().enumerate().position(is_open)
+        let assigned = self.assigned.filter(|&index| self.duties.get(index).is_some_and(|duty| is_open((index, duty))));
+        assigned.or_else(|| self.duties.iter().enumerate().position(is_open))
     }
 
     pub fn is_hunting(&self, mind: Mind) -> bool {

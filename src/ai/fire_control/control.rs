@@ -12,7 +12,7 @@ use super::targeting::{has_friend_in_line, has_line_of_fire, is_safe_shot, solut
 use crate::ai::{Decision, Journal, Mind, Minds};
 use crate::combat::aim::{self, Aim};
 use crate::combat::kit::Arm;
-use crate::combat::{FireMode, ballistics};
+use crate::combat::{FireMode, Weapon, ballistics};
 use crate::world::{BodyId, Command, Contact, Trigger};
 
 /// Skill changes how soon a soldier notices and how well it aims, and nothing else.
@@ -85,10 +85,17 @@ pub struct FireControl {
     next_shot_tick: u64,
 }
 
+/// A soldier switches to automatic within the range at which one shot's recoil lifts its aim by this much.
+const ONE_CLIMB_M: f64 = 0.25;
+
+/// The range within which a soldier fires a weapon on automatic, if it has that mode.
+pub fn automatic_range_m(weapon: &Weapon) -> Option<f64> {
+    weapon.modes.contains(&FireMode::Auto).then(|| ONE_CLIMB_M / (weapon.recoil_mrad / 1000.0).max(1e-3))
+}
+
 /// The trigger to hold down in place of aimed shots. Automatic fire pays where the recoil still leaves the muzzle on the body.
 fn automatic(discipline: TriggerDiscipline, arm: &Arm, target: &Contact, mind: Mind) -> Option<Trigger> {
     const BUILT_UP_CLIMB_M: f64 = 0.45;
-    const ONE_CLIMB_M: f64 = 0.25;
     let range_m = mind.range_m(target.feet);
     let recoil_rad = arm.weapon.recoil_mrad / 1000.0;
     match discipline {
@@ -122,8 +129,53 @@ impl FireControl {
 
     /// Keeps to its target while that is in view, and otherwise takes the nearest enemy. One behind glass comes last.
     pub fn choose<'a>(&mut self, mind: Mind<'a>, journal: &mut Journal) -> Option<&'a Contact> {
+        let last = self.target;
+        let cost = |it: &Contact| if Some(it.id) == last { 0.0 } else { mind.range_m(it.feet) };
+        self.choose_by(cost, "it is the nearest enemy in view", mind, journal)
+    }
+
+    /// Takes the enemy that it can put out of the fight soonest, and one who is aiming at it before the others.
+    pub fn choose_deadliest<'a>(&mut self, mind: Mind<'a>, journal: &mut Journal) -> Option<&'a Contact> {
+        const BODY_M: f64 = 0.3;
+        const DAMAGE_PER_S: f64 = 60.0;
+        /// For armour, which cannot be seen.
+        const EXTRA_HEALTH: f64 = 15.0;
+        const QUARTER_TURN_S: f64 = 0.4;
+        /// The factor on the time for one who is aiming at it, and again for the one that it is firing at.
+        const PREFERRED: f64 = 0.8;
+        let (last, eye, facing) = (self.target, mind.body.eye(), mind.body.aim.direction());
+        let spread_rad = mind.body.kit.held().map_or(0.0, |arm| arm.weapon.spread_rad()) * mind.body.unsteadiness();
+        let cost = |it: &Contact| {
+            let offset = it.visible_point - eye;
+            let sigma_m =
+                offset.length() * (spread_rad + aim::TRACKING_LAG_S * aim::angular_speed(offset, it.velocity_mps));
+            let chance = it.visible_share.sqrt() * BODY_M / (BODY_M + sigma_m);
+            let turning_s = QUARTER_TURN_S * (1.0 - facing.dot(offset.normalize_or_zero())).max(0.0).sqrt();
+            let is_aiming = it.aim.direction().dot(-offset.normalize_or_zero()) > 0.95;
+            let time_s = (it.health + EXTRA_HEALTH) / DAMAGE_PER_S / chance + turning_s;
+            time_s * if is_aiming { PREFERRED } else { 1.0 } * if Some(it.id) == last { PREFERRED } else { 1.0 }
+        };
+        self.choose_by(cost, "it can be stopped soonest", mind, journal)
+    }
+
+    /// How long it must wait before its next aimed shot.
+    pub fn idle_s(&self, mind: Mind) -> f64 {
+        if mind.body.hands.task().is_some() {
+            f64::INFINITY
+        } else {
+            defilade_nav::clock::seconds(self.next_shot_tick.saturating_sub(mind.clock.tick))
+        }
+    }
+
+    fn choose_by<'a>(
+        &mut self,
+        cost: impl Fn(&Contact) -> f64,
+        reason: &'static str,
+        mind: Mind<'a>,
+        journal: &mut Journal,
+    ) -> Option<&'a Contact> {
         let enemies = || mind.enemies().filter(|contact| contact.is_in_view);
-        let rank = |it: &&Contact| (Some(it.id) != self.target, mind.range_m(it.feet).to_bits());
+        let rank = |it: &&Contact| cost(it).to_bits();
         let first = enemies().min_by_key(rank);
         let is_settled = enemies().nth(1).is_none() || first.is_some_and(|first| has_line_of_fire(first, mind));
         let target = if is_settled {
@@ -135,10 +187,8 @@ impl FireControl {
             self.target = target.map(|contact| contact.id);
             journal.record(mind, || Decision {
                 choice: target.map_or("cease fire".to_owned(), |contact| format!("fire at body {}", contact.id.0)),
-                reason: if target.is_some() { "it is the nearest enemy in view" } else { "no enemy is in view" },
-                options: enemies()
-                    .map(|contact| (format!("body {}", contact.id.0), mind.range_m(contact.feet)))
-                    .collect(),
+                reason: if target.is_some() { reason } else { "no enemy is in view" },
+                options: enemies().map(|contact| (format!("body {}", contact.id.0), cost(contact))).collect(),
             });
         }
         target

@@ -4,4 +4,4 @@ mod control;
 pub mod targeting;
 pub mod upkeep;
 
-pub use control::{Aiming, FireControl, OrderedFire, Skill, TriggerDiscipline, aim_and_fire};
+pub use control::{Aiming, FireControl, OrderedFire, Skill, TriggerDiscipline, aim_and_fire, automatic_range_m};

@@ -153,6 +153,8 @@ pub struct EnemyMemory {
     pub gunfire_tick: Option<u64>,
     /// When it was last fired on with no warning.
     pub startled_tick: Option<u64>,
+    /// When it learnt of the last few enemies who were put out of the fight.
+    pub downed_ticks: Vec<u64>,
     last_key: u32,
 }
 
@@ -208,13 +210,22 @@ impl EnemyMemory {
         &mut self.foes[index]
     }
 
+    /// Tells whether it knew of that enemy.
+    fn strike_off(&mut self, id: BodyId, tick: u64) -> bool {
+        const MAX_DOWNED: usize = 4;
+        let was_known = self.foes.extract_if(.., |foe| foe.id == Some(id) && !foe.is_in_view).count() > 0;
+        if was_known {
+            self.downed_ticks.truncate(MAX_DOWNED - 1);
+            self.downed_ticks.insert(0, tick);
+        }
+        was_known
+    }
+
     /// Gives what is worth telling of it.
     fn see(&mut self, contact: &Contact, tick: u64) -> Option<Call> {
         let Contact { id, feet, aim, .. } = *contact;
         if !contact.is_in_play() {
-            let was_known = self.foes.iter().any(|foe| foe.id == Some(id));
-            self.foes.retain(|foe| foe.id != Some(id));
-            return was_known.then_some(Call::Down(id));
+            return self.strike_off(id, tick).then_some(Call::Down(id));
         }
         let (foe, eye) = (self.identify(id, feet, tick), feet + contact.stance.eye_offset(aim.yaw_rad));
         foe.move_to(feet, eye, 0.0, tick);
@@ -286,7 +297,7 @@ impl EnemyMemory {
                     foe.facing = Some(DVec2::from_angle(yaw_rad));
                 }
             }
-            Call::Down(id) => self.foes.retain(|foe| foe.id != Some(id) || foe.is_in_view),
+            Call::Down(id) => _ = self.strike_off(id, tick),
             Call::Grenade(point) => self.grenade = Some((point, tick + ticks(3.0))),
             _ => {}
         }

@@ -1,30 +1,36 @@
 //! A team's occupancy map: how likely each cell of the tactical graph is to hold an enemy whom nobody has found.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
+use defilade_nav::agent::body::RUN_MPS;
 use defilade_nav::agent::stance::Posture;
 use defilade_nav::clock::{seconds, ticks};
 use defilade_nav::collision::Gaze;
 use defilade_nav::mesh::{AreaId, Place};
 use glam::DVec3;
 use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::ai::{Mind, ground_by};
 use crate::combat::perception::{FORGET_S, Glimpse, LOOK_EVERY_TICKS, REACTION_S, REACTION_SPREAD};
-use crate::planning::{Cell, Stage};
+use crate::planning::{self, Cell, Stage};
 
-pub const SWEEP_EVERY_TICKS: u64 = 2 * LOOK_EVERY_TICKS;
-/// A cell is searched by seeing the chest of one who would kneel in it.
-pub const CHEST_M: f64 = 0.7;
-const SWEPT_M: f64 = 45.0;
+pub const SURVEY_EVERY_TICKS: u64 = 2 * LOOK_EVERY_TICKS;
+/// Within this, a step changes what is in view too much for the baked sight to be trusted.
+const EXACT_M: f64 = 5.0;
+/// Cells beyond that take seconds to search, and are looked at less often.
+const FAR_EVERY_TICKS: u64 = 3 * SURVEY_EVERY_TICKS;
 /// This near, in the same room, a prop or a pillar hides nobody.
 const BESIDE_M: f64 = 2.0;
-/// The belief in a square metre outdoors is 1 at first. These are for one indoors, and for where an enemy was lost.
+/// The belief in a square metre outdoors is 1 at first. These are for one indoors, for one that overlooks where a friend
+/// fell, and for where an enemy was lost.
 const INDOORS: f32 = 3.0;
+const OVERLOOKING: f32 = 10.0;
 const LOST: f32 = 40.0;
-/// A lost enemy's belief spreads by a cell in this time, which is a run, and by so many cells at most.
-const RING_S: f64 = 0.5;
-const MAX_RINGS: u32 = 12;
+/// A lost enemy's belief spreads at a run, for this far, and halves over the next distance.
+const SPREAD_M: f64 = 26.0;
+const HALVING_M: f64 = 2.2;
 /// An order to clear a building does not trust what was seen of it longer ago than this.
 const TRUSTED_S: f64 = 5.0;
 
@@ -33,6 +39,8 @@ const TRUSTED_S: f64 = 5.0;
 pub enum Lead {
     /// An enemy who was here at this tick is here no longer.
     Lost(DVec3, u64),
+    /// A friend was killed here by nobody known, who must have had the place in view.
+    Fell(Place),
     /// Anybody may be in this building.
     Building(u32),
     /// All that can be reached has been searched, so the enemy has moved or been missed.
@@ -47,22 +55,30 @@ struct Occupancy {
     viewed_tick: u32,
 }
 
-/// The cells to which a lost enemy could just have got.
-#[derive(Debug, Clone, Serialize)]
-struct Wave {
-    front: Vec<u32>,
-    behind: Vec<u32>,
-    ring: u32,
+/// A cell that a lost enemy could get to, and when.
+#[derive(Debug, Clone, Copy)]
+struct Arrival {
     tick: u64,
+    cell: u32,
+    belief: f32,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Beliefs {
+    cells: Vec<Occupancy>,
+    /// The bit string of the cells that hold any belief.
+    unsearched: Vec<u32>,
+    /// The latest first.
+    arrivals: Vec<Arrival>,
 }
 
 #[derive(Debug, Clone, Serialize)]
 pub struct OccupancyMap {
-    /// A recording hashes every tick, and a city has many cells. Any change to a belief shows in `total`.
+    /// A recording hashes every tick, and a city has many cells, so `digest` stands for them.
     #[serde(skip)]
-    cells: Arc<Vec<Occupancy>>,
+    beliefs: Arc<Beliefs>,
+    digest: u64,
     total: f64,
-    waves: Vec<Wave>,
 }
 
 pub fn building_of(stage: &Stage, area: AreaId) -> Option<u32> {
@@ -73,7 +89,7 @@ fn prior(stage: &Stage, cell: &Cell) -> f32 {
     cell.area_m2 * if building_of(stage, cell.place.area).is_some() { INDOORS } else { 1.0 }
 }
 
-/// What is the same for every cell of one sweep.
+/// What is the same for every cell of one survey.
 struct View<'a> {
     here: Place,
     eye: DVec3,
@@ -84,14 +100,14 @@ struct View<'a> {
 /// How long the slowest regular soldier would take to notice one who kneels in a cell. `None` if the cell is not all in view.
 fn time_to_notice_s(cell: &Cell, view: &View, mind: Mind) -> Option<f64> {
     let &View { here, eye, facing, ref gaze } = view;
-    let (body, chest) = (mind.body, cell.place.feet + DVec3::Z * CHEST_M);
-    let range_m = Some(chest.distance(eye)).filter(|&range_m| range_m < SWEPT_M)?;
+    let (body, chest) = (mind.body, planning::chest(cell.place.feet, Posture::Kneel));
+    let range_m = chest.distance(eye);
     let is_underfoot = mind.range_m(cell.place.feet) < 0.7;
     let off_centre = body.eyesight.off_centre(facing, chest - eye).or(is_underfoot.then_some(0.0))?;
     let room = |place: Place| mind.world_query.stage.buildings().room(place.area);
     let is_beside = mind.range_m(cell.place.feet) < BESIDE_M && room(cell.place) == room(here);
     let is_whole = || {
-        cell.corners.iter().all(|corner| gaze.sees(corner.as_dvec3() + DVec3::Z * CHEST_M))
+        cell.corners.iter().all(|corner| gaze.sees(planning::chest(corner.as_dvec3(), Posture::Kneel)))
             && mind.world_query.is_unscreened(eye, chest)
     };
     let height_m = Posture::Kneel.height_m();
@@ -103,8 +119,13 @@ fn time_to_notice_s(cell: &Cell, view: &View, mind: Mind) -> Option<f64> {
 impl OccupancyMap {
     /// An enemy may be anywhere that can be walked to from `here`.
     pub fn new(stage: &Stage, here: Place) -> Self {
-        let cells = vec![Occupancy::default(); stage.tactical_graph().cells().len()];
-        let mut map = Self { cells: cells.into(), total: 0.0, waves: Vec::new() };
+        let count = stage.tactical_graph().cells().len();
+        let beliefs = Beliefs {
+            cells: vec![Occupancy::default(); count],
+            unsearched: vec![0; count.div_ceil(u32::BITS as usize)],
+            arrivals: Vec::new(),
+        };
+        let mut map = Self { beliefs: beliefs.into(), digest: 0, total: 0.0 };
         map.suspect_all(stage, here);
         map
     }
@@ -119,30 +140,61 @@ impl OccupancyMap {
 
     /// The share of all belief that is in a cell.
     pub fn share(&self, cell: u32) -> f64 {
-        f64::from(self.cells[cell as usize].belief) / self.total.max(1e-6)
+        f64::from(self.get(cell).belief) / self.total.max(1e-6)
     }
 
     pub fn is_unsearched(&self, cell: u32) -> bool {
-        self.cells[cell as usize].belief > 0.0
+        self.get(cell).belief > 0.0
+    }
+
+    /// The unsearched cells that are in view of a place, by the baked sight.
+    pub fn in_view<'a>(&'a self, stage: &'a Stage, place: Place) -> impl Iterator<Item = u32> + 'a {
+        stage.seen_from(place, Posture::Kneel).into_iter().flat_map(|row| row.among(&self.beliefs.unsearched))
+    }
+
+    fn get(&self, cell: u32) -> Occupancy {
+        self.beliefs.cells[cell as usize]
+    }
+
+    fn set(&mut self, cell: u32, new: Occupancy) {
+        let Beliefs { cells, unsearched, .. } = Arc::make_mut(&mut self.beliefs);
+        self.total += f64::from(new.belief) - f64::from(std::mem::replace(&mut cells[cell as usize], new).belief);
+        let (word, bit) = (&mut unsearched[(cell / u32::BITS) as usize], cell % u32::BITS);
+        *word = *word & !(1 << bit) | u32::from(new.belief > 0.0) << bit;
+        let words = [cell, new.belief.to_bits(), new.attention.to_bits()].map(u32::to_le_bytes);
+        self.digest = xxh3_64_with_seed(words.as_flattened(), self.digest);
     }
 
     fn raise(&mut self, cell: u32, belief: f32) {
-        let occupancy = &mut Arc::make_mut(&mut self.cells)[cell as usize];
-        self.total += f64::from((belief - occupancy.belief).max(0.0));
-        (occupancy.belief, occupancy.attention) = (occupancy.belief.max(belief), 0.0);
+        let old = self.get(cell);
+        self.set(cell, Occupancy { belief: old.belief.max(belief), attention: 0.0, ..old });
     }
 
     pub fn follow(&mut self, lead: Lead, here: Place, mind: Mind) {
         let (stage, tick) = (mind.world_query.stage, mind.clock.tick);
         let graph = stage.tactical_graph();
         match lead {
-            Lead::Lost(feet, tick) => {
-                let start = ground_by(stage, feet).and_then(|place| graph.cell_at(place));
-                self.waves.extend(start.map(|cell| Wave { front: vec![cell], behind: Vec::new(), ring: 0, tick }));
+            Lead::Lost(feet, lost_tick) => {
+                let Some(start) = ground_by(stage, feet).and_then(|place| graph.cell_at(place)) else { return };
+                let reached = graph.outwards(start).take_while(|&(_, length_m)| length_m < SPREAD_M);
+                let arrivals = &mut Arc::make_mut(&mut self.beliefs).arrivals;
+                arrivals.extend(reached.map(|(cell, length_m)| Arrival {
+                    tick: lost_tick + ticks(length_m / RUN_MPS),
+                    cell,
+                    belief: graph.cell(cell).area_m2 * LOST / (1.0 + length_m / HALVING_M) as f32,
+                }));
+                arrivals.sort_by_key(|arrival| Reverse(arrival.tick));
+            }
+            Lead::Fell(place) => {
+                for cell in stage.seen_from(place, Posture::Stand).into_iter().flat_map(planning::CellSet::iter) {
+                    if stage.nav.are_joined(here.area, graph.cell(cell).place.area) {
+                        self.raise(cell, graph.cell(cell).area_m2 * OVERLOOKING);
+                    }
+                }
             }
             Lead::Building(building) => {
                 for (number, cell) in (0..).zip(graph.cells()) {
-                    let Occupancy { belief, viewed_tick, .. } = self.cells[number as usize];
+                    let Occupancy { belief, viewed_tick, .. } = self.get(number);
                     let is_trusted = viewed_tick > 0 && tick < u64::from(viewed_tick) + ticks(TRUSTED_S);
                     if belief == 0.0 && !is_trusted && building_of(stage, cell.place.area) == Some(building) {
                         self.raise(number, prior(stage, cell));
@@ -154,45 +206,39 @@ impl OccupancyMap {
     }
 
     /// Moves each lost enemy's belief on to where it could be by now, except where the team has looked since.
-    pub fn spread(&mut self, stage: &Stage, tick: u64) {
-        let (graph, mut waves) = (stage.tactical_graph(), std::mem::take(&mut self.waves));
-        for wave in &mut waves {
-            while wave.ring < MAX_RINGS && wave.tick <= tick {
-                for &cell in &wave.front {
-                    if u64::from(self.cells[cell as usize].viewed_tick) <= wave.tick {
-                        self.raise(cell, graph.cell(cell).area_m2 * LOST / (1 + wave.ring) as f32);
-                    }
-                }
-                wave.behind.extend(&wave.front);
-                let next = wave.front.iter().flat_map(|&cell| graph.links(cell));
-                let mut next: Vec<u32> = next.copied().filter(|cell| !wave.behind.contains(cell)).collect();
-                next.sort_unstable();
-                next.dedup();
-                (wave.front, wave.ring, wave.tick) = (next, wave.ring + 1, wave.tick + ticks(RING_S));
+    pub fn spread(&mut self, tick: u64) {
+        while let Some(&arrival) = self.beliefs.arrivals.last().filter(|arrival| arrival.tick <= tick) {
+            Arc::make_mut(&mut self.beliefs).arrivals.pop();
+            if u64::from(self.get(arrival.cell).viewed_tick) <= arrival.tick {
+                self.raise(arrival.cell, arrival.belief);
             }
         }
-        waves.retain(|wave| wave.ring < MAX_RINGS);
-        self.waves = waves;
     }
 
-    /// Clears the cells that a soldier has had in view for long enough. Call it every [`SWEEP_EVERY_TICKS`].
-    pub fn sweep(&mut self, here: Place, mind: Mind) {
-        let (graph, tick) = (mind.world_query.stage.tactical_graph(), mind.clock.tick);
-        let (eye, cells) = (mind.body.eye(), Arc::make_mut(&mut self.cells));
+    /// Clears the cells that a soldier has had in view for long enough. Call it every [`SURVEY_EVERY_TICKS`].
+    ///
+    /// The baked sight gives the candidates, and raycasts then allow for doors, smoke, obstacles and its exact place.
+    pub fn survey(&mut self, here: Place, mind: Mind) {
+        let (stage, tick, eye) = (mind.world_query.stage, mind.clock.tick, mind.body.eye());
+        let graph = stage.tactical_graph();
         let view = View { here, eye, facing: mind.body.aim.direction(), gaze: mind.world_query.space().gaze(eye) };
-        for number in graph.around(here.feet, SWEPT_M) {
-            let occupancy = &mut cells[number as usize];
-            if occupancy.belief > 0.0
+        let near = graph.around(here.feet, EXACT_M).filter(|&number| self.is_unsearched(number));
+        let looks_afar = mind.clock.is_due(mind.id, FAR_EVERY_TICKS);
+        let far = looks_afar.then(|| self.in_view(stage, here)).into_iter().flatten();
+        let candidates: Vec<u32> = far.chain(near).collect();
+        for number in candidates {
+            let is_near = mind.range_m(graph.cell(number).place.feet) < EXACT_M;
+            let Occupancy { belief, attention, viewed_tick } = self.get(number);
+            if u64::from(viewed_tick) < tick
                 && let Some(notice_s) = time_to_notice_s(graph.cell(number), &view, mind)
             {
                 // Two who look at once notice no sooner than one.
-                let since_s = seconds(tick - u64::from(occupancy.viewed_tick));
-                let viewed_s = since_s.min(seconds(SWEEP_EVERY_TICKS));
-                let kept = (f64::from(occupancy.attention) - (since_s - viewed_s) / FORGET_S).max(0.0);
-                (occupancy.attention, occupancy.viewed_tick) = ((kept + viewed_s / notice_s) as f32, tick as u32);
-                if occupancy.attention >= 1.0 {
-                    self.total -= f64::from(std::mem::take(&mut occupancy.belief));
-                }
+                let since_s = seconds(tick - u64::from(viewed_tick));
+                let viewed_s = since_s.min(seconds(if is_near { SURVEY_EVERY_TICKS } else { FAR_EVERY_TICKS }));
+                let kept = (f64::from(attention) - (since_s - viewed_s) / FORGET_S).max(0.0);
+                let attention = (kept + viewed_s / notice_s) as f32;
+                let belief = if attention >= 1.0 { 0.0 } else { belief };
+                self.set(number, Occupancy { belief, attention, viewed_tick: tick as u32 });
             }
         }
     }

@@ -1,15 +1,20 @@
 //! The orders that a bot gives when it leads.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use serde::Serialize;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Directive, Element, Status};
+use super::{Directive, Element, Resolve, Status};
+use crate::ai::memory::occupancy::building_of;
 use crate::ai::tactics::{BOUND, ambush, killing_ground};
 use crate::ai::{Knowledge, Prediction};
 
 /// Within this of an enemy that is not in sight, one pair moves only while the other watches.
 const WARY_M: f64 = 45.0;
+/// Once they are bounding, they go on so until the enemy is this far off.
+const RELAXED_M: f64 = 60.0;
 const BOUND_M: f64 = 12.0;
 /// An enemy who has kept its place this long is worth flanking.
 const DUG_IN_S: f64 = 5.0;
@@ -23,6 +28,8 @@ enum Manoeuvre {
     Engage,
     /// They split up to look for the enemy.
     Search,
+    /// They clear the building at this point.
+    Clear(DVec3),
     /// This pair is moving to this point.
     Bound(Element, DVec3),
     /// Alpha pins the enemy at this point, and bravo flanks it.
@@ -46,20 +53,49 @@ fn bound(element: Element, toward: DVec3, knowledge: &Knowledge) -> Option<Manoe
     Some(Manoeuvre::Bound(element, point))
 }
 
+/// A point in the nearby building that holds most of the team's belief, if one does and is still largely unsearched.
+fn likely_building(knowledge: &Knowledge) -> Option<DVec3> {
+    const NEAR_M: f64 = 30.0;
+    let (stage, map) = (knowledge.stage(), knowledge.occupancy()?);
+    let (graph, mut buildings) = (stage.tactical_graph(), BTreeMap::<u32, (f64, i32, DVec3)>::new());
+    for number in graph.around(knowledge.here.feet, NEAR_M) {
+        let place = graph.cell(number).place;
+        if let Some(building) = building_of(stage, place.area) {
+            let (share, lead, _) = buildings.entry(building).or_insert((0.0, 0, place.feet));
+            *share += map.share(number);
+            *lead += if map.is_unsearched(number) { 1 } else { -1 };
+        }
+    }
+    buildings.into_values().find(|&(share, lead, _)| share > 0.5 && lead > 0).map(|(.., point)| point)
+}
+
 impl Leading {
     fn wanted(&self, knowledge: &Knowledge) -> Manoeuvre {
         let Some(foe) = knowledge.quarry() else {
-            return if knowledge.searches() { Manoeuvre::Search } else { Manoeuvre::Travel };
+            return match self.drill {
+                _ if !knowledge.searches() => Manoeuvre::Travel,
+                Manoeuvre::Clear(_) if matches!(knowledge.directive, Directive::Clear(_)) => self.drill,
+                _ => likely_building(knowledge).map_or(Manoeuvre::Search, Manoeuvre::Clear),
+            };
         };
         let (age_s, allows) = (knowledge.since_s(self.since_tick), |name| knowledge.brief.allows(name));
         let near = |point: DVec3| knowledge.enemies().any(|foe| foe.feet.distance(point) < 8.0 && !foe.is_lost);
         let is_awaited = allows("ambush") && ambush::is_expected(foe, knowledge);
-        let is_dug_in = foe.is_placed(knowledge) && (foe.is_briefed || knowledge.since_s(foe.moved_tick) > DUG_IN_S);
+        let is_dug_in = foe.is_placed(knowledge)
+            && (foe.is_briefed || knowledge.since_s(foe.moved_tick) > DUG_IN_S * knowledge.caution());
         let is_outnumbered =
             knowledge.enemies().filter(|foe| foe.is_placed(knowledge)).count() > knowledge.squad.members.len();
+        let is_holed_up = !foe.is_briefed
+            && knowledge.mind.range_m(foe.feet) < 15.0
+            && knowledge
+                .stage()
+                .snap(foe.feet)
+                .is_some_and(|place| building_of(knowledge.stage(), place.area).is_some());
         match self.drill {
             Manoeuvre::Trap(_) if is_awaited => self.drill,
             Manoeuvre::Trap(_) if knowledge.is_in_contact() => Manoeuvre::Engage,
+            _ if knowledge.resolve < Resolve::Steady => Manoeuvre::Engage,
+            _ if is_holed_up && allows("breach") => Manoeuvre::Engage,
             Manoeuvre::Pincer(point) if near(point) && age_s < 60.0 => self.drill,
             Manoeuvre::Engage if is_awaited && age_s < 10.0 => self.drill,
             _ if is_awaited => Prediction::of(foe, knowledge)
@@ -69,11 +105,17 @@ impl Leading {
             _ if is_dug_in && allows("flank") && !is_outnumbered && !knowledge.is_under_fire() => {
                 Manoeuvre::Pincer(foe.feet)
             }
-            _ if knowledge.is_in_contact() || foe.is_placed(knowledge) && (allows("cover") || !foe.is_briefed) => {
+            _ if knowledge.is_in_contact()
+                || foe.is_placed(knowledge) && (!foe.is_briefed || !knowledge.brief.tactics.is_empty()) =>
+            {
                 Manoeuvre::Engage
             }
-            Manoeuvre::Search => Manoeuvre::Engage,
-            _ if knowledge.mind.range_m(foe.feet) > WARY_M => Manoeuvre::Travel,
+            Manoeuvre::Search | Manoeuvre::Clear(_) => Manoeuvre::Engage,
+            _ if knowledge.mind.range_m(foe.feet)
+                > if self.drill == Manoeuvre::Travel { WARY_M } else { RELAXED_M } =>
+            {
+                Manoeuvre::Travel
+            }
             _ if !allows(BOUND) || !knowledge.hunts => Manoeuvre::Engage,
             Manoeuvre::Bound(element, point) => {
                 let mut moving = knowledge.squad_statuses().filter(|it| knowledge.squad.element(it.id) == element);
@@ -112,6 +154,7 @@ impl Leading {
         Some(match drill {
             Manoeuvre::Travel => (smallvec![(All, Follow(None))], "no enemy is near"),
             Manoeuvre::Search => (smallvec![(All, Engage)], "nobody knows where the enemy is"),
+            Manoeuvre::Clear(point) => (smallvec![(All, Clear(point))], "the enemy is most likely in that building"),
             Manoeuvre::Engage => (smallvec![(All, Engage)], "the enemy is near"),
             Manoeuvre::Bound(element, point) if was_bounding => {
                 (smallvec![(element, Move(point))], "the other pair is in place")

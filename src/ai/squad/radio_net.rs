@@ -3,14 +3,17 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use bevy::ecs::resource::Resource;
+use defilade_nav::clock::ticks;
 use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::Element;
+use super::{Element, Task};
 use crate::ai::OccupancyMap;
+use crate::ai::tactics::{Breached, RoomEntry};
 use crate::world::{BodyId, Team};
 
+pub const MOURNED_S: f64 = 45.0;
 const CRUMB_M: f64 = 0.5;
 const MAX_CRUMBS: usize = 80;
 /// The leader's heading is that of this many of its last steps.
@@ -32,10 +35,23 @@ pub struct Status {
     pub claim: Option<DVec3>,
     /// It is going round the enemy, and is not yet in place.
     pub is_flanking: bool,
+    /// The room that it is about to enter with others.
+    pub entry: Option<RoomEntry>,
+    pub(crate) has_grenade: bool,
     /// Somebody or something is in its way.
     pub is_held_up: bool,
     /// When it last fired.
     pub fired_tick: Option<u64>,
+}
+
+/// A soldier whose radio has fallen silent.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Casualty {
+    pub team: Team,
+    pub squad: usize,
+    pub feet: DVec3,
+    pub tick: u64,
+    pub was_leader: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -47,6 +63,10 @@ pub struct Squad {
     /// The leader's steps, the newest first.
     pub trail: VecDeque<Place>,
     pub heading: DVec2,
+    /// The most members that it has had.
+    pub full_strength: usize,
+    /// What its team's commander has given it to do.
+    pub task: Option<Task>,
 }
 
 impl Squad {
@@ -80,6 +100,10 @@ pub struct RadioNet {
     pub squads: Vec<Squad>,
     /// Each team's, from when it first has to search.
     pub occupancy: BTreeMap<u8, OccupancyMap>,
+    /// Those of the last [`MOURNED_S`], the oldest first.
+    pub casualties: Vec<Casualty>,
+    /// The rooms that each team has lately dealt with.
+    pub breaches: Vec<(Team, Breached)>,
 }
 
 impl RadioNet {
@@ -87,13 +111,27 @@ impl RadioNet {
         self.statuses.binary_search_by_key(&id, |status| status.id).ok().map(|index| &self.statuses[index])
     }
 
-    /// Call it once the statuses are in.
-    pub fn call_roll(&mut self) {
+    /// Takes in this tick's statuses, and notes who has dropped out since the last.
+    pub fn call_roll(&mut self, statuses: impl Iterator<Item = Status>, tick: u64) {
+        let count = self.statuses.len();
+        self.statuses.extend(statuses);
+        let (before, now) = self.statuses.split_at(count);
+        for gone in before.iter().filter(|old| now.binary_search_by_key(&old.id, |new| new.id).is_err()) {
+            let (Status { team, squad, feet, .. }, was_leader) = (*gone, self.squads[gone.squad].rank(gone.id) == 0);
+            self.casualties.push(Casualty { team, squad, feet, tick, was_leader });
+        }
+        self.statuses.drain(..count);
+        for new in self.statuses.iter().filter_map(|status| Some((status.team, status.entry?.breached()?))) {
+            self.breaches.extend(Some(new).filter(|new| !self.breaches.contains(new)));
+        }
+        self.breaches.retain(|(_, breached)| tick < breached.tick + ticks(2.0 * MOURNED_S));
+        self.casualties.retain(|casualty| tick < casualty.tick + ticks(MOURNED_S));
         self.squads.iter_mut().for_each(|squad| squad.members.clear());
         for status in &self.statuses {
             self.squads.resize_with(self.squads.len().max(status.squad + 1), Squad::default);
-            let Squad { members, commander, .. } = &mut self.squads[status.squad];
+            let Squad { members, commander, full_strength, .. } = &mut self.squads[status.squad];
             members.insert(if *commander == Some(status.id) { 0 } else { members.len() }, status.id);
+            *full_strength = members.len().max(*full_strength);
         }
     }
 }

@@ -6,11 +6,12 @@ use defilade_nav::clock::ticks;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::killing_ground::{ZONE_M, best_stretch, posts_for};
+use super::killing_ground::{ZONE_M, best_stretch, posts_for, share_in_view, surroundings};
 use super::stand::{Manner, Stand};
 use super::{Ending, Scheduling, Tactic, cover};
 use crate::ai::squad::{Directive, Status};
 use crate::ai::{Fire, Foe, Intent, Knowledge, Prediction};
+use crate::planning::Positions;
 
 pub fn is_expected(foe: &Foe, knowledge: &Knowledge) -> bool {
     let has_squad_begun = knowledge.has_heard_fire() && knowledge.mates().next().is_some();
@@ -34,7 +35,7 @@ fn appeal(knowledge: &Knowledge) -> Option<f64> {
             Some(knowledge.because(0.6, "the enemy is on the move, and has not seen it"))
         }
         Directive::Engage if foe.is_briefed && cover::target(knowledge).is_some() => {
-            Some(knowledge.because(0.45, "the enemy may come back to where it started"))
+            Some(knowledge.because(0.56, "the enemy may come back to where it started"))
         }
         _ => None,
     }
@@ -56,8 +57,17 @@ struct Trap {
 impl Trap {
     /// With no route to go by, it overlooks the place where the enemy is said to start.
     fn at_start(foe: &Foe, knowledge: &Knowledge) -> Option<Self> {
-        const PATIENCE_S: f64 = 90.0;
-        let (stand, tick) = (cover::against(foe, knowledge, false)?, knowledge.tick());
+        const PATIENCE_S: f64 = 110.0;
+        let watchers = knowledge.watchers();
+        let (approach, posts) = cover::find_close_posts(foe, &watchers, knowledge, |_| true);
+        let is_wanted = |feet: DVec3| (3.5..knowledge.ranges_m()[1]).contains(&feet.distance(foe.feet));
+        let open = approach.open_posts(foe.eye, is_wanted).take(24);
+        // The enemy will not stop on the very spot, and takes a second or two to notice.
+        let ring: Vec<DVec3> = surroundings(foe.feet, 0.6, knowledge).map(|place| place.feet + DVec3::Z).collect();
+        let posts = Positions::among(posts.kept().chain(open))
+            .for_a_fight(&approach, [6.0, knowledge.burst_range_m().unwrap_or(knowledge.ranges_m()[1])], 1.0)
+            .score("sees all about the place", 10.0, |post| share_in_view(post.pair.firing, &ring, knowledge));
+        let (stand, tick) = (Stand::at_best(posts, &approach, knowledge)?, knowledge.tick());
         let last_tick = tick + ticks(PATIENCE_S);
         Some(Self { stand, zone: foe.feet, due_tick: tick, last_tick, is_sprung: false, useful_tick: tick })
     }
@@ -120,12 +130,8 @@ impl Trap {
             {
                 Some(Intent { look: None, ..self.stand.act(Manner { follows: false, ..manner }, knowledge)? })
             }
-            None if is_about
-                && knowledge.quarry().is_some_and(|foe| foe.is_in_view)
-                && !knowledge.brief.allows("cover") =>
-            {
-                Some(Intent::staying(Posture::Kneel))
-            }
+            // It is better to finish one who is in view than to run for another post.
+            None if knowledge.quarry().is_some_and(|foe| foe.is_in_view) => Some(Intent::staying(Posture::Kneel)),
             acted => acted,
         }
     }
@@ -138,7 +144,9 @@ impl Trap {
             || knowledge.is_under_fire()
             || knowledge.has_heard_fire()
             || knowledge.enemies().any(|foe| self.is_sprung_by(foe, knowledge));
-        if self.is_sprung {
+        if self.is_sprung && !self.stand.has_arrived() && knowledge.is_under_fire() {
+            return None;
+        } else if self.is_sprung {
             return self.fight(knowledge);
         } else if knowledge.tick() > self.last_tick {
             let rumour = knowledge.quarry().filter(|foe| foe.itinerary.is_none());
@@ -159,13 +167,14 @@ impl Trap {
 
     /// An enemy whose route is not known may be met anywhere, and whoever is still and low notices the other first.
     fn on_the_way(&self, foe: &Foe, intent: &Intent, knowledge: &Knowledge) -> Option<Intent> {
-        const FRESH_S: f64 = 4.0;
-        const CROUCHED_M: f64 = 50.0;
+        const FRESH_S: f64 = 8.0;
+        const CROUCHED_M: f64 = 35.0;
         let (range_m, is_going) = (knowledge.mind.range_m(foe.feet), !self.stand.has_arrived());
         let is_elsewhere = foe.feet.distance(self.zone) > 3.0 * ZONE_M;
         if !foe.is_briefed && knowledge.since_s(foe.tick) < FRESH_S && (is_elsewhere || is_going) {
-            let fire = if range_m < knowledge.ranges_m()[1] { Fire::AtWill } else { Fire::Hold };
-            return Some(Intent { fire, ..Intent::staying(Posture::Kneel) });
+            let is_near = range_m < knowledge.ranges_m()[1];
+            let posture = if is_near { Posture::Kneel } else { Posture::Prone };
+            return Some(Intent { fire: Fire::AtWill, ..Intent::staying(posture) });
         }
         (is_going && range_m < CROUCHED_M).then(|| Intent {
             posture: Posture::Kneel,

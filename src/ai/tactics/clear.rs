@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde::Serialize;
 
 use super::sweep::Sweep;
-use super::{Ending, Tactic};
+use super::{Ending, Tactic, search};
 use crate::ai::memory::occupancy::building_of;
 use crate::ai::squad::Directive;
 use crate::ai::{Foe, Intent, Knowledge, ground_by};
@@ -26,15 +26,8 @@ pub struct Clear {
     sweep: Sweep,
 }
 
-impl Clear {
-    /// Goes to look at a point, and gives `None` once it has.
-    fn look_at(point: DVec3, knowledge: &Knowledge) -> Option<Intent> {
-        const LOOKED_M: f64 = 2.5;
-        let place = ground_by(knowledge.stage(), point).filter(|_| !knowledge.is_cut_off)?;
-        let is_done =
-            knowledge.mind.range_m(place.feet) < LOOKED_M && knowledge.has_looked_at(knowledge.here.feet, place);
-        (!is_done).then(|| Intent { opens_corners: true, halts_to_fire: true, ..Intent::going(place) })
-    }
+fn look_at(point: DVec3, knowledge: &Knowledge) -> Option<Intent> {
+    search::look_at(ground_by(knowledge.stage(), point)?, knowledge)
 }
 
 impl Tactic for Clear {
@@ -52,7 +45,7 @@ impl Tactic for Clear {
     fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
         let (stage, point) = (knowledge.stage(), knowledge.directive.point()?);
         if self.building.is_none() {
-            return Self::look_at(point, knowledge).or_else(|| knowledge.end(Ending::Cleared));
+            return look_at(point, knowledge).or_else(|| knowledge.end(Ending::Cleared));
         }
         // The map takes in the order, and any enemy who was lost, in the next tick.
         let is_busy = knowledge.enemies().any(|foe| foe.is_in_view) || !knowledge.memory.leads.is_empty();
@@ -64,7 +57,7 @@ impl Tactic for Clear {
         let is_within = |foe: &&Foe| ground_by(stage, foe.feet).is_some_and(|place| is_inside(place.area));
         match knowledge.enemies().find(is_within) {
             _ if self.sweep.was_cut_off => knowledge.end(Ending::Barred),
-            Some(foe) => Self::look_at(foe.feet, knowledge).or_else(|| knowledge.end(Ending::Gone(foe.key))),
+            Some(foe) => look_at(foe.feet, knowledge).or_else(|| knowledge.end(Ending::Gone(foe.key))),
             None => knowledge.end(Ending::Cleared),
         }
     }

@@ -3,10 +3,12 @@
 use glam::DVec3;
 use serde::Serialize;
 
+use super::preferences::PREFERENCE_WEIGHT;
 use super::stand::{Manner, Stand};
 use super::{Scheduling, Tactic};
+use crate::ai::squad::Resolve;
 use crate::ai::{Foe, Intent, Knowledge};
-use crate::planning::{Approach, Positions, Post, Watcher};
+use crate::planning::{Approach, Positions, Post, Tag, Watcher};
 
 /// Beyond this much more than its weapon's range, it closes in before it looks for a post.
 const FURTHEST_M: f64 = 55.0;
@@ -47,7 +49,9 @@ pub fn find_posts<'a>(
 ) -> (Approach<'a>, Positions<Post>) {
     let (ranges_m, range_m) = (knowledge.ranges_m(), knowledge.mind.range_m(foe.feet));
     let is_pressed = knowledge.is_under_fire() || foe.is_in_view && foe.cosine_to(knowledge.here.feet) > 0.5;
-    let closes_in = knowledge.leash.is_none() && !(is_pressed && range_m < 2.5 * ranges_m[1]);
+    let closes_in = knowledge.leash.is_none()
+        && knowledge.resolve >= Resolve::Steady
+        && !(is_pressed && range_m < 2.5 * ranges_m[1]);
     let far_m = if closes_in { 1.4 * ranges_m[1] } else { f64::MAX };
     let left_m = |feet: DVec3| (feet.distance(foe.feet) - far_m).max(0.0);
     let is_calm = !is_pressed && !knowledge.is_in_contact() && knowledge.leash.is_none();
@@ -58,6 +62,8 @@ pub fn find_posts<'a>(
         (3.0..far_m).contains(&feet.distance(foe.feet)) && knowledge.is_within_leash(feet) && is_wanted(feet)
     };
     let posts = approach.posts(foe.eye, if is_calm { 250 } else { 100 }, is_wanted);
+    let tagged = [Tag::Cover, Tag::Sniping].map(|tag| knowledge.tagged_posts(tag, foe.eye, &approach)).concat();
+    let posts = Positions::among(posts.kept().chain(tagged));
     let posts = posts.for_a_fight(&approach, ranges_m, if is_pressed { 8.0 } else { 2.0 });
     (approach, posts)
 }
@@ -67,9 +73,40 @@ pub fn against(foe: &Foe, knowledge: &Knowledge, snipes: bool) -> Option<Stand> 
     let watchers = knowledge.watchers();
     let (approach, mut posts) = find_posts(foe, &watchers, knowledge, |_| true);
     if snipes {
-        posts = posts.score("high", 2.0, |post| (post.place.feet.z - foe.feet.z) / HIGH_M);
+        posts = posts.score("high", 2.0, |post| (post.place.feet.z - foe.feet.z) / HIGH_M).score(
+            "tagged for sniping",
+            PREFERENCE_WEIGHT,
+            |post| knowledge.preference(Tag::Sniping, post.place.feet),
+        );
     }
     Stand::at_best(posts, &approach, knowledge)
+}
+
+/// Posts from which one volley can kill an enemy who does not expect it, or else any.
+pub fn find_close_posts<'a>(
+    foe: &Foe,
+    watchers: &'a [Watcher],
+    knowledge: &Knowledge<'a>,
+    is_wanted: impl Fn(DVec3) -> bool,
+) -> (Approach<'a>, Positions<Post>) {
+    const NEAREST_M: f64 = 7.0;
+    const MAX_EXPOSED_M: f64 = 4.0;
+    let Some(burst_m) = knowledge.burst_range_m().filter(|_| !knowledge.is_in_contact() && knowledge.leash.is_none())
+    else {
+        return find_posts(foe, watchers, knowledge, is_wanted);
+    };
+    let left_m = |feet: DVec3| (feet.distance(foe.feet) - burst_m).max(0.0);
+    let max_entries = 300.0 + 8.0 * left_m(knowledge.here.feet).min(MAX_CLOSING_M);
+    let approach = knowledge.approach(watchers, max_entries as usize, |feet| 2.0 * left_m(feet));
+    let is_close = |feet: DVec3| (NEAREST_M..burst_m).contains(&feet.distance(foe.feet)) && is_wanted(feet);
+    let posts = approach
+        .posts(foe.eye, 250, is_close)
+        .keep("reached out of sight", |post| post.reach.exposed_m < MAX_EXPOSED_M);
+    if posts.kept().next().is_none() {
+        return find_posts(foe, watchers, knowledge, is_wanted);
+    }
+    let posts = posts.for_a_fight(&approach, [0.6 * burst_m, burst_m], 2.0);
+    (approach, posts)
 }
 
 #[derive(Debug, Clone, Default, Serialize)]

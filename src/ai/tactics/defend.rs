@@ -5,7 +5,8 @@ use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::stand::Stand;
-use super::{Scheduling, Tactic};
+use super::{Scheduling, Tactic, guard_post};
+use crate::ai::squad::Resolve;
 use crate::ai::{Foe, Intent, Knowledge, Prediction, Upkeep, ground_by};
 use crate::planning::Perch;
 
@@ -52,6 +53,7 @@ fn appeal(knowledge: &Knowledge) -> Option<f64> {
         Some(foe) if is_coming(foe) && !knowledge.is_under_fire() && !knowledge.is_posted() => {
             Some(knowledge.because(0.52, "an enemy is on the move nearby"))
         }
+        _ if knowledge.resolve <= Resolve::Holding => Some(knowledge.because(0.4, "its squad is shaken, and holds")),
         Some(foe) if is_awaited(foe, knowledge) => Some(knowledge.because(0.32, "the enemy is on its way here")),
         _ => knowledge.is_holding().then(|| knowledge.because(0.3, "it is to keep its place")),
     }
@@ -76,6 +78,11 @@ impl Watch {
             let posts = approach.posts(mark, 60, is_wanted).keep("near", |post| post.reach.length_m < 1.5 * REACH_M);
             Stand::at_best(posts.for_a_fight(&approach, knowledge.ranges_m(), 6.0), &approach, knowledge)
         });
+        let lookout = knowledge.brief.guard_m.filter(|_| against.is_none()).and_then(|_| guard_post::choose(knowledge));
+        if let Some((place, mark)) = lookout {
+            let perch = Perch::at(place, Posture::Stand);
+            return Self { perch, against, mark: Some(mark), since_tick: knowledge.tick() };
+        }
         let kneeling = Perch::at(place, Posture::Kneel);
         let kneels = knowledge.threshold.map_or(knowledge.brief.guard_m.is_none(), |point| kneeling.sees(point, space));
         let plain = if kneels { kneeling } else { Perch::at(place, Posture::Stand) };

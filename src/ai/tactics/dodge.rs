@@ -1,4 +1,4 @@
-//! Getting away from a live grenade, or else getting down.
+//! Getting away from a live grenade or from fire that it cannot answer, or else getting down.
 
 use defilade_nav::agent::stance::{Gait, Posture};
 use defilade_nav::collision::Mask;
@@ -6,55 +6,82 @@ use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::{Scheduling, Tactic};
+use super::{Scheduling, Tactic, grenade};
 use crate::ai::{Fire, Intent, Knowledge};
-use crate::planning::Positions;
+use crate::planning::{Perch, Positions, Watcher};
 
 /// Beyond this a fragmentation grenade does little harm.
 const SAFE_M: f64 = 8.0;
 
 #[derive(Debug, Clone, Serialize)]
 struct Escape {
-    grenade: DVec3,
+    /// `None` where it flees from bullets.
+    grenade: Option<DVec3>,
     refuge: Option<Place>,
 }
 
 fn is_endangered(feet: DVec3, grenade: DVec3, knowledge: &Knowledge) -> bool {
     let is_open =
         |up_m: f64| knowledge.space().is_clear(grenade + DVec3::Z * 0.3, feet + DVec3::Z * up_m, Mask::BULLET);
-    feet.distance(grenade) < SAFE_M && (feet.distance(grenade) < 3.0 || is_open(0.5) || is_open(1.4))
+    // One that is still moving may yet come round a corner, unless it was thrown into the next room.
+    let is_close = feet.distance(grenade) < 3.0 && knowledge.stage().buildings().indoors(knowledge.here.area).is_none();
+    feet.distance(grenade) < SAFE_M && (is_close || is_open(0.5) || is_open(1.4))
+}
+
+fn near_grenade(knowledge: &Knowledge) -> Option<DVec3> {
+    let (grenade, _) = knowledge.memory.grenade?;
+    let soon = knowledge.here.feet + knowledge.mind.body.motion.velocity_mps * 0.4;
+    [knowledge.here.feet, soon].into_iter().any(|feet| is_endangered(feet, grenade, knowledge)).then_some(grenade)
+}
+
+/// Whether it is outdoors, and bullets are coming from somebody whom it cannot see.
+pub fn is_pinned_blind(knowledge: &Knowledge) -> bool {
+    knowledge.is_shot_at()
+        && knowledge.stage().buildings().indoors(knowledge.here.area).is_none()
+        && !knowledge.enemies().any(|foe| foe.is_in_view)
 }
 
 fn appeal(knowledge: &Knowledge) -> Option<f64> {
-    let (grenade, _) = knowledge.memory.grenade?;
-    let soon = knowledge.here.feet + knowledge.mind.body.motion.velocity_mps * 0.4;
-    [knowledge.here.feet, soon]
-        .into_iter()
-        .any(|feet| is_endangered(feet, grenade, knowledge))
-        .then(|| knowledge.because(0.98, "a grenade is near"))
+    if near_grenade(knowledge).is_some() {
+        return Some(knowledge.because(0.98, "a grenade is near"));
+    }
+    (is_pinned_blind(knowledge) && !knowledge.is_posted())
+        .then(|| knowledge.because(0.44, "it is under fire in the open"))
 }
 
 impl Escape {
-    fn begin(knowledge: &Knowledge) -> Option<Self> {
-        let (grenade, _) = knowledge.memory.grenade?;
-        let watchers = [crate::planning::Watcher { eye: grenade + DVec3::Z * 0.3, facing: None }];
-        let (approach, foes) = (knowledge.approach(&watchers, 120, |_| 0.0), knowledge.watchers());
+    fn begin(grenade: Option<DVec3>, knowledge: &Knowledge) -> Self {
+        let foes = knowledge.watchers();
+        let blast = grenade.map(|grenade| [Watcher { eye: grenade + DVec3::Z * 0.3, facing: None }]);
+        let approach = knowledge.approach(blast.as_ref().map_or(&foes, |blast| &blast[..]), 120, |_| 0.0);
         let mut rng = knowledge.mind.clock.stream("dodge", knowledge.id());
         let about = Positions::around(&knowledge.stage().nav, knowledge.here, [1.0, 11.0], 60, &mut rng);
+        let is_safe = |place: Place| match grenade {
+            Some(grenade) => !is_endangered(place.feet.move_towards(grenade, 0.5), grenade, knowledge),
+            None => {
+                let is_hidden =
+                    |foe: &Watcher| Perch::at(place, Posture::Kneel).is_hidden_from(foe.eye, approach.space);
+                !foes.is_empty() && foes.iter().all(is_hidden)
+            }
+        };
         let refuges = Positions::among(about.kept().filter_map(|place| approach.nav.free_place(place)))
-            .keep("out of the blast", |place| !is_endangered(place.feet.move_towards(grenade, 0.5), grenade, knowledge))
+            .keep("out of danger", is_safe)
             .keep("within reach", |place| approach.reach(place).is_some_and(|reach| reach.length_m < 2.0 * SAFE_M))
             .score("near", 3.0, |place| 1.0 - approach.reach(place).unwrap_or_default().cost_m() / 120.0)
             .score("hidden", 0.5, |place| {
                 1.0 - foes.iter().map(|foe| foe.danger(place.feet, approach.space)).sum::<f64>()
             });
-        Some(Self { grenade, refuge: refuges.best().map(|(place, _)| place) })
+        Self { grenade, refuge: refuges.best().map(|(place, _)| place) }
     }
 
     fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
-        let (grenade, _) = knowledge.memory.grenade?;
-        if grenade.distance(self.grenade) > 2.5 {
-            *self = Self::begin(knowledge)?;
+        if let Some(last) = self.grenade {
+            let (grenade, _) = knowledge.memory.grenade?;
+            if grenade.distance(last) > 2.5 {
+                *self = Self::begin(Some(grenade), knowledge);
+            }
+        } else if !is_pinned_blind(knowledge) {
+            return None;
         }
         Some(match self.refuge.filter(|_| !knowledge.is_cut_off) {
             Some(refuge) if knowledge.mind.range_m(refuge.feet) > 0.5 => {
@@ -75,8 +102,9 @@ impl Tactic for Dodge {
     }
 
     fn begin(&mut self, knowledge: &Knowledge) -> bool {
-        self.0 = Escape::begin(knowledge);
-        self.0.is_some()
+        let escape = self.0.insert(Escape::begin(near_grenade(knowledge), knowledge));
+        // With no cover at hand, smoke is better than lying down.
+        escape.grenade.is_some() || escape.refuge.is_some() || !grenade::can_screen(knowledge)
     }
 
     fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {

@@ -50,6 +50,8 @@ pub struct Intent {
     pub(crate) drift_mps: Option<DVec2>,
     /// Where an enemy is likely to come into view, it slows down and leans out.
     pub(crate) opens_corners: bool,
+    /// It stops short of such a place instead, and leaves it to a friend.
+    pub(crate) stays_back: bool,
     /// Its route is planned by the risk from the enemies whose places it knows.
     pub(crate) avoids_enemies: bool,
     pub(crate) max_mps: Option<f64>,

@@ -3,17 +3,18 @@
 use std::f64::consts::TAU;
 
 use defilade_nav::agent::body;
-use defilade_nav::agent::stance::Stance;
+use defilade_nav::agent::stance::{Posture, Stance};
 use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use rand::RngExt;
 
+use super::preferences::PREFERENCE_WEIGHT;
 use crate::ai::squad::Directive;
 use crate::ai::{Knowledge, Prediction, STEP_M, Step};
 use crate::combat::aim;
 use crate::combat::perception::{Glimpse, REACTION_S};
 use crate::combat::silhouette::Silhouette;
-use crate::planning::{Approach, Perch, Positions, Post, Watcher};
+use crate::planning::{Approach, CellSet, Perch, Positions, Post, Tag, Watcher};
 use crate::world::Eyesight;
 
 /// Fire is opened on an enemy within this of the mark.
@@ -25,8 +26,22 @@ const SETTLING_S: f64 = 2.0;
 const FIGHT_S: f64 = 4.0;
 const LEAD_UP_STEPS: usize = 16;
 
+/// The factor on the spread, for a target that starts and a shooter under fire.
+const FLURRY: f64 = 1.5;
+/// Single aimed shots come at this share of the rate of a burst.
+const SINGLE_RATE: f64 = 0.4;
+/// One who lies in wait does well out to this factor on its usual range.
+const PRONE_REACH: f64 = 1.6;
+/// A post may be this much nearer than the mark that it overlooks.
+const SHORT_CUT_M: f64 = 25.0;
+
+/// That of its own weapon, which it takes the enemy's to be like.
+fn spread_rad(knowledge: &Knowledge) -> f64 {
+    knowledge.mind.body.kit.arms.first().map_or(0.01, |arm| arm.weapon.spread_rad())
+}
+
 fn is_in_time(step: &Step, knowledge: &Knowledge) -> bool {
-    step.in_s > SETTLING_S + (knowledge.mind.range_m(step.feet) - 10.0).max(5.0) / PACE_MPS
+    step.in_s > SETTLING_S + (knowledge.mind.range_m(step.feet) - SHORT_CUT_M).max(3.0) / PACE_MPS
 }
 
 /// How likely one who comes by these steps is to have noticed a body at a perch, where 1 is certain.
@@ -48,17 +63,42 @@ fn awareness(perch: Perch, mark: DVec3, lead_up: &[Step], knowledge: &Knowledge)
 
 /// The mean chance of a hit on one who goes by these steps.
 fn field_of_fire(perch: Perch, steps: &[Step], knowledge: &Knowledge) -> f64 {
-    /// The factor on the spread, for a target that starts and a shooter under fire.
-    const FLURRY: f64 = 1.5;
-    let spread_rad = knowledge.mind.body.kit.arms.first().map_or(0.01, |arm| arm.weapon.spread_rad());
+    let spread_rad = spread_rad(knowledge) * Stance { lean: perch.lean, ..Stance::of(perch.posture) }.unsteadiness(0.0);
     let chance = |step: &Step| {
         let chest = Silhouette::standing(step.feet).chest();
         let offset = chest - perch.place.feet - Stance::of(perch.posture).eye_offset(0.0);
         let tracking_rad = aim::TRACKING_LAG_S * aim::angular_speed(offset, step.velocity_mps.extend(0.0));
         let sigma_m = FLURRY * offset.length() * (spread_rad + tracking_rad);
-        f64::from(perch.sees(chest, knowledge.space())) * Silhouette::share_within(sigma_m, 0.0)
+        let rate =
+            if knowledge.burst_range_m().is_some_and(|range_m| offset.length() > range_m) { SINGLE_RATE } else { 1.0 };
+        rate * f64::from(perch.sees(chest, knowledge.space())) * Silhouette::share_within(sigma_m, 0.0)
     };
     steps.iter().map(chance).sum::<f64>() / steps.len().max(1) as f64
+}
+
+/// From 0 to 1: how much a shot from a mark would harm a body at a perch. A hit on the head counts as four on the trunk.
+fn vulnerability(perch: Perch, mark: DVec3, knowledge: &Knowledge) -> f64 {
+    const HEAD_M2: f64 = 4.0 * 0.05;
+    const WIDTH_M: f64 = 0.4;
+    let area_m2 = HEAD_M2 + WIDTH_M * perch.posture.height_m() * perch.share_seen(mark, mark, knowledge.space());
+    let sigma_m = FLURRY * perch.place.feet.distance(mark) * spread_rad(knowledge);
+    1.0 - libm::exp(-area_m2 / (TAU * sigma_m * sigma_m))
+}
+
+/// The cells from which the enemy is in view both at a step and as it comes up to it, from far enough ahead for a shot at
+/// one who lies there to be a poor one.
+fn overlooking<'a>(steps: &'a [Step], index: usize, knowledge: &Knowledge<'a>) -> impl Iterator<Item = Place> + 'a {
+    let (stage, [near_m, far_m]) = (knowledge.stage(), knowledge.ranges_m());
+    let row = |index: usize| stage.seen_from(stage.nav.snap(steps[index].feet)?, Posture::Prone);
+    let (Step { feet, velocity_mps, .. }, before) = (steps[index], row(index.saturating_sub(2)));
+    let cells =
+        row(index).into_iter().flat_map(CellSet::iter).filter(move |&cell| before.is_some_and(|it| it.contains(cell)));
+    cells.map(|cell| stage.tactical_graph().cell(cell)).filter(|cell| cell.area_m2 > 1.0).map(|cell| cell.place).filter(
+        move |place| {
+            let (way, range_m) = (place.feet - feet).truncate().normalize_and_length();
+            (1.4 * near_m..PRONE_REACH * far_m).contains(&range_m) && way.dot(velocity_mps.normalize_or_zero()) > 0.3
+        },
+    )
 }
 
 /// Scores the posts for a mark on the route, and hands them on with the time until the enemy is there.
@@ -69,7 +109,8 @@ pub fn posts_for<T>(
     then: impl FnOnce(Positions<Post>, &Approach, f64) -> Option<T>,
 ) -> Option<T> {
     const MAX_ENTRIES: usize = 900;
-    let (steps, space, [_, far_m]) = (&prediction.0, knowledge.space(), knowledge.ranges_m());
+    const MAX_OPEN_POSTS: usize = 40;
+    let (steps, [_, far_m]) = (&prediction.0, knowledge.ranges_m());
     let near = || (0..steps.len()).filter(|&index| steps[index].feet.distance(zone) < 0.8 * STEP_M);
     let index = near().find(|&index| is_in_time(&steps[index], knowledge)).or_else(|| near().next())?;
     let (Step { in_s, velocity_mps, .. }, mark) = (steps[index], knowledge.stage().eye_at(zone));
@@ -83,36 +124,49 @@ pub fn posts_for<T>(
     let cosine =
         |post: Post| velocity_mps.normalize_or_zero().dot((post.place.feet - zone).truncate().normalize_or_zero());
     let is_wanted = |feet: DVec3| {
-        (6.0..1.2 * far_m).contains(&feet.distance(zone)) && lead_up.iter().all(|step| step.feet.distance(feet) > 3.0)
+        (6.0..PRONE_REACH * far_m).contains(&feet.distance(zone))
+            && lead_up.iter().all(|step| step.feet.distance(feet) > 3.0)
     };
-    let ring: Vec<DVec3> = about(zone, knowledge).map(|place| place.feet + DVec3::Z).collect();
-    let posts = approach
-        .posts(mark, 500, is_wanted)
+    let ring: Vec<DVec3> = surroundings(zone, 1.0, knowledge).map(|place| place.feet + DVec3::Z).collect();
+    let mut open: Vec<Place> = overlooking(steps, index, knowledge).filter(|place| is_wanted(place.feet)).collect();
+    open.sort_by_key(|place| knowledge.mind.range_m(place.feet).to_bits());
+    let chest = Silhouette::standing(zone).chest();
+    let open = open.into_iter().filter_map(|place| approach.prone_post(place, chest)).take(MAX_OPEN_POSTS);
+    let tagged = knowledge.tagged_posts(Tag::Ambush, mark, &approach);
+    let coming: Vec<DVec3> = lead_up.iter().rev().take(3).map(|step| step.feet + DVec3::Z).collect();
+    let posts = Positions::among(approach.posts(mark, 500, is_wanted).kept().chain(open).chain(tagged))
         .keep("reached in time", |post| post.reach.length_m / PACE_MPS + SETTLING_S < in_s)
-        .keep("unnoticed on the way there", |post| awareness(post.pair.firing, mark, lead_up, knowledge) < 0.5)
+        .keep("unnoticed on the way there", |post| awareness(post.pair.firing, mark, lead_up, knowledge) < 0.7)
         .score("field of fire", 10.0, |post| field_of_fire(post.pair.firing, stretch, knowledge))
-        .score("leaves it nowhere to run", 4.0, |post| {
-            ring.iter().filter(|&&point| post.pair.firing.sees(point, space)).count() as f64 / ring.len().max(1) as f64
+        .score("hard to hit", if knowledge.burst_range_m().is_some() { 5.0 } else { 10.0 }, |post| {
+            1.0 - vulnerability(post.pair.firing, mark, knowledge)
         })
-        .score("shows little", 2.0, |Post { pair, .. }| 1.0 - pair.firing.share_seen(mark, mark, space))
+        .score("sees it coming", 4.0, |post| share_in_view(post.pair.firing, &coming, knowledge))
+        .score("leaves it nowhere to run", 4.0, |post| share_in_view(post.pair.firing, &ring, knowledge))
+        .score("tagged for ambush", PREFERENCE_WEIGHT, |post| knowledge.preference(Tag::Ambush, post.place.feet))
         .score("not overrun", 1.0, |post| {
             stretch.iter().map(|step| step.feet.distance(post.place.feet)).fold(f64::MAX, f64::min) / (0.5 * far_m)
         })
         .score("safe to reach", 4.0, |post| 1.0 / (1.0 + post.reach.exposed_m / 2.0));
     let posts = match knowledge.directive {
         Directive::BaseOfFire(_) => posts.score("ahead of it", 4.0, cosine),
-        Directive::Flank(_) => posts.score("across the base's fire", 5.0, |post| 0.5 - cosine(post)),
+        Directive::Flank(_) => posts.score("across the base's fire", 1.0, |post| 0.5 - cosine(post)),
         _ => posts.score("out of its view", 2.0, |post| 0.6 - cosine(post)),
     };
     then(posts, &approach, in_s)
 }
 
-/// Where a second's dash in each of eight ways would take a body.
-fn about<'a>(feet: DVec3, knowledge: &Knowledge<'a>) -> impl Iterator<Item = Place> + use<'a> {
+pub fn share_in_view(perch: Perch, points: &[DVec3], knowledge: &Knowledge) -> f64 {
+    points.iter().filter(|&&point| perch.sees(point, knowledge.space())).count() as f64 / points.len().max(1) as f64
+}
+
+/// Where a dash of so long in each of eight ways would take a body.
+pub fn surroundings<'a>(feet: DVec3, dash_s: f64, knowledge: &Knowledge<'a>) -> impl Iterator<Item = Place> + use<'a> {
     let nav = knowledge.nav();
     nav.snap(feet).into_iter().flat_map(move |place| {
-        (0..8)
-            .map(move |turn| nav.slide(place, DVec2::from_angle(TAU * f64::from(turn) / 8.0) * body::RUN_MPS, |_| true))
+        (0..8).map(move |turn| {
+            nav.slide(place, DVec2::from_angle(TAU * f64::from(turn) / 8.0) * body::RUN_MPS * dash_s, |_| true)
+        })
     })
 }
 
@@ -136,6 +190,13 @@ pub fn best_stretch(prediction: &Prediction, knowledge: &Knowledge) -> Option<DV
     let index = |place: Place| in_time.iter().position(|step| step.feet.distance(place.feet) < 0.5).unwrap_or(0);
     let stretches = Positions::among(in_time.iter().filter_map(|step| nav.snap(step.feet)))
         .score("far from cover", 3.0, |place| opennesses[index(place)..].iter().take(3).sum::<f64>() / 3.0)
+        .score("overlooked from afar", 5.0, |place| {
+            let step = prediction.0.iter().position(|step| step.feet.distance(place.feet) < 0.5).unwrap_or(0);
+            let is_in_time = |post: &Place| {
+                1.2 * knowledge.mind.range_m(post.feet) / PACE_MPS + SETTLING_S < prediction.0[step].in_s
+            };
+            overlooking(&prediction.0, step, knowledge).filter(is_in_time).take(20).count() as f64 / 20.0
+        })
         .score("near", 1.0, |place| 20.0 / knowledge.mind.range_m(place.feet))
         .score("soon", 0.7, |place| 1.0 - (in_time[index(place)].in_s - first_s) / 60.0)
         // So that a second try goes elsewhere.

@@ -7,12 +7,12 @@ use glam::DVec3;
 
 use super::{Ending, Notes, Stand};
 use crate::ai::brains::soldier::Brief;
-use crate::ai::squad::{Directive, Formation, RadioNet, Squad, Status};
+use crate::ai::squad::{Directive, Formation, RadioNet, Resolve, Squad, Status};
 use crate::ai::{EnemyMemory, Foe, Goal, Intent, Mind, OccupancyMap};
 use crate::combat::condition::Condition;
 use crate::combat::perception::REACTION_S;
-use crate::planning::{Approach, PathCorridor, Planner, Positions, Risk, RiskSettings, Stage, Watcher};
-use crate::world::BodyId;
+use crate::planning::{Approach, Dangers, PathCorridor, Planner, Positions, Risk, RiskSettings, Stage, Watcher};
+use crate::world::{BodyId, SoundKind};
 
 const MAX_WATCHERS: usize = 4;
 
@@ -27,6 +27,7 @@ pub struct Knowledge<'a> {
     pub(crate) here: Place,
     pub(crate) directive: Directive,
     pub(crate) formation: Formation,
+    pub(crate) resolve: Resolve,
     /// Where it is to keep, and within what distance.
     pub(crate) leash: Option<(DVec3, f64)>,
     /// What its objectives ask for, and whether that is to seek out the enemy.
@@ -97,6 +98,13 @@ impl<'a> Knowledge<'a> {
     /// Whether it has just been hit, or nearly.
     pub fn is_under_fire(&self) -> bool {
         self.condition().suppression > 0.1 || self.mind.percepts.hurt.is_some_and(|hurt| self.since_s(hurt.tick) < 2.0)
+    }
+
+    /// The same, by bullets and not by a blast.
+    pub(crate) fn is_shot_at(&self) -> bool {
+        let (percepts, is_fresh) = (self.mind.percepts, |tick| self.since_s(tick) < 2.0);
+        percepts.hurt.is_some_and(|hurt| is_fresh(hurt.tick))
+            || self.is_under_fire() && percepts.sounds.iter().any(|it| it.kind == SoundKind::Crack && is_fresh(it.tick))
     }
 
     /// The best place nearby that hides it from an enemy, and one beside it from which to fire.
@@ -291,12 +299,19 @@ impl<'a> Knowledge<'a> {
         'a: 'b,
     {
         let start = self.nav().free_place(self.here).unwrap_or(self.here);
-        Approach::new((self.nav(), self.space()), watchers, start, max_entries, left_m)
+        let dangers = Dangers { watchers, shunned: self.shunned().collect(), caution: self.caution() };
+        Approach::new((self.nav(), self.space()), dangers, start, max_entries, left_m)
     }
 
     /// How far a place is from where any friend is, or means to be.
     pub fn room_m(&self, feet: DVec3) -> f64 {
         self.mates().map(|mate| mate.claim.unwrap_or(mate.feet).distance(feet)).fold(f64::MAX, f64::min)
+    }
+
+    /// The range within which its first volley should kill one who is unaware, if its weapon has such a range.
+    pub(crate) fn burst_range_m(&self) -> Option<f64> {
+        let arm = self.mind.body.kit.arms.iter().find(|arm| !arm.weapon.is_thrown)?;
+        Some(0.9 * crate::ai::fire_control::automatic_range_m(&arm.weapon)?.min(self.ranges_m()[1]))
     }
 
     /// The nearest and the furthest from an enemy that suit its best weapon.

@@ -1,7 +1,7 @@
 //! Going where orders or objectives say: leading, keeping a place in a formation, or flocking.
 
 use defilade_nav::agent::body::{ELBOW_ROOM_M, WALK_MPS};
-use defilade_nav::agent::stance::Gait;
+use defilade_nav::agent::stance::{Gait, Posture};
 use defilade_nav::clock::ticks;
 use defilade_nav::crowd::{Neighbour, steering};
 use defilade_nav::mesh::Place;
@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use super::{Ending, Scheduling, Tactic};
 use crate::ai::squad::{Directive, Formation, Status};
-use crate::ai::{Goal, Intent, Knowledge, ground_by};
+use crate::ai::{Duty, Goal, Intent, Knowledge, ground_by};
+use crate::planning::{Perch, Positions, Tag};
 use crate::world::Act;
 
 /// A leader keeps to this, so that its followers can catch up.
@@ -21,6 +22,8 @@ const FOLDED_S: f64 = 1.0;
 pub struct March {
     /// It keeps to the leader's steps until this tick.
     folded_tick: u64,
+    /// The point that it was last ordered to, and its own place there.
+    ordered: Option<(DVec3, Place)>,
 }
 
 fn appeal(knowledge: &Knowledge) -> f64 {
@@ -33,14 +36,37 @@ fn appeal(knowledge: &Knowledge) -> f64 {
 
 /// One with no tactics is the baseline, and keeps to the shortest route.
 fn is_wary(knowledge: &Knowledge) -> bool {
-    !knowledge.hunts && !knowledge.brief.tactics.is_empty()
+    !knowledge.brief.tactics.is_empty()
 }
 
-fn to_point(point: DVec3, knowledge: &Knowledge) -> Option<Intent> {
+/// Cover near a place: hidden from the enemies that it knows of, or else beside a wall or where the mapper has marked some.
+fn cover_near(centre: Place, knowledge: &Knowledge) -> Option<Place> {
+    const NEAR_M: f64 = 3.0;
+    let (nav, watchers) = (knowledge.nav(), knowledge.watchers());
+    let mut rng = knowledge.mind.clock.stream("move", knowledge.id());
+    let is_hidden = |place: Place| {
+        let exposed = |eye: DVec3| !Perch::at(place, Posture::Kneel).is_hidden_from(eye, knowledge.space());
+        let is_marked = knowledge.preference(Tag::Cover, place.feet) > 0.9;
+        is_marked || !watchers.is_empty() && !watchers.iter().any(|watcher| exposed(watcher.eye))
+    };
+    let places = Positions::around(&knowledge.stage().nav, centre, [0.0, NEAR_M], 24, &mut rng)
+        .keep("on this side of any wall", |place| nav.is_walkable_line(centre, place.feet))
+        .keep("free of friends", |place| knowledge.room_m(place.feet) > 1.2)
+        .keep("in cover", is_hidden)
+        .score("near", 1.0, |place| 1.0 - place.feet.distance(centre.feet) / NEAR_M);
+    knowledge.show(&places);
+    places.best().map(|(place, _)| place)
+}
+
+/// Its own place when the squad is sent to a point.
+fn place_near(point: DVec3, knowledge: &Knowledge) -> Option<Place> {
     const APART_M: f64 = 1.3;
-    let Some(centre) = ground_by(knowledge.stage(), point) else { return knowledge.end(Ending::Arrived) };
-    let rank = knowledge.squad.rank(knowledge.id()) as f64;
+    let (centre, rank) = (ground_by(knowledge.stage(), point)?, knowledge.squad.rank(knowledge.id()) as f64);
     let place = knowledge.nav().slide(centre, DVec2::from_angle(2.4 * rank) * APART_M * rank.sqrt(), |_| true);
+    is_wary(knowledge).then(|| cover_near(place, knowledge)).flatten().or(Some(place))
+}
+
+fn to_place(place: Place, knowledge: &Knowledge) -> Option<Intent> {
     // One who is only passing through has not taken the place.
     let stands_there =
         |mate: &Status| mate.velocity_mps.length() < WALK_MPS && mate.feet.distance(place.feet) < 1.5 * ELBOW_ROOM_M;
@@ -137,8 +163,18 @@ impl Tactic for March {
     fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
         let leader = knowledge.squad_statuses().next().filter(|_| !knowledge.is_leader());
         match (knowledge.directive, leader.zip(knowledge.squad.trail.front())) {
-            (Directive::Move(point), _) => to_point(point, knowledge),
+            (Directive::Move(point), _) => {
+                self.ordered = self.ordered.filter(|(known, _)| *known == point);
+                self.ordered = self.ordered.or_else(|| Some((point, place_near(point, knowledge)?)));
+                self.ordered.map_or_else(|| knowledge.end(Ending::Arrived), |(_, place)| to_place(place, knowledge))
+            }
             _ if knowledge.is_holding() => Some(Intent::default()),
+            _ if knowledge.brief.duties.iter().all(|duty| matches!(duty, Duty::BeEscorted(..)))
+                && knowledge.goal.is_some()
+                && !knowledge.hunts =>
+            {
+                Some(leading(knowledge))
+            }
             (_, Some((leader, _))) if has_halted_by_goal(leader, knowledge) => Some(leading(knowledge)),
             (_, Some((leader, &crumb))) => {
                 let at = knowledge.nav().slide(crumb, (leader.feet - crumb.feet).truncate(), |_| true);

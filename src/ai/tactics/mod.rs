@@ -4,15 +4,19 @@
 
 pub mod ambush;
 mod assault;
+mod breach;
 pub mod clear;
 pub mod cover;
 mod defend;
 mod dodge;
 mod flank;
+mod grenade;
+mod guard_post;
 pub mod intent;
 pub mod killing_ground;
 pub mod knowledge;
 mod march;
+mod preferences;
 pub mod repertoire;
 mod retreat;
 mod scoot;
@@ -21,10 +25,11 @@ mod stand;
 mod suppress;
 mod sweep;
 mod tactic;
-mod throw;
+pub mod throw;
 
 use std::sync::LazyLock;
 
+pub use breach::{Breached, RoomEntry};
 use repertoire::NamedTactic;
 pub use stand::{Manner, Stand};
 pub use tactic::{Brain, Ending, Notes, Scheduling, Tactic};
@@ -54,9 +59,10 @@ static BUILT_IN: LazyLock<Vec<(Users, NamedTactic)>> = LazyLock::new(|| {
         (Militia, NamedTactic::built_in("search", search::Search::default())),
         (Militia, NamedTactic::built_in("retreat", retreat::Retreat::default())),
         (Militia, NamedTactic::built_in("surrender", retreat::Surrender)),
-        (Soldiers, NamedTactic::built_in("grenade", throw::Grenade::default())),
+        (Soldiers, NamedTactic::built_in("grenade", grenade::Grenade::default())),
         (Militia, NamedTactic::built_in("dodge", dodge::Dodge::default())),
-        (Soldiers, NamedTactic::built_in("smoke", throw::Smoke::default())),
+        (Soldiers, NamedTactic::built_in("smoke", grenade::Smoke::default())),
+        (Soldiers, NamedTactic::built_in("breach", breach::Breach::default())),
         (All, NamedTactic::built_in("assault", assault::Assault::default())),
         (All, NamedTactic::built_in("clear", clear::Clear::default())),
         (All, NamedTactic::built_in("march", march::March::default())),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use serde::{Serialize, Serializer};
 
-use super::{Brain, Scheduling, Stand, Tactic};
+use super::{Brain, RoomEntry, Scheduling, Stand, Tactic};
 use crate::ai::{Intent, Knowledge};
 
 /// [`Tactic`] as a trait object.
@@ -21,6 +21,7 @@ pub trait AnyTactic: Debug + Send + Sync {
     fn stand(&self) -> Option<&Stand>;
     fn claim(&self) -> Option<DVec3>;
     fn is_flanking(&self) -> bool;
+    fn entry(&self) -> Option<RoomEntry>;
 }
 
 #[derive(Debug, Clone)]
@@ -68,6 +69,10 @@ impl<T: Tactic> AnyTactic for Erased<T> {
 
     fn is_flanking(&self) -> bool {
         self.tactic.is_flanking()
+    }
+
+    fn entry(&self) -> Option<RoomEntry> {
+        self.tactic.entry()
     }
 }
 

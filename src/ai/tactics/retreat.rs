@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use defilade_nav::agent::stance::Posture;
+use defilade_nav::agent::stance::{Gait, Posture};
 use defilade_nav::mesh::Place;
 use serde::Serialize;
 
 use super::{Scheduling, Tactic};
-use crate::ai::{Intent, Knowledge, Upkeep};
+use crate::ai::squad::Resolve;
+use crate::ai::{Fire, Intent, Knowledge, Upkeep};
 use crate::planning::{Perch, Positions};
 use crate::world::Act;
 
@@ -34,6 +35,8 @@ fn appeal(knowledge: &Knowledge) -> Option<f64> {
     let friends = 1 + knowledge.mates().filter(|mate| is_near(mate.feet)).count();
     let reason = match knowledge.condition().health {
         _ if !knowledge.can_fight() => return Some(knowledge.because(0.85, "it has nothing to fight with")),
+        _ if knowledge.resolve == Resolve::Routed => return Some(knowledge.because(0.85, "its nerve has gone")),
+        _ if knowledge.resolve == Resolve::FallingBack => "its squad is beaten for now",
         ..BADLY_HURT if knowledge.condition().bleeding_per_s > 0.0 => "it is badly hurt",
         _ => (foes >= 4 * friends).then_some("it is far outnumbered")?,
     };
@@ -47,8 +50,12 @@ fn surrender_appeal(knowledge: &Knowledge) -> Option<f64> {
         .enemies()
         .filter(|foe| foe.is_in_view && foe.feet.distance(feet) < COVERED_M && foe.cosine_to(feet) > 0.9);
     let is_broken = condition.health < BADLY_HURT && condition.fear > 0.7 && knowledge.room_m(feet) > COVERED_M;
+    let is_cornered = knowledge.enemies().any(|foe| foe.is_in_view && foe.feet.distance(feet) < 0.4 * COVERED_M);
     match covering.count() {
         1.. if !knowledge.can_fight() => Some(knowledge.because(1.0, "it is covered, with nothing to fight with")),
+        1.. if knowledge.resolve == Resolve::Routed && is_cornered => {
+            Some(knowledge.because(1.0, "it is routed, and cornered"))
+        }
         2.. if is_broken => Some(knowledge.because(1.0, "it is hurt, alone and covered by two")),
         _ => None,
     }
@@ -79,11 +86,14 @@ impl Withdrawal {
             self.arrived_tick.get_or_insert(knowledge.tick());
         }
         let is_found = knowledge.enemies().any(|foe| foe.is_in_view);
-        let rest_s = if knowledge.can_fight() { REST_S } else { 10.0 * REST_S };
+        let is_routed = knowledge.resolve == Resolve::Routed;
+        let rest_s = if knowledge.can_fight() && !is_routed { REST_S } else { 10.0 * REST_S };
         match self.arrived_tick {
             None if knowledge.is_cut_off => None,
             None => {
-                Some(Intent { course: Some(self.course.clone()), upkeep: Upkeep::Later, ..Intent::going(self.refuge) })
+                let (gait, fire) = if is_routed { (Gait::Sprint, Fire::Hold) } else { Default::default() };
+                let course = Some(self.course.clone());
+                Some(Intent { course, gait, fire, upkeep: Upkeep::Later, ..Intent::going(self.refuge) })
             }
             Some(tick)
                 if is_found || knowledge.since_s(tick) > rest_s && knowledge.mind.body.hands.task().is_none() =>

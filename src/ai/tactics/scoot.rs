@@ -19,20 +19,25 @@ struct Volleys {
     stranded_volleys: u32,
 }
 
+/// It pays against an enemy who stays put, and so must notice the scooter afresh at each place.
 fn appeal(knowledge: &Knowledge) -> Option<f64> {
-    cover::target(knowledge)?;
-    match knowledge.current_stand.filter(|_| matches!(knowledge.current_tactic, Some("cover" | "snipe"))) {
-        Some(stand) if stand.is_known && stand.is_down() && stand.volleys > 1 && knowledge.leash.is_none() => {
-            Some(knowledge.because(0.58, "the enemy has found its place"))
-        }
-        _ => (!knowledge.brief.allows("cover")).then(|| knowledge.because(0.5, "it knows where an enemy is")),
+    let foe = cover::target(knowledge)?;
+    let stand = knowledge.current_stand.filter(|_| matches!(knowledge.current_tactic, Some("cover" | "snipe")));
+    if stand.is_some_and(|stand| stand.is_known && stand.is_down() && stand.has_fired()) {
+        return Some(knowledge.because(0.58, "the enemy has found its place"));
     }
+    let stays = !foe.is_on_the_move(knowledge) && !knowledge.is_posted();
+    Some(if stays {
+        knowledge.because(0.555, "an enemy keeps to one place")
+    } else {
+        knowledge.because(0.49, "it knows where an enemy is")
+    })
 }
 
 fn away_from(last: Option<DVec3>, knowledge: &Knowledge) -> Option<Stand> {
     let (foe, watchers) = (knowledge.quarry()?, knowledge.watchers());
     let is_far = |feet: DVec3| last.is_none_or(|last| last.distance(feet) > THRESHOLD_M);
-    let (approach, posts) = cover::find_posts(foe, &watchers, knowledge, is_far);
+    let (approach, posts) = cover::find_close_posts(foe, &watchers, knowledge, is_far);
     let posts = posts
         .keep("past the threshold", |post| is_far(post.pair.firing.place.feet) && is_far(post.pair.hidden.place.feet))
         .keep("reached out of sight", |post| last.is_none() || post.reach.exposed_m < MAX_EXPOSED_M)

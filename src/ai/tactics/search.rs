@@ -32,6 +32,14 @@ fn appeal(knowledge: &Knowledge) -> Option<f64> {
     }
 }
 
+/// Goes quietly to look at a place. It gives `None` once it has, or cannot.
+pub fn look_at(place: Place, knowledge: &Knowledge) -> Option<Intent> {
+    let has_looked = knowledge.mind.range_m(place.feet) < LOOKED_M
+        && knowledge.has_looked_at(knowledge.mind.body.motion.feet, place);
+    let intent = Intent { sneaks: true, opens_corners: true, halts_to_fire: true, ..Intent::going(place) };
+    (!has_looked && !knowledge.is_cut_off).then_some(intent)
+}
+
 impl Pursuit {
     fn act(&self, knowledge: &Knowledge) -> Option<Intent> {
         let has_news =
@@ -39,12 +47,7 @@ impl Pursuit {
         if knowledge.quarry().is_none_or(has_news) {
             return None;
         }
-        let range_m = knowledge.mind.range_m(self.goal.feet);
-        let is_in_view = || knowledge.has_looked_at(knowledge.mind.body.motion.feet, self.goal);
-        if knowledge.is_cut_off || range_m < LOOKED_M && is_in_view() {
-            return knowledge.end(Ending::Gone(self.foe.key));
-        }
-        Some(Intent { sneaks: true, opens_corners: true, halts_to_fire: true, ..Intent::going(self.goal) })
+        look_at(self.goal, knowledge).or_else(|| knowledge.end(Ending::Gone(self.foe.key)))
     }
 }
 

@@ -9,8 +9,9 @@ use rand::RngExt;
 use serde::Serialize;
 
 use super::Ending;
+use super::preferences::PREFERENCE_WEIGHT;
 use crate::ai::{Fire, Foe, Intent, Knowledge, Upkeep};
-use crate::planning::{Approach, Pair, Positions, Post};
+use crate::planning::{Approach, Pair, Positions, Post, Tag};
 
 const THERE_M: f64 = 0.2;
 /// One who is caught in the open runs this far for cover, and otherwise stops to fire.
@@ -68,6 +69,16 @@ pub struct Stand {
     pub is_known: bool,
 }
 
+/// Of two who are in line with their mark, the one behind cannot fire.
+fn is_in_line_with_friend(Pair { firing, mark, .. }: Pair, knowledge: &Knowledge) -> bool {
+    const CLEAR_M: f64 = 1.3;
+    let own = (firing.place.feet - mark).truncate();
+    knowledge.mates().filter_map(|mate| mate.claim).any(|claim| {
+        let other = (claim - mark).truncate();
+        own.dot(other) > 0.0 && own.perp_dot(other).abs() < CLEAR_M * own.length().max(other.length())
+    })
+}
+
 impl Stand {
     /// At the best of some posts that has a line of fire and that no friend has claimed.
     pub fn at_best(posts: Positions<Post>, approach: &Approach, knowledge: &Knowledge) -> Option<Self> {
@@ -78,6 +89,11 @@ impl Stand {
             1.5,
             |post| knowledge.room_m(post.pair.firing.place.feet) / 5.0,
         );
+        let posts =
+            posts.score("clear of friends' fire", 4.0, |post| f64::from(!is_in_line_with_friend(post.pair, knowledge)));
+        let posts = posts.score("tagged as cover, and safe for friends", PREFERENCE_WEIGHT, |post| {
+            knowledge.preference(Tag::Cover, post.place.feet)
+        });
         knowledge.show(&posts);
         let (Post { pair, place, .. }, _) = posts.best()?;
         let is_near = knowledge.mind.range_m(pair.firing.place.feet) < 1.2;
@@ -204,7 +220,9 @@ impl Stand {
             && !knowledge.has_line_of_fire(self.pair.firing.eye_facing(foe.eye), foe.eye);
         if is_left_behind || is_glazed || manner.follows && !self.refit(foe, knowledge) {
             return None;
-        } else if self.watched_tick.is_some_and(|tick| knowledge.since_s(tick.max(foe.tick)) > manner.patience_s) {
+        } else if self.watched_tick.is_some_and(|tick| {
+            knowledge.since_s(tick.max(foe.tick)) > manner.patience_s * knowledge.caution().min(1.0)
+        }) {
             return knowledge.end(Ending::Lost(foe.key));
         }
         self.advance(manner, knowledge);

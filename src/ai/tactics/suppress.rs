@@ -27,7 +27,7 @@ fn appeal(knowledge: &Knowledge) -> Option<f64> {
 fn find_post(knowledge: &Knowledge) -> Option<Stand> {
     let (foe, watchers) = (cover::target(knowledge)?, knowledge.watchers());
     let front = flank::front(foe, knowledge);
-    let (approach, posts) = cover::find_posts(foe, &watchers, knowledge, |_| true);
+    let (approach, posts) = cover::find_close_posts(foe, &watchers, knowledge, |_| true);
     let posts = posts
         .score("in front of it", 3.0, |post| front.dot((post.place.feet - foe.feet).truncate().normalize_or_zero()));
     Stand::at_best(posts, &approach, knowledge)

@@ -1,13 +1,13 @@
 //! Going from one unsearched cell of the occupancy map to the next: the likeliest and nearest, away from friends.
 
+use defilade_nav::agent::stance::Posture;
 use defilade_nav::math::square;
 use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
 
-use crate::ai::memory::occupancy::CHEST_M;
 use crate::ai::{Intent, Knowledge, OccupancyMap, ground_by};
-use crate::planning::Cell;
+use crate::planning::{Cell, chest};
 
 /// Cells are weighed up to this much further off than the nearest unsearched one.
 const WEIGHED_M: f64 = 20.0;
@@ -83,8 +83,8 @@ impl Sweep {
             (self.goal, self.beside_tick) = (Some((graph.cell(number).place, number)), None);
         }
         let (place, _) = self.goal?;
-        let chest = place.feet + DVec3::Z * CHEST_M;
+        let chest = chest(place.feet, Posture::Kneel);
         let look = Some(chest).filter(|&chest| knowledge.has_line_of_sight(knowledge.mind.body.eye(), chest));
-        Some(Intent { look, opens_corners: true, halts_to_fire: true, ..Intent::going(place) })
+        Some(Intent { look, opens_corners: true, avoids_enemies: true, halts_to_fire: true, ..Intent::going(place) })
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 
 use glam::DVec3;
 
-use super::Stand;
+use super::{RoomEntry, Stand};
 use crate::ai::{Intent, Knowledge};
 use crate::planning::Positions;
 
@@ -44,6 +44,11 @@ pub trait Tactic: Clone + Debug + Send + Sync + 'static {
     /// Whether it is on its way round the enemy. Friends are told, and give it covering fire.
     fn is_flanking(&self) -> bool {
         false
+    }
+
+    /// The room that it is gathering to enter. Friends are told, and join it.
+    fn entry(&self) -> Option<RoomEntry> {
+        None
     }
 }
 

@@ -1,4 +1,4 @@
-//! Throwing a grenade at an enemy who keeps to cover, and smoke across an open crossing.
+//! Aiming and making one throw.
 
 use defilade_nav::agent::stance::Posture;
 use defilade_nav::clock::ticks;
@@ -6,105 +6,108 @@ use defilade_nav::collision::{GRAVITY_MPS2, Mask};
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::{Scheduling, Tactic};
 use crate::ai::{Fire, Intent, Knowledge};
 use crate::combat::aim::Aim;
-use crate::combat::kit::Arm;
+use crate::combat::kit::{Arm, Kit};
 use crate::combat::lob;
-use crate::world::{Act, Task, Team};
+use crate::world::{Act, Task};
 
-const FURTHEST_M: f64 = 30.0;
 /// A throw is worth making if it should come to rest this near its mark.
-const NEAR_M: f64 = 3.0;
-const BILLOW_S: f64 = 1.5;
+pub const NEAR_M: f64 = 3.0;
 
 #[derive(Debug, Clone, Serialize)]
-struct Throw {
+pub struct Throw {
     slot: u8,
     aim: Aim,
     strength: f64,
     posture: Posture,
     /// How long to stay after letting go.
-    stay_s: f64,
+    pub stay_s: f64,
     has_wound_up: bool,
     last_tick: u64,
 }
 
-fn in_kit<'a>(knowledge: &Knowledge<'a>, is_smoke: bool) -> Option<(u8, &'a Arm)> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Frag,
+    Stun,
+    Smoke,
+}
+
+pub fn has_grenade(kit: &Kit) -> bool {
+    kit.arms.iter().any(|arm| arm.weapon.is_thrown)
+        && [Kind::Stun, Kind::Frag].into_iter().any(|kind| find(kit, kind).is_some())
+}
+
+pub fn in_kit<'a>(knowledge: &Knowledge<'a>, kind: Kind) -> Option<(u8, &'a Arm)> {
+    find(&knowledge.mind.body.kit, kind)
+}
+
+fn find(kit: &Kit, kind: Kind) -> Option<(u8, &Arm)> {
     let is_wanted = |arm: &Arm| {
-        arm.weapon.grenade.is_some_and(|it| if is_smoke { it.smoke_radius_m } else { it.blast_radius_m } > 0.0)
+        let radii_m = arm.weapon.grenade.map(|it| [it.blast_radius_m, it.stun_radius_m, it.smoke_radius_m]);
+        let is_harmless = kind == Kind::Frag || arm.weapon.damage == 0.0;
+        radii_m.is_some_and(|radii_m| radii_m[kind as usize] > 0.0) && is_harmless
     };
-    (0..).zip(&knowledge.mind.body.kit.arms).find(|(_, arm)| arm.weapon.is_thrown && arm.loaded > 0 && is_wanted(arm))
+    (0..)
+        .zip(&kit.arms)
+        .find(|(_, arm)| arm.weapon.is_thrown && (arm.loaded > 0 || kit.can_reload(arm)) && is_wanted(arm))
 }
 
-fn is_free_to_throw(knowledge: &Knowledge) -> bool {
-    let body = knowledge.mind.body;
-    body.hands.task().is_none() && body.stance.posture != Posture::Prone && knowledge.is_hidden()
-}
-
-fn frag_appeal(knowledge: &Knowledge) -> Option<f64> {
-    in_kit(knowledge, false)?;
-    let foe = knowledge
-        .quarry()
-        .filter(|foe| foe.is_placed(knowledge) && !foe.is_briefed && knowledge.since_s(foe.tick) < 8.0)?;
-    let keeps_surprise = matches!(knowledge.current_tactic, Some("ambush" | "flank")) || !knowledge.has_heard_fire();
-    let is_due =
-        knowledge.since_s(foe.moved_tick) > 3.0 && knowledge.mind.range_m(foe.feet) < FURTHEST_M && !keeps_surprise;
-    (is_due && is_free_to_throw(knowledge)).then(|| knowledge.because(0.79, "an enemy keeps to one place"))
-}
-
-/// The middle of an open stretch that is just ahead, and the eyes that watch it.
-fn crossing(knowledge: &Knowledge) -> Option<(DVec3, DVec3)> {
-    const MIN_POINTS: usize = 4;
-    let foe = knowledge
-        .enemies()
-        .filter(|foe| foe.is_placed(knowledge))
-        .min_by_key(|foe| knowledge.mind.range_m(foe.feet).to_bits())?;
-    let gaze = knowledge.space().gaze(foe.eye);
-    let is_open = |feet: &&DVec3| {
-        let chest = **feet + DVec3::Z * 1.3;
-        gaze.sees(chest) && knowledge.mind.world_query.is_unscreened(foe.eye, chest)
-    };
-    let first = knowledge.path_ahead.iter().take(4).position(|feet| is_open(&feet))?;
-    let stretch = &knowledge.path_ahead[first..][..knowledge.path_ahead[first..].iter().take_while(is_open).count()];
-    let (start, end) = (stretch[0], stretch[stretch.len() - 1]);
-    let is_across = (end - start).normalize_or_zero().dot((foe.feet - start).normalize_or_zero()) < 0.8;
-    (stretch.len() >= MIN_POINTS && is_across && start.distance(foe.feet) > 12.0)
-        .then(|| (start.midpoint(end), foe.eye))
-}
-
-fn smoke_appeal(knowledge: &Knowledge) -> Option<f64> {
-    in_kit(knowledge, true).filter(|_| knowledge.has_heard_fire() || knowledge.current_tactic == Some("march"))?;
-    let is_moving = knowledge.mind.body.motion.velocity_mps.length() > 1.0
-        && !matches!(knowledge.current_tactic, Some("assault" | "search"));
-    (is_moving && crossing(knowledge).is_some() && is_free_to_throw(knowledge))
-        .then(|| knowledge.because(0.79, "its way crosses an enemy's view"))
+/// Whether a grenade that bursts at `rest` spares a body at `feet`, by distance or by a wall.
+pub fn spares(rest: DVec3, radius_m: f64, feet: DVec3, knowledge: &Knowledge) -> bool {
+    let is_open = |up_m: f64| knowledge.space().is_clear(rest + DVec3::Z * 0.3, feet + DVec3::Z * up_m, Mask::BULLET);
+    feet.distance(rest) > radius_m || !(is_open(0.6) || is_open(1.5))
 }
 
 impl Throw {
-    /// The best of a fan of throws, by how far each `misses`.
-    fn best(
-        (slot, arm): (u8, &Arm),
+    /// The best of a fan of lobs at a point, by how far each `misses`.
+    pub fn lobbed(
+        slot_and_arm: (u8, &Arm),
         point: DVec3,
         knowledge: &Knowledge,
         misses_m: impl Fn(DVec3) -> f64,
     ) -> Option<Self> {
         /// Bouncing and rolling make up the rest of the way, unless there is a wall to clear.
         const FLOWN_SHARES: [f64; 4] = [0.6, 0.75, 0.9, 1.02];
-        let (body, fuse_s) = (knowledge.mind.body, arm.weapon.grenade?.fuse_s);
-        let (eye, full_mps) = (body.eye(), arm.weapon.muzzle_speed_mps * body.stance.swing());
-        let (bearing, range_m) = (point - eye).truncate().normalize_and_length();
-        let landing = |aim: Aim, speed_mps: f64| {
-            lob::landing(eye, aim.direction() * speed_mps, fuse_s, knowledge.mind.world_query.space())
-        };
+        let (bearing, range_m) = (point - knowledge.mind.body.eye()).truncate().normalize_and_length();
         let aims = [0.0, 0.2, -0.2].into_iter().flat_map(|left_rad| {
             [0.25, 0.5, 0.8, 1.1].map(|pitch_rad| Aim { yaw_rad: bearing.to_angle() + left_rad, pitch_rad })
         });
         let throws = aims.flat_map(|aim| {
-            FLOWN_SHARES.map(|share| {
-                (aim, (share * range_m * GRAVITY_MPS2 / libm::sin(2.0 * aim.pitch_rad)).sqrt().min(full_mps))
-            })
+            FLOWN_SHARES.map(|share| (aim, (share * range_m * GRAVITY_MPS2 / libm::sin(2.0 * aim.pitch_rad)).sqrt()))
         });
+        Self::best(slot_and_arm, throws, knowledge, misses_m)
+    }
+
+    /// The same for flat throws through an opening.
+    pub fn through(
+        slot_and_arm: (u8, &Arm),
+        opening: DVec3,
+        knowledge: &Knowledge,
+        misses_m: impl Fn(DVec3) -> f64,
+    ) -> Option<Self> {
+        let yaw_rad = (opening - knowledge.mind.body.eye()).truncate().to_angle();
+        let aims = [0.0, 0.06, -0.06].into_iter().flat_map(|left_rad| {
+            [-0.2, 0.0, 0.15, 0.3].map(|pitch_rad| Aim { yaw_rad: yaw_rad + left_rad, pitch_rad })
+        });
+        let throws = aims.flat_map(|aim| [4.0, 5.5, 7.0, 10.0, 14.0].map(|speed_mps| (aim, speed_mps)));
+        Self::best(slot_and_arm, throws, knowledge, misses_m)
+    }
+
+    /// `throws` are aims with their speeds.
+    fn best(
+        (slot, arm): (u8, &Arm),
+        throws: impl Iterator<Item = (Aim, f64)>,
+        knowledge: &Knowledge,
+        misses_m: impl Fn(DVec3) -> f64,
+    ) -> Option<Self> {
+        let (body, fuse_s) = (knowledge.mind.body, arm.weapon.grenade?.fuse_s);
+        let (eye, full_mps) = (body.eye(), arm.weapon.muzzle_speed_mps * body.stance.swing());
+        let landing = |aim: Aim, speed_mps: f64| {
+            lob::landing(eye, aim.direction() * speed_mps, fuse_s, knowledge.mind.world_query.space())
+        };
+        let throws = throws.map(|(aim, speed_mps)| (aim, speed_mps.min(full_mps)));
         let mut near: Vec<_> =
             throws.map(|(aim, speed_mps)| (misses_m(landing(aim, speed_mps)), aim, speed_mps)).collect();
         near.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -115,39 +118,16 @@ impl Throw {
                 .map(|way| landing(aim.turned(way * error_rad), speed_mps));
             strays.into_iter().all(|stray| misses_m(stray) < f64::MAX)
         };
-        let &(_, aim, speed_mps) = near.iter().take_while(|(miss_m, ..)| *miss_m < NEAR_M).take(4).find(is_sure)?;
-        let (posture, last_tick) = (body.stance.posture, knowledge.tick() + ticks(3.0));
+        let &(_, aim, speed_mps) = near.iter().take_while(|(miss_m, ..)| *miss_m < NEAR_M).take(12).find(is_sure)?;
+        let (posture, last_tick) = (body.stance.posture, knowledge.tick() + ticks(4.0));
         Some(Self { slot, aim, strength: speed_mps / full_mps, posture, stay_s: 0.0, has_wound_up: false, last_tick })
     }
 
-    fn frag(knowledge: &Knowledge) -> Option<Self> {
-        let (foe, (slot, arm), mind) = (knowledge.quarry()?, in_kit(knowledge, false)?, knowledge.mind);
-        let blast_m = arm.weapon.grenade?.blast_radius_m;
-        let civilians = mind
-            .percepts
-            .contacts
-            .iter()
-            .filter(|it| it.health > 0.0 && [Team::CIVILIAN, mind.body.team].contains(&it.team));
-        let friends = knowledge.mates().flat_map(|mate| [Some(mate.feet), mate.claim]).flatten();
-        let spared: Vec<DVec3> = civilians.map(|it| it.feet).chain(friends).chain([knowledge.here.feet]).collect();
-        Self::best((slot, arm), foe.feet, knowledge, |rest| {
-            let reaches = knowledge.space().is_clear(rest + DVec3::Z * 0.3, foe.feet + DVec3::Z * 0.7, Mask::BULLET);
-            let is_safe = spared.iter().all(|feet| feet.distance(rest) > blast_m);
-            if is_safe { rest.distance(foe.feet) + if reaches { 0.0 } else { NEAR_M } } else { f64::MAX }
-        })
+    pub fn is_thrown(&self) -> bool {
+        self.has_wound_up
     }
 
-    fn smoke(knowledge: &Knowledge) -> Option<Self> {
-        let ((middle, eye), (slot, arm)) = (crossing(knowledge)?, in_kit(knowledge, true)?);
-        let [near, far] = [0.1, 0.7].map(|share| middle.lerp(eye, share).truncate());
-        let off_m = |rest: DVec3| {
-            defilade_nav::collision::nearest_on_segment(near, far, rest.truncate()).extend(middle.z).distance(rest)
-        };
-        let throw = Self::best((slot, arm), middle.move_towards(eye, 6.0), knowledge, off_m)?;
-        Some(Self { stay_s: arm.weapon.grenade?.fuse_s + BILLOW_S, ..throw })
-    }
-
-    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
+    pub fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
         let (body, staying) = (knowledge.mind.body, Intent::staying(self.posture));
         let is_throwing = matches!(body.hands.task(), Some(Task::Throw(_)));
         let throwing = |act| Some(Intent { act, throwing: Some(self.aim), fire: Fire::Hold, ..staying.clone() });
@@ -160,52 +140,10 @@ impl Throw {
             return Some(staying);
         } else if body.kit.selected != usize::from(self.slot) {
             return throwing(Some(Act::Select(self.slot)));
+        } else if body.kit.held().is_some_and(|arm| arm.loaded == 0) {
+            return throwing(body.hands.task().is_none().then_some(Act::Reload));
         }
         let is_set = body.aim.turn_to(self.aim).length() < 0.01 && body.motion.velocity_mps.length() < 0.1;
         throwing(is_set.then_some(Act::Throw(self.strength)))
-    }
-}
-
-#[derive(Debug, Clone, Default, Serialize)]
-pub struct Grenade(Option<Throw>);
-
-impl Tactic for Grenade {
-    fn appeal(&self, knowledge: &Knowledge) -> f64 {
-        frag_appeal(knowledge).unwrap_or(0.0)
-    }
-
-    fn begin(&mut self, knowledge: &Knowledge) -> bool {
-        self.0 = Throw::frag(knowledge);
-        self.0.is_some()
-    }
-
-    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
-        self.0.as_mut()?.act(knowledge)
-    }
-
-    fn scheduling(&self) -> Scheduling {
-        Scheduling { interrupts: true, cooldown_s: 6.0, keeps_cooldown: true, ..Scheduling::SEARCHING }
-    }
-}
-
-#[derive(Debug, Clone, Default, Serialize)]
-pub struct Smoke(Option<Throw>);
-
-impl Tactic for Smoke {
-    fn appeal(&self, knowledge: &Knowledge) -> f64 {
-        smoke_appeal(knowledge).unwrap_or(0.0)
-    }
-
-    fn begin(&mut self, knowledge: &Knowledge) -> bool {
-        self.0 = Throw::smoke(knowledge);
-        self.0.is_some()
-    }
-
-    fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
-        self.0.as_mut()?.act(knowledge)
-    }
-
-    fn scheduling(&self) -> Scheduling {
-        Scheduling { interrupts: true, cooldown_s: 20.0, keeps_cooldown: true, ..Scheduling::SEARCHING }
     }
 }

@@ -1,5 +1,7 @@
 //! Soldiers' behaviour, judged from the true state and the events of whole matches.
 
+mod breaching;
+mod command;
 mod conduct;
 mod searching;
 mod squads;

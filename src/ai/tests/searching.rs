@@ -13,7 +13,7 @@ use crate::testing::{Sketch, harbour, scenario};
 use crate::world::{Command, Medium, Percepts, Speech, Team};
 
 /// A roofed house of two rooms. The first has a door to the yard, and the second only one from the first.
-fn house() -> Arc<Stage> {
+pub fn house() -> Arc<Stage> {
     let wall = |sketch: Sketch, [x0, y0, x1, y1]: [f64; 4]| sketch.with([x0, y0, 0.0], [x1, y1, 3.0]);
     let mut sketch = [[14.0, 12.0, 26.3, 12.3], [14.0, 19.0, 26.3, 19.3], [26.0, 12.3, 26.3, 19.0]]
         .into_iter()
@@ -26,7 +26,7 @@ fn house() -> Arc<Stage> {
     sketch.stage()
 }
 
-fn corners() -> Vec<[f64; 2]> {
+pub fn corners() -> Vec<[f64; 2]> {
     [14.8, 19.5, 20.8, 25.5].into_iter().flat_map(|x| [[x, 12.8], [x, 18.5]]).collect()
 }
 
@@ -49,6 +49,23 @@ fn the_cells_cover_the_ground_and_are_linked_as_its_areas_are() {
         let cell = graph.cell_at(place).unwrap();
         assert!(graph.cell(cell).place.feet.distance(place.feet) < 3.0 && reached.contains(&cell), "{place:?}");
         assert!(graph.around(place.feet, 0.1).any(|near| near == cell));
+    }
+}
+
+#[test]
+fn the_baked_sight_holds_the_cells_that_a_raycast_sees() {
+    use defilade_nav::agent::stance::Posture;
+    let stage = harbour();
+    let (graph, mut rng) = (stage.tactical_graph(), random::stream(2, "test", [0, 0]));
+    let ground = Sampler::new(&stage.nav, stage.nav.largest_component());
+    for posture in [Posture::Stand, Posture::Kneel, Posture::Prone].repeat(5) {
+        let place = ground.draw(&mut rng);
+        let (row, feet) = (stage.seen_from(place, posture).unwrap(), graph.cell(graph.cell_at(place).unwrap()).place.feet);
+        for (number, cell) in (0..).zip(graph.cells()) {
+            let (eye, chest) = (defilade_nav::agent::body::eye(feet), crate::planning::chest(cell.place.feet, posture));
+            let is_seen = cell.place.feet.distance(feet) < 45.0 && stage.has_line_of_sight(eye, chest);
+            assert_eq!(row.contains(number), is_seen, "{feet} to {chest}");
+        }
     }
 }
 

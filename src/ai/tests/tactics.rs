@@ -22,7 +22,14 @@ fn assert_mostly(what: &str, drill: Drill, weapons: &str, min_share: f64, judge:
         weapons,
     };
     let study = TacticsStudy::new(design, MapSource::open("harbour").unwrap(), harbour());
-    let case = |case| judge(&mut study.scenario(case, drill, false).unwrap().start(study.seed_of(case, 0)));
+    let case = |case| {
+        judge(
+            &mut study
+                .scenario(case, drill, crate::experiments::tactics::Arm::Tactic)
+                .unwrap()
+                .start(study.seed_of(case, 0)),
+        )
+    };
     let findings: Vec<bool> = (0..40).into_par_iter().flat_map(case).collect();
     let (so, all) = (findings.iter().filter(|&&is_so| is_so).count(), findings.len());
     println!("{what}: {so} of {all}");

@@ -12,7 +12,7 @@ use defilade_nav::mesh::Place;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::experiment::{Experiment, json_file};
+use super::experiment::{Experiment, Trial, json_file};
 use super::store::Record;
 use super::timing::{Timing, time_ms};
 use super::{OwnPlanners, Progress, Results, TrialRequest, cancel, store};
@@ -139,9 +139,7 @@ fn planners(names: &[String]) -> Result<Vec<Planner>> {
     Ok(PLANNERS.into_iter().filter(|&it| names.is_empty() || names.iter().any(|name| is_named(it, name))).collect())
 }
 
-impl Experiment<'_> for CrowdStudy {
-    type Design = Design;
-
+impl Trial<'_> for CrowdStudy {
     fn from_request(request: &TrialRequest, _: OwnPlanners, progress: &dyn Progress) -> Result<(Self, Record<Design>)> {
         let mut civilians =
             if request.civilians.is_empty() { DEFAULT_COUNTS.to_vec() } else { request.civilians.clone() };
@@ -163,6 +161,10 @@ impl Experiment<'_> for CrowdStudy {
         study.prepare();
         Ok((study, record))
     }
+}
+
+impl Experiment for CrowdStudy {
+    type Design = Design;
 
     /// The squad runs from the south-west to the north-east, between the furthest places that have room for a squad.
     fn from_record(record: &Record<Design>, map: MapSource, stage: Arc<Stage>) -> Result<Self> {

@@ -17,7 +17,7 @@ pub use ray_map::RayMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::experiment::{Experiment, json_file};
+use super::experiment::{Experiment, Trial, json_file};
 use super::store::Record;
 use super::{OwnPlanners, Progress, Results, TrialRequest, cancel, store};
 use crate::control::quagent::UNITS_PER_M;
@@ -95,9 +95,7 @@ pub struct ForageStudy {
     stage: Arc<Stage>,
 }
 
-impl Experiment<'_> for ForageStudy {
-    type Design = Design;
-
+impl Trial<'_> for ForageStudy {
     fn from_request(request: &TrialRequest, _: OwnPlanners, progress: &dyn Progress) -> Result<(Self, Record<Design>)> {
         let map = request.open_map()?;
         let stage = progress.load(&map)?;
@@ -106,6 +104,10 @@ impl Experiment<'_> for ForageStudy {
         let record = Record::new(design, request.command("defilade", "--study forage"), &map, None, &[]);
         Ok((Self::from_record(&record, map, stage)?, record))
     }
+}
+
+impl Experiment for ForageStudy {
+    type Design = Design;
 
     fn from_record(record: &Record<Design>, map: MapSource, stage: Arc<Stage>) -> Result<Self> {
         Ok(Self { design: record.design.clone(), map, stage })

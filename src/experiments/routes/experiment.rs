@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::{Condition, Design, Entry, Method, Planner, RouteFile, RouteStudy, StudyKind, TrialResults, report};
 use crate::combat::Armoury;
-use crate::experiments::experiment::{Experiment, Findings, json_file};
+use crate::experiments::experiment::{Experiment, Findings, Trial, json_file};
 use crate::experiments::pool::Pool;
 use crate::experiments::store::{Cases, Design as _, Record};
 use crate::experiments::{OwnPlanners, Progress, Results, StoredRun, Study, TrialRequest};
@@ -132,9 +132,7 @@ fn ground(design: &Design, stage: &Stage) -> Sampler {
     Sampler::new(&stage.nav, areas.into_iter())
 }
 
-impl<'a> Experiment<'a> for RouteStudy<'a> {
-    type Design = Design;
-
+impl<'a> Trial<'a> for RouteStudy<'a> {
     fn from_request(
         request: &TrialRequest,
         own: OwnPlanners<'a>,
@@ -159,6 +157,10 @@ impl<'a> Experiment<'a> for RouteStudy<'a> {
         }
         Ok((study, record))
     }
+}
+
+impl Experiment for RouteStudy<'_> {
+    type Design = Design;
 
     fn from_record(record: &Record<Design>, map: MapSource, stage: Arc<Stage>) -> Result<Self> {
         let armoury = record.weapons.iter().try_fold(Armoury::built_in(), |armoury, text| {

@@ -10,8 +10,8 @@ use std::path::PathBuf;
 
 use defilade_formats::error::option;
 use defilade_formats::{Error, Result, files};
-pub use record::{Design, Kind, Record};
-use record::{FORMAT_VERSION, checksum};
+use record::FORMAT_VERSION;
+pub use record::{Design, Kind, Record, checksum};
 use serde::de::{DeserializeOwned, IgnoredAny};
 pub use shard::Shard;
 pub use writer::{Request, Writer};
@@ -82,6 +82,15 @@ impl Folder {
                 .with_remedy(format!("run the study again with {}, which restores it", option("force"))));
         }
         Ok(MapSource { units_per_metre: record.units_per_metre, ..MapSource::from_bytes(&record.map_name, bytes) })
+    }
+
+    fn further_map_path(&self, kind: Kind, index: usize) -> PathBuf {
+        self.subfolder(kind).join(format!("{MAP}-{}", index + 2))
+    }
+
+    /// One of the maps after the first.
+    pub fn further_map(&self, kind: Kind, index: usize) -> Result<Vec<u8>> {
+        files::read(&self.further_map_path(kind, index), defilade_nav::level::limits::FILE_MB)
     }
 
     /// The files of cases, a case a line. Tactics studies of version 1 have a `.json` file for each case.

@@ -18,14 +18,15 @@ pub enum Kind {
     Tactics,
     Crowd,
     Forage,
+    League,
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Routes, Self::Tactics, Self::Crowd, Self::Forage];
+    pub const ALL: [Self; 5] = [Self::Routes, Self::Tactics, Self::Crowd, Self::Forage, Self::League];
 
     /// The subfolder that holds its design, its map and its finished cases.
     pub fn subfolder(self) -> &'static str {
-        ["study", "tactics", "crowd", "forage"][self as usize]
+        ["study", "tactics", "crowd", "forage", "league"][self as usize]
     }
 
     /// The files that it writes at the top of the folder once it is finished.
@@ -34,6 +35,7 @@ impl Kind {
             Self::Routes => &["rows.csv", "summary.csv", "comparisons.csv", "results.json", "report.html"],
             Self::Tactics => &["tactics.csv", "tactics.json", "report.html"],
             Self::Crowd => &["crowd.csv", "crowd.json", "report.html"],
+            Self::League => &["matches.csv", "league.json", "report.html"],
             Self::Forage => &[
                 "forage.csv",
                 "forage.json",
@@ -78,7 +80,7 @@ pub struct Record<D> {
     pub weapons: Option<String>,
 }
 
-pub(super) fn checksum(bytes: &[u8]) -> String {
+pub fn checksum(bytes: &[u8]) -> String {
     format!("{:016x}", xxh3_64(bytes))
 }
 

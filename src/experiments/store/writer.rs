@@ -203,6 +203,13 @@ impl<'a, D: Design> Writer<'a, D> {
         Ok(Self { folder, record, destination: request.destination, journal_path, journal, set_aside, _lock: lock })
     }
 
+    pub fn keep_further_map(&self, index: usize, map: &MapSource) -> Result<()> {
+        if self.folder.further_map(D::KIND, index).is_ok_and(|kept| kept == *map.bytes) {
+            return Ok(());
+        }
+        self.destination.at(self.folder.further_map_path(D::KIND, index)).write(&map.bytes)
+    }
+
     pub fn cases(&self) -> Result<Cases<D>> {
         self.folder.cases(self.record)
     }

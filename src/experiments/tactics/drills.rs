@@ -59,6 +59,18 @@ impl Briefing {
     }
 }
 
+/// Which tactics the attackers have in one run.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Arm {
+    /// The one under test.
+    #[default]
+    Tactic,
+    /// None.
+    Baseline,
+    /// Only `cover`, from which the others' posts come.
+    Cover,
+}
+
 pub struct Setting {
     pub start: Place,
     pub enemy: Place,
@@ -106,11 +118,17 @@ impl Drill {
         self,
         Setting { start, enemy, goal }: &Setting,
         design: &super::Design,
-        is_baseline: bool,
+        arm: Arm,
     ) -> ScenarioSpec {
         let [start, enemy] = [start, enemy].map(|place| to_centimetre(place.feet));
-        let (count, tactics) =
-            if self == Self::Flank { (2, vec!["flank", "suppress"]) } else { (1, vec![self.name()]) };
+        let count = if self == Self::Flank { 2 } else { 1 };
+        let (tactics, suffix): (&[&str], _) = match (arm, self) {
+            (Arm::Baseline, _) => (&[], "-baseline"),
+            (Arm::Cover, _) => (&["cover"], "-cover"),
+            (Arm::Tactic, Self::Cover) => (&["cover"], ""),
+            (Arm::Tactic, Self::Flank) => (&["cover", "flank", "suppress"], ""),
+            (Arm::Tactic, _) => (&["cover", self.name()], ""),
+        };
         let force = GroupSpec {
             brain: "soldier".into(),
             count: count.into(),
@@ -123,7 +141,7 @@ impl Drill {
             Briefing::Everything => BriefingLevel::Everything,
         };
         let attackers = GroupSpec {
-            tactics: tactics.into_iter().filter(|_| !is_baseline).collect(),
+            tactics: tactics.iter().copied().collect(),
             briefing: briefing.into(),
             spawn: start.into(),
             objectives: [ObjectiveKind::Eliminate].into_iter().collect(),
@@ -135,6 +153,6 @@ impl Drill {
             None => target.guard_m = 8.0.into(),
         }
         let spec = ScenarioSpec::of_teams([("attackers", attackers), ("target", target)]).with_time_limit(LIMIT_S);
-        ScenarioSpec { name: format!("{}{}", self.name(), if is_baseline { "-baseline" } else { "" }).into(), ..spec }
+        ScenarioSpec { name: format!("{}{suffix}", self.name()).into(), ..spec }
     }
 }

@@ -1,4 +1,5 @@
 //! Each tactic against its baseline: the same force, kit, skill, knowledge and seed, attacking by the shortest route.
+//! The other tactics are also set against cover alone.
 
 mod drills;
 mod report;
@@ -12,12 +13,12 @@ use defilade_nav::clock::seconds;
 use defilade_nav::mesh::Sampler;
 use defilade_nav::random;
 use drills::Setting;
-pub use drills::{Briefing, Drill};
+pub use drills::{Arm, Briefing, Drill};
 use glam::DVec3;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::experiment::{Experiment, json_file};
+use super::experiment::{Experiment, Trial, json_file};
 use super::statistics::{interval, mean, paired_p};
 use super::store::Record;
 use super::{OwnPlanners, Progress, Results, StoredRun, TrialRequest, cancel, store};
@@ -64,6 +65,9 @@ pub struct Row {
     pub goal: Option<DVec3>,
     pub won_runs: Vec<u64>,
     pub baseline_won_runs: Vec<u64>,
+    /// With `cover` alone. `None` in cover's own drill, and in a study of version 1.
+    #[serde(default)]
+    pub cover_won_runs: Option<Vec<u64>>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -77,6 +81,9 @@ pub struct Summary {
     pub timeout_share: f64,
     pub mean_time_s: Option<f64>,
     pub baseline_mean_time_s: Option<f64>,
+    /// With `cover` alone, and the p of the tactic's gain over that.
+    pub cover_win_share: Option<f64>,
+    pub cover_p: Option<f64>,
 }
 
 impl store::Design for Design {
@@ -103,13 +110,20 @@ impl Row {
     fn shares(&self) -> [f64; 2] {
         [self.wins, self.baseline_wins].map(|wins| wins as f64 / self.runs as f64)
     }
+
+    fn cover_share(&self) -> Option<f64> {
+        Some(self.cover_won_runs.as_ref()?.len() as f64 / self.runs as f64)
+    }
 }
 
 pub fn summaries(design: &Design, rows: &[Row]) -> Vec<Summary> {
     let summary = |&tactic: &Drill| {
         let own = || rows.iter().filter(move |row| row.tactic == tactic);
         let gains: Vec<f64> = own().map(|row| row.shares()[0] - row.shares()[1]).collect();
+        let over_cover: Option<Vec<f64>> = own().map(|row| Some(row.shares()[0] - row.cover_share()?)).collect();
         Some(Summary {
+            cover_win_share: mean(own().filter_map(Row::cover_share)),
+            cover_p: over_cover.as_deref().map(paired_p),
             tactic,
             win_share: mean(own().map(|row| row.shares()[0]))?,
             baseline_win_share: mean(own().map(|row| row.shares()[1]))?,
@@ -147,21 +161,21 @@ impl TacticsStudy {
         Setting::draw(tactic, &self.stage, &self.ground, &mut random::stream(self.design.seed, "tactics", [case, 0]))
     }
 
-    pub fn scenario(&self, case: u64, tactic: Drill, is_baseline: bool) -> Result<Scenario> {
-        let spec = tactic.scenario(&self.setting(case, tactic)?, &self.design, is_baseline);
+    pub fn scenario(&self, case: u64, tactic: Drill, arm: Arm) -> Result<Scenario> {
+        let spec = tactic.scenario(&self.setting(case, tactic)?, &self.design, arm);
         let source = ScenarioSource::from_spec(format!("the {} study", tactic.name()), &spec);
         let source = source.with_map(self.map.clone()).with_weapons_text(self.design.weapons.clone());
         Scenario::load_with(source, |_| Ok(self.stage.clone()))
     }
 
-    /// The same for both arms.
+    /// The same for every arm.
     pub fn seed_of(&self, case: u64, run: u64) -> u64 {
         rand::Rng::next_u64(&mut random::stream(self.design.seed, "tactics run", [case, run]))
     }
 
     /// The runs that were won with their mean time, and how many ran out of time.
-    fn arm(&self, case: u64, tactic: Drill, is_baseline: bool) -> Result<(Vec<u64>, Option<f64>, u64)> {
-        let scenario = self.scenario(case, tactic, is_baseline)?;
+    fn arm(&self, case: u64, tactic: Drill, arm: Arm) -> Result<(Vec<u64>, Option<f64>, u64)> {
+        let scenario = self.scenario(case, tactic, arm)?;
         let play = |run| {
             cancel::check()?;
             let mut simulation = scenario.start(self.seed_of(case, run));
@@ -178,9 +192,7 @@ impl TacticsStudy {
     }
 }
 
-impl Experiment<'_> for TacticsStudy {
-    type Design = Design;
-
+impl Trial<'_> for TacticsStudy {
     fn from_request(request: &TrialRequest, _: OwnPlanners, progress: &dyn Progress) -> Result<(Self, Record<Design>)> {
         let weapon = request.armoury()?.get(&request.weapon, &option("weapon"))?;
         if weapon.damage == 0.0 {
@@ -213,9 +225,13 @@ impl Experiment<'_> for TacticsStudy {
         let stage = progress.load(&map)?;
         let record = Record::new(design, request.command("defilade", &flags), &map, None, &[]);
         let study = Self::from_record(&record, map, stage)?;
-        study.scenario(0, study.design.tactics[0], false)?;
+        study.scenario(0, study.design.tactics[0], Arm::Tactic)?;
         Ok((study, record))
     }
+}
+
+impl Experiment for TacticsStudy {
+    type Design = Design;
 
     fn from_record(record: &Record<Design>, map: MapSource, stage: Arc<Stage>) -> Result<Self> {
         Ok(Self {
@@ -235,8 +251,9 @@ impl Experiment<'_> for TacticsStudy {
         let Design { tactics, runs, .. } = &self.design;
         let row = |(index, &tactic): (usize, &Drill)| {
             let setting = self.setting(case, tactic)?;
-            let (won_runs, mean_time_s, timeouts) = self.arm(case, tactic, false)?;
-            let (baseline_won_runs, baseline_mean_time_s, baseline_timeouts) = self.arm(case, tactic, true)?;
+            let (won_runs, mean_time_s, timeouts) = self.arm(case, tactic, Arm::Tactic)?;
+            let (baseline_won_runs, baseline_mean_time_s, baseline_timeouts) = self.arm(case, tactic, Arm::Baseline)?;
+            let with_cover = (tactic != Drill::Cover).then(|| self.arm(case, tactic, Arm::Cover)).transpose()?;
             Ok(Row {
                 row: case * tactics.len() as u64 + index as u64,
                 case,
@@ -254,6 +271,7 @@ impl Experiment<'_> for TacticsStudy {
                 goal: setting.goal.map(|goal| goal.feet),
                 won_runs,
                 baseline_won_runs,
+                cover_won_runs: with_cover.map(|(won_runs, ..)| won_runs),
             })
         };
         tactics.par_iter().enumerate().map(row).collect()
@@ -283,7 +301,8 @@ impl Experiment<'_> for TacticsStudy {
 
     fn record_run(&self, row: &Row, stored: &StoredRun, destination: &Destination) -> Result<bool> {
         let run = stored.checked_run(0, row.runs)?;
-        let scenario = self.scenario(row.case, row.tactic, stored.is_baseline)?;
+        let scenario =
+            self.scenario(row.case, row.tactic, if stored.is_baseline { Arm::Baseline } else { Arm::Tactic })?;
         let mut session = Session::start(&scenario, self.seed_of(row.case, run), Some(destination))?;
         while session.simulation().outcome().is_none() {
             session.step()?;

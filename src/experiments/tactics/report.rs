@@ -6,7 +6,7 @@ use glam::DVec3;
 use maud::{Markup, html};
 
 use super::drills::LIMIT_S;
-use super::{Design, Drill, Row, Summary, TacticsStudy, summaries};
+use super::{Arm, Design, Drill, Row, Summary, TacticsStudy, summaries};
 use crate::experiments::report::chart::{Axis, Estimate, Series, chart};
 use crate::experiments::report::page;
 use crate::experiments::report::plan_view::{self, PlanView};
@@ -14,12 +14,23 @@ use crate::experiments::routes::p_text;
 use crate::export::table::csv_with_header;
 use crate::world::{Event, Team};
 
-pub const HEADER: [&str; 9] =
-    ["tactic", "wins", "baseline", "gain", "95% interval", "p", "timeouts", "win s", "baseline win s"];
+pub const HEADER: [&str; 11] = [
+    "tactic",
+    "wins",
+    "baseline",
+    "gain",
+    "95% interval",
+    "p",
+    "timeouts",
+    "win s",
+    "baseline win s",
+    "cover alone",
+    "p over cover",
+];
 const ARMS: [(&str, usize); 2] = [("tactic", 2), ("baseline", 1)];
 
 /// Under [`HEADER`].
-pub fn summary_rows(design: &Design, rows: &[Row]) -> impl Iterator<Item = [String; 9]> + use<> {
+pub fn summary_rows(design: &Design, rows: &[Row]) -> impl Iterator<Item = [String; 11]> + use<> {
     summaries(design, rows).into_iter().map(|it: Summary| {
         let time = |time_s: Option<f64>| time_s.map_or("-".to_owned(), |time_s| format!("{time_s:.1}"));
         [
@@ -32,13 +43,15 @@ pub fn summary_rows(design: &Design, rows: &[Row]) -> impl Iterator<Item = [Stri
             format!("{:.3}", it.timeout_share),
             time(it.mean_time_s),
             time(it.baseline_mean_time_s),
+            it.cover_win_share.map_or("-".to_owned(), |share| format!("{share:.3}")),
+            it.cover_p.map_or("-".to_owned(), p_text),
         ]
     })
 }
 
 pub fn csv(rows: &[Row]) -> Vec<u8> {
     const COLUMNS: &str = "row,case,tactic,runs,wins,baseline_wins,timeouts,baseline_timeouts,mean_time_s,baseline_mean_time_s,\
-                           start_x,start_y,start_z,enemy_x,enemy_y,enemy_z,goal_x,goal_y,goal_z,briefing";
+                           start_x,start_y,start_z,enemy_x,enemy_y,enemy_z,goal_x,goal_y,goal_z,briefing,cover_wins";
     let line = |row: &Row| {
         let mut line = vec![row.row.to_string(), row.case.to_string(), row.tactic.name().to_owned()];
         line.extend(
@@ -54,6 +67,7 @@ pub fn csv(rows: &[Row]) -> Vec<u8> {
             );
         }
         line.push(row.briefing.name().to_owned());
+        line.push(row.cover_won_runs.as_ref().map(|won| won.len().to_string()).unwrap_or_default());
         line
     };
     csv_with_header(COLUMNS, rows.iter().map(line))
@@ -65,7 +79,9 @@ fn plan_view(study: &TacticsStudy, row: &Row) -> Result<Markup> {
         PlanView { marks: vec![(row.start, "start", "#111"), (row.enemy, "target", "#b00020")], ..PlanView::default() };
     plan.marks.extend(row.goal.map(|goal| (goal, "its goal", "#b00020")));
     for (is_baseline, (_, colour)) in [false, true].into_iter().zip(ARMS).rev() {
-        let mut simulation = study.scenario(row.case, row.tactic, is_baseline)?.start(study.seed_of(row.case, 0));
+        let mut simulation = study
+            .scenario(row.case, row.tactic, if is_baseline { Arm::Baseline } else { Arm::Tactic })?
+            .start(study.seed_of(row.case, 0));
         let mut tracks: Vec<(Vec<DVec3>, Team)> =
             simulation.bodies().map(|(_, body)| (vec![body.motion.feet], body.team)).collect();
         let mut has_fired = vec![is_baseline; tracks.len()];
@@ -118,7 +134,8 @@ pub fn html(study: &TacticsStudy, command: &str, rows: &[Row]) -> Result<Vec<u8>
         p {
             "Each tactic is set against its baseline: the same force, kit, skill, knowledge and seed, attacking by the "
             "shortest route and firing on sight. The target has the full soldier brain in both arms. A win is the target "
-            "eliminated within " (LIMIT_S) " s with an attacker alive. In both arms, " (design.briefing.text()) "."
+            "eliminated within " (LIMIT_S) " s with an attacker alive. In both arms, " (design.briefing.text()) ". "
+            "Flank, scoot and ambush come on top of cover, and so are also set against cover alone."
         }
         (page::figures([
             plot("Wins", "share of runs", &|row, arm| Some(row.shares()[arm])),

@@ -94,7 +94,7 @@ fn zones(live: &Live) -> Vec<Option<Tag>> {
         enemies.extend(known.filter(|it| it.is_enemy_of(team)).map(|it| it.feet));
     }
     let name = live.cast.teams.get(usize::from(team.0)).map_or("", String::as_str);
-    live.stage.tags().zones(&live.stage, name, &friends, &enemies)
+    crate::planning::Tags::zones(&live.stage, name, &friends, &enemies)
 }
 
 fn exposure(stage: &Stage, threats: &[Threat], situation: &Situation, cover: &Cover) -> Shapes {

@@ -41,6 +41,10 @@ fn draw_veils(painter: &Painter, screen: Rect, live: &Live, lens: &Lens) {
         hurt.map_or(0.0, |it| 1.0 - live.age_s(it.tick) / HURT_S),
     );
     let suppression = live.body().map_or(0.0, |body| body.condition.suppression as f32);
+    let stun = live.body().map_or(0.0, |body| body.condition.stun as f32);
+    if stun > 0.0 {
+        painter.rect_filled(screen, 0.0, Color32::WHITE.gamma_multiply((2.5 * stun).min(1.0)));
+    }
     for (colour, strength) in [
         (Color32::BLACK, 0.8 * suppression),
         (Color32::from_rgb(150, 10, 10), fresh.max(1.0 - f32::from(health) / 40.0)),

@@ -18,7 +18,7 @@ use glam::DVec3;
 pub use map_source::{Format, MapSource};
 
 use super::visibility::Visibility;
-use super::{Ground, Ruling, TacticalGraph, Tags};
+use super::{CellSet, Ground, Ruling, TacticalGraph, Tags};
 
 /// A map that is ready to plan and play on.
 #[derive(Debug)]
@@ -27,6 +27,8 @@ pub struct Stage {
     pub(crate) level: Level,
     pub(crate) nav: NavMesh,
     pub(crate) build_time: Duration,
+    /// What the level's `info_tactical` entities say.
+    pub(crate) rulings: Vec<Ruling>,
     buildings: OnceLock<Buildings>,
     ground: OnceLock<Ground>,
     route_table: OnceLock<Option<RouteTable>>,
@@ -75,12 +77,14 @@ impl Stage {
                 )
             })
             .collect();
-        let unheeded: Vec<String> = Ruling::all(&level, &nav).filter_map(|ruling| ruling.err()).collect();
+        let (mut rulings, mut unheeded) = (Vec::new(), Vec::new());
+        Ruling::all(&level, &nav).for_each(|read| read.map_or_else(|it| unheeded.push(it), |it| rulings.push(it)));
         level.warnings.extend(adrift.into_iter().chain(unheeded));
         Ok(Self {
             level,
             nav,
             build_time,
+            rulings,
             buildings: OnceLock::new(),
             ground: OnceLock::new(),
             route_table: OnceLock::new(),
@@ -130,6 +134,12 @@ impl Stage {
     pub(crate) fn tactical_graph(&self) -> &TacticalGraph {
         let buildings = self.buildings();
         self.tactical_graph.get_or_init(|| TacticalGraph::new(&self.nav, buildings))
+    }
+
+    /// The cells of the tactical graph in which a body is in view of one who stands at a place, with every door open.
+    pub(crate) fn seen_from(&self, place: Place, posture: Posture) -> Option<&CellSet> {
+        let graph = self.tactical_graph();
+        Some(graph.seen_from(graph.cell_at(place)?, posture, &self.level.space))
     }
 
     pub(crate) fn tags(&self) -> &Tags {

@@ -58,7 +58,7 @@ fn entities_add_and_remove_tags_and_a_faulty_one_is_a_warning() {
     assert!(tagged(&stage, Tag::Sniping).iter().any(|feet| feet.distance(middle) < 0.01));
     assert!(matches!(stage.warnings(), [only] if only.contains("`tag`")), "{:?}", stage.warnings());
     let region = stage.ground().quartz.base_region(stage.snap(middle).unwrap().area).index();
-    let zone = |team, enemies: &[DVec3]| stage.tags().zones(&stage, team, &[middle], enemies)[region];
+    let zone = |team, enemies: &[DVec3]| crate::planning::Tags::zones(&stage, team, &[middle], enemies)[region];
     assert_eq!(
         [zone("blue", &[]), zone("red", &[]), zone("red", &[middle])],
         [Tag::Enemy, Tag::Friendly, Tag::Enemy].map(Some)

@@ -51,6 +51,9 @@ pub fn listen(
         {
             let is_friendly = listener.team == maker.team;
             if let Some((kind, at, loudness_db)) = noise {
+                if listener.condition.is_stunned() {
+                    continue;
+                }
                 let ear = listener.eye();
                 let Some((volume_db, walls)) = arrival(at, loudness_db, ear, &terrain.space) else { continue };
                 let mut rng =

@@ -138,6 +138,7 @@ impl<'a> WorldQuery<'a> {
     pub fn sees(&self, body: &Body, point: DVec3, range_m: f64) -> bool {
         let eye = body.eye();
         body.is_alive()
+            && !body.condition.is_stunned()
             && eye.distance(point) <= range_m
             && body.eyesight.off_centre(body.aim.direction(), point - eye).is_some()
             && self.space().is_clear(eye, point, Mask::SIGHT)

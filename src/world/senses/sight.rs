@@ -111,7 +111,7 @@ pub fn look(
         percepts.age(&clock);
         percepts.contacts.retain(|contact| contact.team != Team::CIVILIAN);
         percepts.contacts.iter_mut().for_each(|contact| contact.is_in_view = false);
-        if !own.is_alive() {
+        if !own.is_alive() || own.condition.is_stunned() {
             senses.awareness.clear();
             continue;
         }

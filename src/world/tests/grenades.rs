@@ -82,3 +82,15 @@ fn a_blast_is_stopped_by_what_stops_bullets_even_if_it_can_be_seen_through() {
     simulation.run(4.0);
     assert_eq!(bodies.map(|id| simulation.body(id).condition.health), [100.0, 0.0]);
 }
+
+#[test]
+fn a_stun_grenade_blinds_those_in_its_view_for_seconds_and_hurts_nobody() {
+    let mut simulation = start(&Sketch::room(40.0).with([18.5, 18.0, 0.0], [18.7, 22.0, 3.0]));
+    let bodies = [at(22.0, 20.0, 0.0), at(20.0, 35.0, 0.0), at(18.0, 20.0, 0.0)].map(|feet| simulation.add(0, feet));
+    plant(&mut simulation, "stun_grenade", at(20.0, 20.0, 0.0));
+    assert_eq!(blasts(&simulation.run(2.5)).len(), 1);
+    let conditions = bodies.map(|id| simulation.body(id).condition);
+    assert_eq!(conditions.map(|it| (it.is_stunned(), it.health)), [(true, 100.0), (false, 100.0), (false, 100.0)]);
+    simulation.run(7.0);
+    assert_eq!(simulation.body(bodies[0]).condition.stun, 0.0);
+}

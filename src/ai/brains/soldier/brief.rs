@@ -22,6 +22,14 @@ pub struct Brief {
     pub guard_m: Option<f64>,
     /// One for each of the team's objectives.
     pub duties: Vec<Duty>,
+    pub are_duties_in_order: bool,
+    /// Its team's name, by which a map's zones know it.
+    pub team: String,
+    /// When its team loses for want of time.
+    pub deadline_tick: Option<u64>,
+    /// Whether there are civilians about, and where captives are held if that is known.
+    pub has_bystanders: bool,
+    pub captives: Vec<Place>,
     pub enemy_homes: Vec<Place>,
     pub foes: Vec<Foe>,
     pub assignment: Option<super::assignment::Assignment>,
@@ -30,5 +38,11 @@ pub struct Brief {
 impl Brief {
     pub fn allows(&self, name: &str) -> bool {
         self.tactics.contains(&name)
+    }
+
+    /// Whether its squad is free to go where a commander sends it.
+    pub fn takes_tasks(&self) -> bool {
+        let patrols = matches!(self.duties[..], [Duty::Patrol(_)]);
+        self.guard_m.is_none() && self.assignment.is_none() && !patrols && !self.tactics.is_empty()
     }
 }

@@ -3,28 +3,32 @@
 //! It then sees a whole body while it shows only a head and a shoulder, and so notices first.
 
 use defilade_nav::agent::body::{self, WALK_MPS};
+use defilade_nav::agent::stance::{LEAN_M, Posture};
 use defilade_nav::clock::ticks;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use crate::ai::memory::occupancy::building_of;
+use crate::ai::squad::Status;
 use crate::ai::{Intent, Knowledge, NavAgent};
+use crate::planning::chest;
 
 /// Cells count within this, and enemies whose places are known within the next.
 const NEAR_M: f64 = 14.0;
 const KNOWN_M: f64 = 35.0;
+const CLOSING_M: f64 = 12.0;
+const JUST_AHEAD_M: f64 = 2.0;
 /// It takes care once this share of its team's belief is in the rooms nearby.
 const LIKELY: f64 = 0.06;
 const STEP_M: f64 = 0.25;
 /// It looks out from the points of its route that are so many steps ahead: where it is about to be, and further on.
 const STEPS_AHEAD: [usize; 2] = [3, 10];
-const CREEPING_MPS: f64 = 0.35;
+const CREEPING_MPS: f64 = 0.65;
 /// What has just come into view takes about this long to notice.
 const KEPT_S: f64 = 0.7;
 /// It stops this long to turn and look at a place that comes into view over 60° off its aim.
-const HALT_S: f64 = 1.0;
+const HALT_S: f64 = 0.6;
 const FRONT_COSINE: f64 = 0.5;
-const CHEST_M: f64 = 1.1;
 
 #[derive(Debug, Clone, Copy, Serialize)]
 struct Corner {
@@ -42,6 +46,8 @@ pub struct Corners {
     faced: Vec<DVec3>,
     /// An enemy is likely to be within earshot of a run.
     is_quiet: bool,
+    /// A friend is opening the way just ahead of it.
+    is_second: bool,
 }
 
 /// The points indoors at which a chest may be, if one is likely to be at any.
@@ -56,7 +62,7 @@ fn hiding_places(knowledge: &Knowledge) -> Vec<DVec3> {
     let near: Vec<u32> = graph.around(feet, NEAR_M).filter(is_near).collect();
     let is_likely = near.iter().map(|&number| map.share(number)).sum::<f64>() > LIKELY;
     let corners = near.into_iter().filter(|_| is_likely).flat_map(|number| graph.cell(number).corners);
-    corners.map(|corner| corner.as_dvec3() + DVec3::Z * CHEST_M).collect()
+    corners.map(|corner| chest(corner.as_dvec3(), Posture::Stand)).collect()
 }
 
 /// The points of its route from which it will soon look out.
@@ -92,8 +98,10 @@ impl Corners {
     fn review(&mut self, intent: &Intent, goal: DVec3, nav: &NavAgent, knowledge: &Knowledge) {
         let (feet, tick, mut suspects) = (knowledge.here.feet, knowledge.tick(), hiding_places(knowledge));
         self.is_quiet = !suspects.is_empty();
-        // A course already keeps out of the sight of those who are known.
-        let foes = knowledge.enemies().filter(|foe| intent.course.is_none() && !foe.is_on_the_move(knowledge));
+        // A course already keeps out of the sight of those who are known, except as it closes with one.
+        let foes = knowledge.enemies().filter(|foe| {
+            (intent.course.is_none() || knowledge.mind.range_m(foe.feet) < CLOSING_M) && !foe.is_on_the_move(knowledge)
+        });
         suspects.extend(foes.map(|foe| foe.feet + DVec3::Z).filter(|chest| chest.distance(feet) < KNOWN_M));
         if suspects.is_empty() {
             return;
@@ -103,6 +111,12 @@ impl Corners {
             return;
         }
         let (ahead, way_to) = (points_ahead(goal, nav, feet), |to: DVec3| (to - feet).truncate().normalize_or_zero());
+        let is_ahead = |mate: &Status| {
+            let is_busy = mate.velocity_mps.length() > 0.1 || mate.entry.is_some();
+            is_busy && mate.feet.distance(ahead[1]) < feet.distance(ahead[1]).min(JUST_AHEAD_M) - 0.3
+        };
+        let has_a_part = knowledge.net.status(knowledge.id()).is_some_and(|own| own.entry.is_some());
+        self.is_second = !has_a_part && knowledge.mates().any(is_ahead);
         // In a doorway two corners come into view at once, and one of them is behind it.
         if let Some(chest) = behind {
             let until_tick = tick + ticks(HALT_S);
@@ -122,6 +136,11 @@ impl Corners {
         if let Some((way, from)) = soon.or_else(|| (tick >= self.creeps_until_tick).then(later)?) {
             let aside = way.perp_dot(way_to(from));
             let lean = if aside.abs() > 0.1 { aside.signum() } else { self.corner.map_or(0.0, |it| it.lean) };
+            // Leaning towards one door may put its head in view of another.
+            let head =
+                knowledge.space().gaze(body::eye(feet) + (way.perp() * lean * LEAN_M + way_to(from) * 0.2).extend(0.0));
+            let is_risky = suspects.iter().any(|&chest| way_to(chest).dot(way) < FRONT_COSINE && head.sees(chest));
+            let lean = if is_risky { 0.0 } else { lean };
             self.corner = Some(Corner { watched: body::eye(feet) + (way * NEAR_M).extend(-1.0), lean, until_tick });
         }
     }
@@ -142,7 +161,9 @@ impl Corners {
         if let Some(intent) = self.fire_from_lean(knowledge) {
             return intent;
         }
-        let is_free = intent.opens_corners && !knowledge.is_under_fire() && !nav.is_committed();
+        // A blast shakes it too, but is no reason to hurry.
+        let is_shot_at = knowledge.is_shot_at() && knowledge.stage().buildings().indoors(knowledge.here.area).is_none();
+        let is_free = intent.opens_corners && !is_shot_at && !nav.is_committed();
         let Some(goal) = intent.goal.filter(|_| is_free) else {
             *self = Self::default();
             return intent;
@@ -153,7 +174,9 @@ impl Corners {
         }
         match self.corner {
             Some(Corner { watched, lean, .. }) if knowledge.tick() < self.creeps_until_tick => {
-                let goal = intent.goal.filter(|_| knowledge.tick() >= self.halts_until_tick);
+                let stays_back = intent.stays_back || self.is_second;
+                let goal = intent.goal.filter(|_| knowledge.tick() >= self.halts_until_tick && !stays_back);
+                let lean = if stays_back { 0.0 } else { lean };
                 Intent { look: Some(watched), lean, max_mps: Some(CREEPING_MPS), goal, ..intent }
             }
             Some(Corner { watched, .. }) => Intent { look: Some(watched), max_mps: Some(WALK_MPS), ..intent },

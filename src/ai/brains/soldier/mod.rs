@@ -3,9 +3,11 @@
 mod assignment;
 mod brief;
 mod corners;
-mod danger;
+mod footwork;
 mod lookout;
 mod movement;
+mod orders;
+mod route_risk;
 mod selector;
 mod shooting;
 mod state;
@@ -14,4 +16,4 @@ mod systems;
 pub use assignment::{TacticName, assign, relieve};
 pub use brief::Brief;
 pub use state::Soldier;
-pub use systems::{report, think, transmit, update_occupancy};
+pub use systems::{command, report, think, transmit, update_occupancy};

@@ -8,7 +8,7 @@ use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::danger;
+use super::route_risk;
 use crate::ai::navigation::{MoveOrder, MoveRequest, MoveStatus, NavAgent, Yielding};
 use crate::ai::{Intent, Knowledge, Prediction};
 use crate::combat::perception::{QUIETEST_DB, WALL_DB, heard_db, step_db};
@@ -120,7 +120,7 @@ impl Movement {
             // A goal that moves is chased by one route for a while.
             let kept = nav.goal().filter(|old| intent.drift_mps.is_some() && old.feet.distance(goal.feet) < 3.0);
             let request = MoveRequest::shortest(kept.unwrap_or(goal.whole()), pace_mps);
-            let wary_planner = intent.avoids_enemies.then(|| danger::review(goal.feet, nav, knowledge)).flatten();
+            let wary_planner = intent.avoids_enemies.then(|| route_risk::review(goal.feet, nav, knowledge)).flatten();
             nav.danger.take_if(|_| !intent.avoids_enemies);
             let planner = wary_planner.unwrap_or_else(|| knowledge.planner_to(request.goal));
             nav.motion = MoveOrder::GoTo(MoveRequest { via: intent.course.clone(), planner, ..request });

@@ -9,12 +9,13 @@ use glam::DVec3;
 use serde::Serialize;
 
 use super::corners::Corners;
+use super::footwork::Footwork;
 use super::lookout::Lookout;
 use super::movement::Movement;
+use super::orders::Orders;
 use super::selector::{SearchTurn, TacticSelector};
 use super::{Brief, TacticName, shooting};
 use crate::ai::brains::Actuators;
-use crate::ai::brains::agenda::Agenda;
 use crate::ai::fire_control::targeting;
 use crate::ai::memory::occupancy::Lead;
 use crate::ai::squad::{Call, Directive, Element, Formation, Leading, RadioNet, Status};
@@ -24,60 +25,7 @@ use crate::ai::{Decision, EnemyMemory, Fire, FireControl, Intent, Journal, Knowl
 use crate::combat::perception::LOOK_EVERY_TICKS;
 use crate::world::{Body, BodyId, Command, Speech};
 
-/// How far one who is told to hold, or to follow, may go for cover.
-const HOLD_M: f64 = 5.0;
-const FOLLOW_M: f64 = 12.0;
 const MAX_CALLS: usize = 16;
-
-/// What a soldier has been told to do, and where it is.
-#[derive(Debug, Clone, Serialize)]
-struct Orders {
-    #[serde(skip)]
-    brief: Arc<Brief>,
-    agenda: Agenda,
-    here: Place,
-    directive: Directive,
-    formation: Formation,
-    /// Where it was when it was told to hold.
-    post: DVec3,
-    threshold: Option<DVec3>,
-    is_cut_off: bool,
-}
-
-impl Orders {
-    fn knowledge<'a>(&'a self, mind: Mind<'a>, memory: &'a EnemyMemory, net: &'a RadioNet) -> Knowledge<'a> {
-        let Self { brief, agenda, here, directive, formation, post, threshold, is_cut_off } = self;
-        let squad = &net.squads[brief.squad];
-        let leader = squad.members.first().filter(|&&id| id != mind.id).and_then(|&id| net.status(id));
-        let guarded = brief.guard_m.map(|radius_m| (brief.home.0.feet, radius_m));
-        let leash = match *directive {
-            Directive::Hold => Some((*post, HOLD_M)),
-            Directive::Move(point) => Some((point, HOLD_M)).filter(|_| mind.range_m(point) < HOLD_M),
-            Directive::Follow(_) => guarded.or(leader.map(|leader| (leader.feet, FOLLOW_M))).or(agenda.held(mind)),
-            Directive::Engage => guarded.or(agenda.held(mind)),
-            _ => None,
-        };
-        Knowledge {
-            mind,
-            brief,
-            memory,
-            net,
-            squad,
-            here: *here,
-            directive: *directive,
-            formation: *formation,
-            leash,
-            goal: agenda.goal,
-            hunts: agenda.is_hunting(mind) && guarded.is_none(),
-            threshold: *threshold,
-            is_cut_off: *is_cut_off,
-            current_tactic: None,
-            current_stand: None,
-            path_ahead: &[],
-            notes: None,
-        }
-    }
-}
 
 #[derive(Component, Debug, Clone, Serialize)]
 #[require(EnemyMemory, NavAgent, FireControl)]
@@ -88,6 +36,7 @@ pub struct Soldier {
     movement: Movement,
     lookout: Lookout,
     corners: Corners,
+    footwork: Footwork,
     outbox: VecDeque<Call>,
     /// Messages from before this have been taken in.
     heard_tick: u64,
@@ -107,23 +56,14 @@ impl Soldier {
 
     pub(super) fn new(brief: Arc<Brief>) -> Self {
         let tactics = brief.own_tactics.iter().cloned().chain(tactics::built_in(&brief.tactics)).collect();
-        let orders = Orders {
-            agenda: Agenda::new(brief.duties.clone(), brief.enemy_homes.clone()),
-            here: brief.home.0,
-            directive: Directive::Follow(None),
-            formation: brief.formation,
-            post: brief.home.0.feet,
-            threshold: None,
-            is_cut_off: false,
-            brief,
-        };
         Self {
-            orders,
+            orders: Orders::new(brief),
             selector: TacticSelector::new(tactics),
             leading: Leading::default(),
             movement: Movement::default(),
             lookout: Lookout::default(),
             corners: Corners::default(),
+            footwork: Footwork::default(),
             outbox: VecDeque::new(),
             heard_tick: 0,
             is_fresh: true,
@@ -188,12 +128,14 @@ impl Soldier {
             velocity_mps: body.motion.velocity_mps,
             claim: tactic.and_then(AnyTactic::claim),
             is_flanking: tactic.is_some_and(AnyTactic::is_flanking),
+            has_grenade: tactics::throw::has_grenade(&body.kit),
+            entry: tactic.and_then(AnyTactic::entry),
             is_held_up,
             fired_tick: body.hands.fired_tick,
         }
     }
 
-    /// Where it stands, if it has a use for an occupancy map and is not busy with an enemy in view.
+    /// Where it stands, if it has a use for an occupancy map and is not busy with a known enemy.
     pub(super) fn here_if_searching(
         &self,
         mind: Mind,
@@ -204,11 +146,32 @@ impl Soldier {
         let knowledge = self.orders.knowledge(mind, memory, net);
         let is_due = has_leads
             || match knowledge.quarry() {
-                Some(foe) => !foe.is_in_view && knowledge.occupancy().is_some(),
+                Some(_) => matches!(self.tactic(), Some("search" | "breach")) && knowledge.occupancy().is_some(),
                 None => memory.foes.is_empty() || knowledge.occupancy().is_some(),
             };
         let clears = matches!(knowledge.directive, Directive::Clear(_));
         (clears || knowledge.searches() && is_due).then_some(self.orders.here)
+    }
+
+    pub(super) fn knowledge<'a>(&'a self, mind: Mind<'a>, memory: &'a EnemyMemory, net: &'a RadioNet) -> Knowledge<'a> {
+        self.orders.knowledge(mind, memory, net)
+    }
+
+    /// One with no tactics has no choice for its morale to change.
+    pub(super) fn review_morale(&mut self, mind: Mind, memory: &EnemyMemory, net: &RadioNet, journal: &mut Journal) {
+        if !mind.clock.is_due(mind.id, 5 * LOOK_EVERY_TICKS) || self.brief().tactics.is_empty() {
+            return;
+        }
+        let mut morale = self.orders.morale;
+        if let Some((reason, influences)) = morale.review(&self.orders.knowledge(mind, memory, net)) {
+            let options = || influences.iter().filter(|(by, _)| *by != 0.0).map(|&(by, why)| (why.to_owned(), by));
+            journal.record(mind, || Decision {
+                choice: format!("morale: {}", morale.resolve.name()),
+                reason,
+                options: options().collect(),
+            });
+        }
+        self.orders.morale = morale;
     }
 
     fn tell(&mut self, calls: impl IntoIterator<Item = Call>) {
@@ -282,7 +245,9 @@ impl Soldier {
             self.tell(news);
         }
         self.read_messages(mind, memory, net);
-        memory.choose_quarry(mind, self.orders.directive.target());
+        let task = net.squads[self.squad()].task;
+        self.orders.agenda.assigned = task.map(|task| task.objective);
+        memory.choose_quarry(mind, self.orders.directive.target().or(task.map(|task| task.at)));
         self.lookout.threshold = self.lookout.find_threshold(&self.orders.knowledge(mind, memory, net));
         self.orders.threshold = self.lookout.threshold;
     }
@@ -374,11 +339,13 @@ impl Soldier {
         let intent = self.intend(mind, memory, nav, &mut shared);
         let knowledge = &self.orders.knowledge(mind, memory, shared.net);
         let intent = self.corners.open(intent, nav, knowledge);
-        let act = shooting::next_act(&intent, knowledge);
-        let mut command = Command { posture: intent.posture, lean: intent.lean, act, ..Command::default() };
-        let target = fire.choose(mind, shared.journal).filter(|_| intent.throwing.is_none());
+        let target = fire.choose_deadliest(mind, shared.journal).filter(|_| intent.throwing.is_none());
         let may_fire = intent.fire != Fire::Hold && !knowledge.is_startled();
         let fires = may_fire && target.is_some_and(|target| targeting::has_a_shot(target, mind));
+        let engaged = target.filter(|_| fires && !nav.is_committed());
+        let intent = self.footwork.adjust(intent, engaged, fire.idle_s(mind), knowledge);
+        let act = shooting::next_act(&intent, knowledge);
+        let mut command = Command { posture: intent.posture, lean: intent.lean, act, ..Command::default() };
         self.movement.go(&intent, fires && intent.halts_to_fire, knowledge, nav, &mut command);
         fire.aiming = shooting::aiming(&intent, target, fires, self.lookout.wanted(&intent, knowledge), knowledge);
         command

@@ -34,13 +34,19 @@ pub fn review(goal: DVec3, nav: &mut NavAgent, knowledge: &Knowledge) -> Option<
     if nav.goal().is_none() || knowledge.mind.clock.is_due(knowledge.id(), ticks(REVIEW_S)) {
         let (now, before) = (threats(knowledge), nav.danger.as_ref().map_or(&[][..], |danger| &danger.threats));
         let has_moved = |(a, b): (&Threat, &Threat)| a.feet.distance(b.feet) > NOTABLE_M;
-        if now.len() != before.len() || now.iter().zip(before).any(has_moved) {
+        let risk_vs_time = RiskSettings::default().risk_vs_time * knowledge.caution();
+        let is_notable = |danger: &Danger| !(0.7..1.4).contains(&(risk_vs_time / danger.settings.risk_vs_time));
+        if nav.danger.as_deref().is_some_and(is_notable)
+            || now.len() != before.len()
+            || now.iter().zip(before).any(has_moved)
+        {
             // Refining a route costs many ticks, and its fine timing is lost on a soldier who stops to fire.
-            let settings = RiskSettings { refinements: 0, ..RiskSettings::default() };
+            let settings = RiskSettings { refinements: 0, risk_vs_time, ..RiskSettings::default() };
             nav.danger = (!now.is_empty()).then(|| Danger { threats: now, settings, ..Danger::default() }.into());
             nav.replan("it has news of the enemy");
         }
     }
-    let is_near = knowledge.mind.range_m(goal) < OPTIMAL_M;
+    // One who hunts is making for the enemy, and needs only to keep off the regions that it overlooks.
+    let is_near = knowledge.mind.range_m(goal) < OPTIMAL_M && !knowledge.hunts;
     nav.danger.as_ref().map(|_| if is_near { Planner::Optimal } else { Planner::Quartz })
 }

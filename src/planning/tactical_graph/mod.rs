@@ -1,13 +1,19 @@
-//! The tactical graph: the ground in cells of about two metres, with links between neighbours.
+//! The tactical graph: the ground in cells of about two metres, with links between neighbours and who sees whom.
+
+mod rooms;
+mod sight;
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use defilade_nav::collision::{HalfPlane, Polygon};
 use defilade_nav::mesh::{AreaId, Buildings, Gateway, NavMesh, Place};
 use glam::{DVec2, DVec3, Vec3};
 use petgraph::unionfind::UnionFind;
+pub use rooms::{Doorway, Room};
 use rustc_hash::FxHashSet;
+pub use sight::{CellSet, chest};
 
 const CELL_M: f64 = 2.0;
 /// A gateway is tried for links at intervals of this much.
@@ -49,6 +55,8 @@ pub struct TacticalGraph {
     links: Vec<u32>,
     /// The cell of each piece, in order of area and square.
     pieces: Vec<((AreaId, Square), u32)>,
+    rooms: Vec<Room>,
+    sight: Vec<OnceLock<Box<sight::SightRows>>>,
 }
 
 fn pieces_of(nav: &NavMesh, area: AreaId) -> impl Iterator<Item = Piece> {
@@ -130,6 +138,8 @@ impl TacticalGraph {
             first_links: (0..=cells.len() as u32).map(|cell| links.partition_point(|it| it[0] < cell) as u32).collect(),
             links: links.into_iter().map(|[_, to]| to).collect(),
             pieces: pieces.iter().map(key).zip(numbers).collect(),
+            rooms: rooms::find(nav, buildings, &cells),
+            sight: cells.iter().map(|_| OnceLock::new()).collect(),
             cells,
         }
     }
@@ -140,6 +150,11 @@ impl TacticalGraph {
 
     pub fn cell(&self, number: u32) -> &Cell {
         &self.cells[number as usize]
+    }
+
+    /// `None` for a room that cannot be reached.
+    pub fn room(&self, number: u32) -> Option<&Room> {
+        self.rooms.get(number as usize)
     }
 
     /// The cells that one step, jump or climb leads to.

@@ -1,0 +1,55 @@
+//! Entering rooms: grenades first, and none that kills where a bystander may be.
+
+use rayon::prelude::*;
+
+use super::searching::{corners, house};
+use super::*;
+use crate::testing::scenario;
+use crate::world::Team;
+
+#[derive(Debug, Default)]
+struct Assault {
+    is_won: bool,
+    deaths: usize,
+    blasts: usize,
+    was_guard_stunned: bool,
+    /// The most attackers who were at their places by one door at once.
+    party: usize,
+}
+
+/// Three take the house from a guard in each corner in turn.
+fn assaults(weapons: &str, more: &str) -> Vec<Assault> {
+    let stage = house();
+    let assault = |[x, y]: [f64; 2]| {
+        let text = format!(
+            "{more}
+             teams.a = {{ count = 3, brain = 'soldier', weapons = [{weapons}], briefing = 'nothing', spawn = [9, 15, 0] }}
+             teams.b = {{ brain = 'soldier', tactics = [], guard_m = 1, briefing = 'nothing', spawn = [{x}, {y}, 0] }}"
+        );
+        let (mut simulation, mut found) = (scenario(&stage, &text).start(1), Assault::default());
+        play(&mut simulation, 150.0, |now| {
+            found.blasts += now.events().iter().filter(|event| matches!(event, Event::Blast { .. })).count();
+            found.was_guard_stunned |= body(now, 3).condition.is_stunned();
+            found.party = found.party.max((0..3).filter(|&id| soldier(now, id).tactic() == Some("breach")).count());
+        });
+        found.is_won = simulation.outcome().is_some_and(|outcome| outcome.winner == Some(Team(0)));
+        found.deaths = (0..3).filter(|&id| !body(&simulation, id).is_alive()).count();
+        found
+    };
+    corners().into_par_iter().map(assault).collect()
+}
+
+#[test]
+fn a_grenade_goes_in_first_unless_a_civilian_may_be_inside() {
+    let (weapons, crowd) = ("'rifle', 'frag_grenade'", "crowds = [{ count = 1, activity = 'stand', near = [3, 29, 0], radius_m = 1 }]");
+    let [alone, among_civilians] = ["", crowd].map(|more| assaults(weapons, more));
+    assert!(alone.iter().all(|it| it.is_won) && alone.iter().filter(|it| it.blasts > 0).count() >= 6, "{alone:?}");
+    assert!(among_civilians.iter().all(|it| it.blasts == 0), "{among_civilians:?}");
+}
+
+#[test]
+fn a_squad_gathers_and_runs_in_behind_a_stun_grenade() {
+    let found = assaults("'rifle', 'stun_grenade'", "");
+    assert!(found.iter().filter(|it| it.was_guard_stunned && it.party > 1).count() >= 6, "{found:?}");
+    assert!(found.iter().all(|it| it.is_won) && found.iter().map(|it| it.deaths).sum::<usize>() <= 2, "{found:?}");
+}

@@ -1,0 +1,91 @@
+//! Morale, the commander, escorts, and what a mapper's tags change.
+
+use super::*;
+use crate::ai::Journal;
+use crate::control::Input;
+use crate::testing::{Sketch, at, entity, scenario, units};
+use crate::world::{Command, Medium, Speech};
+
+fn choices(simulation: &Simulation, start: &str) -> Vec<(String, &'static str)> {
+    let decisions = simulation.world.resource::<Journal>().entries.iter().map(|(.., decision)| decision);
+    decisions.filter(|it| it.choice.starts_with(start)).map(|it| (it.choice.clone(), it.reason)).collect()
+}
+
+#[test]
+fn losses_break_a_squads_will_and_the_inspector_is_told_why() {
+    let stage = Sketch::room(40.0).stage();
+    let morale_after = |deaths: u32| {
+        let mut simulation = scenario(&stage, "teams.a = { count = 4, brain = 'soldier', spawn = [8, 8, 0] }").start(1);
+        simulation.watch_decisions();
+        play(&mut simulation, 1.0, |_| {});
+        (0..deaths).for_each(|id| simulation.get_mut::<Body>(BodyId(id)).unwrap().condition.health = 0.0);
+        play(&mut simulation, 3.0, |_| {});
+        choices(&simulation, "morale")
+    };
+    assert_eq!(morale_after(0), []);
+    assert_eq!(morale_after(3), [("morale: fall back".to_owned(), "its squad has taken losses")]);
+}
+
+#[test]
+fn a_commander_sends_two_squads_to_two_objectives() {
+    let text = "[teams.a]
+        brain = 'soldier'
+        members = [{ count = 2, squad = 'one', spawn = [28, 5, 0] }, { count = 2, squad = 'two', spawn = [24, 5, 0] }]
+        objectives = [{ kind = 'reach', at = [5, 40, 0] }, { kind = 'reach', at = [58, 55, 0] }]";
+    let mut simulation = scenario(&Sketch::room(60.0).stage(), text).start(1);
+    play(&mut simulation, 8.0, |_| {});
+    let [one, two] = [0, 2].map(|id| feet(&simulation, id).x);
+    assert!(one.min(two) < 15.0 && one.max(two) > 35.0, "{one}, {two}");
+}
+
+#[test]
+fn the_escorted_keeps_behind_its_escorts() {
+    let text = "[teams.a]
+        brain = 'soldier'
+        spawn = [5, 30, 0]
+        members = [{ name = 'charge', weapons = [] }, { count = 3 }]
+        objectives = [{ kind = 'escort', member = 'charge', at = [95, 30, 0], radius_m = 5 }]";
+    let (mut simulation, mut lead_m) = (scenario(&Sketch::room(100.0).stage(), text).start(1), 0.0f64);
+    play(&mut simulation, 90.0, |now| {
+        let foremost_m = (1..4).map(|id| feet(now, id).x).fold(0.0, f64::max);
+        lead_m = lead_m.max(if foremost_m < 85.0 { feet(now, 0).x - foremost_m } else { 0.0 });
+    });
+    assert!(simulation.outcome().is_some() && lead_m < 8.0, "{lead_m}");
+}
+
+#[test]
+fn a_mappers_cover_tag_moves_a_soldiers_post() {
+    let walls = [10.0, 30.0].into_iter().fold(Sketch::room(50.0), |sketch, y| sketch.with([16.0, y, 0.0], [16.4, y + 4.0, 1.2]));
+    let fires_from_y_m = |tagged_y_m: f64| {
+        let tag = entity("info_tactical", &[("origin", &units(at(15.5, tagged_y_m, 0.75))), ("tag", "cover")], "");
+        let stage = walls.clone().with([6.0, 18.0, 0.0], [6.4, 26.0, 4.0]).with_entity(tag).stage();
+        let text = "weapons.rifle.damage = 0.1
+            teams.a = { brain = 'soldier', tactics = 'cover', briefing = 'everything', spawn = [4, 22, 0] }
+            teams.b = { brain = 'idle', spawn = [34, 22, 0], facing_deg = 0 }";
+        let mut simulation = scenario(&stage, text).start(1);
+        play(&mut simulation, 30.0, |_| {});
+        feet(&simulation, 0).y
+    };
+    let [south, north] = [12.0, 32.0].map(fires_from_y_m);
+    assert!((south - 12.0).abs() < 3.5 && (north - 32.0).abs() < 3.5, "{south}, {north}");
+}
+
+#[test]
+fn an_order_to_move_means_to_cover_near_there() {
+    let stage = Sketch::room(60.0).with([21.0, 26.0, 0.0], [21.4, 29.0, 3.0]).with([8.0, 2.0, 0.0], [8.4, 16.0, 3.0]).stage();
+    let text = "weapons.rifle.damage = 0.1
+        teams.a = { count = 2, brain = 'soldier', tactics = 'cover', briefing = 'everything', spawn = [4, 8, 0] }
+        teams.b = { brain = 'idle', spawn = [55, 29, 0] }";
+    let mut simulation = scenario(&stage, text).start(1);
+    let say = Some(Speech { phrase: "all move 20,29.5,0".into(), to: None, medium: Medium::Radio });
+    simulation.apply(Input::Command(BodyId(0), Command { say, ..Command::default() }));
+    simulation.step();
+    simulation.apply(Input::Command(BodyId(0), Command::default()));
+    let mut arrived = None;
+    play(&mut simulation, 60.0, |now| {
+        let has_arrived = soldier(now, 1).directive() == crate::ai::squad::Directive::Hold;
+        arrived = arrived.or(has_arrived.then(|| feet(now, 1)));
+    });
+    let feet = arrived.unwrap();
+    assert!(feet.distance(at(20.0, 29.5, 0.0)) < 5.0 && !stage.has_line_of_sight(at(55.0, 29.0, 1.6), feet + DVec3::Z), "{feet}");
+}

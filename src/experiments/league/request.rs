@@ -1,0 +1,177 @@
+//! The options of a league.
+
+use std::path::PathBuf;
+
+use defilade_formats::error::{check_range, option};
+use defilade_formats::files::Destination;
+use defilade_formats::{Error, Result};
+
+use super::{Design, Entrant, League, NamedMap, Programs};
+use crate::ai::{Repertoire, tactics};
+use crate::experiments::runner::conduct;
+use crate::experiments::store::{Design as _, Record, Shard, checksum};
+use crate::experiments::{Progress, TrialOutcome, TrialRequest, check_recording};
+use crate::export::shell::{quoted, quoted_path};
+use crate::planning::MapSource;
+use crate::scenario::rules::MAX_TIME_LIMIT_S;
+
+const MAX_ENTRANTS: usize = 32;
+const MAX_MAPS: usize = 200;
+
+/// A round robin to run or resume. The fields are the flags of `defilade league`; see `docs/league.md`.
+///
+/// ```
+/// let mut request = defilade::trial::LeagueRequest::default();
+/// request.entrants = vec!["soldier".parse().unwrap(), "baseline".parse().unwrap()];
+/// request.seeds = 1;
+/// assert_eq!(request.run(&Default::default(), &())?.cases, [0]);
+/// # Ok::<(), defilade::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct LeagueRequest {
+    /// Each plays every other.
+    pub entrants: Vec<Entrant>,
+    /// Map files or built-in names.
+    pub maps: Vec<PathBuf>,
+    /// How many seeds on each map. A pair plays each seed twice, with the sides swapped.
+    pub seeds: u64,
+    /// The first seed; the others count up from it.
+    pub seed: u64,
+    /// A match that lasts this long is a draw.
+    pub time_s: f64,
+    /// Keys of every team, each as `KEY=VALUE`.
+    pub set: Vec<String>,
+    /// The first entrant also plays itself without each of these tactics. `all` stands for all that it has.
+    pub ablate: Vec<String>,
+    /// The folder that keeps the league. The same request resumes it.
+    pub out: Option<PathBuf>,
+    /// Plays again the matches that the folder holds, and sets aside any other study there.
+    pub restart: bool,
+    /// Replaces an output file even if it has been edited.
+    pub force: bool,
+    /// Plays only this share of the maps and seeds.
+    pub shard: Option<Shard>,
+    /// Plays only the match with this row number, and records it in this file.
+    pub record: Option<(u64, PathBuf)>,
+}
+
+impl Default for LeagueRequest {
+    fn default() -> Self {
+        Self {
+            entrants: Vec::new(),
+            maps: vec!["harbour".into()],
+            seeds: 25,
+            seed: 1,
+            time_s: 300.0,
+            set: Vec::new(),
+            ablate: Vec::new(),
+            out: None,
+            restart: false,
+            force: false,
+            shard: None,
+            record: None,
+        }
+    }
+}
+
+impl LeagueRequest {
+    fn check(&self) -> Result<()> {
+        let refuse = |name, cause: &str| Err(Error::new(option(name), cause).with_remedy("leave it out"));
+        check_range("seeds", self.seeds, 1..=100_000)?;
+        check_range("time_s", self.time_s, 0.1..=MAX_TIME_LIMIT_S)?;
+        let least = if self.ablate.is_empty() { 2 } else { 1 };
+        let is_twice =
+            |(index, it): (usize, &Entrant)| self.entrants[..index].iter().any(|other| other.name == it.name);
+        if !(least..=MAX_ENTRANTS).contains(&self.entrants.len()) {
+            Err(Error::new("the entrants", format!("a league has from {least} to {MAX_ENTRANTS}")))
+        } else if !(1..=MAX_MAPS).contains(&self.maps.len()) {
+            Err(Error::new(option("maps"), format!("a league has from 1 to {MAX_MAPS} maps")))
+        } else if let Some((_, twice)) = self.entrants.iter().enumerate().find(|&it| is_twice(it)) {
+            Err(Error::new("the entrants", format!("two are called `{}`", twice.name))
+                .with_remedy("name one, as in 'veterans=soldier skill=veteran'"))
+        } else if self.record.is_some() && (self.out.is_some() || self.shard.is_some()) {
+            refuse("record", "it plays one match, and so takes no folder and no shard")
+        } else if self.restart && self.out.is_none() {
+            refuse("restart", "there is no folder to restart")
+        } else if self.force && self.out.is_none() && self.record.is_none() {
+            refuse("force", "this command has no file to write")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The first entrant without each tactic in turn.
+    fn ablations(&self, league: &League) -> Result<Vec<(String, Entrant)>> {
+        if self.ablate.is_empty() {
+            return Ok(Vec::new());
+        }
+        let scenario = league.scenario(0, [0, 0])?;
+        let training = scenario.members[0].training.as_ref().filter(|_| self.entrants[0].program.is_none());
+        let own = training.iter().flat_map(|it| it.own_tactics.iter().map(|own| &*own.name));
+        let had: Vec<&str> = training.iter().flat_map(|it| it.tactics.iter().copied()).chain(own).collect();
+        if !had.iter().any(|name| tactics::optional_names().any(|built_in| built_in == *name)) {
+            return Err(Error::new(option("ablate"), "the first entrant has no tactics to leave out"));
+        } else if let Some(unknown) = self.ablate.iter().find(|name| *name != "all" && !had.contains(&name.as_str())) {
+            return Err(Error::unknown(option("ablate"), "tactic", unknown, had.iter().copied()));
+        }
+        let left_out = had.iter().filter(|name| self.ablate.iter().any(|asked| asked == "all" || asked == *name));
+        Ok(left_out.map(|&name| (name.to_owned(), self.entrants[0].without(name, &had))).collect())
+    }
+
+    fn command(&self) -> String {
+        let flag = |name: &str, value: &str| format!(" --{name}={}", quoted(value));
+        let entrants: String = self.entrants.iter().map(|it| format!(" {}", quoted(&it.text()))).collect();
+        let maps: String = self.maps.iter().map(|map| format!(" --map {}", quoted_path(map))).collect();
+        let programs = self
+            .entrants
+            .iter()
+            .filter_map(|it| Some(flag("program", &format!("{}={}", it.name, it.program.as_ref()?))));
+        let lists = self.set.iter().map(|it| flag("set", it)).chain(self.ablate.iter().map(|it| flag("ablate", it)));
+        let more: String = programs.chain(lists).collect();
+        format!(
+            "defilade league{entrants}{maps} --seeds {} --seed {} --time-s {}{more}",
+            self.seeds, self.seed, self.time_s
+        )
+    }
+
+    /// Runs or resumes it. `programs` plays the matches that an outside program takes part in.
+    pub(crate) fn run_with(
+        &self,
+        repertoire: &Repertoire,
+        programs: Programs,
+        progress: &dyn Progress,
+    ) -> Result<TrialOutcome> {
+        self.check()?;
+        let maps: Vec<MapSource> = self.maps.iter().map(MapSource::open).collect::<Result<_>>()?;
+        let design = Design {
+            entrants: self.entrants.clone(),
+            ablations: Vec::new(),
+            maps: maps.iter().map(|map| NamedMap { name: map.name.clone(), checksum: checksum(&map.bytes) }).collect(),
+            seeds: self.seeds,
+            seed: self.seed,
+            time_s: self.time_s,
+            settings: self.set.clone(),
+        };
+        let stages = maps.iter().map(|map| progress.load(map)).collect::<Result<_>>()?;
+        let mut league = League { design, maps, stages, repertoire: repertoire.clone(), programs: Some(programs) };
+        league.design.ablations = self.ablations(&league)?;
+        for (map, entrant) in (0..league.maps.len()).flat_map(|map| (0..self.entrants.len()).map(move |it| (map, it))) {
+            league.scenario(map, [entrant; 2])?;
+        }
+        if let Some((row, path)) = &self.record {
+            check_range("row", *row, 0..=league.design.cases() * league.design.rows_a_case() - 1)?;
+            let destination = Destination::new(path, "league").forced(self.force).with_inputs(&self.maps);
+            check_recording(&destination, progress)?;
+            let played = league.play(*row, Some(&destination))?;
+            let text =
+                format!("{} against {}: {}; saved {}", played.first, played.second, played.ending(), path.display());
+            let results = serde_json::json!({ "match": played, "file": path.display().to_string() }).into();
+            return Ok(TrialOutcome { results, cases: Vec::new(), text, saved: Ok(()) });
+        }
+        let record = Record::new(league.design.clone(), self.command(), &league.maps[0], None, &[]);
+        let Self { out, restart, force, shard, .. } = self.clone();
+        let keeping = TrialRequest { map: self.maps[0].clone(), out, restart, force, shard, ..TrialRequest::default() };
+        conduct(&league, &record, &keeping, progress)
+    }
+}
