@@ -16,8 +16,17 @@ use crate::combat::silhouette::Silhouette;
 use crate::planning::{Planner, Risk, RiskSettings, Stage, Threat};
 
 /// The player has these as well, to try.
-const SPARE_WEAPONS: [&str; 9] =
-    ["pistol", "smg", "sniper", "shotgun", "machine_gun", "grenade_launcher", "frag_grenade", "smoke_grenade", "stun_grenade"];
+const SPARE_WEAPONS: [&str; 9] = [
+    "pistol",
+    "smg",
+    "sniper",
+    "shotgun",
+    "machine_gun",
+    "grenade_launcher",
+    "frag_grenade",
+    "smoke_grenade",
+    "stun_grenade",
+];
 
 /// It is a scenario like any other, so that it can be changed with settings and recorded.
 pub fn range(stage: &Stage, enemies: usize, weapon: &Arc<Weapon>, settings: RiskSettings, seed: u64) -> ScenarioSource {

@@ -151,6 +151,8 @@ pub struct EnemyMemory {
     /// When an enemy was last seen, heard firing nearby or told of.
     pub contact_tick: Option<u64>,
     pub gunfire_tick: Option<u64>,
+    /// When it last knew of an enemy who was running, and so not lying in wait.
+    pub running_tick: Option<u64>,
     /// When it was last fired on with no warning.
     pub startled_tick: Option<u64>,
     /// When it learnt of the last few enemies who were put out of the fight.
@@ -342,6 +344,8 @@ impl EnemyMemory {
         if was_calm && is_fired_on && !self.foes.iter().any(|foe| foe.is_in_view) {
             (self.startled_tick, self.contact_tick) = (Some(tick), Some(tick));
         }
+        let runners = self.foes.iter().filter(|foe| !foe.is_briefed && foe.velocity_mps.length() > 0.6 * body::RUN_MPS);
+        self.running_tick = runners.map(|foe| foe.tick).chain(self.running_tick).max();
         calls.extend(self.watch_grenades(mind));
         let shots = percepts.sounds.iter().filter(|sound| sound.kind == SoundKind::Shot).map(|sound| sound.tick);
         self.gunfire_tick = shots.chain(mind.body.hands.fired_tick).chain(self.gunfire_tick).max();

@@ -13,6 +13,9 @@ use crate::ai::squad::{Directive, Status};
 use crate::ai::{Fire, Foe, Intent, Knowledge, Prediction};
 use crate::planning::Positions;
 
+/// Nobody is expected back at its start after this long.
+const RUMOUR_S: f64 = 110.0;
+
 pub fn is_expected(foe: &Foe, knowledge: &Knowledge) -> bool {
     let has_squad_begun = knowledge.has_heard_fire() && knowledge.mates().next().is_some();
     foe.itinerary.is_some() && !knowledge.is_under_fire() && !has_squad_begun
@@ -24,6 +27,7 @@ fn appeal(knowledge: &Knowledge) -> Option<f64> {
         && knowledge.since_s(foe.tick) < 1.0
         && knowledge.mind.range_m(foe.feet) > 1.5 * knowledge.ranges_m()[1]
         && !knowledge.has_heard_fire();
+    let is_early = knowledge.since_s(foe.tick) < RUMOUR_S && knowledge.memory.contact_tick.is_none();
     match knowledge.directive {
         Directive::BaseOfFire(_) | Directive::Flank(_) if is_expected(foe, knowledge) => {
             Some(knowledge.because(0.74, "it is ordered to"))
@@ -34,7 +38,7 @@ fn appeal(knowledge: &Knowledge) -> Option<f64> {
         Directive::Engage if is_passing => {
             Some(knowledge.because(0.6, "the enemy is on the move, and has not seen it"))
         }
-        Directive::Engage if foe.is_briefed && cover::target(knowledge).is_some() => {
+        Directive::Engage if foe.is_briefed && is_early && cover::target(knowledge).is_some() => {
             Some(knowledge.because(0.56, "the enemy may come back to where it started"))
         }
         _ => None,
@@ -57,7 +61,6 @@ struct Trap {
 impl Trap {
     /// With no route to go by, it overlooks the place where the enemy is said to start.
     fn at_start(foe: &Foe, knowledge: &Knowledge) -> Option<Self> {
-        const PATIENCE_S: f64 = 110.0;
         let watchers = knowledge.watchers();
         let (approach, posts) = cover::find_close_posts(foe, &watchers, knowledge, |_| true);
         let is_wanted = |feet: DVec3| (3.5..knowledge.ranges_m()[1]).contains(&feet.distance(foe.feet));
@@ -68,7 +71,7 @@ impl Trap {
             .for_a_fight(&approach, [6.0, knowledge.burst_range_m().unwrap_or(knowledge.ranges_m()[1])], 1.0)
             .score("sees all about the place", 10.0, |post| share_in_view(post.pair.firing, &ring, knowledge));
         let (stand, tick) = (Stand::at_best(posts, &approach, knowledge)?, knowledge.tick());
-        let last_tick = tick + ticks(PATIENCE_S);
+        let last_tick = foe.tick + ticks(RUMOUR_S);
         Some(Self { stand, zone: foe.feet, due_tick: tick, last_tick, is_sprung: false, useful_tick: tick })
     }
 
@@ -162,25 +165,26 @@ impl Trap {
         let intent = Intent { sneaks: true, ..self.stand.act(manner, knowledge)? };
         let unforeseen =
             knowledge.quarry().filter(|foe| foe.itinerary.is_none() && knowledge.directive.target().is_none());
-        Some(unforeseen.and_then(|foe| self.on_the_way(foe, &intent, knowledge)).unwrap_or(intent))
+        Some(match unforeseen {
+            Some(foe) => self.on_the_way(foe, intent, knowledge),
+            None => intent,
+        })
     }
 
     /// An enemy whose route is not known may be met anywhere, and whoever is still and low notices the other first.
-    fn on_the_way(&self, foe: &Foe, intent: &Intent, knowledge: &Knowledge) -> Option<Intent> {
+    fn on_the_way(&self, foe: &Foe, intent: Intent, knowledge: &Knowledge) -> Intent {
         const FRESH_S: f64 = 8.0;
         const CROUCHED_M: f64 = 35.0;
-        let (range_m, is_going) = (knowledge.mind.range_m(foe.feet), !self.stand.has_arrived());
         let is_elsewhere = foe.feet.distance(self.zone) > 3.0 * ZONE_M;
-        if !foe.is_briefed && knowledge.since_s(foe.tick) < FRESH_S && (is_elsewhere || is_going) {
-            let is_near = range_m < knowledge.ranges_m()[1];
-            let posture = if is_near { Posture::Kneel } else { Posture::Prone };
-            return Some(Intent { fire: Fire::AtWill, ..Intent::staying(posture) });
+        if !foe.is_briefed && knowledge.since_s(foe.tick) < FRESH_S && (is_elsewhere || !self.stand.has_arrived()) {
+            let is_near = knowledge.mind.range_m(foe.feet) < knowledge.ranges_m()[1];
+            return Intent {
+                fire: Fire::AtWill,
+                ..Intent::staying(if is_near { Posture::Kneel } else { Posture::Prone })
+            };
         }
-        (is_going && range_m < CROUCHED_M).then(|| Intent {
-            posture: Posture::Kneel,
-            max_mps: Some(WALK_MPS),
-            ..intent.clone()
-        })
+        let is_creeping = !self.stand.has_arrived() && knowledge.mind.range_m(foe.feet) < CROUCHED_M;
+        if is_creeping { Intent { posture: Posture::Kneel, max_mps: Some(WALK_MPS), ..intent } } else { intent }
     }
 }
 

@@ -12,6 +12,8 @@ use crate::planning::{Approach, Positions, Post, Tag, Watcher};
 
 /// Beyond this much more than its weapon's range, it closes in before it looks for a post.
 const FURTHEST_M: f64 = 55.0;
+/// One who is in view for no more of its way than this is likely to go unnoticed.
+pub const UNNOTICED_M: f64 = 4.0;
 const SNIPERS_M: f64 = 60.0;
 /// A search grows with the way to close in, up to this: an enemy may be said to be anywhere.
 const MAX_CLOSING_M: f64 = 300.0;
@@ -90,7 +92,6 @@ pub fn find_close_posts<'a>(
     is_wanted: impl Fn(DVec3) -> bool,
 ) -> (Approach<'a>, Positions<Post>) {
     const NEAREST_M: f64 = 7.0;
-    const MAX_EXPOSED_M: f64 = 4.0;
     let Some(burst_m) = knowledge.burst_range_m().filter(|_| !knowledge.is_in_contact() && knowledge.leash.is_none())
     else {
         return find_posts(foe, watchers, knowledge, is_wanted);
@@ -99,9 +100,8 @@ pub fn find_close_posts<'a>(
     let max_entries = 300.0 + 8.0 * left_m(knowledge.here.feet).min(MAX_CLOSING_M);
     let approach = knowledge.approach(watchers, max_entries as usize, |feet| 2.0 * left_m(feet));
     let is_close = |feet: DVec3| (NEAREST_M..burst_m).contains(&feet.distance(foe.feet)) && is_wanted(feet);
-    let posts = approach
-        .posts(foe.eye, 250, is_close)
-        .keep("reached out of sight", |post| post.reach.exposed_m < MAX_EXPOSED_M);
+    let posts =
+        approach.posts(foe.eye, 250, is_close).keep("reached out of sight", |post| post.reach.exposed_m < UNNOTICED_M);
     if posts.kept().next().is_none() {
         return find_posts(foe, watchers, knowledge, is_wanted);
     }

@@ -109,6 +109,7 @@ pub fn posts_for<T>(
     then: impl FnOnce(Positions<Post>, &Approach, f64) -> Option<T>,
 ) -> Option<T> {
     const MAX_ENTRIES: usize = 900;
+    const MAX_EXPOSED_M: f64 = 2.0;
     const MAX_OPEN_POSTS: usize = 40;
     let (steps, [_, far_m]) = (&prediction.0, knowledge.ranges_m());
     let near = || (0..steps.len()).filter(|&index| steps[index].feet.distance(zone) < 0.8 * STEP_M);
@@ -116,7 +117,7 @@ pub fn posts_for<T>(
     let (Step { in_s, velocity_mps, .. }, mark) = (steps[index], knowledge.stage().eye_at(zone));
     let lead_up = &steps[index.saturating_sub(LEAD_UP_STEPS)..index];
     let stretch = &steps[index..][..steps[index..].iter().take_while(|it| it.in_s < in_s + FIGHT_S).count()];
-    let on_the_way_s = (knowledge.mind.range_m(zone) / PACE_MPS).min(in_s - SETTLING_S);
+    let on_the_way_s = (1.3 * knowledge.mind.range_m(zone) / PACE_MPS).min(in_s - SETTLING_S);
     let eyes = [0.0, 0.33, 0.67, 1.0].into_iter().filter_map(|share| prediction.in_s(share * on_the_way_s));
     let watchers: Vec<Watcher> = eyes.map(|feet| Watcher { eye: body::eye(feet), facing: None }).collect();
     let approach =
@@ -136,6 +137,7 @@ pub fn posts_for<T>(
     let coming: Vec<DVec3> = lead_up.iter().rev().take(3).map(|step| step.feet + DVec3::Z).collect();
     let posts = Positions::among(approach.posts(mark, 500, is_wanted).kept().chain(open).chain(tagged))
         .keep("reached in time", |post| post.reach.length_m / PACE_MPS + SETTLING_S < in_s)
+        .keep("reached out of sight", |post| post.reach.exposed_m < MAX_EXPOSED_M)
         .keep("unnoticed on the way there", |post| awareness(post.pair.firing, mark, lead_up, knowledge) < 0.7)
         .score("field of fire", 10.0, |post| field_of_fire(post.pair.firing, stretch, knowledge))
         .score("hard to hit", if knowledge.burst_range_m().is_some() { 5.0 } else { 10.0 }, |post| {

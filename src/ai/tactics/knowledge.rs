@@ -285,6 +285,19 @@ impl<'a> Knowledge<'a> {
         foes.iter().take(MAX_WATCHERS).map(|foe| Watcher { eye: foe.eye, facing: None }).collect()
     }
 
+    /// The same, with eyes to each side of a quarry who has yet to be seen, and may be a few steps from where it is said to be.
+    pub(crate) fn wary_watchers(&self) -> Vec<Watcher> {
+        const ASIDE_M: f64 = 1.5;
+        let mut watchers = self.watchers();
+        let rumour = self.quarry().filter(|foe| foe.is_briefed && foe.id.is_none());
+        if let Some(place) = rumour.and_then(|foe| self.stage().snap(foe.feet)) {
+            let left = (place.feet - self.here.feet).truncate().perp().normalize_or_zero() * ASIDE_M;
+            let eyes = [left, -left].map(|step| self.stage().eye_at(self.nav().slide(place, step, |_| true).feet));
+            watchers.extend(eyes.map(|eye| Watcher { eye, facing: None }));
+        }
+        watchers
+    }
+
     /// Searches outwards from where it stands, and charges for each metre that `watchers` can see.
     ///
     /// It stops after entering areas `max_entries` times; a few hundred take about a millisecond. `left_m` is at least how

@@ -11,7 +11,9 @@ use crate::planning::{Approach, Post, Tag};
 /// Ground within this of where a friend fell is shunned.
 const FALLEN_M: f64 = 3.0;
 /// Caution falls away over the last of the time that its team has.
-const LAST_S: f64 = 60.0;
+const LAST_S: f64 = 90.0;
+/// A hunter grows careless once it has met nobody for this long.
+const LULL_S: f64 = 60.0;
 /// The weight of [`Knowledge::preference`] in a position query. A mapper's word outweighs any one other criterion.
 pub const PREFERENCE_WEIGHT: f64 = 12.0;
 
@@ -28,8 +30,18 @@ impl<'a> Knowledge<'a> {
             Directive::Move(_) => 0.6,
             _ => 1.0,
         };
-        let left_s = self.brief.deadline_tick.map_or(LAST_S, |deadline| seconds(deadline.saturating_sub(self.tick())));
-        by_order * self.resolve.caution() * (left_s / LAST_S).clamp(0.2, 1.0)
+        by_order * self.resolve.caution() * self.patience()
+    }
+
+    /// From 0.2 to 1: it falls in a long lull, and as the time runs out unless its team wins by that.
+    pub(crate) fn patience(&self) -> f64 {
+        let left_s = self.brief.deadline_tick.map_or(LAST_S, |it| seconds(it.saturating_sub(self.tick())));
+        (left_s / LAST_S).min(if self.hunts { LULL_S / self.lull_s() } else { 1.0 }).clamp(0.2, 1.0)
+    }
+
+    /// How long it has gone with no sign of an enemy.
+    pub(crate) fn lull_s(&self) -> f64 {
+        self.since_s(self.memory.contact_tick.unwrap_or(0))
     }
 
     pub(crate) fn casualties(&self) -> impl Iterator<Item = &'a Casualty> + use<'a> {

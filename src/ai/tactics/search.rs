@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::sweep::Sweep;
 use super::{Ending, Tactic};
 use crate::ai::squad::Directive;
-use crate::ai::{Foe, Intent, Knowledge, ground_by};
+use crate::ai::{Fire, Foe, Intent, Knowledge, ground_by};
 
 const FURTHEST_M: f64 = 45.0;
 const LOOKED_M: f64 = 2.5;
@@ -38,6 +38,17 @@ pub fn look_at(place: Place, knowledge: &Knowledge) -> Option<Intent> {
         && knowledge.has_looked_at(knowledge.mind.body.motion.feet, place);
     let intent = Intent { sneaks: true, opens_corners: true, halts_to_fire: true, ..Intent::going(place) };
     (!has_looked && !knowledge.is_cut_off).then_some(intent)
+}
+
+/// Two who search for each other can miss each other for ever, so after a long lull it fires to be heard.
+fn bait(knowledge: &Knowledge) -> Fire {
+    const LULL_S: f64 = 90.0;
+    const EVERY_S: f64 = 30.0;
+    let body = knowledge.mind.body;
+    let is_quiet = knowledge.memory.gunfire_tick.is_none_or(|tick| knowledge.since_s(tick) > EVERY_S);
+    let has_spare = body.kit.held().is_some_and(|arm| body.kit.can_reload(arm) || arm.loaded > arm.weapon.magazine / 2);
+    let is_due = knowledge.lull_s() > LULL_S && is_quiet && has_spare && !knowledge.brief.has_bystanders;
+    if is_due { Fire::At(body.eye() + body.aim.direction() * 10.0) } else { Fire::AtWill }
 }
 
 impl Pursuit {
@@ -80,7 +91,8 @@ impl Tactic for Search {
             Self::Pursuit(pursuit) => pursuit.act(knowledge),
             Self::Sweep(_) if knowledge.quarry().is_some() || !knowledge.searches() => None,
             Self::Sweep(sweep) => {
-                sweep.act(knowledge.occupancy()?, knowledge, |_| true).or_else(|| knowledge.end(Ending::Exhausted))
+                let intent = sweep.act(knowledge.occupancy()?, knowledge, |_| true);
+                intent.map(|it| Intent { fire: bait(knowledge), ..it }).or_else(|| knowledge.end(Ending::Exhausted))
             }
         }
     }

@@ -8,8 +8,7 @@ use super::{Scheduling, Tactic, cover, flank};
 use crate::ai::squad::Directive;
 use crate::ai::{Fire, Intent, Knowledge};
 
-/// It keeps a surprise until the flankers are this near their places, or for this long.
-const NEARLY_THERE_M: f64 = 3.0;
+/// It keeps a surprise until the flankers are in their places, or for this long.
 const LONGEST_WAIT_S: f64 = 40.0;
 
 fn appeal(knowledge: &Knowledge) -> Option<f64> {
@@ -25,19 +24,18 @@ fn appeal(knowledge: &Knowledge) -> Option<f64> {
 }
 
 fn find_post(knowledge: &Knowledge) -> Option<Stand> {
-    let (foe, watchers) = (cover::target(knowledge)?, knowledge.watchers());
+    let (foe, watchers) = (cover::target(knowledge)?, knowledge.wary_watchers());
     let front = flank::front(foe, knowledge);
     let (approach, posts) = cover::find_close_posts(foe, &watchers, knowledge, |_| true);
-    let posts = posts
-        .score("in front of it", 3.0, |post| front.dot((post.place.feet - foe.feet).truncate().normalize_or_zero()));
+    let posts = posts.score("in front of it", if foe.facing.is_some() { 3.0 } else { 0.5 }, |post| {
+        front.dot((post.place.feet - foe.feet).truncate().normalize_or_zero())
+    });
     Stand::at_best(posts, &approach, knowledge)
 }
 
 fn fight(stand: &mut Stand, knowledge: &Knowledge) -> Option<Intent> {
     let (foe, kit) = (knowledge.quarry()?, &knowledge.mind.body.kit);
-    let is_far = |claim: DVec3, feet: DVec3| claim.distance(feet) > NEARLY_THERE_M;
-    let awaits_flankers =
-        knowledge.mates().any(|mate| mate.is_flanking && mate.claim.is_some_and(|claim| is_far(claim, mate.feet)));
+    let awaits_flankers = knowledge.mates().any(|mate| mate.is_flanking);
     let is_surprise = !knowledge.is_under_fire() && !knowledge.has_heard_fire();
     let waits =
         awaits_flankers && is_surprise && !stand.has_fired() && knowledge.since_s(stand.since_tick) < LONGEST_WAIT_S;
@@ -45,10 +43,16 @@ fn fight(stand: &mut Stand, knowledge: &Knowledge) -> Option<Intent> {
         kit.held().is_some_and(|arm| kit.has_endless_ammo || kit.spare_for(&arm.weapon) >= arm.weapon.magazine);
     let fire = match (waits, has_plenty) {
         (true, _) if !foe.is_in_view || foe.cosine_to(knowledge.here.feet) < 0.9 => Fire::Hold,
-        (false, true) => Fire::At(foe.eye - DVec3::Z * 0.15),
+        (false, true) if !is_surprise => Fire::At(foe.eye - DVec3::Z * 0.15),
         _ => Fire::AtWill,
     };
-    let manner = Manner { may_step_out: !waits, fire, is_brief: !foe.is_in_view, patience_s: 15.0, follows: true };
+    let manner = Manner {
+        may_step_out: !waits,
+        fire,
+        is_brief: !foe.is_in_view && !is_surprise,
+        patience_s: 15.0,
+        follows: true,
+    };
     stand.act(manner, knowledge)
 }
 

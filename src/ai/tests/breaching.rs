@@ -41,7 +41,8 @@ fn assaults(weapons: &str, more: &str) -> Vec<Assault> {
 
 #[test]
 fn a_grenade_goes_in_first_unless_a_civilian_may_be_inside() {
-    let (weapons, crowd) = ("'rifle', 'frag_grenade'", "crowds = [{ count = 1, activity = 'stand', near = [3, 29, 0], radius_m = 1 }]");
+    let (weapons, crowd) =
+        ("'rifle', 'frag_grenade'", "crowds = [{ count = 1, activity = 'stand', near = [3, 29, 0], radius_m = 1 }]");
     let [alone, among_civilians] = ["", crowd].map(|more| assaults(weapons, more));
     assert!(alone.iter().all(|it| it.is_won) && alone.iter().filter(|it| it.blasts > 0).count() >= 6, "{alone:?}");
     assert!(among_civilians.iter().all(|it| it.blasts == 0), "{among_civilians:?}");

@@ -55,7 +55,9 @@ fn the_escorted_keeps_behind_its_escorts() {
 
 #[test]
 fn a_mappers_cover_tag_moves_a_soldiers_post() {
-    let walls = [10.0, 30.0].into_iter().fold(Sketch::room(50.0), |sketch, y| sketch.with([16.0, y, 0.0], [16.4, y + 4.0, 1.2]));
+    let walls = [10.0, 30.0]
+        .into_iter()
+        .fold(Sketch::room(50.0), |sketch, y| sketch.with([16.0, y, 0.0], [16.4, y + 4.0, 1.2]));
     let fires_from_y_m = |tagged_y_m: f64| {
         let tag = entity("info_tactical", &[("origin", &units(at(15.5, tagged_y_m, 0.75))), ("tag", "cover")], "");
         let stage = walls.clone().with([6.0, 18.0, 0.0], [6.4, 26.0, 4.0]).with_entity(tag).stage();
@@ -72,7 +74,8 @@ fn a_mappers_cover_tag_moves_a_soldiers_post() {
 
 #[test]
 fn an_order_to_move_means_to_cover_near_there() {
-    let stage = Sketch::room(60.0).with([21.0, 26.0, 0.0], [21.4, 29.0, 3.0]).with([8.0, 2.0, 0.0], [8.4, 16.0, 3.0]).stage();
+    let stage =
+        Sketch::room(60.0).with([21.0, 26.0, 0.0], [21.4, 29.0, 3.0]).with([8.0, 2.0, 0.0], [8.4, 16.0, 3.0]).stage();
     let text = "weapons.rifle.damage = 0.1
         teams.a = { count = 2, brain = 'soldier', tactics = 'cover', briefing = 'everything', spawn = [4, 8, 0] }
         teams.b = { brain = 'idle', spawn = [55, 29, 0] }";
@@ -87,5 +90,8 @@ fn an_order_to_move_means_to_cover_near_there() {
         arrived = arrived.or(has_arrived.then(|| feet(now, 1)));
     });
     let feet = arrived.unwrap();
-    assert!(feet.distance(at(20.0, 29.5, 0.0)) < 5.0 && !stage.has_line_of_sight(at(55.0, 29.0, 1.6), feet + DVec3::Z), "{feet}");
+    assert!(
+        feet.distance(at(20.0, 29.5, 0.0)) < 5.0 && !stage.has_line_of_sight(at(55.0, 29.0, 1.6), feet + DVec3::Z),
+        "{feet}"
+    );
 }

@@ -60,7 +60,8 @@ fn the_baked_sight_holds_the_cells_that_a_raycast_sees() {
     let ground = Sampler::new(&stage.nav, stage.nav.largest_component());
     for posture in [Posture::Stand, Posture::Kneel, Posture::Prone].repeat(5) {
         let place = ground.draw(&mut rng);
-        let (row, feet) = (stage.seen_from(place, posture).unwrap(), graph.cell(graph.cell_at(place).unwrap()).place.feet);
+        let (row, feet) =
+            (stage.seen_from(place, posture).unwrap(), graph.cell(graph.cell_at(place).unwrap()).place.feet);
         for (number, cell) in (0..).zip(graph.cells()) {
             let (eye, chest) = (defilade_nav::agent::body::eye(feet), crate::planning::chest(cell.place.feet, posture));
             let is_seen = cell.place.feet.distance(feet) < 45.0 && stage.has_line_of_sight(eye, chest);

@@ -188,3 +188,19 @@ fn nobody_lies_in_ambush_out_of_sight_of_a_fight_that_its_squad_is_in() {
         });
     }
 }
+
+#[test]
+fn an_ambush_opens_before_the_enemy_fires_and_mostly_with_one_volley() {
+    let scenario = built_in("ambush");
+    let is_one_volley = |&seed: &u64| {
+        let (mut simulation, mut first_ticks) = (scenario.start(seed), [u64::MAX; 5]);
+        play(&mut simulation, 90.0, |now| {
+            (0..5).filter(|&id| fires(now, id as u32)).for_each(|id| first_ticks[id] = first_ticks[id].min(now.tick()));
+        });
+        assert!(first_ticks[..2].iter().min() < first_ticks[2..].iter().min(), "seed {seed}");
+        first_ticks[0].abs_diff(first_ticks[1]) <= ticks(1.0)
+    };
+    let count = (1..=12).filter(is_one_volley).count();
+    println!("ambushes with one volley: {count} of 12");
+    assert!(count >= 8);
+}

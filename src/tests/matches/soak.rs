@@ -21,8 +21,18 @@ use crate::world::{Body, BodyId};
 
 const CHAOS_S: f64 = 20.0;
 const OBSTACLES: u32 = 4;
-const WEAPONS: [&str; 10] =
-    ["pistol", "smg", "rifle", "sniper", "shotgun", "machine_gun", "grenade_launcher", "frag_grenade", "smoke_grenade", "stun_grenade"];
+const WEAPONS: [&str; 10] = [
+    "pistol",
+    "smg",
+    "rifle",
+    "sniper",
+    "shotgun",
+    "machine_gun",
+    "grenade_launcher",
+    "frag_grenade",
+    "smoke_grenade",
+    "stun_grenade",
+];
 
 type Checked = std::result::Result<(), String>;
 

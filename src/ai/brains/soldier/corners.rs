@@ -20,14 +20,15 @@ const CLOSING_M: f64 = 12.0;
 const JUST_AHEAD_M: f64 = 2.0;
 /// It takes care once this share of its team's belief is in the rooms nearby.
 const LIKELY: f64 = 0.06;
+const RUNNING_FIGHT_S: f64 = 90.0;
 const STEP_M: f64 = 0.25;
 /// It looks out from the points of its route that are so many steps ahead: where it is about to be, and further on.
 const STEPS_AHEAD: [usize; 2] = [3, 10];
-const CREEPING_MPS: f64 = 0.65;
+const CREEPING_MPS: f64 = 0.42;
 /// What has just come into view takes about this long to notice.
 const KEPT_S: f64 = 0.7;
 /// It stops this long to turn and look at a place that comes into view over 60° off its aim.
-const HALT_S: f64 = 0.6;
+const HALT_S: f64 = 0.9;
 const FRONT_COSINE: f64 = 0.5;
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -45,14 +46,16 @@ pub struct Corners {
     /// The hiding places that it has faced.
     faced: Vec<DVec3>,
     /// An enemy is likely to be within earshot of a run.
-    is_quiet: bool,
+    pub is_quiet: bool,
     /// A friend is opening the way just ahead of it.
     is_second: bool,
 }
 
 /// The points indoors at which a chest may be, if one is likely to be at any.
 fn hiding_places(knowledge: &Knowledge) -> Vec<DVec3> {
-    let Some(map) = knowledge.occupancy() else { return Vec::new() };
+    // Against enemies who run about, creeping only leaves friends to fight alone.
+    let is_running_fight = knowledge.memory.running_tick.is_some_and(|tick| knowledge.since_s(tick) < RUNNING_FIGHT_S);
+    let Some(map) = knowledge.occupancy().filter(|_| !is_running_fight) else { return Vec::new() };
     let (stage, feet) = (knowledge.stage(), knowledge.here.feet);
     let graph = stage.tactical_graph();
     let is_near = |&number: &u32| {
@@ -119,7 +122,7 @@ impl Corners {
         self.is_second = !has_a_part && knowledge.mates().any(is_ahead);
         // In a doorway two corners come into view at once, and one of them is behind it.
         if let Some(chest) = behind {
-            let until_tick = tick + ticks(HALT_S);
+            let until_tick = tick + ticks(HALT_S * knowledge.patience());
             self.halts_until_tick = until_tick;
             self.creeps_until_tick = until_tick;
             self.faced.push(chest);
@@ -177,7 +180,7 @@ impl Corners {
                 let stays_back = intent.stays_back || self.is_second;
                 let goal = intent.goal.filter(|_| knowledge.tick() >= self.halts_until_tick && !stays_back);
                 let lean = if stays_back { 0.0 } else { lean };
-                Intent { look: Some(watched), lean, max_mps: Some(CREEPING_MPS), goal, ..intent }
+                Intent { look: Some(watched), lean, max_mps: Some(CREEPING_MPS / knowledge.patience()), goal, ..intent }
             }
             Some(Corner { watched, .. }) => Intent { look: Some(watched), max_mps: Some(WALK_MPS), ..intent },
             None if self.is_quiet => Intent { max_mps: Some(WALK_MPS), ..intent },

@@ -146,7 +146,10 @@ impl Soldier {
         let knowledge = self.orders.knowledge(mind, memory, net);
         let is_due = has_leads
             || match knowledge.quarry() {
-                Some(_) => matches!(self.tactic(), Some("search" | "breach")) && knowledge.occupancy().is_some(),
+                Some(_) => {
+                    (self.corners.is_quiet || matches!(self.tactic(), Some("search" | "breach")))
+                        && knowledge.occupancy().is_some()
+                }
                 None => memory.foes.is_empty() || knowledge.occupancy().is_some(),
             };
         let clears = matches!(knowledge.directive, Directive::Clear(_));

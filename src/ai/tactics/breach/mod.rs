@@ -80,9 +80,9 @@ impl Stack {
         let (doorway, from, _) = ways.min_by(|a, b| a.2.total_cmp(&b.2))?;
         let side = doorway.inward.perp_dot((from - doorway.outside.feet).truncate()).signum();
         let has_grenade = grenade_for(doorway, knowledge).is_some();
-        let is_rush = has_stun || joined.is_some();
+        let is_rush = joined.map_or(has_stun, |(_, entry)| entry.is_rush);
         let is_free = |rank: &usize| party(number, knowledge).all(|(_, it)| it.doorway != doorway || it.rank != *rank);
-        // One with no grenade leaves the room to a friend nearby who has one.
+        // The first place is left to one who has a grenade.
         let is_armed = |mate: &Status| mate.has_grenade && mate.feet.distance(doorway.outside.feet) < NEARBY_M;
         let first = usize::from(
             !is_rush

@@ -19,6 +19,8 @@ const POINTS_AHEAD: usize = 4;
 /// It goes this far out of its way to a window, and this far to a room with a known enemy or to join friends.
 const WINDOW_M: f64 = 10.0;
 pub const NEARBY_M: f64 = 16.0;
+/// It joins friends who have no stun grenade only from this near, since they need less help.
+const JOINING_M: f64 = 7.0;
 const MAX_PARTY: usize = 4;
 
 pub fn room_at(feet: DVec3, knowledge: &Knowledge) -> Option<u32> {
@@ -91,8 +93,8 @@ fn suspects_near<'a>(
 pub fn choose(knowledge: &Knowledge) -> Option<(u32, &'static str)> {
     let is_open = |entry: &RoomEntry| {
         matches!(entry.phase, Phase::Gathering | Phase::Ready(_))
-            && entry.is_rush
-            && knowledge.mind.range_m(entry.doorway.outside.feet) < NEARBY_M
+            && !entry.doorway.is_window
+            && knowledge.mind.range_m(entry.doorway.outside.feet) < if entry.is_rush { NEARBY_M } else { JOINING_M }
             && stormable(entry.room, knowledge).is_some()
             && party(entry.room, knowledge).count() < MAX_PARTY
     };
