@@ -47,6 +47,15 @@ def thesis() -> Figures:
         yield Figure("thesis.md", row + " {} | {} |", finding["ours"], "yes" if finding["reproduced"] else "**no**")
 
 
+def drill_cell(arm: dict[str, Any]) -> str:
+    def marked(share: float, p: float) -> str:
+        return f"{share:.2f}{' †' * (p < 0.05)}, "
+
+    if arm.get("cover_win_share") is None:
+        return marked(arm["win_share"], arm["p"]) + f"{arm['baseline_win_share']:.2f}"
+    return marked(arm["win_share"], arm["p_over_cover"]) + f"{arm['cover_win_share']:.2f}, {arm['baseline_win_share']:.2f}"
+
+
 @group
 def tactics() -> Figures:
     with tempfile.TemporaryDirectory() as folder:
@@ -54,17 +63,15 @@ def tactics() -> Figures:
         for briefing in ("starts", "everything"):
             gains = []
             for name, level, runs in [
-                ("`harbour`", "harbour", 10),
-                ("`market`", "market", 10),
+                ("`harbour`", "harbour", 4),
+                ("`market`", "market", 4),
                 ("A city", f"{folder}/city.map", 2),
             ]:
                 study = defilade(f"trial {level} --study tactics --briefing {briefing} --runs {runs}")
                 arms = [next(arm for arm in study["summary"] if arm["tactic"] == drill) for drill in DRILLS]
-                cells = [
-                    f"{arm['win_share']:.2f}, {arm['baseline_win_share']:.2f}{' †' * (arm['p'] < 0.05)}" for arm in arms
-                ]
+                cells = map(drill_cell, arms)
                 yield Figure("tactics.md", f"| {name} |" + " {} |" * 4, *cells, after=f"| `--briefing {briefing}`")
-                gains += [100 * arm["gain"] for arm in arms if runs == 10]
+                gains += [100 * arm["gain"] for arm in arms if runs == 4]
             where = "default briefing" if briefing == "starts" else "each enemy's exact position"
             yield Figure("README.md", "by {:+.0f} to {:+.0f} points", min(gains), max(gains), after=where)
 
@@ -101,11 +108,12 @@ def behaviour() -> Figures:
         ("off its target's facing", "from over 60°:"),
         ("over 5 m from its last", "between volleys:"),
         ("unnoticed until it fires", "until they fire:"),
+        ("open fire within a second", "with one volley:"),
         ("not counting props", "that are hidden:"),
     ]:
         yield Figure("tactics.md", row + " | {:.0f} of {:.0f} |", *numbers(printed, said))
     undone, bunched, staring, on_friends = numbers(printed, "hits on friends:")
-    yield Figure("tactics.md", "within a second | {:.1f} a minute |", undone)
+    yield Figure("tactics.md", "undone within a second | {:.1f} a minute |", undone)
     yield Figure("tactics.md", "1.5 m ahead | {:.1%}; {:.1%} |", bunched, staring)
     yield Figure("tactics.md", "hit on an enemy | {:.2f} |", on_friends)
     mean, median, *_ = numbers(printed, "cost over the oracle's:")
