@@ -53,7 +53,7 @@ def drill_cell(arm: dict[str, Any]) -> str:
 
     if arm.get("cover_win_share") is None:
         return marked(arm["win_share"], arm["p"]) + f"{arm['baseline_win_share']:.2f}"
-    return marked(arm["win_share"], arm["p_over_cover"]) + f"{arm['cover_win_share']:.2f}, {arm['baseline_win_share']:.2f}"
+    return marked(arm["win_share"], arm["cover_p"]) + f"{arm['cover_win_share']:.2f}, {arm['baseline_win_share']:.2f}"
 
 
 @group

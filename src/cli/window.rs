@@ -21,7 +21,7 @@ pub struct WindowFlags {
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u64).range(..=10_000_000))]
     at_tick: u64,
     /// Open the sandbox with these overlays: brushes, cells, areas, gateways, visibility, rooms, regions, tags,
-    /// exposure, routes, frontier, positions, bodies, beliefs, sight, sounds, bullets, slots, physics; `all` for
+    /// exposure, routes, frontier, positions, bodies, beliefs, occupancy, sight, sounds, bullets, slots, physics; `all` for
     /// the usual ones
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     overlay: Vec<String>,

@@ -112,9 +112,10 @@ impl Scenario {
                     held.and_then(|charge| if let Spawn::At(place) = charge.spawn { Some(place) } else { None });
                 Duty::Escort { charge, to: spot.centre, held_at, is_led: has_soldiers(charge) }
             }
-            Objective::Escort { spot, .. } if has_soldiers(id) => Duty::BeEscorted(spot.centre, spot.radius_m),
-            Objective::Reach { spot, .. } | Objective::Hold { spot, .. } | Objective::Escort { spot, .. } => {
-                Duty::Occupy(spot.centre, spot.radius_m)
+            Objective::Escort { spot, .. } if has_soldiers(id) => Duty::BeEscorted(spot.centre, spot.radius_m, None),
+            Objective::Reach { spot, count, .. } => Duty::Occupy(spot.centre, spot.radius_m, count as usize),
+            Objective::Hold { spot, .. } | Objective::Escort { spot, .. } => {
+                Duty::Occupy(spot.centre, spot.radius_m, 1)
             }
             Objective::Collect { name, sites, to, .. } => {
                 Duty::Collect { name, sites, to: to.map(|spot| (spot.centre, spot.radius_m)) }

@@ -36,8 +36,12 @@ impl Drop for Running<'_> {
 
 fn start<'a>(command: &'a str, address: &str, token: &str) -> Result<Running<'a>> {
     let words = shlex::split(command).unwrap_or_default();
-    let (program, arguments) = words.split_first().ok_or_else(|| Error::new(command, "this is no command"))?;
+    let (program, arguments) =
+        words.split_first().ok_or_else(|| Error::new(format!("the program `{command}`"), "this is no command"))?;
     let mut process = Command::new(program);
+    // In a group of its own, so that Ctrl-C stops the league and is not blamed on the program.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut process, 0);
     process.args(arguments).arg(address).env("DEFILADE_TOKEN", token).stdin(Stdio::null()).stdout(Stdio::null());
     Ok(Running(
         process.spawn().map_err(|error| Error::new(command, format!("it cannot be started: {error}")))?,

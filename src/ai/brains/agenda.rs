@@ -10,7 +10,7 @@ use super::duty::{Duty, Goal, SearchProgress};
 use crate::ai::fire_control::upkeep;
 use crate::ai::journal::Decision;
 use crate::ai::{Journal, Mind};
-use crate::world::ItemId;
+use crate::world::{ItemId, Percepts};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Agenda {
@@ -28,28 +28,42 @@ impl Agenda {
         Self { duties, search: SearchProgress::from(enemy_homes), goal: None, out_of_reach: None, assigned: None }
     }
 
-    fn open(&self, mind: Mind) -> Option<usize> {
+    fn open(&self, percepts: &Percepts) -> Option<usize> {
         let is_open = |(index, duty): (usize, &Duty)| {
-            matches!(duty, Duty::Patrol(_)) || mind.percepts.objectives_met >> index & 1 == 0
+            matches!(duty, Duty::Patrol(_)) || percepts.objectives_met >> index & 1 == 0
         };
         let assigned = self.assigned.filter(|&index| self.duties.get(index).is_some_and(|duty| is_open((index, duty))));
         assigned.or_else(|| self.duties.iter().enumerate().position(is_open))
     }
 
     pub fn is_hunting(&self, mind: Mind) -> bool {
-        self.open(mind).is_none_or(|index| matches!(self.duties[index], Duty::Hunt))
+        self.open(mind.percepts).is_none_or(|index| matches!(self.duties[index], Duty::Hunt))
+    }
+
+    pub fn is_escorting(&self, percepts: &Percepts) -> bool {
+        self.open(percepts).is_some_and(|index| matches!(self.duties[index], Duty::Escort { .. }))
+    }
+
+    /// If it is being escorted, it takes the nearest of its escorts to follow, and one who is ahead of it if any is.
+    pub fn follow_escort(&mut self, escorts: impl Iterator<Item = DVec3> + Clone, mind: Mind) {
+        for duty in &mut self.duties {
+            let Duty::BeEscorted(to, _, escort) = duty else { continue };
+            let is_behind = |feet: &DVec3| feet.distance(to.feet) > mind.range_m(to.feet);
+            let chosen = escorts.clone().min_by_key(|feet| (is_behind(feet), mind.range_m(*feet).to_bits()));
+            *escort = chosen.and_then(|feet| mind.world_query.stage.snap(feet));
+        }
     }
 
     /// The circle that it is to occupy, once it is there.
     pub fn held(&self, mind: Mind) -> Option<(DVec3, f64)> {
-        let Duty::Occupy(place, radius_m) = self.duties[self.open(mind)?] else { return None };
+        let Duty::Occupy(place, radius_m, _) = self.duties[self.open(mind.percepts)?] else { return None };
         (mind.range_m(place.feet) < 0.9 * radius_m).then_some((place.feet, 0.75 * radius_m))
     }
 
     /// `is_cut_off` says that no route leads to the goal that it gave before.
     pub fn reconsider(&mut self, mind: Mind, journal: &mut Journal, is_cut_off: bool) {
         let mut hunt = Duty::Hunt;
-        let duty = self.open(mind).map_or(&mut hunt, |index| &mut self.duties[index]);
+        let duty = self.open(mind.percepts).map_or(&mut hunt, |index| &mut self.duties[index]);
         if is_cut_off {
             self.out_of_reach = self.goal.and_then(|goal| goal.fetch).or(self.out_of_reach);
         }

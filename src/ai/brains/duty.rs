@@ -21,8 +21,8 @@ const LEAD_EVERY_S: f64 = 4.0;
 pub enum Duty {
     Hunt,
     Patrol(Errand),
-    /// Be within this distance of a place.
-    Occupy(Place, f64),
+    /// Be within this distance of a place, where this many are needed.
+    Occupy(Place, f64, usize),
     Escort {
         charge: BodyId,
         to: Place,
@@ -31,8 +31,8 @@ pub enum Duty {
         /// The charge keeps behind its escorts, so waiting for it would never end.
         is_led: bool,
     },
-    /// Get to within this distance of a place, behind an armed friend.
-    BeEscorted(Place, f64),
+    /// Get to within this distance of a place, behind the escort who is at the last place, if there is one.
+    BeEscorted(Place, f64, Option<Place>),
     /// Find items of this name, said to lie at these places, and perhaps bring them within a distance of another.
     Collect {
         name: Arc<str>,
@@ -114,25 +114,12 @@ fn anywhere(mind: Mind) -> Option<Place> {
     Some(nav.place(id, nav.area(id).outline.centroid()))
 }
 
-/// Where the nearest armed friend was lately seen, unless that friend is as good as at the goal.
-fn escort_to_follow(to: Place, radius_m: f64, mind: Mind) -> Option<Place> {
-    const KEPT_S: f64 = 4.0;
-    let friends = mind.percepts.contacts.iter().filter(|it| {
-        it.team == mind.body.team
-            && it.is_in_play()
-            && it.weapon.is_some()
-            && mind.clock.tick < it.seen_tick + ticks(KEPT_S)
-    });
-    let nearest = friends.min_by_key(|friend| mind.range_m(friend.feet).to_bits())?;
-    mind.world_query.stage.snap(nearest.feet).filter(|_| nearest.feet.distance(to.feet) > radius_m + 2.0 * ESCORT_M)
-}
-
 impl Duty {
     /// Where it is done, if that is one place.
     pub fn place(&self) -> Option<Place> {
         match self {
             Self::Hunt | Self::Patrol(_) => None,
-            Self::Occupy(place, _) | Self::BeEscorted(place, _) => Some(*place),
+            Self::Occupy(place, ..) | Self::BeEscorted(place, ..) => Some(*place),
             Self::Escort { to, held_at, .. } => held_at.or(Some(*to)),
             Self::Collect { sites, to, .. } => sites.first().copied().or(to.map(|(place, _)| place)),
         }
@@ -154,14 +141,14 @@ impl Duty {
                 }
                 Some(Goal::near(errand.goal(), VISITED_M, "it is next on the patrol"))
             }
-            Self::Occupy(place, radius_m) => Some(Goal::near(*place, 0.7 * *radius_m, "the objective is there")),
-            Self::BeEscorted(to, radius_m) => Some(match escort_to_follow(*to, *radius_m, mind) {
-                Some(escort) => {
+            Self::Occupy(place, radius_m, _) => Some(Goal::near(*place, 0.7 * *radius_m, "the objective is there")),
+            Self::BeEscorted(to, radius_m, escort) => Some(match *escort {
+                Some(escort) if escort.feet.distance(to.feet) > *radius_m + 2.0 * ESCORT_M => {
                     let kept =
                         current.map(|goal| goal.place).filter(|last| last.feet.distance(escort.feet) < VISITED_M);
                     Goal::near(kept.unwrap_or(escort), 0.7 * ESCORT_M, "its escort is there")
                 }
-                None => Goal::near(*to, 0.7 * *radius_m, "the objective is there"),
+                _ => Goal::near(*to, 0.7 * *radius_m, "the objective is there"),
             }),
             Self::Escort { charge, to, held_at, is_led } => {
                 let is_free = mind.percepts.contact(*charge).map(|charge| !charge.has_surrendered);

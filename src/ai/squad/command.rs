@@ -74,25 +74,32 @@ fn open_tasks(knowledge: &Knowledge) -> Vec<Task> {
 }
 
 /// Gives each of some squads a task, with the reason. The cheapest pair of a squad and a task is settled first, and a
-/// task is the cheaper the more soldiers it lacks: one more than the enemy's influence there.
+/// task is the cheaper the more soldiers it lacks: those that it needs, and the enemy's influence there.
 pub fn share_out(mut squads: Vec<usize>, knowledge: &Knowledge) -> Vec<(usize, Option<Task>, &'static str)> {
     let (stage, net, tasks) = (knowledge.stage(), knowledge.net, open_tasks(knowledge));
     let enemy = InfluenceMap::of(stage, knowledge.enemies().filter(|foe| !foe.is_lost).map(|foe| foe.feet));
-    let mut shortfalls: Vec<f64> = tasks.iter().map(|task| 1.0 + enemy.at(stage, task.at)).collect();
+    let needed = |task: usize| match knowledge.brief.duties[tasks[task].objective] {
+        Duty::Occupy(.., count) => count,
+        _ => 1,
+    };
+    let mut sent = vec![0; tasks.len()];
     let mut given = Vec::new();
     while !squads.is_empty() {
+        let shortfall = |task: usize| needed(task) as f64 + enemy.at(stage, tasks[task].at) - sent[task] as f64;
+        // Too few at each of two places would finish neither.
+        let begun = (0..tasks.len()).find(|&task| (1..needed(task)).contains(&sent[task]));
+        let open = begun.map_or(0..tasks.len(), |task| task..task + 1);
         let cost_m = |&(slot, task): &(usize, usize)| {
             let squad = &net.squads[squads[slot]];
             let range_m = net.status(squad.members[0]).map_or(0.0, |leader| leader.feet.distance(tasks[task].at));
             let is_same = squad.task.is_some_and(|own| own.is_like(tasks[task]));
-            range_m * (1.0 - LOYALTY * f64::from(is_same)) - SHORTFALL_M * shortfalls[task]
+            range_m * (1.0 - LOYALTY * f64::from(is_same)) - SHORTFALL_M * shortfall(task)
         };
-        let pairs = (0..squads.len()).flat_map(|slot| (0..tasks.len()).map(move |task| (slot, task)));
+        let pairs = (0..squads.len()).flat_map(|slot| open.clone().map(move |task| (slot, task)));
         let Some((slot, task)) = pairs.min_by(|a, b| cost_m(a).total_cmp(&cost_m(b))) else { break };
-        let reason =
-            if shortfalls[task] > 0.0 { "too few are there for the enemy's strength" } else { "it is the nearest" };
+        let reason = if shortfall(task) > 0.0 { "too few are there" } else { "it is the nearest" };
         let squad = squads.remove(slot);
-        shortfalls[task] -= net.squads[squad].members.len() as f64;
+        sent[task] += net.squads[squad].members.len();
         given.push((squad, Some(tasks[task]), reason));
     }
     given.into_iter().chain(squads.into_iter().map(|squad| (squad, None, "nothing is known"))).collect()

@@ -83,6 +83,7 @@ impl Leading {
         let is_awaited = allows("ambush") && ambush::is_expected(foe, knowledge);
         let is_dug_in = foe.is_placed(knowledge)
             && (foe.is_briefed || knowledge.since_s(foe.moved_tick) > DUG_IN_S * knowledge.caution());
+        let can_stalk = knowledge.brief.tactics.iter().any(|&name| name != BOUND);
         let is_outnumbered =
             knowledge.enemies().filter(|foe| foe.is_placed(knowledge)).count() > knowledge.squad.members.len();
         let is_holed_up = !foe.is_briefed
@@ -105,9 +106,7 @@ impl Leading {
             _ if is_dug_in && allows("flank") && !is_outnumbered && !knowledge.is_under_fire() => {
                 Manoeuvre::Pincer(foe.feet)
             }
-            _ if knowledge.is_in_contact()
-                || foe.is_placed(knowledge) && (!foe.is_briefed || !knowledge.brief.tactics.is_empty()) =>
-            {
+            _ if knowledge.is_in_contact() || foe.is_placed(knowledge) && (!foe.is_briefed || can_stalk) => {
                 Manoeuvre::Engage
             }
             Manoeuvre::Search | Manoeuvre::Clear(_) => Manoeuvre::Engage,

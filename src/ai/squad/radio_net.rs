@@ -38,6 +38,8 @@ pub struct Status {
     /// The room that it is about to enter with others.
     pub entry: Option<RoomEntry>,
     pub(crate) has_grenade: bool,
+    pub(crate) is_escorting: bool,
+    pub(crate) is_escorted: bool,
     /// Somebody or something is in its way.
     pub is_held_up: bool,
     /// When it last fired.
@@ -127,7 +129,9 @@ impl RadioNet {
         self.breaches.retain(|(_, breached)| tick < breached.tick + ticks(2.0 * MOURNED_S));
         self.casualties.retain(|casualty| tick < casualty.tick + ticks(MOURNED_S));
         self.squads.iter_mut().for_each(|squad| squad.members.clear());
-        for status in &self.statuses {
+        // One who is escorted follows the others, and so cannot lead them unless it takes command.
+        let of_kind = |is_escorted| self.statuses.iter().filter(move |status| status.is_escorted == is_escorted);
+        for status in of_kind(false).chain(of_kind(true)) {
             self.squads.resize_with(self.squads.len().max(status.squad + 1), Squad::default);
             let Squad { members, commander, full_strength, .. } = &mut self.squads[status.squad];
             members.insert(if *commander == Some(status.id) { 0 } else { members.len() }, status.id);

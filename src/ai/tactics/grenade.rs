@@ -30,8 +30,8 @@ fn frag_appeal(knowledge: &Knowledge) -> Option<f64> {
     let keeps_surprise = matches!(knowledge.current_tactic, Some("ambush" | "flank")) || !knowledge.has_heard_fire();
     let is_due =
         knowledge.since_s(foe.moved_tick) > 3.0 && knowledge.mind.range_m(foe.feet) < FURTHEST_M && !keeps_surprise;
-    (is_due && is_free_to_throw(knowledge) && !knowledge.may_hide_bystanders(foe.feet))
-        .then(|| knowledge.because(0.79, "an enemy keeps to one place"))
+    let is_safe = || knowledge.stage().snap(foe.feet).is_none_or(|place| !knowledge.may_hide_bystanders(place));
+    (is_due && is_free_to_throw(knowledge) && is_safe()).then(|| knowledge.because(0.79, "an enemy keeps to one place"))
 }
 
 /// The middle of an open stretch that is just ahead, and the eyes that watch it.

@@ -1,6 +1,7 @@
 //! What a soldier brings to every choice of a route or a post: its caution, the map's tags, and where friends fell.
 
 use defilade_nav::clock::seconds;
+use defilade_nav::mesh::Place;
 use glam::DVec3;
 
 use crate::ai::Knowledge;
@@ -49,11 +50,15 @@ impl<'a> Knowledge<'a> {
         self.net.casualties.iter().filter(move |casualty| casualty.team == team)
     }
 
-    /// The centres and radii of the ground where friends fell, and of the map's enemy zones.
-    pub(crate) fn shunned(&self) -> impl Iterator<Item = (DVec3, f64)> + use<'a> {
+    /// The centres and radii of the map's enemy zones.
+    pub(crate) fn enemy_zones(&self) -> impl Iterator<Item = (DVec3, f64)> + use<'a> {
         let team = &self.brief.team;
-        let zones = self.stage().rulings.iter().filter_map(|ruling| ruling.enemy_zone(team));
-        self.casualties().map(|casualty| (casualty.feet, FALLEN_M)).chain(zones)
+        self.stage().rulings.iter().filter_map(|ruling| ruling.enemy_zone(team))
+    }
+
+    /// Those, and the ground where friends fell.
+    pub(crate) fn shunned(&self) -> impl Iterator<Item = (DVec3, f64)> + use<'a> {
+        self.casualties().map(|casualty| (casualty.feet, FALLEN_M)).chain(self.enemy_zones())
     }
 
     /// From 0 to 1, and a half for ground of which nothing is known: how far the map's `info_tactical` entities and its
@@ -76,10 +81,10 @@ impl<'a> Knowledge<'a> {
             .collect()
     }
 
-    /// Whether somebody who must not be hurt may be in the same building as a point, unseen.
-    pub(crate) fn may_hide_bystanders(&self, point: DVec3) -> bool {
+    /// Whether somebody who must not be hurt may be in the same building as a place, unseen.
+    pub(crate) fn may_hide_bystanders(&self, place: Place) -> bool {
         let stage = self.stage();
-        let Some(building) = stage.snap(point).and_then(|place| building_of(stage, place.area)) else { return false };
+        let Some(building) = building_of(stage, place.area) else { return false };
         self.brief.has_bystanders
             || self.brief.captives.iter().any(|held| building_of(stage, held.area) == Some(building))
     }

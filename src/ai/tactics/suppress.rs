@@ -10,6 +10,7 @@ use crate::ai::{Fire, Intent, Knowledge};
 
 /// It keeps a surprise until the flankers are in their places, or for this long.
 const LONGEST_WAIT_S: f64 = 40.0;
+const LOOKING_S: f64 = 3.0;
 
 fn appeal(knowledge: &Knowledge) -> Option<f64> {
     let foe = cover::target(knowledge)?;
@@ -41,9 +42,11 @@ fn fight(stand: &mut Stand, knowledge: &Knowledge) -> Option<Intent> {
         awaits_flankers && is_surprise && !stand.has_fired() && knowledge.since_s(stand.since_tick) < LONGEST_WAIT_S;
     let has_plenty =
         kit.held().is_some_and(|arm| kit.has_endless_ammo || kit.spare_for(&arm.weapon) >= arm.weapon.magazine);
+    // A first shot at nobody would throw the surprise away, so it looks for a target first.
+    let is_looking = is_surprise && (!stand.has_arrived() || knowledge.since_s(stand.since_tick) < LOOKING_S);
     let fire = match (waits, has_plenty) {
         (true, _) if !foe.is_in_view || foe.cosine_to(knowledge.here.feet) < 0.9 => Fire::Hold,
-        (false, true) if !is_surprise => Fire::At(foe.eye - DVec3::Z * 0.15),
+        (false, true) if !is_looking => Fire::At(foe.eye - DVec3::Z * 0.15),
         _ => Fire::AtWill,
     };
     let manner = Manner {

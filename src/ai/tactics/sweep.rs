@@ -16,7 +16,7 @@ const SETTING_OUT_M: f64 = 8.0;
 /// What a quarter turn costs, and the distance from a friend or its goal within which a cell is worth less.
 const TURNING_M: f64 = 3.0;
 const APART_M: f64 = 20.0;
-/// A cell that stays unsearched from this near for this long has something standing on it.
+/// A cell that stays unsearched from this near, with no wall between, for this long has something standing on it.
 const BESIDE_M: f64 = 3.0;
 const BESIDE_S: f64 = 6.0;
 
@@ -70,7 +70,8 @@ impl Sweep {
     ) -> Option<Intent> {
         let graph = knowledge.stage().tactical_graph();
         if let Some((place, number)) = self.goal.filter(|_| knowledge.is_looking()) {
-            let is_beside = knowledge.mind.range_m(place.feet) < BESIDE_M;
+            let is_beside = knowledge.mind.range_m(place.feet) < BESIDE_M
+                && knowledge.stage().has_line_of_sight(knowledge.mind.body.eye(), chest(place.feet, Posture::Kneel));
             self.beside_tick = is_beside.then(|| self.beside_tick.unwrap_or(knowledge.tick()));
             if knowledge.is_cut_off || self.beside_tick.is_some_and(|tick| knowledge.since_s(tick) > BESIDE_S) {
                 self.skipped.push(number);

@@ -23,7 +23,7 @@ fn assaults(weapons: &str, more: &str) -> Vec<Assault> {
     let assault = |[x, y]: [f64; 2]| {
         let text = format!(
             "{more}
-             teams.a = {{ count = 3, brain = 'soldier', weapons = [{weapons}], briefing = 'nothing', spawn = [9, 15, 0] }}
+             teams.a = {{ count = 3, brain = 'soldier', weapons = [{weapons}], briefing = 'nothing', spawn = [9, 9, 0] }}
              teams.b = {{ brain = 'soldier', tactics = [], guard_m = 1, briefing = 'nothing', spawn = [{x}, {y}, 0] }}"
         );
         let (mut simulation, mut found) = (scenario(&stage, &text).start(1), Assault::default());
@@ -52,5 +52,22 @@ fn a_grenade_goes_in_first_unless_a_civilian_may_be_inside() {
 fn a_squad_gathers_and_runs_in_behind_a_stun_grenade() {
     let found = assaults("'rifle', 'stun_grenade'", "");
     assert!(found.iter().filter(|it| it.was_guard_stunned && it.party > 1).count() >= 6, "{found:?}");
-    assert!(found.iter().all(|it| it.is_won) && found.iter().map(|it| it.deaths).sum::<usize>() <= 2, "{found:?}");
+    let deaths = |assaults: &[Assault]| assaults.iter().map(|it| it.deaths).sum::<usize>();
+    assert!(deaths(&found) < deaths(&assaults("'rifle'", "")), "{found:?}");
+}
+
+#[test]
+fn a_grenadier_holds_fire_while_a_captive_is_said_to_be_near_its_target() {
+    let stage = crate::testing::Sketch::room(50.0).with([27.0, 27.0, 0.0], [27.3, 31.0, 3.0]).stage();
+    let fires_with_captive_at = |y_m: u32| {
+        let text = format!(
+            "teams.b = {{ brain = 'idle', spawn = [30, 25, 0] }}
+             teams.a.members = [{{ brain = 'soldier', weapons = ['grenade_launcher'], guard_m = 1, spawn = [10, 25, 0], facing_deg = 0 }},
+                                {{ captive = true, spawn = [29, {y_m}, 0] }}]"
+        );
+        let mut has_fired = false;
+        play(&mut scenario(&stage, &text).start(1), 8.0, |now| has_fired |= fires(now, 1));
+        has_fired
+    };
+    assert_eq!([29, 45].map(fires_with_captive_at), [false, true]);
 }

@@ -76,8 +76,7 @@ fn a_mappers_cover_tag_moves_a_soldiers_post() {
 fn an_order_to_move_means_to_cover_near_there() {
     let stage =
         Sketch::room(60.0).with([21.0, 26.0, 0.0], [21.4, 29.0, 3.0]).with([8.0, 2.0, 0.0], [8.4, 16.0, 3.0]).stage();
-    let text = "weapons.rifle.damage = 0.1
-        teams.a = { count = 2, brain = 'soldier', tactics = 'cover', briefing = 'everything', spawn = [4, 8, 0] }
+    let text = "teams.a = { count = 2, brain = 'soldier', tactics = 'cover', weapons = [], briefing = 'everything', spawn = [4, 8, 0] }
         teams.b = { brain = 'idle', spawn = [55, 29, 0] }";
     let mut simulation = scenario(&stage, text).start(1);
     let say = Some(Speech { phrase: "all move 20,29.5,0".into(), to: None, medium: Medium::Radio });
@@ -94,4 +93,35 @@ fn an_order_to_move_means_to_cover_near_there() {
         feet.distance(at(20.0, 29.5, 0.0)) < 5.0 && !stage.has_line_of_sight(at(55.0, 29.0, 1.6), feet + DVec3::Z),
         "{feet}"
     );
+}
+
+#[test]
+fn neither_a_guard_nor_a_divided_force_holds_an_objective_up() {
+    let escort = "members = [{ name = 'charge', weapons = [] }, { count = 3 }, { guard_m = 3 }]
+        objectives = [{ kind = 'escort', member = 'charge', at = [50, 50, 0] }]";
+    let divided = "members = [{ count = 2, squad = 'one' }, { count = 2, squad = 'two' }]
+        objectives = [{ kind = 'reach', at = [5, 40, 0], count = 3 }, { kind = 'reach', at = [40, 5, 0], count = 3 }]";
+    for team in [escort, divided] {
+        let text = format!("[teams.a]\nbrain = 'soldier'\nspawn = [6, 6, 0]\n{team}");
+        let mut simulation = scenario(&Sketch::room(60.0).stage(), &text).start(1);
+        play(&mut simulation, 60.0, |_| {});
+        assert!(simulation.outcome().is_some(), "{team}");
+    }
+}
+
+#[test]
+fn a_route_keeps_out_of_the_view_of_a_mappers_enemy_zone() {
+    let walls = Sketch::room(60.0).with([8.0, 14.0, 0.0], [52.0, 14.4, 4.0]);
+    let walls = [8.0, 51.6].into_iter().fold(walls, |sketch, x| sketch.with([x, 17.0, 0.0], [x + 0.4, 60.0, 4.0]));
+    let zone = entity("info_tactical", &[("origin", &units(at(30.0, 30.0, 0.75))), ("tag", "enemy")], "");
+    let passes_in_view = |sketch: Sketch| {
+        let text =
+            "teams.a = { brain = 'soldier', spawn = [4, 16, 0], objectives = [{ kind = 'reach', at = [56, 16, 0] }] }";
+        let mut is_seen = false;
+        play(&mut scenario(&sketch.stage(), text).start(1), 40.0, |now| {
+            is_seen |= (10.0..50.0).contains(&feet(now, 0).x) && feet(now, 0).y > 14.4;
+        });
+        is_seen
+    };
+    assert_eq!([walls.clone(), walls.with_entity(zone)].map(passes_in_view), [true, false]);
 }

@@ -146,7 +146,7 @@ fn a_soldier_on_an_errand_goes_round_the_view_of_an_enemy_that_it_knows_of() {
              objectives = [{{ kind = 'reach', at = [56, 16, 0] }}]"
         );
         let (mut simulation, mut is_seen) = (scenario(&stage, &text).start(1), false);
-        play(&mut simulation, 40.0, |now| is_seen |= (14.0..46.0).contains(&feet(now, 1).x) && feet(now, 1).y > 14.4);
+        play(&mut simulation, 40.0, |now| is_seen |= (10.0..50.0).contains(&feet(now, 1).x) && feet(now, 1).y > 14.4);
         is_seen
     };
     assert_eq!(["everything", "nothing"].map(is_seen), [false, true]);

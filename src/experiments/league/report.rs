@@ -99,7 +99,7 @@ pub fn html(design: &Design, command: &str, rows: &[Row]) -> Vec<u8> {
             (page::table(WORTH_HEADER, 2, worth_rows(&standings)))
         }
         h2 { "Matches" }
-        p { "To watch one: " code { "defilade replay FOLDER --row ROW" } ". All are in " code { "matches.csv" } "." }
+        p { "To watch one: " code { "defilade replay FOLDER --row ROW" } ", unless an outside program plays in it. All are in " code { "matches.csv" } "." }
         (page::table(MATCH_HEADER, 5, rows.iter().take(MAX_LISTED).map(|row| match_cells(row, str::to_owned))))
     };
     page::page("League", &size(design, rows), command, body)

@@ -81,6 +81,7 @@ impl LeagueRequest {
         check_range("seeds", self.seeds, 1..=100_000)?;
         check_range("time_s", self.time_s, 0.1..=MAX_TIME_LIMIT_S)?;
         let least = if self.ablate.is_empty() { 2 } else { 1 };
+        let mut settings = self.set.iter().chain(self.entrants.iter().flat_map(|entrant| &entrant.settings));
         let is_twice =
             |(index, it): (usize, &Entrant)| self.entrants[..index].iter().any(|other| other.name == it.name);
         if !(least..=MAX_ENTRANTS).contains(&self.entrants.len()) {
@@ -90,6 +91,10 @@ impl LeagueRequest {
         } else if let Some((_, twice)) = self.entrants.iter().enumerate().find(|&it| is_twice(it)) {
             Err(Error::new("the entrants", format!("two are called `{}`", twice.name))
                 .with_remedy("name one, as in 'veterans=soldier skill=veteran'"))
+        } else if (1..self.maps.len()).any(|index| self.maps[..index].contains(&self.maps[index])) {
+            Err(Error::new(option("maps"), "a map is named twice, and its matches would be the same"))
+        } else if settings.any(|setting| setting.split('=').next().is_some_and(|key| key.trim() == "brain")) {
+            Err(Error::new("the key `brain`", "each entrant names its own brain").with_remedy("write NAME=BRAIN"))
         } else if self.record.is_some() && (self.out.is_some() || self.shard.is_some()) {
             refuse("record", "it plays one match, and so takes no folder and no shard")
         } else if self.restart && self.out.is_none() {

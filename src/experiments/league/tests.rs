@@ -69,6 +69,8 @@ fn leaving_out_a_tactic_that_never_comes_into_play_changes_nothing() {
 fn a_league_that_cannot_be_played_is_refused_with_the_cause() {
     let refusal = |request: LeagueRequest| request.run(&Repertoire::default(), &()).unwrap_err().to_string();
     assert!(refusal(request(&["soldier", "soldier"])).contains("two are called"));
+    let same_brain = LeagueRequest { set: vec!["brain=baseline".into()], ..request(&["soldier", "militia"]) };
+    assert!(refusal(same_brain).contains("its own brain"));
     assert!(refusal(request(&["soldier", "x=soldier skil=veteran"])).contains("skil"));
     assert!(refusal(LeagueRequest { ablate: vec!["all".into()], ..request(&["baseline"]) }).contains("no tactics"));
 }

@@ -39,10 +39,6 @@ impl CellSet {
         word.is_ok_and(|index| self.0[index].1 >> (cell % u32::BITS) & 1 == 1)
     }
 
-    pub fn len(&self) -> u32 {
-        self.0.iter().map(|(_, bits)| bits.count_ones()).sum()
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = u32> + '_ {
         self.0.iter().flat_map(|&(word, bits)| members(word, bits))
     }

@@ -80,7 +80,7 @@ fn an_ordered_tactic_runs_for_any_brain_until_another_action_and_then_leaves_no_
         assert_eq!((feet(&simulation, 0), simulation.score(BodyId(0)).unwrap().shots), (place, shots));
         simulation.apply(Input::Release(BodyId(0)));
         let own = simulation.get::<crate::ai::Soldier>(BodyId(0)).map(|soldier| soldier.brief().tactics.len());
-        assert_eq!(own, (brain == "soldier").then_some(14));
+        assert_eq!(own, (brain == "soldier").then_some(15));
     }
 }
 

@@ -6,6 +6,7 @@ use glam::DVec3;
 use crate::ai::navigation::Danger;
 use crate::ai::{Foe, Knowledge, NavAgent};
 use crate::planning::{Planner, RiskSettings, Threat};
+use crate::world::BodyId;
 
 const MAX_THREATS: usize = 4;
 const REVIEW_S: f64 = 2.0;
@@ -14,19 +15,23 @@ const NOTABLE_M: f64 = 3.0;
 /// Beyond this the `optimal` planner is too slow, and the route goes by regions.
 const OPTIMAL_M: f64 = 120.0;
 
-/// Those whose places it knows. One whose weapon it has not seen is taken to be armed as it is itself.
+/// Those whose places it knows, and one in each of the map's enemy zones.
+/// One whose weapon it has not seen is taken to be armed as it is itself.
 fn threats(knowledge: &Knowledge) -> Vec<Threat> {
     let mut foes: Vec<&Foe> = knowledge.enemies().filter(|foe| foe.is_placed(knowledge)).collect();
     foes.sort_by_key(|foe| knowledge.mind.range_m(foe.feet).to_bits());
     foes.truncate(MAX_THREATS);
     foes.sort_by_key(|foe| foe.key);
-    let threat = |foe: &Foe| {
-        let seen = foe.id.and_then(|id| knowledge.mind.percepts.contact(id)?.weapon.as_ref());
+    let threat = |(feet, id): (DVec3, Option<BodyId>)| {
+        let seen = id.and_then(|id| knowledge.mind.percepts.contact(id)?.weapon.as_ref());
         let own = knowledge.mind.body.kit.arms.iter().map(|arm| &arm.weapon);
         let weapon = seen.into_iter().chain(own).find(|weapon| weapon.grenade.is_none())?;
-        Some(Threat { feet: foe.feet, weapon: weapon.clone() })
+        Some(Threat { feet, weapon: weapon.clone() })
     };
-    foes.into_iter().filter_map(threat).collect()
+    let mut zones: Vec<DVec3> = knowledge.enemy_zones().map(|(centre, _)| centre).collect();
+    zones.sort_by_key(|centre| knowledge.mind.range_m(*centre).to_bits());
+    let places = foes.into_iter().map(|foe| (foe.feet, foe.id)).chain(zones.into_iter().map(|centre| (centre, None)));
+    places.take(MAX_THREATS).filter_map(threat).collect()
 }
 
 /// Keeps its agent's danger up to date, and gives the planner that weighs it, if there is any.

@@ -21,6 +21,14 @@ pub fn aiming(intent: &Intent, target: Option<&Contact>, fires: bool, idle_aim: 
     }
 }
 
+/// Whether a blast of the weapon in its hand would spare those who are said to be held, whom it may not see.
+pub fn spares_captives(target: &Contact, knowledge: &Knowledge) -> bool {
+    let grenade = knowledge.mind.body.kit.held().and_then(|arm| arm.weapon.grenade);
+    grenade.is_none_or(|it| {
+        knowledge.brief.captives.iter().all(|held| held.feet.distance(target.feet) > it.blast_radius_m)
+    })
+}
+
 pub fn next_act(intent: &Intent, knowledge: &Knowledge) -> Option<Act> {
     let (mind, held) = (knowledge.mind, knowledge.mind.body.kit.held());
     if intent.act.is_some() || intent.throwing.is_some() {

@@ -21,9 +21,11 @@ use crate::ai::memory::occupancy::Lead;
 use crate::ai::squad::{Call, Directive, Element, Formation, Leading, RadioNet, Status};
 use crate::ai::tactics::repertoire::AnyTactic;
 use crate::ai::tactics::{self, Ending, Stand};
-use crate::ai::{Decision, EnemyMemory, Fire, FireControl, Intent, Journal, Knowledge, Mind, NavAgent, ground_by};
+use crate::ai::{
+    Decision, Duty, EnemyMemory, Fire, FireControl, Intent, Journal, Knowledge, Mind, NavAgent, ground_by,
+};
 use crate::combat::perception::LOOK_EVERY_TICKS;
-use crate::world::{Body, BodyId, Command, Speech};
+use crate::world::{Body, BodyId, Command, Percepts, Speech};
 
 const MAX_CALLS: usize = 16;
 
@@ -118,7 +120,7 @@ impl Soldier {
         }
     }
 
-    pub(super) fn status(&self, id: BodyId, body: &Body, is_held_up: bool) -> Status {
+    pub(super) fn status(&self, id: BodyId, body: &Body, percepts: &Percepts, is_held_up: bool) -> Status {
         let tactic = self.selector.running();
         Status {
             id,
@@ -130,6 +132,10 @@ impl Soldier {
             is_flanking: tactic.is_some_and(AnyTactic::is_flanking),
             has_grenade: tactics::throw::has_grenade(&body.kit),
             entry: tactic.and_then(AnyTactic::entry),
+            is_escorting: self.orders.agenda.is_escorting(percepts)
+                && self.brief().guard_m.is_none()
+                && !body.kit.arms.is_empty(),
+            is_escorted: self.brief().duties.iter().any(|duty| matches!(duty, Duty::BeEscorted(..))),
             is_held_up,
             fired_tick: body.hands.fired_tick,
         }
@@ -298,6 +304,8 @@ impl Soldier {
         if mind.clock.is_due(mind.id, 2 * LOOK_EVERY_TICKS) && self.selector.is_marching() {
             // With one tactic lent to it, it has no errands of its own.
             if self.brief().assignment.is_none() {
+                let escorts = shared.net.statuses.iter().filter(|it| it.is_escorting && it.team == mind.body.team);
+                self.orders.agenda.follow_escort(escorts.map(|escort| escort.feet), mind);
                 self.orders.agenda.reconsider(mind, shared.journal, self.movement.is_cut_off);
             }
             if self.movement.is_cut_off {
@@ -344,7 +352,8 @@ impl Soldier {
         let intent = self.corners.open(intent, nav, knowledge);
         let target = fire.choose_deadliest(mind, shared.journal).filter(|_| intent.throwing.is_none());
         let may_fire = intent.fire != Fire::Hold && !knowledge.is_startled();
-        let fires = may_fire && target.is_some_and(|target| targeting::has_a_shot(target, mind));
+        let fires = may_fire
+            && target.is_some_and(|it| targeting::has_a_shot(it, mind) && shooting::spares_captives(it, knowledge));
         let engaged = target.filter(|_| fires && !nav.is_committed());
         let intent = self.footwork.adjust(intent, engaged, fire.idle_s(mind), knowledge);
         let act = shooting::next_act(&intent, knowledge);

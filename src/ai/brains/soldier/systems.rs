@@ -12,7 +12,7 @@ use crate::ai::memory::occupancy::{Lead, SURVEY_EVERY_TICKS};
 use crate::ai::squad::command::share_out;
 use crate::ai::squad::{Call, Casualty, RadioNet};
 use crate::ai::{Decision, Driven, EnemyMemory, FireControl, Minds, NavAgent, OccupancyMap, Pilot};
-use crate::world::{Body, BodyId, Clock, Command, Roster, Team, Terrain};
+use crate::world::{Body, BodyId, Clock, Command, Percepts, Roster, Team, Terrain};
 
 /// Whether the soldier's brain runs the body: nobody drives it, or whoever does has left it to a tactic.
 fn is_in_charge((is_driven, pilot): (bool, Option<&Pilot>)) -> bool {
@@ -25,14 +25,14 @@ type Parts = (&'static mut Soldier, &'static mut EnemyMemory, &'static mut NavAg
 /// Puts each soldier's status on the radio net.
 pub fn report(
     (clock, roster, terrain, mut net): (Res<Clock>, Res<Roster>, Res<Terrain>, ResMut<RadioNet>),
-    mut soldiers: Query<(&BodyId, &Body, Parts, Driver)>,
+    mut soldiers: Query<(&BodyId, &Body, &Percepts, Parts, Driver)>,
 ) {
     if soldiers.is_empty() {
         return;
     }
     let mut in_order = soldiers.iter_many_mut(&roster.soldiers);
     let next_status = || loop {
-        let (&id, body, (mut soldier, mut memory, mut nav, mut fire), driver) = in_order.fetch_next()?;
+        let (&id, body, percepts, (mut soldier, mut memory, mut nav, mut fire), driver) = in_order.fetch_next()?;
         if !body.is_in_play() {
             soldier.forget(&mut memory, Actuators { nav: &mut nav, fire: &mut fire });
             continue;
@@ -41,7 +41,7 @@ pub fn report(
         if !is_in_charge {
             soldier.stand_by();
         }
-        return Some(soldier.status(id, body, is_in_charge && nav.is_held_up(clock.tick)));
+        return Some(soldier.status(id, body, percepts, is_in_charge && nav.is_held_up(clock.tick)));
     };
     net.call_roll(std::iter::from_fn(next_status), clock.tick);
     for squad in net.squads.iter_mut().filter(|squad| squad.members.len() > 1) {

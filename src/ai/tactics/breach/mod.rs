@@ -24,10 +24,12 @@ const LOOKING_TICKS: u64 = 3 * LOOK_EVERY_TICKS;
 /// The first to be ready waits this long for the others, and nobody takes longer than the next over it all.
 const WAIT_S: f64 = 5.0;
 const LONGEST_S: f64 = 35.0;
+/// After a rush they scan the room for at most this long.
+const RUSH_S: f64 = 6.0;
 
 /// A stun grenade if it has one. It throws no other kind where a civilian or a captive may be.
 fn grenade_for(doorway: Doorway, knowledge: &Knowledge) -> Option<Kind> {
-    let may_kill = || knowledge.brief.allows("grenade") && !knowledge.may_hide_bystanders(doorway.inside.feet);
+    let may_kill = || knowledge.brief.allows("grenade") && !knowledge.may_hide_bystanders(doorway.inside);
     [Kind::Stun, Kind::Frag]
         .into_iter()
         .find(|&kind| throw::in_kit(knowledge, kind).is_some() && (kind == Kind::Stun || may_kill()))
@@ -89,7 +91,7 @@ impl Stack {
                 && !has_grenade
                 && !doorway.is_window
                 && knowledge.mates().any(is_armed)
-                && !knowledge.may_hide_bystanders(doorway.inside.feet),
+                && !knowledge.may_hide_bystanders(doorway.inside),
         );
         let rank = (first..).find(is_free)?;
         let mut entry = RoomEntry { room: number, doorway, side, rank, phase: Phase::Gathering, has_grenade, is_rush };
@@ -195,10 +197,12 @@ impl Stack {
                 let intent = Intent { opens_corners: true, halts_to_fire: true, ..Intent::going(across) };
                 (knowledge.mind.range_m(across.feet) > 0.3).then_some(intent)
             }
-            Phase::Go(_, true) if self.entry.is_rush => {
-                let (corner, look) = entry.corner(knowledge);
-                let intent = Intent { halts_to_fire: true, ..Intent::going(corner).watching(look) };
-                (knowledge.mind.range_m(corner.feet) > 0.5).then_some(intent)
+            Phase::Go(tick, true) if entry.is_rush => {
+                let (corner, sector) = entry.corner(knowledge);
+                let look = target::unsearched_nearest(entry.room, sector, knowledge)
+                    .filter(|_| knowledge.since_s(tick) < RUSH_S);
+                let intent = Intent { halts_to_fire: true, ..Intent::going(corner).watching(look.unwrap_or(sector)) };
+                (knowledge.mind.range_m(corner.feet) > 0.5 || look.is_some()).then_some(intent)
             }
             Phase::Go(..) => None,
         }

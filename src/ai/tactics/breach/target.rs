@@ -63,6 +63,15 @@ pub fn suspect(number: u32, knowledge: &Knowledge) -> Option<DVec3> {
     }
 }
 
+/// Of the unsearched points of a room that are in view, the one that is nearest to a point.
+pub fn unsearched_nearest(number: u32, point: DVec3, knowledge: &Knowledge) -> Option<DVec3> {
+    let (map, graph) = (knowledge.occupancy()?, knowledge.stage().tactical_graph());
+    let left = graph.room(number)?.cells.iter().filter(|&&cell| map.is_unsearched(cell));
+    let points = left.map(|&cell| graph.cell(cell).place.feet + DVec3::Z);
+    let in_view = points.filter(|&chest| knowledge.has_line_of_sight(knowledge.mind.body.eye(), chest));
+    in_view.min_by_key(|chest| chest.distance(point).to_bits())
+}
+
 /// A room, if it is of a size to storm and is not the one that the soldier is in.
 fn stormable<'a>(number: u32, knowledge: &Knowledge<'a>) -> Option<&'a Room> {
     let is_own = knowledge.stage().buildings().room(knowledge.here.area) == Some(number);
