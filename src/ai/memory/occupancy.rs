@@ -23,6 +23,7 @@ const EXACT_M: f64 = 5.0;
 const FAR_EVERY_TICKS: u64 = 3 * SURVEY_EVERY_TICKS;
 /// This near, in the same room, a prop or a pillar hides nobody.
 const BESIDE_M: f64 = 2.0;
+const ARMS_REACH_M: f64 = 0.9;
 /// The belief in a square metre outdoors is 1 at first. These are for one indoors, for one that overlooks where a friend
 /// fell, and for where an enemy was lost.
 const INDOORS: f32 = 3.0;
@@ -79,6 +80,8 @@ pub struct OccupancyMap {
     beliefs: Arc<Beliefs>,
     digest: u64,
     total: f64,
+    /// The buildings that it has been ordered to clear. A search may miss somebody and try again, but these may not.
+    ordered: Vec<u32>,
 }
 
 pub fn building_of(stage: &Stage, area: AreaId) -> Option<u32> {
@@ -98,12 +101,17 @@ struct View<'a> {
 }
 
 /// How long the slowest regular soldier would take to notice one who kneels in a cell. `None` if the cell is not all in view.
-fn time_to_notice_s(cell: &Cell, view: &View, mind: Mind) -> Option<f64> {
+fn time_to_notice_s(cell: &Cell, view: &View, is_thorough: bool, mind: Mind) -> Option<f64> {
     let &View { here, eye, facing, ref gaze } = view;
     let (body, chest) = (mind.body, planning::chest(cell.place.feet, Posture::Kneel));
     let range_m = chest.distance(eye);
     let is_underfoot = mind.range_m(cell.place.feet) < 0.7;
     let off_centre = body.eyesight.off_centre(facing, chest - eye).or(is_underfoot.then_some(0.0))?;
+    // Somebody at one end of a cell may be at the rim of a view that has the middle well in it, or outside that view.
+    let offsets = cell.corners.iter().map(|corner| planning::chest(corner.as_dvec3(), Posture::Kneel) - eye);
+    let mut offsets = offsets.filter(|offset| is_thorough && offset.truncate().length() > ARMS_REACH_M);
+    let off_centre =
+        offsets.try_fold(off_centre, |worst, it| Some(body.eyesight.off_centre(facing, it)?.max(worst)))?;
     let room = |place: Place| mind.world_query.stage.buildings().room(place.area);
     let is_beside = mind.range_m(cell.place.feet) < BESIDE_M && room(cell.place) == room(here);
     let is_whole = || {
@@ -125,7 +133,7 @@ impl OccupancyMap {
             unsearched: vec![0; count.div_ceil(u32::BITS as usize)],
             arrivals: Vec::new(),
         };
-        let mut map = Self { beliefs: beliefs.into(), digest: 0, total: 0.0 };
+        let mut map = Self { beliefs: beliefs.into(), digest: 0, total: 0.0, ordered: Vec::new() };
         map.suspect_all(stage, here);
         map
     }
@@ -193,9 +201,11 @@ impl OccupancyMap {
                 }
             }
             Lead::Building(building) => {
+                let was_ordered = self.ordered.contains(&building);
+                self.ordered.extend((!was_ordered).then_some(building));
                 for (number, cell) in (0..).zip(graph.cells()) {
                     let Occupancy { belief, viewed_tick, .. } = self.get(number);
-                    let is_trusted = viewed_tick > 0 && tick < u64::from(viewed_tick) + ticks(TRUSTED_S);
+                    let is_trusted = was_ordered && viewed_tick > 0 && tick < u64::from(viewed_tick) + ticks(TRUSTED_S);
                     if belief == 0.0 && !is_trusted && building_of(stage, cell.place.area) == Some(building) {
                         self.raise(number, prior(stage, cell));
                     }
@@ -228,9 +238,11 @@ impl OccupancyMap {
         let candidates: Vec<u32> = far.chain(near).collect();
         for number in candidates {
             let is_near = mind.range_m(graph.cell(number).place.feet) < EXACT_M;
+            let building = || building_of(stage, graph.cell(number).place.area);
+            let is_thorough = self.ordered.iter().any(|&ordered| building() == Some(ordered));
             let Occupancy { belief, attention, viewed_tick } = self.get(number);
             if u64::from(viewed_tick) < tick
-                && let Some(notice_s) = time_to_notice_s(graph.cell(number), &view, mind)
+                && let Some(notice_s) = time_to_notice_s(graph.cell(number), &view, is_thorough, mind)
             {
                 // Two who look at once notice no sooner than one.
                 let since_s = seconds(tick - u64::from(viewed_tick));

@@ -79,7 +79,12 @@ fn plan_frag(knowledge: &Knowledge) -> Option<Throw> {
     Throw::lobbed((slot, arm), foe.feet, knowledge, |rest| {
         let reaches = knowledge.space().is_clear(rest + DVec3::Z * 0.3, foe.feet + DVec3::Z * 0.7, Mask::BULLET);
         let is_safe = spared.iter().all(|&feet| feet.distance(rest) > 4.0 && spares(rest, blast_m, feet, knowledge));
-        if is_safe { rest.distance(foe.feet) + if reaches { 0.0 } else { NEAR_M } } else { f64::MAX }
+        let may_hurt_unseen = knowledge.stage().snap(rest).is_some_and(|place| knowledge.may_hide_bystanders(place));
+        if is_safe && !may_hurt_unseen {
+            rest.distance(foe.feet) + if reaches { 0.0 } else { NEAR_M }
+        } else {
+            f64::MAX
+        }
     })
 }
 

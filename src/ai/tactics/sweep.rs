@@ -19,6 +19,7 @@ const APART_M: f64 = 20.0;
 /// A cell that stays unsearched from this near, with no wall between, for this long has something standing on it.
 const BESIDE_M: f64 = 3.0;
 const BESIDE_S: f64 = 6.0;
+const GLANCE_S: f64 = 1.2;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Sweep {
@@ -83,8 +84,11 @@ impl Sweep {
             let number = self.choose(map, knowledge, is_wanted)?;
             (self.goal, self.beside_tick) = (Some((graph.cell(number).place, number)), None);
         }
-        let (place, _) = self.goal?;
-        let chest = chest(place.feet, Posture::Kneel);
+        let (place, number) = self.goal?;
+        // From this near it may not have all of the cell in view at once, so it looks at each corner in turn.
+        let turn = self.beside_tick.and_then(|tick| ((knowledge.since_s(tick) / GLANCE_S) as usize).checked_sub(1));
+        let corner = turn.and_then(|turn| graph.cell(number).corners.get(turn));
+        let chest = chest(corner.map_or(place.feet, |corner| corner.as_dvec3()), Posture::Kneel);
         let look = Some(chest).filter(|&chest| knowledge.has_line_of_sight(knowledge.mind.body.eye(), chest));
         Some(Intent { look, opens_corners: true, avoids_enemies: true, halts_to_fire: true, ..Intent::going(place) })
     }

@@ -17,6 +17,10 @@ struct Assault {
     party: usize,
 }
 
+fn is_in_house(point: DVec3) -> bool {
+    (14.3..26.0).contains(&point.x) && (12.3..19.0).contains(&point.y)
+}
+
 /// Three take the house from a guard in each corner in turn.
 fn assaults(weapons: &str, more: &str) -> Vec<Assault> {
     let stage = house();
@@ -28,7 +32,11 @@ fn assaults(weapons: &str, more: &str) -> Vec<Assault> {
         );
         let (mut simulation, mut found) = (scenario(&stage, &text).start(1), Assault::default());
         play(&mut simulation, 150.0, |now| {
-            found.blasts += now.events().iter().filter(|event| matches!(event, Event::Blast { .. })).count();
+            found.blasts += now
+                .events()
+                .iter()
+                .filter(|event| matches!(event, Event::Blast { at, .. } if is_in_house(*at)))
+                .count();
             found.was_guard_stunned |= body(now, 3).condition.is_stunned();
             found.party = found.party.max((0..3).filter(|&id| soldier(now, id).tactic() == Some("breach")).count());
         });
