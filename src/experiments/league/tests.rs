@@ -55,7 +55,7 @@ fn shards_over_two_maps_merge_into_the_whole_league_and_a_match_replays_without_
     let merging = TrialRequest { merge: vec![path("1"), path("2")], out: Some(path("all")), ..TrialRequest::default() };
     assert_eq!(serde_json::to_value(merging.run(&[], &()).unwrap().results).unwrap(), expected);
     let stored = StoredRun { folder: path("all"), row: 3, run: None, is_baseline: false };
-    assert!(stored.record(&Destination::new(&path("three.replay"), "test"), &()).unwrap());
+    assert!(stored.record(&Destination::new(path("three.replay"), "test"), &()).unwrap());
 }
 
 #[test]
