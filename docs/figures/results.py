@@ -115,7 +115,7 @@ def behaviour() -> Figures:
     undone, bunched, staring, on_friends = numbers(printed, "hits on friends:")
     yield Figure("tactics.md", "undone within a second | {:.1f} a minute |", undone)
     yield Figure("tactics.md", "1.5 m ahead | {:.1%}; {:.1%} |", bunched, staring)
-    yield Figure("tactics.md", "hit on an enemy | {:.2f} |", on_friends)
+    yield Figure("tactics.md", "hit on an enemy | {:.3f} |", on_friends)
     mean, median, *_ = numbers(printed, "cost over the oracle's:")
     yield Figure("planning.md", "exhaustive search | {:.1%} | {:.1%} |", mean - 1, median - 1)
     yield Figure("weapons.md", "within {:.2%} and {:.2%} of an", *numbers(printed, "worst error in drop and time:"))
