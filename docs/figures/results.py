@@ -94,6 +94,18 @@ def fights() -> Figures:
 
 
 @group
+def league() -> Figures:
+    for entrant in defilade("league")["ratings"]:
+        passage = f"| `{entrant['name']}` |" + " {:.0f} | {:.0f} to {:.0f} |"
+        yield Figure("league.md", passage, entrant["rating"], *entrant["interval_95"], after="## Figures")
+    kept = '["cover","snipe","defend","search","retreat","surrender","grenade","dodge","smoke","breach"]'
+    (pair,) = defilade(f"league soldier 'plain=soldier tactics={kept}' --seeds 100")["pairs"]
+    yield Figure("league.md", "the soldier wins {} of 200", pair["wins"])
+    scores = {each["tactic"]: each["score"] for each in defilade("league soldier --ablate all")["ablation"]}
+    yield Figure("league.md", "`ambush` ({:.2f}) and `dodge` ({:.2f})", scores["ambush"], scores["dodge"])
+
+
+@group
 def mission() -> Figures:
     count, time_s = wins("mission --runs 50", "squad")
     yield Figure("playing.md", "| `soldier` | {}, in about {:.0f} minutes |", count, time_s / 60)
