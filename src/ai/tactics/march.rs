@@ -39,7 +39,7 @@ fn is_wary(knowledge: &Knowledge) -> bool {
     !knowledge.brief.tactics.is_empty()
 }
 
-/// Cover near a place: hidden from the enemies that it knows of, or else beside a wall or where the mapper has marked some.
+/// Cover near a place: hidden from the enemies that it knows of, or marked as cover by the mapper.
 fn cover_near(centre: Place, knowledge: &Knowledge) -> Option<Place> {
     const NEAR_M: f64 = 3.0;
     let (nav, watchers) = (knowledge.nav(), knowledge.watchers());
