@@ -5,11 +5,12 @@ import sys
 
 import results
 import speeds
+import worth
 from figure import GROUPS
 
 
 def main() -> int:
-    kinds = {"results": results.__name__, "speeds": speeds.__name__}
+    kinds = [module.__name__ for module in (results, speeds, worth)]
     parser = argparse.ArgumentParser("python3 docs/figures", description=__doc__)
     parser.add_argument("groups", nargs="*", help=f"all by default; or {', '.join([*kinds, *GROUPS])}")
     parser.add_argument("--write", action="store_true", help="put the measured figures into the manual")

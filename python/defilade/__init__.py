@@ -8,7 +8,7 @@ from ._native import Error
 from .envs import Env, VectorEnv
 from .maps import Armed, Map, Route, Tradeoff
 from .matches import Match, verify
-from .studies import Case, Step, run, trial
+from .studies import Case, Step, league, run, trial
 
 __all__ = [
     "Armed",
@@ -21,6 +21,7 @@ __all__ = [
     "Step",
     "Tradeoff",
     "VectorEnv",
+    "league",
     "run",
     "tasks",
     "trial",

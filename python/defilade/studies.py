@@ -1,4 +1,4 @@
-"""Trials and series of matches, as lists of records that ``pandas.DataFrame`` takes."""
+"""Trials, leagues and series of matches, as lists of records that ``pandas.DataFrame`` takes."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack
@@ -70,6 +70,22 @@ class RunOptions(TypedDict, total=False):
     set: Iterable[str]
     weapons: FilePath
     units_per_metre: float
+    threads: int
+
+
+class LeagueOptions(TypedDict, total=False):
+    """The flags of ``defilade league``."""
+
+    maps: Iterable[FilePath] | FilePath
+    seeds: int
+    seed: int
+    time_s: float
+    set: Iterable[str]
+    ablate: Iterable[str]
+    out: FilePath
+    restart: bool
+    force: bool
+    shard: str
     threads: int
 
 
@@ -151,3 +167,16 @@ def run(
         "units_per_metre": request.pop("units_per_metre", None),
     }
     return list(_native.run({"scenario": played, **request}, threads)["runs"])
+
+
+def league(*entrants: str, programs: Mapping[str, str] | None = None, **options: Unpack[LeagueOptions]) -> Record:
+    """The ``ratings``, ``pairs``, ``ablation`` and ``rows`` of ``defilade league``: ``league("soldier", "militia")``.
+
+    ``programs`` are the commands of outside programs, by their entrants' names.
+    """
+    check_keywords(options, LeagueOptions.__annotations__)
+    request = _given(options)
+    threads = whole("threads", request.pop("threads", 0))
+    request |= {name: _listed(request[name]) for name in {"maps", "set", "ablate"} & request.keys()}
+    commands = [f"{name}={command}" for name, command in (programs or {}).items()]
+    return _native.league({"entrants": list(entrants), **request}, commands, threads)

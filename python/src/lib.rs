@@ -71,6 +71,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(maps::check_weapon, module)?)?;
     module.add_function(wrap_pyfunction!(maps::generate, module)?)?;
+    module.add_function(wrap_pyfunction!(studies::league, module)?)?;
     module.add_function(wrap_pyfunction!(studies::run, module)?)?;
     module.add_function(wrap_pyfunction!(studies::trial, module)?)?;
     module.add_function(wrap_pyfunction!(studies::verify, module)?)?;

@@ -1,11 +1,12 @@
-//! Trials, series of matches and verifying: work that is long enough to need Ctrl-C.
+//! Trials, leagues, series of matches and verifying: work that is long enough to need Ctrl-C.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use defilade::trial::{Case, Planner, Step, TrialRequest};
+use defilade::tactics::Repertoire;
+use defilade::trial::{Case, LeagueRequest, Planner, Step, TrialRequest};
 use defilade::{DVec3, Recording, SeriesRequest, Terminal, cancellable};
 use pyo3::prelude::*;
 
@@ -87,6 +88,16 @@ pub fn run<'py>(request: &Bound<'py, PyAny>, threads: usize) -> PyResult<Bound<'
     let request: SeriesRequest = from_python(request)?;
     let series = interruptible(python, |stop| cancellable(threads, stop, || request.run(&Terminal)))?;
     to_python(python, &series.map_err(raised)?)
+}
+
+#[pyfunction]
+pub fn league<'py>(request: &Bound<'py, PyAny>, programs: Vec<String>, threads: usize) -> PyResult<Bound<'py, PyAny>> {
+    let python = request.py();
+    let request = from_python::<LeagueRequest>(request)?.with_programs(&programs).map_err(raised)?;
+    let run = || request.run(&Repertoire::default(), &Terminal);
+    let outcome = interruptible(python, |stop| cancellable(threads, stop, run))?.map_err(raised)?;
+    outcome.saved.map_err(raised)?;
+    to_python(python, &outcome.results)
 }
 
 #[pyfunction]

@@ -1,4 +1,5 @@
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -212,3 +213,34 @@ def test_the_manuals_planning_example_runs() -> None:
     names: dict[str, Any] = {}
     exec(example, names)
     assert names["route"].frontier
+
+
+def test_a_league_rates_a_soldier_above_one_who_stands_idle() -> None:
+    results = defilade.league("soldier", "idle", seeds=2, time_s=90, set=["count=2"])
+    assert [entrant["name"] for entrant in results["ratings"]] == ["soldier", "idle"]
+    assert len(results["rows"]) == 4
+    with pytest.raises(defilade.Error, match="the entrant `x`"):
+        defilade.league("soldier", "x=soldier skil=veteran")
+
+
+QUITTER = """
+import sys
+from defilade.client import Client
+with Client(sys.argv[-1]) as client:
+    for percepts in client:
+        if percepts["agent"]["health"] <= 0 or sys.argv[1] == "early" and percepts["tick"] > 30:
+            break
+"""
+
+
+def test_a_program_may_leave_a_league_match_only_once_its_body_is_dead(tmp_path: Path) -> None:
+    script = tmp_path / "quitter.py"
+    script.write_text(QUITTER, encoding="utf-8")
+
+    def play(when: str) -> list[Any]:
+        programs = {"mine": shlex.join([sys.executable, str(script), when])}
+        return list(defilade.league("soldier", programs=programs, seeds=1, set=["count=2"])["rows"])
+
+    assert [row["winner"] for row in play("dead")] == ["soldier", "soldier"]
+    with pytest.raises(defilade.Error, match="it left the match"):
+        play("early")

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use defilade_formats::Error;
 
 use super::flags::Force;
 use super::output::{Failure, Output, Terminal};
@@ -67,41 +66,31 @@ impl Flags {
     pub fn resumes(&self) -> bool {
         self.out.is_some() && !self.restart
     }
-
-    /// A program drives the entrant of its name, or else enters as a team of soldiers.
-    fn entrants(&self) -> defilade_formats::Result<Vec<Entrant>> {
-        let defaults: &[&str] = match (self.ablate.is_empty(), self.program.len()) {
-            (true, 0) => &["soldier", "militia", "baseline"],
-            (true, 2..) => &[],
-            _ => &["soldier"],
-        };
-        let mut entrants = self.entrants.clone();
-        entrants.extend(defaults.iter().filter(|_| self.entrants.is_empty()).filter_map(|name| name.parse().ok()));
-        for given in &self.program {
-            let malformed = || Error::new("--program", "give a name and a command, as in 'mine=python agent.py'");
-            let (name, command) =
-                given.split_once('=').filter(|(name, _)| !name.contains(char::is_whitespace)).ok_or_else(malformed)?;
-            let program = Some(command.to_owned());
-            match entrants.iter_mut().find(|entrant| entrant.name == name && entrant.program.is_none()) {
-                Some(entrant) => entrant.program = program,
-                None => {
-                    entrants.push(Entrant { program, ..format!("{name}=soldier").parse().map_err(|_| malformed())? })
-                }
-            }
-        }
-        Ok(entrants)
-    }
 }
 
 pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
-    let entrants = flags.entrants()?;
-    let Flags { map: maps, seeds, seed, time_s, set, ablate, out, restart, shard, merge, record, row, force, .. } =
-        flags;
+    let Flags {
+        entrants,
+        program,
+        map: maps,
+        seeds,
+        seed,
+        time_s,
+        set,
+        ablate,
+        out,
+        restart,
+        shard,
+        merge,
+        record,
+        row,
+        force,
+    } = flags;
     let (folder, force, record) = (out.clone(), force.force, row.zip(record));
     let outcome = if merge.is_empty() {
         let request =
             LeagueRequest { entrants, maps, seeds, seed, time_s, set, ablate, out, restart, force, shard, record };
-        request.run(&Repertoire::default(), &Terminal)?
+        request.with_programs(&program)?.run(&Repertoire::default(), &Terminal)?
     } else {
         TrialRequest { merge, out, force, ..TrialRequest::default() }.run(&[], &Terminal)?
     };

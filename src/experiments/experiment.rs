@@ -47,12 +47,12 @@ pub trait Experiment: Sized + Sync {
     fn map(&self) -> &MapSource;
 
     /// The maps after the first, which its folder keeps too.
-    fn more_maps(&self) -> &[MapSource] {
+    fn extra_maps(&self) -> &[MapSource] {
         &[]
     }
 
     /// Takes them back from the folder of a stored study. `read` gives each by its index among them.
-    fn reopen_more_maps(&mut self, _read: &dyn Fn(usize) -> Result<Vec<u8>>, _progress: &dyn Progress) -> Result<()> {
+    fn reopen_extra_maps(&mut self, _read: &dyn Fn(usize) -> Result<Vec<u8>>, _progress: &dyn Progress) -> Result<()> {
         Ok(())
     }
 

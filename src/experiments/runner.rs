@@ -129,7 +129,7 @@ fn reopen<E: Experiment>(folder: &Folder, record: &Record<E::Design>, progress: 
     let map = folder.map(record)?;
     let stage = progress.load(&map)?;
     let mut experiment = E::from_record(record, map, stage)?;
-    experiment.reopen_more_maps(&|index| folder.further_map(E::Design::KIND, index), progress)?;
+    experiment.reopen_extra_maps(&|index| folder.extra_map(E::Design::KIND, index), progress)?;
     Ok(experiment)
 }
 
@@ -142,7 +142,7 @@ fn take_folder<'r, E: Experiment>(
     let Some(out) = &request.out else { return Ok(None) };
     let asked = Request { destination: request.destination(out), shard: request.shard(), restarts: request.restart };
     let writer = Writer::begin(record, experiment.map(), asked)?;
-    (0..).zip(experiment.more_maps()).try_for_each(|(index, map)| writer.keep_further_map(index, map))?;
+    (0..).zip(experiment.extra_maps()).try_for_each(|(index, map)| writer.keep_extra_map(index, map))?;
     for (command, aside) in &writer.set_aside {
         progress.note(&format!("the earlier study, `{command}`, is now in {}", aside.display()));
     }

@@ -71,7 +71,7 @@ fn team_result(simulation: &Simulation, team: Team, name: &str) -> TeamResult {
     result
 }
 
-fn play(scenario: &Scenario, seed: u64, record: Option<Destination>) -> Result<Run> {
+pub(super) fn play(scenario: &Scenario, seed: u64, record: Option<Destination>) -> Result<Run> {
     let mut session = Session::start(scenario, seed, record.as_ref())?;
     let outcome = loop {
         match session.simulation().outcome() {

@@ -4,11 +4,14 @@ use std::cell::RefCell;
 use std::collections::BinaryHeap;
 
 use defilade_nav::agent::body::RUN_MPS;
+use defilade_nav::agent::stance::Posture;
 use defilade_nav::collision::{Gaze, Space, nearest_on_segment};
 use defilade_nav::mesh::{AreaId, Gateway, NavMesh, Place};
 use glam::{DVec2, DVec3};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
+
+use super::Perch;
 
 /// A metre in plain view costs this many more.
 const DANGER_GAIN: f64 = 12.0;
@@ -45,6 +48,12 @@ impl Watcher {
         };
         (seen * (30.0 / range_m).min(1.0)).max((1.0 - range_m / EARSHOT_M) * 2.0).min(1.0)
     }
+}
+
+/// Whether there are watchers, and one who kneels at a place is hidden from them all.
+pub(crate) fn hides_from(place: Place, watchers: &[Watcher], space: &Space) -> bool {
+    let perch = Perch::at(place, Posture::Kneel);
+    !watchers.is_empty() && watchers.iter().all(|watcher| perch.is_hidden_from(watcher.eye, space))
 }
 
 /// Tells the cubic metres of any level apart. `floor` would be a call into the C library for each axis.

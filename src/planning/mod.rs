@@ -24,6 +24,7 @@ mod tests;
 pub mod visibility;
 mod words;
 
+pub(crate) use approach::hides_from;
 pub use approach::{Approach, Dangers, Reach, Watcher};
 pub use conditions::{Battlefield, Circle, Conditions, Enemy};
 pub use corridor::{Invalidation, PathCorridor, Planner};

@@ -181,7 +181,8 @@ impl Host {
                 let (name, team) = (seats.simulation().name(body).to_owned(), seats.team_name(body).to_owned());
                 (self.log)(&format!("{name} leaves: {reason}"));
                 *self.late.entry(name.clone()).or_default() += agent.late();
-                self.left.push(Departure { name, team, tick: seats.simulation().tick(), reason });
+                let (tick, was_finished) = (seats.simulation().tick(), seats.is_finished(body));
+                self.left.push(Departure { name, team, tick, reason, was_finished });
                 seats.taken.remove(&body);
                 seats.apply(Input::Release(body));
             }

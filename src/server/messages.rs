@@ -82,6 +82,9 @@ pub struct Departure {
     pub team: String,
     pub tick: u64,
     pub reason: String,
+    /// The body was out of the match for good, and so left the built-in brain nothing to do.
+    #[serde(skip)]
+    pub was_finished: bool,
 }
 
 #[derive(Serialize, JsonSchema)]

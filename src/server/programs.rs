@@ -110,7 +110,7 @@ fn play(scenario: Scenario, seed: u64, commands: [Option<&str>; 2], record: Opti
     }
     let report = report?.ok_or_else(|| Error::new("the league", "a match was stopped"))?;
     // The built-in brain would take over, and the result would be credited to the program.
-    if let Some(left) = report.left.first() {
+    if let Some(left) = report.left.iter().find(|left| !left.was_finished) {
         let command = teams.iter().zip(commands).find(|(name, _)| **name == left.team).and_then(|(_, command)| command);
         return Err(Error::new(
             command.unwrap_or_default(),

@@ -10,7 +10,7 @@ use crate::control::Input;
 use crate::replay::recording::Writer;
 use crate::replay::{RelayEnd, Session};
 use crate::scenario::Scenario;
-use crate::world::{Body, BodyId, Simulation, Team};
+use crate::world::{Body, BodyId, Simulation, SpawnRecord, Team};
 
 pub struct Seats<'a> {
     pub scenario: &'a Scenario,
@@ -59,6 +59,12 @@ impl<'a> Seats<'a> {
 
     pub fn finish(mut self) -> Result<()> {
         self.session.finish_recording()
+    }
+
+    /// Whether a body is dead, and will not respawn.
+    pub fn is_finished(&self, id: BodyId) -> bool {
+        let respawns = self.simulation().get::<SpawnRecord>(id).is_some_and(|it| it.body_spec.respawn_s.is_some());
+        !respawns && self.simulation().get::<Body>(id).is_some_and(|body| !body.is_alive() && !body.is_absent)
     }
 
     pub fn team_name(&self, id: BodyId) -> &str {

@@ -39,12 +39,12 @@ type SimpleBrains = AnyOf<(&'static mut Runner, &'static mut Sentry, &'static mu
 type Thinker = (SimpleBrains, &'static mut NavAgent, &'static mut FireControl, &'static mut Command, Has<Driven>);
 
 /// A body that is driven from outside is run by its pilot, if it has one, and any other by its own brain.
-pub fn think(mut minds: Minds, mut thinkers: Query<Thinker>) {
+pub fn think(mut thinkers: Populated<Thinker>, mut minds: Minds) {
     fn erased<B: SimpleBrain>(brain: Option<Mut<'_, B>>) -> Option<&mut dyn SimpleBrain> {
         Some(brain?.into_inner())
     }
     minds.visit(
-        &mut thinkers,
+        &mut *thinkers,
         |mind, ((runner, sentry, rifleman, pilot), mut nav, mut fire, mut command, is_driven), journal| {
             let own = erased(runner).or(erased(sentry)).or(erased(rifleman));
             let (active, idle) = if is_driven { (erased(pilot), own) } else { (own, erased(pilot)) };

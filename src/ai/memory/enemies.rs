@@ -215,12 +215,13 @@ impl EnemyMemory {
     /// Tells whether it knew of that enemy.
     fn strike_off(&mut self, id: BodyId, tick: u64) -> bool {
         const MAX_DOWNED: usize = 4;
-        let was_known = self.foes.extract_if(.., |foe| foe.id == Some(id) && !foe.is_in_view).count() > 0;
-        if was_known {
+        let known = self.foes.extract_if(.., |foe| foe.id == Some(id) && !foe.is_in_view).last();
+        if let Some(foe) = &known {
+            self.leads.push(Lead::Downed(foe.feet));
             self.downed_ticks.truncate(MAX_DOWNED - 1);
             self.downed_ticks.insert(0, tick);
         }
-        was_known
+        known.is_some()
     }
 
     /// Gives what is worth telling of it.
@@ -242,6 +243,8 @@ impl EnemyMemory {
     /// A guess at where somebody is moves the nearest belief that it fits, by as much as it is the surer.
     fn guess(&mut self, point: DVec3, error_m: f64, mind: Mind) {
         let (tick, stage) = (mind.clock.tick, mind.world_query.stage);
+        let is_seen = self.foes.iter().any(|foe| foe.is_in_view && foe.feet.distance(point) < 1.0 + 2.0 * error_m);
+        self.leads.extend((!is_seen).then_some(Lead::Sensed(point, error_m)));
         let misfit = |foe: &Foe| foe.feet.distance(point) / (1.0 + libm::hypot(foe.spread_m(tick), error_m));
         let fitting = self.foes.iter_mut().filter(|foe| misfit(foe) < 2.5).min_by_key(|foe| misfit(foe).to_bits());
         match fitting {

@@ -7,14 +7,15 @@ use defilade_nav::agent::body::RUN_MPS;
 use defilade_nav::agent::stance::Posture;
 use defilade_nav::clock::{seconds, ticks};
 use defilade_nav::collision::Gaze;
-use defilade_nav::mesh::{AreaId, Place};
+use defilade_nav::math::square;
+use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::ai::{Mind, ground_by};
 use crate::combat::perception::{FORGET_S, Glimpse, LOOK_EVERY_TICKS, REACTION_S, REACTION_SPREAD};
-use crate::planning::{self, Cell, Stage};
+use crate::planning::{self, Cell, Stage, TacticalGraph};
 
 pub const SURVEY_EVERY_TICKS: u64 = 2 * LOOK_EVERY_TICKS;
 /// Within this, a step changes what is in view too much for the baked sight to be trusted.
@@ -25,21 +26,27 @@ const FAR_EVERY_TICKS: u64 = 3 * SURVEY_EVERY_TICKS;
 const BESIDE_M: f64 = 2.0;
 const ARMS_REACH_M: f64 = 0.9;
 /// The belief in a square metre outdoors is 1 at first. These are for one indoors, for one that overlooks where a friend
-/// fell, and for where an enemy was lost.
+/// fell, and for where an enemy was lost or sensed.
 const INDOORS: f32 = 3.0;
 const OVERLOOKING: f32 = 10.0;
 const LOST: f32 = 40.0;
 /// A lost enemy's belief spreads at a run, for this far, and halves over the next distance.
 const SPREAD_M: f64 = 26.0;
 const HALVING_M: f64 = 2.2;
+/// An enemy who is put out of the fight accounts for what was sensed within this.
+const ACCOUNTED_M: f64 = 10.0;
 /// An order to clear a building does not trust what was seen of it longer ago than this.
 const TRUSTED_S: f64 = 5.0;
 
 /// What a soldier has to add to its team's map, besides what it sees.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub enum Lead {
-    /// An enemy who was here at this tick is here no longer.
+    /// An enemy who was here at this tick, or was said to be, is here no longer.
     Lost(DVec3, u64),
+    /// A sound or a wound has come from within about this distance of a point.
+    Sensed(DVec3, f64),
+    /// An enemy was put out of the fight here, which accounts for what was sensed nearby.
+    Downed(DVec3),
     /// A friend was killed here by nobody known, who must have had the place in view.
     Fell(Place),
     /// Anybody may be in this building.
@@ -84,12 +91,19 @@ pub struct OccupancyMap {
     ordered: Vec<u32>,
 }
 
-pub fn building_of(stage: &Stage, area: AreaId) -> Option<u32> {
-    stage.buildings().indoors(area).map(|indoors| indoors.building)
+fn within(graph: &TacticalGraph, point: DVec3, range_m: f64) -> impl Iterator<Item = u32> {
+    graph.around(point, range_m).filter(move |&number| graph.cell(number).place.feet.distance(point) < range_m)
 }
 
 fn prior(stage: &Stage, cell: &Cell) -> f32 {
-    cell.area_m2 * if building_of(stage, cell.place.area).is_some() { INDOORS } else { 1.0 }
+    cell.area_m2 * if stage.building_of(cell.place.area).is_some() { INDOORS } else { 1.0 }
+}
+
+impl Lead {
+    /// Whether it calls for a search. The others only correct a map that the team already has.
+    pub fn starts_a_search(self) -> bool {
+        !matches!(self, Self::Sensed(..) | Self::Downed(_))
+    }
 }
 
 /// What is the same for every cell of one survey.
@@ -125,8 +139,9 @@ fn time_to_notice_s(cell: &Cell, view: &View, is_thorough: bool, mind: Mind) -> 
 }
 
 impl OccupancyMap {
-    /// An enemy may be anywhere that can be walked to from `here`.
-    pub fn new(stage: &Stage, here: Place) -> Self {
+    /// An enemy may be anywhere that can be walked to from `here`, and is likeliest about where one is said to start.
+    pub fn new(here: Place, rumours: &[Place], mind: Mind) -> Self {
+        let stage = mind.world_query.stage;
         let count = stage.tactical_graph().cells().len();
         let beliefs = Beliefs {
             cells: vec![Occupancy::default(); count],
@@ -135,6 +150,7 @@ impl OccupancyMap {
         };
         let mut map = Self { beliefs: beliefs.into(), digest: 0, total: 0.0, ordered: Vec::new() };
         map.suspect_all(stage, here);
+        rumours.iter().for_each(|start| map.follow(Lead::Lost(start.feet, 0), here, mind));
         map
     }
 
@@ -193,6 +209,21 @@ impl OccupancyMap {
                 }));
                 arrivals.sort_by_key(|arrival| Reverse(arrival.tick));
             }
+            Lead::Sensed(point, error_m) => {
+                for number in within(graph, point, (2.0 * error_m).max(BESIDE_M)) {
+                    let cell = graph.cell(number);
+                    if stage.nav.are_joined(here.area, cell.place.area) {
+                        let misfit = cell.place.feet.distance(point) / (1.0 + error_m);
+                        self.raise(number, cell.area_m2 * LOST / (1.0 + square(misfit)) as f32);
+                    }
+                }
+            }
+            Lead::Downed(feet) => {
+                for number in within(graph, feet, ACCOUNTED_M) {
+                    let old = self.get(number);
+                    self.set(number, Occupancy { belief: old.belief.min(prior(stage, graph.cell(number))), ..old });
+                }
+            }
             Lead::Fell(place) => {
                 for cell in stage.seen_from(place, Posture::Stand).into_iter().flat_map(planning::CellSet::iter) {
                     if stage.nav.are_joined(here.area, graph.cell(cell).place.area) {
@@ -206,7 +237,7 @@ impl OccupancyMap {
                 for (number, cell) in (0..).zip(graph.cells()) {
                     let Occupancy { belief, viewed_tick, .. } = self.get(number);
                     let is_trusted = was_ordered && viewed_tick > 0 && tick < u64::from(viewed_tick) + ticks(TRUSTED_S);
-                    if belief == 0.0 && !is_trusted && building_of(stage, cell.place.area) == Some(building) {
+                    if belief == 0.0 && !is_trusted && stage.building_of(cell.place.area) == Some(building) {
                         self.raise(number, prior(stage, cell));
                     }
                 }
@@ -238,7 +269,7 @@ impl OccupancyMap {
         let candidates: Vec<u32> = far.chain(near).collect();
         for number in candidates {
             let is_near = mind.range_m(graph.cell(number).place.feet) < EXACT_M;
-            let building = || building_of(stage, graph.cell(number).place.area);
+            let building = || stage.building_of(graph.cell(number).place.area);
             let is_thorough = self.ordered.iter().any(|&ordered| building() == Some(ordered));
             let Occupancy { belief, attention, viewed_tick } = self.get(number);
             if u64::from(viewed_tick) < tick

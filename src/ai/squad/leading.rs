@@ -7,7 +7,6 @@ use serde::Serialize;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Directive, Element, Resolve, Status};
-use crate::ai::memory::occupancy::building_of;
 use crate::ai::tactics::{BOUND, ambush, killing_ground};
 use crate::ai::{Knowledge, Prediction};
 
@@ -60,7 +59,7 @@ fn likely_building(knowledge: &Knowledge) -> Option<DVec3> {
     let (graph, mut buildings) = (stage.tactical_graph(), BTreeMap::<u32, (f64, i32, DVec3)>::new());
     for number in graph.around(knowledge.here.feet, NEAR_M) {
         let place = graph.cell(number).place;
-        if let Some(building) = building_of(stage, place.area) {
+        if let Some(building) = stage.building_of(place.area) {
             let (share, lead, _) = buildings.entry(building).or_insert((0.0, 0, place.feet));
             *share += map.share(number);
             *lead += if map.is_unsearched(number) { 1 } else { -1 };
@@ -91,7 +90,7 @@ impl Leading {
             && knowledge
                 .stage()
                 .snap(foe.feet)
-                .is_some_and(|place| building_of(knowledge.stage(), place.area).is_some());
+                .is_some_and(|place| knowledge.stage().building_of(place.area).is_some());
         match self.drill {
             Manoeuvre::Trap(_) if is_awaited => self.drill,
             Manoeuvre::Trap(_) if knowledge.is_in_contact() => Manoeuvre::Engage,

@@ -5,7 +5,6 @@ use serde::Serialize;
 
 use super::sweep::Sweep;
 use super::{Ending, Tactic, search};
-use crate::ai::memory::occupancy::building_of;
 use crate::ai::squad::Directive;
 use crate::ai::{Foe, Intent, Knowledge, ground_by};
 use crate::planning::{Cell, Stage};
@@ -16,8 +15,8 @@ const PACE_MPS: f64 = 3.0;
 /// The building that an order to clear a point means: the nearest, if it is near.
 pub fn building_at(stage: &Stage, point: DVec3) -> Option<u32> {
     let range_m = |&area: &_| stage.nav.nearest_on(area, point).feet.distance(point).to_bits();
-    let indoors = stage.nav.ground_near(point, NEAR_M).filter(|&area| building_of(stage, area).is_some());
-    building_of(stage, indoors.min_by_key(range_m)?)
+    let indoors = stage.nav.ground_near(point, NEAR_M).filter(|&area| stage.building_of(area).is_some());
+    stage.building_of(indoors.min_by_key(range_m)?)
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -48,9 +47,10 @@ impl Tactic for Clear {
             return look_at(point, knowledge).or_else(|| knowledge.end(Ending::Cleared));
         }
         // The map takes in the order, and any enemy who was lost, in the next tick.
-        let is_busy = knowledge.enemies().any(|foe| foe.is_in_view) || !knowledge.memory.leads.is_empty();
+        let is_busy = knowledge.enemies().any(|foe| foe.is_in_view)
+            || knowledge.memory.leads.iter().any(|lead| lead.starts_a_search());
         let Some(map) = knowledge.occupancy().filter(|_| !is_busy) else { return Some(Intent::default()) };
-        let is_inside = |area| building_of(stage, area) == self.building;
+        let is_inside = |area| stage.building_of(area) == self.building;
         if let Some(intent) = self.sweep.act(map, knowledge, |cell: &Cell| is_inside(cell.place.area)) {
             return Some(Intent { max_mps: is_inside(knowledge.here.area).then_some(PACE_MPS), ..intent });
         }

@@ -1,9 +1,8 @@
-//! Cover, the thesis's algorithm 6, and sniping, which is the same from far off and high up.
+//! Cover, the thesis's algorithm 6: fighting from the best post nearby.
 
 use glam::DVec3;
 use serde::Serialize;
 
-use super::preferences::PREFERENCE_WEIGHT;
 use super::stand::{Manner, Stand};
 use super::{Scheduling, Tactic};
 use crate::ai::squad::Resolve;
@@ -14,7 +13,6 @@ use crate::planning::{Approach, Positions, Post, Tag, Watcher};
 const FURTHEST_M: f64 = 55.0;
 /// One who is in view for no more of its way than this is likely to go unnoticed.
 pub const UNNOTICED_M: f64 = 4.0;
-const SNIPERS_M: f64 = 60.0;
 /// A search grows with the way to close in, up to this: an enemy may be said to be anywhere.
 const MAX_CLOSING_M: f64 = 300.0;
 
@@ -34,12 +32,6 @@ fn appeal(knowledge: &Knowledge) -> Option<f64> {
             || !knowledge.brief.allows("defend")
     };
     target(knowledge).filter(is_worth_it).map(|_| knowledge.because(0.5, "it knows where an enemy is"))
-}
-
-fn sniping_appeal(knowledge: &Knowledge) -> Option<f64> {
-    target(knowledge)
-        .filter(|_| knowledge.ranges_m()[1] >= SNIPERS_M)
-        .map(|_| knowledge.because(0.62, "its weapon is for long range"))
 }
 
 /// The ground about it, and towards an enemy who is out of range. One who is being shot at takes cover at any range.
@@ -70,17 +62,9 @@ pub fn find_posts<'a>(
     (approach, posts)
 }
 
-pub fn against(foe: &Foe, knowledge: &Knowledge, snipes: bool) -> Option<Stand> {
-    const HIGH_M: f64 = 4.0;
+pub fn against(foe: &Foe, knowledge: &Knowledge) -> Option<Stand> {
     let watchers = knowledge.watchers();
-    let (approach, mut posts) = find_posts(foe, &watchers, knowledge, |_| true);
-    if snipes {
-        posts = posts.score("high", 2.0, |post| (post.place.feet.z - foe.feet.z) / HIGH_M).score(
-            "tagged for sniping",
-            PREFERENCE_WEIGHT,
-            |post| knowledge.preference(Tag::Sniping, post.place.feet),
-        );
-    }
+    let (approach, posts) = find_posts(foe, &watchers, knowledge, |_| true);
     Stand::at_best(posts, &approach, knowledge)
 }
 
@@ -110,30 +94,20 @@ pub fn find_close_posts<'a>(
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Cover {
-    snipes: bool,
-    stand: Option<Stand>,
-}
-
-impl Cover {
-    pub fn sniping() -> Self {
-        Self { snipes: true, stand: None }
-    }
-}
+pub struct Cover(Option<Stand>);
 
 impl Tactic for Cover {
     fn appeal(&self, knowledge: &Knowledge) -> f64 {
-        let appeal = if self.snipes { sniping_appeal(knowledge) } else { appeal(knowledge) };
-        appeal.unwrap_or(0.0)
+        appeal(knowledge).unwrap_or(0.0)
     }
 
     fn begin(&mut self, knowledge: &Knowledge) -> bool {
-        self.stand = target(knowledge).and_then(|foe| against(foe, knowledge, self.snipes));
-        self.stand.is_some()
+        self.0 = target(knowledge).and_then(|foe| against(foe, knowledge));
+        self.0.is_some()
     }
 
     fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
-        self.stand.as_mut()?.act(Manner::default(), knowledge)
+        self.0.as_mut()?.act(Manner::default(), knowledge)
     }
 
     fn scheduling(&self) -> Scheduling {
@@ -141,6 +115,6 @@ impl Tactic for Cover {
     }
 
     fn stand(&self) -> Option<&Stand> {
-        self.stand.as_ref()
+        self.0.as_ref()
     }
 }

@@ -1,14 +1,13 @@
 //! Getting away from a live grenade or from fire that it cannot answer, or else getting down.
 
 use defilade_nav::agent::stance::{Gait, Posture};
-use defilade_nav::collision::Mask;
 use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::{Scheduling, Tactic, grenade};
+use super::{Scheduling, Tactic, grenade, throw};
 use crate::ai::{Fire, Intent, Knowledge};
-use crate::planning::{Perch, Positions, Watcher};
+use crate::planning::{Positions, Watcher, hides_from};
 
 /// Beyond this a fragmentation grenade does little harm.
 const SAFE_M: f64 = 8.0;
@@ -21,11 +20,9 @@ struct Escape {
 }
 
 fn is_endangered(feet: DVec3, grenade: DVec3, knowledge: &Knowledge) -> bool {
-    let is_open =
-        |up_m: f64| knowledge.space().is_clear(grenade + DVec3::Z * 0.3, feet + DVec3::Z * up_m, Mask::BULLET);
     // One that is still moving may yet come round a corner, unless it was thrown into the next room.
-    let is_close = feet.distance(grenade) < 3.0 && knowledge.stage().buildings().indoors(knowledge.here.area).is_none();
-    feet.distance(grenade) < SAFE_M && (is_close || is_open(0.5) || is_open(1.4))
+    let is_close = feet.distance(grenade) < 3.0 && knowledge.is_outdoors();
+    is_close || !throw::spares(grenade, SAFE_M, feet, knowledge)
 }
 
 fn near_grenade(knowledge: &Knowledge) -> Option<DVec3> {
@@ -36,9 +33,7 @@ fn near_grenade(knowledge: &Knowledge) -> Option<DVec3> {
 
 /// Whether it is outdoors, and bullets are coming from somebody whom it cannot see.
 pub fn is_pinned_blind(knowledge: &Knowledge) -> bool {
-    knowledge.is_shot_at()
-        && knowledge.stage().buildings().indoors(knowledge.here.area).is_none()
-        && !knowledge.enemies().any(|foe| foe.is_in_view)
+    knowledge.is_shot_at() && knowledge.is_outdoors() && !knowledge.enemies().any(|foe| foe.is_in_view)
 }
 
 fn appeal(knowledge: &Knowledge) -> Option<f64> {
@@ -58,11 +53,7 @@ impl Escape {
         let about = Positions::around(&knowledge.stage().nav, knowledge.here, [1.0, 11.0], 60, &mut rng);
         let is_safe = |place: Place| match grenade {
             Some(grenade) => !is_endangered(place.feet.move_towards(grenade, 0.5), grenade, knowledge),
-            None => {
-                let is_hidden =
-                    |foe: &Watcher| Perch::at(place, Posture::Kneel).is_hidden_from(foe.eye, approach.space);
-                !foes.is_empty() && foes.iter().all(is_hidden)
-            }
+            None => hides_from(place, &foes, approach.space),
         };
         let refuges = Positions::among(about.kept().filter_map(|place| approach.nav.free_place(place)))
             .keep("out of danger", is_safe)

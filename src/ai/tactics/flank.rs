@@ -39,7 +39,8 @@ pub fn front(foe: &Foe, knowledge: &Knowledge) -> DVec2 {
 
 /// With no cover there, any place from which the enemy can be seen will do.
 fn find_post(knowledge: &Knowledge) -> Option<Stand> {
-    const MAX_ENTRIES: usize = 1100;
+    // Once the fight has begun, a long way round would come too late.
+    let max_entries = if knowledge.is_in_contact() { 500 } else { 1100 };
     let (foe, mut watchers) = (cover::target(knowledge)?, knowledge.wary_watchers());
     let (front, [_, far_m]) = (front(foe, knowledge), knowledge.ranges_m());
     let bearing = |feet: DVec3| (feet - foe.feet).truncate().normalize_or_zero();
@@ -57,7 +58,7 @@ fn find_post(knowledge: &Knowledge) -> Option<Stand> {
         let range_m = feet.distance(foe.feet);
         2.0 * ((range_m - far_m).max(0.0) + (cosine(feet) - SOUGHT_COSINE).max(0.0) * range_m.min(far_m))
     };
-    let approach = knowledge.approach(&watchers, MAX_ENTRIES, left_m);
+    let approach = knowledge.approach(&watchers, max_entries, left_m);
     let is_wanted = |feet: DVec3| (6.0..1.3 * far_m).contains(&feet.distance(foe.feet)) && cosine(feet) < SOUGHT_COSINE;
     let in_the_open = approach.open_posts(foe.eye, is_wanted);
     let covered = approach.posts(foe.eye, 200, is_wanted);
@@ -68,7 +69,16 @@ fn find_post(knowledge: &Knowledge) -> Option<Stand> {
         .keep("out of the base's line of fire", |post| {
             base.is_none_or(|base| bearing(base).dot(bearing(post.place.feet)) > -0.95)
         });
-    Stand::at_best(posts, &approach, knowledge)
+    Stand::at_best(posts, &approach, knowledge).or_else(|| {
+        // With no way round, it still gets close unseen and as far aside as it can, and opens fire with the others.
+        burst_m.filter(|_| matches!(knowledge.directive, Directive::Flank(_)))?;
+        let (approach, posts) = cover::find_close_posts(foe, &watchers, knowledge, |_| true);
+        Stand::at_best(
+            posts.score("off its facing", 2.0, |post| 0.5 - 0.5 * cosine(post.place.feet)),
+            &approach,
+            knowledge,
+        )
+    })
 }
 
 fn fight(stand: &mut Stand, knowledge: &Knowledge) -> Option<Intent> {

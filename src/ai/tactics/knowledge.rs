@@ -110,7 +110,7 @@ impl<'a> Knowledge<'a> {
     /// The best place nearby that hides it from an enemy, and one beside it from which to fire.
     /// This is a search, so keep its answer.
     pub fn cover_from(&self, enemy: &Foe) -> Option<[Place; 2]> {
-        let stand = super::cover::against(enemy, self, false)?;
+        let stand = super::cover::against(enemy, self)?;
         Some([stand.pair.hidden.place, stand.pair.firing.place])
     }
 
@@ -162,6 +162,10 @@ impl<'a> Knowledge<'a> {
 
     pub(crate) fn occupancy(&self) -> Option<&'a OccupancyMap> {
         self.net.occupancy.get(&self.mind.body.team.0)
+    }
+
+    pub(crate) fn is_outdoors(&self) -> bool {
+        self.stage().building_of(self.here.area).is_none()
     }
 
     pub(crate) fn is_posted(&self) -> bool {
@@ -251,11 +255,11 @@ impl<'a> Knowledge<'a> {
         arm.is_none_or(|arm| self.mind.world_query.has_line_of_fire(&arm.weapon, from, to))
     }
 
-    /// The exact shortest route takes many ticks' time across a town. One with no tactics is the baseline, and keeps to it.
+    /// The exact shortest route takes many ticks' time across a town.
     pub(crate) fn planner_to(&self, goal: Place) -> Planner {
         const FAR_M: f64 = 12.0;
         let is_far = self.mind.range_m(goal.feet) > FAR_M;
-        if is_far && !self.brief.tactics.is_empty() { Planner::Quartz } else { Planner::Shortest }
+        if is_far && self.brief.has_tactics() { Planner::Quartz } else { Planner::Shortest }
     }
 
     /// The first `max_m` of the way from one place to another, a point to each `step_m`.

@@ -1,7 +1,7 @@
 //! Going where orders or objectives say: leading, keeping a place in a formation, or flocking.
 
 use defilade_nav::agent::body::{ELBOW_ROOM_M, WALK_MPS};
-use defilade_nav::agent::stance::{Gait, Posture};
+use defilade_nav::agent::stance::Gait;
 use defilade_nav::clock::ticks;
 use defilade_nav::crowd::{Neighbour, steering};
 use defilade_nav::mesh::Place;
@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::{Ending, Scheduling, Tactic};
 use crate::ai::squad::{Directive, Formation, Status};
 use crate::ai::{Duty, Goal, Intent, Knowledge, ground_by};
-use crate::planning::{Perch, Positions, Tag};
+use crate::planning::{Positions, Tag, hides_from};
 use crate::world::Act;
 
 /// A leader keeps to this, so that its followers can catch up.
@@ -34,20 +34,13 @@ fn appeal(knowledge: &Knowledge) -> f64 {
     }
 }
 
-/// One with no tactics is the baseline, and keeps to the shortest route.
-fn is_wary(knowledge: &Knowledge) -> bool {
-    !knowledge.brief.tactics.is_empty()
-}
-
 /// Cover near a place: hidden from the enemies that it knows of, or marked as cover by the mapper.
 fn cover_near(centre: Place, knowledge: &Knowledge) -> Option<Place> {
     const NEAR_M: f64 = 3.0;
     let (nav, watchers) = (knowledge.nav(), knowledge.watchers());
     let mut rng = knowledge.mind.clock.stream("move", knowledge.id());
     let is_hidden = |place: Place| {
-        let exposed = |eye: DVec3| !Perch::at(place, Posture::Kneel).is_hidden_from(eye, knowledge.space());
-        let is_marked = knowledge.preference(Tag::Cover, place.feet) > 0.9;
-        is_marked || !watchers.is_empty() && !watchers.iter().any(|watcher| exposed(watcher.eye))
+        knowledge.preference(Tag::Cover, place.feet) > 0.9 || hides_from(place, &watchers, knowledge.space())
     };
     let places = Positions::around(&knowledge.stage().nav, centre, [0.0, NEAR_M], 24, &mut rng)
         .keep("on this side of any wall", |place| nav.is_walkable_line(centre, place.feet))
@@ -63,7 +56,7 @@ fn place_near(point: DVec3, knowledge: &Knowledge) -> Option<Place> {
     const APART_M: f64 = 1.3;
     let (centre, rank) = (ground_by(knowledge.stage(), point)?, knowledge.squad.rank(knowledge.id()) as f64);
     let place = knowledge.nav().slide(centre, DVec2::from_angle(2.4 * rank) * APART_M * rank.sqrt(), |_| true);
-    is_wary(knowledge).then(|| cover_near(place, knowledge)).flatten().or(Some(place))
+    knowledge.brief.has_tactics().then(|| cover_near(place, knowledge)).flatten().or(Some(place))
 }
 
 fn to_place(place: Place, knowledge: &Knowledge) -> Option<Intent> {
@@ -74,7 +67,7 @@ fn to_place(place: Place, knowledge: &Knowledge) -> Option<Intent> {
     if knowledge.mind.range_m(place.feet) < 0.3 || is_taken || knowledge.is_cut_off {
         return knowledge.end(Ending::Arrived);
     }
-    Some(Intent { halts_to_fire: true, avoids_enemies: is_wary(knowledge), ..Intent::going(place) })
+    Some(Intent { halts_to_fire: true, avoids_enemies: knowledge.brief.has_tactics(), ..Intent::going(place) })
 }
 
 fn leading(knowledge: &Knowledge) -> Intent {
@@ -97,7 +90,7 @@ fn leading(knowledge: &Knowledge) -> Intent {
             .and_then(|goal| goal.fetch)
             .map(|item| Act::PickUp(Some(item))),
         halts_to_fire: true,
-        avoids_enemies: is_wary(knowledge),
+        avoids_enemies: knowledge.brief.has_tactics(),
         ..Intent::default()
     }
 }

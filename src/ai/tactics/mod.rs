@@ -21,6 +21,7 @@ pub mod repertoire;
 mod retreat;
 mod scoot;
 mod search;
+mod snipe;
 mod stand;
 mod suppress;
 mod sweep;
@@ -53,7 +54,7 @@ static BUILT_IN: LazyLock<Vec<(Users, NamedTactic)>> = LazyLock::new(|| {
         (Soldiers, NamedTactic::built_in("scoot", scoot::Scoot::default())),
         (Soldiers, NamedTactic::built_in("ambush", ambush::Ambush::default())),
         (Soldiers, NamedTactic::built_in("flank", flank::Flank::default())),
-        (Soldiers, NamedTactic::built_in("snipe", cover::Cover::sniping())),
+        (Soldiers, NamedTactic::built_in("snipe", snipe::Snipe::default())),
         (Militia, NamedTactic::built_in("defend", defend::Defend::default())),
         (Soldiers, NamedTactic::built_in("suppress", suppress::Suppress::default())),
         (Militia, NamedTactic::built_in("search", search::Search::default())),

@@ -5,7 +5,6 @@ use defilade_nav::mesh::Place;
 use glam::DVec3;
 
 use crate::ai::Knowledge;
-use crate::ai::memory::occupancy::building_of;
 use crate::ai::squad::{Casualty, Directive, Resolve};
 use crate::planning::{Approach, Post, Tag};
 
@@ -84,8 +83,8 @@ impl<'a> Knowledge<'a> {
     /// Whether somebody who must not be hurt may be in the same building as a place, unseen.
     pub(crate) fn may_hide_bystanders(&self, place: Place) -> bool {
         let stage = self.stage();
-        let Some(building) = building_of(stage, place.area) else { return false };
+        let Some(building) = stage.building_of(place.area) else { return false };
         self.brief.has_bystanders
-            || self.brief.captives.iter().any(|held| building_of(stage, held.area) == Some(building))
+            || self.brief.captives.iter().any(|held| stage.building_of(held.area) == Some(building))
     }
 }

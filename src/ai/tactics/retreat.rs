@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Scheduling, Tactic};
 use crate::ai::squad::Resolve;
 use crate::ai::{Fire, Intent, Knowledge, Upkeep};
-use crate::planning::{Perch, Positions};
+use crate::planning::{Positions, hides_from};
 use crate::world::Act;
 
 const BADLY_HURT: f64 = 30.0;
@@ -68,10 +68,8 @@ impl Withdrawal {
         let further =
             approach.along_walls(foe.feet).filter(|place| place.feet.distance(foe.feet) > range_m + FURTHER_M);
         let reach = |place| approach.reach(place).unwrap_or_default();
-        let is_hidden =
-            |place| watchers.iter().all(|it| Perch::at(place, Posture::Kneel).is_hidden_from(it.eye, approach.space));
         let refuges = Positions::among(further.take(40))
-            .keep("hidden from all", is_hidden)
+            .keep("hidden from all", |place| hides_from(place, &watchers, approach.space))
             .keep("free of friends", |place| knowledge.room_m(place.feet) > 1.4)
             .score("safe to reach", 3.0, |place| 1.0 / (1.0 + reach(place).exposed_m / 2.0))
             .score("far from the enemy", 1.0, |place| (place.feet.distance(foe.feet) - range_m) / 15.0)

@@ -9,8 +9,11 @@ use serde::Serialize;
 use crate::ai::{Intent, Knowledge, OccupancyMap, ground_by};
 use crate::planning::{Cell, chest};
 
-/// Cells are weighed up to this much further off than the nearest unsearched one.
+/// Cells are weighed up to this much further off than the nearest unsearched one outdoors, and than the nearest indoors.
 const WEIGHED_M: f64 = 20.0;
+const WAY_OUT_M: f64 = 50.0;
+/// Open ground is searched this many times as fast as rooms are, and so a second spent there is likelier to find somebody.
+const OUTDOOR_PACE: f64 = 8.0;
 /// What it costs to set out at all, so that the very nearest scrap of ground does not always win.
 const SETTING_OUT_M: f64 = 8.0;
 /// What a quarter turn costs, and the distance from a friend or its goal within which a cell is worth less.
@@ -48,18 +51,22 @@ impl Sweep {
                 && stage.nav.reaches(cell.place.area, graph.cell(start).place.area)
                 && !self.skipped.contains(&number)
         };
-        let mut outwards = graph.outwards(start);
-        let nearest = outwards.find(is_open)?;
-        let further = outwards.take_while(|&(_, length_m)| length_m < nearest.1 + WEIGHED_M).filter(is_open);
+        let is_outdoors = |number: u32| stage.building_of(graph.cell(number).place.area).is_none();
+        let horizon_m = std::cell::Cell::new(f64::MAX);
+        let outwards = graph.outwards(start).take_while(|&(_, length_m)| length_m < horizon_m.get());
+        let weighed = outwards.filter(is_open).inspect(|&(number, length_m)| {
+            horizon_m.update(|old_m| old_m.min(length_m + if is_outdoors(number) { WEIGHED_M } else { WAY_OUT_M }));
+        });
         let facing = knowledge.mind.body.aim.direction();
         let merit = |(number, length_m): (u32, f64)| {
             let feet = graph.cell(number).place.feet;
             let share: f64 = graph.links(number).iter().chain([&number]).map(|&cell| map.share(cell)).sum();
+            let pace = if is_outdoors(number) { OUTDOOR_PACE } else { 1.0 };
             let turning_m = TURNING_M * (1.0 - facing.dot((feet - here.feet).normalize_or_zero()));
             let apart = square(((knowledge.room_m(feet) + 1.0) / APART_M).min(1.0));
-            (number, share * apart / (length_m + turning_m + SETTING_OUT_M))
+            (number, share * pace * apart / (length_m + turning_m + SETTING_OUT_M))
         };
-        further.chain([nearest]).map(merit).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(number, _)| number)
+        weighed.map(merit).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(number, _)| number)
     }
 
     /// `None` once no wanted cell is left that it can get to.

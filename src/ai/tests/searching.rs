@@ -10,7 +10,7 @@ use super::*;
 use crate::control::Input;
 use crate::planning::Stage;
 use crate::testing::{Sketch, harbour, scenario};
-use crate::world::{Command, Medium, Percepts, Speech, Team};
+use crate::world::{Command, Medium, Percepts, Speech, Team, Trigger};
 
 /// A roofed house of two rooms. The first has a door to the yard, and the second only one from the first.
 pub fn house() -> Arc<Stage> {
@@ -150,4 +150,40 @@ fn a_soldier_on_an_errand_goes_round_the_view_of_an_enemy_that_it_knows_of() {
         is_seen
     };
     assert_eq!(["everything", "nothing"].map(is_seen), [false, true]);
+}
+
+#[test]
+fn a_shot_that_is_heard_raises_the_belief_where_it_came_from() {
+    let stage = Sketch::room(60.0).with([20.0, 0.0, 0.0], [20.4, 55.0, 4.0]).stage();
+    let text = "teams.a = { brain = 'soldier', tactics = 'search', briefing = 'nothing', spawn = [10, 10, 0] }
+        teams.b = { brain = 'idle', spawn = [30, 10, 0], facing_deg = 0 }";
+    let share_by_the_enemy = |trigger| {
+        let mut simulation = scenario(&stage, text).start(1);
+        play(&mut simulation, 1.0, |_| {});
+        simulation.apply(Input::Command(BodyId(1), Command { trigger, ..Command::default() }));
+        play(&mut simulation, 1.0, |_| {});
+        let map = &simulation.world.resource::<crate::ai::squad::RadioNet>().occupancy[&0];
+        stage.tactical_graph().around(feet(&simulation, 1), 4.0).map(|cell| map.share(cell)).sum::<f64>()
+    };
+    let [heard, silent] = [Trigger::Normal, Trigger::Off].map(share_by_the_enemy);
+    assert!(heard > 5.0 * silent && silent > 0.0, "{heard} and {silent}");
+}
+
+#[test]
+fn one_who_must_cross_an_enemys_view_sprints_there_and_nowhere_else() {
+    let stage =
+        Sketch::room(60.0).with([0.0, 12.0, 0.0], [26.0, 12.4, 3.0]).with([30.0, 12.0, 0.0], [60.0, 12.4, 3.0]).stage();
+    let text = "teams.b = { brain = 'idle', spawn = [28, 45, 0] }
+        [teams.a]
+        brain = 'soldier'
+        tactics = 'dodge'
+        briefing = 'everything'
+        spawn = [5, 10, 0]
+        objectives = [{ kind = 'reach', at = [55, 10, 0] }]";
+    let mut sprinted_at = Vec::new();
+    play(&mut scenario(&stage, text).start(1), 30.0, |now| {
+        let is_sprinting = body(now, 1).motion.velocity_mps.length() > defilade_nav::agent::body::RUN_MPS + 0.5;
+        sprinted_at.extend(is_sprinting.then(|| feet(now, 1).x));
+    });
+    assert!(!sprinted_at.is_empty() && sprinted_at.iter().all(|x_m| (20.0..38.0).contains(x_m)), "{sprinted_at:?}");
 }

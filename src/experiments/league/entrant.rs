@@ -2,9 +2,10 @@
 
 use std::str::FromStr;
 
-use defilade_formats::Result;
-use serde::{Deserialize, Serialize};
+use defilade_formats::{Error, Result};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::TEAMS;
 use crate::scenario::ScenarioSource;
 
 /// One who takes part in a league. As text it is `BRAIN`, or `NAME=BRAIN` and then settings, as in
@@ -39,6 +40,10 @@ impl FromStr for Entrant {
 }
 
 impl Entrant {
+    pub(super) fn from_texts<'de, D: Deserializer<'de>>(texts: D) -> std::result::Result<Vec<Self>, D::Error> {
+        Vec::<String>::deserialize(texts)?.iter().map(|text| text.parse().map_err(de::Error::custom)).collect()
+    }
+
     pub(super) fn text(&self) -> String {
         let head = if self.name == self.brain { self.name.clone() } else { format!("{}={}", self.name, self.brain) };
         [head].iter().chain(&self.settings).cloned().collect::<Vec<_>>().join(" ")
@@ -49,6 +54,17 @@ impl Entrant {
         let source = source.with_value(format!("teams.{team}.brain"), &self.brain)?;
         let settings = shared.iter().chain(&self.settings);
         Ok(settings.fold(source, |source, setting| source.with_setting(format!("teams.{team}.{setting}"))))
+    }
+
+    /// An error in a match against itself, in its own terms: the teams' names are the league's, and the user never wrote them.
+    pub(super) fn blame(&self, error: &Error) -> Error {
+        let (team, cause) = (TEAMS[0], error.parts().1);
+        let place = match error.parts().0.split_once(&format!("teams.{team}.")) {
+            Some((_, setting)) => format!("the entrant `{}`, {setting}", self.name),
+            None => format!("the entrant `{}`", self.name),
+        };
+        let blamed = Error::new(place, cause.replace(&format!("`{team}`"), "its team"));
+        error.remedy().into_iter().fold(blamed, Error::with_remedy)
     }
 
     /// The same with one tactic fewer.

@@ -21,11 +21,10 @@ use standings::Standings;
 
 use super::experiment::{Experiment, json_file};
 use super::store::{Record, checksum};
-use super::{Progress, Results, StoredRun, cancel, store};
+use super::{Progress, Results, StoredRun, series, store};
 use crate::ai::Repertoire;
 use crate::export::table::csv_with_header;
 use crate::planning::{MapSource, Stage};
-use crate::replay::Session;
 use crate::scenario::spec::{GroupSpec, ObjectiveKind, ScenarioSpec};
 use crate::scenario::{Scenario, ScenarioSource};
 
@@ -153,7 +152,7 @@ impl League {
         let (scenario, entrants) = (self.scenario(map, sides)?, sides.map(|side| design.entrant(side)));
         let limit_ticks = scenario.rules.time_limit_ticks;
         let (label, ticks) = match (entrants.map(|it| it.program.as_deref()), self.programs) {
-            ([None, None], _) => play_out(&scenario, seed, record)?,
+            ([None, None], _) => series::play(&scenario, seed, record.cloned()).map(|run| (run.outcome, run.ticks))?,
             (commands, Some(programs)) => programs(scenario, seed, commands, record)?,
             (_, None) => {
                 let remedy = format!("repeat the league's command with the option to record row {row}, and no folder");
@@ -176,16 +175,6 @@ impl League {
     }
 }
 
-fn play_out(scenario: &Scenario, seed: u64, record: Option<&Destination>) -> Result<Ending> {
-    let mut session = Session::start(scenario, seed, record)?;
-    loop {
-        if let Some(outcome) = session.simulation().outcome().cloned() {
-            return session.finish_recording().map(|()| (outcome.label, outcome.ticks));
-        }
-        cancel::check().and_then(|()| session.step())?;
-    }
-}
-
 impl Experiment for League {
     type Design = Design;
 
@@ -198,11 +187,11 @@ impl Experiment for League {
         &self.maps[0]
     }
 
-    fn more_maps(&self) -> &[MapSource] {
+    fn extra_maps(&self) -> &[MapSource] {
         &self.maps[1..]
     }
 
-    fn reopen_more_maps(&mut self, read: &dyn Fn(usize) -> Result<Vec<u8>>, progress: &dyn Progress) -> Result<()> {
+    fn reopen_extra_maps(&mut self, read: &dyn Fn(usize) -> Result<Vec<u8>>, progress: &dyn Progress) -> Result<()> {
         for (index, named) in self.design.maps.iter().skip(1).enumerate() {
             let map = MapSource::from_bytes(&named.name, read(index)?);
             if checksum(&map.bytes) != named.checksum {

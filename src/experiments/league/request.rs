@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use defilade_formats::error::{check_range, option};
 use defilade_formats::files::Destination;
 use defilade_formats::{Error, Result};
+use serde::Deserialize;
 
 use super::{Design, Entrant, League, NamedMap, Programs};
 use crate::ai::{Repertoire, tactics};
@@ -27,10 +28,12 @@ const MAX_MAPS: usize = 200;
 /// assert_eq!(request.run(&Default::default(), &())?.cases, [0]);
 /// # Ok::<(), defilade::Error>(())
 /// ```
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LeagueRequest {
     /// Each plays every other.
+    #[serde(deserialize_with = "Entrant::from_texts")]
     pub entrants: Vec<Entrant>,
     /// Map files or built-in names.
     pub maps: Vec<PathBuf>,
@@ -76,6 +79,32 @@ impl Default for LeagueRequest {
 }
 
 impl LeagueRequest {
+    /// Enters outside programs, each given as `NAME=COMMAND`, and the default entrants if no brain is entered.
+    /// A program drives the entrant of its name, or else a team of soldiers.
+    pub fn with_programs(mut self, programs: &[String]) -> Result<Self> {
+        let defaults: &[&str] = match (self.ablate.is_empty(), programs.len()) {
+            _ if !self.entrants.is_empty() => &[],
+            (true, 0) => &["soldier", "militia", "baseline"],
+            (true, 2..) => &[],
+            _ => &["soldier"],
+        };
+        self.entrants.extend(defaults.iter().filter_map(|name| name.parse().ok()));
+        for given in programs {
+            let malformed = || Error::new(option("program"), "give a name and a command, as in 'mine=python agent.py'");
+            let (name, command) =
+                given.split_once('=').filter(|(name, _)| !name.contains(char::is_whitespace)).ok_or_else(malformed)?;
+            let program = Some(command.to_owned());
+            match self.entrants.iter_mut().find(|entrant| entrant.name == name && entrant.program.is_none()) {
+                Some(entrant) => entrant.program = program,
+                None => {
+                    let soldiers: Entrant = format!("{name}=soldier").parse().map_err(|_| malformed())?;
+                    self.entrants.push(Entrant { program, ..soldiers });
+                }
+            }
+        }
+        Ok(self)
+    }
+
     fn check(&self) -> Result<()> {
         let refuse = |name, cause: &str| Err(Error::new(option(name), cause).with_remedy("leave it out"));
         check_range("seeds", self.seeds, 1..=100_000)?;
@@ -162,7 +191,7 @@ impl LeagueRequest {
         let mut league = League { design, maps, stages, repertoire: repertoire.clone(), programs: Some(programs) };
         league.design.ablations = self.ablations(&league)?;
         for (map, entrant) in (0..league.maps.len()).flat_map(|map| (0..self.entrants.len()).map(move |it| (map, it))) {
-            league.scenario(map, [entrant; 2])?;
+            league.scenario(map, [entrant; 2]).map_err(|error| self.entrants[entrant].blame(&error))?;
         }
         if let Some((row, path)) = &self.record {
             check_range("row", *row, 0..=league.design.cases() * league.design.rows_a_case() - 1)?;

@@ -71,6 +71,6 @@ fn a_league_that_cannot_be_played_is_refused_with_the_cause() {
     assert!(refusal(request(&["soldier", "soldier"])).contains("two are called"));
     let same_brain = LeagueRequest { set: vec!["brain=baseline".into()], ..request(&["soldier", "militia"]) };
     assert!(refusal(same_brain).contains("its own brain"));
-    assert!(refusal(request(&["soldier", "x=soldier skil=veteran"])).contains("skil"));
+    assert!(refusal(request(&["soldier", "x=soldier skil=veteran"])).starts_with("the entrant `x`, skil=veteran"));
     assert!(refusal(LeagueRequest { ablate: vec!["all".into()], ..request(&["baseline"]) }).contains("no tactics"));
 }

@@ -84,13 +84,13 @@ impl Folder {
         Ok(MapSource { units_per_metre: record.units_per_metre, ..MapSource::from_bytes(&record.map_name, bytes) })
     }
 
-    fn further_map_path(&self, kind: Kind, index: usize) -> PathBuf {
+    fn extra_map_path(&self, kind: Kind, index: usize) -> PathBuf {
         self.subfolder(kind).join(format!("{MAP}-{}", index + 2))
     }
 
     /// One of the maps after the first.
-    pub fn further_map(&self, kind: Kind, index: usize) -> Result<Vec<u8>> {
-        files::read(&self.further_map_path(kind, index), defilade_nav::level::limits::FILE_MB)
+    pub fn extra_map(&self, kind: Kind, index: usize) -> Result<Vec<u8>> {
+        files::read(&self.extra_map_path(kind, index), defilade_nav::level::limits::FILE_MB)
     }
 
     /// The files of cases, a case a line. Tactics studies of version 1 have a `.json` file for each case.

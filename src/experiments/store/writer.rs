@@ -203,11 +203,11 @@ impl<'a, D: Design> Writer<'a, D> {
         Ok(Self { folder, record, destination: request.destination, journal_path, journal, set_aside, _lock: lock })
     }
 
-    pub fn keep_further_map(&self, index: usize, map: &MapSource) -> Result<()> {
-        if self.folder.further_map(D::KIND, index).is_ok_and(|kept| kept == *map.bytes) {
+    pub fn keep_extra_map(&self, index: usize, map: &MapSource) -> Result<()> {
+        if self.folder.extra_map(D::KIND, index).is_ok_and(|kept| kept == *map.bytes) {
             return Ok(());
         }
-        self.destination.at(self.folder.further_map_path(D::KIND, index)).write(&map.bytes)
+        self.destination.at(self.folder.extra_map_path(D::KIND, index)).write(&map.bytes)
     }
 
     pub fn cases(&self) -> Result<Cases<D>> {

@@ -12,7 +12,7 @@ use defilade_nav::agent::body::BOX;
 use defilade_nav::agent::stance::{Posture, Stance};
 use defilade_nav::collision::Mask;
 use defilade_nav::level::{Level, MapEntity};
-use defilade_nav::mesh::{Buildings, Hole, NavMesh, Place};
+use defilade_nav::mesh::{AreaId, Buildings, Hole, NavMesh, Place};
 use defilade_nav::quartz::{RouteTable, VisibilityGraph};
 use glam::DVec3;
 pub use map_source::{Format, MapSource};
@@ -112,6 +112,11 @@ impl Stage {
         alone(&self.buildings, || Buildings::new(&self.nav, &self.level))
     }
 
+    /// `None` outdoors.
+    pub(crate) fn building_of(&self, area: AreaId) -> Option<u32> {
+        self.buildings().indoors(area).map(|indoors| indoors.building)
+    }
+
     /// The areas with their regions, before any obstacle.
     pub(crate) fn ground(&self) -> &Ground {
         alone(&self.ground, || Ground::new(self.nav.clone(), self.buildings()))
@@ -168,6 +173,14 @@ impl Stage {
     /// The nearest place to stand within 1 m sideways, 0.6 m up or 2 m down, with no solid in between.
     pub fn snap(&self, point: DVec3) -> Option<Place> {
         self.nav.snap_within(&self.level.space, point)
+    }
+
+    /// The same for a body that was at `last` a moment ago, and is most often still on that area.
+    pub(crate) fn snap_from(&self, last: Place, feet: DVec3) -> Option<Place> {
+        let place = self.nav.place(last.area, feet.truncate());
+        let is_on_it =
+            (place.feet.z - feet.z).abs() < 0.05 && self.nav.area(last.area).outline.contains(feet.truncate());
+        if is_on_it { Some(place) } else { self.snap(feet) }
     }
 
     /// Whether nothing of the level blocks the line between two points.

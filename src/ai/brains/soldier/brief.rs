@@ -40,9 +40,14 @@ impl Brief {
         self.tactics.contains(&name)
     }
 
+    /// One with none is the baseline of the studies: it takes the shortest route, and has no morale and no commander.
+    pub fn has_tactics(&self) -> bool {
+        !self.tactics.is_empty()
+    }
+
     /// Whether its squad is free to go where a commander sends it.
     pub fn takes_tasks(&self) -> bool {
         let patrols = matches!(self.duties[..], [Duty::Patrol(_)]);
-        self.guard_m.is_none() && self.assignment.is_none() && !patrols && !self.tactics.is_empty()
+        self.guard_m.is_none() && self.assignment.is_none() && !patrols && self.has_tactics()
     }
 }

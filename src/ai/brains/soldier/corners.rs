@@ -8,7 +8,6 @@ use defilade_nav::clock::ticks;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use crate::ai::memory::occupancy::building_of;
 use crate::ai::squad::Status;
 use crate::ai::{Intent, Knowledge, NavAgent};
 use crate::planning::chest;
@@ -20,6 +19,9 @@ const CLOSING_M: f64 = 12.0;
 const JUST_AHEAD_M: f64 = 2.0;
 /// It takes care once this share of its team's belief is in the rooms nearby.
 const LIKELY: f64 = 0.06;
+/// Belief that is further above or below than this counts for this share, or a town of tall houses is crept through.
+const LEVEL_M: f64 = 2.0;
+const OTHER_STOREYS: f64 = 0.2;
 const RUNNING_FIGHT_S: f64 = 90.0;
 const STEP_M: f64 = 0.25;
 /// It looks out from the points of its route that are so many steps ahead: where it is about to be, and further on.
@@ -60,10 +62,12 @@ fn hiding_places(knowledge: &Knowledge) -> Vec<DVec3> {
     let graph = stage.tactical_graph();
     let is_near = |&number: &u32| {
         let place = graph.cell(number).place;
-        map.is_unsearched(number) && place.feet.distance(feet) < NEAR_M && building_of(stage, place.area).is_some()
+        map.is_unsearched(number) && place.feet.distance(feet) < NEAR_M && stage.building_of(place.area).is_some()
     };
     let near: Vec<u32> = graph.around(feet, NEAR_M).filter(is_near).collect();
-    let is_likely = near.iter().map(|&number| map.share(number)).sum::<f64>() > LIKELY;
+    let is_level = |number: u32| (graph.cell(number).place.feet.z - feet.z).abs() < LEVEL_M;
+    let weight = |number: u32| if is_level(number) { 1.0 } else { OTHER_STOREYS };
+    let is_likely = near.iter().map(|&number| weight(number) * map.share(number)).sum::<f64>() > LIKELY;
     let corners = near.into_iter().filter(|_| is_likely).flat_map(|number| graph.cell(number).corners);
     corners.map(|corner| chest(corner.as_dvec3(), Posture::Stand)).collect()
 }
@@ -165,7 +169,7 @@ impl Corners {
             return intent;
         }
         // A blast shakes it too, but is no reason to hurry.
-        let is_shot_at = knowledge.is_shot_at() && knowledge.stage().buildings().indoors(knowledge.here.area).is_none();
+        let is_shot_at = knowledge.is_shot_at() && knowledge.is_outdoors();
         let is_free = intent.opens_corners && !is_shot_at && !nav.is_committed();
         let Some(goal) = intent.goal.filter(|_| is_free) else {
             *self = Self::default();

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use defilade_nav::agent::body;
+use defilade_nav::agent::stance::Gait;
 use defilade_nav::clock::ticks;
 use defilade_nav::collision::Mask;
 use glam::{DVec2, DVec3};
@@ -94,9 +95,8 @@ impl Lookout {
         });
         let cosine = |point: DVec3| self.heading.normalize_or_zero().dot((point - eye).truncate().normalize_or_zero());
         let least = if self.is_sidling { 0.2 } else { 0.5 };
-        self.is_sidling = self.threshold.is_some_and(|point| {
-            cosine(point) > least || is_alarmed && intent.gait != defilade_nav::agent::Gait::Sprint
-        });
+        self.is_sidling =
+            intent.gait != Gait::Sprint && self.threshold.is_some_and(|point| cosine(point) > least || is_alarmed);
         let watched = intent.look.or(self.threshold.filter(|_| !is_moving || self.is_sidling));
         if watched.is_some() || is_moving {
             self.glance = None;

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::route_risk;
 use crate::ai::navigation::{MoveOrder, MoveRequest, MoveStatus, NavAgent, Yielding};
-use crate::ai::{Intent, Knowledge, Prediction};
+use crate::ai::{Fire, Intent, Knowledge, Prediction};
 use crate::combat::perception::{QUIETEST_DB, WALL_DB, heard_db, step_db};
 use crate::world::Command;
 
@@ -26,6 +26,8 @@ pub struct Movement {
     /// Until these ticks it goes by a route even where the way is straight, and at a walk.
     routed_tick: u64,
     quiet_tick: u64,
+    /// Until this tick it sprints, since its route crosses an enemy's view.
+    dash_tick: u64,
     pub is_cut_off: bool,
 }
 
@@ -66,6 +68,20 @@ impl Movement {
         if nav.is_held_up(tick) {
             self.routed_tick = tick + ticks(1.5);
         }
+    }
+
+    /// The intent, at a sprint where a route that is planned by risk crosses an enemy's view. The plan counts on getting
+    /// across before being noticed, which one who goes sideways to watch the enemy does not.
+    pub fn dash(&mut self, intent: Intent, nav: &NavAgent, knowledge: &Knowledge) -> Intent {
+        const DASH_S: f64 = 0.4;
+        if !intent.avoids_enemies || knowledge.hunts {
+            return intent;
+        }
+        if knowledge.is_looking() && route_risk::is_exposed_ahead(nav, knowledge) {
+            self.dash_tick = knowledge.tick() + ticks(DASH_S);
+        }
+        let is_dashing = knowledge.tick() < self.dash_tick && !knowledge.is_under_fire() && intent.goal.is_some();
+        if is_dashing { Intent { gait: Gait::Sprint, max_mps: None, fire: Fire::Hold, ..intent } } else { intent }
     }
 
     fn pace_mps(&mut self, intent: &Intent, knowledge: &Knowledge, command: &mut Command) -> f64 {

@@ -1,5 +1,6 @@
 //! The enemies that a soldier's route is planned against.
 
+use defilade_nav::agent::body;
 use defilade_nav::clock::ticks;
 use glam::DVec3;
 
@@ -9,17 +10,21 @@ use crate::planning::{Planner, RiskSettings, Threat};
 use crate::world::BodyId;
 
 const MAX_THREATS: usize = 4;
+/// An enemy who was on the move is taken to be about the same place for this long.
+const BELIEVED_S: f64 = 10.0;
 const REVIEW_S: f64 = 2.0;
 /// Less of a move than this is no reason to plan again.
 const NOTABLE_M: f64 = 3.0;
 /// Beyond this the `optimal` planner is too slow, and the route goes by regions.
 const OPTIMAL_M: f64 = 120.0;
 
-/// Those whose places it knows, and one in each of the map's enemy zones.
+/// Those whose places it knows, and one in each of the map's enemy zones. One with an errand also keeps out of the way
+/// of those whom it has only heard or glimpsed, where a hunter would be making for them.
 /// One whose weapon it has not seen is taken to be armed as it is itself.
 fn threats(knowledge: &Knowledge) -> Vec<Threat> {
-    let mut foes: Vec<&Foe> = knowledge.enemies().filter(|foe| foe.is_placed(knowledge)).collect();
-    foes.sort_by_key(|foe| knowledge.mind.range_m(foe.feet).to_bits());
+    let is_believed = |foe: &Foe| !knowledge.hunts && !foe.is_briefed && knowledge.since_s(foe.tick) < BELIEVED_S;
+    let mut foes: Vec<&Foe> = knowledge.enemies().filter(|foe| foe.is_placed(knowledge) || is_believed(foe)).collect();
+    foes.sort_by_key(|foe| (!foe.is_placed(knowledge), knowledge.mind.range_m(foe.feet).to_bits()));
     foes.truncate(MAX_THREATS);
     foes.sort_by_key(|foe| foe.key);
     let threat = |(feet, id): (DVec3, Option<BodyId>)| {
@@ -32,6 +37,15 @@ fn threats(knowledge: &Knowledge) -> Vec<Threat> {
     zones.sort_by_key(|centre| knowledge.mind.range_m(*centre).to_bits());
     let places = foes.into_iter().map(|foe| (foe.feet, foe.id)).chain(zones.into_iter().map(|centre| (centre, None)));
     places.take(MAX_THREATS).filter_map(threat).collect()
+}
+
+/// Whether one of the enemies that its route is planned against could see it now, or within a few steps.
+pub fn is_exposed_ahead(nav: &NavAgent, knowledge: &Knowledge) -> bool {
+    const AHEAD_S: f64 = 0.5;
+    let motion = knowledge.mind.body.motion;
+    let heads = [0.0, AHEAD_S].map(|in_s| body::eye(motion.feet + motion.velocity_mps * in_s));
+    let mut threats = nav.danger.iter().flat_map(|danger| &danger.threats);
+    threats.any(|threat| heads.iter().any(|&head| knowledge.has_line_of_sight(body::eye(threat.feet), head)))
 }
 
 /// Keeps its agent's danger up to date, and gives the planner that weighs it, if there is any.

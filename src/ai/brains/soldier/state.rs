@@ -97,6 +97,10 @@ impl Soldier {
         self.orders.brief.clone()
     }
 
+    pub(super) fn here(&self) -> Place {
+        self.orders.here
+    }
+
     /// Where its duties send it.
     pub fn goal(&self) -> Option<Place> {
         self.orders.agenda.goal.map(|goal| goal.place)
@@ -166,9 +170,8 @@ impl Soldier {
         self.orders.knowledge(mind, memory, net)
     }
 
-    /// One with no tactics has no choice for its morale to change.
     pub(super) fn review_morale(&mut self, mind: Mind, memory: &EnemyMemory, net: &RadioNet, journal: &mut Journal) {
-        if !mind.clock.is_due(mind.id, 5 * LOOK_EVERY_TICKS) || self.brief().tactics.is_empty() {
+        if !mind.clock.is_due(mind.id, 5 * LOOK_EVERY_TICKS) || !self.brief().has_tactics() {
             return;
         }
         let mut morale = self.orders.morale;
@@ -241,7 +244,7 @@ impl Soldier {
     pub(super) fn listen(&mut self, mind: Mind, memory: &mut EnemyMemory, net: &RadioNet) {
         let feet = mind.body.motion.feet;
         if self.snapped_feet.replace(feet) != Some(feet) {
-            self.orders.here = mind.world_query.stage.snap(feet).unwrap_or(self.orders.here);
+            self.orders.here = mind.world_query.stage.snap_from(self.orders.here, feet).unwrap_or(self.orders.here);
         }
         if !mind.clock.is_due(mind.id, LOOK_EVERY_TICKS) {
             if self.is_fresh {
@@ -301,7 +304,7 @@ impl Soldier {
         const POINT_EVERY_M: f64 = 1.5;
         let tick = mind.clock.tick;
         self.orders.is_cut_off = self.movement.is_cut_off;
-        if mind.clock.is_due(mind.id, 2 * LOOK_EVERY_TICKS) && self.selector.is_marching() {
+        if (self.is_fresh || mind.clock.is_due(mind.id, 2 * LOOK_EVERY_TICKS)) && self.selector.is_marching() {
             // With one tactic lent to it, it has no errands of its own.
             if self.brief().assignment.is_none() {
                 let escorts = shared.net.statuses.iter().filter(|it| it.is_escorting && it.team == mind.body.team);
@@ -343,13 +346,15 @@ impl Soldier {
             self.obey(assignment.directive(self.orders.here.feet), mind, memory);
             memory.choose_quarry(mind, assignment.at);
         }
-        if std::mem::take(&mut self.is_fresh) {
+        if self.is_fresh {
             self.movement.start_afresh(nav, mind.clock.tick);
         }
         self.movement.review(nav, mind.clock.tick);
         let intent = self.intend(mind, memory, nav, &mut shared);
+        self.is_fresh = false;
         let knowledge = &self.orders.knowledge(mind, memory, shared.net);
         let intent = self.corners.open(intent, nav, knowledge);
+        let intent = self.movement.dash(intent, nav, knowledge);
         let target = fire.choose_deadliest(mind, shared.journal).filter(|_| intent.throwing.is_none());
         let may_fire = intent.fire != Fire::Hold && !knowledge.is_startled();
         let fires = may_fire

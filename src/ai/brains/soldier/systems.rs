@@ -45,8 +45,8 @@ pub fn report(
     };
     net.call_roll(std::iter::from_fn(next_status), clock.tick);
     for squad in net.squads.iter_mut().filter(|squad| squad.members.len() > 1) {
-        if let Ok((_, leader, ..)) = soldiers.get(roster.all[squad.members[0].index()])
-            && let Some(place) = terrain.stage.snap(leader.motion.feet)
+        if let Ok((_, leader, _, (soldier, ..), _)) = soldiers.get(roster.all[squad.members[0].index()])
+            && let Some(place) = terrain.stage.snap_from(soldier.here(), leader.motion.feet)
         {
             squad.note_step(place, leader.aim.yaw_rad);
         }
@@ -64,12 +64,15 @@ pub fn update_occupancy(
         let is_unexplained = memory.foes.is_empty();
         let fallen = net.casualties.iter().filter(is_new).filter(|_| is_unexplained);
         memory.leads.extend(fallen.filter_map(|it| mind.world_query.stage.snap(it.feet)).map(Lead::Fell));
-        if !mind.body.is_in_play() || memory.leads.is_empty() && !mind.clock.is_due(mind.id, SURVEY_EVERY_TICKS) {
+        let has_news = memory.leads.iter().any(|lead| lead.starts_a_search());
+        if !mind.body.is_in_play() || !has_news && !mind.clock.is_due(mind.id, SURVEY_EVERY_TICKS) {
             return;
         }
-        let (stage, team, leads) = (mind.world_query.stage, mind.body.team.0, std::mem::take(&mut memory.leads));
-        let Some(here) = soldier.here_if_searching(mind, &memory, &net, !leads.is_empty()) else { return };
-        let map = net.occupancy.entry(team).or_insert_with(|| OccupancyMap::new(stage, here));
+        let (team, leads) = (mind.body.team.0, std::mem::take(&mut memory.leads));
+        let is_corrected = !leads.is_empty() && net.occupancy.contains_key(&team);
+        let Some(here) = soldier.here_if_searching(mind, &memory, &net, has_news || is_corrected) else { return };
+        let map =
+            net.occupancy.entry(team).or_insert_with(|| OccupancyMap::new(here, &soldier.brief().enemy_homes, mind));
         leads.into_iter().for_each(|lead| map.follow(lead, here, mind));
         map.spread(mind.clock.tick);
         map.survey(here, mind);

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 pub use self::entry::{Breached, RoomEntry};
 use self::entry::{Phase, party};
-use self::target::{NEARBY_M, is_outdoors, room_at, suspect};
+use self::target::{NEARBY_M, room_at, suspect};
 use super::throw::{self, Kind, Throw};
 use super::{Scheduling, Tactic};
 use crate::ai::squad::{Directive, Resolve, Status};
@@ -35,13 +35,18 @@ fn grenade_for(doorway: Doorway, knowledge: &Knowledge) -> Option<Kind> {
         .find(|&kind| throw::in_kit(knowledge, kind).is_some() && (kind == Kind::Stun || may_kill()))
 }
 
+/// One who is hit as it waits by a door must move, even if it cannot see who fired.
+fn is_fighting(knowledge: &Knowledge) -> bool {
+    knowledge.is_shot_at() || knowledge.enemies().any(|foe| foe.is_in_view)
+}
+
 fn appeal(knowledge: &Knowledge) -> Option<f64> {
     let is_free = match knowledge.directive {
         Directive::Clear(_) => true,
         Directive::Engage => knowledge.leash.is_none(),
         _ => false,
     };
-    let is_calm = !knowledge.enemies().any(|foe| foe.is_in_view) && knowledge.resolve >= Resolve::Steady;
+    let is_calm = !is_fighting(knowledge) && knowledge.resolve >= Resolve::Steady;
     let is_armed = throw::has_grenade(&knowledge.mind.body.kit) || knowledge.mates().any(|mate| mate.has_grenade);
     let is_due = knowledge.current_tactic.is_none() || knowledge.mind.clock.is_due(knowledge.id(), LOOKING_TICKS);
     let may_suspect = is_due && (knowledge.occupancy().is_some() || knowledge.quarry().is_some());
@@ -65,7 +70,7 @@ impl Stack {
         let (room, joined) = (stage.tactical_graph().room(number)?, party(number, knowledge).next());
         let rank = |doorway: &Doorway| party(number, knowledge).filter(|(_, entry)| entry.doorway == *doorway).count();
         let has_stun = throw::in_kit(knowledge, Kind::Stun).is_some();
-        let is_by_window = joined.is_none() && !has_stun && is_outdoors(knowledge) && !room.windows(stage).is_empty();
+        let is_by_window = joined.is_none() && !has_stun && knowledge.is_outdoors() && !room.windows(stage).is_empty();
         let openings = if is_by_window { room.windows(stage) } else { &room.doorways };
         let ways = openings.iter().filter(|it| knowledge.mind.range_m(it.outside.feet) < 2.0 * NEARBY_M).filter_map(
             |doorway| {
@@ -174,10 +179,9 @@ impl Stack {
         };
         let is_at = |place: Place| knowledge.mind.range_m(place.feet) < if entry.rank == 0 { 0.15 } else { 0.8 };
         self.entry.phase = self.next_phase(is_at(post), knowledge);
-        let is_fighting = knowledge.enemies().any(|foe| foe.is_in_view);
         match self.entry.phase {
             Phase::Throwing => Some(self.throwing(knowledge)),
-            _ if is_fighting => None,
+            _ if is_fighting(knowledge) => None,
             Phase::Gathering => Some(Intent {
                 sneaks: true,
                 opens_corners: true,

@@ -27,10 +27,6 @@ pub fn room_at(feet: DVec3, knowledge: &Knowledge) -> Option<u32> {
     knowledge.stage().buildings().room(knowledge.stage().snap(feet)?.area)
 }
 
-pub fn is_outdoors(knowledge: &Knowledge) -> bool {
-    knowledge.stage().buildings().room(knowledge.here.area).is_none()
-}
-
 /// The point from which a blast would reach most of the belief in a room, if the room holds enough to be worth one.
 fn likeliest_point(room: &Room, knowledge: &Knowledge) -> Option<DVec3> {
     const BLAST_M: f64 = 5.0;
@@ -53,7 +49,7 @@ fn likeliest_point(room: &Room, knowledge: &Knowledge) -> Option<DVec3> {
 /// One that went in by the window does not count for those who come to the door.
 pub fn suspect(number: u32, knowledge: &Knowledge) -> Option<DVec3> {
     let own = knowledge.net.breaches.iter().filter(|(team, _)| *team == knowledge.mind.body.team).map(|(_, it)| it);
-    let bursts = own.filter(|it| it.room == number && (!it.is_by_window || is_outdoors(knowledge)));
+    let bursts = own.filter(|it| it.room == number && (!it.is_by_window || knowledge.is_outdoors()));
     let burst_tick = bursts.map(|it| it.tick).max();
     let mut known = knowledge.enemies().filter(|foe| !foe.is_lost && burst_tick.is_none_or(|tick| foe.tick > tick));
     match known.find(|foe| room_at(foe.feet, knowledge) == Some(number)) {
@@ -115,7 +111,7 @@ pub fn choose(knowledge: &Knowledge) -> Option<(u32, &'static str)> {
     let known = known.filter(|&it| stormable(it, knowledge).is_some() && suspect(it, knowledge).is_some());
     let is_on_its_way = matches!(knowledge.current_tactic, Some("search" | "clear" | "assault" | "march" | "cover"));
     // A window is safer than a door, since one who waits in a room faces the door.
-    let by_window = (is_on_its_way && is_outdoors(knowledge))
+    let by_window = (is_on_its_way && knowledge.is_outdoors())
         .then(|| suspects_near(knowledge.here.feet, WINDOW_M, knowledge, |room| room.windows(knowledge.stage())));
     let ahead = knowledge.path_ahead.iter().take(if is_on_its_way { POINTS_AHEAD } else { 0 });
     let passed = ahead.flat_map(|&feet| suspects_near(feet, PASSING_M, knowledge, |room| &room.doorways));
