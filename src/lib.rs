@@ -72,6 +72,7 @@ pub use planning::{
 };
 pub use replay::Recorder;
 pub use replay::recording::{Recording, SIMULATION_VERSION, Verdict};
+pub use scenario::operation::{Difficulty, Operation, OperationSize, SquadKit};
 pub use scenario::{Outcome, Reason, Scenario, ScenarioRequest, ScenarioSource};
 pub use world::{Act, BodyId, Command, Event, ItemId, Medium, Score, Simulation, Snapshot, Speech, Team, Trigger};
 

@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+import campaign
 import results
 import speeds
 import worth
@@ -10,7 +11,7 @@ from figure import GROUPS
 
 
 def main() -> int:
-    kinds = [module.__name__ for module in (results, speeds, worth)]
+    kinds = [module.__name__ for module in (campaign, results, speeds, worth)]
     parser = argparse.ArgumentParser("python3 docs/figures", description=__doc__)
     parser.add_argument("groups", nargs="*", help=f"all by default; or {', '.join([*kinds, *GROUPS])}")
     parser.add_argument("--write", action="store_true", help="put the measured figures into the manual")

@@ -106,14 +106,6 @@ def league() -> Figures:
 
 
 @group
-def mission() -> Figures:
-    count, time_s = wins("mission --runs 50", "squad")
-    yield Figure("playing.md", "| `soldier` | {}, in about {:.0f} minutes |", count, time_s / 60)
-    count, _ = wins("mission --runs 50 --set teams.squad.members.you.brain=baseline", "squad")
-    yield Figure("playing.md", "| `baseline` | {} |", count)
-
-
-@group
 def behaviour() -> Figures:
     printed = test("ai::tests", "bullets::", "exhaustive")
     for row, said in [

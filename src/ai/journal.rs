@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bevy::ecs::prelude::*;
 
 use super::Mind;
+use super::squad::{Directive, GoCode, Resolve};
 use crate::planning::Positions;
 use crate::world::BodyId;
 
@@ -19,6 +20,29 @@ pub struct Decision {
     pub options: Vec<(String, f64)>,
 }
 
+/// What a soldier would say of a decision. It is for the player's ears, and no brain hears it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Remark {
+    Obeys(Directive),
+    Understood,
+    /// With the go-code that it now waits for.
+    InPosition(Option<GoCode>),
+    NoWay,
+    NoCover,
+    Morale(Resolve),
+}
+
+/// How a tactic stood when a soldier last weighed them all.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Weighing {
+    pub tactic: Arc<str>,
+    pub appeal: f64,
+    /// Why it appeals, or else what it needs in order to.
+    pub reason: &'static str,
+    /// It is not to be tried again for this long.
+    pub cooldown_s: f64,
+}
+
 pub type Scored = BTreeMap<BodyId, (u64, Arc<Positions>)>;
 
 #[derive(Resource, Default)]
@@ -28,6 +52,8 @@ pub struct Journal {
     pub entries: VecDeque<(u64, BodyId, Decision)>,
     /// What each soldier last scored, and when.
     pub positions: Scored,
+    pub remarks: Vec<(BodyId, Remark)>,
+    pub weighings: BTreeMap<BodyId, Vec<Weighing>>,
 }
 
 impl crate::world::Simulation {
@@ -39,6 +65,16 @@ impl crate::world::Simulation {
 impl Journal {
     pub fn keep_positions(&mut self, mind: Mind, positions: Option<Positions>) {
         self.positions.extend(positions.filter(|_| self.is_watched).map(|it| (mind.id, (mind.clock.tick, it.into()))));
+    }
+
+    pub fn remark(&mut self, mind: Mind, remark: Remark) {
+        self.remarks.extend((self.is_watched && self.remarks.len() < MAX_KEPT).then_some((mind.id, remark)));
+    }
+
+    pub fn keep_weighings(&mut self, mind: Mind, weighings: impl Iterator<Item = Weighing>) {
+        if self.is_watched {
+            self.weighings.insert(mind.id, weighings.collect());
+        }
     }
 
     pub fn record(&mut self, mind: Mind, decision: impl FnOnce() -> Decision) {

@@ -26,7 +26,7 @@ pub use brains::soldier::{Brief, Soldier, TacticName, assign};
 pub use civilians::{Activity, Civilian, Habit};
 use fire_control::FireControl;
 pub use fire_control::Skill;
-pub use journal::{Decision, Journal, Scored};
+pub use journal::{Decision, Journal, Remark, Scored, Weighing};
 pub use memory::enemies::{EnemyMemory, Foe, ground_by};
 pub use memory::occupancy::OccupancyMap;
 pub use memory::prediction::{Itinerary, Prediction, STEP_M, Step};

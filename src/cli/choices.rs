@@ -8,7 +8,9 @@ use crate::experiments::tactics::{Briefing, Drill};
 use crate::planning::Planner;
 
 /// Each choice is a name, its value and its help.
-fn one_of<T: Copy + Send + Sync + 'static>(choices: &'static [(&str, T, &str)]) -> impl TypedValueParser<Value = T> {
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: &'static [(&str, T, &str)],
+) -> impl TypedValueParser<Value = T> {
     let names = choices.iter().map(|&(name, _, help)| PossibleValue::new(name).help(help));
     PossibleValuesParser::new(names).try_map(|given| {
         let chosen = choices.iter().find(|(name, ..)| name.eq_ignore_ascii_case(&given));

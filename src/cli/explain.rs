@@ -64,5 +64,7 @@ pub fn story(scenario: &Scenario, seed: u64) -> Vec<Line> {
             Some(Line::of(&simulation, id, what))
         }));
     }
+    let outcome = simulation.outcome().map_or("", |outcome| &outcome.label);
+    lines.push(Line::of(&simulation, BodyId(0), format!("the outcome is {outcome}")));
     lines
 }

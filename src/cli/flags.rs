@@ -109,8 +109,8 @@ impl Changes {
         }
     }
 
-    pub fn load(&self, what: &Path, scale: &Scale, with_scout: bool) -> Result<Scenario> {
-        self.request(what, scale).load(with_scout, build)
+    pub fn load(&self, what: &Path, scale: &Scale, is_played: bool) -> Result<Scenario> {
+        self.request(what, scale).load(is_played, build)
     }
 
     pub fn apply(&self, source: ScenarioSource) -> Result<ScenarioSource> {

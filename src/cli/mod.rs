@@ -10,6 +10,7 @@ mod interrupt;
 mod league;
 mod map_check;
 mod map_files;
+mod operation;
 mod output;
 mod plan;
 mod play;
@@ -54,6 +55,8 @@ struct Cli {
 enum Command {
     /// Play in first person, with overlays
     Play(play::Flags),
+    /// Draw a town and a chain of objectives in it, and write them as a scenario
+    Operation(operation::Flags),
     /// Plan a route past some enemies
     Plan(plan::Flags),
     /// Compare planners on random cases, with simulated bullets
@@ -178,6 +181,7 @@ fn run(command: Option<Command>, planners: OwnPlanners, mut output: Output) -> R
     let answer = match command {
         None => play::run(play::Flags::parse_from(["play"]), &mut output),
         Some(Command::Play(flags)) => play::run(flags, &mut output),
+        Some(Command::Operation(flags)) => operation::run(flags, &mut output),
         Some(Command::Plan(flags)) => plan::run(flags, &mut output),
         Some(Command::Trial(flags)) => trial::run(flags, planners, &mut output),
         Some(Command::League(flags)) => league::run(flags, &mut output),

@@ -21,7 +21,7 @@ pub struct WindowFlags {
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u64).range(..=10_000_000))]
     at_tick: u64,
     /// Open the sandbox with these overlays: brushes, cells, areas, gateways, visibility, rooms, regions, tags,
-    /// exposure, routes, frontier, positions, bodies, beliefs, occupancy, sight, sounds, bullets, slots, physics; `all` for
+    /// exposure, paths, routes, frontier, positions, bodies, beliefs, occupancy, sight, sounds, bullets, slots, physics; `all` for
     /// the usual ones
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     overlay: Vec<String>,
@@ -30,7 +30,7 @@ pub struct WindowFlags {
     #[arg(long, allow_hyphen_values = true)]
     camera: Option<String>,
     /// Open on this screen
-    #[arg(long, value_parser = ["menu", "briefing", "playing", "paused", "options", "results", "sandbox"])]
+    #[arg(long, value_parser = ["menu", "briefing", "playing", "map", "paused", "options", "results", "sandbox"])]
     screen: Option<String>,
     /// For this run alone [default: as in the options; high for a screenshot]
     #[arg(long, value_parser = ["low", "medium", "high"])]
@@ -38,11 +38,23 @@ pub struct WindowFlags {
     /// Draw this many frames, a tick each, then tell what they cost and exit. A screenshot is of the last
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
     frames: Option<u32>,
+    /// Make the screenshot an animated PNG of the ticks of --frames, at 15 pictures a second
+    #[arg(long, requires_all = ["screenshot", "frames"])]
+    animate: bool,
+    /// The window's size in pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    size: Option<(u32, u32)>,
     /// In the aerial and top views, draw nothing above this height [default: just above the floors of a roofed level]
     #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = super::flags::between(-1e5, 1e5))]
     cut_z: Option<f64>,
     #[command(flatten)]
     pub force: super::flags::Force,
+}
+
+fn parse_size(text: &str) -> Result<(u32, u32), &'static str> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (200..=8192).contains(side));
+    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    size.ok_or("give a width and a height from 200 to 8192, as in 1920x1080")
 }
 
 pub type Recipe = Arc<dyn Fn() -> defilade_formats::Result<Scenario> + Send + Sync>;
@@ -76,6 +88,14 @@ impl WindowFlags {
             .is_some_and(|path| !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")))
         {
             return Err(defilade_formats::Error::new("--screenshot", "the name must end in .png").into());
+        }
+        const LONGEST_ANIMATION: u32 = 1800;
+        if self.animate && self.frames > Some(LONGEST_ANIMATION) {
+            return Err(defilade_formats::Error::new(
+                "--frames",
+                format!("an animation holds at most {LONGEST_ANIMATION} ticks"),
+            )
+            .into());
         }
         self.force.check_use(self.screenshot.is_some() || matches!(show, Show::Match { record: Some(_), .. }))?;
         let screenshot = self.screenshot.as_ref().map(|path| self.force.destination(path, "screenshot"));
@@ -112,6 +132,8 @@ impl WindowFlags {
             cut_z: self.cut_z,
             screenshot,
             frames: self.frames,
+            is_animated: self.animate,
+            size: self.size,
         };
         match (game::open(live.at_tick(self.at_tick)?, options)?, self.screenshot) {
             (_, Some(file)) => super::map_files::announce(&file, output),
@@ -161,6 +183,8 @@ pub fn follow(
         cut_z: None,
         screenshot: None,
         frames: None,
+        is_animated: false,
+        size: None,
     };
     game::open(Live::relayed(scenario, seed, played, relay)?, options).map(drop)
 }

@@ -184,6 +184,7 @@ impl Arrangement<'_> {
         let placed = standing.filter(|&(number, _)| is_edited(number)).filter_map(|(_, obstacle)| {
             let (kind, at, facing_deg) = match obstacle {
                 Obstacle::Barricade(ends) => (ObstacleKind::Barricade, self.on_floor(&ends)?, Key::default()),
+                Obstacle::Sandbags(ends) => (ObstacleKind::Sandbags, self.on_floor(&ends)?, Key::default()),
                 Obstacle::Vehicle(at, yaw_rad) => {
                     (ObstacleKind::Vehicle, self.on_floor(&[at])?, whole_degrees(yaw_rad))
                 }

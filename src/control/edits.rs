@@ -100,7 +100,7 @@ impl Simulation {
         let (place, mut spawn_record) = (self.room_at(point, None, false)?, self.get_mut::<SpawnRecord>(id)?);
         let body_spec = Arc::make_mut(&mut spawn_record.body_spec);
         (body_spec.feet, body_spec.condition) = (place.feet, condition);
-        spawn_record.is_called = true;
+        spawn_record.due_tick = Some(0);
         Some(())
     }
 
@@ -110,6 +110,7 @@ impl Simulation {
             let (body_spec, place) = self.newcomer(team, point, 0.0)?;
             let brief = Brief {
                 are_duties_in_order: false,
+                targets: Vec::new(),
                 team: String::new(),
                 deadline_tick: None,
                 has_bystanders: true,

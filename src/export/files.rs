@@ -13,6 +13,7 @@ use super::regions::{Sides, region_levels, regions_svg};
 use super::svg;
 use super::table::csv_with_header;
 use crate::planning::{Conditions, RiskSettings, Stage};
+use crate::scenario::operation::Operation;
 
 /// A file to write. It may replace the same function's own unedited output, and nothing else unless it is forced.
 #[derive(Debug, Clone, Deserialize)]
@@ -87,4 +88,16 @@ pub fn generate_town(style: Style, size_m: f64, seed: u64, to: &OutputFile) -> R
         .map_err(|error| error.with_remedy("once it is loaded, it can be exported in other formats"))?;
     let size_m = check_range("size_m", size_m, town::SIZES_M)?;
     to.destination("map generate").write(town::generate(style, size_m, seed).as_bytes())
+}
+
+/// Writes an operation into a folder, as a scenario beside its town, and gives the scenario's path.
+pub fn operation_files(operation: &Operation, folder: &OutputFile) -> Result<PathBuf> {
+    let (town, folder) = (operation.town(), folder.destination("operation"));
+    let text = operation.spec(&Stage::load(&town)?)?.to_toml();
+    let (map, scenario) = (folder.join(&town.name), folder.join(format!("{}.toml", operation.stem())));
+    // Both are checked first, so that a refusal leaves no scenario beside another town.
+    map.check_for(&town.bytes).and_then(|()| scenario.check_for(text.as_bytes()))?;
+    std::fs::create_dir_all(folder.path()).map_err(|error| files::cannot_write(folder.path(), &error))?;
+    map.write(&town.bytes).and_then(|()| scenario.write(text.as_bytes()))?;
+    Ok(scenario.path().to_owned())
 }

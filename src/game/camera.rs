@@ -128,12 +128,18 @@ pub fn eye_of(pose: &Pose, yaw_rad: f64) -> DVec3 {
     pose.feet + Stance { height_m: pose.height_m, lean: pose.lean, ..Stance::of(Posture::Stand) }.eye_offset(yaw_rad)
 }
 
-/// Behind and above, drawn in where a wall is in the way.
-fn chase(pose: &Pose, yaw_rad: f64, rig: &Rig, stage: &Stage) -> (DVec3, DVec3) {
-    let (head, aim) = (pose.feet + DVec3::Z * pose.height_m, Aim { yaw_rad: yaw_rad + rig.chase.yaw_rad, ..rig.chase });
-    let back = -aim.direction() * rig.chase_m - DVec2::from_angle(aim.yaw_rad).perp().extend(0.0) * 0.5;
-    let free = stage.level.space.first_hit(head, head + back, Mask::SIGHT).map_or(1.0, |hit| 0.85 * hit.enter);
-    (head + back * free, aim.direction())
+/// Behind and above, drawn in until there is room about it for the lens.
+fn chase(pose: &Pose, yaw_rad: f64, rig: &Rig, live: &Live) -> (DVec3, DVec3) {
+    const ROOM_M: f64 = 0.2;
+    let space = live.simulation().map_or(&live.stage.level.space, |simulation| simulation.world_query().space());
+    let (head, aim) =
+        (pose.feet + DVec3::Z * (pose.height_m - 0.1), Aim { yaw_rad: yaw_rad + rig.chase.yaw_rad, ..rig.chase });
+    let aside = DVec2::from_angle(aim.yaw_rad).perp().extend(0.0);
+    let back = -aim.direction() * rig.chase_m - aside * 0.5;
+    let offsets = [DVec3::ZERO, aside, -aside, DVec3::Z, DVec3::NEG_Z];
+    let free = offsets.map(|offset| space.free_share(head, head + back + offset * ROOM_M, Mask::SIGHT));
+    let share = free.into_iter().fold(1.0, f64::min) - ROOM_M / back.length();
+    (head + back * share.max(0.0), aim.direction())
 }
 
 /// A near blast rocks the view.
@@ -156,10 +162,10 @@ struct Eased(Option<(f64, f64)>);
 fn aim_lens(
     (live, controls, screen, time): (Res<Live>, Res<Controls>, Res<State<Screen>>, Res<Time>),
     (viewpoint, rig, settings, cutaway): (Res<Viewpoint>, Res<Rig>, Res<Settings>, Res<Cutaway>),
-    (mut lens, window): (ResMut<Lens>, Single<&Window>),
+    (mut lens, window, zoom): (ResMut<Lens>, Single<&Window>, Res<super::display::Zoom>),
     mut eased: Local<Eased>,
 ) {
-    let (mut roll_rad, mut field_rad, size) = (0.0, FIELD_RAD, window.size().max(Vec2::ONE));
+    let (mut roll_rad, mut field_rad, size) = (0.0, FIELD_RAD, (window.size() / zoom.0).max(Vec2::ONE));
     let lag =
         |per_s: f64| if live.has_jumped || live.is_still { 0.0 } else { libm::exp(-per_s * time.delta_secs_f64()) };
     let (eye, direction) = match (*viewpoint, live.pose(live.followed)) {
@@ -168,7 +174,7 @@ fn aim_lens(
             let last = Aim { yaw_rad: eased.0.map_or(pose.aim.yaw_rad, |it| it.1), ..pose.aim };
             let yaw_rad = pose.aim.turned(pose.aim.turn_to(last) * lag(3.0)).yaw_rad;
             eased.0 = Some((eye_of(&pose, yaw_rad).z, yaw_rad));
-            chase(&pose, yaw_rad, &rig, &live.stage)
+            chase(&pose, yaw_rad, &rig, &live)
         }
         (Viewpoint::Player, Some(pose)) => {
             let is_steered =

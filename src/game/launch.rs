@@ -84,7 +84,8 @@ fn run(mut live: Live, options: Options, failure: Arc<OnceLock<Error>>, report: 
     };
     let (viewpoint, rig) = Rig::for_shot(&live.stage, options.shot.unwrap_or(usual.into()));
     let mut app = App::new();
-    let window = Window { title: "Defilade".to_owned(), resolution: (1280, 720).into(), ..default() };
+    let window =
+        Window { title: "Defilade".to_owned(), resolution: options.size.unwrap_or((1280, 720)).into(), ..default() };
     app.add_plugins(
         DefaultPlugins
             .set(WindowPlugin { primary_window: Some(window), ..default() })
@@ -97,7 +98,11 @@ fn run(mut live: Live, options: Options, failure: Arc<OnceLock<Error>>, report: 
     .insert_resource(Cutaway::of(&live.stage, options.cut_z))
     .insert_resource(Canvas::new(options.quality.or(options.screenshot.as_ref().map(|_| Quality::High))))
     .insert_resource(Loading::of(options.recipe, &live))
-    .insert_resource(Meter::new(options.frames, report))
+    .insert_resource(Meter::new(
+        options.frames,
+        if options.is_animated { screenshot::TICKS_A_FRAME } else { 1 },
+        report,
+    ))
     .insert_state(options.screen)
     .insert_resource(viewpoint)
     .insert_resource(rig)
@@ -113,7 +118,7 @@ fn run(mut live: Live, options: Options, failure: Arc<OnceLock<Error>>, report: 
     };
     app.add_systems(Last, close.after(bevy::window::ExitSystems).run_if(on_message::<AppExit>));
     match options.screenshot {
-        Some(file) => screenshot::take_and_exit(&mut app, file, failure),
+        Some(file) => screenshot::take_and_exit(&mut app, file, options.is_animated, failure),
         None => _ = app.add_systems(Update, super::meter::exit_once_done),
     }
     app.run()

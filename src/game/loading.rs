@@ -11,14 +11,16 @@ use defilade_formats::Result;
 
 use super::camera::{Rig, Viewpoint};
 use super::cutaway::Cutaway;
+use super::games::Game;
 use super::job::spawn;
+use super::sandbox::Undo;
 use super::screens::Notices;
+use super::settings::Settings;
 use super::{Frame, Live, Screen};
-use crate::combat::Armoury;
 use crate::control::Edit;
-use crate::planning::{MapSource, Stage};
+use crate::planning::Stage;
 use crate::scenario::spec::ScenarioSpec;
-use crate::scenario::{Scenario, ScenarioSource, range, skirmish_on};
+use crate::scenario::{Scenario, ScenarioSource};
 use crate::world::Team;
 
 const LOOK_EVERY_S: f64 = 0.4;
@@ -26,49 +28,13 @@ const LOOK_EVERY_S: f64 = 0.4;
 /// Reads a scenario from its files as they are now.
 pub type Recipe = Arc<dyn Fn() -> Result<Scenario> + Send + Sync>;
 
-/// What the start menu offers.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Game {
-    /// A built-in name or a path, with a difficulty if it has those.
-    Scenario(String, Option<String>),
-    /// On this map.
-    Skirmish(String),
-    Sandbox(String),
-}
-
-impl Game {
-    /// `known` spares loading a built-in map again.
-    fn recipe(self, known: Arc<Stage>, seed: u64) -> Recipe {
-        Arc::new(move || {
-            let stage_of = |map: &MapSource| {
-                let is_known = MapSource::is_built_in(&map.name) && map.name == known.level.name;
-                if is_known { Ok(known.clone()) } else { Stage::load(map).map(Arc::new) }
-            };
-            let (Self::Scenario(name, _) | Self::Skirmish(name) | Self::Sandbox(name)) = &self;
-            if let Self::Scenario(_, difficulty) = &self {
-                let source = difficulty
-                    .iter()
-                    .try_fold(ScenarioSource::open(name)?, |source, it| source.with_value("difficulty", it));
-                return Scenario::load_with(source?, stage_of);
-            }
-            let map = MapSource::open(name)?;
-            let (stage, rifle) = (stage_of(&map)?, Armoury::built_in().get("rifle", "")?);
-            let source = if let Self::Skirmish(_) = self {
-                skirmish_on(&stage, true)?
-            } else {
-                range(&stage, 3, &rifle, default(), seed)
-            };
-            Scenario::load_with(source.with_map(map), |_| Ok(stage))
-        })
-    }
-}
-
 enum Purpose {
-    /// With the team to play on, if any, and the screen to open on.
-    New(Recipe, Option<Team>, Screen),
+    /// With the team to play on, if any.
+    New(Game, Option<Team>),
     Reload,
 }
 
+type Loaded = Result<(Live, Option<Recipe>)>;
 type Stamp = Option<(SystemTime, u64)>;
 
 #[derive(Resource)]
@@ -77,7 +43,7 @@ pub struct Loading {
     /// Each file as it was when it was loaded, and when it was last looked at.
     watched: Vec<(PathBuf, Stamp, Stamp)>,
     looked_s: f64,
-    running: Option<(Task<Result<Live>>, Purpose)>,
+    running: Option<(Task<Loaded>, Purpose)>,
 }
 
 fn stamp(path: &Path) -> Stamp {
@@ -96,12 +62,8 @@ impl Loading {
     }
 
     pub fn begin(&mut self, game: Game, side: Option<Team>, seed: u64, known: Arc<Stage>) {
-        let screen =
-            if side.is_none() || matches!(game, Game::Sandbox(_)) { Screen::Sandbox } else { Screen::Briefing };
-        let recipe = game.recipe(known, seed);
-        let load = recipe.clone();
-        let loading = spawn(move || Live::of_match(load()?, seed, None));
-        self.running = Some((loading, Purpose::New(recipe, side, screen)));
+        let purpose = Purpose::New(game.clone(), side);
+        self.running = Some((spawn(move || game.load(known, seed)), purpose));
     }
 
     /// The files that have changed, and have then been left alone: an editor may take a moment to write one.
@@ -156,11 +118,12 @@ fn watch_files(time: Res<Time<Real>>, mut live: ResMut<Live>, mut loading: ResMu
     let Some(history) = live.history() else { return };
     let (arranged, seed) =
         (is_kept.then(|| history.scenario.arrangement(history.simulation(), history.inputs(), "")), history.seed);
-    loading.running = Some((spawn(move || reloaded(&recipe, arranged, seed)), Purpose::Reload));
+    loading.running = Some((spawn(move || Ok((reloaded(&recipe, arranged, seed)?, None))), Purpose::Reload));
 }
 
 pub fn take_loaded(
     (mut live, mut loading, mut notices): (ResMut<Live>, ResMut<Loading>, ResMut<Notices>),
+    (mut settings, mut undo): (ResMut<Settings>, ResMut<Undo>),
     (mut screen, mut viewpoint, mut rig, mut cutaway): (
         ResMut<NextState<Screen>>,
         ResMut<Viewpoint>,
@@ -170,24 +133,30 @@ pub fn take_loaded(
 ) {
     let Some(loaded) = loading.running.as_mut().and_then(|(task, _)| check_ready(task)) else { return };
     let Some((_, purpose)) = loading.running.take() else { return };
-    let mut new = match loaded {
-        Ok(new) => new,
+    let (mut new, recipe) = match loaded {
+        Ok(loaded) => loaded,
         Err(error) => return notices.tell_error(&error),
     };
-    notices.error = None;
+    (notices.error, *undo) = default();
     match purpose {
-        Purpose::New(recipe, side, next) => {
+        Purpose::New(game, side) => {
+            game.name().inspect(|name| settings.remember(name));
+            let side = side.filter(|_| !new.is_replay);
+            let next =
+                if side.is_none() || matches!(game, Game::Sandbox(_)) { Screen::Sandbox } else { Screen::Briefing };
             let is_playable = |(_, team, pose): &(_, Team, crate::replay::recording::Pose)| {
                 Some(*team) == side && !pose.has_surrendered
             };
             let played = new.fighters().find(is_playable).map(|(id, ..)| id);
-            new.take_over(played);
+            if !new.is_replay {
+                new.take_over(played);
+            }
             new.is_paused = next == Screen::Sandbox && side.is_some();
             let shot = if next == Screen::Sandbox { Viewpoint::Aerial } else { Viewpoint::Player };
             (*viewpoint, *rig) = Rig::for_shot(&new.stage, shot.into());
             screen.set(if played.is_some() { next } else { Screen::Sandbox });
             *cutaway = Cutaway::of(&new.stage, None);
-            *loading = Loading::of(Some(recipe), &new);
+            *loading = Loading::of(recipe, &new);
         }
         Purpose::Reload => {
             let same = |id| new.ids().find(|&other| new.cast.name(other) == live.cast.name(id));
@@ -196,7 +165,7 @@ pub fn take_loaded(
             if let Some((id, pose)) = played.zip(live.played.and_then(|id| live.pose(id))).filter(|_| live.tick > 0) {
                 let is_arranged = new.is_arranged;
                 new.edit(Edit::Move(id, pose.feet, pose.aim.yaw_rad));
-                new.is_arranged = is_arranged;
+                (new.is_arranged, new.first_new_edit) = (is_arranged, None);
             }
             *cutaway = Cutaway::of(&new.stage, cutaway.is_set().then_some(cutaway.z));
             notices.tell(format!("Reloaded {}", new.stage.level.name));

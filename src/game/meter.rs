@@ -57,12 +57,13 @@ pub struct Meter {
     began: Duration,
     frame: u32,
     wanted_frames: u32,
+    ticks_a_frame: u32,
     measured: Vec<Cost>,
     report: Arc<OnceLock<Report>>,
 }
 
 impl Meter {
-    pub fn new(frames: Option<u32>, report: Arc<OnceLock<Report>>) -> Self {
+    pub fn new(wanted_ticks: Option<u32>, ticks_a_frame: u32, report: Arc<OnceLock<Report>>) -> Self {
         let (ticks, last, measured) = default();
         Self {
             ticks,
@@ -70,7 +71,8 @@ impl Meter {
             own_ms: 0.0,
             began: Duration::ZERO,
             frame: 0,
-            wanted_frames: frames.unwrap_or(0),
+            wanted_frames: wanted_ticks.unwrap_or(0).div_ceil(ticks_a_frame),
+            ticks_a_frame,
             measured,
             report,
         }
@@ -78,6 +80,10 @@ impl Meter {
 
     pub fn wants_a_tick(&self) -> bool {
         (SETTLED_FRAME..SETTLED_FRAME + self.wanted_frames).contains(&self.frame)
+    }
+
+    pub fn wanted_ticks(&self) -> u32 {
+        u32::from(self.wants_a_tick()) * self.ticks_a_frame
     }
 
     pub fn is_done(&self) -> bool {

@@ -2,7 +2,10 @@
 
 mod backdrop;
 mod camera;
+mod chart;
 mod cutaway;
+mod display;
+mod games;
 mod inspector;
 mod job;
 mod launch;
@@ -22,6 +25,7 @@ mod sound;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod wording;
 
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
@@ -46,6 +50,10 @@ pub struct Options {
     pub screenshot: Option<defilade_formats::files::Destination>,
     /// How many frames to measure, a tick each, before exiting.
     pub frames: Option<u32>,
+    /// Whether the screenshot is an animation of those ticks.
+    pub is_animated: bool,
+    /// The window's, in pixels.
+    pub size: Option<(u32, u32)>,
 }
 
 /// The stages of a frame, in order.
@@ -76,7 +84,7 @@ fn plugin(app: &mut App) {
     app.edit_schedule(EguiPrimaryContextPass, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
     app.add_plugins((
         (live::plugin, loading::plugin, screens::plugin, settings::plugin, backdrop::plugin, meter::plugin),
-        (camera::plugin, cutaway::plugin, render::plugin, sound::plugin),
+        (camera::plugin, chart::plugin, cutaway::plugin, display::plugin, render::plugin, sound::plugin),
         (play::plugin, menus::plugin, sandbox::plugin, overlays::plugin),
     ));
 }

@@ -6,7 +6,8 @@ use defilade_formats::Error;
 use defilade_nav::clock::ticks;
 
 use super::camera::Viewpoint;
-use super::loading::{Game, Loading};
+use super::games::Game;
+use super::loading::Loading;
 use super::play::Controls;
 use super::settings::{Action, Keys};
 use super::{Frame, Live};
@@ -21,6 +22,8 @@ pub enum Screen {
     Briefing,
     /// In first person, with the mouse captured.
     Playing,
+    /// The tactical map.
+    Map,
     Paused,
     Options,
     Results,
@@ -29,10 +32,11 @@ pub enum Screen {
 }
 
 impl Screen {
-    pub const ALL: [(&str, Self); 7] = [
+    pub const ALL: [(&str, Self); 8] = [
         ("menu", Self::Menu),
         ("briefing", Self::Briefing),
         ("playing", Self::Playing),
+        ("map", Self::Map),
         ("paused", Self::Paused),
         ("options", Self::Options),
         ("results", Self::Results),
@@ -51,6 +55,8 @@ pub enum Choice {
     /// From the last checkpoint, or from the start.
     Retry,
     Restart,
+    /// Shows the last death again, in the sandbox.
+    SeeWhy,
     /// Forks the match here, and plays this body.
     TakeOver(Option<BodyId>),
     Quit,
@@ -96,7 +102,7 @@ pub fn plugin(app: &mut App) {
     app.add_message::<Choice>();
     // A new screen is entered at once, so that no frame shows the old one over a match that has changed.
     let enter_screen = |world: &mut World| world.run_schedule(StateTransition);
-    let systems = (read_keys, show_results, choose, enter_screen, fit_window).chain();
+    let systems = (read_keys, open_dropped, show_results, choose, enter_screen, fit_window).chain();
     app.add_systems(Update, systems.in_set(Frame::Input).after(super::loading::take_loaded));
 }
 
@@ -109,7 +115,10 @@ fn read_keys(
     let (is_escape, is_enter) = (keys.is_tapped(KeyCode::Escape), keys.is_tapped(KeyCode::Enter));
     let is_tab =
         keys.just_pressed(Action::Sandbox) && !keys.keyboard.any_pressed([KeyCode::AltLeft, KeyCode::AltRight]);
+    let is_map = keys.just_pressed(Action::Map);
     choices.write_batch(match **screen {
+        Screen::Playing if is_map => Some(Choice::Go(Screen::Map)),
+        Screen::Map if is_map || is_escape || is_enter => Some(Choice::Go(Screen::Playing)),
         Screen::Playing if is_escape || has_lost_focus => Some(Choice::Go(Screen::Paused)),
         Screen::Playing | Screen::Paused | Screen::Results if is_tab => Some(Choice::Go(Screen::Sandbox)),
         Screen::Sandbox if is_tab && live.played.is_some() => Some(Choice::Go(Screen::Playing)),
@@ -120,6 +129,19 @@ fn read_keys(
         Screen::Results if is_enter => Some(Choice::Retry),
         _ => None,
     });
+}
+
+fn open_dropped(
+    mut drops: MessageReader<FileDragAndDrop>,
+    mut choices: MessageWriter<Choice>,
+    mut notices: ResMut<Notices>,
+) {
+    for drop in drops.read() {
+        if let FileDragAndDrop::DroppedFile { path_buf, .. } = drop {
+            notices.tell(format!("Opening {}", path_buf.display()));
+            choices.write(Choice::Start(Game::of_file(path_buf), Some(Team(0))));
+        }
+    }
 }
 
 fn show_results(
@@ -166,6 +188,12 @@ fn choose(
                 let tick = tick.max(live.history().and_then(|history| history.last_edit_tick())).unwrap_or(0);
                 live.take_back(tick);
                 Screen::Playing
+            }
+            Choice::SeeWhy => {
+                if live.show_last_loss() {
+                    *viewpoint = Viewpoint::Chase;
+                }
+                Screen::Sandbox
             }
             Choice::TakeOver(played) => {
                 live.take_over(played);

@@ -87,6 +87,7 @@ pub fn frame(margin: f32) -> egui::Frame {
 
 pub fn dress(context: &Context) {
     context.set_theme(egui::Theme::Dark);
+    context.options_mut(|options| options.zoom_with_keyboard = false);
     context.all_styles_mut(|style| {
         (style.animation_time, style.interaction.selectable_labels) = (0.0, false);
         style.spacing.scroll = egui::style::ScrollStyle::thin();
@@ -102,4 +103,20 @@ pub fn dress(context: &Context) {
             widget.corner_radius = CornerRadius::same(4);
         }
     });
+}
+
+/// For a screen that is made of panels.
+pub fn whole_window(context: &Context, name: &str) -> Ui {
+    let builder = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(context.viewport_rect());
+    Ui::new(context.clone(), egui::Id::new(name), builder)
+}
+
+/// A label over a bar.
+pub fn gauge(ui: &mut Ui, label: &str, value: &str, share: f32, colour: Color32) {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 16.0), egui::Sense::hover());
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Label, true, format!("{label} {value}")));
+    bar(ui.painter(), rect, share, colour.gamma_multiply(0.45));
+    for (text, anchor) in [(label, egui::Align2::LEFT_CENTER), (value, egui::Align2::RIGHT_CENTER)] {
+        write(ui.painter(), anchor.pos_in_rect(&rect.shrink2(vec2(5.0, 0.0))), anchor, text, 12.0, PAPER);
+    }
 }

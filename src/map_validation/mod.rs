@@ -144,7 +144,7 @@ fn bad_key(stage: &Arc<Stage>) -> Option<Problem> {
     let level = &stage.level;
     let map = MapSource::from_bytes(&level.name, Vec::new());
     let loaded =
-        skirmish_on(stage, false).and_then(|source| Scenario::load_with(source.with_map(map), |_| Ok(stage.clone())));
+        skirmish_on(stage, None).and_then(|source| Scenario::load_with(source.with_map(map), |_| Ok(stage.clone())));
     let error = loaded.err()?;
     let (place, cause) = error.parts();
     let entity = level.entities.iter().find(|entity| level.place("entity", entity.line) == place)?;

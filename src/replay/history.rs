@@ -6,10 +6,10 @@ use std::sync::Arc;
 use defilade_formats::Result;
 use defilade_formats::files::Destination;
 
-use super::Session;
 use super::recording::{Mark, Recording};
+use super::{Session, Trace};
 use crate::ai::{Decision, Journal, Scored};
-use crate::control::Input;
+use crate::control::{Edit, Input};
 use crate::scenario::Scenario;
 use crate::world::{BodyId, Roster, Simulation, Snapshot};
 
@@ -38,6 +38,8 @@ pub struct History {
     /// What belongs on a timeline, up to the tick `marked`.
     pub moments: Vec<(u64, Mark)>,
     marked: u64,
+    /// Up to the last tick that has been simulated here.
+    pub trace: Trace,
     decisions: VecDeque<(u64, BodyId, Decision)>,
 }
 
@@ -56,6 +58,7 @@ impl History {
             reached: 0,
             moments: Vec::new(),
             marked: 0,
+            trace: Trace::default(),
             decisions: VecDeque::new(),
         })
     }
@@ -144,6 +147,10 @@ impl History {
         self.session.step()?;
         let (tick, mut journal) = (self.tick(), self.session.instruments().world.resource_mut::<Journal>());
         self.decisions.extend(journal.entries.drain(..).filter(|_| tick > self.reached));
+        let remarks = std::mem::take(&mut journal.remarks);
+        if tick > self.reached {
+            self.trace.follow(self.session.simulation(), remarks);
+        }
         self.decisions.drain(..self.decisions.len().saturating_sub(MAX_DECISIONS));
         if tick > self.marked {
             self.marked = tick;
@@ -160,12 +167,17 @@ impl History {
 
     /// Goes to the last keyframe up to a tick, unless it is already between that and the tick.
     pub fn approach(&mut self, tick: u64) {
-        let keyframe = &self.keyframes[self.keyframes.partition_point(|keyframe| keyframe.tick <= tick) - 1];
-        if !(keyframe.tick..=tick).contains(&self.tick()) {
-            self.session.restore(&keyframe.snapshot);
-            self.session.instruments().world.resource_mut::<Journal>().positions = keyframe.scored.clone();
-            self.apply_inputs();
+        let index = self.keyframes.partition_point(|keyframe| keyframe.tick <= tick) - 1;
+        if !(self.keyframes[index].tick..=tick).contains(&self.tick()) {
+            self.restore(index);
         }
+    }
+
+    fn restore(&mut self, keyframe: usize) {
+        let Keyframe { snapshot, scored, .. } = &self.keyframes[keyframe];
+        self.session.restore(snapshot);
+        self.session.instruments().world.resource_mut::<Journal>().positions = scored.clone();
+        self.apply_inputs();
     }
 
     pub fn seek(&mut self, tick: u64) -> Result<()> {
@@ -180,12 +192,29 @@ impl History {
             return Ok(());
         }
         self.inputs.retain(|(tick, _)| *tick <= now);
+        self.trace.cut(now);
         self.moments.retain(|(tick, _)| *tick <= now);
         self.decisions.retain(|(tick, ..)| *tick < now);
         self.keyframes.retain(|keyframe| keyframe.tick <= now);
         (self.end, self.reached, self.marked) = (now, now, now);
         let Some(written) = self.session.cut_recording(now)? else { return Ok(()) };
         self.seek(written).and_then(|()| self.seek(now))
+    }
+
+    /// How many inputs it holds.
+    pub fn input_count(&self) -> usize {
+        self.inputs.len()
+    }
+
+    /// Takes back an edit with all that has happened since, and gives it with the later ones.
+    pub fn retract(&mut self, first: usize) -> Result<Vec<Edit>> {
+        let Some(&(tick, Input::Edit(_))) = self.inputs.get(first) else { return Ok(Vec::new()) };
+        let taken = self.inputs.split_off(first).into_iter();
+        let edits =
+            taken.filter_map(|(_, input)| if let Input::Edit(edit) = input { Some(edit) } else { None }).collect();
+        self.keyframes.retain(|keyframe| keyframe.tick <= tick);
+        self.restore(self.keyframes.len() - 1);
+        self.seek(tick).and_then(|()| self.fork()).map(|()| edits)
     }
 
     /// Marks any recording as whole. An input is written with the tick that follows it, so the last edits get one.

@@ -5,8 +5,10 @@ mod recorder;
 pub mod recording;
 mod relay;
 mod session;
+mod trace;
 
 pub use history::History;
 pub use recorder::Recorder;
 pub use relay::{Relay, RelayEnd};
 pub use session::Session;
+pub use trace::{Trace, Track};

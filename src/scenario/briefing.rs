@@ -73,7 +73,14 @@ impl Scenario {
         let (team, captives) = (member.body_spec.team, || self.members.iter().filter(|other| other.is_captive));
         let side = &self.rules.teams[usize::from(team.0)];
         let held_at = |captive: &Member| if let Spawn::At(place) = captive.spawn { Some(place) } else { None };
+        let targets = |objective: &Objective| match objective {
+            Objective::Eliminate { targets: Some(ids) } if side.is_in_order => {
+                ids.iter().map(|id| starts[id.index()].home).collect()
+            }
+            _ => Vec::new(),
+        };
         Some(Brief {
+            targets: side.objectives.iter().map(targets).collect(),
             are_duties_in_order: side.is_in_order,
             team: side.name.clone(),
             deadline_tick: (self.rules.winner_on_time != Some(team)).then_some(self.rules.time_limit_ticks),

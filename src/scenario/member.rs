@@ -291,9 +291,13 @@ fn read_member(
             keys.field_of_view_deg.within(1.0..=360.0)?.unwrap_or(Eyesight::FIELD_OF_VIEW_DEG),
             keys.sight_range_m.within(0.0..=10_000.0)?.unwrap_or(Eyesight::default().range_m),
         ),
+        delay_s: keys.delay_s.within(0.0..=86_400.0)?.unwrap_or(0.0),
         respawn_s: keys.respawn_s.within(0.0..=86_400.0)?,
         ..BodySpec::new(team, DVec3::ZERO)
     };
+    if keys.captive.or_default() && body_spec.delay_s > 0.0 {
+        return Err(keys.delay_s.error("cannot be given to a captive, who is held from the start"));
+    }
     let patrols = brain == Patrol || training.is_some() && !route.is_empty();
     Ok(Member {
         body_spec,

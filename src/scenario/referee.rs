@@ -105,7 +105,7 @@ fn measure(objective: &Objective, team: Team, done: u64, roster: &Roster, bodies
     match objective {
         Objective::Eliminate { targets } => {
             let count = |(out, all): (u64, u64), (body, spawn_record, _): (&Body, &SpawnRecord, &Percepts)| {
-                (out + u64::from(!body.is_in_play() && !spawn_record.is_called), all + 1)
+                (out + u64::from(!body.is_in_play() && !spawn_record.is_called()), all + 1)
             };
             match targets {
                 Some(targets) => bodies.iter_many(targets.iter().map(|id| roster.all[id.index()])).fold((0, 0), count),
@@ -146,8 +146,11 @@ fn judge(clock: Res<Clock>, roster: Res<Roster>, mut referee: ResMut<Referee>, m
             let (done, needed) = measure(objective, team, progress.done, &roster, &mut bodies);
             *progress = Progress { done, needed, met_tick: (done >= needed).then_some(clock.tick + 1) };
             for id in side.stories[index].brings.iter().filter(|_| progress.is_met()) {
-                if let Ok((body, mut spawn_record, _)) = bodies.get_mut(roster.all[id.index()]) {
-                    spawn_record.is_called = body.is_absent;
+                if let Ok((body, mut spawn_record, _)) = bodies.get_mut(roster.all[id.index()])
+                    && body.is_absent
+                    && !spawn_record.is_called()
+                {
+                    spawn_record.call(clock.tick);
                 }
             }
             for (.., mut percepts) in bodies.iter_mut().filter(|(body, ..)| progress.is_met() && body.team == team) {
@@ -155,7 +158,9 @@ fn judge(clock: Res<Clock>, roster: Res<Roster>, mut referee: ResMut<Referee>, m
             }
         }
         let can_return = |(body, spawn_record, _): (&Body, &SpawnRecord, &Percepts)| {
-            body.is_in_play() || spawn_record.is_called || spawn_record.body_spec.respawn_s.is_some() && !body.is_absent
+            body.is_in_play()
+                || spawn_record.is_called()
+                || spawn_record.body_spec.respawn_s.is_some() && !body.is_absent
         };
         let members = || bodies.iter().filter(|(body, ..)| body.team == team);
         let has_lost_its_charge = side.objectives.iter().zip(&*progress).any(|(objective, progress)| {

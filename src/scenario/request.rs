@@ -7,7 +7,7 @@ use defilade_formats::error::option;
 use defilade_formats::{Error, Result};
 use serde::Deserialize;
 
-use super::{Scenario, ScenarioSource, skirmish_on};
+use super::{Scenario, ScenarioSource, Skirmish, skirmish_on};
 use crate::planning::{MapSource, Stage};
 
 /// Which scenario to load, and what to change in it.
@@ -28,10 +28,10 @@ pub struct ScenarioRequest {
 }
 
 impl ScenarioRequest {
-    /// `with_scout` is for a map; see [`skirmish_on`].
+    /// On a map, a skirmish that `is_played` has soldiers and a goal; see [`skirmish_on`].
     pub(crate) fn load(
         &self,
-        with_scout: bool,
+        is_played: bool,
         build: impl FnOnce(&MapSource) -> Result<Arc<Stage>>,
     ) -> Result<Scenario> {
         if ScenarioSource::is_meant_by(&self.scenario) {
@@ -43,7 +43,7 @@ impl ScenarioRequest {
         }
         let map = MapSource { units_per_metre: self.units_per_metre, ..MapSource::open(&self.scenario)? };
         let stage = build(&map)?;
-        Scenario::load_on(self.changed(skirmish_on(&stage, with_scout)?)?, map, stage)
+        Scenario::load_on(self.changed(skirmish_on(&stage, is_played.then(Skirmish::default).as_ref())?)?, map, stage)
     }
 
     fn changed(&self, source: ScenarioSource) -> Result<ScenarioSource> {

@@ -110,6 +110,8 @@ pub struct Rules {
     pub time_limit_ticks: u64,
     pub winner_on_time: Option<Team>,
     pub kill_limit: Option<u32>,
+    /// The members that have a `delay_s`.
+    pub delayed: Vec<BodyId>,
 }
 
 struct Resolver<'a> {
@@ -120,8 +122,13 @@ struct Resolver<'a> {
 }
 
 impl Rules {
-    /// Whether a member is absent until an objective brings it.
+    /// Whether a member is absent at the start.
     pub fn arrives_later(&self, id: BodyId) -> bool {
+        self.delayed.contains(&id) || self.is_brought(id)
+    }
+
+    /// Whether a member is absent until an objective brings it.
+    pub fn is_brought(&self, id: BodyId) -> bool {
         self.teams.iter().flat_map(|side| &side.stories).any(|story| story.brings.contains(&id))
     }
 
@@ -134,6 +141,7 @@ impl Rules {
     ) -> Result<Self> {
         let resolver = Resolver { teams: spec.teams.entries(), members, items, stage };
         let mut rules = Self { name, time_limit_ticks: ticks(DEFAULT_TIME_LIMIT_S), ..Self::default() };
+        rules.delayed = resolver.bodies(|member| member.body_spec.delay_s > 0.0);
         rules.description = spec.description.or_default();
         rules.difficulty = spec.difficulty.name()?;
         for (own, Located { value: team, origin }) in (0..).map(Team).zip(resolver.teams) {

@@ -6,14 +6,44 @@ use defilade_formats::Result;
 use defilade_formats::document::{Key, Located, Node, Point, Points};
 use defilade_nav::level::MapEntity;
 use defilade_nav::mesh::Place;
+use glam::DVec3;
 use serde::de::DeserializeOwned;
 
 use super::ScenarioSource;
-use super::spec::{GroupSpec, ItemKind, ItemSpec, ObjectiveKind, ObjectiveSpec, ScenarioSpec};
+use super::spec::{GroupSpec, ItemKind, ItemSpec, LimitsSpec, List, ObjectiveKind, ObjectiveSpec, ScenarioSpec};
 use crate::planning::Stage;
 
 const SQUAD: u32 = 4;
 const DEFAULT_TEAMS: [&str; 2] = ["blue", "orange"];
+
+/// What decides a skirmish that is played.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum SkirmishMode {
+    /// The map's own objectives if it has any, and otherwise the next.
+    #[default]
+    OfTheMap,
+    /// Putting the other side out of the fight, or with respawning, a number of kills.
+    Eliminate,
+    /// Holding the middle of the map for longest.
+    Hold,
+}
+
+/// The settings of a skirmish that is played.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Skirmish {
+    /// The first team's, and each other's.
+    pub counts: [u32; 2],
+    pub skill: &'static str,
+    pub weapon: &'static str,
+    pub respawns: bool,
+    pub mode: SkirmishMode,
+}
+
+impl Default for Skirmish {
+    fn default() -> Self {
+        Self { counts: [SQUAD; 2], skill: "regular", weapon: "rifle", respawns: true, mode: SkirmishMode::OfTheMap }
+    }
+}
 
 /// The value of an entity's key, read as the scenario key of the same name is.
 fn key_of<T: DeserializeOwned>(entity: &MapEntity, written_at: &str, key: &str) -> Result<Key<T>> {
@@ -99,23 +129,69 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// An unarmed runner between opposite corners of the map.
-fn scout(stage: &Stage) -> Option<GroupSpec> {
+/// Halfway between the two spawns that are furthest apart, or else in the middle of the map.
+fn middle(stage: &Stage) -> Option<DVec3> {
     let nav = &stage.nav;
+    let main = nav.largest_component().next()?;
+    let spawns: Vec<Place> =
+        stage.spawns().map(|(_, place)| place).filter(|it| nav.are_joined(main, it.area)).collect();
+    let pairs = spawns.iter().flat_map(|&a| spawns.iter().map(move |&b| (a, b)));
+    let ends = pairs.max_by_key(|(a, b)| a.feet.distance(b.feet).to_bits()).filter(|(a, b)| a != b);
+    let centre = ends.map_or(stage.level.space.bounds().centre(), |(a, b)| a.feet.midpoint(b.feet));
     let roomy = nav.largest_component().filter(|&id| nav.area(id).outline.area_m2() > 2.0);
-    let roomy: Vec<_> = roomy.map(|id| nav.place(id, nav.area(id).outline.centroid()).feet).collect();
-    let along = |a: &&glam::DVec3, b: &&glam::DVec3| a.truncate().element_sum().total_cmp(&b.truncate().element_sum());
-    Some(GroupSpec {
-        name: "scout".into(),
-        brain: "runner".into(),
-        weapons: Vec::new().into(),
-        route: Points::from_iter([*roomy.iter().max_by(along)?, *roomy.iter().min_by(along)?]).into(),
-        ..GroupSpec::default()
-    })
+    let places = roomy.map(|id| nav.place(id, nav.area(id).outline.centroid()).feet);
+    places.min_by_key(|feet| feet.distance(centre).to_bits())
 }
 
-/// `with_scout` adds an unarmed bot that runs the Grid route, for the overlay to show.
-pub fn skirmish_on(stage: &Stage, with_scout: bool) -> Result<ScenarioSource> {
+impl Skirmish {
+    /// Gives the teams their soldiers, and the match its goal and its clock.
+    fn apply(&self, spec: &mut ScenarioSpec, stage: &Stage) {
+        const RESPAWN_S: f64 = 5.0;
+        const KILLS_EACH: u32 = 5;
+        const HOLD_S: f64 = 90.0;
+        let has_own = spec.teams.entries().iter().any(|team| !team.value.objectives.items().is_empty());
+        let kills = KILLS_EACH * self.counts[0].max(self.counts[1]);
+        let hold = |at: DVec3| ObjectiveSpec {
+            at: at.into(),
+            radius_m: 6.0.into(),
+            time_s: HOLD_S.into(),
+            title: "Hold the middle".into(),
+            ..ObjectiveKind::Hold.into()
+        };
+        let (goal, objective, kills) = match (self.mode, middle(stage)) {
+            (SkirmishMode::OfTheMap, _) if has_own => ("Meet this map's objectives first.".to_owned(), None, None),
+            (SkirmishMode::Hold, Some(at)) => (
+                format!("Be the first to hold the middle for {HOLD_S} seconds in all, with no enemy in it."),
+                Some(Some(hold(at))),
+                None,
+            ),
+            _ if self.respawns => (format!("Be the first side to make {kills} kills."), Some(None), Some(kills)),
+            _ => ("Put the other side out of the fight.".to_owned(), Some(Some(ObjectiveKind::Eliminate.into())), None),
+        };
+        for (index, Located { value: team, .. }) in spec.teams_mut().iter_mut().enumerate() {
+            team.brain = "soldier".into();
+            team.skill = self.skill.into();
+            team.weapons = [self.weapon, "pistol", "frag_grenade", "smoke_grenade"].into_iter().collect();
+            team.respawn_s = Located::new(self.respawns.then_some(RESPAWN_S));
+            team.members
+                .value
+                .iter_mut()
+                .flatten()
+                .take(1)
+                .for_each(|squad| squad.value.count = self.counts[index.min(1)].into());
+            objective
+                .clone()
+                .into_iter()
+                .for_each(|objective| team.objectives = objective.into_iter().collect::<List<_>>());
+        }
+        spec.description =
+            format!("{goal} {}", if self.respawns { "The fallen come back." } else { "Nobody comes back." }).into();
+        spec.limits = LimitsSpec { time_s: 600.0.into(), kills: Located::new(kills), ..LimitsSpec::default() }.into();
+    }
+}
+
+/// With no settings it is the plain match that studies use: `baseline` bots, and only the map's own objectives.
+pub fn skirmish_on(stage: &Stage, settings: Option<&Skirmish>) -> Result<ScenarioSource> {
     let mut layout = Layout::default();
     for entity in &stage.level.entities {
         if let Some(place) = stage.nav.drop_to_floor(&stage.level, entity.origin) {
@@ -140,15 +216,13 @@ pub fn skirmish_on(stage: &Stage, with_scout: bool) -> Result<ScenarioSource> {
         let patrol = GroupSpec { spawn: stops[0].1.feet.into(), route: route.into(), ..GroupSpec::default() };
         teams.entry(team).or_default().members.push(patrol);
     }
-    if let Some((first, scout)) = teams.values_mut().next().zip(with_scout.then(|| scout(stage)).flatten()) {
-        first.members.push(scout);
-    }
-    let spec = ScenarioSpec {
+    let mut spec = ScenarioSpec {
         name: "skirmish".into(),
         teams: teams.into_iter().collect(),
         items: items.into_iter().collect(),
         written_at: stage.level.name.as_str().into(),
         ..ScenarioSpec::default()
     };
+    settings.inspect(|settings| settings.apply(&mut spec, stage));
     Ok(ScenarioSource::from_spec(format!("the skirmish on {}", stage.level.name), &spec))
 }

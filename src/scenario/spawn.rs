@@ -13,7 +13,7 @@ use super::member::{BrainKind, Member, Spawn};
 use super::rules::Objective;
 use crate::ai::{Duty, Errand, Rifleman, Runner, RunnerBrief, Sentry, Soldier};
 use crate::planning::{PathCorridor, Planner, Risk, RiskSettings, Roamer, Stage, Threat};
-use crate::world::{BodyId, BodySpec, Simulation, Team};
+use crate::world::{BodyId, BodySpec, Simulation, SpawnRecord, Team};
 
 /// Members who share a spawn stand this far apart where there is room.
 const SPACING_M: f64 = 1.2;
@@ -29,7 +29,7 @@ pub struct Start {
 }
 
 /// The way that the route to a goal sets out.
-fn first_heading_rad(stage: &Stage, start: Place, goal: Place) -> Option<f64> {
+pub(super) fn first_heading_rad(stage: &Stage, start: Place, goal: Place) -> Option<f64> {
     let risk = Risk::new(stage, &[], RiskSettings::default());
     Some(PathCorridor::begin(Planner::for_distance(start, goal), &risk, start, goal)?.route().first_yaw_rad())
 }
@@ -208,9 +208,10 @@ impl Scenario {
         for ((id, _), _) in all().filter(|((_, member), _)| member.is_captive) {
             super::captives::take(simulation, id);
         }
-        all()
-            .map(|((id, _), _)| id)
-            .filter(|&id| self.rules.arrives_later(id))
-            .for_each(|id| simulation.make_absent(id));
+        for ((id, _), _) in all().filter(|&((id, _), _)| self.rules.arrives_later(id)) {
+            simulation.make_absent(id);
+            let awaits_nothing = simulation.get_mut::<SpawnRecord>(id).filter(|_| !self.rules.is_brought(id));
+            awaits_nothing.into_iter().for_each(|mut spawn_record| spawn_record.call(0));
+        }
     }
 }

@@ -53,6 +53,7 @@ pub struct GroupSpec {
     pub brain: Key<String>,
     pub spawn: Key<Points>,
     pub facing_deg: Key<f64>,
+    pub delay_s: Key<f64>,
     pub respawn_s: Key<f64>,
     pub captive: Key<bool>,
     pub vital: Key<bool>,
@@ -116,6 +117,7 @@ impl GroupSpec {
             brain: self.brain.or(&team.brain),
             spawn: self.spawn.or(&team.spawn),
             facing_deg: self.facing_deg.or(&team.facing_deg),
+            delay_s: self.delay_s.or(&team.delay_s),
             respawn_s: self.respawn_s.or(&team.respawn_s),
             captive: self.captive.or(&team.captive),
             vital: self.vital.or(&team.vital),
@@ -279,6 +281,7 @@ pub enum ObstacleKind {
     Barricade,
     Vehicle,
     LockedDoor,
+    Sandbags,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -300,6 +303,10 @@ pub struct PropSpec {
 impl ScenarioSpec {
     pub fn of_teams<'a>(teams: impl IntoIterator<Item = (&'a str, GroupSpec)>) -> Self {
         Self { teams: teams.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn teams_mut(&mut self) -> &mut [Located<GroupSpec>] {
+        self.teams.value.as_mut().map_or(&mut [], |teams| &mut teams.0)
     }
 
     /// As a file would hold it.

@@ -39,8 +39,9 @@ fn read_obstacle(spec: &ObstacleSpec, stage: &Stage) -> Result<Obstacle> {
         }
         (ObstacleKind::LockedDoor, [at]) => Obstacle::LockedDoor(at.feet),
         (ObstacleKind::Barricade, [from, to]) => Obstacle::Barricade([from.feet, to.feet]),
-        (ObstacleKind::Barricade, _) => {
-            return Err(spec.at.error("must be a barricade's two ends").with_remedy("give [[X, Y, Z], [X, Y, Z]]"));
+        (ObstacleKind::Sandbags, [from, to]) => Obstacle::Sandbags([from.feet, to.feet]),
+        (ObstacleKind::Barricade | ObstacleKind::Sandbags, _) => {
+            return Err(spec.at.error("must be the wall's two ends").with_remedy("give [[X, Y, Z], [X, Y, Z]]"));
         }
         _ => return Err(spec.at.error("must be one point")),
     };

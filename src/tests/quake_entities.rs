@@ -131,7 +131,7 @@ fn a_pad_onto_a_pad_and_a_ladders_middle_floor_can_be_walked() {
 fn a_team_spawn_with_no_team_is_blues_as_the_editor_shows() {
     let stage = Sketch::room(40.0).placing("team_spawn", at(7.0, 9.0, 1.0)).stage();
     let source =
-        crate::scenario::skirmish_on(&stage, false).unwrap().with_map(MapSource::from_bytes("unread", Vec::new()));
+        crate::scenario::skirmish_on(&stage, None).unwrap().with_map(MapSource::from_bytes("unread", Vec::new()));
     let simulation = crate::scenario::Scenario::load_with(source, |_| Ok(stage.clone())).unwrap().start(1);
     assert!(simulation.bodies().take(4).all(|(_, body)| body.motion.feet.distance(at(7.0, 9.0, 0.0)) < 3.0));
 }

@@ -114,6 +114,8 @@ pub struct BodySpec {
     pub eyesight: Eyesight,
     /// The factor on its time to notice.
     pub reaction: f64,
+    /// How long it takes to arrive once it is called.
+    pub delay_s: f64,
     /// How long it stays out of play; `None` is for good.
     pub respawn_s: Option<f64>,
 }
@@ -131,6 +133,7 @@ impl BodySpec {
             kit: Kit::default(),
             eyesight: Eyesight::default(),
             reaction: 1.0,
+            delay_s: 0.0,
             respawn_s: None,
         }
     }
@@ -165,8 +168,18 @@ pub struct SpawnRecord {
     pub(super) out_tick: Option<u64>,
     /// It began with its hands up, and has not been freed.
     pub is_captive: bool,
-    /// It is absent, and arrives as soon as there is room.
-    pub is_called: bool,
+    /// It is absent, and arrives at this tick or as soon after as there is room.
+    pub due_tick: Option<u64>,
+}
+
+impl SpawnRecord {
+    pub fn call(&mut self, tick: u64) {
+        self.due_tick = Some(tick + defilade_nav::clock::ticks(self.body_spec.delay_s));
+    }
+
+    pub fn is_called(&self) -> bool {
+        self.due_tick.is_some()
+    }
 }
 
 /// What a body has done in a match, over all its lives.
@@ -214,7 +227,7 @@ impl Simulation {
             score: Score::default(),
             out_tick: None,
             is_captive: false,
-            is_called: false,
+            due_tick: None,
         };
         let entity = self.world.spawn((id, command, Percepts::default(), body, spawn_record, more)).id();
         self.world.resource_mut::<Roster>().all.push(entity);
@@ -244,6 +257,12 @@ impl Simulation {
     /// The id of every body, civilians included.
     pub fn body_ids(&self) -> impl Iterator<Item = BodyId> {
         self.bodies().map(|(id, _)| id)
+    }
+
+    /// All but the civilians.
+    pub(crate) fn fighters(&self) -> impl Iterator<Item = (BodyId, &Body)> {
+        let entities = self.world.resource::<Roster>().soldiers.iter();
+        entities.filter_map(|&entity| Some((*self.world.get::<BodyId>(entity)?, self.world.get(entity)?)))
     }
 
     pub(crate) fn bodies(&self) -> impl Iterator<Item = (BodyId, &Body)> {

@@ -3,6 +3,7 @@
 use bevy::ecs::prelude::*;
 use bevy::ecs::system::SystemParam;
 use defilade_nav::clock::ticks;
+use defilade_nav::collision::{Mask, Space};
 use defilade_nav::random;
 use glam::DVec2;
 use serde::Serialize;
@@ -18,6 +19,7 @@ use crate::physics::Physics;
 const UNJAM_S: f64 = 1.5;
 const THROW_S: f64 = 0.4;
 const BANDAGE_S: f64 = 3.0;
+const TENDING_M: f64 = 2.0;
 const HEAL_S: f64 = 5.0;
 const MEDKIT_HEALTH: f64 = 50.0;
 const HANDLING_DB: f64 = 50.0;
@@ -71,6 +73,15 @@ impl Hands {
 }
 
 impl Body {
+    /// Whether another is a friend who is bleeding, and within reach of its bandage.
+    pub fn can_tend(&self, other: &Self, space: &Space) -> bool {
+        other.team == self.team
+            && other.is_alive()
+            && other.condition.bleeding_per_s > 0.0
+            && other.motion.feet.distance(self.motion.feet) < TENDING_M
+            && space.is_clear(self.eye(), other.eye(), Mask::BODY)
+    }
+
     /// Starts a task, if it can be done and would do any good.
     pub(super) fn begin(&mut self, task: Task, clock: &Clock) -> bool {
         let (kit, condition) = (&self.kit, &self.condition);
@@ -104,6 +115,8 @@ pub fn plugin(simulation: &mut Simulation) {
 }
 
 fn use_hands(roster: Res<Roster>, mut world: Surroundings, mut bodies: Query<(&BodyId, &mut Body, &mut Command)>) {
+    // Those who would begin a bandage that they do not need themselves, or have finished one.
+    let mut helpers = Vec::new();
     let mut in_order = bodies.iter_many_mut(&roster.soldiers);
     while let Some((&id, mut body, mut command)) = in_order.fetch_next() {
         let act = command.act.take();
@@ -112,11 +125,28 @@ fn use_hands(roster: Res<Roster>, mut world: Surroundings, mut bodies: Query<(&B
             continue;
         }
         if let Some((task, _)) = body.hands.task.take_if(|(_, done_tick)| world.clock.tick >= *done_tick) {
+            helpers.extend((task == Task::Bandage && body.condition.bleeding_per_s == 0.0).then_some((id, true)));
             world.finish(task, id, &mut body);
         }
         if let Some(act) = act.filter(|act| body.hands.task.is_none() || matches!(act, Act::Select(_) | Act::Surrender))
         {
             world.act(act, id, &mut body);
+            helpers.extend((act == Act::Bandage && body.hands.task.is_none()).then_some((id, false)));
+        }
+    }
+    for (id, has_finished) in helpers {
+        let Ok((_, helper, _)) = bodies.get(roster.all[id.index()]) else { continue };
+        let mut others = bodies.iter_many(&roster.soldiers);
+        let Some((&patient, ..)) = others.find(|(_, other, _)| helper.can_tend(other, &world.terrain.space)) else {
+            continue;
+        };
+        let Ok((_, mut body, _)) = bodies.get_mut(roster.all[if has_finished { patient } else { id }.index()]) else {
+            continue;
+        };
+        if has_finished {
+            body.condition.bleeding_per_s = 0.0;
+        } else if body.kit.bandages > 0 {
+            body.hands.task = Some((Task::Bandage, world.clock.tick + ticks(BANDAGE_S)));
         }
     }
 }

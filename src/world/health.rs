@@ -136,7 +136,8 @@ fn respawn(
         let Some(out_tick) = spawn_record.out_tick else { continue };
         let has_waited = spawn_record.body_spec.respawn_s.is_some_and(|wait_s| clock.tick - out_tick >= ticks(wait_s));
         let is_absent = bodies.get(roster.all[id.index()]).is_ok_and(|body| body.is_absent);
-        if !(if is_absent { spawn_record.is_called } else { has_waited }) {
+        if !(if is_absent { spawn_record.due_tick.is_some_and(|due_tick| clock.tick >= due_tick) } else { has_waited })
+        {
             continue;
         }
         let is_free = |feet: DVec3| {
@@ -152,7 +153,7 @@ fn respawn(
                 .body(&terrain.stage.level.space);
             *command = Command { posture: body.stance.posture, ..Command::default() };
             percepts.forget();
-            (spawn_record.out_tick, spawn_record.is_called) = (None, false);
+            (spawn_record.out_tick, spawn_record.due_tick) = (None, None);
             events.0.push(Event::Respawned { body: id });
         }
     }

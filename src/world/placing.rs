@@ -63,7 +63,7 @@ impl Simulation {
             (body.is_absent, body.has_surrendered, body.condition.health) = (true, false, 0.0);
         }
         if let Some(mut spawn_record) = self.get_mut::<SpawnRecord>(id) {
-            (spawn_record.out_tick, spawn_record.is_captive, spawn_record.is_called) = (Some(tick), false, false);
+            (spawn_record.out_tick, spawn_record.is_captive, spawn_record.due_tick) = (Some(tick), false, None);
         }
         self.get_mut::<Pedestrian>(id).into_iter().for_each(|mut civilian| civilian.velocity_mps = None);
         self.lose_sight_of(id);

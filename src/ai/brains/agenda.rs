@@ -28,7 +28,7 @@ impl Agenda {
         Self { duties, search: SearchProgress::from(enemy_homes), goal: None, out_of_reach: None, assigned: None }
     }
 
-    fn open(&self, percepts: &Percepts) -> Option<usize> {
+    pub fn open(&self, percepts: &Percepts) -> Option<usize> {
         let is_open = |(index, duty): (usize, &Duty)| {
             matches!(duty, Duty::Patrol(_)) || percepts.objectives_met >> index & 1 == 0
         };

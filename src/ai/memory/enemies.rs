@@ -15,7 +15,7 @@ use crate::combat::lob;
 use crate::planning::Stage;
 use crate::world::{BodyId, Contact, Hurt, Sound, SoundKind, Team};
 
-const MAX_FOES: usize = 24;
+const MAX_FOES: usize = 48;
 /// How long an enemy is remembered: one who was seen, and one who was only heard.
 const SEEN_KEPT_S: f64 = 60.0;
 const HEARD_KEPT_S: f64 = 20.0;
@@ -364,7 +364,14 @@ impl EnemyMemory {
     }
 
     /// The near, the fresh and those in view come first, and the last one keeps a lead.
-    pub fn choose_quarry(&mut self, mind: Mind, ordered: Option<DVec3>) {
+    /// With `targets` to go for, it leaves rumours of others for later unless it comes near them.
+    pub fn choose_quarry(&mut self, mind: Mind, ordered: Option<DVec3>, targets: &[Place]) {
+        const NEAR_M: f64 = 15.0;
+        let is_due = |foe: &&Foe| {
+            let is_near = |point: DVec3| point.distance(foe.feet) < NEAR_M;
+            let places = targets.iter().map(|target| target.feet).chain(ordered).chain([mind.body.motion.feet]);
+            targets.is_empty() || !foe.is_briefed || places.into_iter().any(is_near)
+        };
         let remoteness_m = |foe: &Foe| {
             let stale_m = 2.0 * seconds(mind.clock.tick - foe.tick).min(15.0) + 15.0 * f64::from(foe.is_lost);
             let leads_m = 40.0 * f64::from(foe.is_in_view)
@@ -372,6 +379,11 @@ impl EnemyMemory {
                 + 25.0 * f64::from(ordered.is_some_and(|point| point.distance(foe.feet) < 6.0));
             mind.range_m(foe.feet) + stale_m - leads_m
         };
-        self.quarry = self.foes.iter().min_by(|a, b| remoteness_m(a).total_cmp(&remoteness_m(b))).map(|foe| foe.key);
+        self.quarry = self
+            .foes
+            .iter()
+            .filter(is_due)
+            .min_by(|a, b| remoteness_m(a).total_cmp(&remoteness_m(b)))
+            .map(|foe| foe.key);
     }
 }

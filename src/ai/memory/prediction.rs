@@ -37,6 +37,11 @@ impl Itinerary {
         Some(Self { points: points.into(), again_from, pace_mps })
     }
 
+    #[cfg(feature = "view")]
+    pub fn points(&self) -> &[DVec3] {
+        &self.points
+    }
+
     pub fn end(&self) -> Option<DVec3> {
         self.points.last().copied()
     }

@@ -26,6 +26,24 @@ impl Element {
     }
 }
 
+/// A word on which orders that were given beforehand are carried out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub enum GoCode {
+    Red,
+    Green,
+}
+
+impl GoCode {
+    pub const ALL: [(&str, Self); 2] = [("red", Self::Red), ("green", Self::Green)];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].0
+    }
+}
+
+/// What is shouted at an enemy to make it give up.
+pub const DEMAND: &str = "Drop your weapon!";
+
 /// An order to a squad; `docs/tactics.md` gives the words for each.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -44,11 +62,18 @@ pub enum Directive {
     Flank(DVec3),
     /// Clears the building at a point.
     Clear(DVec3),
+    /// Enters and clears the room at a point, by the door that is nearest to it, and with a grenade first if this is true.
+    Enter(DVec3, bool),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub enum Call {
     Order(Element, Directive),
+    /// An order for when the earlier ones are done, and the go-code has been given if there is one.
+    Then(Element, Option<GoCode>, Directive),
+    Go(GoCode),
+    HoldFire(Element),
+    OpenFire(Element),
     Contact {
         id: BodyId,
         feet: DVec3,
@@ -58,6 +83,7 @@ pub enum Call {
     Down(BodyId),
     Grenade(DVec3),
     Cleared,
+    RoomCleared,
     /// Part of a building that was to be cleared cannot be reached.
     Barred,
     /// The answer to what began as an order and was none.
@@ -69,10 +95,8 @@ impl fmt::Display for Directive {
         write!(out, "{}", self.name())?;
         match *self {
             Self::Follow(Some(formation)) => write!(out, " {}", formation.name()),
-            Self::Move(point) | Self::BaseOfFire(point) | Self::Flank(point) | Self::Clear(point) => {
-                write!(out, " {}", point_text(point))
-            }
-            _ => Ok(()),
+            Self::Enter(point, true) => write!(out, " with grenade {}", point_text(point)),
+            _ => self.point().map_or(Ok(()), |point| write!(out, " {}", point_text(point))),
         }
     }
 }
@@ -81,6 +105,14 @@ impl fmt::Display for Call {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Self::Order(element, directive) => write!(out, "{} {directive}", element.name()),
+            Self::Then(element, None, directive) => write!(out, "{} then {directive}", element.name()),
+            Self::Then(element, Some(code), directive) => {
+                write!(out, "{} on {} {directive}", element.name(), code.name())
+            }
+            Self::Go(code) => write!(out, "go {}", code.name()),
+            Self::HoldFire(element) => write!(out, "{} hold fire", element.name()),
+            Self::OpenFire(element) => write!(out, "{} open fire", element.name()),
+            Self::RoomCleared => write!(out, "room clear"),
             Self::Contact { id, feet, eye, yaw_rad } => {
                 let [feet, eye] = [feet, eye].map(point_text);
                 write!(out, "contact {} at {feet} eyes {eye} facing {:.0}", id.0, yaw_rad.to_degrees())
@@ -108,6 +140,7 @@ impl Directive {
             Self::BaseOfFire(_) => "base of fire",
             Self::Flank(_) => "flank",
             Self::Clear(_) => "clear",
+            Self::Enter(..) => "enter",
         }
     }
 
@@ -117,12 +150,26 @@ impl Directive {
     }
 
     pub(crate) fn point(self) -> Option<DVec3> {
-        if let Self::Move(point) | Self::Clear(point) = self { Some(point) } else { self.target() }
+        if let Self::Move(point) | Self::Clear(point) | Self::Enter(point, _) = self {
+            Some(point)
+        } else {
+            self.target()
+        }
+    }
+
+    /// Whether it is to clear a building or a room.
+    pub(crate) fn clears(self) -> bool {
+        matches!(self, Self::Clear(_) | Self::Enter(..))
     }
 
     /// With its point changed, if it has one.
     pub(crate) fn with_point(mut self, change: impl FnOnce(DVec3) -> Option<DVec3>) -> Option<Self> {
-        if let Self::Move(point) | Self::BaseOfFire(point) | Self::Flank(point) | Self::Clear(point) = &mut self {
+        if let Self::Move(point)
+        | Self::BaseOfFire(point)
+        | Self::Flank(point)
+        | Self::Clear(point)
+        | Self::Enter(point, _) = &mut self
+        {
             *point = change(*point)?;
         }
         Some(self)
@@ -139,12 +186,36 @@ impl Directive {
             ["base", "of", "fire", rest @ ..] => point(rest).map(Self::BaseOfFire),
             ["flank", rest @ ..] => point(rest).map(Self::Flank),
             ["clear", rest @ ..] => point(rest).map(Self::Clear),
+            ["enter", "with", "grenade", rest @ ..] => point(rest).map(|point| Self::Enter(point, true)),
+            ["enter", rest @ ..] => point(rest).map(|point| Self::Enter(point, false)),
             _ => None,
         }
     }
 }
 
 impl Call {
+    /// What follows the name of those whom an order is for.
+    fn order(element: Element, words: &[&str]) -> Option<Self> {
+        Some(match words {
+            ["hold", "fire"] => Self::HoldFire(element),
+            ["open", "fire"] => Self::OpenFire(element),
+            ["then", rest @ ..] => Self::Then(element, None, Directive::parse(rest)?),
+            ["on", code, rest @ ..] => Self::Then(element, Some(named(&GoCode::ALL, code)?), Directive::parse(rest)?),
+            _ => Self::Order(element, Directive::parse(words)?),
+        })
+    }
+
+    /// Those whom it is for, if it is an order of any kind.
+    pub fn addressee(self) -> Option<Element> {
+        match self {
+            Self::Order(element, _) | Self::Then(element, ..) | Self::HoldFire(element) | Self::OpenFire(element) => {
+                Some(element)
+            }
+            Self::Go(_) => Some(Element::All),
+            _ => None,
+        }
+    }
+
     /// `None` for other talk.
     pub fn parse(phrase: &str) -> Option<Self> {
         let phrase = phrase.to_lowercase();
@@ -158,17 +229,16 @@ impl Call {
             }),
             ["down", id] => id.parse().ok().map(|id| Self::Down(BodyId(id))),
             ["grenade", point] => parse_point(point).map(Self::Grenade),
+            ["go", code] => named(&GoCode::ALL, code).map(Self::Go),
+            ["building", "clear"] => Some(Self::Cleared),
+            ["room", "clear"] => Some(Self::RoomCleared),
+            ["cannot", "reach", "every", "room"] => Some(Self::Barred),
             [element, ref rest @ ..] => {
                 let element = named(&Element::ALL, element.trim_end_matches([',', ':']))?;
-                Some(Directive::parse(rest).map_or(Self::SayAgain, |directive| Self::Order(element, directive)))
+                Some(Self::order(element, rest).unwrap_or(Self::SayAgain))
             }
             [] => None,
         }
-    }
-
-    /// What is said every second of a fight, and is no news to a reader.
-    pub fn is_routine(self) -> bool {
-        matches!(self, Self::Contact { .. } | Self::Down(_))
     }
 
     pub fn speech(self) -> Speech {

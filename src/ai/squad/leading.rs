@@ -73,7 +73,7 @@ impl Leading {
         let Some(foe) = knowledge.quarry() else {
             return match self.drill {
                 _ if !knowledge.searches() => Manoeuvre::Travel,
-                Manoeuvre::Clear(_) if matches!(knowledge.directive, Directive::Clear(_)) => self.drill,
+                Manoeuvre::Clear(_) if knowledge.directive.clears() => self.drill,
                 _ => likely_building(knowledge).map_or(Manoeuvre::Search, Manoeuvre::Clear),
             };
         };

@@ -8,7 +8,7 @@ mod morale;
 mod radio_net;
 pub mod station;
 
-pub use calls::{Call, Directive, Element};
+pub use calls::{Call, DEMAND, Directive, Element, GoCode};
 pub use command::Task;
 pub use formation::Formation;
 pub use leading::Leading;

@@ -1,8 +1,9 @@
-//! Clearing a building: sweeping it until the team's occupancy map holds no belief there.
+//! Clearing a building or a room: sweeping it until the team's occupancy map holds no belief there.
 
 use glam::DVec3;
 use serde::Serialize;
 
+use super::breach::room_at;
 use super::sweep::Sweep;
 use super::{Ending, Tactic, search};
 use crate::ai::squad::Directive;
@@ -22,6 +23,8 @@ pub fn building_at(stage: &Stage, point: DVec3) -> Option<u32> {
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Clear {
     building: Option<u32>,
+    /// The one room of it that is meant, if the order was to enter that.
+    room: Option<u32>,
     sweep: Sweep,
 }
 
@@ -31,13 +34,16 @@ fn look_at(point: DVec3, knowledge: &Knowledge) -> Option<Intent> {
 
 impl Tactic for Clear {
     fn appeal(&self, knowledge: &Knowledge) -> f64 {
-        let is_due =
-            matches!(knowledge.directive, Directive::Clear(_)) && !knowledge.enemies().any(|foe| foe.is_in_view);
+        let is_due = knowledge.directive.clears() && !knowledge.enemies().any(|foe| foe.is_in_view);
         if is_due { knowledge.because(0.55, "it is ordered to") } else { 0.0 }
     }
 
     fn begin(&mut self, knowledge: &Knowledge) -> bool {
         self.building = knowledge.directive.point().and_then(|point| building_at(knowledge.stage(), point));
+        self.room = match knowledge.directive {
+            Directive::Enter(point, _) => room_at(point, knowledge),
+            _ => None,
+        };
         true
     }
 
@@ -50,7 +56,10 @@ impl Tactic for Clear {
         let is_busy = knowledge.enemies().any(|foe| foe.is_in_view)
             || knowledge.memory.leads.iter().any(|lead| lead.starts_a_search());
         let Some(map) = knowledge.occupancy().filter(|_| !is_busy) else { return Some(Intent::default()) };
-        let is_inside = |area| stage.building_of(area) == self.building;
+        let is_inside = |area| {
+            stage.building_of(area) == self.building
+                && self.room.is_none_or(|room| stage.buildings().room(area) == Some(room))
+        };
         if let Some(intent) = self.sweep.act(map, knowledge, |cell: &Cell| is_inside(cell.place.area)) {
             return Some(Intent { max_mps: is_inside(knowledge.here.area).then_some(PACE_MPS), ..intent });
         }

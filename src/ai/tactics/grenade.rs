@@ -23,7 +23,7 @@ fn is_free_to_throw(knowledge: &Knowledge) -> bool {
 }
 
 fn frag_appeal(knowledge: &Knowledge) -> Option<f64> {
-    in_kit(knowledge, Kind::Frag)?;
+    in_kit(knowledge, Kind::Frag).filter(|_| !knowledge.holds_fire())?;
     let foe = knowledge
         .quarry()
         .filter(|foe| foe.is_placed(knowledge) && !foe.is_briefed && knowledge.since_s(foe.tick) < 8.0)?;

@@ -26,6 +26,7 @@ pub struct Knowledge<'a> {
     pub(crate) squad: &'a Squad,
     pub(crate) here: Place,
     pub(crate) directive: Directive,
+    pub(crate) is_told_to_hold_fire: bool,
     pub(crate) formation: Formation,
     pub(crate) resolve: Resolve,
     /// Where it is to keep, and within what distance.
@@ -112,6 +113,11 @@ impl<'a> Knowledge<'a> {
     pub fn cover_from(&self, enemy: &Foe) -> Option<[Place; 2]> {
         let stand = super::cover::against(enemy, self)?;
         Some([stand.pair.hidden.place, stand.pair.firing.place])
+    }
+
+    /// One who is told to hold fire still answers it.
+    pub(crate) fn holds_fire(&self) -> bool {
+        self.is_told_to_hold_fire && !self.is_shot_at()
     }
 
     /// The last order that it was given.

@@ -50,23 +50,81 @@ enum Users {
 static BUILT_IN: LazyLock<Vec<(Users, NamedTactic)>> = LazyLock::new(|| {
     use Users::{All, Militia, Soldiers};
     vec![
-        (Militia, NamedTactic::built_in("cover", cover::Cover::default())),
-        (Soldiers, NamedTactic::built_in("scoot", scoot::Scoot::default())),
-        (Soldiers, NamedTactic::built_in("ambush", ambush::Ambush::default())),
-        (Soldiers, NamedTactic::built_in("flank", flank::Flank::default())),
-        (Soldiers, NamedTactic::built_in("snipe", snipe::Snipe::default())),
-        (Militia, NamedTactic::built_in("defend", defend::Defend::default())),
-        (Soldiers, NamedTactic::built_in("suppress", suppress::Suppress::default())),
-        (Militia, NamedTactic::built_in("search", search::Search::default())),
-        (Militia, NamedTactic::built_in("retreat", retreat::Retreat::default())),
-        (Militia, NamedTactic::built_in("surrender", retreat::Surrender)),
-        (Soldiers, NamedTactic::built_in("grenade", grenade::Grenade::default())),
-        (Militia, NamedTactic::built_in("dodge", dodge::Dodge::default())),
-        (Soldiers, NamedTactic::built_in("smoke", grenade::Smoke::default())),
-        (Soldiers, NamedTactic::built_in("breach", breach::Breach::default())),
-        (All, NamedTactic::built_in("assault", assault::Assault::default())),
-        (All, NamedTactic::built_in("clear", clear::Clear::default())),
-        (All, NamedTactic::built_in("march", march::March::default())),
+        (Militia, NamedTactic::built_in("cover", cover::Cover::default(), "it needs an enemy whose place is known")),
+        (Soldiers, NamedTactic::built_in("scoot", scoot::Scoot::default(), "it needs an enemy whose place is known")),
+        (
+            Soldiers,
+            NamedTactic::built_in(
+                "ambush",
+                ambush::Ambush::default(),
+                "it needs an enemy who is on its way, and unaware",
+            ),
+        ),
+        (
+            Soldiers,
+            NamedTactic::built_in(
+                "flank",
+                flank::Flank::default(),
+                "it needs an order, or a friend who pins the enemy",
+            ),
+        ),
+        (
+            Soldiers,
+            NamedTactic::built_in("snipe", snipe::Snipe::default(), "it needs a long-range weapon and a known enemy"),
+        ),
+        (
+            Militia,
+            NamedTactic::built_in(
+                "defend",
+                defend::Defend::default(),
+                "it needs a place to keep, or an enemy who is coming",
+            ),
+        ),
+        (
+            Soldiers,
+            NamedTactic::built_in(
+                "suppress",
+                suppress::Suppress::default(),
+                "it needs an order, or a friend who is flanking",
+            ),
+        ),
+        (
+            Militia,
+            NamedTactic::built_in("search", search::Search::default(), "it needs to be free to hunt an unseen enemy"),
+        ),
+        (Militia, NamedTactic::built_in("retreat", retreat::Retreat::default(), "it needs to be losing, and hidden")),
+        (Militia, NamedTactic::built_in("surrender", retreat::Surrender, "it needs to be helpless, and at gunpoint")),
+        (
+            Soldiers,
+            NamedTactic::built_in(
+                "grenade",
+                grenade::Grenade::default(),
+                "it needs a grenade, cover, and an enemy who stays put",
+            ),
+        ),
+        (
+            Militia,
+            NamedTactic::built_in(
+                "dodge",
+                dodge::Dodge::default(),
+                "it needs a near grenade, or fire that it cannot answer",
+            ),
+        ),
+        (
+            Soldiers,
+            NamedTactic::built_in("smoke", grenade::Smoke::default(), "it needs a smoke grenade, and a view to cross"),
+        ),
+        (
+            Soldiers,
+            NamedTactic::built_in(
+                "breach",
+                breach::Breach::default(),
+                "it needs a suspect room, and a grenade or an order",
+            ),
+        ),
+        (All, NamedTactic::built_in("assault", assault::Assault::default(), "it needs an enemy to make for")),
+        (All, NamedTactic::built_in("clear", clear::Clear::default(), "it needs an order, and no enemy in view")),
+        (All, NamedTactic::built_in("march", march::March::default(), "it is always on offer")),
     ]
 });
 

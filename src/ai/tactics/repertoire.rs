@@ -93,20 +93,27 @@ impl Serialize for dyn AnyTactic {
 pub struct NamedTactic {
     pub name: Arc<str>,
     pub prototype: Arc<dyn AnyTactic>,
+    /// What it takes for it to appeal, for the inspector.
+    pub needs: &'static str,
     /// A built-in tactic keeps nothing from one use to the next. A user's may.
     pub is_built_in: bool,
 }
 
 impl NamedTactic {
     /// Serde is much quicker than `Debug`, and a recording hashes every tick.
-    pub(super) fn built_in<T: Tactic + Serialize>(name: &str, tactic: T) -> Self {
+    pub(super) fn built_in<T: Tactic + Serialize>(name: &str, tactic: T, needs: &'static str) -> Self {
         let bytes = |tactic: &T| postcard::to_stdvec(tactic).expect("a tactic's state is plain data");
-        Self { name: name.into(), prototype: Arc::new(Erased { tactic, bytes }), is_built_in: true }
+        Self { name: name.into(), prototype: Arc::new(Erased { tactic, bytes }), needs, is_built_in: true }
     }
 
     fn own<T: Tactic>(name: &str, tactic: T) -> Self {
         let bytes = |tactic: &T| format!("{tactic:?}").into_bytes();
-        Self { name: name.into(), prototype: Arc::new(Erased { tactic, bytes }), is_built_in: false }
+        Self {
+            name: name.into(),
+            prototype: Arc::new(Erased { tactic, bytes }),
+            needs: "it does not appeal now",
+            is_built_in: false,
+        }
     }
 }
 

@@ -7,10 +7,10 @@ use defilade_nav::mesh::Place;
 use serde::Serialize;
 
 use super::{Scheduling, Tactic};
-use crate::ai::squad::Resolve;
+use crate::ai::squad::{DEMAND, Resolve};
 use crate::ai::{Fire, Intent, Knowledge, Upkeep};
 use crate::planning::{Positions, hides_from};
-use crate::world::Act;
+use crate::world::{Act, SoundKind};
 
 const BADLY_HURT: f64 = 30.0;
 const FURTHER_M: f64 = 5.0;
@@ -43,6 +43,27 @@ fn appeal(knowledge: &Knowledge) -> Option<f64> {
     knowledge.is_hidden().then(|| knowledge.because(0.78, reason))
 }
 
+/// Whether an enemy close by has just called on it to give up, at a moment when it could not fight back.
+fn is_called_on(knowledge: &Knowledge) -> bool {
+    const WITHIN_M: f64 = 12.0;
+    const FRESH_S: f64 = 2.0;
+    let (mind, condition) = (knowledge.mind, knowledge.condition());
+    let demands =
+        mind.percepts.messages.iter().filter(|it| {
+            !it.is_radio && knowledge.since_s(it.tick) < FRESH_S && it.phrase.eq_ignore_ascii_case(DEMAND)
+        });
+    demands.filter(|it| knowledge.mates().all(|mate| mate.id != it.sender) && it.sender != mind.id).any(|demand| {
+        let is_faced = knowledge.enemies().any(|foe| foe.id == Some(demand.sender) && foe.is_in_view);
+        let is_near = mind.percepts.sounds.iter().any(|sound| {
+            sound.kind == SoundKind::Voice && sound.tick == demand.tick && mind.range_m(sound.position) < WITHIN_M
+        });
+        let is_shaken = knowledge.resolve < Resolve::Steady || condition.health < 2.0 * BADLY_HURT;
+        let is_surprised =
+            !is_faced && !knowledge.has_heard_fire() && knowledge.room_m(knowledge.here.feet) > 0.5 * WITHIN_M;
+        is_near && (is_shaken || is_surprised || mind.body.hands.task().is_some())
+    })
+}
+
 fn surrender_appeal(knowledge: &Knowledge) -> Option<f64> {
     const COVERED_M: f64 = 20.0;
     let (condition, feet) = (knowledge.condition(), knowledge.here.feet);
@@ -52,6 +73,9 @@ fn surrender_appeal(knowledge: &Knowledge) -> Option<f64> {
     let is_broken = condition.health < BADLY_HURT && condition.fear > 0.7 && knowledge.room_m(feet) > COVERED_M;
     let is_cornered = knowledge.enemies().any(|foe| foe.is_in_view && foe.feet.distance(feet) < 0.4 * COVERED_M);
     match covering.count() {
+        _ if is_called_on(knowledge) => {
+            Some(knowledge.because(1.0, "it is called on to give up, and is in no state to fight"))
+        }
         1.. if !knowledge.can_fight() => Some(knowledge.because(1.0, "it is covered, with nothing to fight with")),
         1.. if knowledge.resolve == Resolve::Routed && is_cornered => {
             Some(knowledge.because(1.0, "it is routed, and cornered"))

@@ -3,6 +3,7 @@
 mod breaching;
 mod command;
 mod conduct;
+mod orders;
 mod searching;
 mod squads;
 mod support;

@@ -1,12 +1,13 @@
 //! One body: its state, what it perceives and believes, and what it chose and why.
 
-use bevy_egui::egui::{self, Color32, RichText, Sense, Ui, vec2};
+use bevy_egui::egui::{self, Color32, RichText, Sense, Ui};
 
 use super::beliefs;
-use crate::ai::{Civilian, Decision, Driven, Rifleman, Runner, Sentry, Soldier};
+use crate::ai::{Civilian, Decision, Driven, Journal, Rifleman, Runner, Sentry, Soldier};
 use crate::control::Edit;
 use crate::game::screens::Choice;
-use crate::game::{Live, theme};
+use crate::game::theme::gauge;
+use crate::game::{Live, theme, wording};
 use crate::world::{Body, Percepts, Team};
 
 const MAX_ROWS: usize = 6;
@@ -30,16 +31,6 @@ fn with_names(text: &str, live: &Live) -> String {
         Some(format!("{before}{}", live.cast.name(crate::world::BodyId(id.parse().ok()?))))
     };
     text.rsplit_once("body ").and_then(named).unwrap_or_else(|| text.to_owned())
-}
-
-/// A label over a bar.
-fn gauge(ui: &mut Ui, label: &str, value: &str, share: f32, colour: Color32) {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 16.0), Sense::hover());
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Label, true, format!("{label} {value}")));
-    theme::bar(ui.painter(), rect, share, colour.gamma_multiply(0.45));
-    for (text, anchor) in [(label, egui::Align2::LEFT_CENTER), (value, egui::Align2::RIGHT_CENTER)] {
-        theme::write(ui.painter(), anchor.pos_in_rect(&rect.shrink2(vec2(5.0, 0.0))), anchor, text, 12.0, theme::PAPER);
-    }
 }
 
 fn row(ui: &mut Ui, left: &str, right: &str, colour: Color32) {
@@ -99,7 +90,8 @@ fn show_decisions(ui: &mut Ui, live: &Live) -> Option<u64> {
         .color(theme::ACCENT),
     );
     let most = last.options.iter().map(|(_, cost)| *cost).filter(|cost| cost.is_finite()).fold(1e-9, f64::max);
-    for (option, cost) in last.options.iter().take(MAX_ROWS) {
+    // A soldier's options are its tactics, which are shown as they stand now.
+    for (option, cost) in last.options.iter().take(if is_tactic(&&(*tick, *last)) { 0 } else { MAX_ROWS }) {
         let colour = if last.choice.contains(option.as_str()) { theme::ACCENT } else { theme::MUTED };
         gauge(ui, &with_names(option, live), &format!("cost {cost:.2}"), (cost / most) as f32, colour);
     }
@@ -119,6 +111,38 @@ fn show_decisions(ui: &mut Ui, live: &Live) -> Option<u64> {
             .then_some(tick + 1));
     }
     clicked
+}
+
+/// Each tactic's appeal when the soldier last weighed them, which it does several times a second.
+fn show_tactics(ui: &mut Ui, live: &Live) -> Option<()> {
+    let running = live.get::<Soldier>(live.followed)?.tactic()?;
+    let mut weighings: Vec<_> =
+        live.simulation()?.world.resource::<Journal>().weighings.get(&live.followed)?.iter().collect();
+    weighings.sort_by(|a, b| b.appeal.total_cmp(&a.appeal));
+    theme::heading(ui, "Tactics, by appeal");
+    let (offered, others) = weighings.split_at(weighings.partition_point(|it| it.appeal > 0.0));
+    for it in offered {
+        let (is_running, is_resting) = (&*it.tactic == running, it.cooldown_s > 0.0);
+        let label = if is_resting && !is_running {
+            format!("{}, again in {:.0} s", it.tactic, it.cooldown_s.ceil())
+        } else {
+            it.tactic.to_string()
+        };
+        gauge(
+            ui,
+            &label,
+            &format!("{:.2}", it.appeal),
+            it.appeal as f32,
+            if is_running { theme::ACCENT } else { theme::MUTED },
+        );
+    }
+    egui::CollapsingHeader::new(format!("Not on offer: {}", others.len())).id_salt("not on offer").show_unindented(
+        ui,
+        |ui| {
+            others.iter().for_each(|it| _ = ui.weak(RichText::new(format!("{}: {}", it.tactic, it.reason)).size(12.0)));
+        },
+    );
+    Some(())
 }
 
 fn show_beliefs(ui: &mut Ui, live: &Live) {
@@ -171,12 +195,13 @@ fn show_percepts(ui: &mut Ui, live: &Live, body: &Body, percepts: &Percepts) {
         );
     }
     for message in percepts.messages.iter().rev().take(2) {
-        row(ui, &format!("told \"{}\"", message.phrase), live.cast.name(message.sender), theme::MUTED);
+        row(ui, &wording::sentence(&message.phrase, live), live.cast.name(message.sender), theme::MUTED);
     }
     percepts.hurt.inspect(|hurt| row(ui, "was wounded", &format!("{:.0} s ago", live.age_s(hurt.tick)), theme::BAD));
 }
 
-pub fn show(ui: &mut Ui, live: &mut Live) -> Option<Choice> {
+/// `show_editor` goes under its name.
+pub fn show(ui: &mut Ui, live: &mut Live, show_editor: impl FnOnce(&mut Ui, &Live)) -> Option<Choice> {
     let (id, team) = (live.followed, live.cast.team(live.followed));
     ui.label(RichText::new(live.cast.name(id)).size(20.0).color(theme::of_team(team)));
     let body = live.body()?.clone();
@@ -200,11 +225,15 @@ pub fn show(ui: &mut Ui, live: &mut Live) -> Option<Choice> {
             choice = Some(Choice::TakeOver((!is_played).then_some(id)));
         }
     });
+    if team != Team::CIVILIAN {
+        show_editor(ui, live);
+    }
     show_condition(ui, live, &body);
     if let Some(tick) = show_decisions(ui, live) {
         live.is_paused = true;
         live.seek(tick);
     }
+    show_tactics(ui, live);
     if team != Team::CIVILIAN {
         show_beliefs(ui, live);
     }

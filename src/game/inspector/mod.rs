@@ -3,6 +3,7 @@
 pub mod beliefs;
 mod body;
 mod costs;
+mod rows;
 mod timeline;
 pub mod transport;
 

@@ -5,7 +5,7 @@ use defilade_nav::clock::seconds;
 
 use super::transport::{self, SPEEDS};
 use crate::game::screens::Choice;
-use crate::game::{Live, theme};
+use crate::game::{Live, theme, wording};
 use crate::replay::recording::Mark;
 use crate::world::{Body, Team};
 
@@ -53,7 +53,7 @@ fn words(live: &Live, moment: &Moment) -> Option<String> {
             Mark::Died { body, by: Some(by) } => format!("{} killed {}", name(by), name(body)),
             Mark::Died { body, by: None } => format!("{} died", name(body)),
             Mark::Surrendered { body } => format!("{} surrendered", name(body)),
-            Mark::Said { by, ref phrase } => format!("{}: {phrase}", name(by)),
+            Mark::Said { by, ref phrase } => format!("{}: {}", name(by), wording::sentence(phrase, live)),
             _ => "a blast".to_owned(),
         },
     })
@@ -99,7 +99,8 @@ fn show_strip(ui: &mut Ui, live: &mut Live) {
 }
 
 pub fn show(ui: &mut Ui, live: &mut Live) -> Option<Choice> {
-    let mut choice = None;
+    let (mut choice, key) = (None, ui.id().with("rows"));
+    let mut has_rows = ui.data(|data| data.get_temp(key)).unwrap_or(ui.ctx().viewport_rect().height() > 700.0);
     ui.horizontal(|ui| {
         if ui.button("Back").on_hover_text("One tick back: comma. Five seconds: left arrow").clicked() {
             transport::step(live, -1);
@@ -115,6 +116,8 @@ pub fn show(ui: &mut Ui, live: &mut Live) -> Option<Choice> {
             transport::step(live, 1);
         }
         SPEEDS.into_iter().for_each(|speed| _ = ui.selectable_value(&mut live.speed, speed, format!("{speed}×")));
+        ui.checkbox(&mut has_rows, "Rows")
+            .on_hover_text("A row for each fighter. The wheel zooms, and a right drag pans");
         ui.separator();
         ui.label(
             RichText::new(format!("{} · tick {} of {}", theme::clock(seconds(live.tick)), live.tick, live.end()))
@@ -147,6 +150,8 @@ pub fn show(ui: &mut Ui, live: &mut Live) -> Option<Choice> {
         });
     });
     show_strip(ui, live);
+    has_rows.then(|| super::rows::show(ui, live));
+    ui.data_mut(|data| data.insert_temp(key, has_rows));
     live.caveat.as_ref().inspect(|caveat| _ = ui.colored_label(theme::BAD, *caveat));
     choice
 }

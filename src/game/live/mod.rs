@@ -1,7 +1,9 @@
 //! What the window shows, a match or a recording, as a row of scenes in real time.
 
+mod post_mortem;
 mod present;
 mod relayed;
+mod revising;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -12,6 +14,7 @@ use defilade_formats::Error;
 use defilade_formats::error::option;
 use defilade_nav::clock::{TICK_S, ticks};
 
+use self::post_mortem::PostMortem;
 use super::meter::Meter;
 use super::play::Controls;
 use super::screens::Notices;
@@ -71,6 +74,10 @@ pub struct Live {
     pub retries: u32,
     /// The user has placed or moved something that the scenario's file does not hold.
     pub is_arranged: bool,
+    /// The index among the inputs of the first edit that has not yet been made a step to undo.
+    pub first_new_edit: Option<usize>,
+    /// The death that is being shown again.
+    pub post_mortem: Option<PostMortem>,
     has_changed_sides: bool,
     failure: Option<Error>,
     /// To the server that runs the match, for as long as it does.
@@ -107,6 +114,8 @@ impl Live {
             track_moments: Vec::new(),
             retries: 0,
             is_arranged: false,
+            first_new_edit: None,
+            post_mortem: None,
             has_changed_sides: false,
             failure: None,
             relay: None,
@@ -205,7 +214,9 @@ impl Live {
 
     /// Whether it has been edited, or played from two sides.
     pub fn is_practice(&self) -> bool {
-        self.has_changed_sides || self.history().is_some_and(|history| history.last_edit_tick().is_some())
+        self.has_changed_sides
+            || self.is_arranged
+            || self.history().is_some_and(|history| history.last_edit_tick().is_some())
     }
 
     fn attempt(&mut self, work: impl FnOnce(&mut Self) -> defilade_formats::Result<()>) {
@@ -225,8 +236,20 @@ impl Live {
     pub fn edit(&mut self, edit: Edit) {
         self.apply(Input::Edit(edit));
         self.is_arranged = true;
+        self.first_new_edit = self.first_new_edit.or_else(|| self.history()?.input_count().checked_sub(1));
         self.attempt(|live| live.scene_at(live.tick).map(|scene| live.scene = scene));
         self.cast.follow(&self.scene);
+    }
+
+    /// Takes back the edit at this index among the inputs, with all that came after it, and gives those edits.
+    pub fn retract(&mut self, first: usize) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        self.with_history(|history| history.retract(first).map(|taken| edits = taken));
+        if let Some(tick) = self.history().map(History::tick).filter(|_| !edits.is_empty()) {
+            self.attempt(|live| live.jump(tick, 0));
+            self.is_paused = true;
+        }
+        edits
     }
 
     /// Makes this tick the last, and has the player drive this body and no other.
@@ -240,7 +263,7 @@ impl Live {
         let is_let_go = |id: &BodyId| Some(*id) != played && self.get::<Driven>(*id).is_some();
         self.ids().filter(is_let_go).collect::<Vec<_>>().into_iter().for_each(|id| self.apply(Input::Release(id)));
         (self.played, self.followed) = (played, played.unwrap_or(self.followed));
-        (self.is_replay, self.caveat) = (false, None);
+        (self.is_replay, self.caveat, self.post_mortem) = (false, None, None);
     }
 
     fn scene_at(&mut self, tick: u64) -> defilade_formats::Result<Scene> {
@@ -299,6 +322,13 @@ impl Live {
         }
         self.attempt(|live| live.show(live.tick + 1));
         self.passed_s += TICK_S;
+        if self.post_mortem.is_some_and(|death| death.tick == self.tick) {
+            (self.is_paused, self.owed_s) = (true, 0.0);
+        }
+    }
+
+    pub fn end_frame(&mut self) {
+        (self.has_jumped, self.fresh, self.passed_s) = (false, 0, 0.0);
     }
 
     /// Ends any recording, and gives whatever went wrong on the way.
@@ -323,7 +353,7 @@ impl Drop for Live {
 }
 
 pub fn plugin(app: &mut App) {
-    let end_frame = |mut live: ResMut<Live>| (live.has_jumped, live.fresh, live.passed_s) = (false, 0, 0.0);
+    let end_frame = |mut live: ResMut<Live>| live.end_frame();
     app.add_systems(Update, (step.in_set(Frame::Step), end_frame.in_set(Frame::Show)));
 }
 
@@ -334,14 +364,14 @@ fn step(
 ) {
     let (began, owed_before_s) = (Instant::now(), live.owed_s);
     live.owed_s += match **screen {
-        _ if live.is_still => f64::from(meter.wants_a_tick()) * TICK_S,
+        _ if live.is_still => f64::from(meter.wanted_ticks()) * TICK_S * (1.0 + 1e-9),
         Screen::Playing => time.delta_secs_f64(),
         Screen::Sandbox if !live.is_paused => time.delta_secs_f64() * live.speed,
         _ => 0.0,
     };
     live.keep_up(**screen, &mut controls);
     while live.owed_s >= TICK_S {
-        live.owed_s = if began.elapsed() < LONGEST_STEPPING { live.owed_s - TICK_S } else { 0.0 };
+        live.owed_s = if live.is_still || began.elapsed() < LONGEST_STEPPING { live.owed_s - TICK_S } else { 0.0 };
         live.advance(|body| controls.take_command(body));
         let Some(simulation) = live.simulation() else { continue };
         meter.note_tick(simulation);

@@ -1,11 +1,14 @@
 //! Before a match: what has happened, what is to be done, and where.
 
+use std::path::Path;
+
 use bevy_egui::egui::{RichText, Sense, Ui, Vec2};
 use defilade_nav::clock::seconds;
 
-use crate::game::play::{Chart, waypoint};
+use crate::game::chart::Chart;
+use crate::game::play::waypoint;
 use crate::game::screens::Choice;
-use crate::game::{Live, Screen, theme};
+use crate::game::{Live, Screen, theme, wording};
 
 const WIDTH: f32 = 420.0;
 
@@ -16,10 +19,10 @@ pub fn show(ui: &mut Ui, live: &Live, chart: &Chart) -> Option<Choice> {
         ui.vertical(|ui| {
             ui.set_width(WIDTH);
             theme::heading(ui, "Briefing");
-            ui.label(RichText::new(&rules.name).size(30.0));
+            ui.label(RichText::new(wording::capitalised(&rules.name)).size(30.0));
             let limit = Some(seconds(rules.time_limit_ticks)).filter(|&limit_s| limit_s < 6000.0);
             let facts = [
-                Some(live.stage.level.name.clone()),
+                Path::new(&live.stage.level.name).file_stem().map(|name| name.to_string_lossy().into_owned()),
                 rules.difficulty.clone(),
                 limit.map(|it| format!("{} on the clock", theme::clock(it))),
             ];
@@ -39,10 +42,16 @@ pub fn show(ui: &mut Ui, live: &Live, chart: &Chart) -> Option<Choice> {
             });
         });
         ui.add_space(18.0);
-        let marks: Vec<_> =
-            side.iter().flat_map(|side| &side.objectives).map(|objective| waypoint(live, objective)).collect();
-        let (rect, _) = ui.allocate_exact_size(Vec2::splat(WIDTH), Sense::hover());
-        chart.draw_whole(ui.painter(), rect, live, &marks);
+        ui.vertical(|ui| {
+            let (rect, _) = ui.allocate_exact_size(Vec2::splat(WIDTH), Sense::hover());
+            let view = chart.view_of(ui.painter(), rect, []);
+            chart.draw_routes(&view);
+            for (number, objective) in (1..).zip(side.iter().flat_map(|side| &side.objectives)) {
+                waypoint(live, objective).inspect(|&point| view.numbered(point, number, theme::ACCENT));
+            }
+            view.body(live, live.followed, theme::of_team(live.cast.team(live.followed)));
+            chart.has_routes().then(|| theme::key(ui, theme::BAD, "the enemy's route"));
+        });
     });
     choice
 }

@@ -6,6 +6,7 @@ use crate::game::play::key_help;
 use crate::game::screens::Choice;
 use crate::game::settings::Settings;
 use crate::game::{Live, Screen, theme};
+use crate::replay::recording::Mark;
 
 const WIDTH: f32 = 240.0;
 
@@ -24,6 +25,13 @@ pub fn show(ui: &mut Ui, live: &Live, settings: &Settings) -> Option<Choice> {
                     !live.is_replay && !live.is_served(),
                 ),
                 ("Briefing", Choice::Go(Screen::Briefing), live.played.is_some()),
+                (
+                    "See why",
+                    Choice::SeeWhy,
+                    live.moments()
+                        .iter()
+                        .any(|(_, it)| matches!(*it, Mark::Died { body, .. } if body == live.followed)),
+                ),
                 ("Sandbox", Choice::Go(Screen::Sandbox), true),
                 ("Options", Choice::Go(Screen::Options), true),
                 ("Main menu", Choice::Go(Screen::Menu), true),

@@ -5,23 +5,30 @@ use std::path::Path;
 use bevy_egui::egui::{self, RichText, Ui};
 use defilade_formats::document::is_same_name;
 
-use super::logo;
-use crate::game::loading::Game;
+use super::picker::Picker;
+use super::{forms, logo};
+use crate::game::games::Game;
 use crate::game::screens::Choice;
 use crate::game::settings::Settings;
 use crate::game::{Live, Screen, theme};
-use crate::scenario::ScenarioSource;
+use crate::scenario::operation::Operation;
+use crate::scenario::{ScenarioSource, Skirmish};
 use crate::world::Team;
 
-const WIDTH: f32 = 380.0;
+const WIDTH: f32 = 400.0;
+/// The room for a tab's own settings, so that the buttons keep their place from tab to tab.
+const FORM_HEIGHT: f32 = 226.0;
+const MAP_HINT: &str = "or the path of a .map, .bsp, .pk3 or .xml file";
 const MAPS: [&str; 4] = ["harbour", "market", "metro", "oldtown"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
     Mission,
-    Scenarios,
+    Operation,
     Skirmish,
+    Scenarios,
     Sandbox,
+    Open,
 }
 
 /// What the menu tells of a scenario, read without loading its map.
@@ -51,6 +58,9 @@ pub struct Start {
     tab: Tab,
     scenario: String,
     map: String,
+    operation: Operation,
+    skirmish: Skirmish,
+    picker: Picker,
     /// `None` only watches.
     side: Option<Team>,
     /// With the scenario that it is of.
@@ -63,6 +73,9 @@ impl Default for Start {
             tab: Tab::Mission,
             scenario: "patrol".to_owned(),
             map: MAPS[0].to_owned(),
+            operation: Operation { seed: forms::any_seed(), ..Operation::default() },
+            skirmish: Skirmish::default(),
+            picker: Picker::default(),
             side: Some(Team(0)),
             outline: None,
         }
@@ -72,13 +85,13 @@ impl Default for Start {
 /// Built-in names to click, and a field for any other.
 fn pick<'a>(ui: &mut Ui, chosen: &mut String, names: impl Iterator<Item = &'a str>, hint: &str) {
     ui.horizontal_wrapped(|ui| {
-        names.for_each(|name| _ = ui.selectable_value(chosen, name.to_owned(), RichText::new(name).size(15.0)))
+        names.for_each(|name| _ = ui.selectable_value(chosen, name.to_owned(), RichText::new(name).size(14.0)))
     });
     ui.add(egui::TextEdit::singleline(chosen).hint_text(hint).desired_width(WIDTH - 8.0)).on_hover_text(hint);
 }
 
 /// A path as a file manager copies it.
-fn unquoted(text: &str) -> String {
+pub(super) fn unquoted(text: &str) -> String {
     text.trim().trim_matches(['"', '\'']).to_owned()
 }
 
@@ -112,67 +125,85 @@ impl Start {
         )
     }
 
-    fn show_map(&mut self, ui: &mut Ui) -> (Game, Vec<String>) {
-        let is_skirmish = self.tab == Tab::Skirmish;
-        let about = match is_skirmish {
-            true => "Two teams of four, on any map.",
-            false => {
-                "Place soldiers, civilians and cover, watch routes change, and ask any bot why it did what it did. Tab steps in with every weapon."
-            }
-        };
-        ui.label(RichText::new(about).size(14.5).color(theme::MUTED));
-        theme::heading(ui, "Map");
-        pick(ui, &mut self.map, MAPS.into_iter(), "or the path of a .map, .bsp, .pk3 or .xml file");
-        match is_skirmish {
-            true => (Game::Skirmish(unquoted(&self.map)), vec!["blue".to_owned(), "orange".to_owned()]),
-            false => (Game::Sandbox(unquoted(&self.map)), Vec::new()),
-        }
+    fn show_skirmish(&mut self, ui: &mut Ui) -> (Game, Vec<String>) {
+        pick(ui, &mut self.map, MAPS.into_iter(), MAP_HINT);
+        egui::Grid::new("skirmish").spacing([10.0, 5.0]).show(ui, |ui| forms::skirmish(ui, &mut self.skirmish));
+        (Game::Skirmish(unquoted(&self.map), self.skirmish.clone()), vec!["blue".to_owned(), "orange".to_owned()])
     }
 
-    pub fn show(&mut self, ui: &mut Ui, live: &Live, settings: &Settings, is_loading: bool) -> Option<Choice> {
-        ui.set_width(WIDTH);
-        ui.spacing_mut().item_spacing.y = 8.0;
-        ui.add_space(16.0);
-        logo::show(ui, WIDTH);
-        ui.label(RichText::new("Urban combat, and a testbed for game AI").size(16.0).color(theme::ACCENT));
-        ui.add_space(22.0);
-        ui.horizontal(|ui| {
-            for (tab, name) in [
-                (Tab::Mission, "Mission"),
-                (Tab::Scenarios, "Scenarios"),
-                (Tab::Skirmish, "Skirmish"),
-                (Tab::Sandbox, "Sandbox"),
-            ] {
-                let button = egui::Button::new(RichText::new(name).size(16.0)).selected(self.tab == tab);
-                self.tab = if ui.add_sized([(WIDTH - 24.0) / 4.0, 32.0], button).clicked() { tab } else { self.tab };
+    /// A map or a scenario goes to its own tab, for its settings. A recording has none, and so opens at once.
+    fn show_picker(&mut self, ui: &mut Ui, settings: &Settings) -> Option<Choice> {
+        match Game::of_file(&ui.scope(|ui| self.picker.show(ui, &settings.recent, FORM_HEIGHT + 44.0)).inner?) {
+            Game::Scenario(path, _) => (self.tab, self.scenario) = (Tab::Scenarios, path),
+            Game::Skirmish(path, _) => (self.tab, self.map) = (Tab::Skirmish, path),
+            game => return Some(Choice::Start(game, None)),
+        }
+        None
+    }
+
+    /// Any other tab's settings, and the button that starts its game.
+    fn show_game(&mut self, ui: &mut Ui, live: &Live, settings: &Settings, is_loading: bool) -> Option<Choice> {
+        let (top, about) =
+            (ui.cursor().top(), |ui: &mut Ui, text| ui.label(RichText::new(text).size(14.5).color(theme::MUTED)));
+        let (game, teams) = match self.tab {
+            Tab::Operation => {
+                about(ui, "A new town and a chain of objectives in it, drawn from a seed. You lead four soldiers.");
+                egui::Grid::new("operation")
+                    .spacing([10.0, 8.0])
+                    .show(ui, |ui| forms::operation(ui, &mut self.operation));
+                (Game::Operation(self.operation), Vec::new())
             }
-        });
-        ui.add_space(6.0);
-        let top = ui.cursor().top();
-        let (game, teams) = if matches!(self.tab, Tab::Mission | Tab::Scenarios) {
-            self.show_scenario(ui, settings)
-        } else {
-            self.show_map(ui)
+            Tab::Skirmish => self.show_skirmish(ui),
+            Tab::Sandbox => {
+                about(
+                    ui,
+                    "Place soldiers, cover and objectives, run the result a hundred times, and ask any bot why it did what it did. Tab steps in with every weapon.",
+                );
+                pick(ui, &mut self.map, MAPS.into_iter(), MAP_HINT);
+                (Game::Sandbox(unquoted(&self.map)), Vec::new())
+            }
+            _ => self.show_scenario(ui, settings),
         };
         self.side = self.side.map(|side| if usize::from(side.0) < teams.len() { side } else { Team(0) });
         if !teams.is_empty() {
-            theme::heading(ui, "Side");
-            ui.horizontal_wrapped(|ui| {
-                for (team, name) in
-                    (0..).map(|team| Some(Team(team))).zip(&teams).chain([(None, &"only watch".to_owned())])
-                {
-                    ui.selectable_value(&mut self.side, team, RichText::new(name).size(15.0));
+            let sides = (0..).map(Team).zip(&teams).map(|(team, name)| (name.as_str(), Some(team), ""));
+            let sides: Vec<_> = sides.chain([("only watch", None, "")]).collect();
+            ui.horizontal_wrapped(|ui| forms::choice(ui, "Side", &mut self.side, &sides));
+        }
+        ui.add_space((top + FORM_HEIGHT - ui.cursor().top()).max(0.0));
+        let is_started = theme::main_button(ui, if is_loading { "Loading…" } else { "Start" }, WIDTH);
+        (!is_loading && (is_started || ui.input(|input| input.key_pressed(egui::Key::Enter)))).then(|| {
+            let side = if teams.is_empty() { Some(Team(0)) } else { self.side };
+            if is_ready(live, &game, side) { Choice::Go(Screen::Briefing) } else { Choice::Start(game, side) }
+        })
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, live: &Live, settings: &Settings, is_loading: bool) -> Option<Choice> {
+        use Tab::*;
+        ui.set_width(WIDTH);
+        ui.spacing_mut().item_spacing.y = 6.0;
+        logo::show(ui, WIDTH);
+        ui.label(RichText::new("Urban combat, and a testbed for game AI").size(16.0).color(theme::ACCENT));
+        ui.add_space(8.0);
+        let tabs = [
+            [(Mission, "Mission"), (Operation, "Operation"), (Skirmish, "Skirmish")],
+            [(Scenarios, "Scenarios"), (Sandbox, "Sandbox"), (Open, "Open a file")],
+        ];
+        for row in tabs {
+            ui.horizontal(|ui| {
+                for (tab, name) in row {
+                    let button = egui::Button::new(RichText::new(name).size(16.0)).selected(self.tab == tab);
+                    self.tab =
+                        if ui.add_sized([(WIDTH - 16.0) / 3.0, 30.0], button).clicked() { tab } else { self.tab };
                 }
             });
         }
-        // The buttons keep their place from tab to tab.
-        ui.add_space((top + 250.0 - ui.cursor().top()).max(8.0));
-        let is_started = theme::main_button(ui, if is_loading { "Loading…" } else { "Start" }, WIDTH);
-        let mut choice =
-            (!is_loading && (is_started || ui.input(|input| input.key_pressed(egui::Key::Enter)))).then(|| {
-                let side = if teams.is_empty() { Some(Team(0)) } else { self.side };
-                if is_ready(live, &game, side) { Choice::Go(Screen::Briefing) } else { Choice::Start(game, side) }
-            });
+        ui.add_space(4.0);
+        let mut choice = if self.tab == Open {
+            self.show_picker(ui, settings)
+        } else {
+            self.show_game(ui, live, settings, is_loading)
+        };
         ui.horizontal(|ui| {
             for (text, own) in [("Options", Choice::Go(Screen::Options)), ("Quit", Choice::Quit)] {
                 choice = if theme::button(ui, text, (WIDTH - 8.0) / 2.0) { Some(own) } else { choice.take() };

@@ -14,6 +14,7 @@ pub enum Overlay {
     Regions,
     Tags,
     Exposure,
+    Paths,
     Routes,
     Frontier,
     Positions,
@@ -29,7 +30,7 @@ pub enum Overlay {
 
 impl Overlay {
     /// Each with its name for `--overlay`, and its label.
-    pub const ALL: [(&str, Self, &str); 20] = [
+    pub const ALL: [(&str, Self, &str); 21] = [
         ("brushes", Self::Brushes, "Brushes"),
         ("cells", Self::Cells, "Index cells"),
         ("areas", Self::Areas, "Areas"),
@@ -39,7 +40,8 @@ impl Overlay {
         ("regions", Self::Regions, "Quartz regions"),
         ("tags", Self::Tags, "Tactical tags"),
         ("exposure", Self::Exposure, "Exposure"),
-        ("routes", Self::Routes, "Routes"),
+        ("paths", Self::Paths, "Paths and trails"),
+        ("routes", Self::Routes, "Planners' routes"),
         ("frontier", Self::Frontier, "Time against risk"),
         ("positions", Self::Positions, "Scored positions"),
         ("bodies", Self::Bodies, "Names and goals"),
@@ -63,7 +65,7 @@ pub struct Layers {
 
 impl Default for Layers {
     fn default() -> Self {
-        Self::of(&[Overlay::Routes, Overlay::Bodies, Overlay::Beliefs])
+        Self::of(&[Overlay::Paths, Overlay::Bodies, Overlay::Beliefs])
     }
 }
 

@@ -5,6 +5,8 @@ mod bodies;
 mod fields;
 mod layers;
 mod panel;
+mod paths;
+mod positions;
 mod routes;
 mod senses;
 mod structure;
@@ -12,6 +14,7 @@ mod structure;
 use bevy::prelude::*;
 pub use layers::{Layers, Overlay};
 pub use panel::show as show_layers;
+pub use positions::pick as pick_position;
 pub use routes::Routes;
 
 use super::render::{Rgb, colour};
@@ -64,7 +67,7 @@ fn ring(gizmos: &mut Gizmos<Faint>, centre: Vec3, radius_m: f32, rgb: Rgb) {
 pub fn plugin(app: &mut App) {
     app.init_resource::<Shown>().init_gizmo_group::<Bold>().init_gizmo_group::<Faint>();
     app.add_systems(Update, choose.in_set(Frame::Aim));
-    app.add_plugins((fields::plugin, routes::plugin, senses::plugin, bodies::plugin));
+    app.add_plugins((fields::plugin, paths::plugin, positions::plugin, routes::plugin, senses::plugin, bodies::plugin));
 }
 
 fn choose(

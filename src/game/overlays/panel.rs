@@ -5,7 +5,7 @@ use defilade_nav::mesh::Action;
 use egui_plot::{Line, Plot, Points};
 
 use super::routes::{FRONTIER_RAMP, RISK_RAMP, WORST_RISK, planner_colour};
-use super::{Layers, Overlay, Routes, bodies, ramp, senses, structure};
+use super::{Layers, Overlay, Routes, bodies, paths, positions, ramp, senses, structure};
 use crate::ai::Runner;
 use crate::control::Input;
 use crate::export::{TAG_COLOURS, region_levels, shade_keys};
@@ -28,9 +28,10 @@ fn legend(overlay: Overlay, live: &Live) -> Vec<(String, Rgb)> {
         Overlay::Regions => owned(&[("a colour for each region", [150, 190, 220])]),
         Overlay::Tags => owned(&Tag::ALL.map(|(name, tag)| (name, TAG_COLOURS[tag as usize]))),
         Overlay::Exposure => owned(&shade_keys()),
+        Overlay::Paths => owned(&paths::KEYS),
         Overlay::Routes => ends(RISK_RAMP, "safe checkpoint", format!("{:.0}% a shot", 100.0 * WORST_RISK)),
         Overlay::Frontier => ends(FRONTIER_RAMP, "quickest", "safest".to_owned()),
-        Overlay::Positions => owned(&senses::POSITION_KEYS),
+        Overlay::Positions => owned(&positions::KEYS),
         Overlay::Bodies => teams().collect(),
         Overlay::Beliefs => owned(&senses::BELIEF_KEYS),
         Overlay::Occupancy => owned(&senses::OCCUPANCY_KEYS),
@@ -86,19 +87,6 @@ fn show_frontier(ui: &mut Ui, routes: &Routes) {
     );
 }
 
-/// The best position's score by each criterion.
-fn show_scores(ui: &mut Ui, live: &Live) {
-    let Some(positions) = senses::scored(live) else {
-        ui.weak("Nobody on this team has scored any yet.");
-        return;
-    };
-    let totals = positions.candidates.iter().zip(positions.totals());
-    let best = totals.filter_map(|(position, total)| Some((position, total?))).max_by(|a, b| a.1.total_cmp(&b.1));
-    for ((name, weight), score) in positions.criteria.iter().zip(best.iter().flat_map(|(best, _)| &best.scores)) {
-        ui.weak(RichText::new(format!("{score:.2} × {weight}  {name}")).size(12.0));
-    }
-}
-
 pub fn show(ui: &mut Ui, layers: &mut Layers, live: &mut Live, routes: &Routes) {
     theme::heading(ui, "Overlays");
     egui::Grid::new("overlays").spacing([4.0, 1.0]).show(ui, |ui| {
@@ -127,7 +115,7 @@ pub fn show(ui: &mut Ui, layers: &mut Layers, live: &mut Live, routes: &Routes) 
             }
             Overlay::Routes => show_routes(ui, live, routes),
             Overlay::Frontier => show_frontier(ui, routes),
-            Overlay::Positions => show_scores(ui, live),
+            Overlay::Positions => positions::show_scores(ui, live),
             _ => {}
         }
     }

@@ -1,19 +1,15 @@
-//! The overlays of what bodies see, hear, believe and weigh.
+//! The overlays of what bodies see, hear and believe.
 
 use bevy::prelude::*;
 use defilade_nav::collision::Mask;
 
 use super::{Faint, Overlay, above, is_shown, ramp, ring};
-use crate::ai::Journal;
 use crate::ai::squad::RadioNet;
 use crate::game::inspector::beliefs;
 use crate::game::render::{Rgb, colour, team_colour};
 use crate::game::{Frame, Live};
-use crate::planning::Positions;
 use crate::world::{Body, Percepts, SoundKind};
 
-pub const POSITION_KEYS: [(&str, Rgb); 3] =
-    [("best", [255, 230, 30]), ("worst", [50, 90, 255]), ("rejected", [110, 110, 110])];
 pub const BELIEF_KEYS: [(&str, Rgb); 2] =
     [("believed, with its doubt", [255, 60, 180]), ("line to the truth", [255, 255, 255])];
 pub const OCCUPANCY_KEYS: [(&str, Rgb); 2] = [("unsearched", [90, 140, 255]), ("likeliest", [255, 60, 60])];
@@ -29,7 +25,6 @@ const MAX_CONES: usize = 64;
 
 pub fn plugin(app: &mut App) {
     let systems = (
-        draw_positions.run_if(is_shown(Overlay::Positions)),
         draw_beliefs.run_if(is_shown(Overlay::Beliefs)),
         draw_occupancy.run_if(is_shown(Overlay::Occupancy)),
         draw_cones.run_if(is_shown(Overlay::Sight)),
@@ -38,26 +33,9 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Update, systems.in_set(Frame::Draw));
 }
 
-/// The followed body's; if it has scored none, the latest of its team's.
-pub fn scored(live: &Live) -> Option<&Positions> {
-    let (kept, team) = (&live.simulation()?.world.resource::<Journal>().positions, live.cast.team(live.followed));
-    let friends = kept.iter().filter(|(id, _)| live.cast.team(**id) == team).map(|(_, kept)| kept);
-    kept.get(&live.followed).or(friends.max_by_key(|(tick, _)| *tick)).map(|(_, positions)| &**positions)
-}
-
-fn pin(gizmos: &mut Gizmos<Faint>, feet: glam::DVec3, [height_m, radius_m]: [f32; 2], rgb: Rgb) {
+pub fn pin(gizmos: &mut Gizmos<Faint>, feet: glam::DVec3, [height_m, radius_m]: [f32; 2], rgb: Rgb) {
     gizmos.line(above(feet, 0.05), above(feet, 0.05 + height_m), colour(rgb));
     ring(gizmos, above(feet, 0.05), radius_m, rgb);
-}
-
-fn draw_positions(live: Res<Live>, mut gizmos: Gizmos<Faint>) {
-    let (Some(positions), [best, worst, rejected]) = (scored(&live), POSITION_KEYS.map(|(_, rgb)| rgb)) else { return };
-    let (least, most) = positions.totals().flatten().fold((1.0, 0.0), |(a, b), it| (it.min(a), it.max(b)));
-    for (position, total) in positions.candidates.iter().zip(positions.totals()) {
-        let share = total.map(|total| ((total - least) / (most - least).max(1e-9)) as f32);
-        let size_m = [2.0 * share.unwrap_or(0.0), if total == Some(most) { 0.8 } else { 0.25 }];
-        pin(&mut gizmos, position.place.feet, size_m, share.map_or(rejected, |share| ramp(&[worst, best], share)));
-    }
 }
 
 fn draw_beliefs(live: Res<Live>, mut gizmos: Gizmos<Faint>) {

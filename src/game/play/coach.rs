@@ -23,7 +23,7 @@ fn sees_an_enemy(live: &Live) -> bool {
 }
 
 /// The most urgent first.
-const LESSONS: [Lesson; 10] = [
+const LESSONS: [Lesson; 12] = [
     Lesson {
         text: "You are under fire. {kneel} kneels, {prone} lies down, {lean_left} and {lean_right} lean round cover.",
         learnt_by: &[Action::Kneel, Action::Prone],
@@ -67,6 +67,22 @@ const LESSONS: [Lesson; 10] = [
         is_needed: |live, _| squad(live).is_some() && live.age_s(0) > 10.0,
     },
     Lesson {
+        text: "{map} opens the map, where you draw waypoints for each pair.",
+        learnt_by: &[Action::Map],
+        is_needed: |live, _| squad(live).is_some() && live.age_s(0) > 25.0,
+    },
+    Lesson {
+        text: "Aim through a door: {enter} sends the squad in, and {enter_with_grenade} has it throw first.",
+        learnt_by: &[Action::Enter, Action::EnterWithGrenade],
+        is_needed: |live, body| {
+            squad(live).is_some()
+                && live
+                    .stage
+                    .snap(body.motion.feet)
+                    .is_some_and(|place| live.stage.buildings().room(place.area).is_some())
+        },
+    },
+    Lesson {
         text: "{whom} picks a pair, so that each can have its own post. {hold} has it hold where it is.",
         learnt_by: &[Action::Whom],
         is_needed: |live, _| squad(live).is_some() && live.checkpoint().is_some(),
@@ -96,16 +112,22 @@ impl Coach {
 }
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Coach>().add_systems(Update, teach.in_set(Frame::Draw).run_if(in_state(Screen::Playing)));
+    app.init_resource::<Coach>().add_systems(
+        Update,
+        teach.in_set(Frame::Draw).run_if(in_state(Screen::Playing).or_else(in_state(Screen::Map))),
+    );
 }
 
 fn teach(keys: Keys, live: Res<Live>, mut coach: ResMut<Coach>) {
     let Coach { learnt, showing } = &mut *coach;
     let Some(body) = live.body().filter(|body| body.is_in_play()) else { return *showing = None };
+    // What the player already does needs no lesson, whether or not it was shown.
+    for (is_learnt, lesson) in learnt.iter_mut().zip(&LESSONS) {
+        *is_learnt |= lesson.learnt_by.iter().any(|&action| keys.just_pressed(action));
+    }
     if let Some((index, up_s)) = showing {
         *up_s += live.passed_s as f32;
-        learnt[*index] |=
-            *up_s > LONGEST_S || LESSONS[*index].learnt_by.iter().any(|&action| keys.just_pressed(action));
+        learnt[*index] |= *up_s > LONGEST_S;
     }
     showing.take_if(|(index, up_s)| learnt[*index] && *up_s > SHORTEST_S);
     let needed = (0..LESSONS.len()).find(|&index| !learnt[index] && (LESSONS[index].is_needed)(&live, body));

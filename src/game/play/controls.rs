@@ -7,8 +7,10 @@ use bevy::prelude::*;
 use defilade_nav::agent::stance::{Gait, Posture};
 use glam::DVec2;
 
+use crate::ai::squad::DEMAND;
 use crate::combat::aim::Aim;
 use crate::game::lens::Lens;
+use crate::game::screens::Notices;
 use crate::game::settings::{Action, Keys, Settings};
 use crate::game::{Frame, Live, Screen};
 use crate::world::{Act, Body, Command, Medium, Speech, Trigger};
@@ -44,7 +46,9 @@ impl Controls {
     /// Starts from the way that the played body stands and looks, with no key down.
     pub fn take_hold(&mut self, live: &Live) {
         let Some(body) = live.played.and_then(|id| live.get::<Body>(id)) else { return };
-        *self = Self { aim: body.aim, held: Command { posture: body.stance.posture, ..default() }, ..default() };
+        let (held, speeches) =
+            (Command { posture: body.stance.posture, ..default() }, std::mem::take(&mut self.speeches));
+        *self = Self { aim: body.aim, held, speeches: if live.has_jumped { default() } else { speeches }, ..default() };
     }
 
     pub fn take_command(&mut self, body: &Body) -> Command {
@@ -64,7 +68,7 @@ impl Controls {
 }
 
 pub fn plugin(app: &mut App) {
-    let systems = (read_movement, read_hands).chain().run_if(in_state(Screen::Playing));
+    let systems = (read_movement, read_hands, read_surrender).chain().run_if(in_state(Screen::Playing));
     app.init_resource::<Controls>().add_systems(Update, systems.after(Frame::Input).before(Frame::Step));
 }
 
@@ -167,7 +171,6 @@ fn read_hands(
         (Action::PickUp, Act::PickUp(None)),
         (Action::Bandage, Act::Bandage),
         (Action::Heal, Act::Heal),
-        (Action::Surrender, Act::Surrender),
     ];
     controls.acts.extend(acts.into_iter().filter(|&(action, _)| keys.just_pressed(action)).map(|(_, act)| act));
     controls
@@ -177,8 +180,27 @@ fn read_hands(
         let next = kit.selected + if step < 0 { 1 } else { kit.arms.len() - 1 };
         controls.acts.push_back(Act::Select((next % kit.arms.len()) as u8));
     }
-    if keys.just_pressed(Action::Shout) {
-        controls.speeches.push_back(Speech { phrase: "Over here!".into(), to: None, medium: Medium::Voice(1.0) });
+    for (action, phrase) in [(Action::Shout, "Over here!"), (Action::Demand, DEMAND)] {
+        if keys.just_pressed(action) {
+            controls.speeches.push_back(Speech { phrase: phrase.into(), to: None, medium: Medium::Voice(1.0) });
+        }
+    }
+}
+
+/// It can lose the match, so it takes a second press.
+fn read_surrender(
+    (keys, time): (Keys, Res<Time<Real>>),
+    (mut controls, mut notices): (ResMut<Controls>, ResMut<Notices>),
+    mut asked_s: Local<Option<f64>>,
+) {
+    const CONFIRM_S: f64 = 4.0;
+    if !keys.just_pressed(Action::Surrender) {
+        return;
+    }
+    if asked_s.replace(time.elapsed_secs_f64()).is_some_and(|asked_s| time.elapsed_secs_f64() < asked_s + CONFIRM_S) {
+        controls.acts.push_back(Act::Surrender);
+    } else {
+        notices.tell(format!("Press {} again to surrender", keys.settings.key_name(Action::Surrender)));
     }
 }
 

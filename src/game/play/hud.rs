@@ -1,26 +1,25 @@
-//! What is drawn over the scene in first person: condition, weapon, squad, news and keys.
+//! What is drawn over the scene in first person: condition, weapon, orders, prompts and keys.
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Align2, Color32, Painter, Pos2, Rect, RichText, Shape, Stroke, Ui, vec2};
+use bevy_egui::egui::{self, Align2, Painter, Pos2, Rect, RichText, Shape, Stroke, Ui, vec2};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use defilade_nav::agent::stance::Posture;
 
+use super::chatter::Chatter;
 use super::coach::Coach;
 use super::orders::{Orders, squad};
-use super::{Chart, Controls, crosshair, minimap, objectives};
+use super::{Controls, crosshair, minimap, objectives, roster};
 use crate::ai::Soldier;
-use crate::ai::squad::{Call, Directive, Element};
 use crate::game::camera::Viewpoint;
+use crate::game::chart::Chart;
 use crate::game::lens::Lens;
 use crate::game::settings::{ACTIONS, Action, Keys, Settings};
 use crate::game::theme::{self, ACCENT, BAD, GLASS, MUTED, PAPER, write};
-use crate::game::{Layer, Live, Screen};
-use crate::replay::recording::Mark;
-use crate::world::{Body, Items, Percepts, Task, Terrain};
+use crate::game::{Layer, Live, Screen, wording};
+use crate::world::{Body, Items, Task, Terrain};
 
 const MARGIN: f32 = 16.0;
 const WIDTH: f32 = 270.0;
-const NEWS_S: f32 = 6.0;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(EguiPrimaryContextPass, draw_hud.in_set(Layer::Hud));
@@ -111,47 +110,6 @@ fn draw_weapon(painter: &Painter, rect: Rect, body: &Body) {
     );
 }
 
-/// A row for each of the others, from a corner up. Those who would get an order are bright.
-fn draw_squad(painter: &Painter, corner: Pos2, live: &Live, orders: &Orders, settings: &Settings) {
-    const ROW: f32 = 19.0;
-    let Some(squad) = squad(live) else { return };
-    let others: Vec<_> = squad.members.iter().copied().filter(|&id| id != live.followed).take(9).collect();
-    let rect = Rect::from_min_max(corner - vec2(0.0, 28.0 + ROW * others.len() as f32), corner + vec2(WIDTH, 0.0));
-    painter.rect_filled(rect, 5.0, GLASS);
-    let heading = format!("ORDERS TO {}  [{}]", orders.whom.name().to_uppercase(), settings.key_name(Action::Whom));
-    write(painter, rect.min + vec2(10.0, 6.0), Align2::LEFT_TOP, &heading, 11.0, ACCENT);
-    for (row, id) in others.into_iter().enumerate() {
-        let Some((soldier, body)) = live.get::<Soldier>(id).zip(live.get::<Body>(id)) else { continue };
-        let (left, element) = (rect.min + vec2(10.0, 32.0 + ROW * row as f32), squad.element(id));
-        let colour = if [Element::All, element].contains(&orders.whom) { PAPER } else { MUTED.gamma_multiply(0.7) };
-        write(painter, left, Align2::LEFT_CENTER, element.name(), 13.0, colour);
-        let health = body.condition.health as f32 / 100.0;
-        theme::bar(
-            painter,
-            Rect::from_min_size(left + vec2(44.0, -2.0), vec2(44.0, 5.0)),
-            health,
-            if health < 0.35 { BAD } else { colour },
-        );
-        let order = if let Directive::Follow(_) = soldier.directive() {
-            soldier.formation().name()
-        } else {
-            soldier.directive().name()
-        };
-        let doing = soldier
-            .tactic()
-            .filter(|&tactic| tactic != "march" && tactic != order)
-            .map(|tactic| format!(" · {tactic}"));
-        write(
-            painter,
-            left + vec2(98.0, 0.0),
-            Align2::LEFT_CENTER,
-            &format!("{order}{}", doing.unwrap_or_default()),
-            13.0,
-            colour,
-        );
-    }
-}
-
 /// Where each pair has been sent, and what the key would order now.
 fn draw_orders(painter: &Painter, live: &Live, lens: &Lens, orders: &Orders) {
     let Some(squad) = squad(live) else { return };
@@ -180,43 +138,21 @@ fn draw_orders(painter: &Painter, live: &Live, lens: &Lens, orders: &Orders) {
         let words: Vec<String> = orders
             .for_pointed(pointed)
             .iter()
-            .map(|(whom, order)| format!("{}: {}", whom.name(), order.name()))
+            .map(|(whom, order)| format!("{}, {}", wording::addressee(*whom), wording::order(*order)))
             .collect();
         painter.add(Shape::ellipse_stroke(at, vec2(22.0, 9.0), Stroke::new(2.5, theme::GOOD)));
         theme::plate(painter, at + vec2(0.0, 18.0), Align2::CENTER_TOP, &words.join("  ·  "), 15.0, theme::GOOD);
     }
 }
 
-/// A player reads only what the body said and heard, and of the deaths of its own side and those that it caused.
-fn news(live: &Live) -> Vec<(String, Color32)> {
-    let (name, team) = (|id| live.cast.name(id), live.cast.team(live.followed));
-    let is_heard = |phrase: &str| {
-        live.get::<Percepts>(live.followed).is_some_and(|it| it.messages.iter().any(|it| *it.phrase == *phrase))
-    };
-    let line = |(_, mark): (f32, &Mark)| match *mark {
-        Mark::Died { body, .. } if live.cast.team(body) == team => Some((format!("{} is down", name(body)), BAD)),
-        Mark::Died { body, by: Some(by) } if live.cast.team(by) == team => {
-            Some((format!("{} killed {}", name(by), name(body)), PAPER))
-        }
-        Mark::Surrendered { body } => Some((format!("{} surrendered", name(body)), PAPER)),
-        Mark::Said { by, ref phrase } if by == live.followed || is_heard(phrase) => match Call::parse(phrase) {
-            Some(Call::Order(whom, order)) => {
-                Some((format!("{}: {}, {}", name(by), whom.name(), order.name()), theme::GOOD))
-            }
-            Some(Call::Grenade(_)) => Some((format!("{}: grenade!", name(by)), ACCENT)),
-            Some(call) if call.is_routine() => None,
-            _ => Some((format!("{}: {phrase}", name(by)), theme::GOOD)),
-        },
-        _ => None,
-    };
-    live.recent_within(NEWS_S).filter_map(line).take(5).collect()
-}
-
 /// What most needs the player's attention.
 fn prompt(live: &Live, body: &Body, settings: &Settings) -> Option<String> {
     let (world, with_key) =
         (&live.simulation()?.world, |action, words: &str| format!("[{}] {words}", settings.key_name(action)));
-    let item = world.resource::<Items>().within_reach(None, body, &world.resource::<Terrain>().space);
+    let space = &world.resource::<Terrain>().space;
+    let item = world.resource::<Items>().within_reach(None, body, space);
+    let patient =
+        live.fighters().map(|(id, ..)| id).find(|&id| live.get(id).is_some_and(|other| body.can_tend(other, space)));
     let left = |words: &str| format!("{words}  {:.1}", -live.age_s(body.hands.done_tick().unwrap_or(0)));
     Some(match (body.hands.task(), item) {
         _ if !body.is_in_play() => if body.is_alive() { "You have surrendered" } else { "You are down" }.to_owned(),
@@ -228,8 +164,11 @@ fn prompt(live: &Live, body: &Body, settings: &Settings) -> Option<String> {
         (Some(Task::Bandage), _) => left("Bandaging"),
         (Some(Task::Heal), _) => left("Using the medkit"),
         _ if body.kit.held().is_some_and(|arm| arm.is_jammed) => with_key(Action::Reload, "Clear the jam"),
-        _ if body.condition.bleeding_per_s > 0.0 && body.kit.bandages > 0 => {
-            with_key(Action::Bandage, "Stop the bleeding")
+        _ if patient.is_some() && body.kit.bandages > 0 => {
+            match patient.filter(|_| body.condition.bleeding_per_s == 0.0) {
+                Some(mate) => with_key(Action::Bandage, &format!("Bandage {}", wording::call_sign(live, mate))),
+                None => with_key(Action::Bandage, "Stop the bleeding"),
+            }
         }
         _ if body.kit.held().is_some_and(|arm| arm.loaded == 0 && body.kit.can_reload(arm)) => {
             with_key(Action::Reload, "Reload")
@@ -259,7 +198,8 @@ fn draw_hud(
     mut contexts: EguiContexts,
     screen: Res<State<Screen>>,
     (live, lens, viewpoint, keys): (Res<Live>, Res<Lens>, Res<Viewpoint>, Keys),
-    (controls, orders, coach, chart): (Res<Controls>, Res<Orders>, Res<Coach>, Res<Chart>),
+    (controls, orders, coach): (Res<Controls>, Res<Orders>, Res<Coach>),
+    (chart, chatter): (Res<Chart>, Res<Chatter>),
 ) -> Result {
     let context = contexts.ctx_mut()?;
     let (painter, rect) = (&context.layer_painter(egui::LayerId::background()), context.viewport_rect());
@@ -274,25 +214,24 @@ fn draw_hud(
     draw_orders(painter, &live, &lens, &orders);
     objectives::draw_waypoints(painter, rect, &live, &lens);
     objectives::draw_list(painter, inner.min, &live);
+    objectives::draw_score(painter, inner.center_top(), &live);
     objectives::draw_banner(painter, rect, &live);
     let corner = |anchor: Align2| anchor.align_size_within_rect(vec2(WIDTH, 66.0), inner);
     draw_condition(painter, corner(Align2::LEFT_BOTTOM), body);
     draw_weapon(painter, corner(Align2::RIGHT_BOTTOM), body);
-    draw_squad(painter, inner.left_bottom() - vec2(0.0, 72.0), &live, &orders, settings);
+    roster::draw(painter, inner.left_bottom() - vec2(0.0, 72.0), WIDTH, &live, &orders, settings);
     let yaw_rad = lens.transform.right().truncate().perp().to_angle().into();
     chart.draw_around(painter, inner.right_top() + vec2(-1.0, 1.0) * minimap::RADIUS, &live, yaw_rad);
-    for (row, (line, colour)) in news(&live).iter().enumerate() {
-        let at = inner.right_top() + vec2(0.0, 2.0 * minimap::RADIUS + 12.0 + 24.0 * row as f32);
-        theme::plate(painter, at, Align2::RIGHT_TOP, line, 13.0, *colour);
-    }
+    chatter.draw(painter, inner.center_bottom() - vec2(0.0, 24.0), &live);
     if let Some(prompt) = prompt(&live, body, settings) {
         theme::plate(painter, rect.center() + vec2(0.0, 90.0), Align2::CENTER_CENTER, &prompt, 16.0, PAPER);
     }
     if let Some(lesson) = coach.lesson(settings) {
-        theme::plate(painter, inner.center_bottom() - vec2(0.0, 84.0), Align2::CENTER_BOTTOM, &lesson, 16.0, ACCENT);
+        theme::plate(painter, inner.center_top() + vec2(0.0, 70.0), Align2::CENTER_TOP, &lesson, 15.0, ACCENT);
     }
     let reminder = format!(
-        "[{}] keys    [{}] sandbox    [Esc] pause",
+        "[{}] map    [{}] keys    [{}] sandbox    [Esc] pause",
+        settings.key_name(Action::Map),
         settings.key_name(Action::Help),
         settings.key_name(Action::Sandbox)
     );

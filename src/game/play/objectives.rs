@@ -7,7 +7,7 @@ use glam::DVec3;
 use crate::game::lens::Lens;
 use crate::game::{Live, theme};
 use crate::scenario::Objective;
-use crate::world::{Body, BodyId, SpawnRecord};
+use crate::world::{Body, BodyId, SpawnRecord, Team};
 
 /// Where an objective sends a player now. Enemies are marked where they were posted, and not where they have gone.
 pub fn waypoint(live: &Live, objective: &Objective) -> Option<DVec3> {
@@ -44,6 +44,48 @@ pub fn draw_waypoints(painter: &Painter, screen: Rect, live: &Live, lens: &Lens)
             &format!("{:.0} m", local.length()),
             13.0,
             theme::ACCENT,
+        );
+    }
+}
+
+/// Each team's name and kills.
+pub fn kills(live: &Live) -> Vec<(Team, &str, u32)> {
+    let of_team = |team| {
+        let members = live.ids().filter(|&id| live.cast.team(id) == team);
+        members.filter_map(|id| Some(live.get::<SpawnRecord>(id)?.score.kills)).sum()
+    };
+    (0..).map(Team).zip(&live.cast.teams).map(|(team, name)| (team, name.as_str(), of_team(team))).collect()
+}
+
+/// Where the sides race each other: their kills or the time that each has held, and the clock.
+pub fn draw_score(painter: &Painter, top: Pos2, live: &Live) {
+    let Some(referee) = live.referee() else { return };
+    let rules = &referee.rules;
+    if rules.teams.len() < 2 || rules.kill_limit.is_none() && rules.teams.iter().any(|side| side.objectives.is_empty())
+    {
+        return;
+    }
+    let left = theme::clock(seconds(rules.time_limit_ticks.saturating_sub(live.tick)));
+    let clock = theme::plate(painter, top, Align2::CENTER_TOP, &left, 20.0, theme::PAPER);
+    let mut ends = [clock.left_top() - vec2(4.0, 0.0), clock.right_top() + vec2(4.0, 0.0)];
+    for (team, name, kills) in kills(live).into_iter().take(4) {
+        let score = match referee.open(team).next() {
+            Some((Objective::Hold { .. }, _, progress)) => theme::clock(seconds(progress.done)),
+            _ => kills.to_string(),
+        };
+        let side = usize::from(team.0 % 2);
+        let anchor = [Align2::RIGHT_TOP, Align2::LEFT_TOP][side];
+        let plate = theme::plate(painter, ends[side], anchor, &format!("{name}  {score}"), 20.0, theme::of_team(team));
+        ends[side].x += [-1.0, 1.0][side] * (plate.width() + 4.0);
+    }
+    if let Some(limit) = rules.kill_limit {
+        theme::write(
+            painter,
+            clock.center_bottom() + vec2(0.0, 3.0),
+            Align2::CENTER_TOP,
+            &format!("first to {limit}"),
+            12.0,
+            theme::PAPER,
         );
     }
 }
@@ -99,14 +141,15 @@ pub fn draw_list(painter: &Painter, corner: Pos2, live: &Live) {
 /// For some seconds after a checkpoint, what is next.
 pub fn draw_banner(painter: &Painter, screen: Rect, live: &Live) {
     const SHOWN_S: f32 = 7.0;
-    let at = screen.center_top() + vec2(0.0, 130.0);
+    let at = screen.center_top() + vec2(0.0, 170.0);
     if let Some(outcome) = live.outcome() {
-        let text = if live.cast.teams.iter().any(|team| team == outcome) {
-            format!("{outcome} wins")
-        } else {
-            outcome.to_owned()
+        let own = live.cast.teams.get(usize::from(live.cast.team(live.followed).0));
+        let text = match outcome {
+            _ if own.is_some_and(|own| own == outcome) => "Victory",
+            "draw" | "timeout" => "Draw",
+            _ => "Defeat",
         };
-        theme::plate(painter, at, Align2::CENTER_CENTER, &text, 30.0, theme::PAPER);
+        theme::plate(painter, at, Align2::CENTER_CENTER, text, 30.0, theme::PAPER);
     } else if live.checkpoint().is_some_and(|tick| live.age_s(tick) < SHOWN_S) {
         theme::plate(painter, at, Align2::CENTER_BOTTOM, "Objective met · checkpoint", 24.0, theme::GOOD);
         let next = live.referee().and_then(|referee| referee.open(live.cast.team(live.followed)).next());

@@ -1,13 +1,15 @@
 //! The player's orders to a squad. They are said over the radio, as a bot's are.
 
 use bevy::prelude::*;
+use defilade_nav::mesh::Place;
 use glam::DVec3;
 
 use super::Controls;
 use crate::ai::Soldier;
-use crate::ai::squad::{Call, Directive, Element, Formation, RadioNet, Squad};
+use crate::ai::squad::{Call, Directive, Element, Formation, GoCode, RadioNet, Squad};
 use crate::combat::aim::Aim;
 use crate::game::lens::{first_seen, ground_under};
+use crate::game::screens::Notices;
 use crate::game::settings::{Action, Keys};
 use crate::game::{Frame, Live, Screen};
 use crate::world::{BodyId, Percepts};
@@ -82,7 +84,29 @@ pub fn pointed_at(live: &Live, aim: Aim) -> Option<Pointed> {
     )
 }
 
+/// A floor in the first room that the crosshair leads into, other than the one that the player is in.
+pub fn room_pointed_at(live: &Live, aim: Aim) -> Option<DVec3> {
+    const STEP_M: f64 = 0.4;
+    const FURTHEST_M: f64 = 60.0;
+    let (stage, body, way) = (&*live.stage, live.body()?, aim.direction());
+    let room = |place: Place| stage.buildings().room(place.area);
+    let own = stage.snap(body.motion.feet).and_then(room);
+    // Past the surface that is hit, since that may be a shut door or the wall beside one.
+    let reach_m = first_seen(stage, body.eye(), way).map_or(FURTHEST_M, |hit| hit.distance(body.eye()) + 1.2);
+    let points =
+        (1..=(reach_m.min(FURTHEST_M) / STEP_M) as u32).map(|step| body.eye() + way * STEP_M * f64::from(step));
+    let mut floors = points.filter_map(|point| stage.nav.drop_to_floor(&stage.level, point));
+    floors.find(|&place| room(place).is_some() && room(place) != own).map(|place| place.feet)
+}
+
 impl Orders {
+    fn addressed<'a>(&self, live: &'a Live, squad: &'a Squad) -> impl Iterator<Item = &'a Soldier> + use<'a> {
+        let whom = self.whom;
+        let is_addressed =
+            move |id: &&BodyId| **id != live.followed && [Element::All, squad.element(**id)].contains(&whom);
+        squad.members.iter().filter(is_addressed).filter_map(|&id| live.get::<Soldier>(id))
+    }
+
     /// What one key makes of a thing: pin and flank an enemy, clear a building, or go to a place.
     pub fn for_pointed(&self, pointed: Pointed) -> Vec<(Element, Directive)> {
         match (pointed, self.whom) {
@@ -98,17 +122,18 @@ impl Orders {
 
     /// Those who already follow take the next formation.
     fn follow(&self, live: &Live, squad: &Squad) -> Directive {
-        let is_addressed =
-            |id: &&BodyId| **id != live.followed && [Element::All, squad.element(**id)].contains(&self.whom);
-        let soldiers = squad.members.iter().filter(is_addressed).filter_map(|&id| live.get::<Soldier>(id));
-        let formations: Option<Vec<Formation>> = soldiers
+        let formations: Option<Vec<Formation>> = self
+            .addressed(live, squad)
             .map(|soldier| matches!(soldier.directive(), Directive::Follow(_)).then(|| soldier.formation()))
             .collect();
         Directive::Follow(formations.and_then(|formations| Some(formations.first()?.next())))
     }
 }
 
-fn give_orders((keys, live): (Keys, Res<Live>), (mut orders, mut controls): (ResMut<Orders>, ResMut<Controls>)) {
+fn give_orders(
+    (keys, live): (Keys, Res<Live>),
+    (mut orders, mut controls, mut notices): (ResMut<Orders>, ResMut<Controls>, ResMut<Notices>),
+) {
     let Some(squad) = squad(&live) else { return };
     if keys.just_pressed(Action::Whom) {
         orders.whom = Element::ALL[(orders.whom as usize + 1) % Element::ALL.len()].1;
@@ -120,8 +145,17 @@ fn give_orders((keys, live): (Keys, Res<Live>), (mut orders, mut controls): (Res
     if let Some(pointed) = orders.poised.take_if(|_| !keys.pressed(Action::Order)) {
         given = orders.for_pointed(pointed);
     }
-    let actions =
-        [Action::Follow, Action::Hold, Action::Move, Action::BaseOfFire, Action::Flank, Action::Clear, Action::Engage];
+    let actions = [
+        Action::Follow,
+        Action::Hold,
+        Action::Move,
+        Action::BaseOfFire,
+        Action::Flank,
+        Action::Clear,
+        Action::Engage,
+        Action::Enter,
+        Action::EnterWithGrenade,
+    ];
     for action in actions.into_iter().filter(|&action| keys.just_pressed(action)) {
         let ground = || pointed_at(&live, aim).map(Pointed::ground);
         let directive = match action {
@@ -131,9 +165,25 @@ fn give_orders((keys, live): (Keys, Res<Live>), (mut orders, mut controls): (Res
             Action::BaseOfFire => ground().map(Directive::BaseOfFire),
             Action::Flank => ground().map(Directive::Flank),
             Action::Clear => pointed_at(&live, aim).map(|pointed| Directive::Clear(pointed.inside())),
-            _ => Some(Directive::Engage),
+            Action::Engage => Some(Directive::Engage),
+            _ => room_pointed_at(&live, aim).map(|room| Directive::Enter(room, action == Action::EnterWithGrenade)),
         };
+        if directive.is_none() {
+            notices.tell(if matches!(action, Action::Enter | Action::EnterWithGrenade) {
+                "Aim at the door of a room"
+            } else {
+                "Aim at a place"
+            });
+        }
         given.extend(directive.map(|directive| (orders.whom, directive)));
     }
-    controls.speeches.extend(given.into_iter().map(|(element, directive)| Call::Order(element, directive).speech()));
+    let is_holding = orders.addressed(&live, squad).any(Soldier::holds_fire);
+    let plain = [
+        (Action::HoldFire, if is_holding { Call::OpenFire(orders.whom) } else { Call::HoldFire(orders.whom) }),
+        (Action::GoRed, Call::Go(GoCode::Red)),
+        (Action::GoGreen, Call::Go(GoCode::Green)),
+    ];
+    let plain = plain.into_iter().filter(|&(action, _)| keys.just_pressed(action)).map(|(_, call)| call);
+    let calls = given.into_iter().map(|(element, directive)| Call::Order(element, directive)).chain(plain);
+    controls.speeches.extend(calls.map(Call::speech));
 }

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 
-use super::character_meshes::{Still, dress};
+use super::character_meshes::{Outfit, Still, dress};
 use super::models::{Model, Models};
 use super::ragdolls::Corpses;
 use super::skeleton::{BONES, Bearing, Bones, sprawled};
@@ -87,7 +87,13 @@ fn draw_figures(
     (mut strides, mut models, corpses): (ResMut<Strides>, ResMut<Models>, Res<Corpses>),
     mut seen: Local<Vec<(f32, BodyId, Pose)>>,
 ) {
-    let is_drawn = |id: &BodyId| *id != live.followed || *viewpoint != Viewpoint::Player;
+    // A chase camera that a wall has pushed into the head would show only its inside.
+    let is_inside =
+        |pose: Pose| lens.transform.translation.distance((pose.feet + glam::DVec3::Z * pose.height_m).as_vec3()) < 0.5;
+    let is_drawn =
+        |id: &BodyId| *id != live.followed || *viewpoint != Viewpoint::Player && !live.pose(*id).is_some_and(is_inside);
+    let is_hostage =
+        |id: BodyId| live.history().and_then(|it| it.scenario.members.get(id.index())).is_some_and(|it| it.is_captive);
     let poses = live.ids().filter(is_drawn).filter_map(|id| Some((id, live.pose(id).filter(|pose| !pose.is_absent)?)));
     // Those just out of view may still cast a shadow into it.
     seen.extend(poses.filter_map(|(id, pose)| Some((lens.share_of_view(pose.feet.as_vec3(), 1.7, 4.0)?, id, pose))));
@@ -96,6 +102,7 @@ fn draw_figures(
     for (rank, (share, id, pose)) in seen.drain(..).enumerate() {
         let ((outfit, tint), frame, stride) =
             (dress(id, live.cast.team(id)), frame_of(&pose), &mut strides.0[id.index()]);
+        let outfit = if is_hostage(id) { Outfit::Shirt } else { outfit };
         let (bearing, is_near) =
             (bearing_of(&live, &pose, stride), rank < canvas.quality.jointed_figures() && share > JOINTED_SHARE);
         let bones: Bones = match (pose.health, corpses.bones(id), is_near) {

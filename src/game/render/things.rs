@@ -43,6 +43,20 @@ fn van(shapes: &mut Shapes) {
     }
 }
 
+/// Courses of two bags, each course shifted by half a bag. Like every obstacle it is placed by the middle of a tall one.
+fn sandbags(shapes: &mut Shapes) {
+    const COURSES: u8 = 6;
+    let (high, thick) = (Obstacle::SANDBAGS_M as f32 / f32::from(COURSES), Obstacle::THICKNESS_M as f32);
+    for (course, bag) in (0..COURSES).flat_map(|course| [(course, 0), (course, 1)]) {
+        let x = f32::from(bag) * 0.5 - 0.33 + 0.16 * f32::from(course % 2);
+        let z = (f32::from(course) + 0.5) * high - Obstacle::HEIGHT_M as f32 / 2.0;
+        let shade = 10 * ((course + bag) % 3);
+        let coat = Coat::of([158 + shade, 140 + shade, 100 + shade]);
+        shapes.block([x, 0.0, z], [0.47, thick + 0.03, 0.7 * high], coat);
+        shapes.block([x, 0.0, z], [0.5, thick - 0.06, high], coat);
+    }
+}
+
 pub fn shapes(thing: Thing) -> Shapes {
     let (mut shapes, on_its_side) = (Shapes::default(), Transform::from_rotation(Quat::from_rotation_x(FRAC_PI_2)));
     match thing {
@@ -80,6 +94,7 @@ pub fn shapes(thing: Thing) -> Shapes {
             shapes.block([0.25, 0.0, 0.45], [0.5, thick, 0.3], WHITE);
         }
         Thing::Vehicle => van(&mut shapes),
+        Thing::Sandbags => sandbags(&mut shapes),
     }
     shapes
 }

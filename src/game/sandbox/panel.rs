@@ -9,6 +9,7 @@ use crate::game::cutaway::Cutaway;
 use crate::game::lens::Lens;
 use crate::game::settings::{Action, Settings};
 use crate::game::{Live, theme};
+use crate::scenario::spec::ItemKind;
 use crate::world::Team;
 
 pub fn show_cameras(
@@ -44,16 +45,29 @@ pub fn show_cameras(
 pub fn show_tools(ui: &mut Ui, live: &Live, tools: &mut Tools) {
     theme::heading(ui, "Place");
     ui.add_enabled_ui(live.is_editable(), |ui| {
-        for row in Tool::ALL.chunks(3) {
+        for row in Tool::ALL.chunks(4) {
             ui.horizontal(|ui| {
+                (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 1.0);
                 for &(name, tool, _) in row {
-                    let is_chosen =
-                        ui.add_sized([74.0, 20.0], egui::Button::new(name).selected(tools.tool == tool)).clicked();
-                    tools.tool = if is_chosen { tool } else { tools.tool };
+                    let button = egui::Button::new(RichText::new(name).size(12.0)).selected(tools.tool == tool);
+                    if ui.add_sized([57.0, 20.0], button).clicked() {
+                        (tools.tool, tools.team) =
+                            (tool, tools.team.filter(|_| tool.usual_team() == tools.tool.usual_team()));
+                    }
                 }
             });
         }
-        if matches!(tools.tool, Tool::Sentry | Tool::Squad) {
+        if tools.tool == Tool::Item {
+            let chosen = tools.item.get_or_insert(ItemKind::Health);
+            let items = [
+                ("medkit", ItemKind::Health),
+                ("armour", ItemKind::Armour),
+                ("rounds", ItemKind::Ammo),
+                ("rifle", ItemKind::Weapon),
+            ];
+            ui.horizontal(|ui| items.into_iter().for_each(|(name, kind)| _ = ui.selectable_value(chosen, kind, name)));
+        }
+        if tools.tool.usual_team().is_some() {
             let mut chosen = tools.team(live);
             ui.horizontal_wrapped(|ui| {
                 for (team, name) in (0..).map(Team).zip(&live.cast.teams) {
@@ -69,6 +83,17 @@ pub fn show_tools(ui: &mut Ui, live: &Live, tools: &mut Tools) {
 
 /// What the mouse and the keys do now.
 pub fn hint(live: &Live, tools: &Tools, viewpoint: Viewpoint, settings: &Settings) -> String {
+    if let Some(death) = live.shown_death() {
+        let (victim, left_s) = (live.cast.name(death.victim), -live.age_s(death.tick));
+        let what = death
+            .killer
+            .map_or(format!("{victim} dies"), |killer| format!("{} kills {victim}", live.cast.name(killer)));
+        return if live.tick < death.tick {
+            format!("{what} in {left_s:.1} s")
+        } else {
+            format!("{what} · comma steps back · Space plays on")
+        };
+    }
     let tool = match Tool::ALL[tools.tool as usize].2 {
         _ if live.history().is_none() => "click selects",
         _ if !live.is_editable() => "click selects; branch to edit",
@@ -81,5 +106,5 @@ pub fn hint(live: &Live, tools: &Tools, viewpoint: Viewpoint, settings: &Setting
         _ => "right-drag looks · WASD Q E fly",
     };
     let tab = if live.played.is_some() { "plays" } else { "hides the panels" };
-    format!("{tool} · {camera} · {} {tab}", settings.key_name(Action::Sandbox))
+    format!("{tool}\n{camera} · {} {tab}", settings.key_name(Action::Sandbox))
 }

@@ -40,8 +40,17 @@ fn map_name(map: &MapSource, path: &Path) -> String {
 pub fn save_scenario(history: &History, path: &Path) -> defilade_formats::Result<()> {
     let (scenario, name) = (&history.scenario, path.display().to_string());
     let map = scenario.source.map.clone().ok_or_else(|| Error::new(&name, "the match has no map"))?;
-    let text = scenario.arrangement(history.simulation(), history.inputs(), &map_name(&map, path))?.to_toml();
-    Scenario::load_with(ScenarioSource::from_text(name, &text).with_map(map), |_| Ok(scenario.stage.clone()))?;
+    // An operation's town, or a recording's, is in no file until it is saved beside the scenario.
+    let is_in_memory =
+        !MapSource::open(&map.name).is_ok_and(|file| file.bytes == map.bytes || Path::new(&map.name).is_absolute());
+    let beside = is_in_memory.then(|| path.with_file_name(Path::new(&map.name).file_name().unwrap_or_default()));
+    let named =
+        beside.as_ref().map_or(map.clone(), |file| MapSource::from_bytes(file.display().to_string(), Vec::new()));
+    let text = scenario.arrangement(history.simulation(), history.inputs(), &map_name(&named, path))?.to_toml();
+    Scenario::load_with(ScenarioSource::from_text(name, &text).with_map(map.clone()), |_| Ok(scenario.stage.clone()))?;
+    if let Some(town) = beside.map(|file| files::Destination::new(file, "the sandbox")) {
+        town.check_for(&map.bytes).and_then(|()| town.write(&map.bytes))?;
+    }
     files::write(path, text.as_bytes())
 }
 

@@ -4,7 +4,7 @@ use bevy::input::mouse::{AccumulatedMouseMotion, AccumulatedMouseScroll};
 use bevy::prelude::*;
 use glam::{DVec2, DVec3};
 
-use super::Tools;
+use super::{Tools, Undo};
 use crate::combat::aim::Aim;
 use crate::game::Live;
 use crate::game::camera::{Rig, Viewpoint};
@@ -15,10 +15,20 @@ use crate::game::settings::{Action, Keys};
 
 const FLY_MPS: f64 = 12.0;
 
-pub fn read_keys(keys: Keys, mut live: ResMut<Live>, mut tools: ResMut<Tools>, mut rig: ResMut<Rig>) {
+pub fn read_keys(
+    keys: Keys,
+    mut live: ResMut<Live>,
+    mut tools: ResMut<Tools>,
+    mut rig: ResMut<Rig>,
+    mut undo: ResMut<Undo>,
+) {
+    use KeyCode::{ControlLeft, ControlRight, ShiftLeft, ShiftRight, SuperLeft, SuperRight};
+    let is_command = keys.keyboard.any_pressed([ControlLeft, ControlRight, SuperLeft, SuperRight]);
     tools.hides_panels ^= keys.just_pressed(Action::Sandbox) && live.played.is_none();
     for &key in keys.keyboard.get_just_pressed().filter(|&&key| keys.is_tapped(key)) {
         match key {
+            KeyCode::KeyZ if is_command && !keys.keyboard.any_pressed([ShiftLeft, ShiftRight]) => undo.undo(&mut live),
+            KeyCode::KeyZ | KeyCode::KeyY if is_command => undo.redo(&mut live),
             KeyCode::Space => transport::toggle_pause(&mut live),
             KeyCode::Period => transport::step(&mut live, 1),
             KeyCode::Comma => transport::step(&mut live, -1),

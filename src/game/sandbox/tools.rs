@@ -1,4 +1,4 @@
-//! Selecting, placing, dragging and removing with the mouse. Each change goes to the match as an edit.
+//! Selecting, placing, dragging and removing with the mouse. Each change is an edit of the match or a revision of its scenario.
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Painter, PointerButton, Pos2, Response, Stroke};
@@ -6,10 +6,12 @@ use defilade_nav::level::PropKind;
 use defilade_nav::mesh::Obstacle;
 use glam::DVec3;
 
+use super::revisions::{self, Revision};
 use crate::control::Edit;
 use crate::game::lens::{Lens, first_seen, ground_under};
 use crate::game::{Live, theme};
 use crate::physics::Props;
+use crate::scenario::spec::{ItemKind, ObjectiveKind};
 use crate::world::{BodyId, Obstacles, Team};
 
 /// The pointer takes hold of what is within this many points of it.
@@ -24,28 +26,51 @@ pub enum Tool {
     #[default]
     Select,
     Goal,
+    Patrol,
     Remove,
     Sentry,
     Squad,
     Civilians,
+    Captive,
     Crate,
     Barrel,
     Van,
+    Wall,
+    Sandbags,
+    Item,
+    Reach,
+    Hold,
 }
 
 impl Tool {
     /// Each with its name and its hint.
-    pub const ALL: [(&str, Self, &str); 9] = [
+    pub const ALL: [(&str, Self, &str); 16] = [
         ("Select", Self::Select, "drag moves · R turns · Delete removes"),
         ("Goal", Self::Goal, "click sends the selected fighter there"),
+        ("Patrol", Self::Patrol, "click adds a stop to the selected fighter's round"),
         ("Remove", Self::Remove, "click removes"),
         ("Sentry", Self::Sentry, "click places a sentry"),
         ("Squad", Self::Squad, "click places four soldiers"),
         ("Civilians", Self::Civilians, "click places five civilians"),
+        ("Captive", Self::Captive, "click places a captive for the team to bring back"),
         ("Crate", Self::Crate, "click places a crate"),
         ("Barrel", Self::Barrel, "click places a barrel"),
         ("Van", Self::Van, "click parks a van"),
+        ("Wall", Self::Wall, "click places 4 m of wall · R turns"),
+        ("Sandbags", Self::Sandbags, "click places 3 m of sandbags · R turns"),
+        ("Item", Self::Item, "click places the item"),
+        ("Reach", Self::Reach, "click gives the team a place to reach"),
+        ("Hold", Self::Hold, "click gives the team a place to hold for a minute"),
     ];
+
+    /// The team that it is for until one is chosen, if it is for one: fighters join the second, and work goes to the first.
+    pub fn usual_team(self) -> Option<Team> {
+        match self {
+            Self::Sentry | Self::Squad => Some(Team(1)),
+            Self::Captive | Self::Reach | Self::Hold => Some(Team(0)),
+            _ => None,
+        }
+    }
 }
 
 /// Something that can be taken hold of.
@@ -60,8 +85,8 @@ pub enum Handle {
 #[derive(Resource, Default)]
 pub struct Tools {
     pub tool: Tool,
-    /// For fighters; until one is chosen, an enemy of the first team.
     pub team: Option<Team>,
+    pub item: Option<ItemKind>,
     pub hides_panels: bool,
     pub is_over_scene: bool,
     /// What was last taken hold of, unless that was a body.
@@ -97,6 +122,9 @@ impl Handle {
             Self::Obstacle(number, own @ Obstacle::Barricade(ends)) => {
                 Edit::Obstacle(number, Some(Obstacle::Barricade(ends.map(|end| about(end, own.centre())))))
             }
+            Self::Obstacle(number, own @ Obstacle::Sandbags(ends)) => {
+                Edit::Obstacle(number, Some(Obstacle::Sandbags(ends.map(|end| about(end, own.centre())))))
+            }
             Self::Obstacle(..) => return None,
         })
     }
@@ -117,7 +145,12 @@ impl Handle {
 
 impl Tools {
     pub fn team(&self, live: &Live) -> Team {
-        Team(self.team.map_or(1, |team| team.0).min(live.cast.teams.len().saturating_sub(1) as u8))
+        Team(
+            self.team
+                .or(self.tool.usual_team())
+                .map_or(0, |team| team.0)
+                .min(live.cast.teams.len().saturating_sub(1) as u8),
+        )
     }
 
     fn selected(&self, live: &Live) -> Option<(Handle, DVec3)> {
@@ -146,15 +179,25 @@ impl Tools {
             .for_each(|edit| live.edit(edit));
     }
 
-    pub fn place(&mut self, at: DVec3, live: &mut Live) {
+    /// Makes the tool's edit, or gives its revision.
+    pub fn place(&mut self, at: DVec3, live: &mut Live) -> Option<Revision> {
         let (team, count) = (self.team(live), live.scene.poses.len());
         let nearest =
             live.fighters().filter(|(_, own, _)| *own != team).min_by_key(|(.., it)| it.feet.distance(at).to_bits());
         let yaw_rad = nearest.map_or(0.0, |(.., enemy)| (enemy.feet - at).truncate().to_angle());
         let numbers = live.simulation().into_iter().flat_map(|it| it.world.resource::<Obstacles>().numbered());
         let number = numbers.map(|(number, _)| number + 1).fold(FIRST_OBSTACLE, u32::max);
+        let ends = |length_m: f64| [-0.5, 0.5].map(|share| at + DVec3::X * share * length_m);
         live.edit(match self.tool {
-            Tool::Select | Tool::Remove => return,
+            Tool::Select => return None,
+            Tool::Remove => return revisions::remove_at(live, at),
+            Tool::Patrol => return revisions::add_stop(live, at),
+            Tool::Captive => return revisions::add_captive(live, team, at),
+            Tool::Item => return Some(revisions::add_item(self.item.unwrap_or(ItemKind::Health), at)),
+            Tool::Reach => return revisions::add_objective(live, team, ObjectiveKind::Reach, at),
+            Tool::Hold => return revisions::add_objective(live, team, ObjectiveKind::Hold, at),
+            Tool::Wall => Edit::Obstacle(number, Some(Obstacle::Barricade(ends(4.0)))),
+            Tool::Sandbags => Edit::Obstacle(number, Some(Obstacle::Sandbags(ends(3.0)))),
             Tool::Goal => Edit::Goal(live.followed, Some(at)),
             Tool::Sentry => Edit::AddSentry(team, at, yaw_rad),
             Tool::Squad => Edit::AddSquad(team, at, 4),
@@ -165,12 +208,13 @@ impl Tools {
         });
         self.selected = handles(live).into_iter().rev().map(|(handle, _)| handle).find(|handle| match handle {
             Handle::Prop(..) => matches!(self.tool, Tool::Crate | Tool::Barrel),
-            Handle::Obstacle(own, _) => self.tool == Tool::Van && *own == number,
+            Handle::Obstacle(own, _) => *own == number,
             _ => false,
         });
         if live.scene.poses.len() > count && self.tool != Tool::Civilians {
             live.followed = BodyId(count as u32);
         }
+        None
     }
 
     fn select(&mut self, handle: Handle, live: &mut Live) {
@@ -181,7 +225,7 @@ impl Tools {
     }
 
     /// Follows the pointer over the scene, and rings what it could take and what is selected.
-    pub fn point(&mut self, scene: &Response, painter: &Painter, live: &mut Live, lens: &Lens) {
+    pub fn point(&mut self, scene: &Response, painter: &Painter, live: &mut Live, lens: &Lens) -> Option<Revision> {
         self.is_over_scene = scene.hovered();
         let all = handles(live);
         let ground = |pointer: Pos2| {
@@ -234,8 +278,9 @@ impl Tools {
             _ if !scene.clicked() => {}
             (Tool::Remove, Some((_, handle, _)), _) if live.is_editable() => self.remove(handle, live),
             (tool, Some((_, handle, _)), _) if tool == Tool::Select || !live.is_editable() => self.select(handle, live),
-            (_, _, Some(at)) if live.is_editable() => self.place(at, live),
+            (_, _, Some(at)) if live.is_editable() => return self.place(at, live),
             _ => {}
         }
+        None
     }
 }

@@ -18,6 +18,8 @@ use super::{Frame, Layers, Quality};
 const FORMAT_VERSION: u32 = 1;
 pub const SENSITIVITIES: RangeInclusive<f64> = 0.125..=5.0;
 pub const FIELDS_OF_VIEW_DEG: RangeInclusive<f64> = 60.0..=120.0;
+pub const UI_SCALES: RangeInclusive<f64> = 0.75..=1.5;
+const MAX_RECENT: usize = 8;
 
 /// The keys of `settings.toml`.
 #[derive(Serialize, Deserialize)]
@@ -28,7 +30,10 @@ struct SettingsFile {
     field_of_view_deg: Key<f64>,
     volume: Key<f64>,
     quality: Key<String>,
+    full_screen: Key<bool>,
+    ui_scale: Key<f64>,
     hints: Key<bool>,
+    recent: Key<Vec<Located<String>>>,
     overlays: Key<Vec<Located<String>>>,
     keys: Key<Entries<String>>,
     best_scores: Key<Entries<u32>>,
@@ -42,7 +47,12 @@ pub struct Settings {
     pub volume: f32,
     /// `None` goes by the graphics adapter.
     pub quality: Option<Quality>,
+    pub is_full_screen: bool,
+    /// On top of the scale that the window's size gives.
+    pub ui_scale: f32,
     pub shows_hints: bool,
+    /// The files that were opened, the latest first.
+    pub recent: Vec<String>,
     pub layers: Layers,
     /// By scenario and difficulty.
     pub best_scores: BTreeMap<String, i64>,
@@ -61,7 +71,10 @@ impl Default for Settings {
             field_of_view_deg: 90.0,
             volume: 0.7,
             quality: None,
+            is_full_screen: false,
+            ui_scale: 1.0,
             shows_hints: true,
+            recent: Vec::new(),
             layers: Layers::default(),
             best_scores: BTreeMap::new(),
             buttons: ACTIONS.iter().map(|&(.., button)| button).collect(),
@@ -87,6 +100,16 @@ impl Settings {
         self.buttons[action as usize] = button;
     }
 
+    /// A name that is no file, such as a built-in map's, is not kept.
+    pub fn remember(&mut self, file: &str) {
+        if let Some(path) = std::path::absolute(file).ok().filter(|path| path.is_file()) {
+            let path = path.display().to_string();
+            self.recent.retain(|other| *other != path);
+            self.recent.insert(0, path);
+            self.recent.truncate(MAX_RECENT);
+        }
+    }
+
     pub fn reset_keys(&mut self) {
         self.buttons = Self::default().buttons;
     }
@@ -109,6 +132,9 @@ impl Settings {
             field_of_view_deg: number(&file.field_of_view_deg, FIELDS_OF_VIEW_DEG, default.field_of_view_deg)?,
             volume: number(&file.volume, 0.0..=1.0, default.volume)?,
             quality: file.quality.choice("quality", &qualities)?.flatten(),
+            is_full_screen: file.full_screen.or_default(),
+            ui_scale: number(&file.ui_scale, UI_SCALES, default.ui_scale)?,
+            recent: file.recent.items().iter().map(|path| path.value.clone()).collect(),
             shows_hints: file.hints.value.unwrap_or(default.shows_hints),
             layers: layers?.unwrap_or(default.layers),
             best_scores: scores.collect(),
@@ -133,7 +159,10 @@ impl Settings {
             field_of_view_deg: number(self.field_of_view_deg),
             volume: number(self.volume),
             quality: self.quality.map_or("auto", |quality| Quality::ALL[quality as usize].0).into(),
+            full_screen: self.is_full_screen.into(),
+            ui_scale: number(self.ui_scale),
             hints: self.shows_hints.into(),
+            recent: self.recent.iter().cloned().collect(),
             overlays: self.layers.names().into_iter().collect(),
             keys: ACTIONS.iter().map(|&(action, name, ..)| (name, self.key_name(action))).collect(),
             best_scores: self.best_scores.iter().map(|(name, &score)| (name, score.max(0) as u32)).collect(),

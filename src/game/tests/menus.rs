@@ -3,9 +3,12 @@
 use egui_kittest::kittest::Queryable;
 
 use super::*;
-use crate::game::loading::Game;
+use crate::game::chart::Chart;
+use crate::game::games::Game;
 use crate::game::menus::{Start, show_options, show_pause, show_results};
 use crate::game::settings::Action;
+use crate::scenario::operation::{Difficulty, OperationSize};
+use crate::scenario::{Skirmish, SkirmishMode};
 use crate::world::{BodyId, Team};
 
 #[test]
@@ -20,7 +23,36 @@ fn the_menu_opens_on_the_mission_and_offers_scenarios_maps_and_sides() {
     assert_eq!(started(&[]), Choice::Start(scenario("mission", Some("normal")), Some(Team(0))));
     assert_eq!(started(&["hard"]), Choice::Start(scenario("mission", Some("hard")), Some(Team(0))));
     assert_eq!(started(&["Scenarios", "rescue", "captors"]), Choice::Start(scenario("rescue", None), Some(Team(1))));
-    assert_eq!(started(&["Skirmish", "metro", "only watch"]), Choice::Start(Game::Skirmish("metro".into()), None));
+    let skirmish = Skirmish { respawns: false, weapon: "smg", mode: SkirmishMode::Hold, ..Skirmish::default() };
+    assert_eq!(
+        started(&["Skirmish", "metro", "Respawn", "smg", "hold the middle", "only watch"]),
+        Choice::Start(Game::Skirmish("metro".into(), skirmish), None)
+    );
+    let Choice::Start(Game::Operation(operation), Some(Team(0))) = started(&["Operation", "large", "easy"]) else {
+        panic!()
+    };
+    assert_eq!((operation.size, operation.difficulty), (OperationSize::Large, Difficulty::Easy));
+}
+
+#[test]
+fn a_recent_file_opens_as_what_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let [map, recording] = ["my town.MAP", "last.replay"].map(|name| folder.path().join(name).display().to_string());
+    let chosen = |clicks: &[&str]| {
+        let mut menu = Start::default();
+        let mut harness = harness(live_at(0), move |ui, desk| menu.show(ui, &desk.live, &desk.settings, false));
+        for file in [&map, &recording, &map] {
+            std::fs::write(file, "").unwrap();
+            harness.state_mut().settings.remember(file);
+        }
+        harness.state_mut().settings.remember("harbour");
+        assert_eq!(harness.state().settings.recent, [map.clone(), recording.clone()]);
+        clicks.iter().for_each(|label| click(&mut harness, label));
+        harness.state().chosen.clone().unwrap()
+    };
+    assert_eq!(chosen(&["Open a file", "last.replay"]), Choice::Start(Game::Recording(recording.clone()), None));
+    let on_the_map = Game::Skirmish(map.clone(), Skirmish::default());
+    assert_eq!(chosen(&["Open a file", "my town.MAP", "Start"]), Choice::Start(on_the_map, Some(Team(0))));
 }
 
 #[test]
@@ -56,7 +88,7 @@ fn a_win_sets_a_best_score_unless_the_match_was_edited() {
     let best = |is_edited: bool| {
         let mut live = live_at(3600).following(None, true).unwrap();
         is_edited.then(|| live.edit(crate::control::Edit::Fear(BodyId(0), 0.5)));
-        let harness = harness(live, |ui, desk| show_results(ui, &desk.live, &mut desk.settings));
+        let harness = harness(live, |ui, desk| show_results(ui, &desk.live, &mut desk.settings, &Chart::default()));
         harness.get_by_label("Victory");
         harness.state().settings.best_scores.values().next().copied()
     };

@@ -1,5 +1,7 @@
 //! The window's parts, without a window. The panels are driven through `egui_kittest`.
 
+mod commanding;
+mod editing;
 mod menus;
 mod sandbox;
 mod settings;

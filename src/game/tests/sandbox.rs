@@ -14,7 +14,7 @@ use crate::control::Edit;
 use crate::game::lens::Lens;
 use crate::game::loading::{Recipe, reloaded};
 use crate::game::overlays::{Overlay, Routes, show_layers};
-use crate::game::play::{Orders, pointed_at};
+use crate::game::play::{Orders, pointed_at, room_pointed_at};
 use crate::game::sandbox::{Tool, Tools, save_scenario};
 use crate::game::{Layers, inspector};
 use crate::scenario::{Scenario, ScenarioSource};
@@ -29,7 +29,7 @@ fn hash(harness: &Harness<Desk>) -> u64 {
 fn each_overlay_has_a_toggle_and_a_legend_and_no_panel_changes_the_match() {
     let mut harness = harness(live_at(200), |ui, desk| {
         show_layers(ui, &mut desk.settings.layers, &mut desk.live, &Routes::default());
-        inspector::show_body(ui, &mut desk.live).or(inspector::show_timeline(ui, &mut desk.live))
+        inspector::show_body(ui, &mut desk.live, |_, _| ()).or(inspector::show_timeline(ui, &mut desk.live))
     });
     harness.state_mut().settings.layers = Layers::named(&[], "").unwrap();
     let before = hash(&harness);
@@ -44,10 +44,13 @@ fn each_overlay_has_a_toggle_and_a_legend_and_no_panel_changes_the_match() {
 
 #[test]
 fn the_inspector_tells_why_and_its_sliders_are_edits() {
-    let mut harness = harness(live_at(200), |ui, desk| inspector::show_body(ui, &mut desk.live));
+    let mut harness = harness(live_at(200), |ui, desk| inspector::show_body(ui, &mut desk.live, |_, _| ()));
     harness.get_by_label_contains("ago it chose");
     harness.get_by_label("orange-1, briefed");
     harness.get_by_label("off by 0.0 m");
+    harness.get_by_label_contains("Not on offer").click();
+    harness.run_steps(2);
+    harness.get_by_label_contains("snipe: it needs");
     harness.get_all_by_label("fear").next().unwrap().click();
     harness.run_steps(2);
     let live = &harness.state().live;
@@ -62,6 +65,9 @@ fn the_timeline_scrubs_both_ways_and_a_branch_drops_the_rest() {
     assert_eq!(harness.state().live.tick, 399);
     click(&mut harness, "Step");
     assert_eq!(hash(&harness), at_the_end);
+    click(&mut harness, "tactics by fighter");
+    assert!(harness.state().live.followed == BodyId(2) && (150..200).contains(&harness.state().live.tick));
+    harness.state_mut().live.followed = BodyId(0);
     click(&mut harness, "timeline");
     assert!(harness.state().live.tick.abs_diff(200) < 3 && harness.state().live.end() == 400);
     click(&mut harness, "Take over from here");
@@ -111,6 +117,11 @@ fn one_key_orders_what_suits_the_thing_that_is_pointed_at() {
         matches!(ordered(at(15.0, 12.0, 0.0))[..], [Directive::Move(to)] if to.distance(at(15.0, 12.0, 0.0)) < 0.1)
     );
     assert!(matches!(ordered(at(20.0, 30.0, 2.0))[..], [Directive::Clear(to)] if (20.3..22.0).contains(&to.x)));
+    let room = |point: DVec3| room_pointed_at(&live, Aim::along(point - live.body().unwrap().eye()));
+    assert!(
+        room(at(20.0, 30.0, 1.0)).is_some_and(|feet| (20.3..22.0).contains(&feet.x))
+            && room(at(15.0, 12.0, 0.0)).is_none()
+    );
     let on_the_enemy = ordered(at(55.0, 40.5, 1.0));
     assert!(matches!(on_the_enemy[..], [Directive::BaseOfFire(a), Directive::Flank(b)] if a == b && a.x == 55.0));
 }

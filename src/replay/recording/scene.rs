@@ -110,6 +110,8 @@ pub enum Thing {
     /// A metre of barricade.
     Panel,
     Vehicle,
+    /// A metre of them.
+    Sandbags,
 }
 
 /// The events that can be seen or read.
@@ -151,7 +153,7 @@ impl Mark {
     pub fn is_notable(&self) -> bool {
         match self {
             Self::Blast { .. } | Self::Died { .. } | Self::Surrendered { .. } => true,
-            Self::Said { phrase, .. } => matches!(Call::parse(phrase), Some(Call::Order(..))),
+            Self::Said { phrase, .. } => Call::parse(phrase).and_then(Call::addressee).is_some(),
             _ => false,
         }
     }
@@ -177,11 +179,12 @@ fn things_of(obstacle: &Obstacle) -> Vec<(Thing, DVec3, Quat)> {
         (thing, feet + DVec3::Z * Obstacle::HEIGHT_M / 2.0, Quat::from_rotation_z(yaw_rad as f32))
     };
     match *obstacle {
-        Obstacle::Barricade([a, b]) => {
+        Obstacle::Barricade([a, b]) | Obstacle::Sandbags([a, b]) => {
+            let kind = if let Obstacle::Sandbags(_) = obstacle { Thing::Sandbags } else { Thing::Panel };
             let (first, last) = (a.move_towards(a.midpoint(b), 0.5), b.move_towards(a.midpoint(b), 0.5));
             let gaps = first.distance(last).ceil().max(1.0);
             let at = |panel: u32| first.lerp(last, f64::from(panel) / gaps);
-            (0..=gaps as u32).map(|panel| thing(Thing::Panel, at(panel), (b - a).truncate().to_angle())).collect()
+            (0..=gaps as u32).map(|panel| thing(kind, at(panel), (b - a).truncate().to_angle())).collect()
         }
         Obstacle::Vehicle(feet, yaw_rad) => vec![thing(Thing::Vehicle, feet, yaw_rad)],
         _ => Vec::new(),

@@ -8,7 +8,7 @@ use crate::combat::aim::Aim;
 use crate::world::{BodyId, Team};
 
 /// By their codes.
-const THINGS: [Thing; 10] = [
+const THINGS: [Thing; 11] = [
     Thing::Crate,
     Thing::Barrel,
     Thing::Grenade,
@@ -19,6 +19,7 @@ const THINGS: [Thing; 10] = [
     Thing::Trophy,
     Thing::Panel,
     Thing::Vehicle,
+    Thing::Sandbags,
 ];
 
 /// The code of a mark that gives a mover's shift.

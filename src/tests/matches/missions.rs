@@ -38,6 +38,35 @@ fn objectives_count_in_turn_and_bring_those_who_wait_for_them() {
 }
 
 #[test]
+fn a_delay_counts_from_the_start_or_from_the_objective_that_brings_the_member() {
+    let text = TEXT
+        .replace("name = 'early',", "name = 'early', delay_s = 1,")
+        .replace("name = 'late',", "name = 'late', delay_s = 2,");
+    let mut simulation = load(&Sketch::room(40.0), &text).unwrap().start(1);
+    let after = |simulation: &mut Simulation, time_s| {
+        run(simulation, time_s);
+        [2, 3].map(|id| simulation.get::<Body>(BodyId(id)).unwrap().is_in_play())
+    };
+    assert_eq!([after(&mut simulation, 0.9), after(&mut simulation, 3.0)], [[false, false], [true, false]]);
+    simulation.apply(Input::Edit(Edit::Move(BodyId(0), at(20.0, 5.0, 0.0), 0.0)));
+    assert_eq!([after(&mut simulation, 1.9), after(&mut simulation, 0.3)], [[true, false], [true, true]]);
+}
+
+#[test]
+fn sandbags_hide_one_who_kneels_but_not_one_who_stands() {
+    let text = "obstacles = [{ kind = 'sandbags', at = [[10, 2, 0], [10, 8, 0]] }]\nteams.a = { brain = 'idle', spawn = [5, 5, 0] }";
+    let simulation = load(&Sketch::room(20.0), text).unwrap().start(1);
+    let is_seen = |z| {
+        simulation.world_query().space().is_clear(
+            at(5.0, 5.0, z),
+            at(11.0, 5.0, z),
+            defilade_nav::collision::Mask::SIGHT,
+        )
+    };
+    assert_eq!([is_seen(1.05), is_seen(1.15)], [false, true]);
+}
+
+#[test]
 fn a_team_loses_with_its_vital_member() {
     let loses_with = |id| {
         let mut simulation = load(&Sketch::room(40.0), TEXT).unwrap().start(1);

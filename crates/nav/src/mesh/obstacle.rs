@@ -18,12 +18,16 @@ pub enum Obstacle {
     Vehicle(DVec3, f64),
     /// Keeps the nearest door within 3 m of a point closed.
     LockedDoor(DVec3),
+    /// As a barricade, but 1.1 m high: one who kneels is hidden, and one who stands can fire over it.
+    Sandbags([DVec3; 2]),
 }
 
 impl Obstacle {
     /// The height of a barricade or a vehicle.
     pub const HEIGHT_M: f64 = 2.0;
-    /// The thickness of a barricade.
+    /// The height of sandbags.
+    pub const SANDBAGS_M: f64 = 1.1;
+    /// The thickness of a barricade or of sandbags.
     pub const THICKNESS_M: f64 = 0.4;
     /// The maximum length of a barricade.
     pub const LONGEST_M: f64 = 100.0;
@@ -33,7 +37,7 @@ impl Obstacle {
     /// The point of the floor at its middle.
     pub fn centre(&self) -> DVec3 {
         match *self {
-            Self::Barricade([a, b]) => a.midpoint(b),
+            Self::Barricade([a, b]) | Self::Sandbags([a, b]) => a.midpoint(b),
             Self::Vehicle(at, _) | Self::LockedDoor(at) => at,
         }
     }
@@ -52,7 +56,9 @@ impl Obstacle {
     /// The corners of the obstacle's box. Returns `None` for a door, or if the length or position is out of range.
     pub fn corners(&self) -> Option<[DVec3; 8]> {
         let ([a, b], along, width_m) = match *self {
-            Self::Barricade([a, b]) => ([a, b], (b - a).truncate().try_normalize()?, Self::THICKNESS_M),
+            Self::Barricade([a, b]) | Self::Sandbags([a, b]) => {
+                ([a, b], (b - a).truncate().try_normalize()?, Self::THICKNESS_M)
+            }
             Self::Vehicle(middle, yaw_rad) => {
                 let along = DVec2::from_angle(yaw_rad);
                 (
@@ -63,7 +69,8 @@ impl Obstacle {
             }
             Self::LockedDoor(_) => return None,
         };
-        let (aside, heights) = (along.perp() * width_m / 2.0, [a.z.min(b.z), a.z.max(b.z) + Self::HEIGHT_M]);
+        let height_m = if let Self::Sandbags(_) = self { Self::SANDBAGS_M } else { Self::HEIGHT_M };
+        let (aside, heights) = (along.perp() * width_m / 2.0, [a.z.min(b.z), a.z.max(b.z) + height_m]);
         let corner =
             |bits: usize| ([a, b][bits & 1].truncate() + [-aside, aside][bits >> 1 & 1]).extend(heights[bits >> 2]);
         let is_fit =

@@ -100,6 +100,7 @@ pub fn assign(simulation: &mut Simulation, id: BodyId, name: TacticName, at: Opt
         guard_m: None,
         duties: Vec::new(),
         are_duties_in_order: false,
+        targets: Vec::new(),
         team: own.as_ref().map(|own| own.team.clone()).unwrap_or_default(),
         deadline_tick: None,
         has_bystanders: true,

@@ -23,6 +23,8 @@ pub struct Brief {
     /// One for each of the team's objectives.
     pub duties: Vec<Duty>,
     pub are_duties_in_order: bool,
+    /// For each objective, where those whom it is to eliminate start, if it names any.
+    pub targets: Vec<Vec<Place>>,
     /// Its team's name, by which a map's zones know it.
     pub team: String,
     /// When its team loses for want of time.

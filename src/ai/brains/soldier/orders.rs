@@ -1,5 +1,6 @@
 //! What a soldier has been told to do, from which its knowledge is put together in each tick.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use defilade_nav::mesh::Place;
@@ -8,12 +9,13 @@ use serde::Serialize;
 
 use super::Brief;
 use crate::ai::brains::agenda::Agenda;
-use crate::ai::squad::{Directive, Formation, Morale, RadioNet};
+use crate::ai::squad::{Directive, Formation, GoCode, Morale, RadioNet};
 use crate::ai::{EnemyMemory, Knowledge, Mind};
 
 /// How far one who is told to hold, or to follow, may go for cover.
 const HOLD_M: f64 = 5.0;
 const FOLLOW_M: f64 = 12.0;
+const MAX_QUEUED: usize = 32;
 
 /// What a soldier has been told to do, and where it is.
 #[derive(Debug, Clone, Serialize)]
@@ -23,6 +25,9 @@ pub struct Orders {
     pub agenda: Agenda,
     pub here: Place,
     pub directive: Directive,
+    /// The orders that come next, each with the go-code that it still waits for.
+    pub queue: VecDeque<(Option<GoCode>, Directive)>,
+    pub holds_fire: bool,
     pub formation: Formation,
     pub morale: Morale,
     /// Where it was when it was told to hold.
@@ -37,6 +42,8 @@ impl Orders {
             agenda: Agenda::new(brief.duties.clone(), brief.enemy_homes.clone()),
             here: brief.home.0,
             directive: Directive::Follow(None),
+            queue: VecDeque::new(),
+            holds_fire: false,
             formation: brief.formation,
             morale: Morale::default(),
             post: brief.home.0.feet,
@@ -46,8 +53,32 @@ impl Orders {
         }
     }
 
+    /// Tells whether there was room for it.
+    pub fn enqueue(&mut self, code: Option<GoCode>, directive: Directive) -> bool {
+        let has_room = self.queue.len() < MAX_QUEUED;
+        self.queue.extend(has_room.then_some((code, directive)));
+        has_room
+    }
+
+    /// Frees the first order that waits for a go-code, even if others are still before it.
+    pub fn release(&mut self, code: GoCode) {
+        self.queue.iter_mut().find(|(awaited, _)| *awaited == Some(code)).into_iter().for_each(|next| next.0 = None);
+    }
+
+    /// The next order, once it is due. An order with a point ends in one to hold, and the others never end.
+    pub fn take_next(&mut self) -> Option<Directive> {
+        let is_due = self.directive.point().is_none() && matches!(self.queue.front(), Some((None, _)));
+        is_due.then(|| self.queue.pop_front())?.map(|(_, directive)| directive)
+    }
+
+    /// Where those start whom its present objective is to eliminate.
+    pub fn targets(&self, mind: Mind) -> &[Place] {
+        self.agenda.open(mind.percepts).and_then(|index| self.brief.targets.get(index)).map_or(&[], Vec::as_slice)
+    }
+
     pub fn knowledge<'a>(&'a self, mind: Mind<'a>, memory: &'a EnemyMemory, net: &'a RadioNet) -> Knowledge<'a> {
-        let Self { brief, agenda, here, directive, formation, morale, post, threshold, is_cut_off } = self;
+        let Self { brief, agenda, here, directive, formation, morale, post, threshold, is_cut_off, holds_fire, .. } =
+            self;
         let squad = &net.squads[brief.squad];
         let leader = squad.members.first().filter(|&&id| id != mind.id).and_then(|&id| net.status(id));
         let guarded = brief.guard_m.map(|radius_m| (brief.home.0.feet, radius_m));
@@ -66,6 +97,7 @@ impl Orders {
             squad,
             here: *here,
             directive: *directive,
+            is_told_to_hold_fire: *holds_fire,
             formation: *formation,
             resolve: morale.resolve,
             leash,

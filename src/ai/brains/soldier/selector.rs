@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use defilade_nav::clock::ticks;
+use defilade_nav::clock::{seconds, ticks};
 use serde::Serialize;
 
 use crate::ai::tactics::repertoire::AnyTactic;
 use crate::ai::tactics::{Ending, Notes};
-use crate::ai::{Decision, Intent, Journal, Knowledge, NamedTactic};
+use crate::ai::{Decision, Intent, Journal, Knowledge, NamedTactic, Remark, Weighing};
 
 /// Another tactic takes over only if it appeals this much more, and unless it is urgent only after this long.
 const MARGIN: f64 = 0.05;
@@ -102,15 +102,23 @@ impl TacticSelector {
     }
 
     /// The best first.
-    fn weigh(&self, knowledge: &Knowledge) -> Vec<Candidate> {
+    fn weigh(&self, knowledge: &Knowledge, journal: &mut Journal) -> Vec<Candidate> {
         let notes = Notes::default();
         let knowledge = Knowledge { notes: Some(&notes), ..*knowledge };
         let candidates = self.tactics.iter().enumerate().map(|(index, tactic)| {
             let assigned = knowledge.brief.assignment.as_ref().and_then(|it| it.appeal(&tactic.name, &knowledge));
             let appeal = assigned.unwrap_or_else(|| self.get(index).appeal(&knowledge));
-            Candidate { index, appeal, reason: notes.reason.take().unwrap_or("it appeals most") }
+            let reason = notes.reason.take().unwrap_or("it appeals most");
+            Candidate { index, appeal, reason: if appeal > 0.0 { reason } else { tactic.needs } }
         });
-        let mut candidates: Vec<Candidate> = candidates.filter(|candidate| candidate.appeal > 0.0).collect();
+        let mut candidates: Vec<Candidate> = candidates.collect();
+        let weighing = |&Candidate { index, appeal, reason }: &Candidate| {
+            let until_tick = self.cooldowns.iter().find(|(own, _)| *own == index).map_or(0, |&(_, tick)| tick);
+            let cooldown_s = seconds(until_tick.saturating_sub(knowledge.tick()));
+            Weighing { tactic: self.tactics[index].name.clone(), appeal, reason, cooldown_s }
+        };
+        journal.keep_weighings(knowledge.mind, candidates.iter().map(weighing));
+        candidates.retain(|candidate| candidate.appeal > 0.0);
         candidates.sort_by(|a, b| b.appeal.total_cmp(&a.appeal));
         candidates
     }
@@ -135,7 +143,7 @@ impl TacticSelector {
         let name = self.running.map(|running| self.tactics[running.index].name.clone());
         let stand = self.running().and_then(AnyTactic::stand).cloned();
         let knowledge = Knowledge { current_tactic: name.as_deref(), current_stand: stand.as_ref(), ..*knowledge };
-        let candidates = self.weigh(&knowledge);
+        let candidates = self.weigh(&knowledge, journal);
         let to_beat = self.appeal_to_beat(&candidates, &knowledge);
         for &Candidate { index, appeal, reason } in candidates.iter().take_while(|candidate| candidate.appeal > to_beat)
         {
@@ -168,6 +176,8 @@ impl TacticSelector {
             });
             if has_begun {
                 return true;
+            } else if &*self.tactics[index].name == "cover" && knowledge.is_shot_at() {
+                journal.remark(knowledge.mind, Remark::NoCover);
             }
         }
         false

@@ -18,11 +18,11 @@ use super::{Brief, TacticName, shooting};
 use crate::ai::brains::Actuators;
 use crate::ai::fire_control::targeting;
 use crate::ai::memory::occupancy::Lead;
-use crate::ai::squad::{Call, Directive, Element, Formation, Leading, RadioNet, Status};
+use crate::ai::squad::{Call, Directive, Element, Formation, GoCode, Leading, RadioNet, Status};
 use crate::ai::tactics::repertoire::AnyTactic;
 use crate::ai::tactics::{self, Ending, Stand};
 use crate::ai::{
-    Decision, Duty, EnemyMemory, Fire, FireControl, Intent, Journal, Knowledge, Mind, NavAgent, ground_by,
+    Decision, Duty, EnemyMemory, Fire, FireControl, Intent, Journal, Knowledge, Mind, NavAgent, Remark, ground_by,
 };
 use crate::combat::perception::LOOK_EVERY_TICKS;
 use crate::world::{Body, BodyId, Command, Percepts, Speech};
@@ -79,6 +79,15 @@ impl Soldier {
 
     pub fn directive(&self) -> Directive {
         self.orders.directive
+    }
+
+    /// The orders that come after that one, each with the go-code that it waits for.
+    pub fn queued(&self) -> impl Iterator<Item = (Option<GoCode>, Directive)> + '_ {
+        self.orders.queue.iter().copied()
+    }
+
+    pub fn holds_fire(&self) -> bool {
+        self.orders.holds_fire
     }
 
     pub fn formation(&self) -> Formation {
@@ -162,7 +171,7 @@ impl Soldier {
                 }
                 None => memory.foes.is_empty() || knowledge.occupancy().is_some(),
             };
-        let clears = matches!(knowledge.directive, Directive::Clear(_));
+        let clears = knowledge.directive.clears();
         (clears || knowledge.searches() && is_due).then_some(self.orders.here)
     }
 
@@ -176,6 +185,7 @@ impl Soldier {
         }
         let mut morale = self.orders.morale;
         if let Some((reason, influences)) = morale.review(&self.orders.knowledge(mind, memory, net)) {
+            journal.remark(mind, Remark::Morale(morale.resolve));
             let options = || influences.iter().filter(|(by, _)| *by != 0.0).map(|&(by, why)| (why.to_owned(), by));
             journal.record(mind, || Decision {
                 choice: format!("morale: {}", morale.resolve.name()),
@@ -201,7 +211,7 @@ impl Soldier {
         match directive {
             Directive::Follow(formation) => self.orders.formation = formation.unwrap_or(self.orders.formation),
             Directive::BaseOfFire(point) | Directive::Flank(point) => memory.suspect(point, mind),
-            Directive::Clear(point) => {
+            Directive::Clear(point) | Directive::Enter(point, _) => {
                 memory.leads.extend(tactics::clear::building_at(mind.world_query.stage, point).map(Lead::Building));
             }
             _ => {}
@@ -216,16 +226,34 @@ impl Soldier {
         true
     }
 
-    fn read_messages(&mut self, mind: Mind, memory: &mut EnemyMemory, net: &RadioNet) {
+    /// Takes an order of any kind that is meant for it, and gives its answer if the order makes sense.
+    fn take_order(&mut self, call: Call, mind: Mind, memory: &mut EnemyMemory) -> Option<Remark> {
+        match call {
+            Call::Order(_, directive) => {
+                self.obey(directive, mind, memory).then(|| self.orders.queue.clear())?;
+                return Some(Remark::Obeys(directive));
+            }
+            Call::Then(_, code, directive) => {
+                directive.with_point(|point| Some(ground_by(mind.world_query.stage, point)?.feet))?;
+                self.orders.enqueue(code, directive).then_some(())?;
+            }
+            Call::Go(code) => self.orders.release(code),
+            _ => self.orders.holds_fire = matches!(call, Call::HoldFire(_)),
+        }
+        Some(Remark::Understood)
+    }
+
+    fn read_messages(&mut self, mind: Mind, memory: &mut EnemyMemory, net: &RadioNet, journal: &mut Journal) {
         let squad = &net.squads[self.squad()];
         let since_tick = std::mem::replace(&mut self.heard_tick, mind.clock.tick);
         for message in mind.percepts.messages.iter().filter(|message| message.is_radio && message.tick >= since_tick) {
             let is_of_squad = net.status(message.sender).is_none_or(|sender| sender.squad == self.squad());
             let is_named = |element| element == Element::All || element == squad.element(mind.id);
             let is_understood = match Call::parse(&message.phrase) {
-                Some(Call::Order(..)) if self.brief().assignment.is_some() => true,
-                Some(Call::Order(element, directive)) if is_of_squad && is_named(element) => {
-                    self.obey(directive, mind, memory)
+                Some(call)
+                    if call.addressee().is_some_and(is_named) && is_of_squad && self.brief().assignment.is_none() =>
+                {
+                    self.take_order(call, mind, memory).map(|answer| journal.remark(mind, answer)).is_some()
                 }
                 Some(Call::SayAgain) => !is_of_squad,
                 Some(call) => {
@@ -241,14 +269,14 @@ impl Soldier {
     }
 
     /// Passes on what its memory has just learnt, reads the radio, and chooses the enemy that matters most.
-    pub(super) fn listen(&mut self, mind: Mind, memory: &mut EnemyMemory, net: &RadioNet) {
+    pub(super) fn listen(&mut self, mind: Mind, memory: &mut EnemyMemory, net: &RadioNet, journal: &mut Journal) {
         let feet = mind.body.motion.feet;
         if self.snapped_feet.replace(feet) != Some(feet) {
             self.orders.here = mind.world_query.stage.snap_from(self.orders.here, feet).unwrap_or(self.orders.here);
         }
         if !mind.clock.is_due(mind.id, LOOK_EVERY_TICKS) {
             if self.is_fresh {
-                memory.choose_quarry(mind, None);
+                memory.choose_quarry(mind, None, self.orders.targets(mind));
             }
             return;
         }
@@ -256,10 +284,17 @@ impl Soldier {
         if net.statuses.iter().any(|other| other.team == mind.body.team && other.id != mind.id) {
             self.tell(news);
         }
-        self.read_messages(mind, memory, net);
+        self.read_messages(mind, memory, net, journal);
+        if let Some(next) = self.orders.take_next() {
+            self.obey(next, mind, memory);
+        }
         let task = net.squads[self.squad()].task;
         self.orders.agenda.assigned = task.map(|task| task.objective);
-        memory.choose_quarry(mind, self.orders.directive.target().or(task.map(|task| task.at)));
+        memory.choose_quarry(
+            mind,
+            self.orders.directive.target().or(task.map(|task| task.at)),
+            self.orders.targets(mind),
+        );
         self.lookout.threshold = self.lookout.find_threshold(&self.orders.knowledge(mind, memory, net));
         self.orders.threshold = self.lookout.threshold;
     }
@@ -284,6 +319,7 @@ impl Soldier {
     }
 
     fn conclude(&mut self, ending: Ending, memory: &mut EnemyMemory) {
+        let was_a_room = matches!(self.orders.directive, Directive::Enter(..));
         match ending {
             Ending::Done => {}
             Ending::Lost(key) => memory.foe_mut(key).into_iter().for_each(|foe| foe.is_lost = !foe.is_in_view),
@@ -293,7 +329,11 @@ impl Soldier {
             Ending::Arrived | Ending::Cleared | Ending::Barred => {
                 self.orders.directive = Directive::Hold;
                 self.orders.post = self.orders.here.feet;
-                self.tell((ending == Ending::Cleared).then_some(Call::Cleared));
+                self.tell((ending == Ending::Cleared).then_some(if was_a_room {
+                    Call::RoomCleared
+                } else {
+                    Call::Cleared
+                }));
                 self.tell((ending == Ending::Barred).then_some(Call::Barred));
             }
         }
@@ -327,6 +367,14 @@ impl Soldier {
         }
         let acted = self.selector.act(&Knowledge { is_cut_off: self.movement.is_cut_off, ..knowledge }, shared.journal);
         acted.unwrap_or_else(|ending| {
+            match (ending, self.orders.queue.front()) {
+                (Ending::Arrived, _) if self.movement.is_cut_off => shared.journal.remark(mind, Remark::NoWay),
+                (Ending::Arrived, None) => shared.journal.remark(mind, Remark::InPosition(None)),
+                (Ending::Arrived, Some(&(Some(code), _))) => {
+                    shared.journal.remark(mind, Remark::InPosition(Some(code)))
+                }
+                _ => {}
+            }
             self.conclude(ending, memory);
             self.movement.start_afresh(nav, tick);
             Intent::staying(mind.body.stance.posture)
@@ -344,7 +392,7 @@ impl Soldier {
             memory.update(mind);
             assignment.at.filter(|_| assignment.tactic != TacticName::Clear).inspect(|&at| memory.suspect(at, mind));
             self.obey(assignment.directive(self.orders.here.feet), mind, memory);
-            memory.choose_quarry(mind, assignment.at);
+            memory.choose_quarry(mind, assignment.at, &[]);
         }
         if self.is_fresh {
             self.movement.start_afresh(nav, mind.clock.tick);
@@ -353,10 +401,11 @@ impl Soldier {
         let intent = self.intend(mind, memory, nav, &mut shared);
         self.is_fresh = false;
         let knowledge = &self.orders.knowledge(mind, memory, shared.net);
+        let intent = if knowledge.holds_fire() { Intent { fire: Fire::Hold, ..intent } } else { intent };
         let intent = self.corners.open(intent, nav, knowledge);
         let intent = self.movement.dash(intent, nav, knowledge);
         let target = fire.choose_deadliest(mind, shared.journal).filter(|_| intent.throwing.is_none());
-        let may_fire = intent.fire != Fire::Hold && !knowledge.is_startled();
+        let may_fire = intent.fire != Fire::Hold && !knowledge.holds_fire() && !knowledge.is_startled();
         let fires = may_fire
             && target.is_some_and(|it| targeting::has_a_shot(it, mind) && shooting::spares_captives(it, knowledge));
         let engaged = target.filter(|_| fires && !nav.is_committed());

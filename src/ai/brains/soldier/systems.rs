@@ -117,9 +117,9 @@ pub fn command(
 
 /// All listen before any leads, and all lead before any fights. A body that is driven from outside still reports what it sees.
 pub fn think(mut minds: Minds, net: Res<RadioNet>, mut soldiers: Query<(Parts, Driver, &mut Command)>) {
-    minds.visit(&mut soldiers, |mind, ((mut soldier, mut memory, ..), ..), _| {
+    minds.visit(&mut soldiers, |mind, ((mut soldier, mut memory, ..), ..), journal| {
         if mind.body.is_in_play() {
-            soldier.listen(mind, &mut memory, &net);
+            soldier.listen(mind, &mut memory, &net, journal);
         }
     });
     minds.visit(&mut soldiers, |mind, ((mut soldier, mut memory, ..), driver, _), journal| {
@@ -145,7 +145,7 @@ pub fn transmit(roster: Res<Roster>, mut net: ResMut<RadioNet>, mut soldiers: Qu
         let Ok((mut soldier, mut command)) = soldiers.get_mut(roster.all[status.id.index()]) else { continue };
         match &command.say {
             None => command.say = soldier.next_speech(),
-            Some(speech) if matches!(Call::parse(&speech.phrase), Some(Call::Order(..))) => {
+            Some(speech) if Call::parse(&speech.phrase).and_then(Call::addressee).is_some() => {
                 squads[status.squad].commander = Some(status.id);
             }
             Some(_) => {}

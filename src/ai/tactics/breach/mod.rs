@@ -11,7 +11,8 @@ use serde::Serialize;
 
 pub use self::entry::{Breached, RoomEntry};
 use self::entry::{Phase, party};
-use self::target::{NEARBY_M, room_at, suspect};
+pub use self::target::room_at;
+use self::target::{NEARBY_M, suspect};
 use super::throw::{self, Kind, Throw};
 use super::{Scheduling, Tactic};
 use crate::ai::squad::{Directive, Resolve, Status};
@@ -27,11 +28,17 @@ const LONGEST_S: f64 = 35.0;
 /// After a rush they scan the room for at most this long.
 const RUSH_S: f64 = 6.0;
 
+/// An order to enter says whether to throw, and otherwise an order to hold fire forbids it.
+fn may_throw(knowledge: &Knowledge) -> bool {
+    if let Directive::Enter(_, with_grenade) = knowledge.directive { with_grenade } else { !knowledge.holds_fire() }
+}
+
 /// A stun grenade if it has one. It throws no other kind where a civilian or a captive may be.
 fn grenade_for(doorway: Doorway, knowledge: &Knowledge) -> Option<Kind> {
     let may_kill = || knowledge.brief.allows("grenade") && !knowledge.may_hide_bystanders(doorway.inside);
     [Kind::Stun, Kind::Frag]
         .into_iter()
+        .filter(|_| may_throw(knowledge))
         .find(|&kind| throw::in_kit(knowledge, kind).is_some() && (kind == Kind::Stun || may_kill()))
 }
 
@@ -42,15 +49,16 @@ fn is_fighting(knowledge: &Knowledge) -> bool {
 
 fn appeal(knowledge: &Knowledge) -> Option<f64> {
     let is_free = match knowledge.directive {
-        Directive::Clear(_) => true,
+        Directive::Clear(_) | Directive::Enter(..) => true,
         Directive::Engage => knowledge.leash.is_none(),
         _ => false,
     };
     let is_calm = !is_fighting(knowledge) && knowledge.resolve >= Resolve::Steady;
+    let is_ordered = matches!(knowledge.directive, Directive::Enter(..));
     let is_armed = throw::has_grenade(&knowledge.mind.body.kit) || knowledge.mates().any(|mate| mate.has_grenade);
     let is_due = knowledge.current_tactic.is_none() || knowledge.mind.clock.is_due(knowledge.id(), LOOKING_TICKS);
     let may_suspect = is_due && (knowledge.occupancy().is_some() || knowledge.quarry().is_some());
-    (is_free && is_armed && is_calm && may_suspect && knowledge.can_fight()).then_some(())?;
+    (is_free && (is_armed || is_ordered) && is_calm && may_suspect && knowledge.can_fight()).then_some(())?;
     target::choose(knowledge).map(|(_, reason)| knowledge.because(0.63, reason))
 }
 
@@ -69,9 +77,20 @@ impl Stack {
         let ((number, _), stage) = (target::choose(knowledge)?, knowledge.stage());
         let (room, joined) = (stage.tactical_graph().room(number)?, party(number, knowledge).next());
         let rank = |doorway: &Doorway| party(number, knowledge).filter(|(_, entry)| entry.doorway == *doorway).count();
-        let has_stun = throw::in_kit(knowledge, Kind::Stun).is_some();
-        let is_by_window = joined.is_none() && !has_stun && knowledge.is_outdoors() && !room.windows(stage).is_empty();
-        let openings = if is_by_window { room.windows(stage) } else { &room.doorways };
+        let has_stun = may_throw(knowledge) && throw::in_kit(knowledge, Kind::Stun).is_some();
+        let ordered = if let Directive::Enter(point, _) = knowledge.directive { Some(point) } else { None };
+        let is_by_window = ordered.is_none()
+            && joined.is_none()
+            && !has_stun
+            && knowledge.is_outdoors()
+            && !room.windows(stage).is_empty();
+        let openings = match ordered {
+            Some(point) => {
+                std::slice::from_ref(room.doorways.iter().min_by_key(|it| it.inside.feet.distance(point).to_bits())?)
+            }
+            None if is_by_window => room.windows(stage),
+            None => &room.doorways,
+        };
         let ways = openings.iter().filter(|it| knowledge.mind.range_m(it.outside.feet) < 2.0 * NEARBY_M).filter_map(
             |doorway| {
                 let before = stage.nav.slide(doorway.outside, -doorway.inward * 0.8, |_| true);
@@ -93,6 +112,7 @@ impl Stack {
         let is_armed = |mate: &Status| mate.has_grenade && mate.feet.distance(doorway.outside.feet) < NEARBY_M;
         let first = usize::from(
             !is_rush
+                && may_throw(knowledge)
                 && !has_grenade
                 && !doorway.is_window
                 && knowledge.mates().any(is_armed)

@@ -35,7 +35,7 @@ fn likeliest_point(room: &Room, knowledge: &Knowledge) -> Option<DVec3> {
     let (map, graph) = (knowledge.occupancy()?, knowledge.stage().tactical_graph());
     let left = || room.cells.iter().copied().filter(|&cell| map.is_unsearched(cell));
     let left_m2: f32 = left().map(|cell| graph.cell(cell).area_m2).sum();
-    let is_ordered = matches!(knowledge.directive, Directive::Clear(_));
+    let is_ordered = knowledge.directive.clears();
     let is_likely = is_ordered || left().map(|cell| map.share(cell)).sum::<f64>() > MIN_BELIEF;
     (is_likely && left_m2 > MIN_UNSEARCHED * room.area_m2).then_some(())?;
     let feet = |cell: u32| graph.cell(cell).place.feet;
@@ -96,6 +96,13 @@ fn suspects_near<'a>(
 
 /// The room to breach now, and why.
 pub fn choose(knowledge: &Knowledge) -> Option<(u32, &'static str)> {
+    if let Directive::Enter(point, _) = knowledge.directive {
+        let is_due = |&number: &u32| {
+            let is_inside = knowledge.stage().buildings().room(knowledge.here.area) == Some(number);
+            !is_inside && suspect(number, knowledge).is_some()
+        };
+        return Some((room_at(point, knowledge).filter(is_due)?, "it is ordered to"));
+    }
     let is_open = |entry: &RoomEntry| {
         matches!(entry.phase, Phase::Gathering | Phase::Ready(_))
             && !entry.doorway.is_window
