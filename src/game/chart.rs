@@ -154,6 +154,12 @@ impl MapView {
         self.middle.1 + DVec2::new(offset_m.x.into(), (-offset_m.y).into())
     }
 
+    /// Dims the plan, for what is drawn faintly over it.
+    pub fn dimmed(self) -> Self {
+        self.painter.rect_filled(self.painter.clip_rect(), 0.0, Color32::from_black_alpha(140));
+        self
+    }
+
     pub fn line(&self, points: impl IntoIterator<Item = DVec3>, width: f32, colour: Color32) {
         self.painter.line(points.into_iter().map(|point| self.at(point)).collect(), Stroke::new(width, colour));
     }

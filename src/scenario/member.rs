@@ -291,10 +291,14 @@ fn read_member(
             keys.field_of_view_deg.within(1.0..=360.0)?.unwrap_or(Eyesight::FIELD_OF_VIEW_DEG),
             keys.sight_range_m.within(0.0..=10_000.0)?.unwrap_or(Eyesight::default().range_m),
         ),
+        respawns_away: keys.respawns_away.or_default(),
         delay_s: keys.delay_s.within(0.0..=86_400.0)?.unwrap_or(0.0),
         respawn_s: keys.respawn_s.within(0.0..=86_400.0)?,
         ..BodySpec::new(team, DVec3::ZERO)
     };
+    if body_spec.respawns_away && body_spec.respawn_s.is_none() {
+        return Err(keys.respawns_away.error("has no effect without `respawn_s`"));
+    }
     if keys.captive.or_default() && body_spec.delay_s > 0.0 {
         return Err(keys.delay_s.error("cannot be given to a captive, who is held from the start"));
     }

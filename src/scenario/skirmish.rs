@@ -173,6 +173,11 @@ impl Skirmish {
             team.skill = self.skill.into();
             team.weapons = [self.weapon, "pistol", "frag_grenade", "smoke_grenade"].into_iter().collect();
             team.respawn_s = Located::new(self.respawns.then_some(RESPAWN_S));
+            team.respawns_away = (self.respawns && objective.is_some()).into();
+            if self.respawns {
+                // One who comes back anyway has nothing to gain by giving up.
+                team.tactics = crate::ai::tactics::optional_names().filter(|&name| name != "surrender").collect();
+            }
             team.members
                 .value
                 .iter_mut()

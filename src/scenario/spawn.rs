@@ -29,7 +29,7 @@ pub struct Start {
 }
 
 /// The way that the route to a goal sets out.
-pub(super) fn first_heading_rad(stage: &Stage, start: Place, goal: Place) -> Option<f64> {
+fn first_heading_rad(stage: &Stage, start: Place, goal: Place) -> Option<f64> {
     let risk = Risk::new(stage, &[], RiskSettings::default());
     Some(PathCorridor::begin(Planner::for_distance(start, goal), &risk, start, goal)?.route().first_yaw_rad())
 }

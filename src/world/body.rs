@@ -116,6 +116,8 @@ pub struct BodySpec {
     pub reaction: f64,
     /// How long it takes to arrive once it is called.
     pub delay_s: f64,
+    /// Whether it comes back at another spawn of the map when an enemy is near its own.
+    pub respawns_away: bool,
     /// How long it stays out of play; `None` is for good.
     pub respawn_s: Option<f64>,
 }
@@ -134,6 +136,7 @@ impl BodySpec {
             eyesight: Eyesight::default(),
             reaction: 1.0,
             delay_s: 0.0,
+            respawns_away: false,
             respawn_s: None,
         }
     }

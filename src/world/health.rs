@@ -126,6 +126,14 @@ fn tally(
     }
 }
 
+/// The map's spawn that is furthest from any enemy, if one is near `own`. `room_m` is the distance to the nearest.
+fn safer_spawn(stage: &crate::planning::Stage, own: DVec3, room_m: impl Fn(DVec3) -> f64) -> Option<DVec3> {
+    const CAMPED_M: f64 = 30.0;
+    let own = stage.snap(own).filter(|_| room_m(own) < CAMPED_M)?;
+    let spawns = stage.spawns().map(|(_, place)| place).filter(|place| stage.nav.are_joined(own.area, place.area));
+    spawns.chain([own]).map(|place| place.feet).max_by_key(|&feet| room_m(feet).to_bits())
+}
+
 fn respawn(
     (clock, terrain, roster, mut events): (Res<Clock>, Res<Terrain>, Res<Roster>, ResMut<Events>),
     mut spawned: Query<(&BodyId, &mut SpawnRecord, &mut Command, &mut Percepts)>,
@@ -140,6 +148,12 @@ fn respawn(
         {
             continue;
         }
+        let spec = &spawn_record.body_spec;
+        let enemies =
+            || bodies.iter_many(&roster.soldiers).filter(|other| other.team != spec.team && other.is_in_play());
+        let room_m = |feet: DVec3| enemies().map(|enemy| enemy.motion.feet.distance(feet)).fold(f64::MAX, f64::min);
+        let spawn =
+            spec.respawns_away.then(|| safer_spawn(&terrain.stage, spec.feet, room_m)).flatten().unwrap_or(spec.feet);
         let is_free = |feet: DVec3| {
             let mut others = (0..)
                 .map(BodyId)
@@ -147,7 +161,7 @@ fn respawn(
                 .filter(|(other, body)| *other != id && body.is_alive());
             terrain.has_room(BOX, feet) && others.all(|(_, other)| other.motion.feet.distance(feet) > ELBOW_ROOM_M)
         };
-        let Some(place) = terrain.stage.room_near(spawn_record.body_spec.feet, is_free) else { continue };
+        let Some(place) = terrain.stage.room_near(spawn, is_free) else { continue };
         if let Ok(mut body) = bodies.get_mut(roster.all[id.index()]) {
             *body = super::BodySpec { feet: place.feet, ..(*spawn_record.body_spec).clone() }
                 .body(&terrain.stage.level.space);

@@ -26,3 +26,11 @@ fn a_squads_match_is_explained_recorded_and_verified() {
     folder.json("run ambush --record ambush.replay");
     folder.json("replay ambush.replay --verify");
 }
+
+#[test]
+fn an_operation_is_written_beside_its_town_and_plays() {
+    let folder = Folder::new();
+    let file = folder.json("operation --seed 3 --size small --to ops")["file"].as_str().unwrap().to_owned();
+    let played = folder.json(&format!("run {file} --set limits.time_s=5"));
+    assert_eq!((&played["runs"][0]["teams"][0]["name"], &played["runs"][0]["ticks"]), (&"squad".into(), &300.into()));
+}

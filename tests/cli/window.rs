@@ -12,11 +12,11 @@ use super::Folder;
 
 /// Software rendering is slow, so the test goes by what has happened. This only ends one that has hung.
 const PATIENCE: Duration = Duration::from_secs(240);
-const START_BUTTON: &str = "222 489";
-const AREAS_BOX: &str = "17 280";
-const QUIT_BUTTON: &str = "328 497";
+const START_BUTTON: &str = "222 457";
+const AREAS_BOX: &str = "18 327";
+const QUIT_BUTTON: &str = "321 483";
 /// A served match cannot start again, so its menu is shorter.
-const SERVED_QUIT_BUTTON: &str = "328 479";
+const SERVED_QUIT_BUTTON: &str = "321 445";
 
 struct Running(Child);
 
@@ -104,6 +104,11 @@ impl Desk {
         });
     }
 
+    /// With a frame or so before and after it, since egui goes by where the pointer was in the last.
+    fn click(&self, place: &str) {
+        self.xdotool(&format!("mousemove {place} sleep 0.7 click 1 sleep 0.7"));
+    }
+
     fn recording(&self) -> Recording {
         Recording::open(self.folder.0.path().join("m.replay")).unwrap()
     }
@@ -142,6 +147,58 @@ fn a_player_starts_from_the_menu_moves_shoots_orders_opens_an_overlay_and_quits(
     assert_eq!(last.score(BodyId(0)).unwrap().shots, 1);
     let heard = seen(&last, 1).to_string();
     assert!(heard.contains("all move") && heard.contains("alpha hold"), "{heard}");
+}
+
+#[test]
+fn a_player_starts_an_operation_sends_a_pair_by_the_map_on_a_go_code_and_undoes_an_edit_of_a_unit() {
+    let [operation_tab, small, seed, on_red, street] = ["224 149", "107 259", "170 337", "96 241", "765 360"];
+    let [save_scenario, save_recording, edit_unit, militia] = ["51 264", "151 264", "1080 65", "1163 88"];
+    let Some(desk) = Desk::open() else { return };
+    let (_game, folder) = (desk.start("play --quality low", "menu"), desk.folder.0.path());
+    [operation_tab, operation_tab, operation_tab, small, seed].into_iter().for_each(|place| desk.click(place));
+    desk.xdotool("keydown ctrl sleep 0.7 key a sleep 0.7 keyup ctrl sleep 0.7 key 3");
+    desk.click_until(START_BUTTON, || desk.is_on("briefing"));
+    desk.press_for("Return", "playing");
+    desk.xdotool("sleep 1");
+    desk.press_for("m", "map");
+    [on_red, on_red, street].into_iter().for_each(|place| desk.click(place));
+    desk.press_for("m", "playing");
+    desk.xdotool("sleep 2 key o");
+
+    // All that the first of alpha has heard, and how far it has gone.
+    let mut found = (String::new(), 0.0);
+    wait_until("the pair to set out", || {
+        desk.xdotool("sleep 3");
+        desk.press_for("Tab", "sandbox");
+        _ = std::fs::remove_file(folder.join("sandbox.replay"));
+        desk.click_until(save_recording, || {
+            Recording::open(folder.join("sandbox.replay")).is_ok_and(|it| it.flaw().is_none())
+        });
+        desk.press_for("Tab", "playing");
+        let recording = Recording::open(folder.join("sandbox.replay")).unwrap();
+        let seen = |tick| serde_json::to_value(recording.simulation_at(tick).unwrap().observe(BodyId(1))).unwrap();
+        let moved = |axis: usize| [0, u64::MAX].map(|tick| super::number(&seen(tick)["agent"]["position"][axis]));
+        let heard = (0..=recording.ticks() / 500).map(|step| seen(500 * (step + 1)).to_string()).collect();
+        found = (heard, [0, 1].map(moved).iter().map(|[from, to]| (to - from).abs()).sum());
+        found.1 > 8.0
+    });
+    assert!(found.0.contains("alpha on red move") && found.0.contains("go red"), "{}", found.0);
+    assert_eq!(desk.folder.json("replay sandbox.replay --verify")["verified"], true);
+
+    desk.press_for("Tab", "sandbox");
+    let own_brain = || {
+        _ = std::fs::remove_file(folder.join("sandbox.toml"));
+        desk.click_until(save_scenario, || folder.join("sandbox.toml").exists());
+        let saved: toml::Table = std::fs::read_to_string(folder.join("sandbox.toml")).unwrap().parse().unwrap();
+        saved["teams"]["squad"]["members"][0]["brain"].as_str().unwrap().to_owned()
+    };
+    wait_until("the edit", || {
+        [edit_unit, militia].into_iter().for_each(|place| desk.click(place));
+        own_brain() == "militia"
+    });
+    desk.xdotool("key ctrl+z sleep 1");
+    assert_eq!(own_brain(), "soldier");
+    assert_eq!(desk.folder.json("run sandbox.toml --set limits.time_s=1")["runs"][0]["ticks"], 60);
 }
 
 #[test]

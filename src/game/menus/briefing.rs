@@ -46,8 +46,15 @@ pub fn show(ui: &mut Ui, live: &Live, chart: &Chart) -> Option<Choice> {
             let (rect, _) = ui.allocate_exact_size(Vec2::splat(WIDTH), Sense::hover());
             let view = chart.view_of(ui.painter(), rect, []);
             chart.draw_routes(&view);
+            let mut marked = Vec::new();
             for (number, objective) in (1..).zip(side.iter().flat_map(|side| &side.objectives)) {
-                waypoint(live, objective).inspect(|&point| view.numbered(point, number, theme::ACCENT));
+                // Once a captive's place has its number, the next objective about it is marked where it leads.
+                let point = waypoint(live, objective).filter(|point| !marked.contains(point));
+                marked.extend(
+                    point
+                        .or(objective.spot().map(|spot| spot.centre.feet))
+                        .inspect(|&point| view.numbered(point, number, theme::ACCENT)),
+                );
             }
             view.body(live, live.followed, theme::of_team(live.cast.team(live.followed)));
             chart.has_routes().then(|| theme::key(ui, theme::BAD, "the enemy's route"));

@@ -8,7 +8,13 @@ use crate::game::{Quality, theme};
 
 fn slider(ui: &mut Ui, value: &mut f32, range: std::ops::RangeInclusive<f64>, step: f64, label: &str) {
     let range = *range.start() as f32..=*range.end() as f32;
-    ui.add(Slider::new(value, range).step_by(step).clamping(egui::SliderClamping::Edits).text(label));
+    ui.add(
+        Slider::new(value, range)
+            .step_by(step)
+            .max_decimals(if step < 0.05 { 3 } else { 2 })
+            .clamping(egui::SliderClamping::Edits)
+            .text(label),
+    );
 }
 
 fn show_keys(ui: &mut Ui, settings: &mut Settings) {

@@ -31,7 +31,7 @@ fn show_map(ui: &mut Ui, live: &Live, chart: &Chart) {
         tracks().filter(|&(id, ..)| is_friend(id)).flat_map(|(.., track)| &track.trail).filter_map(|(_, feet)| *feet);
     let deaths = tracks().flat_map(|(.., track)| &track.deaths).map(|&(_, feet)| feet);
     let (rect, _) = ui.allocate_exact_size(egui::Vec2::splat(WIDTH + 30.0), egui::Sense::hover());
-    let view = chart.view_of(ui.painter(), rect, trodden.map(|feet| feet.as_dvec3()).chain(deaths));
+    let view = chart.view_of(ui.painter(), rect, trodden.map(|feet| feet.as_dvec3()).chain(deaths)).dimmed();
     for (_, colour, track) in tracks() {
         for (_, ends) in track.shots.iter().step_by(track.shots.len().div_ceil(MAX_SHOTS).max(1)) {
             view.line(

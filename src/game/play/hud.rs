@@ -16,7 +16,7 @@ use crate::game::lens::Lens;
 use crate::game::settings::{ACTIONS, Action, Keys, Settings};
 use crate::game::theme::{self, ACCENT, BAD, GLASS, MUTED, PAPER, write};
 use crate::game::{Layer, Live, Screen, wording};
-use crate::world::{Body, Items, Task, Terrain};
+use crate::world::{Body, Items, SpawnRecord, Task, Terrain};
 
 const MARGIN: f32 = 16.0;
 const WIDTH: f32 = 270.0;
@@ -155,7 +155,11 @@ fn prompt(live: &Live, body: &Body, settings: &Settings) -> Option<String> {
         live.fighters().map(|(id, ..)| id).find(|&id| live.get(id).is_some_and(|other| body.can_tend(other, space)));
     let left = |words: &str| format!("{words}  {:.1}", -live.age_s(body.hands.done_tick().unwrap_or(0)));
     Some(match (body.hands.task(), item) {
-        _ if !body.is_in_play() => if body.is_alive() { "You have surrendered" } else { "You are down" }.to_owned(),
+        _ if !body.is_in_play() => {
+            let is_back = live.get::<SpawnRecord>(live.followed).is_some_and(|it| it.body_spec.respawn_s.is_some());
+            let state = if body.is_alive() { "You have surrendered" } else { "You are down" };
+            if is_back { format!("{state}, and will be back in a moment") } else { state.to_owned() }
+        }
         _ if body.condition.is_collapsed => "Exhausted".to_owned(),
         (Some(Task::Reload), _) => {
             left(if body.kit.held()?.weapon.is_thrown { "Readying the next" } else { "Reloading" })

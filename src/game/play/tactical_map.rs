@@ -80,7 +80,7 @@ impl TacticalMap {
         ui.weak(match plan.waypoints.len() {
             0 => "No waypoint".to_owned(),
             _ if plan.legs.iter().any(Option::is_none) => "A waypoint cannot be reached".to_owned(),
-            _ => format!("Chance of a hit by known enemies: {:.0}%", 100.0 * plan.hit_probability()),
+            _ => format!("Forecast: {:.0}% chance of a hit", 100.0 * plan.hit_probability()),
         });
     }
 
@@ -108,6 +108,7 @@ impl TacticalMap {
         ui.weak("Click adds a waypoint, and right click takes one away. Drag to pan, and scroll to zoom.");
         ui.horizontal_wrapped(|ui| {
             theme::key(ui, theme::BAD, "enemy, or ground under fire");
+            theme::key(ui, theme::BAD.gamma_multiply(0.5), "? suspected");
             theme::key(ui, theme::ACCENT, "objective");
             chart.has_routes().then(|| theme::key(ui, theme::BAD, "dashes: enemy route"));
         });
@@ -147,7 +148,6 @@ impl TacticalMap {
     fn point(&mut self, response: &Response, view: &MapView, live: &Live, chart: &Chart) {
         let dragged = response.drag_delta() / view.points_per_m;
         self.middle += DVec2::new((-dragged.x).into(), dragged.y.into());
-        self.middle = self.middle.clamp(chart.origin, chart.origin + chart.span_m);
         let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
         let scrolled = response.ctx.input(|input| input.smooth_scroll_delta.y);
         self.span_m = (self.span_m * libm::exp(-0.004 * f64::from(scrolled))).clamp(15.0, 1000.0);
@@ -170,7 +170,12 @@ impl TacticalMap {
         let scroll = egui::ScrollArea::vertical().auto_shrink(false);
         let is_done = panel.show(ui, |ui| scroll.show(ui, |ui| self.show_panel(ui, live, settings, chart)).inner).inner;
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
-        let view = chart.view(&painter, response.rect, self.middle, self.span_m.min(chart.span_m));
+        // No more of the window than need be is spent on what lies outside the level.
+        let (size, half_m) = (response.rect.size() / response.rect.size().min_elem(), 0.5 * chart.span_m);
+        self.span_m = self.span_m.min(1.05 * chart.span_m);
+        let slack_m = (half_m + 2.0 - 0.5 * self.span_m * DVec2::new(size.x.into(), size.y.into())).max(DVec2::ZERO);
+        self.middle = self.middle.max(chart.origin + half_m - slack_m).min(chart.origin + half_m + slack_m);
+        let view = chart.view(&painter, response.rect, self.middle, self.span_m);
         chart.draw_routes(&view);
         draw_enemies(&view, live);
         for point in waypoints(live) {
@@ -200,9 +205,9 @@ fn draw_enemies(view: &MapView, live: &Live) {
             view.painter.circle_filled(
                 at,
                 (foe.doubt_m as f32 * view.points_per_m).max(9.0),
-                theme::BAD.gamma_multiply(0.18),
+                theme::BAD.gamma_multiply(0.3),
             );
-            theme::write(&view.painter, at, Align2::CENTER_CENTER, "?", 15.0, theme::BAD);
+            theme::write(&view.painter, at, Align2::CENTER_CENTER, "?", 15.0, theme::PAPER);
         }
     }
 }

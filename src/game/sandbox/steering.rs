@@ -23,11 +23,13 @@ pub fn read_keys(
     mut undo: ResMut<Undo>,
 ) {
     use KeyCode::{ControlLeft, ControlRight, ShiftLeft, ShiftRight, SuperLeft, SuperRight};
-    let is_command = keys.keyboard.any_pressed([ControlLeft, ControlRight, SuperLeft, SuperRight]);
+    // A quick chord is over within one frame.
+    let is_down = |code| keys.keyboard.pressed(code) || keys.keyboard.just_released(code);
+    let is_command = [ControlLeft, ControlRight, SuperLeft, SuperRight].into_iter().any(is_down);
     tools.hides_panels ^= keys.just_pressed(Action::Sandbox) && live.played.is_none();
     for &key in keys.keyboard.get_just_pressed().filter(|&&key| keys.is_tapped(key)) {
         match key {
-            KeyCode::KeyZ if is_command && !keys.keyboard.any_pressed([ShiftLeft, ShiftRight]) => undo.undo(&mut live),
+            KeyCode::KeyZ if is_command && !is_down(ShiftLeft) && !is_down(ShiftRight) => undo.undo(&mut live),
             KeyCode::KeyZ | KeyCode::KeyY if is_command => undo.redo(&mut live),
             KeyCode::Space => transport::toggle_pause(&mut live),
             KeyCode::Period => transport::step(&mut live, 1),

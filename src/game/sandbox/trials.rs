@@ -89,9 +89,9 @@ impl Trials {
             ui.weak("Nobody can win this: place an objective.");
         }
         let (rect, _) = ui.allocate_exact_size(egui::Vec2::splat(WIDTH), Sense::hover());
-        let view = chart.view_of(ui.painter(), rect, tally.deaths.iter().map(|&(_, feet)| feet));
+        let view = chart.view_of(ui.painter(), rect, tally.deaths.iter().map(|&(_, feet)| feet)).dimmed();
         for &(team, feet) in tally.deaths.iter().step_by(tally.deaths.len().div_ceil(3000).max(1)) {
-            view.painter.circle_filled(view.at(feet), 3.0, theme::of_team(team).gamma_multiply(0.5));
+            view.painter.circle_filled(view.at(feet), 3.0, theme::of_team(team).gamma_multiply(0.75));
         }
         ui.weak(format!("{} deaths, each in its team's colour", tally.deaths.len()));
     }
@@ -99,7 +99,7 @@ impl Trials {
     pub fn show(&mut self, context: &Context, live: &Live, chart: &Chart) {
         let mut is_open = self.0.as_ref().is_some_and(|(_, scenario)| Arc::ptr_eq(&scenario.stage, &live.stage));
         if let Some((tally, (_, scenario))) = self.tally().zip(self.0.as_ref()) {
-            let window = egui::Window::new("Trials").resizable(false).fade_in(false).default_pos([280.0, 40.0]);
+            let window = egui::Window::new("Trials").resizable(false).fade_in(false).default_pos([280.0, 56.0]);
             window
                 .max_width(WIDTH)
                 .open(&mut is_open)

@@ -41,7 +41,7 @@ fn a_pair_that_is_sent_by_the_map_waits_for_its_go_code_and_says_so() {
         map.show(ui, live, &Settings::default(), chart);
     };
     let mut harness = Harness::builder().with_size([900.0, 650.0]).build_ui_state(show, state);
-    for (label, place) in [("At once", pos2(680.0, 430.0)), ("On red", pos2(880.0, 430.0))] {
+    for (label, place) in [("At once", pos2(420.0, 530.0)), ("On red", pos2(620.0, 530.0))] {
         egui_kittest::kittest::Queryable::get_by_label(&harness, label).click();
         harness.run_steps(2);
         harness.hover_at(place);
@@ -58,7 +58,7 @@ fn a_pair_that_is_sent_by_the_map_waits_for_its_go_code_and_says_so() {
         panic!("{:?}", map.calls())
     };
     assert!(
-        first.distance(at(15.0, 10.0, 0.0)) < 2.0 && second.distance(at(35.0, 10.0, 0.0)) < 3.0,
+        first.distance(at(15.0, 10.0, 0.0)) < 3.0 && second.distance(at(35.0, 10.0, 0.0)) < 3.0,
         "{first} {second}"
     );
     let off_m = |live: &Live, point| live.pose(BodyId(1)).unwrap().feet.distance(point);

@@ -14,7 +14,6 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use super::sites::{House, Post, Sites, misfit_m};
 use super::{Operation, OperationSize, SquadKit};
 use crate::planning::Stage;
-use crate::scenario::spawn::first_heading_rad;
 use crate::scenario::spec::{
     CrowdSpec, GroupSpec, ItemKind, ItemSpec, List, ObjectiveKind, ObjectiveSpec, ScenarioSpec,
 };
@@ -320,8 +319,11 @@ pub fn draw(operation: &Operation, stage: &Stage, mut shared: ScenarioSpec) -> R
     let items = plot.supplies(weapon);
     if let [own, militia] = shared.teams_mut() {
         own.value.spawn = to_centimetre(start.feet).into();
-        own.value.facing_deg = first_heading_rad(stage, start, stage.snap(plot.visited[1]).unwrap_or(start))
-            .map_or_else(Key::default, |yaw_rad| yaw_rad.to_degrees().round().into());
+        // Some way along the route, since its first corner may be that of the nearest house.
+        let route = stage.snap(plot.visited[1]).and_then(|goal| stage.nav.shortest_route(start, goal));
+        let ahead = route
+            .and_then(|route| route.samples(1.0).take(16).filter(|&feet| sites.is_in_view(start.feet, feet)).last());
+        own.value.facing_deg = facing_deg(start.feet, ahead.unwrap_or(plot.visited[1]));
         own.value.members = members.into_iter().collect();
         own.value.objectives = plot.objectives.into_iter().collect();
         militia.value.members = plot.militia.into_iter().collect();

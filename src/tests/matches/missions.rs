@@ -53,6 +53,24 @@ fn a_delay_counts_from_the_start_or_from_the_objective_that_brings_the_member() 
 }
 
 #[test]
+fn a_member_respawns_away_from_an_enemy_who_camps_its_spawn() {
+    let sketch = [10.0, 70.0]
+        .into_iter()
+        .fold(Sketch::room(80.0), |sketch, x| sketch.placing("info_player_deathmatch", at(x, 5.0, 1.0)));
+    let comes_back_at = |respawns_away: bool, enemy_x: f64| {
+        let text = format!(
+            "teams.a = {{ brain = 'idle', spawn = [5, 5, 0], respawn_s = 1, respawns_away = {respawns_away} }}
+             teams.b = {{ brain = 'idle', spawn = [{enemy_x}, 9, 0] }}"
+        );
+        let mut simulation = load(&sketch, &text).unwrap().start(1);
+        simulation.get_mut::<Body>(BodyId(0)).unwrap().condition.health = 0.0;
+        run(&mut simulation, 2.0);
+        simulation.get::<Body>(BodyId(0)).unwrap().motion.feet.x.round()
+    };
+    assert_eq!([comes_back_at(true, 12.0), comes_back_at(true, 45.0), comes_back_at(false, 12.0)], [70.0, 5.0, 5.0]);
+}
+
+#[test]
 fn sandbags_hide_one_who_kneels_but_not_one_who_stands() {
     let text = "obstacles = [{ kind = 'sandbags', at = [[10, 2, 0], [10, 8, 0]] }]\nteams.a = { brain = 'idle', spawn = [5, 5, 0] }";
     let simulation = load(&Sketch::room(20.0), text).unwrap().start(1);
