@@ -77,6 +77,7 @@ fn run(mut live: Live, options: Options, failure: Arc<OnceLock<Error>>, report: 
     // A picture or a measurement does not depend on who makes it.
     let mut settings = if is_unattended { Settings::default() } else { Settings::load(&mut notices) };
     settings.layers = options.layers.unwrap_or(settings.layers);
+    settings.layers.shows_in_play = options.layers.is_some() && options.screen == Screen::Playing;
     let usual = match live.played {
         _ if matches!(options.screen, Screen::Menu | Screen::Options) => Viewpoint::Scenic,
         Some(_) => Viewpoint::Player,

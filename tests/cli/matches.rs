@@ -70,9 +70,10 @@ fn a_weapon_file_changes_the_risk() {
 
 #[test]
 fn the_example_scenarios_run_to_an_outcome() {
-    for example in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/scenarios")).unwrap() {
+    let examples = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/scenarios")).unwrap();
+    for example in examples.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
         let folder = Folder::new();
-        folder.write("example.toml", std::fs::read(example.unwrap().path()).unwrap());
+        folder.write("example.toml", std::fs::read(example).unwrap());
         assert!(number(&folder.json("run example.toml")["runs"][0]["shots"]) > 0.0);
     }
 }

@@ -55,7 +55,7 @@ impl Desk {
     fn on_new_display() -> Option<Self> {
         Command::new("xdotool").arg("version").output().ok()?;
         let mut server = Command::new("Xvfb");
-        server.args("-displayfd 1 -nolisten tcp -screen 0 1280x720x24".split(' '));
+        server.args("-displayfd 1 -noreset -nolisten tcp -screen 0 1280x720x24".split(' '));
         let (mut server, mut number) =
             (Running(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?), String::new());
         BufReader::new(server.0.stdout.take()?).read_line(&mut number).ok().filter(|&read| read > 0)?;
@@ -142,7 +142,7 @@ fn a_player_starts_from_the_menu_moves_shoots_orders_opens_an_overlay_and_quits(
     assert_eq!(desk.folder.json("replay m.replay --verify")["verified"], true);
     let [first, last] = [0, u64::MAX].map(|tick| desk.recording().simulation_at(tick).unwrap());
     let seen = |simulation: &defilade::Simulation, id| serde_json::to_value(simulation.observe(BodyId(id))).unwrap();
-    let [began, ended] = [&first, &last].map(|simulation| super::number(&seen(simulation, 0)["agent"]["position"][0]));
+    let [began, ended] = [&first, &last].map(|simulation| super::number(&seen(simulation, 0)["agent"]["position"][1]));
     assert!(ended > began + 3.0, "it went from {began} to {ended}");
     assert_eq!(last.score(BodyId(0)).unwrap().shots, 1);
     let heard = seen(&last, 1).to_string();
@@ -152,7 +152,7 @@ fn a_player_starts_from_the_menu_moves_shoots_orders_opens_an_overlay_and_quits(
 #[test]
 fn a_player_starts_an_operation_sends_a_pair_by_the_map_on_a_go_code_and_undoes_an_edit_of_a_unit() {
     let [operation_tab, small, seed, on_red, street] = ["224 149", "107 259", "170 337", "96 241", "765 360"];
-    let [save_scenario, save_recording, edit_unit, militia] = ["51 264", "151 264", "1080 65", "1163 88"];
+    let [save_scenario, save_recording, edit_unit, militia] = ["51 264", "151 264", "1080 65", "1125 87"];
     let Some(desk) = Desk::open() else { return };
     let (_game, folder) = (desk.start("play --quality low", "menu"), desk.folder.0.path());
     [operation_tab, operation_tab, operation_tab, small, seed].into_iter().for_each(|place| desk.click(place));

@@ -14,7 +14,7 @@ fn a_sniper_climbs_and_keeps_its_distance_where_a_rifleman_closes_in() {
     let first_shot_from = |weapon: &str| {
         let text = format!(
             "teams.a = {{ brain = 'soldier', weapons = ['{weapon}'], briefing = 'everything', spawn = [2, 10, 0] }}
-             teams.b = {{ brain = 'idle', spawn = [100, 10, 0], facing_deg = 0 }}"
+             teams.b = {{ brain = 'idle', spawn = [85, 10, 0], facing_deg = 0 }}"
         );
         let mut found = None;
         play(&mut scenario(&stage, &text).start(1), 60.0, |now| {

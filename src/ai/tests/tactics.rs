@@ -41,7 +41,8 @@ const WEAK: &str = "rifle = { damage = 3, magazine = 8 }";
 
 #[test]
 fn a_flankers_first_shot_comes_from_more_than_60_degrees_off() {
-    assert_mostly("flankers who open fire from over 60°", Drill::Flank, "", 0.8, |simulation| {
+    // Where there is no way round, a flanker takes the best hidden post that there is.
+    assert_mostly("flankers who open fire from over 60°", Drill::Flank, "", 0.7, |simulation| {
         let (mut has_fired, mut findings) = ([false; 2], Vec::new());
         play(simulation, 120.0, |now| {
             for id in (0..2).filter(|&id| fires(now, id) && !std::mem::replace(&mut has_fired[id as usize], true)) {

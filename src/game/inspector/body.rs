@@ -1,6 +1,7 @@
 //! One body: its state, what it perceives and believes, and what it chose and why.
 
 use bevy_egui::egui::{self, Color32, RichText, Sense, Ui};
+use defilade_formats::document::parse_point;
 
 use super::beliefs;
 use crate::ai::{Civilian, Decision, Driven, Journal, Rifleman, Runner, Sentry, Soldier};
@@ -25,8 +26,14 @@ fn brain(live: &Live) -> String {
     kinds.iter().find(|(is_so, _)| *is_so).map_or("no brain", |(_, name)| name).to_owned()
 }
 
-/// Brains know bodies only by number.
-fn with_names(text: &str, live: &Live) -> String {
+/// Brains know bodies by number and places by their coordinates, and give orders in the radio's words.
+fn in_words(text: &str, live: &Live) -> String {
+    if let Some(phrase) = text.strip_prefix("order ") {
+        return format!("order: {}", wording::sentence(phrase.trim_matches('"'), live));
+    }
+    if let Some((goal, pose)) = text.strip_prefix("go to ").and_then(parse_point).zip(live.pose(live.followed)) {
+        return format!("make for a place now {:.0} m away", goal.distance(pose.feet));
+    }
     let named = |(before, id): (&str, &str)| {
         Some(format!("{before}{}", live.cast.name(crate::world::BodyId(id.parse().ok()?))))
     };
@@ -84,7 +91,7 @@ fn show_decisions(ui: &mut Ui, live: &Live) -> Option<u64> {
         RichText::new(format!(
             "{:.1} s ago it chose \"{}\", as {}.",
             live.age_s(*tick),
-            with_names(&last.choice, live),
+            in_words(&last.choice, live),
             last.reason
         ))
         .color(theme::ACCENT),
@@ -93,14 +100,14 @@ fn show_decisions(ui: &mut Ui, live: &Live) -> Option<u64> {
     // A soldier's options are its tactics, which are shown as they stand now.
     for (option, cost) in last.options.iter().take(if is_tactic(&&(*tick, *last)) { 0 } else { MAX_ROWS }) {
         let colour = if last.choice.contains(option.as_str()) { theme::ACCENT } else { theme::MUTED };
-        gauge(ui, &with_names(option, live), &format!("cost {cost:.2}"), (cost / most) as f32, colour);
+        gauge(ui, &in_words(option, live), &format!("cost {cost:.2}"), (cost / most) as f32, colour);
     }
     let mut clicked = None;
     for (tick, decision) in own.iter().take(5) {
         let line = RichText::new(format!(
             "{:.1} s  {}",
             defilade_nav::clock::seconds(*tick),
-            with_names(&decision.choice, live)
+            in_words(&decision.choice, live)
         ))
         .size(12.0)
         .color(theme::MUTED);

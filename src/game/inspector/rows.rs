@@ -9,7 +9,7 @@ use crate::replay::Track;
 use crate::world::BodyId;
 
 const ROW: f32 = 16.0;
-const NAMES: f32 = 84.0;
+pub const NAMES: f32 = 84.0;
 const SHOWN_ROWS: f32 = 6.5;
 const SHORTEST_TICKS: f32 = 60.0;
 
@@ -36,7 +36,8 @@ fn show_rows(ui: &mut Ui, live: &Live, window: &mut Window) -> Option<(BodyId, O
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), ROW * tracks.len() as f32), Sense::click_and_drag());
     response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Other, true, "tactics by fighter"));
-    let (lanes, (first, count)) = (rect.with_min_x(rect.left() + NAMES), window.0.unwrap_or((0.0, end)));
+    let (lanes, (first, count)) =
+        (rect.with_min_x(rect.left() + NAMES).with_max_x(rect.right() - 6.0), window.0.unwrap_or((0.0, end)));
     let x_of = |tick: u64| lanes.left() + lanes.width() * (tick as f32 - first) / count;
     let painter = ui.painter_at(lanes);
     for (row, &(id, track)) in tracks.iter().enumerate() {

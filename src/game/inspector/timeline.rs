@@ -59,10 +59,12 @@ fn words(live: &Live, moment: &Moment) -> Option<String> {
     })
 }
 
-fn show_strip(ui: &mut Ui, live: &mut Live) {
+/// `indent` lines it up with the rows.
+fn show_strip(ui: &mut Ui, live: &mut Live, indent: f32) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 34.0), Sense::click_and_drag());
     response.widget_info(|| egui::WidgetInfo::slider(true, live.tick as f64, "timeline"));
     let (painter, span, inner) = (ui.painter(), live.end().max(1) as f32, rect.shrink2(vec2(6.0, 0.0)));
+    let inner = inner.with_min_x(inner.left().max(rect.left() + indent));
     let x_of = |tick: u64| inner.left() + inner.width() * tick as f32 / span;
     painter.rect_filled(rect, 4.0, Color32::from_rgb(30, 36, 46));
     painter.rect_filled(rect.with_max_x(x_of(live.tick)), 4.0, Color32::from_rgb(46, 55, 70));
@@ -149,7 +151,7 @@ pub fn show(ui: &mut Ui, live: &mut Live) -> Option<Choice> {
             }
         });
     });
-    show_strip(ui, live);
+    show_strip(ui, live, if has_rows { super::rows::NAMES } else { 0.0 });
     has_rows.then(|| super::rows::show(ui, live));
     ui.data_mut(|data| data.insert_temp(key, has_rows));
     live.caveat.as_ref().inspect(|caveat| _ = ui.colored_label(theme::BAD, *caveat));

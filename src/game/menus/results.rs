@@ -50,7 +50,7 @@ fn show_map(ui: &mut Ui, live: &Live, chart: &Chart) {
         theme::key(ui, theme::PAPER, "you");
         kills(live)
             .into_iter()
-            .for_each(|(team, name, kills)| theme::key(ui, theme::of_team(team), &format!("{name}, {kills} kills")));
+            .for_each(|(team, name, kills)| theme::key(ui, theme::of_team(team), &format!("{name}, killed {kills}")));
     });
     ui.weak("Thick lines are trails, faint ones are shots, and crosses are deaths.");
 }

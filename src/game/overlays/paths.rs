@@ -22,8 +22,11 @@ pub fn plugin(app: &mut App) {
 fn draw_paths(live: Res<Live>, mut bold: Gizmos<Bold>, mut faint: Gizmos<Faint>) {
     let (Some(history), [ahead, behind, stop]) = (live.history(), KEYS.map(|(_, rgb)| rgb)) else { return };
     let path = |id| {
-        let rest = live.get::<NavAgent>(id).into_iter().flat_map(|agent| agent.path_ahead(0.5));
-        live.pose(id).map(|pose| pose.feet).into_iter().chain(rest).map(|point| above(point, 0.12))
+        let feet = live.pose(id).map(|pose| pose.feet).unwrap_or_default();
+        let rest: Vec<_> = live.get::<NavAgent>(id).into_iter().flat_map(|agent| agent.path_ahead(0.5)).collect();
+        // It begins at the last corner, which the body has left behind.
+        let passed = rest.windows(2).take_while(|pair| pair[1].distance(feet) < pair[0].distance(feet)).count();
+        [feet].into_iter().chain(rest.into_iter().skip(passed + 1)).map(|point| above(point, 0.12))
     };
     for (id, team, _) in live.fighters().filter(|(id, ..)| *id != live.followed).take(MAX_FIGHTERS) {
         faint.linestrip(path(id), colour(team_colour(team)).with_alpha(0.7));

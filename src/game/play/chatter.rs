@@ -68,7 +68,7 @@ fn announcement(tactic: &str) -> Option<&'static str> {
         "grenade" => "Grenade out",
         "smoke" => "Smoke out",
         "breach" => "Stacking up on the door",
-        "ambush" => "They're coming, get set",
+        "ambush" => "Looking for a place to catch them",
         "snipe" => "Finding a long shot",
         "retreat" => "Falling back",
         _ => return None,

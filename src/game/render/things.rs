@@ -52,8 +52,9 @@ fn sandbags(shapes: &mut Shapes) {
         let z = (f32::from(course) + 0.5) * high - Obstacle::HEIGHT_M as f32 / 2.0;
         let shade = 10 * ((course + bag) % 3);
         let coat = Coat::of([158 + shade, 140 + shade, 100 + shade]);
-        shapes.block([x, 0.0, z], [0.47, thick + 0.03, 0.7 * high], coat);
-        shapes.block([x, 0.0, z], [0.5, thick - 0.06, high], coat);
+        let rings = [(-0.55, 0.8), (-0.2, 1.0), (0.2, 1.0), (0.55, 0.8)]
+            .map(|(up, girth)| [up * high, 0.0, 0.27 * girth, 0.56 * thick * girth]);
+        shapes.lathe_in(Transform::from_xyz(x, 0.0, z), 8, &rings, coat);
     }
 }
 

@@ -3,6 +3,7 @@
 use super::*;
 use crate::ai::{Sentry, Skill, Soldier};
 use crate::game::sandbox::{Tool, Tools, Trials, Undo, save_scenario, show_unit};
+use crate::planning::MapSource;
 use crate::scenario::{Scenario, ScenarioSource};
 use crate::testing::at;
 use crate::world::BodyId;
@@ -35,7 +36,10 @@ fn a_units_skill_tactics_kit_and_brain_are_edited() {
 
 #[test]
 fn every_tool_is_undone_and_redone_in_turn_and_the_result_saves_as_a_mission() {
-    let (mut live, mut undo) = (live_at(30), Undo::default());
+    let source = ScenarioSource::from_text("squad", SQUAD)
+        .with_map(MapSource::from_bytes("drawn.map", village().text().into_bytes()));
+    let (mut live, mut undo) =
+        (Live::of_match(Scenario::load(source).unwrap(), 1, None).unwrap().at_tick(30).unwrap(), Undo::default());
     let text = |live: &Live| live.arrangement().unwrap().to_toml();
     let mut states = vec![text(&live)];
     let tools =

@@ -69,7 +69,7 @@ fn the_timeline_scrubs_both_ways_and_a_branch_drops_the_rest() {
     assert!(harness.state().live.followed == BodyId(2) && (150..200).contains(&harness.state().live.tick));
     harness.state_mut().live.followed = BodyId(0);
     click(&mut harness, "timeline");
-    assert!(harness.state().live.tick.abs_diff(200) < 3 && harness.state().live.end() == 400);
+    assert!(harness.state().live.tick.abs_diff(187) < 3 && harness.state().live.end() == 400);
     click(&mut harness, "Take over from here");
     click(&mut harness, "Branch here");
     let Desk { live, chosen, .. } = harness.state();
