@@ -102,7 +102,7 @@ def league() -> Figures:
     (pair,) = defilade(f"league soldier 'plain=soldier tactics={kept}' --seeds 100")["pairs"]
     yield Figure("league.md", "the soldier wins {} of 200", pair["wins"])
     scores = {each["tactic"]: each["score"] for each in defilade("league soldier --ablate all")["ablation"]}
-    yield Figure("league.md", "`ambush` ({:.2f}) and `dodge` ({:.2f})", scores["ambush"], scores["dodge"])
+    yield Figure("league.md", "only `ambush` ({:.2f})", scores["ambush"])
 
 
 @group

@@ -32,6 +32,7 @@ TRIALS: list[tuple[str, int, Callable[[dict[str, Any]], float]]] = [
     ("bound", 100, wins),
     ("defend", 200, wins),
     ("grenade", 200, wins),
+    ("dodge", 100, deaths),
     ("breach", 100, deaths),
     ("retreat", 200, lives),
     ("surrender", 50, deaths),

@@ -44,10 +44,15 @@ impl Arrangement<'_> {
         members.filter(|&(id, _)| !self.is_removed(id)).map(|(_, member)| member)
     }
 
-    /// Its place and facing. One who has fallen is put back where it began.
+    /// Its place and facing. One who has fallen, or who arrives later, is put back where it began.
     fn stand(&self, id: BodyId, body: &Body) -> (DVec3, f64) {
         let began = self.simulation.get::<SpawnRecord>(id).map(|it| (it.body_spec.feet, it.body_spec.yaw_rad));
-        let now = self.simulation.stage().snap(body.motion.feet).filter(|_| body.is_alive());
+        let is_moved = || self.is_edited(|edit| matches!(edit, Edit::Move(moved, ..) if moved == id));
+        let now = self
+            .simulation
+            .stage()
+            .snap(body.motion.feet)
+            .filter(|_| body.is_alive() && (is_moved() || !self.scenario.rules.arrives_later(id)));
         now.map(|place| (place.feet, body.aim.yaw_rad)).or(began).unwrap_or_default()
     }
 
@@ -122,7 +127,7 @@ impl Arrangement<'_> {
                 || self.kept_members().any(|member| member.is_called(name))
         };
         let mut spec = spec.clone();
-        for names in [&mut spec.target.value, &mut spec.brings.value].into_iter().flatten() {
+        for names in [&mut spec.target.value, &mut spec.brings.value, &mut spec.waves.value].into_iter().flatten() {
             names.retain(|name| is_there(&name.value));
         }
         let has_enemy = teams.len() > 1 || spec.kind.value != Some(ObjectiveKind::Eliminate);

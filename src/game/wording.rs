@@ -16,16 +16,23 @@ pub fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// What the followed body's side calls somebody. A friend whom the scenario only numbers gets a call sign.
-pub fn call_sign(live: &Live, id: BodyId) -> String {
+/// A fighter whom the scenario only numbers has a call sign, by its place in its team.
+pub fn given_sign(live: &Live, id: BodyId) -> Option<&'static str> {
     let (name, team) = (live.cast.name(id), live.cast.team(id));
     let rank = live.ids().take(id.index()).filter(|&other| live.cast.team(other) == team).count();
-    match CALL_SIGNS.get(rank).filter(|_| name.ends_with(|last: char| last.is_ascii_digit())) {
+    CALL_SIGNS
+        .get(rank)
+        .copied()
+        .filter(|_| team != Team::CIVILIAN && name.ends_with(|last: char| last.is_ascii_digit()))
+}
+
+/// What the followed body's side calls somebody.
+pub fn call_sign(live: &Live, id: BodyId) -> String {
+    match live.cast.team(id) {
         _ if id == live.followed => "You".to_owned(),
-        _ if team == Team::CIVILIAN => "A civilian".to_owned(),
-        _ if team != live.cast.team(live.followed) => "An enemy".to_owned(),
-        Some(&sign) => sign.to_owned(),
-        None => capitalised(name),
+        Team::CIVILIAN => "A civilian".to_owned(),
+        team if team != live.cast.team(live.followed) => "An enemy".to_owned(),
+        _ => capitalised(given_sign(live, id).unwrap_or(live.cast.name(id))),
     }
 }
 

@@ -9,13 +9,16 @@ use defilade_nav::random;
 use rand::RngExt;
 
 use super::ScenarioSource;
+
 use super::rules::MAX_TIME_LIMIT_S;
-use super::spec::{GroupSpec, ScenarioSpec};
+use super::spec::{GroupSpec, ItemKind, ItemSpec, ScenarioSpec};
 use crate::combat::Weapon;
+use crate::combat::kit::MAX_WEAPONS;
+
 use crate::combat::silhouette::Silhouette;
 use crate::planning::{Planner, Risk, RiskSettings, Stage, Threat};
 
-/// The player has these as well, to try.
+/// The player has these as well, to try. Those that it cannot carry lie at its spawn.
 const SPARE_WEAPONS: [&str; 9] = [
     "pistol",
     "smg",
@@ -85,12 +88,20 @@ pub fn range(stage: &Stage, enemies: usize, weapon: &Arc<Weapon>, settings: Risk
     let postings = (0..(48 / enemies.max(1)).max(1)).map(|_| draw_posts()).map(|posts| (gain(&posts), posts));
     let (_, posts) = postings.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
 
-    let spares = SPARE_WEAPONS.into_iter().filter(|name| *name != &*weapon.name);
+    let mut carried: Vec<&str> =
+        [&*weapon.name].into_iter().chain(SPARE_WEAPONS.into_iter().filter(|name| *name != &*weapon.name)).collect();
+    let lying = |name: &str| ItemSpec {
+        kind: ItemKind::Weapon.into(),
+        name: name.into(),
+        at: home.feet.into(),
+        ..ItemSpec::default()
+    };
+    let items = carried.split_off(MAX_WEAPONS.min(carried.len())).into_iter().map(lying).collect();
     let player = GroupSpec {
         name: "you".into(),
         brain: "idle".into(),
         spawn: home.feet.into(),
-        weapons: [&*weapon.name].into_iter().chain(spares).collect(),
+        weapons: carried.into_iter().collect(),
         endless_ammo: true.into(),
         bandages: 5.into(),
         ..GroupSpec::default()
@@ -124,5 +135,8 @@ pub fn range(stage: &Stage, enemies: usize, weapon: &Arc<Weapon>, settings: Risk
         ..GroupSpec::default()
     };
     let teams = [("blue", blue)].into_iter().chain((!posts.is_empty()).then_some(("orange", orange)));
-    ScenarioSource::from_spec("range", &ScenarioSpec::of_teams(teams).with_time_limit(MAX_TIME_LIMIT_S))
+    ScenarioSource::from_spec(
+        "range",
+        &ScenarioSpec { items, ..ScenarioSpec::of_teams(teams) }.with_time_limit(MAX_TIME_LIMIT_S),
+    )
 }

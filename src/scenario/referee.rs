@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy::ecs::prelude::*;
+use defilade_nav::clock::ticks;
 use serde::Serialize;
 
 use super::rules::{NO_WINNER, Objective, Rules, Story};
@@ -137,13 +138,37 @@ fn measure(objective: &Objective, team: Team, done: u64, roster: &Roster, bodies
     }
 }
 
+/// The one team that is furthest with its objectives, or among those has the most kills.
+fn leader(progress: &[Vec<Progress>], bodies: &Bodies) -> Option<Team> {
+    let standing = |(team, progress): (Team, &Vec<Progress>)| {
+        let share = progress
+            .iter()
+            .map(|it| (it.done as f64 / it.needed.max(1) as f64).min(1.0))
+            .fold(0.0, |sum, share| sum + share);
+        let kills: u32 = bodies.iter().filter(|(body, ..)| body.team == team).map(|(_, it, _)| it.score.kills).sum();
+        ((share.to_bits(), kills), team)
+    };
+    let mut standings: Vec<_> = (0..).map(Team).zip(progress).map(standing).collect();
+    standings.sort_by_key(|(standing, _)| *standing);
+    let (best, team) = standings.pop()?;
+    standings.last().is_none_or(|(next, _)| *next < best).then_some(team)
+}
+
 fn judge(clock: Res<Clock>, roster: Res<Roster>, mut referee: ResMut<Referee>, mut bodies: Bodies) {
     let Referee { rules, progress, outcome: outcome @ None } = &mut *referee else { return };
     let (mut winners, mut standing) = (smallvec::SmallVec::<[_; 4]>::new(), smallvec::SmallVec::<[_; 4]>::new());
-    for ((team, side), progress) in (0..).map(Team).zip(&rules.teams).zip(progress) {
+    for ((team, side), progress) in (0..).map(Team).zip(&rules.teams).zip(&mut *progress) {
         let open = side.objectives.iter().zip(&mut *progress).enumerate().filter(|(_, (_, it))| !it.is_met());
         for (index, (objective, progress)) in open.take(if side.is_in_order { 1 } else { usize::MAX }) {
             let (done, needed) = measure(objective, team, progress.done, &roster, &mut bodies);
+            for id in side.stories[index].waves.iter().filter(|_| done > progress.done) {
+                if let Ok((body, mut spawn_record, _)) = bodies.get_mut(roster.all[id.index()])
+                    && body.is_absent
+                    && done == ticks(spawn_record.body_spec.delay_s).clamp(1, needed)
+                {
+                    spawn_record.due_tick = Some(clock.tick);
+                }
+            }
             *progress = Progress { done, needed, met_tick: (done >= needed).then_some(clock.tick + 1) };
             for id in side.stories[index].brings.iter().filter(|_| progress.is_met()) {
                 if let Ok((body, mut spawn_record, _)) = bodies.get_mut(roster.all[id.index()])
@@ -188,7 +213,10 @@ fn judge(clock: Res<Clock>, roster: Res<Roster>, mut referee: ResMut<Referee>, m
         ([(_, reason), ..], _) => (Err(draw), *reason),
         ([], []) => (Err(if rules.teams.len() == 1 { defeat } else { draw }), Reason::LastStanding),
         ([], [(team, true)]) if rules.teams.len() > 1 => (Ok(*team), Reason::LastStanding),
-        _ if clock.tick + 1 >= rules.time_limit_ticks => (rules.winner_on_time.ok_or(timeout), Reason::Time),
+        _ if clock.tick + 1 >= rules.time_limit_ticks => {
+            let leader = rules.does_leader_win_on_time.then(|| leader(progress, &bodies)).flatten();
+            (leader.or(rules.winner_on_time).ok_or(timeout), Reason::Time)
+        }
         _ => return,
     };
     let label = winner.map_or_else(str::to_owned, |team| rules.teams[usize::from(team.0)].name.clone());

@@ -99,6 +99,8 @@ pub struct Story {
     pub hint: String,
     /// Those who arrive once it is met.
     pub brings: Vec<BodyId>,
+    /// Those who arrive once it has been held for their `delay_s`.
+    pub waves: Vec<BodyId>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -109,6 +111,7 @@ pub struct Rules {
     pub teams: Vec<Side>,
     pub time_limit_ticks: u64,
     pub winner_on_time: Option<Team>,
+    pub does_leader_win_on_time: bool,
     pub kill_limit: Option<u32>,
     /// The members that have a `delay_s`.
     pub delayed: Vec<BodyId>,
@@ -129,7 +132,10 @@ impl Rules {
 
     /// Whether a member is absent until an objective brings it.
     pub fn is_brought(&self, id: BodyId) -> bool {
-        self.teams.iter().flat_map(|side| &side.stories).any(|story| story.brings.contains(&id))
+        self.teams
+            .iter()
+            .flat_map(|side| &side.stories)
+            .any(|story| story.brings.contains(&id) || story.waves.contains(&id))
     }
 
     pub fn read(
@@ -170,6 +176,7 @@ impl Rules {
             rules.winner_on_time = limits.winner_on_time.choice("team", &teams)?;
             rules.time_limit_ticks =
                 ticks(limits.time_s.within(0.1..=MAX_TIME_LIMIT_S)?.unwrap_or(DEFAULT_TIME_LIMIT_S));
+            rules.does_leader_win_on_time = limits.leader_wins_on_time.or_default();
             rules.kill_limit = limits.kills.within(1..=1_000_000)?;
         }
         Ok(rules)
@@ -183,7 +190,7 @@ fn check_used(spec: &ObjectiveSpec, kind: ObjectiveKind) -> Result<()> {
         (spec.target.given(), &[Eliminate]),
         (spec.at.given().or(spec.radius_m.given()), &[Reach, Hold, Escort, Collect]),
         (spec.count.given(), &[Reach, Collect]),
-        (spec.time_s.given(), &[Hold]),
+        (spec.time_s.given().or(spec.waves.given()), &[Hold]),
         (spec.member.given(), &[Escort]),
         (spec.item.given(), &[Collect]),
     ];
@@ -218,6 +225,7 @@ impl Resolver<'_> {
             title: spec.title.name()?.unwrap_or(usual),
             hint: spec.hint.or_default(),
             brings: self.targets(spec.brings.items())?,
+            waves: self.targets(spec.waves.items())?,
         })
     }
 

@@ -24,7 +24,7 @@ pub enum SkirmishMode {
     OfTheMap,
     /// Putting the other side out of the fight, or with respawning, a number of kills.
     Eliminate,
-    /// Holding the middle of the map for longest.
+    /// Holding the middle of the map for long enough.
     Hold,
 }
 
@@ -191,7 +191,13 @@ impl Skirmish {
         }
         spec.description =
             format!("{goal} {}", if self.respawns { "The fallen come back." } else { "Nobody comes back." }).into();
-        spec.limits = LimitsSpec { time_s: 600.0.into(), kills: Located::new(kills), ..LimitsSpec::default() }.into();
+        spec.limits = LimitsSpec {
+            time_s: 600.0.into(),
+            kills: Located::new(kills),
+            leader_wins_on_time: true.into(),
+            ..LimitsSpec::default()
+        }
+        .into();
     }
 }
 

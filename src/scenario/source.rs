@@ -114,6 +114,12 @@ impl ScenarioSource {
         self.scenario.name == name
     }
 
+    /// Whether it is neither built in nor read from a file.
+    #[cfg(feature = "view")]
+    pub(crate) fn is_generated(&self) -> bool {
+        !Self::built_in().any(|name| self.is_called(name)) && !Path::new(&self.scenario.name).is_file()
+    }
+
     /// The scenario's own file and its map's, as far as they are files.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let map = self.map.iter().filter(|map| !MapSource::is_built_in(&map.name)).map(|map| map.name.as_str());

@@ -122,11 +122,12 @@ impl Scenario {
             }
         };
         let objectives = &self.rules.teams[usize::from(member.body_spec.team.0)].objectives;
-        // One who is freed has only to get away.
-        let escape = objectives
-            .iter()
-            .find(|it| member.is_captive && matches!(it, Objective::Escort { charge, .. } if *charge == id));
-        objectives.iter().map(|objective| duty(escape.unwrap_or(objective))).collect()
+        // One who is freed has only to get away, to each of its places in turn.
+        let is_escape =
+            |it: &&Objective| member.is_captive && matches!(it, Objective::Escort { charge, .. } if *charge == id);
+        let escape =
+            |index: usize| objectives[index..].iter().find(is_escape).or_else(|| objectives.iter().rfind(is_escape));
+        objectives.iter().enumerate().map(|(index, objective)| duty(escape(index).unwrap_or(objective))).collect()
     }
 
     /// A runner is told where each armed enemy starts, and with the `optimal` planner the rounds of those who patrol.

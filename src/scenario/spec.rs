@@ -41,6 +41,7 @@ pub type WrittenAt = Key<String>;
 pub struct LimitsSpec {
     pub time_s: Key<f64>,
     pub winner_on_time: Key<String>,
+    pub leader_wins_on_time: Key<bool>,
     pub kills: Key<u32>,
 }
 
@@ -208,6 +209,7 @@ pub struct ObjectiveSpec {
     pub title: Key<String>,
     pub hint: Key<String>,
     pub brings: List<String>,
+    pub waves: List<String>,
     pub target: List<String>,
     pub at: Key<Point>,
     pub radius_m: Key<f64>,

@@ -62,6 +62,8 @@ pub struct Squad {
     pub members: Vec<BodyId>,
     /// Whoever last gave an order leads.
     pub commander: Option<BodyId>,
+    /// Fixed while that one is in play, so that a loss puts nobody into the other pair's plan.
+    alpha: Option<Vec<BodyId>>,
     /// The leader's steps, the newest first.
     pub trail: VecDeque<Place>,
     pub heading: DVec2,
@@ -78,7 +80,20 @@ impl Squad {
 
     /// The leader goes with bravo.
     pub fn element(&self, id: BodyId) -> Element {
-        if (1..=self.members.len() / 2).contains(&self.rank(id)) { Element::Alpha } else { Element::Bravo }
+        let by_rank = || (1..=self.members.len() / 2).contains(&self.rank(id));
+        if self.alpha.as_ref().map_or_else(by_rank, |alpha| alpha.contains(&id)) {
+            Element::Alpha
+        } else {
+            Element::Bravo
+        }
+    }
+
+    /// For a member that is driven from outside, once it gives an order.
+    pub fn hand_command_to(&mut self, id: BodyId) {
+        if self.commander.replace(id) != Some(id) || self.alpha.is_none() {
+            self.alpha =
+                Some(self.members.iter().copied().filter(|&other| other != id).take(self.members.len() / 2).collect());
+        }
     }
 
     pub fn note_step(&mut self, place: Place, yaw_rad: f64) {
@@ -136,6 +151,9 @@ impl RadioNet {
             let Squad { members, commander, full_strength, .. } = &mut self.squads[status.squad];
             members.insert(if *commander == Some(status.id) { 0 } else { members.len() }, status.id);
             *full_strength = members.len().max(*full_strength);
+        }
+        for squad in &mut self.squads {
+            squad.alpha.take_if(|_| squad.members.first().copied() != squad.commander);
         }
     }
 }

@@ -58,9 +58,8 @@ fn is_called_on(knowledge: &Knowledge) -> bool {
             sound.kind == SoundKind::Voice && sound.tick == demand.tick && mind.range_m(sound.position) < WITHIN_M
         });
         let is_shaken = knowledge.resolve < Resolve::Steady || condition.health < 2.0 * BADLY_HURT;
-        let is_surprised =
-            !is_faced && !knowledge.has_heard_fire() && knowledge.room_m(knowledge.here.feet) > 0.5 * WITHIN_M;
-        is_near && (is_shaken || is_surprised || mind.body.hands.task().is_some())
+        let is_off_guard = !is_faced && !knowledge.has_heard_fire() || mind.body.hands.task().is_some();
+        is_near && (is_shaken || is_off_guard && knowledge.room_m(knowledge.here.feet) > 0.5 * WITHIN_M)
     })
 }
 

@@ -37,6 +37,28 @@ fn orders_are_carried_out_in_turn_and_each_waits_for_its_own_code() {
 }
 
 #[test]
+fn a_go_code_breaks_off_an_attack_and_a_loss_moves_nobody_to_the_other_pair() {
+    let stage = Sketch::room(40.0).with([28.0, 20.0, 0.0], [28.4, 40.0, 3.0]).stage();
+    let text = "teams.a = { count = 5, brain = 'soldier', weapons = [], spawn = [5, 5, 0] }
+        teams.b = { brain = 'idle', spawn = [35, 35, 0] }";
+    let mut simulation = scenario(&stage, text).start(1);
+    for phrase in ["alpha base of fire 35,35,0", "alpha on red move 5,30,0", "bravo hold"] {
+        say(&mut simulation, phrase, Medium::Radio);
+    }
+    play(&mut simulation, 1.0, |_| {});
+    simulation.get_mut::<Body>(BodyId(1)).unwrap().condition.health = 0.0;
+    play(&mut simulation, 1.0, |_| {});
+    let mut orders_after = |phrase| {
+        say(&mut simulation, phrase, Medium::Radio);
+        play(&mut simulation, 0.5, |_| {});
+        [2, 3, 4].map(|id| soldier(&simulation, id).directive().name())
+    };
+    assert_eq!(orders_after("go green"), ["base of fire", "hold", "hold"]);
+    assert_eq!(orders_after("go red"), ["move", "hold", "hold"]);
+    assert_eq!(orders_after("alpha engage"), ["engage", "hold", "hold"]);
+}
+
+#[test]
 fn a_soldier_holds_its_fire_until_it_is_told_to_open_it() {
     let text = "teams.a = { count = 2, brain = 'soldier', spawn = [5, 5, 0], facing_deg = 0 }
         teams.b = { brain = 'idle', spawn = [25, 5, 0] }";

@@ -210,7 +210,10 @@ fn show_percepts(ui: &mut Ui, live: &Live, body: &Body, percepts: &Percepts) {
 /// `show_editor` goes under its name.
 pub fn show(ui: &mut Ui, live: &mut Live, show_editor: impl FnOnce(&mut Ui, &Live)) -> Option<Choice> {
     let (id, team) = (live.followed, live.cast.team(live.followed));
-    ui.label(RichText::new(live.cast.name(id)).size(20.0).color(theme::of_team(team)));
+    let sign =
+        wording::given_sign(live, id).filter(|_| live.played.is_some_and(|played| live.cast.team(played) == team));
+    let name = live.cast.name(id).to_owned() + &sign.map(|sign| format!(", {sign}")).unwrap_or_default();
+    ui.label(RichText::new(name).size(20.0).color(theme::of_team(team)));
     let body = live.body()?.clone();
     if body.is_absent {
         ui.weak("It is not on the map. Click another.");

@@ -110,7 +110,10 @@ fn show_score(ui: &mut Ui, live: &Live, settings: &mut Settings) -> Option<Choic
     if live.is_practice() {
         ui.weak("A match that was edited, or played from two sides, sets no best score.");
     } else if is_won {
-        let best = settings.best_scores.entry(score_name(&rules.name, rules.difficulty.as_deref())).or_default();
+        // A generated scenario's name is shared by many maps.
+        let on_map = live.history()?.scenario.source.is_generated().then(|| format!(" on {}", live.stage.level.name));
+        let name = rules.name.clone() + &on_map.unwrap_or_default();
+        let best = settings.best_scores.entry(score_name(&name, rules.difficulty.as_deref())).or_default();
         *best = total(&items).max(*best);
         ui.weak(format!("Your best is {best}."));
     }

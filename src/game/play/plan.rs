@@ -19,10 +19,11 @@ pub const MAX_WAYPOINTS: usize = 12;
 /// An order that has a point, with the go-code on which the pair sets out for it.
 pub type Waypoint = (Option<GoCode>, Directive);
 
-/// The places to go by, from where the pair is, and the enemies.
-type Question = (Vec<DVec3>, Vec<Threat>);
+/// Where the pair is, its orders, and the enemies.
+type Question = (DVec3, Vec<Directive>, Vec<Threat>);
 
-/// The way to a waypoint.
+/// The way to a waypoint. It is empty for an order against an enemy, whose post the pair chooses for itself.
+#[derive(Default)]
 pub struct Leg {
     /// Each with whether a known enemy could hit a body there.
     pub points: Vec<(DVec3, bool)>,
@@ -57,9 +58,11 @@ fn known_threats(live: &Live) -> Vec<Threat> {
     threats.collect()
 }
 
-fn legs(stage: &Stage, ground: Option<Arc<Ground>>, stops: &[DVec3], threats: &[Threat]) -> Vec<Option<Leg>> {
-    let risk = Risk::new(stage, threats, RiskSettings::default()).on(ground.as_deref());
-    let leg = |ends: &[DVec3]| {
+fn legs(stage: &Stage, ground: Option<Arc<Ground>>, (mut from, orders, threats): Question) -> Vec<Option<Leg>> {
+    let risk = Risk::new(stage, &threats, RiskSettings::default()).on(ground.as_deref());
+    let leg = |order: Directive| {
+        let Some(to) = order.point().filter(|_| order.target().is_none()) else { return Some(Leg::default()) };
+        let ends = [std::mem::replace(&mut from, to), to];
         let route = Planner::Quartz.plan(&risk, stage.snap(ends[0])?, stage.snap(ends[1])?)?;
         let points = risk.checkpoints(&route).into_iter().map(|it| (it.at, it.hit_probability > 0.0));
         Some(Leg {
@@ -67,7 +70,7 @@ fn legs(stage: &Stage, ground: Option<Arc<Ground>>, stops: &[DVec3], threats: &[
             hit_probability: risk.forecast(&route).hit_probability,
         })
     };
-    stops.windows(2).map(leg).collect()
+    orders.into_iter().map(leg).collect()
 }
 
 impl PairPlan {
@@ -80,12 +83,12 @@ impl PairPlan {
     }
 
     pub fn forecast(&mut self, live: &Live, pair: Element) {
-        let points = self.waypoints.iter().filter_map(|(_, directive)| directive.point());
-        let stops = lead(live, pair).map(|(feet, _)| feet).into_iter().chain(points).collect();
+        let Some((feet, _)) = lead(live, pair) else { return };
+        let question = (feet, self.waypoints.iter().map(|&(_, order)| order).collect(), known_threats(live));
         let (stage, ground) =
             (live.stage.clone(), live.simulation().and_then(|it| it.world.resource::<Terrain>().ground.clone()));
-        let work = move |(stops, threats): Question| legs(&stage, ground, &stops, &threats);
-        if let Some(legs) = self.forecasting.poll((stops, known_threats(live)), live.is_still, work) {
+        let work = move |question| legs(&stage, ground, question);
+        if let Some(legs) = self.forecasting.poll(question, live.is_still, work) {
             self.legs = legs;
         }
     }

@@ -15,6 +15,7 @@ use crate::game::chart::{Chart, MapView};
 use crate::game::screens::Choice;
 use crate::game::settings::{Action, Settings};
 use crate::game::{Layer, Live, Screen, theme, wording};
+use crate::world::Obstacles;
 
 const PANEL: f32 = 250.0;
 const PAIR_COLOURS: [Color32; 2] = [Color32::from_rgb(110, 200, 255), Color32::from_rgb(216, 170, 255)];
@@ -117,14 +118,16 @@ impl TacticalMap {
     }
 
     fn draw_plans(&self, view: &MapView) {
-        for (plan, colour) in self.plans.iter().zip(PAIR_COLOURS) {
+        // The pairs' labels go on different sides, since both may be sent to one place.
+        let sides = [(-13.0, Align2::RIGHT_CENTER), (13.0, Align2::LEFT_CENTER)];
+        for ((plan, colour), (aside, anchor)) in self.plans.iter().zip(PAIR_COLOURS).zip(sides) {
             for step in plan.legs.iter().flatten().flat_map(|leg| leg.points.windows(2)) {
                 let (width, colour) = if step[0].1 { (4.0, theme::BAD) } else { (2.5, colour) };
                 view.line([step[0].0, step[1].0], width, colour);
             }
             for (index, &(code, directive)) in plan.waypoints.iter().enumerate() {
                 let Some(point) = directive.point() else { continue };
-                let risk = plan.legs.get(index).map(|leg| {
+                let risk = plan.legs.get(index).filter(|_| directive.target().is_none()).map(|leg| {
                     leg.as_ref().map_or("no way".to_owned(), |leg| format!("{:.0}%", 100.0 * leg.hit_probability))
                 });
                 let errand =
@@ -132,14 +135,7 @@ impl TacticalMap {
                 let words: Vec<String> =
                     [code.map(|code| format!("on {}", code.name())), errand, risk].into_iter().flatten().collect();
                 let tint = code.map_or(theme::PAPER, |code| CODE_COLOURS[code as usize]);
-                theme::plate(
-                    &view.painter,
-                    view.at(point) + vec2(13.0, 0.0),
-                    Align2::LEFT_CENTER,
-                    &words.join(" · "),
-                    12.0,
-                    tint,
-                );
+                theme::plate(&view.painter, view.at(point) + vec2(aside, 0.0), anchor, &words.join(" · "), 12.0, tint);
                 view.numbered(point, index + 1, colour);
             }
         }
@@ -176,6 +172,7 @@ impl TacticalMap {
         let slack_m = (half_m + 2.0 - 0.5 * self.span_m * DVec2::new(size.x.into(), size.y.into())).max(DVec2::ZERO);
         self.middle = self.middle.max(chart.origin + half_m - slack_m).min(chart.origin + half_m + slack_m);
         let view = chart.view(&painter, response.rect, self.middle, self.span_m);
+        draw_obstacles(&view, live);
         chart.draw_routes(&view);
         draw_enemies(&view, live);
         for point in waypoints(live) {
@@ -190,6 +187,14 @@ impl TacticalMap {
         self.point(&response, &view, live, chart);
         self.plans.iter_mut().zip(PAIRS).for_each(|(plan, pair)| plan.forecast(live, pair));
         is_done.then_some(Choice::Go(Screen::Playing))
+    }
+}
+
+fn draw_obstacles(view: &MapView, live: &Live) {
+    let obstacles = live.simulation().into_iter().flat_map(|it| it.world.resource::<Obstacles>().numbered());
+    for corners in obstacles.filter_map(|(_, obstacle)| obstacle.corners()) {
+        let outline = [0, 1, 3, 2].map(|index| view.at(corners[index]));
+        view.painter.add(egui::Shape::convex_polygon(outline.into(), theme::INK, Stroke::new(1.0, theme::INK)));
     }
 }
 

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 
-use super::character_meshes::{Outfit, Still, dress};
+use super::character_meshes::{Still, dress};
 use super::models::{Model, Models};
 use super::ragdolls::Corpses;
 use super::skeleton::{BONES, Bearing, Bones, sprawled};
@@ -15,7 +15,7 @@ use crate::game::camera::Viewpoint;
 use crate::game::lens::Lens;
 use crate::game::live::Live;
 use crate::replay::recording::{Mark, Pose};
-use crate::world::BodyId;
+use crate::world::{BodyId, Team};
 
 /// One who is smaller than this share of the window's height needs no joints.
 const JOINTED_SHARE: f32 = 0.025;
@@ -100,9 +100,11 @@ fn draw_figures(
     seen.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
     strides.0.iter_mut().for_each(|stride| stride.muzzle = None);
     for (rank, (share, id, pose)) in seen.drain(..).enumerate() {
-        let ((outfit, tint), frame, stride) =
-            (dress(id, live.cast.team(id)), frame_of(&pose), &mut strides.0[id.index()]);
-        let outfit = if is_hostage(id) { Outfit::Shirt } else { outfit };
+        let ((outfit, tint), frame, stride) = (
+            dress(id, if is_hostage(id) { Team::CIVILIAN } else { live.cast.team(id) }),
+            frame_of(&pose),
+            &mut strides.0[id.index()],
+        );
         let (bearing, is_near) =
             (bearing_of(&live, &pose, stride), rank < canvas.quality.jointed_figures() && share > JOINTED_SHARE);
         let bones: Bones = match (pose.health, corpses.bones(id), is_near) {

@@ -22,10 +22,13 @@ pub fn is_soldier(keys: &GroupSpec) -> bool {
     keys.brain.get().is_some_and(|brain| ["soldier", "militia"].iter().any(|it| brain.eq_ignore_ascii_case(it)))
 }
 
-/// Drops the keys that the new brain has no use for.
+/// Drops the keys that the new brain has no use for, and gives it its own skill and tactics.
 pub fn set_brain(keys: &mut GroupSpec, brain: &str) {
     keys.brain = brain.into();
     keys.take_runner_keys();
+    if !keys.captive.or_default() {
+        (keys.skill, keys.tactics) = Default::default();
+    }
     if !is_soldier(keys) {
         keys.take_soldier_keys();
         keys.route = Key::default();

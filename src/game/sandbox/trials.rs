@@ -72,7 +72,9 @@ impl Trials {
 
     fn show_tally(ui: &mut egui::Ui, tally: &Tally, scenario: &Scenario, chart: &Chart) {
         let done: u64 = tally.outcomes.values().sum();
-        ui.label(format!("{done} of {RUNS} played, of {} on average", theme::clock(tally.time_s / done.max(1) as f64)));
+        let length = (done > 0).then(|| format!(", of {} on average", theme::clock(tally.time_s / done as f64)));
+        ui.label(format!("{done} of {RUNS} played{}", length.unwrap_or_default()));
+        ui.weak("They are of the arrangement as it was when they began.");
         for (outcome, &count) in &tally.outcomes {
             let team = scenario.team(outcome, "").ok();
             let label = if team.is_some() { format!("{outcome} wins") } else { outcome.clone() };

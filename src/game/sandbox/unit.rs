@@ -10,7 +10,7 @@ use crate::scenario::spec::GroupSpec;
 use crate::world::SpawnRecord;
 
 const BRAINS: [&str; 5] = ["soldier", "militia", "baseline", "sentry", "idle"];
-const ARMOURS: [(&str, f64); 3] = [("none", 0.0), ("light", 50.0), ("heavy", 100.0)];
+const ARMOURS: [(&str, f64); 3] = [("none", 0.0), ("light", 40.0), ("heavy", 100.0)];
 
 /// Gives the name that was clicked.
 fn toggles<'a>(

@@ -94,3 +94,18 @@ fn a_win_sets_a_best_score_unless_the_match_was_edited() {
     };
     assert!(best(false).is_some_and(|score| score > 2000) && best(true).is_none());
 }
+
+#[test]
+fn every_kind_of_game_that_the_menu_offers_loads_and_runs() {
+    let known = crate::planning::Stage::load(&crate::planning::MapSource::open("harbour").unwrap()).unwrap().into();
+    let modes = [SkirmishMode::OfTheMap, SkirmishMode::Eliminate, SkirmishMode::Hold]
+        .into_iter()
+        .flat_map(|mode| [(mode, true), (mode, false)]);
+    let skirmishes = modes.map(|(mode, respawns)| {
+        Game::Skirmish("harbour".into(), Skirmish { mode, respawns, counts: [1, 16], ..Skirmish::default() })
+    });
+    for game in skirmishes.chain([Game::Sandbox("harbour".into()), Game::Scenario("patrol".into(), None)]) {
+        let (live, _) = game.clone().load(std::sync::Arc::clone(&known), 1).unwrap();
+        assert!(live.at_tick(30).unwrap().outcome().is_none(), "{game:?}");
+    }
+}

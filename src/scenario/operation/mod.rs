@@ -87,9 +87,12 @@ pub struct Operation {
 }
 
 impl Operation {
-    /// The name of its files, without an extension.
+    /// The name of its files, without an extension. No two towns share one.
     pub(crate) fn stem(&self) -> String {
-        format!("operation-{}", self.seed)
+        match self.size {
+            OperationSize::Medium => format!("operation-{}", self.seed),
+            size => format!("operation-{}-{}", self.seed, OperationSize::ALL[size as usize].0),
+        }
     }
 
     pub(crate) fn town(&self) -> MapSource {

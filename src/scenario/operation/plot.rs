@@ -22,7 +22,7 @@ use crate::scenario::spec::{
 const LEG_M: Range<f64> = 42.0..60.0;
 /// Reinforcements start this far from where they are bound.
 const ARRIVAL_M: Range<f64> = 45.0..65.0;
-const HOLD_S: f64 = 180.0;
+const HOLD_S: f64 = 150.0;
 const CHARGE: &str = "hostage";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -119,8 +119,8 @@ impl<'a> Plot<'a> {
         }
     }
 
-    /// They come from one side, out of sight, so long after the last objective is met.
-    fn reinforce(&mut self, count: usize, to: DVec3, side: DVec2, delay_s: f64) {
+    /// They come from one side, out of sight, after a delay. Gives their squad's name.
+    fn arrivals(&mut self, count: usize, to: DVec3, side: DVec2, delay_s: f64) -> String {
         let (sites, last, squad) = (self.sites, self.last(), format!("wave-{}", self.militia.len()));
         let merit = |feet: DVec3| {
             let is_seen = [to, last].into_iter().any(|from| sites.is_in_view(from, feet) || from.distance(feet) < 30.0);
@@ -129,6 +129,12 @@ impl<'a> Plot<'a> {
         let spawn = to_centimetre(sites.street(to, ARRIVAL_M, &mut self.rng, merit)).into();
         let wave = Self::walkers(&squad, count, &[to]);
         self.militia.push(GroupSpec { spawn, gait: Gait::Run.into(), delay_s: delay_s.into(), ..wave });
+        squad
+    }
+
+    /// The delay counts from when the last objective is met.
+    fn reinforce(&mut self, count: usize, to: DVec3, side: DVec2, delay_s: f64) {
+        let squad = self.arrivals(count, to, side, delay_s);
         self.objectives.last_mut().into_iter().for_each(|objective| objective.brings.push(squad.clone()));
     }
 
@@ -164,7 +170,9 @@ impl<'a> Plot<'a> {
         let second = self.sites.street(site, 18.0..28.0, &mut self.rng, &novelty);
         let third =
             self.sites.street(site, 18.0..28.0, &mut self.rng, |feet| novelty(feet) + feet.distance(second) / 40.0);
-        self.militia.push(Self::walkers("patrol", 5 + self.more, &[second, third, site]));
+        // One that searched or retreated would end as a last man hidden somewhere in the town.
+        let tactics = ["cover", "defend", "surrender", "dodge"].into_iter().collect();
+        self.militia.push(GroupSpec { tactics, ..Self::walkers("patrol", 5 + self.more, &[second, third, site]) });
         let objective = ObjectiveSpec {
             target: ["patrol"].into_iter().collect(),
             title: "Ambush the patrol".into(),
@@ -175,19 +183,20 @@ impl<'a> Plot<'a> {
     }
 
     fn hold(&mut self) -> (DVec3, ObjectiveSpec) {
-        const WAVES: [(usize, f64); 6] = [(2, 35.0), (3, 62.0), (3, 89.0), (3, 116.0), (4, 143.0), (4, 170.0)];
+        const WAVES: [(usize, f64); 6] = [(2, 3.0), (2, 27.0), (3, 51.0), (3, 75.0), (4, 99.0), (4, 123.0)];
         const TURN_RAD: f64 = 2.4;
         let (site, mut side) = (self.next_street(3.0), self.any_side());
         let mut posts = self.sites.posts_about(site, self.last(), 3, &mut self.rng);
         self.guards("square", posts.split_off(posts.len().min(1)), "old_rifle", 6.0);
         self.guards("square", posts, "old_machine_gun", 3.0);
-        for (count, delay_s) in WAVES {
+        let waves = WAVES.map(|(count, delay_s)| {
             side = side.rotate(DVec2::from_angle(TURN_RAD));
-            self.reinforce(count + self.more / 2, site, side, delay_s);
-        }
+            self.arrivals(count + self.more / 2, site, side, delay_s)
+        });
         let objective = ObjectiveSpec {
+            waves: waves.into_iter().collect(),
             at: to_centimetre(site).into(),
-            radius_m: 12.0.into(),
+            radius_m: 15.0.into(),
             time_s: HOLD_S.into(),
             title: "Take and hold the square".into(),
             hint: "They will come from several sides, and in greater numbers each time. Give each pair a side.".into(),
@@ -250,7 +259,7 @@ impl<'a> Plot<'a> {
         Ok(())
     }
 
-    /// First aid and rounds in the street by each objective.
+    /// First aid, rounds and armour in the street by each objective.
     fn supplies(&mut self, weapon: &str) -> List<ItemSpec> {
         let (sites, rng) = (self.sites, &mut self.rng);
         let mut beside = || -> Key<Points> {
@@ -266,7 +275,9 @@ impl<'a> Plot<'a> {
             at: beside(),
             ..ItemSpec::default()
         };
-        [health, ammo].into_iter().collect()
+        let armour =
+            ItemSpec { kind: ItemKind::Armour.into(), amount: 100.into(), at: beside(), ..ItemSpec::default() };
+        [health, ammo, armour].into_iter().collect()
     }
 }
 

@@ -71,6 +71,64 @@ fn a_member_respawns_away_from_an_enemy_who_camps_its_spawn() {
 }
 
 #[test]
+fn on_time_the_team_that_is_furthest_on_wins_if_the_limits_say_so() {
+    let outcome = |leader_wins: bool, held_x: f64| {
+        let text = format!(
+            "limits = {{ time_s = 1, leader_wins_on_time = {leader_wins} }}
+             teams.a = {{ brain = 'idle', spawn = [5, 5, 0] }}
+             teams.b = {{ brain = 'idle', spawn = [25, 5, 0], objectives = [{{ kind = 'hold', at = [{held_x}, 5, 0], time_s = 9 }}] }}"
+        );
+        let mut simulation = load(&Sketch::room(40.0), &text).unwrap().start(1);
+        run(&mut simulation, 1.1);
+        simulation.outcome().unwrap().label.clone()
+    };
+    assert_eq!([outcome(true, 25.0), outcome(true, 35.0), outcome(false, 25.0)], ["b", "timeout", "timeout"]);
+}
+
+#[test]
+fn an_enemy_behind_a_wall_keeps_nobody_captive() {
+    let text = "teams.a = { brain = 'idle', members = [{ captive = true, spawn = [8, 5, 0] }, { spawn = [6, 5, 0] }] }
+        teams.b = { brain = 'idle', spawn = [13, 5, 0] }";
+    let is_freed = |sketch: Sketch| {
+        let mut simulation = load(&sketch, text).unwrap().start(1);
+        run(&mut simulation, 0.5);
+        simulation.get::<Body>(BodyId(0)).unwrap().is_in_play()
+    };
+    assert_eq!(
+        [Sketch::room(20.0), Sketch::room(20.0).with([10.0, 0.0, 0.0], [10.3, 15.0, 3.0])].map(is_freed),
+        [false, true]
+    );
+}
+
+#[test]
+fn a_wave_comes_by_the_time_that_has_been_held() {
+    let text = "teams.a = { brain = 'idle', spawn = [5, 5, 0], objectives = [{ kind = 'hold', at = [20, 5, 0], time_s = 9, waves = 'b' }] }
+        teams.b = { brain = 'idle', spawn = [35, 35, 0], delay_s = 2 }";
+    let mut simulation = load(&Sketch::room(40.0), text).unwrap().start(1);
+    let mut has_come_after = |x: f64, time_s| {
+        simulation.apply(Input::Edit(Edit::Move(BodyId(0), at(x, 5.0, 0.0), 0.0)));
+        run(&mut simulation, time_s);
+        simulation.get::<Body>(BodyId(1)).unwrap().is_in_play()
+    };
+    assert_eq!(
+        [(5.0, 3.0), (20.0, 1.5), (5.0, 3.0), (20.0, 0.7)].map(|(x, time_s)| has_come_after(x, time_s)),
+        [false, false, false, true]
+    );
+}
+
+#[test]
+fn a_freed_captive_is_escorted_to_each_of_its_places_in_turn() {
+    let text = "[teams.a]
+        brain = 'soldier'
+        in_order = true
+        members = [{ count = 2, spawn = [5, 5, 0] }, { name = 'her', captive = true, weapons = [], spawn = [10, 5, 0] }]
+        objectives = [{ kind = 'escort', member = 'her', at = [20, 5, 0] }, { kind = 'escort', member = 'her', at = [50, 50, 0], radius_m = 1 }]";
+    let mut simulation = load(&Sketch::room(60.0), text).unwrap().start(1);
+    run(&mut simulation, 60.0);
+    assert_eq!(simulation.outcome().map(|outcome| outcome.label.as_str()), Some("a"));
+}
+
+#[test]
 fn sandbags_hide_one_who_kneels_but_not_one_who_stands() {
     let text = "obstacles = [{ kind = 'sandbags', at = [[10, 2, 0], [10, 8, 0]] }]\nteams.a = { brain = 'idle', spawn = [5, 5, 0] }";
     let simulation = load(&Sketch::room(20.0), text).unwrap().start(1);

@@ -60,14 +60,20 @@ impl Orders {
         has_room
     }
 
-    /// Frees the first order that waits for a go-code, even if others are still before it.
+    /// Frees the first order that waits for a go-code, even if others are still before it. It breaks off an attack.
     pub fn release(&mut self, code: GoCode) {
+        if self.directive.target().is_some() && self.queue.front().is_some_and(|(awaited, _)| *awaited == Some(code)) {
+            self.directive = Directive::Engage;
+        }
         self.queue.iter_mut().find(|(awaited, _)| *awaited == Some(code)).into_iter().for_each(|next| next.0 = None);
     }
 
-    /// The next order, once it is due. An order with a point ends in one to hold, and the others never end.
-    pub fn take_next(&mut self) -> Option<Directive> {
-        let is_due = self.directive.point().is_none() && matches!(self.queue.front(), Some((None, _)));
+    /// The next order, once it is due. Going somewhere ends in an order to hold, and an attack ends with its target.
+    pub fn take_next(&mut self, memory: &EnemyMemory) -> Option<Directive> {
+        const TARGET_M: f64 = 10.0;
+        let is_gone = |at: DVec3| memory.foes.iter().all(|foe| foe.is_lost || foe.feet.distance(at) > TARGET_M);
+        let is_done = || self.directive.point().is_none() || self.directive.target().is_some_and(is_gone);
+        let is_due = matches!(self.queue.front(), Some((None, _))) && is_done();
         is_due.then(|| self.queue.pop_front())?.map(|(_, directive)| directive)
     }
 

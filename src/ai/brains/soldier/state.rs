@@ -285,7 +285,7 @@ impl Soldier {
             self.tell(news);
         }
         self.read_messages(mind, memory, net, journal);
-        if let Some(next) = self.orders.take_next() {
+        if let Some(next) = self.orders.take_next(memory) {
             self.obey(next, mind, memory);
         }
         let task = net.squads[self.squad()].task;

@@ -146,7 +146,7 @@ pub fn transmit(roster: Res<Roster>, mut net: ResMut<RadioNet>, mut soldiers: Qu
         match &command.say {
             None => command.say = soldier.next_speech(),
             Some(speech) if Call::parse(&speech.phrase).and_then(Call::addressee).is_some() => {
-                squads[status.squad].commander = Some(status.id);
+                squads[status.squad].hand_command_to(status.id);
             }
             Some(_) => {}
         }
