@@ -17,6 +17,7 @@ const RELAXED_M: f64 = 60.0;
 const BOUND_M: f64 = 12.0;
 /// An enemy who has kept its place this long is worth flanking.
 const DUG_IN_S: f64 = 5.0;
+const LOOK_ABOUT_S: f64 = 15.0;
 
 type Orders = SmallVec<[(Element, Directive); 2]>;
 
@@ -68,13 +69,27 @@ fn likely_building(knowledge: &Knowledge) -> Option<DVec3> {
     buildings.into_values().find(|&(share, lead, _)| share > 0.5 && lead > 0).map(|(.., point)| point)
 }
 
+/// A point in the building in which those whom it is now to eliminate were posted, if they were in one.
+fn targets_building(knowledge: &Knowledge) -> Option<DVec3> {
+    let posts = knowledge.brief.targets.get(knowledge.mind.percepts.objectives_met.trailing_ones() as usize)?;
+    posts.iter().find(|post| knowledge.stage().building_of(post.area).is_some()).map(|post| post.feet)
+}
+
 impl Leading {
     fn wanted(&self, knowledge: &Knowledge) -> Manoeuvre {
         let Some(foe) = knowledge.quarry() else {
             return match self.drill {
                 _ if !knowledge.searches() => Manoeuvre::Travel,
                 Manoeuvre::Clear(_) if knowledge.directive.clears() => self.drill,
-                _ => likely_building(knowledge).map_or(Manoeuvre::Search, Manoeuvre::Clear),
+                // A building that has just been cleared is not cleared again until they have looked about it.
+                Manoeuvre::Clear(point) if targets_building(knowledge) == Some(point) => Manoeuvre::Search,
+                _ => {
+                    let has_looked =
+                        self.drill != Manoeuvre::Search || knowledge.since_s(self.since_tick) > LOOK_ABOUT_S;
+                    let point =
+                        targets_building(knowledge).filter(|_| has_looked).or_else(|| likely_building(knowledge));
+                    point.map_or(Manoeuvre::Search, Manoeuvre::Clear)
+                }
             };
         };
         let (age_s, allows) = (knowledge.since_s(self.since_tick), |name| knowledge.brief.allows(name));
