@@ -8,7 +8,23 @@ from typing import Any
 from figure import ROOT, Figure, Figures, group
 from programs import defilade
 
-ALL = "cover scoot ambush flank snipe defend suppress search retreat surrender grenade dodge smoke breach bound".split()
+ALL = [
+    "cover",
+    "scoot",
+    "ambush",
+    "flank",
+    "snipe",
+    "defend",
+    "suppress",
+    "search",
+    "retreat",
+    "surrender",
+    "grenade",
+    "dodge",
+    "smoke",
+    "breach",
+    "bound",
+]
 FOLDER = "examples/scenarios/worth"
 
 
@@ -60,4 +76,9 @@ def hunts() -> Figures:
     for level in ("harbour", "oldtown"):
         runs = defilade(f"run {FOLDER}/search.toml --runs 50 --set map={level} --set limits.time_s=300")["runs"]
         median_s = statistics.median(run["ticks"] for run in runs) / 60
-        yield Figure("tactics.md", "in {:.0f} of 50 matches on `" + level + "`, with a median of {:.0f} s", sum(map(wins, runs)), median_s)
+        yield Figure(
+            "tactics.md",
+            "in {:.0f} of 50 matches on `" + level + "`, with a median of {:.0f} s",
+            sum(map(wins, runs)),
+            median_s,
+        )
