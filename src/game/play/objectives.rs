@@ -122,7 +122,18 @@ pub fn draw_list(painter: &Painter, corner: Pos2, live: &Live) {
             theme::PAPER,
         );
         let state = match objective {
-            Objective::Hold { ticks, .. } => theme::clock(seconds(ticks - progress.done.min(*ticks))),
+            Objective::Hold { ticks, spot } => {
+                let is_in = |is_own| {
+                    live.fighters()
+                        .any(|(_, own, it)| (own == team) == is_own && !it.has_surrendered && spot.holds(it.feet))
+                };
+                // Otherwise nothing would tell why the clock has stopped.
+                if is_in(true) && is_in(false) {
+                    "contested".to_owned()
+                } else {
+                    theme::clock(seconds(ticks - progress.done.min(*ticks)))
+                }
+            }
             _ if progress.needed > 1 => format!("{} / {}", progress.done, progress.needed),
             _ => String::new(),
         };
