@@ -18,6 +18,7 @@ __all__ = [
     "Snapshot",
     "check_weapon",
     "generate",
+    "league",
     "main",
     "run",
     "trial",

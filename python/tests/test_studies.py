@@ -228,7 +228,7 @@ import sys
 from defilade.client import Client
 with Client(sys.argv[-1]) as client:
     for percepts in client:
-        if percepts["agent"]["health"] <= 0 or sys.argv[1] == "early" and percepts["tick"] > 30:
+        if percepts["agent"]["condition"]["health"] <= 0 or sys.argv[1] == "early" and percepts["agent"]["tick"] > 30:
             break
 """
 
