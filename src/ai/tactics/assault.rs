@@ -20,7 +20,7 @@ pub struct Assault {
 }
 
 fn appeal(knowledge: &Knowledge) -> Option<f64> {
-    let foe = knowledge.quarry()?;
+    let foe = knowledge.quarry().filter(|_| knowledge.can_fight())?;
     let is_set = knowledge.is_posted() || knowledge.current_tactic == Some("defend");
     if foe.is_in_view && knowledge.mind.range_m(foe.feet) < POINT_BLANK_M && !is_set {
         Some(knowledge.because(0.8, "an enemy is at close quarters"))
@@ -28,7 +28,7 @@ fn appeal(knowledge: &Knowledge) -> Option<f64> {
         Some(knowledge.because(0.35, "an enemy is in view"))
     } else {
         let is_free = knowledge.leash.is_none() && !matches!(knowledge.directive, Directive::Follow(_));
-        (is_free && knowledge.can_fight()).then(|| knowledge.because(0.25, "it knows of an enemy"))
+        is_free.then(|| knowledge.because(0.25, "it knows of an enemy"))
     }
 }
 

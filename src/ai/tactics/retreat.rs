@@ -108,7 +108,9 @@ impl Withdrawal {
         }
         let is_found = knowledge.enemies().any(|foe| foe.is_in_view);
         let is_routed = knowledge.resolve == Resolve::Routed;
-        let rest_s = if knowledge.can_fight() && !is_routed { REST_S } else { 10.0 * REST_S };
+        // One who is being escorted goes on as soon as the fight is over.
+        let is_wanted = knowledge.can_fight() || !knowledge.hunts && !knowledge.is_in_contact();
+        let rest_s = if is_wanted && !is_routed { REST_S } else { 10.0 * REST_S };
         match self.arrived_tick {
             None if knowledge.is_cut_off => None,
             None => {

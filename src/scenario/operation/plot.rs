@@ -322,7 +322,7 @@ pub fn draw(operation: &Operation, stage: &Stage, mut shared: ScenarioSpec) -> R
     members.extend(plot.charge.map(|feet| GroupSpec {
         name: CHARGE.into(),
         captive: true.into(),
-        tactics: Vec::new().into(),
+        tactics: ["retreat", "dodge"].into_iter().collect(),
         weapons: Vec::new().into(),
         spawn: to_centimetre(feet).into(),
         ..GroupSpec::default()
