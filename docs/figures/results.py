@@ -141,11 +141,9 @@ def crowds() -> Figures:
     yield Figure("crowds.md", "| 0 | {:.0f} s | {:.0f} s |", *both(0, "arrival_s"))
     for count in (228, 1000, 5000):
         steps = [rounded(each, 3) for each in both(count, "civilian_steps_per_s")]
-        yield Figure(
-            "crowds.md", f"| {count:,} |" + " {:.0f} s | {:.0f} s | {} | {} |", *both(count, "arrival_s"), *steps
-        )
-    millions = [each / 1e6 for each in both(0, "squad_steps")]
-    yield Figure("crowds.md", "takes {:.1f} million steps with `quartz`, and {:.1f} million", *millions)
+        times = ["never" if each is None else f"{each:.0f} s" for each in both(count, "arrival_s")]
+        yield Figure("crowds.md", f"| {count:,} |" + " {} |" * 4, *times, *steps, after="| Civilians |")
+    yield Figure("crowds.md", "takes {:.1f} million steps with `flat`", both(0, "squad_steps")[1] / 1e6)
     printed = test("two_crowds_of_fifty", "the_soak_on_metro")
     quickest, _, _, _, slowest, _ = numbers(printed, "quickest")
     yield Figure("crowds.md", "100 seeds, in {:.0f} to {:.0f} s.", quickest, slowest)
