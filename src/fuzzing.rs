@@ -3,10 +3,12 @@
 use std::sync::{Arc, LazyLock};
 
 use defilade_formats::files;
+use defilade_nav::collision::Bounds;
 
 use crate::combat::Armoury;
 use crate::experiments;
 use crate::experiments::routes::RouteFile;
+use crate::planning::stage::Format;
 use crate::planning::{MapSource, Stage};
 use crate::replay::recording::fuzzing as recording;
 use crate::scenario::{Scenario, ScenarioSource};
@@ -16,12 +18,15 @@ use crate::server::{QuagentConfig, fuzzing as link};
 pub type Target = (&'static str, fn(&[u8]), &'static [&'static str]);
 
 /// Seeds are named from the repository's root.
-pub const TARGETS: [Target; 8] = [
+pub const TARGETS: [Target; 11] = [
     (
         "map",
         map,
         &["tests/samples/area-map-1.xml", "fuzz/seeds/yard.map", "fuzz/seeds/grid.map", "fuzz/seeds/slab.bsp"],
     ),
+    ("compiled", map, &["fuzz/seeds/quake.bsp", "fuzz/seeds/bsp2.bsp", "fuzz/seeds/quake-2.bsp"]),
+    ("mesh", mesh, &["fuzz/seeds/yard.obj", "fuzz/seeds/yard.gltf", "fuzz/seeds/yard.glb"]),
+    ("bake", bake, &["tests/samples/bake-1.nav"]),
     ("scenario", scenario, &["fuzz/seeds/yard.toml"]),
     ("recording", recording::open, &["fuzz/seeds/track.bin"]),
     (
@@ -59,15 +64,28 @@ pub(crate) fn in_files(names: &[&str], bytes: &[u8], work: impl FnOnce(&std::pat
     work(folder.path());
 }
 
-fn map(bytes: &[u8]) {
-    let source = MapSource::from_bytes("fuzz.map", bytes.to_vec());
+fn load(source: &MapSource) {
     // A vast floor is slow to cut into areas, and no fault.
-    let is_vast = |level: &defilade_nav::level::Level| {
-        (level.space.bounds().max - level.space.bounds().min).max_element() > 200.0
+    let bounds = match source.parse() {
+        Ok(Format::Brushes(level)) => level.space.bounds(),
+        Ok(Format::Mesh(model)) => Bounds::around(model.mesh.vertices),
+        _ => Bounds::EMPTY,
     };
-    if !matches!(source.parse(), Ok(crate::planning::stage::Format::Brushes(level)) if is_vast(&level)) {
-        _ = Stage::load(&source);
+    if bounds.size().max_element() <= 200.0 {
+        _ = Stage::load(source);
     }
+}
+
+fn map(bytes: &[u8]) {
+    load(&MapSource::from_bytes("fuzz.map", bytes.to_vec()));
+}
+
+fn mesh(bytes: &[u8]) {
+    ["fuzz.obj", "fuzz.gltf"].into_iter().for_each(|name| load(&MapSource::from_bytes(name, bytes.to_vec())));
+}
+
+fn bake(bytes: &[u8]) {
+    crate::planning::stage::bake::open("fuzz.nav", bytes.to_vec()).iter().for_each(load);
 }
 
 fn scenario(bytes: &[u8]) {
@@ -117,7 +135,9 @@ mod tests {
 
     #[test]
     fn the_seeds_are_sound_so_that_their_mutants_reach_far() {
-        for path in TARGETS[0].2.iter().map(|seed| format!("{}/{seed}", env!("CARGO_MANIFEST_DIR"))) {
+        for path in
+            TARGETS[..4].iter().flat_map(|target| target.2).map(|seed| format!("{}/{seed}", env!("CARGO_MANIFEST_DIR")))
+        {
             Stage::load(&MapSource::open(path).unwrap()).unwrap();
         }
         in_yard(include_str!("../fuzz/seeds/yard.toml").to_owned()).unwrap();

@@ -175,3 +175,19 @@ pub fn special_ways() -> Vec<(&'static str, Sketch, DVec3)> {
         ),
     ]
 }
+
+/// The length of the shortest route between two points, if both are on the navmesh and a route joins them.
+pub fn length_m(stage: &Stage, from: DVec3, to: DVec3) -> Option<f64> {
+    stage.nav.shortest_route(stage.snap(from)?, stage.snap(to)?).map(|route| route.length_m())
+}
+
+/// Sends simulated bodies on some random trips, which must all arrive.
+pub fn assert_walkable(stage: &Arc<Stage>, trips: u64) {
+    let failed = crate::map_validation::walk(stage, trips, 1, || {}).failed;
+    assert!(failed.is_empty(), "{failed:?}");
+}
+
+/// A file among the fuzzers' seeds.
+pub fn seed(name: &str) -> MapSource {
+    MapSource::open(format!("{}/fuzz/seeds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}

@@ -50,5 +50,5 @@ def mission() -> Figures:
 @group
 def operations() -> Figures:
     with tempfile.TemporaryDirectory() as folder:
-        files = [defilade(f"operation --seed {seed} --to {folder}")["file"] for seed in range(101, 201)]
-        yield row("Operations 101 to 200", files)
+        files = [defilade(f"operation --seed {seed} --to {folder}")["file"] for seed in range(201, 301)]
+        yield row("Operations 201 to 300", files)

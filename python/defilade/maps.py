@@ -1,7 +1,7 @@
 """Maps, and planning on them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypedDict, Unpack
 
@@ -38,6 +38,23 @@ class Route(Tradeoff):
     """Each jump, ladder, lift and so on, with its ``action`` and where it is ``at``."""
     frontier: list[Tradeoff] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
+    is_partial: bool = False
+    """Whether it ends short of the goal."""
+
+
+class Agent(TypedDict, total=False):
+    """The agent that a navmesh is built for. What is left out is as for a human."""
+
+    radius_m: float
+    height_m: float
+    crouch_height_m: float
+    step_m: float
+    slope_deg: float
+    climb_m: float
+    drop_m: float
+    leap_m: float
+    climbs_ladders: bool
+    swims: bool
 
 
 class Armed(NamedTuple):
@@ -107,9 +124,11 @@ def _with_array(route: Record) -> Record:
 class Map:
     """A map file, ``FILE.pk3:NAME``, or a built-in name such as ``harbour``. Space is in metres with Z up."""
 
-    def __init__(self, source: FilePath, units_per_metre: float | None = None) -> None:
+    def __init__(
+        self, source: FilePath, units_per_metre: float | None = None, up: str | None = None, agent: Agent | None = None
+    ) -> None:
         self.source = os.fspath(source)
-        self._map = _native.Map(self.source, units_per_metre)
+        self._map = _native.Map(self.source, units_per_metre, up, plain(agent))
         self.warnings = self._map.warnings()
 
     @classmethod
@@ -121,6 +140,10 @@ class Map:
     def export(self, to: FilePath, force: bool = False) -> None:
         """Writes areas as ``.xml``, solid faces as ``.obj`` or a plan view as ``.svg``."""
         self._map.export(_output(to, force, self.source))
+
+    def bake(self, to: FilePath, force: bool = False) -> None:
+        """Writes a ``.nav`` file: the map with all that is derived from it, which opens at once."""
+        self._map.bake(_output(to, force, self.source))
 
     def place(self, point: Point) -> NDArray[np.float64]:
         """Where a body would stand. The error for a point on no floor says why."""
@@ -147,6 +170,9 @@ class Map:
         max_length_ratio: float | None = None,
         frontier: bool = False,
         words: bool = False,
+        avoid: Iterable[str] = (),
+        costs: Mapping[str, float] | None = None,
+        partial: bool = False,
         checkpoint_m: float = 1,
         grid_m: float = 1,
         refinements: int = 400,
@@ -159,6 +185,8 @@ class Map:
             "max_length_ratio": max_length_ratio,
             "frontier": frontier,
             "words": words,
+            "avoid": listed(avoid),
+            "partial": partial,
             "settings": {
                 "risk_vs_time": number("risk", risk),
                 "checkpoint_m": checkpoint_m,
@@ -167,7 +195,9 @@ class Map:
             },
             "conditions": against,
         }
-        found = self._map.plan([point("start", start), point("goal", goal)], plain(request), weapons)
+        # A cost may be infinite, which no other number may.
+        request = {**plain(request), "costs": {name: float(cost) for name, cost in (costs or {}).items()}}
+        found = self._map.plan([point("start", start), point("goal", goal)], request, weapons)
         if found is None:
             return None
         tradeoffs = [Tradeoff(**_with_array(route)) for route in found.pop("frontier", [])]

@@ -52,6 +52,7 @@ class TrialOptions(TypedDict, total=False):
     tactics: Iterable[str]
     briefing: Literal["starts", "everything"]
     units_per_metre: float
+    up: str
     out: FilePath
     restart: bool
     force: bool
@@ -70,6 +71,7 @@ class RunOptions(TypedDict, total=False):
     set: Iterable[str]
     weapons: FilePath
     units_per_metre: float
+    up: str
     threads: int
 
 
@@ -165,6 +167,7 @@ def run(
         "set": _listed(request.pop("set", [])),
         "weapons": request.pop("weapons", None),
         "units_per_metre": request.pop("units_per_metre", None),
+        "up": request.pop("up", None),
     }
     return list(_native.run({"scenario": played, **request}, threads)["runs"])
 

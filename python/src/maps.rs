@@ -13,6 +13,7 @@ type Value<'py> = Bound<'py, PyAny>;
 
 #[pyclass(frozen, module = "defilade._native")]
 pub struct Map {
+    source: MapSource,
     stage: Arc<Stage>,
 }
 
@@ -41,11 +42,21 @@ pub fn generate(style: &Value, size_m: f64, seed: &Value, to: &Value) -> PyResul
 #[pymethods]
 impl Map {
     #[new]
-    fn new(python: Python, source: &str, units_per_metre: Option<f64>) -> PyResult<Self> {
+    fn new(source: &str, units_per_metre: Option<f64>, up: &Value, agent: &Value) -> PyResult<Self> {
+        let (python, up, agent) = (up.py(), from_python(up)?, from_python(agent)?);
         loading(python, || {
-            let source = units_per_metre.into_iter().fold(MapSource::open(source)?, MapSource::with_units_per_metre);
-            Ok(Self { stage: Stage::load(&source)?.into() })
+            let source = MapSource::open(source)?.with_axes(units_per_metre, up)?;
+            let stage = match agent {
+                Some(agent) => Stage::load_for(&source, agent)?,
+                None => Stage::load(&source)?,
+            };
+            Ok(Self { source, stage: stage.into() })
         })
+    }
+
+    fn bake(&self, to: &Value) -> PyResult<()> {
+        let file: OutputFile = from_python(to)?;
+        loading(to.py(), || export::bake_file(&self.stage, &self.source, &file))
     }
 
     fn warnings(&self) -> Vec<String> {

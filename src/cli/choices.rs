@@ -1,7 +1,9 @@
 //! Flags that take one of a library type's values, with the help for each.
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use defilade_formats::mesh::Up;
 use defilade_formats::town::Style;
+use defilade_nav::mesh::Action;
 
 use crate::experiments::Study;
 use crate::experiments::tactics::{Briefing, Drill};
@@ -60,5 +62,25 @@ pub fn study() -> impl TypedValueParser<Value = Study> {
         ("crowd", Study::Crowd, "A squad crosses the map among civilians, with Quartz and with flat A*"),
         ("tactics", Study::Tactics, "Cover, flank, shoot-and-scoot and ambush, each against a straight attack"),
         ("forage", Study::Forage, "A random walker and wall followers pick up items, with one seed for each run"),
+    ])
+}
+
+pub fn up() -> impl TypedValueParser<Value = Up> {
+    one_of(&[("y", Up::Y, "As in glTF, and most OBJ files"), ("z", Up::Z, "As in Defilade itself")])
+}
+
+pub fn avoidable() -> impl TypedValueParser<Value = Action> {
+    one_of(&[
+        ("crouch", Action::Crouch, "Places too low to stand in"),
+        ("door", Action::Door, "Doors"),
+        ("jump", Action::Jump, "Climbs onto ledges"),
+        ("fall", Action::Fall, "Drops off ledges"),
+        ("leap", Action::Leap, "Jumps across gaps"),
+        ("ladder", Action::Ladder, "Ladders"),
+        ("lift", Action::Lift, "Lifts"),
+        ("teleport", Action::Teleport, "Teleporters"),
+        ("pad", Action::Pad, "Jump pads"),
+        ("swim", Action::Swim, "Water too deep to wade"),
+        ("break", Action::Break, "Breakables"),
     ])
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::conditions::{ConditionFlags, with_flag_names};
-use super::flags::{Force, Scale};
+use super::flags::{Build, Force};
 use super::output::{Failure, Output};
 use super::{Answer, map_files};
 use crate::export;
@@ -25,11 +25,11 @@ pub struct Flags {
     #[command(flatten)]
     force: Force,
     #[command(flatten)]
-    scale: Scale,
+    build: Build,
 }
 
-pub fn run(Flags { map, to, cell_m, conditions, force, scale }: Flags, output: &mut Output) -> Result<Answer, Failure> {
-    let stage = scale.load(&map)?;
+pub fn run(Flags { map, to, cell_m, conditions, force, build }: Flags, output: &mut Output) -> Result<Answer, Failure> {
+    let stage = build.load(&map)?;
     let file = force.file(&to, conditions.weapons.weapons.iter().cloned().chain([map]));
     export::exposure_file(&stage, &conditions.parse(&stage)?, cell_m, &file).map_err(with_flag_names)?;
     map_files::announce(&to, output)

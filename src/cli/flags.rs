@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use clap::Args;
 use defilade_formats::files::Destination;
+use defilade_formats::mesh::Up;
 use defilade_formats::{Error, Result};
+use defilade_nav::agent::AgentProfile;
 
-use super::output::build;
+use super::output::{build, build_for};
 use crate::combat::Armoury;
 use crate::export::OutputFile;
 use crate::planning::{MapSource, RiskSettings, Stage};
@@ -26,19 +28,58 @@ pub fn between(least: f64, most: f64) -> impl Fn(&str) -> std::result::Result<f6
 
 #[derive(Args)]
 pub struct Scale {
-    /// The map's units to the metre [default: worldspawn's _units_per_metre, or 32]
+    /// The map's units to the metre [default: 1 for a mesh; else worldspawn's _units_per_metre, or 32]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub units_per_metre: Option<f64>,
+    /// The axis of a mesh that points upwards [default: y]
+    #[arg(long, value_name = "AXIS", value_parser = super::choices::up(), ignore_case = true)]
+    pub up: Option<Up>,
 }
 
 impl Scale {
     pub fn open(&self, map: &Path) -> Result<MapSource> {
-        Ok(MapSource { units_per_metre: self.units_per_metre, ..MapSource::open(map)? })
+        MapSource::open(map)?.with_axes(self.units_per_metre, self.up)
+    }
+}
+
+/// How to read a map, and the agent to build its navmesh for.
+#[derive(Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub scale: Scale,
+    /// Half the width of the agent [default: 0.3]
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true)]
+    radius_m: Option<f64>,
+    /// The height of the agent, which crouches to 65% of it [default: 1.7]
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true)]
+    height_m: Option<f64>,
+    /// The highest step that the agent walks up [default: 0.57]
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true)]
+    step_m: Option<f64>,
+    /// The steepest slope that the agent walks [default: 45.6]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    slope_deg: Option<f64>,
+}
+
+impl Build {
+    /// `None` if no flag describes it.
+    fn agent(&self) -> Option<AgentProfile> {
+        let (&Self { radius_m, height_m, step_m, slope_deg, .. }, human) = (self, AgentProfile::HUMAN);
+        radius_m.or(height_m).or(step_m).or(slope_deg).map(|_| AgentProfile {
+            radius_m: radius_m.unwrap_or(human.radius_m),
+            step_m: step_m.unwrap_or(human.step_m),
+            slope_deg: slope_deg.unwrap_or(human.slope_deg),
+            ..human.with_height_m(height_m.unwrap_or(human.height_m))
+        })
     }
 
     /// Loads a map and shows its warnings.
     pub fn load(&self, map: &Path) -> Result<Arc<Stage>> {
-        build(&self.open(map)?)
+        self.load_from(&self.scale.open(map)?)
+    }
+
+    pub fn load_from(&self, source: &MapSource) -> Result<Arc<Stage>> {
+        build_for(source, self.agent())
     }
 }
 
@@ -106,6 +147,7 @@ impl Changes {
             settings: toml::Table::new(),
             weapons: self.weapons.weapons.clone(),
             units_per_metre: scale.units_per_metre,
+            up: scale.up,
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Answer;
-use super::flags::Scale;
+use super::flags::Build;
 use super::output::{Failure, Output, progress};
 use crate::map_validation::{MapReport, Problem};
 
@@ -21,11 +21,11 @@ pub struct Flags {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
-    scale: Scale,
+    build: Build,
 }
 
 pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
-    let stage = flags.scale.load(&flags.map)?;
+    let stage = flags.build.load(&flags.map)?;
     let report = {
         let bar = progress(flags.walk, "trips");
         MapReport::of(&stage, flags.walk, flags.seed, || bar.inc(1))?

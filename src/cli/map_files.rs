@@ -7,7 +7,7 @@ use defilade_formats::town::Style;
 use defilade_formats::{Error, files, trenchbroom};
 
 use super::Answer;
-use super::flags::{Force, Scale};
+use super::flags::{Build, Force};
 use super::output::{Failure, Output};
 use crate::export;
 
@@ -21,7 +21,20 @@ pub struct ExportFlags {
     #[command(flatten)]
     force: Force,
     #[command(flatten)]
-    scale: Scale,
+    build: Build,
+}
+
+#[derive(Args)]
+pub struct BakeFlags {
+    /// A map file, FILE.pk3:NAME, or harbour, market, metro or oldtown
+    map: PathBuf,
+    /// The file to write, which any command then takes as a map
+    #[arg(long, value_name = "FILE.nav")]
+    to: PathBuf,
+    #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
+    build: Build,
 }
 
 #[derive(Args)]
@@ -56,8 +69,15 @@ pub fn announce(file: &Path, output: &mut Output) -> Result<Answer, Failure> {
     Ok(Answer::Yes)
 }
 
-pub fn export(ExportFlags { map, to, force, scale }: ExportFlags, output: &mut Output) -> Result<Answer, Failure> {
-    export::map_file(&*scale.load(&map)?, &force.file(&to, [map]))?;
+pub fn export(ExportFlags { map, to, force, build }: ExportFlags, output: &mut Output) -> Result<Answer, Failure> {
+    export::map_file(&*build.load(&map)?, &force.file(&to, [map]))?;
+    announce(&to, output)
+}
+
+pub fn bake(BakeFlags { map, to, force, build }: BakeFlags, output: &mut Output) -> Result<Answer, Failure> {
+    let (source, file) = (build.scale.open(&map)?, force.file(&to, [map]));
+    file.format("to", &["nav"])?;
+    export::bake_file(&*build.load_from(&source)?, &source, &file)?;
     announce(&to, output)
 }
 

@@ -103,6 +103,8 @@ enum MapCommand {
     Check(map_check::Flags),
     /// Write a map as an area map, a mesh or a plan view
     Export(map_files::ExportFlags),
+    /// Save a map with its navmesh, regions, route tables and tactical graph, so that it opens at once
+    Bake(map_files::BakeFlags),
     /// Write where some enemies could hit a body, as a picture or a table
     Exposure(exposure::Flags),
     /// List or draw Quartz's regions, landmarks and tactical tags
@@ -191,6 +193,7 @@ fn run(command: Option<Command>, planners: OwnPlanners, mut output: Output) -> R
         Some(Command::Bench(benchmark)) => bench::run(benchmark, &mut output),
         Some(Command::Completions { shell }) => completions(shell, &mut output),
         Some(Command::Map(MapCommand::Export(flags))) => map_files::export(flags, &mut output),
+        Some(Command::Map(MapCommand::Bake(flags))) => map_files::bake(flags, &mut output),
         Some(Command::Map(MapCommand::Exposure(flags))) => exposure::run(flags, &mut output),
         Some(Command::Map(MapCommand::Regions(flags))) => regions::run(flags, &mut output),
         Some(Command::Map(MapCommand::Generate(flags))) => map_files::generate(flags, &mut output),

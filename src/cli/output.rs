@@ -78,8 +78,10 @@ pub fn warn(warning: impl Display) {
 
 /// The library names its options, and here they are flags.
 pub fn report(error: Error) {
-    let flag = |option: &str| {
-        if option == "settings" { "--set".to_owned() } else { format!("--{}", option.replace('_', "-")) }
+    let flag = |option: &str| match option {
+        "settings" => "--set".to_owned(),
+        "costs" => "--cost".to_owned(),
+        _ => format!("--{}", option.replace('_', "-")),
     };
     let error = error.with_options_spelled(|option| Some(flag(option)));
     tell(format_args!("error: {error}"));
@@ -97,8 +99,12 @@ pub fn progress(total: u64, unit: &'static str) -> ProgressBar {
 
 /// Loads a map, with a progress bar once that has taken a second, and shows its warnings.
 pub fn build(map: &MapSource) -> Result<Arc<Stage>> {
+    build_for(map, None)
+}
+
+pub fn build_for(map: &MapSource, agent: Option<defilade_nav::agent::AgentProfile>) -> Result<Arc<Stage>> {
     let (started, bar) = (std::time::Instant::now(), std::sync::OnceLock::new());
-    let stage = Stage::load_watched(map, &|share| {
+    let stage = Stage::load_watched(map, agent, &|share| {
         if started.elapsed().as_secs() >= 1 {
             bar.get_or_init(|| progress(100, "% of the areas")).set_position((share * 100.0) as u64);
         }

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use defilade_formats::document::point_text;
+use defilade_formats::Error;
+use defilade_formats::document::{parse_point, point_text};
 use defilade_nav::agent::stance::Posture;
-use defilade_nav::mesh::Place;
+use defilade_nav::mesh::{Action, Place};
 use glam::DVec3;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::conditions::{ConditionFlags, with_flag_names};
-use super::flags::{RiskFlags, Scale};
+use super::flags::{Build, RiskFlags};
 use super::output::{Failure, Output, progress};
 use super::{Answer, queries};
 use crate::export::table::table;
@@ -42,12 +43,28 @@ pub struct Flags {
     /// Tell the route in words, by its regions and landmarks
     #[arg(long)]
     words: bool,
+    /// Kinds of gateway that the route may not take
+    #[arg(long, value_name = "ACTION,...", value_delimiter = ',', value_parser = super::choices::avoidable(), ignore_case = true)]
+    avoid: Vec<Action>,
+    /// What a metre costs on the floors of a texture or material, or `inf` to keep off them; repeat for more
+    #[arg(long, value_name = "NAME=FACTOR", value_parser = cost)]
+    cost: Vec<(String, f64)>,
+    /// With no route, give the one to the nearest place that can be reached
+    #[arg(long)]
+    partial: bool,
     #[command(flatten)]
     conditions: ConditionFlags,
     #[command(flatten)]
     risk: RiskFlags,
     #[command(flatten)]
-    scale: Scale,
+    build: Build,
+}
+
+fn cost(text: &str) -> Result<(String, f64), &'static str> {
+    let parts = text
+        .rsplit_once('=')
+        .and_then(|(name, factor)| Some((name.trim().to_lowercase(), factor.trim().parse().ok()?)));
+    parts.ok_or("give a name and a number, as in mud=3")
 }
 
 #[derive(Serialize)]
@@ -57,6 +74,9 @@ enum Reply {
         found: bool,
         #[serde(flatten)]
         plan: Box<Plan>,
+        /// Why a partial route ends short.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
     },
     NotFound {
         found: bool,
@@ -65,14 +85,18 @@ enum Reply {
 }
 
 impl Reply {
-    fn between(query: &RouteQuery, start: Place, goal: Place) -> Self {
-        match query.plan_between(start, goal) {
-            Some(plan) => Self::Found { found: true, plan: plan.into() },
-            None => Self::NotFound {
-                found: false,
-                reason: format!("no way leads from {} to {}", point_text(start.feet), point_text(goal.feet)),
-            },
+    fn of(plan: Option<Plan>, [start, goal]: [DVec3; 2]) -> Self {
+        let reason = format!("no way leads from {} to {}", point_text(start), point_text(goal));
+        match plan {
+            Some(plan) => {
+                Self::Found { found: !plan.is_partial, reason: plan.is_partial.then_some(reason), plan: plan.into() }
+            }
+            None => Self::NotFound { found: false, reason },
         }
+    }
+
+    fn between(query: &RouteQuery, start: Place, goal: Place) -> Self {
+        Self::of(query.plan_between(start, goal), [start.feet, goal.feet])
     }
 
     /// In a file of queries, a point off the navmesh fails only its own row.
@@ -84,18 +108,24 @@ impl Reply {
         match ends.map(|end| stage.snap(end)) {
             [Some(start), Some(goal)] => Self::between(query, start, goal),
             [None, _] => nowhere("start", ends[0]),
-            [_, None] => nowhere("goal", ends[1]),
+            [Some(start), None] => match query.plan_towards(start, ends[1]) {
+                None => nowhere("goal", ends[1]),
+                partial => Self::of(partial, ends),
+            },
         }
     }
 
     fn text(&self, lists_points: bool) -> String {
-        let plan = match self {
-            Self::Found { plan, .. } => plan,
+        let (plan, short) = match self {
+            Self::Found { plan, reason, .. } => {
+                (plan, reason.as_ref().map(|it| format!("{it}; as near as it gets, by the ")))
+            }
             Self::NotFound { reason, .. } => return format!("no route: {reason}"),
         };
         let Plan { planner, route: RouteSummary { length_m, time_s, forecast, .. }, hit_probability, .. } = &**plan;
         let mut text = format!(
-            "{planner} route: {length_m:.1} m, {time_s:.1} s at a run, hit probability {hit_probability:.3} by the thesis, forecast {forecast:.3}"
+            "{}{planner} route: {length_m:.1} m, {time_s:.1} s at a run, hit probability {hit_probability:.3} by the thesis, forecast {forecast:.3}",
+            short.unwrap_or_default()
         );
         text.extend(plan.words.iter().map(|sentence| format!("\n  {sentence}")));
         if lists_points && plan.words.is_empty() {
@@ -111,7 +141,7 @@ impl Reply {
     }
 
     fn answer(&self) -> Answer {
-        if matches!(self, Self::Found { .. }) { Answer::Yes } else { Answer::No }
+        if matches!(self, Self::Found { found: true, .. }) { Answer::Yes } else { Answer::No }
     }
 }
 
@@ -133,16 +163,33 @@ fn frontier_table(frontier: &[RouteSummary]) -> String {
 
 pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
     const QUERIES_AT_ONCE: usize = 256;
-    let Flags { planner, max_length_ratio, frontier, words, .. } = flags;
+    let Flags { planner, max_length_ratio, frontier, words, partial, .. } = flags;
+    let costs = std::collections::BTreeMap::from_iter(flags.cost.iter().cloned());
+    if costs.len() < flags.cost.len() {
+        return Err(Error::new("--cost", "one name is given two costs").with_remedy("give each once").into());
+    }
     let settings = flags.risk.settings()?;
-    let stage = flags.scale.load(&flags.map)?;
+    let stage = flags.build.load(&flags.map)?;
     let conditions = flags.conditions.parse(&stage)?;
-    let request = PlanRequest { planner, max_length_ratio, frontier, words, settings, conditions };
+    let request = PlanRequest {
+        planner,
+        max_length_ratio,
+        frontier,
+        words,
+        avoid: flags.avoid,
+        costs,
+        partial,
+        settings,
+        conditions,
+    };
     let query = request.on(&stage).map_err(with_flag_names)?;
     let Some(path) = &flags.queries else {
         let start = stage.place(&flags.from.unwrap_or_default(), "--from")?;
-        let goal = stage.place(&flags.to.unwrap_or_default(), "--to")?;
-        let reply = Reply::between(&query, start, goal);
+        let to = flags.to.unwrap_or_default();
+        let reply = match (stage.place(&to, "--to"), parse_point(&to).filter(|_| partial)) {
+            (Err(_), Some(point)) => Reply::of(query.plan_towards(start, point), [start.feet, point]),
+            (goal, _) => Reply::between(&query, start, goal?),
+        };
         output.show(&reply, || reply.text(true))?;
         return Ok(reply.answer());
     };

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::conditions::with_flag_names;
-use super::flags::{Force, Scale};
+use super::flags::{Build, Force};
 use super::output::{Failure, Output};
 use super::{Answer, map_files};
 use crate::export::table::table;
@@ -38,7 +38,7 @@ pub struct Flags {
     #[command(flatten)]
     force: Force,
     #[command(flatten)]
-    scale: Scale,
+    build: Build,
 }
 
 fn tally(names: impl Iterator<Item = String>) -> String {
@@ -77,7 +77,7 @@ fn text(atlas: &Atlas) -> String {
 
 pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
     flags.force.check_use(flags.to.is_some())?;
-    let stage = flags.scale.load(&flags.map)?;
+    let stage = flags.build.load(&flags.map)?;
     let points = |texts: &[String]| texts.iter().map(|text| text.as_str().into()).collect();
     let sides = Sides { team: flags.team, friends: points(&flags.friend), enemies: points(&flags.enemy) };
     if let Some(to) = &flags.to {

@@ -65,7 +65,7 @@ pub struct Flags {
     /// Join the folders of a study's shards, and run nothing
     #[arg(long, value_name = "DIR", num_args = 1.., conflicts_with_all = [
         "map", "study", "civilians", "tactics", "briefing", "cases", "runs", "enemies", "weapon", "planners", "routes", "export_cases", "seed", "shard", "restart",
-        "weapons", "risk", "checkpoint_m", "grid_m", "refinements", "units_per_metre",
+        "weapons", "risk", "checkpoint_m", "grid_m", "refinements", "units_per_metre", "up",
     ])]
     merge: Vec<PathBuf>,
     #[command(flatten)]
@@ -95,6 +95,7 @@ impl Flags {
         Ok(TrialRequest {
             settings: self.risk.settings()?,
             units_per_metre: self.scale.units_per_metre,
+            up: self.scale.up,
             weapons: self.weapons.weapons,
             force: self.force.force,
             map: self.map,

@@ -225,6 +225,7 @@ impl Scenario {
             version: crate::scenario::FORMAT_VERSION.into(),
             map: map.into(),
             units_per_metre: Located::new(self.source.map.as_ref().and_then(|map| map.units_per_metre)),
+            up: Located::new(self.source.map.as_ref().and_then(|map| defilade_formats::mesh::up_of(&map.bytes))),
             map_props: false.into(),
             difficulty: Key::default(),
             difficulties: Key::default(),

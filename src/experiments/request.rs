@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use defilade_formats::error::{check_range, option};
 use defilade_formats::files::{self, Destination};
+use defilade_formats::mesh::Up;
 use defilade_formats::{Error, Result, document};
 use serde::Deserialize;
 
@@ -48,6 +49,8 @@ pub struct TrialRequest {
     pub map: PathBuf,
     /// Overrides the map's scale.
     pub units_per_metre: Option<f64>,
+    /// The upward axis of a mesh.
+    pub up: Option<Up>,
     /// What to run.
     pub study: Study,
     /// How many random placements of start, goal and enemies.
@@ -93,6 +96,7 @@ impl Default for TrialRequest {
         Self {
             map: "harbour".into(),
             units_per_metre: None,
+            up: None,
             study: Study::default(),
             cases: 50,
             runs: None,
@@ -179,7 +183,8 @@ impl TrialRequest {
     }
 
     pub(super) fn open_map(&self) -> Result<MapSource> {
-        Ok(MapSource { units_per_metre: self.units_per_metre, ..MapSource::open(&self.map)? })
+        let map = MapSource::open(&self.map)?.with_axes(self.units_per_metre, self.up)?;
+        map.check_for_matches().map(|()| map)
     }
 
     pub(super) fn armoury(&self) -> Result<Armoury> {
@@ -203,8 +208,13 @@ impl TrialRequest {
         let routes = self.routes.iter().map(|(name, file)| ("routes", format!("{name}={}", file.display())));
         let weapons = self.weapons.iter().map(|file| ("weapons", file.display().to_string()));
         let scale = self.units_per_metre.map(|units| ("units-per-metre", units.to_string()));
-        let files: String =
-            routes.chain(weapons).chain(scale).map(|(flag, value)| format!(" --{flag}={}", quoted(&value))).collect();
+        let up = self.up.map(|up| ("up", if up == Up::Y { "y" } else { "z" }.to_owned()));
+        let files: String = routes
+            .chain(weapons)
+            .chain(scale)
+            .chain(up)
+            .map(|(flag, value)| format!(" --{flag}={}", quoted(&value)))
+            .collect();
         format!(
             "{} trial {} {design} --runs {} --seed {}{files}",
             quoted(program),

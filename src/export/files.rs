@@ -12,7 +12,7 @@ use super::exposure::{exposure_cells, exposure_svg};
 use super::regions::{Sides, region_levels, regions_svg};
 use super::svg;
 use super::table::csv_with_header;
-use crate::planning::{Conditions, RiskSettings, Stage};
+use crate::planning::{Conditions, MapSource, RiskSettings, Stage};
 use crate::scenario::operation::Operation;
 
 /// A file to write. It may replace the same function's own unedited output, and nothing else unless it is forced.
@@ -50,6 +50,12 @@ pub fn map_file(stage: &Stage, to: &OutputFile) -> Result<()> {
         _ => svg::navmesh_svg(stage).into_string().into_bytes(),
     };
     to.destination("map export").write(&content)
+}
+
+/// Writes a bake, as `.nav`: the map with all that is derived from it. `stage` must have been loaded from `source`.
+pub fn bake_file(stage: &Stage, source: &MapSource, to: &OutputFile) -> Result<()> {
+    to.format("to", &["nav"])?;
+    to.destination("map bake").write(&stage.to_bake(source)?)
 }
 
 /// Writes where the enemies could hit a body, as an `.svg` picture or a `.csv` table.

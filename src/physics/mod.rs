@@ -62,6 +62,7 @@ fn rotation_from_rapier(rotation: Rotation) -> DQuat {
 }
 
 fn shape_of(brush: &Brush) -> Option<(Pose, SharedShape)> {
+    let brush = brush.with_volume();
     let (centre, half) = (brush.bounds.centre(), to_rapier(brush.bounds.size() / 2.0));
     let shape = if brush.is_cuboid() {
         SharedShape::cuboid(half.x, half.y, half.z)
@@ -73,12 +74,15 @@ fn shape_of(brush: &Brush) -> Option<(Pose, SharedShape)> {
     Some((Pose::from_translation(to_rapier(centre)), shape))
 }
 
-/// The level's fixed brushes that stop bodies, and either stop bullets too or do not. Panes are left out, since
-/// they may shatter.
+/// The level's fixed brushes that stop bodies, and either stop bullets too or do not. Panes and breakables are
+/// left out, since they may go.
 pub fn fixed_brushes(level: &Level, stops_bullets: bool) -> impl Iterator<Item = &Brush> {
     let brushes = level.space.brushes();
     let fixed = &brushes[..level.movers.first().map_or(brushes.len(), |mover| mover.brushes.start)];
-    let lasting = fixed.iter().zip(&level.brush_infos).filter(|(_, info)| info.substance != Substance::Pane);
+    let lasting = fixed
+        .iter()
+        .zip(&level.brush_infos)
+        .filter(|(_, info)| !matches!(info.substance, Substance::Pane | Substance::Breakable { .. }));
     lasting
         .map(|(brush, _)| brush)
         .filter(move |brush| brush.mask.meets(Mask::BODY) && brush.mask.meets(Mask::BULLET) == stops_bullets)

@@ -3,6 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use bevy::ecs::prelude::Resource;
+use defilade_nav::agent::AgentProfile;
 use defilade_nav::clock::ticks;
 use defilade_nav::collision::{Bounds, Brush, Mask, Plane};
 use defilade_nav::level::{Level, PropKind};
@@ -53,7 +54,7 @@ impl Prop {
     }
 
     /// The ground that it takes up, and the cover that it gives. A barrel is taken for a prism with eight sides.
-    pub fn hole(&self) -> Option<Hole> {
+    pub fn hole(&self, agent: &AgentProfile) -> Option<Hole> {
         let (half_width_m, half_height_m) = self.kind.half_size_m();
         let sides = if self.kind == PropKind::Crate { 4 } else { 8 };
         let around = (0..sides)
@@ -62,7 +63,7 @@ impl Prop {
         let planes = faces.map(|middle| self.loose.rotation * middle);
         let planes: Vec<Plane> = planes.map(|out| Plane::facing(out, self.loose.centre + out)).collect();
         let brush = Brush::from_planes(&planes, Mask::SIGHT.or(Mask::BULLET)).ok()?;
-        Some(Hole::around(&self.bounds.corners(), Filler::Solid(brush)))
+        Some(Hole::around(&self.bounds.corners(), Filler::Solid(brush), agent))
     }
 
     fn pose(&self) -> Pose {
@@ -85,12 +86,12 @@ impl Props {
         props
     }
 
-    pub fn resting_on(level: &Level) -> Vec<Hole> {
+    pub fn resting_on(level: &Level, agent: &AgentProfile) -> Vec<Hole> {
         Self::of(level, &mut Physics::default())
             .0
             .iter()
             .filter(|prop| !prop.is_moving)
-            .filter_map(Prop::hole)
+            .filter_map(|prop| prop.hole(agent))
             .collect()
     }
 

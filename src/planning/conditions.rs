@@ -157,7 +157,7 @@ impl Conditions {
         let mut add = |name, obstacle: Obstacle| {
             match obstacle.fault(&stage.level) {
                 Some(fault) => return Err(Error::new(option(name), format!("it {fault}"))),
-                None => holes.push(obstacle.hole(&stage.level)),
+                None => holes.push(obstacle.hole(&stage.level, stage.nav.agent())),
             }
             Ok(())
         };

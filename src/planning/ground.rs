@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use defilade_nav::level::Level;
 use defilade_nav::mesh::{Buildings, Hole, NavMesh};
-use defilade_nav::quartz::DynamicNavMesh;
+use defilade_nav::quartz::{DynamicNavMesh, Quartz};
 
 use super::visibility::Visibility;
 
@@ -20,6 +20,10 @@ pub struct Ground {
 impl Ground {
     pub fn new(nav: NavMesh, buildings: &Buildings) -> Self {
         Self { mesh: DynamicNavMesh::new(nav, buildings), visibility: Arc::default() }
+    }
+
+    pub fn with_regions(nav: NavMesh, quartz: Quartz) -> Self {
+        Self { mesh: DynamicNavMesh::with_regions(nav, quartz), visibility: Arc::default() }
     }
 
     /// As [`DynamicNavMesh::change`].

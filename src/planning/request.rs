@@ -1,15 +1,20 @@
 //! One request for a route, and its answer. The command line, Rust and Python all plan through this.
 
+use std::collections::BTreeMap;
+
 use defilade_formats::document::Point;
 use defilade_formats::error::{check_range, option};
 use defilade_formats::{Error, Result};
 use defilade_nav::agent::stance::Posture;
-use defilade_nav::mesh::Place;
+use defilade_nav::mesh::{Action, Place};
 use defilade_nav::path::Route;
+use defilade_nav::search::QueryFilter;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Battlefield, Checkpoint, Conditions, Planner, Risk, RiskSettings, Stage, Tradeoff, words};
+
+const MAX_COSTS: usize = 256;
 
 /// How to plan, and against what.
 ///
@@ -38,6 +43,12 @@ pub struct PlanRequest {
     pub frontier: bool,
     /// Also describes the route in words.
     pub words: bool,
+    /// The kinds of gateway that the route may not take.
+    pub avoid: Vec<Action>,
+    /// What a metre costs on the floors of each texture or material, where any other costs 1. Only `shortest` takes these.
+    pub costs: BTreeMap<String, f64>,
+    /// Where no way leads to the goal, plans to the nearest place that can be reached.
+    pub partial: bool,
     /// How risk is measured, and how much it matters.
     pub settings: RiskSettings,
     /// The enemies, smoke, doors and obstacles.
@@ -49,6 +60,7 @@ pub struct RouteQuery<'a> {
     request: &'a PlanRequest,
     planner: Planner,
     battlefield: Battlefield<'a>,
+    filter: QueryFilter,
 }
 
 /// A route with its measures.
@@ -89,6 +101,9 @@ pub struct LinkUse {
 pub struct Plan {
     /// The planner that made it.
     pub planner: Planner,
+    /// Whether it ends short of the goal, which it does only if that was asked for.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_partial: bool,
     /// The route.
     #[serde(flatten)]
     pub route: RouteSummary,
@@ -125,6 +140,11 @@ impl RouteSummary {
 impl PlanRequest {
     fn chosen_planner(&self) -> Result<Planner> {
         let conditions = &self.conditions;
+        let by_risk = self.planner.map_or(conditions.has_enemies(), |planner| planner != Planner::Shortest);
+        if !self.costs.is_empty() && (by_risk || self.max_length_ratio.is_some() || self.frontier) {
+            let remedy = format!("give {} shortest", option("planner"));
+            return Err(Error::new(option("costs"), "only the `shortest` planner weighs them").with_remedy(remedy));
+        }
         Ok(match (self.planner, self.max_length_ratio.is_some() || self.frontier) {
             (None | Some(Planner::Optimal), true) => Planner::Optimal,
             (Some(other), true) => {
@@ -132,7 +152,9 @@ impl PlanRequest {
                 return Err(Error::new(option("planner"), cause).with_remedy("choose `optimal`"));
             }
             (Some(planner), false) => planner,
-            (None, false) if !conditions.has_enemies() && conditions.has_obstacles() => Planner::Quartz,
+            (None, false) if !conditions.has_enemies() && conditions.has_obstacles() && self.costs.is_empty() => {
+                Planner::Quartz
+            }
             (None, false) if !conditions.has_enemies() => Planner::Shortest,
             (None, false) if conditions.is_static() => Planner::Grid,
             (None, false) => Planner::Optimal,
@@ -149,24 +171,66 @@ impl PlanRequest {
                 return Err(Error::new(option("risk"), "a length budget chooses the weight itself").with_remedy(remedy));
             }
         }
-        Ok(RouteQuery { request: self, planner: self.chosen_planner()?, battlefield: self.conditions.on(stage)? })
+        let planner = self.chosen_planner()?;
+        check_range("costs", self.costs.len(), 0..=MAX_COSTS)?;
+        let cost = |&cost: &f64| if cost == f64::INFINITY { Ok(cost) } else { check_range("costs", cost, 0.01..=1e6) };
+        let filter = QueryFilter { costs: self.costs.values().map(cost).collect::<Result<_>>()?, avoided: Vec::new() };
+        if self.avoid.contains(&Action::Walk) {
+            return Err(Error::new(option("avoid"), "every route walks").with_remedy("leave out `walk`"));
+        }
+        let surfaces: Vec<String> = self.costs.keys().map(|name| name.to_lowercase()).collect();
+        let battlefield = self.conditions.on(stage.variant(&self.avoid, &surfaces)?)?;
+        Ok(RouteQuery { request: self, planner, battlefield, filter })
     }
 }
 
 impl RouteQuery<'_> {
-    /// `None` where no way leads to the goal. A point that is not on the navmesh is an error.
+    /// `None` where no way leads to the goal. A point that is not on the navmesh is an error, except as the goal of a
+    /// partial route.
     pub fn plan(&self, start: &Point, goal: &Point) -> Result<Option<Plan>> {
         let stage = self.battlefield.risk(self.request.settings).stage;
-        Ok(self.plan_between(stage.place_of(start, &option("start"))?, stage.place_of(goal, &option("goal"))?))
+        let start = stage.place_of(start, &option("start"))?;
+        match *goal {
+            Point::At(point) if self.request.partial && point.is_finite() => Ok(self.plan_towards(start, point)),
+            _ => Ok(self.plan_between(start, stage.place_of(goal, &option("goal"))?)),
+        }
+    }
+
+    /// The same place on the navmesh that it plans on, whose areas are others if it weighs costs.
+    fn own(&self, place: Place) -> Option<Place> {
+        if self.filter.costs.is_empty() {
+            Some(place)
+        } else {
+            self.battlefield.risk(self.request.settings).stage.snap(place.feet)
+        }
     }
 
     /// As [`Self::plan`], for points that are already on the navmesh.
     pub fn plan_between(&self, start: Place, goal: Place) -> Option<Plan> {
+        let whole = self.whole_plan(self.own(start)?, self.own(goal)?);
+        whole.or_else(|| self.request.partial.then(|| self.partial_plan(self.own(start)?, goal.feet)).flatten())
+    }
+
+    /// The same for a goal that may be on no area, which only a partial route can lead towards.
+    pub(crate) fn plan_towards(&self, start: Place, goal: DVec3) -> Option<Plan> {
+        match self.battlefield.risk(self.request.settings).stage.snap(goal) {
+            Some(goal) => self.plan_between(start, goal),
+            None => self.request.partial.then(|| self.partial_plan(self.own(start)?, goal)).flatten(),
+        }
+    }
+
+    fn partial_plan(&self, start: Place, goal: DVec3) -> Option<Plan> {
+        let nearest = self.battlefield.risk(self.request.settings).nav.nearest_reachable(start, goal, &self.filter);
+        Some(Plan { is_partial: true, ..self.whole_plan(start, nearest.whole())? })
+    }
+
+    fn whole_plan(&self, start: Place, goal: Place) -> Option<Plan> {
         let risk = self.battlefield.risk(self.request.settings);
         let (route, planned_risk) = self.route(&risk, start, goal)?;
         let frontier = if self.request.frontier { risk.frontier(start, goal) } else { Vec::new() };
         Some(Plan {
             planner: self.planner,
+            is_partial: false,
             route: RouteSummary::of(&route, planned_risk, &risk),
             hit_probability: risk.along(&route),
             checkpoints: risk.checkpoints(&route),
@@ -178,6 +242,10 @@ impl RouteQuery<'_> {
 
     /// The route, and the weight at which it was planned.
     fn route(&self, risk: &Risk, start: Place, goal: Place) -> Option<(Route, f64)> {
+        if !self.filter.costs.is_empty() {
+            let [start, goal] = risk.free_ends(start, goal)?;
+            return Some((risk.nav.cheapest_route(start, goal, &self.filter)?, risk.settings.risk_vs_time));
+        }
         let Some(ratio) = self.request.max_length_ratio else {
             return Some((self.planner.plan(risk, start, goal)?, risk.settings.risk_vs_time));
         };

@@ -183,6 +183,10 @@ impl<'a> Risk<'a> {
 
     /// The chance that a moving body is hit at one checkpoint.
     pub fn at(&self, feet: DVec3) -> f64 {
+        // What is in view takes long to work out for a map, and with no enemy does not matter.
+        if self.threats.is_empty() && self.situation.roamers.is_empty() {
+            return 0.0;
+        }
         let (body, screens) = (Silhouette::standing(feet), self.screens());
         let chance = |feet: DVec3, weapon: &Weapon| {
             let (eye, mut suspect) = (self.eye_of(feet), None);

@@ -101,6 +101,9 @@ fn verb(action: Action) -> &'static str {
         Action::Lift => "Take the lift",
         Action::Teleport => "Take the teleporter",
         Action::Pad => "Take the jump pad",
+        Action::Swim => "Swim",
+        Action::Break => "Break through",
+        Action::Link => "Cross",
     }
 }
 

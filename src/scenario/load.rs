@@ -44,6 +44,7 @@ impl Scenario {
         let remedies = [
             (spec.map.given(), "name the other map in place of this one"),
             (spec.units_per_metre.given(), "give the scale with the map, or in its worldspawn as _units_per_metre"),
+            (spec.up.given(), "give the axis with the map"),
         ];
         if let Some((key, remedy)) = remedies.into_iter().find_map(|(key, remedy)| Some((key?, remedy))) {
             return Err(key.error(format!("cannot be set, since the map is {}", map.name)).with_remedy(remedy));
@@ -63,7 +64,8 @@ impl Scenario {
         let spec = source.spec()?;
         spec.teams.require()?;
         let armoury = source.weapon_changes(&spec)?.iter().try_fold(Armoury::built_in(), Armoury::with_changes)?;
-        let stage = stage_of(source.map(&spec)?)?;
+        let map = source.map(&spec)?;
+        let stage = map.check_for_matches().and_then(|()| stage_of(map))?;
         let members = member::read_all(&spec.teams, &stage, &armoury, &source.repertoire)?;
         let items = read_items(spec.items.items(), &stage, &armoury)?;
         let name = spec.name.name()?.unwrap_or_else(|| source.default_name());

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use defilade_formats::error::option;
+use defilade_formats::mesh::Up;
 use defilade_formats::{Error, Result};
 use serde::Deserialize;
 
@@ -25,6 +26,8 @@ pub struct ScenarioRequest {
     pub weapons: Option<PathBuf>,
     /// The scale of a map that stands in for the scenario.
     pub units_per_metre: Option<f64>,
+    /// The upward axis of a mesh that stands in for the scenario.
+    pub up: Option<Up>,
 }
 
 impl ScenarioRequest {
@@ -35,13 +38,13 @@ impl ScenarioRequest {
         build: impl FnOnce(&MapSource) -> Result<Arc<Stage>>,
     ) -> Result<Scenario> {
         if ScenarioSource::is_meant_by(&self.scenario) {
-            if self.units_per_metre.is_some() {
-                let remedy = format!("give a scenario its scale with {} units_per_metre=N", option("settings"));
-                return Err(Error::new(option("units_per_metre"), "it is for maps").with_remedy(remedy));
+            if let Some(name) = self.units_per_metre.map(|_| "units_per_metre").or(self.up.map(|_| "up")) {
+                let remedy = format!("give it to a scenario with {} {name}=VALUE", option("settings"));
+                return Err(Error::new(option(name), "it is for maps").with_remedy(remedy));
             }
             return Scenario::load_with(self.changed(ScenarioSource::open(&self.scenario)?)?, build);
         }
-        let map = MapSource { units_per_metre: self.units_per_metre, ..MapSource::open(&self.scenario)? };
+        let map = MapSource::open(&self.scenario)?.with_axes(self.units_per_metre, self.up)?;
         let stage = build(&map)?;
         Scenario::load_on(self.changed(skirmish_on(&stage, is_played.then(Skirmish::default).as_ref())?)?, map, stage)
     }

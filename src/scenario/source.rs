@@ -254,7 +254,7 @@ impl ScenarioSource {
     }
 
     pub(crate) fn map(&mut self, spec: &ScenarioSpec) -> Result<&MapSource> {
-        let mut map = match self.map.take() {
+        let map = match self.map.take() {
             Some(map) => map,
             None => {
                 let name = spec.map.require()?;
@@ -263,7 +263,11 @@ impl ScenarioSource {
             }
         };
         let scale = spec.units_per_metre.within(defilade_nav::level::limits::UNITS_PER_METRE)?;
-        map.units_per_metre = map.units_per_metre.or(scale);
+        let (scale, up) =
+            (scale.filter(|_| map.units_per_metre.is_none() || map.bake.is_some()), spec.up.get().copied());
+        let keyed = |option: &str| Some(format!("`{option}`"));
+        let map =
+            map.with_axes(scale, up).map_err(|error| error.with_options_spelled(keyed).within(spec.map.place()))?;
         Ok(self.map.insert(map))
     }
 }

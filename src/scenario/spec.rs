@@ -18,6 +18,7 @@ pub struct ScenarioSpec {
     pub description: Key<String>,
     pub map: Key<String>,
     pub units_per_metre: Key<f64>,
+    pub up: Key<defilade_formats::mesh::Up>,
     pub map_props: Key<bool>,
     pub difficulty: Key<String>,
     /// Each is a table of any of these keys, which the source has already merged in.

@@ -5,7 +5,7 @@ use std::path::Path;
 /// Each crate's top-level modules, lowest first. A module may import only those before it.
 const LAYERS: [(&str, &str); 3] = [
     ("crates/nav/src", "clock math random collision level agent mesh path search quartz crowd"),
-    ("crates/formats/src", "error files document archive textures quake moving_ai area_map obj town trenchbroom"),
+    ("crates/formats/src", "error files document archive textures quake moving_ai area_map obj mesh town trenchbroom"),
     (
         "src",
         "combat physics planning world ai scenario control replay export env experiments map_validation server game cli",

@@ -27,7 +27,7 @@ fn time_to_follow_s(stage: &Stage, route: &Route) -> f64 {
     let (mut follower, mut motion) = (Follower::default(), Motion::standing_at(route.waypoints[0].feet));
     for tick in 0.. {
         match follower.steer(route, &motion, RUN_MPS, false, &|_| 0.0) {
-            Progress::Going(stride) => motion.advance(stride, BOX, &stage.level.space, &[]),
+            Progress::Going(stride) => motion.advance(stride, stage.nav.agent(), BOX, &stage.level.space, &[]),
             Progress::Arrived if motion.feet.distance(route.end().feet) < 0.1 => return f64::from(tick) * TICK_S,
             _ => break,
         }

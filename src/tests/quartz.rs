@@ -114,7 +114,7 @@ fn after_any_repairs_routes_agree_with_a_search_of_all_the_areas_and_meet_no_obs
         for _ in 0..150 {
             let (owner, obstacle) = (rng.random_range(0..25), random_obstacle(&floors, &mut rng));
             standing[owner] = Some(obstacle).filter(|_| rng.random_bool(0.8));
-            ground.change([(owner as u64, standing[owner].and_then(|it| it.hole(&stage.level)))]);
+            ground.change([(owner as u64, standing[owner].and_then(|it| it.hole(&stage.level, stage.nav.agent())))]);
             for _ in 0..4 {
                 let [Some(start), Some(goal)] = [0; 2].map(|_| ground.nav.free_place(floors.draw(&mut rng))) else {
                     continue;

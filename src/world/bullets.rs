@@ -96,6 +96,7 @@ fn fly(
     (clock, terrain, roster): (Res<Clock>, Res<Terrain>, Res<Roster>),
     (props, proximity): (Res<Props>, Res<Proximity>),
     (mut bullets, mut physics, mut events): (ResMut<Bullets>, ResMut<Physics>, ResMut<Events>),
+    mut wear: ResMut<super::panes::Wear>,
     mut bodies: Query<(&BodyId, &mut Body, &mut Percepts)>,
 ) {
     let (level, space) = (&terrain.stage.level, &terrain.space);
@@ -124,6 +125,7 @@ fn fly(
             && stop.as_ref().is_none_or(|(fraction, _)| hit.enter < *fraction)
         {
             bullet.position = from + delta * hit.enter;
+            wear.damage(hit.brush, bullet.weapon.damage, level, &mut events);
             if !events.strike(hit.brush, level)
                 && level.brush_infos.get(hit.brush).is_none_or(|piece| piece.substance != Substance::Sky)
             {

@@ -5,7 +5,6 @@ use defilade_nav::agent::body::{ELBOW_ROOM_M, RUN_MPS, WALK_MPS};
 use defilade_nav::agent::controller::{Footing, LEAP_MPS, Stride};
 use defilade_nav::agent::stance::{Gait, Posture};
 use defilade_nav::agent::triggers::{self, Triggered};
-use defilade_nav::collision::Space;
 use defilade_nav::math::square;
 use glam::DVec2;
 use smallvec::SmallVec;
@@ -45,7 +44,7 @@ fn stride_of(body: &Body, command: &Command) -> Stride {
         wish_mps,
         jump: command.jump && body.stance.posture != Posture::Prone,
         minds_edges: command.mind_edges,
-        crouches: false,
+        crouches: command.posture != Posture::Stand,
     }
 }
 
@@ -57,15 +56,16 @@ fn is_in_the_way(body: &Body, other: &Body) -> bool {
 }
 
 /// Returns the loudness of a footfall, if there was one.
-fn move_body(body: &mut Body, command: &Command, space: &Space, others: &[DVec2]) -> Option<f64> {
+fn move_body(body: &mut Body, command: &Command, terrain: &Terrain, others: &[DVec2]) -> Option<f64> {
+    let (space, agent) = (&terrain.space, terrain.stage.nav.agent());
     let (posture, lean) =
         if body.condition.is_collapsed { (Posture::Prone, 0.0) } else { (command.posture, command.lean) };
     let (before, stride) = (body.motion, stride_of(body, command));
-    body.motion.advance(stride, body.stance.hull(), space, others);
+    body.motion.advance(stride, agent, agent.hull_like(body.stance.hull()), space, others);
     body.stance.shift(posture, lean, (body.motion.feet, body.aim.yaw_rad), space);
     match (before.footing, body.motion.footing) {
         (Footing::Air, Footing::Floor) => {
-            body.condition.land(if before.is_launched { 0.0 } else { before.velocity_mps.z });
+            body.condition.land(if before.is_launched || body.motion.is_afloat { 0.0 } else { before.velocity_mps.z });
             return Some(step_db(before.velocity_mps.z.abs().min(8.0)));
         }
         (Footing::Floor, Footing::Air | Footing::Climbing { .. }) if stride.jump => body.condition.tire(JUMP_FATIGUE),
@@ -99,12 +99,12 @@ pub fn move_bodies(
         let Ok((_, mut body, command)) = bodies.get_mut(entity) else { continue };
         body.last_feet = body.motion.feet;
         if !terrain.stage.level.is_beneath(body.motion.feet)
-            && let Some(loudness_db) = move_body(&mut body, command, &terrain.space, &others)
+            && let Some(loudness_db) = move_body(&mut body, command, &terrain, &others)
         {
             events.noise(id, SoundKind::Step, body.motion.feet + glam::DVec3::Z * 0.3, loudness_db);
         }
         proximity.note_move(id, body.motion.feet);
-        let hull = body.stance.hull();
+        let hull = terrain.stage.nav.agent().hull_like(body.stance.hull());
         if let Some(Triggered::Teleported { yaw_rad }) = triggers::touch(&mut body.motion, hull, &terrain.stage.level) {
             (body.last_feet, body.aim.yaw_rad) = (body.motion.feet, yaw_rad);
             events.0.push(super::Event::Teleported { body: id });

@@ -1,6 +1,7 @@
 //! Doors open for whoever comes near. Lifts carry whoever stands still on them, and come to whoever waits above.
 
 use bevy::ecs::prelude::*;
+use defilade_nav::agent::AgentProfile;
 use defilade_nav::agent::body::{BOX, STEP_M};
 use defilade_nav::agent::controller::{Footing, Stride};
 use defilade_nav::agent::triggers::{MOVER_LINGER_S, MOVER_REACH};
@@ -77,13 +78,13 @@ fn solids<'a>(mover: &Mover, space: &'a Space) -> impl Iterator<Item = &'a Brush
     mover.brushes.clone().map(|index| space.brush(index)).filter(|brush| brush.mask.meets(Mask::BODY))
 }
 
-fn is_in(mover: &Mover, body: &Body, feet: DVec3, space: &Space) -> bool {
-    solids(mover, space).any(|brush| brush.overlaps(body.stance.hull(), feet))
+fn is_in(mover: &Mover, body: &Body, feet: DVec3, space: &Space, agent: &AgentProfile) -> bool {
+    solids(mover, space).any(|brush| brush.overlaps(agent.hull_like(body.stance.hull()), feet))
 }
 
 /// Whether a lift would come down on a body.
-fn is_beneath(mover: &Mover, shift: f64, body: &Body, space: &Space) -> bool {
-    let (hull, feet) = (body.stance.hull(), body.motion.feet);
+fn is_beneath(mover: &Mover, shift: f64, body: &Body, space: &Space, agent: &AgentProfile) -> bool {
+    let (hull, feet) = (agent.hull_like(body.stance.hull()), body.motion.feet);
     let mut at_bottom = space.brushes()[mover.brushes.clone()].iter().filter(|brush| brush.mask.meets(Mask::BODY));
     mover.kind == MoverKind::Lift
         && feet.z + hull.height_m <= mover.bounds.min.z + mover.travel.z * shift
@@ -91,17 +92,24 @@ fn is_beneath(mover: &Mover, shift: f64, body: &Body, space: &Space) -> bool {
 }
 
 /// A platform may rest a little below the floor around it.
-fn is_riding(mover: &Mover, body: &Body, depth_m: f64, space: &Space) -> bool {
-    body.motion.footing == Footing::Floor && is_in(mover, body, body.motion.feet - DVec3::Z * depth_m, space)
+fn is_riding(mover: &Mover, body: &Body, depth_m: f64, space: &Space, agent: &AgentProfile) -> bool {
+    body.motion.footing == Footing::Floor && is_in(mover, body, body.motion.feet - DVec3::Z * depth_m, space, agent)
 }
 
 impl MoverState {
-    fn decide<'a>(&mut self, mover: &Mover, near: impl Iterator<Item = &'a Body> + Clone, space: &Space) {
+    fn decide<'a>(
+        &mut self,
+        mover: &Mover,
+        near: impl Iterator<Item = &'a Body> + Clone,
+        space: &Space,
+        agent: &AgentProfile,
+    ) {
         let is_still = |body: &&Body| body.motion.velocity_mps == DVec3::ZERO;
         let living = near.filter(|body| body.is_alive());
         let depth_m = if self.shift == 0.0 { STEP_M } else { 0.02 };
-        let riders =
-            living.clone().filter(|body| mover.kind == MoverKind::Lift && is_riding(mover, body, depth_m, space));
+        let riders = living
+            .clone()
+            .filter(|body| mover.kind == MoverKind::Lift && is_riding(mover, body, depth_m, space, agent));
         let has_rider = riders.clone().next().is_some();
         let landing_z = mover.bounds.max.z + mover.travel.z - mover.travel.z.min(4.0 * STEP_M) / 2.0;
         let is_above = |body: &&Body| body.motion.feet.z > landing_z;
@@ -131,8 +139,8 @@ impl MoverState {
 }
 
 /// Steps a body that holds up a lift out from beneath it, or a rider in from the wall of its shaft.
-fn ease_away(lift: &Mover, is_rising: bool, body: &mut Body, space: &Space) {
-    let (hull, feet) = (body.stance.hull(), body.motion.feet);
+fn ease_away(lift: &Mover, is_rising: bool, body: &mut Body, space: &Space, agent: &AgentProfile) {
+    let (hull, feet) = (agent.hull_like(body.stance.hull()), body.motion.feet);
     let shaft = hull.grow(&lift.bounds.swept(lift.travel)).padded(DVec3::splat(0.05));
     let ways_out = (0..8).filter_map(|turn| {
         let far = DVec2::from_angle(std::f64::consts::FRAC_PI_4 * f64::from(turn)).extend(0.0) * shaft.size().length();
@@ -145,14 +153,21 @@ fn ease_away(lift: &Mover, is_rising: bool, body: &mut Body, space: &Space) {
     let (wish_mps, own_mps) =
         (way.unwrap_or_default().truncate().normalize_or_zero() * EASING_MPS, body.motion.velocity_mps);
     body.motion.velocity_mps = wish_mps.extend(own_mps.z);
-    body.motion.advance(Stride { wish_mps, ..Stride::default() }, hull, space, &[]);
+    body.motion.advance(Stride { wish_mps, ..Stride::default() }, agent, hull, space, &[]);
     body.motion.velocity_mps = own_mps;
 }
 
 /// The height at which a body would stand once the mover is at its new place, or `None` if it is in the way.
-fn make_way(mover: &Mover, body: &Body, was_riding: bool, rise_m: f64, space: &Space) -> Option<f64> {
-    let (hull, feet) = (body.stance.hull(), body.motion.feet);
-    if is_in(mover, body, feet, space) {
+fn make_way(
+    mover: &Mover,
+    body: &Body,
+    was_riding: bool,
+    rise_m: f64,
+    space: &Space,
+    agent: &AgentProfile,
+) -> Option<f64> {
+    let (hull, feet) = (agent.hull_like(body.stance.hull()), body.motion.feet);
+    if is_in(mover, body, feet, space, agent) {
         let tops =
             solids(mover, space).filter(|brush| brush.overlaps(hull, feet)).map(|brush| brush.top_above(hull, feet).0);
         Some(tops.fold(feet.z, f64::max))
@@ -167,10 +182,17 @@ fn make_way(mover: &Mover, body: &Body, was_riding: bool, rise_m: f64, space: &S
 }
 
 /// Moves one tick towards its goal with its riders, unless somebody is in the way.
-fn advance(mover: &Mover, state: &mut MoverState, near: &[Entity], bodies: &mut Query<&mut Body>, space: &mut Space) {
+fn advance(
+    mover: &Mover,
+    state: &mut MoverState,
+    near: &[Entity],
+    bodies: &mut Query<&mut Body>,
+    space: &mut Space,
+    agent: &AgentProfile,
+) {
     let step = TICK_S / mover.time_s;
     let shift = state.goal.clamp(state.shift - step, state.shift + step);
-    let riding: Vec<bool> = bodies.iter_many(near).map(|body| is_riding(mover, body, 0.02, space)).collect();
+    let riding: Vec<bool> = bodies.iter_many(near).map(|body| is_riding(mover, body, 0.02, space, agent)).collect();
     place(mover, shift, space);
     let rise_m = mover.travel.z * (shift - state.shift);
     let heights: Vec<Option<f64>> = bodies
@@ -178,8 +200,8 @@ fn advance(mover: &Mover, state: &mut MoverState, near: &[Entity], bodies: &mut 
         .zip(&riding)
         .map(|(body, &rode)| {
             // It stops well above one who is in its pit, who then has the headroom to step out.
-            let is_clear = rode || rise_m > 0.0 || !is_beneath(mover, shift, body, space);
-            make_way(mover, body, rode, rise_m, space).filter(|_| is_clear)
+            let is_clear = rode || rise_m > 0.0 || !is_beneath(mover, shift, body, space, agent);
+            make_way(mover, body, rode, rise_m, space, agent).filter(|_| is_clear)
         })
         .collect();
     if heights.contains(&None) {
@@ -188,7 +210,10 @@ fn advance(mover: &Mover, state: &mut MoverState, near: &[Entity], bodies: &mut 
         for (&entity, _) in
             near.iter().zip(&heights).filter(|(_, z)| z.is_none() && state.held_up_ticks > ticks(HELD_UP_S[0]))
         {
-            bodies.get_mut(entity).into_iter().for_each(|mut body| ease_away(mover, rise_m > 0.0, &mut body, space));
+            bodies
+                .get_mut(entity)
+                .into_iter()
+                .for_each(|mut body| ease_away(mover, rise_m > 0.0, &mut body, space, agent));
         }
         if state.held_up_ticks > ticks(HELD_UP_S[1]) && rise_m > 0.0 {
             (state.goal, state.held_up_ticks) = (0.0, 0);
@@ -208,7 +233,7 @@ fn advance(mover: &Mover, state: &mut MoverState, near: &[Entity], bodies: &mut 
 
 /// Each mover with each body that is near it, in order.
 fn meetings(
-    level: &Level,
+    (level, agent): (&Level, &AgentProfile),
     roster: &Roster,
     proximity: &Proximity,
     tick: u64,
@@ -218,7 +243,7 @@ fn meetings(
     for (&entity, body) in
         roster.soldiers.iter().zip(bodies.iter_many(&roster.soldiers)).filter(|(_, it)| !it.is_absent)
     {
-        let reach = body.stance.hull().at(body.motion.feet).padded(MOVER_REACH);
+        let reach = agent.hull_like(body.stance.hull()).at(body.motion.feet).padded(MOVER_REACH);
         level.space.visit_moving(&reach, |brush| {
             let is_near = |mover: &Mover| mover.bounds.swept(mover.travel).touches(&reach);
             meetings.extend(
@@ -253,7 +278,8 @@ pub(super) fn operate(
         return;
     }
     let (Terrain { stage, space, cover, .. }, Movers { states, active, locked }) = (&mut *terrain, &mut *movers);
-    let meetings = meetings(&stage.level, &roster, &proximity, clock.tick, &bodies);
+    let agent = stage.nav.agent();
+    let meetings = meetings((&stage.level, agent), &roster, &proximity, clock.tick, &bodies);
     active.extend(meetings.iter().map(|&(id, _)| id));
     active.sort_unstable();
     active.dedup();
@@ -265,21 +291,21 @@ pub(super) fn operate(
         let near: Vec<Entity> = own.map(|&(_, body)| body).collect();
         let near_bodies = near.iter().filter_map(|&entity| bodies.get(entity).ok());
         let shift_before = state.shift;
-        state.decide(mover, near_bodies.clone(), space);
+        state.decide(mover, near_bodies.clone(), space, agent);
         if locked.contains(&id) {
             state.goal = mover.resting_shift();
         }
         // One who joins the match in a doorway finds it open.
         if mover.kind == MoverKind::Door
-            && near_bodies
-                .clone()
-                .any(|body| (clock.tick == 0 && !locked.contains(&id)) || is_in(mover, body, body.motion.feet, space))
+            && near_bodies.clone().any(|body| {
+                (clock.tick == 0 && !locked.contains(&id)) || is_in(mover, body, body.motion.feet, space, agent)
+            })
         {
             state.shift = 0.0;
             place(mover, 0.0, space);
         }
         if state.shift != state.goal {
-            advance(mover, state, &near, &mut bodies, space);
+            advance(mover, state, &near, &mut bodies, space, agent);
         }
         if state.shift != shift_before {
             place(mover, state.shift, cover);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bevy::ecs::prelude::*;
 use bevy::ecs::system::RunSystemOnce;
+use defilade_nav::agent::AgentProfile;
 use defilade_nav::agent::body::BOX;
 use defilade_nav::agent::controller::{Footing, Motion};
 use defilade_nav::collision::{Mask, SKIN_M};
@@ -59,8 +60,9 @@ impl Obstacles {
         for (number, obstacle) in std::mem::take(&mut self.orders) {
             let old = self.standing.extract_if(.., |(known, ..)| *known == number).next();
             old.and_then(|(.., loose)| loose).inspect(|loose| physics.remove(loose));
-            let hole =
-                obstacle.filter(|_| self.standing.len() < Self::MAX_COUNT).and_then(|it| it.hole(&terrain.stage.level));
+            let hole = obstacle
+                .filter(|_| self.standing.len() < Self::MAX_COUNT)
+                .and_then(|it| it.hole(&terrain.stage.level, terrain.stage.nav.agent()));
             if let Some(obstacle) = obstacle.filter(|_| hole.is_some()) {
                 let hull = obstacle.corners().and_then(|corners| ColliderBuilder::convex_hull(&corners.map(to_rapier)));
                 let loose = hull.map(|hull| physics.add(&terrain.stage.level, RigidBodyBuilder::fixed(), hull));
@@ -71,14 +73,14 @@ impl Obstacles {
         changes
     }
 
-    fn follow_props(&mut self, props: &Props, changes: &mut Vec<(u64, Option<Hole>)>) {
+    fn follow_props(&mut self, props: &Props, agent: &AgentProfile, changes: &mut Vec<(u64, Option<Hole>)>) {
         changes.extend((props.0.len()..self.cut_at.len()).map(|gone| (FIRST_PROP + gone as u64, None)));
         self.cut_at.resize(props.0.len(), None);
         for ((owner, prop), cut_at) in (FIRST_PROP..).zip(&props.0).zip(&mut self.cut_at) {
             let has_moved = cut_at.is_some_and(|at| at.distance(prop.loose.centre) > NUDGE_M);
             if has_moved || (cut_at.is_none() && !prop.is_moving) {
                 *cut_at = (!prop.is_moving).then_some(prop.loose.centre);
-                changes.push((owner, cut_at.and_then(|_| prop.hole())));
+                changes.push((owner, cut_at.and_then(|_| prop.hole(agent))));
             }
         }
     }
@@ -106,8 +108,11 @@ impl Simulation {
         }
         let (stage, mut pedestrian_mesh) = (terrain.stage.clone(), terrain.stage.pedestrian_mesh().clone());
         let mut obstacles = self.world.resource_mut::<Obstacles>();
-        pedestrian_mesh
-            .change(obstacles.numbered().map(|(number, obstacle)| (number.into(), obstacle.hole(&stage.level))));
+        pedestrian_mesh.change(
+            obstacles
+                .numbered()
+                .map(|(number, obstacle)| (number.into(), obstacle.hole(&stage.level, stage.nav.agent()))),
+        );
         obstacles.cut_at.clear();
         let mut terrain = self.world.resource_mut::<Terrain>();
         terrain.ground.get_or_insert_with(|| Arc::new(stage.ground().clone()));
@@ -164,7 +169,7 @@ pub(super) fn reshape(
     }
     if std::mem::take(&mut obstacles.have_props_changed) || physics.has_moved || obstacles.cut_at.len() != props.0.len()
     {
-        obstacles.follow_props(&props, &mut changes);
+        obstacles.follow_props(&props, stage.nav.agent(), &mut changes);
     }
     if !changes.is_empty() {
         [&mut *ground]

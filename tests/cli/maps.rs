@@ -75,3 +75,29 @@ fn a_bad_key_is_blamed_on_its_entitys_line() {
     let problem = folder.json("map check yard.xml")["problems"][0].clone();
     assert!(problem["kind"] == "bad_key" && problem["line"] == line, "{problem}");
 }
+
+#[test]
+fn a_mesh_is_planned_on_baked_and_played_with_its_axis_and_its_agent() {
+    let folder = Folder::new();
+    folder.write("flat.obj", "v 0 0 0\nv 30 0 0\nv 30 30 0\nv 0 30 0\nusemtl mud\nf 1 2 3 4\n");
+    let trip = "--from 1,1,0 --to 21,1,0";
+    assert_eq!(folder.run(&format!("plan flat.obj {trip}")).status.code(), Some(2));
+    assert_eq!(folder.json(&format!("plan flat.obj --up z {trip} --cost mud=2 --avoid jump,swim"))["length_m"], 20.0);
+    let partial = folder.run("plan flat.obj --up z --from 1,1,0 --to 99,1,0 --partial --radius-m 1 --json");
+    let reply: serde_json::Value = serde_json::from_slice(&partial.stdout).unwrap();
+    assert_eq!((partial.status.code(), &reply["found"]), (Some(1), &false.into()));
+    assert!((crate::number(&reply["length_m"]) - 30.0).abs() < 0.1, "{reply}");
+
+    folder.json("map bake flat.obj --up z --to flat.nav");
+    folder.json("map bake flat.obj --up z --radius-m 1 --to wide.nav");
+    assert_eq!(folder.json(&format!("plan wide.nav {trip}"))["length_m"], 20.0);
+    assert_eq!(
+        ["run wide.nav", "trial wide.nav", "plan flat.nav --up y --from 1,1,0 --to 2,1,0"]
+            .map(|it| folder.run(it).status.code()),
+        [Some(2); 3]
+    );
+    let hashes = ["flat.nav", "flat.obj --up z"]
+        .map(|map| folder.json(&format!("run {map} --record m.replay"))["runs"][0]["state_hash"].clone());
+    assert!(hashes[0].is_string() && hashes[0] == hashes[1]);
+    folder.json("replay m.replay --verify");
+}

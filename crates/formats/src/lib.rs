@@ -5,7 +5,8 @@
 //!
 //! | Module | Contents |
 //! |---|---|
-//! | [`quake`] | Quake-family `.map` text, Quake 3 `.bsp` files and shader scripts |
+//! | [`mesh`] | Triangle meshes: OBJ, glTF and GLB |
+//! | [`quake`] | Quake-family `.map` text, `.bsp` files and shader scripts |
 //! | [`archive`] | Levels and shader scripts inside `.pk3` archives |
 //! | [`moving_ai`] | Moving AI benchmark grids |
 //! | [`area_map`] | An XML format for a level and its navmesh, read and written |
@@ -21,6 +22,7 @@ pub mod area_map;
 pub mod document;
 pub mod error;
 pub mod files;
+pub mod mesh;
 pub mod moving_ai;
 pub mod obj;
 pub mod quake;

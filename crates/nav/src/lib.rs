@@ -8,17 +8,18 @@
 //! | Module | Contents |
 //! |---|---|
 //! | [`collision`] | Convex brushes, a grid and a BVH, raycasts and box sweeps |
-//! | [`level`] | A validated level and its builder: brushes, materials, doors, lifts and entities |
-//! | [`agent`] | The agent's dimensions, its stances and the character controller |
-//! | [`mesh`] | The navmesh: building, obstacle carving, nearest-point queries and raycasts |
+//! | [`level`] | A validated level, its builder and its edits: triangle meshes, brushes, materials, doors, lifts and entities |
+//! | [`agent`] | Agent profiles, stances and the character controller |
+//! | [`mesh`] | The navmesh: building, rebuilding tiles, obstacle carving, nearest-point queries and raycasts |
 //! | [`path`] | Routes, path following and trajectory prediction |
-//! | [`search`] | Any-angle shortest paths (Polyanya), and a generic best-first search |
+//! | [`search`] | Any-angle shortest paths (Polyanya), area costs, partial paths and sliced searches |
 //! | [`quartz`] | Hierarchical pathfinding, dynamic obstacles, route tables and a visibility graph |
 //! | [`crowd`] | Local avoidance, chokepoints, steering behaviours and the proximity grid |
 //! | [`clock`], [`math`], [`random`] | The fixed time step, portable arithmetic and seeded random streams |
 //!
 //! To find a path, build a level with [`level::Draft`] and pass it to [`mesh::NavMesh::build`]. Then put both ends on
-//! the navmesh with [`mesh::NavMesh::snap`], and call [`mesh::NavMesh::shortest_route`].
+//! the navmesh with [`mesh::NavMesh::snap`], and call [`mesh::NavMesh::shortest_route`]. [`level::TriangleMesh`] has an
+//! example.
 
 pub mod agent;
 pub mod clock;

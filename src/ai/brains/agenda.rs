@@ -60,6 +60,13 @@ impl Agenda {
         (mind.range_m(place.feet) < 0.9 * radius_m).then_some((place.feet, 0.75 * radius_m))
     }
 
+    /// The circle that it is to occupy, if it is there or near enough to be going round a building in it.
+    pub fn occupied(&self, mind: Mind) -> Option<(DVec3, f64)> {
+        const DETOUR_M: f64 = 15.0;
+        let Duty::Occupy(place, radius_m, _) = self.duties[self.open(mind.percepts)?] else { return None };
+        (mind.range_m(place.feet) < radius_m + DETOUR_M).then_some((place.feet, radius_m))
+    }
+
     /// `is_cut_off` says that no route leads to the goal that it gave before.
     pub fn reconsider(&mut self, mind: Mind, journal: &mut Journal, is_cut_off: bool) {
         let mut hunt = Duty::Hunt;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use defilade_nav::clock::ticks;
+use defilade_nav::collision::Mask;
 use defilade_nav::mesh::{AreaId, Place};
+use glam::DVec3;
 use rand::RngExt;
 use serde::Serialize;
 
@@ -152,9 +154,14 @@ impl Duty {
             }),
             Self::Escort { charge, to, held_at, is_led } => {
                 let is_free = mind.percepts.contact(*charge).map(|charge| !charge.has_surrendered);
-                held_at.take_if(|place| is_free.unwrap_or(mind.range_m(place.feet) < VISITED_M));
+                // The other side of a wall is as near, and frees nobody.
+                let is_open_to = |place: Place| {
+                    mind.world_query.space().is_clear(mind.body.eye(), place.feet + DVec3::Z, Mask::SIGHT)
+                };
+                held_at.take_if(|it| is_free.unwrap_or_else(|| mind.range_m(it.feet) < VISITED_M && is_open_to(*it)));
                 if let Some(place) = *held_at {
-                    return Some(Goal::near(place, 0.8 * VISITED_M, "its charge is held there"));
+                    let within_m = if is_open_to(place) { 0.8 * VISITED_M } else { 0.0 };
+                    return Some(Goal::near(place, within_m, "its charge is held there"));
                 }
                 let Some(charge) = mind.percepts.contact(*charge).filter(|charge| charge.health > 0.0) else {
                     return Some(Goal::near(*to, ESCORT_M, "its charge is bound there"));

@@ -86,8 +86,9 @@ impl Leading {
                 _ => {
                     let has_looked =
                         self.drill != Manoeuvre::Search || knowledge.since_s(self.since_tick) > LOOK_ABOUT_S;
-                    let point =
-                        targets_building(knowledge).filter(|_| has_looked).or_else(|| likely_building(knowledge));
+                    let point = targets_building(knowledge)
+                        .filter(|_| has_looked)
+                        .or_else(|| knowledge.hunts.then(|| likely_building(knowledge)).flatten());
                     point.map_or(Manoeuvre::Search, Manoeuvre::Clear)
                 }
             };

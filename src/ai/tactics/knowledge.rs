@@ -34,6 +34,8 @@ pub struct Knowledge<'a> {
     /// What its objectives ask for, and whether that is to seek out the enemy.
     pub(crate) goal: Option<Goal>,
     pub(crate) hunts: bool,
+    /// The centre and radius of a place that it is to hold, while an enemy may be hiding there.
+    pub(crate) unsecured: Option<(DVec3, f64)>,
     /// Where its quarry would first be seen.
     pub(crate) threshold: Option<DVec3>,
     /// It cannot get to where it last meant to.
@@ -163,7 +165,7 @@ impl<'a> Knowledge<'a> {
 
     /// Whether it looks for enemies by its team's occupancy map when it knows of none.
     pub(crate) fn searches(&self) -> bool {
-        self.hunts && self.brief.allows("search")
+        self.hunts && self.brief.allows("search") || self.unsecured.is_some()
     }
 
     pub(crate) fn occupancy(&self) -> Option<&'a OccupancyMap> {

@@ -8,6 +8,7 @@ use super::sweep::Sweep;
 use super::{Ending, Tactic};
 use crate::ai::squad::Directive;
 use crate::ai::{Fire, Foe, Intent, Knowledge, ground_by};
+use crate::planning::Cell;
 
 const FURTHEST_M: f64 = 45.0;
 const LOOKED_M: f64 = 2.5;
@@ -47,7 +48,8 @@ fn bait(knowledge: &Knowledge) -> Fire {
     let body = knowledge.mind.body;
     let is_quiet = knowledge.memory.gunfire_tick.is_none_or(|tick| knowledge.since_s(tick) > EVERY_S);
     let has_spare = body.kit.held().is_some_and(|arm| body.kit.can_reload(arm) || arm.loaded > arm.weapon.magazine / 2);
-    let is_due = knowledge.lull_s() > LULL_S && is_quiet && has_spare && !knowledge.brief.has_bystanders;
+    let is_due =
+        knowledge.hunts && knowledge.lull_s() > LULL_S && is_quiet && has_spare && !knowledge.brief.has_bystanders;
     if is_due { Fire::At(body.eye() + body.aim.direction() * 10.0) } else { Fire::AtWill }
 }
 
@@ -91,7 +93,12 @@ impl Tactic for Search {
             Self::Pursuit(pursuit) => pursuit.act(knowledge),
             Self::Sweep(_) if knowledge.quarry().is_some() || !knowledge.searches() => None,
             Self::Sweep(sweep) => {
-                let intent = sweep.act(knowledge.occupancy()?, knowledge, |_| true);
+                let is_wanted = |cell: &Cell| {
+                    knowledge
+                        .unsecured
+                        .is_none_or(|(centre, radius_m)| centre.distance(cell.place.feet) < radius_m + 1.0)
+                };
+                let intent = sweep.act(knowledge.occupancy()?, knowledge, is_wanted);
                 intent.map(|it| Intent { fire: bait(knowledge), ..it }).or_else(|| knowledge.end(Ending::Exhausted))
             }
         }

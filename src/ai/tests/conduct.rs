@@ -99,6 +99,20 @@ fn the_first_team_of_each_built_in_scenario_mostly_wins_it() {
 }
 
 #[test]
+fn an_escort_goes_round_a_wall_to_a_captive_who_is_just_behind_it() {
+    let stage = Sketch::room(40.0).with([19.9, 0.0, 0.0], [20.1, 30.0, 4.0]).stage();
+    let text = "teams.b = { brain = 'idle', spawn = [2, 38, 0] }
+         [teams.a]
+         brain = 'soldier'
+         members = [{ spawn = [19.5, 10, 0] }, { name = 'held', captive = true, weapons = [], spawn = [20.5, 10, 0] }]
+         objectives = [{ kind = 'escort', member = 'held', at = [35, 5, 0] }]";
+    let scenario = scenario(&stage, text);
+    let mut simulation = scenario.start(1);
+    play(&mut simulation, 60.0, |_| {});
+    assert!(body(&simulation, scenario.body("held").unwrap().0).is_in_play());
+}
+
+#[test]
 fn a_captive_is_freed_by_a_friend_only_once_its_guard_has_gone() {
     let stage = Sketch::room(40.0).stage();
     let is_freed = |friend_x_m: u32, guard_x_m: u32| {

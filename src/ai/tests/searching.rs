@@ -187,3 +187,35 @@ fn one_who_must_cross_an_enemys_view_sprints_there_and_nowhere_else() {
     });
     assert!(!sprinted_at.is_empty() && sprinted_at.iter().all(|x_m| (20.0..38.0).contains(x_m)), "{sprinted_at:?}");
 }
+
+#[test]
+fn holders_look_for_a_hidden_enemy_who_contests_their_circle() {
+    let closet = [[[24.0, 24.0], [24.2, 28.0]], [[24.0, 24.0], [28.0, 24.2]], [[27.8, 24.0], [28.0, 28.0]]];
+    let stage =
+        closet.iter().fold(Sketch::room(40.0), |it, [[a, b], [c, d]]| it.with([*a, *b, 0.0], [*c, *d, 3.0])).stage();
+    let text = "limits.time_s = 120
+        teams.b.members = [{ brain = 'idle', spawn = [18, 18, 0] }, { brain = 'idle', spawn = [26, 25, 0] }]
+        [teams.a]
+        count = 2
+        brain = 'soldier'
+        briefing = 'nothing'
+        spawn = [5, 5, 0]
+        facing_deg = 45
+        objectives = [{ kind = 'hold', at = [20, 20, 0], radius_m = 10, time_s = 20 }]";
+    let mut simulation = scenario(&stage, text).start(1);
+    play(&mut simulation, 120.0, |_| {});
+    assert_eq!(simulation.outcome().map(|it| &*it.label), Some("a"));
+}
+
+#[test]
+fn one_with_no_weapon_hides_from_an_enemy_instead_of_facing_it() {
+    let stage = Sketch::room(40.0).with([8.0, 22.0, 0.0], [8.4, 26.0, 3.0]).stage();
+    let text = "teams.a = { brain = 'soldier', tactics = 'retreat', weapons = [], spawn = [16, 20, 0], facing_deg = 0 }
+        teams.b = { brain = 'idle', spawn = [30, 20, 0] }";
+    let (mut simulation, mut has_hidden) = (scenario(&stage, text).start(1), false);
+    play(&mut simulation, 8.0, |now| {
+        assert_ne!(soldier(now, 0).tactic(), Some("assault"));
+        has_hidden |= !stage.has_line_of_sight(body(now, 1).eye(), body(now, 0).eye());
+    });
+    assert!(has_hidden);
+}

@@ -15,7 +15,7 @@ use defilade_nav::random;
 use serde::Serialize;
 
 use super::Answer;
-use super::flags::{Changes, Scale};
+use super::flags::{Build, Changes, Scale};
 use super::output::{Failure, Output};
 use crate::combat::Armoury;
 use crate::experiments::timing::{Timing, time_ms};
@@ -47,7 +47,7 @@ pub enum Benchmark {
         #[arg(long, default_value_t = 1)]
         seed: u64,
         #[command(flatten)]
-        scale: Scale,
+        build: Build,
     },
     /// Time the optimal planner and the forecast on random cases, with nothing kept from one to the next
     Planning {
@@ -61,7 +61,7 @@ pub enum Benchmark {
         #[arg(long, default_value_t = 1)]
         seed: u64,
         #[command(flatten)]
-        scale: Scale,
+        build: Build,
     },
     /// Time snapshots, restores and forks all through some matches
     Snapshot {
@@ -168,8 +168,8 @@ pub fn run(benchmark: Benchmark, output: &mut Output) -> Result<Answer, Failure>
             let timings = pairs::sight(flags)?;
             output.show(&timings, || timings.text())?;
         }
-        Benchmark::Quartz { map, seed, scale } => {
-            let timings = quartz::measure(&*scale.load(&map)?, seed);
+        Benchmark::Quartz { map, seed, build } => {
+            let timings = quartz::measure(&*build.load(&map)?, seed);
             output.show(&timings, || timings.text())?;
         }
         Benchmark::Snapshot { scenario, seed, changes, scale } => {
@@ -181,8 +181,8 @@ pub fn run(benchmark: Benchmark, output: &mut Output) -> Result<Answer, Failure>
             ];
             output.show(&timings, || text(rows))?;
         }
-        Benchmark::Planning { map, enemies, seed, scale } => {
-            let timings = planning(&*scale.load(&map)?, enemies.into(), seed)?;
+        Benchmark::Planning { map, enemies, seed, build } => {
+            let timings = planning(&*build.load(&map)?, enemies.into(), seed)?;
             let rows = [
                 ("optimal route, unrefined", &timings.optimal_ms),
                 ("again, for the same enemies", &timings.replan_ms),

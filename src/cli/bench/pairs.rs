@@ -15,7 +15,7 @@ use glam::DVec3;
 use rapier3d::parry::query::Ray;
 use serde::Serialize;
 
-use crate::cli::flags::Scale;
+use crate::cli::flags::Build;
 use crate::cli::queries;
 use crate::experiments::time_ms;
 use crate::physics;
@@ -33,12 +33,12 @@ pub struct Flags {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
-    scale: Scale,
+    build: Build,
 }
 
 impl Flags {
     fn load(&self) -> Result<(Arc<Stage>, Vec<[DVec3; 2]>)> {
-        let stage = self.scale.load(&self.map)?;
+        let stage = self.build.load(&self.map)?;
         let Some(path) = &self.queries else {
             let (ground, mut rng) =
                 (Sampler::new(&stage.nav, stage.nav.largest_component()), random::stream(self.seed, "pairs", [0, 0]));

@@ -50,7 +50,7 @@ pub fn measure(stage: &Stage, seed: u64) -> Timings {
         let (at, yaw_rad) = (places.draw(&mut rng).feet, rng.random_range(0.0..std::f64::consts::TAU));
         let ends = [-2.0, 2.0].map(|half_m| at + (DVec2::from_angle(yaw_rad) * half_m).extend(0.0));
         let obstacle = if number % 2 == 0 { Obstacle::Barricade(ends) } else { Obstacle::Vehicle(at, yaw_rad) };
-        time_ms(|| ground.change([(number, obstacle.hole(&stage.level))]))
+        time_ms(|| ground.change([(number, obstacle.hole(&stage.level, stage.nav.agent()))]))
     });
     let repair_ms = Timing::of(repairs_ms.collect());
     let first_leg_after_repairs_ms = timing(Planner::Quartz, &risk.on(Some(&ground)));

@@ -6,7 +6,7 @@ use bevy_egui::egui::{self, RichText, Ui};
 
 use crate::game::theme;
 
-const EXTENSIONS: [&str; 6] = ["map", "bsp", "pk3", "xml", "toml", "replay"];
+const EXTENSIONS: [&str; 10] = ["map", "bsp", "pk3", "obj", "gltf", "glb", "nav", "xml", "toml", "replay"];
 
 /// Each with whether it is a file.
 type Entries = Vec<(bool, PathBuf)>;

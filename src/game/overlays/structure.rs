@@ -44,6 +44,9 @@ pub fn gateway_colour(action: Action) -> Rgb {
         Action::Lift => [26, 204, 216],
         Action::Teleport => [76, 128, 255],
         Action::Pad => [255, 216, 0],
+        Action::Swim => [120, 200, 255],
+        Action::Break => [200, 70, 30],
+        Action::Link => [150, 255, 200],
     }
 }
 

@@ -25,6 +25,8 @@ const SHADER: Handle<Shader> = uuid_handle!("5c1f0b52-8d0e-4f7a-9a53-0d3f6b1e7a2
 pub enum Finish {
     /// Lit, with a pattern.
     Masonry,
+    /// Lit, with one of a mesh's own images.
+    Textured,
     Plain,
     /// Lit as if in the open, whatever is about it.
     Distant,
@@ -40,8 +42,9 @@ pub enum Finish {
 }
 
 impl Finish {
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 10] = [
         Self::Masonry,
+        Self::Textured,
         Self::Plain,
         Self::Distant,
         Self::Glass,
@@ -53,12 +56,13 @@ impl Finish {
     ];
 
     pub fn casts_shadows(self) -> bool {
-        matches!(self, Self::Masonry | Self::Plain)
+        matches!(self, Self::Masonry | Self::Textured | Self::Plain)
     }
 
     fn shader_names(self) -> &'static [&'static str] {
         match self {
             Self::Masonry => &["LIT", "PATTERNED"],
+            Self::Textured => &["LIT", "TEXTURED"],
             Self::Plain => &["LIT"],
             Self::Distant => &["LIT", "DISTANT"],
             Self::Smoke => &["PUFF", "SMOKE"],
@@ -238,7 +242,9 @@ fn light_level(
         finish: Finish::Plain,
     };
     for (handle, finish) in paints.by_finish.iter().zip(Finish::ALL) {
-        _ = materials.insert(handle, Paint { finish, ..paint.clone() });
+        let model = live.stage.model.as_deref().filter(|_| finish == Finish::Textured);
+        let patterns = model.map_or(paint.patterns.clone(), |model| images.add(super::mesh_level::images(model)));
+        _ = materials.insert(handle, Paint { finish, patterns, ..paint.clone() });
     }
 }
 
@@ -248,7 +254,8 @@ pub fn follow_view(paints: Res<Paints>, canvas: Res<Canvas>, lens: Res<Lens>, mu
         &paints.patterns[if canvas.quality == Quality::Low { 0 } else { 2 - usize::from(canvas.is_software) }];
     for handle in &paints.by_finish {
         let Some(paint) = materials.get(handle) else { continue };
-        let mut light = paint.light.clone();
+        let (mut light, patterns) =
+            (paint.light.clone(), if paint.finish == Finish::Textured { &paint.patterns } else { patterns });
         (light.sun.w, light.metres.w) = (f32::from(lens.cut_z.is_none()), canvas.quality.shadows_m());
         if light != paint.light || paint.patterns != *patterns {
             let paint = Paint { light, patterns: patterns.clone(), ..paint.clone() };

@@ -173,6 +173,10 @@ fn fragment(in: Painted) -> @location(0) vec4<f32> {
     let grey = 1.4 * textureSample(patterns, pattern_sampler, in.uv_and_pattern.xy, i32(in.uv_and_pattern.z + 0.5)).r;
     colour = vec4(colour.rgb * grey * grey, colour.a);
 #endif
+#ifdef TEXTURED
+    let texel = textureSample(patterns, pattern_sampler, in.uv_and_pattern.xy, i32(in.uv_and_pattern.z + 0.5));
+    colour = vec4(colour.rgb * texel.rgb, colour.a);
+#endif
 #ifdef PUFF
     let at = in.uv_and_pattern.xy;
     let billow = 1.4 * textureSample(patterns, pattern_sampler, 0.3 * at + 3.0 * in.normal.xy, i32(in.uv_and_pattern.z + 0.5)).r - 0.9;

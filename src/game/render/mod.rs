@@ -1,4 +1,4 @@
-//! How a scene looks. Every shape and texture is made here; nothing is loaded.
+//! How a scene looks. Every shape and texture is made here, unless the level is a mesh that has its own.
 
 mod backdrop;
 mod character_meshes;
@@ -13,6 +13,7 @@ mod lamps;
 mod light_volume;
 mod lighting;
 mod material;
+mod mesh_level;
 mod models;
 mod panes;
 mod quality;

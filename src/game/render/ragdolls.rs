@@ -71,7 +71,8 @@ fn collider_of(brush: &Brush) -> Option<(Vec3, Quat, Collider)> {
         let half = (brush.bounds.size() / 2.0).as_vec3();
         Collider::cuboid(half.x, half.y, half.z)
     } else {
-        let vertices: Vec<Vec3> = brush.vertices().into_iter().map(|vertex| (vertex - centre).as_vec3()).collect();
+        let vertices: Vec<Vec3> =
+            brush.with_volume().vertices().into_iter().map(|vertex| (vertex - centre).as_vec3()).collect();
         Collider::convex_hull(&vertices)?
     };
     Some((centre.as_vec3(), Quat::IDENTITY, collider))

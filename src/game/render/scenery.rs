@@ -8,7 +8,7 @@ use defilade_nav::level::{BrushInfo, Substance, is_drawn};
 use rustc_hash::FxHashMap;
 
 use super::shapes::Dye;
-use super::{Canvas, Coat, Finish, Paints, Shapes, backdrop, fittings, interiors, trim};
+use super::{Canvas, Coat, Finish, Paints, Shapes, backdrop, fittings, interiors, mesh_level, trim};
 use crate::game::Frame;
 use crate::game::lens::Lens;
 use crate::game::live::{Live, is_new_level};
@@ -24,6 +24,10 @@ struct Scenery;
 #[derive(Component)]
 struct Moving(u32);
 
+/// Part of the breakable with this group.
+#[derive(Component)]
+struct Breakable(u32);
+
 /// Small things about this point, which are drawn only from near by.
 #[derive(Component)]
 struct Detail(Vec3);
@@ -35,7 +39,9 @@ struct SkyDome;
 pub fn plugin(app: &mut App) {
     app.add_systems(
         Update,
-        (spawn_level.run_if(is_new_level), place_movers, place_sky, show_details).chain().in_set(Frame::Draw),
+        (spawn_level.run_if(is_new_level), place_movers, hide_broken, place_sky, show_details)
+            .chain()
+            .in_set(Frame::Draw),
     );
 }
 
@@ -71,7 +77,9 @@ fn is_buried(stage: &Stage, face: &Face) -> bool {
             point.clamp(brush.bounds.min, brush.bounds.max) == point
                 && brush.oblique_faces().iter().all(|plane| plane.gap_m(point) <= 0.0)
         };
-        let is_opaque = piece.mover.is_none() && piece.textures.iter().all(|(_, texture)| is_drawn(texture));
+        let is_opaque = piece.mover.is_none()
+            && !brush.mask.meets(Mask::BREAKABLE)
+            && piece.textures.iter().all(|(_, texture)| is_drawn(texture));
         is_opaque && face.outline.iter().all(|&corner| holds(off(corner)))
     })
 }
@@ -89,6 +97,7 @@ enum Part {
     Block(IVec2),
     Detail(IVec2),
     Mover(u32),
+    Breakable(u32),
 }
 
 #[derive(Default)]
@@ -99,8 +108,33 @@ pub fn block_of(point: Vec3) -> IVec2 {
 }
 
 impl Blocks {
+    pub fn at(&mut self, point: Vec3, finish: Finish) -> &mut Shapes {
+        self.0.entry((Part::Block(block_of(point)), finish)).or_default()
+    }
+
     pub fn detail_at(&mut self, point: Vec3) -> &mut Shapes {
         self.0.entry((Part::Detail(block_of(point)), Finish::Masonry)).or_default()
+    }
+}
+
+fn add_brushes(stage: &Stage, blocks: &mut Blocks) {
+    for (piece, face, coat) in drawn_faces(stage).filter(|(it, face, _)| it.mover.is_some() || !is_buried(stage, face))
+    {
+        let finish = if coat.pattern == Pattern::Clear { Finish::Glass } else { Finish::Masonry };
+        let part = match (piece.mover, piece.substance, block_of(face.outline[0].as_vec3())) {
+            (Some(mover), ..) => Part::Mover(mover),
+            (_, Substance::Breakable { group, .. }, _) => Part::Breakable(group),
+            (.., block) if is_detail(stage, &face) => Part::Detail(block),
+            (.., block) => Part::Block(block),
+        };
+        let shapes = blocks.0.entry((part, finish)).or_default();
+        shapes.facing(face.outline.iter().map(|corner| corner.as_vec3()), face.plane.normal.as_vec3(), coat);
+    }
+    trim::add(stage, blocks);
+    for (brush, info) in stage.level.space.brushes().iter().zip(&stage.level.brush_infos) {
+        if fittings::has_model(info) && info.mover.is_none() && !interiors::is_sheltered(stage, &brush.bounds) {
+            fittings::draw_model(brush, info, blocks.detail_at(brush.bounds.centre().as_vec3()));
+        }
     }
 }
 
@@ -111,22 +145,9 @@ fn spawn_level(
 ) {
     old.iter().for_each(|entity| commands.entity(entity).despawn());
     let (stage, mut blocks) = (&*live.stage, Blocks::default());
-    for (piece, face, coat) in drawn_faces(stage).filter(|(it, face, _)| it.mover.is_some() || !is_buried(stage, face))
-    {
-        let finish = if coat.pattern == Pattern::Clear { Finish::Glass } else { Finish::Masonry };
-        let part = match (piece.mover, block_of(face.outline[0].as_vec3())) {
-            (Some(mover), _) => Part::Mover(mover),
-            (None, block) if is_detail(stage, &face) => Part::Detail(block),
-            (None, block) => Part::Block(block),
-        };
-        let shapes = blocks.0.entry((part, finish)).or_default();
-        shapes.facing(face.outline.iter().map(|corner| corner.as_vec3()), face.plane.normal.as_vec3(), coat);
-    }
-    trim::add(stage, &mut blocks);
-    for (brush, info) in stage.level.space.brushes().iter().zip(&stage.level.brush_infos) {
-        if fittings::has_model(info) && info.mover.is_none() && !interiors::is_sheltered(stage, &brush.bounds) {
-            fittings::draw_model(brush, info, blocks.detail_at(brush.bounds.centre().as_vec3()));
-        }
+    match &stage.model {
+        Some(model) => mesh_level::add(model, &mut blocks),
+        None => add_brushes(stage, &mut blocks),
     }
     let mut spawn = |shapes: Shapes, finish: Finish| {
         let mut entity = commands.spawn((Scenery, Mesh3d(meshes.add(shapes.into_mesh()?)), paints.of(finish)));
@@ -144,6 +165,7 @@ fn spawn_level(
             Part::Detail(block) => {
                 _ = commands.entity(entity).insert(Detail(((block.as_vec2() + 0.5) * BLOCK_M).extend(middle_z)))
             }
+            Part::Breakable(group) => _ = commands.entity(entity).insert(Breakable(group)),
             Part::Block(_) => {}
         }
     }
@@ -164,6 +186,14 @@ fn place_movers(live: Res<Live>, mut parts: Query<(&Moving, &mut Transform)>) {
         let shift =
             live.scene.movers.iter().find(|(astir, _)| *astir == id).map_or(mover.resting_shift(), |(_, shift)| *shift);
         transform.set_if_neq(Transform::from_translation((mover.travel * shift).as_vec3()));
+    }
+}
+
+fn hide_broken(live: Res<Live>, mut parts: Query<(&Breakable, &mut Visibility)>) {
+    for (&Breakable(own), mut visibility) in &mut parts {
+        let mut broken = live.scene.broken_panes.iter().filter_map(|&it| live.stage.level.brush_infos.get(it as usize));
+        let is_gone = broken.any(|info| matches!(info.substance, Substance::Breakable { group, .. } if group == own));
+        visibility.set_if_neq(if is_gone { Visibility::Hidden } else { Visibility::Inherited });
     }
 }
 

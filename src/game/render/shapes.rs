@@ -97,6 +97,18 @@ impl Shapes {
         self.indices.extend((first + 2..self.positions.len() as u32).flat_map(|last| [first, last - 1, last]));
     }
 
+    /// A triangle of a mesh file, with each corner's place, texture coordinates and linear colour. `layer` is its image.
+    pub fn textured(&mut self, corners: [(Vec3, Vec2, Vec4); 3], normal: Vec3, layer: usize) {
+        for (position, uv, colour) in corners {
+            self.indices.push(self.positions.len() as u32);
+            self.positions.push(position);
+            self.normals.push(normal);
+            self.uvs.push(uv);
+            self.coats.push(Vec2::new(layer as f32, 0.0));
+            self.colours.push(colour.to_array());
+        }
+    }
+
     /// Counter-clockwise seen from outside.
     pub fn polygon(&mut self, outline: &[Vec3], coat: Coat) {
         let edges = outline.iter().zip(outline.iter().cycle().skip(1));

@@ -41,8 +41,9 @@ pub fn save_scenario(history: &History, path: &Path) -> defilade_formats::Result
     let (scenario, name) = (&history.scenario, path.display().to_string());
     let map = scenario.source.map.clone().ok_or_else(|| Error::new(&name, "the match has no map"))?;
     // An operation's town, or a recording's, is in no file until it is saved beside the scenario.
-    let is_in_memory =
-        !MapSource::open(&map.name).is_ok_and(|file| file.bytes == map.bytes || Path::new(&map.name).is_absolute());
+    let file =
+        MapSource::open(&map.name).and_then(|file| file.with_axes(None, defilade_formats::mesh::up_of(&map.bytes)));
+    let is_in_memory = !file.is_ok_and(|file| file.bytes == map.bytes || Path::new(&map.name).is_absolute());
     let beside = is_in_memory.then(|| path.with_file_name(Path::new(&map.name).file_name().unwrap_or_default()));
     let named =
         beside.as_ref().map_or(map.clone(), |file| MapSource::from_bytes(file.display().to_string(), Vec::new()));

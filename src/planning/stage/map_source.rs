@@ -2,12 +2,17 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 
 use defilade_formats::document::is_same_name;
+use defilade_formats::error::option;
+use defilade_formats::mesh::{self, Model, Up};
 use defilade_formats::quake::shaders::Shaders;
 use defilade_formats::town::{self, Style};
 use defilade_formats::{Error, Result, archive, files, moving_ai, quake};
 use defilade_nav::level::{Level, limits};
+
+use super::bake::{self, Bake};
 
 type Maker = fn() -> Cow<'static, [u8]>;
 
@@ -21,6 +26,7 @@ const BUILT_IN: [(&str, Maker); 4] = [
 /// What a map's content turned out to be.
 pub enum Format {
     Brushes(Box<Level>),
+    Mesh(Box<Model>),
     /// The text of an area map, which has areas as well as a level.
     AreaXml(String),
 }
@@ -31,6 +37,8 @@ pub struct MapSource {
     pub(crate) name: String,
     pub(crate) bytes: Cow<'static, [u8]>,
     pub(crate) units_per_metre: Option<f64>,
+    /// If it came from a bake, what was derived from it. Recordings and studies keep only the map itself.
+    pub(crate) bake: Option<Arc<Bake>>,
 }
 
 /// The shader scripts in a folder called `scripts`, beside a map or beside the folder that it is in.
@@ -58,14 +66,23 @@ impl MapSource {
         };
         if !path.exists() {
             let names = BUILT_IN.map(|(name, _)| name).join(", ");
-            return Err(Error::new(name, "there is no such file or built-in map")
-                .with_remedy(format!("give the path of a .map, .bsp, .pk3 or .xml file, or one of: {names}")));
+            return Err(Error::new(name, "there is no such file or built-in map").with_remedy(format!(
+                "give the path of a .map, .bsp, .pk3, .obj, .gltf, .glb, .xml or .nav file, or one of: {names}"
+            )));
         }
         if member.is_some() || archive::is_archive(path) {
             let (name, bytes) = archive::level(path, member)?;
             return Self::from_bytes(name, bytes).with_shaders(|| archive::scripts(path));
         }
-        Self::from_bytes(name.as_str(), files::read(path, limits::FILE_MB)?).with_shaders(|| scripts_beside(path))
+        mesh::refuse_other_formats(&name)?;
+        if files::starts_with(path, bake::SIGNATURE) {
+            return bake::open(&name, files::read(path, bake::FILE_MB)?);
+        }
+        let bytes = files::read(path, limits::FILE_MB)?;
+        if mesh::is_mesh(&name, &bytes) {
+            return Ok(Self::from_bytes(name.as_str(), mesh::bundle(&name, &bytes, path.parent())?));
+        }
+        Self::from_bytes(name.as_str(), bytes).with_shaders(|| scripts_beside(path))
     }
 
     /// A compiled level has no need of them, since the compiler has put their flags into it.
@@ -86,18 +103,51 @@ impl MapSource {
 
     /// A map held in memory; `name` stands for it in messages.
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
-        Self { name: name.into(), bytes: bytes.into(), units_per_metre: None }
+        Self { name: name.into(), bytes: bytes.into(), units_per_metre: None, bake: None }
     }
 
-    /// Overrides the map's own scale, which is 32 units to the metre unless it says otherwise.
+    /// Overrides the map's own scale. A metre is 1 unit of a mesh, and 32 of a Quake-family map unless that says otherwise.
     pub fn with_units_per_metre(self, units_per_metre: f64) -> Self {
-        Self { units_per_metre: Some(units_per_metre), ..self }
+        let bake = self.bake.filter(|_| self.units_per_metre == Some(units_per_metre));
+        Self { units_per_metre: Some(units_per_metre), bake, ..self }
     }
 
-    /// The format is told from the content, since Quake's and Moving AI's files both end in `.map`.
+    /// Says which axis of a mesh points upwards. Any other map refuses it.
+    pub fn with_up(self, up: Up) -> Result<Self> {
+        let bake = self.bake.filter(|_| mesh::up_of(&self.bytes) == Some(up));
+        Ok(Self { bytes: mesh::with_up(&self.name, &self.bytes, up)?.into(), bake, ..self })
+    }
+
+    /// With whichever of those two settings is given. A bake refuses to change them.
+    pub fn with_axes(self, units_per_metre: Option<f64>, up: Option<Up>) -> Result<Self> {
+        let was_baked = self.bake.is_some();
+        let source = up
+            .into_iter()
+            .try_fold(units_per_metre.into_iter().fold(self, Self::with_units_per_metre), Self::with_up)?;
+        if was_baked && source.bake.is_none() {
+            let name = if units_per_metre.is_some() { "units_per_metre" } else { "up" };
+            return Err(Error::new(option(name), format!("{} was baked with another", source.name))
+                .with_remedy("leave it out, or bake the map again"));
+        }
+        Ok(source)
+    }
+
+    /// Refuses a bake whose navmesh is not for the bodies that fight and are recorded.
+    pub(crate) fn check_for_matches(&self) -> Result<()> {
+        if self.bake.as_ref().is_some_and(|bake| bake.agent != defilade_nav::agent::AgentProfile::HUMAN) {
+            return Err(Error::new(&self.name, "it was baked for an agent of another size than a soldier")
+                .with_remedy("give the map itself, or a bake for the default agent"));
+        }
+        Ok(())
+    }
+
+    /// The format is told from the content, since Quake's and Moving AI's files both end in `.map`. Only an OBJ or
+    /// glTF file goes by its name.
     pub(crate) fn parse(&self) -> Result<Format> {
         let level = |level: Level| Format::Brushes(Box::new(level));
-        if quake::is_compiled(&self.bytes) {
+        if mesh::is_mesh(&self.name, &self.bytes) {
+            return Ok(Format::Mesh(Model::read(&self.name, &self.bytes, self.units_per_metre)?.into()));
+        } else if quake::is_compiled(&self.bytes) {
             return quake::load_compiled(&self.name, &self.bytes, self.units_per_metre).map(level);
         }
         let text = files::decode(&self.bytes);

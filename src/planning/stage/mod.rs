@@ -1,18 +1,23 @@
 //! A level with its areas: the static data that all planners and simulations on it share.
 
+pub mod bake;
 mod map_source;
 mod points;
+mod variants;
 
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use defilade_formats::document::point_text;
+use defilade_formats::error::option;
+use defilade_formats::mesh::Model;
 use defilade_formats::{Error, Result};
+use defilade_nav::agent::AgentProfile;
 use defilade_nav::agent::body::BOX;
 use defilade_nav::agent::stance::{Posture, Stance};
 use defilade_nav::collision::Mask;
 use defilade_nav::level::{Level, MapEntity};
-use defilade_nav::mesh::{AreaId, Buildings, Hole, NavMesh, Place};
+use defilade_nav::mesh::{AreaId, BuildSettings, Buildings, Hole, NavMesh, Place};
 use defilade_nav::quartz::{RouteTable, VisibilityGraph};
 use glam::DVec3;
 pub use map_source::{Format, MapSource};
@@ -26,6 +31,8 @@ use super::{CellSet, Ground, Ruling, TacticalGraph, Tags};
 pub struct Stage {
     pub(crate) level: Level,
     pub(crate) nav: NavMesh,
+    /// What a level that is a mesh looks like.
+    pub(crate) model: Option<Box<Model>>,
     pub(crate) build_time: Duration,
     /// What the level's `info_tactical` entities say.
     pub(crate) rulings: Vec<Ruling>,
@@ -38,53 +45,88 @@ pub struct Stage {
     tags: OnceLock<Tags>,
     resting_props: OnceLock<Vec<Hole>>,
     visibility: OnceLock<Visibility>,
+    variant: OnceLock<Box<variants::Variant>>,
 }
 
 impl Stage {
-    /// Parses the map and derives its areas and gateways.
+    /// Parses the map and derives its areas and gateways: for a human, or for the agent that it was baked for.
     pub fn load(source: &MapSource) -> Result<Self> {
-        Self::load_watched(source, &|_| {})
+        Self::load_watched(source, None, &|_| {})
+    }
+
+    /// The same for another agent, to plan its routes.
+    pub fn load_for(source: &MapSource, agent: AgentProfile) -> Result<Self> {
+        Self::load_watched(source, Some(agent), &|_| {})
     }
 
     /// `on_progress` is told the share of the areas and gateways that is done.
-    pub(crate) fn load_watched(source: &MapSource, on_progress: &(dyn Fn(f64) + Sync)) -> Result<Self> {
+    pub(crate) fn load_watched(
+        source: &MapSource,
+        agent: Option<AgentProfile>,
+        on_progress: &(dyn Fn(f64) + Sync),
+    ) -> Result<Self> {
+        let baked_for = source.bake.as_ref().map(|bake| bake.agent);
+        let agent = agent.or(baked_for).unwrap_or_default().checked().map_err(|bad| {
+            let remedy = format!("give a number from {} to {}", bad.range.start(), bad.range.end());
+            Error::new(option(bad.field), format!("{} is out of range", bad.value)).with_remedy(remedy)
+        })?;
+        if baked_for.is_some_and(|other| other != agent) {
+            return Err(Error::new(&source.name, "it was baked for another agent")
+                .with_remedy("leave out the agent's size, or bake the map again for this agent"));
+        }
+        let Some(stage) = Self::from_bake(source)? else { return Self::build(source, agent, on_progress) };
+        let is_mesh = defilade_formats::mesh::is_mesh(&source.name, &source.bytes);
+        let model = is_mesh.then(|| Model::read(&source.name, &source.bytes, source.units_per_metre)).transpose()?;
+        Ok(Self { model: model.map(Box::new), ..stage })
+    }
+
+    fn build(source: &MapSource, agent: AgentProfile, on_progress: &(dyn Fn(f64) + Sync)) -> Result<Self> {
+        // WebAssembly has no clock.
+        let now = || cfg!(not(target_family = "wasm")).then(Instant::now);
+        let (mut model, mut started) = (None, None);
         let (mut level, drawn) = match source.parse()? {
             Format::Brushes(level) => (*level, None),
+            Format::Mesh(read) => {
+                started = now();
+                (model.insert(read).level(&source.name)?, None)
+            }
             Format::AreaXml(text) => defilade_formats::area_map::read(&source.name, &text)?,
         };
-        // WebAssembly has no clock.
-        let started = cfg!(not(target_family = "wasm")).then(Instant::now);
-        let nav = match drawn {
-            Some((areas, gateways)) => NavMesh::of(&level, areas, gateways),
-            None => NavMesh::build(&level, on_progress),
+        let (started, settings) = (started.or_else(now), BuildSettings { agent, ..BuildSettings::default() });
+        // The areas that a file draws are for a human.
+        let nav = match drawn.filter(|_| agent == AgentProfile::HUMAN) {
+            Some((areas, gateways)) => NavMesh::of(&level, settings, areas, gateways),
+            None => NavMesh::build_with(&level, settings, on_progress),
         };
         let build_time = started.map_or(Duration::ZERO, |started| started.elapsed());
         if nav.area_ids().next().is_none() {
             let skipped = level.warnings.first().map(|first| format!(" ({first})")).unwrap_or_default();
+            let remedy = match model {
+                Some(_) => format!("check that its floors face upwards, its units per metre, and {}", option("up")),
+                None => format!(
+                    "add a solid brush with a level top and {} m of room above it, or check the map's units per metre",
+                    agent.height_m
+                ),
+            };
             return Err(Error::new(&level.name, format!("the map has no floor that a body can stand on{skipped}"))
-                .with_remedy(
-                    "add a solid brush with a level top and 1.7 m of room above it, or check the map's units per metre",
-                ));
+                .with_remedy(remedy));
         }
-        let adrift: Vec<String> = level
-            .spawns()
-            .filter(|spawn| nav.drop_to_floor(&level, spawn.origin).is_none())
-            .map(|spawn| {
-                format!(
-                    "{}: the spawn at {} has no floor beneath it",
-                    level.place("entity", spawn.line),
-                    point_text(spawn.origin)
-                )
-            })
-            .collect();
-        let (mut rulings, mut unheeded) = (Vec::new(), Vec::new());
-        Ruling::all(&level, &nav).for_each(|read| read.map_or_else(|it| unheeded.push(it), |it| rulings.push(it)));
-        level.warnings.extend(adrift.into_iter().chain(unheeded));
-        Ok(Self {
+        let adrift = level.spawns().filter(|spawn| nav.drop_to_floor(&level, spawn.origin).is_none()).map(|spawn| {
+            let (place, at) = (level.place("entity", spawn.line), point_text(spawn.origin));
+            format!("{place}: the spawn at {at} has no floor beneath it")
+        });
+        let warnings: Vec<String> = adrift.chain(Ruling::all(&level, &nav).filter_map(|read| read.err())).collect();
+        level.warnings.extend(warnings);
+        Ok(Self { model, build_time, ..Self::of(level, nav) })
+    }
+
+    fn of(level: Level, nav: NavMesh) -> Self {
+        Self {
+            rulings: Ruling::all(&level, &nav).flatten().collect(),
             level,
             nav,
-            build_time,
-            rulings,
+            model: None,
+            build_time: Duration::ZERO,
             buildings: OnceLock::new(),
             ground: OnceLock::new(),
             route_table: OnceLock::new(),
@@ -94,7 +136,8 @@ impl Stage {
             tags: OnceLock::new(),
             resting_props: OnceLock::new(),
             visibility: OnceLock::new(),
-        })
+            variant: OnceLock::new(),
+        }
     }
 
     /// The eyes of one who stands here, or kneels where the ceiling is too low.
@@ -153,7 +196,7 @@ impl Stage {
 
     /// The level's own props, where they lie as a match begins.
     pub(crate) fn resting_props(&self) -> &[Hole] {
-        self.resting_props.get_or_init(|| crate::physics::Props::resting_on(&self.level))
+        self.resting_props.get_or_init(|| crate::physics::Props::resting_on(&self.level, self.nav.agent()))
     }
 
     pub(crate) fn visibility(&self) -> &Visibility {

@@ -2,7 +2,6 @@
 
 use defilade_formats::document::{Key, Point, Points, parse_point, point_text};
 use defilade_formats::{Error, Result};
-use defilade_nav::agent::body::{self, BOX};
 use defilade_nav::collision::Mask;
 use defilade_nav::mesh::Place;
 use glam::DVec3;
@@ -66,14 +65,15 @@ impl Stage {
 
     /// Says why a point snaps to no area.
     pub(crate) fn why_no_place(&self, point: DVec3) -> &'static str {
-        let (space, knee) = (&self.level.space, point + DVec3::Z * body::STEP_M);
-        if space.overlaps(BOX, point, Mask::HARM) {
+        let (space, agent) = (&self.level.space, self.nav.agent());
+        let knee = point + DVec3::Z * agent.step_m;
+        if space.overlaps(agent.hull(), point, Mask::HARM) {
             "is in lava, slime or a hurt volume"
         } else if !space.is_clear(knee, knee, Mask::BODY) {
             "is inside a wall or another solid"
         } else if self.nav.snap(point).is_some() {
             "has a solid between it and the nearest floor"
-        } else if space.overlaps(BOX, knee, Mask::BODY) {
+        } else if space.overlaps(agent.hull(), knee, Mask::BODY) {
             "has too little room for a body"
         } else {
             "has no floor within 1 m sideways, 0.6 m up or 2 m down"

@@ -13,6 +13,7 @@ use glam::{DVec2, DVec3, Vec3};
 use petgraph::unionfind::UnionFind;
 pub use rooms::{Doorway, Room};
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 pub use sight::{CellSet, chest};
 
 const CELL_M: f64 = 2.0;
@@ -30,7 +31,7 @@ fn square_of(point: DVec2) -> Square {
 }
 
 /// The ground in one square that is connected within it, and in one room.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Cell {
     pub place: Place,
     pub area_m2: f32,
@@ -46,7 +47,7 @@ struct Piece {
     outline: Polygon,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct TacticalGraph {
     /// In order of their squares.
     cells: Vec<Cell>,
@@ -56,6 +57,7 @@ pub struct TacticalGraph {
     /// The cell of each piece, in order of area and square.
     pieces: Vec<((AreaId, Square), u32)>,
     rooms: Vec<Room>,
+    #[serde(skip)]
     sight: Vec<OnceLock<Box<sight::SightRows>>>,
 }
 
@@ -139,9 +141,15 @@ impl TacticalGraph {
             links: links.into_iter().map(|[_, to]| to).collect(),
             pieces: pieces.iter().map(key).zip(numbers).collect(),
             rooms: rooms::find(nav, buildings, &cells),
-            sight: cells.iter().map(|_| OnceLock::new()).collect(),
+            sight: Vec::new(),
             cells,
         }
+        .with_no_sight()
+    }
+
+    /// With each row of its sight still to be worked out.
+    pub(in crate::planning) fn with_no_sight(self) -> Self {
+        Self { sight: self.cells.iter().map(|_| OnceLock::new()).collect(), ..self }
     }
 
     pub fn cells(&self) -> &[Cell] {

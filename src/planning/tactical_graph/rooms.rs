@@ -13,7 +13,7 @@ use crate::planning::Stage;
 const DOORWAY_M: f64 = 1.6;
 const NARROWEST_M: f64 = 0.15;
 
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Doorway {
     /// The middle of the threshold, on each side.
     pub outside: Place,
@@ -22,11 +22,12 @@ pub struct Doorway {
     pub is_window: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Room {
     pub cells: Vec<u32>,
     pub area_m2: f32,
     pub doorways: Vec<Doorway>,
+    #[serde(skip)]
     windows: OnceLock<Vec<Doorway>>,
 }
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use defilade_nav::agent::body::{BOX, MIN_FLOOR_NORMAL_Z};
 use defilade_nav::collision::{Brush, Floor, Mask, Plane, Polygon, Upright};
-use defilade_nav::level::{Level, MoverKind, limits};
-use defilade_nav::mesh::{Action, Area, AreaFlags, AreaId, Gateway, Landing, exits, gateways_between};
+use defilade_nav::level::{Level, MoverKind, Substance, limits};
+use defilade_nav::mesh::{Action, Area, AreaFlags, AreaId, BuildSettings, Gateway, Landing, exits, gateways_between};
 use glam::{DVec2, DVec3};
 
 use super::objects::{mover_kind, planes};
@@ -95,12 +95,28 @@ impl DrawnMesh {
     }
 
     pub fn add_area(&mut self, node: &Node) -> Result<()> {
-        self.area_ids.add(
-            node.allow(&["id", "low", "door", "indoors", "building", "storey", "room", "plane", "box", "corner"])?,
-        )?;
+        self.area_ids.add(node.allow(&[
+            "id",
+            "low",
+            "door",
+            "breakable",
+            "afloat",
+            "submerged",
+            "indoors",
+            "building",
+            "storey",
+            "room",
+            "plane",
+            "box",
+            "corner",
+        ])?)?;
         let flags = AreaFlags {
             is_low: node.flag_or("low", false)?,
             door: node.optional("door", |id| self.mover(id, MoverKind::Door))?,
+            is_breakable: node.flag_or("breakable", false)?,
+            is_afloat: node.flag_or("afloat", false)?,
+            is_submerged: node.flag_or("submerged", false)?,
+            surface: None,
         };
         let (outline, floor) = shape(node)?;
         self.areas.push((Area { outline, floor, flags }, node.place.clone()));
@@ -170,7 +186,7 @@ impl DrawnMesh {
             } else if !level.space.overlaps(
                 Upright { half_width_m: BOX.half_width_m + SLACK_M, ..BOX },
                 area.centre() - DVec3::Z * 0.1,
-                Mask::BODY,
+                Mask::BODY.or(Mask::FLOAT),
             ) {
                 level.warnings.push(format!("{place}: the area has no object beneath it"));
             }
@@ -178,13 +194,17 @@ impl DrawnMesh {
     }
 
     pub fn finish(self, level: &mut Level) -> Result<Option<Drawn>> {
+        // Routes that are drawn along the bottom of deep water could not be walked by a body that floats.
+        if !self.areas.is_empty() && !self.areas.iter().any(|(area, _)| area.flags.is_afloat) {
+            level.remove(|info| info.substance == Substance::Float);
+        }
         self.check_against(level);
         let Self { areas, mut gateways, unplaced, .. } = self;
         let areas: Vec<Area> = areas.into_iter().map(|(area, _)| area).collect();
         if gateways.is_empty() && unplaced.is_empty() {
-            gateways = gateways_between(&areas, level, &|_| {});
+            gateways = gateways_between(&areas, level, &BuildSettings::default(), &|_| {});
         } else if !unplaced.is_empty() {
-            let possible = gateways_between(&areas, level, &|_| {});
+            let possible = gateways_between(&areas, level, &BuildSettings::default(), &|_| {});
             for (from, to, action, place) in unplaced {
                 let own = exits(&possible, from).1.iter();
                 let between: Vec<&Gateway> = own.filter(|gateway| gateway.to == to).collect();

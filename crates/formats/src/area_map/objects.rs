@@ -8,7 +8,7 @@ use super::point;
 use crate::document::Node;
 use crate::error::{Error, Result};
 
-pub const SUBSTANCES: [(&str, Substance); 17] = [
+pub const SUBSTANCES: [(&str, Substance); 18] = [
     ("masonry", Substance::Masonry),
     ("wood", Substance::Wood),
     ("glass", Substance::Glass),
@@ -24,6 +24,7 @@ pub const SUBSTANCES: [(&str, Substance); 17] = [
     ("ladder", Substance::Ladder { is_solid: false }),
     ("solid-ladder", Substance::Ladder { is_solid: true }),
     ("harm", Substance::Harm { damage_per_s: 0.0 }),
+    ("breakable", Substance::Breakable { group: 0, health: 1.0, is_clear: false }),
     ("teleporter", Substance::Teleporter { to: DVec3::ZERO, yaw_rad: 0.0 }),
     ("pad", Substance::Pad { velocity_mps: DVec3::ZERO }),
 ];
@@ -60,7 +61,20 @@ fn yaw_rad(node: &Node) -> Result<f64> {
 
 /// Reads a brush. One that encloses no volume produces a warning and `None`.
 pub fn object(node: &Node, line: usize, draft: &mut Draft) -> Result<Option<(Brush, BrushInfo)>> {
-    node.allow(&["id", "substance", "texture", "damage_per_s", "to", "yaw_deg", "velocity", "plane", "box"])?;
+    node.allow(&[
+        "id",
+        "substance",
+        "texture",
+        "damage_per_s",
+        "to",
+        "yaw_deg",
+        "velocity",
+        "group",
+        "health",
+        "clear",
+        "plane",
+        "box",
+    ])?;
     let substance = match node
         .optional("substance", |name| name.choice("substance", &SUBSTANCES))?
         .unwrap_or(Substance::Masonry)
@@ -70,6 +84,11 @@ pub fn object(node: &Node, line: usize, draft: &mut Draft) -> Result<Option<(Bru
             Substance::Teleporter { to: point(node.require("to")?)?, yaw_rad: yaw_rad(node)? }
         }
         Substance::Pad { .. } => Substance::Pad { velocity_mps: node.require("velocity")?.numbers(100.0)?.into() },
+        Substance::Breakable { .. } => Substance::Breakable {
+            group: node.number_or("group", 0.0..=1e9, 2e9 + line as f64)? as u32,
+            health: node.number_or("health", 1.0..=1e9, 1.0)?,
+            is_clear: node.flag_or("clear", false)?,
+        },
         plain => plain,
     };
     let usual = match substance {

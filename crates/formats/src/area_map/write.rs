@@ -4,7 +4,7 @@ use std::io;
 
 use defilade_nav::collision::{HalfPlane, Plane};
 use defilade_nav::level::{Level, MapEntity, Substance};
-use defilade_nav::mesh::{AreaId, Buildings, Gateway, GatewayId, Landing, NavMesh};
+use defilade_nav::mesh::{AreaFlags, AreaId, Buildings, Gateway, GatewayId, Landing, NavMesh};
 use glam::DVec3;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, Event};
@@ -47,6 +47,10 @@ fn plane(xml: &mut Xml, plane: Plane, texture: Option<&str>) -> io::Result<()> {
 
 fn object(xml: &mut Xml, level: &Level, index: usize) -> io::Result<()> {
     let info = &level.brush_infos[index];
+    // It is derived from the water again on loading.
+    if info.substance == Substance::Float {
+        return Ok(());
+    }
     let is_like = |known: Substance| {
         known == info.substance
             || (std::mem::discriminant(&known) == std::mem::discriminant(&info.substance)
@@ -61,10 +65,15 @@ fn object(xml: &mut Xml, level: &Level, index: usize) -> io::Result<()> {
             attributes.extend([("to", spaced(to)), ("yaw_deg", yaw_rad.to_degrees().to_string())])
         }
         Substance::Pad { velocity_mps } => attributes.push(("velocity", spaced(velocity_mps))),
+        Substance::Breakable { group, health, is_clear } => attributes.extend([
+            ("group", group.to_string()),
+            ("health", health.to_string()),
+            ("clear", is_clear.to_string()),
+        ]),
         _ => {}
     }
     branch(xml, "object", attributes, |xml| {
-        let mut faces = level.space.brush(index).faces().into_iter();
+        let mut faces = level.space.brush(index).with_volume().faces().into_iter();
         faces.try_for_each(|face| {
             plane(xml, face.plane, Some(info.texture(face.plane.normal)).filter(|&texture| texture != usual))
         })
@@ -95,13 +104,10 @@ fn area(xml: &mut Xml, nav: &NavMesh, buildings: &Buildings, id: AreaId) -> io::
             .flat_map(|place| [("building", place.building.to_string()), ("storey", place.storey.to_string())]),
     );
     attributes.extend(buildings.room(id).map(|room| ("room", room.to_string())));
-    attributes.extend(
-        area.flags
-            .is_low
-            .then(|| ("low", "true".to_owned()))
-            .into_iter()
-            .chain(area.flags.door.map(|door| ("door", door.to_string()))),
-    );
+    let AreaFlags { is_low, is_breakable, is_afloat, is_submerged, door, .. } = area.flags;
+    let flags = [("low", is_low), ("breakable", is_breakable), ("afloat", is_afloat), ("submerged", is_submerged)];
+    attributes.extend(flags.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| (name, "true".to_owned())));
+    attributes.extend(door.map(|door| ("door", door.to_string())));
     let (up, height_m) = ((-area.floor.slope).extend(1.0).normalize(), area.flags.posture().height_m());
     let ends = [
         Plane { normal: -up, offset_m: -up.z * area.floor.origin_z },

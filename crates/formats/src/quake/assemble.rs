@@ -18,7 +18,13 @@ use crate::error::{Error, Result, excerpt};
 const QUAKE_UNITS_PER_METRE: f64 = 32.0;
 const BOT_CLIP_STEP_M: f64 = 1.0;
 
-pub fn level(mut draft: Draft, raw: &[RawEntity], shaders: &Shaders, units_per_metre: Option<f64>) -> Result<Level> {
+pub fn level(
+    mut draft: Draft,
+    raw: &[RawEntity],
+    is_quake_3: bool,
+    shaders: &Shaders,
+    units_per_metre: Option<f64>,
+) -> Result<Level> {
     draft.counts = Counts {
         entities: raw.len(),
         brushes: raw.iter().map(|entity| entity.brushes.len()).sum(),
@@ -26,7 +32,6 @@ pub fn level(mut draft: Draft, raw: &[RawEntity], shaders: &Shaders, units_per_m
     };
     let (units_per_metre, omitted) = (scale(&draft.name, raw, units_per_metre)?, omitted_ids(raw));
     let kept = || raw.iter().filter(|entity| !is_omitted(entity, &omitted) && roles::is_in_deathmatch(entity));
-    let is_quake_3 = draft.is_compiled || raw.iter().any(roles::is_of_quake_3);
     let casting = Casting::new(kept(), units_per_metre, is_quake_3);
     let (builder, mut shapes_left) = (Builder::new(raw, shaders, units_per_metre, is_quake_3), limits::BRUSHES);
     for entity in kept() {
@@ -93,6 +98,9 @@ fn cast(shapes: Vec<Shape>, role: &Role, draft: &mut Draft) {
             Role::LeftOut => return None,
             Role::All(substance) => substance,
             Role::AsTextured | Role::Unknown => substance?,
+            Role::Breakable { group, health, is_clear } => {
+                Substance::Breakable { group, health, is_clear: is_clear || !substance?.mask().meets(Mask::SIGHT) }
+            }
             Role::Displaced(by) | Role::Moves(_, by, _) => {
                 brush = brush.shifted(by);
                 substance?

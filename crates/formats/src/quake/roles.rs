@@ -1,6 +1,6 @@
 //! Interprets brush entities by their class and keys: doors, lifts, teleporters, jump pads and others.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use defilade_nav::collision::{Bounds, GRAVITY_MPS2};
 use defilade_nav::level::{MoverKind, Substance};
@@ -45,6 +45,11 @@ pub enum Role {
     Unknown,
     All(Substance),
     LeftOut,
+    Breakable {
+        group: u32,
+        health: f64,
+        is_clear: bool,
+    },
     /// Static, at this offset from its position in the file.
     Displaced(DVec3),
     /// A mover, with the offset from its position in the file to its planning position, and its travel time.
@@ -56,6 +61,8 @@ pub struct Casting<'a> {
     is_quake_3: bool,
     /// The entities with each name: point entities first, and otherwise in file order.
     by_targetname: HashMap<&'a str, Vec<&'a RawEntity<'a>>>,
+    /// The names that some entity fires.
+    fired: HashSet<&'a str>,
 }
 
 /// Whether to keep an entity, since a file holds those of all its game's modes. Team spawns are kept because matches
@@ -96,12 +103,13 @@ fn direction(entity: &RawEntity) -> DVec3 {
 
 impl<'a> Casting<'a> {
     pub fn new(entities: impl Iterator<Item = &'a RawEntity<'a>>, units_per_metre: f64, is_quake_3: bool) -> Self {
-        let mut by_targetname = HashMap::<_, Vec<_>>::new();
-        for (name, entity) in entities.filter_map(|entity| Some((entity.get("targetname")?, entity))) {
-            by_targetname.entry(name).or_default().push(entity);
+        let (mut by_targetname, mut fired) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
+        for entity in entities {
+            fired.extend(entity.get("target"));
+            entity.get("targetname").into_iter().for_each(|name| by_targetname.entry(name).or_default().push(entity));
         }
         by_targetname.values_mut().for_each(|named| named.sort_by_key(|entity| !entity.brushes.is_empty()));
-        Self { units_per_metre, is_quake_3, by_targetname }
+        Self { units_per_metre, is_quake_3, by_targetname, fired }
     }
 
     fn targets(&self, entity: &RawEntity) -> impl Iterator<Item = &'a RawEntity<'a>> {
@@ -127,8 +135,10 @@ impl<'a> Casting<'a> {
                 damage_per_s if damage_per_s > 0.0 && !is_flagged => Role::All(Substance::Harm { damage_per_s }),
                 _ => Role::LeftOut,
             },
-            "trigger_teleport" if is_quakes_teleporter && entity.get("targetname").is_some() => {
-                return Err("its `targetname` makes it wait for a switch, and nothing works switches");
+            "trigger_teleport"
+                if is_quakes_teleporter && entity.get("targetname").is_some_and(|it| !self.fired.contains(it)) =>
+            {
+                return Err("its `targetname` makes it wait for a switch, and nothing has that as its `target`");
             }
             "trigger_teleport" if is_flagged && fired("info_teleport_destination").is_none() => Role::LeftOut,
             "trigger_teleport" | "misc_teleporter" => self.teleporter(self.target(entity))?,
@@ -151,6 +161,13 @@ impl<'a> Casting<'a> {
             "func_areaportal" | "func_buyzone" | "func_bomb_target" | "func_episodegate" | "func_killbox" => {
                 Role::LeftOut
             }
+            // With the first flag, only a trigger breaks it. GoldSrc's material 7 is unbreakable glass.
+            "func_breakable" if is_flagged || entity.number("material") == Some(7.0) => Role::AsTextured,
+            "func_breakable" => Role::Breakable {
+                group: entity.line as u32,
+                health: entity.number("health").unwrap_or(1.0).max(1.0),
+                is_clear: entity.number("rendermode").is_some_and(|mode| mode != 0.0),
+            },
             // Quake 2 removes these in deathmatch.
             "func_explosive" => Role::LeftOut,
             // These appear when a trigger fires, and nothing here fires one.

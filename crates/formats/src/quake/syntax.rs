@@ -70,8 +70,13 @@ impl<'a> RawEntity<'a> {
 }
 
 pub fn entities<'a>(file: &'a str, text: &'a str) -> Result<Vec<RawEntity<'a>>> {
-    const REMEDY: &str = "give a Quake-family .map, a Quake 3 .bsp or .pk3, a Moving AI grid or an area map";
+    const REMEDY: &str =
+        "give a mesh (.obj, .gltf or .glb), a Quake-family .map, .bsp or .pk3, a Moving AI grid or an area map";
     let mut cursor = Cursor::new(file, text);
+    // Doom 3's maps begin with their version.
+    if text.trim_start().starts_with("Version ") {
+        _ = (cursor.word(), cursor.word());
+    }
     match cursor.peek() {
         None => return Err(Error::new(file, "the file is empty").with_remedy(REMEDY)),
         Some('{') => {}
@@ -111,13 +116,23 @@ fn entity<'a>(cursor: &mut Cursor<'a>, shapes: &mut usize) -> Result<RawEntity<'
 fn shape<'a>(cursor: &mut Cursor<'a>, entity: &mut RawEntity<'a>) -> Result<()> {
     let line = cursor.line;
     if !cursor.peek().is_some_and(char::is_alphabetic) {
-        entity.brushes.push(RawBrush { line, faces: faces(cursor)?, compiled: None });
+        entity.brushes.push(RawBrush { line, faces: faces(cursor, face)?, compiled: None });
         return Ok(());
     }
     match cursor.word() {
         "brushDef" => {
             cursor.expect('{', "after brushDef")?;
-            entity.brushes.push(RawBrush { line, faces: faces(cursor)?, compiled: None });
+            entity.brushes.push(RawBrush { line, faces: faces(cursor, face)?, compiled: None });
+        }
+        "brushDef3" => {
+            cursor.expect('{', "after brushDef3")?;
+            // Its planes are relative to the entity's origin, which editors write before its brushes.
+            let origin = entity.vector("origin").filter(|_| !entity.is_of_class("worldspawn")).unwrap_or_default();
+            entity.brushes.push(RawBrush {
+                line,
+                faces: faces(cursor, |it| face_by_plane(it, origin))?,
+                compiled: None,
+            });
         }
         "patchDef2" | "patchDef3" => {
             cursor.expect('{', "after patchDef2")?;
@@ -130,7 +145,7 @@ fn shape<'a>(cursor: &mut Cursor<'a>, entity: &mut RawEntity<'a>) -> Result<()> 
             let cause = format!("`{}` is not a kind of brush that can be read", crate::error::excerpt(other));
             return Err(cursor
                 .error(cause)
-                .with_remedy("save the map in the Quake, Valve 220, Quake 2 or Quake 3 format"));
+                .with_remedy("save the map in the Quake, Valve 220, Quake 2, Quake 3 or Doom 3 format"));
         }
     }
     cursor.expect('}', &format!("to close the brush of line {line}"))
@@ -164,7 +179,10 @@ fn coordinates(cursor: &mut Cursor) -> Result<DVec3> {
 }
 
 /// Faces up to and including the closing brace.
-fn faces<'a>(cursor: &mut Cursor<'a>) -> Result<Vec<RawFace<'a>>> {
+fn faces<'a>(
+    cursor: &mut Cursor<'a>,
+    face: impl Fn(&mut Cursor<'a>) -> Result<RawFace<'a>>,
+) -> Result<Vec<RawFace<'a>>> {
     let mut faces = Vec::with_capacity(6);
     while !cursor.skip('}') {
         if faces.len() == limits::FACES_PER_BRUSH {
@@ -195,6 +213,18 @@ fn face<'a>(cursor: &mut Cursor<'a>) -> Result<RawFace<'a>> {
     let flags: Vec<u32> = words.skip(placement_words).map(|word| word.parse::<i64>().unwrap_or(0) as u32).collect();
     let [contents, surface] = [0, 1].map(|index| flags.get(index).copied().unwrap_or(0));
     Ok(RawFace { plane: Plane::through([a, c, b]), texture, contents, surface })
+}
+
+/// A face of a `brushDef3`, whose points p have `normal · p + d = 0`.
+fn face_by_plane<'a>(cursor: &mut Cursor<'a>, origin: DVec3) -> Result<RawFace<'a>> {
+    cursor.expect('(', "to open a face's plane")?;
+    let ((normal, length), d) = (coordinates(cursor)?.normalize_and_length(), cursor.number("the plane's distance")?);
+    cursor.expect(')', "after the plane's four numbers")?;
+    skip_group(cursor, '(', ')')?;
+    let texture = cursor.name()?;
+    while !cursor.word().is_empty() {}
+    let plane = (length > 0.0).then(|| Plane::facing(normal, origin - normal * d / length));
+    Ok(RawFace { plane, texture: texture.strip_prefix("textures/").unwrap_or(texture), contents: 0, surface: 0 })
 }
 
 fn point(cursor: &mut Cursor) -> Result<DVec3> {

@@ -1,4 +1,4 @@
-//! The dimensions, movement limits and speeds of the human agent that the navmesh is built for.
+//! The dimensions, movement limits and speeds of the human agent that a navmesh is built for by default.
 
 use glam::DVec3;
 
@@ -29,6 +29,12 @@ pub const MIN_FLOOR_NORMAL_Z: f64 = 0.7;
 pub const WALK_MPS: f64 = 1.5;
 /// The top speed when crouching.
 pub const CROUCH_MPS: f64 = 1.8;
+/// The top speed when swimming, and the speed of rising and sinking in water.
+pub const SWIM_MPS: f64 = 1.8;
+/// How much higher a swimmer can climb than one who stands, so that it gets onto a bank 1 m above the water.
+pub const BUOYED_M: f64 = 0.9;
+/// How long an agent takes to force its way through a breakable.
+pub const FORCING_S: f64 = 1.5;
 /// The top speed when running, which route timings assume.
 pub const RUN_MPS: f64 = 5.0;
 /// The top speed when sprinting forwards.

@@ -4,9 +4,11 @@
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use super::body::{BOX, CLIMB_M, ELBOW_ROOM_M, MIN_FLOOR_NORMAL_Z, STEP_M};
+use super::AgentProfile;
+use super::body::{BUOYED_M, ELBOW_ROOM_M, SWIM_MPS};
 use crate::clock::TICK_S;
-use crate::collision::{Bounds, GRAVITY_MPS2, Mask, Nearby, SKIN_M, Space, Upright};
+use crate::collision::{Bounds, Brush, GRAVITY_MPS2, Mask, Nearby, SKIN_M, Space, Upright};
+use crate::level::DRAUGHT_M;
 
 const SPEED_UP_MPS2: f64 = 25.0;
 /// The deceleration on the ground.
@@ -21,6 +23,8 @@ const LUNGE_MPS: f64 = 2.5;
 /// The horizontal speed that an agent may reach in the air, whatever its stance.
 pub const LEAP_MPS: f64 = 3.5;
 const LADDER_REACH_M: f64 = 0.15;
+/// An agent swims while its head is less than this far above where it would be afloat.
+const CHEST_UNDER_M: f64 = 0.3;
 const TERMINAL_MPS: f64 = 55.0;
 /// How near a ledge's face must be for a jump to become a climb.
 const CLIMB_REACH_M: f64 = 0.25;
@@ -64,6 +68,8 @@ pub struct Motion {
     drive_mps: DVec2,
     /// Whether a jump pad or a teleporter put the agent in the air. It then keeps its speed and takes no fall damage.
     pub is_launched: bool,
+    /// Whether it floats at the surface of deep water. Its footing is then [`Footing::Floor`].
+    pub is_afloat: bool,
 }
 
 /// The movement input for one tick.
@@ -71,11 +77,12 @@ pub struct Motion {
 pub struct Stride {
     /// The desired horizontal velocity.
     pub wish_mps: DVec2,
-    /// Climbs the ledge in the desired direction if there is one, and otherwise jumps.
+    /// Climbs the ledge in the desired direction if there is one, and otherwise jumps, or swims upwards.
     pub jump: bool,
     /// Slides along a ledge instead of walking off it.
     pub minds_edges: bool,
-    /// Requests the kneeling posture. The controller itself uses only the hull that it is given.
+    /// Requests the kneeling posture, for which the controller must be given a lower hull. A swimmer dives instead,
+    /// unless it minds edges.
     pub crouches: bool,
 }
 
@@ -103,8 +110,27 @@ pub fn speed_after_turn(speed_mps: f64, [from, to]: [DVec2; 2], wish_mps: f64) -
     wish_mps.clamp(kept_mps - BRAKE_MPS2 * TICK_S, kept_mps + SPEED_UP_MPS2 * TICK_S)
 }
 
-fn is_floor(normal: DVec3) -> bool {
-    normal.z >= MIN_FLOOR_NORMAL_Z
+/// The brushes about an agent, with its limits.
+struct Surroundings<'a> {
+    brushes: Nearby<'a>,
+    agent: &'a AgentProfile,
+    min_floor_normal_z: f64,
+    /// The highest ledge that it can climb from where it is.
+    climb_m: f64,
+}
+
+impl<'a> std::ops::Deref for Surroundings<'a> {
+    type Target = Nearby<'a>;
+
+    fn deref(&self) -> &Nearby<'a> {
+        &self.brushes
+    }
+}
+
+impl Surroundings<'_> {
+    fn is_floor(&self, normal: DVec3) -> bool {
+        normal.z >= self.min_floor_normal_z
+    }
 }
 
 impl Motion {
@@ -117,34 +143,70 @@ impl Motion {
             floor_z: feet.z,
             drive_mps: DVec2::ZERO,
             is_launched: false,
+            is_afloat: false,
         }
     }
 
-    /// Advances the agent by one tick. `others` holds the positions of agents near enough to be in the way.
-    pub fn advance(&mut self, stride: Stride, hull: Upright, space: &Space, others: &[DVec2]) {
+    /// Advances the agent by one tick. `hull` is its box in its present stance, and `others` holds the positions of
+    /// agents near enough to be in the way.
+    pub fn advance(&mut self, stride: Stride, agent: &AgentProfile, hull: Upright, space: &Space, others: &[DVec2]) {
+        let dives = stride.crouches && !stride.jump && !stride.minds_edges;
         let at_rest = self.footing == Footing::Floor && self.velocity_mps == DVec3::ZERO;
-        if at_rest && stride.wish_mps == DVec2::ZERO && !stride.jump {
+        if at_rest && stride.wish_mps == DVec2::ZERO && !stride.jump && !(dives && self.is_afloat) {
             return;
         }
+        let may_swim = agent.swims && space.has_any(Mask::FLOAT);
         let travel_m = (self.velocity_mps.length() + JUMP_MPS + 1.0) * TICK_S;
         let arms_length = Upright { half_width_m: hull.half_width_m + LADDER_REACH_M, ..hull };
         // An agent that avoids edges is walking past the ladder, so it does not grab it.
-        let is_at_ladder = !(stride.minds_edges && self.footing == Footing::Floor)
+        let is_at_ladder = agent.climbs_ladders
+            && !(stride.minds_edges && self.footing == Footing::Floor)
             && space.overlaps(arms_length, self.feet, Mask::LADDER);
         let may_climb = stride.jump || is_at_ladder || matches!(self.footing, Footing::Climbing { .. });
-        let (aside_m, up_m) =
-            if may_climb { (CLIMB_REACH_M + STEP_M + travel_m, CLIMB_M) } else { (travel_m, 2.0 * STEP_M) };
-        let below_m = f64::from(SHORT_STEPS) * (STEP_M + 2.0 * SKIN_M) + travel_m;
+        let climb_m = agent.climb_m + if self.is_afloat { BUOYED_M } else { 0.0 };
+        let (aside_m, up_m) = if may_climb {
+            (CLIMB_REACH_M + agent.step_m + travel_m, climb_m.max(2.0 * agent.step_m))
+        } else {
+            (travel_m, 2.0 * agent.step_m)
+        };
+        let below_m = f64::from(SHORT_STEPS) * (agent.step_m + 2.0 * SKIN_M) + travel_m;
         let region = Bounds {
             min: self.feet - DVec3::new(aside_m, aside_m, below_m),
             max: self.feet + DVec3::new(aside_m, aside_m, up_m + travel_m),
         };
-        let nearby = space.nearby(hull, &region, Mask::BODY);
+        let mut brushes = space.nearby(hull, &region, Mask::BODY);
+        let floats = if may_swim && !dives { self.floats_beneath(hull, &region, space) } else { Vec::new() };
+        floats.iter().for_each(|float| brushes.add(float));
+        let nearby = Surroundings { brushes, agent, min_floor_normal_z: agent.min_floor_normal_z(), climb_m };
+        let chest = self.feet + DVec3::Z * (DRAUGHT_M - CHEST_UNDER_M);
+        let is_swimming = may_swim && !space.is_clear(chest, chest, Mask::WATER);
+        self.steer(stride, [is_at_ladder, is_swimming], &nearby, space, others);
+        let sole = self.feet - DVec3::Z * 4.0 * SKIN_M;
+        self.is_afloat = self.footing == Footing::Floor && floats.iter().any(|float| float.overlaps(hull, sole));
+    }
 
+    /// The planes at which swimmers float hold up only an agent that is above them.
+    fn floats_beneath<'a>(&self, hull: Upright, region: &Bounds, space: &'a Space) -> Vec<&'a Brush> {
+        let near = space.indices_near(&hull.at(region.min).union(hull.at(region.max)), Mask::FLOAT).into_iter();
+        near.map(|index| space.brush(index)).filter(|float| float.bounds.max.z <= self.feet.z).collect()
+    }
+
+    fn steer(
+        &mut self,
+        mut stride: Stride,
+        [is_at_ladder, is_swimming]: [bool; 2],
+        nearby: &Surroundings,
+        space: &Space,
+        others: &[DVec2],
+    ) {
+        if self.is_afloat || (is_swimming && self.footing == Footing::Air) {
+            stride.wish_mps = stride.wish_mps.clamp_length_max(SWIM_MPS);
+            self.floor_z = self.feet.z;
+        }
         if stride.jump && !matches!(self.footing, Footing::Climbing { .. }) {
             // Rounding in a map file can tilt a wall outwards, which would stop an agent that rises in contact with it.
             let feet = self.feet - stride.wish_mps.normalize_or_zero().extend(0.0) * SKIN_M / 10.0;
-            if let Some(onto) = (Self { feet, ..*self }).ledge_to_climb(stride.wish_mps, &nearby) {
+            if let Some(onto) = (Self { feet, ..*self }).ledge_to_climb(stride.wish_mps, nearby) {
                 (self.feet, self.footing) = (feet, Footing::Climbing { onto });
             } else if self.footing == Footing::Floor {
                 self.footing = Footing::Air;
@@ -152,24 +214,28 @@ impl Motion {
                     self.velocity_mps.truncate().move_towards(stride.wish_mps, LUNGE_MPS).extend(JUMP_MPS);
             }
         }
-        if is_at_ladder && self.use_ladder(stride.wish_mps, &nearby, others) {
+        if is_at_ladder && self.use_ladder(stride.wish_mps, nearby, others) {
             return;
         }
+        if is_swimming && self.footing == Footing::Air {
+            self.is_launched = false;
+            self.velocity_mps.z = if stride.jump { SWIM_MPS } else { -SWIM_MPS };
+        }
         match self.footing {
-            Footing::Climbing { onto } => self.climb(onto, &nearby),
-            Footing::Floor => self.walk(stride, &nearby, space, others),
-            Footing::Scramble if stride.wish_mps != DVec2::ZERO => self.walk(stride, &nearby, space, others),
-            Footing::Scramble | Footing::Air | Footing::Ladder => self.fly(stride.wish_mps, &nearby, others),
+            Footing::Climbing { onto } => self.climb(onto, nearby),
+            Footing::Floor => self.walk(stride, nearby, space, others),
+            Footing::Scramble if stride.wish_mps != DVec2::ZERO => self.walk(stride, nearby, space, others),
+            Footing::Scramble | Footing::Air | Footing::Ladder => self.fly(stride.wish_mps, nearby, others),
         }
     }
 
     /// Climbs a ladder if the agent pushes against it, and otherwise slides down. Returns whether it did either.
-    fn use_ladder(&mut self, wish_mps: DVec2, nearby: &Nearby, others: &[DVec2]) -> bool {
+    fn use_ladder(&mut self, wish_mps: DVec2, nearby: &Surroundings, others: &[DVec2]) -> bool {
         let ahead = wish_mps.normalize_or_zero().extend(0.0);
         let is_pushing = wish_mps.length() > 0.5
             && nearby
                 .sweep(self.feet, ahead * 0.02)
-                .is_some_and(|hit| !is_floor(hit.normal) && hit.normal.dot(ahead) < -0.5);
+                .is_some_and(|hit| !nearby.is_floor(hit.normal) && hit.normal.dot(ahead) < -0.5);
         let is_sliding =
             self.footing == Footing::Ladder || (self.footing == Footing::Air && self.velocity_mps.z <= 0.0);
         if matches!(self.footing, Footing::Climbing { .. }) || !(is_pushing || is_sliding) {
@@ -223,7 +289,7 @@ impl Motion {
         wished * speed_after_turn(speed_mps, [heading, wished], wish_mps.length())
     }
 
-    fn walk(&mut self, stride: Stride, nearby: &Nearby, space: &Space, others: &[DVec2]) {
+    fn walk(&mut self, stride: Stride, nearby: &Surroundings, space: &Space, others: &[DVec2]) {
         let (before, drive_mps) = (*self, self.ground_velocity(stride.wish_mps));
         let way = round_others(self.feet.truncate(), drive_mps * TICK_S, others);
         let trodden = |mut motion: Self, way: DVec2| {
@@ -259,15 +325,15 @@ impl Motion {
     }
 
     /// Moves along the ground, then snaps down to it if it is within a step.
-    fn tread(&mut self, way: DVec2, nearby: &Nearby) {
-        self.slide_and_step(way, self.floor_z + STEP_M, nearby);
-        let below = DVec3::NEG_Z * (STEP_M + 2.0 * SKIN_M);
+    fn tread(&mut self, way: DVec2, nearby: &Surroundings) {
+        self.slide_and_step(way, self.floor_z + nearby.agent.step_m, nearby);
+        let below = DVec3::NEG_Z * (nearby.agent.step_m + 2.0 * SKIN_M);
         self.footing = Footing::Air;
         if let Some(hit) = nearby.sweep(self.feet, below) {
             let ground = self.feet + below * hit.fraction;
-            if is_floor(hit.normal) {
+            if nearby.is_floor(hit.normal) {
                 self.land(ground);
-            } else if ground.z >= self.floor_z - STEP_M {
+            } else if ground.z >= self.floor_z - nearby.agent.step_m {
                 (self.feet, self.footing) = (ground, Footing::Scramble);
             }
         }
@@ -279,7 +345,7 @@ impl Motion {
     }
 
     /// Collide and slide: moves horizontally, up slopes, over steps no higher than `highest_z`, and along walls.
-    fn slide_and_step(&mut self, wanted: DVec2, highest_z: f64, nearby: &Nearby) {
+    fn slide_and_step(&mut self, wanted: DVec2, highest_z: f64, nearby: &Surroundings) {
         let mut rest = wanted.extend(0.0);
         for _ in 0..6 {
             let Some(hit) = nearby.sweep(self.feet, rest) else {
@@ -290,13 +356,13 @@ impl Motion {
             rest *= 1.0 - hit.fraction;
             let level = rest.with_z(0.0);
             let wall = hit.normal.truncate().normalize_or_zero().extend(0.0);
-            if is_floor(hit.normal) {
+            if nearby.is_floor(hit.normal) {
                 rest.z = -hit.normal.dot(level) / hit.normal.z;
             } else if let Some(ledge) = self.step_onto(level, highest_z, nearby) {
                 self.feet = ledge.0;
                 return;
             } else if let Some(ledge) =
-                self.step_onto(wall * -TOE_M, highest_z, nearby).filter(|(_, normal)| is_floor(*normal))
+                self.step_onto(wall * -TOE_M, highest_z, nearby).filter(|(_, normal)| nearby.is_floor(*normal))
             {
                 (self.feet, rest) = (ledge.0, level);
             } else {
@@ -311,7 +377,7 @@ impl Motion {
 
     /// The top of the obstacle at `offset` and its normal, if the agent can rise to it and move across. Rising only as
     /// far as needed lets it cross a threshold under a low lintel.
-    fn step_onto(&self, offset: DVec3, highest_z: f64, nearby: &Nearby) -> Option<(DVec3, DVec3)> {
+    fn step_onto(&self, offset: DVec3, highest_z: f64, nearby: &Surroundings) -> Option<(DVec3, DVec3)> {
         let (ledge, normal) = nearby.ledge_above(self.feet + offset, highest_z + 2.0 * SKIN_M)?;
         let raised = self.feet.with_z(ledge.z);
         let is_free =
@@ -319,7 +385,7 @@ impl Motion {
         (is_free(self.feet, raised) && is_free(raised, ledge)).then_some((ledge, normal))
     }
 
-    fn fly(&mut self, wish_mps: DVec2, nearby: &Nearby, others: &[DVec2]) {
+    fn fly(&mut self, wish_mps: DVec2, nearby: &Surroundings, others: &[DVec2]) {
         let steered = if self.is_launched {
             self.velocity_mps.truncate() + wish_mps.clamp_length_max(LEAP_MPS) * TICK_S
         } else {
@@ -338,14 +404,15 @@ impl Motion {
             };
             self.feet += rest * hit.fraction;
             rest *= 1.0 - hit.fraction;
-            if is_floor(hit.normal) {
+            if nearby.is_floor(hit.normal) {
                 return self.land(self.feet);
             }
             // Let the agent step onto an edge that it has only just missed.
             let toe = -hit.normal.with_z(0.0).normalize_or_zero() * TOE_M;
             if wish_mps.dot(toe.truncate()) > 0.0
-                && let Some((ledge, normal)) = self.step_onto(toe, self.feet.z.min(self.floor_z) + STEP_M, nearby)
-                && is_floor(normal)
+                && let Some((ledge, normal)) =
+                    self.step_onto(toe, self.feet.z.min(self.floor_z) + nearby.agent.step_m, nearby)
+                && nearby.is_floor(normal)
             {
                 return self.land(ledge);
             }
@@ -365,28 +432,28 @@ impl Motion {
         }
     }
 
-    fn ledge_to_climb(&self, wish_mps: DVec2, nearby: &Nearby) -> Option<DVec3> {
+    fn ledge_to_climb(&self, wish_mps: DVec2, nearby: &Surroundings) -> Option<DVec3> {
         let (reach, highest_z) =
-            (wish_mps.try_normalize()?.extend(0.0) * CLIMB_REACH_M, self.feet.z.min(self.floor_z) + CLIMB_M);
+            (wish_mps.try_normalize()?.extend(0.0) * CLIMB_REACH_M, self.feet.z.min(self.floor_z) + nearby.climb_m);
         // A crouching agent's box would pass under a thin ledge, so also probe at standing height.
-        [0.0, BOX.height_m - nearby.hull().height_m + 0.01].into_iter().find_map(|up_m| {
+        [0.0, nearby.agent.height_m - nearby.hull().height_m + 0.01].into_iter().find_map(|up_m| {
             let raised = Self {
                 feet: self.feet
                     + DVec3::Z * up_m * nearby.sweep(self.feet, DVec3::Z * up_m).map_or(1.0, |hit| hit.fraction),
                 ..*self
             };
-            let hit = nearby.sweep(raised.feet, reach).filter(|hit| !is_floor(hit.normal))?;
+            let hit = nearby.sweep(raised.feet, reach).filter(|hit| !nearby.is_floor(hit.normal))?;
             let inward = -hit.normal.with_z(0.0).normalize_or_zero();
             // A ledge with a bevelled or leaning face has its top further in.
-            [TOE_M, 0.1, 0.2, 0.3, 0.45, STEP_M].into_iter().find_map(|depth_m| {
+            [TOE_M, 0.1, 0.2, 0.3, 0.45, nearby.agent.step_m].into_iter().find_map(|depth_m| {
                 let (ledge, normal) = raised.step_onto(reach * hit.fraction + inward * depth_m, highest_z, nearby)?;
-                is_floor(normal).then_some(ledge)
+                nearby.is_floor(normal).then_some(ledge)
             })
         })
     }
 
     /// Continues a climb, moving straight up and then across.
-    fn climb(&mut self, onto: DVec3, nearby: &Nearby) {
+    fn climb(&mut self, onto: DVec3, nearby: &Surroundings) {
         let next = if self.feet.z < onto.z { self.feet.with_z(onto.z) } else { onto };
         let next = self.feet.move_towards(next, CLIMB_MPS * TICK_S);
         self.velocity_mps = (next - self.feet) / TICK_S;

@@ -3,8 +3,10 @@
 pub mod body;
 pub mod controller;
 pub mod doors;
+mod profile;
 pub mod stance;
 pub mod triggers;
 
 pub use body::TURN_RAD_PER_S;
+pub use profile::{AgentProfile, BadAgent};
 pub use stance::{Gait, Posture};

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 /// An axis-aligned bounding box, in metres.
 #[doc(alias = "aabb")]
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Bounds {
     /// The lowest corner.
     pub min: DVec3,

@@ -11,8 +11,8 @@ const THINNEST_M: f64 = 1e-5;
 
 /// A set of collision layers. A query considers only the brushes whose mask shares a layer with its own.
 #[doc(alias("collision_layers", "contents"))]
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Mask(u8);
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Mask(u16);
 
 impl Mask {
     /// No layers, so no query matches.
@@ -31,6 +31,12 @@ impl Mask {
     pub const TRIGGER: Self = Self(32);
     /// Excluded from the navmesh by the level designer, although it blocks nothing.
     pub const NO_GO: Self = Self(64);
+    /// Can be swum in, where it is deep.
+    pub const WATER: Self = Self(128);
+    /// The plane in deep water on which a swimmer's feet rest.
+    pub const FLOAT: Self = Self(256);
+    /// Can be destroyed, so that routes may lead through it at a cost.
+    pub const BREAKABLE: Self = Self(512);
     /// Blocks movement, sight and projectiles.
     pub const SOLID: Self = Self::BODY.or(Self::SIGHT).or(Self::BULLET);
 
@@ -69,7 +75,7 @@ pub enum BadBrush {
 
 /// A convex solid, stored as its bounding box and any oblique planes that cut it.
 #[doc(alias = "convex_hull")]
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Brush {
     /// The tight bounding box, which also supplies the axis-aligned faces.
     pub bounds: Bounds,
@@ -77,13 +83,15 @@ pub struct Brush {
     pub mask: Mask,
     /// The oblique faces, followed by the bevels: extra planes that bound the brush when it is expanded by a box.
     oblique: Vec<Plane>,
-    oblique_faces: usize,
+    oblique_faces: u32,
+    /// How many of those faces are the rim of a sheet. They come first, and bound no expanded brush.
+    rim_faces: u32,
 }
 
 impl Brush {
     /// An axis-aligned box as a brush.
     pub fn cuboid(bounds: Bounds, mask: Mask) -> Self {
-        Self { bounds, mask, oblique: Vec::new(), oblique_faces: 0 }
+        Self { bounds, mask, oblique: Vec::new(), oblique_faces: 0, rim_faces: 0 }
     }
 
     /// Builds the intersection of the half-spaces behind `planes`. Redundant planes are dropped.
@@ -115,11 +123,79 @@ impl Brush {
                 brush.bounds.min[axis] = -plane.offset_m;
             }
         }
-        brush.oblique_faces = brush.oblique.len();
+        brush.oblique_faces = brush.oblique.len() as u32;
         if brush.oblique_faces > 0 {
             brush.add_bevels(&faces, &vertices);
         }
         Ok(brush)
+    }
+
+    /// A brush with no thickness: a convex polygon in `plane`, counter-clockwise about its normal. It blocks from both
+    /// sides.
+    #[doc(alias("triangle", "polygon"))]
+    pub fn sheet(outline: &[DVec3], plane: Plane, mask: Mask) -> Self {
+        let outline: Vec<DVec3> = outline.iter().map(|&corner| corner - plane.normal * plane.gap_m(corner)).collect();
+        let mut brush = Self::cuboid(Bounds::around(outline.iter().copied()), mask);
+        let ends = outline.iter().zip(outline.iter().cycle().skip(1));
+        let edges = ends.filter_map(|(&from, &to)| Some((from, (to - from).try_normalize()?)));
+        let rim = edges.clone().map(|(corner, along)| Plane::facing(along.cross(plane.normal), corner));
+        // Neighbours overlap by a hair, so that no ray leaks between them.
+        brush.oblique.extend(rim.filter(|it| !it.is_axial()).map(|it| Plane { offset_m: it.offset_m + 1e-7, ..it }));
+        brush.rim_faces = brush.oblique.len() as u32;
+        if plane.is_axial() {
+            let axis = plane.normal.abs().max_position();
+            brush.bounds.min[axis] = brush.bounds.max[axis];
+        } else {
+            brush.oblique.extend([plane, Plane { normal: -plane.normal, offset_m: -plane.offset_m }]);
+        }
+        brush.oblique_faces = brush.oblique.len() as u32;
+        for (corner, along) in edges {
+            for direction in DVec3::AXES.into_iter().filter_map(|axis| along.cross(axis).try_normalize()) {
+                let outwardness = direction.dot(along.cross(plane.normal));
+                let bevel = Plane::facing(direction * outwardness.signum(), corner);
+                let is_known = |known: &Plane| known.normal.abs_diff_eq(bevel.normal, 1e-6);
+                if outwardness.abs() > 1e-6 && !bevel.is_axial() && !brush.oblique_planes().iter().any(is_known) {
+                    brush.oblique.push(bevel);
+                }
+            }
+        }
+        brush
+    }
+
+    /// The convex hull of some points, or `None` if they enclose no volume. It suits up to a few dozen points.
+    pub fn convex_hull(points: &[DVec3], mask: Mask) -> Option<Self> {
+        let mut planes: Vec<Plane> = Vec::new();
+        for (first, &a) in points.iter().enumerate() {
+            for (second, &b) in points.iter().enumerate().skip(first + 1) {
+                for &c in &points[second + 1..] {
+                    let bounds_all = |plane: &Plane| points.iter().all(|&point| plane.gap_m(point) < 1e-6);
+                    let sides = [[a, b, c], [a, c, b]].into_iter().filter_map(Plane::through).filter(bounds_all);
+                    for plane in sides {
+                        if !planes.iter().any(|known| known.normal.abs_diff_eq(plane.normal, 1e-5)) {
+                            planes.push(plane);
+                        }
+                    }
+                }
+            }
+        }
+        Self::from_planes(&planes, mask).ok()
+    }
+
+    /// Whether it has no thickness.
+    pub fn is_sheet(&self) -> bool {
+        let faces = &self.oblique_faces()[self.rim_faces as usize..];
+        self.bounds.size().min_element() == 0.0
+            || matches!(faces, [front, back] if front.normal == -back.normal && front.offset_m == -back.offset_m)
+    }
+
+    /// A sheet as a slab 2 mm thick, for whatever needs a volume. Any other brush is unchanged.
+    pub fn with_volume(&self) -> std::borrow::Cow<'_, Self> {
+        let slab = self.is_sheet().then(|| {
+            let planes = Self::axial_planes(&self.bounds).into_iter().chain(self.oblique_faces().iter().copied());
+            let planes: Vec<Plane> = planes.map(|it| Plane { offset_m: it.offset_m + 1e-3, ..it }).collect();
+            Self::from_planes(&planes, self.mask).ok()
+        });
+        slab.flatten().map_or(std::borrow::Cow::Borrowed(self), std::borrow::Cow::Owned)
     }
 
     /// Adds the planes of the Minkowski sum with a box that arise from an edge of the brush and an edge of the box.
@@ -163,12 +239,12 @@ impl Brush {
     /// The planes of the faces that are not axis-aligned, without bevels.
     #[inline]
     pub fn oblique_faces(&self) -> &[Plane] {
-        &self.oblique[..self.oblique_faces]
+        &self.oblique[..self.oblique_faces as usize]
     }
 
     #[inline]
     pub(super) fn oblique_planes(&self) -> &[Plane] {
-        &self.oblique
+        &self.oblique[self.rim_faces as usize..]
     }
 
     /// The outward planes of a box, in the order +Z, -Z, +X, -X, +Y, -Y.

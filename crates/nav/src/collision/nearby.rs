@@ -22,12 +22,10 @@ impl<'a> Nearby<'a> {
         self.body
     }
 
-    /// Includes another brush in later sweeps, unless it is already included.
+    /// Includes another brush in later sweeps.
     #[inline]
     pub fn add(&mut self, brush: &'a Brush) {
-        if !self.brushes.iter().any(|known| std::ptr::eq(*known, brush)) {
-            self.brushes.push(brush);
-        }
+        self.brushes.push(brush);
     }
 
     /// The first hit of the box moving by `delta`. On a tie, the surface that faces most upwards wins.

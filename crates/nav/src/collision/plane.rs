@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 
 /// The points with `normal · p = offset_m`. The unit normal points out of the solid.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Plane {
     /// The unit normal.
     pub normal: DVec3,
@@ -58,7 +58,7 @@ impl Plane {
 }
 
 /// A non-vertical plane, expressed as a height function over XY.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Floor {
     /// The rise per metre along X and along Y.
     pub slope: DVec2,

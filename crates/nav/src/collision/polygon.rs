@@ -43,7 +43,7 @@ pub fn nearest_on_segment(a: DVec2, b: DVec2, point: DVec2) -> DVec2 {
 }
 
 /// A convex polygon with counter-clockwise vertices.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Polygon {
     vertices: Vec<DVec2>,
 }
@@ -174,8 +174,11 @@ impl Polygon {
             return None;
         }
         let mut vertices = Vec::with_capacity(self.vertices.len() + 1);
-        for (a, b) in self.edges() {
-            let (gap_a, gap_b) = (side.gap_m(a), side.gap_m(b));
+        let (&first, rest) = self.vertices.split_first()?;
+        let (mut b, mut gap_b) = (first, side.gap_m(first));
+        for &next in rest.iter().chain([&first]) {
+            let (a, gap_a) = (b, gap_b);
+            (b, gap_b) = (next, side.gap_m(next));
             if gap_a <= ON_LINE_M {
                 vertices.push(a);
             }
@@ -186,14 +189,24 @@ impl Polygon {
         (vertices.len() >= 3).then_some(Self { vertices })
     }
 
+    /// Whether one of `sides` leaves all of it out.
+    #[inline]
+    pub fn is_outside(&self, sides: &[HalfPlane]) -> bool {
+        sides.iter().any(|side| !self.reaches_past(&side.flipped()))
+    }
+
     /// The part inside all of `sides`, if there is any.
     pub fn within(&self, sides: &[HalfPlane]) -> Option<Self> {
-        if sides.iter().any(|side| !self.reaches_past(&side.flipped())) {
+        if self.is_outside(sides) {
             return None;
         }
-        sides
-            .iter()
-            .try_fold(self.clone(), |rest, side| if rest.reaches_past(side) { rest.clipped(side) } else { Some(rest) })
+        let mut rest = None::<Self>;
+        for side in sides {
+            if let Some(polygon) = Some(rest.as_ref().unwrap_or(self)).filter(|it| it.reaches_past(side)) {
+                rest = Some(polygon.clipped(side)?);
+            }
+        }
+        rest.or_else(|| Some(self.clone()))
     }
 
     /// Subtracts the convex region `hole`, and appends the remainder to `pieces` as convex polygons.

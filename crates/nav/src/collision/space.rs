@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use glam::DVec3;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::bounds::Probe;
@@ -12,6 +13,8 @@ use super::occluders::Occluders;
 use super::{Bounds, Brush, Grid, Mask, Nearby, Upright};
 
 const CELL_M: f64 = 2.0;
+/// Up to this many brushes, a list finds a repeat sooner than a hash set does.
+const LISTED: usize = 32;
 
 /// The first brush that a ray hits.
 #[doc(alias = "ray_hit")]
@@ -59,8 +62,39 @@ impl Space {
         self.added = (!brushes.is_empty()).then(|| Arc::new(Self::in_cells(brushes, &[], 8.0 * CELL_M)));
     }
 
-    /// Takes one of the level's brushes out of every query. It must be one that does not block sight.
+    /// Adds to the solids added at run time, as parts of the level: they count in its bounds.
+    pub(crate) fn extend(&mut self, brushes: impl Iterator<Item = Brush>) {
+        let mut all = self.added.as_ref().map(|added| added.brushes.to_vec()).unwrap_or_default();
+        for brush in brushes {
+            (self.bounds, self.masks) = (self.bounds.union(brush.bounds), self.masks.or(brush.mask));
+            all.push(brush);
+        }
+        self.set_added(all);
+        let removed = self.removed.iter().flat_map(|removed| removed.iter());
+        for index in removed.filter_map(|index| index.checked_sub(self.brushes.len())) {
+            self.added.iter_mut().for_each(|added| Arc::make_mut(added).remove(index));
+        }
+    }
+
+    /// How many brushes have been added or removed since it was indexed.
+    pub(crate) fn change_count(&self) -> usize {
+        self.brush_count() - self.brushes.len() + self.removed.as_ref().map_or(0, |removed| removed.len())
+    }
+
+    /// Whether any brush of the level is in one of these layers.
+    #[inline]
+    pub fn has_any(&self, mask: Mask) -> bool {
+        self.masks.meets(mask)
+    }
+
+    /// Takes a brush out of every query.
     pub fn remove(&mut self, index: usize) {
+        if self.brush(index).mask == Mask::SOLID {
+            self.occluders = None;
+        }
+        if let (Some(added), Some(index)) = (&mut self.added, index.checked_sub(self.brushes.len())) {
+            Arc::make_mut(added).remove(index);
+        }
         let removed = Arc::make_mut(self.removed.get_or_insert_default());
         if let Err(at) = removed.binary_search(&index) {
             removed.insert(at, index);
@@ -69,7 +103,7 @@ impl Space {
 
     /// Queries ask this last, once a brush is hit, so that it costs them next to nothing.
     #[inline]
-    fn has(&self, index: usize) -> bool {
+    pub(crate) fn has(&self, index: usize) -> bool {
         self.removed.as_ref().is_none_or(|removed| removed.binary_search(&index).is_err())
     }
 
@@ -230,12 +264,13 @@ impl Space {
         first
     }
 
-    /// The sorted indices of the level's brushes whose boxes touch `region`. Brushes added at run time are left out.
+    /// The sorted indices of the brushes whose boxes touch `region`.
     pub fn indices_near(&self, region: &Bounds, mask: Mask) -> Vec<usize> {
         if !self.masks.meets(mask) {
             return Vec::new();
         }
         let mut found = self.grid.near(region);
+        found.extend(self.added.iter().flat_map(|added| added.grid.near(region)).map(|it| self.brushes.len() + it));
         found.retain(|&index| {
             self.brush(index).mask.meets(mask) && self.brush(index).bounds.touches(region) && self.has(index)
         });
@@ -250,11 +285,19 @@ impl Space {
     /// Gathers the brushes that `body` could touch with its feet anywhere in `region`, for reuse across several sweeps.
     pub fn nearby(&self, body: Upright, region: &Bounds, mask: Mask) -> Nearby<'_> {
         let reach = body.at(region.min).union(body.at(region.max)).padded(DVec3::splat(2.0 * super::SKIN_M));
-        let mut nearby = Nearby::new(body);
+        let (mut nearby, mut known) = (Nearby::new(body), None::<FxHashSet<usize>>);
+        let mut listed = SmallVec::<[usize; LISTED]>::new();
         self.visit_near(&reach, |index| {
             let brush = self.brush(index);
             if brush.mask.meets(mask) && brush.bounds.touches(&reach) && self.has(index) {
-                nearby.add(brush);
+                let is_new = match listed.len() {
+                    ..LISTED => !listed.contains(&index),
+                    _ => known.get_or_insert_with(|| listed.iter().copied().collect()).insert(index),
+                };
+                if is_new {
+                    listed.extend(known.is_none().then_some(index));
+                    nearby.add(brush);
+                }
             }
         });
         nearby

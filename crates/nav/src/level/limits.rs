@@ -22,3 +22,15 @@ pub const PATCH_POINTS: usize = 129;
 pub const PROPS: usize = 1000;
 /// The size in megabytes of one shader script, or of all the scripts in an archive together.
 pub const SCRIPT_MB: u64 = 16;
+/// The number of triangles in a mesh, counting each instance of a node.
+pub const TRIANGLES: usize = 4_000_000;
+
+/// If a level within these bounds would be too large, the reason.
+pub(super) fn exceeded_by(all: &crate::collision::Bounds) -> Option<String> {
+    let (extent_m, reach_m) = (all.size().max_element(), all.min.abs().max(all.max.abs()).max_element());
+    if extent_m > EXTENT_M {
+        Some(format!("with this brush the level is {extent_m:.0} m across; the limit is {EXTENT_M} m"))
+    } else {
+        (reach_m > REACH_M).then(|| format!("this brush lies {reach_m:.0} m from the origin; the limit is {REACH_M} m"))
+    }
+}

@@ -1,8 +1,12 @@
 //! A loaded map: convex brushes in metres, and the entities placed among them.
 
+mod edit;
 pub mod limits;
 mod prop;
+mod stored;
 pub mod substance;
+mod triangles;
+mod water;
 
 use std::sync::Arc;
 
@@ -10,11 +14,13 @@ use glam::DVec3;
 pub use prop::PropKind;
 use serde::Serialize;
 pub use substance::{Substance, is_drawn};
+pub use triangles::{MeshMaterial, TriangleMesh};
+pub use water::DRAUGHT_M;
 
 use crate::collision::{Bounds, Brush, Space};
 
 /// Counts of what the source file contained, including anything that was left out of the level.
-#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, serde::Deserialize)]
 pub struct Counts {
     /// The number of entities.
     pub entities: usize,
@@ -25,7 +31,7 @@ pub struct Counts {
 }
 
 /// The properties of a brush other than its shape.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct BrushInfo {
     /// The material, which determines the collision mask.
     pub substance: Substance,
@@ -35,18 +41,22 @@ pub struct BrushInfo {
     pub mover: Option<u32>,
     /// Each face's normal and texture name, in lower case.
     pub textures: Vec<(DVec3, Arc<str>)>,
+    /// Whether it is a sheet that faces downwards, such as a ceiling, whose back is no floor.
+    pub faces_down: bool,
 }
 
 impl BrushInfo {
     /// The properties of a static brush. [`Draft::add_mover`] fills in `mover`.
     pub fn new(substance: Substance, line: usize, textures: Vec<(DVec3, Arc<str>)>) -> Self {
-        Self { substance, line, mover: None, textures }
+        Self { substance, line, mover: None, textures, faces_down: false }
     }
 
     /// Whether the navmesh may be built on top of it. A texture name that ends in `_nonav` on any face rules that out,
     /// which keeps routes off furniture and roofs.
     pub fn bears_floor(&self) -> bool {
-        self.substance.bears_floor() && !self.textures.iter().any(|(_, texture)| texture.ends_with("_nonav"))
+        self.substance.bears_floor()
+            && !self.faces_down
+            && !self.textures.iter().any(|(_, texture)| texture.ends_with("_nonav"))
     }
 
     /// The texture of the face whose normal is closest to `normal`.
@@ -59,7 +69,7 @@ impl BrushInfo {
 }
 
 /// What a [`Mover`] is for, which determines where it rests.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum MoverKind {
     /// Rests closed, and opens when an agent comes near.
     Door,
@@ -69,7 +79,7 @@ pub enum MoverKind {
 
 /// A group of brushes that slide together. They are stored in the position used for planning: a door open, and a lift
 /// at the bottom.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Mover {
     /// Whether it is a door or a lift.
     pub kind: MoverKind,
@@ -92,7 +102,7 @@ impl Mover {
 }
 
 /// A point entity.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct MapEntity {
     /// The entity's class, in lower case.
     pub classname: String,
@@ -124,7 +134,8 @@ impl MapEntity {
 }
 
 /// A validated map, with its collision geometry indexed. Build one with [`Draft`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, serde::Deserialize)]
+#[serde(into = "stored::StoredLevel", from = "stored::StoredLevel")]
 pub struct Level {
     /// The name used in messages, usually the file's path.
     pub name: String,
@@ -178,6 +189,12 @@ pub struct Draft {
 
 fn place(name: &str, has_lines: bool, noun: &str, line: usize) -> String {
     if has_lines { format!("{name}:{line}") } else { format!("{name}, {noun} {line}") }
+}
+
+/// The movers' brushes must come last.
+fn index(brushes: Vec<Brush>, movers: &[Mover]) -> Space {
+    let travels: Vec<DVec3> = movers.iter().flat_map(|mover| mover.brushes.clone().map(|_| mover.travel)).collect();
+    Space::new(brushes, &travels)
 }
 
 impl Draft {
@@ -236,8 +253,8 @@ impl Draft {
     /// Drops surplus props, checks the level against the size [`limits`] and indexes the brushes.
     pub fn finish(mut self) -> Result<Level, OutOfBounds> {
         self.leave_out_surplus_props();
+        self.brushes.extend(water::floats(&self.brushes));
         let Self { name, mut brushes, entities, counts, warnings, is_compiled, mut movers, moving } = self;
-        let travels: Vec<DVec3> = movers.iter().flat_map(|mover| mover.brushes.clone().map(|_| mover.travel)).collect();
         for mover in &mut movers {
             mover.brushes = mover.brushes.start + brushes.len()..mover.brushes.end + brushes.len();
         }
@@ -245,20 +262,14 @@ impl Draft {
         let mut all = Bounds::EMPTY;
         for (brush, info) in &brushes {
             all = all.union(brush.bounds.swept(info.mover.map_or(DVec3::ZERO, |mover| movers[mover as usize].travel)));
-            let (extent_m, reach_m) = (all.size().max_element(), all.min.abs().max(all.max.abs()).max_element());
-            let cause = if extent_m > limits::EXTENT_M {
-                format!("with this brush the level is {extent_m:.0} m across; the limit is {} m", limits::EXTENT_M)
-            } else if reach_m > limits::REACH_M {
-                format!("this brush lies {reach_m:.0} m from the origin; the limit is {} m", limits::REACH_M)
-            } else {
-                continue;
-            };
-            return Err(OutOfBounds { place: place(&name, !is_compiled, "brush", info.line), cause });
+            if let Some(cause) = limits::exceeded_by(&all) {
+                return Err(OutOfBounds { place: place(&name, !is_compiled, "brush", info.line), cause });
+            }
         }
         let (brushes, brush_infos) = brushes.into_iter().unzip();
         Ok(Level {
             name,
-            space: Space::new(brushes, &travels),
+            space: index(brushes, &movers),
             brush_infos,
             movers,
             entities,

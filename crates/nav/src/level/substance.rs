@@ -11,7 +11,7 @@ const SLIME_DAMAGE_PER_S: f64 = 20.0;
 
 /// What a brush is made of, which determines what it blocks and what it does to an agent.
 #[doc(alias = "material")]
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Substance {
     /// Anything solid that is not named below.
     Masonry,
@@ -50,8 +50,19 @@ pub enum Substance {
     },
     /// Blocks nothing, but is excluded from the navmesh.
     BotClip,
-    /// A harmless liquid that blocks nothing.
+    /// A harmless liquid. An agent wades through it, or swims where it is deep.
     Water,
+    /// The plane on which a swimmer's feet rest. A level derives these from its water.
+    Float,
+    /// A solid that enough damage destroys, and that an agent can force its way through.
+    Breakable {
+        /// The brushes that have the same number break together.
+        group: u32,
+        /// The damage that destroys it.
+        health: f64,
+        /// Whether it can be seen through.
+        is_clear: bool,
+    },
     /// Visible, but blocks nothing.
     Scenery,
     /// Lava, slime or a hurt volume.
@@ -219,10 +230,23 @@ impl Substance {
         }
     }
 
+    /// The name by which an area cost may refer to it, if it has one.
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Masonry => Some("masonry"),
+            Self::Wood => Some("wood"),
+            Self::Glass => Some("glass"),
+            Self::Fabric => Some("fabric"),
+            Self::Water | Self::Float => Some("water"),
+            _ => None,
+        }
+    }
+
     /// Whether the navmesh may be built on top of it.
     #[inline]
     pub fn bears_floor(self) -> bool {
-        self.mask().meets(Mask::BODY) && !matches!(self, Self::Sky | Self::Barrier | Self::Pane)
+        self.mask().meets(Mask::BODY)
+            && !matches!(self, Self::Sky | Self::Barrier | Self::Pane | Self::Breakable { .. })
     }
 
     /// The collision layers of a brush of this material.
@@ -234,7 +258,12 @@ impl Substance {
             Self::Glass | Self::Pane | Self::ShotClip => Mask::BODY.or(Mask::BULLET),
             Self::Clip => Mask::BODY,
             Self::BotClip => Mask::NO_GO,
-            Self::Water | Self::Scenery => Mask::NONE,
+            Self::Scenery => Mask::NONE,
+            Self::Water => Mask::WATER,
+            Self::Float => Mask::FLOAT,
+            Self::Breakable { is_clear, .. } => {
+                Mask::BREAKABLE.or(if is_clear { Mask::BODY.or(Mask::BULLET) } else { Mask::SOLID })
+            }
             Self::Harm { .. } => Mask::HARM,
         }
     }

@@ -4,17 +4,18 @@ use glam::{DVec2, DVec3};
 use petgraph::graph::{EdgeIndex, NodeIndex};
 use serde::Serialize;
 
+use crate::agent::body::{CROUCH_MPS, RUN_MPS, SWIM_MPS};
 use crate::agent::stance::Posture;
 use crate::collision::{Bounds, Floor, HalfPlane, Polygon};
 
 /// Identifies an [`Area`]. If obstacles have carved the area into pieces, the top byte numbers the piece from 1.
 #[doc(alias("poly_ref", "poly_id"))]
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize)]
 pub struct AreaId(pub u32);
 
 /// Identifies a [`Gateway`]. Ids of gateways that carving created are valid only until the next change.
 #[doc(alias = "link_id")]
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize)]
 pub struct GatewayId(pub u32);
 
 impl AreaId {
@@ -57,7 +58,7 @@ impl GatewayId {
 
 /// A convex, planar navmesh polygon. An agent fits with its feet anywhere on it.
 #[doc(alias("polygon", "poly"))]
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Area {
     /// The polygon's shape in XY.
     pub outline: Polygon,
@@ -69,15 +70,40 @@ pub struct Area {
 
 /// The conditions for crossing an area.
 #[doc(alias = "poly_flags")]
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, serde::Deserialize)]
 pub struct AreaFlags {
     /// Whether there is only enough headroom to crouch.
     pub is_low: bool,
     /// The id of the door that covers this area when it is closed.
     pub door: Option<u32>,
+    /// Whether a breakable stands on it until it is destroyed.
+    pub is_breakable: bool,
+    /// Whether it is the plane at which a swimmer floats.
+    pub is_afloat: bool,
+    /// Whether it is the bottom of water that is too deep to wade.
+    pub is_submerged: bool,
+    /// The index in [`BuildSettings::surfaces`](super::BuildSettings::surfaces) of the first that it belongs to.
+    #[doc(alias("area_id", "area_type"))]
+    pub surface: Option<u8>,
 }
 
 impl AreaFlags {
+    /// Whether entering either area from the other costs nothing extra, so that no route turns to avoid it.
+    #[inline]
+    pub(crate) fn is_as_cheap_as(self, other: Self) -> bool {
+        (self.is_low, self.is_breakable) == (other.is_low, other.is_breakable)
+    }
+
+    /// The speed that route timings assume on it.
+    #[inline]
+    pub fn pace_mps(self) -> f64 {
+        match (self.is_afloat, self.is_low) {
+            (true, _) => SWIM_MPS,
+            (_, true) => CROUCH_MPS,
+            _ => RUN_MPS,
+        }
+    }
+
     /// The tallest posture that fits.
     #[inline]
     pub fn posture(self) -> Posture {
@@ -114,7 +140,7 @@ impl Area {
 
 /// How an agent traverses a gateway.
 #[doc(alias = "link_type")]
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     /// Walk across, including up or down a step.
@@ -137,11 +163,17 @@ pub enum Action {
     Teleport,
     /// Be launched by a jump pad.
     Pad,
+    /// Dive to the bottom of deep water, or swim up from it.
+    Swim,
+    /// Walk into the place of a breakable, once it has been destroyed.
+    Break,
+    /// Cross one of [`BuildSettings::links`](super::BuildSettings::links), in whatever way its maker means.
+    Link,
 }
 
 impl Action {
     /// Every action with its name in files, in declaration order.
-    pub const ALL: [(&str, Self); 10] = [
+    pub const ALL: [(&str, Self); 13] = [
         ("walk", Self::Walk),
         ("crouch", Self::Crouch),
         ("door", Self::Door),
@@ -152,6 +184,9 @@ impl Action {
         ("lift", Self::Lift),
         ("teleport", Self::Teleport),
         ("pad", Self::Pad),
+        ("swim", Self::Swim),
+        ("break", Self::Break),
+        ("link", Self::Link),
     ];
 
     /// The lower-case name used in files.
@@ -163,12 +198,12 @@ impl Action {
     /// Whether the agent keeps walking, with no special manoeuvre.
     #[inline]
     pub fn is_level(self) -> bool {
-        matches!(self, Self::Walk | Self::Crouch | Self::Door)
+        matches!(self, Self::Walk | Self::Crouch | Self::Door | Self::Break)
     }
 }
 
 /// Where an agent arrives after a gateway.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Landing {
     /// On an edge of the destination area, level with the gateway or directly above or below it.
     Edge,
@@ -180,7 +215,7 @@ pub enum Landing {
 
 /// A one-way connection between two areas: a portal or an off-mesh link.
 #[doc(alias("portal", "off_mesh_link", "off_mesh_connection", "nav_link"))]
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Gateway {
     /// The source area.
     pub from: AreaId,
@@ -194,7 +229,7 @@ pub struct Gateway {
     pub outward: DVec2,
     /// Where the agent arrives on `to`.
     pub landing: Landing,
-    /// The search cost beyond the horizontal distance: the height climbed or dropped, plus a penalty to crouch or leap.
+    /// The search cost beyond the horizontal distance: the height climbed or dropped, plus a penalty to crouch, leap or break.
     pub cost_m: f64,
     /// The traversal time, excluding the walks to and from the gateway.
     pub time_s: f64,
@@ -279,7 +314,7 @@ impl Gateway {
 
 /// A position on the navmesh, together with the area that contains it.
 #[doc(alias("nav_point", "poly_ref", "nav_location"))]
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, serde::Deserialize)]
 pub struct Place {
     /// The area that contains the position.
     pub area: AreaId,

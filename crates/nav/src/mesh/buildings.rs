@@ -19,7 +19,7 @@ const MIN_STOREY_M2: f64 = 3.0;
 const MIN_STOREY_M: f64 = 2.0;
 
 /// Where indoors a place is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Indoors {
@@ -30,7 +30,7 @@ pub struct Indoors {
 }
 
 /// The building, storey and room of every area, inferred from the roofs and walls around it.
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct Buildings {
     areas: Vec<Option<Indoors>>,
     rooms: Vec<Option<u32>>,

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::build::{is_pinched, shared_edge};
 use super::patch::Changed;
 use super::{Action, Area, AreaId, Gateway, Landing, NavMesh, Place};
-use crate::agent::body::BOX;
+use crate::agent::AgentProfile;
 use crate::collision::{Bounds, Brush, HalfPlane, Mask, Polygon, nearest_on_segment};
 
 /// Extra clearance around an obstacle, beyond the agent's half width.
@@ -39,14 +39,21 @@ pub enum Filler {
 
 impl Hole {
     /// The hole for the convex hull of `corners`. It is firm unless `filler` is a brush that does not block movement.
-    pub fn around(corners: &[DVec3], filler: Filler) -> Self {
+    pub fn around(corners: &[DVec3], filler: Filler, agent: &AgentProfile) -> Self {
         let is_firm = !matches!(&filler, Filler::Solid(brush) if !brush.mask.meets(Mask::BODY));
-        let half_m = BOX.half_width_m + MARGIN_M;
+        let half_m = agent.radius_m + MARGIN_M;
         let body = Polygon::rectangle(DVec2::splat(-half_m), DVec2::splat(half_m));
         let grown = corners.iter().flat_map(|corner| body.vertices().iter().map(|&offset| corner.truncate() + offset));
-        let bounds =
-            BOX.grow(&Bounds::around(corners.iter().copied())).padded(DVec3::new(MARGIN_M, MARGIN_M, -MARGIN_M));
+        let bounds = agent
+            .hull()
+            .grow(&Bounds::around(corners.iter().copied()))
+            .padded(DVec3::new(MARGIN_M, MARGIN_M, -MARGIN_M));
         Self { outline: Polygon::hull(grown.collect()), bounds, is_firm, filler }
+    }
+
+    /// The hole for a convex solid of any shape.
+    pub fn of(brush: Brush, agent: &AgentProfile) -> Self {
+        Self::around(&brush.vertices(), Filler::Solid(brush), agent)
     }
 
     /// The obstacle's brush. A locked door has none, because its brushes belong to the level.
@@ -164,10 +171,10 @@ impl Carving<'_> {
 
     /// Whether a point on the outline of an original area has open floor beyond it.
     fn is_open_at(&self, area: AreaId, point: DVec2) -> bool {
-        let is_low = |id| self.nav.area(id).flags.is_low;
+        let flags = |id| self.nav.area(id).flags;
         self.nav.built_exits(area).any(|it| {
             let is_at_corner = (0..2).any(|end| it.corners[end].is_some() && it.ends[end].distance(point) < TOUCH_M);
-            it.is_seam() && is_low(it.from) == is_low(it.to) && it.holds(point) && !is_at_corner
+            it.is_seam() && flags(it.from).is_as_cheap_as(flags(it.to)) && it.holds(point) && !is_at_corner
         })
     }
 

@@ -11,6 +11,7 @@ mod patch;
 mod raycast;
 mod rooms;
 mod sampler;
+mod settings;
 pub mod traversal;
 
 pub use area::{Action, Area, AreaFlags, AreaId, Gateway, GatewayId, Landing, Place};
@@ -21,3 +22,4 @@ pub use navmesh::{NavMesh, Shortcut};
 pub use obstacle::Obstacle;
 pub use openings::Opening;
 pub use sampler::Sampler;
+pub use settings::{BuildSettings, OffMeshLink, Surface};

@@ -8,8 +8,8 @@ use petgraph::graph::DiGraph;
 use petgraph::visit::Dfs;
 
 use super::patch::Patch;
-use super::{Area, AreaId, Gateway, GatewayId, Place, build};
-use crate::agent::body::BOX;
+use super::{Area, AreaId, BuildSettings, Gateway, GatewayId, Place, build};
+use crate::agent::AgentProfile;
 use crate::collision::{Bounds, Grid, Mask, Space};
 use crate::level::{Level, MoverKind};
 
@@ -54,6 +54,33 @@ impl AreaIndex {
         });
     }
 
+    /// Snaps to the nearest place that passes `is_allowed`. A point that is already on an area skips the filter.
+    pub fn snap<'a>(
+        &self,
+        point: DVec3,
+        area: impl Fn(AreaId) -> &'a Area,
+        is_allowed: impl Fn(Place) -> bool,
+    ) -> Option<Place> {
+        if let Some(id) = self.under(point, &area) {
+            return Some(Place { area: id, feet: area(id).floor.lift(point.truncate()) });
+        }
+        let aside = DVec2::splat(SNAP_ASIDE_M);
+        let region = Bounds { min: point - aside.extend(SNAP_DOWN_M), max: point + aside.extend(SNAP_UP_M) };
+        let mut nearest: Option<(f64, Place)> = None;
+        self.visit_touching(&region, |id| {
+            let place = Place { area: id, feet: area(id).floor.lift(area(id).outline.nearest(point.truncate())) };
+            let off_m2 = place.feet.distance_squared(point);
+            if (place.feet - point).truncate().length() <= SNAP_ASIDE_M
+                && (region.min.z..=region.max.z).contains(&place.feet.z)
+                && nearest.is_none_or(|(min_m2, known)| (off_m2, id.0) < (min_m2, known.area.0))
+                && is_allowed(place)
+            {
+                nearest = Some((off_m2, place));
+            }
+        });
+        nearest.map(|(_, place)| place)
+    }
+
     /// Point location: the lowest-numbered area whose floor is at `feet`. This is the thesis's volume search (algorithm
     /// 2).
     pub fn under<'a>(&self, feet: DVec3, area: impl Fn(AreaId) -> &'a Area) -> Option<AreaId> {
@@ -76,8 +103,10 @@ impl AreaIndex {
 /// Clones are cheap, because they share everything except what obstacles have carved. The spatial and connectivity
 /// queries describe the original mesh; use [`Self::free_place`] to resolve a result against obstacles.
 #[doc(alias = "navigation_mesh")]
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
+#[serde(into = "StoredNavMesh", from = "StoredNavMesh")]
 pub struct NavMesh {
+    settings: Arc<BuildSettings>,
     graph: Arc<DiGraph<Area, Gateway>>,
     index: Arc<AreaIndex>,
     /// The gateways out of area `i` have the ids from `first_exit[i]` up to `first_exit[i + 1]`.
@@ -89,6 +118,28 @@ pub struct NavMesh {
     teleporter_ends: [Arc<[DVec2]>; 2],
     /// The changes made by carving, which `area`, `gateway` and `exits` apply on top of `graph`.
     pub(crate) patch: Patch,
+}
+
+/// A navmesh without its obstacles, or what is quick to derive.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct StoredNavMesh {
+    settings: Arc<BuildSettings>,
+    areas: Vec<Area>,
+    gateways: Vec<Gateway>,
+    is_ground: Arc<[bool]>,
+}
+
+impl From<NavMesh> for StoredNavMesh {
+    fn from(NavMesh { settings, graph, is_ground, .. }: NavMesh) -> Self {
+        let (areas, gateways) = (graph.node_weights().cloned().collect(), graph.edge_weights().cloned().collect());
+        Self { settings, areas, gateways, is_ground }
+    }
+}
+
+impl From<StoredNavMesh> for NavMesh {
+    fn from(StoredNavMesh { settings, areas, gateways, is_ground }: StoredNavMesh) -> Self {
+        Self { is_ground, ..Self::indexed(settings, areas, gateways) }
+    }
 }
 
 /// A lower bound on routes through teleporters, which keeps a search's distance heuristic admissible.
@@ -107,10 +158,28 @@ impl Shortcut<'_> {
 }
 
 impl NavMesh {
-    /// Builds the navmesh for a level. `on_progress` receives the fraction completed, possibly from several threads.
+    /// Builds a level's navmesh for a human. `on_progress` receives the fraction completed, possibly from several
+    /// threads.
     pub fn build(level: &Level, on_progress: &(dyn Fn(f64) + Sync)) -> Self {
-        let (areas, gateways) = build::areas_and_gateways(level, on_progress);
-        Self::of(level, areas, gateways)
+        Self::build_with(level, BuildSettings::default(), on_progress)
+    }
+
+    /// Like [`Self::build`], for any agent, and with surfaces and links of the user's own.
+    pub fn build_with(level: &Level, settings: BuildSettings, on_progress: &(dyn Fn(f64) + Sync)) -> Self {
+        let (areas, gateways) = build::areas_and_gateways(level, &settings, on_progress);
+        Self::of(level, settings, areas, gateways).with_escapes(level)
+    }
+
+    /// What it was built with.
+    #[inline]
+    pub fn settings(&self) -> &BuildSettings {
+        &self.settings
+    }
+
+    /// The agent that it was built for.
+    #[inline]
+    pub fn agent(&self) -> &AgentProfile {
+        &self.settings.agent
     }
 
     /// Prepares the teleporter bound for searches towards `goal`.
@@ -128,20 +197,31 @@ impl NavMesh {
     }
 
     /// Assembles a navmesh from existing areas and gateways, and computes its corners, index and connectivity.
-    pub fn of(level: &Level, areas: Vec<Area>, mut gateways: Vec<Gateway>) -> Self {
+    pub fn of(level: &Level, settings: BuildSettings, areas: Vec<Area>, mut gateways: Vec<Gateway>) -> Self {
         gateways.sort_by_key(|gateway| gateway.from);
         // Crouching costs extra, so a shortest route may turn at the corner of a low area as it does at a wall.
-        let is_low = |id: AreaId| areas[id.index()].flags.is_low;
-        build::mark_corners(&mut gateways, |gateway| gateway.is_seam() && is_low(gateway.from) == is_low(gateway.to));
+        let flags = |id: AreaId| areas[id.index()].flags;
+        build::mark_corners(&mut gateways, |it| it.is_seam() && flags(it.from).is_as_cheap_as(flags(it.to)));
+        let mut mesh = Self::indexed(settings.into(), areas, gateways);
+        let spawns = level.spawns().filter_map(|spawn| mesh.drop_to_floor(level, spawn.origin));
+        let spawns: Vec<AreaId> = spawns.map(|place| place.area).collect();
+        mesh.is_ground =
+            if spawns.is_empty() { vec![true; mesh.component.len()] } else { mesh.reached_from(&spawns) }.into();
+        mesh
+    }
+
+    /// The gateways must be sorted by source area, and have their corners.
+    fn indexed(settings: Arc<BuildSettings>, areas: Vec<Area>, gateways: Vec<Gateway>) -> Self {
         let index = AreaIndex::new(&areas);
         let teleporters = || gateways.iter().filter(|gateway| gateway.action == super::Action::Teleport);
         let teleporter_ends = [
             teleporters().map(Gateway::centre).collect(),
             teleporters().map(|gateway| gateway.arrival(gateway.centre())).collect(),
         ];
-        let first_exit = (0..=areas.len())
-            .map(|area| gateways.partition_point(|gateway| gateway.from.index() < area) as u32)
-            .collect();
+        let mut first_exit = vec![0; areas.len() + 1];
+        gateways.iter().for_each(|gateway| first_exit[gateway.from.index() + 1] += 1);
+        (0..areas.len()).for_each(|area| first_exit[area + 1] += first_exit[area]);
+        let first_exit = first_exit.into();
         let mut graph = DiGraph::with_capacity(areas.len(), gateways.len());
         for area in areas {
             graph.add_node(area);
@@ -154,23 +234,8 @@ impl NavMesh {
             nodes.into_iter().for_each(|node| component[node.index()] = number as u32);
         }
         let (graph, index, component) = (Arc::new(graph), Arc::new(index), component.into());
-        let mut mesh = Self {
-            graph,
-            index,
-            first_exit,
-            component,
-            is_ground: Arc::default(),
-            teleporter_ends,
-            patch: Patch::default(),
-        };
-        let spawns: Vec<AreaId> = level
-            .spawns()
-            .filter_map(|spawn| mesh.drop_to_floor(level, spawn.origin))
-            .map(|place| place.area)
-            .collect();
-        mesh.is_ground =
-            if spawns.is_empty() { vec![true; mesh.component.len()] } else { mesh.reached_from(&spawns) }.into();
-        mesh
+        let (is_ground, patch) = Default::default();
+        Self { settings, graph, index, first_exit, component, is_ground, teleporter_ends, patch }
     }
 
     /// The original graph, without carving. Node and edge indices equal area and gateway ids.
@@ -211,16 +276,27 @@ impl NavMesh {
         self.index.near(region)
     }
 
-    /// A copy with the same areas but only the portals that can be walked upright and that avoid lift shafts.
+    /// A copy with the same areas but only the portals that can be walked upright, on dry land and clear of lift shafts.
     pub fn for_pedestrians(&self, level: &Level) -> Self {
-        let mut is_barred: Vec<bool> = self.graph.node_weights().map(|area| area.flags.is_low).collect();
+        let is_awkward = |it: super::AreaFlags| it.is_low || it.is_breakable || it.is_afloat || it.is_submerged;
+        let mut is_barred: Vec<bool> = self.graph.node_weights().map(|area| is_awkward(area.flags)).collect();
         for lift in level.movers.iter().filter(|mover| mover.kind == MoverKind::Lift) {
-            let shaft = BOX.grow(&lift.bounds.swept(lift.travel)).padded(DVec3::new(-0.01, -0.01, 0.01));
+            let shaft =
+                self.agent().hull().grow(&lift.bounds.swept(lift.travel)).padded(DVec3::new(-0.01, -0.01, 0.01));
             self.index.near(&shaft).for_each(|id| is_barred[id.index()] |= self.area(id).bounds().touches(&shaft));
         }
-        let is_walked = |it: &&Gateway| it.is_seam() && !is_barred[it.from.index()] && !is_barred[it.to.index()];
-        let gateways = self.graph.edge_weights().filter(is_walked).cloned().collect();
-        Self::of(level, self.graph.node_weights().cloned().collect(), gateways)
+        self.with_only(level, |it| it.is_seam() && !is_barred[it.from.index()] && !is_barred[it.to.index()])
+    }
+
+    /// A copy with the same areas, and only the gateways that `is_kept` accepts.
+    pub fn with_only(&self, level: &Level, is_kept: impl Fn(&Gateway) -> bool) -> Self {
+        let gateways = self.graph.edge_weights().filter(|it| is_kept(it)).cloned().collect();
+        Self::of(level, self.settings().clone(), self.graph.node_weights().cloned().collect(), gateways)
+    }
+
+    /// The same navmesh, with the [`Self::ground`] of one that has the same areas.
+    pub fn with_ground_of(self, other: &Self) -> Self {
+        Self { is_ground: other.is_ground.clone(), ..self }
     }
 
     /// The total area of [`Self::ground`], measured in XY.
@@ -296,7 +372,17 @@ impl NavMesh {
     #[doc(alias("find_nearest_poly", "project_point"))]
     #[inline]
     pub fn snap(&self, point: DVec3) -> Option<Place> {
-        self.snap_where(point, |_| true)
+        self.index.snap(point, |id| self.area(id), |_| true)
+    }
+
+    /// The nearest place in any direction, if there is one within `range_m`.
+    #[doc(alias("find_nearest_poly", "sample_position"))]
+    pub fn nearest(&self, point: DVec3, range_m: f64) -> Option<Place> {
+        let near = self.index.touching(&Bounds::around([point]).padded(DVec3::splat(range_m)));
+        let places = near.flat_map(|id| self.parts(id)).map(|id| self.nearest_on(id, point));
+        places
+            .filter(|it| it.feet.distance(point) <= range_m)
+            .min_by_key(|it| it.feet.distance_squared(point).to_bits())
     }
 
     /// Like [`Self::snap`], but never snaps through a solid or out of one.
@@ -304,33 +390,18 @@ impl NavMesh {
         // Cast rays above step height, because the point may be slightly under the floor or beside a kerb.
         let lift = DVec3::Z * (SNAP_UP_M + 0.02);
         let is_clear = |from, to| space.is_clear(from, to, Mask::BODY);
-        self.snap_where(point, |place| {
-            let (low, high) = (point + DVec3::Z * 0.01, point + lift);
-            let is_under_a_ceiling = !is_clear(low, high) && is_clear(low, low);
-            is_clear(if is_under_a_ceiling { low } else { high }, place.feet + lift)
-        })
-    }
-
-    /// Snaps to the nearest place that passes `is_allowed`. A point that is already on an area skips the filter.
-    fn snap_where(&self, point: DVec3, is_allowed: impl Fn(Place) -> bool) -> Option<Place> {
-        if let Some(area) = self.index.under(point, |id| self.area(id)) {
-            return Some(self.place(area, point.truncate()));
-        }
-        let aside = DVec2::splat(SNAP_ASIDE_M);
-        let region = Bounds { min: point - aside.extend(SNAP_DOWN_M), max: point + aside.extend(SNAP_UP_M) };
-        let mut nearest: Option<(f64, Place)> = None;
-        self.index.visit_touching(&region, |id| {
-            let place = self.nearest_on(id, point);
-            let off_m2 = place.feet.distance_squared(point);
-            if (place.feet - point).truncate().length() <= SNAP_ASIDE_M
-                && (region.min.z..=region.max.z).contains(&place.feet.z)
-                && nearest.is_none_or(|(min_m2, known)| (off_m2, id.0) < (min_m2, known.area.0))
-                && is_allowed(place)
-            {
-                nearest = Some((off_m2, place));
-            }
-        });
-        nearest.map(|(_, place)| place)
+        self.index.snap(
+            point,
+            |id| self.area(id),
+            |place| {
+                let (low, high) = (point + DVec3::Z * 0.01, point + lift);
+                // A floor with no thickness has no inside for such a point to be in.
+                let is_under_a_ceiling =
+                    space.first_hit(low, high, Mask::BODY).is_some_and(|hit| !space.brush(hit.brush).is_sheet())
+                        && is_clear(low, low);
+                is_clear(if is_under_a_ceiling { low } else { high }, place.feet + lift)
+            },
+        )
     }
 
     /// The place on the floor beneath an entity's origin.

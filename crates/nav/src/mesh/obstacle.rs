@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::{Filler, Hole};
+use crate::agent::AgentProfile;
 use crate::collision::{Bounds, Brush, Mask, Plane, Polygon};
 use crate::level::{Level, MoverKind, limits};
 
@@ -92,19 +93,23 @@ impl Obstacle {
 
     /// If the obstacle is invalid, the reason, worded to follow the obstacle's name in an error message.
     pub fn fault(&self, level: &Level) -> Option<&'static str> {
-        self.hole(level).is_none().then_some(match self {
+        self.hole(level, &AgentProfile::HUMAN).is_none().then_some(match self {
             Self::LockedDoor(_) => "is not within 3 m of a door that shuts (a `func_door`)",
             _ => "must have its ends from 0.01 to 100 m apart",
         })
     }
 
     /// The hole to carve in the navmesh, or `None` if the obstacle is invalid. See [`Self::fault`].
-    pub fn hole(&self, level: &Level) -> Option<Hole> {
+    pub fn hole(&self, level: &Level, agent: &AgentProfile) -> Option<Hole> {
         let Some(id) = self.door(level) else {
-            return Some(Hole::around(&self.corners()?, Filler::Solid(self.brush()?)));
+            return Some(Hole::around(&self.corners()?, Filler::Solid(self.brush()?), agent));
         };
         let door = &level.movers[id as usize];
         let corners = level.space.brushes()[door.brushes.clone()].iter().flat_map(Brush::vertices);
-        Some(Hole::around(&corners.map(|corner| corner + door.travel).collect::<Vec<_>>(), Filler::LockedDoor(id)))
+        Some(Hole::around(
+            &corners.map(|corner| corner + door.travel).collect::<Vec<_>>(),
+            Filler::LockedDoor(id),
+            agent,
+        ))
     }
 }

@@ -3,7 +3,6 @@
 use glam::{DVec2, DVec3};
 
 use super::{AreaId, Gateway, GatewayId, NavMesh, Place};
-use crate::agent::body::STEP_M;
 
 impl NavMesh {
     /// Follows a straight line from a place to `to`, keeping clear of corners. Returns the area in which it ends, or
@@ -43,6 +42,7 @@ impl NavMesh {
 
     /// Moves by `way` across the portals that `may_pass` accepts, stopping at any other edge. Returns the place reached
     /// and, if an edge stopped the move, its outward normal.
+    #[doc(alias = "raycast")]
     pub fn advance(
         &self,
         from: Place,
@@ -103,7 +103,8 @@ impl NavMesh {
     /// if the ray is blocked or ends on a floor at another height.
     pub fn raycast(&self, from: Place, to: DVec3, may_pass: impl FnMut(GatewayId, DVec2) -> bool) -> Option<Place> {
         let reached = self.advance(from, (to - from.feet).truncate(), may_pass).0;
-        ((reached.feet - to).truncate().length_squared() < 1e-5 && (reached.feet.z - to.z).abs() < STEP_M + 0.1)
+        ((reached.feet - to).truncate().length_squared() < 1e-5
+            && (reached.feet.z - to.z).abs() < self.agent().step_m + 0.1)
             .then_some(reached)
     }
 

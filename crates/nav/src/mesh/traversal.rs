@@ -34,6 +34,8 @@ pub struct Crossing {
 
 /// An agent starts to step sideways off a ladder this far above the floor, because it slides down meanwhile.
 const ABOVE_LANDING_M: f64 = 1.0;
+/// A swimmer rises this far above where it is to land.
+const SURFACED_M: f64 = 0.05;
 /// A flight that ends this long before the link does is assumed to land on another jump pad.
 const RELAY_S: f64 = 0.7;
 
@@ -61,6 +63,7 @@ impl Crossing {
         });
         let wish_mps = match action {
             Action::Ladder if steps_off => towards(motion.feet.truncate(), 8.0),
+            Action::Swim | Action::Link => towards(motion.feet.truncate(), 8.0),
             Action::Jump => outward * LEDGE_MPS,
             Action::Ladder if is_upward => outward * LEDGE_MPS,
             Action::Leap => towards(motion.feet.truncate(), 8.0),
@@ -79,7 +82,11 @@ impl Crossing {
             _ if is_aloft => DVec2::ZERO,
             _ => outward * LEDGE_MPS,
         };
-        let jump = action == Action::Jump || (action == Action::Leap && motion.feet.distance(from) < 0.1);
-        Stride { wish_mps, jump, ..Stride::default() }
+        let rises = action == Action::Swim
+            && is_upward
+            && to.is_some_and(|to| motion.feet.z < to.z + SURFACED_M)
+            && (is_aloft || motion.feet.z < from.z + SURFACED_M);
+        let jump = action == Action::Jump || (action == Action::Leap && motion.feet.distance(from) < 0.1) || rises;
+        Stride { wish_mps, jump, crouches: action == Action::Swim && !is_upward, minds_edges: false }
     }
 }

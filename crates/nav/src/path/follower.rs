@@ -129,11 +129,13 @@ impl Follower {
             }
             let approaching = || approaching(&route.waypoints[self.passed + 1..], length_m - along_m);
             let crouches = approaching().any(|waypoint| waypoint.flags.is_low);
-            let awaits_door = approaching().filter_map(|waypoint| waypoint.flags.door).any(|door| shifts(door) > 0.0);
+            // A breakable gives way to one who keeps pushing against it.
+            let awaits_door =
+                approaching().any(|it| it.flags.is_breakable || it.flags.door.is_some_and(|door| shifts(door) > 0.0));
             if to.action != Action::Walk {
-                return self
-                    .cross(from, to, motion, shifts)
-                    .map_or(Progress::Lost, |stride| Progress::Going(Stride { crouches, ..stride }));
+                return self.cross(from, to, motion, shifts).map_or(Progress::Lost, |stride| {
+                    Progress::Going(Stride { crouches: crouches || stride.crouches, ..stride })
+                });
             }
 
             let on_line = from.feet.lerp(to.feet, along_m.max(0.0) / length_m);

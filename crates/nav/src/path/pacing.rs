@@ -6,7 +6,7 @@ use super::Route;
 use super::follower::{LOOK_AHEAD_M, NEAR_M, approaching, speed_to_slow_from};
 use super::route::Waypoint;
 use crate::agent::TURN_RAD_PER_S;
-use crate::agent::body::RUN_MPS;
+use crate::agent::body::{RUN_MPS, SWIM_MPS};
 use crate::agent::controller::speed_after_turn;
 use crate::agent::doors::Doors;
 use crate::agent::stance::{Posture, Stance};
@@ -87,7 +87,8 @@ impl Pacer<'_> {
             }
             let heading = (from.truncate() + line * (along_m.max(0.0) + LOOK_AHEAD_M) - self.here).normalize_or(line);
             self.face(heading);
-            let wish_mps = (self.stance.top_speed_mps(self.facing.dot(heading)).min(RUN_MPS)).min(speed_to_slow_from(
+            let top_mps = if to.flags.is_afloat { SWIM_MPS } else { RUN_MPS };
+            let wish_mps = (self.stance.top_speed_mps(self.facing.dot(heading)).min(top_mps)).min(speed_to_slow_from(
                 length_m - along_m,
                 to,
                 later,

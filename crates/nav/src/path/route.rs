@@ -3,7 +3,6 @@
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
-use crate::agent::body::{CROUCH_MPS, RUN_MPS};
 use crate::agent::stance::Posture;
 use crate::collision::{HalfPlane, nearest_on_segment};
 use crate::math::square;
@@ -171,7 +170,12 @@ impl Route {
             nav.place(gateway.to, gateway.arrival(point)),
             [gateway.from, gateway.to].map(|area| nav.area(area).flags),
         );
-        let flags = AreaFlags { is_low: before.is_low || after.is_low, door: after.door.or(before.door) };
+        let flags = AreaFlags {
+            is_low: before.is_low || after.is_low,
+            door: after.door.or(before.door),
+            is_breakable: before.is_breakable || after.is_breakable,
+            ..after
+        };
         let (action, &Gateway { outward, lift, time_s, .. }) =
             (if gateway.action.is_level() { Action::Walk } else { gateway.action }, gateway);
         self.push(place, Waypoint { feet: place.feet, action, outward, flags, lift, time_s, pause_s: 0.0 });
@@ -272,7 +276,9 @@ impl Route {
             let actions = [
                 (next.is_low && !before.is_low).then_some(Action::Crouch),
                 (next.door.is_some() && before.door.is_none()).then_some(Action::Door),
+                (next.is_breakable && !before.is_breakable).then_some(Action::Break),
                 Some(pair[1].action).filter(|&action| action != Action::Walk),
+                (next.is_afloat && !before.is_afloat && pair[1].action != Action::Swim).then_some(Action::Swim),
             ];
             actions.into_iter().flatten().map(|action| (action, pair[0].feet))
         })
@@ -336,7 +342,7 @@ impl Route {
     /// The time to run the route, including links and pauses but ignoring acceleration.
     pub fn nominal_time_s(&self) -> f64 {
         let walk_s = |pair: &[Waypoint]| {
-            let pace_mps = if pair[1].flags.is_low { CROUCH_MPS } else { RUN_MPS };
+            let pace_mps = pair[1].flags.pace_mps();
             if pair[1].action == Action::Walk {
                 (pair[1].feet - pair[0].feet).truncate().length() / pace_mps
             } else {

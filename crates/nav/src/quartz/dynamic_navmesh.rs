@@ -26,7 +26,13 @@ pub struct DynamicNavMesh {
 impl DynamicNavMesh {
     /// Builds the region hierarchy for a navmesh that has no obstacles yet.
     pub fn new(nav: NavMesh, buildings: &Buildings) -> Self {
-        Self { quartz: Quartz::new(&nav, buildings), nav, holes: Vec::new(), revision: 0, firm_revision: 0 }
+        let quartz = Quartz::new(&nav, buildings);
+        Self::with_regions(nav, quartz)
+    }
+
+    /// Like [`Self::new`], with the hierarchy that was built for the navmesh before.
+    pub fn with_regions(nav: NavMesh, quartz: Quartz) -> Self {
+        Self { quartz, nav, holes: Vec::new(), revision: 0, firm_revision: 0 }
     }
 
     /// Sets or removes the hole of each given owner id, then recarves the navmesh and repairs the affected regions.

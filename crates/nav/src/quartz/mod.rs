@@ -26,7 +26,7 @@ pub use visibility_graph::{GraphNode, GraphNodeKind, VisibilityGraph, Walking};
 use crate::mesh::{AreaId, Buildings, Gateway, NavMesh, Place};
 
 /// Identifies a region at any level of a [`Quartz`] hierarchy. Base regions have the lowest ids.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 // The empty description keeps this Rust-specific text out of published schemas.
 #[cfg_attr(feature = "schemars", schemars(description = ""))]
@@ -40,11 +40,11 @@ impl RegionId {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 struct KeyId(u32);
 
 /// A directed crossing from one base region into another.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 struct KeyPoint {
     /// The places on each side. They refer to original areas, because carved pieces come and go.
     before: Place,
@@ -55,7 +55,7 @@ struct KeyPoint {
     to: RegionId,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 struct Region {
     parent: Option<RegionId>,
     /// Empty for a base region, and otherwise two to four adjacent regions.
@@ -79,7 +79,7 @@ impl Region {
 ///
 /// Clones share everything except the repairs made for obstacles.
 #[doc(alias("hierarchy", "hpa"))]
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Quartz {
     /// Each area's base region.
     base: Arc<[RegionId]>,
@@ -88,6 +88,7 @@ pub struct Quartz {
     /// Every region comes after its children.
     regions: Arc<Vec<Region>>,
     keys: Arc<Vec<KeyPoint>>,
+    #[serde(skip)]
     repairs: Repairs,
 }
 

@@ -83,25 +83,40 @@ impl<C: Cost, Edge> Visited<u32> for [(C, Edge)] {
     }
 }
 
+impl<Node, V: Visited<Node> + ?Sized> Visited<Node> for &mut V {
+    type Cost = V::Cost;
+    type Edge = V::Edge;
+
+    #[inline]
+    fn cost(&self, node: Node) -> V::Cost {
+        (**self).cost(node)
+    }
+
+    #[inline]
+    fn reach(&mut self, node: Node, cost: V::Cost, edge: V::Edge) {
+        (**self).reach(node, cost, edge);
+    }
+}
+
 /// The estimate of the whole path, the cost so far, and the node. Ties are broken in that order.
 type OpenEntry<C, Node> = Reverse<(<C as Cost>::Bits, <C as Cost>::Bits, Node)>;
 
 /// The open list of a search in progress.
 #[doc(alias("astar", "dijkstra"))]
-pub struct BestFirst<'a, Node, V: Visited<Node> + ?Sized> {
-    visited: &'a mut V,
+pub struct BestFirst<Node, V: Visited<Node>> {
+    visited: V,
     open: BinaryHeap<OpenEntry<V::Cost, Node>>,
 }
 
-impl<'a, Node: Copy + Ord, V: Visited<Node> + ?Sized> BestFirst<'a, Node, V> {
+impl<Node: Copy + Ord, V: Visited<Node>> BestFirst<Node, V> {
     /// Creates a search with an empty open list. Offer it the start node first.
-    pub fn new(visited: &'a mut V) -> Self {
+    pub fn new(visited: V) -> Self {
         Self { visited, open: BinaryHeap::new() }
     }
 
     /// The costs and edges so far.
     pub fn visited(&self) -> &V {
-        self.visited
+        &self.visited
     }
 
     /// Opens a node if this path to it is the cheapest so far. `estimate` returns the cost plus the heuristic.

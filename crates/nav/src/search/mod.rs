@@ -2,7 +2,13 @@
 
 pub mod best_first;
 mod dominance;
+mod filter;
 mod midpoints;
 pub(crate) mod node_pool;
 pub mod polyanya;
 pub mod stats;
+mod straighten;
+mod weighted;
+
+pub use filter::QueryFilter;
+pub use weighted::{RouteSearch, SearchStatus};

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use defilade_nav::clock::ticks;
 use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
@@ -15,6 +16,7 @@ use crate::ai::{EnemyMemory, Knowledge, Mind};
 /// How far one who is told to hold, or to follow, may go for cover.
 const HOLD_M: f64 = 5.0;
 const FOLLOW_M: f64 = 12.0;
+const QUIET_S: f64 = 15.0;
 const MAX_QUEUED: usize = 32;
 
 /// What a soldier has been told to do, and where it is.
@@ -88,11 +90,16 @@ impl Orders {
         let squad = &net.squads[brief.squad];
         let leader = squad.members.first().filter(|&&id| id != mind.id).and_then(|&id| net.status(id));
         let guarded = brief.guard_m.map(|radius_m| (brief.home.0.feet, radius_m));
+        // One hidden enemy keeps a place from being held, so once a fight there is over it looks for any.
+        let is_quiet = memory.contact_tick.is_some_and(|tick| mind.clock.tick > tick + ticks(QUIET_S));
+        let unsecured =
+            (is_quiet && guarded.is_none() && brief.allows("search")).then(|| agenda.occupied(mind)).flatten();
+        let held = || agenda.held(mind).filter(|_| unsecured.is_none());
         let leash = match *directive {
             Directive::Hold => Some((*post, HOLD_M)),
             Directive::Move(point) => Some((point, HOLD_M)).filter(|_| mind.range_m(point) < HOLD_M),
-            Directive::Follow(_) => guarded.or(leader.map(|leader| (leader.feet, FOLLOW_M))).or(agenda.held(mind)),
-            Directive::Engage => guarded.or(agenda.held(mind)),
+            Directive::Follow(_) => guarded.or(leader.map(|leader| (leader.feet, FOLLOW_M))).or_else(held),
+            Directive::Engage => guarded.or_else(held),
             _ => None,
         };
         Knowledge {
@@ -109,6 +116,7 @@ impl Orders {
             leash,
             goal: agenda.goal,
             hunts: agenda.is_hunting(mind) && guarded.is_none(),
+            unsecured,
             threshold: *threshold,
             is_cut_off: *is_cut_off,
             current_tactic: None,

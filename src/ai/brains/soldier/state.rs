@@ -169,7 +169,7 @@ impl Soldier {
                     (self.corners.is_quiet || matches!(self.tactic(), Some("search" | "breach")))
                         && knowledge.occupancy().is_some()
                 }
-                None => memory.foes.is_empty() || knowledge.occupancy().is_some(),
+                None => memory.foes.is_empty() || knowledge.occupancy().is_some() || knowledge.unsecured.is_some(),
             };
         let clears = knowledge.directive.clears();
         (clears || knowledge.searches() && is_due).then_some(self.orders.here)

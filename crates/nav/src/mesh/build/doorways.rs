@@ -41,8 +41,7 @@ fn is_lintel_over(area: &Area, line: &HalfPlane, brush: usize, level: &Level) ->
 pub fn split(mut areas: Vec<Area>, level: &Level) -> Vec<Area> {
     let index = AreaIndex::new(&areas);
     let cuts_under = |(number, brush): (usize, &Brush)| {
-        let is_fixed = level.brush_infos[number].mover.is_none();
-        let Some(line) = (is_fixed && brush.mask.meets(Mask::SIGHT)).then(|| centre_line(brush)).flatten() else {
+        let Some(line) = level.brush_infos[number].mover.is_none().then(|| centre_line(brush)).flatten() else {
             return Vec::new();
         };
         let Bounds { min, max } = brush.bounds;
@@ -55,8 +54,11 @@ pub fn split(mut areas: Vec<Area>, level: &Level) -> Vec<Area> {
         };
         index.near(&beneath).filter(is_cut).map(|id| (id, line)).collect()
     };
+    let mut above = areas.iter().fold(Bounds::EMPTY, |all, area| all.union(area.bounds()));
+    above.max.z += HIGHEST_M;
+    let lintels = level.space.indices_near(&above, Mask::SIGHT);
     let mut cuts: Vec<(AreaId, HalfPlane)> =
-        level.space.brushes().par_iter().enumerate().flat_map_iter(cuts_under).collect();
+        lintels.into_par_iter().map(|number| (number, level.space.brush(number))).flat_map_iter(cuts_under).collect();
     cuts.sort_by_key(|&(id, _)| id);
     for own in cuts.chunk_by(|a, b| a.0 == b.0) {
         let (id, mut pieces) = (own[0].0.index(), vec![areas[own[0].0.index()].outline.clone()]);

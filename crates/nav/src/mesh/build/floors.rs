@@ -1,13 +1,15 @@
 //! Builds the navmesh polygons tile by tile: takes the walkable faces of the expanded brushes, and subtracts the other
 //! expanded brushes from them.
 
-use glam::{DVec2, IVec2};
+use std::collections::BTreeMap;
 
-use super::{OBSTACLES, STOOP_M, TILE_M, growth, in_parallel, merge};
-use crate::agent::body::MIN_FLOOR_NORMAL_Z;
-use crate::collision::{Bounds, Brush, Floor, HalfPlane, Mask, Plane, Polygon};
-use crate::level::{Level, MoverKind, Substance};
-use crate::mesh::{Area, AreaFlags};
+use glam::{DVec2, DVec3, IVec2};
+
+use super::{MAX_MARGIN_M, OBSTACLES, TILE_M, growth, in_parallel, merge, surfaces};
+use crate::agent::AgentProfile;
+use crate::collision::{Bounds, Brush, Floor, HalfPlane, Mask, Plane, Polygon, Upright};
+use crate::level::{DRAUGHT_M, Level, MoverKind, Substance};
+use crate::mesh::{Area, AreaFlags, BuildSettings};
 
 /// Faces whose heights differ by less than this across a tile count as coplanar.
 const SAME_FLOOR_M: f64 = 5e-4;
@@ -17,29 +19,40 @@ const THINNEST_M: f64 = 5e-5;
 /// The ledge on either side of a pane leads nowhere, and is left out up to this width.
 const SILL_M: f64 = 0.2;
 
+/// The half-planes that enclose a convex region.
+pub type Sides = smallvec::SmallVec<[HalfPlane; 16]>;
+
 /// A brush expanded by the agent's box.
-struct Hull {
+pub struct Hull {
     planes: Vec<Plane>,
     bounds: Bounds,
-    bears_floor: bool,
-    /// Whether it blocks movement. Only then can crouching get an agent under it.
-    is_solid: bool,
+    /// How much less far down it reaches for a crouching agent. That is 0 unless it blocks movement.
+    stoop_m: f64,
     /// How much further a crouching agent keeps from it.
     low_margin_m: f64,
 }
 
 impl Hull {
-    fn of(brush: &Brush, bears_floor: bool) -> Self {
-        let (planes, bounds) = (brush.grown_planes(growth(brush)).collect(), growth(brush).grow(&brush.bounds));
-        Self { planes, bounds, bears_floor, is_solid: brush.mask.meets(Mask::BODY), low_margin_m: 0.0 }
+    pub fn of(brush: &Brush, agent: &AgentProfile) -> Self {
+        let stoop_m = if brush.mask.meets(Mask::BODY) { agent.stoop_m() } else { 0.0 };
+        Self { stoop_m, ..Self::grown(brush, growth(brush, agent)) }
+    }
+
+    /// The foot positions at which the point `height_m` above the feet is within a brush.
+    pub fn of_point(brush: &Brush, height_m: f64) -> Self {
+        Self::grown(&brush.shifted(DVec3::NEG_Z * height_m), Upright { half_width_m: 0.0, height_m: 0.0 })
+    }
+
+    fn grown(brush: &Brush, by: Upright) -> Self {
+        let (planes, bounds) = (brush.grown_planes(by).collect(), by.grow(&brush.bounds));
+        Self { planes, bounds, stoop_m: 0.0, low_margin_m: 0.0 }
     }
 
     /// The same brush expanded by a crouching agent's box.
     fn stooped(&self) -> Self {
-        let stoop_m = if self.is_solid { STOOP_M } else { 0.0 };
         let planes = self.planes.iter().map(|plane| Plane {
             offset_m: plane.offset_m
-                + stoop_m * plane.normal.z.min(0.0)
+                + self.stoop_m * plane.normal.z.min(0.0)
                 + self.low_margin_m * plane.normal.truncate().length(),
             ..*plane
         });
@@ -48,14 +61,22 @@ impl Hull {
 
     /// Whether a crouching agent might fit under it, on a floor no lower than `lowest_z`.
     fn may_overhang(&self, lowest_z: f64) -> bool {
-        self.is_solid
-            && (self.bounds.min.z + STOOP_M > lowest_z
+        self.stoop_m > 0.0
+            && (self.bounds.min.z + self.stoop_m > lowest_z
                 || self.planes.iter().any(|plane| (-0.9999..-0.1).contains(&plane.normal.z)))
     }
 
+    /// Whether any of a piece of floor is far enough beneath it.
+    fn may_clear_a_croucher(&self, floor: &Floor, piece: &Polygon) -> bool {
+        let is_beneath = |plane: &Plane| {
+            piece.vertices().iter().any(|&vertex| plane.gap_m(floor.lift(vertex)) > self.stoop_m * plane.normal.z)
+        };
+        self.planes.iter().filter(|plane| plane.normal.z < 0.0).any(is_beneath)
+    }
+
     /// The hull's cross-section in `floor`. A plane within `slack_m` of the floor counts as enclosing it.
-    fn section(&self, floor: &Floor, tile_centre: DVec2, slack_m: f64) -> Option<Vec<HalfPlane>> {
-        let mut sides = Vec::with_capacity(self.planes.len());
+    pub fn section(&self, floor: &Floor, tile_centre: DVec2, slack_m: f64) -> Option<Sides> {
+        let mut sides = Sides::new();
         for plane in &self.planes {
             let normal = plane.normal.truncate() + floor.slope * plane.normal.z;
             let gap_m = plane.gap_m(floor.lift(tile_centre));
@@ -76,109 +97,215 @@ impl Hull {
     }
 }
 
-/// Builds the convex areas of every tile. No area crosses a tile border.
-pub fn cut(level: &Level, on_progress: &(dyn Fn(f64) + Sync)) -> Vec<Area> {
-    if level.space.brushes().is_empty() {
-        return Vec::new();
-    }
-    let bounds = level.space.bounds();
-    let tile_of = |point: DVec2| (point / TILE_M).floor().as_ivec2();
-    let (first, last) = (tile_of(bounds.min.truncate() - 1.0), tile_of(bounds.max.truncate() + 1.0));
-    let tiles: Vec<IVec2> =
-        (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))).collect();
-    in_parallel(tiles.len(), (0.0, 0.45), on_progress, |tile| cut_tile(level, tiles[tile].as_dvec2() * TILE_M))
+/// The first and last tile that geometry within `region` bears on.
+pub fn tiles_under(region: &Bounds, agent: &AgentProfile) -> [IVec2; 2] {
+    let reach = region.padded(DVec3::splat(agent.radius_m + MAX_MARGIN_M));
+    [reach.min, reach.max].map(|corner| (corner.truncate() / TILE_M).floor().as_ivec2())
 }
 
-fn cut_tile(level: &Level, corner: DVec2) -> Vec<Area> {
-    let (tile, centre) = (Polygon::rectangle(corner, corner + TILE_M), corner + TILE_M / 2.0);
-    let all = level.space.bounds();
-    let column = Bounds { min: (corner - 0.5).extend(all.min.z), max: (corner + TILE_M + 0.5).extend(all.max.z) };
-    let door_of = |index: usize| {
-        level.brush_infos[index]
-            .mover
-            .map(|id| (id, &level.movers[id as usize]))
-            .filter(|(_, mover)| mover.kind == MoverKind::Door)
-    };
-    // An open door is walkable only if it has sunk into its own threshold.
-    let hull_of = |index: usize| {
-        let info = &level.brush_infos[index];
-        let bears_floor = info.bears_floor() && door_of(index).is_none_or(|(_, door)| door.travel.z > 0.0);
-        let low_margin_m = if info.substance == Substance::Pane { SILL_M } else { 0.0 };
-        Hull { low_margin_m, ..Hull::of(level.space.brush(index), bears_floor) }
-    };
-    let mut door_brushes = std::collections::BTreeSet::new();
-    level.space.visit_moving(&column, |index| _ = door_brushes.insert(index));
-    let closed = door_brushes.into_iter().filter_map(|index| {
-        door_of(index).map(|(id, door)| (id, Hull::of(&level.space.brush(index).shifted(door.travel), false)))
-    });
-    let closed: Vec<(u32, Hull)> = closed.collect();
-    let mut hulls: Vec<Hull> = level.space.indices_near(&column, OBSTACLES).into_iter().map(hull_of).collect();
-    // Large brushes are subtracted first, so that long walls decide the polygon shapes instead of small trims.
-    let footprint_m2 =
-        |hull: &Hull| (hull.bounds.max.min(column.max) - hull.bounds.min.max(column.min)).truncate().element_product();
-    hulls.sort_by(|a, b| footprint_m2(b).total_cmp(&footprint_m2(a)));
+/// Builds the convex areas of those tiles. No area crosses a tile border.
+pub fn cut(region: &Bounds, level: &Level, settings: &BuildSettings, on_progress: &(dyn Fn(f64) + Sync)) -> Vec<Area> {
+    let [first, last] = tiles_under(region, &settings.agent);
+    let tiles: Vec<IVec2> =
+        (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))).collect();
+    in_parallel(tiles.len(), (0.0, 0.45), on_progress, |tile| {
+        Tile::new(level, settings, tiles[tile].as_dvec2() * TILE_M).areas()
+    })
+}
 
-    // Each floor plane, with the hulls that have a face in it.
-    let mut floors: Vec<(Floor, Vec<usize>)> = Vec::new();
-    for (index, hull) in hulls.iter().enumerate().filter(|(_, hull)| hull.bears_floor) {
-        for floor in hull.planes.iter().filter(|plane| plane.normal.z >= MIN_FLOOR_NORMAL_Z).map(Floor::of) {
-            let is_same = |known: &Floor| {
-                tile.vertices().iter().all(|&vertex| (known.z_at(vertex) - floor.z_at(vertex)).abs() < SAME_FLOOR_M)
-            };
-            match floors.iter_mut().find(|(known, _)| is_same(known)) {
-                Some((_, bearers)) => bearers.push(index),
-                None => floors.push((floor, vec![index])),
-            }
+/// A change to the flags of the floor within some region.
+pub type Mark = (Sides, Box<dyn Fn(&mut AreaFlags)>);
+
+/// All that bears on one tile.
+pub struct Tile<'a> {
+    pub level: &'a Level,
+    pub settings: &'a BuildSettings,
+    outline: Polygon,
+    pub centre: DVec2,
+    /// The expanded obstacles and floats, each with the index of its brush.
+    pub hulls: Vec<(Hull, usize)>,
+    closed_doors: Vec<(u32, Hull)>,
+    breakables: Vec<Hull>,
+    /// The brushes of water.
+    pub waters: Vec<usize>,
+}
+
+impl<'a> Tile<'a> {
+    fn new(level: &'a Level, settings: &'a BuildSettings, corner: DVec2) -> Self {
+        let (space, agent, all) = (&level.space, &settings.agent, level.space.bounds());
+        let reach_m = agent.radius_m + MAX_MARGIN_M;
+        let column =
+            Bounds { min: (corner - reach_m).extend(all.min.z), max: (corner + TILE_M + reach_m).extend(all.max.z) };
+        let mut moving = std::collections::BTreeSet::new();
+        space.visit_moving(&column, |index| _ = moving.insert(index));
+        let closed_doors = moving.into_iter().filter_map(|index| {
+            door_of(level, index).map(|(id, travel)| (id, Hull::of(&space.brush(index).shifted(travel), agent)))
+        });
+        let near = space.indices_near(&column, if agent.swims { OBSTACLES.or(Mask::FLOAT) } else { OBSTACLES });
+        let (breakables, lasting): (Vec<usize>, Vec<usize>) =
+            near.into_iter().partition(|&index| space.brush(index).mask.meets(Mask::BREAKABLE));
+        let hull_of = |index: usize| {
+            let low_margin_m = if level.brush_infos[index].substance == Substance::Pane { SILL_M } else { 0.0 };
+            (Hull { low_margin_m, ..Hull::of(space.brush(index), agent) }, index)
+        };
+        let mut hulls: Vec<(Hull, usize)> = lasting.into_iter().map(hull_of).collect();
+        // Large brushes are subtracted first, so that long walls decide the polygon shapes instead of small trims.
+        let footprint_m2 = |(hull, _): &(Hull, usize)| {
+            (hull.bounds.max.min(column.max) - hull.bounds.min.max(column.min)).truncate().element_product()
+        };
+        hulls.sort_by(|a, b| footprint_m2(b).total_cmp(&footprint_m2(a)));
+        Self {
+            level,
+            settings,
+            outline: Polygon::rectangle(corner, corner + TILE_M),
+            centre: corner + TILE_M / 2.0,
+            hulls,
+            closed_doors: closed_doors.collect(),
+            breakables: breakables.into_iter().map(|index| Hull::of(space.brush(index), agent)).collect(),
+            waters: space.indices_near(&column, Mask::WATER),
         }
     }
 
-    let mut areas = Vec::new();
-    for (floor, bearers) in floors {
-        let faces = bearers.iter().filter_map(|&index| hulls[index].section(&floor, centre, SAME_FLOOR_M));
-        let mut pieces = union(&tile, faces);
-        let span = Bounds::around(pieces.iter().flat_map(|piece| piece.vertices()).map(|&vertex| floor.lift(vertex)));
-        let obstacles = || {
-            hulls
-                .iter()
-                .enumerate()
-                .filter(|(index, hull)| {
-                    hull.bounds.padded(DVec2::splat(hull.low_margin_m).extend(0.0)).touches(&span)
-                        && !bearers.contains(index)
-                })
-                .map(|(_, hull)| hull)
-        };
-        let mut low = Vec::new();
-        for (hull, hole) in obstacles().filter_map(|hull| Some((hull, hull.section(&floor, centre, 0.0)?))) {
-            if hull.may_overhang(span.min.z) {
-                low.extend(pieces.iter().filter_map(|piece| piece.within(&hole)));
+    fn is_float(&self, hull: usize) -> bool {
+        self.level.space.brush(self.hulls[hull].1).mask == Mask::FLOAT
+    }
+
+    /// Each floor plane, with the hulls that have a face in it.
+    ///
+    /// Those faces are moved into the plane exactly. Otherwise two floors at a slight angle would each cut the other
+    /// along a different line, and leave a gap.
+    fn floors(&mut self) -> Vec<(Floor, Vec<usize>)> {
+        let (mut floors, mut planes) = (Vec::<(Floor, Vec<usize>)>::new(), Vec::new());
+        let (min_normal_z, mut by_height) =
+            (self.settings.agent.min_floor_normal_z(), BTreeMap::<i64, Vec<usize>>::new());
+        for index in 0..self.hulls.len() {
+            // An open door is walkable only if it has sunk into its own threshold.
+            let brush = self.hulls[index].1;
+            let bears_floor = self.level.brush_infos[brush].bears_floor()
+                && door_of(self.level, brush).is_none_or(|(_, travel)| travel.z > 0.0);
+            if !bears_floor && !self.is_float(index) {
+                continue;
             }
-            pieces = subtract(pieces, &hole);
+            let mut faces = std::mem::take(&mut self.hulls[index].0.planes);
+            for plane in faces.iter_mut().filter(|plane| plane.normal.z >= min_normal_z) {
+                let floor = Floor::of(plane);
+                let is_same = |&known: &usize| {
+                    let (other, bearers) = &floors[known];
+                    self.outline.vertices().iter().all(|&at| (other.z_at(at) - floor.z_at(at)).abs() < SAME_FLOOR_M)
+                        && self.is_float(bearers[0]) == self.is_float(index)
+                };
+                let height = (floor.z_at(self.centre) / SAME_FLOOR_M).floor() as i64;
+                let near = by_height.range(height - 1..=height + 1).flat_map(|(_, known)| known).copied();
+                if let Some(known) = near.filter(is_same).min() {
+                    floors[known].1.push(index);
+                    *plane = planes[known];
+                } else {
+                    by_height.entry(height).or_default().push(floors.len());
+                    floors.push((floor, vec![index]));
+                    planes.push(*plane);
+                }
+            }
+            self.hulls[index].0.planes = faces;
+        }
+        floors
+    }
+
+    /// What is left of a floor for an agent that stands, and for one that must crouch.
+    fn free_pieces(&self, floor: &Floor, bearers: &[usize]) -> [Vec<Polygon>; 2] {
+        let faces = bearers.iter().filter_map(|&index| self.hulls[index].0.section(floor, self.centre, SAME_FLOOR_M));
+        let mut pieces = union(&self.outline, faces);
+        let span = Bounds::around(pieces.iter().flat_map(|piece| piece.vertices()).map(|&vertex| floor.lift(vertex)));
+        let is_in_the_way = |&(index, (hull, _)): &(usize, &(Hull, usize))| {
+            hull.bounds.padded(DVec2::splat(hull.low_margin_m).extend(2.0 * SAME_FLOOR_M)).touches(&span)
+                && bearers.binary_search(&index).is_err()
+                && !self.is_float(index)
+        };
+        let obstacles = || self.hulls.iter().enumerate().filter(is_in_the_way).map(|(_, (hull, _))| hull);
+        let (mut low, extent) = (Vec::new(), Polygon::rectangle(span.min.truncate(), span.max.truncate()));
+        for hull in obstacles() {
+            if pieces.is_empty() {
+                break;
+            }
+            let Some(hole) = hull.section(floor, self.centre, 0.0) else { continue };
+            if hull.may_overhang(span.min.z) && hull.may_clear_a_croucher(floor, &extent) && !self.is_float(bearers[0])
+            {
+                let covered = pieces.iter().filter_map(|piece| piece.within(&hole));
+                low.extend(covered.filter(|piece| hull.may_clear_a_croucher(floor, piece)));
+            }
+            if !pieces.iter().all(|piece| piece.is_outside(&hole)) {
+                pieces = subtract(pieces, &hole);
+            }
         }
         for hull in obstacles() {
-            if !low.is_empty()
-                && let Some(hole) = hull.stooped().section(&floor, centre, 0.0)
-            {
+            if low.is_empty() {
+                break;
+            } else if let Some(hole) = hull.stooped().section(floor, self.centre, 0.0) {
                 low = subtract(low, &hole);
             }
         }
-        let mut add = |pieces, flags| {
-            let pieces = merge::convex_unions(pieces).into_iter().filter(|piece| piece.thickness_m() > THINNEST_M);
-            areas.extend(pieces.map(|outline| Area { outline, floor, flags }));
-        };
-        for (mut pieces, is_low) in [(pieces, false), (low, true)] {
-            for (door, hole) in
-                closed.iter().filter_map(|(door, hull)| Some((*door, hull.section(&floor, centre, 0.0)?)))
-            {
-                add(
-                    pieces.iter().filter_map(|piece| piece.within(&hole)).collect(),
-                    AreaFlags { is_low, door: Some(door) },
-                );
-                pieces = subtract(pieces, &hole);
-            }
-            add(pieces, AreaFlags { is_low, door: None });
-        }
+        [pieces, low]
     }
-    areas
+
+    /// The marks on a floor, in groups. Of each group, only the first that covers a point applies there.
+    fn marks(&self, floor: &Floor, bearers: &[usize]) -> [Vec<Mark>; 4] {
+        let mark =
+            |hull: &Hull, change: Box<dyn Fn(&mut AreaFlags)>| Some((hull.section(floor, self.centre, 0.0)?, change));
+        let doors =
+            self.closed_doors.iter().filter_map(|&(id, ref hull)| mark(hull, Box::new(move |it| it.door = Some(id))));
+        let breakables = self.breakables.iter().filter_map(|hull| mark(hull, Box::new(|it| it.is_breakable = true)));
+        let may_sink = self.settings.agent.swims && self.level.space.has_any(Mask::FLOAT) && !self.is_float(bearers[0]);
+        let depths = self.waters.iter().filter(|_| may_sink).filter_map(|&brush| {
+            mark(&Hull::of_point(self.level.space.brush(brush), DRAUGHT_M), Box::new(|it| it.is_submerged = true))
+        });
+        [doors.collect(), breakables.collect(), depths.collect(), surfaces::marks(self, floor, bearers)]
+    }
+
+    fn areas(mut self) -> Vec<Area> {
+        let mut areas = Vec::new();
+        for (floor, bearers) in self.floors() {
+            let [upright, low] = self.free_pieces(&floor, &bearers);
+            if upright.is_empty() && low.is_empty() {
+                continue;
+            }
+            let flags = AreaFlags { is_afloat: self.is_float(bearers[0]), ..AreaFlags::default() };
+            let parts = vec![(upright, flags), (low, AreaFlags { is_low: true, ..flags })];
+            for (pieces, flags) in self.marks(&floor, &bearers).iter().fold(parts, |parts, marks| marked(parts, marks))
+            {
+                let pieces = merge::convex_unions(pieces).into_iter().filter(|piece| piece.thickness_m() > THINNEST_M);
+                areas.extend(pieces.map(|outline| Area { outline, floor, flags }));
+            }
+        }
+        areas
+    }
+}
+
+/// The id and travel of the door that a brush belongs to.
+fn door_of(level: &Level, brush: usize) -> Option<(u32, DVec3)> {
+    let id = level.brush_infos[brush].mover?;
+    let mover = &level.movers[id as usize];
+    (mover.kind == MoverKind::Door).then_some((id, mover.travel))
+}
+
+/// Splits parts of a floor along some marks, and gathers the pieces by their flags.
+fn marked(parts: Vec<(Vec<Polygon>, AreaFlags)>, marks: &[Mark]) -> Vec<(Vec<Polygon>, AreaFlags)> {
+    if marks.is_empty() {
+        return parts;
+    }
+    let mut done: Vec<(Vec<Polygon>, AreaFlags)> = Vec::new();
+    let mut add = |pieces: Vec<Polygon>, flags: AreaFlags| match done.iter_mut().find(|(_, known)| *known == flags) {
+        Some((known, _)) => known.extend(pieces),
+        None => done.push((pieces, flags)),
+    };
+    for (mut pieces, flags) in parts {
+        for (region, change) in marks {
+            let mut changed = flags;
+            change(&mut changed);
+            add(pieces.iter().filter_map(|piece| piece.within(region)).collect(), changed);
+            pieces = subtract(pieces, region);
+        }
+        add(pieces, flags);
+    }
+    done
 }
 
 fn subtract(pieces: Vec<Polygon>, hole: &[HalfPlane]) -> Vec<Polygon> {
@@ -188,8 +315,12 @@ fn subtract(pieces: Vec<Polygon>, hole: &[HalfPlane]) -> Vec<Polygon> {
 }
 
 /// The part of the tile that any of `faces` covers, in pieces that do not overlap.
-fn union(tile: &Polygon, faces: impl Iterator<Item = Vec<HalfPlane>>) -> Vec<Polygon> {
+fn union(tile: &Polygon, faces: impl Iterator<Item = Sides>) -> Vec<Polygon> {
     let (mut covered, mut bare) = (Vec::new(), vec![tile.clone()]);
+    // Most floors of a mesh have one face, and what that leaves bare does not matter.
+    if faces.size_hint().1 == Some(1) {
+        return merge::convex_unions(faces.filter_map(|face| tile.within(&face)).collect());
+    }
     for face in faces {
         covered.extend(bare.iter().filter_map(|piece| piece.within(&face)));
         bare = subtract(bare, &face);

@@ -2,18 +2,17 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{hull_on, remove_span};
-use crate::agent::body::{BOX, CLIMB_M, DROP_M, MIN_FLOOR_NORMAL_Z, STEP_M};
+use super::{Ground, MAX_MARGIN_M, hull_on, remove_span};
 use crate::agent::controller::{Footing, Motion};
 use crate::agent::triggers::{self, Triggered};
 use crate::clock::{seconds, ticks};
 use crate::collision::{Bounds, HalfPlane, Mask, Upright};
-use crate::level::Level;
-use crate::mesh::navmesh::AreaIndex;
 use crate::mesh::traversal::Crossing;
 use crate::mesh::{Action, Area, AreaId, Gateway};
 
 const SPACING_M: f64 = 0.75;
+/// A ladder or a jump pad is not tried for a floor that is nearer in height than this.
+const MIN_RISE_M: f64 = 1.4;
 const NARROWEST_M: f64 = 0.08;
 /// A link must also work when the agent starts this far to either side.
 const SLOPPINESS_M: f64 = 0.03;
@@ -21,9 +20,7 @@ const SLOPPINESS_M: f64 = 0.03;
 /// One area, with the context needed to probe for links out of it.
 pub struct Site<'a> {
     pub id: AreaId,
-    pub areas: &'a [Area],
-    pub index: &'a AreaIndex,
-    pub level: &'a Level,
+    pub(super) ground: Ground<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +33,7 @@ struct Landed {
 
 impl Site<'_> {
     pub fn area(&self) -> &Area {
-        &self.areas[self.id.index()]
+        &self.ground.areas[self.id.index()]
     }
 
     /// Sample points, each with its outward normal, along the parts of the outline that no gateway in `taken` covers.
@@ -61,16 +58,19 @@ impl Site<'_> {
 
     /// Whether there are steep faces, ladders and triggers near a region, in that order.
     fn prospects(&self, region: Bounds) -> [bool; 3] {
-        let (space, mut region) = (&self.level.space, region.padded(DVec3::new(0.5, 0.5, 0.1)));
-        (region.min.z, region.max.z) = (region.min.z - DROP_M, region.max.z + BOX.height_m);
-        let is_steep = |normal: DVec3| normal.z > 0.0 && normal.z < MIN_FLOOR_NORMAL_Z;
+        let (agent, min_floor_z) = (self.ground.agent, self.ground.agent.min_floor_normal_z());
+        let (space, mut region) =
+            (&self.ground.level.space, region.padded(DVec2::splat(agent.radius_m + MAX_MARGIN_M).extend(0.1)));
+        (region.min.z, region.max.z) = (region.min.z - agent.drop_m, region.max.z + agent.height_m);
+        let is_steep = |normal: DVec3| normal.z > 0.0 && normal.z < min_floor_z;
         let near = space.indices_near(&region, Mask::BODY).into_iter();
-        let brushes = near.filter(|&index| self.level.brush_infos[index].bears_floor()).map(|index| space.brush(index));
+        let brushes =
+            near.filter(|&index| self.ground.level.brush_infos[index].bears_floor()).map(|index| space.brush(index));
         let has_steep_face = brushes
             .filter(|brush| !brush.is_cuboid())
-            .any(|brush| brush.grown_planes(BOX).any(|plane| is_steep(plane.normal)));
+            .any(|brush| brush.grown_planes(agent.hull()).any(|plane| is_steep(plane.normal)));
         let [ladder, trigger] = [Mask::LADDER, Mask::TRIGGER].map(|mask| !space.indices_near(&region, mask).is_empty());
-        [has_steep_face, ladder, trigger]
+        [has_steep_face, ladder && agent.climbs_ladders, trigger]
     }
 
     /// Probes the parts of the outline that are not covered by `seams`, the gateways already found for this area.
@@ -84,7 +84,7 @@ impl Site<'_> {
             let start = Crossing { action: Action::Walk, from, outward, to: None, is_upward: false, left_s: 0.0 };
             let attempts = [
                 (is_by_steep_face || is_by_ladder || is_by_trigger, start),
-                (is_by_steep_face, Crossing { action: Action::Jump, ..start }),
+                (is_by_steep_face && self.ground.agent.climb_m > 0.0, Crossing { action: Action::Jump, ..start }),
                 (is_by_ladder, Crossing { action: Action::Ladder, is_upward: true, ..start }),
             ];
             let plain = attempts
@@ -106,7 +106,7 @@ impl Site<'_> {
 
     /// An interior point of each area in a region, sorted by distance from `from`.
     fn ledges_within(&self, reach: Bounds, from: DVec3) -> Vec<DVec3> {
-        let areas = self.index.near(&reach).map(|id| &self.areas[id.index()]);
+        let areas = self.ground.index.near(&reach).map(|id| &self.ground.areas[id.index()]);
         let point = |area: &Area| {
             area.floor.lift(area.outline.nearest(from.truncate()).move_towards(area.outline.centroid(), 0.4))
         };
@@ -120,14 +120,16 @@ impl Site<'_> {
     fn by_middle_floors(&self, start: Crossing, ladder: &Gateway) -> Vec<Gateway> {
         const ASIDE_M: f64 = 1.5;
         const ASLANT_RAD: f64 = 0.9;
-        let end = self.areas[ladder.to.index()].floor.lift(ladder.arrival(ladder.centre()));
+        let end = self.ground.areas[ladder.to.index()].floor.lift(ladder.arrival(ladder.centre()));
         let (is_upward, mut found) = (end.z > start.from.z, Vec::<Gateway>::new());
         let (climb, between) =
             (Crossing { action: Action::Ladder, is_upward, ..start }, Bounds::around([start.from, end]));
         let is_ladder = |gateway: &Gateway| gateway.action == Action::Ladder;
-        for to in self.ledges_within(between.padded(DVec3::new(ASIDE_M, ASIDE_M, -CLIMB_M)), start.from) {
-            let is_at_floor =
-                |it: &Gateway| (self.areas[it.to.index()].floor.z_at(it.arrival(it.centre())) - to.z).abs() < STEP_M;
+        for to in self.ledges_within(between.padded(DVec3::new(ASIDE_M, ASIDE_M, -MIN_RISE_M)), start.from) {
+            let is_at_floor = |it: &Gateway| {
+                (self.ground.areas[it.to.index()].floor.z_at(it.arrival(it.centre())) - to.z).abs()
+                    < self.ground.agent.step_m
+            };
             if !found.iter().any(is_at_floor) {
                 found.extend(
                     self.gateway(Crossing { to: Some(to), ..climb }).filter(|it| is_ladder(it) && is_at_floor(it)),
@@ -137,7 +139,7 @@ impl Site<'_> {
         let aslant = [ASLANT_RAD, -ASLANT_RAD].into_iter().filter(|_| !is_upward).find_map(|turn_rad| {
             let outward = DVec2::from_angle(turn_rad).rotate(start.outward);
             let gateway = self.gateway(Crossing { outward, is_upward: true, ..climb }).filter(is_ladder)?;
-            (self.areas[gateway.to.index()].centre().z > start.from.z + CLIMB_M).then_some(gateway)
+            (self.ground.areas[gateway.to.index()].centre().z > start.from.z + MIN_RISE_M).then_some(gateway)
         });
         found.into_iter().chain(aslant).collect()
     }
@@ -147,7 +149,7 @@ impl Site<'_> {
         const STEERED_M: f64 = 4.0;
         const MAX_TRIED: usize = 8;
         let reach = Bounds {
-            min: start.from + DVec3::new(-STEERED_M, -STEERED_M, CLIMB_M),
+            min: start.from + DVec3::new(-STEERED_M, -STEERED_M, MIN_RISE_M),
             max: start.from + DVec3::new(STEERED_M, STEERED_M, 40.0),
         };
         let ledges = self.ledges_within(reach, start.from).into_iter().take(MAX_TRIED);
@@ -189,15 +191,16 @@ impl Site<'_> {
 
     /// Simulates a path follower from `start`. Returns the action that resulted and where the agent landed.
     fn attempt(&self, mut crossing: Crossing, start: DVec3) -> Option<Landed> {
-        let (space, hull) = (&self.level.space, hull_on(self.area()));
+        let (space, hull) = (&self.ground.level.space, hull_on(self.area(), self.ground.agent));
         let wary = Upright { half_width_m: hull.half_width_m + 0.1, ..hull };
         let (mut motion, mut done, mut fell_from_z) = (Motion::standing_at(start), Action::Walk, start.z);
+        motion.is_afloat = self.area().flags.is_afloat;
         for tick in 1..=ticks(30.0) {
             let before = motion;
-            motion.advance(crossing.stride(&motion), hull, space, &[]);
+            motion.advance(crossing.stride(&motion), self.ground.agent, hull, space, &[]);
             crossing.left_s -= seconds(1);
             let is_carried = matches!(done, Action::Teleport | Action::Pad | Action::Ladder);
-            done = match (triggers::touch(&mut motion, hull, self.level), motion.footing) {
+            done = match (triggers::touch(&mut motion, hull, self.ground.level), motion.footing) {
                 (Some(_), _) if crossing.action == Action::Leap || done == Action::Teleport => return None,
                 (Some(Triggered::Teleported { .. }), _) => Action::Teleport,
                 (Some(Triggered::Thrown), _) => Action::Pad,
@@ -217,7 +220,7 @@ impl Site<'_> {
                 && motion.feet.distance(before.feet) < 0.002
                 && !matches!(motion.footing, Footing::Climbing { .. });
             let has_strayed = crossing.outward.perp_dot((motion.feet - start).truncate()).abs() > 0.05
-                && motion.feet.z > start.z - STEP_M
+                && motion.feet.z > start.z - self.ground.agent.step_m
                 && matches!(done, Action::Walk | Action::Jump | Action::Fall);
             let has_only_jumped = done == Action::Jump && motion.footing == Footing::Air;
             let is_too_long = seconds(tick) > if is_carried { 20.0 } else { 3.0 };
@@ -225,7 +228,7 @@ impl Site<'_> {
                 || has_strayed
                 || has_only_jumped
                 || is_too_long
-                || fell_from_z - motion.feet.z > DROP_M
+                || fell_from_z - motion.feet.z > self.ground.agent.drop_m.max(self.ground.agent.step_m)
                 || space.overlaps(wary, motion.feet, Mask::HARM)
                 || space.overlaps(hull, motion.feet, Mask::NO_GO)
             {
@@ -235,8 +238,9 @@ impl Site<'_> {
                 continue;
             }
             match self
+                .ground
                 .index
-                .under(motion.feet, |id| &self.areas[id.index()])
+                .under(motion.feet, |id| &self.ground.areas[id.index()])
                 .filter(|&to| to != self.id || done == Action::Teleport)
             {
                 // The follower detects the end of a climb or fall by the change in height, so there must be one.
@@ -254,10 +258,10 @@ impl Site<'_> {
 
 /// Verifies a gateway by simulation. Low areas and thin ledges lie under overhangs, where a climb can fail even though
 /// the polygon edges allow it.
-pub fn can_be_passed(gateway: &Gateway, areas: &[Area], level: &Level) -> bool {
+pub(super) fn can_be_passed(gateway: &Gateway, Ground { areas, level, agent, .. }: Ground) -> bool {
     const INSET_M: f64 = 0.025;
     let ([right, left], [before, after]) = (gateway.ends, [gateway.from, gateway.to].map(|id| &areas[id.index()]));
-    let hull = hull_on(if before.flags.is_low { before } else { after });
+    let hull = hull_on(if before.flags.is_low { before } else { after }, agent);
     [right.move_towards(left, INSET_M), gateway.centre(), left.move_towards(right, INSET_M)].into_iter().all(|point| {
         let (from, to) = (before.floor.lift(point), after.floor.lift(point));
         let crossing = Crossing {
@@ -269,8 +273,9 @@ pub fn can_be_passed(gateway: &Gateway, areas: &[Area], level: &Level) -> bool {
             left_s: 0.0,
         };
         let mut motion = Motion::standing_at(before.floor.lift(before.outline.nearest(point - gateway.outward * 0.01)));
+        motion.is_afloat = before.flags.is_afloat;
         (0..ticks(1.0 + gateway.time_s)).any(|_| {
-            motion.advance(crossing.stride(&motion), hull, &level.space, &[]);
+            motion.advance(crossing.stride(&motion), agent, hull, &level.space, &[]);
             motion.footing == Footing::Floor && motion.feet.distance(to) < 0.2
         })
     })

@@ -2,12 +2,11 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{OBSTACLES, STOOP_M, growth, remove_span};
-use crate::agent::body::{CLIMB_M, DROP_M, STEP_M};
+use super::{Ground, MAX_MARGIN_M, OBSTACLES, growth, remove_span};
+use crate::agent::body::{BUOYED_M, SWIM_MPS};
 use crate::agent::controller::CLIMB_MPS;
-use crate::collision::{Bounds, GRAVITY_MPS2, HalfPlane, Space, Upright};
+use crate::collision::{Bounds, GRAVITY_MPS2, HalfPlane, Mask, Upright};
 use crate::math::square;
-use crate::mesh::navmesh::AreaIndex;
 use crate::mesh::traversal::LEDGE_DELAY_S;
 use crate::mesh::{Action, Area, AreaId, Gateway, Landing};
 
@@ -15,6 +14,8 @@ use crate::mesh::{Action, Area, AreaId, Gateway, Landing};
 const MEET_M: f64 = 4e-4;
 const NARROWEST_WALK_M: f64 = 1e-3;
 const NARROWEST_LEDGE_M: f64 = 0.05;
+/// The deepest drop into deep water, or within it.
+const PLUNGE_M: f64 = 20.0;
 
 struct Edge {
     a: DVec2,
@@ -48,8 +49,9 @@ impl Edge {
     }
 }
 
-fn time_s(action: Action, height_m: f64) -> f64 {
+fn time_s(action: Action, height_m: f64, is_submerged: bool) -> f64 {
     match action {
+        Action::Fall if is_submerged => LEDGE_DELAY_S + height_m / SWIM_MPS,
         Action::Jump => LEDGE_DELAY_S + height_m / CLIMB_MPS,
         Action::Fall => LEDGE_DELAY_S + (2.0 * height_m / GRAVITY_MPS2).sqrt(),
         _ => 0.0,
@@ -68,10 +70,11 @@ fn span_where(span: (f64, f64), value: impl Fn(f64) -> f64, least: f64, most: f6
 }
 
 /// The portals and drops out of an area, and the climbs onto it.
-pub fn around(id: AreaId, areas: &[Area], index: &AreaIndex, space: &Space) -> Vec<Gateway> {
+pub fn around(id: AreaId, ground: Ground) -> Vec<Gateway> {
+    let Ground { areas, index, agent, level } = ground;
     let area = &areas[id.index()];
-    let mut region = area.bounds().padded(DVec3::new(0.01, 0.01, STEP_M));
-    region.min.z -= DROP_M;
+    let mut region = area.bounds().padded(DVec3::new(0.01, 0.01, agent.step_m));
+    region.min.z -= if level.space.has_any(Mask::FLOAT) { PLUNGE_M } else { 0.0 }.max(agent.drop_m).max(agent.climb_m);
     let neighbours: Vec<AreaId> = index.touching(&region).filter(|&other| other != id).collect();
     let mut gateways = Vec::new();
     for (a, b) in area.outline.edges() {
@@ -95,14 +98,14 @@ pub fn around(id: AreaId, areas: &[Area], index: &AreaIndex, space: &Space) -> V
                 outward: edge.outward,
                 landing,
                 cost_m: if action == Action::Walk { 0.0 } else { drop_m((low + high) / 2.0) },
-                time_s: time_s(action, drop_m((low + high) / 2.0)),
+                time_s: time_s(action, drop_m((low + high) / 2.0), other.flags.is_submerged),
                 lift: None,
                 corners: [None; 2],
             };
             // On a slope, the controller measures a step from the previous tick's position, so allow for the
             // difference.
             let allowance_m = 0.1 * area.floor.slope.length().max(other.floor.slope.length());
-            let step_m = STEP_M - allowance_m;
+            let step_m = (agent.step_m - allowance_m).max(agent.step_m / 4.0);
             if let Some(level) = span_where(span, drop_m, -step_m, step_m)
                 && (level.1 - level.0) * edge.length_m
                     >= if landing == Landing::Edge { NARROWEST_WALK_M } else { NARROWEST_LEDGE_M }
@@ -110,10 +113,14 @@ pub fn around(id: AreaId, areas: &[Area], index: &AreaIndex, space: &Space) -> V
                 gateways.push(gateway(Action::Walk, level));
             }
             let is_wide = |(low, high): &(f64, f64)| (high - low) * edge.length_m >= NARROWEST_LEDGE_M;
-            let Some(lower) = span_where(span, drop_m, step_m, DROP_M).filter(is_wide) else { continue };
-            for free in free_to_drop(&edge, lower, area, other, space).into_iter().filter(is_wide) {
-                gateways.push(gateway(Action::Fall, free));
-                if let Some((low, high)) = span_where(free, drop_m, 0.0, CLIMB_M - allowance_m)
+            let deepest_m = if other.flags.is_afloat || area.flags.is_submerged { PLUNGE_M } else { agent.drop_m };
+            let climb_m = agent.climb_m + if other.flags.is_afloat { BUOYED_M } else { 0.0 } - allowance_m;
+            let lower = span_where(span, drop_m, step_m, deepest_m.max(climb_m).max(step_m));
+            let Some(lower) = lower.filter(is_wide) else { continue };
+            for free in free_to_drop(&edge, lower, [area, other], ground).into_iter().filter(is_wide) {
+                let fall = if deepest_m >= climb_m { Some(free) } else { span_where(free, drop_m, 0.0, deepest_m) };
+                gateways.extend(fall.filter(is_wide).map(|span| gateway(Action::Fall, span)));
+                if let Some((low, high)) = span_where(free, drop_m, 0.0, climb_m.max(0.0))
                     .filter(|span| landing == Landing::Edge && is_wide(span))
                 {
                     gateways.push(Gateway {
@@ -130,16 +137,24 @@ pub fn around(id: AreaId, areas: &[Area], index: &AreaIndex, space: &Space) -> V
 }
 
 /// The parts of `span` where the vertical drop between the two floors, just outside the edge, is unobstructed.
-fn free_to_drop(edge: &Edge, span: (f64, f64), upper: &Area, lower: &Area, space: &Space) -> Vec<(f64, f64)> {
+fn free_to_drop(edge: &Edge, span: (f64, f64), [upper, lower]: [&Area; 2], ground: Ground) -> Vec<(f64, f64)> {
+    let (space, agent) = (&ground.level.space, ground.agent);
     let corner = |area: &Area, fraction: f64| {
         area.floor.lift(edge.at(fraction) + edge.outward * 2.0 * MEET_M) + DVec3::Z * 0.003
     };
     let sheet = vec![corner(lower, span.0), corner(lower, span.1), corner(upper, span.1), corner(upper, span.0)];
-    let mut region = Bounds::around(sheet.iter().copied()).padded(DVec3::new(0.5, 0.5, 0.0));
-    region.max.z += 2.0;
-    let (mut free, stoop_m) = (vec![span], if upper.flags.is_low || lower.flags.is_low { STOOP_M } else { 0.0 });
-    for brush in space.indices_near(&region, OBSTACLES).into_iter().map(|index| &space.brushes()[index]) {
-        let planes = || brush.grown_planes(Upright { height_m: growth(brush).height_m - stoop_m, ..growth(brush) });
+    let aside = DVec2::splat(agent.radius_m + MAX_MARGIN_M);
+    let mut region = Bounds::around(sheet.iter().copied()).padded(aside.extend(0.0));
+    region.max.z += agent.height_m + MAX_MARGIN_M;
+    let (mut free, stoop_m) =
+        (vec![span], if upper.flags.is_low || lower.flags.is_low { agent.stoop_m() } else { 0.0 });
+    let is_broken = |mask: Mask| mask.meets(Mask::BREAKABLE) && (upper.flags.is_breakable || lower.flags.is_breakable);
+    for brush in space.indices_near(&region, OBSTACLES).into_iter().map(|index| space.brush(index)) {
+        if is_broken(brush.mask) {
+            continue;
+        }
+        let growth = growth(brush, agent);
+        let planes = || brush.grown_planes(Upright { height_m: growth.height_m - stoop_m, ..growth });
         // Most nearby brushes miss the sheet, which is far cheaper to show than to clip it.
         if free.is_empty() || planes().any(|plane| sheet.iter().all(|&point| plane.gap_m(point) > 1e-6)) {
             continue;

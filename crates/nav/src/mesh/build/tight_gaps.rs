@@ -20,8 +20,8 @@ pub fn is_sliver(area: &Area, exits: &[Gateway]) -> bool {
 }
 
 /// Removes groups of crouch-only areas unless they are roomy or lead through to somewhere. Otherwise every leaning wall
-/// and overhang would leave a useless strip beneath it.
-pub fn drop_useless_low_places(areas: &mut Vec<Area>, gateways: &mut Vec<Gateway>) {
+/// and overhang would leave a useless strip beneath it. Returns the new id of each area that is kept.
+pub fn drop_useless_low_places(areas: &mut Vec<Area>, gateways: &mut Vec<Gateway>) -> Vec<Option<AreaId>> {
     const ROOMY_M2: f64 = 1.0;
     const ROOMY_THICKNESS_M: f64 = 0.4;
     let is_low = |id: AreaId| areas[id.index()].flags.is_low;
@@ -51,4 +51,5 @@ pub fn drop_useless_low_places(areas: &mut Vec<Area>, gateways: &mut Vec<Gateway
             .map(|ids| (gateway.from, gateway.to) = ids)
             .is_some()
     });
+    new_ids
 }

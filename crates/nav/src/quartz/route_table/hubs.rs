@@ -26,7 +26,7 @@ enum Sense {
 }
 
 /// The distance and next hop between each key point and each hub of its ancestors, in one direction.
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 struct Labels {
     /// A row for each key point, with a slot for each hub, from the highest down.
     lengths: Vec<i16>,
@@ -39,21 +39,21 @@ struct Labels {
 }
 
 /// The data needed to take the next hop from a key point, stored in each link to avoid a cache miss.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 struct Stop {
     rank: u32,
     first_link: u32,
 }
 
 /// The positions of a region's hubs in the rows of distances, and of its key points in the rows of next hops.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 struct Layout {
     slots: Range<usize>,
     ranks: Range<usize>,
     first_step: usize,
 }
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct Hubs {
     layouts: Vec<Layout>,
     first_labels: Vec<u32>,

@@ -21,7 +21,7 @@ const SHORT_M: f32 = 45.0;
 
 /// Precomputed hub labels and next-hop tables, which answer long route queries without a search. The routes are close
 /// to the shortest, but not exact.
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct RouteTable {
     hubs: Hubs,
     next_hops: NextHops,

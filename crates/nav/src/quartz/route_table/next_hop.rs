@@ -14,7 +14,7 @@ use crate::quartz::{KeyId, Quartz, RegionId};
 use crate::search::polyanya::best_point;
 
 /// One step from an area towards an exit, or backwards towards an entry.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 struct NextHop {
     gateway: GatewayId,
     /// The area on the gateway's other side, or `None` if the gateway is the key point's own.
@@ -38,7 +38,7 @@ impl Rows<NextHop> {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct NextHops {
     /// For each area, the next hop towards each exit of its region.
     out: Rows<NextHop>,

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use crate::mesh::{AreaId, Gateway, GatewayId, NavMesh};
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct Portal {
     /// The right and left endpoints, moved clear of corners.
     pub ends: [DVec2; 2],
@@ -20,7 +20,7 @@ pub struct Portal {
     pub is_plain: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct Portals {
     portals: Vec<Portal>,
     first_exits: Vec<u32>,

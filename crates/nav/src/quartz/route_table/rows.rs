@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct Rows<T> {
     starts: Vec<u32>,
     items: Vec<T>,

@@ -1,0 +1,124 @@
+//! Bakes: a map saved with all that is derived from it, so that it opens at once.
+//!
+//! A bake is [`SIGNATURE`], a checksum of the rest, a [`Head`] and then the [`Derived`] data. The head holds the map
+//! itself, so a release that derives other data than the one that wrote a bake builds it again from there.
+
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
+
+use defilade_formats::{Error, Result, mesh};
+use defilade_nav::agent::AgentProfile;
+use defilade_nav::level::Level;
+use defilade_nav::mesh::{Buildings, NavMesh};
+use defilade_nav::quartz::{Quartz, RouteTable};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{MapSource, Stage};
+use crate::planning::{Ground, TacticalGraph};
+
+/// It ends in the version of the format.
+pub const SIGNATURE: &[u8] = b"defilade bake ";
+const VERSION: &[u8] = b"1\0";
+pub const FILE_MB: u64 = 4096;
+/// Raise it with any change to what is derived, or to how that is stored.
+const DERIVED_VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Head<'a> {
+    #[serde(borrow)]
+    map: Cow<'a, [u8]>,
+    units_per_metre: Option<f64>,
+    /// As JSON, which can gain fields.
+    agent: String,
+    derived_by: (String, u32),
+}
+
+type Derived<Level, NavMesh, Buildings, Quartz, Table, Graph> =
+    (Level, NavMesh, Buildings, Quartz, Option<Table>, Graph);
+
+/// What a bake holds besides its map.
+pub struct Bake {
+    pub agent: AgentProfile,
+    /// The whole file, and where the derived data starts in it. `None` if another release wrote it.
+    derived: Option<(Vec<u8>, usize)>,
+}
+
+impl std::fmt::Debug for Bake {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Bake").field("agent", &self.agent).finish_non_exhaustive()
+    }
+}
+
+fn this_release() -> (String, u32) {
+    (env!("CARGO_PKG_VERSION").to_owned(), DERIVED_VERSION)
+}
+
+fn damaged(name: &str) -> Error {
+    Error::new(name, "the bake is cut short or damaged").with_remedy("copy it again, or bake the map again")
+}
+
+pub fn open(name: &str, bytes: Vec<u8>) -> Result<MapSource> {
+    let rest = bytes.strip_prefix(SIGNATURE).filter(|rest| rest.len() >= VERSION.len()).ok_or_else(|| damaged(name))?;
+    let rest = rest.strip_prefix(VERSION).ok_or_else(|| {
+        Error::new(name, "the bake is of a later version of the format")
+            .with_remedy("upgrade Defilade, or bake the map again")
+    })?;
+    let whole = rest.split_first_chunk().filter(|(checksum, body)| u64::from_le_bytes(**checksum) == xxh3_64(body));
+    let parts = whole.and_then(|(_, body)| postcard::take_from_bytes::<Head>(body).ok());
+    let (head, derived) = parts.ok_or_else(|| damaged(name))?;
+    let agent = serde_json::from_str(&head.agent).map_err(|_| damaged(name))?;
+    let (units_per_metre, source) = (head.units_per_metre, MapSource::from_bytes(name, head.map.into_owned()));
+    let start = (head.derived_by == this_release()).then_some(bytes.len() - derived.len());
+    let bake = Bake { agent, derived: start.map(|start| (bytes, start)) };
+    Ok(MapSource { units_per_metre, bake: Some(Arc::new(bake)), ..source })
+}
+
+impl Stage {
+    /// The bytes of a bake of this stage, which must have been loaded from `source`.
+    pub(crate) fn to_bake(&self, source: &MapSource) -> Result<Vec<u8>> {
+        let failed = |error: &dyn std::fmt::Display| Error::new(&source.name, format!("cannot be baked: {error}"));
+        // Under the bake's name, a mesh could no longer be told by its own.
+        let is_mesh = mesh::is_mesh(&source.name, &source.bytes);
+        let head = Head {
+            map: if is_mesh {
+                mesh::bundle(&source.name, &source.bytes, None)?.into()
+            } else {
+                Cow::Borrowed(&*source.bytes)
+            },
+            units_per_metre: source.units_per_metre,
+            agent: serde_json::to_string(self.nav.agent()).map_err(|error| failed(&error))?,
+            derived_by: this_release(),
+        };
+        let derived: Derived<_, _, _, _, _, _> = (
+            &self.level,
+            &self.nav,
+            self.buildings(),
+            &self.ground().quartz,
+            self.route_table(),
+            self.tactical_graph(),
+        );
+        let body = postcard::to_stdvec(&(head, derived)).map_err(|error| failed(&error))?;
+        Ok([SIGNATURE, VERSION, &xxh3_64(&body).to_le_bytes(), &body].concat())
+    }
+
+    /// `None` if the source has no derived data that this release can use.
+    pub(super) fn from_bake(source: &MapSource) -> Result<Option<Self>> {
+        let Some((bytes, start)) = source.bake.as_ref().and_then(|bake| bake.derived.as_ref()) else { return Ok(None) };
+        let (level, nav, buildings, quartz, route_table, tactical_graph): Derived<
+            Level,
+            NavMesh,
+            Buildings,
+            Quartz,
+            RouteTable,
+            TacticalGraph,
+        > = postcard::from_bytes(&bytes[*start..]).map_err(|_| damaged(&source.name))?;
+        Ok(Some(Self {
+            buildings: OnceLock::from(buildings),
+            ground: OnceLock::from(Ground::with_regions(nav.clone(), quartz)),
+            route_table: OnceLock::from(route_table),
+            tactical_graph: OnceLock::from(tactical_graph.with_no_sight()),
+            ..Self::of(level, nav)
+        }))
+    }
+}
