@@ -24,6 +24,18 @@ def queries() -> Figures:
 
 
 @group
+def rebuild() -> Figures:
+    times = defilade("bench rebuild --threads 1")
+    yield Figure(
+        "navigation.md",
+        "takes {:.0f} ms, which is {:.1%} of a whole build. After 100 of them, 200 routes are within {:.2f} m",
+        times["rebuild_ms"]["mean"],
+        times["share"],
+        times["max_length_difference_m"],
+    )
+
+
+@group
 def ticks() -> Figures:
     speed = defilade("bench match --threads 1")["times_real_time"]
     yield Figure("performance.md", "`bench match` | {} times real time", rounded(speed))

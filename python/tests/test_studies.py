@@ -47,6 +47,25 @@ def test_budgets_patrols_smoke_and_obstacles_give_the_commands_routes() -> None:
         harbour.plan("quay", "chapel", smoke=[("quay", 1e3)])
 
 
+def test_agents_costs_partial_routes_and_bakes_are_the_commands(tmp_path: Path) -> None:
+    defilade.Map("harbour", agent={"radius_m": 0.45}).bake(tmp_path / "wide.nav")
+    wide = defilade.Map(tmp_path / "wide.nav")
+    route = wide.plan("quay", "chapel", avoid=["jump"], costs={"cobble": 3})
+    flags = "plan harbour --from=quay --to=chapel --radius-m=0.45 --avoid=jump --cost=cobble=3"
+    assert route
+    assert route.points.tolist() == command_json(*flags.split())["points"]
+    short = wide.plan("quay", (36, 36, 60), partial=True)
+    assert short
+    assert short.is_partial
+    with pytest.raises(defilade.Error, match="radius_m"):
+        defilade.Map("harbour", agent={"radius_m": 9})
+
+
+def test_a_mesh_may_have_z_up(tmp_path: Path) -> None:
+    (tmp_path / "floor.obj").write_text("v 0 0 2\nv 9 0 2\nv 9 9 2\nv 0 9 2\nf 1 2 3 4\n")
+    assert defilade.Map(tmp_path / "floor.obj", up="z").place((4, 4, 2.2)) == pytest.approx([4, 4, 2], abs=0.01)
+
+
 def test_exposure_regions_and_the_check_are_the_commands(tmp_path: Path) -> None:
     harbour = defilade.Map("harbour")
     command_json("map", "exposure", "harbour", "--enemy=square", "--cell-m=2", f"--to={tmp_path / 'cells.csv'}")

@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use defilade_nav::agent::body::DROP_M;
 use defilade_nav::clock::ticks;
-use defilade_nav::mesh::Place;
+use defilade_nav::mesh::{Action, Place};
 use defilade_nav::path::{ARRIVED_M, Route};
 
 use crate::ai;
@@ -53,20 +54,23 @@ pub struct Race {
     runner: BodyId,
     goal: Place,
     last_tick: u64,
+    /// Its route has a drop of last resort, which is meant to hurt.
+    drops_far: bool,
 }
 
 impl Race {
     pub fn new(runner: BodyId, route: &Route) -> Self {
-        Self { runner, goal: route.end(), last_tick: ticks(2.0 * route.nominal_time_s() + 5.0) }
+        let drops_far = route.legs().any(|leg| leg.action == Action::Fall && leg.from.z - leg.to.z > DROP_M);
+        Self { runner, goal: route.end(), drops_far, last_tick: ticks(2.0 * route.nominal_time_s() + 5.0) }
     }
 
     /// How the last tick ended it, if it did.
     pub fn ending(&self, simulation: &Simulation) -> Option<Ending> {
-        let Self { runner, goal, last_tick } = *self;
+        let Self { runner, goal, last_tick, drops_far } = *self;
         let (body, tick) = (simulation.get::<Body>(runner)?, simulation.tick());
         if simulation.events().iter().any(|event| matches!(event, Event::Hit { target, .. } if *target == runner)) {
             Some(Ending::Hit)
-        } else if body.condition.health < FULL_HEALTH {
+        } else if !body.is_alive() || (body.condition.health < FULL_HEALTH && !drops_far) {
             Some(Ending::Stuck)
         } else if body.motion.feet.distance(goal.feet) <= ARRIVED_M {
             Some(Ending::Arrived { tick })

@@ -71,7 +71,8 @@ fn tessellation_changes_neither_the_ground_nor_much_the_work() {
     let [coarse, fine] = [40, 160].map(|count| load("hills.obj", terrain(count, hills)).unwrap());
     assert!(fine.level.space.brushes().len() < 4 * coarse.level.space.brushes().len());
     for stage in [coarse, fine] {
-        assert!((stage.nav.ground_m2() - 16.604 * 16.604).abs() < 1.0, "{}", stage.nav.ground_m2());
+        // The rim is 66 m long, and may move by a few centimetres.
+        assert!((stage.nav.ground_m2() - 16.604 * 16.604).abs() < 3.0, "{}", stage.nav.ground_m2());
         for (x, y) in (0..225).map(|it| (f64::from(it % 15) + 0.7, f64::from(it / 15) + 0.6)) {
             let hit = stage.level.space.first_hit(at(x, y, 5.0), at(x, y, -5.0), Mask::BODY).unwrap();
             assert!((5.0 - 10.0 * hit.enter - hills(x, y)).abs() < 0.05, "{x} {y}");

@@ -34,7 +34,7 @@ fn canal(bank_m: f64) -> Sketch {
 
 /// The seconds that a runner takes between the ends.
 fn run_s(stage: &Arc<Stage>) -> f64 {
-    let text = "[limits]\ntime_s = 60\n[teams.a]\nbrain = 'runner'\ncount = 1\nspawn = [2, 5, 0]\nobjectives = [{ kind = 'reach', at = [18, 5, 0], radius_m = 1 }]";
+    let text = "[limits]\ntime_s = 60\n[teams.a]\nbrain = 'runner'\ncount = 1\nspawn = [2, 5, 0]\nroute = [[18, 5, 0]]\nobjectives = [{ kind = 'reach', at = [18, 5, 0], radius_m = 1 }]";
     let mut simulation = scenario(stage, text).start(1);
     while simulation.outcome().is_none() {
         simulation.step();

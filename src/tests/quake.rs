@@ -46,7 +46,7 @@ fn textures_and_classes_decide_what_a_brush_stops() {
     for (texture, expected) in [
         ("CLIP", Mask::BODY),
         ("sky4", Mask::SOLID),
-        ("*water0", Mask::NONE),
+        ("*water0", Mask::WATER),
         ("*LAVA1", Mask::HARM),
         ("*slime", Mask::HARM),
         ("trigger", Mask::NONE),

@@ -84,7 +84,7 @@ impl PedestrianContext<'_> {
 
     fn as_neighbour(&self, other: &Person) -> Neighbour {
         let offset = (other.feet - self.neighbourhood.place.feet).truncate();
-        Neighbour { id: other.id.0, offset, velocity_mps: other.velocity_mps, min_distance_m: 0.0 }
+        Neighbour { id: other.id.0, offset, velocity_mps: other.velocity_mps, min_distance_m: 0.0, extra_m: 0.0 }
     }
 }
 

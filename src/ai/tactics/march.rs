@@ -111,6 +111,7 @@ fn flocking(leader: &Status, knowledge: &Knowledge) -> Option<DVec2> {
         offset: (status.feet - feet).truncate(),
         velocity_mps: status.velocity_mps.truncate(),
         min_distance_m: ELBOW_ROOM_M,
+        extra_m: 0.0,
     };
     let is_near = |status: &&Status| status.id != knowledge.id() && status.feet.distance(feet) < NEAR_M;
     let mates: Vec<Neighbour> = knowledge.squad_statuses().filter(is_near).map(neighbour).collect();

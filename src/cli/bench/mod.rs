@@ -4,6 +4,7 @@ mod crowd;
 mod fight;
 mod pairs;
 mod quartz;
+mod rebuild;
 
 use std::hint::black_box;
 use std::path::PathBuf;
@@ -44,6 +45,17 @@ pub enum Benchmark {
         #[arg(default_value = "metro")]
         map: PathBuf,
         /// Chooses the trips
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+        #[command(flatten)]
+        build: Build,
+    },
+    /// Time the rebuilding of the navmesh's tiles after each of 100 added blocks, against a whole build
+    Rebuild {
+        /// A map file, FILE.pk3:NAME, or harbour, market, metro or oldtown
+        #[arg(default_value = "metro")]
+        map: PathBuf,
+        /// Chooses where the blocks go
         #[arg(long, default_value_t = 1)]
         seed: u64,
         #[command(flatten)]
@@ -170,6 +182,10 @@ pub fn run(benchmark: Benchmark, output: &mut Output) -> Result<Answer, Failure>
         }
         Benchmark::Quartz { map, seed, build } => {
             let timings = quartz::measure(&*build.load(&map)?, seed);
+            output.show(&timings, || timings.text())?;
+        }
+        Benchmark::Rebuild { map, seed, build } => {
+            let timings = rebuild::measure(&*build.load(&map)?, seed)?;
             output.show(&timings, || timings.text())?;
         }
         Benchmark::Snapshot { scenario, seed, changes, scale } => {

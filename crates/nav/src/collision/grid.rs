@@ -61,6 +61,31 @@ impl Grid {
         grid
     }
 
+    /// The same cells with the items renumbered or left out, and with `added` after them. It is `None` if any of those
+    /// lies outside the grid.
+    pub(crate) fn edited(
+        &self,
+        new_id: impl Fn(u32) -> Option<u32>,
+        added: impl Iterator<Item = (u32, Bounds)>,
+    ) -> Option<Self> {
+        let mut entries = Vec::new();
+        for (item, bounds) in added.map(|(item, bounds)| (item, bounds.padded(DVec3::splat(SLACK_M)))) {
+            if bounds.min.cmplt(self.bounds.min).any() || bounds.max.cmpgt(self.bounds.max).any() {
+                return None;
+            }
+            entries.extend(self.cells_in(&bounds).map(|cell| (self.slot(cell), item)));
+        }
+        entries.sort_unstable();
+        let (mut starts, mut items) = (vec![0], Vec::with_capacity(self.items.len() + entries.len()));
+        let mut entries = entries.into_iter().peekable();
+        for slot in 0..self.starts.len() - 1 {
+            items.extend(self.list(slot).iter().filter_map(|&item| new_id(item)));
+            items.extend(std::iter::from_fn(|| entries.next_if(|entry| entry.0 == slot)).map(|(_, item)| item));
+            starts.push(items.len() as u32);
+        }
+        Some(Self { starts, items, ..*self })
+    }
+
     /// The bounds and item count of each non-empty cell in `region`.
     pub fn occupied(&self, region: &Bounds) -> Vec<(Bounds, usize)> {
         let cells = self.cells_in(region).map(|cell| (self.cell_bounds(cell), self.list(self.slot(cell)).len()));

@@ -45,18 +45,21 @@ pub fn nearest_on_segment(a: DVec2, b: DVec2, point: DVec2) -> DVec2 {
 /// A convex polygon with counter-clockwise vertices.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Polygon {
-    vertices: Vec<DVec2>,
+    vertices: Vertices,
 }
+
+/// Nearly every polygon has so few, and a build makes and drops millions of them.
+type Vertices = smallvec::SmallVec<[DVec2; 6]>;
 
 impl Polygon {
     /// The axis-aligned rectangle between two opposite corners.
     pub fn rectangle(min: DVec2, max: DVec2) -> Self {
-        Self { vertices: vec![min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)] }
+        Self { vertices: smallvec::smallvec![min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)] }
     }
 
     /// Keeps the vertices as given. Returns `None` unless they form a simple convex polygon, counter-clockwise.
     pub fn convex(vertices: Vec<DVec2>) -> Option<Self> {
-        let (hull_m2, polygon) = (Self::hull(vertices.clone()).area_m2(), Self { vertices });
+        let (hull_m2, polygon) = (Self::hull(vertices.clone()).area_m2(), Self { vertices: vertices.into() });
         let is_convex = polygon
             .sides()
             .all(|side| side.normal != DVec2::ZERO && polygon.vertices.iter().all(|&vertex| side.gap_m(vertex) < 1e-3));
@@ -66,7 +69,7 @@ impl Polygon {
     /// The convex hull of the points, without collinear vertices.
     pub fn hull(mut points: Vec<DVec2>) -> Self {
         points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
-        let mut vertices: Vec<DVec2> = Vec::with_capacity(points.len());
+        let mut vertices = Vertices::new();
         for _half in 0..2 {
             let kept = vertices.len();
             for &point in &points {
@@ -173,7 +176,7 @@ impl Polygon {
         if !self.reaches_past(&side.flipped()) {
             return None;
         }
-        let mut vertices = Vec::with_capacity(self.vertices.len() + 1);
+        let mut vertices = Vertices::new();
         let (&first, rest) = self.vertices.split_first()?;
         let (mut b, mut gap_b) = (first, side.gap_m(first));
         for &next in rest.iter().chain([&first]) {

@@ -41,6 +41,8 @@ pub struct Neighbour {
     pub velocity_mps: DVec2,
     /// How near the two can come.
     pub min_distance_m: f64,
+    /// The sum of the two's [`CrowdAgent::extra_radius_m`].
+    pub extra_m: f64,
 }
 
 /// One agent's surroundings at one tick, on which local avoidance works.
@@ -48,11 +50,13 @@ pub struct Neighbour {
 pub struct Neighbourhood<'a> {
     pub(super) nav: &'a NavMesh,
     pub(super) id: u32,
+    /// How much wider than a human the agent is.
+    pub(super) extra_width_m: f64,
     /// The current tick.
     pub tick: u64,
     /// Where the agent is.
     pub place: Place,
-    /// The ten nearest others within 2.5 m.
+    /// The ten nearest others within 2.5 m, or further if they are large.
     pub neighbours: SmallVec<[Neighbour; 16]>,
 }
 
@@ -85,20 +89,23 @@ impl<'a> Neighbourhood<'a> {
     ) -> Self {
         let id = id.into();
         let squeezes = proximity.agent(id).is_some_and(CrowdAgent::squeezes);
+        let own_m = proximity.agent(id).map_or(0.0, CrowdAgent::extra_radius_m);
         let mut neighbours = SmallVec::<[Neighbour; 16]>::new();
-        proximity.visit_beside(id, place.feet, SIGHT_M, |other| {
+        proximity.visit_beside(id, place.feet, SIGHT_M + own_m + proximity.max_extra_radius_m, |other| {
+            let extra_m = own_m + other.extra_radius_m();
             neighbours.push(Neighbour {
                 id: other.id(),
                 offset: (other.feet() - place.feet).truncate(),
                 velocity_mps: other.velocity_mps(),
-                min_distance_m: if squeezes && other.squeezes() { SQUEEZE_M } else { ELBOW_ROOM_M },
+                min_distance_m: extra_m + if squeezes && other.squeezes() { SQUEEZE_M } else { ELBOW_ROOM_M },
+                extra_m,
             });
         });
         if neighbours.len() > MAX_NEIGHBOURS {
             neighbours.select_nth_unstable_by_key(MAX_NEIGHBOURS, |it| (it.offset.length_squared().to_bits(), it.id));
             neighbours.truncate(MAX_NEIGHBOURS);
         }
-        Self { nav, id, place, tick, neighbours }
+        Self { nav, id, extra_width_m: 2.0 * own_m, place, tick, neighbours }
     }
 
     /// How far it can go, up to `max_m`, before it comes within `apart_m` of somebody.
@@ -106,7 +113,7 @@ impl<'a> Neighbourhood<'a> {
         self.neighbours.iter().fold(max_m, |free_m, other| {
             let closing = direction * pace_mps - other.velocity_mps;
             let (toward, gap) = (closing.dot(other.offset), other.offset.length_squared());
-            let apart_m = apart_m.max(other.min_distance_m + 0.03);
+            let apart_m = (apart_m + other.extra_m).max(other.min_distance_m + 0.03);
             // One who is already too near may be passed, but not neared.
             let root = toward * toward - closing.length_squared() * (gap - (apart_m * apart_m).min(0.97 * gap));
             if toward <= 0.0 || root <= 0.0 {
@@ -153,7 +160,8 @@ impl<'a> Neighbourhood<'a> {
             let room_m = self.nav.room_m(self.place, way * STEP_M);
             let free_m = self.free_m(way, pace_mps, 0.0, room_m);
             let worth = |step_m: f64| {
-                let aside_m = (side_m + claim.heading.perp_dot(way) * step_m).abs().min(APART_M + 0.1) - side_m.abs();
+                let enough_m = APART_M + 0.1 + claimant.extra_m;
+                let aside_m = (side_m + claim.heading.perp_dot(way) * step_m).abs().min(enough_m) - side_m.abs();
                 // To the claimant's left, which for one who meets it is keeping to the right.
                 aside_m + 0.3 * claim.heading.perp_dot(way) * step_m + 0.4 * way.dot(claim.heading) * step_m
             };
@@ -167,15 +175,16 @@ impl<'a> Neighbourhood<'a> {
     pub fn settle(&self, mut intent: MoveIntent, pace_mps: f64, traffic: &mut Traffic) -> DVec2 {
         const SHOVE_M: f64 = 0.85;
         let side_m = |other: &Neighbour, claim: &Claim| claim.heading.perp_dot(-other.offset);
+        let off_line_m = |other: &Neighbour, claim: &Claim| side_m(other, claim).abs() - other.extra_m;
         let claims = self.neighbours.iter().filter_map(|other| Some((other, *traffic.claim_of(other.id, self.tick)?)));
         let pressing = claims.filter(|(other, claim)| {
-            let is_ahead = (0.02..claim.reach_m).contains(&-other.offset.dot(claim.heading));
-            claim.rank > intent.rank && claim.rank.shoves > 0 && is_ahead && side_m(other, claim).abs() < CLEAR_M
+            let is_ahead = (0.02..claim.reach_m + other.extra_m).contains(&-other.offset.dot(claim.heading));
+            claim.rank > intent.rank && claim.rank.shoves > 0 && is_ahead && off_line_m(other, claim) < CLEAR_M
         });
-        let first = pressing.max_by_key(|(other, claim)| (side_m(other, claim).abs() <= ASIDE_M, claim.rank, other.id));
+        let first = pressing.max_by_key(|(other, claim)| (off_line_m(other, claim) <= ASIDE_M, claim.rank, other.id));
         if let Some((other, claim)) = first {
             let is_leading = intent.heading.dot(claim.heading) > 0.3 && intent.heading.dot(other.offset) < 0.0;
-            if !is_leading && side_m(other, &claim).abs() > ASIDE_M {
+            if !is_leading && off_line_m(other, &claim) > ASIDE_M {
                 let is_closing = claim.heading.perp_dot(intent.velocity_mps) * side_m(other, &claim) < 0.0;
                 (intent.velocity_mps, intent.reach_m) =
                     (if is_closing { DVec2::ZERO } else { intent.velocity_mps }, 0.0);

@@ -7,11 +7,12 @@ use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
 use super::polyline::Polyline;
+use crate::agent::body::BOX;
 use crate::clock::ticks;
 use crate::mesh::{AreaId, Gateway, NavMesh, Place};
 use crate::path::Route;
 
-/// With less room than this across for the feet, people go one way at a time.
+/// With less room than this across for a human's feet, people go one way at a time.
 const NARROW_M: f64 = 0.85;
 /// Narrow places that are nearer together are taken as one, since there is no room to wait between them.
 const TOGETHER_M: f64 = 3.0;
@@ -62,12 +63,13 @@ pub struct Chokepoints {
 }
 
 fn is_narrow(nav: &NavMesh, seam: &Gateway) -> bool {
-    let across = seam.outward.perp() * NARROW_M;
+    let narrow_m = NARROW_M + 2.0 * (nav.agent().radius_m - BOX.half_width_m);
+    let across = seam.outward.perp() * narrow_m;
     let is_narrow_on = |area: AreaId| {
         let middle = nav.place(area, seam.centre().move_towards(nav.area(area).outline.centroid(), 0.01));
-        nav.room_m(middle, across) + nav.room_m(middle, -across) < NARROW_M
+        nav.room_m(middle, across) + nav.room_m(middle, -across) < narrow_m
     };
-    seam.width_m() < NARROW_M && (is_narrow_on(seam.from) || is_narrow_on(seam.to))
+    seam.width_m() < narrow_m && (is_narrow_on(seam.from) || is_narrow_on(seam.to))
 }
 
 impl Chokepoints {
@@ -82,15 +84,12 @@ impl Chokepoints {
             let reached = nav.free_place(place).and_then(|place| {
                 nav.raycast(place, path.at(to_m), |id, point| {
                     let seam = nav.gateway(id);
-                    if is_narrow(nav, seam) {
+                    let key = [seam.from.min(seam.to), seam.from.max(seam.to)];
+                    // One whose path grazes a seam, and so crosses it both ways, would wait for itself.
+                    if is_narrow(nav, seam) && self.found.iter().all(|known| known.key != key) {
                         let along_m = from_m + point.distance(place.feet.truncate());
                         let at = nav.place(seam.from, seam.centre()).feet;
-                        self.found.push(Chokepoint {
-                            along_m,
-                            at,
-                            key: [seam.from.min(seam.to), seam.from.max(seam.to)],
-                            side: seam.from < seam.to,
-                        });
+                        self.found.push(Chokepoint { along_m, at, key, side: seam.from < seam.to });
                     }
                     true
                 })

@@ -13,6 +13,7 @@ use crate::path::Route;
 
 /// It makes for the furthest point of the route within this that it can walk straight to.
 const LOOK_AHEAD_M: f64 = 3.5;
+const STRICT_LOOK_AHEAD_M: f64 = 0.8;
 /// The route is to be planned this far ahead.
 const PLANNED_M: f64 = 10.0;
 /// Before a narrow place: where it looks whose turn it is, where it takes its own, and where it waits.
@@ -61,6 +62,9 @@ pub struct CrowdFollower {
     /// The point that it makes for, the same moved into its lane, and when it chose them.
     sighting: Option<(DVec2, DVec2, u64)>,
     is_urgent: bool,
+    /// How it was set up, which is no part of its state.
+    #[serde(skip)]
+    is_strict: bool,
 }
 
 impl CrowdFollower {
@@ -79,7 +83,13 @@ impl CrowdFollower {
             turn,
             sighting: None,
             is_urgent,
+            is_strict: false,
         }
+    }
+
+    /// Keeps it close to the route unless others are in the way. Use it where a cut corner would cost.
+    pub fn strictly(self) -> Self {
+        Self { is_strict: true, ..self }
     }
 
     /// Call it when the route has grown.
@@ -146,7 +156,8 @@ impl CrowdFollower {
     /// Moves its aim on, or back if it has been pushed aside, and gives the way there.
     fn aim(&mut self, neighbourhood: &Neighbourhood) -> Option<Place> {
         let (path, nav, aim_m) = (&self.path, neighbourhood.nav, self.aim_m);
-        let far_m = (self.along_m + LOOK_AHEAD_M).min(path.length_m()).max(aim_m);
+        let look_m = if self.is_strict { STRICT_LOOK_AHEAD_M } else { LOOK_AHEAD_M };
+        let far_m = (self.along_m + look_m).min(path.length_m()).max(aim_m);
         let on = [far_m, aim_m.midpoint(far_m), path.next_turn_m(aim_m).min(far_m)];
         let back = std::iter::successors(Some(aim_m), |&from_m| {
             (from_m > 0.0).then(|| path.last_turn_m(from_m).max(from_m - 0.6))
@@ -166,7 +177,7 @@ impl CrowdFollower {
         let narrow_m = self.chokepoints.ahead(self.along_m).first().map_or(f64::MAX, |it| it.along_m - self.aim_m);
         let room_m = narrow_m.min(self.path.length_m() - self.aim_m) / 2.0;
         let lane_m = (LANE_M * neighbourhood.neighbours.len() as f64).min(room_m).min(WIDEST_LANE_M);
-        if lane_m <= 0.0 || self.is_urgent {
+        if lane_m <= 0.0 || self.is_urgent || self.is_strict {
             return way;
         }
         let right =
@@ -183,9 +194,15 @@ impl CrowdFollower {
     }
 
     /// Gives the narrow place before which it is to wait, if it is.
-    fn take_turn(&mut self, has_moved: bool, tick: u64, traffic: &mut Traffic) -> Option<Chokepoint> {
+    fn take_turn(
+        &mut self,
+        has_moved: bool,
+        neighbourhood: &Neighbourhood,
+        traffic: &mut Traffic,
+    ) -> Option<Chokepoint> {
+        let Neighbourhood { tick, extra_width_m, .. } = *neighbourhood;
         let (ahead, signals) = (self.chokepoints.ahead(self.along_m), &mut traffic.signals);
-        let range_m = ahead.first().map_or(f64::MAX, |first| first.along_m - self.along_m);
+        let range_m = ahead.first().map_or(f64::MAX, |first| first.along_m - self.along_m - extra_width_m);
         let keeps_turn = self.turn == Turn::Taken && range_m < TAKE_TURN_M + 0.3;
         let mut held = 0;
         self.turn = if range_m > QUEUE_M {
@@ -226,7 +243,7 @@ impl CrowdFollower {
     }
 
     fn queue(&self, before: Chokepoint, heading: DVec2, pace_mps: f64, neighbourhood: &Neighbourhood) -> MoveIntent {
-        let spare_m = before.along_m - self.along_m - WAIT_M;
+        let spare_m = before.along_m - self.along_m - WAIT_M - neighbourhood.extra_width_m;
         let rank = Rank::new(Precedence::Idle, 0);
         if spare_m < -0.5 {
             let away = (neighbourhood.place.feet - before.at).truncate().normalize_or(-heading);
@@ -264,7 +281,7 @@ impl CrowdFollower {
         let wait_before = (!is_routine).then(|| {
             // A flight of stairs is searched to its end before anybody sets foot on it.
             self.chokepoints.search(neighbourhood.nav, &self.path, [self.along_m.max(0.0), self.horizon_m() + QUEUE_M]);
-            self.take_turn(has_moved, tick, traffic)
+            self.take_turn(has_moved, neighbourhood, traffic)
         });
         let intent = match wait_before.flatten() {
             Some(before) => {
@@ -272,7 +289,8 @@ impl CrowdFollower {
                 self.queue(before, heading, pace_mps, neighbourhood)
             }
             None => {
-                let speed_mps = pace_mps.min(0.5 + ahead_m / (0.5 * HEADWAY_S));
+                let free_m = if self.is_strict { self.left_m().max(ahead_m) } else { ahead_m };
+                let speed_mps = pace_mps.min(0.5 + free_m / (0.5 * HEADWAY_S));
                 // One who is held up, or in a press, passes closer.
                 let apart_m = APART_M
                     - 0.3 * crate::clock::seconds(tick - self.moved_tick)

@@ -16,6 +16,11 @@ pub trait CrowdAgent: Copy {
     fn velocity_mps(&self) -> DVec2;
     /// Two agents that both squeeze may pass each other more closely.
     fn squeezes(&self) -> bool;
+    /// How much its radius exceeds a human's, for whom the crowd's distances are set. It may be negative.
+    #[inline]
+    fn extra_radius_m(&self) -> f64 {
+        0.0
+    }
 }
 
 /// The cells form a square that wraps round, so its size depends on the number of agents and not on the level.
@@ -27,11 +32,20 @@ pub struct ProximityGrid<A> {
     /// For each id, its index in `agents`.
     slots: Vec<u32>,
     unsorted: Vec<(u32, A)>,
+    /// The greatest [`CrowdAgent::extra_radius_m`], or 0.
+    pub(super) max_extra_radius_m: f64,
 }
 
 impl<A> Default for ProximityGrid<A> {
     fn default() -> Self {
-        Self { agents: Vec::new(), starts: Vec::new(), side: 0, slots: Vec::new(), unsorted: Vec::new() }
+        Self {
+            agents: Vec::new(),
+            starts: Vec::new(),
+            side: 0,
+            slots: Vec::new(),
+            unsorted: Vec::new(),
+            max_extra_radius_m: 0.0,
+        }
     }
 }
 
@@ -44,12 +58,14 @@ fn cell_of(point: DVec2) -> IVec2 {
 impl<A: CrowdAgent> ProximityGrid<A> {
     /// Replaces the contents. Every id must be less than `id_limit`.
     pub fn rebuild(&mut self, id_limit: usize, all: impl IntoIterator<Item = A>) {
-        let Self { agents, starts, side, slots, unsorted } = self;
+        let Self { agents, starts, side, slots, unsorted, max_extra_radius_m } = self;
         *side = ((2 * id_limit).isqrt() + 1).next_power_of_two() as i32;
         starts.clear();
         starts.resize((*side * *side + 1) as usize, 0);
         unsorted.clear();
+        *max_extra_radius_m = 0.0;
         for agent in all {
+            *max_extra_radius_m = max_extra_radius_m.max(agent.extra_radius_m());
             let cell = cell_of(agent.feet().truncate()) & (*side - 1);
             let cell = (cell.y * *side + cell.x) as u32;
             starts[cell as usize] += 1;

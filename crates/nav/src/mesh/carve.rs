@@ -226,8 +226,8 @@ impl NavMesh {
     }
 
     /// Recarves the areas touched by the hole `at`, which was added or removed, and returns them. `holes` must be all
-    /// the current holes.
-    pub(crate) fn carve<'a>(&mut self, at: &Hole, holes: impl Iterator<Item = &'a Hole>) -> Vec<AreaId> {
+    /// the current holes. [`DynamicNavMesh`](crate::quartz::DynamicNavMesh) keeps that list, and repairs regions too.
+    pub fn carve<'a>(&mut self, at: &Hole, holes: impl Iterator<Item = &'a Hole>) -> Vec<AreaId> {
         let is_touched =
             |id: &AreaId| at.cuts(self.area(*id)) || self.built_exits(*id).any(|it| self.flies_into(it, at));
         let touched: Vec<AreaId> =

@@ -4,6 +4,8 @@ mod area;
 mod build;
 mod buildings;
 mod carve;
+mod connectivity;
+mod index;
 pub mod navmesh;
 mod obstacle;
 mod openings;

@@ -3,100 +3,15 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use petgraph::algo::{has_path_connecting, kosaraju_scc};
 use petgraph::graph::DiGraph;
-use petgraph::visit::Dfs;
 
+use super::connectivity::Connectivity;
+use super::index::{AreaIndex, SNAP_DOWN_M, SNAP_UP_M};
 use super::patch::Patch;
 use super::{Area, AreaId, BuildSettings, Gateway, GatewayId, Place, build};
 use crate::agent::AgentProfile;
-use crate::collision::{Bounds, Grid, Mask, Space};
+use crate::collision::{Bounds, Mask, Space};
 use crate::level::{Level, MoverKind};
-
-const SNAP_ASIDE_M: f64 = 1.0;
-const SNAP_UP_M: f64 = 0.6;
-const SNAP_DOWN_M: f64 = 2.0;
-
-/// A grid index over the areas.
-#[derive(Debug, Clone)]
-pub(crate) struct AreaIndex {
-    grid: Grid,
-    boxes: Vec<Bounds>,
-}
-
-impl AreaIndex {
-    pub fn new(areas: &[Area]) -> Self {
-        const CELL_M: f64 = 4.0;
-        let boxes: Vec<Bounds> = areas.iter().map(Area::bounds).collect();
-        Self { grid: Grid::new(&boxes, CELL_M, |_, _| true), boxes }
-    }
-
-    pub fn near(&self, region: &Bounds) -> impl Iterator<Item = AreaId> + use<> {
-        self.grid.near(region).into_iter().map(|index| AreaId(index as u32))
-    }
-
-    /// Like [`Self::near`], but only those whose boxes touch `region`.
-    pub fn touching(&self, region: &Bounds) -> impl Iterator<Item = AreaId> + use<> {
-        let mut found = Vec::new();
-        self.visit_touching(region, |id| found.push(id));
-        found.sort_unstable();
-        found.dedup();
-        found.into_iter()
-    }
-
-    /// Calls `visit` with each area whose box touches `region`, in any order and possibly more than once.
-    fn visit_touching(&self, region: &Bounds, mut visit: impl FnMut(AreaId)) {
-        let padded = region.padded(DVec3::splat(1e-6));
-        self.grid.visit_near(region, |index| {
-            if self.boxes[index].touches(&padded) {
-                visit(AreaId(index as u32));
-            }
-        });
-    }
-
-    /// Snaps to the nearest place that passes `is_allowed`. A point that is already on an area skips the filter.
-    pub fn snap<'a>(
-        &self,
-        point: DVec3,
-        area: impl Fn(AreaId) -> &'a Area,
-        is_allowed: impl Fn(Place) -> bool,
-    ) -> Option<Place> {
-        if let Some(id) = self.under(point, &area) {
-            return Some(Place { area: id, feet: area(id).floor.lift(point.truncate()) });
-        }
-        let aside = DVec2::splat(SNAP_ASIDE_M);
-        let region = Bounds { min: point - aside.extend(SNAP_DOWN_M), max: point + aside.extend(SNAP_UP_M) };
-        let mut nearest: Option<(f64, Place)> = None;
-        self.visit_touching(&region, |id| {
-            let place = Place { area: id, feet: area(id).floor.lift(area(id).outline.nearest(point.truncate())) };
-            let off_m2 = place.feet.distance_squared(point);
-            if (place.feet - point).truncate().length() <= SNAP_ASIDE_M
-                && (region.min.z..=region.max.z).contains(&place.feet.z)
-                && nearest.is_none_or(|(min_m2, known)| (off_m2, id.0) < (min_m2, known.area.0))
-                && is_allowed(place)
-            {
-                nearest = Some((off_m2, place));
-            }
-        });
-        nearest.map(|(_, place)| place)
-    }
-
-    /// Point location: the lowest-numbered area whose floor is at `feet`. This is the thesis's volume search (algorithm
-    /// 2).
-    pub fn under<'a>(&self, feet: DVec3, area: impl Fn(AreaId) -> &'a Area) -> Option<AreaId> {
-        const LEEWAY_M: f64 = 0.05;
-        let mut first: Option<AreaId> = None;
-        self.visit_touching(&Bounds::around([feet]).padded(DVec3::Z * LEEWAY_M), |id| {
-            if first.is_none_or(|first| id.0 < first.0)
-                && (area(id).floor.z_at(feet.truncate()) - feet.z).abs() <= LEEWAY_M
-                && area(id).outline.contains(feet.truncate())
-            {
-                first = Some(id);
-            }
-        });
-        first
-    }
-}
 
 /// A navigation mesh: a directed graph of areas joined by gateways.
 ///
@@ -108,11 +23,10 @@ impl AreaIndex {
 pub struct NavMesh {
     settings: Arc<BuildSettings>,
     graph: Arc<DiGraph<Area, Gateway>>,
-    index: Arc<AreaIndex>,
+    pub(super) index: Arc<AreaIndex>,
     /// The gateways out of area `i` have the ids from `first_exit[i]` up to `first_exit[i + 1]`.
     first_exit: Arc<[u32]>,
-    /// The strongly connected component of each area.
-    component: Arc<[u32]>,
+    connectivity: Arc<Connectivity>,
     is_ground: Arc<[bool]>,
     /// The entrances and the exits of teleporters.
     teleporter_ends: [Arc<[DVec2]>; 2],
@@ -138,7 +52,8 @@ impl From<NavMesh> for StoredNavMesh {
 
 impl From<StoredNavMesh> for NavMesh {
     fn from(StoredNavMesh { settings, areas, gateways, is_ground }: StoredNavMesh) -> Self {
-        Self { is_ground, ..Self::indexed(settings, areas, gateways) }
+        let index = AreaIndex::new(&areas);
+        Self { is_ground, ..Self::indexed(settings, areas, index, gateways.len(), gateways) }
     }
 }
 
@@ -199,43 +114,48 @@ impl NavMesh {
     /// Assembles a navmesh from existing areas and gateways, and computes its corners, index and connectivity.
     pub fn of(level: &Level, settings: BuildSettings, areas: Vec<Area>, mut gateways: Vec<Gateway>) -> Self {
         gateways.sort_by_key(|gateway| gateway.from);
-        // Crouching costs extra, so a shortest route may turn at the corner of a low area as it does at a wall.
-        let flags = |id: AreaId| areas[id.index()].flags;
-        build::mark_corners(&mut gateways, |it| it.is_seam() && flags(it.from).is_as_cheap_as(flags(it.to)));
-        let mut mesh = Self::indexed(settings.into(), areas, gateways);
-        let spawns = level.spawns().filter_map(|spawn| mesh.drop_to_floor(level, spawn.origin));
-        let spawns: Vec<AreaId> = spawns.map(|place| place.area).collect();
-        mesh.is_ground =
-            if spawns.is_empty() { vec![true; mesh.component.len()] } else { mesh.reached_from(&spawns) }.into();
-        mesh
+        build::mark_corners(&mut gateways, |it| build::is_seamless(it, &areas));
+        let index = AreaIndex::new(&areas);
+        Self::indexed(settings.into(), areas, index, gateways.len(), gateways).with_ground(level)
     }
 
-    /// The gateways must be sorted by source area, and have their corners.
-    fn indexed(settings: Arc<BuildSettings>, areas: Vec<Area>, gateways: Vec<Gateway>) -> Self {
-        let index = AreaIndex::new(&areas);
-        let teleporters = || gateways.iter().filter(|gateway| gateway.action == super::Action::Teleport);
-        let teleporter_ends = [
-            teleporters().map(Gateway::centre).collect(),
-            teleporters().map(|gateway| gateway.arrival(gateway.centre())).collect(),
-        ];
-        let mut first_exit = vec![0; areas.len() + 1];
-        gateways.iter().for_each(|gateway| first_exit[gateway.from.index() + 1] += 1);
-        (0..areas.len()).for_each(|area| first_exit[area + 1] += first_exit[area]);
-        let first_exit = first_exit.into();
-        let mut graph = DiGraph::with_capacity(areas.len(), gateways.len());
+    pub(super) fn with_ground(self, level: &Level) -> Self {
+        let spawns = level.spawns().filter_map(|spawn| self.drop_to_floor(level, spawn.origin));
+        let spawns: Vec<AreaId> = spawns.map(|place| place.area).collect();
+        let is_ground =
+            if spawns.is_empty() { vec![true; self.graph.node_count()] } else { self.reached_from(&spawns) };
+        Self { is_ground: is_ground.into(), ..self }
+    }
+
+    /// The gateways must be sorted by source area, and have their corners. There is room for `gateway_count` of them.
+    pub(super) fn indexed(
+        settings: Arc<BuildSettings>,
+        areas: Vec<Area>,
+        index: AreaIndex,
+        gateway_count: usize,
+        gateways: impl IntoIterator<Item = Gateway>,
+    ) -> Self {
+        let (mut first_exit, mut heads) = (vec![0; areas.len() + 1], Vec::with_capacity(gateway_count));
+        let (mut graph, mut teleporter_ends) =
+            (DiGraph::with_capacity(areas.len(), gateway_count), [Vec::new(), Vec::new()]);
         for area in areas {
             graph.add_node(area);
         }
-        for gateway in gateways {
+        gateways.into_iter().for_each(|gateway| {
+            if gateway.action == super::Action::Teleport {
+                teleporter_ends[0].push(gateway.centre());
+                teleporter_ends[1].push(gateway.arrival(gateway.centre()));
+            }
+            first_exit[gateway.from.index() + 1] += 1;
+            heads.push(gateway.to.0);
             graph.add_edge(gateway.from.node(), gateway.to.node(), gateway);
-        }
-        let mut component = vec![0; graph.node_count()];
-        for (number, nodes) in kosaraju_scc(&graph).into_iter().enumerate() {
-            nodes.into_iter().for_each(|node| component[node.index()] = number as u32);
-        }
-        let (graph, index, component) = (Arc::new(graph), Arc::new(index), component.into());
+        });
+        (0..graph.node_count()).for_each(|area| first_exit[area + 1] += first_exit[area]);
+        let first_exit: Arc<[u32]> = first_exit.into();
+        let connectivity = Arc::new(Connectivity::new(first_exit.clone(), heads));
+        let (graph, index, teleporter_ends) = (Arc::new(graph), Arc::new(index), teleporter_ends.map(Arc::from));
         let (is_ground, patch) = Default::default();
-        Self { settings, graph, index, first_exit, component, is_ground, teleporter_ends, patch }
+        Self { settings, graph, index, first_exit, connectivity, is_ground, teleporter_ends, patch }
     }
 
     /// The original graph, without carving. Node and edge indices equal area and gateway ids.
@@ -324,35 +244,28 @@ impl NavMesh {
 
     /// The strongly connected component of [`Self::ground`] with the largest floor area.
     pub fn largest_component(&self) -> impl Iterator<Item = AreaId> + '_ {
-        let mut sizes_m2 = vec![0.0; self.component.len()];
-        self.ground().for_each(|id| sizes_m2[self.component[id.index()] as usize] += self.area(id).outline.area_m2());
+        let component = &self.connectivity.component;
+        let mut sizes_m2 = vec![0.0; component.len()];
+        self.ground().for_each(|id| sizes_m2[component[id.index()] as usize] += self.area(id).outline.area_m2());
         let largest = (0..sizes_m2.len()).max_by(|&a, &b| f64::total_cmp(&sizes_m2[a], &sizes_m2[b]));
-        self.ground().filter(move |id| Some(self.component[id.index()] as usize) == largest)
+        self.ground().filter(move |id| Some(component[id.index()] as usize) == largest)
     }
 
     /// For each area, whether it is reachable from any of `starts`.
     pub fn reached_from(&self, starts: &[AreaId]) -> Vec<bool> {
-        let mut reached = vec![false; self.graph.node_count()];
-        let mut search = Dfs::empty(self.graph());
-        for start in starts {
-            search.move_to(start.node());
-            while let Some(node) = search.next(self.graph()) {
-                reached[node.index()] = true;
-            }
-        }
-        reached
+        self.connectivity.reached_from(starts, None)
     }
 
     /// Whether two areas are in the same strongly connected component.
     #[inline]
     pub fn are_joined(&self, a: AreaId, b: AreaId) -> bool {
-        self.component[a.index()] == self.component[b.index()]
+        self.connectivity.component[a.index()] == self.connectivity.component[b.index()]
     }
 
     /// Whether a route exists from one area to another, ignoring obstacles. Between components this searches the graph.
     #[inline]
     pub fn reaches(&self, from: AreaId, to: AreaId) -> bool {
-        self.are_joined(from, to) || has_path_connecting(self.graph(), from.node(), to.node(), None)
+        self.are_joined(from, to) || self.connectivity.reached_from(&[from], Some(to))[to.index()]
     }
 
     /// Projects an XY position onto an area's floor, without checking that the area contains it.

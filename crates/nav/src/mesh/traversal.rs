@@ -84,7 +84,8 @@ impl Crossing {
         };
         let rises = action == Action::Swim
             && is_upward
-            && to.is_some_and(|to| motion.feet.z < to.z + SURFACED_M)
+            // One who has begun to sink onto the landing lets itself.
+            && to.is_some_and(|to| motion.feet.z < to.z + if motion.velocity_mps.z < 0.0 { 0.0 } else { SURFACED_M })
             && (is_aloft || motion.feet.z < from.z + SURFACED_M);
         let jump = action == Action::Jump || (action == Action::Leap && motion.feet.distance(from) < 0.1) || rises;
         Stride { wish_mps, jump, crouches: action == Action::Swim && !is_upward, minds_edges: false }

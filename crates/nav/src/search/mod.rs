@@ -1,6 +1,7 @@
 //! Pathfinding on the navmesh, and a generic best-first search.
 
 pub mod best_first;
+mod cost_field;
 mod dominance;
 mod filter;
 mod midpoints;

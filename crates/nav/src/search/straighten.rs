@@ -10,7 +10,7 @@ const MAX_ROUNDS: usize = 12;
 const SETTLED_M: f64 = 1e-3;
 
 /// The point of a segment that makes the way between two points cheapest, given what a metre costs from each.
-fn refracted([right, left]: [DVec2; 2], legs: [(DVec2, f64); 2]) -> DVec2 {
+pub fn refracted([right, left]: [DVec2; 2], legs: [(DVec2, f64); 2]) -> DVec2 {
     let slope = |share: f64| {
         let pull =
             |(end, per_m): (DVec2, f64)| per_m * (right.lerp(left, share) - end).normalize_or_zero().dot(left - right);

@@ -3,11 +3,12 @@
 //! A* runs over points spaced along the gateways. Its route is then pulled taut within ground of one cost, and bent at
 //! each border as light is refracted.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::QueryFilter;
-use super::best_first::BestFirst;
+use super::best_first::{BestFirst, Visited};
+use super::cost_field::CostField;
 use super::polyanya::Crossings;
 use super::straighten::straighten;
 use crate::mesh::navmesh::Shortcut;
@@ -42,6 +43,7 @@ pub enum SearchStatus {
 pub struct RouteSearch {
     nav: NavMesh,
     filter: QueryFilter,
+    field: Option<CostField>,
     ends: [Place; 2],
     search: BestFirst<Node, FxHashMap<Node, (f64, Node)>>,
     status: SearchStatus,
@@ -61,7 +63,14 @@ impl RouteSearch {
         let mut search = BestFirst::new(FxHashMap::default());
         search.offer(Node::Start, 0.0, Node::Start);
         let ends = [start, goal].map(|end| nav.free_place(end).unwrap_or(end));
-        Self { nav: nav.clone(), filter: filter.clone(), ends, search, status: SearchStatus::Searching }
+        Self { nav: nav.clone(), filter: filter.clone(), field: None, ends, search, status: SearchStatus::Searching }
+    }
+
+    /// Adds a cost for each metre walked, given the position of the feet. It is sampled about every 0.4 m. Use it to keep
+    /// a route out of somebody's view, or away from danger.
+    #[doc(alias("influence_map", "stealth"))]
+    pub fn with_cost_field(self, per_m: impl Fn(DVec3) -> f64 + Send + Sync + 'static) -> Self {
+        Self { field: Some(CostField::new(per_m)), ..self }
     }
 
     /// Expands at most `max_nodes` more nodes.
@@ -82,15 +91,16 @@ impl RouteSearch {
     }
 
     fn expand(&mut self, node: Node, cost: f64, by_teleporter: &Shortcut) {
-        let Self { nav, filter, ends: [start, goal], search, .. } = self;
+        let Self { nav, filter, field, ends: [start, goal], search, .. } = self;
         let (area, here) = match node {
             Node::On(id, number) => (nav.gateway(id).to, nav.gateway(id).arrival(point_on(nav.gateway(id), number))),
             _ => (start.area, start.feet.truncate()),
         };
         let (per_m, target) = (filter.cost_on(nav.area(area)).min(1e9), goal.feet.truncate());
         let least_per_m = filter.costs.iter().fold(1.0_f64, |least, &cost| least.min(cost)).max(0.0);
+        let mut extra_to = |point| field.as_mut().map_or(0.0, |field| field.along(nav.area(area), here, point));
         if area == goal.area {
-            search.offer(Node::Goal, cost + per_m * here.distance(target), node);
+            search.offer(Node::Goal, cost + per_m * here.distance(target) + extra_to(target), node);
         }
         super::stats::spend(nav.exits(area).size_hint().0);
         for (id, gateway) in nav.exits(area).filter(|(_, gateway)| filter.admits(gateway, nav)) {
@@ -101,6 +111,10 @@ impl RouteSearch {
                     + per_m * here.distance(point)
                     + gateway.length_m(point) * least_per_m.max(per_m.min(1.0))
                     + 1e-6;
+                if cost >= search.visited().cost(Node::On(id, number)) {
+                    continue;
+                }
+                let cost = cost + extra_to(point);
                 let left_m =
                     || gateway.arrival(point).distance(target).min(by_teleporter.at_least_m(gateway.arrival(point)));
                 search.offer_with_estimate(Node::On(id, number), cost, node, || cost + least_per_m * left_m());
@@ -108,7 +122,7 @@ impl RouteSearch {
         }
     }
 
-    fn route(&self) -> Route {
+    fn route(&mut self) -> Route {
         let (visited, [start, goal]) = (self.search.visited(), self.ends);
         let back = std::iter::successors(Some(visited[&Node::Goal].1), |node| Some(visited[node].1));
         let crossing = |node| {
@@ -116,6 +130,10 @@ impl RouteSearch {
         };
         let mut crossings: Crossings = back.map_while(crossing).collect();
         crossings.reverse();
-        Route::through(&self.nav, start, straighten(&self.nav, &self.filter, [start, goal], crossings), goal)
+        match &mut self.field {
+            Some(field) => field.smooth(&self.nav, &self.filter, self.ends, &mut crossings),
+            None => crossings = straighten(&self.nav, &self.filter, self.ends, crossings),
+        }
+        Route::through(&self.nav, start, crossings, goal)
     }
 }

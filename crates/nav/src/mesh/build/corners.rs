@@ -2,12 +2,27 @@
 
 use petgraph::unionfind::UnionFind;
 
-use crate::mesh::Gateway;
+use crate::mesh::{Area, Gateway};
 
 const SAME_POINT_M: f64 = 2e-3;
 
 /// Assigns corner ids. `is_open` selects the gateways that join two areas into continuous floor.
+/// They are less than twice the number of gateways.
 pub fn mark(sorted: &mut [Gateway], is_open: impl Fn(&Gateway) -> bool) {
+    let (vertex_of, is_corner) = vertices(sorted, is_open);
+    for (gateway, vertices) in sorted.iter_mut().zip(vertex_of.chunks(2)) {
+        gateway.corners = [0, 1].map(|end| Some(vertices[end]).filter(|&vertex| is_corner[vertex as usize]));
+    }
+}
+
+/// Whether no route has reason to turn between the two areas. Crouching costs extra, so a shortest route may turn at the
+/// corner of a low area as it does at a wall.
+pub fn is_seamless(gateway: &Gateway, areas: &[Area]) -> bool {
+    gateway.is_seam() && areas[gateway.from.index()].flags.is_as_cheap_as(areas[gateway.to.index()].flags)
+}
+
+/// The vertex of each end of each gateway, and whether each vertex is a corner.
+pub fn vertices(sorted: &[Gateway], is_open: impl Fn(&Gateway) -> bool) -> (Vec<u32>, Vec<bool>) {
     let mut vertices = UnionFind::<u32>::new(2 * sorted.len());
     let mut is_bounded = vec![false; 2 * sorted.len()];
     let area_count = sorted.iter().map(|it| it.from.index().max(it.to.index()) + 1).max().unwrap_or(0);
@@ -42,7 +57,5 @@ pub fn mark(sorted: &mut [Gateway], is_open: impl Fn(&Gateway) -> bool) {
     for (vertex, is_bounded) in vertex_of.iter().zip(is_bounded) {
         is_corner[*vertex as usize] |= is_bounded;
     }
-    for (gateway, vertices) in sorted.iter_mut().zip(vertex_of.chunks(2)) {
-        gateway.corners = [0, 1].map(|end| Some(vertices[end]).filter(|&vertex| is_corner[vertex as usize]));
-    }
+    (vertex_of, is_corner)
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::agent::body::BOX;
 use crate::collision::{Bounds, Brush, HalfPlane, Mask};
 use crate::level::Level;
-use crate::mesh::navmesh::AreaIndex;
+use crate::mesh::index::AreaIndex;
 use crate::mesh::openings::{HIGHEST_M, is_under_lintel};
 use crate::mesh::{Area, AreaId};
 

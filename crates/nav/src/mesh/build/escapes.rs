@@ -4,7 +4,7 @@
 use super::Ground;
 use crate::agent::AgentProfile;
 use crate::level::Level;
-use crate::mesh::navmesh::AreaIndex;
+use crate::mesh::index::AreaIndex;
 use crate::mesh::{Action, Area, AreaId, Gateway, NavMesh};
 
 /// Such a drop is at most this many times as deep as the agent's usual limit. A human survives it.

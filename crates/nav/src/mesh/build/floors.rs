@@ -103,13 +103,19 @@ pub fn tiles_under(region: &Bounds, agent: &AgentProfile) -> [IVec2; 2] {
     [reach.min, reach.max].map(|corner| (corner.truncate() / TILE_M).floor().as_ivec2())
 }
 
-/// Builds the convex areas of those tiles. No area crosses a tile border.
+/// Whether geometry within `region` may bear on a floor in those tiles. It cannot on a level one of another storey.
+pub fn may_bear_on(region: &Bounds, floor: &Floor, agent: &AgentProfile) -> bool {
+    let heights = region.min.z - agent.height_m.max(DRAUGHT_M) - MAX_MARGIN_M..region.max.z + MAX_MARGIN_M;
+    floor.slope != DVec2::ZERO || heights.contains(&floor.z_at(DVec2::ZERO))
+}
+
+/// Builds the convex areas of those tiles and floors. No area crosses a tile border.
 pub fn cut(region: &Bounds, level: &Level, settings: &BuildSettings, on_progress: &(dyn Fn(f64) + Sync)) -> Vec<Area> {
     let [first, last] = tiles_under(region, &settings.agent);
     let tiles: Vec<IVec2> =
         (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))).collect();
     in_parallel(tiles.len(), (0.0, 0.45), on_progress, |tile| {
-        Tile::new(level, settings, tiles[tile].as_dvec2() * TILE_M).areas()
+        Tile::new(level, settings, tiles[tile].as_dvec2() * TILE_M).areas(region)
     })
 }
 
@@ -260,9 +266,9 @@ impl<'a> Tile<'a> {
         [doors.collect(), breakables.collect(), depths.collect(), surfaces::marks(self, floor, bearers)]
     }
 
-    fn areas(mut self) -> Vec<Area> {
-        let mut areas = Vec::new();
-        for (floor, bearers) in self.floors() {
+    fn areas(mut self, region: &Bounds) -> Vec<Area> {
+        let (mut areas, agent) = (Vec::new(), &self.settings.agent);
+        for (floor, bearers) in self.floors().into_iter().filter(|(floor, _)| may_bear_on(region, floor, agent)) {
             let [upright, low] = self.free_pieces(&floor, &bearers);
             if upright.is_empty() && low.is_empty() {
                 continue;

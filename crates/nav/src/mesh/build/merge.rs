@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use super::TILE_M;
 use crate::collision::Polygon;
 use crate::mesh::Area;
-use crate::mesh::navmesh::AreaIndex;
+use crate::mesh::index::AreaIndex;
 
 pub fn convex_unions(mut pending: Vec<Polygon>) -> Vec<Polygon> {
     let mut done: Vec<Polygon> = Vec::with_capacity(pending.len());

@@ -19,12 +19,12 @@ mod tight_gaps;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub(super) use corners::mark as mark_corners;
+pub(super) use corners::{is_seamless, mark as mark_corners};
 use rayon::prelude::*;
 pub(super) use seams::shared_edge;
 pub(super) use tight_gaps::is_pinched;
 
-use super::navmesh::AreaIndex;
+use super::index::AreaIndex;
 use super::{Action, Area, AreaId, BuildSettings, Gateway, Place};
 use crate::agent::AgentProfile;
 use crate::agent::body::FORCING_S;

@@ -189,6 +189,22 @@ impl Site<'_> {
         ))
     }
 
+    /// Whether an agent that has begun to fall will meet nothing before it has dropped too far. Most probes off a ledge
+    /// end so, and this spares a second of simulation for each.
+    fn is_over_nothing(&self, motion: &Motion, fell_from_z: f64, hull: Upright) -> bool {
+        const DRIFT_M: f64 = 0.6;
+        let Ground { level, agent, index, .. } = self.ground;
+        let way = DVec3::Z * (fell_from_z - agent.drop_m.max(agent.step_m) - motion.feet.z);
+        let shaft = Bounds::around([motion.feet, motion.feet + way]);
+        let landings = shaft.padded(DVec3::new(DRIFT_M, DRIFT_M, 0.0));
+        let is_lower = |id: AreaId| self.ground.area(id).bounds().min.z < motion.feet.z - 0.05;
+        let reach = hull.at(landings.min).union(hull.at(landings.max)).padded(DVec3::splat(DRIFT_M));
+        motion.footing == Footing::Air
+            && !index.touching(&landings).any(is_lower)
+            && level.space.nearby(hull, &shaft, Mask::BODY).sweep(motion.feet, way).is_none()
+            && level.space.indices_near(&reach, Mask::LADDER.or(Mask::TRIGGER)).is_empty()
+    }
+
     /// Simulates a path follower from `start`. Returns the action that resulted and where the agent landed.
     fn attempt(&self, mut crossing: Crossing, start: DVec3) -> Option<Landed> {
         let (space, hull) = (&self.ground.level.space, hull_on(self.area(), self.ground.agent));
@@ -234,7 +250,12 @@ impl Site<'_> {
             {
                 return None;
             }
-            if motion.footing != Footing::Floor {
+            if before.footing != Footing::Air
+                && done == Action::Fall
+                && self.is_over_nothing(&motion, fell_from_z, hull)
+            {
+                return None;
+            } else if motion.footing != Footing::Floor {
                 continue;
             }
             match self

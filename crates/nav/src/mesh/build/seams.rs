@@ -75,11 +75,13 @@ pub fn around(id: AreaId, ground: Ground) -> Vec<Gateway> {
     let area = &areas[id.index()];
     let mut region = area.bounds().padded(DVec3::new(0.01, 0.01, agent.step_m));
     region.min.z -= if level.space.has_any(Mask::FLOAT) { PLUNGE_M } else { 0.0 }.max(agent.drop_m).max(agent.climb_m);
-    let neighbours: Vec<AreaId> = index.touching(&region).filter(|&other| other != id).collect();
+    let others = index.touching(&region).filter(|&other| other != id);
+    let neighbours: Vec<_> = others.map(|other| (other, areas[other.index()].outline.extent())).collect();
     let mut gateways = Vec::new();
     for (a, b) in area.outline.edges() {
         let edge = Edge::new(a, b);
-        for &other_id in &neighbours {
+        let (low, high) = (a.min(b) - 4.0 * MEET_M, a.max(b) + 4.0 * MEET_M);
+        for &(other_id, _) in neighbours.iter().filter(|(_, (min, max))| (min.cmple(high) & max.cmpge(low)).all()) {
             let other = &areas[other_id.index()];
             let just_outside = edge.outward * 2.0 * MEET_M;
             let (span, landing) = match edge.shared_with(other) {

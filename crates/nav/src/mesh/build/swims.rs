@@ -6,7 +6,7 @@ use super::{Ground, hull_on};
 use crate::agent::body::SWIM_MPS;
 use crate::agent::controller::{Footing, Motion};
 use crate::clock::{seconds, ticks};
-use crate::collision::{Bounds, Mask};
+use crate::collision::Mask;
 use crate::mesh::traversal::Crossing;
 use crate::mesh::{Action, AreaId, Gateway, Landing, Place};
 
@@ -54,14 +54,14 @@ pub fn around(id: AreaId, seams: &[Gateway], ground: Ground) -> Vec<Gateway> {
         let (outline, floor) = (&ground.area(area).outline, ground.area(area).floor);
         Place { area, feet: floor.lift(outline.nearest(point).move_towards(outline.centroid(), 0.02)) }
     };
-    let bottom = Place { area: id, feet: area.centre() };
-    let column = Bounds::around([bottom.feet, bottom.feet + DVec3::Z * DEEPEST_M]);
-    let surfaces = ground.index.touching(&column).filter(|&other| {
-        ground.area(other).flags.is_afloat && ground.area(other).outline.contains(bottom.feet.truncate())
+    let (sides, column) = (area.outline.sides().collect::<Vec<_>>(), area.bounds().swept(DVec3::Z * DEEPEST_M));
+    let surfaces = ground.index.touching(&column).filter(|&other| ground.area(other).flags.is_afloat);
+    let dives = surfaces.flat_map(|other| {
+        let overlap = ground.area(other).outline.within(&sides).filter(|it| it.thickness_m() >= THINNEST_M / 2.0);
+        let ends =
+            overlap.map(|it| [id, other].map(|area| Place { area, feet: ground.area(area).floor.lift(it.centroid()) }));
+        ends.into_iter().flat_map(|[bottom, surface]| [(bottom, surface), (surface, bottom)])
     });
-    let surface =
-        surfaces.map(|other| place(other, bottom.feet.truncate())).min_by(|a, b| a.feet.z.total_cmp(&b.feet.z));
-    let dives = surface.into_iter().flat_map(|surface| [(bottom, surface), (surface, bottom)]);
     let is_high = |it: &&Gateway| {
         let is_climbed = it.landing == Landing::Edge && it.cost_m < ground.agent.climb_m;
         it.action == Action::Fall && it.from == id && !is_climbed && it.width_m() > 2.0 * INSET_M

@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
 
 use crate::mesh::{Area, AreaId, Gateway};
 
@@ -19,30 +20,10 @@ pub fn is_sliver(area: &Area, exits: &[Gateway]) -> bool {
     area.outline.thickness_m() < NARROWEST_M && open_m < perimeter_m / 4.0
 }
 
-/// Removes groups of crouch-only areas unless they are roomy or lead through to somewhere. Otherwise every leaning wall
-/// and overhang would leave a useless strip beneath it. Returns the new id of each area that is kept.
-pub fn drop_useless_low_places(areas: &mut Vec<Area>, gateways: &mut Vec<Gateway>) -> Vec<Option<AreaId>> {
-    const ROOMY_M2: f64 = 1.0;
-    const ROOMY_THICKNESS_M: f64 = 0.4;
-    let is_low = |id: AreaId| areas[id.index()].flags.is_low;
-    let mut places = UnionFind::<u32>::new(areas.len());
-    for gateway in gateways.iter().filter(|gateway| is_low(gateway.from) && is_low(gateway.to)) {
-        places.union(gateway.from.0, gateway.to.0);
-    }
-    let place_of = places.into_labeling();
-    let (mut is_useful, mut ways_out) = (vec![false; areas.len()], vec![Vec::<DVec2>::new(); areas.len()]);
-    for (area, &place) in areas.iter().zip(&place_of) {
-        is_useful[place as usize] |=
-            !area.flags.is_low || (area.outline.area_m2() > ROOMY_M2 && area.outline.thickness_m() > ROOMY_THICKNESS_M);
-    }
-    for gateway in gateways.iter().filter(|gateway| is_low(gateway.from) && !is_low(gateway.to)) {
-        let place = place_of[gateway.from.index()] as usize;
-        is_useful[place] = is_useful[place] || ways_out[place].iter().any(|other| other.dot(gateway.outward) < 0.1);
-        ways_out[place].push(gateway.outward);
-    }
-    let mut kept = 0..;
-    let new_ids: Vec<Option<AreaId>> =
-        place_of.iter().map(|&place| is_useful[place as usize].then(|| kept.next().map(AreaId)).flatten()).collect();
+/// Removes the areas that [`useful_ids`] leaves out, and their gateways.
+pub fn drop_useless_low_places(areas: &mut Vec<Area>, gateways: &mut Vec<Gateway>) {
+    let from_low = gateways.iter().filter(|it| areas[it.from.index()].flags.is_low);
+    let new_ids = useful_ids(areas, &from_low.map(|it| (it.from, it.to, it.outward)).collect::<Vec<_>>());
     let mut old_ids = new_ids.iter();
     areas.retain(|_| old_ids.next().is_some_and(Option::is_some));
     gateways.retain_mut(|gateway| {
@@ -51,5 +32,34 @@ pub fn drop_useless_low_places(areas: &mut Vec<Area>, gateways: &mut Vec<Gateway
             .map(|ids| (gateway.from, gateway.to) = ids)
             .is_some()
     });
-    new_ids
+}
+
+/// The new id of each area, leaving out groups of crouch-only areas unless they are roomy or lead through to somewhere.
+/// Otherwise every leaning wall and overhang would leave a useless strip beneath it.
+///
+/// `low_exits` has the source, the destination and the direction of each gateway out of a crouch-only area.
+pub fn useful_ids(areas: &[Area], low_exits: &[(AreaId, AreaId, DVec2)]) -> Vec<Option<AreaId>> {
+    const ROOMY_M2: f64 = 1.0;
+    const ROOMY_THICKNESS_M: f64 = 0.4;
+    let is_low = |id: AreaId| areas[id.index()].flags.is_low;
+    let mut places = UnionFind::<u32>::new(areas.len());
+    for &(from, to, _) in low_exits.iter().filter(|&&(_, to, _)| is_low(to)) {
+        places.union(from.0, to.0);
+    }
+    let place_of = places.into_labeling();
+    let (mut is_useful, mut ways_out) = (vec![false; areas.len()], FxHashMap::<usize, Vec<DVec2>>::default());
+    for (area, &place) in areas.iter().zip(&place_of) {
+        is_useful[place as usize] |=
+            !area.flags.is_low || (area.outline.area_m2() > ROOMY_M2 && area.outline.thickness_m() > ROOMY_THICKNESS_M);
+    }
+    for &(from, _, outward) in low_exits.iter().filter(|&&(_, to, _)| !is_low(to)) {
+        let place = place_of[from.index()] as usize;
+        if !is_useful[place] {
+            let known = ways_out.entry(place).or_default();
+            is_useful[place] = known.iter().any(|other| other.dot(outward) < 0.1);
+            known.push(outward);
+        }
+    }
+    let mut kept = 0..;
+    place_of.iter().map(|&place| is_useful[place as usize].then(|| kept.next().map(AreaId)).flatten()).collect()
 }
