@@ -68,7 +68,8 @@ impl Build {
         radius_m.or(height_m).or(step_m).or(slope_deg).map(|_| AgentProfile {
             radius_m: radius_m.unwrap_or(human.radius_m),
             step_m: step_m.unwrap_or(human.step_m),
-            slope_deg: slope_deg.unwrap_or(human.slope_deg),
+            // The default is documented to one decimal, and a bake must still know it.
+            slope_deg: slope_deg.filter(|it| (it - human.slope_deg).abs() > 0.05).unwrap_or(human.slope_deg),
             ..human.with_height_m(height_m.unwrap_or(human.height_m))
         })
     }

@@ -90,6 +90,54 @@ fn a_concave_face_covers_only_itself_and_the_up_axis_and_scale_are_heeded() {
     assert!(MapSource::open("harbour").unwrap().with_up(Up::Z).is_err());
 }
 
+/// The yard's OBJ file with some of its text replaced.
+fn yard_with(old: &str, new: &str) -> Arc<Stage> {
+    let text = include_str!("../../fuzz/seeds/yard.obj");
+    assert!(text.contains(old));
+    load("yard.obj", text.replace(old, new)).unwrap()
+}
+
+#[test]
+fn ordinary_names_and_the_habits_of_exporters_leave_the_yard_as_it_is() {
+    let across_m = |stage: &Stage| (length_m(stage, at(1.0, 1.0, 0.0), at(9.0, 1.0, 0.0)), stage.spawns().count());
+    let expected = across_m(&yard_with("o wall", "o wall"));
+    for (old, new) in [
+        ("o wall", "o Spawn_Room_Wall"),
+        ("o wall", "o Item_Shop"),
+        ("o Spawn.001", "o team_spawn.001_Cube.004"),
+        ("o point_well", "usemtl red\nf -3 -2 -1\no point_well"),
+        ("Glass.001", "Foggy_Stone"),
+        ("usemtl lawn", "usemtl Sky_Bridge"),
+        ("usemtl lawn", "usemtl"),
+        ("vt 1 1", "vt 0.5\nvn -1.#IND00 0 0"),
+        ("f -4 -3 -2 -1", "f -4 -3 \\\n -2 -1 # the wall"),
+    ] {
+        assert_eq!(across_m(&yard_with(old, new)), expected, "{new}");
+    }
+    assert_eq!(across_m(&yard_with("Glass.001", "Trigger.002")), (Some(8.0), 1));
+}
+
+#[test]
+fn a_sheet_of_water_ends_at_the_floor_beneath_it() {
+    let sheet = |y: f64| format!("v 0 {y} 0\nv 9 {y} 0\nv 9 {y} -9\nv 0 {y} -9\nf -4 -3 -2 -1\n");
+    let stage = load("pool.obj", format!("{}{}usemtl Water.001\n{}", sheet(0.0), sheet(3.0), sheet(3.5))).unwrap();
+    let is_wet = |z: f64| !stage.level.space.is_clear(at(4.0, 4.0, z), at(4.0, 4.0, z), Mask::WATER);
+    assert_eq!([2.9, 3.1, 3.6].map(is_wet), [false, true, false]);
+}
+
+#[test]
+fn an_agent_lower_than_its_step_does_not_step_through_a_ceiling() {
+    let sheet = |y: f64, x: f64| format!("v 0 {y} 0\nv {x} {y} 0\nv {x} {y} -9\nv 0 {y} -9\nf -4 -3 -2 -1\n");
+    for (upper_m, is_reached) in [(20.0, false), (12.0, true)] {
+        let source = MapSource::from_bytes("shelf.obj", (sheet(0.0, 20.0) + &sheet(0.5, upper_m)).into_bytes());
+        let stage = Stage::load_for(&source, defilade_nav::agent::AgentProfile::HUMAN.with_height_m(0.4)).unwrap();
+        let (under, over) = (at(2.0, 4.0, 0.0), at(3.0, 4.0, 0.5));
+        for found_m in [length_m(&stage, under, over), length_m(&stage, over, under)] {
+            assert_eq!(found_m.map(|it| it > 19.0), is_reached.then_some(true), "{upper_m}");
+        }
+    }
+}
+
 #[test]
 fn triangles_in_memory_may_be_unsound() {
     let mut mesh = TriangleMesh::new(

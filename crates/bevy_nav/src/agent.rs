@@ -53,7 +53,7 @@ pub enum NavTarget {
 /// What an agent is doing.
 #[derive(Component, Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum NavStatus {
-    /// It has no target.
+    /// It has no target, or its target has been despawned.
     #[default]
     Idle,
     /// Its navmesh or its route is not ready yet.
@@ -81,7 +81,7 @@ pub struct DesiredVelocity(pub Vec3);
 #[require(NavAgent)]
 pub struct NavWalker;
 
-/// An agent's status has become [`NavStatus::Arrived`].
+/// An agent has reached its target. It comes once, until the target moves.
 #[derive(EntityEvent, Debug, Clone, Copy)]
 pub struct Arrived {
     /// The agent.

@@ -1,22 +1,28 @@
 //! Builds the level and its navmeshes off the main thread. The old ones serve until the new ones are ready.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
+use bevy::math::DVec3;
 use bevy::prelude::*;
-use bevy::tasks::futures::check_ready;
-use bevy::tasks::{AsyncComputeTaskPool, Task};
 use defilade_nav::agent::AgentProfile;
-use defilade_nav::level::{Draft, Level, OutOfBounds, TriangleMesh};
+use defilade_nav::collision::Bounds;
+use defilade_nav::level::{DRAUGHT_M, Draft, Level, TriangleMesh, limits};
 use defilade_nav::mesh::{BuildSettings, NavMesh};
 
 use crate::modifiers::{ModifierEntities, Modifiers};
 use crate::{NavAgent, Navigation};
 
-/// With more changed entities than this, rebuilding the tiles of each would take longer than a whole build.
-const MAX_EDITS: usize = 16;
+/// Changes that are nearer together than this are rebuilt as one.
+const TOGETHER_M: f64 = 8.0;
+/// With changes in more places than this, rebuilding the tiles of each would take longer than a whole build.
+const MAX_REGIONS: usize = 32;
 /// A navmesh tells no more surfaces than this apart.
 const MAX_SURFACES: usize = 256;
+/// A game that spawns geometry on every frame must still get its builds.
+const MAX_POSTPONED_FRAMES: u32 = 3;
+
+type Part = (Entity, Arc<TriangleMesh>);
 
 /// A level and its navmeshes, without obstacles.
 #[derive(Clone)]
@@ -24,25 +30,28 @@ pub struct Built {
     pub level: Arc<Level>,
     pub modifiers: Arc<Modifiers>,
     pub meshes: Vec<NavMesh>,
+    /// The box about each part that is in the level.
+    bounds: BTreeMap<usize, Bounds>,
 }
 
 #[derive(Resource, Default)]
 pub struct Builder {
-    /// Each entity's triangles, by a number that also marks its brushes.
-    parts: BTreeMap<usize, Arc<TriangleMesh>>,
+    /// The number that marks each entity's brushes.
     numbers: bevy::ecs::entity::EntityHashMap<usize>,
     next_number: usize,
-    changed: BTreeSet<usize>,
+    /// What each part has become since the last job began.
+    changes: BTreeMap<usize, Option<Part>>,
     is_postponed: bool,
+    postponed_frames: u32,
     /// The modifiers and the profiles that the last job was given.
     asked: (Modifiers, Vec<AgentProfile>),
     built: Option<Built>,
-    task: Option<Task<Result<Built, OutOfBounds>>>,
+    /// Where the job that is under way will put its result.
+    result: Option<Arc<OnceLock<Built>>>,
 }
 
 struct Job {
-    parts: BTreeMap<usize, Arc<TriangleMesh>>,
-    changed: BTreeSet<usize>,
+    changes: BTreeMap<usize, Option<Part>>,
     modifiers: Modifiers,
     profiles: Vec<AgentProfile>,
     old: Option<Built>,
@@ -52,12 +61,8 @@ impl Builder {
     pub fn set_part(&mut self, entity: Entity, triangles: Option<Arc<TriangleMesh>>) {
         let number = self.numbers.remove(&entity).unwrap_or(self.next_number);
         self.next_number += 1;
-        self.changed.insert(number);
-        self.parts.remove(&number);
-        if let Some(triangles) = triangles {
-            self.numbers.insert(entity, number);
-            self.parts.insert(number, triangles);
-        }
+        self.numbers.extend(triangles.is_some().then_some((entity, number)));
+        self.changes.insert(number, triangles.map(|triangles| (entity, triangles)));
     }
 
     /// Starts no job on this frame, since more of the level is about to come.
@@ -66,67 +71,107 @@ impl Builder {
     }
 }
 
-impl Job {
-    /// The level, and those of the old navmeshes that could be brought up to date with it.
-    fn level(&self) -> Result<(Arc<Level>, Vec<NavMesh>), OutOfBounds> {
-        let Some(old) = self.old.as_ref().filter(|_| self.changed.len() <= MAX_EDITS) else {
-            let mut draft = Draft::named("NavLevel");
-            draft.brushes = self.parts.iter().flat_map(|(&number, part)| part.brushes(number)).collect();
-            return Ok((Arc::new(draft.finish()?), Vec::new()));
-        };
-        let mut level = old.level.clone();
-        let mut meshes = if *old.modifiers == self.modifiers { old.meshes.clone() } else { Vec::new() };
-        for &number in &self.changed {
-            let level = Arc::make_mut(&mut level);
-            let brushes = self.parts.get(&number).map(|part| part.brushes(number)).unwrap_or_default();
-            let region = level.remove(|info| info.line == number).union(level.add(brushes)?);
-            meshes = meshes.iter().map(|mesh| mesh.rebuilt(level, &region)).collect();
-        }
-        Ok((level, meshes))
+/// Adds a box to some that lie apart, and merges it with those that are near it.
+fn add_region(regions: &mut Vec<Bounds>, mut region: Bounds) {
+    let reach = DVec3::new(TOGETHER_M, TOGETHER_M, f64::MAX);
+    while let Some(index) = regions.iter().position(|other| other.touches(&region.padded(reach))) {
+        region = region.union(regions.swap_remove(index));
     }
+    regions.push(region);
+}
 
-    fn run(self) -> Result<Built, OutOfBounds> {
-        let (level, mut meshes) = self.level()?;
+impl Job {
+    fn run(self) -> Built {
+        let mut bounds = self.old.as_ref().map(|old| old.bounds.clone()).unwrap_or_default();
+        let (mut regions, mut brushes) = (Vec::new(), Vec::new());
+        self.changes.keys().filter_map(|number| bounds.remove(number)).for_each(|old| add_region(&mut regions, old));
+        let mut all = bounds.values().fold(Bounds::EMPTY, |all, part| all.union(*part));
+        for (&number, (entity, triangles)) in
+            self.changes.iter().filter_map(|(number, part)| Some((number, part.as_ref()?)))
+        {
+            let own = triangles.brushes(number);
+            let Some(region) = own.iter().map(|(brush, _)| brush.bounds).reduce(Bounds::union) else { continue };
+            if let Some(cause) = limits::exceeded_by(&all.union(region).padded(DVec3::splat(DRAUGHT_M))) {
+                log::error!("{entity} is left out of the navmesh: {cause}");
+                continue;
+            }
+            all = all.union(region);
+            bounds.insert(number, region);
+            add_region(&mut regions, region);
+            brushes.extend(own);
+        }
+
+        const CHECKED: &str = "every part is within the limits";
+        let (level, mut meshes) = match &self.old {
+            None => {
+                let mut draft = Draft::named("NavLevel");
+                draft.brushes = brushes;
+                (Arc::new(draft.finish().expect(CHECKED)), Vec::new())
+            }
+            Some(old) => {
+                let mut level = old.level.clone();
+                if !regions.is_empty() {
+                    let level = Arc::make_mut(&mut level);
+                    level.remove(|info| self.changes.contains_key(&info.line));
+                    level.add(brushes).expect(CHECKED);
+                }
+                let kept =
+                    old.meshes.iter().filter(|_| *old.modifiers == self.modifiers && regions.len() <= MAX_REGIONS);
+                let rebuilt =
+                    |mesh: &NavMesh| regions.iter().fold(mesh.clone(), |mesh, region| mesh.rebuilt(&level, region));
+                (level.clone(), kept.map(rebuilt).collect())
+            }
+        };
         for &agent in &self.profiles[meshes.len()..] {
             let links = self.modifiers.links.iter().map(|&(_, link)| link).collect();
             let settings = BuildSettings { agent, surfaces: self.modifiers.surfaces(), links };
             meshes.push(NavMesh::build_with(&level, settings, &|_| {}));
         }
-        Ok(Built { level, modifiers: Arc::new(self.modifiers), meshes })
+        Built { level, modifiers: Arc::new(self.modifiers), meshes, bounds }
+    }
+
+    /// It gets a thread of its own, since Bevy's async pool may have only the one that the searches need.
+    fn start(self) -> Arc<OnceLock<Built>> {
+        let result = Arc::new(OnceLock::new());
+        let slot = result.clone();
+        let work = move || _ = slot.set(self.run());
+        if cfg!(target_family = "wasm") {
+            work();
+        } else {
+            std::thread::spawn(work);
+        }
+        result
     }
 }
 
 /// Takes the result of a finished job, and starts another if anything has changed since that one began.
 pub fn build(
     agents: Query<(Entity, &NavAgent), Changed<NavAgent>>,
-    mut modifiers: ModifierEntities,
+    modifiers: ModifierEntities,
     mut builder: ResMut<Builder>,
     mut navigation: ResMut<Navigation>,
 ) {
     for (entity, agent) in &agents {
-        modifiers.note(agent);
-        if let Err(error) = navigation.prepare(agent.profile) {
+        if let Err(error) = navigation.prepare(agent) {
             log::error!("{entity} gets no navmesh: {error}");
         }
     }
-    if let Some(result) = builder.task.as_mut().and_then(check_ready) {
-        let result = result.inspect_err(|error| log::error!("The level gets no navmesh: {}", error.cause));
-        (builder.task, builder.built) = (None, result.ok());
-        navigation.install(builder.built.clone());
+    if let Some(built) = builder.result.as_ref().and_then(|result| result.get()).cloned() {
+        navigation.install(&built);
+        (builder.result, builder.built) = (None, Some(built));
     }
-    let asked = (modifiers.current(), navigation.profiles.clone());
-    let (is_postponed, is_due) =
-        (std::mem::take(&mut builder.is_postponed), !builder.changed.is_empty() || asked != builder.asked);
-    let has_level = !builder.parts.is_empty() || builder.built.is_some();
-    if is_due && has_level && !is_postponed && builder.task.is_none() {
+    let is_postponed = std::mem::take(&mut builder.is_postponed);
+    builder.postponed_frames = if is_postponed { builder.postponed_frames + 1 } else { 0 };
+    let asked = (modifiers.current(&navigation.cost_names), navigation.profiles.clone());
+    let is_due = !builder.changes.is_empty() || (builder.built.is_some() && asked != builder.asked);
+    if is_due && builder.result.is_none() && !(1..=MAX_POSTPONED_FRAMES).contains(&builder.postponed_frames) {
         builder.asked = asked.clone();
         let (modifiers, profiles) = asked;
         if modifiers.surfaces.len() > MAX_SURFACES {
             log::error!("Only the first {MAX_SURFACES} volumes and materials with a cost are told apart");
         }
-        let (parts, old) = (builder.parts.clone(), builder.built.clone());
-        let job = Job { parts, changed: std::mem::take(&mut builder.changed), modifiers, profiles, old };
-        builder.task = Some(AsyncComputeTaskPool::get().spawn(async move { job.run() }));
+        let (changes, old) = (std::mem::take(&mut builder.changes), builder.built.clone());
+        builder.result = Some(Job { changes, modifiers, profiles, old }.start());
     }
-    navigation.is_current = builder.built.is_some() && builder.task.is_none() && !is_postponed;
+    navigation.is_current = builder.built.is_some() && builder.result.is_none() && !is_postponed;
 }

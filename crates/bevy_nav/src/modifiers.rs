@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use defilade_nav::collision::{Brush, Mask};
 use defilade_nav::mesh::{OffMeshLink, Surface};
 
-use crate::{NavAgent, NavTriangles, to_nav};
+use crate::{NavTriangles, to_nav};
 
 /// A way that the builder would not find, such as a zip line, from the entity's position to another point.
 ///
@@ -29,7 +29,7 @@ impl NavLink {
     }
 }
 
-/// Names the ground within a box about the entity, for [`NavAgent::costs`]. It goes before a material's name.
+/// Names the ground within a box about the entity, for [`NavAgent::costs`](crate::NavAgent::costs). It goes before a material's name.
 #[derive(Component, Debug, Clone, PartialEq)]
 #[require(Transform)]
 pub struct NavVolume {
@@ -60,20 +60,11 @@ impl Modifiers {
 pub struct ModifierEntities<'w, 's> {
     links: Query<'w, 's, (Entity, &'static NavLink, &'static GlobalTransform)>,
     volumes: Query<'w, 's, (Entity, &'static NavVolume, &'static GlobalTransform)>,
-    /// Names are never forgotten, so that agents who come and go cause no rebuild.
-    names: Local<'s, Vec<String>>,
 }
 
 impl ModifierEntities<'_, '_> {
-    pub fn note(&mut self, agent: &NavAgent) {
-        for name in agent.costs.iter().map(|(name, _)| name.to_lowercase()) {
-            if !self.names.contains(&name) {
-                self.names.push(name);
-            }
-        }
-    }
-
-    pub fn current(&self) -> Modifiers {
+    /// `names` are those that have a cost.
+    pub fn current(&self, names: &[String]) -> Modifiers {
         let link = |(entity, link, transform): (Entity, &NavLink, &GlobalTransform)| {
             let ends = [Vec3::ZERO, link.end].map(|end| to_nav(transform.transform_point(end)));
             let (is_two_way, extra_cost_m) = (link.is_two_way, link.extra_cost_m.into());
@@ -83,10 +74,10 @@ impl ModifierEntities<'_, '_> {
             let corners = NavTriangles::cuboid(volume.size).vertices.into_iter();
             (volume.name.to_lowercase(), corners.map(|corner| to_nav(transform.transform_point(corner))).collect())
         };
-        let volumes = self.volumes.iter().sort::<Entity>().map(volume).filter(|(name, _)| self.names.contains(name));
+        let volumes = self.volumes.iter().sort::<Entity>().map(volume).filter(|(name, _)| names.contains(name));
         Modifiers {
             links: self.links.iter().sort::<Entity>().map(link).collect(),
-            surfaces: volumes.chain(self.names.iter().map(|name| (name.clone(), Vec::new()))).collect(),
+            surfaces: volumes.chain(names.iter().map(|name| (name.clone(), Vec::new()))).collect(),
         }
     }
 }

@@ -28,6 +28,8 @@ pub struct Layer {
 #[derive(Resource, Default)]
 pub struct Navigation {
     pub(crate) profiles: Vec<AgentProfile>,
+    /// Names are never forgotten, so that agents who come and go cause no rebuild.
+    pub(crate) cost_names: Vec<String>,
     /// In the order of `profiles`, as far as they are built.
     pub(crate) layers: Vec<Layer>,
     pub(crate) obstacles: Arc<BTreeMap<Entity, Solid>>,
@@ -59,12 +61,23 @@ impl Layer {
 }
 
 impl Navigation {
-    /// Has a navmesh built for a profile that no agent has yet.
-    pub fn prepare(&mut self, profile: AgentProfile) -> Result<(), BadAgent> {
-        if !self.profiles.contains(&profile.checked()?) {
-            self.profiles.push(profile);
-            self.is_current = false;
+    /// Has a navmesh built for an agent's profile and the names of its costs. Spawning an agent does this too.
+    pub fn prepare(&mut self, agent: &NavAgent) -> Result<(), BadAgent> {
+        const MANY_PROFILES: usize = 9;
+        if !self.profiles.contains(&agent.profile.checked()?) {
+            self.profiles.push(agent.profile);
+            if self.profiles.len() == MANY_PROFILES {
+                log::warn!(
+                    "Each distinct agent profile keeps a navmesh, and there are {MANY_PROFILES}; round agents' sizes to a few"
+                );
+            }
         }
+        for name in agent.costs.iter().map(|(name, _)| name.to_lowercase()) {
+            if !self.cost_names.contains(&name) {
+                self.cost_names.push(name);
+            }
+        }
+        self.is_current &= self.layer_of(agent).is_some();
         Ok(())
     }
 
@@ -95,7 +108,9 @@ impl Navigation {
     }
 
     pub(crate) fn layer_of(&self, agent: &NavAgent) -> Option<usize> {
-        self.layers.iter().position(|layer| *layer.nav.agent() == agent.profile)
+        let is_built = |name: String| self.modifiers.surfaces.iter().any(|(known, _)| *known == name);
+        let has_costs_built = agent.costs.iter().map(|(name, _)| name.to_lowercase()).all(is_built);
+        self.layers.iter().position(|layer| has_costs_built && *layer.nav.agent() == agent.profile)
     }
 
     pub(crate) fn filter(&self, agent: &NavAgent) -> QueryFilter {
@@ -105,12 +120,11 @@ impl Navigation {
         QueryFilter { costs, avoided: agent.avoided.clone() }
     }
 
-    pub(crate) fn install(&mut self, built: Option<Built>) {
+    pub(crate) fn install(&mut self, built: &Built) {
         self.revision += 1;
-        (self.built_revision, self.level, self.layers) = (self.revision, None, Vec::new());
-        let Some(Built { level, modifiers, meshes }) = built else { return };
-        (self.level, self.modifiers) = (Some(level), modifiers);
-        for nav in meshes {
+        (self.built_revision, self.layers) = (self.revision, Vec::new());
+        (self.level, self.modifiers) = (Some(built.level.clone()), built.modifiers.clone());
+        for nav in built.meshes.iter().cloned() {
             let mut layer = Layer { nav, holes: BTreeMap::new() };
             self.obstacles.iter().for_each(|(&entity, solid)| layer.set_hole(entity, Some(solid), self.revision));
             self.layers.push(layer);

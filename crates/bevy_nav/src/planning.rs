@@ -49,9 +49,11 @@ impl Request {
             return (Route::starting_at(start), true);
         }
         // A goal beside a wall is further from the navmesh of a wide agent than a point snaps.
-        let beside = || nav.nearest(self.goal, 0.1 + nav.agent().radius_m * std::f64::consts::SQRT_2);
-        let goal = nav.drop_to_floor(&sight.level, self.goal + DVec3::Z * 0.1).or_else(beside);
-        match goal.and_then(|goal| nav.free_place(goal)).and_then(route_to) {
+        let reach_m = 0.1 + nav.agent().radius_m * std::f64::consts::SQRT_2;
+        let goal =
+            nav.drop_to_floor(&sight.level, self.goal + DVec3::Z * 0.1).or_else(|| nav.nearest(self.goal, reach_m));
+        let is_near = |goal: &Place| (goal.feet - self.goal).truncate().length() <= reach_m;
+        match goal.and_then(|goal| nav.free_place(goal)).filter(is_near).and_then(route_to) {
             Some(route) => (route, false),
             None => (
                 route_to(nav.nearest_reachable(start, self.goal, &self.filter))
@@ -92,6 +94,10 @@ pub struct NavRoute {
     pub(crate) progress: Progress,
     /// With whether its result is to be taken only if it is shorter.
     task: Option<(Task<Plan>, bool)>,
+    /// Where its target is now.
+    pub(crate) goal: Option<DVec3>,
+    /// The goal at which it has last said that it arrived.
+    pub(crate) announced: Option<DVec3>,
 }
 
 impl NavRoute {
@@ -108,11 +114,6 @@ impl NavRoute {
     /// Whether a search for a new route is under way. The agent follows the old one meanwhile.
     pub fn is_searching(&self) -> bool {
         self.task.is_some()
-    }
-
-    /// Whether a route is being searched for that will replace this one.
-    pub(crate) fn is_outdated(&self) -> bool {
-        self.task.as_ref().is_some_and(|(_, is_optional)| !is_optional)
     }
 
     fn take_result(&mut self, feet: DVec3) {
@@ -135,6 +136,11 @@ impl NavRoute {
     }
 }
 
+/// Whether a goal has moved enough to matter to an agent at `feet`.
+pub fn has_moved(old: DVec3, new: DVec3, feet: DVec3) -> bool {
+    old.distance(new) > MOVED_M.max(MOVED_SHARE * feet.distance(new)) || old.is_finite() != new.is_finite()
+}
+
 impl Plan {
     /// `None` if it still serves. Otherwise, whether it would do to keep it after all.
     fn need(&self, request: &Request, layer: usize, feet: DVec3, navigation: &Navigation, now_s: f64) -> Option<bool> {
@@ -142,8 +148,7 @@ impl Plan {
         let is_outdated = self.is_broken
             || self.layer != layer
             || self.revision < navigation.built_revision
-            || old.goal.distance(request.goal) > MOVED_M.max(MOVED_SHARE * feet.distance(request.goal))
-            || (old.goal.is_finite() != request.goal.is_finite())
+            || has_moved(old.goal, request.goal, feet)
             || (old.filter != request.filter || old.detour_per_m != request.detour_per_m)
             || (age_s > WATCHED_KEPT_S && !old.has_views_of(request));
         (is_outdated || (age_s > KEPT_S && self.revision < navigation.revision)).then_some(!is_outdated)
@@ -162,16 +167,17 @@ pub fn plan(
     let now_s = time.elapsed_secs_f64();
     let position = |entity| transforms.get(entity).ok().filter(|it| !it.is_added()).map(|it| to_nav(it.translation()));
     for (entity, agent, target, keep_hidden, mut route) in &mut agents {
-        // It could not be stopped in mid-air, and a route from there would start nowhere.
-        if route.progress.is_on_link() {
-            route.task = None;
-            continue;
-        }
         let goal = match *target {
             NavTarget::None => None,
             NavTarget::Point(point) => Some(to_nav(point)),
             NavTarget::Entity(other) => position(other),
         };
+        (route.goal, route.announced) = (goal, goal.and(route.announced));
+        // It could not be stopped in mid-air, and a route from there would start nowhere.
+        if route.progress.is_on_link() {
+            route.task = None;
+            continue;
+        }
         let (Some(goal), Some(origin), Some(index)) = (goal, position(entity), navigation.layer_of(agent)) else {
             (route.plan, route.task) = (None, None);
             route.progress.restart();
@@ -179,13 +185,14 @@ pub fn plan(
         };
         let (layer, feet) = (&navigation.layers[index], origin - DVec3::Z * f64::from(agent.origin_height_m));
         route.take_result(feet);
-        let NavRoute { plan, progress, task } = &mut *route;
+        let NavRoute { plan, progress, task, .. } = &mut *route;
         if let Some(plan) = plan {
             let fresh = layer.holes.values().filter(|(since, _)| *since > plan.checked_revision).map(|(_, hole)| hole);
             plan.is_broken |= is_crossed(fresh, plan.route.lines(progress.passed()));
             plan.checked_revision = navigation.revision;
         }
-        if task.is_some() {
+        let is_met = |plan: &Plan| !plan.is_partial && !plan.is_broken && !has_moved(plan.request.goal, goal, feet);
+        if task.is_some() || (progress.has_ended() && plan.as_ref().is_some_and(is_met)) {
             continue;
         }
         let others = keep_hidden.into_iter().flat_map(|_| watchers.iter().filter(|(other, ..)| *other != entity));

@@ -10,10 +10,10 @@ use defilade_nav::crowd::{
 };
 use defilade_nav::mesh::{Action, NavMesh, Place};
 
-use crate::planning::Plan;
+use crate::planning::{Plan, has_moved};
 use crate::{
-    Arrived, DesiredVelocity, LinkFinished, LinkReached, NavAgent, NavRoute, NavStatus, NavTarget, NavWalker,
-    Navigation, from_nav, to_nav,
+    Arrived, DesiredVelocity, LinkFinished, LinkReached, NavAgent, NavRoute, NavStatus, NavWalker, Navigation,
+    from_nav, to_nav,
 };
 
 const ARRIVED_M: f64 = 0.15;
@@ -56,6 +56,10 @@ impl Progress {
 
     pub fn passed(&self) -> usize {
         if let Stage::Walking(follower, _) = &self.stage { follower.passed() } else { self.first }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        matches!(self.stage, Stage::Ended(_))
     }
 
     pub fn is_on_link(&self) -> bool {
@@ -107,7 +111,6 @@ pub struct Crowd {
 pub struct Steered {
     entity: Entity,
     agent: &'static NavAgent,
-    target: &'static NavTarget,
     global: Ref<'static, GlobalTransform>,
     transform: &'static mut Transform,
     parent: Option<&'static ChildOf>,
@@ -232,23 +235,28 @@ impl Step<'_, '_, '_> {
         None
     }
 
-    fn steer(&mut self, route: &mut NavRoute, target: NavTarget) -> (NavStatus, DVec3) {
-        let is_outdated = route.is_outdated();
-        let NavRoute { plan, progress, .. } = route;
-        let has_ended = plan.is_none() || matches!(progress.stage, Stage::Ended(_));
-        if has_ended || progress.headway.0.distance(self.feet) > 1.0 {
+    fn steer(&mut self, route: &mut NavRoute) -> (NavStatus, DVec3) {
+        let NavRoute { plan, progress, goal, announced, .. } = route;
+        if plan.is_none() || progress.has_ended() || progress.headway.0.distance(self.feet) > 1.0 {
             progress.headway = (self.feet, self.tick);
         }
-        match plan {
-            None if target == NavTarget::None => self.stand(NavStatus::Idle),
-            // The end of an old route is no arrival at a new target.
-            Some(plan) if !(is_outdated && has_ended) => loop {
-                if let Some(result) = self.follow(plan, progress) {
-                    break result;
-                }
-            },
-            _ => self.stand(NavStatus::Waiting),
+        let Some(plan) = plan else {
+            return self.stand(if goal.is_some() { NavStatus::Waiting } else { NavStatus::Idle });
+        };
+        let (status, velocity_mps) = loop {
+            if let Some(result) = self.follow(plan, progress) {
+                break result;
+            }
+        };
+        let is_target = |point: DVec3| goal.is_some_and(|goal| !has_moved(point, goal, self.feet));
+        *announced = announced.filter(|&point| is_target(point));
+        // The end of an old route is no arrival at a new target.
+        if progress.has_ended() && !is_target(plan.request.goal) {
+            return (NavStatus::Waiting, velocity_mps);
+        } else if status == NavStatus::Arrived && announced.replace(plan.request.goal).is_none() {
+            self.commands.trigger(Arrived { entity: self.entity });
         }
+        (status, velocity_mps)
     }
 }
 
@@ -290,7 +298,7 @@ pub fn steer(
 
     for (id, mut it) in (0..).zip(&mut agents) {
         let (Some(index), Some(&Body { feet, .. })) = (navigation.layer_of(it.agent), grid.agent(id)) else {
-            it.status.set_if_neq(if *it.target == NavTarget::None { NavStatus::Idle } else { NavStatus::Waiting });
+            it.status.set_if_neq(if it.route.goal.is_none() { NavStatus::Idle } else { NavStatus::Waiting });
             it.velocity.set_if_neq(DesiredVelocity::default());
             continue;
         };
@@ -299,7 +307,7 @@ pub fn steer(
         std::mem::swap(&mut traffic.signals, &mut signals[index]);
         let (entity, navigation, commands) = (it.entity, &*navigation, &mut commands);
         let mut step = Step { entity, feet, speed_mps, frame_s, tick, navigation, neighbourhood, traffic, commands };
-        let (status, mut velocity_mps) = step.steer(&mut it.route, *it.target);
+        let (status, mut velocity_mps) = step.steer(&mut it.route);
 
         let mut next = feet + velocity_mps * frame_s;
         if let Some(neighbourhood) = step.neighbourhood.as_ref().filter(|_| !matches!(status, NavStatus::OnLink(_))) {
@@ -319,8 +327,6 @@ pub fn steer(
             it.transform.translation = parent.map_or(origin, |it| it.affine().inverse().transform_point3(origin));
         }
         it.velocity.set_if_neq(DesiredVelocity(from_nav(velocity_mps)));
-        if it.status.set_if_neq(status) && status == NavStatus::Arrived {
-            commands.trigger(Arrived { entity });
-        }
+        it.status.set_if_neq(status);
     }
 }

@@ -114,7 +114,7 @@ impl MapSource {
 
     /// Says which axis of a mesh points upwards. Any other map refuses it.
     pub fn with_up(self, up: Up) -> Result<Self> {
-        let bake = self.bake.filter(|_| mesh::up_of(&self.bytes) == Some(up));
+        let bake = self.bake.filter(|_| mesh::has_up(&self.bytes, up));
         Ok(Self { bytes: mesh::with_up(&self.name, &self.bytes, up)?.into(), bake, ..self })
     }
 

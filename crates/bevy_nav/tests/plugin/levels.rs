@@ -50,6 +50,31 @@ fn an_agent_walks_on_while_the_ground_streams_in_ahead_and_out_behind() {
 }
 
 #[test]
+fn an_entity_beyond_the_limits_is_left_out_and_a_world_may_move_on_past_them() {
+    let mut game = Game::empty();
+    let floor = game.block([-20.0, -1.0, -20.0], [20.0, 0.0, 20.0]);
+    assert_eq!(way_across_m(&mut game), 16.0);
+    let stray = game.block([0.0, -9000.0, 0.0], [1.0, -8999.0, 1.0]);
+    assert_eq!(way_across_m(&mut game), 16.0);
+    game.0.world_mut().despawn(stray);
+    game.insert(floor, Transform::from_xyz(6000.0, -0.5, 0.0));
+    assert_eq!(game.queries().path(ground(5992.0, 0.0), ground(6008.0, 0.0)).unwrap().length_m, 16.0);
+}
+
+#[test]
+fn builds_go_on_while_geometry_is_spawned_on_every_frame() {
+    let mut game = Game::yard();
+    game.0.world_mut().resource_mut::<Navigation>().prepare(&NavAgent::default()).unwrap();
+    let is_built = |_| {
+        game.spawn((NavLevel, NavTriangles::default()));
+        game.0.update();
+        std::thread::sleep(Duration::from_millis(5));
+        game.navigation().for_agent(&NavAgent::default()).is_some()
+    };
+    assert!((0..5000).any(is_built));
+}
+
+#[test]
 fn points_are_found_only_on_the_near_side_of_a_whole_wall() {
     let mut game = Game::walled(&[]);
     let (queries, here) = (game.queries(), ground(-8.0, 3.0));

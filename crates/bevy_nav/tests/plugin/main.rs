@@ -111,7 +111,7 @@ impl Game {
 
     /// The queries for the default agent, once all is built.
     fn queries(&mut self) -> NavQueries<'_> {
-        self.0.world_mut().resource_mut::<Navigation>().prepare(NavAgent::default().profile).unwrap();
+        self.0.world_mut().resource_mut::<Navigation>().prepare(&NavAgent::default()).unwrap();
         (0..3).for_each(|_| self.frame());
         self.navigation().for_agent(&NavAgent::default()).unwrap()
     }

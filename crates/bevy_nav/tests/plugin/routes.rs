@@ -69,6 +69,53 @@ fn an_agent_reports_each_link_in_order_and_then_its_arrival() {
 }
 
 #[test]
+fn an_arrival_is_told_once_and_only_at_the_present_target() {
+    let mut game = Game::yard();
+    game.block([0.0, 0.0, -3.0], [5.0, 1.2, 3.0]);
+    let agent = game.walker(
+        NavAgent { profile: AgentProfile::HUMAN, ..default() },
+        ground(-4.0, 0.0),
+        Vec3::new(0.05, 1.2, 0.0),
+    );
+    game.0.init_resource::<Log>();
+    game.0.add_observer(|_: On<LinkReached>, mut target: Single<&mut NavTarget>| {
+        **target = NavTarget::Point(ground(-9.0, 0.0))
+    });
+    game.0.add_observer(|_: On<Arrived>, at: Single<&Transform, With<NavAgent>>, mut log: ResMut<Log>| {
+        log.0.push(format!("{:.0}", at.translation.x));
+    });
+    game.trail(agent);
+    game.block([10.0, 0.0, 10.0], [11.0, 1.0, 11.0]);
+    for _ in 0..200 {
+        game.frame();
+        assert_eq!(game.status(agent), NavStatus::Arrived);
+    }
+    assert_eq!(game.0.world().resource::<Log>().0, ["-9"]);
+}
+
+#[test]
+fn a_target_under_an_obstacle_is_not_arrived_at() {
+    let mut game = Game::yard();
+    game.spawn(NavObstacle::cuboid(Vec3::splat(4.0)));
+    let agent = game.walker(NavAgent::default(), ground(-9.0, 0.0), ground(-0.5, 0.0));
+    game.trail(agent);
+    assert!(game.status(agent) == NavStatus::Blocked && (game.at(agent).x + 2.4).abs() < 0.2);
+}
+
+#[test]
+fn a_query_has_no_answer_until_its_costs_are_built() {
+    let mut game = Game::yard();
+    game.spawn(NavVolume { name: "fire".into(), size: Vec3::splat(6.0) });
+    game.queries();
+    let wary = NavAgent { costs: vec![("Fire".into(), f32::INFINITY)], ..default() };
+    assert!(game.navigation().for_agent(&wary).is_none());
+    game.0.world_mut().resource_mut::<Navigation>().prepare(&wary).unwrap();
+    game.frame();
+    let path = game.navigation().for_agent(&wary).unwrap().path(ground(-7.0, 0.0), ground(7.0, 0.0)).unwrap();
+    assert!((path.length_m - 16.0).abs() < 0.1, "{}", path.length_m);
+}
+
+#[test]
 fn an_agent_crouches_only_under_the_low_part_of_its_way() {
     let mut game = Game::walled(&[(0.0, 2.0)]);
     game.block([-1.0, 1.3, -1.0], [1.0, 3.0, 1.0]);
@@ -122,7 +169,7 @@ fn nonsense_leaves_an_agent_standing() {
         (game.walker(NavAgent::new(f32::NAN, 1.0), ground(5.0, 0.0), Vec3::ZERO), NavStatus::Waiting),
         (game.walker(NavAgent::default(), ground(500.0, 0.0), Vec3::ZERO), NavStatus::OffNavMesh),
         (game.walker(NavAgent::default(), Vec3::INFINITY, Vec3::ZERO), NavStatus::Waiting),
-        (game.spawn((NavWalker, NavTarget::Entity(gone))), NavStatus::Waiting),
+        (game.spawn((NavWalker, NavTarget::Entity(gone))), NavStatus::Idle),
     ];
     (0..10).for_each(|_| game.frame());
     for (agent, status) in agents {

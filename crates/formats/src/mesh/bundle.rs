@@ -30,6 +30,11 @@ pub(super) fn is_bundle(bytes: &[u8]) -> bool {
 }
 
 impl<'a> Bundle<'a> {
+    pub fn up(&self) -> Up {
+        let is_own_export = self.main.starts_with(crate::obj::Z_UP_COMMENT.as_bytes());
+        self.up.unwrap_or(if is_own_export { Up::Z } else { Up::Y })
+    }
+
     /// A plain mesh file is a bundle with no companions.
     pub fn of(name: &str, bytes: &'a [u8]) -> Result<Self> {
         match (bytes.strip_prefix(SIGNATURE), format_of(name, bytes)) {
@@ -84,4 +89,9 @@ pub fn with_up(name: &str, bytes: &[u8], up: Up) -> Result<Vec<u8>> {
 /// The axis that [`with_up`] has given, if any.
 pub fn up_of(bytes: &[u8]) -> Option<Up> {
     Bundle::of("", bytes).ok()?.up
+}
+
+/// Whether a bundle is read with this axis upwards, be that given or the default.
+pub fn has_up(bytes: &[u8], up: Up) -> bool {
+    Bundle::of("", bytes).is_ok_and(|bundle| bundle.up() == up)
 }

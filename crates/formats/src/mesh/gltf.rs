@@ -14,7 +14,7 @@ use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index, Material, Node, Root, buffer};
 
 use super::bundle::Bundle;
-use super::{Contents, Look, Marker, class_named};
+use super::{Contents, Look, Marker, Model, class_named};
 use crate::error::{Error, Result, excerpt};
 use crate::files;
 
@@ -36,19 +36,29 @@ fn parse<'a>(name: &str, bytes: &'a [u8]) -> Result<(Root, Option<Cow<'a, [u8]>>
     } else {
         (bytes.into(), None)
     };
-    let document: serde_json::Value = serde_json::from_str(&files::decode(&json))
+    let mut document: serde_json::Value = serde_json::from_str(&files::decode(&json))
         .map_err(|error| Error::at_line(name, error.line(), format!("this is not glTF: {error}")))?;
     if document["asset"]["version"].as_str().is_some_and(|version| !version.starts_with('2')) {
         return Err(Error::new(name, "only glTF 2.0 is supported").with_remedy("export it again"));
     }
-    let required = document["extensionsRequired"].as_array().into_iter().flatten().filter_map(|it| it.as_str());
+    let listed = |key: &str| document[key].as_array().into_iter().flatten().filter_map(|it| it.as_str());
+    // A file need not require this one, but without it the level would lack its instances.
+    let required =
+        listed("extensionsRequired").chain(listed("extensionsUsed").filter(|it| *it == "EXT_mesh_gpu_instancing"));
     if let Some(other) = required.into_iter().find(|it| !HARMLESS_EXTENSIONS.iter().any(|known| it.starts_with(known)))
     {
         return Err(Error::new(name, format!("the glTF extension `{}` is not supported", excerpt(other)))
             .with_remedy("export the level without it, and with no mesh compression"));
     }
-    let root = Root::from_str(&document.to_string())
-        .map_err(|error| Error::new(name, format!("this is not glTF: {error}")))?;
+    let scenes = document.get_mut("scenes").and_then(|it| it.as_array_mut()).into_iter().flatten();
+    scenes
+        .filter_map(|it| it.as_object_mut())
+        .for_each(|scene| _ = scene.entry("nodes").or_insert(serde_json::json!([])));
+    let root = Root::from_str(&document.to_string()).map_err(|error| {
+        // The position is in our own copy of the text, and would mislead.
+        let cause = error.to_string();
+        Error::new(name, format!("this is not glTF: {}", cause.split(" at line ").next().unwrap_or_default()))
+    })?;
     Ok((root, bin))
 }
 
@@ -172,20 +182,32 @@ impl Document<'_> {
         Ok(())
     }
 
-    fn add_node(&self, node: &Node, placed: DMat4, contents: &mut Contents) -> Result<()> {
+    /// `is_marker_shape` says that its parent is a marker, which it may be there to show. Returns whether it is a marker.
+    fn add_node(&self, node: &Node, placed: DMat4, is_marker_shape: bool, contents: &mut Contents) -> Result<bool> {
         let name = node.name.clone().unwrap_or_default();
-        if class_named(&name).is_some() || (node.mesh.is_none() && !name.is_empty()) {
+        let (is_named, model) = (class_named(&name).is_some(), &contents.model);
+        let (first_vertex, first_triangle) = (model.mesh.vertices.len(), model.mesh.triangles.len());
+        if let Some(index) = node.mesh {
+            let mesh = self.root.get(index).ok_or_else(|| self.damaged("mesh", index.value()))?;
+            mesh.primitives.iter().try_for_each(|primitive| self.add_primitive(primitive, placed, contents))?;
+        }
+        let is_small = contents.may_mark(&Bounds::around(contents.model.mesh.vertices[first_vertex..].iter().copied()));
+        if is_small && (is_named || is_marker_shape) {
+            let Model { mesh, uvs, colours, .. } = &mut contents.model;
+            mesh.vertices.truncate(first_vertex);
+            colours.truncate(first_vertex);
+            mesh.triangles.truncate(first_triangle);
+            uvs.truncate(first_triangle);
+        }
+        if (is_named && is_small) || (node.mesh.is_none() && !name.is_empty()) {
             let extras =
                 node.extras.as_ref().and_then(|raw| serde_json::from_str::<serde_json::Map<_, _>>(raw.get()).ok());
             let text = |value: serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             let keys = extras.into_iter().flatten().map(|(key, value)| (key.to_lowercase(), text(value))).collect();
             let bounds = Bounds::around([placed.transform_point3(DVec3::ZERO)]);
             contents.markers.push(Marker { name, bounds, facing: placed.transform_vector3(DVec3::X), keys });
-        } else if let Some(index) = node.mesh {
-            let mesh = self.root.get(index).ok_or_else(|| self.damaged("mesh", index.value()))?;
-            mesh.primitives.iter().try_for_each(|primitive| self.add_primitive(primitive, placed, contents))?;
         }
-        Ok(())
+        Ok(is_named && is_small)
     }
 }
 
@@ -200,7 +222,7 @@ fn transform_of(node: &Node) -> DMat4 {
 }
 
 /// Reads the default scene, or else the first.
-pub fn read(name: &str, bundle: &Bundle) -> Result<Contents> {
+pub fn read(name: &str, bundle: &Bundle, mut contents: Contents) -> Result<Contents> {
     let (root, bin) = parse(name, &bundle.main)?;
     let buffer = |buffer: &buffer::Buffer| match &buffer.uri {
         Some(uri) => content(uri, bundle).ok_or_else(|| {
@@ -210,8 +232,6 @@ pub fn read(name: &str, bundle: &Bundle) -> Result<Contents> {
         None => Ok(Cow::Borrowed(bin.as_deref().unwrap_or_default())),
     };
     let document = Document { name, root: &root, buffers: root.buffers.iter().map(buffer).collect::<Result<_>>()? };
-    let mut contents = Contents::default();
-    contents.add_material("mesh", Look::default(), false);
     for material in &root.materials {
         contents.add_material(
             material.name.as_deref().unwrap_or("mesh"),
@@ -221,16 +241,17 @@ pub fn read(name: &str, bundle: &Bundle) -> Result<Contents> {
     }
     let scene = root.scenes.get(root.scene.map_or(0, |index| index.value()));
     let mut pending: Vec<_> =
-        scene.iter().flat_map(|it| &it.nodes).rev().map(|&node| (node, DMat4::IDENTITY)).collect();
+        scene.iter().flat_map(|it| &it.nodes).rev().map(|&node| (node, DMat4::IDENTITY, false)).collect();
     let mut is_placed = vec![false; root.nodes.len()];
-    while let Some((index, parent)) = pending.pop() {
+    while let Some((index, parent, is_marker_shape)) = pending.pop() {
         let node = root.get(index).ok_or_else(|| document.damaged("node", index.value()))?;
         if std::mem::replace(&mut is_placed[index.value()], true) {
             return Err(Error::new(name, format!("node {index} has two parents, or is its own ancestor")));
         }
         let placed = parent * transform_of(node);
-        document.add_node(node, placed, &mut contents)?;
-        pending.extend(node.children.iter().flatten().rev().map(|&child| (child, placed)));
+        let is_marker = document.add_node(node, placed, is_marker_shape, &mut contents)?;
+        let has_shape = is_marker && node.children.as_ref().is_some_and(|children| children.len() == 1);
+        pending.extend(node.children.iter().flatten().rev().map(|&child| (child, placed, has_shape)));
     }
     Ok(contents)
 }

@@ -6,7 +6,7 @@ mod wavefront;
 
 use std::path::Path;
 
-pub use bundle::{bundle, up_of, with_up};
+pub use bundle::{bundle, has_up, up_of, with_up};
 use defilade_nav::collision::Bounds;
 use defilade_nav::level::{Draft, Level, MapEntity, MeshMaterial, TriangleMesh, limits};
 use glam::{DVec3, Vec2, Vec4};
@@ -87,11 +87,23 @@ pub fn refuse_other_formats(name: &str) -> Result<()> {
 
 /// The entity class that a node's name asks for. A suffix such as Blender's `.001` does not count.
 fn class_named(name: &str) -> Option<String> {
-    const PREFIXES: [&str; 8] =
-        ["info_", "team_", "objective_", "item_", "path_patrol", "prop_crate", "prop_barrel", "env_fire"];
+    const PREFIXES: [&str; 12] = [
+        "env_fire",
+        "info_player_",
+        "info_tactical",
+        "info_target",
+        "item_supply",
+        "objective_hold",
+        "objective_item",
+        "objective_reach",
+        "path_patrol",
+        "prop_barrel",
+        "prop_crate",
+        "team_spawn",
+    ];
     let lower = name.to_lowercase();
-    let stem = lower.trim_end_matches(|it: char| it.is_ascii_digit() || "._- ".contains(it));
-    match stem.split(['_', '-', '.', ' ']).next() {
+    let stem = lower.split('.').next()?.trim_end_matches(|it: char| it.is_ascii_digit() || "_- ".contains(it));
+    match stem.split(['_', '-', ' ']).next() {
         Some("spawn") => Some("info_player_start".to_owned()),
         Some("point") => Some("info_notnull".to_owned()),
         _ => PREFIXES.iter().any(|prefix| stem.starts_with(prefix)).then(|| stem.to_owned()),
@@ -108,13 +120,25 @@ struct Marker {
 }
 
 /// What a reader has found so far, in the file's own axes and units.
-#[derive(Default)]
 struct Contents {
     model: Model,
     markers: Vec<Marker>,
+    units_per_metre: f64,
 }
 
 impl Contents {
+    fn new(units_per_metre: f64) -> Self {
+        let mut contents = Self { model: Model::default(), markers: Vec::new(), units_per_metre };
+        contents.add_material("mesh", Look::default(), false);
+        contents
+    }
+
+    /// Whether geometry is small enough to be only a marker's shape. `Spawn_Room_Wall` is a wall, whatever its name.
+    fn may_mark(&self, bounds: &Bounds) -> bool {
+        const MAX_SIZE_M: f64 = 2.5;
+        bounds.size().max_element() <= MAX_SIZE_M * self.units_per_metre
+    }
+
     fn add_material(&mut self, name: &str, look: Look, is_two_sided: bool) {
         self.model.mesh.materials.push(MeshMaterial { is_two_sided, ..MeshMaterial::named(name) });
         self.model.looks.push(look);
@@ -131,8 +155,8 @@ impl Contents {
         Ok(())
     }
 
-    fn into_model(self, up: Up, units_per_metre: f64) -> Model {
-        let Self { mut model, markers } = self;
+    fn into_model(self, up: Up) -> Model {
+        let Self { mut model, markers, units_per_metre } = self;
         let turned = |point: DVec3| if up == Up::Y { DVec3::new(point.x, -point.z, point.y) } else { point };
         model.mesh.vertices.iter_mut().for_each(|vertex| *vertex = turned(*vertex) / units_per_metre);
         let entity = |(line, marker): (usize, Marker)| {
@@ -160,12 +184,10 @@ impl Model {
         let units_per_metre = check_range("units_per_metre", units_per_metre.unwrap_or(1.0), limits::UNITS_PER_METRE)?;
         let bundle = bundle::Bundle::of(name, bytes)?;
         let contents = match bundle.format {
-            Format::Obj => wavefront::read(name, &bundle)?,
-            Format::Gltf => gltf::read(name, &bundle)?,
+            Format::Obj => wavefront::read(name, &bundle, Contents::new(units_per_metre))?,
+            Format::Gltf => gltf::read(name, &bundle, Contents::new(units_per_metre))?,
         };
-        let is_own_export = bundle.main.starts_with(crate::obj::Z_UP_COMMENT.as_bytes());
-        let model =
-            contents.into_model(bundle.up.unwrap_or(if is_own_export { Up::Z } else { Up::Y }), units_per_metre);
+        let model = contents.into_model(bundle.up());
         let used = || model.mesh.triangles.iter().flat_map(|it| it.0).map(|index| model.mesh.vertices[index as usize]);
         let (all, remedy) = (Bounds::around(used()), "give the mesh's units per metre");
         if model.mesh.triangles.is_empty() {

@@ -68,14 +68,38 @@ fn triangulated(corners: &[DVec3]) -> Vec<[usize; 3]> {
     indices.as_chunks().0.iter().map(|triangle| turned(triangle.map(|index| index as usize))).collect()
 }
 
+fn vertices_of(object: &tobj::Model) -> impl Iterator<Item = DVec3> {
+    object.mesh.positions.as_chunks().0.iter().copied().map(DVec3::from_array)
+}
+
+/// The text without what exporters write and `tobj` refuses. Every statement keeps its line number.
+fn tidied(text: &str) -> String {
+    let (mut tidy, mut statement, mut line_count) = (String::with_capacity(text.len()), String::new(), 0);
+    for line in text.lines().map(str::trim) {
+        line_count += 1;
+        statement.push_str(line.trim_end_matches('\\'));
+        if line.ends_with('\\') && !statement.starts_with('#') {
+            statement.push(' ');
+            continue;
+        }
+        let numbers = statement.split('#').next().unwrap_or_default();
+        match statement.split_whitespace().next() {
+            // Normals are not used, but faces refer to them.
+            Some("vn") => tidy.push_str("vn 0 0 1"),
+            Some("vt") => tidy.extend([numbers, " 0"]),
+            Some("v" | "f") if statement.contains(" #") => tidy.push_str(numbers),
+            _ if statement == "usemtl" => tidy.push_str("usemtl mesh"),
+            _ => tidy.push_str(&statement),
+        }
+        tidy.extend(std::iter::repeat_n('\n', std::mem::take(&mut line_count)));
+        statement.clear();
+    }
+    tidy + &statement
+}
+
 fn add_object(name: &str, object: &tobj::Model, contents: &mut Contents) -> Result<()> {
     let mesh = &object.mesh;
-    let vertices: Vec<DVec3> = mesh.positions.as_chunks().0.iter().copied().map(DVec3::from_array).collect();
-    if class_named(&object.name).is_some() && !vertices.is_empty() {
-        let bounds = Bounds::around(vertices);
-        contents.markers.push(Marker { name: object.name.clone(), bounds, facing: DVec3::X, keys: Vec::new() });
-        return Ok(());
-    }
+    let vertices: Vec<DVec3> = vertices_of(object).collect();
     if mesh.face_arities.iter().any(|&arity| arity > MAX_CORNERS) {
         let cause = format!("a face of `{}` has more than the limit of {MAX_CORNERS} corners", excerpt(&object.name));
         return Err(Error::new(name, cause));
@@ -102,8 +126,8 @@ fn add_object(name: &str, object: &tobj::Model, contents: &mut Contents) -> Resu
     Ok(())
 }
 
-pub fn read(name: &str, bundle: &Bundle) -> Result<Contents> {
-    let (text, mut contents) = (files::decode(&bundle.main), Contents::default());
+pub fn read(name: &str, bundle: &Bundle, mut contents: Contents) -> Result<Contents> {
+    let text = tidied(&files::decode(&bundle.main));
     // A material's name says what it blocks, so it counts even where no library describes it.
     let named = |name: &str| (name.to_owned(), Material { name: name.to_owned(), ..Material::default() });
     let mut used: BTreeMap<String, Material> = values(&text, "usemtl").map(named).collect();
@@ -112,7 +136,6 @@ pub fn read(name: &str, bundle: &Bundle) -> Result<Contents> {
             used.entry(material.name.clone()).and_modify(|known| *known = material);
         }
     }
-    contents.add_material("mesh", Look::default(), false);
     for material in used.values() {
         let image = material.diffuse_texture.as_ref().and_then(|image| bundle.companions.get(image)).cloned();
         // Exporters write a grey beside an image, which is not meant to darken it.
@@ -131,6 +154,14 @@ pub fn read(name: &str, bundle: &Bundle) -> Result<Contents> {
         (all.as_bytes(), LoadOptions { ignore_points: true, ignore_lines: true, ..Default::default() });
     let (objects, _) = tobj::load_obj_buf(&mut rest, &options, library)
         .map_err(|error| Error::at_line(name, all[..all.len() - rest.len()].lines().count() - 1, cause(error)))?;
-    objects.iter().try_for_each(|object| add_object(name, object, &mut contents))?;
+    // An object comes in one part for each of its materials.
+    for parts in objects.chunk_by(|a, b| a.name == b.name) {
+        let bounds = Bounds::around(parts.iter().flat_map(vertices_of));
+        if class_named(&parts[0].name).is_some() && bounds.min.is_finite() && contents.may_mark(&bounds) {
+            contents.markers.push(Marker { name: parts[0].name.clone(), bounds, facing: DVec3::X, keys: Vec::new() });
+        } else {
+            parts.iter().try_for_each(|part| add_object(name, part, &mut contents))?;
+        }
+    }
     Ok(contents)
 }

@@ -13,6 +13,11 @@ impl Level {
     /// Any edit may renumber the level's brushes. To remove these later, tell them apart by [`BrushInfo::line`].
     pub fn add(&mut self, mut brushes: Vec<(Brush, BrushInfo)>) -> Result<Bounds, OutOfBounds> {
         brushes.extend(water::floats(&brushes));
+        // The level's bounds still cover what has been removed, until it is indexed afresh.
+        let all = brushes.iter().fold(self.space.bounds(), |all, (brush, _)| all.union(brush.bounds));
+        if self.space.change_count() > 0 && limits::exceeded_by(&all).is_some() {
+            self.index();
+        }
         let mut changed = Bounds::EMPTY;
         for (brush, info) in &brushes {
             changed = changed.union(brush.bounds);
@@ -42,7 +47,11 @@ impl Level {
 
     fn index_if_due(&mut self) {
         if self.space.change_count() > MAX_CHANGES {
-            *self = StoredLevel::from(self.clone()).into();
+            self.index();
         }
+    }
+
+    fn index(&mut self) {
+        *self = StoredLevel::from(self.clone()).into();
     }
 }

@@ -26,7 +26,7 @@ pub const SCRIPT_MB: u64 = 16;
 pub const TRIANGLES: usize = 4_000_000;
 
 /// If a level within these bounds would be too large, the reason.
-pub(super) fn exceeded_by(all: &crate::collision::Bounds) -> Option<String> {
+pub fn exceeded_by(all: &crate::collision::Bounds) -> Option<String> {
     let (extent_m, reach_m) = (all.size().max_element(), all.min.abs().max(all.max.abs()).max_element());
     if extent_m > EXTENT_M {
         Some(format!("with this brush the level is {extent_m:.0} m across; the limit is {EXTENT_M} m"))

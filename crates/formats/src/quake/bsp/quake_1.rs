@@ -104,7 +104,9 @@ impl<'a> Tree<'_, 'a> {
             _ => return Ok(None),
         };
         let face = |(side, outline): &(Side, Face)| {
-            let texture = self.texture_on(*side, outline, contents != 0)?;
+            // A file may leave its textures out, and then only the contents tell the sky.
+            let is_sky = compiled.is_some_and(|(_, surface)| surface != 0);
+            let texture = if is_sky { "sky" } else { self.texture_on(*side, outline, contents != 0)? };
             Ok(RawFace { plane: Some(side.plane), texture, contents, surface: 0 })
         };
         Ok(Some(RawBrush { line, faces: sides.iter().map(face).collect::<Result<_>>()?, compiled }))

@@ -14,12 +14,13 @@ use glam::{DVec3, I64Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{BrushInfo, Substance, limits};
-use crate::collision::{Brush, Mask, Plane};
+use crate::collision::{Brush, Mask, Plane, Space};
 
 /// Vertices snap to a grid with this many points to the metre, which undoes single-precision rounding.
 const GRID_PER_M: f64 = 8192.0;
-/// A sheet of water stands for a body of water this deep.
+/// A sheet of water stands for the water down to the floor beneath it, or this far if there is none within the second depth.
 const WATER_DEPTH_M: f64 = 4.0;
+const MAX_WATER_DEPTH_M: f64 = 40.0;
 
 /// What some triangles are made of.
 #[derive(Debug, Clone)]
@@ -33,10 +34,19 @@ pub struct MeshMaterial {
 }
 
 impl MeshMaterial {
-    /// The substance follows from the name, as it does from a texture's: `glass`, `wood`, `nonsolid` and so on.
+    /// The substance follows from the name, as it does from a texture's: `glass`, `wood`, `nonsolid` and so on. `water`,
+    /// `lava`, `slime`, `sky` and `fog` count only as the whole name. A suffix such as Blender's `.001` is dropped.
     pub fn named(name: &str) -> Self {
         let name = name.to_lowercase();
-        Self { substance: Substance::of_faces([(&*name, 0)].into_iter()), name: name.into(), is_two_sided: false }
+        let is_number = |suffix: &str| !suffix.is_empty() && suffix.bytes().all(|it| it.is_ascii_digit());
+        let name = name.rsplit_once('.').filter(|(_, suffix)| is_number(suffix)).map_or(&*name, |(stem, _)| stem);
+        let texture = match name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '_') {
+            "water" | "lava" | "slime" => format!("*{name}"),
+            "sky" | "skybox" | "fog" => name.to_owned(),
+            _ if name.starts_with("sky") || name.starts_with("fog") => format!("_{name}"),
+            _ => name.to_owned(),
+        };
+        Self { substance: Substance::of_faces([(&*texture, 0)].into_iter()), name: name.into(), is_two_sided: false }
     }
 }
 
@@ -113,14 +123,19 @@ fn weld(vertices: &[DVec3], triangles: Vec<Triangle>) -> (Vec<DVec3>, Vec<Triang
 }
 
 /// The volume beneath a level surface of water.
-fn body_of_water(outline: &[DVec3]) -> Option<Brush> {
+fn body_of_water(outline: &[DVec3], solids: &Space) -> Option<Brush> {
+    let (centre, down) = (outline.iter().sum::<DVec3>() / outline.len() as f64, DVec3::NEG_Z * MAX_WATER_DEPTH_M);
+    let spokes =
+        [0.0, 0.3, 0.6, 0.9].into_iter().flat_map(|share| outline.iter().map(move |&it| centre.lerp(it, share)));
+    let depths_m =
+        spokes.filter_map(|point| Some(solids.first_hit(point, point + down, Mask::BODY)?.enter * MAX_WATER_DEPTH_M));
+    let depth_m = depths_m.reduce(f64::max).unwrap_or(WATER_DEPTH_M);
     let mut plan = crate::collision::Polygon::hull(outline.iter().map(|corner| corner.truncate()).collect())
         .sides()
         .collect::<Vec<_>>();
     plan.retain(|side| side.normal != glam::DVec2::ZERO);
     let sides = plan.iter().map(|side| Plane { normal: side.normal.extend(0.0), offset_m: side.offset_m });
-    let ends =
-        [Plane::facing(DVec3::Z, outline[0]), Plane::facing(DVec3::NEG_Z, outline[0] - DVec3::Z * WATER_DEPTH_M)];
+    let ends = [Plane::facing(DVec3::Z, outline[0]), Plane::facing(DVec3::NEG_Z, outline[0] - DVec3::Z * depth_m)];
     Brush::from_planes(&sides.chain(ends).collect::<Vec<_>>(), Mask::WATER).ok()
 }
 
@@ -154,13 +169,22 @@ impl TriangleMesh {
         let (vertices, triangles) = weld(&detail::clustered(&vertices, &triangles), triangles);
         let mut brushes: Vec<_> = found.into_iter().map(|(brush, material)| self.part(brush, material, line)).collect();
 
+        let mut waters = Vec::new();
         for (outline, plane, material) in polygons::merged(&vertices, &simplify::simplified(&vertices, triangles)) {
             let own = &self.materials[material as usize];
-            let is_water = own.substance == Some(Substance::Water) && plane.normal.z > 0.999;
-            let water = is_water.then(|| body_of_water(&outline)).flatten();
-            let (brush, info) =
-                self.part(water.unwrap_or_else(|| Brush::sheet(&outline, plane, Mask::NONE)), material, line);
+            let (brush, info) = self.part(Brush::sheet(&outline, plane, Mask::NONE), material, line);
+            if own.substance == Some(Substance::Water) && plane.normal.z > 0.999 {
+                waters.push((brushes.len(), outline));
+            }
             brushes.push((brush, BrushInfo { faces_down: plane.normal.z < -0.1 && !own.is_two_sided, ..info }));
+        }
+        if !waters.is_empty() {
+            let solids = Space::new(brushes.iter().map(|(brush, _)| brush.clone()).collect(), &[]);
+            for (index, water) in
+                waters.into_iter().filter_map(|(index, it)| Some((index, body_of_water(&it, &solids)?)))
+            {
+                brushes[index].0 = water;
+            }
         }
         brushes
     }

@@ -11,6 +11,18 @@ use crate::mesh::{Action, Area, AreaId, Gateway, NavMesh};
 const DEEPER: f64 = 2.25;
 
 impl NavMesh {
+    /// Whether [`Self::with_escapes`] added it.
+    pub(super) fn is_escape(&self, gateway: &Gateway) -> bool {
+        let is_deep = || {
+            let [from, to] = [gateway.from, gateway.to].map(|id| self.area(id));
+            let drop_m = from.floor.z_at(gateway.centre()) - to.floor.z_at(gateway.arrival(gateway.centre()));
+            !from.flags.is_submerged
+                && !to.flags.is_afloat
+                && drop_m > self.agent().drop_m.max(self.agent().step_m) + 0.01
+        };
+        gateway.action == Action::Fall && gateway.cost_m > self.agent().drop_m && is_deep()
+    }
+
     /// Adds deep drops to the main ground, from the floor about each spawn that has no other way there.
     pub(in crate::mesh) fn with_escapes(self, level: &Level) -> Self {
         let starts: Vec<AreaId> =

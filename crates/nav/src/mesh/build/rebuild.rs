@@ -95,7 +95,10 @@ impl NavMesh {
         // Each with the new ids of its two areas.
         let kept_exits = |id: AreaId| {
             let (old, new_ids) = (old_ids.get(id.index()).filter(|_| !is_probed[id.index()]), &new_ids);
-            let exits = old.into_iter().flat_map(|&old| self.built_exits(old)).filter(move |it| !is_anywhere(it));
+            let exits = old
+                .into_iter()
+                .flat_map(|&old| self.built_exits(old))
+                .filter(move |it| !is_anywhere(it) && !self.is_escape(it));
             exits.filter_map(move |it| Some((id, new_ids[it.to.index()]?, it)))
         };
         let touched = sorted(seamed.into_iter().chain(found.iter().map(|it| it.from)));

@@ -112,7 +112,18 @@ pub fn around(id: AreaId, ground: Ground) -> Vec<Gateway> {
                 && (level.1 - level.0) * edge.length_m
                     >= if landing == Landing::Edge { NARROWEST_WALK_M } else { NARROWEST_LEDGE_M }
             {
-                gateways.push(gateway(Action::Walk, level));
+                // A step that is higher than the agent could lead through a ceiling.
+                let [least_m, most_m] = [f64::min, f64::max].map(|pick| pick(drop_m(level.0), drop_m(level.1)));
+                let lowest_m = agent.height_m - agent.stoop_m();
+                if most_m > lowest_m {
+                    let free = free_to_drop(&edge, level, [area, other], ground);
+                    gateways.extend(free.into_iter().map(|span| gateway(Action::Walk, span)));
+                } else if least_m < -lowest_m {
+                    let free = free_to_drop(&Edge { outward: -edge.outward, ..edge }, level, [other, area], ground);
+                    gateways.extend(free.into_iter().map(|span| gateway(Action::Walk, span)));
+                } else {
+                    gateways.push(gateway(Action::Walk, level));
+                }
             }
             let is_wide = |(low, high): &(f64, f64)| (high - low) * edge.length_m >= NARROWEST_LEDGE_M;
             let deepest_m = if other.flags.is_afloat || area.flags.is_submerged { PLUNGE_M } else { agent.drop_m };
