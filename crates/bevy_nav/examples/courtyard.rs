@@ -20,7 +20,10 @@ fn main() {
 
 fn spawn_level(mut commands: Commands, assets: Res<AssetServer>) {
     commands.spawn((NavLevel, WorldAssetRoot(assets.load(GltfAssetLabel::Scene(0).from_asset("courtyard.gltf")))));
-    commands.spawn((Camera3d::default(), Transform::from_xyz(0.0, 26.0, 21.0).looking_at(Vec3::Z, Vec3::Y)));
+    commands.spawn((
+        Camera3d::default(),
+        Transform::from_xyz(3.5, 21.0, 18.0).looking_at(Vec3::new(0.5, 0.0, 1.5), Vec3::Y),
+    ));
     let sun = DirectionalLight { illuminance: 4000.0, shadow_maps_enabled: true, ..default() };
     commands.spawn((sun, Transform::from_xyz(4.0, 10.0, 6.0).looking_at(Vec3::ZERO, Vec3::Y)));
 }
@@ -45,9 +48,12 @@ fn spawn_agents(mut commands: Commands, assets: Res<AssetServer>) {
         Transform::from_xyz(-6.0, 0.85, 8.5),
         person(css::RED),
     ));
-    let thief = NavAgent { profile: AgentProfile::HUMAN, ..agent };
-    let errand = going(Vec3::new(-14.0, 0.85, -7.0), Vec3::new(11.0, 2.05, -7.0));
-    commands.spawn((thief, NavWalker, KeepHidden::default(), errand, person(css::GOLD)));
+    let errand = going(Vec3::new(-12.0, 0.85, -5.5), Vec3::new(3.0, 0.85, 8.0));
+    commands.spawn((agent.clone(), NavWalker, KeepHidden::default(), errand, person(css::GOLD)));
+
+    let climber = NavAgent { profile: AgentProfile::HUMAN, ..agent };
+    let errand = going(Vec3::new(14.0, 0.85, -3.0), Vec3::new(11.0, 2.05, -9.0));
+    commands.spawn((climber, NavWalker, errand, person(css::WHITE)));
 
     let size = Vec3::new(1.2, 1.2, 2.4);
     commands.spawn((NavObstacle::cuboid(size), look(Cuboid::from_size(size).into(), css::SADDLE_BROWN)));

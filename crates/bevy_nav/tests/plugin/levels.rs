@@ -75,6 +75,19 @@ fn builds_go_on_while_geometry_is_spawned_on_every_frame() {
 }
 
 #[test]
+fn one_who_only_walks_takes_stairs_and_keeps_its_centre_over_a_bent_bridge() {
+    let mut game = Game::yard();
+    for step in (1..=15_u16).map(f32::from) {
+        game.block([0.28 * step - 4.48, 0.0, -1.0], [0.0, 0.2 * step, 1.0]);
+    }
+    game.block([0.0, 2.8, -1.0], [8.0, 3.0, 1.0]);
+    game.block([6.0, 2.8, 1.0], [8.0, 3.0, 9.0]);
+    let agent = game.walker(NavAgent::default(), ground(-9.0, 5.0), Vec3::new(7.0, 3.0, 8.0));
+    let is_over_it = |at: &Vec3| at.x < 0.0 || (at.z.abs() < 1.021 && at.x < 8.0) || (5.979..8.0).contains(&at.x);
+    assert!(game.trail(agent).iter().all(is_over_it) && game.status(agent) == NavStatus::Arrived);
+}
+
+#[test]
 fn points_are_found_only_on_the_near_side_of_a_whole_wall() {
     let mut game = Game::walled(&[]);
     let (queries, here) = (game.queries(), ground(-8.0, 3.0));

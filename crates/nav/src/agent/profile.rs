@@ -111,6 +111,13 @@ impl AgentProfile {
         Upright { half_width_m: self.radius_m, height_m: self.height_m }
     }
 
+    /// Whether its navmesh reaches as far over a ledge as its box can stand, which is where climbs and drops start. An
+    /// agent that does neither keeps its centre over the floor, as a capsule must.
+    #[inline]
+    pub fn may_overhang(&self) -> bool {
+        self.climb_m > 0.0 || self.drop_m > 0.0 || self.leap_m > 0.0
+    }
+
     /// How much lower it is when it crouches.
     #[inline]
     pub fn stoop_m(&self) -> f64 {

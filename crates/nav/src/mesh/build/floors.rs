@@ -43,6 +43,13 @@ impl Hull {
         Self::grown(&brush.shifted(DVec3::NEG_Z * height_m), Upright { half_width_m: 0.0, height_m: 0.0 })
     }
 
+    /// The foot positions that have a brush not far beneath them.
+    fn above(brush: &Brush, agent: &AgentProfile) -> Self {
+        const CRACK_M: f64 = 0.02;
+        let height_m = support_depth_m(agent);
+        Self::grown(&brush.shifted(DVec3::Z * height_m), Upright { half_width_m: CRACK_M, height_m })
+    }
+
     fn grown(brush: &Brush, by: Upright) -> Self {
         let (planes, bounds) = (brush.grown_planes(by).collect(), by.grow(&brush.bounds));
         Self { planes, bounds, stoop_m: 0.0, low_margin_m: 0.0 }
@@ -97,6 +104,11 @@ impl Hull {
     }
 }
 
+/// How far above the ground an agent's centre can be while a corner of its box rests on a step or a slope.
+fn support_depth_m(agent: &AgentProfile) -> f64 {
+    agent.step_m + 0.01 + agent.radius_m * std::f64::consts::SQRT_2 * libm::tan(agent.slope_deg.to_radians())
+}
+
 /// The first and last tile that geometry within `region` bears on.
 pub fn tiles_under(region: &Bounds, agent: &AgentProfile) -> [IVec2; 2] {
     let reach = region.padded(DVec3::splat(agent.radius_m + MAX_MARGIN_M));
@@ -105,7 +117,8 @@ pub fn tiles_under(region: &Bounds, agent: &AgentProfile) -> [IVec2; 2] {
 
 /// Whether geometry within `region` may bear on a floor in those tiles. It cannot on a level one of another storey.
 pub fn may_bear_on(region: &Bounds, floor: &Floor, agent: &AgentProfile) -> bool {
-    let heights = region.min.z - agent.height_m.max(DRAUGHT_M) - MAX_MARGIN_M..region.max.z + MAX_MARGIN_M;
+    let above_m = MAX_MARGIN_M + if agent.may_overhang() { 0.0 } else { support_depth_m(agent) };
+    let heights = region.min.z - agent.height_m.max(DRAUGHT_M) - MAX_MARGIN_M..region.max.z + above_m;
     floor.slope != DVec2::ZERO || heights.contains(&floor.z_at(DVec2::ZERO))
 }
 
@@ -132,6 +145,8 @@ pub struct Tile<'a> {
     pub hulls: Vec<(Hull, usize)>,
     closed_doors: Vec<(u32, Hull)>,
     breakables: Vec<Hull>,
+    /// For an agent that may not overhang a ledge, where its feet can be with each brush beneath them.
+    supports: Vec<Hull>,
     /// The brushes of water.
     pub waters: Vec<usize>,
 }
@@ -154,6 +169,8 @@ impl<'a> Tile<'a> {
             let low_margin_m = if level.brush_infos[index].substance == Substance::Pane { SILL_M } else { 0.0 };
             (Hull { low_margin_m, ..Hull::of(space.brush(index), agent) }, index)
         };
+        let solids = lasting.iter().map(|&index| space.brush(index)).filter(|brush| brush.mask.meets(Mask::BODY));
+        let supports = solids.filter(|_| !agent.may_overhang()).map(|brush| Hull::above(brush, agent)).collect();
         let mut hulls: Vec<(Hull, usize)> = lasting.into_iter().map(hull_of).collect();
         // Large brushes are subtracted first, so that long walls decide the polygon shapes instead of small trims.
         let footprint_m2 = |(hull, _): &(Hull, usize)| {
@@ -166,6 +183,7 @@ impl<'a> Tile<'a> {
             outline: Polygon::rectangle(corner, corner + TILE_M),
             centre: corner + TILE_M / 2.0,
             hulls,
+            supports,
             closed_doors: closed_doors.collect(),
             breakables: breakables.into_iter().map(|index| Hull::of(space.brush(index), agent)).collect(),
             waters: space.indices_near(&column, Mask::WATER),
@@ -252,6 +270,23 @@ impl<'a> Tile<'a> {
         [pieces, low]
     }
 
+    /// The parts of a floor's pieces where there is something beneath the agent's very centre.
+    fn supported(&self, floor: &Floor, pieces: Vec<Polygon>) -> Vec<Polygon> {
+        let mut kept = Vec::new();
+        for piece in pieces {
+            let span = Bounds::around(piece.vertices().iter().map(|&vertex| floor.lift(vertex)));
+            let mut supports = self.supports.iter().filter(|hull| hull.bounds.touches(&span));
+            let mut bare = vec![piece.clone()];
+            while let Some(hull) = supports.next().filter(|_| !bare.is_empty()) {
+                bare =
+                    hull.section(floor, self.centre, 0.0).into_iter().fold(bare, |bare, sides| subtract(bare, &sides));
+            }
+            let holes = merge::convex_unions(bare).into_iter().filter(|hole| hole.thickness_m() > THINNEST_M);
+            kept.extend(holes.fold(vec![piece], |rest, hole| subtract(rest, &hole.sides().collect::<Sides>())));
+        }
+        kept
+    }
+
     /// The marks on a floor, in groups. Of each group, only the first that covers a point applies there.
     fn marks(&self, floor: &Floor, bearers: &[usize]) -> [Vec<Mark>; 4] {
         let mark =
@@ -269,7 +304,9 @@ impl<'a> Tile<'a> {
     fn areas(mut self, region: &Bounds) -> Vec<Area> {
         let (mut areas, agent) = (Vec::new(), &self.settings.agent);
         for (floor, bearers) in self.floors().into_iter().filter(|(floor, _)| may_bear_on(region, floor, agent)) {
-            let [upright, low] = self.free_pieces(&floor, &bearers);
+            let may_overhang = agent.may_overhang() || self.is_float(bearers[0]);
+            let [upright, low] =
+                self.free_pieces(&floor, &bearers).map(|it| if may_overhang { it } else { self.supported(&floor, it) });
             if upright.is_empty() && low.is_empty() {
                 continue;
             }
