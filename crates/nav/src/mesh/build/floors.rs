@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, IVec2};
 
-use super::{MAX_MARGIN_M, OBSTACLES, TILE_M, growth, in_parallel, merge, surfaces};
+use super::hull::{Hull, Sides, support_depth_m};
+use super::{MAX_MARGIN_M, OBSTACLES, TILE_M, in_parallel, merge, surfaces};
 use crate::agent::AgentProfile;
-use crate::collision::{Bounds, Brush, Floor, HalfPlane, Mask, Plane, Polygon, Upright};
+use crate::collision::{Bounds, Floor, HalfPlane, Mask, Polygon};
 use crate::level::{DRAUGHT_M, Level, MoverKind, Substance};
 use crate::mesh::{Area, AreaFlags, BuildSettings};
 
@@ -18,96 +19,6 @@ const THINNEST_M: f64 = 5e-5;
 
 /// The ledge on either side of a pane leads nowhere, and is left out up to this width.
 const SILL_M: f64 = 0.2;
-
-/// The half-planes that enclose a convex region.
-pub type Sides = smallvec::SmallVec<[HalfPlane; 16]>;
-
-/// A brush expanded by the agent's box.
-pub struct Hull {
-    planes: Vec<Plane>,
-    bounds: Bounds,
-    /// How much less far down it reaches for a crouching agent. That is 0 unless it blocks movement.
-    stoop_m: f64,
-    /// How much further a crouching agent keeps from it.
-    low_margin_m: f64,
-}
-
-impl Hull {
-    pub fn of(brush: &Brush, agent: &AgentProfile) -> Self {
-        let stoop_m = if brush.mask.meets(Mask::BODY) { agent.stoop_m() } else { 0.0 };
-        Self { stoop_m, ..Self::grown(brush, growth(brush, agent)) }
-    }
-
-    /// The foot positions at which the point `height_m` above the feet is within a brush.
-    pub fn of_point(brush: &Brush, height_m: f64) -> Self {
-        Self::grown(&brush.shifted(DVec3::NEG_Z * height_m), Upright { half_width_m: 0.0, height_m: 0.0 })
-    }
-
-    /// The foot positions that have a brush not far beneath them.
-    fn above(brush: &Brush, agent: &AgentProfile) -> Self {
-        const CRACK_M: f64 = 0.02;
-        let height_m = support_depth_m(agent);
-        Self::grown(&brush.shifted(DVec3::Z * height_m), Upright { half_width_m: CRACK_M, height_m })
-    }
-
-    fn grown(brush: &Brush, by: Upright) -> Self {
-        let (planes, bounds) = (brush.grown_planes(by).collect(), by.grow(&brush.bounds));
-        Self { planes, bounds, stoop_m: 0.0, low_margin_m: 0.0 }
-    }
-
-    /// The same brush expanded by a crouching agent's box.
-    fn stooped(&self) -> Self {
-        let planes = self.planes.iter().map(|plane| Plane {
-            offset_m: plane.offset_m
-                + self.stoop_m * plane.normal.z.min(0.0)
-                + self.low_margin_m * plane.normal.truncate().length(),
-            ..*plane
-        });
-        Self { planes: planes.collect(), ..*self }
-    }
-
-    /// Whether a crouching agent might fit under it, on a floor no lower than `lowest_z`.
-    fn may_overhang(&self, lowest_z: f64) -> bool {
-        self.stoop_m > 0.0
-            && (self.bounds.min.z + self.stoop_m > lowest_z
-                || self.planes.iter().any(|plane| (-0.9999..-0.1).contains(&plane.normal.z)))
-    }
-
-    /// Whether any of a piece of floor is far enough beneath it.
-    fn may_clear_a_croucher(&self, floor: &Floor, piece: &Polygon) -> bool {
-        let is_beneath = |plane: &Plane| {
-            piece.vertices().iter().any(|&vertex| plane.gap_m(floor.lift(vertex)) > self.stoop_m * plane.normal.z)
-        };
-        self.planes.iter().filter(|plane| plane.normal.z < 0.0).any(is_beneath)
-    }
-
-    /// The hull's cross-section in `floor`. A plane within `slack_m` of the floor counts as enclosing it.
-    pub fn section(&self, floor: &Floor, tile_centre: DVec2, slack_m: f64) -> Option<Sides> {
-        let mut sides = Sides::new();
-        for plane in &self.planes {
-            let normal = plane.normal.truncate() + floor.slope * plane.normal.z;
-            let gap_m = plane.gap_m(floor.lift(tile_centre));
-            let steepness = normal.length();
-            if gap_m > steepness * TILE_M + slack_m - 1e-9 {
-                return None;
-            } else if steepness > 1e-9
-                && gap_m > -steepness * TILE_M
-                && gap_m.abs() + steepness * TILE_M / 2.0 > slack_m
-            {
-                sides.push(HalfPlane {
-                    normal: normal / steepness,
-                    offset_m: (normal.dot(tile_centre) - gap_m) / steepness,
-                });
-            }
-        }
-        Some(sides)
-    }
-}
-
-/// How far above the ground an agent's centre can be while a corner of its box rests on a step or a slope.
-fn support_depth_m(agent: &AgentProfile) -> f64 {
-    agent.step_m + 0.01 + agent.radius_m * std::f64::consts::SQRT_2 * libm::tan(agent.slope_deg.to_radians())
-}
 
 /// The first and last tile that geometry within `region` bears on.
 pub fn tiles_under(region: &Bounds, agent: &AgentProfile) -> [IVec2; 2] {

@@ -7,6 +7,7 @@ mod corners;
 mod doorways;
 mod escapes;
 mod floors;
+mod hull;
 mod leaps;
 mod lifts;
 mod merge;

@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use super::floors::{Hull, Mark, Sides, Tile};
+use super::floors::{Mark, Tile};
+use super::hull::{Hull, Sides};
 use crate::collision::{Floor, Polygon};
 use crate::mesh::Surface;
 
