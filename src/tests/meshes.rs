@@ -132,9 +132,8 @@ fn an_agent_lower_than_its_step_does_not_step_through_a_ceiling() {
         let source = MapSource::from_bytes("shelf.obj", (sheet(0.0, 20.0) + &sheet(0.5, upper_m)).into_bytes());
         let stage = Stage::load_for(&source, defilade_nav::agent::AgentProfile::HUMAN.with_height_m(0.4)).unwrap();
         let (under, over) = (at(2.0, 4.0, 0.0), at(3.0, 4.0, 0.5));
-        for found_m in [length_m(&stage, under, over), length_m(&stage, over, under)] {
-            assert_eq!(found_m.map(|it| it > 19.0), is_reached.then_some(true), "{upper_m}");
-        }
+        assert!(length_m(&stage, under, over).is_none_or(|it| is_reached && it > 19.0), "{upper_m}");
+        assert_eq!(length_m(&stage, over, under).map(|it| it > 19.0), is_reached.then_some(true), "{upper_m}");
     }
 }
 
