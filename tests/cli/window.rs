@@ -225,3 +225,23 @@ fn an_outside_agent_hears_the_player_shoot_in_a_served_match_that_verifies() {
     assert_eq!(desk.folder.json("replay m.replay --verify")["state_hash"], printed.next().unwrap()["state_hash"]);
     assert!(desk.recording().simulation_at(u64::MAX).unwrap().score(BodyId(0)).unwrap().shots > 0);
 }
+
+#[test]
+fn a_mesh_level_is_drawn_in_its_own_colour() {
+    let Some(desk) = Desk::open() else { return };
+    let home = desk.folder.0.path();
+    let floor = "mtllib red.mtl\nusemtl paint\nv 0 0 0\nv 40 0 0\nv 40 0 -40\nv 0 0 -40\nf 1 2 3 4\n";
+    std::fs::write(home.join("red.obj"), floor).unwrap();
+    std::fs::write(home.join("red.mtl"), "newmtl paint\nKd 0.8 0.02 0.02\n").unwrap();
+    let line = "play red.obj --watch --screen playing --camera top --quality low --screenshot red.png";
+    let mut game = desk.folder.command(line);
+    game.env("DISPLAY", &desk.display).env("XDG_CONFIG_HOME", home).env("XDG_RUNTIME_DIR", home);
+    assert!(game.env_remove("WAYLAND_DISPLAY").output().unwrap().status.success());
+
+    let file = BufReader::new(std::fs::File::open(home.join("red.png")).unwrap());
+    let mut reader = png::Decoder::new(file).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    reader.next_frame(&mut bytes).unwrap();
+    let pixels = bytes.as_chunks::<3>().0;
+    assert!(pixels.iter().filter(|[red, green, _]| red / 2 > *green).count() > pixels.len() / 10);
+}

@@ -85,7 +85,7 @@ pub fn images(model: &Model) -> Image {
 
 /// Adds its triangles from both sides, as each blocks from both.
 pub fn add(model: &Model, blocks: &mut Blocks) {
-    /// A back is moved this far to the front, so that it hides behind any face that lies back to back with its own.
+    /// A back lies this far behind its front. The depth prepass culls neither, so each must be the nearer from its own side.
     const BACK_M: f32 = 0.002;
     let layers = textured(model);
     for (&(corners, number), uvs) in model.mesh.triangles.iter().zip(&model.uvs) {
@@ -98,7 +98,7 @@ pub fn add(model: &Model, blocks: &mut Blocks) {
         let (pattern, [red, green, blue, alpha]) = look_of(&material.name);
         let colours = corners.map(|corner| model.colours[corner as usize] * look.colour.unwrap_or(Vec4::ONE));
         let is_bare = look.colour.is_none() && colours == [Vec4::ONE; 3];
-        for (order, normal, shift_m) in [([0, 1, 2], normal, 0.0), ([0, 2, 1], -normal, -BACK_M)] {
+        for (order, normal, shift_m) in [([0, 1, 2], normal, 0.0), ([0, 2, 1], -normal, BACK_M)] {
             let point = |corner: usize| points[corner] + normal * shift_m;
             if is_bare || pattern == Pattern::Clear {
                 // As a brush with this texture would be.

@@ -82,8 +82,12 @@ impl NavMesh {
         if !self.reaches(start.area, goal.area) {
             return None;
         }
-        let found = MARGINS_M.into_iter().find_map(|margin_m| self.search(start, goal, margin_m));
-        found.or_else(|| self.route_by_centres(start, goal))
+        let [first_m, wider_m @ ..] = MARGINS_M;
+        self.search(start, goal, first_m).or_else(|| {
+            // If obstacles bar every way, a search with less pruning would take seconds to find that out.
+            let rough = self.route_by_centres(start, goal)?;
+            wider_m.into_iter().find_map(|margin_m| self.search(start, goal, margin_m)).or(Some(rough))
+        })
     }
 
     /// Finds a route through gateway midpoints. It is the fallback for when slivers defeat Polyanya or exhaust its
