@@ -36,6 +36,7 @@ mod game;
 mod map_validation;
 mod physics;
 mod planning;
+mod render;
 mod replay;
 mod scenario;
 #[cfg(not(target_family = "wasm"))]
@@ -72,7 +73,7 @@ pub use planning::{
     Battlefield, Checkpoint, Circle, Conditions, Enemy, Exposure, Forecast, Hazard, LinkUse, MapSource, Plan,
     PlanRequest, Planner, Risk, RiskSettings, Roamer, RouteQuery, RouteSummary, Situation, Threat, Tradeoff,
 };
-pub use replay::Recorder;
+pub use replay::{Recorder, Session};
 pub use replay::recording::{Recording, SIMULATION_VERSION, Verdict};
 pub use scenario::operation::{Difficulty, Operation, OperationSize, SquadKit};
 pub use scenario::{Outcome, Reason, Scenario, ScenarioRequest, ScenarioSource};

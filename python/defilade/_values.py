@@ -63,3 +63,9 @@ def check_keywords(given: Iterable[str], known: Iterable[str]) -> None:
     for name in (name for name in given if name not in known):
         nearest = difflib.get_close_matches(name, known, 1, 0)[0]
         raise Error(f"unknown keyword `{name}`; the nearest is `{nearest}`; the choices are {', '.join(known)}")
+
+
+def anchored(path: Any) -> Any:
+    """A file's whole path, so that a pickle finds it from any folder."""
+    is_file = isinstance(path, str | os.PathLike) and os.path.splitext(path)[1] and os.path.isfile(path)
+    return os.path.abspath(path) if is_file else path

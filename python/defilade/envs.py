@@ -1,7 +1,8 @@
-"""The Gymnasium environment, and a vector of them that steps in native threads."""
+"""The Gymnasium environment, and vectors of them that step in native threads."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import gymnasium
@@ -9,142 +10,234 @@ import numpy as np
 from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from . import _native
-from .tasks import (
-    ACTIONS,
-    RENDER_METADATA,
-    TERMS,
-    Observation,
-    Options,
-    check_reset_options,
-    next_seed,
-    one_learner,
-    row_of,
-)
+from ._batch import ACTION, DEMONSTRATION, Batch, Described, Snapshot, Steps, next_seed
+from ._spaces import taken
+from ._values import listed
+from .tasks import Observation, Options, Task
 
 Info = dict[str, Any]
 Transition = tuple[Observation, float, bool, bool, Info]
 Transitions = tuple[Observation, NDArray[Any], NDArray[Any], NDArray[Any], Info]
+Seeds = int | Sequence[int | None] | None
 
 
-class Env(gymnasium.Env[Observation, ArrayLike]):
-    """One learner in a task. A step is a tenth of a second. The keywords are those of :class:`tasks.Options`."""
+def _one_learner(task: Task, agent: str | None, count: int, threads: int, options: Options) -> Batch:
+    batch = Batch(task, [agent] if agent else [], True, count, threads, options)
+    if len(batch.names) != 1:
+        raise _native.Error(f"agent: {agent!r} is a team of several; name one member, or use ParallelEnv")
+    return batch
 
-    metadata = RENDER_METADATA
 
-    def __init__(self, task: str = "reach-v1", agent: str | None = None, **options: Any) -> None:
-        self._batch = one_learner(task, agent, 1, Options(**options))
+class Env(Described, gymnasium.Env[Observation, Any]):
+    """One learner in a task. The keywords are those of :class:`tasks.Options`."""
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 10}  # noqa: RUF012
+
+    def __init__(self, task: Task = "reach-v1", agent: str | None = None, **options: Any) -> None:
+        self._batch = _one_learner(task, agent, 1, 1, Options.of(options))
+        self.metadata = self._batch.metadata()
         self.render_mode = options.get("render_mode")
-        self.action_space = self._batch.action_space()
-        self.observation_space = self._batch.observation_space()
+        self.action_space = self._batch.spaces.action_space()
+        self.observation_space = self._batch.spaces.observation_space()
+        self._mask = np.zeros(0, np.int8)
+
+    def _seen(self, steps: Steps) -> tuple[Observation, Info]:
+        info = steps.info((0, 0))
+        self._mask = info["action_mask"]
+        return taken(steps.observations, (0, 0)), info
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
-        check_reset_options(options)
+        """``maps``, ``opponents``, ``teammates`` and ``settings`` may be options. Each holds until it is given again."""
+        self._batch.choose([0], options)
         super().reset(seed=seed)
-        self._batch.native.reset([next_seed(self.np_random) if seed is None else seed])
-        return row_of(self._batch.observe(), 0), {}
+        return self._seen(self._batch.advance({0: next_seed(self.np_random) if seed is None else seed}))
 
-    def _step(self, action: ArrayLike, is_driven: bool) -> Transition:
-        steps = self._batch.step(action, [is_driven])
-        ends = bool(steps.terminated[0]), bool(steps.truncated[0])
-        return row_of(self._batch.observe(), 0), float(steps.rewards[0]), *ends, steps.info(0)
+    def _step(self, action: Any, driver: int) -> Transition:
+        steps = self._batch.advance({}, (self._batch.spaces.numbers(action, (1, 1)), bytes([driver])))
+        (observation, info), (terminated, truncated) = self._seen(steps), steps.ends()
+        return observation, steps.rewards.item(), terminated.item(), truncated.item(), info
 
-    def step(self, action: ArrayLike) -> Transition:
-        return self._step(action, True)
+    def step(self, action: Any) -> Transition:
+        return self._step(action, ACTION)
 
     def demonstrate(self) -> Transition:
-        """A step by the body's built-in brain. ``info["action"]`` is the action nearest to what it did."""
-        return self._step(np.zeros(len(ACTIONS)), False)
+        """A step with the action that the body's built-in brain chooses, which is ``info["action"]``."""
+        return self._step(np.zeros(self._batch.spaces.width), DEMONSTRATION)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The last ``info["action_mask"]``, as ``MaskablePPO`` asks for it."""
+        return self._mask > 0
 
     def render(self) -> Any:
-        return self._batch.render()[0] if self.render_mode else None
+        return self._batch.render()[0, 0] if self.render_mode else None
 
     @property
     def state_hash(self) -> str:
         return f"{self._batch.native.state_hashes()[0]:016x}"
 
-    def snapshot(self) -> _native.Saved:
-        return self._batch.native.snapshot()
+    def snapshot(self) -> Snapshot:
+        return self._batch.snapshot()
 
-    def restore(self, snapshot: _native.Saved) -> Observation:
-        self._batch.native.restore(snapshot)
-        return row_of(self._batch.observe(), 0)
+    def restore(self, snapshot: Snapshot, seed: int | None = None, redraw_hidden: bool = False) -> Observation:
+        """With a seed, the luck from here on is new. ``redraw_hidden`` also draws unseen enemies from the team's beliefs."""
+        return self._seen(self._batch.restore(snapshot, [seed], redraw_hidden))[0]
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Observation, ArrayLike, NDArray[Any]]):
-    """Episodes that step together without the GIL. One that has ended starts anew in the next step.
+class _Vector(Described, gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
+    _learners: Any
+    """What is taken of the axis of learners."""
+
+    def _set_up(self, autoreset_mode: AutoresetMode | str) -> None:
+        batch = self._batch
+        self.num_envs, self.render_mode = batch.count, batch.options.render_mode
+        try:
+            self.autoreset_mode = AutoresetMode(autoreset_mode)
+        except ValueError:
+            raise _native.Error(f"autoreset_mode: give one of {', '.join(it.value for it in AutoresetMode)}") from None
+        self.metadata = batch.metadata() | {"autoreset_mode": self.autoreset_mode}
+        self.action_space = batch_space(self.single_action_space, batch.count)
+        self.observation_space = batch_space(self.single_observation_space, batch.count)
+        self._generators = [seeding.np_random()[0] for _ in range(batch.count)]
+
+    def _each(self, seed: Seeds) -> Sequence[int | None]:
+        if not isinstance(seed, Iterable):
+            return [None if seed is None else seed + index for index in range(self.num_envs)]
+        if len(seed) != self.num_envs:
+            raise _native.Error(f"seed: give one, or a list of {self.num_envs}")
+        return seed
+
+    def _seed_of(self, index: int, given: int | None = None) -> int:
+        if given is None:
+            return next_seed(self._generators[index])
+        self._generators[index] = seeding.np_random(int(given))[0]
+        return given
+
+    def _seen(self, steps: Steps, is_news: NDArray[np.bool_]) -> tuple[Observation, Info]:
+        """Gymnasium pairs each key of an info with one that says which episodes have it."""
+        index = np.s_[:, self._learners]
+        info = steps.info(index)
+        info["terms"] |= {f"_{name}": is_news for name in info["terms"]}
+        info |= {f"_{name}": is_news for name in info} | {"_action_mask": np.ones(self.num_envs, bool)}
+        return taken(steps.observations, index), info
+
+    def reset(self, *, seed: Seeds = None, options: Info | None = None) -> tuple[Observation, Info]:
+        """The options are those of :meth:`Env.reset`. With ``reset_mask``, only some episodes begin anew."""
+        mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
+        if mask.shape != (self.num_envs,) or mask.dtype != bool:
+            raise _native.Error(f"reset_mask: give {self.num_envs} booleans")
+        indices, given = np.flatnonzero(mask).tolist(), self._each(seed)
+        self._batch.choose(indices, options, ["reset_mask"])
+        return self._seen(self._batch.advance({index: self._seed_of(index, given[index]) for index in indices}), mask)
+
+    def _next_seeds(self) -> dict[int, int]:
+        return {index: self._seed_of(index) for index, is_over in enumerate(self._batch.are_over) if is_over}
+
+    def _step(self, actions: Any, driver: int) -> Transitions:
+        batch, has_stepped = self._batch, ~np.array(self._batch.are_over)
+        rows = self.num_envs, len(batch.names)
+        numbers = batch.spaces.numbers(actions, rows)
+        seeds = self._next_seeds() if self.autoreset_mode == AutoresetMode.NEXT_STEP else {}
+        steps = batch.advance(seeds, (numbers, bytes([driver]) * (rows[0] * rows[1])))
+        final: Info = {}
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and any(batch.are_over):
+            are_over, seeds = np.array(batch.are_over), self._next_seeds()
+            observations, info = self._seen(replace(steps, masks=steps.masks.copy()), are_over)
+            last = np.full(self.num_envs, None, object)
+            for index in seeds:
+                last[index] = copy.deepcopy(taken(observations, index))
+            final = {"final_obs": last, "_final_obs": are_over, "final_info": info, "_final_info": are_over}
+            steps.replace_episodes(list(seeds), batch.advance(seeds, observes_all=False))
+        observations, info = self._seen(steps, has_stepped)
+        return observations, steps.rewards[:, self._learners], *steps.ends(), info | final
+
+    def step(self, actions: Any) -> Transitions:
+        return self._step(actions, ACTION)
+
+    def demonstrate(self) -> Transitions:
+        """As :meth:`Env.demonstrate`."""
+        return self._step(np.zeros((self.num_envs, len(self._batch.names), self._batch.spaces.width)), DEMONSTRATION)
+
+    def render(self) -> Any:
+        """For each episode, its learners' views side by side."""
+        return tuple(np.hstack(tuple(views)) for views in self._batch.render()) if self.render_mode else None
+
+    @property
+    def state_hashes(self) -> list[str]:
+        return [f"{number:016x}" for number in self._batch.native.state_hashes()]
+
+    def snapshot(self) -> Snapshot:
+        return replace(self._batch.snapshot(), generators=copy.deepcopy(tuple(self._generators)))
+
+    def restore(self, snapshot: Snapshot, seed: Seeds = None, redraw_hidden: bool = False) -> Observation:
+        """As :meth:`Env.restore`, with seeds as in a reset. A snapshot of one episode is spread over all of them."""
+        steps = self._batch.restore(snapshot, self._each(seed), redraw_hidden)
+        if len(snapshot.generators) == self.num_envs:
+            self._generators = copy.deepcopy(list(snapshot.generators))
+        return taken(steps.observations, np.s_[:, self._learners])
+
+    def close(self, **keywords: Any) -> None:
+        Described.close(self)
+        self.closed = True
+
+
+def _counted(num_envs: int) -> int:
+    if not 1 <= num_envs <= 100_000:
+        raise _native.Error("num_envs: there must be at least 1, and at most 100,000")
+    return num_envs
+
+
+class VectorEnv(_Vector):
+    """Episodes that step together without the GIL. By default, one that has ended starts anew in the next step.
 
     With ``reset(seed=s)``, number ``i`` plays the episodes of an :class:`Env` that was reset with ``s + i``.
     """
 
+    _learners = 0
+
     def __init__(
-        self, num_envs: int, task: str = "reach-v1", agent: str | None = None, threads: int = 0, **options: Any
+        self,
+        num_envs: int,
+        task: Task = "reach-v1",
+        agent: str | None = None,
+        threads: int = 0,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **options: Any,
     ) -> None:
-        if num_envs < 1:
-            raise _native.Error("num_envs: there must be at least 1")
-        self.metadata = RENDER_METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
-        self.render_mode = options.get("render_mode")
-        self.num_envs = num_envs
-        self._batch = one_learner(task, agent, threads, Options(**options))
-        self.single_action_space = self._batch.action_space()
-        self.single_observation_space = self._batch.observation_space()
-        self.action_space = batch_space(self.single_action_space, num_envs)
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self._generators = [seeding.np_random()[0] for _ in range(num_envs)]
-        self._is_over = [False] * num_envs
+        self._batch = _one_learner(task, agent, _counted(num_envs), threads, Options.of(options))
+        self.single_action_space = self._batch.spaces.action_space()
+        self.single_observation_space = self._batch.spaces.observation_space()
+        self._set_up(autoreset_mode)
 
-    def reset(
-        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
-    ) -> tuple[Observation, Info]:
-        """With ``options={"reset_mask": mask}``, only the episodes for which the mask is true begin anew."""
-        check_reset_options(options, ["reset_mask"])
-        mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
-        if mask.shape != (self.num_envs,) or mask.dtype != bool:
-            raise _native.Error(f"reset_mask: give {self.num_envs} booleans")
-        indices = range(self.num_envs)
-        given = seed if isinstance(seed, Sequence) else [None if seed is None else seed + index for index in indices]
-        if len(given) != self.num_envs:
-            raise _native.Error(f"seed: give one, or a list of {self.num_envs}")
-        seeds = {index: self._seed_of(index, given[index]) for index in indices if mask[index]}
-        if mask.all():
-            self._batch.native.reset(list(seeds.values()))
-        else:
-            self._batch.native.reset_some([seeds.get(index) for index in indices])
-        self._is_over = [is_over and index not in seeds for index, is_over in enumerate(self._is_over)]
-        return self._batch.observe(), {}
 
-    def _seed_of(self, index: int, given: int | None) -> int:
-        if given is None:
-            return next_seed(self._generators[index])
-        self._generators[index] = seeding.np_random(given)[0]
-        return given
+class ParallelVectorEnv(_Vector):
+    """As :class:`VectorEnv`, with several learners in each episode, who are the second axis of every array.
 
-    def _step(self, actions: ArrayLike, is_driven: bool) -> Transitions:
-        over = zip(self._generators, self._is_over, strict=True)
-        restarts = [next_seed(generator) if is_over else None for generator, is_over in over]
-        steps = self._batch.step(actions, [is_driven] * self.num_envs, restarts)
-        has_stepped = ~np.array(self._is_over)
-        self._is_over = (steps.terminated | steps.truncated).tolist()
-        terms = dict(zip(TERMS, steps.terms.T, strict=True)) | {f"_{name}": has_stepped for name in TERMS}
-        info = {"terms": terms, "_terms": has_stepped, "action": steps.actions, "_action": has_stepped}
-        return self._batch.observe(), steps.rewards * has_stepped, steps.terminated, steps.truncated, info
+    An episode ends for all of them at once, so ``terminated`` and ``truncated`` have only the first axis.
+    """
 
-    def step(self, actions: ArrayLike) -> Transitions:
-        return self._step(actions, True)
+    _learners = slice(None)
 
-    def demonstrate(self) -> Transitions:
-        """As :meth:`Env.demonstrate`."""
-        return self._step(np.zeros((self.num_envs, len(ACTIONS))), False)
+    def __init__(
+        self,
+        num_envs: int,
+        task: Task = "squad-v2",
+        agents: Iterable[str] | None = None,
+        threads: int = 0,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **options: Any,
+    ) -> None:
+        self._batch = batch = Batch(task, listed(agents or []), False, _counted(num_envs), threads, Options.of(options))
+        self.agents = batch.names
+        self.agent_action_space = batch.spaces.action_space()
+        self.agent_observation_space = batch.spaces.observation_space()
+        self.single_action_space = batch_space(self.agent_action_space, len(self.agents))
+        self.single_observation_space = batch_space(self.agent_observation_space, len(self.agents))
+        self.state_space = gymnasium.spaces.Box(-1.0, 1.0, (batch.task.state_size(),), np.float32)
+        self._set_up(autoreset_mode)
 
-    def render(self) -> Any:
-        return tuple(self._batch.render()) if self.render_mode else None
-
-    def snapshot(self) -> object:
-        return self._batch.native.snapshot(), copy.deepcopy((self._generators, self._is_over))
-
-    def restore(self, snapshot: Any) -> Observation:
-        self._batch.native.restore(snapshot[0])
-        self._generators, self._is_over = copy.deepcopy(snapshot[1])
-        return self._batch.observe()
+    def state(self) -> NDArray[np.float32]:
+        """The true state of each episode, for a central critic."""
+        return self._batch.states(self.state_space.shape[0])

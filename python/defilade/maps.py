@@ -128,7 +128,7 @@ class Map:
         self, source: FilePath, units_per_metre: float | None = None, up: str | None = None, agent: Agent | None = None
     ) -> None:
         self.source = os.fspath(source)
-        self._map = _native.Map(self.source, units_per_metre, up, plain(agent))
+        self._map = _native.Map(self.source, None, units_per_metre, up, plain(agent))
         self.warnings = self._map.warnings()
 
     @classmethod

@@ -7,74 +7,78 @@ import numpy as np
 import pettingzoo
 from gymnasium import spaces
 from gymnasium.utils import seeding
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 from . import _native
-from .tasks import ACTIONS, RENDER_METADATA, Batch, Observation, Options, check_reset_options, next_seed, row_of
+from ._batch import ACTION, DEMONSTRATION, Batch, Described, Snapshot, Steps, next_seed
+from ._spaces import taken
+from ._values import listed
+from .tasks import Observation, Options, Task
 
-_USUAL_AGENTS = {"duel-v1": ["blue", "orange"]}
 
-
-class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
+class ParallelEnv(Described, pettingzoo.ParallelEnv):  # type: ignore[misc]
     """``agents`` are the members that learn, or their teams. The keywords are those of :class:`tasks.Options`.
 
-    An agent that is given no action is left to its built-in brain for that step, and so demonstrates.
+    An agent that is given no action gets the one that its built-in brain chooses, and so demonstrates. One that is out
+    of play stays in ``agents`` until the episode ends, so that the outcome reaches it.
     """
 
-    def __init__(self, task: str = "squad-v1", agents: Iterable[str] | None = None, **options: Any) -> None:
-        if agents is None and "scenario" in options:
+    def __init__(self, task: Task = "squad-v1", agents: Iterable[str] | None = None, **options: Any) -> None:
+        if agents is None and options.get("scenario") is not None:
             raise _native.Error("agents: name the members of the scenario that learn")
-        self.metadata = RENDER_METADATA | {"name": "defilade_" + task.replace("-", "_")}
+        self._batch = batch = Batch(task, listed(agents or []), False, 1, 1, Options.of(options))
+        self.metadata = batch.metadata() | {"name": "defilade_" + batch.task.name().replace("-", "_")}
         self.render_mode = options.get("render_mode")
-        named = [agents] if isinstance(agents, str) else agents or _USUAL_AGENTS.get(task, ["blue"])
-        self._batch = Batch(task, named, 1, Options(**options))
-        self.possible_agents = self._batch.native.names()
+        self.possible_agents = list(batch.names)
         self.agents: list[str] = []
-        self.action_spaces = {agent: self._batch.action_space() for agent in self.possible_agents}
-        self.observation_spaces = {agent: self._batch.observation_space() for agent in self.possible_agents}
+        self.action_spaces = {agent: batch.spaces.action_space() for agent in batch.names}
+        self.observation_spaces = {agent: batch.spaces.observation_space() for agent in batch.names}
+        self.state_space = spaces.Box(-1.0, 1.0, (batch.task.state_size(),), np.float32)
         self._generator = seeding.np_random()[0]
 
-    def action_space(self, agent: str) -> spaces.Box:
+    def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
 
     def observation_space(self, agent: str) -> spaces.Space[Observation]:
         return self.observation_spaces[agent]
 
-    def _rows(self) -> dict[str, int]:
-        return {agent: self.possible_agents.index(agent) for agent in self.agents}
-
-    def _observe(self) -> dict[str, Observation]:
-        observations = self._batch.observe()
-        return {agent: row_of(observations, row) for agent, row in self._rows().items()}
+    def _seen(self, steps: Steps) -> tuple[dict[str, Observation], dict[str, Any]]:
+        self.agents = [] if self._batch.are_over[0] else list(self.possible_agents)
+        rows = list(enumerate(self.possible_agents))
+        observations = {agent: taken(steps.observations, (0, row)) for row, agent in rows}
+        return observations, {agent: steps.info((0, row)) for row, agent in rows}
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Observation], dict[str, Any]]:
         # PettingZoo's conformance test requires that {"options": 1} is accepted.
-        check_reset_options(options, ["options"])
+        self._batch.choose([0], options, ["options"])
         if seed is not None:
-            self._generator = seeding.np_random(seed)[0]
-        self._batch.native.reset([next_seed(self._generator) if seed is None else seed])
-        self.agents = list(self.possible_agents)
-        return self._observe(), {agent: {} for agent in self.agents}
+            self._generator = seeding.np_random(int(seed))[0]
+        return self._seen(self._batch.advance({0: next_seed(self._generator) if seed is None else seed}))
 
-    def step(self, actions: Mapping[str, ArrayLike]) -> tuple[dict[str, Any], ...]:
-        for agent in actions.keys() - self.possible_agents:
-            raise _native.Error(f"actions: {agent!r} is not one of {', '.join(self.possible_agents)}")
-        numbers = [actions.get(agent, np.zeros(len(ACTIONS))) for agent in self.possible_agents]
-        steps = self._batch.step(numbers, [agent in actions for agent in self.possible_agents])
-        observations, rows = self._observe(), self._rows()
-        self.agents = [agent for agent, row in rows.items() if not (steps.terminated[row] or steps.truncated[row])]
-        columns = steps.rewards, steps.terminated, steps.truncated
-        by_agent = [{agent: column[row].item() for agent, row in rows.items()} for column in columns]
-        return observations, *by_agent, {agent: steps.info(row) for agent, row in rows.items()}
+    def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
+        agents, own = self.possible_agents, self._batch.spaces
+        for agent in actions.keys() - agents:
+            raise _native.Error(f"actions: {agent!r} is not one of {', '.join(agents)}")
+        numbers = np.stack([own.numbers(actions.get(agent, np.zeros(own.width)), (1,)) for agent in agents], 1)
+        steps = self._batch.advance({}, (numbers, bytes(ACTION if it in actions else DEMONSTRATION for it in agents)))
+        (observations, infos), rewards = self._seen(steps), dict(zip(agents, steps.rewards[0].tolist(), strict=True))
+        return observations, rewards, *(dict.fromkeys(agents, end.item()) for end in steps.ends()), infos
+
+    def state(self) -> NDArray[np.float32]:
+        """The true state, for a central critic."""
+        return np.asarray(self._batch.states(self.state_space.shape[0])[0])
 
     def render(self) -> Any:
         """The agents' views, side by side."""
-        return np.hstack(tuple(self._batch.render())) if self.render_mode else None
+        return np.hstack(tuple(self._batch.render()[0])) if self.render_mode else None
 
-    def snapshot(self) -> object:
-        return self._batch.native.snapshot(), tuple(self.agents)
+    @property
+    def state_hash(self) -> str:
+        return f"{self._batch.native.state_hashes()[0]:016x}"
 
-    def restore(self, snapshot: Any) -> dict[str, Observation]:
-        self._batch.native.restore(snapshot[0])
-        self.agents = list(snapshot[1])
-        return self._observe()
+    def snapshot(self) -> Snapshot:
+        return self._batch.snapshot()
+
+    def restore(self, snapshot: Snapshot, seed: int | None = None, redraw_hidden: bool = False) -> dict[str, Observation]:
+        """As :meth:`defilade.Env.restore`."""
+        return self._seen(self._batch.restore(snapshot, [seed], redraw_hidden))[0]

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 from . import _native
+from ._spaces import Spaces
+from .tasks import Options, Policy, Task
 from ._values import FilePath, Record, check_keywords, number, plain, whole
 
 
@@ -79,6 +81,7 @@ class LeagueOptions(TypedDict, total=False):
     """The flags of ``defilade league``."""
 
     maps: Iterable[FilePath] | FilePath
+    task: FilePath
     seeds: int
     seed: int
     time_s: float
@@ -172,14 +175,40 @@ def run(
     return list(_native.run({"scenario": played, **request}, threads)["runs"])
 
 
-def league(*entrants: str, programs: Mapping[str, str] | None = None, **options: Unpack[LeagueOptions]) -> Record:
+class Entrant:
+    """A policy for a league, with the task and the keywords that it was trained with."""
+
+    def __init__(self, policy: Policy, task: Task, **options: Any) -> None:
+        self._policy, chosen = policy, Options.of(options)
+        self.task = _native.Task(chosen.request(task))
+        self._spaces = Spaces(self.task, chosen)
+
+    def __call__(self, agents: int, arrays: list[Any]) -> Any:
+        actions = self._policy(self._spaces.observations(arrays, (agents,)))
+        return self._spaces.numbers(actions, (agents,)).ravel().tolist()
+
+
+def league(
+    *entrants: str,
+    programs: Mapping[str, str] | None = None,
+    policies: Mapping[str, Policy | Entrant] | None = None,
+    **options: Unpack[LeagueOptions],
+) -> Record:
     """The ``ratings``, ``pairs``, ``ablation`` and ``rows`` of ``defilade league``: ``league("soldier", "militia")``.
 
-    ``programs`` are the commands of outside programs, by their entrants' names.
+    ``programs`` are the commands of outside programs, and ``policies`` are trained ones, by their entrants' names.
+    A policy that is no :class:`Entrant` has the spaces of the league's ``task``.
     """
     check_keywords(options, LeagueOptions.__annotations__)
     request = _given(options)
     threads = whole("threads", request.pop("threads", 0))
     request |= {name: _listed(request[name]) for name in {"maps", "set", "ablate"} & request.keys()}
     commands = [f"{name}={command}" for name, command in (programs or {}).items()]
-    return _native.league({"entrants": list(entrants), **request}, commands, threads)
+    trained: list[tuple[str, _native.Task, Callable[..., object]]] = []
+    for name, policy in (policies or {}).items():
+        if not isinstance(policy, Entrant):
+            if "task" not in request:
+                raise _native.Error(f"policies: give the league a `task`, or give {name!r} as an Entrant")
+            policy = Entrant(policy, request["task"])
+        trained.append((name, policy.task, policy))
+    return _native.league({"entrants": list(entrants), **request}, commands, trained, threads)

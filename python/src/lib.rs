@@ -5,11 +5,12 @@ mod episodes;
 mod maps;
 mod matches;
 mod studies;
+mod tasks;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use defilade::SIMULATION_VERSION;
-use defilade::env::{ACTION_SIZE, LABELS, TERMS};
+use defilade::env::{LABELS, TERMS};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -64,7 +65,8 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("Error", module.py().get_type::<Error>())?;
-    module.add("ACTION_SIZE", ACTION_SIZE)?;
+    module.add("TASKS", Vec::from_iter(defilade::ScenarioSource::built_in_tasks()))?;
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add("LABELS", LABELS)?;
     module.add("SIMULATION_VERSION", SIMULATION_VERSION)?;
     module.add("TERMS", TERMS)?;
@@ -79,5 +81,6 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<matches::Match>()?;
     module.add_class::<matches::Snapshot>()?;
     module.add_class::<episodes::Batch>()?;
-    module.add_class::<episodes::Saved>()
+    module.add_class::<tasks::Task>()?;
+    module.add_class::<tasks::Saved>()
 }

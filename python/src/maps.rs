@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use defilade::export::{self, Atlas, OutputFile, Sides};
 use defilade::{Armoury, Conditions, DVec3, MapReport, MapSource, PlanRequest, Point, Stage};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::{Error, from_python, loading, raised, to_python};
@@ -42,16 +43,23 @@ pub fn generate(style: &Value, size_m: f64, seed: &Value, to: &Value) -> PyResul
 #[pymethods]
 impl Map {
     #[new]
-    fn new(source: &str, units_per_metre: Option<f64>, up: &Value, agent: &Value) -> PyResult<Self> {
+    fn new(source: &str, bytes: Option<Vec<u8>>, units_per_metre: Option<f64>, up: &Value, agent: &Value) -> PyResult<Self> {
         let (python, up, agent) = (up.py(), from_python(up)?, from_python(agent)?);
         loading(python, || {
-            let source = MapSource::open(source)?.with_axes(units_per_metre, up)?;
+            let source = bytes.map_or_else(|| MapSource::open(source), |bytes| Ok(MapSource::from_bytes(source, bytes)))?;
+            let source = source.with_axes(units_per_metre, up)?;
             let stage = match agent {
                 Some(agent) => Stage::load_for(&source, agent)?,
                 None => Stage::load(&source)?,
             };
             Ok(Self { source, stage: stage.into() })
         })
+    }
+
+    /// A pickle holds the map itself, so that it opens where the file is not.
+    fn __reduce__<'py>(&self, python: Python<'py>) -> PyResult<Value<'py>> {
+        let ((name, bytes, units_per_metre), agent) = (self.source.parts(), to_python(python, &self.stage.agent())?);
+        (python.get_type::<Self>(), (name, bytes, units_per_metre, python.None(), agent)).into_bound_py_any(python)
     }
 
     fn bake(&self, to: &Value) -> PyResult<()> {

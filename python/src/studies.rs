@@ -5,14 +5,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use defilade::tactics::Repertoire;
+use defilade::env::{self, Observations, Policy};
 use defilade::trial::{Case, LeagueRequest, Planner, Step, TrialRequest};
 use defilade::{DVec3, Recording, SeriesRequest, Terminal, cancellable};
 use pyo3::prelude::*;
 
+use crate::tasks::{Task, arrays};
 use crate::{from_python, locked, raised, to_python};
 
-/// It is given the case's number, start, goal and enemies, and gives each step's feet, crouch and pause.
+/// As a planner, it is given the case's number, start, goal and enemies, and gives each step's feet, crouch and pause.
 struct Callable<'a> {
     name: String,
     function: Py<PyAny>,
@@ -37,6 +38,27 @@ impl Planner for Callable<'_> {
 
     fn may_change(&self) -> bool {
         true
+    }
+}
+
+/// Its function is given the number of agents and their observations, and gives their actions as one list.
+struct Trained<'a> {
+    task: Py<Task>,
+    callable: Callable<'a>,
+}
+
+impl Policy for Trained<'_> {
+    fn task(&self) -> &Arc<env::Task> {
+        &self.task.get().0
+    }
+
+    fn act(&self, agents: usize, observations: Observations) -> defilade::Result<Vec<f64>> {
+        let Callable { name, function, failure } = &self.callable;
+        let actions = Python::attach(|python| function.call1(python, (agents, arrays(python, observations)))?.extract(python));
+        actions.map_err(|error| {
+            locked(failure).get_or_insert(error);
+            defilade::Error::new(name, "the policy raised an exception")
+        })
     }
 }
 
@@ -91,11 +113,20 @@ pub fn run<'py>(request: &Bound<'py, PyAny>, threads: usize) -> PyResult<Bound<'
 }
 
 #[pyfunction]
-pub fn league<'py>(request: &Bound<'py, PyAny>, programs: Vec<String>, threads: usize) -> PyResult<Bound<'py, PyAny>> {
-    let python = request.py();
-    let request = from_python::<LeagueRequest>(request)?.with_programs(&programs).map_err(raised)?;
-    let run = || request.run(&Repertoire::default(), &Terminal);
-    let outcome = interruptible(python, |stop| cancellable(threads, stop, run))?.map_err(raised)?;
+pub fn league<'py>(
+    request: &Bound<'py, PyAny>,
+    programs: Vec<String>,
+    policies: Vec<(String, Py<Task>, Py<PyAny>)>,
+    threads: usize,
+) -> PyResult<Bound<'py, PyAny>> {
+    let (python, failure) = (request.py(), Mutex::new(None));
+    let trained = |(name, task, function)| Trained { task, callable: Callable { name, function, failure: &failure } };
+    let trained: Vec<Trained> = policies.into_iter().map(trained).collect();
+    let policies: Vec<(&str, &dyn Policy)> = trained.iter().map(|it| (it.callable.name.as_str(), it as &dyn Policy)).collect();
+    let request = from_python::<LeagueRequest>(request)?.with_programs(&programs);
+    let request = request.and_then(|it| it.with_policies(policies.iter().map(|&(name, _)| name))).map_err(raised)?;
+    let outcome = interruptible(python, |stop| cancellable(threads, stop, || request.run_policies(&policies, &Terminal)))?;
+    let outcome = outcome.map_err(|error| locked(&failure).take().unwrap_or_else(|| raised(error)))?;
     outcome.saved.map_err(raised)?;
     to_python(python, &outcome.results)
 }

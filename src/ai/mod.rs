@@ -3,6 +3,7 @@
 //! In each tick, memory takes in the percepts, the brains decide, navigation sets the movement, and fire control sets the
 //! aim and the trigger. [`plugin`] lists the systems in that order.
 
+mod brain_state;
 mod brains;
 mod civilians;
 mod fire_control;
@@ -16,6 +17,7 @@ pub mod tactics;
 mod tests;
 
 use bevy::ecs::prelude::*;
+pub use brain_state::BrainState;
 pub use brains::baseline::Rifleman;
 pub use brains::duty::Duty;
 use brains::duty::Goal;
@@ -24,8 +26,7 @@ pub use brains::runner::{Errand, Runner, RunnerBrief};
 pub use brains::sentry::Sentry;
 pub use brains::soldier::{Brief, Soldier, TacticName, assign};
 pub use civilians::{Activity, Civilian, Habit};
-use fire_control::FireControl;
-pub use fire_control::Skill;
+pub use fire_control::{FireControl, Skill};
 pub use journal::{Decision, Journal, Remark, Scored, Weighing};
 pub use memory::enemies::{EnemyMemory, Foe, ground_by};
 pub use memory::occupancy::OccupancyMap;

@@ -152,8 +152,8 @@ impl Changes {
         }
     }
 
-    pub fn load(&self, what: &Path, scale: &Scale, is_played: bool) -> Result<Scenario> {
-        self.request(what, scale).load(is_played, build)
+    pub fn load(&self, what: &Path, scale: &Scale, is_played: bool, seed: u64) -> Result<Scenario> {
+        self.request(what, scale).load(is_played, build)?.into_scenario(seed)
     }
 
     pub fn apply(&self, source: ScenarioSource) -> Result<ScenarioSource> {

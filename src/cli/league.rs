@@ -20,18 +20,21 @@ pub struct Flags {
     /// Enter an outside program, which is started for each body with the server's address as its last argument; repeat for more
     #[arg(long, value_name = "NAME=COMMAND")]
     program: Vec<String>,
-    /// Map files, FILE.pk3:NAME, or harbour, market, metro or oldtown
-    #[arg(long, visible_alias = "maps", num_args = 1.., default_value = "harbour")]
+    /// Map files, FILE.pk3:NAME, harbour, market, metro, oldtown, or the towns train or test [default: harbour; for a task, test]
+    #[arg(long, visible_alias = "maps", num_args = 1..)]
     map: Vec<PathBuf>,
+    /// Play this task or scenario of two teams, such as duel-v2, in place of the league's own match
+    #[arg(long)]
+    task: Option<PathBuf>,
     /// How many seeds on each map; a pair plays each twice, with the sides swapped
     #[arg(long, default_value_t = LeagueRequest::default().seeds)]
     seeds: u64,
     /// The first seed; the others count up
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// A match that lasts this long is a draw
-    #[arg(long, default_value_t = LeagueRequest::default().time_s)]
-    time_s: f64,
+    /// A match that lasts this long is a draw [default: 300, or a task's own]
+    #[arg(long)]
+    time_s: Option<f64>,
     /// Change a key of every team, as in count=6 or weapons=sniper; repeat for more
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
@@ -49,7 +52,7 @@ pub struct Flags {
     shard: Option<Shard>,
     /// Join the folders of a league's shards, and play nothing
     #[arg(long, value_name = "DIR", num_args = 1.., conflicts_with_all = [
-        "entrants", "program", "map", "seeds", "seed", "time_s", "set", "ablate", "restart", "shard", "record",
+        "entrants", "program", "map", "task", "seeds", "seed", "time_s", "set", "ablate", "restart", "shard", "record",
     ])]
     merge: Vec<PathBuf>,
     /// Play only the match of --row, and record it in this file
@@ -73,6 +76,7 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
         entrants,
         program,
         map: maps,
+        task,
         seeds,
         seed,
         time_s,
@@ -89,7 +93,7 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
     let (folder, force, record) = (out.clone(), force.force, row.zip(record));
     let outcome = if merge.is_empty() {
         let request =
-            LeagueRequest { entrants, maps, seeds, seed, time_s, set, ablate, out, restart, force, shard, record };
+            LeagueRequest { entrants, maps, task, seeds, seed, time_s, set, ablate, out, restart, force, shard, record };
         request.with_programs(&program)?.run(&Repertoire::default(), &Terminal)?
     } else {
         TrialRequest { merge, out, force, ..TrialRequest::default() }.run(&[], &Terminal)?

@@ -61,8 +61,8 @@ impl Flags {
 
     fn scenario(&self) -> Result<Scenario> {
         let what = match &self.what {
-            None if self.opens_menu() => return self.changes.load("mission".as_ref(), &self.scale, true),
-            Some(what) if !self.is_range() => return self.changes.load(what, &self.scale, true),
+            None if self.opens_menu() => return self.changes.load("mission".as_ref(), &self.scale, true, self.seed),
+            Some(what) if !self.is_range() => return self.changes.load(what, &self.scale, true, self.seed),
             Some(what) if ScenarioSource::is_meant_by(what) => {
                 return Err(Error::new(
                     what.display(),

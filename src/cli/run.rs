@@ -17,7 +17,7 @@ const MAX_LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Flags {
-    /// A .toml file or a built-in scenario, such as `skirmish` or `patrol`; or a map, for a skirmish on it
+    /// A .toml file, or a built-in scenario or task, such as `skirmish` or `duel-v2`; or a map, for a skirmish on it
     scenario: PathBuf,
     /// How many matches, with seeds that count up from --seed
     #[arg(long, default_value_t = 1)]
@@ -44,7 +44,7 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
     let scenario = flags.changes.request(&flags.scenario, &flags.scale);
     let request = SeriesRequest { scenario, runs, seed, record, force: flags.force.force };
     if flags.explain {
-        let story = super::explain::story(&request.load(&Terminal)?, seed);
+        let story = super::explain::story(&request.load(&Terminal)?.into_scenario(seed)?, seed);
         output.show(&story, || story.iter().map(super::explain::Line::text).collect())?;
     } else {
         let series = request.run(&Terminal)?;

@@ -152,7 +152,7 @@ impl Flags {
     }
 
     fn scenario(&self, what: &Path) -> Result<(Scenario, QuagentConfig)> {
-        let scenario = self.changes.load(what, &self.scale, false)?;
+        let scenario = self.changes.load(what, &self.scale, false, self.seed)?;
         let usual = Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.is_file());
         let Some(path) = self.quagent_config.as_deref().or(usual) else { return Ok((scenario, Default::default())) };
         let config = QuagentConfig::read(path, &scenario.stage)?;

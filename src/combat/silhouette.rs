@@ -106,6 +106,11 @@ impl Silhouette {
         hits.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
+    /// The middle of each of its [`Self::slabs`].
+    pub fn centres(&self) -> [DVec3; 4] {
+        self.0.map(|part| part.centre)
+    }
+
     /// From the head down.
     pub fn slabs(&self) -> [Slab; 4] {
         self.0.map(|Part { centre, half_height_m, radius_m }| Slab {

@@ -226,6 +226,11 @@ impl Action {
         (1..).zip(list.unwrap_or_default()).map(read).collect()
     }
 
+    pub fn read_inputs(list: serde_json::Value, body: BodyId) -> defilade_formats::Result<Vec<Input>> {
+        let inputs = Self::read(list).and_then(|actions| Self::inputs(actions, body));
+        inputs.map_err(|why| defilade_formats::Error::new("actions", why))
+    }
+
     /// The inputs for actions that are given together. With a `control`, the others become parts of its command.
     pub fn inputs(actions: Vec<Self>, body: BodyId) -> Result<Vec<Input>, String> {
         if actions.len() > MAX_ACTIONS {
@@ -250,11 +255,6 @@ impl Action {
 impl Simulation {
     /// Gives a body a list of the agent protocol's actions, as `docs/serving.md` describes them.
     pub fn apply_actions(&mut self, body: BodyId, actions: serde_json::Value) -> defilade_formats::Result<()> {
-        let inputs = Action::read(actions).and_then(|actions| Action::inputs(actions, body));
-        inputs
-            .map_err(|why| defilade_formats::Error::new("actions", why))?
-            .into_iter()
-            .for_each(|input| self.apply(input));
-        Ok(())
+        Action::read_inputs(actions, body).map(|inputs| inputs.into_iter().for_each(|input| self.apply(input)))
     }
 }

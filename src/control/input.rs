@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Edit;
 use crate::ai::{self, Order, Pilot, Runner};
-use crate::world::{Body, BodyId, Command, Obstacles, Simulation};
+use crate::world::{Body, BodyId, Command, Obstacles, Simulation, Team};
 
 /// Something from outside a match. With its scenario and its seed, the inputs decide everything in it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,6 +26,22 @@ pub enum Input {
     Clear(u32),
     /// Changes who and what is on the map, at once.
     Edit(Edit),
+    /// Changes the luck from here on.
+    Reseed(u64),
+    /// Moves each enemy that a team does not see to a place drawn, with this seed, from where the team believes it to be.
+    Redraw(Team, u64),
+    /// The action that a learner has chosen. It changes nothing: a recording keeps it, for a dataset.
+    Chosen(BodyId, Vec<f64>),
+}
+
+impl Input {
+    /// The body that it drives, if it drives one.
+    pub(crate) fn driven(&self) -> Option<BodyId> {
+        match *self {
+            Self::Command(id, _) | Self::Order(id, _) | Self::Release(id) | Self::Chosen(id, _) => Some(id),
+            _ => None,
+        }
+    }
 }
 
 impl Simulation {
@@ -35,6 +51,9 @@ impl Simulation {
             Input::Block(number, obstacle) => self.world.resource_mut::<Obstacles>().order(number, Some(obstacle)),
             Input::Clear(number) => self.world.resource_mut::<Obstacles>().order(number, None),
             Input::Edit(edit) => self.edit(edit),
+            Input::Reseed(seed) => self.reseed(seed),
+            Input::Redraw(team, seed) => self.redraw_hidden(team, seed),
+            Input::Chosen(..) => {}
             Input::Command(id, command) => {
                 ai::hand_over(self, id, true, None);
                 self.set_command(id, command);

@@ -7,6 +7,7 @@ mod input;
 pub mod observation;
 mod observer;
 pub mod quagent;
+mod redraw;
 
 pub use actions::Action;
 pub use edits::Edit;

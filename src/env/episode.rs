@@ -1,273 +1,296 @@
-//! One episode of a task: steps of a tenth of a second, and the terms that rewards are made of.
+//! One episode of a task: a match that its agents step with actions.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use defilade_formats::Result;
-use defilade_nav::clock::seconds;
+use defilade_formats::{Error, Result};
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
-use super::compass::Compass;
-use super::controls::{self, Conduct, Controls};
-use super::features::View;
-use super::safe_route::SafeRoute;
-use super::{Task, camera};
+use super::demonstrator::Demonstrator;
+use super::learner::Learner;
+use super::observations::{CANVAS, Cells, Moment};
+use super::task::Matches;
+use super::terms::{Ledger, TERMS};
+use super::{Task, true_state};
 use crate::control::Input;
-use crate::scenario::{Objective, Reason, Referee};
-use crate::world::{Body, BodyId, Command, Event, Items, Percepts, Simulation, Snapshot, Team, Trigger};
+use crate::render::Scenery;
+use crate::replay::Session;
+use crate::scenario::{Reason, Scenario};
+use crate::world::{Body, BodyId, Event, Simulation, SpawnRecord};
 
-const STEP_TICKS: u64 = 6;
-
-/// What each of a verdict's terms counts.
-pub const TERMS: [&str; 11] = [
-    "progress",
-    "wary_progress",
-    "damage_dealt",
-    "damage_taken",
-    "kills",
-    "civilians_killed",
-    "items",
-    "died",
-    "won",
-    "lost",
-    "seconds",
-];
-
-/// What one step brought one agent.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Verdict {
-    /// As [`TERMS`] names them.
-    pub terms: [f64; TERMS.len()],
-    /// It is out for good, or the match is decided.
-    pub is_terminated: bool,
-    /// The time is up.
-    pub is_truncated: bool,
-    /// Its action, or the nearest to what its built-in brain did.
-    pub controls: Controls,
+/// What drives one agent in one step.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Choice {
+    /// An action of the task's set.
+    Action(Vec<f64>),
+    /// The action that comes nearest to what its built-in brain would do, or in a recording to what it did.
+    Demonstration,
+    /// Its built-in brain, with no action.
+    Brain,
 }
 
+/// What one step brought.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Verdict {
+    /// For each agent, as [`TERMS`] names them.
+    pub terms: Vec<[f64; TERMS.len()]>,
+    /// The action that each agent took; zeros for one that its brain drove.
+    pub actions: Vec<Vec<f64>>,
+    /// The match is decided.
+    pub is_terminated: bool,
+    /// The time is up, and nobody has won.
+    pub is_truncated: bool,
+}
+
+/// All that is done to an episode, from which it can be played again.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) enum Move {
+    Step(Arc<[Choice]>),
+    Reseed(u64),
+    Redraw(u64),
+}
+
+/// All that an episode has besides its match.
 #[derive(Clone)]
-struct Learner {
-    body: BodyId,
-    compass: Compass,
-    wary_way: Option<SafeRoute>,
-    /// The length of its way at the start, and where it takes the enemy to be.
-    first_way_m: f64,
-    enemy_at: Option<DVec3>,
-    briefed: Vec<(BodyId, DVec3)>,
-    is_driven: bool,
-    is_done: bool,
+pub(super) struct Progress {
+    pub task: Arc<Task>,
+    pub seed: u64,
+    pub moves: Arc<Vec<Move>>,
+    learners: Vec<Learner>,
+    demonstrator: Demonstrator,
+    /// When the last step began, and the blasts since.
+    since_tick: u64,
+    blasts: Vec<(DVec3, f64)>,
+    is_over: bool,
 }
 
 /// A match in which some bodies learn.
 pub struct Episode {
-    task: Arc<Task>,
-    simulation: Simulation,
-    learners: Vec<Learner>,
+    pub(super) session: Session,
+    pub(super) progress: Progress,
+    /// Where each episode is recorded.
+    pub(super) folder: Option<PathBuf>,
+    /// The match in which demonstrators try their steps.
+    copy: Option<Simulation>,
+    events: Vec<Event>,
 }
 
-/// An episode at one step.
-pub struct Saved {
-    task: Arc<Task>,
-    snapshot: Snapshot,
-    learners: Vec<Learner>,
+impl Progress {
+    fn at_start(task: &Arc<Task>, seed: u64, scenario: &Scenario, simulation: &Simulation) -> Self {
+        Self {
+            task: task.clone(),
+            seed,
+            moves: Arc::default(),
+            learners: task.agents.iter().map(|&id| Learner::new(id, task.interface.guides, scenario, simulation)).collect(),
+            demonstrator: Demonstrator::default(),
+            since_tick: 0,
+            blasts: Vec::new(),
+            is_over: false,
+        }
+    }
 }
 
-impl Learner {
-    fn new(body: BodyId, task: &Task, simulation: &Simulation) -> Self {
-        let team = simulation.get::<Body>(body).map(|body| body.team);
-        let enemies = simulation
-            .bodies()
-            .filter(|(_, it)| ![team, Some(Team::CIVILIAN)].contains(&Some(it.team)) && it.is_in_play());
-        let enemies: Vec<(BodyId, DVec3)> = enemies.map(|(id, it)| (id, it.motion.feet)).collect();
-        let mut learner = Self {
-            body,
-            compass: Compass::default(),
-            wary_way: None,
-            first_way_m: 0.0,
-            enemy_at: enemies.first().map(|(_, feet)| *feet),
-            briefed: if task.is_briefed() { enemies } else { Vec::new() },
-            is_driven: false,
-            is_done: false,
-        };
-        let goal = learner.take_bearings(simulation).and(learner.compass.goal());
-        learner.wary_way = simulation
-            .get::<Body>(body)
-            .zip(goal)
-            .and_then(|(body, goal)| SafeRoute::plan(simulation, [body.motion.feet, goal], &learner.briefed));
-        learner.first_way_m = learner.compass.left_m;
-        learner
-    }
-
-    /// The compass leads to its objective's place; or else to where an enemy was last seen, or started. Gives the progress.
-    fn take_bearings(&mut self, simulation: &Simulation) -> Option<f64> {
-        let (body, percepts) = (simulation.get::<Body>(self.body)?, simulation.get::<Percepts>(self.body)?);
-        let known = percepts.contacts.iter().filter(|it| it.is_enemy_of(body.team));
-        self.enemy_at = known.max_by_key(|it| it.seen_tick).map(|it| it.feet).or(self.enemy_at);
-        let objective = simulation.world.resource::<Referee>().open(body.team).next().map(|(objective, ..)| objective);
-        let spot = objective.and_then(Objective::spot).map(|spot| spot.centre.feet);
-        let gained_m =
-            self.compass.follow(&simulation.stage().pedestrian_mesh().nav, body.motion.feet, spot.or(self.enemy_at));
-        spot.map(|_| gained_m / self.first_way_m.max(1.0))
-    }
-
-    /// Kills, civilians killed, items and deaths, as they stand.
-    fn tally(&self, simulation: &Simulation) -> [f64; 4] {
-        let (score, body) = (simulation.score(self.body).unwrap_or_default(), simulation.get::<Body>(self.body));
-        let items = body.map_or(0, |body| body.kit.trophies.len() as u32);
-        [score.kills, score.civilians_killed, items, score.deaths].map(f64::from)
-    }
+fn is_out_for_good(id: BodyId, simulation: &Simulation) -> bool {
+    simulation.get::<Body>(id).zip(simulation.get::<SpawnRecord>(id)).is_none_or(|(body, record)| {
+        !body.is_in_play() && !body.is_absent && !record.is_captive && record.body_spec.respawn_s.is_none()
+    })
 }
 
 impl Episode {
-    /// The same task and seed give the same episode.
-    pub fn start(task: Arc<Task>, seed: u64) -> Result<Self> {
-        let simulation = task.scenario(seed)?.start(seed);
-        let learners = task.agents.iter().map(|&body| Learner::new(body, &task, &simulation)).collect();
-        Ok(Self { task, simulation, learners })
+    /// The same task and seed give the same episode. With a folder, this and each later one is recorded there.
+    pub fn start(task: &Arc<Task>, seed: u64, folder: Option<&Path>) -> Result<Self> {
+        task.matches.with(seed, |scenario, own_seed| {
+            let session = Session::in_folder(scenario, own_seed, folder)?;
+            let progress = Progress::at_start(task, seed, scenario, session.simulation());
+            Ok(Self { session, progress, folder: folder.map(Path::to_owned), copy: None, events: Vec::new() })
+        })
+    }
+
+    /// As [`Self::start`], but sooner.
+    pub fn restart(&mut self, task: &Arc<Task>, seed: u64) -> Result<()> {
+        task.matches.with(seed, |scenario, own_seed| {
+            self.session.restart(scenario, own_seed)?;
+            self.progress = Progress::at_start(task, seed, scenario, self.session.simulation());
+            self.events.clear();
+            self.folder.iter().try_for_each(|folder| self.session.begin_recording_in(scenario, folder))
+        })
     }
 
     /// The match itself.
     pub fn simulation(&self) -> &Simulation {
-        &self.simulation
+        self.session.simulation()
     }
 
-    /// Whether every agent has been told that it is over.
+    /// Whether a step has said that it is terminated or truncated.
     pub fn is_over(&self) -> bool {
-        self.learners.iter().all(|learner| learner.is_done)
+        self.progress.is_over
     }
 
-    fn steer(&mut self, index: usize, action: Option<&Controls>) -> Option<()> {
-        let (learner, simulation) = (&mut self.learners[index], &mut self.simulation);
-        let (body, was_driven) =
-            (simulation.get::<Body>(learner.body)?, std::mem::replace(&mut learner.is_driven, action.is_some()));
-        let input = match action {
-            Some(action) => {
-                let in_reach =
-                    simulation.world.resource::<Items>().within_reach(None, body, simulation.world_query().space());
-                Input::Command(learner.body, controls::command(action, body, in_reach.is_some()))
+    /// Marks any recording as whole, as the end of an episode does.
+    pub fn finish_recording(&mut self) -> Result<()> {
+        self.session.finish_recording()
+    }
+
+    fn has_ended(&self) -> bool {
+        let is_played_out = matches!(&self.progress.task.matches, Matches::Recorded(it) if self.simulation().tick() >= it.ticks);
+        is_played_out || self.simulation().outcome().is_some()
+    }
+
+    /// Each agent's action, if it has one.
+    fn resolve(&mut self, choices: &[Choice]) -> Vec<Option<Vec<f64>>> {
+        let Progress { task, demonstrator, .. } = &mut self.progress;
+        let (actions, simulation) = (&task.interface.actions, self.session.simulation());
+        let is_in_play = |id: BodyId| simulation.get::<Body>(id).is_some_and(Body::is_in_play);
+        let shown = task.agents.iter().zip(choices).filter(|(id, choice)| **choice == Choice::Demonstration && is_in_play(**id));
+        let shown: Vec<BodyId> = shown.map(|(&id, _)| id).collect();
+        let mut demonstrations = match &task.matches {
+            _ if shown.is_empty() => {
+                *demonstrator = Demonstrator::default();
+                Vec::new()
             }
-            None => was_driven.then_some(Input::Release(learner.body))?,
+            Matches::Recorded(transcript) => shown.iter().map(|&id| transcript.action(id, actions, simulation)).collect(),
+            Matches::Drawn(_) => demonstrator.choose(&shown, actions, simulation, self.copy.get_or_insert_with(|| simulation.fork())),
+        }
+        .into_iter();
+        let action = |(id, choice): (&BodyId, &Choice)| match choice {
+            Choice::Action(action) => Some(action.clone()),
+            Choice::Demonstration if shown.contains(id) => demonstrations.next(),
+            Choice::Demonstration => Some(vec![0.0; actions.width()]),
+            Choice::Brain => None,
         };
-        simulation.apply(input);
-        Some(())
+        task.agents.iter().zip(choices).map(action).collect()
     }
 
-    /// Gives the damage that each learner dealt to enemies, and took.
-    fn run(&mut self, conducts: &mut [Option<Conduct>]) -> Vec<[f64; 2]> {
-        let (mut damages, simulation) = (vec![[0.0; 2]; self.learners.len()], &mut self.simulation);
-        for tick in 1..=STEP_TICKS {
-            simulation.step();
-            for ((learner, conduct), damages) in self.learners.iter().zip(&mut *conducts).zip(&mut damages) {
-                let team = |id| simulation.get::<Body>(id).map(|body| body.team);
-                for event in simulation.events() {
-                    if let Event::Hit { by, target, damage, .. } = *event {
-                        let is_enemy = ![team(by), Some(Team::CIVILIAN)].contains(&team(target));
-                        damages[0] += f64::from(by == learner.body && is_enemy) * damage.min(100.0);
-                        damages[1] += f64::from(target == learner.body) * damage.min(100.0);
-                    }
-                }
-                let Some((body, command)) =
-                    simulation.get::<Body>(learner.body).zip(simulation.get::<Command>(learner.body))
-                else {
-                    continue;
-                };
-                conduct.iter_mut().for_each(|conduct| conduct.note(body, command));
-                // The trigger is let go at the end of each step, so that the next is a new pull.
-                if learner.is_driven && tick == STEP_TICKS - 1 && command.trigger != Trigger::Off {
-                    simulation
-                        .apply(Input::Command(learner.body, Command { trigger: Trigger::Off, ..command.clone() }));
-                }
+    fn tick(&mut self, ledger: &mut Ledger) -> Result<()> {
+        let Progress { task, blasts, .. } = &mut self.progress;
+        if let Matches::Recorded(transcript) = &task.matches {
+            let others = transcript.at(self.session.simulation().tick()).filter(|it| it.driven().is_none_or(|id| !task.agents.contains(&id)));
+            others.for_each(|input| self.session.apply(input.clone()));
+        }
+        self.session.step()?;
+        let simulation = self.session.simulation();
+        ledger.note(simulation);
+        let blast = |event: &Event| if let Event::Blast { at, radius_m, .. } = *event { Some((at, radius_m)) } else { None };
+        blasts.extend(simulation.events().iter().filter_map(blast));
+        self.events.extend(simulation.events().iter().filter(|_| task.settings.keeps_events).cloned());
+        Ok(())
+    }
+
+    /// One choice for each agent. Once every agent is out for good, the rest of the match is played within the step,
+    /// so that they learn how it ended.
+    pub fn step(&mut self, choices: Arc<[Choice]>) -> Result<Verdict> {
+        self.check(&choices)?;
+        let (task, taken) = (self.progress.task.clone(), self.resolve(&choices));
+        let actions = &task.interface.actions;
+        Arc::make_mut(&mut self.progress.moves).push(Move::Step(choices));
+        for (learner, action) in self.progress.learners.iter_mut().zip(&taken) {
+            match action {
+                Some(action) => learner.act(action, actions, &mut self.session),
+                None => learner.release(&mut self.session),
             }
-            if simulation.outcome().is_some() {
+        }
+        (self.progress.since_tick, self.progress.blasts, self.events) = (self.simulation().tick(), Vec::new(), Vec::new());
+        let mut ledger = Ledger::open(task.agents.iter().copied(), self.simulation());
+        for left in (0..actions.frame_skip).rev() {
+            if left == 0 {
+                self.progress.learners.iter().for_each(|learner| learner.end_pull(actions, &mut self.session));
+            }
+            self.tick(&mut ledger)?;
+            if self.has_ended() {
                 break;
             }
         }
-        damages
-    }
-
-    /// One action for each agent. An agent with none is left to its built-in brain for this step.
-    pub fn step(&mut self, actions: &[Option<Controls>]) -> Vec<Verdict> {
-        let (began, action) = (self.simulation.tick(), |index: usize| actions.get(index).copied().flatten());
-        (0..self.learners.len()).for_each(|index| _ = self.steer(index, action(index).as_ref()));
-        let watched = |it: &Learner| self.simulation.get(it.body).filter(|_| !it.is_driven).map(Conduct::from_now);
-        let mut conducts: Vec<Option<Conduct>> = self.learners.iter().map(watched).collect();
-        let before: Vec<[f64; 4]> = self.learners.iter().map(|it| it.tally(&self.simulation)).collect();
-        let (damages, simulation) = (self.run(&mut conducts), &self.simulation);
-        let judge = |(index, learner): (usize, &mut Learner)| {
-            let body = simulation.get::<Body>(learner.body).filter(|_| !learner.is_done)?;
-            let (now, [dealt, taken]) = (learner.tally(simulation), damages[index]);
-            let [kills, civilians, items, died] =
-                std::array::from_fn(|term| (now[term] - before[index][term]).max(0.0));
-            let outcome = simulation.outcome();
-            let winner = outcome.and_then(|outcome| outcome.winner);
-            let [won, lost] = [true, false].map(|own| f64::from(winner.is_some_and(|team| (team == body.team) == own)));
-            let comes_back = simulation.get::<crate::world::SpawnRecord>(learner.body)?.body_spec.respawn_s.is_some();
-            let is_terminated =
-                !body.is_in_play() && !comes_back || outcome.is_some_and(|it| it.reason != Reason::Time);
-            learner.is_done = is_terminated || outcome.is_some();
-            let progress = learner.take_bearings(simulation).unwrap_or(0.0);
-            let wary_progress = learner
-                .wary_way
-                .as_mut()
-                .map_or(0.0, |way| way.follow(simulation.world_query().nav(), body.motion.feet));
-            Some(Verdict {
-                terms: [
-                    progress,
-                    wary_progress,
-                    dealt,
-                    taken,
-                    kills,
-                    civilians,
-                    items,
-                    died,
-                    won,
-                    lost,
-                    seconds(simulation.tick() - began),
-                ],
-                is_terminated,
-                is_truncated: learner.is_done && !is_terminated,
-                controls: conducts[index].as_ref().map(|conduct| conduct.controls(body)).or(action(index))?,
-            })
-        };
-        let over = Verdict { is_terminated: true, ..Verdict::default() };
-        self.learners.iter_mut().enumerate().map(judge).map(|verdict| verdict.unwrap_or(over)).collect()
-    }
-
-    fn senses(&self) -> impl Iterator<Item = (&Learner, &Body, &Percepts)> {
-        self.learners.iter().filter_map(|it| Some((it, self.simulation.get(it.body)?, self.simulation.get(it.body)?)))
-    }
-
-    /// Fills a row of [`Task::features`] numbers for each agent.
-    pub fn observe(&self, rows: &mut [f32]) {
-        let simulation = &self.simulation;
-        let time_left =
-            1.0 - simulation.tick() as f64 / simulation.world.resource::<Referee>().rules.time_limit_ticks as f64;
-        for ((learner, body, percepts), row) in self.senses().zip(rows.chunks_mut(self.task.features())) {
-            let Learner { compass, wary_way, briefed, .. } = learner;
-            View { simulation, body, percepts, compass, wary_way: wary_way.as_ref(), briefed, time_left }.write(row);
+        let mut driven = task.agents.iter().zip(&taken).enumerate().filter(|(index, (_, it))| *index < task.learners || it.is_some());
+        if driven.all(|(_, (&id, _))| is_out_for_good(id, self.simulation())) {
+            while !self.has_ended() {
+                self.tick(&mut ledger)?;
+            }
         }
-    }
-
-    /// Fills a picture for each agent, of a size that is not 0.
-    pub fn draw(&self, [width, height]: [usize; 2], depths: &mut [f32], labels: &mut [u8]) {
-        let pictures = depths.chunks_mut(width * height).zip(labels.chunks_mut(width * height));
-        for ((_, body, percepts), (depths, labels)) in self.senses().zip(pictures) {
-            camera::draw(&self.simulation, (body, percepts), width, depths, labels);
+        self.progress.is_over = self.has_ended();
+        if self.progress.is_over {
+            self.session.finish_recording()?;
         }
+        let simulation = self.session.simulation();
+        let is_terminated = simulation.outcome().is_some_and(|it| it.reason != Reason::Time || it.winner.is_some())
+            || self.progress.is_over && task.agents[..task.learners].iter().all(|&id| is_out_for_good(id, simulation));
+        Ok(Verdict {
+            is_terminated,
+            is_truncated: self.progress.is_over && !is_terminated,
+            terms: ledger.close(self.progress.learners.iter_mut().map(|it| it.take_bearings(simulation)), simulation).collect(),
+            actions: taken.into_iter().map(|action| action.unwrap_or_else(|| vec![0.0; actions.width()])).collect(),
+        })
     }
 
-    /// All that the rest of the episode depends on.
-    pub fn save(&self) -> Saved {
-        Saved { task: self.task.clone(), snapshot: self.simulation.snapshot(), learners: self.learners.clone() }
-    }
-
-    /// Tells whether it could: the saved episode must have the same task and agents.
-    pub fn restore(&mut self, saved: &Saved) -> bool {
-        let fits = saved.task.agents == self.task.agents && saved.task.settings.task == self.task.settings.task;
-        if fits {
-            self.simulation.restore(&saved.snapshot);
-            self.learners.clone_from(&saved.learners);
+    /// Gives the error that [`Self::step`] would, and changes nothing.
+    pub fn check(&self, choices: &[Choice]) -> Result<()> {
+        let task = &self.progress.task;
+        if self.is_over() {
+            return Err(Error::new("step", "the episode is over; call reset()"));
+        } else if choices.len() != task.agents.len() {
+            return Err(Error::new("action", format!("give one for each of {} agents", task.agents.len())));
         }
-        fits
+        choices.iter().try_for_each(|it| if let Choice::Action(action) = it { task.interface.actions.check(action) } else { Ok(()) })
+    }
+
+    /// Changes the luck from here on.
+    pub fn reseed(&mut self, seed: u64) {
+        Arc::make_mut(&mut self.progress.moves).push(Move::Reseed(seed));
+        self.session.apply(Input::Reseed(seed));
+    }
+
+    /// Draws each enemy that the first learner's team does not see from where that team believes it to be.
+    pub fn redraw_hidden(&mut self, seed: u64) {
+        Arc::make_mut(&mut self.progress.moves).push(Move::Redraw(seed));
+        self.session.apply(Input::Redraw(crate::world::Team(self.progress.task.members[0].1), seed));
+    }
+
+    fn moment(&self) -> Moment<'_> {
+        Moment { simulation: self.simulation(), since_tick: self.progress.since_tick, blasts: &self.progress.blasts }
+    }
+
+    /// Fills a row of observations for each agent, as a task that [is like](Task::is_like) its own sees it.
+    pub fn observe(&self, task: &Task, rows: &mut [Vec<Cells>]) {
+        self.progress.learners.iter().zip(rows).for_each(|(learner, row)| self.moment().observe(learner, &task.interface, row));
+    }
+
+    /// A picture in colour for each learner: from its eyes, or from above with everybody shown. No side may be 0.
+    pub fn render(&self, size @ [width, height]: [usize; 2], is_from_above: bool) -> Vec<u8> {
+        let (scenery, learners) = (Scenery::of(self.simulation().stage()), &self.progress.learners[..self.progress.task.learners]);
+        let mut pixels = vec![0; learners.len() * width * height * 3];
+        for (learner, pixels) in learners.iter().zip(pixels.chunks_mut(width * height * 3)) {
+            let view = self.moment().view(learner, &scenery, size);
+            CANVAS.with_borrow_mut(|canvas| {
+                if is_from_above { view.draw_from_above(true, canvas) } else { view.draw(canvas) }
+                canvas.write_colours(&scenery, pixels);
+            });
+        }
+        pixels
+    }
+
+    /// Whether each agent is in play.
+    pub fn in_play(&self) -> impl Iterator<Item = bool> {
+        self.progress.task.agents.iter().map(|&id| self.simulation().get::<Body>(id).is_some_and(Body::is_in_play))
+    }
+
+    /// The true state, as numbers from -1 to 1.
+    pub fn state(&self) -> Vec<f32> {
+        true_state::numbers(self.simulation())
+    }
+
+    /// Every body as it really is, by id.
+    pub fn bodies(&self) -> impl Serialize {
+        true_state::bodies(self.simulation())
+    }
+
+    /// Those of the last step, if the task keeps them.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+}
+
+impl Drop for Episode {
+    fn drop(&mut self) {
+        _ = self.session.finish_recording();
     }
 }

@@ -13,7 +13,8 @@ use super::statistics::{mean, wilson_interval};
 use super::{Progress, cancel};
 use crate::replay::Session;
 use crate::replay::recording::Writer;
-use crate::scenario::{DEFAULT_TIME_LIMIT_S, Reason, Scenario, ScenarioRequest};
+use crate::scenario::rules::Rules;
+use crate::scenario::{DEFAULT_TIME_LIMIT_S, Distribution, Reason, Scenario, ScenarioRequest};
 use crate::world::{Score, Simulation, Team};
 
 #[derive(Debug, Clone, Serialize)]
@@ -114,8 +115,8 @@ pub struct OutcomeShare {
     pub mean_time_s: f64,
 }
 
-fn outcome_shares(scenario: &Scenario, runs: &[Run]) -> Vec<OutcomeShare> {
-    let mut outcomes: Vec<&str> = scenario.rules.teams.iter().map(|side| side.name.as_str()).collect();
+fn outcome_shares(rules: &Rules, runs: &[Run]) -> Vec<OutcomeShare> {
+    let mut outcomes: Vec<&str> = rules.teams.iter().map(|side| side.name.as_str()).collect();
     for run in runs {
         if !outcomes.contains(&run.outcome.as_str()) {
             outcomes.push(&run.outcome);
@@ -171,33 +172,36 @@ impl Default for SeriesRequest {
 
 impl SeriesRequest {
     /// The scenario, with a time limit if nothing else would end it.
-    pub(crate) fn load(&self, progress: &dyn Progress) -> Result<Scenario> {
+    pub(crate) fn load(&self, progress: &dyn Progress) -> Result<Distribution> {
         if self.force && self.record.is_none() {
             return Err(Error::new(option("force"), "this command has no file to write").with_remedy("leave it out"));
         }
-        let scenario = self.scenario.load(false, |map| progress.load(map))?;
-        if !scenario.is_endless() {
-            return Ok(scenario);
+        match self.scenario.load(false, |map| progress.load(map))? {
+            Distribution::Fixed(scenario) if scenario.is_endless() => {
+                progress.note(&format!("nothing ends this scenario, so it runs with limits.time_s={DEFAULT_TIME_LIMIT_S}"));
+                Ok(Distribution::Fixed(scenario.with_value("limits.time_s", DEFAULT_TIME_LIMIT_S)?.into()))
+            }
+            distribution => Ok(distribution),
         }
-        progress.note(&format!("nothing ends this scenario, so it runs with limits.time_s={DEFAULT_TIME_LIMIT_S}"));
-        scenario.with_value("limits.time_s", DEFAULT_TIME_LIMIT_S)
     }
 
     /// Plays the matches on all the threads of the current pool.
     pub fn run(&self, progress: &dyn Progress) -> Result<Series> {
         check_range("runs", self.runs, 1..=1_000_000)?;
-        let scenario = self.load(progress)?;
-        let record = self
-            .record
-            .as_ref()
-            .map(|path| Destination::new(path, "run").forced(self.force).with_inputs(scenario.source.inputs()));
+        let distribution = self.load(progress)?;
+        let (rules, inputs) = distribution.with(self.seed, |first| Ok((first.rules.clone(), first.source.inputs())))?;
+        let record = self.record.as_ref().map(|path| Destination::new(path, "run").forced(self.force).with_inputs(inputs));
         let recording = |seed| record.as_ref().map(|given| recording_of(given, seed, self.runs));
         let seeds: Vec<u64> = (0..self.runs).map(|run| self.seed.wrapping_add(run)).collect();
         seeds.iter().filter_map(|&seed| recording(seed)).try_for_each(|file| check_recording(&file, progress))?;
         let count_one = progress.count(self.runs, "matches");
-        let runs = seeds.into_par_iter().map(|seed| play(&scenario, seed, recording(seed)).inspect(|_| count_one()));
+        let play_one = |seed| distribution.with(seed, |scenario| play(scenario, seed, recording(seed)));
+        let runs = seeds.into_par_iter().map(|seed| play_one(seed).inspect(|_| count_one()));
         let runs: Vec<Run> = runs.collect::<Result<_>>()?;
-        let outcomes = outcome_shares(&scenario, &runs);
-        Ok(Series { scenario: scenario.rules.name.clone(), map: scenario.stage.level.name.clone(), outcomes, runs })
+        let map = match distribution.stages()[..] {
+            [stage] => stage.level.name.clone(),
+            ref stages => format!("{} maps", stages.len()),
+        };
+        Ok(Series { scenario: rules.name.clone(), map, outcomes: outcome_shares(&rules, &runs), runs })
     }
 }

@@ -54,7 +54,7 @@ impl Game {
         let on_map = |name: &str, source_on: &dyn Fn(&Stage) -> Result<ScenarioSource>| {
             let map = MapSource::open(name)?;
             let stage = stage_of(&map)?;
-            Scenario::load_with(source_on(&stage)?.with_map(map), |_| Ok(stage))
+            Scenario::load_with(source_on(&stage)?.with_map(map), |_| Ok(stage.clone()))
         };
         match self {
             Self::Scenario(name, difficulty) => {

@@ -1,7 +1,6 @@
 //! The kit of bodies that are added while a match runs.
 
 use bevy::ecs::prelude::*;
-use defilade_formats::Result;
 use serde::Serialize;
 
 use crate::combat::Armoury;
@@ -15,8 +14,8 @@ pub struct DefaultKit {
 }
 
 impl DefaultKit {
-    pub fn of(armoury: &Armoury) -> Result<Self> {
-        Ok(Self { kit: Kit { bandages: 1, ..Kit::of([armoury.get("rifle", "")?]) } })
+    pub fn of(armoury: &Armoury) -> Self {
+        Self { kit: Kit { bandages: 1, ..Kit::of(armoury.get("rifle", "").ok()) } }
     }
 }
 

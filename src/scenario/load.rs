@@ -1,6 +1,6 @@
 //! Checks a scenario's spec against its map and weapons.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use defilade_formats::{Error, Result};
 
@@ -10,7 +10,7 @@ use super::member::{self, Member};
 use super::rules::Rules;
 use super::spec::ScenarioSpec;
 use super::timetable::{self, Timetable};
-use super::{Referee, ScenarioSource, default_kit, referee};
+use super::{Distribution, Referee, ScenarioSource, default_kit, referee};
 use crate::ai;
 use crate::combat::Armoury;
 use crate::physics::Props;
@@ -26,46 +26,77 @@ pub struct Scenario {
     pub(crate) rules: Arc<Rules>,
     pub(crate) members: Vec<Member>,
     pub(crate) crowds: Vec<Crowd>,
-    /// The level with its props at rest and its items laid out, and nobody in it.
-    empty: Snapshot,
+    items: Vec<PlacedItem>,
+    timetable: Timetable,
+    /// The level with its props at rest, and nobody in it.
+    empty: Arc<Snapshot>,
 }
 
 const PLUGINS: [fn(&mut Simulation); 4] = [ai::plugin, referee::plugin, timetable::plugin, default_kit::plugin];
 
+fn empty_level(spec: &ScenarioSpec, members: &[Member], stage: &Arc<Stage>, is_obstructed: bool) -> Result<Snapshot> {
+    // What soldiers plan with is made now, so that no tick waits for it.
+    for training in members.iter().filter_map(|member| member.training.as_ref()) {
+        stage.buildings();
+        _ = (!training.tactics.is_empty()).then(|| stage.route_table());
+        _ = (training.guard_m.is_some() && training.tactics.contains(&"defend")).then(|| stage.tags());
+    }
+    let mut empty = Simulation::new(stage.clone(), 0, &PLUGINS);
+    let count_props = |simulation: &Simulation| simulation.world.resource::<Props>().0.len();
+    let level_props = count_props(&empty);
+    place_props(spec, &mut empty)?;
+    let has_props = level_props + count_props(&empty) > 0;
+    let plans_by_regions = members.iter().any(|member| matches!(member.planner, Planner::Quartz | Planner::Flat));
+    if plans_by_regions || has_props || is_obstructed {
+        empty.heed_ground(!spec.crowds.items().is_empty());
+    }
+    Ok(empty.snapshot())
+}
+
 impl Scenario {
     /// Reads the files that the scenario names, loads its map and checks every key.
+    ///
+    /// One with `maps` or `places` gets those of the seed 1.
     pub fn load(source: ScenarioSource) -> Result<Self> {
-        Self::load_with(source, |map| Stage::load(map).map(Arc::new))
+        Self::draw(source, 1)
+    }
+
+    /// The same with the map and places of any seed.
+    pub fn draw(source: ScenarioSource, seed: u64) -> Result<Self> {
+        Distribution::load(source, |map| Stage::load(map).map(Arc::new))?.into_scenario(seed)
     }
 
     /// For a scenario that was generated for a loaded map, so that no setting can change the map any more.
     pub(crate) fn load_on(source: ScenarioSource, map: MapSource, stage: Arc<Stage>) -> Result<Self> {
         let spec = source.spec()?;
         let remedies = [
-            (spec.map.given(), "name the other map in place of this one"),
+            (spec.map.given().or(spec.maps.given()), "name the other map in place of this one"),
             (spec.units_per_metre.given(), "give the scale with the map, or in its worldspawn as _units_per_metre"),
             (spec.up.given(), "give the axis with the map"),
         ];
         if let Some((key, remedy)) = remedies.into_iter().find_map(|(key, remedy)| Some((key?, remedy))) {
             return Err(key.error(format!("cannot be set, since the map is {}", map.name)).with_remedy(remedy));
         }
-        Self::load_with(source.with_map(map), |_| Ok(stage))
+        Self::load_with(source.with_map(map), |_| Ok(stage.clone()))
     }
 
     /// The same scenario on the same map, with one key changed.
     pub(crate) fn with_value(self, key: &str, value: impl serde::Serialize) -> Result<Self> {
-        Self::load_with(self.source.with_value(key, value)?, |_| Ok(self.stage))
+        Self::load_with(self.source.with_value(key, value)?, |_| Ok(self.stage.clone()))
     }
 
-    pub(crate) fn load_with(
-        mut source: ScenarioSource,
-        stage_of: impl FnOnce(&MapSource) -> Result<Arc<Stage>>,
+    pub(crate) fn load_with(source: ScenarioSource, stage_of: impl Fn(&MapSource) -> Result<Arc<Stage>>) -> Result<Self> {
+        Distribution::load(source, stage_of)?.into_scenario(1)
+    }
+
+    /// Checks a spec that has no random places. `empty` is shared by scenarios that differ only in their points.
+    pub(super) fn assemble(
+        source: ScenarioSource,
+        spec: ScenarioSpec,
+        armoury: Armoury,
+        stage: Arc<Stage>,
+        empty: &OnceLock<Arc<Snapshot>>,
     ) -> Result<Self> {
-        let spec = source.spec()?;
-        spec.teams.require()?;
-        let armoury = source.weapon_changes(&spec)?.iter().try_fold(Armoury::built_in(), Armoury::with_changes)?;
-        let map = source.map(&spec)?;
-        let stage = map.check_for_matches().and_then(|()| stage_of(map))?;
         let members = member::read_all(&spec.teams, &stage, &armoury, &source.repertoire)?;
         let items = read_items(spec.items.items(), &stage, &armoury)?;
         let name = spec.name.name()?.unwrap_or_else(|| source.default_name());
@@ -73,44 +104,46 @@ impl Scenario {
 
         let crowds = crowds::read_all(spec.crowds.items(), &members, &stage)?;
         let timetable = Timetable::read(spec.obstacles.items(), &stage)?;
-        // What soldiers plan with is made now, so that no tick waits for it, and while the props settle.
-        let prepare = || {
-            for training in members.iter().filter_map(|member| member.training.as_ref()) {
-                stage.buildings();
-                _ = (!training.tactics.is_empty()).then(|| stage.route_table());
-                _ = (training.guard_m.is_some() && training.tactics.contains(&"defend")).then(|| stage.tags());
+        let empty = match empty.get() {
+            Some(known) => known.clone(),
+            None => {
+                let is_obstructed = !crowds.is_empty() || !timetable.is_empty();
+                let made = empty_level(&spec, &members, &stage, is_obstructed)?;
+                empty.get_or_init(|| made.into()).clone()
             }
         };
-        let (mut empty, ()) = rayon::join(|| Simulation::new(stage.clone(), 0, &PLUGINS), prepare);
-        empty.world.insert_resource(Referee::new(rules.clone()));
-        empty.world.insert_resource(default_kit::DefaultKit::of(&armoury)?);
-        let count_props = |simulation: &Simulation| simulation.world.resource::<Props>().0.len();
-        let level_props = count_props(&empty);
-        place_props(&spec, &mut empty)?;
-        let has_props = level_props + count_props(&empty) > 0;
-        let plans_by_regions = members.iter().any(|member| matches!(member.planner, Planner::Quartz | Planner::Flat));
-        if plans_by_regions || has_props || !crowds.is_empty() || !timetable.is_empty() {
-            empty.heed_ground(!crowds.is_empty());
-        }
-        timetable.order(0, &mut empty.world.resource_mut());
-        empty.world.insert_resource(timetable);
-        for PlacedItem { goods, place, respawn_s } in items {
-            empty.world.resource_mut::<Items>().place(goods, place.feet, respawn_s);
-        }
-        let scenario = Self { source, spec, stage, armoury, rules, members, crowds, empty: empty.snapshot() };
-        scenario.check_room()?;
-        Ok(scenario)
+        Ok(Self { source, spec, stage, armoury, rules, members, crowds, items, timetable, empty })
     }
 
     /// A match at tick 0. The same seed gives the same match.
     pub fn start(&self, seed: u64) -> Simulation {
         let mut simulation = Simulation::bare(self.stage.clone(), &PLUGINS);
+        self.start_in(&mut simulation, seed);
+        simulation
+    }
+
+    /// A match that goes on from a snapshot of any scenario's.
+    pub(crate) fn resume(snapshot: &Snapshot) -> Simulation {
+        let mut simulation = Simulation::bare(snapshot.stage().clone(), &PLUGINS);
+        simulation.restore(snapshot);
+        simulation
+    }
+
+    /// As [`Self::start`], in the world of an earlier match, which saves building a schedule.
+    pub(crate) fn start_in(&self, simulation: &mut Simulation, seed: u64) {
         simulation.restore(&self.empty);
         simulation.reseed(seed);
-        self.spawn_all(&mut simulation, seed);
+        let world = &mut simulation.world;
+        world.insert_resource(Referee::new(self.rules.clone()));
+        world.insert_resource(default_kit::DefaultKit::of(&self.armoury));
+        self.timetable.order(0, &mut world.resource_mut());
+        world.insert_resource(self.timetable.clone());
+        for PlacedItem { goods, place, respawn_s } in &self.items {
+            world.resource_mut::<Items>().place(goods.clone(), place.feet, *respawn_s);
+        }
+        self.spawn_all(simulation, seed);
         simulation.reshape_now();
-        crowds::spawn_all(&self.crowds, &mut simulation, seed);
-        simulation
+        crowds::spawn_all(&self.crowds, simulation, seed);
     }
 
     /// Whether only its time limit can end it, and that is the longest there is, as in a saved sandbox.

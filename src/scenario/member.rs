@@ -50,6 +50,9 @@ pub struct Member {
     pub written_at: String,
     pub spawn: Spawn,
     pub yaw_rad: Option<f64>,
+    /// A point to face in place of `yaw_rad`, and how far to either side of that the seed may turn it.
+    pub faces: Option<DVec3>,
+    pub facing_spread_rad: f64,
     pub brain: BrainKind,
     pub gait: Gait,
     pub route: Vec<Place>,
@@ -302,12 +305,17 @@ fn read_member(
     if keys.captive.or_default() && body_spec.delay_s > 0.0 {
         return Err(keys.delay_s.error("cannot be given to a captive, who is held from the start"));
     }
+    if keys.facing_deg.get().is_some() {
+        keys.faces.refuse("cannot be given beside `facing_deg`")?;
+    }
     let patrols = brain == Patrol || training.is_some() && !route.is_empty();
     Ok(Member {
         body_spec,
         written_at: origin.place.clone(),
         spawn: Spawn::OfTheMap,
         yaw_rad: keys.facing_deg.within(-360.0..=360.0)?.map(f64::to_radians),
+        faces: keys.faces.read(|_, _| Ok(stage.read_place(&keys.faces)?.feet))?,
+        facing_spread_rad: keys.facing_spread_deg.within(0.0..=180.0)?.unwrap_or(0.0).to_radians(),
         brain,
         gait: keys.gait.value.unwrap_or(if patrols { Gait::Walk } else { Gait::Run }),
         path: read_path(keys, &route, stage)?,

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use defilade_formats::document::is_same_name;
 use defilade_formats::error::option;
 use defilade_formats::mesh::Up;
 use defilade_formats::{Error, Result};
 use serde::Deserialize;
 
-use super::{Scenario, ScenarioSource, Skirmish, skirmish_on};
+use super::{Distribution, Scenario, ScenarioSource, Skirmish, skirmish_on};
 use crate::planning::{MapSource, Stage};
 
 /// Which scenario to load, and what to change in it.
@@ -30,23 +31,32 @@ pub struct ScenarioRequest {
     pub up: Option<Up>,
 }
 
+/// Whether a setting, or its dotted path, is of the `[task]` table.
+pub fn is_about_task(setting: &str) -> bool {
+    setting.split(['.', '=']).next().is_some_and(|table| is_same_name(table, "task"))
+}
+
 impl ScenarioRequest {
     /// On a map, a skirmish that `is_played` has soldiers and a goal; see [`skirmish_on`].
     pub(crate) fn load(
         &self,
         is_played: bool,
-        build: impl FnOnce(&MapSource) -> Result<Arc<Stage>>,
-    ) -> Result<Scenario> {
+        build: impl Fn(&MapSource) -> Result<Arc<Stage>>,
+    ) -> Result<Distribution> {
+        if self.settings.keys().chain(&self.set).any(|setting| is_about_task(setting)) {
+            return Err(Error::new(option("settings"), "`task` has no effect, since only an environment reads it"));
+        }
         if ScenarioSource::is_meant_by(&self.scenario) {
             if let Some(name) = self.units_per_metre.map(|_| "units_per_metre").or(self.up.map(|_| "up")) {
                 let remedy = format!("give it to a scenario with {} {name}=VALUE", option("settings"));
                 return Err(Error::new(option(name), "it is for maps").with_remedy(remedy));
             }
-            return Scenario::load_with(self.changed(ScenarioSource::open(&self.scenario)?)?, build);
+            return Distribution::load(self.changed(ScenarioSource::open(&self.scenario)?)?, build);
         }
         let map = MapSource::open(&self.scenario)?.with_axes(self.units_per_metre, self.up)?;
         let stage = build(&map)?;
-        Scenario::load_on(self.changed(skirmish_on(&stage, is_played.then(Skirmish::default).as_ref())?)?, map, stage)
+        let source = self.changed(skirmish_on(&stage, is_played.then(Skirmish::default).as_ref())?)?;
+        Ok(Distribution::Fixed(Scenario::load_on(source, map, stage)?.into()))
     }
 
     fn changed(&self, source: ScenarioSource) -> Result<ScenarioSource> {

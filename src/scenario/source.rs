@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use defilade_formats::document::{self, Key, Node, Setting};
+use defilade_formats::document::{self, Node, Origin, Setting};
 use defilade_formats::{Error, Result, files};
 use serde::{Deserialize, Serialize};
 
+use super::places::Draw;
 use super::spec::ScenarioSpec;
 use crate::ai::Repertoire;
 use crate::combat::Armoury;
@@ -25,6 +26,35 @@ const BUILT_IN: [(&str, &str); 9] = [
     ("rescue", include_str!("../../assets/scenarios/rescue.toml")),
     ("forage", include_str!("../../assets/scenarios/forage.toml")),
 ];
+
+macro_rules! tasks {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../assets/tasks/", $name, ".toml")))),*] };
+}
+
+/// The built-in learning tasks, which are scenarios too.
+const TASKS: [(&str, &str); 17] = tasks![
+    "aim-v2",
+    "walk-v2",
+    "track-v2",
+    "seek-v2",
+    "cross-v2",
+    "duel-v2",
+    "clear-v2",
+    "hold-v2",
+    "ambush-v2",
+    "escort-v2",
+    "squad-v2",
+    "outnumbered-v2",
+    "battle-v2",
+    "reach-v1",
+    "duel-v1",
+    "squad-v1",
+    "forage-v1"
+];
+
+fn built_in_text(name: &Path) -> Option<(&'static str, &'static str)> {
+    BUILT_IN.into_iter().chain(TASKS).find(|(known, _)| Path::new(known) == name)
+}
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 struct Text {
@@ -80,6 +110,12 @@ pub struct ScenarioSource {
     /// The file that the scenario's `weapons_file` names, once it has been read, and one given from outside.
     own_weapons: Option<Text>,
     given_weapons: Option<Text>,
+    /// The teams that [`Self::with_brain`] has changed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    rebrained: Vec<String>,
+    /// For a scenario with `maps` or `places`: what this match has drawn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) draw: Option<Draw>,
     #[serde(skip)]
     pub(crate) map: Option<MapSource>,
     #[serde(skip)]
@@ -93,8 +129,11 @@ impl ScenarioSource {
     /// Takes a built-in scenario by name, or else reads the TOML file at that path.
     pub fn open(name_or_path: impl AsRef<Path>) -> Result<Self> {
         let path = name_or_path.as_ref();
-        if let Some((name, text)) = BUILT_IN.iter().find(|(name, _)| Path::new(name) == path) {
-            return Ok(Self::from_text(*name, *text));
+        if let Some((name, text)) = built_in_text(path) {
+            return Ok(Self::from_text(name, text));
+        }
+        if !path.exists() && path.extension().is_none() && path.to_string_lossy().contains("-v") {
+            return Err(Error::unknown(path.display(), "task", &path.to_string_lossy(), Self::built_in_tasks()));
         }
         if !path.exists() {
             return Err(Error::new(path.display(), "there is no such file or built-in scenario").with_remedy(format!(
@@ -110,6 +149,11 @@ impl ScenarioSource {
         BUILT_IN.into_iter().map(|(name, _)| name)
     }
 
+    /// The names of the built-in learning tasks.
+    pub fn built_in_tasks() -> impl Iterator<Item = &'static str> {
+        TASKS.into_iter().map(|(name, _)| name)
+    }
+
     pub(crate) fn is_called(&self, name: &str) -> bool {
         self.scenario.name == name
     }
@@ -123,7 +167,7 @@ impl ScenarioSource {
     /// The scenario's own file and its map's, as far as they are files.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let map = self.map.iter().filter(|map| !MapSource::is_built_in(&map.name)).map(|map| map.name.as_str());
-        let own = Some(self.scenario.name.as_str()).filter(|own| BUILT_IN.iter().all(|(name, _)| name != own));
+        let own = Some(self.scenario.name.as_str()).filter(|own| built_in_text(own.as_ref()).is_none());
         let archive = |name: &'_ str| PathBuf::from(name.rsplit_once(':').map_or(name, |(file, _)| file));
         let paths = map.chain(own).flat_map(|name| [name.into(), archive(name)].into_iter().find(|it| it.is_file()));
         paths.collect()
@@ -137,7 +181,7 @@ impl ScenarioSource {
 
     /// Whether a command's argument means a scenario rather than a map.
     pub(crate) fn is_meant_by(argument: &Path) -> bool {
-        BUILT_IN.iter().any(|(name, _)| Path::new(name) == argument)
+        built_in_text(argument).is_some()
             || argument
                 .extension()
                 .map_or(!argument.exists() && !MapSource::is_built_in(&argument.to_string_lossy()), |extension| {
@@ -151,8 +195,11 @@ impl ScenarioSource {
     }
 
     pub(crate) fn from_spec(name: impl Into<String>, spec: &ScenarioSpec) -> Self {
-        let table = toml::Value::try_from(spec).expect("a spec holds only what TOML can");
-        Self::of(name.into(), Content::Generated(table.into()))
+        Self::from_table(name, toml::Table::try_from(spec).expect("a spec holds only what TOML can"))
+    }
+
+    pub(crate) fn from_table(name: impl Into<String>, table: toml::Table) -> Self {
+        Self::of(name.into(), Content::Generated(Arc::new(table.into())))
     }
 
     fn of(name: String, content: Content) -> Self {
@@ -161,6 +208,8 @@ impl ScenarioSource {
             settings: Vec::new(),
             own_weapons: None,
             given_weapons: None,
+            rebrained: Vec::new(),
+            draw: None,
             map: None,
             repertoire: Repertoire::default(),
             folder: Some(PathBuf::new()),
@@ -179,6 +228,12 @@ impl ScenarioSource {
         let value = toml::Value::try_from(value).map_err(|error| Error::new(&key, error))?;
         self.settings.push(Setting::Value(key, value));
         Ok(self)
+    }
+
+    /// Gives a team another brain, and drops those of its keys that only its own brain had a use for.
+    pub(crate) fn with_brain(mut self, team: &str, brain: &str) -> Result<Self> {
+        self.rebrained.push(team.to_owned());
+        self.with_value(format!("teams.{team}.brain"), brain)
     }
 
     /// Lays a weapon file over the scenario's weapons.
@@ -208,7 +263,17 @@ impl ScenarioSource {
     pub(crate) fn spec(&self) -> Result<ScenarioSpec> {
         let document = self.document()?;
         document.check_version(FORMAT_VERSION)?;
-        document.deserialize()
+        let mut spec: ScenarioSpec = document.deserialize()?;
+        for team in spec.teams_mut().iter_mut().filter(|team| self.rebrained.contains(&team.origin.key)) {
+            team.value.drop_keys_of_other_brains();
+        }
+        self.draw.iter().try_fold(spec, |spec, draw| draw.settle(spec))
+    }
+
+    /// The `[task]` table, with each key's line. It is empty if there is none.
+    pub(crate) fn task_table(&self) -> Result<Node> {
+        let empty = || Node::from_toml(&self.scenario.name, "task", &toml::Table::new().into());
+        Ok(self.document()?.get("task").cloned().unwrap_or_else(empty))
     }
 
     fn document(&self) -> Result<Node> {
@@ -234,17 +299,22 @@ impl ScenarioSource {
     }
 
     /// A path in the file is taken from the file's folder, and one in a setting from the working folder.
-    fn path(&self, key: &Key<String>) -> Result<PathBuf> {
+    fn path(&self, written: &str, origin: &Origin) -> Result<PathBuf> {
         let folder =
-            self.folder.as_deref().ok_or_else(|| key.error("names a file that the recording does not hold"))?;
-        let written = key.require()?.replace('\\', "/");
-        Ok(if key.origin.is_setting() { written.into() } else { folder.join(written) })
+            self.folder.as_deref().ok_or_else(|| origin.error("names a file that the recording does not hold"))?;
+        let written = written.replace('\\', "/");
+        Ok(if origin.is_setting() { written.into() } else { folder.join(written) })
+    }
+
+    pub(super) fn open_map(&self, name: &str, origin: &Origin) -> Result<MapSource> {
+        let path = if MapSource::is_built_in(name) { name.into() } else { self.path(name, origin)? };
+        MapSource::open(path).map_err(|error| error.within(&origin.place))
     }
 
     /// The changes to the built-in weapons: those of the file that it names, and then its own.
     pub(crate) fn weapon_changes(&mut self, spec: &ScenarioSpec) -> Result<Vec<Node>> {
-        if spec.weapons_file.get().is_some() && self.own_weapons.is_none() {
-            let text = Text::read(&self.path(&spec.weapons_file)?);
+        if let Some(name) = spec.weapons_file.get().filter(|_| self.own_weapons.is_none()) {
+            let text = Text::read(&self.path(name, &spec.weapons_file.origin)?);
             self.own_weapons = Some(text.map_err(|error| error.within(spec.weapons_file.place()))?);
         }
         let from_file = spec.weapons_file.get().and(self.own_weapons.as_ref()).map(Text::weapons).transpose()?;
@@ -256,11 +326,7 @@ impl ScenarioSource {
     pub(crate) fn map(&mut self, spec: &ScenarioSpec) -> Result<&MapSource> {
         let map = match self.map.take() {
             Some(map) => map,
-            None => {
-                let name = spec.map.require()?;
-                let path = if MapSource::is_built_in(name) { name.into() } else { self.path(&spec.map)? };
-                MapSource::open(path).map_err(|error| error.within(spec.map.place()))?
-            }
+            None => self.open_map(spec.map.require()?, &spec.map.origin)?,
         };
         let scale = spec.units_per_metre.within(defilade_nav::level::limits::UNITS_PER_METRE)?;
         let (scale, up) =

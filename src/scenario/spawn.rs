@@ -1,5 +1,7 @@
 //! Puts a scenario's members on the map, and briefs their brains.
 
+use std::f64::consts::PI;
+
 use defilade_formats::{Error, Result};
 use defilade_nav::agent::body::ELBOW_ROOM_M;
 use defilade_nav::mesh::{Place, Sampler};
@@ -154,7 +156,7 @@ impl Scenario {
 
     /// Each member's place, its group's, and the way that it faces.
     fn starts(&self, seed: u64) -> Vec<Start> {
-        let places = self.places(seed);
+        let (places, mut rng) = (self.places(seed), random::stream(seed, "facing", [0, 0]));
         let start = |(member, &(home, place)): (&Member, &(Place, Option<Place>))| {
             let (place, team) = (place.unwrap_or(home), member.body_spec.team);
             let enemies = (0..).map(BodyId).zip(&places).filter(|&(id, _)| self.starts_against(id, team));
@@ -163,7 +165,10 @@ impl Scenario {
             enemy_homes.dedup();
             let bound_for = member.route.iter().copied().find(|stop| *stop != home).or(self.objective_of(team));
             let ahead = || first_heading_rad(&self.stage, place, bound_for.or(enemy_homes.last().copied())?);
-            Start { place, home, yaw_rad: member.yaw_rad.or_else(ahead).unwrap_or(0.0), enemy_homes }
+            let faced = member.faces.map(|point| (point - place.feet).truncate().to_angle());
+            let spread_rad = member.facing_spread_rad;
+            let yaw_rad = member.yaw_rad.or(faced).or_else(|| (spread_rad < PI).then(ahead)?).unwrap_or(0.0);
+            Start { place, home, yaw_rad: yaw_rad + spread_rad * rng.random_range(-1.0..1.0), enemy_homes }
         };
         self.members.iter().zip(&places).map(start).collect()
     }

@@ -2,7 +2,7 @@
 //!
 //! `docs/scenarios.md` gives the meaning, default and range of each key. Nothing here is checked against a map.
 
-use defilade_formats::document::{Entries, Key, Located, Origin, Point, Points};
+use defilade_formats::document::{Entries, Key, Located, Origin, Point, Points, is_same_name};
 use defilade_nav::agent::stance::{Gait, Posture};
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,10 @@ pub struct ScenarioSpec {
     pub name: Key<String>,
     pub description: Key<String>,
     pub map: Key<String>,
+    /// In place of `map`: each match draws one of these.
+    pub maps: List<String>,
+    /// Each match draws these anew, and any point may name one.
+    pub places: Key<Entries<PlaceSpec>>,
     pub units_per_metre: Key<f64>,
     pub up: Key<defilade_formats::mesh::Up>,
     pub map_props: Key<bool>,
@@ -32,7 +36,23 @@ pub struct ScenarioSpec {
     pub weapons_file: Key<String>,
     /// Changes, which the armoury merges into its own tables.
     pub weapons: Key<toml::Table>,
+    /// How learners see and act, which only an environment reads.
+    pub task: Key<toml::Table>,
     pub written_at: WrittenAt,
+}
+
+/// How a place is drawn. Each name is that of an earlier place.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct PlaceSpec {
+    pub count: Key<u32>,
+    pub indoors: Key<bool>,
+    pub building_of: Key<String>,
+    pub from: Key<String>,
+    pub distance_m: List<f64>,
+    pub walk_m: List<f64>,
+    pub in_view_of: List<String>,
+    pub hidden_from: List<String>,
+    pub overlooks: List<String>,
 }
 
 /// In a generated table, the place that its errors name. The source takes it out before the table is read.
@@ -55,6 +75,8 @@ pub struct GroupSpec {
     pub brain: Key<String>,
     pub spawn: Key<Points>,
     pub facing_deg: Key<f64>,
+    pub faces: Key<Point>,
+    pub facing_spread_deg: Key<f64>,
     pub delay_s: Key<f64>,
     pub respawn_s: Key<f64>,
     pub respawns_away: Key<bool>,
@@ -120,6 +142,8 @@ impl GroupSpec {
             brain: self.brain.or(&team.brain),
             spawn: self.spawn.or(&team.spawn),
             facing_deg: self.facing_deg.or(&team.facing_deg),
+            faces: self.faces.or(&team.faces),
+            facing_spread_deg: self.facing_spread_deg.or(&team.facing_spread_deg),
             delay_s: self.delay_s.or(&team.delay_s),
             respawn_s: self.respawn_s.or(&team.respawn_s),
             respawns_away: self.respawns_away.or(&team.respawns_away),
@@ -175,6 +199,19 @@ impl GroupSpec {
         let taken =
             [take(planner), take(risk), take(checkpoint_m), take(grid_m), take(refinements), take(returns_fire)];
         taken.into_iter().flatten().next().or(self.take_path_keys())
+    }
+
+    /// Removes the file's keys that its brain has no use for. A setting stays, to be refused.
+    pub fn drop_keys_of_other_brains(&mut self) {
+        let (mut kept, is) = (self.clone(), |name| self.brain.get().is_some_and(|brain| is_same_name(brain, name)));
+        let dropped = [
+            (!is("runner")).then(|| kept.take_runner_keys()),
+            ["baseline", "patrol", "sentry", "runner", "idle"].into_iter().any(is).then(|| kept.take_soldier_keys()),
+            ["baseline", "sentry", "idle"].into_iter().any(is).then(|| take(&mut kept.route)),
+        ];
+        if !dropped.iter().flatten().flatten().any(Origin::is_setting) {
+            *self = kept;
+        }
     }
 
     /// The same for a runner's fixed path.
@@ -308,6 +345,11 @@ pub struct PropSpec {
 impl ScenarioSpec {
     pub fn of_teams<'a>(teams: impl IntoIterator<Item = (&'a str, GroupSpec)>) -> Self {
         Self { teams: teams.into_iter().collect(), ..Self::default() }
+    }
+
+    /// Whether each match has a map or places of its own.
+    pub fn is_random(&self) -> bool {
+        self.maps.get().is_some() || self.places.get().is_some()
     }
 
     pub fn teams_mut(&mut self) -> &mut [Located<GroupSpec>] {

@@ -13,7 +13,7 @@ use rand::TryRng;
 use super::{Access, Host, Listener, QuagentConfig, ServerConfig};
 use crate::ai::Repertoire;
 use crate::combat::perception::LOOK_EVERY_TICKS;
-use crate::experiments::league::{Ending, LeagueRequest};
+use crate::experiments::league::{Ending, LeagueRequest, Policies};
 use crate::experiments::{Progress, TrialOutcome};
 use crate::scenario::Scenario;
 use crate::world::Team;
@@ -123,6 +123,11 @@ fn play(scenario: Scenario, seed: u64, commands: [Option<&str>; 2], record: Opti
 impl LeagueRequest {
     /// Runs or resumes the league. `repertoire` holds the brains and tactics of your own that the entrants name.
     pub fn run(&self, repertoire: &Repertoire, progress: &dyn Progress) -> Result<TrialOutcome> {
-        self.run_with(repertoire, play, progress)
+        self.run_with(repertoire, (play, &[]), progress)
+    }
+
+    /// The same with the policies that [`Self::with_policies`] has entered.
+    pub fn run_policies(&self, policies: Policies, progress: &dyn Progress) -> Result<TrialOutcome> {
+        self.run_with(&Repertoire::default(), (play, policies), progress)
     }
 }

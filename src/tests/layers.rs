@@ -8,7 +8,7 @@ const LAYERS: [(&str, &str); 3] = [
     ("crates/formats/src", "error files document archive textures quake moving_ai area_map obj mesh town trenchbroom"),
     (
         "src",
-        "combat physics planning world ai scenario control replay export env experiments map_validation server game cli",
+        "combat physics planning world ai scenario control replay render export env experiments map_validation server game cli",
     ),
 ];
 /// These may use any layer.

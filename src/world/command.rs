@@ -104,6 +104,10 @@ impl Speech {
     pub(crate) const LONGEST: usize = 256;
 }
 
+/// If a simulation has this, it holds each fighter's command of the last tick, as it was given. It is no part of the state.
+#[derive(Resource, Default)]
+pub struct CommandLog(pub Vec<(BodyId, Command)>);
+
 pub fn plugin(simulation: &mut Simulation) {
     simulation.add_state_component::<Command>();
     simulation.add_systems(Phase::Act, obey_all);
@@ -116,9 +120,12 @@ pub fn bounded(value: f64, least: f64, most: f64) -> f64 {
 
 pub fn obey_all(
     roster: Res<Roster>,
-    mut events: ResMut<Events>,
+    (mut events, log): (ResMut<Events>, Option<ResMut<CommandLog>>),
     mut bodies: Query<(&BodyId, &mut Body, &mut Command)>,
 ) {
+    if let Some(mut log) = log {
+        log.0 = bodies.iter_many(&roster.soldiers).map(|(&id, _, command)| (id, command.clone())).collect();
+    }
     let mut in_order = bodies.iter_many_mut(&roster.soldiers);
     while let Some((&id, mut body, mut command)) = in_order.fetch_next() {
         obey(id, &mut body, &mut command, &mut events);

@@ -26,7 +26,7 @@ mod state;
 mod tests;
 
 pub use body::{Body, BodyId, BodySpec, Roster, Score, SpawnRecord, Team};
-pub use command::{Act, Command, Medium, Speech, Trigger, bounded};
+pub use command::{Act, Command, CommandLog, Medium, Speech, Trigger, bounded};
 pub use events::{Event, SoundKind};
 pub use grenades::Grenades;
 pub use handling::Task;

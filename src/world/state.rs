@@ -29,6 +29,12 @@ pub struct Snapshot {
     parts: Vec<Saved>,
 }
 
+impl Snapshot {
+    pub(crate) fn stage(&self) -> &std::sync::Arc<crate::planning::Stage> {
+        &self.terrain.stage
+    }
+}
+
 fn write(value: &impl Serialize, bytes: &mut Vec<u8>) {
     postcard::to_io(value, bytes).expect("state is plain data, and a vector takes any amount");
 }

@@ -72,6 +72,9 @@ pub enum Order {
     KeepStation(BodyId, Formation, u8),
     /// Leaves legs, aim and hands to one of the soldier's tactics, perhaps against a point, until any order but `Say`.
     Tactic(TacticName, Option<DVec3>),
+    /// Holds raw controls within a bot's limits: the aim turns at a person's speed, single shots are aimed ones, and
+    /// shots stray as they do in following the enemy who is nearest to the aim. It ends all other orders.
+    Steer(Command),
 }
 
 /// How an [`Order::MoveTo`] or [`Order::MoveTarget`] stands.
@@ -144,6 +147,8 @@ pub struct Pilot {
     held: Command,
     acts: VecDeque<Act>,
     speeches: VecDeque<Speech>,
+    /// It holds the movement and aim of an [`Order::Steer`].
+    is_steered: bool,
     /// An order has ended the last trip, whose route is still to be forgotten.
     has_stopped: bool,
     /// In this tick it has asked to go to its destination, and to turn as it was ordered.
@@ -173,7 +178,17 @@ impl Pilot {
             (if let Facing::Aim(wanted) = self.facing { wanted } else { aim }, self.feedback);
         let tactic = self.feedback.tactic;
         self.feedback.tactic = tactic.filter(|_| matches!(order, Order::Say(_)));
+        if !matches!(order, Order::Say(_)) && std::mem::take(&mut self.is_steered) {
+            (self.held.movement, self.facing, self.feedback.attack) = Default::default();
+        }
         match order {
+            Order::Steer(Command { aim: wanted, trigger, act, say, movement, gait, posture, lean, jump, mind_edges }) => {
+                self.stop();
+                self.face(Facing::Aim(wanted.filter(|it| (it.yaw_rad + it.pitch_rad).is_finite()).unwrap_or(aim)));
+                self.held = Command { movement, gait, posture, lean, jump, mind_edges, ..Command::default() };
+                (self.feedback.attack, self.is_steered) = (trigger, true);
+                (self.acts, self.speeches) = (act.into_iter().collect(), say.into_iter().collect());
+            }
             Order::Travel(passage) if passage.to.is_finite() && passage.speed_mps > 0.0 => {
                 self.take(Order::MoveTo(passage.to, passage.speed_mps), aim);
                 self.wariness = Some(Wariness::of(passage));
@@ -277,7 +292,7 @@ impl Pilot {
             }
             nav.motion = MoveOrder::GoTo(request);
             self.is_going = true;
-        } else if self.feedback.trip == Trip::Idle {
+        } else if self.feedback.trip == Trip::Idle && !self.is_steered {
             let thrust = if self.feedback.is_charging { 1.0 } else { self.feedback.thrust };
             command.movement =
                 DVec2::from_angle(mind.body.aim.yaw_rad).rotate(DVec2::new(thrust, self.feedback.side_step));
@@ -298,8 +313,9 @@ impl Pilot {
         self.is_turning = ordered.is_some();
         let idle = if self.is_going { Aiming::Ahead } else { Aiming::Keep };
         fire.aiming = ordered.or_else(|| self.station.as_ref()?.aim(mind)).map_or(idle, Aiming::Turn);
-        fire.ordered_fire =
-            OrderedFire { trigger: attack, tracks: lead_target.or(face_target), awaits_turn: self.is_turning };
+        let aimed_at = ordered.filter(|_| self.is_steered).and_then(|aim| targeting::aimed_at(aim, mind));
+        let tracks = lead_target.or(face_target).or(aimed_at.map(|enemy| enemy.id));
+        fire.ordered_fire = OrderedFire { trigger: attack, tracks, awaits_turn: self.is_turning };
     }
 }
 
@@ -332,7 +348,8 @@ pub fn report(mut pilots: Query<(&mut Pilot, &NavAgent, &FireControl)>) {
         }
         let is_turning = std::mem::take(&mut pilot.is_turning);
         pilot.feedback.turn_rad = if is_turning { fire.turn_left_rad() } else { DVec2::ZERO };
-        if is_turning && pilot.feedback.turn_rad == DVec2::ZERO && matches!(pilot.facing, Facing::Aim(_)) {
+        let has_turned = is_turning && pilot.feedback.turn_rad == DVec2::ZERO;
+        if has_turned && !pilot.is_steered && matches!(pilot.facing, Facing::Aim(_)) {
             pilot.facing = Facing::Ahead;
         }
     }

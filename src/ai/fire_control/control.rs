@@ -13,7 +13,7 @@ use crate::ai::{Decision, Journal, Mind, Minds};
 use crate::combat::aim::{self, Aim};
 use crate::combat::kit::Arm;
 use crate::combat::{FireMode, Weapon, ballistics};
-use crate::world::{BodyId, Command, Contact, Trigger};
+use crate::world::{Body, BodyId, Command, Contact, Trigger};
 
 /// Skill changes how soon a soldier notices and how well it aims, and nothing else.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -127,6 +127,22 @@ impl FireControl {
         self.turn_left_rad
     }
 
+    /// Where it means to aim, before any error.
+    pub fn intent(&self) -> Option<Aim> {
+        self.intent
+    }
+
+    /// The same target, for a body that somebody else has turned and fired since.
+    pub fn resumed_in(&self, body: &Body) -> Self {
+        let pause = body.kit.held().map_or(0, |arm| ticks(1.0 / arm.weapon.aimed_shots_per_s));
+        Self { target: self.target, next_shot_tick: body.hands.fired_tick.map_or(0, |it| it + pause), ..Self::default() }
+    }
+
+    /// How long it must wait before its next aimed shot, whatever its hands are doing.
+    pub fn wait_ticks(&self, tick: u64) -> u64 {
+        self.next_shot_tick.saturating_sub(tick)
+    }
+
     /// Keeps to its target while that is in view, and otherwise takes the nearest enemy. One behind glass comes last.
     pub fn choose<'a>(&mut self, mind: Mind<'a>, journal: &mut Journal) -> Option<&'a Contact> {
         let last = self.target;
@@ -163,7 +179,7 @@ impl FireControl {
         if mind.body.hands.task().is_some() {
             f64::INFINITY
         } else {
-            defilade_nav::clock::seconds(self.next_shot_tick.saturating_sub(mind.clock.tick))
+            defilade_nav::clock::seconds(self.wait_ticks(mind.clock.tick))
         }
     }
 

@@ -29,6 +29,14 @@ pub fn solution(target: &Contact, mind: Mind) -> Aim {
     weapon.map_or(Aim::along(expected - eye), |weapon| ballistics::lead(weapon, eye, expected, velocity_mps))
 }
 
+/// The enemy in view who is nearest to an aim, if one is within a few degrees of it.
+pub fn aimed_at<'a>(aim: Aim, mind: Mind<'a>) -> Option<&'a Contact> {
+    const MIN_COSINE: f64 = 0.98;
+    let (eye, direction) = (mind.body.eye(), aim.direction());
+    let cosine = |it: &Contact| (it.visible_point - eye).normalize_or_zero().dot(direction);
+    mind.enemies().filter(|it| it.is_in_view && cosine(it) > MIN_COSINE).max_by(|a, b| cosine(a).total_cmp(&cosine(b)))
+}
+
 /// Whether a shot at a point could strike a friend or a civilian, before the point or beyond it.
 pub fn has_friend_in_line(arm: &Arm, point: DVec3, mind: Mind) -> bool {
     const BEYOND_M: f64 = 40.0;

@@ -94,7 +94,7 @@ pub fn measure(Flags { map, agents, queries, ticks, seed, scale }: Flags) -> Res
             spec.crowds.push(CrowdSpec { count: agents.into(), ..CrowdSpec::default() });
             let stage = build(&source)?;
             let scenario = ScenarioSource::from_spec("the benchmark", &spec).with_map(source);
-            Scenario::load_with(scenario, |_| Ok(stage))
+            Scenario::load_with(scenario, |_| Ok(stage.clone()))
                 .map_err(|error| Error::new("--agents", error.parts().1))?
                 .start(seed)
         }

@@ -189,7 +189,7 @@ pub fn run(benchmark: Benchmark, output: &mut Output) -> Result<Answer, Failure>
             output.show(&timings, || timings.text())?;
         }
         Benchmark::Snapshot { scenario, seed, changes, scale } => {
-            let timings = snapshots(&changes.load(&scenario, &scale, false)?, seed);
+            let timings = snapshots(&changes.load(&scenario, &scale, false, seed)?, seed);
             let rows = [
                 ("snapshot, restore", &timings.snapshot_restore_ms),
                 ("snapshot, step, restore", &timings.snapshot_step_restore_ms),

@@ -5,7 +5,6 @@ use std::str::FromStr;
 use defilade_formats::{Error, Result};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::TEAMS;
 use crate::scenario::ScenarioSource;
 
 /// One who takes part in a league. As text it is `BRAIN`, or `NAME=BRAIN` and then settings, as in
@@ -21,6 +20,9 @@ pub struct Entrant {
     pub settings: Vec<String>,
     /// The command that drives its bodies, if a program does. It is started for each body in each match.
     pub program: Option<String>,
+    /// Whether a trained policy drives its bodies.
+    #[serde(default)]
+    pub(super) is_policy: bool,
 }
 
 impl FromStr for Entrant {
@@ -35,7 +37,7 @@ impl FromStr for Entrant {
         if name.is_empty() || brain.is_empty() || settings.iter().any(|setting| !setting.contains('=')) {
             return Err(FORM);
         }
-        Ok(Self { name: name.to_owned(), brain: brain.to_owned(), settings, program: None })
+        Ok(Self { name: name.to_owned(), brain: brain.to_owned(), settings, program: None, is_policy: false })
     }
 }
 
@@ -51,14 +53,14 @@ impl Entrant {
 
     /// Makes it one team of a scenario. `shared` are the settings of every entrant, which its own overrule.
     pub(super) fn play_as(&self, team: &str, shared: &[String], source: ScenarioSource) -> Result<ScenarioSource> {
-        let source = source.with_value(format!("teams.{team}.brain"), &self.brain)?;
+        let source = source.with_brain(team, &self.brain)?;
         let settings = shared.iter().chain(&self.settings);
         Ok(settings.fold(source, |source, setting| source.with_setting(format!("teams.{team}.{setting}"))))
     }
 
     /// An error in a match against itself, in its own terms: the teams' names are the league's, and the user never wrote them.
-    pub(super) fn blame(&self, error: &Error) -> Error {
-        let (team, cause) = (TEAMS[0], error.parts().1);
+    pub(super) fn blame(&self, team: &str, error: &Error) -> Error {
+        let cause = error.parts().1;
         let place = match error.parts().0.split_once(&format!("teams.{team}.")) {
             Some((_, setting)) => format!("the entrant `{}`, {setting}", self.name),
             None => format!("the entrant `{}`", self.name),

@@ -26,9 +26,15 @@ use crate::ai::Repertoire;
 use crate::export::table::csv_with_header;
 use crate::planning::{MapSource, Stage};
 use crate::scenario::spec::{GroupSpec, ObjectiveKind, ScenarioSpec};
-use crate::scenario::{Scenario, ScenarioSource};
+use crate::scenario::{Distribution, Scenario, ScenarioSource};
+use crate::env::{Policy, play_match};
+use crate::world::Team;
 
 const TEAMS: [&str; 2] = ["first", "second"];
+const DEFAULT_TIME_S: f64 = 300.0;
+
+/// Trained policies, by their entrants' names.
+pub type Policies<'a> = &'a [(&'a str, &'a dyn Policy)];
 
 /// How a match ended: the outcome's label, and the tick.
 pub type Ending = (String, u64);
@@ -50,12 +56,20 @@ pub struct Design {
     maps: Vec<NamedMap>,
     seeds: u64,
     seed: u64,
-    time_s: f64,
+    /// `None` is the scenario's own.
+    time_s: Option<f64>,
     /// Those of every team.
     settings: Vec<String>,
+    /// The source, as JSON, of a scenario that is played in place of the league's own; and the names of its two teams.
+    #[serde(default)]
+    task: Option<(String, [String; 2])>,
 }
 
 impl Design {
+    fn teams(&self) -> [&str; 2] {
+        self.task.as_ref().map_or(TEAMS, |(_, teams)| teams.each_ref().map(String::as_str))
+    }
+
     /// The ablations are numbered after the entrants.
     fn entrant(&self, number: usize) -> &Entrant {
         self.entrants.get(number).unwrap_or_else(|| &self.ablations[number - self.entrants.len()].1)
@@ -115,17 +129,21 @@ impl store::Design for Design {
     }
 }
 
-pub struct League {
+pub struct League<'a> {
     design: Design,
     maps: Vec<MapSource>,
     stages: Vec<Arc<Stage>>,
     repertoire: Repertoire,
     /// `None` in a stored league: a command that a folder names is never run.
     programs: Option<Programs>,
+    policies: Policies<'a>,
 }
 
-impl League {
-    fn scenario(&self, map: usize, sides: [usize; 2]) -> Result<Scenario> {
+impl League<'_> {
+    fn source(&self) -> Result<ScenarioSource> {
+        if let Some((task, _)) = &self.design.task {
+            return serde_json::from_str(task).map_err(|error| Error::new("the league's task", error));
+        }
         let team = GroupSpec {
             count: 4.into(),
             weapons: ["rifle", "pistol", "frag_grenade", "smoke_grenade"].into_iter().collect(),
@@ -133,13 +151,30 @@ impl League {
             objectives: [ObjectiveKind::Eliminate].into_iter().collect(),
             ..GroupSpec::default()
         };
-        let spec = ScenarioSpec::of_teams(TEAMS.map(|name| (name, team.clone()))).with_time_limit(self.design.time_s);
-        let mut source = ScenarioSource::from_spec("the league", &ScenarioSpec { name: "league".into(), ..spec });
-        for (team, side) in TEAMS.into_iter().zip(sides) {
-            source = self.design.entrant(side).play_as(team, &self.design.settings, source)?;
+        let spec = ScenarioSpec::of_teams(TEAMS.map(|name| (name, team.clone()))).with_time_limit(DEFAULT_TIME_S);
+        Ok(ScenarioSource::from_spec("the league", &ScenarioSpec { name: "league".into(), ..spec }))
+    }
+
+    fn scenario(&self, map: usize, sides: [usize; 2], seed: u64) -> Result<Scenario> {
+        let design = &self.design;
+        let mut source = design.time_s.into_iter().try_fold(self.source()?, |it, time_s| it.with_value("limits.time_s", time_s))?;
+        for (team, side) in design.teams().into_iter().zip(sides) {
+            source = design.entrant(side).play_as(team, &design.settings, source)?;
         }
         let source = source.with_map(self.maps[map].clone()).with_repertoire(self.repertoire.clone());
-        Scenario::load_with(source, |_| Ok(self.stages[map].clone()))
+        Distribution::load(source, |_| Ok(self.stages[map].clone()))?.into_scenario(seed)
+    }
+
+    /// The policies that play in a match, each with its team.
+    fn policies_of(&self, row: u64, entrants: [&Entrant; 2]) -> Result<Vec<(Team, &dyn Policy)>> {
+        let policy = |(team, entrant): (u8, &Entrant)| {
+            let known = self.policies.iter().find(|(name, _)| *name == entrant.name).map(|&(_, it)| (Team(team), it));
+            known.ok_or_else(|| {
+                Error::new(format!("row {row}"), "a policy plays in this match")
+                    .with_remedy(format!("repeat the league's call with the option to record row {row}, and no folder"))
+            })
+        };
+        (0..).zip(entrants).filter(|(_, entrant)| entrant.is_policy).map(policy).collect()
     }
 
     fn play(&self, row: u64, record: Option<&Destination>) -> Result<Row> {
@@ -149,9 +184,11 @@ impl League {
             ((case % design.maps.len() as u64) as usize, design.seed.wrapping_add(case / design.maps.len() as u64));
         let mut sides = pairs[index / 2];
         sides.rotate_left(index % 2);
-        let (scenario, entrants) = (self.scenario(map, sides)?, sides.map(|side| design.entrant(side)));
+        let (scenario, entrants) = (self.scenario(map, sides, seed)?, sides.map(|side| design.entrant(side)));
         let limit_ticks = scenario.rules.time_limit_ticks;
+        let policies = self.policies_of(row, entrants)?;
         let (label, ticks) = match (entrants.map(|it| it.program.as_deref()), self.programs) {
+            _ if !policies.is_empty() => play_match((&scenario, seed), &policies, record, super::cancel::check)?,
             ([None, None], _) => series::play(&scenario, seed, record.cloned()).map(|run| (run.outcome, run.ticks))?,
             (commands, Some(programs)) => programs(scenario, seed, commands, record)?,
             (_, None) => {
@@ -161,7 +198,7 @@ impl League {
                 );
             }
         };
-        let winner = TEAMS.iter().position(|team| *team == label).map(|side| entrants[side].name.clone());
+        let winner = design.teams().iter().position(|team| *team == label).map(|side| entrants[side].name.clone());
         Ok(Row {
             row,
             map: design.maps[map].name.clone(),
@@ -175,12 +212,12 @@ impl League {
     }
 }
 
-impl Experiment for League {
+impl Experiment for League<'_> {
     type Design = Design;
 
     fn from_record(record: &Record<Design>, map: MapSource, stage: Arc<Stage>) -> Result<Self> {
         let (design, repertoire) = (record.design.clone(), Repertoire::default());
-        Ok(Self { design, maps: vec![map], stages: vec![stage], repertoire, programs: None })
+        Ok(Self { design, maps: vec![map], stages: vec![stage], repertoire, programs: None, policies: &[] })
     }
 
     fn map(&self) -> &MapSource {

@@ -85,7 +85,7 @@ pub fn html(design: &Design, command: &str, rows: &[Row]) -> Vec<u8> {
     });
     let series = [Series { name: "rating".to_owned(), colour: 2, points: points.collect() }];
     let body = html! {
-        p { "Each pair plays every seed on every map twice, with the sides swapped. A match that lasts " (design.time_s) " s is a draw." }
+        p { "Each pair plays every seed on every map twice, with the sides swapped. A match that nobody wins in time is a draw." }
         @if !standings.pairs.is_empty() {
             (page::figures([chart("Ratings", Axis::Groups(&names), "Elo points", &series)]))
             (page::table(RATING_HEADER, 1, rating_rows(&standings)))

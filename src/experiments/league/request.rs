@@ -1,19 +1,20 @@
 //! The options of a league.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use defilade_formats::error::{check_range, option};
 use defilade_formats::files::Destination;
 use defilade_formats::{Error, Result};
 use serde::Deserialize;
 
-use super::{Design, Entrant, League, NamedMap, Programs};
+use super::{Design, Entrant, League, NamedMap, Policies, Programs};
 use crate::ai::{Repertoire, tactics};
 use crate::experiments::runner::conduct;
 use crate::experiments::store::{Design as _, Record, Shard, checksum};
 use crate::experiments::{Progress, TrialOutcome, TrialRequest, check_recording};
 use crate::export::shell::{quoted, quoted_path};
 use crate::planning::MapSource;
+use crate::scenario::{ScenarioSource, arena};
 use crate::scenario::rules::MAX_TIME_LIMIT_S;
 
 const MAX_ENTRANTS: usize = 32;
@@ -35,14 +36,16 @@ pub struct LeagueRequest {
     /// Each plays every other.
     #[serde(deserialize_with = "Entrant::from_texts")]
     pub entrants: Vec<Entrant>,
-    /// Map files or built-in names.
+    /// Map files, built-in names, or the towns `train` or `test`. With none, `harbour`, or for a task `test`.
     pub maps: Vec<PathBuf>,
+    /// A task or scenario with two teams, to play in place of the league's own match.
+    pub task: Option<PathBuf>,
     /// How many seeds on each map. A pair plays each seed twice, with the sides swapped.
     pub seeds: u64,
     /// The first seed; the others count up from it.
     pub seed: u64,
-    /// A match that lasts this long is a draw.
-    pub time_s: f64,
+    /// A match that lasts this long is a draw. The default is 300, or a task's own.
+    pub time_s: Option<f64>,
     /// Keys of every team, each as `KEY=VALUE`.
     pub set: Vec<String>,
     /// The first entrant also plays itself without each of these tactics. `all` stands for all that it has.
@@ -63,10 +66,11 @@ impl Default for LeagueRequest {
     fn default() -> Self {
         Self {
             entrants: Vec::new(),
-            maps: vec!["harbour".into()],
+            maps: Vec::new(),
+            task: None,
             seeds: 25,
             seed: 1,
-            time_s: 300.0,
+            time_s: None,
             set: Vec::new(),
             ablate: Vec::new(),
             out: None,
@@ -105,17 +109,45 @@ impl LeagueRequest {
         Ok(self)
     }
 
+    /// Enters a policy under each name. It drives the entrant of that name, or else a team that is briefed as soldiers are.
+    pub fn with_policies<'a>(mut self, names: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        for name in names {
+            if self.entrants.iter().all(|entrant| entrant.name != name) {
+                let entrant = format!("{name}=soldier").parse().ok().filter(|it: &Entrant| it.name == name);
+                self.entrants.push(entrant.ok_or_else(|| Error::new(option("policies"), "a name is one word with no `=`"))?);
+            }
+            self.entrants.iter_mut().filter(|entrant| entrant.name == name).for_each(|entrant| entrant.is_policy = true);
+        }
+        Ok(self)
+    }
+
+    fn open_maps(&self) -> Result<Vec<MapSource>> {
+        let default = [PathBuf::from(if self.task.is_some() { "test" } else { "harbour" })];
+        let open = |map: &PathBuf| arena::towns(&map.to_string_lossy()).map_or_else(|| Ok(vec![MapSource::open(map)?]), Ok);
+        Ok(if self.maps.is_empty() { &default[..] } else { &self.maps }.iter().map(open).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// Its source with the files that it names, and its teams.
+    fn open_task(path: &Path) -> Result<(String, [String; 2])> {
+        let mut source = ScenarioSource::open(path)?;
+        let spec = source.spec()?;
+        source.weapon_changes(&spec)?;
+        let [first, second] = spec.teams.entries() else { return Err(spec.teams.error("must be two, for a league")) };
+        let json = serde_json::to_string(&source).map_err(|error| Error::new(path.display(), error))?;
+        Ok((json, [first, second].map(|team| team.origin.key.clone())))
+    }
+
     fn check(&self) -> Result<()> {
         let refuse = |name, cause: &str| Err(Error::new(option(name), cause).with_remedy("leave it out"));
         check_range("seeds", self.seeds, 1..=100_000)?;
-        check_range("time_s", self.time_s, 0.1..=MAX_TIME_LIMIT_S)?;
+        self.time_s.map(|time_s| check_range("time_s", time_s, 0.1..=MAX_TIME_LIMIT_S)).transpose()?;
         let least = if self.ablate.is_empty() { 2 } else { 1 };
         let mut settings = self.set.iter().chain(self.entrants.iter().flat_map(|entrant| &entrant.settings));
         let is_twice =
             |(index, it): (usize, &Entrant)| self.entrants[..index].iter().any(|other| other.name == it.name);
         if !(least..=MAX_ENTRANTS).contains(&self.entrants.len()) {
             Err(Error::new("the entrants", format!("a league has from {least} to {MAX_ENTRANTS}")))
-        } else if !(1..=MAX_MAPS).contains(&self.maps.len()) {
+        } else if self.maps.len() > MAX_MAPS {
             Err(Error::new(option("maps"), format!("a league has from 1 to {MAX_MAPS} maps")))
         } else if let Some((_, twice)) = self.entrants.iter().enumerate().find(|&it| is_twice(it)) {
             Err(Error::new("the entrants", format!("two are called `{}`", twice.name))
@@ -124,6 +156,11 @@ impl LeagueRequest {
             Err(Error::new(option("maps"), "a map is named twice, and its matches would be the same"))
         } else if settings.any(|setting| setting.split('=').next().is_some_and(|key| key.trim() == "brain")) {
             Err(Error::new("the key `brain`", "each entrant names its own brain").with_remedy("write NAME=BRAIN"))
+        } else if self.entrants.iter().any(|it| it.is_policy) && self.entrants.iter().any(|it| it.program.is_some()) {
+            Err(Error::new(option("programs"), "a league has either programs or policies"))
+        } else if self.entrants.iter().any(|it| it.is_policy) && self.out.is_some() && !self.restart && self.out.as_ref().is_some_and(|it| it.join("league.json").exists()) {
+            Err(Error::new(option("out"), "it holds a league, and a policy may have changed since")
+                .with_remedy(format!("give {} to play it again", option("restart"))))
         } else if self.record.is_some() && (self.out.is_some() || self.shard.is_some()) {
             refuse("record", "it plays one match, and so takes no folder and no shard")
         } else if self.restart && self.out.is_none() {
@@ -136,12 +173,12 @@ impl LeagueRequest {
     }
 
     /// The first entrant without each tactic in turn.
-    fn ablations(&self, league: &League) -> Result<Vec<(String, Entrant)>> {
+    fn ablations(&self, league: &League<'_>) -> Result<Vec<(String, Entrant)>> {
         if self.ablate.is_empty() {
             return Ok(Vec::new());
         }
-        let scenario = league.scenario(0, [0, 0])?;
-        let training = scenario.members[0].training.as_ref().filter(|_| self.entrants[0].program.is_none());
+        let scenario = league.scenario(0, [0, 0], self.seed)?;
+        let training = scenario.members[0].training.as_ref().filter(|_| self.entrants[0].program.is_none() && !self.entrants[0].is_policy);
         let own = training.iter().flat_map(|it| it.own_tactics.iter().map(|own| &*own.name));
         let had: Vec<&str> = training.iter().flat_map(|it| it.tactics.iter().copied()).chain(own).collect();
         if !had.iter().any(|name| tactics::optional_names().any(|built_in| built_in == *name)) {
@@ -162,22 +199,20 @@ impl LeagueRequest {
             .iter()
             .filter_map(|it| Some(flag("program", &format!("{}={}", it.name, it.program.as_ref()?))));
         let lists = self.set.iter().map(|it| flag("set", it)).chain(self.ablate.iter().map(|it| flag("ablate", it)));
-        let more: String = programs.chain(lists).collect();
-        format!(
-            "defilade league{entrants}{maps} --seeds {} --seed {} --time-s {}{more}",
-            self.seeds, self.seed, self.time_s
-        )
+        let task = self.task.iter().map(|task| format!(" --task {}", quoted_path(task)));
+        let more: String = self.time_s.map(|it| format!(" --time-s {it}")).into_iter().chain(task).chain(programs).chain(lists).collect();
+        format!("defilade league{entrants}{maps} --seeds {} --seed {}{more}", self.seeds, self.seed)
     }
 
     /// Runs or resumes it. `programs` plays the matches that an outside program takes part in.
     pub(crate) fn run_with(
         &self,
         repertoire: &Repertoire,
-        programs: Programs,
+        (programs, policies): (Programs, Policies),
         progress: &dyn Progress,
     ) -> Result<TrialOutcome> {
         self.check()?;
-        let maps: Vec<MapSource> = self.maps.iter().map(MapSource::open).collect::<Result<_>>()?;
+        let maps = self.open_maps()?;
         let design = Design {
             entrants: self.entrants.clone(),
             ablations: Vec::new(),
@@ -186,12 +221,13 @@ impl LeagueRequest {
             seed: self.seed,
             time_s: self.time_s,
             settings: self.set.clone(),
+            task: self.task.as_deref().map(Self::open_task).transpose()?,
         };
         let stages = maps.iter().map(|map| progress.load(map)).collect::<Result<_>>()?;
-        let mut league = League { design, maps, stages, repertoire: repertoire.clone(), programs: Some(programs) };
+        let mut league = League { design, maps, stages, repertoire: repertoire.clone(), programs: Some(programs), policies };
         league.design.ablations = self.ablations(&league)?;
         for (map, entrant) in (0..league.maps.len()).flat_map(|map| (0..self.entrants.len()).map(move |it| (map, it))) {
-            league.scenario(map, [entrant; 2]).map_err(|error| self.entrants[entrant].blame(&error))?;
+            league.scenario(map, [entrant; 2], self.seed).map_err(|error| self.entrants[entrant].blame(league.design.teams()[0], &error))?;
         }
         if let Some((row, path)) = &self.record {
             check_range("row", *row, 0..=league.design.cases() * league.design.rows_a_case() - 1)?;
@@ -205,7 +241,7 @@ impl LeagueRequest {
         }
         let record = Record::new(league.design.clone(), self.command(), &league.maps[0], None, &[]);
         let Self { out, restart, force, shard, .. } = self.clone();
-        let keeping = TrialRequest { map: self.maps[0].clone(), out, restart, force, shard, ..TrialRequest::default() };
+        let keeping = TrialRequest { map: league.maps[0].name.clone().into(), out, restart, force, shard, ..TrialRequest::default() };
         conduct(&league, &record, &keeping, progress)
     }
 }

@@ -8,7 +8,7 @@ use crate::testing::{Sketch, at};
 
 fn request(entrants: &[&str]) -> LeagueRequest {
     let entrants = entrants.iter().map(|text| text.parse().unwrap()).collect();
-    LeagueRequest { entrants, seeds: 3, time_s: 40.0, set: vec!["count=2".into()], ..LeagueRequest::default() }
+    LeagueRequest { entrants, seeds: 3, time_s: Some(40.0), set: vec!["count=2".into()], ..LeagueRequest::default() }
 }
 
 fn results(request: &LeagueRequest, repertoire: &Repertoire) -> Value {

@@ -4,16 +4,12 @@ use bevy::asset::RenderAssetUsages;
 use bevy::image::ImageSampler;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
-use defilade_formats::textures::Pattern;
-use defilade_nav::collision::Bounds;
 use glam::DVec3;
 
-use super::Raster;
-use super::scenery::drawn_faces;
 use crate::planning::Stage;
+use crate::render::{Raster, SUN, heights};
 
-/// Towards the sun.
-pub const SUN: DVec3 = DVec3::new(-0.5, -0.56, 0.66);
+const TEXEL_M: f64 = 0.06;
 /// Walls darken the ground about this far out.
 const HEMMED_M: f64 = 1.1;
 
@@ -36,19 +32,6 @@ pub struct Daylight {
 fn image(side: usize, bytes: Vec<u8>, format: TextureFormat) -> Image {
     let size = Extent3d { width: side as u32, height: side as u32, depth_or_array_layers: 1 };
     Image::new(size, TextureDimension::D2, bytes, format, RenderAssetUsages::RENDER_WORLD)
-}
-
-/// `way` points to the light.
-fn heights(stage: &Stage, way: DVec3) -> Raster<f32> {
-    let (sheared, bounds) = (|point: DVec3| point - way.with_z(0.0) * point.z / way.z, stage.level.space.bounds());
-    let reach = Bounds::around(bounds.corners().map(sheared)).padded(DVec3::splat(2.0));
-    let mut raster = Raster::over([reach.min.truncate(), reach.max.truncate()], 0.06, 2048, bounds.min.z as f32 - 9.0);
-    for (piece, face, coat) in drawn_faces(stage) {
-        if piece.mover.is_none() && coat.pattern != Pattern::Clear && face.plane.normal.dot(way) > 1e-3 {
-            raster.fill(face.outline.into_iter().map(sheared), |texel, z| *texel = texel.max(z));
-        }
-    }
-    raster
 }
 
 impl HeightMap {
@@ -76,7 +59,7 @@ fn blurred_and_turned(texels: &[f32], side: usize, radius: usize) -> Vec<f32> {
 
 impl Daylight {
     pub fn of(stage: &Stage) -> Self {
-        let (sun, roofs) = rayon::join(|| heights(stage, SUN), || heights(stage, DVec3::Z));
+        let (sun, roofs) = rayon::join(|| heights(stage, SUN, TEXEL_M), || heights(stage, DVec3::Z, TEXEL_M));
         let bounds = stage.level.space.bounds();
         let (min_m, span_m) = (bounds.min.z as f32, bounds.size().z.max(1.0) as f32);
         let (side, radius) = (roofs.side / 2, (HEMMED_M / roofs.texel_m / 2.0).round().max(1.0) as usize);

@@ -13,7 +13,8 @@ use bevy::shader::ShaderRef;
 use defilade_formats::textures::{Pattern, SIDE_PX};
 use rayon::prelude::*;
 
-use super::daylight::{Daylight, SUN};
+use super::daylight::Daylight;
+use crate::render::SUN;
 use super::{Canvas, Quality};
 use crate::game::Frame;
 use crate::game::lens::Lens;

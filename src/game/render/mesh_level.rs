@@ -10,48 +10,14 @@ use defilade_formats::mesh::Model;
 use defilade_formats::textures::{Pattern, look_of};
 use defilade_nav::level::{Substance, is_drawn};
 use rayon::prelude::*;
-use zune_jpeg::zune_core::bytestream::ZCursor;
-use zune_jpeg::zune_core::colorspace::ColorSpace;
-use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::scenery::Blocks;
 use super::{Coat, Finish};
+use crate::render::images::{decoded, mipmaps};
 
 const SIDE_PX: usize = 512;
 /// The materials with images beyond this many are drawn in their plain colours.
 const MAX_IMAGES: usize = 192;
-const WHITE: [u8; 4] = [255; 4];
-
-/// Its width, and its pixels.
-fn decode(bytes: &[u8]) -> Option<(usize, Vec<[u8; 4]>)> {
-    if !bytes.starts_with(b"\x89PNG") {
-        let options = DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGBA);
-        let mut decoder = zune_jpeg::JpegDecoder::new_with_options(ZCursor::new(bytes), options);
-        let pixels = decoder.decode().ok()?;
-        return Some((decoder.dimensions()?.0, pixels.as_chunks().0.to_vec()));
-    }
-    let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
-    decoder.set_transformations(png::Transformations::normalize_to_color8());
-    let mut reader = decoder.read_info().ok()?;
-    let mut pixels = vec![0; reader.output_buffer_size().filter(|&size| size <= 1 << 28)?];
-    let frame = reader.next_frame(&mut pixels).ok()?;
-    let opaque =
-        |pixel: &[u8]| if let [red, green, blue, ..] = *pixel { [red, green, blue, 255] } else { [pixel[0]; 4] };
-    Some((frame.width as usize, pixels.chunks(frame.color_type.samples()).map(opaque).collect()))
-}
-
-/// A square image of this side, each of whose pixels is the mean of those that it covers.
-fn resized((width, pixels): (usize, &[[u8; 4]]), side: usize) -> Vec<[u8; 4]> {
-    let span = |at: usize, length: usize| at * length / side..((at + 1) * length / side).max(at * length / side + 1);
-    let mean = |index: usize| {
-        let rows = span(index / side, pixels.len() / width);
-        let covered = rows.flat_map(|row| &pixels[row * width..][span(index % side, width)]);
-        let (sum, count) =
-            covered.fold((UVec4::ZERO, 0), |(sum, count), it| (sum + UVec4::from(it.map(u32::from)), count + 1));
-        (sum / count).to_array().map(|part| part as u8)
-    };
-    (0..side * side).map(mean).collect()
-}
 
 /// The materials that have an image, in the order of their layers. Layer 0 is plain white.
 fn textured(model: &Model) -> Vec<usize> {
@@ -60,15 +26,7 @@ fn textured(model: &Model) -> Vec<usize> {
 
 /// All the model's images as one array.
 pub fn images(model: &Model) -> Image {
-    let layer = |bytes: Option<&[u8]>| {
-        let decoded = bytes.and_then(decode).filter(|(width, pixels)| (1..=pixels.len()).contains(width));
-        let (width, pixels) = decoded.unwrap_or((1, vec![WHITE]));
-        let whole = (SIDE_PX, resized((width, &pixels), SIDE_PX));
-        let mips = std::iter::successors(Some(whole), |(side, pixels)| {
-            (*side > 1).then(|| (side / 2, resized((*side, pixels), side / 2)))
-        });
-        mips.flat_map(|(_, pixels)| pixels.into_flattened())
-    };
+    let layer = |bytes: Option<&[u8]>| mipmaps(decoded(bytes, SIDE_PX), SIDE_PX).flat_map(Vec::into_flattened);
     let files: Vec<_> =
         [None].into_iter().chain(textured(model).into_iter().map(|it| model.looks[it].image.as_deref())).collect();
     let size = Extent3d { width: SIDE_PX as u32, height: SIDE_PX as u32, depth_or_array_layers: files.len() as u32 };

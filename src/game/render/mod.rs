@@ -18,7 +18,6 @@ mod models;
 mod panes;
 mod quality;
 mod ragdolls;
-mod raster;
 mod scenery;
 mod shapes;
 mod skeleton;
@@ -32,7 +31,6 @@ pub use figures::Strides;
 pub use material::{Finish, Paints};
 pub use quality::{Canvas, Quality};
 pub use ragdolls::{Tumble, Tumbling};
-pub use raster::Raster;
 pub use shapes::{Coat, Shapes};
 pub use weapons::Kind as WeaponKind;
 

@@ -12,7 +12,7 @@ use bevy::render::renderer::RenderAdapterInfo;
 use bevy::render::view::NoIndirectDrawing;
 use bevy_egui::{EguiTextureHandle, EguiUserTextures, PrimaryEguiContext, egui};
 
-use super::daylight::SUN;
+use crate::render::SUN;
 use crate::game::Frame;
 use crate::game::settings::Settings;
 

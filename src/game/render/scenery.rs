@@ -3,8 +3,8 @@
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use defilade_formats::textures::{Pattern, look_of};
-use defilade_nav::collision::{Face, Mask};
-use defilade_nav::level::{BrushInfo, Substance, is_drawn};
+use defilade_nav::collision::Face;
+use defilade_nav::level::{BrushInfo, Substance};
 use rustc_hash::FxHashMap;
 
 use super::shapes::Dye;
@@ -13,6 +13,7 @@ use crate::game::Frame;
 use crate::game::lens::Lens;
 use crate::game::live::{Live, is_new_level};
 use crate::planning::Stage;
+use crate::render::{glows, is_buried, textured_faces};
 
 /// Blocks that are out of view are not drawn.
 const BLOCK_M: f32 = 32.0;
@@ -50,37 +51,11 @@ pub fn drawn_faces(stage: &Stage) -> impl Iterator<Item = (&BrushInfo, Face, Coa
         |info: &BrushInfo| info.mover.is_none() && (info.substance == Substance::Pane || fittings::is_replaced(info));
     let brushes = stage.level.space.brushes().iter().zip(&stage.level.brush_infos);
     brushes.filter(move |(_, info)| !is_modelled(info)).flat_map(|(brush, piece)| {
-        brush.faces().into_iter().filter_map(move |face| {
-            let texture = match piece.substance {
-                // What is invisible in its own game still has to be found here.
-                Substance::Ladder { .. } => "{ladder",
-                Substance::Teleporter { .. } | Substance::Pad { .. } => "*trigger",
-                // The front of a brush that has a model names the model, and not a finish.
-                _ if piece.texture(face.plane.normal).starts_with("furniture_") => piece.texture(-face.plane.normal),
-                _ => piece.texture(face.plane.normal),
-            };
-            let (pattern, [red, green, blue, alpha]) = is_drawn(texture).then(|| look_of(texture))?;
+        textured_faces(brush, piece).map(move |(face, texture)| {
+            let (pattern, [red, green, blue, alpha]) = look_of(texture);
             let coat = Coat::of([red, green, blue]).patterned(pattern).faint(f32::from(alpha) / 255.0);
-            let dye = if ["lava", "lamp"].iter().any(|word| texture.contains(word)) { Dye::Glow } else { Dye::None };
-            Some((piece, face, Coat { dye, ..coat }))
+            (piece, face, Coat { dye: if glows(texture) { Dye::Glow } else { Dye::None }, ..coat })
         })
-    })
-}
-
-/// Whether one other fixed brush covers all of a face.
-fn is_buried(stage: &Stage, face: &Face) -> bool {
-    let (level, centre) = (&stage.level, face.outline.iter().sum::<glam::DVec3>() / face.outline.len() as f64);
-    let off = |corner: glam::DVec3| corner.move_towards(centre, 0.01) + face.plane.normal * 0.01;
-    level.space.any_hit(off(centre), off(centre), Mask::SIGHT).is_some_and(|index| {
-        let (brush, piece) = (level.space.brush(index), &level.brush_infos[index]);
-        let holds = |point: glam::DVec3| {
-            point.clamp(brush.bounds.min, brush.bounds.max) == point
-                && brush.oblique_faces().iter().all(|plane| plane.gap_m(point) <= 0.0)
-        };
-        let is_opaque = piece.mover.is_none()
-            && !brush.mask.meets(Mask::BREAKABLE)
-            && piece.textures.iter().all(|(_, texture)| is_drawn(texture));
-        is_opaque && face.outline.iter().all(|&corner| holds(off(corner)))
     })
 }
 

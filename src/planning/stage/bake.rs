@@ -84,7 +84,7 @@ impl Stage {
             map: if is_mesh {
                 mesh::bundle(&source.name, &source.bytes, None)?.into()
             } else {
-                Cow::Borrowed(&*source.bytes)
+                Cow::Borrowed(&source.bytes[..])
             },
             units_per_metre: source.units_per_metre,
             agent: serde_json::to_string(self.nav.agent()).map_err(|error| failed(&error))?,

@@ -35,7 +35,8 @@ pub enum Format {
 #[derive(Debug, Clone)]
 pub struct MapSource {
     pub(crate) name: String,
-    pub(crate) bytes: Cow<'static, [u8]>,
+    /// Shared, since each episode of a task holds its map for a recording.
+    pub(crate) bytes: Arc<Cow<'static, [u8]>>,
     pub(crate) units_per_metre: Option<f64>,
     /// If it came from a bake, what was derived from it. Recordings and studies keep only the map itself.
     pub(crate) bake: Option<Arc<Bake>>,
@@ -94,7 +95,7 @@ impl MapSource {
         let mut shaders = Shaders::default();
         scripts.iter().for_each(|script| shaders.read(&files::decode(script)));
         let noted = shaders.noted_on(&files::decode(&self.bytes));
-        Ok(Self { bytes: noted.map_or(self.bytes, |text| text.into_bytes().into()), ..self })
+        Ok(Self { bytes: noted.map_or(self.bytes, |text| Arc::new(text.into_bytes().into())), ..self })
     }
 
     pub(crate) fn is_built_in(name: &str) -> bool {
@@ -103,7 +104,12 @@ impl MapSource {
 
     /// A map held in memory; `name` stands for it in messages.
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
-        Self { name: name.into(), bytes: bytes.into(), units_per_metre: None, bake: None }
+        Self { name: name.into(), bytes: Arc::new(bytes.into()), units_per_metre: None, bake: None }
+    }
+
+    /// The name, bytes and scale from which [`Self::from_bytes`] and [`Self::with_units_per_metre`] make it again.
+    pub fn parts(&self) -> (&str, &[u8], Option<f64>) {
+        (&self.name, &self.bytes, self.units_per_metre)
     }
 
     /// Overrides the map's own scale. A metre is 1 unit of a mesh, and 32 of a Quake-family map unless that says otherwise.
@@ -115,7 +121,7 @@ impl MapSource {
     /// Says which axis of a mesh points upwards. Any other map refuses it.
     pub fn with_up(self, up: Up) -> Result<Self> {
         let bake = self.bake.filter(|_| mesh::has_up(&self.bytes, up));
-        Ok(Self { bytes: mesh::with_up(&self.name, &self.bytes, up)?.into(), bake, ..self })
+        Ok(Self { bytes: Arc::new(mesh::with_up(&self.name, &self.bytes, up)?.into()), bake, ..self })
     }
 
     /// With whichever of those two settings is given. A bake refuses to change them.

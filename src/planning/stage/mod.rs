@@ -208,6 +208,11 @@ impl Stage {
         defilade_formats::area_map::write(&self.level, &self.nav, self.buildings())
     }
 
+    /// The agent that its navmesh is built for.
+    pub fn agent(&self) -> AgentProfile {
+        *self.nav.agent()
+    }
+
     /// What was wrong in the file but did not stop it from loading, each with its line.
     pub fn warnings(&self) -> &[String] {
         &self.level.warnings

@@ -13,7 +13,7 @@ use defilade_nav::collision::{Bounds, Brush, Mask, Space};
 use defilade_nav::level::Level;
 use defilade_nav::mesh::{Filler, Hole, NavMesh};
 use glam::DVec3;
-pub use screens::{Cloud, Screens, is_smoked};
+pub use screens::{Cloud, OPAQUE_M, Screens, is_smoked};
 pub use viewshed::Viewshed;
 
 /// Each takes about half a megabyte.

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::Visibility;
 
 /// Nothing is seen through more smoke than this.
-const OPAQUE_M: f64 = 1.5;
+pub const OPAQUE_M: f64 = 1.5;
 /// A point stands for the doors that are this near it.
 const BESIDE_DOOR_M: f64 = 0.5;
 

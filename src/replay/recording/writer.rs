@@ -86,7 +86,8 @@ impl Writer {
         let bytes = beginning(scenario, seed, simulation, &cast, &mut checksum)
             .map_err(|error| files::cannot_write(path, &error))?;
         Self::check(destination)?;
-        let replaces = path.is_file().then(|| files::target(path)).transpose()?;
+        let holds_data = path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
+        let replaces = holds_data.then(|| files::target(path)).transpose()?;
         let path = replaces.as_deref().map_or_else(|| path.to_owned(), |it| files::free_name(it, "unfinished"));
         Ok(Self {
             cast,

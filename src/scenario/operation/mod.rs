@@ -119,6 +119,6 @@ impl Operation {
         let map = self.town();
         let stage = Arc::new(Stage::load(&map)?);
         let source = ScenarioSource::from_spec(self.stem(), &self.spec(&stage)?);
-        Scenario::load_with(source.with_map(map), |_| Ok(stage))
+        Scenario::load_with(source.with_map(map), |_| Ok(stage.clone()))
     }
 }

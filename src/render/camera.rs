@@ -1,0 +1,43 @@
+//! A pinhole camera.
+
+use glam::{DVec3, Vec2, Vec3A};
+
+use crate::combat::Aim;
+
+/// Nothing nearer than this is drawn.
+pub const NEAR_M: f32 = 0.03;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Camera {
+    pub eye: Vec3A,
+    pub ahead: Vec3A,
+    /// Unit vectors along a row and down a column.
+    pub right: Vec3A,
+    pub down: Vec3A,
+    pub focal_px: f32,
+    /// Half the image's width and height.
+    pub centre_px: Vec2,
+}
+
+impl Camera {
+    /// `zoom` is 1 for a field of view of 90° across.
+    pub fn new(eye: DVec3, aim: Aim, zoom: f32, [width, height]: [usize; 2]) -> Self {
+        let (ahead, left) = (aim.direction(), glam::DVec2::from_angle(aim.yaw_rad).perp().extend(0.0));
+        let [eye, ahead, right, down] = [eye, ahead, -left, left.cross(ahead)].map(|it| it.as_vec3a());
+        let centre_px = Vec2::new(width as f32, height as f32) / 2.0;
+        Self { eye, ahead, right, down, focal_px: zoom * centre_px.x, centre_px }
+    }
+
+    /// Pixels from the centre at a depth of 1, and the depth.
+    #[inline]
+    pub fn to_view(self, point: Vec3A) -> Vec3A {
+        let offset = point - self.eye;
+        Vec3A::new(offset.dot(self.right) * self.focal_px, offset.dot(self.down) * self.focal_px, offset.dot(self.ahead))
+    }
+
+    /// The ray through the middle of the top left pixel, at a depth of 1, and what a column and a row add to it.
+    pub fn rays(&self) -> [Vec3A; 3] {
+        let [across, down] = [self.right, self.down].map(|way| way / self.focal_px);
+        [self.ahead + across * (0.5 - self.centre_px.x) + down * (0.5 - self.centre_px.y), across, down]
+    }
+}
