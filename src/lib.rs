@@ -73,8 +73,8 @@ pub use planning::{
     Battlefield, Checkpoint, Circle, Conditions, Enemy, Exposure, Forecast, Hazard, LinkUse, MapSource, Plan,
     PlanRequest, Planner, Risk, RiskSettings, Roamer, RouteQuery, RouteSummary, Situation, Threat, Tradeoff,
 };
-pub use replay::{Recorder, Session};
 pub use replay::recording::{Recording, SIMULATION_VERSION, Verdict};
+pub use replay::{Recorder, Session};
 pub use scenario::operation::{Difficulty, Operation, OperationSize, SquadKit};
 pub use scenario::{Outcome, Reason, Scenario, ScenarioRequest, ScenarioSource};
 pub use world::{Act, BodyId, Command, Event, ItemId, Medium, Score, Simulation, Snapshot, Speech, Team, Trigger};

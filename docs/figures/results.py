@@ -194,7 +194,5 @@ def quartz() -> Figures:
 
 @group
 def tasks() -> Figures:
-    printed = " ".join(python("python/benchmarks/scores.py").replace("\n", "|").split()).replace("|", "\n")
-    for task in ("reach-v1", "duel-v1", "squad-v1", "forage-v1"):
-        values = [*numbers(printed, f"{task} random"), *numbers(printed, f"{task} scripted")]
-        yield Figure("python.md", "| {:.2f} ± {:.2f} | {:.2f} ± {:.2f} |", *values, after=f"| `{task}` |")
+    for task, *words in map(str.split, python("python/benchmarks/scores.py").splitlines()):
+        yield Figure("learning.md", "|" + " {} |" * 6 + "\n", *words[1::2], after=f"| `{task}` |")

@@ -84,13 +84,13 @@ def cities() -> Figures:
 @group
 def agents() -> Figures:
     printed = python("python/benchmarks/steps.py")
-    for row, said in [
-        ("| As it is", "squad-v1  "),
-        ('`opponents="soldier"`', "every bot a soldier"),
-        ("of 32 \N{MULTIPLICATION SIGN} 24", "32 x 24"),
-        ("of 160 \N{MULTIPLICATION SIGN} 120", "160 x 120"),
-    ]:
-        yield Figure("python.md", row + " | {} |", rounded(numbers(printed, said)[0]), after="| `squad-v1` | Steps")
+    for name in (line.partition(":")[0] for line in printed.splitlines()):
+        alone, resets, one, two = numbers(printed, f"{name}:")
+        task, space, rest = name.partition(" ")
+        values = rounded(alone), f"{resets:.0f}", rounded(one), rounded(two)
+        yield Figure(
+            "learning.md", f"| `{task}`{space}{rest} |" + " {} | {}% | {} | {} |", *values, after="| | One env"
+        )
     printed = python("python/benchmarks/transports.py")
     for row, said in [
         ("TCP", "TCP"),

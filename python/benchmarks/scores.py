@@ -51,7 +51,9 @@ def wait_and_shoot(senses: Senses, idle_rad: Any = 0.0) -> Controls:
     sees, left, up = (senses("enemies", column) for column in ("in_view", "aim_left", "aim_up"))
     left_rad, up_rad = np.pi * left * np.abs(left), np.pi / 2 * up * np.abs(up)
     is_hurt = np.hypot(senses("body", "wound_ahead"), senses("body", "wound_left")) > 0.3
-    alarm_rad = np.select([is_hurt, senses("sound", "volume") > 0], [senses.bearing("body", "wound_"), senses.bearing("sound")], idle_rad)
+    alarm_rad = np.select(
+        [is_hurt, senses("sound", "volume") > 0], [senses.bearing("body", "wound_"), senses.bearing("sound")], idle_rad
+    )
     return {
         "turn_left": turn(np.where(sees, left_rad, alarm_rad)),
         "turn_up": turn(np.where(sees, up_rad, -np.pi / 2 * senses("body", "pitch")), 0.4 * TURN_RAD),
@@ -93,8 +95,10 @@ POLICIES: dict[str, Callable[[Senses], Controls] | None] = {
 
 def win_rate(task: str, policy: Callable[[Senses], Controls] | None, episodes: int) -> float:
     """Over the seeds from 0. With no policy, the built-in brain chooses the actions."""
-    agents = ["blue"] if task.startswith("duel") else None
-    env = defilade.ParallelVectorEnv(min(episodes, 8), task, agents, maps="test", actions="continuous", autoreset_mode="Disabled")
+    agents = ["blue"] if "duel" in task else None
+    env = defilade.ParallelVectorEnv(
+        min(episodes, 8), task, agents, maps="test", actions="continuous", autoreset_mode="Disabled"
+    )
     seeds = np.arange(env.num_envs)
     (vector, _), wins, ended = env.reset(seed=seeds.tolist()), 0, 0
     while ended < episodes:

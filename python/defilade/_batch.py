@@ -18,7 +18,7 @@ RENDER_SIZE = (320, 240)
 ACTION, DEMONSTRATION, BRAIN = range(3)
 """What drives an agent in a step."""
 RESET_OPTIONS = ("maps", "opponents", "teammates", "settings", "recording")
-_IN_PLAY, _TERMINATED, _TRUNCATED, _ACTION = range(len(TERMS), len(TERMS) + 4)
+_IN_PLAY, _TERMINATED, _TRUNCATED, _REWARD, _ACTION = range(len(TERMS), len(TERMS) + 5)
 _WON = TERMS.index("won")
 _MAX_VARIANTS = 64
 
@@ -30,48 +30,65 @@ class Snapshot:
     episodes: tuple[_native.Saved, ...]
     opponents: tuple[int, ...]
     """Which of the pool each episode plays against."""
-    are_over: tuple[bool, ...]
     generators: tuple[np.random.Generator, ...] = ()
     """Those that a vector draws its next seeds from."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Steps:
     """What one step, reset or restore brought."""
 
     observations: Observation
     masks: NDArray[np.int8]
-    rewards: NDArray[np.float64]
     results: NDArray[np.float64]
     spaces: Spaces
+
+    def rewards(self) -> NDArray[np.float64]:
+        return self.results[..., _REWARD].copy()
 
     def ends(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Whether each episode is terminated, and truncated."""
         return self.results[:, 0, _TERMINATED] > 0, self.results[:, 0, _TRUNCATED] > 0
 
-    def info(self, index: Any) -> dict[str, Any]:
-        """For one learner it holds Python's own numbers, and for several it holds arrays."""
-        rows = self.results[index]
-        columns = rows.tolist() if rows.ndim == 1 else np.moveaxis(rows, -1, 0)
-        actions = rows[..., _ACTION:].astype(self.spaces.action_dtype)
+    def _info(self, index: Any, columns: Any, actions: Any) -> dict[str, Any]:
         return {
             "terms": dict(zip(TERMS, columns, strict=False)),
-            "action": actions.reshape(rows.shape[:-1] + self.spaces.action_shape)[()],
-            "action_mask": self.masks[index],
+            "action": actions,
+            self.spaces.mask_key: self.masks[index],
             "in_play": columns[_IN_PLAY] > 0,
             "is_success": columns[_WON] > 0,
         }
 
+    def infos(self, index: Any) -> dict[str, Any]:
+        """Of several learners, as arrays."""
+        rows = self.results[index]
+        actions = (
+            rows[..., _ACTION:].astype(self.spaces.action_dtype).reshape(rows.shape[:-1] + self.spaces.action_shape)
+        )
+        return self._info(index, np.moveaxis(rows, -1, 0), actions)
+
+    def of(self, learner: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """Of one learner of the first episode. A list is quicker than NumPy at so few numbers."""
+        row, spaces = self.results[0, learner].tolist(), self.spaces
+        action = np.array(row[_ACTION:], spaces.action_dtype) if spaces.action_shape else np.int64(row[_ACTION])
+        ends = row[_TERMINATED] > 0, row[_TRUNCATED] > 0
+        return taken(self.observations, (0, learner)), row[_REWARD], *ends, self._info((0, learner), row, action)
+
     def replace_episodes(self, indices: list[int], others: "Steps") -> None:
-        """Takes the observations and masks of some episodes from others."""
-        own, new = (it.observations if isinstance(it.observations, dict) else {"": it.observations} for it in (self, others))
+        """Takes what some episodes now observe and can do from others."""
+        own, new = (
+            it.observations if isinstance(it.observations, dict) else {"": it.observations} for it in (self, others)
+        )
         for name, array in own.items():
             array[indices] = new[name][indices]
         self.masks[indices] = others.masks[indices]
+        self.results[indices, :, _IN_PLAY] = others.results[indices, :, _IN_PLAY]
 
 
 class Batch:
-    def __init__(self, task: Task, agents: Iterable[str], is_single: bool, count: int, threads: int, options: Options) -> None:
+    def __init__(
+        self, task: Task, agents: Iterable[str], is_single: bool, count: int, threads: int, options: Options
+    ) -> None:
         self._request = options.request(task) | {"agents": list(agents), "is_single": is_single}
         self._request["has_rivals"] = any(map(callable, options.pool()))
         self.count, self._threads, self.options = count, whole("threads", threads), options
@@ -87,10 +104,8 @@ class Batch:
         members, learners = self.task.members()
         self.names, self._agents = [name for name, _ in members[:learners]], len(members)
         self._check_pool(self.options, None)
-        description = self.spaces.description
-        self._weights = np.array([description["weights"].get(name, 0.0) for name in TERMS])
         teams = np.array([team for _, team in members[:learners]])
-        mates, share = (teams[:, None] == teams).astype(float), description["team_reward"]
+        mates, share = (teams[:, None] == teams).astype(float), self.spaces.description["team_reward"]
         self._mix = (1 - share) * np.eye(learners) + share * mates / mates.sum(0) if share and learners > 1 else None
         self.native = _native.Batch(self.task, self.count, self._threads, self.options.record)
         self._opponents = [0] * self.count
@@ -99,7 +114,9 @@ class Batch:
         self.has_begun = False
 
     def __getstate__(self) -> Record:
-        kept = {name: vars(self)[name] for name in ("_request", "count", "_threads", "options", "_chosen", "_recordings")}
+        kept = {
+            name: vars(self)[name] for name in ("_request", "count", "_threads", "options", "_chosen", "_recordings")
+        }
         return kept | {"snapshot": self.snapshot() if self.has_begun else None}
 
     def __setstate__(self, state: Record) -> None:
@@ -184,16 +201,21 @@ class Batch:
             all_drivers[indices, learners:] = ACTION
         return numbers, all_drivers.tobytes()
 
-    def _rewards(self, results: NDArray[np.float64], restarted: Mapping[int, int]) -> NDArray[np.float64]:
-        terms, reward = results[..., : len(TERMS)], self.options.reward
-        rewards = terms @ self._weights
-        for index in range(self.count) if callable(reward) else ():
-            truth = cache(partial(self.native.truth, index))
-            own = (Terms(values, name, truth) for values, name in zip(terms[index].tolist(), self.names, strict=True))
-            rewards[index] = 0.0 if index in restarted else [reward(it) for it in own]  # type: ignore[misc, operator]
-        return rewards if self._mix is None else rewards @ self._mix
+    def _pay(self, results: NDArray[np.float64], restarted: Mapping[int, int]) -> None:
+        """Puts a function's rewards in place of the weights', and shares them within each team."""
+        if callable(reward := self.options.reward):
+            for index in (index for index in range(self.count) if index not in restarted):
+                truth, rows = cache(partial(self.native.truth, index)), results[index, :, : len(TERMS)].tolist()
+                results[index, :, _REWARD] = [reward(Terms(*it, truth)) for it in zip(rows, self.names, strict=True)]
+        if self._mix is not None:
+            results[..., _REWARD] = results[..., _REWARD] @ self._mix
 
-    def advance(self, seeds: Mapping[int, int], actions: tuple[NDArray[np.float64], bytes] | None = None, observes_all: bool = True) -> Steps:
+    def advance(
+        self,
+        seeds: Mapping[int, int],
+        actions: tuple[NDArray[np.float64], bytes] | None = None,
+        observes_all: bool = True,
+    ) -> Steps:
         """Each episode that has a seed begins anew. With actions, and what drives each learner, the others step."""
         learners, rows = len(self.names), (self.count, self._agents)
         if actions and self._agents > learners and self.has_begun:
@@ -201,20 +223,19 @@ class Batch:
         elif actions and not self.has_begun:
             raise _native.Error("step: call reset() first")
         restarts = [self._restart(index, seed) for index, seed in seeds.items()]
-        results, arrays = self.native.advance(actions and (actions[0].ravel(), actions[1]), restarts, observes_all)
+        results, arrays, self.are_over = self.native.advance(
+            actions and (actions[0].ravel(), actions[1]), restarts, observes_all
+        )
         results, masks = results.reshape(*rows, -1), arrays[-1].view(np.int8).reshape(*rows, -1)
         observations = self.spaces.observations(arrays, rows)
         if self._agents > learners:
             self._keep_rivals(taken(observations, np.s_[:, learners:]), None if observes_all else list(seeds))
             own = np.s_[:, :learners]
             observations, results, masks = taken(observations, own), results[own], masks[own]
-        if actions:
-            self.are_over = (results[:, 0, _TERMINATED] + results[:, 0, _TRUNCATED] > 0).tolist()
-        for index in seeds:
-            self.are_over[index] = False
         self.has_begun = True
-        rewards = self._rewards(results, seeds) if actions else np.zeros((self.count, learners))
-        return Steps(observations, masks, rewards, results, self.spaces)
+        if actions:
+            self._pay(results, seeds)
+        return Steps(observations, masks, results, self.spaces)
 
     def _keep_rivals(self, observations: Observation, indices: list[int] | None) -> None:
         if indices is None:
@@ -242,7 +263,7 @@ class Batch:
         return states
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(tuple(self.native.snapshot()), tuple(self._opponents), tuple(self.are_over))
+        return Snapshot(tuple(self.native.snapshot()), tuple(self._opponents))
 
     def restore(self, snapshot: Snapshot, seeds: Sequence[int | None], redraws_hidden: bool) -> Steps:
         """A snapshot of one episode is spread over all."""
@@ -254,7 +275,7 @@ class Batch:
         seeds = [None if seed is None else whole("seed", seed) for seed in seeds]
         pairs = zip(snapshot.episodes * times, seeds, strict=True)
         self.native.restore([(saved, seed, seed if redraws_hidden else None) for saved, seed in pairs])
-        self._opponents, self.are_over = list(snapshot.opponents * times), list(snapshot.are_over * times)
+        self._opponents = list(snapshot.opponents * times)
         return self.advance({})
 
 

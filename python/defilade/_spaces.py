@@ -30,6 +30,10 @@ class Spaces:
         self.action_names = tuple(description["action_names"])
         self.action_shape: tuple[int, ...] = self.action_space().shape or ()
         self.action_dtype = self.action_space().dtype
+        # A fraction must not be cut to a whole number, and must act as it would from an array of the space.
+        self._read_as = np.float32 if self.action_dtype == np.float32 else np.float64
+        # Tools hand an `action_mask` to the space's `sample`, and a `Box` takes none.
+        self.mask_key = "action_mask" if description["action_sizes"] else "control_mask"
         self.width = math.prod(self.action_shape)
         self.layout: dict[str, slice] = {}
         self.columns: dict[str, tuple[str, ...]] = {}
@@ -62,7 +66,9 @@ class Spaces:
 
     def observations(self, arrays: list[NDArray[Any]], rows: tuple[int, ...]) -> Observation:
         """The native arrays end with the mask, which is left out."""
-        parts = {name: it.reshape(rows + shape) for (name, shape), it in zip(self._shapes.items(), arrays, strict=False)}
+        parts = {
+            name: it.reshape(rows + shape) for (name, shape), it in zip(self._shapes.items(), arrays, strict=False)
+        }
         if self._is_flat:
             labels = parts["labels"][..., 0]
             return {"vector": parts["vector"], "depth": parts["range"][..., 0], "labels": labels * (labels != _SMOKE)}
@@ -71,7 +77,7 @@ class Spaces:
     def numbers(self, actions: Any, rows: tuple[int, ...]) -> NDArray[np.float64]:
         """Checks that there is an action for each row."""
         try:
-            numbers = np.asarray(actions, self.action_dtype if self.action_dtype == np.float32 else np.float64)
+            numbers = np.asarray(actions, self._read_as)
         except (TypeError, ValueError) as error:
             raise _native.Error(f"action: {error}") from None
         if numbers.size != math.prod(rows) * self.width or (self.width > 1 and numbers.shape[-1] != self.width):

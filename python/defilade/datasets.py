@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import minari
@@ -38,16 +38,24 @@ def _demonstration(env: Env, seed: int, options: dict[str, Any] | None) -> Episo
     )
 
 
-def _create(dataset_id: str, keywords: dict[str, Any], resets: list[tuple[int, Any]], source: str) -> minari.MinariDataset:
+def _create(
+    dataset_id: str, keywords: dict[str, Any], resets: list[tuple[int, Any]], source: str
+) -> minari.MinariDataset:
     if not resets:
         raise _native.Error("there is no episode to put in the dataset")
     # The dataset names its environment in JSON.
     env = gymnasium.make("defilade/Task", **plain(keywords))
-    assert isinstance(own := env.unwrapped, Env)
+    own = cast(Env, env.unwrapped)
     episodes: Iterator[EpisodeBuffer] = (_demonstration(own, *reset) for reset in resets)
     dataset = minari.create_dataset_from_buffers(
-        dataset_id, [next(episodes)], env, eval_env=env, algorithm_name=source, jpeg_encoding=False,
-        description=f"Defilade {_native.VERSION}, simulation {_native.SIMULATION_VERSION}", requirements=["defilade"],
+        dataset_id,
+        [next(episodes)],
+        env,
+        eval_env=env,
+        algorithm_name=source,
+        jpeg_encoding=False,
+        description=f"Defilade {_native.VERSION}, simulation {_native.SIMULATION_VERSION}",
+        requirements=["defilade"],
     )
     for episode in episodes:
         dataset.update_dataset_from_buffer([episode])
@@ -63,4 +71,9 @@ def from_demonstrations(dataset_id: str, task: Task, seeds: Iterable[int], **opt
 def from_recordings(dataset_id: str, recordings: Iterable[FilePath] | FilePath, **options: Any) -> minari.MinariDataset:
     """An episode for each recording, of the body that was played, or else of ``agent``."""
     paths = [os.path.abspath(path) for path in listed(recordings)]
-    return _create(dataset_id, {"task": paths[:1] and paths[0], **options}, [(0, {"recording": it}) for it in paths], "recorded play")
+    return _create(
+        dataset_id,
+        {"task": paths[:1] and paths[0], **options},
+        [(0, {"recording": it}) for it in paths],
+        "recorded play",
+    )

@@ -44,21 +44,22 @@ class Env(Described, gymnasium.Env[Observation, Any]):
         self.observation_space = self._batch.spaces.observation_space()
         self._mask = np.zeros(0, np.int8)
 
-    def _seen(self, steps: Steps) -> tuple[Observation, Info]:
-        info = steps.info((0, 0))
-        self._mask = info["action_mask"]
-        return taken(steps.observations, (0, 0)), info
+    def _seen(self, steps: Steps) -> Transition:
+        transition = steps.of(0)
+        self._mask = transition[4][self._batch.spaces.mask_key]
+        return transition
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
-        """``maps``, ``opponents``, ``teammates`` and ``settings`` may be options. Each holds until it is given again."""
+        """``maps``, ``opponents``, ``teammates`` and ``settings`` are options that hold until given again."""
         self._batch.choose([0], options)
         super().reset(seed=seed)
-        return self._seen(self._batch.advance({0: next_seed(self.np_random) if seed is None else seed}))
+        observation, *_, info = self._seen(
+            self._batch.advance({0: next_seed(self.np_random) if seed is None else seed})
+        )
+        return observation, info
 
     def _step(self, action: Any, driver: int) -> Transition:
-        steps = self._batch.advance({}, (self._batch.spaces.numbers(action, (1, 1)), bytes([driver])))
-        (observation, info), (terminated, truncated) = self._seen(steps), steps.ends()
-        return observation, steps.rewards.item(), terminated.item(), truncated.item(), info
+        return self._seen(self._batch.advance({}, (self._batch.spaces.numbers(action, (1, 1)), bytes([driver]))))
 
     def step(self, action: Any) -> Transition:
         return self._step(action, ACTION)
@@ -82,7 +83,7 @@ class Env(Described, gymnasium.Env[Observation, Any]):
         return self._batch.snapshot()
 
     def restore(self, snapshot: Snapshot, seed: int | None = None, redraw_hidden: bool = False) -> Observation:
-        """With a seed, the luck from here on is new. ``redraw_hidden`` also draws unseen enemies from the team's beliefs."""
+        """A seed gives other luck. ``redraw_hidden`` also draws unseen enemies from the team's beliefs."""
         return self._seen(self._batch.restore(snapshot, [seed], redraw_hidden))[0]
 
 
@@ -118,9 +119,9 @@ class _Vector(Described, gymnasium.vector.VectorEnv[Observation, Any, NDArray[An
     def _seen(self, steps: Steps, is_news: NDArray[np.bool_]) -> tuple[Observation, Info]:
         """Gymnasium pairs each key of an info with one that says which episodes have it."""
         index = np.s_[:, self._learners]
-        info = steps.info(index)
+        info = steps.infos(index)
         info["terms"] |= {f"_{name}": is_news for name in info["terms"]}
-        info |= {f"_{name}": is_news for name in info} | {"_action_mask": np.ones(self.num_envs, bool)}
+        info |= {f"_{name}": is_news for name in info} | {f"_{steps.spaces.mask_key}": np.ones(self.num_envs, bool)}
         return taken(steps.observations, index), info
 
     def reset(self, *, seed: Seeds = None, options: Info | None = None) -> tuple[Observation, Info]:
@@ -151,7 +152,7 @@ class _Vector(Described, gymnasium.vector.VectorEnv[Observation, Any, NDArray[An
             final = {"final_obs": last, "_final_obs": are_over, "final_info": info, "_final_info": are_over}
             steps.replace_episodes(list(seeds), batch.advance(seeds, observes_all=False))
         observations, info = self._seen(steps, has_stepped)
-        return observations, steps.rewards[:, self._learners], *steps.ends(), info | final
+        return observations, steps.rewards()[:, self._learners], *steps.ends(), info | final
 
     def step(self, actions: Any) -> Transitions:
         return self._step(actions, ACTION)

@@ -35,7 +35,11 @@ class Match:
     """
 
     def __init__(
-        self, scenario: FilePath, seed: int = 1, settings: Mapping[str, Any] | None = None, record: FilePath | None = None
+        self,
+        scenario: FilePath,
+        seed: int = 1,
+        settings: Mapping[str, Any] | None = None,
+        record: FilePath | None = None,
     ) -> None:
         if not 0 <= seed < 2**64:
             raise _native.Error("seed: give a whole number from 0 to 2**64 - 1")

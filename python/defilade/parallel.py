@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._batch import ACTION, DEMONSTRATION, Batch, Described, Snapshot, Steps, next_seed
-from ._spaces import taken
 from ._values import listed
 from .tasks import Observation, Options, Task
 
@@ -42,27 +41,32 @@ class ParallelEnv(Described, pettingzoo.ParallelEnv):  # type: ignore[misc]
     def observation_space(self, agent: str) -> spaces.Space[Observation]:
         return self.observation_spaces[agent]
 
-    def _seen(self, steps: Steps) -> tuple[dict[str, Observation], dict[str, Any]]:
+    def _seen(self, steps: Steps) -> tuple[dict[str, Any], ...]:
         self.agents = [] if self._batch.are_over[0] else list(self.possible_agents)
-        rows = list(enumerate(self.possible_agents))
-        observations = {agent: taken(steps.observations, (0, row)) for row, agent in rows}
-        return observations, {agent: steps.info((0, row)) for row, agent in rows}
+        transitions = [steps.of(row) for row in range(len(self.possible_agents))]
+        if isinstance(space := self.action_spaces[self.possible_agents[0]], spaces.MultiDiscrete):
+            # PettingZoo wants a mask as `sample` takes it.
+            for *_, info in transitions:
+                info["action_mask"] = tuple(np.split(info["action_mask"], np.cumsum(space.nvec)[:-1]))
+        return tuple(dict(zip(self.possible_agents, column, strict=True)) for column in zip(*transitions, strict=True))
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Observation], dict[str, Any]]:
         # PettingZoo's conformance test requires that {"options": 1} is accepted.
         self._batch.choose([0], options, ["options"])
         if seed is not None:
             self._generator = seeding.np_random(int(seed))[0]
-        return self._seen(self._batch.advance({0: next_seed(self._generator) if seed is None else seed}))
+        observations, *_, infos = self._seen(
+            self._batch.advance({0: next_seed(self._generator) if seed is None else seed})
+        )
+        return observations, infos
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
         agents, own = self.possible_agents, self._batch.spaces
         for agent in actions.keys() - agents:
             raise _native.Error(f"actions: {agent!r} is not one of {', '.join(agents)}")
         numbers = np.stack([own.numbers(actions.get(agent, np.zeros(own.width)), (1,)) for agent in agents], 1)
-        steps = self._batch.advance({}, (numbers, bytes(ACTION if it in actions else DEMONSTRATION for it in agents)))
-        (observations, infos), rewards = self._seen(steps), dict(zip(agents, steps.rewards[0].tolist(), strict=True))
-        return observations, rewards, *(dict.fromkeys(agents, end.item()) for end in steps.ends()), infos
+        drivers = bytes(ACTION if agent in actions else DEMONSTRATION for agent in agents)
+        return self._seen(self._batch.advance({}, (numbers, drivers)))
 
     def state(self) -> NDArray[np.float32]:
         """The true state, for a central critic."""
@@ -79,6 +83,8 @@ class ParallelEnv(Described, pettingzoo.ParallelEnv):  # type: ignore[misc]
     def snapshot(self) -> Snapshot:
         return self._batch.snapshot()
 
-    def restore(self, snapshot: Snapshot, seed: int | None = None, redraw_hidden: bool = False) -> dict[str, Observation]:
+    def restore(
+        self, snapshot: Snapshot, seed: int | None = None, redraw_hidden: bool = False
+    ) -> dict[str, Observation]:
         """As :meth:`defilade.Env.restore`."""
         return self._seen(self._batch.restore(snapshot, [seed], redraw_hidden))[0]

@@ -5,8 +5,8 @@ from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 from . import _native
 from ._spaces import Spaces
-from .tasks import Options, Policy, Task
 from ._values import FilePath, Record, check_keywords, number, plain, whole
+from .tasks import Options, Policy, Task
 
 
 class Case(NamedTuple):

@@ -13,10 +13,11 @@ use crate::tasks::{Saved, Task, arrays};
 use crate::{Error, loading, locked, raised, to_python};
 
 type Row<'py, T> = Bound<'py, PyArray1<T>>;
-type Arrays<'py> = Vec<Bound<'py, PyAny>>;
+/// The results, the observations, and whether each episode is over.
+type Advanced<'py> = (Row<'py, f64>, Vec<Bound<'py, PyAny>>, Vec<bool>);
 
-/// After its terms, an agent's results have whether it is in play, terminated and truncated, and then its action.
-const FLAGS: usize = 3;
+/// After its terms, an agent's results have whether it is in play, terminated and truncated, its reward, and then its action.
+const MORE: usize = 4;
 
 #[pyclass(frozen, module = "defilade._native")]
 pub struct Batch {
@@ -42,13 +43,17 @@ fn started(episode: &mut Option<Episode>) -> defilade::Result<&mut Episode> {
     episode.as_mut().ok_or_else(|| defilade::Error::new("the environment", "call reset() first"))
 }
 
-fn write_results(episode: &Episode, verdict: Option<Verdict>, rows: &mut [f64], width: usize) {
+fn write_results(task: &env::Task, episode: &Episode, verdict: Option<Verdict>, rows: &mut [f64], width: usize) {
     for (agent, (row, is_in_play)) in rows.chunks_mut(width).zip(episode.in_play()).enumerate() {
         row[TERMS.len()] = is_in_play.into();
         if let Some(Verdict { terms, actions, is_terminated, is_truncated }) = &verdict {
             row[..TERMS.len()].copy_from_slice(&terms[agent]);
-            row[TERMS.len() + 1..][..2].copy_from_slice(&[*is_terminated, *is_truncated].map(f64::from));
-            row[TERMS.len() + FLAGS..].copy_from_slice(&actions[agent]);
+            row[TERMS.len() + 1..][..MORE - 1].copy_from_slice(&[
+                (*is_terminated).into(),
+                (*is_truncated).into(),
+                task.reward(&terms[agent]),
+            ]);
+            row[TERMS.len() + MORE..].copy_from_slice(&actions[agent]);
         }
     }
 }
@@ -76,7 +81,8 @@ impl Batch {
             let episodes: &mut [Option<Episode>] = &mut locked(&self.episodes);
             match &pool {
                 // One at a time, since a step that plans a route takes many times as long as the others.
-                Some(pool) => pool.install(|| episodes.par_iter_mut().zip(items).with_max_len(1).map(|(a, b)| work(a, b)).collect()),
+                Some(pool) => pool
+                    .install(|| episodes.par_iter_mut().zip(items).with_max_len(1).map(|(a, b)| work(a, b)).collect()),
                 None => episodes.iter_mut().zip(items).map(|(episode, item)| work(episode, item)).collect(),
             }
         });
@@ -103,15 +109,15 @@ impl Batch {
     }
 
     /// Does the work, and observes each episode that had any, or with `observes_all` every one.
-    fn run<'py>(&self, python: Python<'py>, work: Vec<Work>, observes_all: bool) -> PyResult<(Row<'py, f64>, Arrays<'py>)> {
-        let (agents, width) = (self.task.members.len(), TERMS.len() + FLAGS + self.task.action_width());
+    fn run<'py>(&self, python: Python<'py>, work: Vec<Work>, observes_all: bool) -> PyResult<Advanced<'py>> {
+        let (agents, width) = (self.task.members.len(), TERMS.len() + MORE + self.task.action_width());
         let mut results = vec![0.0; self.count * agents * width];
         let mut observations = Observations::new(&self.task, self.count * agents);
         let mut rows = observations.rows();
         let items = work.into_iter().zip(results.chunks_mut(agents * width)).zip(rows.chunks_mut(agents)).collect();
-        self.each_with(python, items, |slot, ((work, results), rows)| {
+        let are_over = self.each_with(python, items, |slot, ((work, results), rows)| {
             let verdict = match (work, &mut *slot) {
-                (Work::Nothing, _) if !observes_all => return Ok(()),
+                (Work::Nothing, slot) if !observes_all => return Ok(started(slot)?.is_over()),
                 (Work::Nothing, _) => None,
                 (Work::Step(choices), slot) => Some(started(slot)?.step(choices)?),
                 (Work::Restart(seed, task), Some(episode)) => episode.restart(&task, seed).map(|()| None)?,
@@ -121,11 +127,11 @@ impl Batch {
                 }
             };
             let episode = started(slot)?;
-            write_results(episode, verdict, results, width);
+            write_results(&self.task, episode, verdict, results, width);
             episode.observe(&self.task, rows);
-            Ok(())
+            Ok(episode.is_over())
         })?;
-        Ok((results.into_pyarray(python), arrays(python, observations)))
+        Ok((results.into_pyarray(python), arrays(python, observations), are_over))
     }
 }
 
@@ -144,7 +150,7 @@ impl Batch {
         actions: Option<(PyReadonlyArray1<f64>, Vec<u8>)>,
         restarts: Vec<(usize, u64, PyRef<Task>)>,
         observes_all: bool,
-    ) -> PyResult<(Row<'py, f64>, Arrays<'py>)> {
+    ) -> PyResult<Advanced<'py>> {
         let mut work = match actions {
             Some((actions, drivers)) => self.steps(actions.as_slice()?, &drivers)?,
             None => (0..self.count).map(|_| Work::Nothing).collect(),
@@ -209,7 +215,9 @@ impl Batch {
     }
 
     fn close(&self, python: Python) -> PyResult<()> {
-        python.detach(|| locked(&self.episodes).iter_mut().flatten().try_for_each(Episode::finish_recording)).map_err(raised)
+        python
+            .detach(|| locked(&self.episodes).iter_mut().flatten().try_for_each(Episode::finish_recording))
+            .map_err(raised)
     }
 }
 

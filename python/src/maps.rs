@@ -43,10 +43,17 @@ pub fn generate(style: &Value, size_m: f64, seed: &Value, to: &Value) -> PyResul
 #[pymethods]
 impl Map {
     #[new]
-    fn new(source: &str, bytes: Option<Vec<u8>>, units_per_metre: Option<f64>, up: &Value, agent: &Value) -> PyResult<Self> {
+    fn new(
+        source: &str,
+        bytes: Option<Vec<u8>>,
+        units_per_metre: Option<f64>,
+        up: &Value,
+        agent: &Value,
+    ) -> PyResult<Self> {
         let (python, up, agent) = (up.py(), from_python(up)?, from_python(agent)?);
         loading(python, || {
-            let source = bytes.map_or_else(|| MapSource::open(source), |bytes| Ok(MapSource::from_bytes(source, bytes)))?;
+            let source =
+                bytes.map_or_else(|| MapSource::open(source), |bytes| Ok(MapSource::from_bytes(source, bytes)))?;
             let source = source.with_axes(units_per_metre, up)?;
             let stage = match agent {
                 Some(agent) => Stage::load_for(&source, agent)?,

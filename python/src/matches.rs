@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use defilade::{Aim, BodyId, Scenario, Input, ScenarioSource, Session};
+use defilade::{Aim, BodyId, Input, Scenario, ScenarioSource, Session};
 use pyo3::prelude::*;
 
 use crate::{Error, from_python, loading, locked, raised, to_python};

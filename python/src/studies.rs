@@ -54,7 +54,8 @@ impl Policy for Trained<'_> {
 
     fn act(&self, agents: usize, observations: Observations) -> defilade::Result<Vec<f64>> {
         let Callable { name, function, failure } = &self.callable;
-        let actions = Python::attach(|python| function.call1(python, (agents, arrays(python, observations)))?.extract(python));
+        let actions =
+            Python::attach(|python| function.call1(python, (agents, arrays(python, observations)))?.extract(python));
         actions.map_err(|error| {
             locked(failure).get_or_insert(error);
             defilade::Error::new(name, "the policy raised an exception")
@@ -122,10 +123,12 @@ pub fn league<'py>(
     let (python, failure) = (request.py(), Mutex::new(None));
     let trained = |(name, task, function)| Trained { task, callable: Callable { name, function, failure: &failure } };
     let trained: Vec<Trained> = policies.into_iter().map(trained).collect();
-    let policies: Vec<(&str, &dyn Policy)> = trained.iter().map(|it| (it.callable.name.as_str(), it as &dyn Policy)).collect();
+    let policies: Vec<(&str, &dyn Policy)> =
+        trained.iter().map(|it| (it.callable.name.as_str(), it as &dyn Policy)).collect();
     let request = from_python::<LeagueRequest>(request)?.with_programs(&programs);
     let request = request.and_then(|it| it.with_policies(policies.iter().map(|&(name, _)| name))).map_err(raised)?;
-    let outcome = interruptible(python, |stop| cancellable(threads, stop, || request.run_policies(&policies, &Terminal)))?;
+    let outcome =
+        interruptible(python, |stop| cancellable(threads, stop, || request.run_policies(&policies, &Terminal)))?;
     let outcome = outcome.map_err(|error| locked(&failure).take().unwrap_or_else(|| raised(error)))?;
     outcome.saved.map_err(raised)?;
     to_python(python, &outcome.results)

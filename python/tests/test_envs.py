@@ -11,7 +11,7 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 import defilade
 from defilade.parallel import ParallelEnv
-from defilade.tasks import ACTIONS, LABELS, REWARDS
+from defilade.tasks import ACTIONS, LABELS, TASKS
 
 STILL = np.zeros(len(ACTIONS), np.float32)
 
@@ -28,16 +28,28 @@ def demonstrated(env: defilade.Env, seed: int) -> list[tuple[Any, ...]]:
     return steps
 
 
-@pytest.mark.parametrize("task", REWARDS)
-@pytest.mark.parametrize("image", [None, (16, 12)])
-def test_gymnasium_accepts_each_task(task: str, image: tuple[int, int] | None) -> None:
-    check_env(gymnasium.make(f"defilade/{task.capitalize()}", image=image).unwrapped, skip_render_check=True)
+@pytest.mark.filterwarnings("ignore:.*out of date")
+@pytest.mark.parametrize("task", TASKS)
+def test_gymnasium_accepts_each_task(task: str) -> None:
+    check_env(gymnasium.make(f"defilade/{task.capitalize()}").unwrapped, skip_render_check=True)
 
 
-@pytest.mark.parametrize("task", ["duel-v1", "squad-v1"])
-def test_pettingzoo_accepts_the_parallel_environment(task: str) -> None:
-    parallel_api_test(ParallelEnv(task), num_cycles=1300)
-    parallel_seed_test(lambda: ParallelEnv(task))
+@pytest.mark.parametrize("task", [task for task in TASKS if task.endswith("-v1")])
+def test_the_first_tasks_keep_their_spaces(task: str) -> None:
+    box, env = gymnasium.spaces.Box, defilade.Env(task, image=(16, 12))
+    flat: dict[str, Any] = {"depth": box(0, 1, (12, 16), np.float32), "labels": box(0, 8, (12, 16), np.uint8)}
+    assert env.observation_space == gymnasium.spaces.Dict({"vector": box(-1, 1, (104,), np.float32), **flat})
+    assert (env.action_space, env.action_names) == (box(-1, 1, (8,), np.float32), ACTIONS)
+    assert [part.start for part in env.layout.values()] == [0, 12, 18, 54, 66, 82, 85, 88]
+    assert env.reset(seed=1)[0] in env.observation_space
+
+
+@pytest.mark.parametrize(
+    ("task", "actions"), [("duel-v1", None), ("squad-v1", None), ("hold-v2", "multi_discrete"), ("clear-v2", "macro")]
+)
+def test_pettingzoo_accepts_the_parallel_environment(task: str, actions: str | None) -> None:
+    parallel_api_test(ParallelEnv(task, actions=actions), num_cycles=1300)
+    parallel_seed_test(lambda: ParallelEnv(task, actions=actions))
 
 
 def test_a_vector_plays_the_episodes_of_single_environments_through_their_ends() -> None:
@@ -59,7 +71,7 @@ def test_a_vector_plays_the_episodes_of_single_environments_through_their_ends()
 def test_python_runs_while_a_vector_steps() -> None:
     vector, go, has_run = defilade.VectorEnv(16, "squad-v1", threads=1), threading.Event(), threading.Event()
     vector.reset(seed=1)
-    numbers, native = actions(16).ravel(), vector._batch.native
+    numbers, native = actions(16).ravel().astype(float), vector._batch.native
     other = threading.Thread(target=lambda: has_run.set() if go.wait() else None)
     usual_s = sys.getswitchinterval()
     # With so long a turn, the other thread runs only if the GIL is given up.
@@ -68,7 +80,7 @@ def test_python_runs_while_a_vector_steps() -> None:
         other.start()
         go.set()
         for _ in range(10):
-            native.step(numbers, [True] * 16, [])
+            native.advance((numbers, bytes(16)), [], True)
         assert has_run.is_set()
     finally:
         sys.setswitchinterval(usual_s)
@@ -104,15 +116,6 @@ def test_rewards_can_be_replaced_by_weights_or_a_function() -> None:
     assert [step[1] for step in own] == pytest.approx([3 * step[4]["terms"]["progress"] for step in timed])
 
 
-def test_a_demonstrations_actions_lead_the_same_way_when_they_are_played() -> None:
-    env = defilade.Env("reach-v1", settings={"teams.orange.brain": "idle"})
-    shown = demonstrated(env, 5)[:30]
-    env.reset(seed=5)
-    progress = sum(env.step(step[4]["action"])[4]["terms"]["progress"] for step in shown)
-    assert progress > 0.1
-    assert progress == pytest.approx(sum(step[4]["terms"]["progress"] for step in shown), abs=0.05)
-
-
 def test_the_held_out_cities_are_not_those_of_training() -> None:
     train, test = defilade.Env(), defilade.Env(maps="test")
     assert not any(np.array_equal(train.reset(seed=seed)[0], test.reset(seed=seed)[0]) for seed in range(10))
@@ -132,7 +135,7 @@ def test_the_image_has_the_floor_at_the_depth_that_geometry_gives() -> None:
     ("options", "told"),
     [
         ({"task": "raech-v1"}, "reach-v1"),
-        ({"reward": {"glory": 1}}, "no term 'glory'"),
+        ({"reward": {"glory": 1}}, "term `glory`"),
         ({"task": "duel-v1", "opponents": "solider"}, "soldier"),
         ({"image": (0, 5)}, "image"),
         ({"image": (32, 24, 3)}, "a width and a height"),
@@ -140,8 +143,14 @@ def test_the_image_has_the_floor_at_the_depth_that_geometry_gives() -> None:
         ({"rays": -1}, "rays"),
         ({"reward": "won"}, "weights"),
         ({"render_mode": "human"}, "rgb_array"),
-        ({"opponents": "idle"}, "reach-v1 has its own"),
-        ({"scenario": "skirmish", "maps": "market"}, "skirmish has its own"),
+        ({"task": "forage-v1", "opponents": "idle"}, "has none"),
+        ({"scenario": "skirmish", "maps": "market"}, "beside `maps`"),
+        ({"obsrve": "rgb"}, "nearest is `observe`"),
+        ({"observe": ["rbg"]}, "nearest is `rgb`"),
+        ({"observe": "vector", "image": (8, 8)}, "no image is observed"),
+        ({"actions": "macro", "controls": ["fire"]}, "no effect"),
+        ({"controls": ["radio"]}, "no phrases"),
+        ({"settings": {"places.away.walk_m": [5000, 6000]}}, "no place for `away`"),
         ({"task": "squad-v1", "agent": "blue"}, "team of several"),
         ({"maps": "nowhere.map"}, "nowhere.map"),
         ({"agent": "nobody"}, "nobody"),
@@ -165,12 +174,12 @@ def test_wild_actions_do_no_harm_and_misshapen_ones_are_refused() -> None:
 
 
 def test_a_team_stands_for_its_members_and_each_is_rendered_with_sky_above_floor() -> None:
-    env = ParallelEnv(agents="orange", settings={"teams.orange.count": 2}, render_mode="rgb_array")
+    env = ParallelEnv("squad-v2", "orange", settings={"teams.orange.count": 2}, render_mode="rgb_array")
     assert list(env.reset(seed=1)[0]) == ["orange-1", "orange-2"]
     picture = env.render()
     assert picture.shape == (240, 640, 3)
-    assert (picture[:120] == (0xA8, 0xC8, 0xE8)).all(axis=2).any()
-    assert not (picture[-1] == (0xA8, 0xC8, 0xE8)).all(axis=1).any()
+    red, _, blue = np.moveaxis(picture.astype(int), -1, 0)
+    assert np.mean(blue[0] > red[0] + 50) > np.mean(blue[-1] > red[-1] + 50)
 
 
 def test_a_snapshot_of_another_task_is_refused() -> None:

@@ -92,8 +92,21 @@ pub fn run(flags: Flags, output: &mut Output) -> Result<Answer, Failure> {
     } = flags;
     let (folder, force, record) = (out.clone(), force.force, row.zip(record));
     let outcome = if merge.is_empty() {
-        let request =
-            LeagueRequest { entrants, maps, task, seeds, seed, time_s, set, ablate, out, restart, force, shard, record };
+        let request = LeagueRequest {
+            entrants,
+            maps,
+            task,
+            seeds,
+            seed,
+            time_s,
+            set,
+            ablate,
+            out,
+            restart,
+            force,
+            shard,
+            record,
+        };
         request.with_programs(&program)?.run(&Repertoire::default(), &Terminal)?
     } else {
         TrialRequest { merge, out, force, ..TrialRequest::default() }.run(&[], &Terminal)?

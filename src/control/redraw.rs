@@ -35,7 +35,8 @@ impl Knowledge<'_> {
     fn last_known(&self, enemy: BodyId) -> Option<(DVec3, u64)> {
         let simulation = self.simulation;
         let seen = self.members.iter().filter_map(|(.., it)| it.contact(enemy)).map(|it| (it.feet, it.seen_tick));
-        let foes = self.members.iter().filter_map(|&(id, ..)| simulation.get::<EnemyMemory>(id)).flat_map(|it| &it.foes);
+        let foes =
+            self.members.iter().filter_map(|&(id, ..)| simulation.get::<EnemyMemory>(id)).flat_map(|it| &it.foes);
         let remembered = foes.filter(|foe| foe.id == Some(enemy)).map(|foe| (foe.feet, foe.tick));
         let is_briefed = |&(id, ..): &(BodyId, _, _)| {
             simulation.get::<Soldier>(id).is_none_or(|soldier| !soldier.brief().enemy_homes.is_empty())
@@ -74,7 +75,8 @@ impl Simulation {
         let members = self.fighters().filter(|(_, body)| body.team == team && body.is_in_play());
         let members = members.filter_map(|(id, body)| Some((id, body, self.get::<Percepts>(id)?))).collect();
         let knowledge = Knowledge { simulation: self, team, members };
-        let hidden = self.fighters().filter(|&(id, body)| body.team != team && body.is_in_play() && !knowledge.sees(id));
+        let hidden =
+            self.fighters().filter(|&(id, body)| body.team != team && body.is_in_play() && !knowledge.sees(id));
         let moves = hidden.filter_map(|(id, _)| {
             let mut rng = random::stream(seed, "redraw", [id.0.into(), 0]);
             let &(feet, _) = knowledge.belief(id)?.choose_weighted(&mut rng, |&(_, weight)| weight).ok()?;

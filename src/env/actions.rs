@@ -56,7 +56,9 @@ impl Actions {
     /// Of an action's numbers, or of the actions if each is one number.
     pub fn names(&self) -> Vec<String> {
         match self.kind {
-            ActionKind::Continuous | ActionKind::MultiDiscrete => self.controls.iter().map(|it| it.name().into()).collect(),
+            ActionKind::Continuous | ActionKind::MultiDiscrete => {
+                self.controls.iter().map(|it| it.name().into()).collect()
+            }
             ActionKind::Discrete => {
                 let named = self.singles().map(|(control, level)| format!("{}={level}", control.name()));
                 ["nothing".to_owned()].into_iter().chain(named).collect()
@@ -105,7 +107,10 @@ impl Actions {
                 single.into_iter().for_each(|(control, level)| controls[control] = level);
             }
             ActionKind::MultiDiscrete => {
-                self.controls.iter().zip(action).for_each(|(&it, &level)| controls[it] = self.levels(it)[level as usize]);
+                self.controls
+                    .iter()
+                    .zip(action)
+                    .for_each(|(&it, &level)| controls[it] = self.levels(it)[level as usize]);
             }
             _ => self.controls.iter().zip(action).for_each(|(&it, value)| controls[it] = value.clamp(-1.0, 1.0)),
         }
@@ -147,7 +152,8 @@ impl Actions {
     /// 1 for each choice, or each control, that could do anything now. Doing nothing is always allowed.
     pub fn write_mask(&self, learner: &Learner, body: &Body, simulation: &Simulation, mask: &mut [u8]) {
         let mut cells = mask.iter_mut();
-        let mut put = |is_allowed: bool, count: usize| cells.by_ref().take(count).for_each(|it| *it = is_allowed.into());
+        let mut put =
+            |is_allowed: bool, count: usize| cells.by_ref().take(count).for_each(|it| *it = is_allowed.into());
         let available = self.controls.iter().map(|&control| (control, control.is_available(body, simulation)));
         match self.kind {
             ActionKind::Continuous => available.for_each(|(_, is_available)| put(is_available, 1)),
@@ -157,7 +163,9 @@ impl Actions {
                     put(is_available, self.levels(control).len() - 1);
                 }
             }
-            ActionKind::Macro => Macro::ALL.into_iter().for_each(|it| put(it.is_available(learner, body, simulation), 1)),
+            ActionKind::Macro => {
+                Macro::ALL.into_iter().for_each(|it| put(it.is_available(learner, body, simulation), 1))
+            }
             ActionKind::Commands => put(true, self.width()),
         }
     }

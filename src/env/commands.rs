@@ -33,7 +33,19 @@ pub const FIELDS: [(&str, [f64; 2]); 13] = [
 fn acts(value: f64) -> [Act; 11] {
     let item = (value as u32).checked_sub(1).map(ItemId);
     use Act::{Bandage, Drop, Heal, NextMode, PickUp, PutDown, Reload, Select, Surrender, Throw, Unjam};
-    [Reload, Unjam, Select(value as u8), NextMode, Throw(value), Drop, PickUp(item), Bandage, Heal, Surrender, PutDown(value as u32)]
+    [
+        Reload,
+        Unjam,
+        Select(value as u8),
+        NextMode,
+        Throw(value),
+        Drop,
+        PickUp(item),
+        Bandage,
+        Heal,
+        Surrender,
+        PutDown(value as u32),
+    ]
 }
 
 pub fn encode(command: &Command, body: &Body, phrases: &[Speech]) -> Vec<f64> {

@@ -64,7 +64,9 @@ pub fn slot_of(kind: ArmKind, kit: &Kit) -> Option<usize> {
         let is_smoke = arm.weapon.grenade.is_some_and(|grenade| grenade.smoke_radius_m > 0.0);
         match kind {
             ArmKind::Primary | ArmKind::Secondary => !arm.weapon.is_thrown,
-            _ => arm.weapon.is_thrown && is_smoke == (kind == ArmKind::Smoke) && (arm.loaded > 0 || kit.can_reload(arm)),
+            _ => {
+                arm.weapon.is_thrown && is_smoke == (kind == ArmKind::Smoke) && (arm.loaded > 0 || kit.can_reload(arm))
+            }
         }
     };
     (0..kit.arms.len()).filter(is_of_kind).nth(usize::from(kind == ArmKind::Secondary))
@@ -123,7 +125,8 @@ impl Control {
             Self::Bandage if kit.medkits > 0 && body.condition.health < 100.0 => Some(Act::Heal),
             Self::Bandage => {
                 let space = simulation.world_query().space();
-                (kit.bandages > 0 && simulation.fighters().any(|(_, it)| body.can_tend(it, space))).then_some(Act::Bandage)
+                (kit.bandages > 0 && simulation.fighters().any(|(_, it)| body.can_tend(it, space)))
+                    .then_some(Act::Bandage)
             }
             _ => {
                 let kind = ArmKind::ALL[ArmKind::CONTROLS.iter().position(|&it| it == self)?];
@@ -135,13 +138,16 @@ impl Control {
     /// Whether it could do anything now.
     pub fn is_available(self, body: &Body, simulation: &Simulation) -> bool {
         let is_free = body.hands.task().is_none();
-        let ready = body.kit.held().filter(|arm| is_free && !arm.is_jammed && (arm.loaded > 0 || body.kit.can_reload(arm)));
+        let ready =
+            body.kit.held().filter(|arm| is_free && !arm.is_jammed && (arm.loaded > 0 || body.kit.can_reload(arm)));
         body.is_in_play()
             && match self {
                 Self::Fire => ready.is_some(),
                 Self::AutoFire => ready.is_some_and(|arm| [arm.mode, arm.next_mode()].contains(&FireMode::Auto)),
                 Self::Use | Self::Bandage | Self::Throw => is_free && self.act(1.0, body, simulation).is_some(),
-                Self::Primary | Self::Secondary | Self::Grenade | Self::Smoke => self.act(1.0, body, simulation).is_some(),
+                Self::Primary | Self::Secondary | Self::Grenade | Self::Smoke => {
+                    self.act(1.0, body, simulation).is_some()
+                }
                 _ => true,
             }
     }
@@ -181,10 +187,12 @@ impl Controls {
         let is_pressed = |control| self[control] > PRESSED;
         // A turn goes by the square of its number, for fine aim.
         let turn = DVec2::new(self[Control::TurnLeft], self[Control::TurnUp]);
-        let phrase = ((self[Control::Radio] - PRESSED) / (1.0 - PRESSED) * actions.phrases.len() as f64).ceil() as usize;
+        let phrase =
+            ((self[Control::Radio] - PRESSED) / (1.0 - PRESSED) * actions.phrases.len() as f64).ceil() as usize;
         let switches_mode = body.kit.held().is_some_and(|arm| arm.next_mode() == FireMode::Auto);
         Command {
-            movement: DVec2::from_angle(body.aim.yaw_rad).rotate(DVec2::new(self[Control::Forward], self[Control::Left])),
+            movement: DVec2::from_angle(body.aim.yaw_rad)
+                .rotate(DVec2::new(self[Control::Forward], self[Control::Left])),
             gait: if is_pressed(Control::Sprint) { Gait::Sprint } else { Gait::Run },
             aim: Some(body.aim.turned(turn * turn.abs() * max_turn_rad(actions))),
             posture: match (is_pressed(Control::Prone), is_pressed(Control::Crouch)) {
@@ -236,7 +244,9 @@ impl Conduct {
             controls[Control::Use] = 1.0;
         }
         for (kind, control) in ArmKind::ALL.into_iter().zip(ArmKind::CONTROLS) {
-            controls[control] = f64::from(body.kit.selected != before.kit.selected && slot_of(kind, &body.kit) == Some(body.kit.selected));
+            controls[control] = f64::from(
+                body.kit.selected != before.kit.selected && slot_of(kind, &body.kit) == Some(body.kit.selected),
+            );
         }
     }
 

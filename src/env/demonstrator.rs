@@ -21,14 +21,21 @@ pub struct Demonstrator {
 
 impl Demonstrator {
     /// An action for each body. `copy` is any match with the same plugins, and is overwritten.
-    pub fn choose(&mut self, bodies: &[BodyId], actions: &Actions, simulation: &Simulation, copy: &mut Simulation) -> Vec<Vec<f64>> {
+    pub fn choose(
+        &mut self,
+        bodies: &[BodyId],
+        actions: &Actions,
+        simulation: &Simulation,
+        copy: &mut Simulation,
+    ) -> Vec<Vec<f64>> {
         copy.restore(&simulation.snapshot());
         bodies.iter().for_each(|&id| copy.apply(Input::Release(id)));
         for (id, brain) in self.brains.iter().filter(|(id, _)| bodies.contains(id)) {
             brain.install(copy, *id);
         }
         self.net.take().into_iter().for_each(|net| copy.world.insert_resource(net));
-        let mut conducts: Vec<Conduct> = bodies.iter().filter_map(|&id| Some(Conduct::from_now(id, copy.get(id)?))).collect();
+        let mut conducts: Vec<Conduct> =
+            bodies.iter().filter_map(|&id| Some(Conduct::from_now(id, copy.get(id)?))).collect();
         for _ in 0..actions.frame_skip {
             copy.step();
             conducts.iter_mut().for_each(|conduct| _ = conduct.note(actions, copy));

@@ -82,7 +82,11 @@ impl Progress {
             task: task.clone(),
             seed,
             moves: Arc::default(),
-            learners: task.agents.iter().map(|&id| Learner::new(id, task.interface.guides, scenario, simulation)).collect(),
+            learners: task
+                .agents
+                .iter()
+                .map(|&id| Learner::new(id, task.interface.guides, scenario, simulation))
+                .collect(),
             demonstrator: Demonstrator::default(),
             since_tick: 0,
             blasts: Vec::new(),
@@ -133,7 +137,8 @@ impl Episode {
     }
 
     fn has_ended(&self) -> bool {
-        let is_played_out = matches!(&self.progress.task.matches, Matches::Recorded(it) if self.simulation().tick() >= it.ticks);
+        let is_played_out =
+            matches!(&self.progress.task.matches, Matches::Recorded(it) if self.simulation().tick() >= it.ticks);
         is_played_out || self.simulation().outcome().is_some()
     }
 
@@ -142,15 +147,23 @@ impl Episode {
         let Progress { task, demonstrator, .. } = &mut self.progress;
         let (actions, simulation) = (&task.interface.actions, self.session.simulation());
         let is_in_play = |id: BodyId| simulation.get::<Body>(id).is_some_and(Body::is_in_play);
-        let shown = task.agents.iter().zip(choices).filter(|(id, choice)| **choice == Choice::Demonstration && is_in_play(**id));
+        let shown = task
+            .agents
+            .iter()
+            .zip(choices)
+            .filter(|(id, choice)| **choice == Choice::Demonstration && is_in_play(**id));
         let shown: Vec<BodyId> = shown.map(|(&id, _)| id).collect();
         let mut demonstrations = match &task.matches {
             _ if shown.is_empty() => {
                 *demonstrator = Demonstrator::default();
                 Vec::new()
             }
-            Matches::Recorded(transcript) => shown.iter().map(|&id| transcript.action(id, actions, simulation)).collect(),
-            Matches::Drawn(_) => demonstrator.choose(&shown, actions, simulation, self.copy.get_or_insert_with(|| simulation.fork())),
+            Matches::Recorded(transcript) => {
+                shown.iter().map(|&id| transcript.action(id, actions, simulation)).collect()
+            }
+            Matches::Drawn(_) => {
+                demonstrator.choose(&shown, actions, simulation, self.copy.get_or_insert_with(|| simulation.fork()))
+            }
         }
         .into_iter();
         let action = |(id, choice): (&BodyId, &Choice)| match choice {
@@ -165,13 +178,16 @@ impl Episode {
     fn tick(&mut self, ledger: &mut Ledger) -> Result<()> {
         let Progress { task, blasts, .. } = &mut self.progress;
         if let Matches::Recorded(transcript) = &task.matches {
-            let others = transcript.at(self.session.simulation().tick()).filter(|it| it.driven().is_none_or(|id| !task.agents.contains(&id)));
+            let others = transcript
+                .at(self.session.simulation().tick())
+                .filter(|it| it.driven().is_none_or(|id| !task.agents.contains(&id)));
             others.for_each(|input| self.session.apply(input.clone()));
         }
         self.session.step()?;
         let simulation = self.session.simulation();
         ledger.note(simulation);
-        let blast = |event: &Event| if let Event::Blast { at, radius_m, .. } = *event { Some((at, radius_m)) } else { None };
+        let blast =
+            |event: &Event| if let Event::Blast { at, radius_m, .. } = *event { Some((at, radius_m)) } else { None };
         blasts.extend(simulation.events().iter().filter_map(blast));
         self.events.extend(simulation.events().iter().filter(|_| task.settings.keeps_events).cloned());
         Ok(())
@@ -190,7 +206,8 @@ impl Episode {
                 None => learner.release(&mut self.session),
             }
         }
-        (self.progress.since_tick, self.progress.blasts, self.events) = (self.simulation().tick(), Vec::new(), Vec::new());
+        (self.progress.since_tick, self.progress.blasts, self.events) =
+            (self.simulation().tick(), Vec::new(), Vec::new());
         let mut ledger = Ledger::open(task.agents.iter().copied(), self.simulation());
         for left in (0..actions.frame_skip).rev() {
             if left == 0 {
@@ -201,7 +218,12 @@ impl Episode {
                 break;
             }
         }
-        let mut driven = task.agents.iter().zip(&taken).enumerate().filter(|(index, (_, it))| *index < task.learners || it.is_some());
+        let mut driven = task
+            .agents
+            .iter()
+            .zip(&taken)
+            .enumerate()
+            .filter(|(index, (_, it))| *index < task.learners || it.is_some());
         if driven.all(|(_, (&id, _))| is_out_for_good(id, self.simulation())) {
             while !self.has_ended() {
                 self.tick(&mut ledger)?;
@@ -217,7 +239,9 @@ impl Episode {
         Ok(Verdict {
             is_terminated,
             is_truncated: self.progress.is_over && !is_terminated,
-            terms: ledger.close(self.progress.learners.iter_mut().map(|it| it.take_bearings(simulation)), simulation).collect(),
+            terms: ledger
+                .close(self.progress.learners.iter_mut().map(|it| it.take_bearings(simulation)), simulation)
+                .collect(),
             actions: taken.into_iter().map(|action| action.unwrap_or_else(|| vec![0.0; actions.width()])).collect(),
         })
     }
@@ -230,7 +254,9 @@ impl Episode {
         } else if choices.len() != task.agents.len() {
             return Err(Error::new("action", format!("give one for each of {} agents", task.agents.len())));
         }
-        choices.iter().try_for_each(|it| if let Choice::Action(action) = it { task.interface.actions.check(action) } else { Ok(()) })
+        choices.iter().try_for_each(|it| {
+            if let Choice::Action(action) = it { task.interface.actions.check(action) } else { Ok(()) }
+        })
     }
 
     /// Changes the luck from here on.
@@ -251,17 +277,26 @@ impl Episode {
 
     /// Fills a row of observations for each agent, as a task that [is like](Task::is_like) its own sees it.
     pub fn observe(&self, task: &Task, rows: &mut [Vec<Cells>]) {
-        self.progress.learners.iter().zip(rows).for_each(|(learner, row)| self.moment().observe(learner, &task.interface, row));
+        self.progress
+            .learners
+            .iter()
+            .zip(rows)
+            .for_each(|(learner, row)| self.moment().observe(learner, &task.interface, row));
     }
 
     /// A picture in colour for each learner: from its eyes, or from above with everybody shown. No side may be 0.
     pub fn render(&self, size @ [width, height]: [usize; 2], is_from_above: bool) -> Vec<u8> {
-        let (scenery, learners) = (Scenery::of(self.simulation().stage()), &self.progress.learners[..self.progress.task.learners]);
+        let (scenery, learners) =
+            (Scenery::of(self.simulation().stage()), &self.progress.learners[..self.progress.task.learners]);
         let mut pixels = vec![0; learners.len() * width * height * 3];
         for (learner, pixels) in learners.iter().zip(pixels.chunks_mut(width * height * 3)) {
             let view = self.moment().view(learner, &scenery, size);
             CANVAS.with_borrow_mut(|canvas| {
-                if is_from_above { view.draw_from_above(true, canvas) } else { view.draw(canvas) }
+                if is_from_above {
+                    view.draw_from_above(true, canvas)
+                } else {
+                    view.draw(canvas)
+                }
                 canvas.write_colours(&scenery, pixels);
             });
         }

@@ -51,7 +51,7 @@ pub struct Interface {
     /// `image` is given without `observe`.
     has_flat_images: bool,
     pub actions: Actions,
-    weights: [f64; TERMS.len()],
+    pub weights: [f64; TERMS.len()],
     team_reward: f64,
     pub guides: Guides,
 }
@@ -103,13 +103,17 @@ impl TaskSpec {
         if let Some(extra) = self.radio.items().get(MAX_PHRASES) {
             return Err(extra.error(format!("has more than the limit of {MAX_PHRASES} phrases")));
         }
-        let radio = self.radio.items().iter().map(|phrase| Ok(super::controls::on_radio(phrase.origin.name(&phrase.value)?)));
+        let radio =
+            self.radio.items().iter().map(|phrase| Ok(super::controls::on_radio(phrase.origin.name(&phrase.value)?)));
         let phrases: Vec<Speech> = radio.collect::<Result<_>>()?;
         let known = Control::ALL.map(|control| (control.name(), control));
         let is_usable = |control: &Control| *control != Control::Radio || !phrases.is_empty();
         let controls = read_names(&self.controls, "control", &known)?;
         if !controls.iter().flatten().all(is_usable) {
-            return Err(self.controls.error("has `radio`, but the task has no phrases").with_remedy("list them as `radio`"));
+            return Err(self
+                .controls
+                .error("has `radio`, but the task has no phrases")
+                .with_remedy("list them as `radio`"));
         }
         Ok(Actions {
             kind: self.actions.value.unwrap_or(ActionKind::Continuous),
@@ -122,9 +126,11 @@ impl TaskSpec {
 
     fn rows(&self) -> Result<[usize; Part::ALL.len()]> {
         let mut rows = Part::ALL.map(|part| part.default_slots().unwrap_or(1));
-        let slotted = Vec::from_iter(Part::ALL.into_iter().filter(|it| it.default_slots().is_some()).map(|it| (it.name(), it)));
+        let slotted =
+            Vec::from_iter(Part::ALL.into_iter().filter(|it| it.default_slots().is_some()).map(|it| (it.name(), it)));
         for Located { value: count, origin } in self.slots.entries() {
-            rows[origin.choice(&origin.key, "part with slots", &slotted)? as usize] = origin.within(*count, 1..=MAX_SLOTS)? as usize;
+            rows[origin.choice(&origin.key, "part with slots", &slotted)? as usize] =
+                origin.within(*count, 1..=MAX_SLOTS)? as usize;
         }
         rows[Part::Rays as usize] = self.rays.within(0..=MAX_SLOTS)?.unwrap_or(16) as usize;
         rows[Part::Messages as usize] = self.radio.items().len();
@@ -164,7 +170,8 @@ impl Interface {
         let outputs = outputs.unwrap_or_else(|| [Output::Vector].into_iter().chain(flat).collect());
         let vector = read_names(&spec.vector, "part", &Part::ALL.map(|part| (part.name(), part)))?;
         let vector = vector.unwrap_or_else(|| Part::DEFAULT.into());
-        let is_observed = |part| outputs.contains(&Output::Part(part)) || outputs.contains(&Output::Vector) && vector.contains(&part);
+        let is_observed =
+            |part| outputs.contains(&Output::Part(part)) || outputs.contains(&Output::Vector) && vector.contains(&part);
         let is_paid = |term: Term| needs_all_terms || weights[term as usize] != 0.0;
         let is_macro = actions.kind == ActionKind::Macro;
 
@@ -177,7 +184,12 @@ impl Interface {
         refuse_idle(spec.image.given(), !outputs.iter().any(|it| it.is_image()), &seeing, "no image is observed")?;
         refuse_idle(spec.rays.given(), !is_observed(Part::Rays), &seeing, "they are not observed")?;
         refuse_idle(spec.vector.given(), !outputs.contains(&Output::Vector), &seeing, "it is not observed")?;
-        refuse_idle(spec.controls.given().or(spec.human_limits.given()), is_macro, &["actions"], "the actions are macros")?;
+        refuse_idle(
+            spec.controls.given().or(spec.human_limits.given()),
+            is_macro,
+            &["actions"],
+            "the actions are macros",
+        )?;
         if actions.kind == ActionKind::Commands {
             return Err(spec.actions.error("can be `commands` only for a recording, which chooses that itself"));
         }

@@ -55,7 +55,9 @@ impl Learner {
         };
         let body = simulation.get::<Body>(id);
         let is_enemy = |it: &Body| ![body.map(|own| own.team), Some(Team::CIVILIAN)].contains(&Some(it.team));
-        let enemies = simulation.fighters().filter(|(_, it)| is_enemy(it) && it.is_in_play() && briefing != BriefingLevel::Nothing);
+        let enemies = simulation
+            .fighters()
+            .filter(|(_, it)| is_enemy(it) && it.is_in_play() && briefing != BriefingLevel::Nothing);
         let enemies: Vec<(BodyId, DVec3)> = enemies.map(|(id, it)| (id, it.motion.feet)).collect();
         let mut learner = Self {
             body: id,
@@ -70,7 +72,8 @@ impl Learner {
             is_driven: false,
         };
         learner.take_bearings(simulation);
-        let ends = body.zip(learner.compass.goal()).filter(|_| guides.safe_route).map(|(it, goal)| [it.motion.feet, goal]);
+        let ends =
+            body.zip(learner.compass.goal()).filter(|_| guides.safe_route).map(|(it, goal)| [it.motion.feet, goal]);
         learner.safe_route = ends.and_then(|ends| SafeRoute::plan(simulation, ends, &learner.told));
         learner.first_way_m = learner.compass.left_m;
         learner
@@ -101,15 +104,21 @@ impl Learner {
         };
         self.is_driven = true;
         match actions.kind {
-            ActionKind::Macro => {
-                Macro::ALL[action[0] as usize].orders(self, body, simulation).into_iter().map(|it| Input::Order(id, it)).collect()
-            }
+            ActionKind::Macro => Macro::ALL[action[0] as usize]
+                .orders(self, body, simulation)
+                .into_iter()
+                .map(|it| Input::Order(id, it))
+                .collect(),
             ActionKind::Commands => vec![Input::Command(id, commands::decode(action, body, &actions.phrases))],
             _ => {
                 let sets_posture = [Control::Crouch, Control::Prone].iter().any(|it| actions.controls.contains(it));
                 let resting = if sets_posture { Posture::Stand } else { self.first_posture };
                 let command = actions.decode(action).command(actions, resting, body, simulation);
-                vec![if actions.has_human_limits { Input::Order(id, Order::Steer(command)) } else { Input::Command(id, command) }]
+                vec![if actions.has_human_limits {
+                    Input::Order(id, Order::Steer(command))
+                } else {
+                    Input::Command(id, command)
+                }]
             }
         }
     }
@@ -124,8 +133,11 @@ impl Learner {
 
     /// Call it before a step's last tick. Without human limits it lets go of the trigger, so that each step is a new pull.
     pub fn end_pull(&self, actions: &Actions, session: &mut Session) {
-        let is_raw = self.is_driven && !actions.has_human_limits && actions.frame_skip > 1 && actions.kind != ActionKind::Macro;
-        if let Some(command) = session.simulation().get::<Command>(self.body).filter(|it| is_raw && it.trigger == Trigger::Normal) {
+        let is_raw =
+            self.is_driven && !actions.has_human_limits && actions.frame_skip > 1 && actions.kind != ActionKind::Macro;
+        if let Some(command) =
+            session.simulation().get::<Command>(self.body).filter(|it| is_raw && it.trigger == Trigger::Normal)
+        {
             session.apply(Input::Command(self.body, Command { trigger: Trigger::Off, ..command.clone() }));
         }
     }

@@ -30,12 +30,28 @@ pub enum Macro {
 
 impl Macro {
     pub const ALL: [Self; 19] = {
-        use TacticName::{Ambush, Assault, Clear, Cover, Defend, Flank, Retreat, Scoot, Search, Snipe, Suppress};
         use Macro::{Advance, Follow, Go, Sneak, Stay, Tactic};
+        use TacticName::{Ambush, Assault, Clear, Cover, Defend, Flank, Retreat, Scoot, Search, Snipe, Suppress};
         [
-            Stay, Advance, Sneak, Follow, Go(0), Go(1), Go(2), Go(3), Tactic(Cover), Tactic(Scoot), Tactic(Ambush),
-            Tactic(Flank), Tactic(Snipe), Tactic(Defend), Tactic(Suppress), Tactic(Search), Tactic(Retreat),
-            Tactic(Assault), Tactic(Clear),
+            Stay,
+            Advance,
+            Sneak,
+            Follow,
+            Go(0),
+            Go(1),
+            Go(2),
+            Go(3),
+            Tactic(Cover),
+            Tactic(Scoot),
+            Tactic(Ambush),
+            Tactic(Flank),
+            Tactic(Snipe),
+            Tactic(Defend),
+            Tactic(Suppress),
+            Tactic(Search),
+            Tactic(Retreat),
+            Tactic(Assault),
+            Tactic(Clear),
         ]
     };
 
@@ -62,7 +78,9 @@ impl Macro {
         match self {
             Self::Advance | Self::Sneak | Self::Tactic(TacticName::Clear) => learner.compass.goal(),
             Self::Follow => {
-                let mates = simulation.fighters().filter(|&(id, it)| id != learner.body && it.team == body.team && it.is_in_play());
+                let mates = simulation
+                    .fighters()
+                    .filter(|&(id, it)| id != learner.body && it.team == body.team && it.is_in_play());
                 mates.map(|(_, it)| it.motion.feet).min_by_key(|it| it.distance(feet).to_bits())
             }
             Self::Go(turns) => {
@@ -76,7 +94,9 @@ impl Macro {
     pub fn is_available(self, learner: &Learner, body: &Body, simulation: &Simulation) -> bool {
         let knows_an_enemy = || {
             simulation.get::<EnemyMemory>(learner.body).is_some_and(|memory| !memory.foes.is_empty())
-                || simulation.get::<Percepts>(learner.body).is_some_and(|it| it.contacts.iter().any(|it| it.is_enemy_of(body.team)))
+                || simulation
+                    .get::<Percepts>(learner.body)
+                    .is_some_and(|it| it.contacts.iter().any(|it| it.is_enemy_of(body.team)))
         };
         match self {
             Self::Stay => true,
@@ -89,12 +109,15 @@ impl Macro {
 
     /// The orders that begin it, or keep it going. Outside a tactic, the body fires at the nearest enemy in view.
     pub fn orders(self, learner: &mut Learner, body: &Body, simulation: &Simulation) -> Vec<Order> {
-        let (goal, feedback) = (self.goal(learner, body, simulation), simulation.get::<Pilot>(learner.body).map(|it| it.feedback));
-        let goes_on = learner.running.filter(|(running, _)| *running == self).zip(feedback).is_some_and(|((_, last), feedback)| match self {
-            Self::Go(_) => feedback.trip == Trip::Going,
-            Self::Tactic(name) => feedback.tactic == Some(name),
-            _ => last.zip(goal).map_or(last == goal, |(last, goal)| last.distance(goal) < MOVED_M),
-        });
+        let (goal, feedback) =
+            (self.goal(learner, body, simulation), simulation.get::<Pilot>(learner.body).map(|it| it.feedback));
+        let goes_on = learner.running.filter(|(running, _)| *running == self).zip(feedback).is_some_and(
+            |((_, last), feedback)| match self {
+                Self::Go(_) => feedback.trip == Trip::Going,
+                Self::Tactic(name) => feedback.tactic == Some(name),
+                _ => last.zip(goal).map_or(last == goal, |(last, goal)| last.distance(goal) < MOVED_M),
+            },
+        );
         let mut orders = Vec::new();
         if !goes_on {
             learner.running = Some((self, goal));
@@ -102,7 +125,9 @@ impl Macro {
             let risk_vs_time = RiskSettings::default().risk_vs_time;
             orders.push(match (self, goal) {
                 (Self::Tactic(name), at) => Order::Tactic(name, at),
-                (Self::Sneak, Some(to)) => Order::Travel(Passage { to, speed_mps: RUN_MPS, planner: Planner::Grid, risk_vs_time, threats }),
+                (Self::Sneak, Some(to)) => {
+                    Order::Travel(Passage { to, speed_mps: RUN_MPS, planner: Planner::Grid, risk_vs_time, threats })
+                }
                 (_, Some(to)) => Order::MoveTo(to, RUN_MPS),
                 (_, None) => Order::Brake,
             });

@@ -35,7 +35,9 @@ pub enum Output {
 
 impl Output {
     pub fn all() -> impl Iterator<Item = Self> {
-        [Self::Vector, Self::Rgb, Self::Depth, Self::Range, Self::Labels, Self::TopDown].into_iter().chain(Part::ALL.map(Self::Part))
+        [Self::Vector, Self::Rgb, Self::Depth, Self::Range, Self::Labels, Self::TopDown]
+            .into_iter()
+            .chain(Part::ALL.map(Self::Part))
     }
 
     pub fn name(self) -> &'static str {
@@ -117,8 +119,12 @@ impl Observations {
         let mut rows: Vec<Vec<Cells>> = (0..agents).map(|_| Vec::with_capacity(outputs)).collect();
         for array in &mut self.arrays {
             match array {
-                Array::Floats(all) => rows.iter_mut().zip(shares(all, agents)).for_each(|(row, it)| row.push(Cells::Floats(it))),
-                Array::Bytes(all) => rows.iter_mut().zip(shares(all, agents)).for_each(|(row, it)| row.push(Cells::Bytes(it))),
+                Array::Floats(all) => {
+                    rows.iter_mut().zip(shares(all, agents)).for_each(|(row, it)| row.push(Cells::Floats(it)))
+                }
+                Array::Bytes(all) => {
+                    rows.iter_mut().zip(shares(all, agents)).for_each(|(row, it)| row.push(Cells::Bytes(it)))
+                }
             }
         }
         rows
@@ -153,7 +159,8 @@ impl<'a> Moment<'a> {
             match (output, cells) {
                 (Output::Depth, Cells::Bytes(pixels)) => canvas.write_ranges(pixels, |range_m| {
                     let share = (range_m * (1.0 / DEPTH_M)).fast_min(f32x4::ONE).sqrt();
-                    (share * 255.0).fast_round_int().to_array().map(|it| it as u8)
+                    let [a, b, c, d] = (share * 255.0).fast_round_int().to_array();
+                    [a as u8, b as u8, c as u8, d as u8]
                 }),
                 (Output::Labels, Cells::Bytes(pixels)) => canvas.write_labels(pixels),
                 (_, Cells::Bytes(pixels)) => canvas.write_colours(&scenery, pixels),

@@ -168,21 +168,31 @@ impl View<'_> {
             hurt.x,
             hurt.y,
             condition.suppression,
-            1.0 - self.simulation.tick() as f64 / self.simulation.world.resource::<Referee>().rules.time_limit_ticks as f64,
+            1.0 - self.simulation.tick() as f64
+                / self.simulation.world.resource::<Referee>().rules.time_limit_ticks as f64,
         ]
     }
 
     fn kit(&self) -> impl Iterator<Item = f64> {
         let Body { kit, condition, stance, .. } = self.body;
-        let left = |kind| slot_of(kind, kit).map_or(0, |slot| kit.arms[slot].loaded + kit.spare_for(&kit.arms[slot].weapon));
-        let wait = self.simulation.get::<FireControl>(self.learner.body).map(|it| it.wait_ticks(self.simulation.tick()));
+        let left =
+            |kind| slot_of(kind, kit).map_or(0, |slot| kit.arms[slot].loaded + kit.spare_for(&kit.arms[slot].weapon));
+        let wait =
+            self.simulation.get::<FireControl>(self.learner.body).map(|it| it.wait_ticks(self.simulation.tick()));
         let held = ArmKind::ALL.map(|kind| f64::from(slot_of(kind, kit) == Some(kit.selected)));
-        let counts = [left(ArmKind::Grenade), left(ArmKind::Smoke), kit.bandages + kit.medkits].map(|it| f64::from(it) / MANY);
-        held.into_iter().chain(counts).chain([condition.bleeding_per_s, condition.fatigue, stance.lean, seconds(wait.unwrap_or(0))])
+        let counts =
+            [left(ArmKind::Grenade), left(ArmKind::Smoke), kit.bandages + kit.medkits].map(|it| f64::from(it) / MANY);
+        held.into_iter().chain(counts).chain([
+            condition.bleeding_per_s,
+            condition.fatigue,
+            stance.lean,
+            seconds(wait.unwrap_or(0)),
+        ])
     }
 
     fn objective(&self) -> [f64; 6] {
-        let Some((objective, _, progress)) = self.simulation.world.resource::<Referee>().open(self.body.team).next() else {
+        let Some((objective, _, progress)) = self.simulation.world.resource::<Referee>().open(self.body.team).next()
+        else {
             return [0.0; 6];
         };
         let done = progress.done as f64 / progress.needed.max(1) as f64;

@@ -31,7 +31,8 @@ impl Side<'_> {
     fn before_tick(&mut self, session: &mut Session) -> Result<()> {
         let (interface, simulation) = (&self.policy.task().interface, session.simulation());
         let (actions, tick) = (&interface.actions, simulation.tick());
-        let blast = |event: &Event| if let Event::Blast { at, radius_m, .. } = *event { Some((at, radius_m)) } else { None };
+        let blast =
+            |event: &Event| if let Event::Blast { at, radius_m, .. } = *event { Some((at, radius_m)) } else { None };
         self.blasts.extend(simulation.events().iter().filter_map(blast));
         if !tick.is_multiple_of(actions.frame_skip) {
             let ending = self.learners.iter().filter(|_| (tick + 1).is_multiple_of(actions.frame_skip));
@@ -47,7 +48,10 @@ impl Side<'_> {
         self.blasts.clear();
         let chosen = self.policy.act(self.learners.len(), observations)?;
         if chosen.len() != self.learners.len() * actions.width() {
-            return Err(Error::new("action", format!("give {} numbers for each of {} agents", actions.width(), self.learners.len())));
+            return Err(Error::new(
+                "action",
+                format!("give {} numbers for each of {} agents", actions.width(), self.learners.len()),
+            ));
         }
         for (learner, action) in self.learners.iter_mut().zip(chosen.chunks(actions.width())) {
             actions.check(action)?;

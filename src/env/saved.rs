@@ -115,6 +115,9 @@ impl Saved {
         if postcard::from_bytes::<&str>(bytes).is_ok_and(|version| version != SIMULATION_VERSION) {
             return Err(refusal("it was taken with another version of the simulation"));
         }
-        Ok(Self { stored: Some(postcard::from_bytes(bytes).map_err(|_| refusal("it is damaged"))?), state: OnceLock::new() })
+        Ok(Self {
+            stored: Some(postcard::from_bytes(bytes).map_err(|_| refusal("it is damaged"))?),
+            state: OnceLock::new(),
+        })
     }
 }

@@ -96,7 +96,8 @@ impl Settings {
     fn interface(&self, source: &ScenarioSource) -> Result<Interface> {
         // Whatever a recording's own settings have left idle is no fault of this user's.
         let is_changed = |key: &str| {
-            self.changes.contains_key(&format!("task.{key}")) || self.is_recording() && ["observe", "actions"].contains(&key)
+            self.changes.contains_key(&format!("task.{key}"))
+                || self.is_recording() && ["observe", "actions"].contains(&key)
         };
         Interface::read(&source.task_table()?, &is_changed, self.keeps_events)
     }
@@ -104,7 +105,8 @@ impl Settings {
     /// The bodies that it names, or else those that the task does, or else the first.
     fn learners(&self, interface: &Interface, scenario: &Scenario) -> Result<Vec<BodyId>> {
         let origin = Origin { place: "agents".to_owned(), key: "agents".to_owned() };
-        let given: Vec<_> = self.agents.iter().map(|name| Located { value: name.clone(), origin: origin.clone() }).collect();
+        let given: Vec<_> =
+            self.agents.iter().map(|name| Located { value: name.clone(), origin: origin.clone() }).collect();
         let mut agents = Vec::new();
         for Located { value: name, origin } in if given.is_empty() { &interface.agents } else { &given } {
             let team = scenario.team(name, &origin.place).ok();
@@ -125,13 +127,23 @@ impl Settings {
 
     fn open_recording(&self) -> Result<(Matches, Interface, Vec<BodyId>)> {
         let changes_match = self.changes.keys().any(|key| !is_about_task(key));
-        if changes_match || self.scenario.is_some() || self.teammates.is_some() || self.opponents.is_some() || self.has_rivals {
-            return Err(Error::new(self.task.display(), "a recording has its own match; only what is observed and paid can change"));
+        if changes_match
+            || self.scenario.is_some()
+            || self.teammates.is_some()
+            || self.opponents.is_some()
+            || self.has_rivals
+        {
+            return Err(Error::new(
+                self.task.display(),
+                "a recording has its own match; only what is observed and paid can change",
+            ));
         }
         let mut transcript = Transcript::open(Path::new(&self.task))?;
         let source = &transcript.scenario.source;
         let mut interface = self.interface(&self.changed(source.clone())?)?;
-        if interface.actions != Interface::read(&source.task_table()?, &|it| ["observe", "actions"].contains(&it), false)?.actions {
+        if interface.actions
+            != Interface::read(&source.task_table()?, &|it| ["observe", "actions"].contains(&it), false)?.actions
+        {
             return Err(Error::new(option("actions"), "a recording has its own"));
         }
         let mut agents = transcript.driven();
@@ -169,6 +181,7 @@ impl Task {
             let agents = distribution.with(1, |scenario| settings.learners(&interface, scenario))?;
             distribution.stages().into_par_iter().for_each(|stage| {
                 stage.pedestrian_mesh();
+                stage.tactical_graph();
                 _ = interface.outputs.iter().any(|output| output.is_image()).then(|| Scenery::of(stage));
             });
             (Matches::Drawn(distribution), interface, agents)
@@ -193,6 +206,11 @@ impl Task {
         self.interface.describe()
     }
 
+    /// One agent's reward for the terms of a step, by the task's weights.
+    pub fn reward(&self, terms: &[f64]) -> f64 {
+        terms.iter().zip(self.interface.weights).map(|(term, weight)| term * weight).sum()
+    }
+
     /// How many numbers an action has.
     pub fn action_width(&self) -> usize {
         self.interface.actions.width()
@@ -207,6 +225,7 @@ impl Task {
 
     /// How many numbers [`super::Episode::state`] gives.
     pub fn state_size(&self) -> Result<usize> {
-        self.matches.with(1, |scenario, _| Ok(super::true_state::size(scenario.members.len(), scenario.rules.teams.len())))
+        self.matches
+            .with(1, |scenario, _| Ok(super::true_state::size(scenario.members.len(), scenario.rules.teams.len())))
     }
 }

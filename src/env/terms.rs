@@ -91,8 +91,13 @@ impl Ledger {
         let account = |id: BodyId| {
             let body = simulation.get::<Body>(id);
             let (team, feet) = body.map_or((Team::CIVILIAN, glam::DVec3::ZERO), |body| (body.team, body.motion.feet));
-            let enemies = simulation.fighters().filter(|(_, it)| it.team != team && it.is_in_play() && body.is_some_and(Body::is_in_play));
-            let (enemy, mut terms) = (enemies.min_by_key(|(_, it)| it.motion.feet.distance(feet).to_bits()).map(|it| it.0), Terms::default());
+            let enemies = simulation
+                .fighters()
+                .filter(|(_, it)| it.team != team && it.is_in_play() && body.is_some_and(Body::is_in_play));
+            let (enemy, mut terms) = (
+                enemies.min_by_key(|(_, it)| it.motion.feet.distance(feet).to_bits()).map(|it| it.0),
+                Terms::default(),
+            );
             levels(id, enemy, simulation).into_iter().flatten().for_each(|(term, level)| terms[term as usize] = -level);
             (id, team, terms, enemy)
         };
@@ -117,7 +122,11 @@ impl Ledger {
                     let Some((_, health)) = self.healths.iter_mut().find(|(id, _)| *id == target) else { continue };
                     let (damage, team) = (damage.min(*health), |id| simulation.get::<Body>(id).map(|body| body.team));
                     *health -= damage;
-                    self.add(by, if team(by) == team(target) { Term::FriendlyDamage } else { Term::DamageDealt }, damage);
+                    self.add(
+                        by,
+                        if team(by) == team(target) { Term::FriendlyDamage } else { Term::DamageDealt },
+                        damage,
+                    );
                     self.add(target, Term::DamageTaken, damage);
                 }
                 Event::Said { by, .. } => self.add(by, Term::Messages, 1.0),

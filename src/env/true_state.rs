@@ -57,8 +57,11 @@ pub fn numbers(simulation: &Simulation) -> Vec<f32> {
         numbers.extend(spot.map_or([0.0; 3], |spot| scaled(spot.centre.feet)));
     }
     for (_, body) in simulation.fighters() {
-        let ([x, y, z], velocity, facing) =
-            (scaled(body.motion.feet), body.motion.velocity_mps / SPRINT_MPS, glam::DVec2::from_angle(body.aim.yaw_rad));
+        let ([x, y, z], velocity, facing) = (
+            scaled(body.motion.feet),
+            body.motion.velocity_mps / SPRINT_MPS,
+            glam::DVec2::from_angle(body.aim.yaw_rad),
+        );
         let row: [f64; FIGHTER_COLUMNS] = [
             1.0,
             f64::from(body.team.0) / (referee.rules.teams.len() - 1).max(1) as f64,

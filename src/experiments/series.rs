@@ -178,7 +178,8 @@ impl SeriesRequest {
         }
         match self.scenario.load(false, |map| progress.load(map))? {
             Distribution::Fixed(scenario) if scenario.is_endless() => {
-                progress.note(&format!("nothing ends this scenario, so it runs with limits.time_s={DEFAULT_TIME_LIMIT_S}"));
+                progress
+                    .note(&format!("nothing ends this scenario, so it runs with limits.time_s={DEFAULT_TIME_LIMIT_S}"));
                 Ok(Distribution::Fixed(scenario.with_value("limits.time_s", DEFAULT_TIME_LIMIT_S)?.into()))
             }
             distribution => Ok(distribution),
@@ -190,7 +191,8 @@ impl SeriesRequest {
         check_range("runs", self.runs, 1..=1_000_000)?;
         let distribution = self.load(progress)?;
         let (rules, inputs) = distribution.with(self.seed, |first| Ok((first.rules.clone(), first.source.inputs())))?;
-        let record = self.record.as_ref().map(|path| Destination::new(path, "run").forced(self.force).with_inputs(inputs));
+        let record =
+            self.record.as_ref().map(|path| Destination::new(path, "run").forced(self.force).with_inputs(inputs));
         let recording = |seed| record.as_ref().map(|given| recording_of(given, seed, self.runs));
         let seeds: Vec<u64> = (0..self.runs).map(|run| self.seed.wrapping_add(run)).collect();
         seeds.iter().filter_map(|&seed| recording(seed)).try_for_each(|file| check_recording(&file, progress))?;

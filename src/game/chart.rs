@@ -13,8 +13,8 @@ use glam::{DVec2, DVec3};
 use super::live::is_new_level;
 use super::{Layer, Live, theme};
 use crate::ai::{Itinerary, Soldier};
-use crate::render::Raster;
 use crate::planning::Stage;
+use crate::render::Raster;
 use crate::scenario::{Objective, Scenario};
 use crate::world::{BodyId, SpawnRecord, Team};
 

@@ -32,7 +32,11 @@ impl Camera {
     #[inline]
     pub fn to_view(self, point: Vec3A) -> Vec3A {
         let offset = point - self.eye;
-        Vec3A::new(offset.dot(self.right) * self.focal_px, offset.dot(self.down) * self.focal_px, offset.dot(self.ahead))
+        Vec3A::new(
+            offset.dot(self.right) * self.focal_px,
+            offset.dot(self.down) * self.focal_px,
+            offset.dot(self.ahead),
+        )
     }
 
     /// The ray through the middle of the top left pixel, at a depth of 1, and what a column and a row add to it.

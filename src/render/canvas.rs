@@ -145,7 +145,8 @@ impl Canvas {
                 continue;
             }
             let groups = row * self.stride + start / LANES..row * self.stride + end.div_ceil(LANES);
-            let (mut xs, at_row) = (LANE_OFFSETS + (start / LANES * LANES) as i32 as f32, first + down * row as i32 as f32);
+            let (mut xs, at_row) =
+                (LANE_OFFSETS + (start / LANES * LANES) as i32 as f32, first + down * row as i32 as f32);
             let [start, end] = [start, end].map(|x| f32x4::splat(x as i32 as f32));
             for (nearness, indices) in self.nearness[groups.clone()].iter_mut().zip(&mut self.indices[groups]) {
                 let own = xs * across + at_row;
@@ -177,7 +178,13 @@ impl Canvas {
 
     /// Draws a ball of smoke or fire wherever `opaque_m` of it lies before what is there. `fills` tells whether it
     /// reaches a point of the ball, and is asked once for each block of pixels.
-    pub(super) fn fill_volume(&mut self, (centre, radius_m): (Vec3A, f32), opaque_m: f32, material: Material, fills: impl Fn(Vec3A) -> bool) {
+    pub(super) fn fill_volume(
+        &mut self,
+        (centre, radius_m): (Vec3A, f32),
+        opaque_m: f32,
+        material: Material,
+        fills: impl Fn(Vec3A) -> bool,
+    ) {
         let Some(([columns, rows], _)) = self.cover_of([centre - radius_m, centre + radius_m]) else { return };
         let ([first, across, down], eye) = (self.rays, self.camera.eye);
         let (offset, index) = (centre - eye, f32x4::splat(self.materials.len() as f32));
@@ -191,7 +198,9 @@ impl Canvas {
                 let [x, y, z] = [0, 1, 2].map(|axis| xs * across[axis] + start[axis]);
                 let length = (x * x + y * y + z * z).sqrt();
                 let nearest_m = (x * offset.x + y * offset.y + z * offset.z) / length;
-                let half_m = (nearest_m * nearest_m + (radius_m * radius_m - offset.length_squared())).fast_max(f32x4::ZERO).sqrt();
+                let half_m = (nearest_m * nearest_m + (radius_m * radius_m - offset.length_squared()))
+                    .fast_max(f32x4::ZERO)
+                    .sqrt();
                 let deep_m = (nearest_m - half_m).fast_max(f32x4::ZERO) + opaque_m;
                 let (own, at) = (length / deep_m, row * self.stride + group);
                 let shows = deep_m.simd_lt(nearest_m + half_m) & own.simd_gt(self.nearness[at]);

@@ -55,7 +55,8 @@ pub fn heights(stage: &Stage, way: DVec3, texel_m: f64) -> Raster<f32> {
     let corners = [reach.min.truncate(), reach.max.truncate()];
     let mut raster = Raster::over(corners, texel_m, MAX_TEXELS_A_SIDE, bounds.min.z as f32 - 9.0);
     // A model stands in for such a brush, and fills less of it.
-    let is_furniture = |info: &BrushInfo| info.textures.iter().any(|(_, it)| it.starts_with("furniture_") && !it.ends_with("kiosk"));
+    let is_furniture =
+        |info: &BrushInfo| info.textures.iter().any(|(_, it)| it.starts_with("furniture_") && !it.ends_with("kiosk"));
     let brushes = stage.level.space.brushes().iter().zip(&stage.level.brush_infos);
     for (brush, info) in brushes.filter(|(_, info)| info.mover.is_none() && !is_furniture(info)) {
         for (face, texture) in textured_faces(brush, info) {

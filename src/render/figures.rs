@@ -54,11 +54,17 @@ impl Canvas {
         let paint = |colour| Material::flat(colour, if body.is_alive() { kind } else { Label::Prop });
         let uniform = paint(colour_of(kind).map(|part| if body.is_alive() { part } else { part / 2 }));
         let (outline, turn) = (body.silhouette(), Quat::from_rotation_z(body.aim.yaw_rad as f32));
-        let [head, trunk, thighs, shins] = outline.centres().map(|it| Affine3A::from_rotation_translation(turn, it.as_vec3()));
+        let [head, trunk, thighs, shins] =
+            outline.centres().map(|it| Affine3A::from_rotation_translation(turn, it.as_vec3()));
         let [head_m, trunk_m, thighs_m, shins_m] = outline.slabs().map(|it| (it.top_m - it.bottom_m) as f32);
         // The lower it is, the further its parts stretch along the ground.
         let lying = (1.0 - trunk_m / 0.5).max(0.0) / 0.36;
-        self.block(head, [-0.02, 0.0, 0.0], [0.2, 0.22, head_m], if kind == Label::Civilian { paint(TROUSERS) } else { uniform });
+        self.block(
+            head,
+            [-0.02, 0.0, 0.0],
+            [0.2, 0.22, head_m],
+            if kind == Label::Civilian { paint(TROUSERS) } else { uniform },
+        );
         self.block(head, [0.09, 0.0, -0.03], [0.04, 0.17, 0.15], paint(SKIN));
         self.block(trunk, [0.0; 3], [0.32 + 0.3 * lying, 0.48, trunk_m], uniform);
         let pace = (body.motion.velocity_mps.truncate().length() / 5.0).min(1.0);
@@ -74,7 +80,8 @@ impl Canvas {
         if let Some(arm) = body.kit.held().filter(|_| body.is_in_play()) {
             let tilt = turn * Quat::from_rotation_y(-body.aim.pitch_rad as f32);
             let sights = Affine3A::from_rotation_translation(tilt, body.eye().as_vec3());
-            let length_m = if arm.weapon.is_thrown { 0.1 } else { (arm.weapon.muzzle_speed_mps as f32 / 1000.0).max(0.25) };
+            let length_m =
+                if arm.weapon.is_thrown { 0.1 } else { (arm.weapon.muzzle_speed_mps as f32 / 1000.0).max(0.25) };
             self.block(sights, [0.28, -0.12, -0.27], [0.36, 0.12, 0.1], uniform);
             self.block(sights, [0.25 + length_m / 2.0, -0.08, -0.18], [length_m, 0.06, 0.09], paint(STEEL));
         }

@@ -33,18 +33,27 @@ const TEXELS_PER_M: f32 = TEXTURE_PX as f32 / 2.0;
 /// A texel of this value leaves a colour as it is.
 pub const NEUTRAL_TEXEL: f32 = 128.0;
 
-/// All the mipmaps of a square image, the largest first. A texel is red, green and blue from its lowest byte.
-pub struct Texture(pub Vec<u32>);
+/// All the mipmaps of a square image, the largest first.
+pub enum Texture {
+    Grey(Vec<u8>),
+    /// A texel is red, green and blue from its lowest byte.
+    Colour(Vec<u32>),
+}
 
 impl Texture {
     pub fn of(pixels: Vec<[u8; 4]>) -> Self {
-        Self(mipmaps(pixels, TEXTURE_PX).flatten().map(u32::from_le_bytes).collect())
+        Self::Colour(mipmaps(pixels, TEXTURE_PX).flatten().map(u32::from_le_bytes).collect())
     }
 
-    /// Where a mipmap begins.
-    pub fn start_of(level: u32) -> usize {
-        (4 * TEXTURE_PX * TEXTURE_PX - 4 * (TEXTURE_PX >> level).pow(2)) / 3
-    }
+    /// Where each mipmap begins.
+    pub const STARTS: [i32; TEXTURE_BITS as usize + 1] = {
+        let (mut starts, mut level) = ([0; _], 1);
+        while level < starts.len() {
+            starts[level] = starts[level - 1] + (TEXTURE_PX as i32 >> (level - 1)).pow(2);
+            level += 1;
+        }
+        starts
+    };
 
     fn of_pattern(pattern: Pattern) -> Self {
         let scale = textures::SIDE_PX / TEXTURE_PX as u32;
@@ -54,7 +63,8 @@ impl Texture {
             let sum: f32 = (0..scale).map(|step| pattern.brightness(x + step, y + step)).sum();
             [(sum / scale as f32 * NEUTRAL_TEXEL) as u8; 4]
         };
-        Self::of((0..TEXTURE_PX.pow(2) as u32).map(texel).collect())
+        let pixels = (0..TEXTURE_PX.pow(2) as u32).map(texel).collect();
+        Self::Grey(mipmaps(pixels, TEXTURE_PX).flatten().map(|[grey, ..]| grey).collect())
     }
 }
 
@@ -102,9 +112,5 @@ impl Material {
         let ambient = (0.68 + normal.dot(Vec3::new(-0.03, -0.07, 0.06))) * if is_roofed { 0.88 } else { 1.0 };
         let facing = Vec3A::from(normal).dot(SUN.as_vec3a());
         Self { normal, ambient, sunlight: if facing > 0.05 { 0.12 + 0.28 * facing } else { 0.0 }, ..self }
-    }
-
-    pub fn is_plain(&self) -> bool {
-        self.texture == Pattern::Clear as u32
     }
 }

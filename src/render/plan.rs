@@ -37,7 +37,8 @@ pub struct Footprint {
 impl Footprint {
     fn of(brush: &Brush) -> Self {
         let is_thin = (0..2).any(|axis| brush.bounds.size()[axis] < 2.0 * MIN_HALF_WIDTH_M) || brush.is_sheet();
-        let pads = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| way * f64::from(is_thin) * MIN_HALF_WIDTH_M);
+        let pads =
+            [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| way * f64::from(is_thin) * MIN_HALF_WIDTH_M);
         let corners = brush.vertices().into_iter().flat_map(|corner| pads.map(|pad| corner.truncate() + pad));
         Self {
             outline: Polygon::hull(corners.collect()).vertices().iter().map(|corner| corner.as_vec2()).collect(),
@@ -64,16 +65,21 @@ impl View<'_> {
     fn draw_storey(&self, feet: DVec3, canvas: &mut Canvas) {
         let (level, space) = (&self.simulation.stage().level, self.simulation.world_query().space());
         let is_solid = |brush: &&Brush| brush.mask.meets(Mask::BODY);
-        let footprints =
-            self.scenery.footprints.get_or_init(|| level.space.brushes().iter().map(|it| Some(it).filter(is_solid).map(Footprint::of)).collect());
+        let footprints = self.scenery.footprints.get_or_init(|| {
+            level.space.brushes().iter().map(|it| Some(it).filter(is_solid).map(Footprint::of)).collect()
+        });
         let reach_m = ACROSS_M / 2.0 * libm::hypot(1.0, self.size[1] as f64 / self.size[0] as f64);
         let (cut_z, reach) = (feet.z + CUT_M, DVec3::new(reach_m, reach_m, 0.0));
-        let region = Bounds { min: (feet - reach).with_z(level.space.bounds().min.z), max: (feet + reach).with_z(cut_z) };
+        let region =
+            Bounds { min: (feet - reach).with_z(level.space.bounds().min.z), max: (feet + reach).with_z(cut_z) };
         for index in space.indices_near(&region, Mask::BODY) {
             // Doors are drawn as the map has them, since their state is known only where they are seen.
-            let (brush, info) = (level.space.brushes().get(index).unwrap_or_else(|| space.brush(index)), level.brush_infos.get(index));
+            let (brush, info) =
+                (level.space.brushes().get(index).unwrap_or_else(|| space.brush(index)), level.brush_infos.get(index));
             let added = info.is_none().then(|| Footprint::of(brush));
-            let Some(footprint) = added.as_ref().or_else(|| footprints[index].as_ref()).filter(|_| brush.bounds.min.z < cut_z) else {
+            let Some(footprint) =
+                added.as_ref().or_else(|| footprints[index].as_ref()).filter(|_| brush.bounds.min.z < cut_z)
+            else {
                 continue;
             };
             let top_z = brush.bounds.max.z;
@@ -85,14 +91,20 @@ impl View<'_> {
                 }
                 _ => LOW_COVER,
             };
-            canvas.fill_level(footprint.outline.iter().copied(), top_z.min(cut_z - f64::from(footprint.is_ramp)), colour);
+            canvas.fill_level(
+                footprint.outline.iter().copied(),
+                top_z.min(cut_z - f64::from(footprint.is_ramp)),
+                colour,
+            );
         }
     }
 
     /// The body is in the middle and faces up the image. With `shows_all`, everybody is drawn where it really is.
     pub fn draw_from_above(&self, shows_all: bool, canvas: &mut Canvas) {
         let Self { simulation, viewer, size, .. } = *self;
-        let Some((own, percepts)) = simulation.get::<Body>(viewer).zip(simulation.get::<Percepts>(viewer)) else { return };
+        let Some((own, percepts)) = simulation.get::<Body>(viewer).zip(simulation.get::<Percepts>(viewer)) else {
+            return;
+        };
         let (feet, down) = (own.motion.feet, Aim { pitch_rad: -FRAC_PI_2, ..own.aim });
         canvas.begin(Camera::new(feet + DVec3::Z * HEIGHT_M, down, (2.0 * HEIGHT_M / ACROSS_M) as f32, size), size);
         self.draw_storey(feet, canvas);
@@ -113,7 +125,8 @@ impl View<'_> {
             let colour = colour_of(label_of(team, own.team)).map(|part| if is_fresh { part } else { part / 3 * 2 });
             let (radius_m, facing) = ((1.2 * pixel_m).max(0.45), DVec2::from_angle(aim.yaw_rad));
             canvas.fill_disc(above(at, 3.0), radius_m, colour);
-            let nose = [facing.perp(), -facing.perp(), 2.5 * facing].map(|way| (at.truncate() + way * radius_m).as_vec2());
+            let nose =
+                [facing.perp(), -facing.perp(), 2.5 * facing].map(|way| (at.truncate() + way * radius_m).as_vec2());
             canvas.fill_level(nose.into_iter(), feet.z + 3.0, || colour);
         }
     }

@@ -92,7 +92,8 @@ fn brush_surfaces(stage: &Stage) -> Vec<Surface> {
             if info.mover.is_none() && is_buried(stage, &face) {
                 continue;
             }
-            let mut surface = Surface::of(face.outline.iter().map(|it| it.as_vec3a()).collect(), normal, material, stage);
+            let mut surface =
+                Surface::of(face.outline.iter().map(|it| it.as_vec3a()).collect(), normal, material, stage);
             if glows(texture) {
                 (surface.material.ambient, surface.material.sunlight) = (1.0, 0.0);
             }
@@ -115,7 +116,8 @@ fn brush_surfaces(stage: &Stage) -> Vec<Surface> {
 /// The axes and offsets that give each corner of a triangle its texture coordinates.
 fn texture_frame([a, b, c]: [Vec3; 3], uvs: [Vec2; 3]) -> ([Vec3; 2], [f32; 2]) {
     let (first, second, uvs) = (b - a, c - a, uvs.map(|uv| uv * TEXTURE_PX as f32));
-    let inverse = Mat2::from_cols_array(&[first.dot(first), first.dot(second), first.dot(second), second.dot(second)]).inverse();
+    let inverse =
+        Mat2::from_cols_array(&[first.dot(first), first.dot(second), first.dot(second), second.dot(second)]).inverse();
     let axes = [0, 1].map(|axis| {
         let weights = inverse * Vec2::new(uvs[1][axis] - uvs[0][axis], uvs[2][axis] - uvs[0][axis]);
         first * weights.x + second * weights.y
@@ -136,7 +138,9 @@ fn mesh_surfaces(stage: &Stage, model: &Model, images: &mut Vec<Texture>) -> Vec
         let points = corners.map(|corner| model.mesh.vertices[corner as usize].as_vec3());
         let normal = (points[1] - points[0]).cross(points[2] - points[0]).try_normalize();
         let is_seen = is_drawn(&kind.name) || kind.substance == Some(Substance::Scenery);
-        let Some((normal, named)) = normal.filter(|_| is_seen).and_then(|it| Some((it, named_material(&kind.name, it)?))) else {
+        let Some((normal, named)) =
+            normal.filter(|_| is_seen).and_then(|it| Some((it, named_material(&kind.name, it)?)))
+        else {
             continue;
         };
         let tint = corners.map(|corner| model.colours[corner as usize]).iter().sum::<Vec4>() / 3.0;
@@ -196,7 +200,11 @@ impl Scenery {
         for Surface { outline, material, owner, .. } in kept {
             let start = self.corners.len() as u32;
             self.corners.extend(outline);
-            self.polygons.push(Polygon { normal: material.normal.into(), corners: start..self.corners.len() as u32, owner });
+            self.polygons.push(Polygon {
+                normal: material.normal.into(),
+                corners: start..self.corners.len() as u32,
+                owner,
+            });
             self.materials.push(material);
         }
         self.nodes.push(Node { bounds, polygons: first..self.polygons.len() as u32, split: None });
@@ -224,12 +232,15 @@ impl Scenery {
             }
             for number in polygons.start as usize..polygons.end as usize {
                 let Polygon { normal, ref corners, owner } = self.polygons[number];
-                let (outline, material) = (&self.corners[corners.start as usize..corners.end as usize], || self.materials[number]);
+                let (outline, material) =
+                    (&self.corners[corners.start as usize..corners.end as usize], || self.materials[number]);
                 match owner {
                     Owner::Breakable(brush) if broken.0.contains(&brush) => {}
                     Owner::Mover(mover) => {
-                        let shift = simulation.stage().level.movers[mover as usize].travel * movers.states[mover as usize].shift;
-                        let moved: smallvec::SmallVec<[Vec3A; 8]> = outline.iter().map(|&it| it + shift.as_vec3a()).collect();
+                        let shift = simulation.stage().level.movers[mover as usize].travel
+                            * movers.states[mover as usize].shift;
+                        let moved: smallvec::SmallVec<[Vec3A; 8]> =
+                            outline.iter().map(|&it| it + shift.as_vec3a()).collect();
                         canvas.fill(&moved, normal, material);
                     }
                     _ => canvas.fill(outline, normal, material),

@@ -72,9 +72,12 @@ impl View<'_> {
     fn draw_obstacles(&self, canvas: &mut Canvas) {
         let space = self.simulation.world_query().space();
         for brush in (self.simulation.stage().level.brush_infos.len()..space.brush_count()).map(|it| space.brush(it)) {
-            if brush.mask.meets(Mask::SIGHT) && canvas.may_show([brush.bounds.min, brush.bounds.max].map(|it| it.as_vec3a())) {
+            if brush.mask.meets(Mask::SIGHT)
+                && canvas.may_show([brush.bounds.min, brush.bounds.max].map(|it| it.as_vec3a()))
+            {
                 for face in brush.faces() {
-                    let (outline, normal) = (Vec::from_iter(face.outline.iter().map(|it| it.as_vec3a())), face.plane.normal.as_vec3());
+                    let (outline, normal) =
+                        (Vec::from_iter(face.outline.iter().map(|it| it.as_vec3a())), face.plane.normal.as_vec3());
                     let sacks = Material::flat([190, 168, 122], Label::Prop).patterned(Pattern::Sacks, normal);
                     canvas.fill(&outline, normal.into(), || sacks.lit(normal, false));
                 }

@@ -59,7 +59,9 @@ impl Template {
         let mut failures = vec![0; self.rules.len()];
         for _ in 0..MAX_ATTEMPTS {
             let (index, mut places) = (rng.random_range(0..self.arenas.len()), Vec::new());
-            while let Some(next) = self.rules.get(places.len()).and_then(|it| it.draw(&places, &self.arenas[index].0, rng)) {
+            while let Some(next) =
+                self.rules.get(places.len()).and_then(|it| it.draw(&places, &self.arenas[index].0, rng))
+            {
                 places.push(next);
             }
             match failures.get_mut(places.len()) {

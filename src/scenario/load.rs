@@ -85,7 +85,10 @@ impl Scenario {
         Self::load_with(self.source.with_value(key, value)?, |_| Ok(self.stage.clone()))
     }
 
-    pub(crate) fn load_with(source: ScenarioSource, stage_of: impl Fn(&MapSource) -> Result<Arc<Stage>>) -> Result<Self> {
+    pub(crate) fn load_with(
+        source: ScenarioSource,
+        stage_of: impl Fn(&MapSource) -> Result<Arc<Stage>>,
+    ) -> Result<Self> {
         Distribution::load(source, stage_of)?.into_scenario(1)
     }
 

@@ -101,7 +101,8 @@ impl PlaceRule {
     fn allows(&self, place: Place, earlier: &[Vec<Place>], walk: &[DVec3], Arena { stage, .. }: &Arena) -> bool {
         let is_in_range = |from: usize| {
             let distance_m = earlier[from][0].feet.distance(place.feet);
-            let may_be_walked = |it: &RangeInclusive<f64>| (MIN_DIRECTNESS * it.start()..=*it.end()).contains(&distance_m);
+            let may_be_walked =
+                |it: &RangeInclusive<f64>| (MIN_DIRECTNESS * it.start()..=*it.end()).contains(&distance_m);
             self.distance_m.iter().all(|it| it.contains(&distance_m)) && self.walk_m.iter().all(may_be_walked)
         };
         let building = |place: Place| stage.building_of(place.area.whole());
@@ -117,7 +118,9 @@ impl PlaceRule {
         };
         self.from.is_none_or(is_in_range)
             && self.is_indoors.is_none_or(|is_indoors| building(place).is_some() == is_indoors)
-            && self.building_of.is_none_or(|it| building(place).is_some() && building(place) == building(earlier[it][0]))
+            && self
+                .building_of
+                .is_none_or(|it| building(place).is_some() && building(place) == building(earlier[it][0]))
             && all_of(&self.hidden_from, &|feet| !sees(eye(feet)))
             && all_of(&self.in_view_of, &|feet| {
                 sees(eye(feet)) && stage.has_line_of_sight(eye(feet), place.feet + DVec3::Z)
@@ -170,7 +173,9 @@ impl Draw {
         let Some(Points(points)) = &mut key.value else { return };
         for Located { value, origin } in std::mem::take(points) {
             match self.named(&value) {
-                Some(all) => points.extend(all.iter().map(|&feet| Located { value: feet.into(), origin: origin.clone() })),
+                Some(all) => {
+                    points.extend(all.iter().map(|&feet| Located { value: feet.into(), origin: origin.clone() }))
+                }
                 None => points.push(Located { value, origin }),
             }
         }

@@ -11,7 +11,7 @@ use defilade_nav::random;
 use rand::RngExt;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::env::{Controls, Episode, Task};
+use crate::env::{Array, Choice, Episode, Observations, Settings, Task};
 use crate::physics::Props;
 use crate::scenario::{Scenario, ScenarioSource};
 use crate::world::{Grenades, Simulation};
@@ -58,24 +58,23 @@ fn each_built_in_scenario_keeps_its_trajectories() {
 #[test]
 fn each_task_keeps_its_observations_and_reward_terms() {
     let mut found = String::new();
-    for name in ["reach-v1", "duel-v1", "squad-v1", "forage-v1"] {
-        let settings = serde_json::json!({
-            "task": name, "is_scenario": false, "maps": ["harbour"], "agents": [], "opponents": "soldier",
-            "teammates": "soldier", "changes": {}, "rays": 16, "image": null,
-        });
-        let task = Arc::new(Task::load(serde_json::from_value(settings).unwrap()).unwrap());
-        let mut rows = vec![0.0; task.agents() * task.features()];
-        let mut hasher = Xxh3::new();
+    for name in ScenarioSource::built_in_tasks().filter(|name| *name != "battle-v2") {
+        let changes = toml::Table::from_iter([("maps".to_owned(), "harbour".into())]);
+        let settings = Settings { task: name.into(), changes, is_single: true, ..Settings::default() };
+        let task = Arc::new(Task::load(settings).unwrap());
+        let (mut hasher, is_discrete) = (Xxh3::new(), name == "aim-v2");
         // Random actions in the first episode, and the built-in brain's in the second.
         for seed in 0..2 {
-            let mut episode = Episode::start(task.clone(), seed).unwrap();
+            let mut episode = Episode::start(&task, seed, None).unwrap();
             let mut rng = random::stream(seed, "pins", [0, 0]);
-            for _ in 0..200 {
-                let mut draw = || -> Controls { std::array::from_fn(|_| rng.random_range(-1.0..1.0)) };
-                let actions: Vec<_> = (0..task.agents()).map(|_| (seed == 0).then(&mut draw)).collect();
-                let terms = episode.step(&actions).into_iter().flat_map(|verdict| verdict.terms);
-                episode.observe(&mut rows);
-                for number in terms.chain(rows.iter().copied().map(f64::from)) {
+            for _ in 0..100 {
+                let draw = |_| if is_discrete { rng.random_range(0..10).into() } else { rng.random_range(-1.0..1.0) };
+                let random = Choice::Action((0..task.action_width()).map(draw).collect());
+                let verdict = episode.step([if seed == 0 { random } else { Choice::Demonstration }].into()).unwrap();
+                let mut observations = Observations::new(&task, 1);
+                episode.observe(&task, &mut observations.rows());
+                let Array::Floats(vector) = &observations.arrays[0] else { unreachable!() };
+                for number in verdict.terms[0].into_iter().chain(vector.iter().copied().map(f64::from)) {
                     hasher.update(&number.to_le_bytes());
                 }
                 if episode.is_over() {

@@ -182,7 +182,18 @@ impl Pilot {
             (self.held.movement, self.facing, self.feedback.attack) = Default::default();
         }
         match order {
-            Order::Steer(Command { aim: wanted, trigger, act, say, movement, gait, posture, lean, jump, mind_edges }) => {
+            Order::Steer(Command {
+                aim: wanted,
+                trigger,
+                act,
+                say,
+                movement,
+                gait,
+                posture,
+                lean,
+                jump,
+                mind_edges,
+            }) => {
                 self.stop();
                 self.face(Facing::Aim(wanted.filter(|it| (it.yaw_rad + it.pitch_rad).is_finite()).unwrap_or(aim)));
                 self.held = Command { movement, gait, posture, lean, jump, mind_edges, ..Command::default() };

@@ -135,7 +135,11 @@ impl FireControl {
     /// The same target, for a body that somebody else has turned and fired since.
     pub fn resumed_in(&self, body: &Body) -> Self {
         let pause = body.kit.held().map_or(0, |arm| ticks(1.0 / arm.weapon.aimed_shots_per_s));
-        Self { target: self.target, next_shot_tick: body.hands.fired_tick.map_or(0, |it| it + pause), ..Self::default() }
+        Self {
+            target: self.target,
+            next_shot_tick: body.hands.fired_tick.map_or(0, |it| it + pause),
+            ..Self::default()
+        }
     }
 
     /// How long it must wait before its next aimed shot, whatever its hands are doing.

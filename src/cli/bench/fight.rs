@@ -64,8 +64,8 @@ pub fn measure(Flags { map, fighters, ticks, seed, scale }: Flags) -> Result<Tim
     let stage = build(&map)?;
     let spec = ScenarioSpec::of_teams([("blue", team(fighters.div_ceil(2))), ("orange", team(fighters / 2))]);
     let source = ScenarioSource::from_spec("the benchmark", &spec).with_map(map);
-    let scenario =
-        Scenario::load_with(source, |_| Ok(stage.clone())).map_err(|error| Error::new("--fighters", error.parts().1))?;
+    let scenario = Scenario::load_with(source, |_| Ok(stage.clone()))
+        .map_err(|error| Error::new("--fighters", error.parts().1))?;
     let mut simulation = scenario.start(seed);
     let Timing { mean, p50, p99 } = Timing::of((0..ticks).map(|_| time_ms(|| simulation.step())).collect());
     let scores = || simulation.bodies().filter_map(|(id, _)| simulation.score(id));

@@ -23,11 +23,11 @@ use super::experiment::{Experiment, json_file};
 use super::store::{Record, checksum};
 use super::{Progress, Results, StoredRun, series, store};
 use crate::ai::Repertoire;
+use crate::env::{Policy, play_match};
 use crate::export::table::csv_with_header;
 use crate::planning::{MapSource, Stage};
 use crate::scenario::spec::{GroupSpec, ObjectiveKind, ScenarioSpec};
 use crate::scenario::{Distribution, Scenario, ScenarioSource};
-use crate::env::{Policy, play_match};
 use crate::world::Team;
 
 const TEAMS: [&str; 2] = ["first", "second"];
@@ -157,7 +157,8 @@ impl League<'_> {
 
     fn scenario(&self, map: usize, sides: [usize; 2], seed: u64) -> Result<Scenario> {
         let design = &self.design;
-        let mut source = design.time_s.into_iter().try_fold(self.source()?, |it, time_s| it.with_value("limits.time_s", time_s))?;
+        let mut source =
+            design.time_s.into_iter().try_fold(self.source()?, |it, time_s| it.with_value("limits.time_s", time_s))?;
         for (team, side) in design.teams().into_iter().zip(sides) {
             source = design.entrant(side).play_as(team, &design.settings, source)?;
         }

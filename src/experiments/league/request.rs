@@ -14,8 +14,8 @@ use crate::experiments::store::{Design as _, Record, Shard, checksum};
 use crate::experiments::{Progress, TrialOutcome, TrialRequest, check_recording};
 use crate::export::shell::{quoted, quoted_path};
 use crate::planning::MapSource;
-use crate::scenario::{ScenarioSource, arena};
 use crate::scenario::rules::MAX_TIME_LIMIT_S;
+use crate::scenario::{ScenarioSource, arena};
 
 const MAX_ENTRANTS: usize = 32;
 const MAX_MAPS: usize = 200;
@@ -114,17 +114,26 @@ impl LeagueRequest {
         for name in names {
             if self.entrants.iter().all(|entrant| entrant.name != name) {
                 let entrant = format!("{name}=soldier").parse().ok().filter(|it: &Entrant| it.name == name);
-                self.entrants.push(entrant.ok_or_else(|| Error::new(option("policies"), "a name is one word with no `=`"))?);
+                self.entrants
+                    .push(entrant.ok_or_else(|| Error::new(option("policies"), "a name is one word with no `=`"))?);
             }
-            self.entrants.iter_mut().filter(|entrant| entrant.name == name).for_each(|entrant| entrant.is_policy = true);
+            self.entrants
+                .iter_mut()
+                .filter(|entrant| entrant.name == name)
+                .for_each(|entrant| entrant.is_policy = true);
         }
         Ok(self)
     }
 
     fn open_maps(&self) -> Result<Vec<MapSource>> {
         let default = [PathBuf::from(if self.task.is_some() { "test" } else { "harbour" })];
-        let open = |map: &PathBuf| arena::towns(&map.to_string_lossy()).map_or_else(|| Ok(vec![MapSource::open(map)?]), Ok);
-        Ok(if self.maps.is_empty() { &default[..] } else { &self.maps }.iter().map(open).collect::<Result<Vec<_>>>()?.concat())
+        let open =
+            |map: &PathBuf| arena::towns(&map.to_string_lossy()).map_or_else(|| Ok(vec![MapSource::open(map)?]), Ok);
+        Ok(if self.maps.is_empty() { &default[..] } else { &self.maps }
+            .iter()
+            .map(open)
+            .collect::<Result<Vec<_>>>()?
+            .concat())
     }
 
     /// Its source with the files that it names, and its teams.
@@ -158,7 +167,11 @@ impl LeagueRequest {
             Err(Error::new("the key `brain`", "each entrant names its own brain").with_remedy("write NAME=BRAIN"))
         } else if self.entrants.iter().any(|it| it.is_policy) && self.entrants.iter().any(|it| it.program.is_some()) {
             Err(Error::new(option("programs"), "a league has either programs or policies"))
-        } else if self.entrants.iter().any(|it| it.is_policy) && self.out.is_some() && !self.restart && self.out.as_ref().is_some_and(|it| it.join("league.json").exists()) {
+        } else if self.entrants.iter().any(|it| it.is_policy)
+            && self.out.is_some()
+            && !self.restart
+            && self.out.as_ref().is_some_and(|it| it.join("league.json").exists())
+        {
             Err(Error::new(option("out"), "it holds a league, and a policy may have changed since")
                 .with_remedy(format!("give {} to play it again", option("restart"))))
         } else if self.record.is_some() && (self.out.is_some() || self.shard.is_some()) {
@@ -178,7 +191,10 @@ impl LeagueRequest {
             return Ok(Vec::new());
         }
         let scenario = league.scenario(0, [0, 0], self.seed)?;
-        let training = scenario.members[0].training.as_ref().filter(|_| self.entrants[0].program.is_none() && !self.entrants[0].is_policy);
+        let training = scenario.members[0]
+            .training
+            .as_ref()
+            .filter(|_| self.entrants[0].program.is_none() && !self.entrants[0].is_policy);
         let own = training.iter().flat_map(|it| it.own_tactics.iter().map(|own| &*own.name));
         let had: Vec<&str> = training.iter().flat_map(|it| it.tactics.iter().copied()).chain(own).collect();
         if !had.iter().any(|name| tactics::optional_names().any(|built_in| built_in == *name)) {
@@ -200,7 +216,14 @@ impl LeagueRequest {
             .filter_map(|it| Some(flag("program", &format!("{}={}", it.name, it.program.as_ref()?))));
         let lists = self.set.iter().map(|it| flag("set", it)).chain(self.ablate.iter().map(|it| flag("ablate", it)));
         let task = self.task.iter().map(|task| format!(" --task {}", quoted_path(task)));
-        let more: String = self.time_s.map(|it| format!(" --time-s {it}")).into_iter().chain(task).chain(programs).chain(lists).collect();
+        let more: String = self
+            .time_s
+            .map(|it| format!(" --time-s {it}"))
+            .into_iter()
+            .chain(task)
+            .chain(programs)
+            .chain(lists)
+            .collect();
         format!("defilade league{entrants}{maps} --seeds {} --seed {}{more}", self.seeds, self.seed)
     }
 
@@ -224,10 +247,13 @@ impl LeagueRequest {
             task: self.task.as_deref().map(Self::open_task).transpose()?,
         };
         let stages = maps.iter().map(|map| progress.load(map)).collect::<Result<_>>()?;
-        let mut league = League { design, maps, stages, repertoire: repertoire.clone(), programs: Some(programs), policies };
+        let mut league =
+            League { design, maps, stages, repertoire: repertoire.clone(), programs: Some(programs), policies };
         league.design.ablations = self.ablations(&league)?;
         for (map, entrant) in (0..league.maps.len()).flat_map(|map| (0..self.entrants.len()).map(move |it| (map, it))) {
-            league.scenario(map, [entrant; 2], self.seed).map_err(|error| self.entrants[entrant].blame(league.design.teams()[0], &error))?;
+            league
+                .scenario(map, [entrant; 2], self.seed)
+                .map_err(|error| self.entrants[entrant].blame(league.design.teams()[0], &error))?;
         }
         if let Some((row, path)) = &self.record {
             check_range("row", *row, 0..=league.design.cases() * league.design.rows_a_case() - 1)?;
@@ -241,7 +267,14 @@ impl LeagueRequest {
         }
         let record = Record::new(league.design.clone(), self.command(), &league.maps[0], None, &[]);
         let Self { out, restart, force, shard, .. } = self.clone();
-        let keeping = TrialRequest { map: league.maps[0].name.clone().into(), out, restart, force, shard, ..TrialRequest::default() };
+        let keeping = TrialRequest {
+            map: league.maps[0].name.clone().into(),
+            out,
+            restart,
+            force,
+            shard,
+            ..TrialRequest::default()
+        };
         conduct(&league, &record, &keeping, progress)
     }
 }

@@ -14,11 +14,11 @@ use defilade_formats::textures::{Pattern, SIDE_PX};
 use rayon::prelude::*;
 
 use super::daylight::Daylight;
-use crate::render::SUN;
 use super::{Canvas, Quality};
 use crate::game::Frame;
 use crate::game::lens::Lens;
 use crate::game::live::{Live, is_new_level};
+use crate::render::SUN;
 
 const SHADER: Handle<Shader> = uuid_handle!("5c1f0b52-8d0e-4f7a-9a53-0d3f6b1e7a21");
 

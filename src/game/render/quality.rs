@@ -12,9 +12,9 @@ use bevy::render::renderer::RenderAdapterInfo;
 use bevy::render::view::NoIndirectDrawing;
 use bevy_egui::{EguiTextureHandle, EguiUserTextures, PrimaryEguiContext, egui};
 
-use crate::render::SUN;
 use crate::game::Frame;
 use crate::game::settings::Settings;
+use crate::render::SUN;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Quality {
