@@ -3,7 +3,7 @@
     pip install stable-baselines3 matplotlib
     python self_play.py
 
-The learner chooses a macro action each second, against a pool of its earlier selves. It never meets a bot in training.
+The learner chooses a macro action each second, against a pool of its earlier selves. It meets no bot in training.
 It writes self-play.png, with its win rate against ``baseline`` on the held-out towns, and records some episodes in
 self-play-replays.
 """

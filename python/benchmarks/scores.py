@@ -46,8 +46,8 @@ def do_nothing(_: Senses) -> Controls:
     return {}
 
 
-def wait_and_shoot(senses: Senses, idle_rad: Any = 0.0) -> Controls:
-    """Aims at the nearest enemy in view, or else turns to a wound or a sound."""
+def shoot(senses: Senses, idle_rad: Any = 0.0) -> Controls:
+    """Fires as fast as it may at the nearest enemy in view, or else turns to a wound or a sound."""
     sees, left, up = (senses("enemies", column) for column in ("in_view", "aim_left", "aim_up"))
     left_rad, up_rad = np.pi * left * np.abs(left), np.pi / 2 * up * np.abs(up)
     is_hurt = np.hypot(senses("body", "wound_ahead"), senses("body", "wound_left")) > 0.3
@@ -58,7 +58,12 @@ def wait_and_shoot(senses: Senses, idle_rad: Any = 0.0) -> Controls:
         "turn_left": turn(np.where(sees, left_rad, alarm_rad)),
         "turn_up": turn(np.where(sees, up_rad, -np.pi / 2 * senses("body", "pitch")), 0.4 * TURN_RAD),
         "fire": sees * (np.abs(left_rad) < TURN_RAD),
+        "auto_fire": sees * (np.abs(left_rad) < TURN_RAD),
     }
+
+
+def wait_and_shoot(senses: Senses) -> Controls:
+    return shoot(senses) | {"crouch": 1}
 
 
 def rush(senses: Senses) -> Controls:
@@ -69,17 +74,16 @@ def rush(senses: Senses) -> Controls:
         angles_rad = np.angle(np.exp(2j * np.pi * np.arange(rays.shape[-1]) / rays.shape[-1]))
         room = np.minimum(np.minimum(rays, np.roll(rays, 1, -1)), np.roll(rays, -1, -1))
         way_rad = angles_rad[np.argmax(np.minimum(room, 0.2) * (1.5 + np.cos(angles_rad - way_rad[..., None])), -1)]
-    return wait_and_shoot(senses, way_rad) | {"forward": np.cos(way_rad), "left": np.sin(way_rad)}
+    return shoot(senses, way_rad) | {"forward": np.cos(way_rad), "left": np.sin(way_rad)}
 
 
 def script(senses: Senses) -> Controls:
-    """Rushes, but kneels to shoot, fires bursts at close range, and reloads in a lull."""
+    """Rushes, but stops and kneels to shoot, and reloads in a lull."""
     controls, sees = rush(senses), senses("enemies", "in_view") * senses("kit", "primary")
     return controls | {
         "forward": controls["forward"] * (1 - sees),
         "left": controls["left"] * (1 - sees),
         "crouch": sees * (senses("enemies", "range") > 0.1),
-        "auto_fire": controls["fire"] * (senses("enemies", "range") < 0.15),
         "use": (1 - sees) * (senses("body", "loaded") < 0.4),
     }
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._spaces import Spaces, taken
-from ._values import Record, check_keywords, plain, whole
+from ._values import Record, check_keywords, number, plain, whole
 from .tasks import TERMS, Observation, Options, Task, Terms
 
 RENDER_SIZE = (320, 240)
@@ -90,7 +90,7 @@ class Batch:
         self, task: Task, agents: Iterable[str], is_single: bool, count: int, threads: int, options: Options
     ) -> None:
         self._request = options.request(task) | {"agents": list(agents), "is_single": is_single}
-        self._request["has_rivals"] = any(map(callable, options.pool()))
+        self._request["has_rivals"] = isinstance(options.opponents, list) or any(map(callable, options.pool()))
         self.count, self._threads, self.options = count, whole("threads", threads), options
         self._chosen = [options] * count
         """The options of each episode's next start."""
@@ -112,6 +112,7 @@ class Batch:
         self._rival_observations: Observation = None
         self.are_over = [False] * self.count
         self.has_begun = False
+        self.masks: NDArray[np.int8] = np.zeros((self.count, learners, 0), np.int8)
 
     def __getstate__(self) -> Record:
         kept = {
@@ -135,26 +136,30 @@ class Batch:
         key = json.dumps(request)
         task = self._variants.pop(key, None)
         if task is None:
-            task = _native.Task(request)
+            try:
+                task = _native.Task(request)
+            except _native.Error as error:
+                # The keywords reach the task as settings.
+                raise _native.Error(str(error).replace("the option `settings` task.", "")) from None
             if self._variants:
-                self._check_variant(task, recording is not None)
+                self._check_variant(task, recording)
         self._variants[key] = task
         if len(self._variants) > _MAX_VARIANTS:
             del self._variants[next(iter(self._variants))]
         return task
 
-    def _check_variant(self, task: _native.Task, is_recording: bool) -> None:
-        ignored: Record = {"phrases": []} if is_recording else {}
+    def _check_variant(self, task: _native.Task, recording: str | None) -> None:
+        ignored: Record = {"phrases": []} if recording else {}
+        own, other = (len(it.members()[0]) if recording else it.members() for it in (self.task, task))
         if task.describe() | ignored != self.task.describe() | ignored:
-            raise _native.Error("options: they would change the spaces or the reward; give those to the constructor")
-        own, other = (len(it.members()[0]) if is_recording else it.members() for it in (self.task, task))
+            raise _native.Error(f"{recording or 'options'}: the spaces or the reward would differ from the first ones")
         if own != other:
-            raise _native.Error("options: they would change which bodies take actions")
+            raise _native.Error(f"{recording or 'options'}: other bodies would take actions than at first")
 
     def _check_pool(self, options: Options, recording: str | None) -> None:
         for opponent in options.pool():
             if callable(opponent) and not self._request["has_rivals"]:
-                raise _native.Error("opponents: there can be a policy only if the constructor's had one")
+                raise _native.Error("opponents: there can be a policy only if the constructor had one, or a list")
             self._task(options, opponent, recording)
 
     def choose(self, indices: Iterable[int], given: Mapping[str, Any] | None, own: Sequence[str] = ()) -> None:
@@ -164,13 +169,13 @@ class Batch:
         except _native.Error as error:
             raise _native.Error(f"options: {error}") from None
         given = {key: value for key, value in (given or {}).items() if key not in own}
-        if "settings" in given:
-            given["settings"] = dict(self.options.settings or {}) | dict(given["settings"] or {})
+        settings = given.pop("settings", {})
         recording = plain(given.pop("recording", None))
         if recording is not None and not str(self._request["task"]).lower().endswith(".replay"):
             raise _native.Error("options: only an environment of a recording can go to another")
-        for index in indices if given or recording else ():
-            chosen = Options.of(vars(replace(self._chosen[index], **given)))
+        for index in indices if given or recording or settings != {} else ():
+            merged = self.options.settings if settings is None else {**(self._chosen[index].settings or {}), **settings}
+            chosen = Options.of(vars(replace(self._chosen[index], **given, settings=merged)))
             self._check_pool(chosen, recording or self._recordings[index])
             self._chosen[index], self._recordings[index] = chosen, recording or self._recordings[index]
 
@@ -190,8 +195,8 @@ class Batch:
         all_drivers = np.full((self.count, self._agents), BRAIN, np.uint8)
         all_drivers[:, :learners] = np.frombuffer(drivers, np.uint8).reshape(self.count, learners)
         played: dict[int, tuple[Any, list[int]]] = {}
-        for index, (options, number) in enumerate(zip(self._chosen, self._opponents, strict=True)):
-            opponent = options.pool()[number % len(options.pool())]
+        for index, (options, drawn) in enumerate(zip(self._chosen, self._opponents, strict=True)):
+            opponent = options.pool()[drawn % len(options.pool())]
             if callable(opponent) and not self.are_over[index]:
                 played.setdefault(id(opponent), (opponent, []))[1].append(index)
         for policy, indices in played.values():
@@ -206,7 +211,9 @@ class Batch:
         if callable(reward := self.options.reward):
             for index in (index for index in range(self.count) if index not in restarted):
                 truth, rows = cache(partial(self.native.truth, index)), results[index, :, : len(TERMS)].tolist()
-                results[index, :, _REWARD] = [reward(Terms(*it, truth)) for it in zip(rows, self.names, strict=True)]
+                results[index, :, _REWARD] = [
+                    number("reward", reward(Terms(*it, truth))) for it in zip(rows, self.names, strict=True)
+                ]
         if self._mix is not None:
             results[..., _REWARD] = results[..., _REWARD] @ self._mix
 
@@ -235,6 +242,7 @@ class Batch:
         self.has_begun = True
         if actions:
             self._pay(results, seeds)
+        self.masks = masks
         return Steps(observations, masks, results, self.spaces)
 
     def _keep_rivals(self, observations: Observation, indices: list[int] | None) -> None:
@@ -258,7 +266,7 @@ class Batch:
         states = np.zeros((self.count, size), np.float32)
         for row, state in zip(states, self.native.states(), strict=True):
             if len(state) > size:
-                raise _native.Error("state: the episode has more fighters than the environment was made for")
+                raise _native.Error("state: the episode has too many fighters; make the environment with the most")
             row[: len(state)] = state
         return states
 

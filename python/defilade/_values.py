@@ -39,6 +39,7 @@ def whole(name: str, value: Any) -> int:
 
 
 def number(name: str, value: Any) -> float:
+    value = value.item() if getattr(value, "size", None) == 1 else value
     if not isinstance(value, Real) or not math.isfinite(value):
         raise Error(f"{name}: {value!r} is not a finite number")
     return float(value)

@@ -43,7 +43,9 @@ def _create(
 ) -> minari.MinariDataset:
     if not resets:
         raise _native.Error("there is no episode to put in the dataset")
-    # The dataset names its environment in JSON.
+    for name, value in keywords.items():
+        if any(map(callable, listed(value))):
+            raise _native.Error(f"{name}: a dataset describes its environment in JSON, which cannot hold a function")
     env = gymnasium.make("defilade/Task", **plain(keywords))
     own = cast(Env, env.unwrapped)
     episodes: Iterator[EpisodeBuffer] = (_demonstration(own, *reset) for reset in resets)
@@ -57,8 +59,12 @@ def _create(
         description=f"Defilade {_native.VERSION}, simulation {_native.SIMULATION_VERSION}",
         requirements=["defilade"],
     )
-    for episode in episodes:
-        dataset.update_dataset_from_buffer([episode])
+    try:
+        for episode in episodes:
+            dataset.update_dataset_from_buffer([episode])
+    except BaseException:
+        minari.delete_dataset(dataset_id)
+        raise
     env.close()
     return dataset
 

@@ -42,24 +42,16 @@ class Env(Described, gymnasium.Env[Observation, Any]):
         self.render_mode = options.get("render_mode")
         self.action_space = self._batch.spaces.action_space()
         self.observation_space = self._batch.spaces.observation_space()
-        self._mask = np.zeros(0, np.int8)
-
-    def _seen(self, steps: Steps) -> Transition:
-        transition = steps.of(0)
-        self._mask = transition[4][self._batch.spaces.mask_key]
-        return transition
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
         """``maps``, ``opponents``, ``teammates`` and ``settings`` are options that hold until given again."""
         self._batch.choose([0], options)
         super().reset(seed=seed)
-        observation, *_, info = self._seen(
-            self._batch.advance({0: next_seed(self.np_random) if seed is None else seed})
-        )
+        observation, *_, info = self._batch.advance({0: next_seed(self.np_random) if seed is None else seed}).of(0)
         return observation, info
 
     def _step(self, action: Any, driver: int) -> Transition:
-        return self._seen(self._batch.advance({}, (self._batch.spaces.numbers(action, (1, 1)), bytes([driver]))))
+        return self._batch.advance({}, (self._batch.spaces.numbers(action, (1, 1)), bytes([driver]))).of(0)
 
     def step(self, action: Any) -> Transition:
         return self._step(action, ACTION)
@@ -69,8 +61,8 @@ class Env(Described, gymnasium.Env[Observation, Any]):
         return self._step(np.zeros(self._batch.spaces.width), DEMONSTRATION)
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """The last ``info["action_mask"]``, as ``MaskablePPO`` asks for it."""
-        return self._mask > 0
+        """The mask as it now is, which is how ``MaskablePPO`` asks for it."""
+        return np.asarray(self._batch.masks[0, 0] > 0)
 
     def render(self) -> Any:
         return self._batch.render()[0, 0] if self.render_mode else None
@@ -84,7 +76,7 @@ class Env(Described, gymnasium.Env[Observation, Any]):
 
     def restore(self, snapshot: Snapshot, seed: int | None = None, redraw_hidden: bool = False) -> Observation:
         """A seed gives other luck. ``redraw_hidden`` also draws unseen enemies from the team's beliefs."""
-        return self._seen(self._batch.restore(snapshot, [seed], redraw_hidden))[0]
+        return self._batch.restore(snapshot, [seed], redraw_hidden).of(0)[0]
 
 
 class _Vector(Described, gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
@@ -151,6 +143,7 @@ class _Vector(Described, gymnasium.vector.VectorEnv[Observation, Any, NDArray[An
                 last[index] = copy.deepcopy(taken(observations, index))
             final = {"final_obs": last, "_final_obs": are_over, "final_info": info, "_final_info": are_over}
             steps.replace_episodes(list(seeds), batch.advance(seeds, observes_all=False))
+            batch.masks = steps.masks
         observations, info = self._seen(steps, has_stepped)
         return observations, steps.rewards()[:, self._learners], *steps.ends(), info | final
 
@@ -160,6 +153,10 @@ class _Vector(Described, gymnasium.vector.VectorEnv[Observation, Any, NDArray[An
     def demonstrate(self) -> Transitions:
         """As :meth:`Env.demonstrate`."""
         return self._step(np.zeros((self.num_envs, len(self._batch.names), self._batch.spaces.width)), DEMONSTRATION)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The masks as they now are, after a restore too."""
+        return self._batch.masks[:, self._learners] > 0
 
     def render(self) -> Any:
         """For each episode, its learners' views side by side."""

@@ -76,7 +76,7 @@ class Options:
     maps: FilePath | Sequence[FilePath] | None = None
     """``train``, the held-out ``test``, or any maps. Each episode draws one."""
     opponents: Opponent | Sequence[Opponent] | None = None
-    """A brain, a policy, or a pool of them from which each episode draws one. A list may grow between episodes."""
+    """A brain, a policy, or a pool of them from which each episode draws one. A list may grow, unlike a tuple."""
     teammates: str | None = None
     """The brain of the first team, which is also what demonstrates."""
     scenario: FilePath | None = None
@@ -119,6 +119,8 @@ class Options:
         table = {name: getattr(self, name) for name in names[: names.index("maps")]}
         changes = {f"task.{name}": value for name, value in table.items() if not (value is None or callable(value))}
         changes |= {} if self.maps is None else {"maps": self.maps}
+        for key in changes.keys() & (self.settings or {}).keys():
+            raise _native.Error(f"settings: `{key}` is also given as `{key.removeprefix('task.')}=`; keep one of them")
         source = {"task": "task", "table": task} if isinstance(task, Mapping) else {"task": anchored(task)}
         request = {"scenario": self.scenario, "teammates": self.teammates, "keeps_events": callable(self.reward)}
         return dict(plain(source | request | {"changes": dict(self.settings or {}) | changes}))

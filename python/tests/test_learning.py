@@ -100,7 +100,8 @@ def test_a_curriculum_holds_until_it_is_changed() -> None:
 
     near = {"settings": {"places.target.distance_m": [2, 2.5]}}
     assert distance_m(1, near) < 9 > distance_m(2)
-    assert distance_m(2, {"settings": {}}) > 9
+    assert distance_m(2, {"settings": {"limits.time_s": 5}}) < 9
+    assert distance_m(2, {"settings": None}) > 9
     with pytest.raises(defilade.Error, match="spaces"):
         env.reset(options={"settings": {"task.frame_skip": 3}})
 
@@ -160,6 +161,7 @@ def test_a_demonstrations_actions_reproduce_it_exactly_and_are_in_the_space(acti
     env.reset(seed=2)
     for observation, reward, *_, info in shown:
         assert info["action"] in env.action_space
+        assert actions not in ("discrete", "macro") or env.action_masks()[info["action"]]
         again = env.step(info["action"])
         assert (again[1], again[0].tolist()) == (reward, observation.tolist())
     assert env.state_hash == end
@@ -269,7 +271,7 @@ def test_environments_maps_matches_and_snapshots_pickle() -> None:
     env.reset(seed=3)
     for _ in range(20):
         env.demonstrate()
-    copy, other = pickle.loads(pickle.dumps(env)), defilade.Env("duel-v2", observe=["rgb", "compass"])
+    copy, other = pickle.loads(pickle.dumps(env)), defilade.Env("duel-v2", observe="rgb")
     other.restore(pickle.loads(pickle.dumps(env.snapshot())))
     assert play_out(env) == play_out(copy) == play_out(other)
     assert np.array_equal(env.reset()[0], copy.reset()[0])
@@ -320,3 +322,32 @@ def test_the_manuals_examples_run() -> None:
     for block in page.split("```python")[1:]:
         exec(block.split("```")[0], names)
     assert {row["name"] for row in names["ratings"]} == {"baseline", "mine"}
+
+
+@pytest.mark.parametrize(("distance_m", "is_automatic"), [(8, True), (25, False)])
+def test_automatic_fire_is_for_close_range_as_a_bots_is(distance_m: float, is_automatic: bool) -> None:
+    env = defilade.Env(range_task(distance_m), settings={"weapons.rifle.damage": 0.01})
+    env.reset(seed=1)
+    shots = [env.step(pressing(env, auto_fire=1))[4]["terms"]["shots"] for _ in range(30)]
+    assert sum(shots[-10:]) == (10 if is_automatic else 2)
+
+
+def test_redrawing_leaves_those_who_are_in_view_or_known_to_stay_put() -> None:
+    for env in (ParallelEnv(range_task()), ParallelEnv("cross-v2", **ONE_TOWN)):
+        env.reset(seed=1)
+        for _ in range(3 if env.metadata["name"] == "defilade_task" else 50):
+            env.step({"blue-1": pressing(env)})
+        before = env.state()
+        env.restore(env.snapshot(), seed=1, redraw_hidden=True)
+        assert env.state() == pytest.approx(before, abs=0.01)
+
+
+def test_a_list_of_bots_may_gain_a_policy_and_a_snapshot_may_gain_a_compass() -> None:
+    pool: list[Any] = ["idle"]
+    blind, guided = (defilade.Env("duel-v2", observe=it, opponents=pool, **ONE_TOWN) for it in ("rays", "compass"))
+    blind.reset(seed=1)
+    assert np.array_equal(guided.restore(blind.snapshot()), guided.reset(seed=1)[0])
+    pool[0] = lambda rays: [pressing(blind, fire=1)]
+    blind.reset(seed=1)
+    blind.step(pressing(blind))
+    assert blind.state_hash != guided.state_hash

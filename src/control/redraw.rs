@@ -11,7 +11,8 @@ use rand::seq::IndexedRandom;
 
 use super::Edit;
 use crate::ai::squad::RadioNet;
-use crate::ai::{EnemyMemory, Soldier, ground_by};
+use crate::ai::{EnemyMemory, Foe, Soldier, ground_by};
+use crate::combat::silhouette::Silhouette;
 use crate::world::{Body, BodyId, Command, Percepts, Simulation, SpawnRecord, Team};
 
 /// An enemy may be this far from where it was last known, even if no time has passed.
@@ -27,17 +28,30 @@ struct Knowledge<'a> {
 }
 
 impl Knowledge<'_> {
-    fn sees(&self, enemy: BodyId) -> bool {
-        self.members.iter().any(|(.., percepts)| percepts.contact(enemy).is_some_and(|it| it.is_in_view))
+    /// Whether any of a body would show to any of the team, noticed or not, since images show that too.
+    fn has_in_view(&self, outline: Silhouette) -> bool {
+        let world_query = self.simulation.world_query();
+        self.members.iter().any(|(_, body, _)| {
+            outline.marks(body.eye()).into_iter().any(|(point, _)| world_query.sees(body, point, f64::INFINITY))
+        })
+    }
+
+    fn foes(&self, enemy: BodyId) -> impl Iterator<Item = &Foe> {
+        let memories = self.members.iter().filter_map(|&(id, ..)| self.simulation.get::<EnemyMemory>(id));
+        memories.flat_map(|memory| &memory.foes).filter(move |foe| foe.id == Some(enemy))
+    }
+
+    /// Where it stands and the way that it faces, if the briefing says that it stays there and nothing else is known.
+    fn post_of(&self, enemy: BodyId) -> Option<(DVec3, f64)> {
+        let foe = self.foes(enemy).max_by_key(|foe| foe.tick)?;
+        (foe.is_briefed && !foe.is_lost && foe.itinerary.is_none()).then_some((foe.feet, foe.facing?.to_angle()))
     }
 
     /// Where and when it was last seen or reported; or else where the briefing has it start.
     fn last_known(&self, enemy: BodyId) -> Option<(DVec3, u64)> {
         let simulation = self.simulation;
         let seen = self.members.iter().filter_map(|(.., it)| it.contact(enemy)).map(|it| (it.feet, it.seen_tick));
-        let foes =
-            self.members.iter().filter_map(|&(id, ..)| simulation.get::<EnemyMemory>(id)).flat_map(|it| &it.foes);
-        let remembered = foes.filter(|foe| foe.id == Some(enemy)).map(|foe| (foe.feet, foe.tick));
+        let remembered = self.foes(enemy).map(|foe| (foe.feet, foe.tick));
         let is_briefed = |&(id, ..): &(BodyId, _, _)| {
             simulation.get::<Soldier>(id).is_none_or(|soldier| !soldier.brief().enemy_homes.is_empty())
         };
@@ -47,16 +61,15 @@ impl Knowledge<'_> {
 
     /// The places that it could have got to and that nobody has in view, each with its weight.
     fn belief(&self, enemy: BodyId) -> Option<Vec<(DVec3, f64)>> {
-        let (stage, world_query) = (self.simulation.stage(), self.simulation.world_query());
+        let stage = self.simulation.stage();
         let (from, reach_m) = match self.last_known(enemy) {
             Some((feet, tick)) => (feet, DOUBT_M + RUN_MPS * seconds(self.simulation.tick() - tick)),
             None => (self.members.first()?.1.motion.feet, f64::INFINITY),
         };
         let (graph, net) = (stage.tactical_graph(), self.simulation.world.resource::<RadioNet>());
         let is_hidden = |feet: DVec3| {
-            self.members.iter().all(|(_, body, _)| {
-                body.motion.feet.distance(feet) > DOUBT_M && !world_query.sees(body, feet + DVec3::Z, f64::INFINITY)
-            })
+            self.members.iter().all(|(_, body, _)| body.motion.feet.distance(feet) > DOUBT_M)
+                && !self.has_in_view(Silhouette::standing(feet))
         };
         let weighed = |(number, _): (u32, f64)| {
             let (cell, is_searched) =
@@ -75,9 +88,13 @@ impl Simulation {
         let members = self.fighters().filter(|(_, body)| body.team == team && body.is_in_play());
         let members = members.filter_map(|(id, body)| Some((id, body, self.get::<Percepts>(id)?))).collect();
         let knowledge = Knowledge { simulation: self, team, members };
-        let hidden =
-            self.fighters().filter(|&(id, body)| body.team != team && body.is_in_play() && !knowledge.sees(id));
+        let hidden = self
+            .fighters()
+            .filter(|&(_, body)| body.team != team && body.is_in_play() && !knowledge.has_in_view(body.silhouette()));
         let moves = hidden.filter_map(|(id, _)| {
+            if let Some((feet, yaw_rad)) = knowledge.post_of(id) {
+                return Some((id, feet, yaw_rad));
+            }
             let mut rng = random::stream(seed, "redraw", [id.0.into(), 0]);
             let &(feet, _) = knowledge.belief(id)?.choose_weighted(&mut rng, |&(_, weight)| weight).ok()?;
             Some((id, feet, rng.random_range(-PI..PI)))

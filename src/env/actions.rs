@@ -145,6 +145,18 @@ impl Actions {
         }
     }
 
+    /// A discrete action with each choice that its mask forbids replaced by doing nothing, or for a macro by moving on.
+    pub fn within_mask(&self, mut action: Vec<f64>, learner: &Learner, simulation: &Simulation) -> Vec<f64> {
+        let (mut mask, mut start) = (vec![0; self.mask_size()], 0);
+        simulation.get(learner.body).inspect(|body| self.write_mask(learner, body, simulation, &mut mask));
+        let instead = if self.kind == ActionKind::Macro { Macro::nearest_to(None, true) } else { 0 };
+        for (number, size) in action.iter_mut().zip(self.sizes()) {
+            *number = [*number as usize, instead].into_iter().find(|it| mask[start + it] == 1).unwrap_or(0) as f64;
+            start += size;
+        }
+        action
+    }
+
     pub fn mask_size(&self) -> usize {
         if self.bounds().is_empty() { self.sizes().iter().sum() } else { self.width() }
     }

@@ -69,6 +69,8 @@ pub(super) struct Progress {
 pub struct Episode {
     pub(super) session: Session,
     pub(super) progress: Progress,
+    /// The task that it was started with, which a restored snapshot's may differ from in what is seen and paid.
+    pub(super) own: Arc<Task>,
     /// Where each episode is recorded.
     pub(super) folder: Option<PathBuf>,
     /// The match in which demonstrators try their steps.
@@ -107,7 +109,14 @@ impl Episode {
         task.matches.with(seed, |scenario, own_seed| {
             let session = Session::in_folder(scenario, own_seed, folder)?;
             let progress = Progress::at_start(task, seed, scenario, session.simulation());
-            Ok(Self { session, progress, folder: folder.map(Path::to_owned), copy: None, events: Vec::new() })
+            Ok(Self {
+                session,
+                progress,
+                own: task.clone(),
+                folder: folder.map(Path::to_owned),
+                copy: None,
+                events: Vec::new(),
+            })
         })
     }
 
@@ -116,9 +125,16 @@ impl Episode {
         task.matches.with(seed, |scenario, own_seed| {
             self.session.restart(scenario, own_seed)?;
             self.progress = Progress::at_start(task, seed, scenario, self.session.simulation());
-            self.events.clear();
+            (self.own, self.events) = (task.clone(), Vec::new());
             self.folder.iter().try_for_each(|folder| self.session.begin_recording_in(scenario, folder))
         })
+    }
+
+    /// After a restore, makes the learners keep up the routes that this task uses.
+    pub(super) fn adopt(&mut self, own: Arc<Task>) {
+        let simulation = self.session.simulation();
+        self.progress.learners.iter_mut().for_each(|learner| learner.add_guides(own.interface.guides, simulation));
+        self.own = own;
     }
 
     /// The match itself.
@@ -144,7 +160,7 @@ impl Episode {
 
     /// Each agent's action, if it has one.
     fn resolve(&mut self, choices: &[Choice]) -> Vec<Option<Vec<f64>>> {
-        let Progress { task, demonstrator, .. } = &mut self.progress;
+        let Progress { task, demonstrator, learners, .. } = &mut self.progress;
         let (actions, simulation) = (&task.interface.actions, self.session.simulation());
         let is_in_play = |id: BodyId| simulation.get::<Body>(id).is_some_and(Body::is_in_play);
         let shown = task
@@ -168,7 +184,11 @@ impl Episode {
         .into_iter();
         let action = |(id, choice): (&BodyId, &Choice)| match choice {
             Choice::Action(action) => Some(action.clone()),
-            Choice::Demonstration if shown.contains(id) => demonstrations.next(),
+            Choice::Demonstration if shown.contains(id) => {
+                let learner = learners.iter().find(|it| it.body == *id)?;
+                let is_new = matches!(task.matches, Matches::Drawn(_));
+                demonstrations.next().map(|it| if is_new { actions.within_mask(it, learner, simulation) } else { it })
+            }
             Choice::Demonstration => Some(vec![0.0; actions.width()]),
             Choice::Brain => None,
         };
@@ -189,7 +209,7 @@ impl Episode {
         let blast =
             |event: &Event| if let Event::Blast { at, radius_m, .. } = *event { Some((at, radius_m)) } else { None };
         blasts.extend(simulation.events().iter().filter_map(blast));
-        self.events.extend(simulation.events().iter().filter(|_| task.settings.keeps_events).cloned());
+        self.events.extend(simulation.events().iter().filter(|_| self.own.settings.keeps_events).cloned());
         Ok(())
     }
 
@@ -275,7 +295,7 @@ impl Episode {
         Moment { simulation: self.simulation(), since_tick: self.progress.since_tick, blasts: &self.progress.blasts }
     }
 
-    /// Fills a row of observations for each agent, as a task that [is like](Task::is_like) its own sees it.
+    /// Fills a row of observations for each agent, as a task with the same spaces sees it.
     pub fn observe(&self, task: &Task, rows: &mut [Vec<Cells>]) {
         self.progress
             .learners

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use defilade_formats::document::{Entries, Key, Located, Node, Origin};
+use defilade_formats::document::{Entries, Key, Located, Node, Origin, is_same_name};
 use defilade_formats::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,7 @@ struct TaskSpec {
     slots: Key<Entries<u32>>,
     rays: Key<u32>,
     image: List<u32>,
+    flat_images: Key<bool>,
     actions: Key<ActionKind>,
     controls: List<String>,
     human_limits: Key<bool>,
@@ -48,7 +49,7 @@ pub struct Interface {
     /// How many rows each part has.
     pub rows: [usize; Part::ALL.len()],
     pub image: [usize; 2],
-    /// `image` is given without `observe`.
+    /// Its images have no channel axis, as in the `-v1` tasks.
     has_flat_images: bool,
     pub actions: Actions,
     pub weights: [f64; TERMS.len()],
@@ -106,6 +107,9 @@ impl TaskSpec {
         let radio =
             self.radio.items().iter().map(|phrase| Ok(super::controls::on_radio(phrase.origin.name(&phrase.value)?)));
         let phrases: Vec<Speech> = radio.collect::<Result<_>>()?;
+        if let Some(index) = (1..phrases.len()).find(|&index| phrases[..index].contains(&phrases[index])) {
+            return Err(self.radio.error(format!("lists `{}` twice", phrases[index].phrase)));
+        }
         let known = Control::ALL.map(|control| (control.name(), control));
         let is_usable = |control: &Control| *control != Control::Radio || !phrases.is_empty();
         let controls = read_names(&self.controls, "control", &known)?;
@@ -133,7 +137,6 @@ impl TaskSpec {
                 origin.within(*count, 1..=MAX_SLOTS)? as usize;
         }
         rows[Part::Rays as usize] = self.rays.within(0..=MAX_SLOTS)?.unwrap_or(16) as usize;
-        rows[Part::Messages as usize] = self.radio.items().len();
         Ok(rows)
     }
 
@@ -165,15 +168,20 @@ impl Interface {
         let spec: TaskSpec = table.deserialize()?;
         let outputs = read_names(&spec.observe, "part", &Vec::from_iter(Output::all().map(|it| (it.name(), it))))?;
         let (image, actions, weights) = (spec.image()?, spec.actions()?, spec.weights()?);
-        let has_flat_images = outputs.is_none() && image.is_some();
-        let flat = [Output::Range, Output::Labels].into_iter().filter(|_| has_flat_images);
-        let outputs = outputs.unwrap_or_else(|| [Output::Vector].into_iter().chain(flat).collect());
+        let adds_images = outputs.is_none() && image.is_some();
+        let has_flat_images = adds_images && spec.flat_images.or_default();
+        let outputs = outputs.unwrap_or_else(|| match (adds_images, has_flat_images) {
+            (_, true) => vec![Output::Vector, Output::Range, Output::Labels],
+            (true, _) => vec![Output::Vector, Output::Rgb, Output::Depth, Output::Labels],
+            _ => vec![Output::Vector],
+        });
         let vector = read_names(&spec.vector, "part", &Part::ALL.map(|part| (part.name(), part)))?;
         let vector = vector.unwrap_or_else(|| Part::DEFAULT.into());
         let is_observed =
             |part| outputs.contains(&Output::Part(part)) || outputs.contains(&Output::Vector) && vector.contains(&part);
         let is_paid = |term: Term| needs_all_terms || weights[term as usize] != 0.0;
-        let is_macro = actions.kind == ActionKind::Macro;
+        let (is_macro, mut rows) = (actions.kind == ActionKind::Macro, spec.rows()?);
+        rows[Part::Messages as usize] = if is_macro { 0 } else { actions.phrases.len() };
 
         // A key of the file may be left idle by a setting, but not by the file itself.
         let refuse_idle = |key: Option<&Origin>, is_idle: bool, causes: &[&str], why: &str| -> Result<()> {
@@ -190,7 +198,14 @@ impl Interface {
             &["actions"],
             "the actions are macros",
         )?;
-        if actions.kind == ActionKind::Commands {
+        for Located { origin, .. } in spec.slots.entries() {
+            let is_used = Part::ALL.into_iter().any(|part| is_same_name(part.name(), &origin.key) && is_observed(part));
+            let is_idle = !is_used && (is_changed("slots") || !seeing.into_iter().any(is_changed));
+            refuse_idle(Some(origin), is_idle, &[], "it is not observed")?;
+        }
+        if outputs.contains(&Output::Part(Part::Messages)) && rows[Part::Messages as usize] == 0 {
+            return Err(spec.observe.error("has `messages`, but these actions say no phrases"));
+        } else if actions.kind == ActionKind::Commands {
             return Err(spec.actions.error("can be `commands` only for a recording, which chooses that itself"));
         }
         Ok(Self {
@@ -199,7 +214,7 @@ impl Interface {
                 to_enemy: is_observed(Part::Compass) || is_paid(Term::Approach) || is_macro,
                 safe_route: is_observed(Part::SafeRoute) || is_paid(Term::WaryProgress),
             },
-            rows: spec.rows()?,
+            rows,
             image: image.unwrap_or(DEFAULT_IMAGE),
             team_reward: spec.team_reward.within(0.0..=1.0)?.unwrap_or(0.0),
             outputs,

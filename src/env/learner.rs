@@ -66,17 +66,27 @@ impl Learner {
             enemy_at: enemies.first().map(|(_, feet)| *feet),
             told: if briefing == BriefingLevel::Everything { enemies } else { Vec::new() },
             running: None,
-            guides,
+            guides: Guides { to_enemy: false, safe_route: false },
             first_way_m: 0.0,
             first_posture: member.map_or(Posture::Stand, |member| member.body_spec.posture),
             is_driven: false,
         };
         learner.take_bearings(simulation);
-        let ends =
-            body.zip(learner.compass.goal()).filter(|_| guides.safe_route).map(|(it, goal)| [it.motion.feet, goal]);
-        learner.safe_route = ends.and_then(|ends| SafeRoute::plan(simulation, ends, &learner.told));
         learner.first_way_m = learner.compass.left_m;
+        learner.add_guides(guides, simulation);
         learner
+    }
+
+    /// Begins, from where it is, any of these routes that it does not keep up yet.
+    pub fn add_guides(&mut self, guides: Guides, simulation: &Simulation) {
+        if guides.to_enemy && !std::mem::replace(&mut self.guides.to_enemy, true) {
+            self.take_bearings(simulation);
+        }
+        if guides.safe_route && !std::mem::replace(&mut self.guides.safe_route, true) {
+            let ends =
+                simulation.get::<Body>(self.body).zip(self.compass.goal()).map(|(it, goal)| [it.motion.feet, goal]);
+            self.safe_route = ends.and_then(|ends| SafeRoute::plan(simulation, ends, &self.told));
+        }
     }
 
     /// The compass leads to its objective's place; or else to where an enemy was last seen, or started.

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use defilade_nav::agent::body::{BOX, SPRINT_MPS};
 use defilade_nav::clock::seconds;
-use defilade_nav::collision::Mask;
+use defilade_nav::collision::{Mask, Space};
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
@@ -277,16 +277,11 @@ impl View<'_> {
         })
     }
 
-    fn ray(&self, turn_rad: f64) -> f64 {
+    fn ray(&self, turn_rad: f64, space: &Space, props: &Props) -> f64 {
         let from = self.body.motion.feet + DVec3::Z * RAY_HEIGHT_M;
         let way = (DVec2::from_angle(self.body.aim.yaw_rad + turn_rad) * RAY_M).extend(0.0);
-        let wall = self.simulation.world_query().space().free_share(from, from + way, Mask::BODY);
-        wall * self
-            .simulation
-            .world
-            .resource::<Props>()
-            .first_hit(from, from + way * wall)
-            .map_or(1.0, |(share, _)| share)
+        let wall = space.free_share(from, from + way, Mask::BODY);
+        wall * props.first_hit(from, from + way * wall).map_or(1.0, |(share, _)| share)
     }
 
     /// `cells` are all 0, as empty slots stay.
@@ -314,7 +309,10 @@ impl View<'_> {
             Part::Sound => put(self.sound(), cells),
             Part::Messages => put(self.phrases.iter().flat_map(|speech| self.sender_of(speech)), cells),
             Part::SafeRoute => put(self.wary_heading(), cells),
-            Part::Rays => put((0..count).map(|index| self.ray(TAU * index as f64 / count as f64)), cells),
+            Part::Rays => {
+                let (space, props) = (world_query.space(), self.simulation.world.resource::<Props>());
+                put((0..count).map(|index| self.ray(TAU * index as f64 / count as f64, space, props)), cells);
+            }
         }
     }
 }

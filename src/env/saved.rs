@@ -55,16 +55,18 @@ impl Episode {
         episode.restore(saved).map(|()| episode)
     }
 
-    /// Goes to a snapshot of a task that [is like](Task::is_like) its own. A recording ends, and another begins.
+    /// Goes to a snapshot of the same task, agents and actions. A recording ends, and another begins.
     pub fn restore(&mut self, saved: &Saved) -> Result<()> {
-        let (snapshot, progress) = saved.state(&self.progress.task)?;
-        if !progress.task.is_like(&self.progress.task) {
-            return Err(refusal("it is of another task, or of other agents, actions or routes"));
+        let (own, (snapshot, progress)) = (self.own.clone(), saved.state(&self.own)?);
+        if let Some(difference) = own.difference_from(&progress.task) {
+            return Err(refusal(difference));
         } else if self.folder.is_some() {
-            return self.play_again(&progress.task, progress.seed, &progress.moves);
+            self.play_again(&progress.task, progress.seed, &progress.moves)?;
+        } else {
+            self.session.restore(snapshot);
+            self.progress = progress.clone();
         }
-        self.session.restore(snapshot);
-        self.progress = progress.clone();
+        self.adopt(own);
         Ok(())
     }
 }

@@ -189,12 +189,15 @@ impl Task {
         let learners = agents.len();
         let (name, members) = matches.with(1, |scenario, _| {
             let team = |id: &BodyId| scenario.members[id.index()].body_spec.team;
-            let everybody = (0..scenario.members.len() as u32).map(BodyId).filter(|_| settings.has_rivals);
-            let rivals: Vec<BodyId> = everybody.filter(|id| agents.iter().all(|own| team(own) != team(id))).collect();
-            if settings.has_rivals && rivals.is_empty() {
-                return Err(Error::new("opponents", "the task has no team without a learner"));
+            let everybody = (0..scenario.members.len() as u32).map(BodyId);
+            let others: Vec<BodyId> = everybody.filter(|id| !agents.contains(id)).collect();
+            let is_rival = |id: &&BodyId| agents.iter().all(|own| team(own) != team(id));
+            let rivals: Vec<BodyId> = others.iter().filter(is_rival).copied().collect();
+            if settings.has_rivals && rivals.is_empty() || settings.opponents.is_some() && others.is_empty() {
+                return Err(Error::new("opponents", "the task has no team without a learner")
+                    .with_remedy("name one team as `agents`"));
             }
-            agents.extend(rivals);
+            agents.extend(rivals.into_iter().filter(|_| settings.has_rivals));
             let member = |id: &BodyId| (scenario.members[id.index()].body_spec.name.to_string(), team(id).0);
             Ok((scenario.rules.name.clone(), agents.iter().map(member).collect()))
         })?;
@@ -216,11 +219,21 @@ impl Task {
         self.interface.actions.width()
     }
 
-    /// Whether an episode of one can go on as an episode of the other: they may differ in what is drawn, seen and paid.
-    pub fn is_like(&self, other: &Self) -> bool {
-        let Interface { actions, guides, .. } = &self.interface;
-        (&self.name, &self.members, self.learners, actions, guides)
-            == (&other.name, &other.members, other.learners, &other.interface.actions, &other.interface.guides)
+    /// Why an episode of another cannot go on as one of this. They may differ in what is drawn, seen and paid.
+    pub(super) fn difference_from(&self, other: &Self) -> Option<&'static str> {
+        let differences = [
+            (self.name != other.name, "it is of another task"),
+            (self.members[..self.learners] != other.members[..other.learners], "it has other learners"),
+            (
+                self.members != other.members,
+                "one of the two has a policy or a list for `opponents`, and the other has not",
+            ),
+            (
+                self.interface.actions != other.interface.actions,
+                "it has other actions, controls, limits, phrases or frame skip",
+            ),
+        ];
+        differences.into_iter().find_map(|(differs, why)| differs.then_some(why))
     }
 
     /// How many numbers [`super::Episode::state`] gives.

@@ -35,7 +35,12 @@ fn an_episode_is_the_same_in_a_used_world_as_in_a_new_one() {
 
 #[test]
 fn a_redrawn_enemy_is_out_of_view_and_its_place_owes_nothing_to_the_true_one() {
-    let text = |x: u32| format!("map = 'harbour'\nteams.a = {{ brain = 'soldier', briefing = 'nothing', spawn = 'quay' }}\nteams.b = {{ brain = 'idle', spawn = '{}' }}", ["chapel", "square"][x as usize]);
+    let text = |x: u32| {
+        format!(
+            "map = 'harbour'\nteams.a = {{ brain = 'soldier', briefing = 'nothing', spawn = 'quay' }}\nteams.b = {{ brain = 'idle', spawn = '{}' }}",
+            ["chapel", "square"][x as usize]
+        )
+    };
     let scenarios = [0, 1].map(|x| crate::testing::scenario(&crate::testing::harbour(), &text(x)));
     let mut places = Vec::new();
     for seed in 0..20 {
@@ -55,7 +60,8 @@ fn a_redrawn_enemy_is_out_of_view_and_its_place_owes_nothing_to_the_true_one() {
 #[test]
 fn a_players_recording_is_played_again_by_its_actions() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, scenario) = (folder.path().join("played.replay"), Scenario::load(ScenarioSource::open("mission").unwrap()).unwrap());
+    let (path, scenario) =
+        (folder.path().join("played.replay"), Scenario::load(ScenarioSource::open("mission").unwrap()).unwrap());
     let mut recorder = crate::replay::Recorder::start(&scenario, 1, &path).unwrap();
     for tick in 0..900 {
         let yaw_rad = libm::sin(f64::from(tick) / 70.0);

@@ -1,6 +1,6 @@
 //! A pinhole camera.
 
-use glam::{DVec3, Vec2, Vec3A};
+use glam::{DVec3, Mat3A, Vec2, Vec3A};
 
 use crate::combat::Aim;
 
@@ -15,6 +15,7 @@ pub struct Camera {
     pub right: Vec3A,
     pub down: Vec3A,
     pub focal_px: f32,
+    to_view: Mat3A,
     /// Half the image's width and height.
     pub centre_px: Vec2,
 }
@@ -25,18 +26,15 @@ impl Camera {
         let (ahead, left) = (aim.direction(), glam::DVec2::from_angle(aim.yaw_rad).perp().extend(0.0));
         let [eye, ahead, right, down] = [eye, ahead, -left, left.cross(ahead)].map(|it| it.as_vec3a());
         let centre_px = Vec2::new(width as f32, height as f32) / 2.0;
-        Self { eye, ahead, right, down, focal_px: zoom * centre_px.x, centre_px }
+        let focal_px = zoom * centre_px.x;
+        let to_view = Mat3A::from_cols(right * focal_px, down * focal_px, ahead).transpose();
+        Self { eye, ahead, right, down, focal_px, to_view, centre_px }
     }
 
     /// Pixels from the centre at a depth of 1, and the depth.
     #[inline]
-    pub fn to_view(self, point: Vec3A) -> Vec3A {
-        let offset = point - self.eye;
-        Vec3A::new(
-            offset.dot(self.right) * self.focal_px,
-            offset.dot(self.down) * self.focal_px,
-            offset.dot(self.ahead),
-        )
+    pub fn to_view(&self, point: Vec3A) -> Vec3A {
+        self.to_view * (point - self.eye)
     }
 
     /// The ray through the middle of the top left pixel, at a depth of 1, and what a column and a row add to it.

@@ -38,7 +38,10 @@ pub struct Canvas {
 #[inline]
 fn pixel_from(coordinate: f32, limit: usize) -> usize {
     let most = limit as f32;
-    limit - (most - (coordinate - 0.5).max(0.0).min(most)) as i32 as usize
+    let room = most + 0.5 - coordinate;
+    // Unlike `max` and `min`, these comparisons are one instruction each.
+    let room = if room > 0.0 { room } else { 0.0 };
+    limit - if room < most { room } else { most } as i32 as usize
 }
 
 fn clipped_at_near_plane(corners: &Corners) -> Corners {
@@ -70,12 +73,13 @@ impl Canvas {
     }
 
     fn pixels_between(&self, low: Vec2, high: Vec2) -> [Range<usize>; 2] {
-        [0, 1].map(|axis| pixel_from(low[axis], self.size[axis])..pixel_from(high[axis], self.size[axis]))
+        let [width, height] = self.size;
+        [pixel_from(low.x, width)..pixel_from(high.x, width), pixel_from(low.y, height)..pixel_from(high.y, height)]
     }
 
     /// The columns and rows that a box may cover, and the inverse of its least depth. `None` if it covers no pixel.
     fn cover_of(&self, [min, max]: [Vec3A; 2]) -> Option<([Range<usize>; 2], f32)> {
-        let Camera { eye, ahead, right, down, focal_px, centre_px } = self.camera;
+        let Camera { eye, ahead, right, down, focal_px, centre_px, .. } = self.camera;
         let (low, high) = (min - eye, max - eye);
         let xs = f32x4::from_array([low.x, high.x, low.x, high.x]);
         let ys = f32x4::from_array([low.y, low.y, high.y, high.y]);
@@ -100,15 +104,19 @@ impl Canvas {
         (!is_outside).then(|| (self.size.map(|side| 0..side), f32::MAX))
     }
 
+    /// Whether anything in a rectangle is further than this. It costs a fraction of drawing there.
+    #[inline]
+    fn has_room(&self, [columns, mut rows]: [Range<usize>; 2], nearness: f32) -> bool {
+        let (groups, nearness) = (columns.start / LANES..columns.end.div_ceil(LANES), f32x4::splat(nearness));
+        rows.any(|row| {
+            let drawn = self.nearness[row * self.stride..][groups.clone()].iter();
+            drawn.fold(nearness, |furthest, &it| furthest.fast_min(it)).simd_lt(nearness).any()
+        })
+    }
+
     /// Whether any of a box could show in front of what has been drawn.
     pub(super) fn may_show(&self, corners: [Vec3A; 2]) -> bool {
-        self.cover_of(corners).is_some_and(|([columns, mut rows], nearness)| {
-            let (groups, nearness) = (columns.start / LANES..columns.end.div_ceil(LANES), f32x4::splat(nearness));
-            rows.any(|row| {
-                let drawn = self.nearness[row * self.stride..][groups.clone()].iter();
-                drawn.fold(nearness, |furthest, &it| furthest.fast_min(it)).simd_lt(nearness).any()
-            })
-        })
+        self.cover_of(corners).is_some_and(|(pixels, nearness)| self.has_room(pixels, nearness))
     }
 
     /// Draws a convex polygon if it faces the camera. `material` is asked for only if some of it shows.
@@ -122,8 +130,13 @@ impl Canvas {
 
     /// The nearness along a ray is its dot product with `slope`. Tells whether any pixel was drawn.
     fn rasterise(&mut self, outline: &[Vec3A], slope: Vec3A) -> bool {
-        let mut corners: Corners = outline.iter().map(|&corner| self.camera.to_view(corner)).collect();
-        if corners.iter().any(|corner| corner.z < NEAR_M) {
+        let (mut corners, mut least) = (Corners::new(), Vec3A::MAX);
+        for &corner in outline {
+            let corner = self.camera.to_view(corner);
+            least = least.min(corner);
+            corners.push(corner);
+        }
+        if least.z < NEAR_M {
             corners = clipped_at_near_plane(&corners);
         }
         let (mut low, mut high, centre) = (Vec3A::MAX, Vec3A::MIN, Vec3A::from(self.camera.centre_px.extend(0.0)));
@@ -132,7 +145,7 @@ impl Canvas {
             (low, high) = (low.min(*corner), high.max(*corner));
         }
         let [columns, rows] = self.pixels_between(low.xy(), high.xy());
-        if columns.is_empty() || rows.is_empty() {
+        if columns.is_empty() || rows.is_empty() || !self.has_room([columns, rows.clone()], 1.0 / least.z.max(NEAR_M)) {
             return false;
         }
         self.trace_edges(&corners, rows.clone());
@@ -140,14 +153,14 @@ impl Canvas {
         let (index, mut drawn) = (f32x4::splat(self.materials.len() as f32), f32x4::ZERO);
         for row in rows {
             let [left, right] = self.spans[row];
-            let [start, end] = [left, right].map(|x| pixel_from(x, self.size[0]));
+            let (start, end) = (pixel_from(left, self.size[0]), pixel_from(right, self.size[0]));
             if start >= end {
                 continue;
             }
             let groups = row * self.stride + start / LANES..row * self.stride + end.div_ceil(LANES);
-            let (mut xs, at_row) =
-                (LANE_OFFSETS + (start / LANES * LANES) as i32 as f32, first + down * row as i32 as f32);
-            let [start, end] = [start, end].map(|x| f32x4::splat(x as i32 as f32));
+            let mut xs = LANE_OFFSETS + (start / LANES * LANES) as i32 as f32;
+            let at_row = first + down * row as i32 as f32;
+            let (start, end) = (f32x4::splat(start as i32 as f32), f32x4::splat(end as i32 as f32));
             for (nearness, indices) in self.nearness[groups.clone()].iter_mut().zip(&mut self.indices[groups]) {
                 let own = xs * across + at_row;
                 let shows = xs.simd_ge(start) & xs.simd_lt(end) & own.simd_gt(*nearness);

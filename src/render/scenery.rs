@@ -9,6 +9,7 @@ use defilade_nav::agent::body::MIN_FLOOR_NORMAL_Z;
 use defilade_nav::collision::Mask;
 use defilade_nav::level::{Substance, is_drawn};
 use glam::{Mat2, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
+use smallvec::SmallVec;
 
 use super::material::{Material, PATTERNS, TEXTURE_PX, Texture};
 use super::plan::Footprint;
@@ -224,31 +225,45 @@ impl Scenery {
 
     pub(super) fn draw(&self, simulation: &Simulation, canvas: &mut Canvas) {
         let (movers, broken) = (simulation.world.resource::<Movers>(), simulation.world.resource::<BrokenPanes>());
-        let mut open = smallvec::SmallVec::<[u32; 64]>::from_slice(&[0]);
-        while let Some(index) = open.pop() {
-            let Node { bounds, polygons, split } = &self.nodes[index as usize];
-            if polygons.is_empty() && split.is_none() || !canvas.may_show(*bounds) {
-                continue;
-            }
-            for number in polygons.start as usize..polygons.end as usize {
-                let Polygon { normal, ref corners, owner } = self.polygons[number];
-                let (outline, material) =
-                    (&self.corners[corners.start as usize..corners.end as usize], || self.materials[number]);
-                match owner {
-                    Owner::Breakable(brush) if broken.0.contains(&brush) => {}
-                    Owner::Mover(mover) => {
-                        let shift = simulation.stage().level.movers[mover as usize].travel
-                            * movers.states[mover as usize].shift;
-                        let moved: smallvec::SmallVec<[Vec3A; 8]> =
-                            outline.iter().map(|&it| it + shift.as_vec3a()).collect();
-                        canvas.fill(&moved, normal, material);
-                    }
-                    _ => canvas.fill(outline, normal, material),
+        let shift =
+            |mover: u32| simulation.stage().level.movers[mover as usize].travel * movers.states[mover as usize].shift;
+        self.draw_node(0, canvas, &|number, canvas| {
+            let Polygon { normal, ref corners, owner } = self.polygons[number];
+            let (outline, material) =
+                (&self.corners[corners.start as usize..corners.end as usize], || self.materials[number]);
+            match owner {
+                Owner::Breakable(brush) if broken.0.contains(&brush) => {}
+                Owner::Mover(mover) => {
+                    let moved: SmallVec<[Vec3A; 8]> = outline.iter().map(|&it| it + shift(mover).as_vec3a()).collect();
+                    canvas.fill(&moved, normal, material);
                 }
+                _ => canvas.fill(outline, normal, material),
             }
-            if let &Some(([lower, upper], axis, between)) = split {
-                open.extend(if canvas.camera.eye[axis] < between { [upper, lower] } else { [lower, upper] });
-            }
+        });
+    }
+
+    /// A node's own polygons span both of its children, so they come after the nearer and before the further.
+    fn draw_node(&self, index: u32, canvas: &mut Canvas, draw: &impl Fn(usize, &mut Canvas)) {
+        let Node { bounds, polygons, split } = &self.nodes[index as usize];
+        if polygons.is_empty() && split.is_none() || !canvas.may_show(*bounds) {
+            return;
         }
+        let children = split.map(
+            |([lower, upper], axis, between)| {
+                if canvas.camera.eye[axis] < between { [lower, upper] } else { [upper, lower] }
+            },
+        );
+        let is_inside = canvas.camera.eye.clamp(bounds[0], bounds[1]) == canvas.camera.eye;
+        let own =
+            |canvas: &mut Canvas| (polygons.start as usize..polygons.end as usize).for_each(|it| draw(it, canvas));
+        // Round the eye, the large ones are the walls that hide most.
+        if is_inside {
+            own(canvas);
+        }
+        children.inspect(|[nearer, _]| self.draw_node(*nearer, canvas, draw));
+        if !is_inside {
+            own(canvas);
+        }
+        children.inspect(|[_, further]| self.draw_node(*further, canvas, draw));
     }
 }

@@ -35,7 +35,8 @@ fn picture(simulation: &Simulation) -> Picture {
 
 fn ray(aim: Aim, pixel: usize) -> DVec3 {
     let [width, height] = SIZE.map(|side| side as f64);
-    let off = (DVec2::new(width, height) / 2.0 - DVec2::new((pixel % SIZE[0]) as f64, (pixel / SIZE[0]) as f64) - 0.5) / (width / 2.0);
+    let off = (DVec2::new(width, height) / 2.0 - DVec2::new((pixel % SIZE[0]) as f64, (pixel / SIZE[0]) as f64) - 0.5)
+        / (width / 2.0);
     aim.off_by(off)
 }
 
@@ -47,7 +48,8 @@ fn count(picture: &Picture, label: Label) -> usize {
 fn each_pixel_has_the_range_of_a_raycast_through_it() {
     let stage = testing::town();
     let mut simulation = testing::scenario(&stage, "map_props = false\nteams.a = {}").start(1);
-    let (ground, mut rng) = (Sampler::new(&stage.nav, stage.nav.largest_component()), random::stream(1, "test", [0, 0]));
+    let (ground, mut rng) =
+        (Sampler::new(&stage.nav, stage.nav.largest_component()), random::stream(1, "test", [0, 0]));
     let mut wrong = 0;
     for _ in 0..100 {
         let mut body = simulation.get_mut::<Body>(BodyId(0)).unwrap();
@@ -64,7 +66,8 @@ fn each_pixel_has_the_range_of_a_raycast_through_it() {
 }
 
 fn facing_an_enemy(keys: &str) -> Simulation {
-    let text = format!("teams.a = {{ spawn = [10, 20, 0], facing_deg = 0 }}\nteams.b = {{ spawn = [13, 20, 0], {keys} }}");
+    let text =
+        format!("teams.a = {{ spawn = [10, 20, 0], facing_deg = 0 }}\nteams.b = {{ spawn = [13, 20, 0], {keys} }}");
     testing::scenario(&Sketch::room(40.0).stage(), &text).start(1)
 }
 
@@ -72,11 +75,16 @@ fn facing_an_enemy(keys: &str) -> Simulation {
 fn a_body_is_drawn_where_bullets_would_hit_it_and_shows_its_facing() {
     for posture in ["stand", "kneel", "prone"] {
         let simulation = facing_an_enemy(&format!("posture = '{posture}', facing_deg = 180, weapons = []"));
-        let ([own, other], picture) = ([0, 1].map(|id| simulation.get::<Body>(BodyId(id)).unwrap()), picture(&simulation));
+        let ([own, other], picture) =
+            ([0, 1].map(|id| simulation.get::<Body>(BodyId(id)).unwrap()), picture(&simulation));
         let is_struck = |pixel: &usize| other.silhouette().struck_at(own.eye(), ray(own.aim, *pixel) * 9.0).is_some();
         let struck: Vec<usize> = (0..picture.labels.len()).filter(is_struck).collect();
         let both = struck.iter().filter(|&&pixel| picture.labels[pixel] == Label::Enemy as u8).count();
-        assert!(3 * both > 2 * struck.len().max(count(&picture, Label::Enemy)), "{posture}: {both} of {}", struck.len());
+        assert!(
+            3 * both > 2 * struck.len().max(count(&picture, Label::Enemy)),
+            "{posture}: {both} of {}",
+            struck.len()
+        );
     }
     let [front, back] = ["facing_deg = 180", "facing_deg = 0"].map(|keys| picture(&facing_an_enemy(keys)).rgb);
     assert_ne!(front, back);

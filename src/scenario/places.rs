@@ -123,7 +123,11 @@ impl PlaceRule {
                 .is_none_or(|it| building(place).is_some() && building(place) == building(earlier[it][0]))
             && all_of(&self.hidden_from, &|feet| !sees(eye(feet)))
             && all_of(&self.in_view_of, &|feet| {
-                sees(eye(feet)) && stage.has_line_of_sight(eye(feet), place.feet + DVec3::Z)
+                let (from, delta) = (eye(feet), place.feet + DVec3::Z - eye(feet));
+                // The level has its doors open, but a match begins with them shut.
+                sees(from)
+                    && stage.has_line_of_sight(from, from + delta)
+                    && stage.level.movers.iter().all(|it| it.bounds.swept(it.travel).clip(from, delta).is_none())
             })
             && (self.overlooks.is_empty() || overlooks())
     }

@@ -72,7 +72,7 @@ pub enum Order {
     KeepStation(BodyId, Formation, u8),
     /// Leaves legs, aim and hands to one of the soldier's tactics, perhaps against a point, until any order but `Say`.
     Tactic(TacticName, Option<DVec3>),
-    /// Holds raw controls within a bot's limits: the aim turns at a person's speed, single shots are aimed ones, and
+    /// Holds raw controls within a bot's limits: the aim turns at a person's speed, fire is automatic only at close range, and
     /// shots stray as they do in following the enemy who is nearest to the aim. It ends all other orders.
     Steer(Command),
 }
@@ -326,7 +326,8 @@ impl Pilot {
         fire.aiming = ordered.or_else(|| self.station.as_ref()?.aim(mind)).map_or(idle, Aiming::Turn);
         let aimed_at = ordered.filter(|_| self.is_steered).and_then(|aim| targeting::aimed_at(aim, mind));
         let tracks = lead_target.or(face_target).or(aimed_at.map(|enemy| enemy.id));
-        fire.ordered_fire = OrderedFire { trigger: attack, tracks, awaits_turn: self.is_turning };
+        fire.ordered_fire =
+            OrderedFire { trigger: attack, tracks, awaits_turn: self.is_turning, is_disciplined: self.is_steered };
     }
 }
 

@@ -68,6 +68,8 @@ pub struct OrderedFire {
     pub tracks: Option<BodyId>,
     /// It holds fire until the turn is made.
     pub awaits_turn: bool,
+    /// It fires on automatic only where a bot would, and otherwise aims each shot.
+    pub is_disciplined: bool,
 }
 
 #[derive(Component, Debug, Clone, Default, Serialize)]
@@ -266,15 +268,21 @@ impl FireControl {
         }
     }
 
-    fn obey(&mut self, OrderedFire { trigger, tracks, awaits_turn }: OrderedFire, mind: Mind, command: &mut Command) {
+    fn obey(&mut self, ordered: OrderedFire, mind: Mind, command: &mut Command) {
+        let OrderedFire { mut trigger, tracks, awaits_turn, is_disciplined } = ordered;
         let is_ready = trigger != Trigger::Off && !(awaits_turn && self.turn_left_rad != DVec2::ZERO);
         let Some(arm) = mind.body.kit.held().filter(|_| is_ready) else { return };
-        let is_automatic = FireMode::Auto == if trigger == Trigger::Alt { arm.next_mode() } else { arm.mode };
+        let target = tracks.and_then(|id| mind.percepts.contact(id));
+        let mut is_automatic = FireMode::Auto == if trigger == Trigger::Alt { arm.next_mode() } else { arm.mode };
+        if is_automatic && is_disciplined {
+            let held = target.and_then(|target| automatic(TriggerDiscipline::SwitchesMode, arm, target, mind));
+            (trigger, is_automatic) = (held.unwrap_or(Trigger::Normal), held.is_some());
+        }
         if is_automatic || self.is_shot_due(mind) {
             if !is_automatic {
                 self.put_off_next_shot(arm, mind);
             }
-            fire(trigger, Skill::REGULAR, arm, tracks.and_then(|id| mind.percepts.contact(id)), mind, command);
+            fire(trigger, Skill::REGULAR, arm, target, mind, command);
         }
     }
 

@@ -60,13 +60,16 @@ pub struct Senses {
     reaction_s: f64,
     /// For each body by id: rises while it is in view, and at 1 it is noticed.
     awareness: Vec<f64>,
+    /// For each body by id, the brush that last hid it, which most often still does. It only saves time.
+    #[serde(skip)]
+    occluders: Vec<Option<usize>>,
 }
 
 impl Senses {
     /// `skill` is the factor on its time to notice.
     pub fn new(clock: &Clock, id: BodyId, skill: f64) -> Self {
         let share = 1.0 + clock.stream("reaction", id).random_range(-REACTION_SPREAD..REACTION_SPREAD);
-        Self { reaction_s: REACTION_S * share * skill, awareness: Vec::new() }
+        Self { reaction_s: REACTION_S * share * skill, awareness: Vec::new(), occluders: Vec::new() }
     }
 }
 
@@ -74,18 +77,19 @@ impl Senses {
 fn glimpse(
     own: &Body,
     (eye, facing): (DVec3, DVec3),
-    other: &Body,
+    (other, occluder): (&Body, &mut Option<usize>),
     world_query: &WorldQuery,
     clock: &Clock,
 ) -> Option<(Glimpse, DVec3)> {
     let offset = other.motion.feet + DVec3::Z * 0.7 * other.stance.height_m - eye;
     let is_touching = own.motion.feet.distance_squared(other.motion.feet) < TOUCH_M * TOUCH_M;
     let off_centre = own.eyesight.off_centre(facing, offset).or(is_touching.then_some(1.0))?;
-    let mut points = other
-        .silhouette()
-        .points_in_view(eye, world_query.space())
-        .filter(|&(point, _)| world_query.is_unscreened(eye, point));
-    let (best_point, best_share) = points.next()?;
+    let gaze = world_query.space().gaze(eye).suspecting(*occluder);
+    let marks = other.silhouette().marks(eye).into_iter();
+    let mut points = marks.filter(|&(point, _)| gaze.sees(point) && world_query.is_unscreened(eye, point));
+    let best = points.next();
+    *occluder = gaze.last_occluder();
+    let (best_point, best_share) = best?;
     let glimpse = Glimpse {
         range_m: offset.length(),
         visible_share: (best_share + points.map(|(_, share)| share).sum::<f64>()).min(1.0),
@@ -119,15 +123,16 @@ pub fn look(
         let (view, reaction_s) = ((own.eye(), own.aim.direction()), senses.reaction_s * own.condition.slowness());
         for (&id, other) in bodies.iter_many(&roster.soldiers).filter(|(id, other)| **id != own_id && !other.is_absent)
         {
-            let seen = glimpse(own, view, other, &world_query, &clock);
+            let known = senses.awareness.len().max(id.index() + 1);
+            senses.awareness.resize(known, 0.0);
+            senses.occluders.resize(known, None);
+            let seen = glimpse(own, view, (other, &mut senses.occluders[id.index()]), &world_query, &clock);
             let gain = match seen {
                 // A soldier knows its own team at a glance.
                 Some(_) if other.team == own.team => 1.0,
                 Some((glimpse, _)) => SINCE_LOOK_S / (reaction_s * glimpse.obscurity()),
                 None => -SINCE_LOOK_S / FORGET_S,
             };
-            let known = senses.awareness.len().max(id.index() + 1);
-            senses.awareness.resize(known, 0.0);
             let awareness = &mut senses.awareness[id.index()];
             *awareness = (*awareness + gain).clamp(0.0, 1.0);
             if let Some(seen) = seen.filter(|_| *awareness >= 1.0) {
@@ -136,7 +141,7 @@ pub fn look(
         }
         for id in nearest_civilians(own, &world_query) {
             let Ok((_, other)) = bodies.get(roster.all[id.index()]) else { continue };
-            if let Some(seen) = glimpse(own, view, other, &world_query, &clock) {
+            if let Some(seen) = glimpse(own, view, (other, &mut None), &world_query, &clock) {
                 percepts.see(Contact::of(id, other, seen, &clock));
             }
         }

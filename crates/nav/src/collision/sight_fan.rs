@@ -23,6 +23,21 @@ impl Space {
 }
 
 impl Gaze<'_> {
+    /// Tests this brush first: one that [`Self::last_occluder`] gave for a similar line. It changes no answer.
+    #[inline]
+    pub fn suspecting(self, brush: Option<usize>) -> Self {
+        let blocks = |&it: &usize| {
+            it < self.space.brush_count() && self.space.has(it) && self.space.brush(it).mask.meets(Mask::SIGHT)
+        };
+        Self { last_occluder: Cell::new(brush.filter(blocks)), ..self }
+    }
+
+    /// The brush that last hid a point.
+    #[inline]
+    pub fn last_occluder(&self) -> Option<usize> {
+        self.last_occluder.get()
+    }
+
     /// Whether no sight-blocking brush lies between the viewpoint and `point`.
     #[inline]
     pub fn sees(&self, point: DVec3) -> bool {
