@@ -41,11 +41,14 @@ impl Episode {
 
     fn play_again(&mut self, task: &Arc<Task>, seed: u64, moves: &[Move]) -> Result<()> {
         self.restart(task, seed)?;
-        moves.iter().try_for_each(|next| match next {
-            Move::Step(choices) => self.step(choices.clone()).map(drop),
-            &Move::Reseed(seed) => Ok(self.reseed(seed)),
-            &Move::Redraw(seed) => Ok(self.redraw_hidden(seed)),
-        })
+        for next in moves {
+            match next {
+                Move::Step(choices) => _ = self.step(choices.clone())?,
+                &Move::Reseed(seed) => self.reseed(seed),
+                &Move::Redraw(seed) => self.redraw_hidden(seed),
+            }
+        }
+        Ok(())
     }
 
     /// As [`Self::start`] and then [`Self::restore`].

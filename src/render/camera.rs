@@ -15,7 +15,7 @@ pub struct Camera {
     pub right: Vec3A,
     pub down: Vec3A,
     pub focal_px: f32,
-    to_view: Mat3A,
+    view_matrix: Mat3A,
     /// Half the image's width and height.
     pub centre_px: Vec2,
 }
@@ -27,14 +27,14 @@ impl Camera {
         let [eye, ahead, right, down] = [eye, ahead, -left, left.cross(ahead)].map(|it| it.as_vec3a());
         let centre_px = Vec2::new(width as f32, height as f32) / 2.0;
         let focal_px = zoom * centre_px.x;
-        let to_view = Mat3A::from_cols(right * focal_px, down * focal_px, ahead).transpose();
-        Self { eye, ahead, right, down, focal_px, to_view, centre_px }
+        let view_matrix = Mat3A::from_cols(right * focal_px, down * focal_px, ahead).transpose();
+        Self { eye, ahead, right, down, focal_px, view_matrix, centre_px }
     }
 
     /// Pixels from the centre at a depth of 1, and the depth.
     #[inline]
-    pub fn to_view(&self, point: Vec3A) -> Vec3A {
-        self.to_view * (point - self.eye)
+    pub fn in_view_space(&self, point: Vec3A) -> Vec3A {
+        self.view_matrix * (point - self.eye)
     }
 
     /// The ray through the middle of the top left pixel, at a depth of 1, and what a column and a row add to it.

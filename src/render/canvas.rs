@@ -132,7 +132,7 @@ impl Canvas {
     fn rasterise(&mut self, outline: &[Vec3A], slope: Vec3A) -> bool {
         let (mut corners, mut least) = (Corners::new(), Vec3A::MAX);
         for &corner in outline {
-            let corner = self.camera.to_view(corner);
+            let corner = self.camera.in_view_space(corner);
             least = least.min(corner);
             corners.push(corner);
         }
@@ -206,7 +206,9 @@ impl Canvas {
             if row % LANES == 0 {
                 blocks.fill(None);
             }
-            for group in columns.start / LANES..columns.end.div_ceil(LANES) {
+            for (group, block) in
+                blocks.iter_mut().enumerate().take(columns.end.div_ceil(LANES)).skip(columns.start / LANES)
+            {
                 let (xs, start) = (LANE_OFFSETS + (group * LANES) as f32, first + down * row as f32);
                 let [x, y, z] = [0, 1, 2].map(|axis| xs * across[axis] + start[axis]);
                 let length = (x * x + y * y + z * z).sqrt();
@@ -221,7 +223,7 @@ impl Canvas {
                     let lane = shows.to_bitmask().trailing_zeros() as usize;
                     fills(eye + Vec3A::from([x, y, z].map(|it| it.as_array()[lane])) / own.as_array()[lane])
                 };
-                if shows.any() && *blocks[group].get_or_insert_with(is_filled) {
+                if shows.any() && *block.get_or_insert_with(is_filled) {
                     self.nearness[at] = shows.select(own, self.nearness[at]);
                     self.indices[at] = shows.select(index, self.indices[at]);
                 }

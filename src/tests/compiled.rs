@@ -11,7 +11,7 @@ use crate::testing::{assert_walkable, at, seed};
 /// Each seed is a room from (0, 0, 0) to (8, 6, 3) m with a wooden floor, and water 0.5 m deep west of x = 2 m.
 #[test]
 fn each_compiled_format_gives_the_same_room() {
-    let mut goldsrc = seed("quake.bsp").bytes.into_owned();
+    let mut goldsrc = seed("quake.bsp").bytes.to_vec();
     goldsrc[0] = 30;
     let sources = ["quake.bsp", "bsp2.bsp", "quake-2.bsp"]
         .map(seed)

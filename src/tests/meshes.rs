@@ -185,7 +185,7 @@ fn a_mesh_takes_its_materials_and_images_along_and_no_other_file() {
     );
     assert!(!String::from_utf8_lossy(&bytes).contains("hidden"));
     assert_eq!(
-        load("in a recording", bytes).unwrap().model.as_ref().unwrap().looks[1].image.as_deref(),
+        load("in a recording", bytes.to_vec()).unwrap().model.as_ref().unwrap().looks[1].image.as_deref(),
         Some(&b"pixels"[..])
     );
 }

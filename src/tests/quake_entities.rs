@@ -68,7 +68,7 @@ fn shader_scripts_are_read_and_go_with_the_maps_text() {
     ] {
         let path = folder.path().join("maps/a.map");
         std::fs::write(&path, Sketch::room(20.0).with_brush(slab(texture)).text()).unwrap();
-        let kept = MapSource::from_bytes("a.map", MapSource::open(path).unwrap().bytes);
+        let kept = MapSource::from_bytes("a.map", MapSource::open(path).unwrap().bytes.to_vec());
         assert_eq!(passes(&Stage::load(&kept).unwrap()), expected, "{texture}");
     }
 }
