@@ -1,9 +1,10 @@
-//! Collision geometry: planes, convex brushes and polygons, a uniform grid and a BVH, and raycasts and box sweeps.
+//! Collision geometry: planes, convex brushes and polygons, their indices, and raycasts and box sweeps.
 
 mod bounds;
 pub mod brush;
 mod bvh;
 mod grid;
+mod line_space;
 mod nearby;
 mod occluders;
 mod plane;

@@ -1,4 +1,4 @@
-//! The collision world: all the brushes of a level, indexed by a grid and, for long rays, by a BVH.
+//! The collision world: all the brushes of a level, indexed by a grid and, for long rays, by a line space or a BVH.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::bounds::Probe;
 use super::bvh::Bvh;
+use super::line_space::LineSpace;
 use super::occluders::Occluders;
 use super::{Bounds, Brush, Grid, Mask, Nearby, Upright};
 
@@ -37,6 +38,7 @@ pub struct Space {
     brushes: Arc<[Brush]>,
     grid: Arc<Grid>,
     bvh: Arc<Bvh>,
+    line_space: Option<Arc<LineSpace>>,
     occluders: Option<Arc<Occluders>>,
     bounds: Bounds,
     masks: Mask,
@@ -52,8 +54,10 @@ pub struct Space {
 impl Space {
     /// Indexes the brushes. The last `travels.len()` of them can move, each by up to its entry in `travels`.
     pub fn new(brushes: Vec<Brush>, travels: &[DVec3]) -> Self {
-        let occluders = Occluders::new(&brushes[..brushes.len() - travels.len()]).map(Arc::new);
-        Self { occluders, ..Self::in_cells(brushes, travels, CELL_M) }
+        let space = Self::in_cells(brushes, travels, CELL_M);
+        // The line space answers sooner than the occluders can.
+        let occluders = space.line_space.is_none().then(|| Occluders::new(&space.brushes[..space.first_moving]));
+        Self { occluders: occluders.flatten().map(Arc::new), ..space }
     }
 
     /// Replaces the set of solids added at run time.
@@ -116,6 +120,7 @@ impl Space {
         let grid = Grid::new(&boxes, cell_m, |brush, cell| brush >= first_moving || brushes[brush].may_touch(cell));
         Self {
             bvh: Arc::new(Bvh::new(&boxes)),
+            line_space: LineSpace::new(&brushes, &boxes).map(Arc::new),
             occluders: None,
             bounds: boxes.into_iter().fold(Bounds::EMPTY, Bounds::union),
             masks: brushes.iter().fold(Mask::NONE, |all, brush| all.or(brush.mask)),
@@ -187,11 +192,20 @@ impl Space {
     }
 
     /// Calls `visit` with each brush that the ray may hit. `visit` returns the largest fraction that is still of
-    /// interest.
+    /// interest. It may be told that the ray passes through the box in which the brush is indexed.
     #[inline(always)]
-    fn walk(&self, from: DVec3, to: DVec3, mut visit: impl FnMut(usize) -> ControlFlow<(), f64>) {
+    fn walk(&self, from: DVec3, to: DVec3, mask: Mask, mut visit: impl FnMut(usize, bool) -> ControlFlow<(), f64>) {
         let delta = to - from;
-        if delta.length_squared() > CELL_M * CELL_M && self.bvh.serves(from, to) {
+        let is_long = delta.length_squared() > CELL_M * CELL_M;
+        if !(is_long && self.line_space.as_ref().is_some_and(|it| it.walk(from, to, mask, &mut visit))) {
+            self.walk_large(from, to, is_long, |index| visit(index, false));
+        }
+    }
+
+    #[inline(never)]
+    fn walk_large(&self, from: DVec3, to: DVec3, is_long: bool, mut visit: impl FnMut(usize) -> ControlFlow<(), f64>) {
+        let delta = to - from;
+        if is_long && self.bvh.serves(from, to) {
             return self.bvh.walk(from, delta, visit);
         }
         let (probe, mut end) = (Probe::new(from, delta), 1.0);
@@ -207,12 +221,21 @@ impl Space {
     /// The index of any brush that the segment hits, not necessarily the closest.
     pub fn any_hit(&self, from: DVec3, to: DVec3, mask: Mask) -> Option<usize> {
         let mut found = None;
-        self.walk(from, to, |index| {
-            let brush = self.brush(index);
-            found = (brush.mask.meets(mask) && brush.clip_line(from, to - from).is_some() && self.has(index))
-                .then_some(index);
-            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(1.0) }
-        });
+        self.walk(
+            from,
+            to,
+            mask,
+            #[inline(always)]
+            |index, is_through_box| {
+                let brush = self.brush(index);
+                let is_hit = || {
+                    (is_through_box && brush.is_cuboid() && index < self.first_moving)
+                        || brush.clip_line(from, to - from).is_some()
+                };
+                found = (brush.mask.meets(mask) && is_hit() && self.has(index)).then_some(index);
+                if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(1.0) }
+            },
+        );
         found.or_else(|| Some(self.brushes.len() + self.added.as_ref()?.any_hit(from, to, mask)?))
     }
 
@@ -250,7 +273,7 @@ impl Space {
             added.first_hit_except(from, to, mask, &ignored)
         });
         let mut first = added.map(|hit| LineHit { brush: self.brushes.len() + hit.brush, ..hit });
-        self.walk(from, to, |brush| {
+        self.walk(from, to, mask, |brush, _| {
             if self.brush(brush).mask.meets(mask)
                 && let Some((enter, exit)) = self.brush(brush).clip_line(from, delta)
                 && first.is_none_or(|nearest| (enter, brush) < (nearest.enter, nearest.brush))

@@ -6,6 +6,7 @@ use std::hint::select_unpredictable;
 use glam::DVec2;
 
 use super::portals::Portals;
+use crate::collision::nearest_on_segment;
 use crate::mesh::{AreaId, GatewayId, Landing, NavMesh, Place};
 use crate::path::Route;
 use crate::search::polyanya::best_point;
@@ -31,15 +32,24 @@ const NEAR_M: f64 = 100.0;
 type End = (AreaId, DVec2);
 
 impl Portals {
-    pub fn funnel_route(&self, nav: &NavMesh, start: Place, corridor: Vec<GatewayId>, goal: Place) -> Route {
-        let (mut route, mut rest) = (Route::starting_at(start), &corridor[..]);
+    /// With `is_rough`, raycasts look for shortcuts outside the corridor.
+    pub fn funnel_route(
+        &self,
+        nav: &NavMesh,
+        start: Place,
+        corridor: &[GatewayId],
+        goal: Place,
+        is_rough: bool,
+    ) -> Route {
+        let (mut route, mut rest) = (Route::starting_at(start), corridor);
+        route.waypoints.reserve((2 * corridor.len()).min(48));
         while let Some((index, [before, after])) = self.first_break(nav, [route.end(), goal], rest) {
             let point = best_point(self[rest[index]].ends, before, after);
-            self.walk_through(nav, &mut route, &rest[..index], (nav.gateway(rest[index]).from, point));
+            self.walk_through(nav, &mut route, &rest[..index], (nav.gateway(rest[index]).from, point), is_rough);
             route.cross(nav, rest[index], point);
             rest = &rest[index + 1..];
         }
-        self.walk_through(nav, &mut route, rest, (goal.area, goal.feet.truncate()));
+        self.walk_through(nav, &mut route, rest, (goal.area, goal.feet.truncate()), is_rough);
         route.walk_to(nav, goal.feet.truncate());
         route
     }
@@ -64,13 +74,13 @@ impl Portals {
     }
 
     /// Extends a route through `seams` towards a point beyond the last of them.
-    fn walk_through(&self, nav: &NavMesh, route: &mut Route, seams: &[GatewayId], goal: End) {
+    fn walk_through(&self, nav: &NavMesh, route: &mut Route, seams: &[GatewayId], goal: End, is_rough: bool) {
         let start = (route.end().area, route.end().feet.truncate());
         let (mut bends, mut seams) = (self.bends(start.1, seams, goal.1), Cow::from(seams));
-        if let Some(straight) = self.straightened(start, &seams, &bends) {
+        if is_rough && let Some(straight) = self.straightened(start, &seams, &bends) {
             (bends, seams) = (self.bends(start.1, &straight, goal.1), straight.into());
         }
-        for _ in 0..if start.1.distance(goal.1) < NEAR_M { 2 } else { 0 } {
+        for _ in 0..if is_rough && start.1.distance(goal.1) < NEAR_M { 2 } else { 0 } {
             let Some(shorter) = self.rerouted(start, &seams, &bends) else { break };
             (bends, seams) = (self.bends(start.1, &shorter, goal.1), shorter.into());
         }
@@ -184,6 +194,10 @@ impl Portals {
                 width_m if width_m > 1e-6 => right.lerp(left, (right_m / width_m).clamp(0.0, 1.0)),
                 _ => best_point([right, left], skipped.map_or(route.end().feet.truncate(), |(_, point)| point), to),
             };
+            // A bend at a corner's offset point may lie short of its gateway, which the line then meets far beyond it.
+            let end =
+                if (point - to).dot(way) > 0.0 { Some(to) } else { ((point - from).dot(way) < 0.0).then_some(from) };
+            let point = end.map_or(point, |end| nearest_on_segment(right, left, end));
             if portal.is_plain && right_m.min(left_m) > ROOM_M {
                 skipped = Some((portal.to, point));
                 continue;

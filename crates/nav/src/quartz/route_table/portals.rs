@@ -58,6 +58,34 @@ impl Portals {
         Self { portals, first_exits }
     }
 
+    /// With the gateways' true endpoints, for rays that may pass close to a corner, and can be walked both ways.
+    pub fn exact(nav: &NavMesh) -> Self {
+        let mut all = Self::new(nav);
+        for (portal, gateway) in all.portals.iter_mut().zip(nav.graph().edge_weights()) {
+            (portal.ends, portal.is_open) = (gateway.ends, nav.is_free(gateway));
+        }
+        all
+    }
+
+    pub fn open_exits(&self, area: AreaId) -> impl Iterator<Item = &Portal> {
+        let exits = self.first_exits[area.index()] as usize..self.first_exits[area.index() + 1] as usize;
+        self.portals[exits].iter().filter(|portal| portal.is_open)
+    }
+
+    /// Takes out each detour that leaves an area through an open gateway and comes straight back.
+    pub fn drop_returns(&self, start: AreaId, corridor: &mut Vec<GatewayId>) {
+        let mut kept = 0_usize;
+        for index in 0..corridor.len() {
+            let (id, before) = (corridor[index], kept.checked_sub(2).map_or(start, |at| self[corridor[at]].to));
+            if kept > 0 && self[id].to == before && self[id].is_open && self[corridor[kept - 1]].is_open {
+                kept -= 1;
+            } else {
+                (corridor[kept], kept) = (id, kept + 1);
+            }
+        }
+        corridor.truncate(kept);
+    }
+
     /// Raycasts from a point of one area to a point of another. If the ray is clear, appends the gateways that it
     /// crosses to `passed` and returns true.
     pub fn walk(
