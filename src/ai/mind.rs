@@ -9,15 +9,18 @@ use bevy::ecs::system::SystemParam;
 use super::{CrowdState, Journal};
 use crate::world::{Body, BodyId, Clock, Contact, Percepts, Roster, Sensors, WorldQuery};
 
+/// Fighters think one after another, and change the crowd's state as they go. Civilians only read it.
 #[derive(Clone, Copy)]
-pub struct Mind<'a> {
+pub struct Mind<'a, Crowd = &'a RefCell<CrowdState>> {
     pub id: BodyId,
     pub body: &'a Body,
     pub percepts: &'a Percepts,
     pub world_query: WorldQuery<'a>,
     pub clock: &'a Clock,
-    pub(super) crowd_state: &'a RefCell<CrowdState>,
+    pub(super) crowd_state: Crowd,
 }
+
+pub type CivilianMind<'a> = Mind<'a, &'a CrowdState>;
 
 impl<'a> Mind<'a> {
     /// Those that are remembered as still in the fight, in view or not.

@@ -7,16 +7,17 @@ use bevy::ecs::prelude::*;
 use defilade_nav::agent::body::{ELBOW_ROOM_M, SQUEEZE_M};
 use defilade_nav::agent::controller::closes_in;
 use defilade_nav::clock::{TICK_S, seconds};
-use defilade_nav::collision::SKIN_M;
+use defilade_nav::collision::{SKIN_M, Space};
 use defilade_nav::math::square;
 use defilade_nav::mesh::{Gateway, NavMesh, Place};
 use glam::{DVec2, DVec3};
+use rayon::prelude::*;
 use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::command::obey;
 use super::events::Events;
-use super::{Body, BodyId, BodySpec, Command, Movers, Phase, Proximity, Roster, Simulation, Team, Terrain};
+use super::{Body, BodyId, BodySpec, Clock, Command, Movers, Phase, Proximity, Roster, Simulation, Team, Terrain};
 use crate::combat::aim::Aim;
 use crate::combat::condition::{Condition, FULL_HEALTH};
 
@@ -91,43 +92,95 @@ fn step(
     if is_blocked { (from, leeway_m) } else { (to, left_m) }
 }
 
+/// What a batch of civilians has to tell the rest of the simulation.
+#[derive(Default)]
+struct Reports {
+    moves: Vec<(BodyId, DVec3)>,
+    ailing: Vec<BodyId>,
+    events: Events,
+}
+
+/// Civilians see each other where the tick found them, so they can move in any order, and on several threads.
 fn walk(
-    (clock, terrain, roster, movers): (Res<super::Clock>, Res<Terrain>, Res<Roster>, Res<Movers>),
+    (clock, terrain, roster, movers): (Res<Clock>, Res<Terrain>, Res<Roster>, Res<Movers>),
     (mut proximity, mut ailing, mut events): (ResMut<Proximity>, ResMut<Ailing>, ResMut<Events>),
     mut bodies: Query<(&BodyId, &mut Body, &mut Pedestrian, &mut Command)>,
 ) {
+    const BATCH: usize = 512;
     ailing.0.clear();
     let Some(pedestrian_mesh) = &terrain.pedestrian_mesh else { return };
-    let mut in_order = bodies.iter_many_mut(&roster.all);
-    while let Some((&id, body, mut pedestrian, mut command)) = in_order.fetch_next() {
-        let body = body.into_inner();
-        obey(id, body, &mut command, &mut events);
+    let street = Street {
+        nav: &pedestrian_mesh.nav,
+        space: &terrain.space,
+        movers: &movers,
+        proximity: &proximity,
+        clock: &clock,
+    };
+    let parts = bodies
+        .iter_mut()
+        .map(|(&id, body, pedestrian, command)| (id, body.into_inner(), pedestrian.into_inner(), command.into_inner()));
+    let mut all: Vec<_> = parts.collect();
+    all.sort_by_key(|(id, ..)| *id);
+    let batches = all.par_chunks_mut(BATCH).map(|batch| {
+        let mut reports = Reports { moves: Vec::with_capacity(batch.len()), ..Reports::default() };
+        batch
+            .iter_mut()
+            .for_each(|(id, body, pedestrian, command)| street.advance(*id, body, pedestrian, command, &mut reports));
+        reports
+    });
+    for reports in batches.collect::<Vec<_>>() {
+        reports.moves.into_iter().for_each(|(id, feet)| proximity.note_move(id, feet));
+        ailing.0.extend(reports.ailing.into_iter().map(|id| roster.all[id.index()]));
+        events.0.extend(reports.events.0);
+    }
+}
+
+struct Street<'a> {
+    nav: &'a NavMesh,
+    space: &'a Space,
+    movers: &'a Movers,
+    proximity: &'a Proximity,
+    clock: &'a Clock,
+}
+
+impl Street<'_> {
+    fn advance(
+        &self,
+        id: BodyId,
+        body: &mut Body,
+        pedestrian: &mut Pedestrian,
+        command: &mut Command,
+        reports: &mut Reports,
+    ) {
+        obey(id, body, command, &mut reports.events);
         if body.condition != Condition::fresh(FULL_HEALTH, 0.0)
             || body.motion.velocity_mps.length_squared() > square(TIRING_MPS)
         {
-            ailing.0.push(roster.all[id.index()]);
+            reports.ailing.push(id);
         }
         pedestrian.velocity_mps = pedestrian.velocity_mps.filter(|_| body.is_alive());
         body.last_feet = body.motion.feet;
         if body.stance.height_m != command.posture.height_m() {
-            body.stance.shift(command.posture, 0.0, (body.motion.feet, body.aim.yaw_rad), &terrain.space);
+            body.stance.shift(command.posture, 0.0, (body.motion.feet, body.aim.yaw_rad), self.space);
         }
         if command.movement == DVec2::ZERO && body.motion.velocity_mps == DVec3::ZERO {
-            continue;
+            return;
         }
         let top_mps = command.gait.speed_mps().min(body.stance.top_speed_mps(1.0)) * body.condition.briskness();
         let wish_mps = if body.can_act() { command.movement * top_mps } else { DVec2::ZERO };
         let way = body.motion.velocity_mps.truncate().move_towards(wish_mps, SPEED_UP_MPS2 * TICK_S) * TICK_S;
         let mut others = SmallVec::<[(DVec2, f64); 8]>::new();
-        proximity.visit_beside(id, body.motion.feet, ELBOW_ROOM_M + way.length(), |other| {
-            others.push((other.feet.truncate(), if other.team == Team::CIVILIAN { SQUEEZE_M } else { ELBOW_ROOM_M }))
+        // Another civilian may come as far in this tick.
+        let squeeze_m = SQUEEZE_M + way.length();
+        self.proximity.visit_beside(id, body.motion.feet, ELBOW_ROOM_M + way.length(), |other| {
+            others.push((other.feet.truncate(), if other.team == Team::CIVILIAN { squeeze_m } else { ELBOW_ROOM_M }))
         });
-        let (place, leeway_m) = step(&pedestrian_mesh.nav, &pedestrian, way, &others, &movers);
+        let (place, leeway_m) = step(self.nav, pedestrian, way, &others, self.movers);
         pedestrian.move_to(place, leeway_m, body);
         body.motion.velocity_mps = ((body.motion.feet - body.last_feet) / TICK_S).with_z(0.0);
         pedestrian.velocity_mps = pedestrian.velocity_mps.and(Some(body.motion.velocity_mps.truncate()));
-        proximity.note_move(id, body.motion.feet);
-        if command.aim.is_none() && wish_mps.length_squared() > 0.2 && clock.is_due(id, TURN_EVERY_TICKS) {
+        reports.moves.push((id, body.motion.feet));
+        if command.aim.is_none() && wish_mps.length_squared() > 0.2 && self.clock.is_due(id, TURN_EVERY_TICKS) {
             let turn_rad = body.aim.turn_to(Aim { yaw_rad: wish_mps.to_angle(), ..body.aim });
             body.aim = body.aim.turned(turn_rad.clamp_length_max(TURN_RAD_PER_S * seconds(TURN_EVERY_TICKS)));
         }

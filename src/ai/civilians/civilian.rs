@@ -1,13 +1,12 @@
 //! A civilian's brain: what it does with its day, and what it does when shots are fired.
 
-use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 
 use bevy::ecs::prelude::*;
 use defilade_nav::agent::stance::{Gait, Posture};
 use defilade_nav::clock::ticks;
-use defilade_nav::crowd::{MoveIntent, Neighbour, Neighbourhood, Precedence, Rank, steering};
+use defilade_nav::crowd::{MoveIntent, Neighbour, Precedence, Rank, steering};
 use defilade_nav::mesh::{Place, Sampler};
 use glam::{DVec2, DVec3};
 use rand::RngExt;
@@ -15,13 +14,10 @@ use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::panic;
-use crate::ai::navigation::{Budget, NavAgent, PedestrianContext, THINK_EVERY_TICKS, WalkStatus};
-use crate::ai::{CrowdState, Mind, ThinkContext};
+use crate::ai::navigation::{NavAgent, PedestrianContext, THINK_EVERY_TICKS, WalkStatus};
 use crate::planning::Planner;
-use crate::world::{Body, BodyId, Command, Percepts, Person};
+use crate::world::{BodyId, Command, Person};
 
-/// All civilians' searches take about this many steps in a tick at most.
-const STEPS_A_TICK: u64 = 32_000;
 const FLEEING_MPS: f64 = 3.5;
 const REST_S: Range<f64> = 1.0..8.0;
 /// Flock mates and a leader are heeded within this distance.
@@ -68,7 +64,12 @@ pub struct Civilian {
 
 impl PedestrianContext<'_> {
     fn stand(&mut self, pace_mps: f64) -> DVec2 {
-        self.neighbourhood.settle(MoveIntent::default(), pace_mps, &mut self.crowd_state.traffic)
+        self.settle(MoveIntent::default(), pace_mps)
+    }
+
+    fn settle(&mut self, intent: MoveIntent, pace_mps: f64) -> DVec2 {
+        let (neighbourhood, mut traffic) = self.traffic();
+        neighbourhood.settle(intent, pace_mps, &mut traffic)
     }
 
     /// Goes as a steering behaviour wishes, with no route and so with no right of way.
@@ -79,7 +80,7 @@ impl PedestrianContext<'_> {
         }
         let velocity_mps = self.neighbourhood.avoid(heading, pace_mps * share, 2.0, true, defilade_nav::crowd::APART_M);
         let intent = MoveIntent { heading, velocity_mps, rank: Rank::new(Precedence::Idle, 1), reach_m: 0.0 };
-        self.neighbourhood.settle(intent, pace_mps, &mut self.crowd_state.traffic)
+        self.settle(intent, pace_mps)
     }
 
     fn as_neighbour(&self, other: &Person) -> Neighbour {
@@ -208,11 +209,11 @@ impl Civilian {
         let here = turn.neighbourhood.place;
         let away = steering::flee((danger - here.feet).truncate());
         if self.danger.is_none_or(|known| known.distance(danger) > SAME_DANGER_M && here.feet.distance(danger) < 40.0) {
-            if !turn.budget.allows_a_route() {
+            if !turn.reports.budget.allows_a_route() {
                 return turn.steer(away, FLEEING_MPS);
             }
             let refuge = panic::refuge(&turn.pedestrian_mesh.nav, here, danger, turn.mind);
-            turn.budget.spent += 500;
+            turn.reports.budget.spent += 500;
             agent.stop();
             refuge.into_iter().for_each(|goal| agent.set_goal(goal));
             self.danger = Some(danger);
@@ -228,9 +229,9 @@ impl Civilian {
         }
     }
 
-    fn think(&mut self, agent: &mut NavAgent, turn: &mut PedestrianContext) -> Command {
+    pub(super) fn think(&mut self, agent: &mut NavAgent, turn: &mut PedestrianContext) -> Command {
         let (tick, mut command) = (turn.mind.clock.tick, Command { gait: Gait::Run, ..Command::default() });
-        let danger = panic::heed(turn.mind, tick.saturating_sub(THINK_EVERY_TICKS), turn.crowd_state);
+        let danger = panic::heed(turn.mind, tick.saturating_sub(THINK_EVERY_TICKS), &mut turn.reports.fears);
         if danger.is_none() && self.danger.take().is_some() {
             agent.stop();
         }
@@ -245,48 +246,4 @@ impl Civilian {
         };
         Command { movement: velocity_mps / command.gait.speed_mps(), ..command }
     }
-}
-
-type Civilians<'w, 's> = Query<
-    'w,
-    's,
-    (
-        &'static BodyId,
-        &'static Body,
-        &'static Percepts,
-        &'static crate::world::Pedestrian,
-        &'static mut Civilian,
-        &'static mut NavAgent,
-        &'static mut Command,
-    ),
-    Without<crate::ai::Driven>,
->;
-
-pub(in crate::ai) fn think(context: ThinkContext, mut crowd_state: ResMut<CrowdState>, mut civilians: Civilians) {
-    let (world_query, clock, all) = (context.sensors.world_query(), &*context.clock, &context.roster.all);
-    if clock.tick.is_multiple_of(ticks(1.0)) {
-        crowd_state.traffic.signals.forget_unused(clock.tick);
-        crowd_state.crowding.tally();
-    }
-    let Some(pedestrian_mesh) = world_query.pedestrian_mesh() else { return };
-    // The first in line get the budget, so the line starts somewhere else each time.
-    let (phase, rounds) = ((clock.tick % THINK_EVERY_TICKS) as usize, all.len().div_ceil(THINK_EVERY_TICKS as usize));
-    let first = (clock.tick / THINK_EVERY_TICKS).wrapping_mul(7919) as usize % rounds.max(1);
-    let due = (first..rounds).chain(0..first).filter_map(|round| all.get(round * THINK_EVERY_TICKS as usize + phase));
-    let (mut in_order, mut budget) = (civilians.iter_many_mut(due), Budget::of(STEPS_A_TICK));
-    let shared = RefCell::new(std::mem::take(&mut *crowd_state));
-    while let Some((&id, body, percepts, pedestrian, mut civilian, mut agent, mut command)) = in_order.fetch_next() {
-        if body.is_in_play() {
-            let mind = Mind { id, body, percepts, world_query, clock, crowd_state: &shared };
-            let neighbourhood =
-                Neighbourhood::new(&pedestrian_mesh.nav, world_query.proximity, id, pedestrian.place, clock.tick);
-            let crowd_state = &mut shared.borrow_mut();
-            *command = civilian.think(
-                &mut agent,
-                &mut PedestrianContext { mind, pedestrian_mesh, neighbourhood, crowd_state, budget: &mut budget },
-            );
-        }
-    }
-    *crowd_state = shared.into_inner();
-    crowd_state.civilians_steps += budget.spent;
 }

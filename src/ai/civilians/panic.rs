@@ -7,9 +7,9 @@ use defilade_nav::mesh::{NavMesh, Place};
 use glam::DVec3;
 use serde::Serialize;
 
-use crate::ai::Mind;
-use crate::ai::navigation::crowd_state::CrowdState;
+use crate::ai::mind::CivilianMind;
 use crate::planning::Positions;
+use crate::world::BodyId;
 
 /// How long one who heard the shot itself is afraid.
 const FEAR_S: f64 = 25.0;
@@ -26,12 +26,13 @@ pub struct Fear {
 }
 
 /// Takes in what a civilian has heard, felt and seen of others since a tick. Gives the danger while it is afraid.
-pub fn heed(mind: Mind, since_tick: u64, crowd_state: &mut CrowdState) -> Option<DVec3> {
-    let (tick, feet) = (mind.clock.tick, mind.body.motion.feet);
+pub fn heed(mind: CivilianMind, since_tick: u64, fears: &mut Vec<(BodyId, Fear)>) -> Option<DVec3> {
+    let (tick, feet, crowd_state) = (mind.clock.tick, mind.body.motion.feet, mind.crowd_state);
     let heard = mind.percepts.sounds.last().filter(|sound| sound.tick >= since_tick).map(|sound| sound.position);
     let felt = mind.percepts.hurt.filter(|hurt| hurt.tick >= since_tick).map(|hurt| feet + hurt.from * 10.0);
     if let Some(danger) = felt.or(heard) {
-        crowd_state.set_fear(mind.id, Fear { until_tick: tick + ticks(FEAR_S), danger });
+        fears.push((mind.id, Fear { until_tick: tick + ticks(FEAR_S), danger }));
+        return Some(danger);
     } else if tick >= crowd_state.calm_tick {
         return None;
     }
@@ -46,13 +47,13 @@ pub fn heed(mind: Mind, since_tick: u64, crowd_state: &mut CrowdState) -> Option
                 own = Fear { until_tick, ..fear };
             }
         });
-        crowd_state.set_fear(mind.id, own);
+        fears.extend((tick < own.until_tick).then_some((mind.id, own)));
     }
     (tick < own.until_tick).then_some(own.danger)
 }
 
 /// A place out of the danger's sight if there is one, away from it, and not past it.
-pub fn refuge(nav: &NavMesh, here: Place, danger: DVec3, mind: Mind) -> Option<Place> {
+pub fn refuge(nav: &NavMesh, here: Place, danger: DVec3, mind: CivilianMind) -> Option<Place> {
     const RADII_M: [f64; 2] = [12.0, 40.0];
     let (away, range_m) = (here.feet - danger).truncate().normalize_and_length();
     Positions::around(nav, here, RADII_M, 24, &mut mind.clock.stream("refuge", mind.id))

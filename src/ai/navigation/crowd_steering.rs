@@ -2,7 +2,9 @@
 
 use defilade_nav::agent::body::RUN_MPS;
 use defilade_nav::agent::controller::{Footing, Stride};
-use defilade_nav::crowd::{Chokepoint, CrowdFollower, MoveIntent, Neighbourhood, Precedence, Rank, Walk, low_places};
+use defilade_nav::crowd::{
+    Chokepoint, CrowdFollower, MoveIntent, Neighbourhood, Precedence, Rank, TrafficAccess, Walk, low_places,
+};
 use defilade_nav::path::{Follower, Progress, Route};
 use glam::DVec2;
 use serde::Serialize;
@@ -76,18 +78,18 @@ impl CrowdSteering {
 
     /// One who is already in a low place goes on whoever has the turn.
     fn waits_to_stoop(&mut self, route: &Route, passed: usize, mind: Mind) -> bool {
-        let (nav, tick, signals) =
-            (&mind.world_query.stage.nav, mind.clock.tick, &mut mind.crowd_state.borrow_mut().traffic.signals);
+        let (nav, tick, traffic) =
+            (&mind.world_query.stage.nav, mind.clock.tick, &mut mind.crowd_state.borrow_mut().traffic);
         let ahead = low_places(nav, route, passed, mind.body.motion.feet, LOW_TURN_M);
         let is_within = || nav.snap(mind.body.motion.feet).is_some_and(|place| nav.area(place.area).flags.is_low);
         if ahead.is_empty() {
             self.turn.clear();
-        } else if self.turn.is_empty() && !signals.ask(&ahead, tick) && !is_within() {
+        } else if self.turn.is_empty() && !traffic.ask(&ahead, tick) && !is_within() {
             return true;
         } else if self.turn.is_empty() {
             self.turn = ahead;
         }
-        signals.hold(&self.turn, true, tick);
+        traffic.hold(&self.turn, true, tick);
         false
     }
 

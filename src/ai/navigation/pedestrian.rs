@@ -1,14 +1,14 @@
 //! A [`NavAgent`] for a civilian, who thinks less often than a fighter and shares a budget of searches.
 
-use defilade_nav::clock::{seconds, ticks};
-use defilade_nav::crowd::{CrowdFollower, Neighbourhood, Walk};
+use defilade_nav::clock::ticks;
+use defilade_nav::crowd::{CrowdFollower, DeferredTraffic, Neighbourhood, Walk};
 use defilade_nav::mesh::Place;
 use glam::DVec2;
 
 use super::NavAgent;
-use super::crowd_state::CrowdState;
-use super::replanning::{Budget, NavTrip, PathFollower, PlanContext, TripState};
-use crate::ai::Mind;
+use super::crowd_state::Reports;
+use super::replanning::{NavTrip, PathFollower, PlanContext, TripState};
+use crate::ai::mind::CivilianMind;
 use crate::planning::{Crowding, Ground, Planner, Risk, RiskSettings};
 
 /// Each civilian thinks ten times a second, on ticks of its own.
@@ -32,11 +32,17 @@ pub enum WalkStatus {
 
 /// What one civilian has to hand as it thinks.
 pub struct PedestrianContext<'a> {
-    pub mind: Mind<'a>,
+    pub mind: CivilianMind<'a>,
     pub pedestrian_mesh: &'a Ground,
     pub neighbourhood: Neighbourhood<'a>,
-    pub crowd_state: &'a mut CrowdState,
-    pub budget: &'a mut Budget,
+    pub reports: &'a mut Reports,
+}
+
+impl PedestrianContext<'_> {
+    pub fn traffic(&mut self) -> (&Neighbourhood<'_>, DeferredTraffic<'_>) {
+        let traffic = DeferredTraffic { shared: &self.mind.crowd_state.traffic, notices: &mut self.reports.notices };
+        (&self.neighbourhood, traffic)
+    }
 }
 
 impl NavTrip {
@@ -52,9 +58,9 @@ impl NavTrip {
 }
 
 fn context<'a>(planner: Planner, pedestrian: &'a mut PedestrianContext) -> PlanContext<'a> {
-    let PedestrianContext { mind, pedestrian_mesh, neighbourhood, crowd_state, budget } = pedestrian;
+    let PedestrianContext { mind, pedestrian_mesh, neighbourhood, reports } = pedestrian;
     let mut risk = Risk::new(mind.world_query.stage, &[], RiskSettings::default()).on(Some(pedestrian_mesh));
-    risk.crowding = Some(&crowd_state.crowding);
+    risk.crowding = Some(&mind.crowd_state.crowding);
     let Neighbourhood { place, tick, .. } = *neighbourhood;
     PlanContext {
         risk,
@@ -64,7 +70,7 @@ fn context<'a>(planner: Planner, pedestrian: &'a mut PedestrianContext) -> PlanC
         pedestrian_at: Some(place),
         is_on_floor: true,
         tick,
-        budget,
+        budget: &mut reports.budget,
     }
 }
 
@@ -76,7 +82,7 @@ impl NavAgent {
 
     /// Whether it waits at a chokepoint through which others have got further since a tick.
     #[cfg(test)]
-    pub fn is_in_moving_queue(&self, crowd_state: &CrowdState, since_tick: u64) -> bool {
+    pub fn is_in_moving_queue(&self, crowd_state: &crate::ai::CrowdState, since_tick: u64) -> bool {
         let follower = self.trip.as_ref().and_then(NavTrip::crowd_follower);
         follower.is_some_and(|follower| follower.is_in_moving_queue(&crowd_state.traffic, since_tick))
     }
@@ -86,9 +92,9 @@ impl NavAgent {
         let Some(trip) = &mut self.trip else { return WalkStatus::Arrived };
         let Neighbourhood { place, tick, .. } = pedestrian.neighbourhood;
         if !trip.crowd_follower().is_some_and(|follower| follower.is_routine(&pedestrian.neighbourhood)) {
-            if tick >= trip.review_tick && pedestrian.budget.allows_a_route() {
+            if tick >= trip.review_tick && pedestrian.reports.budget.allows_a_route() {
                 trip.review_tick = tick + ticks(1.0);
-                if trip.meets_a_crowd(place, pedestrian.pedestrian_mesh, &pedestrian.crowd_state.crowding) {
+                if trip.meets_a_crowd(place, pedestrian.pedestrian_mesh, &pedestrian.mind.crowd_state.crowding) {
                     trip.state = TripState::Unplanned("a crowd is in its way");
                 }
             }
@@ -103,16 +109,11 @@ impl NavAgent {
         };
         let PathFollower::Pedestrian(follower) = &mut underway.follower else { return WalkStatus::Waiting };
         self.stuck.update(place.feet, true, tick);
-        let walk = follower.walk(
-            pace_mps,
-            self.stuck.delay_ticks(tick),
-            &pedestrian.neighbourhood,
-            &mut pedestrian.crowd_state.traffic,
-        );
+        let (neighbourhood, mut traffic) = pedestrian.traffic();
+        let walk = follower.walk(pace_mps, self.stuck.delay_ticks(tick), neighbourhood, &mut traffic);
         let is_held_up = follower.is_held_up(tick);
         if is_held_up || pedestrian.mind.body.motion.velocity_mps.length() < 0.6 * pace_mps {
-            let region = pedestrian.pedestrian_mesh.quartz.base_region(place.area);
-            pedestrian.crowd_state.crowding.note(region, seconds(THINK_EVERY_TICKS) as f32);
+            pedestrian.reports.delays.push(pedestrian.pedestrian_mesh.quartz.base_region(place.area));
         }
         let is_there = follower.left_m() < if is_held_up { NEAR_ENOUGH_M } else { ARRIVED_M };
         match walk {

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::traffic::{Claim, Rank, Traffic};
+use super::traffic::{Claim, Notice, Rank, TrafficAccess};
 use super::{CrowdAgent, ProximityGrid};
 use crate::agent::body::{ELBOW_ROOM_M, SQUEEZE_M};
 use crate::mesh::{NavMesh, Place};
@@ -57,7 +57,7 @@ pub struct Neighbourhood<'a> {
     /// Where the agent is.
     pub place: Place,
     /// The ten nearest others within 2.5 m, or further if they are large.
-    pub neighbours: SmallVec<[Neighbour; 16]>,
+    pub neighbours: SmallVec<[Neighbour; MAX_NEIGHBOURS]>,
 }
 
 /// How an agent means to move. The default is to stand.
@@ -80,9 +80,9 @@ const CLEAR_M: f64 = APART_M + 0.3;
 
 impl<'a> Neighbourhood<'a> {
     /// Finds the neighbours of the agent `id`, which is at `place`.
-    pub fn new(
+    pub fn new<A: CrowdAgent>(
         nav: &'a NavMesh,
-        proximity: &ProximityGrid<impl CrowdAgent>,
+        proximity: &ProximityGrid<A>,
         id: impl Into<u32>,
         place: Place,
         tick: u64,
@@ -90,21 +90,27 @@ impl<'a> Neighbourhood<'a> {
         let id = id.into();
         let squeezes = proximity.agent(id).is_some_and(CrowdAgent::squeezes);
         let own_m = proximity.agent(id).map_or(0.0, CrowdAgent::extra_radius_m);
-        let mut neighbours = SmallVec::<[Neighbour; 16]>::new();
+        // A press has dozens in range, so only the nearest are read whole. Distances are not negative, so their bits sort
+        // as they do.
+        let mut near = SmallVec::<[(u64, &A); 64]>::new();
         proximity.visit_beside(id, place.feet, SIGHT_M + own_m + proximity.max_extra_radius_m, |other| {
+            let apart_m2 = (other.feet() - place.feet).truncate().length_squared() as f32;
+            near.push((u64::from(apart_m2.to_bits()) << 32 | u64::from(other.id()), other));
+        });
+        if near.len() > MAX_NEIGHBOURS {
+            near.select_nth_unstable_by_key(MAX_NEIGHBOURS, |(order, _)| *order);
+        }
+        let neighbours = near.iter().take(MAX_NEIGHBOURS).map(|(_, other)| {
             let extra_m = own_m + other.extra_radius_m();
-            neighbours.push(Neighbour {
+            Neighbour {
                 id: other.id(),
                 offset: (other.feet() - place.feet).truncate(),
                 velocity_mps: other.velocity_mps(),
                 min_distance_m: extra_m + if squeezes && other.squeezes() { SQUEEZE_M } else { ELBOW_ROOM_M },
                 extra_m,
-            });
+            }
         });
-        if neighbours.len() > MAX_NEIGHBOURS {
-            neighbours.select_nth_unstable_by_key(MAX_NEIGHBOURS, |it| (it.offset.length_squared().to_bits(), it.id));
-            neighbours.truncate(MAX_NEIGHBOURS);
-        }
+        let neighbours = neighbours.collect();
         Self { nav, id, extra_width_m: 2.0 * own_m, place, tick, neighbours }
     }
 
@@ -172,11 +178,12 @@ impl<'a> Neighbourhood<'a> {
     }
 
     /// Makes way for any agent of a higher rank that claims the spot, publishes its own claim, and returns its velocity.
-    pub fn settle(&self, mut intent: MoveIntent, pace_mps: f64, traffic: &mut Traffic) -> DVec2 {
+    pub fn settle(&self, mut intent: MoveIntent, pace_mps: f64, traffic: &mut impl TrafficAccess) -> DVec2 {
         const SHOVE_M: f64 = 0.85;
         let side_m = |other: &Neighbour, claim: &Claim| claim.heading.perp_dot(-other.offset);
         let off_line_m = |other: &Neighbour, claim: &Claim| side_m(other, claim).abs() - other.extra_m;
-        let claims = self.neighbours.iter().filter_map(|other| Some((other, *traffic.claim_of(other.id, self.tick)?)));
+        let claims =
+            self.neighbours.iter().filter_map(|other| Some((other, *traffic.read().claim_of(other.id, self.tick)?)));
         let pressing = claims.filter(|(other, claim)| {
             let is_ahead = (0.02..claim.reach_m + other.extra_m).contains(&-other.offset.dot(claim.heading));
             claim.rank > intent.rank && claim.rank.shoves > 0 && is_ahead && off_line_m(other, claim) < CLEAR_M
@@ -199,7 +206,7 @@ impl<'a> Neighbourhood<'a> {
         }
         let MoveIntent { heading, rank, reach_m, velocity_mps } = intent;
         let until_tick = if reach_m > 0.0 { self.tick + CLAIM_TICKS } else { 0 };
-        traffic.set_claim(self.id, Claim { heading, reach_m, rank, until_tick });
+        traffic.notify(Notice::Claim(self.id, Claim { heading, reach_m, rank, until_tick }));
         velocity_mps
     }
 }

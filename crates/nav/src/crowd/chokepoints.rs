@@ -138,35 +138,32 @@ impl Serialize for Signals {
 }
 
 impl Signals {
-    /// Whether it may set out through them all. If not, the other side learns that somebody waits.
-    pub fn ask(&mut self, chokepoints: &[Chokepoint], tick: u64) -> bool {
-        let mut may_go = true;
-        for chokepoint in chokepoints {
-            if let Some(signal) = self.0.get_mut(&chokepoint.key).filter(|it| !it.admits(chokepoint.side, tick)) {
-                may_go = false;
-                if signal.side != chokepoint.side {
-                    signal.wanted_tick = tick + LEASE_TICKS;
-                }
-            }
-        }
-        may_go
+    /// Whether one who has yet to set out may.
+    pub(super) fn admits(&self, chokepoint: &Chokepoint, tick: u64) -> bool {
+        self.0.get(&chokepoint.key).is_none_or(|signal| signal.admits(chokepoint.side, tick))
     }
 
-    /// Takes or keeps the turn, as far as the other side has not. Gives how many of the seams that is.
-    pub fn hold(&mut self, chokepoints: &[Chokepoint], has_moved: bool, tick: u64) -> usize {
-        let held = chokepoints.iter().take_while(|chokepoint| {
-            let fresh = Signal { side: chokepoint.side, since_tick: tick, moved_tick: tick, ..Signal::default() };
-            let signal = self.0.entry(chokepoint.key).or_insert(fresh);
-            if signal.side != fresh.side && tick >= signal.used_tick {
-                *signal = fresh;
-            }
-            if signal.side == fresh.side {
-                signal.used_tick = tick + LEASE_TICKS;
-                signal.moved_tick = if has_moved { tick } else { signal.moved_tick };
-            }
-            signal.side == fresh.side
-        });
-        held.count()
+    /// Whether nobody from the other side is on the way through.
+    pub(super) fn can_be_held(&self, chokepoint: &Chokepoint, tick: u64) -> bool {
+        self.0.get(&chokepoint.key).is_none_or(|signal| signal.side == chokepoint.side || tick >= signal.used_tick)
+    }
+
+    pub(super) fn note_waiting(&mut self, chokepoint: &Chokepoint, tick: u64) {
+        if let Some(signal) = self.0.get_mut(&chokepoint.key).filter(|signal| signal.side != chokepoint.side) {
+            signal.wanted_tick = tick + LEASE_TICKS;
+        }
+    }
+
+    pub(super) fn note_passing(&mut self, chokepoint: &Chokepoint, tick: u64, has_moved: bool) {
+        let fresh = Signal { side: chokepoint.side, since_tick: tick, moved_tick: tick, ..Signal::default() };
+        let signal = self.0.entry(chokepoint.key).or_insert(fresh);
+        if signal.side != fresh.side && tick >= signal.used_tick {
+            *signal = fresh;
+        }
+        if signal.side == fresh.side {
+            signal.used_tick = tick + LEASE_TICKS;
+            signal.moved_tick = if has_moved { tick } else { signal.moved_tick };
+        }
     }
 
     /// When anybody last got further through any of them.

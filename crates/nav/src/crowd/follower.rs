@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::avoidance::{APART_M, HEADWAY_S, MoveIntent, Neighbourhood};
 use super::chokepoints::{Chokepoint, Chokepoints};
 use super::polyline::Polyline;
-use super::traffic::{Precedence, Rank, Traffic};
+use super::traffic::{Precedence, Rank, Traffic, TrafficAccess};
 use crate::clock::ticks;
 use crate::mesh::Place;
 use crate::path::Route;
@@ -198,25 +198,25 @@ impl CrowdFollower {
         &mut self,
         has_moved: bool,
         neighbourhood: &Neighbourhood,
-        traffic: &mut Traffic,
+        traffic: &mut impl TrafficAccess,
     ) -> Option<Chokepoint> {
         let Neighbourhood { tick, extra_width_m, .. } = *neighbourhood;
-        let (ahead, signals) = (self.chokepoints.ahead(self.along_m), &mut traffic.signals);
+        let ahead = self.chokepoints.ahead(self.along_m);
         let range_m = ahead.first().map_or(f64::MAX, |first| first.along_m - self.along_m - extra_width_m);
         let keeps_turn = self.turn == Turn::Taken && range_m < TAKE_TURN_M + 0.3;
         let mut held = 0;
         self.turn = if range_m > QUEUE_M {
             Turn::None
-        } else if !keeps_turn && !signals.ask(ahead, tick) {
+        } else if !keeps_turn && !traffic.ask(ahead, tick) {
             Turn::Waiting
         } else if keeps_turn || range_m < TAKE_TURN_M {
-            held = signals.hold(ahead, has_moved, tick);
+            held = traffic.hold(ahead, has_moved, tick);
             if held == ahead.len() { Turn::Taken } else { Turn::Waiting }
         } else {
             Turn::None
         };
         if self.turn == Turn::Waiting {
-            self.moved_tick = self.moved_tick.max(signals.moved_tick(ahead));
+            self.moved_tick = self.moved_tick.max(traffic.read().signals.moved_tick(ahead));
         }
         ahead.get(held).copied().filter(|_| self.turn == Turn::Waiting)
     }
@@ -264,7 +264,7 @@ impl CrowdFollower {
         pace_mps: f64,
         delay_ticks: u64,
         neighbourhood: &Neighbourhood,
-        traffic: &mut Traffic,
+        traffic: &mut impl TrafficAccess,
     ) -> Walk {
         let (here, tick) = (neighbourhood.place.feet.truncate(), neighbourhood.tick);
         let is_routine = self.is_routine(neighbourhood);

@@ -15,4 +15,4 @@ pub use avoidance::{APART_M, HEADWAY_S, MoveIntent, Neighbour, Neighbourhood};
 pub use chokepoints::{Chokepoint, Signals, low_places};
 pub use follower::{CrowdFollower, Walk};
 pub use proximity_grid::{CrowdAgent, ProximityGrid};
-pub use traffic::{Precedence, Rank, Traffic};
+pub use traffic::{Claim, DeferredTraffic, Notice, Precedence, Rank, Traffic, TrafficAccess};

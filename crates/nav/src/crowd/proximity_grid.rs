@@ -85,7 +85,7 @@ impl<A: CrowdAgent> ProximityGrid<A> {
 
     /// Calls `visit` with each agent within a distance of a point in plan, on any storey.
     #[inline]
-    pub fn visit_near(&self, centre: DVec3, radius_m: f64, mut visit: impl FnMut(&A)) {
+    pub fn visit_near<'a>(&'a self, centre: DVec3, radius_m: f64, mut visit: impl FnMut(&'a A)) {
         let (centre, last) = (centre.truncate(), self.side - 1);
         let low = cell_of(centre - radius_m - DRIFT_M);
         let count = (cell_of(centre + radius_m + DRIFT_M) - low + 1).min(IVec2::splat(self.side));
@@ -104,7 +104,7 @@ impl<A: CrowdAgent> ProximityGrid<A> {
 
     /// The same for those on about the same floor, other than `own`.
     #[inline]
-    pub fn visit_beside(&self, own: impl Into<u32>, feet: DVec3, radius_m: f64, mut visit: impl FnMut(&A)) {
+    pub fn visit_beside<'a>(&'a self, own: impl Into<u32>, feet: DVec3, radius_m: f64, mut visit: impl FnMut(&'a A)) {
         const FLOOR_M: f64 = 1.6;
         let own = own.into();
         self.visit_near(feet, radius_m, |agent| {

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use serde::Serialize;
 
-use super::chokepoints::Signals;
+use super::chokepoints::{Chokepoint, Signals};
 
 /// An agent makes way for those of a later variant.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -41,11 +41,11 @@ impl Rank {
 
 /// The strip ahead of an agent that it wants cleared.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
-pub(super) struct Claim {
-    pub heading: DVec2,
-    pub reach_m: f64,
-    pub rank: Rank,
-    pub until_tick: u64,
+pub struct Claim {
+    pub(super) heading: DVec2,
+    pub(super) reach_m: f64,
+    pub(super) rank: Rank,
+    pub(super) until_tick: u64,
 }
 
 /// The shared state of one crowd.
@@ -67,8 +67,83 @@ impl Traffic {
         self.claims.get(id as usize).filter(|claim| tick < claim.until_tick)
     }
 
-    pub(super) fn set_claim(&mut self, id: u32, claim: Claim) {
-        self.claims.resize_with(self.claims.len().max(id as usize + 1), Claim::default);
-        self.claims[id as usize] = claim;
+    /// Takes in what some agents have said. Of two who took opposite turns at a chokepoint, the first keeps its turn,
+    /// and the other learns so at its next step.
+    pub fn apply(&mut self, notices: impl IntoIterator<Item = Notice>) {
+        notices.into_iter().for_each(|notice| self.notify(notice));
+    }
+}
+
+/// What an agent tells the rest of its crowd.
+#[derive(Debug, Clone, Copy)]
+pub enum Notice {
+    /// The agent with this id wants a strip cleared.
+    Claim(u32, Claim),
+    /// At this tick, it waits for its turn.
+    Waiting(Chokepoint, u64),
+    /// At this tick, it has the turn, and has or has not got further.
+    Passing(Chokepoint, u64, bool),
+}
+
+/// How an agent reads and changes the traffic: at once with [`Traffic`], or afterwards with [`DeferredTraffic`].
+pub trait TrafficAccess {
+    /// The traffic as the agent sees it.
+    fn read(&self) -> &Traffic;
+    /// Tells the others.
+    fn notify(&mut self, notice: Notice);
+
+    /// Whether an agent may set out through all of some chokepoints. If not, the other side learns that it waits.
+    fn ask(&mut self, chokepoints: &[Chokepoint], tick: u64) -> bool {
+        let mut may_go = true;
+        for &chokepoint in chokepoints {
+            if !self.read().signals.admits(&chokepoint, tick) {
+                may_go = false;
+                self.notify(Notice::Waiting(chokepoint, tick));
+            }
+        }
+        may_go
+    }
+
+    /// Takes or keeps the turn, as far as the other side has not. Gives how many of the chokepoints that is.
+    fn hold(&mut self, chokepoints: &[Chokepoint], has_moved: bool, tick: u64) -> usize {
+        let held = chokepoints.iter().take_while(|it| self.read().signals.can_be_held(it, tick)).count();
+        chokepoints[..held].iter().for_each(|&it| self.notify(Notice::Passing(it, tick, has_moved)));
+        held
+    }
+}
+
+impl TrafficAccess for Traffic {
+    fn read(&self) -> &Traffic {
+        self
+    }
+
+    fn notify(&mut self, notice: Notice) {
+        match notice {
+            Notice::Claim(id, claim) => {
+                self.claims.resize_with(self.claims.len().max(id as usize + 1), Claim::default);
+                self.claims[id as usize] = claim;
+            }
+            Notice::Waiting(chokepoint, tick) => self.signals.note_waiting(&chokepoint, tick),
+            Notice::Passing(chokepoint, tick, has_moved) => self.signals.note_passing(&chokepoint, tick, has_moved),
+        }
+    }
+}
+
+/// Lets several threads steer agents at once. Pass each one's notices to [`Traffic::apply`] afterwards, in a fixed
+/// order, and the result does not depend on the threads.
+pub struct DeferredTraffic<'a> {
+    /// The traffic as it was before.
+    pub shared: &'a Traffic,
+    /// What the agents have said since.
+    pub notices: &'a mut Vec<Notice>,
+}
+
+impl TrafficAccess for DeferredTraffic<'_> {
+    fn read(&self) -> &Traffic {
+        self.shared
+    }
+
+    fn notify(&mut self, notice: Notice) {
+        self.notices.push(notice);
     }
 }

@@ -11,8 +11,9 @@ use crate::search::node_pool::NodePool;
 /// Each leg is planned towards a key point at least this far ahead, so that the route does not zigzag between key
 /// points.
 const LOOK_AHEAD_M: f64 = 25.0;
-/// A leg continues into the next region if it would otherwise be shorter than this.
-const MIN_LEG_M: f64 = 3.0;
+/// A leg continues into the next region if it would otherwise be shorter than this. Each leg searches as far as the aim,
+/// so shorter ones would search the same ground more often.
+const MIN_LEG_M: f64 = 12.0;
 
 /// An abstract route through the region hierarchy, refined one leg at a time by [`Self::add_leg`].
 #[doc(alias("abstract_path", "hierarchical_path"))]
@@ -108,8 +109,11 @@ impl RoughRoute {
         let within = |area| allowed.binary_search(&quartz.base_region(area)).is_ok();
         let found = nav.crossings_within(here, aim, &within).or_else(|| nav.crossings_by_centres(here, aim, &within));
         let Some(crossings) = found else { return LegEnd::Blocked };
+        let (mut last, mut along_m) = (here.feet.truncate(), 0.0);
         let is_far_enough = |&(id, point): &(_, glam::DVec2)| {
-            quartz.base_region(nav.gateway(id).to) != region && point.distance(here.feet.truncate()) > MIN_LEG_M
+            along_m += std::mem::replace(&mut last, point).distance(point);
+            let [from, to] = [nav.gateway(id).from, nav.gateway(id).to].map(|area| quartz.base_region(area));
+            along_m > MIN_LEG_M && to != region && to != from
         };
         let taken = crossings.iter().position(is_far_enough).map(|index| index + 1);
         let (now, later) = crossings.split_at(taken.unwrap_or(crossings.len()));
