@@ -3,9 +3,11 @@
 use std::f64::consts::PI;
 
 use defilade_formats::{Error, Result};
-use defilade_nav::agent::body::ELBOW_ROOM_M;
+use defilade_nav::agent::body::{BOX, ELBOW_ROOM_M};
+use defilade_nav::collision::{Mask, SKIN_M};
 use defilade_nav::mesh::{Place, Sampler};
 use defilade_nav::random;
+use glam::DVec3;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
@@ -76,8 +78,11 @@ impl Scenario {
             let drawn = homes.iter().find(|(own, _)| *own == group(member)).map(|(_, home)| *home);
             let home = fixed(member).or(drawn).expect("each member has a fixed spawn or a group");
             let room = |apart_m: f64| {
-                let is_free =
-                    |feet| places.iter().all(|&(home, place)| place.unwrap_or(home).feet.distance(feet) >= apart_m);
+                let is_free = |feet| {
+                    places.iter().all(|&(home, place)| place.unwrap_or(home).feet.distance(feet) >= apart_m)
+                        // The navmesh leads through breakables.
+                        && !self.stage.level.space.overlaps(BOX, feet + DVec3::Z * 2.0 * SKIN_M, Mask::BREAKABLE)
+                };
                 Some(home).filter(|home| is_free(home.feet)).or_else(|| self.stage.room_near(home.feet, is_free))
             };
             let is_alone = places.iter().all(|(other, _)| *other != home);

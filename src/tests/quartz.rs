@@ -7,7 +7,7 @@ use defilade_nav::search::stats;
 use rand::RngExt;
 
 use crate::planning::{Planner, Risk, RiskSettings};
-use crate::testing::{harbour, town};
+use crate::testing::{harbour, special_ways, town};
 
 #[test]
 fn parents_have_two_to_four_adjacent_children_and_no_base_region_leaves_its_storey() {
@@ -56,7 +56,9 @@ fn a_route_is_found_just_where_there_is_one_and_is_nearly_the_shortest() {
 
 #[test]
 fn routes_from_the_tables_keep_to_the_floor_and_are_nearly_the_shortest() {
-    for stage in [harbour(), town()] {
+    // Only the first is small enough for a table of all its turns. Crouching costs more than its length, so two routes
+    // of one cost can still differ.
+    for (stage, most_on_average, most) in [(harbour(), 1.003, 1.2), (town(), 1.02, 1.35)] {
         let (nav, route_table, mut rng) = (&stage.nav, stage.route_table().unwrap(), random::stream(4, "test", [0, 0]));
         let (floors, mut ratios) = (Sampler::new(nav, nav.area_ids()), Vec::new());
         for _ in 0..1000 {
@@ -91,7 +93,27 @@ fn routes_from_the_tables_keep_to_the_floor_and_are_nearly_the_shortest() {
         }
         let (mean, worst) =
             (ratios.iter().sum::<f64>() / ratios.len() as f64, ratios.iter().copied().fold(0.0, f64::max));
-        assert!(mean < 1.02 && worst < 1.35, "mean {mean}, worst {worst}");
+        assert!(mean < most_on_average && worst < most, "mean {mean}, worst {worst}");
+    }
+}
+
+#[test]
+fn the_tables_take_each_kind_of_link_as_the_search_does() {
+    for (name, sketch, goal) in special_ways() {
+        let stage = sketch.stage();
+        let (floors, mut rng) = (Sampler::new(&stage.nav, stage.nav.ground()), random::stream(4, "test", [0, 0]));
+        for start in (0..100).map(|_| floors.draw(&mut rng)) {
+            let goal = stage.snap(goal).unwrap();
+            let routes = [
+                stage.route_table().unwrap().route(stage.ground(), start, goal),
+                stage.nav.shortest_route(start, goal),
+            ];
+            let [looked_up_m, shortest_m] = routes.map(|route| route.map_or(-1.0, |it| it.length_m()));
+            assert!(
+                (looked_up_m - shortest_m).abs() < 1.0,
+                "{name}: {looked_up_m} m and {shortest_m} m from {start:?}"
+            );
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::ecs::prelude::*;
 use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel, SingleThreadedExecutor};
 use bevy::ecs::system::ScheduleSystem;
-use defilade_nav::collision::{SKIN_M, Upright};
+use defilade_nav::collision::{Mask, SKIN_M, Upright};
 use defilade_nav::random;
 use glam::DVec3;
 use rand::rngs::ChaCha8Rng;
@@ -51,11 +51,12 @@ pub struct Terrain {
 }
 
 impl Terrain {
-    /// Whether no obstacle, door or lift is in the way of a body that stands at a point of the floor.
+    /// Whether no obstacle, door, lift or breakable is in the way of a body that stands at a point of the floor.
     pub fn has_room(&self, hull: Upright, feet: DVec3) -> bool {
         let mut holes = self.ground.iter().flat_map(|ground| ground.holes_since(0));
         holes.all(|hole| !hole.is_firm || !hole.holds(feet))
             && !self.space.overlaps_unfixed(hull, feet + DVec3::Z * 2.0 * SKIN_M)
+            && !self.space.overlaps(hull, feet + DVec3::Z * 2.0 * SKIN_M, Mask::BREAKABLE)
     }
 }
 

@@ -7,7 +7,7 @@
 //!
 //! | Module | Contents |
 //! |---|---|
-//! | [`collision`] | Convex brushes, a grid and a BVH, raycasts and box sweeps |
+//! | [`collision`] | Convex brushes and their spatial indices, raycasts and box sweeps |
 //! | [`level`] | A validated level, its builder and its edits: triangle meshes, brushes, materials, doors, lifts and entities |
 //! | [`agent`] | Agent profiles, stances and the character controller |
 //! | [`mesh`] | The navmesh: building, rebuilding tiles, obstacle carving, nearest-point queries and raycasts |

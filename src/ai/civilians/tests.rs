@@ -132,6 +132,21 @@ fn in_ten_minutes_of_changing_obstacles_nobody_is_stuck_or_in_a_solid() {
 }
 
 #[test]
+fn a_large_crowd_has_the_same_state_on_any_number_of_threads() {
+    let scenario = scenario(&Sketch::room(120.0).stage(), &format!("{WATCHER}[[crowds]]\ncount = 3200"));
+    let hashes = [1, 3].map(|threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let mut simulation = scenario.start(1);
+            run(&mut simulation, 10.0);
+            simulation.apply(Input::Command(BodyId(0), Command { trigger: Trigger::Normal, ..Command::default() }));
+            run(&mut simulation, 2.0);
+            simulation.state_hash()
+        })
+    });
+    assert_eq!(hashes[0], hashes[1]);
+}
+
+#[test]
 #[ignore = "a measurement that takes some minutes"]
 fn the_soak_on_metro() {
     let stage = Arc::new(Stage::load(&MapSource::open("metro").unwrap()).unwrap());

@@ -249,6 +249,9 @@ impl NavAgent {
         if stride.wish_mps.length() > command.gait.speed_mps() + 0.01 {
             command.gait = Gait::Run;
         }
+        if stride.jump && command.posture == Posture::Prone {
+            command.posture = Posture::Stand;
+        }
         if stride.crouches && command.posture == Posture::Stand {
             command.posture = Posture::Kneel;
         }

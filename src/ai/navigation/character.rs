@@ -1,7 +1,7 @@
 //! Following a corridor with the character controller: exactly when alone, and loosely in a crowd.
 
-use defilade_nav::agent::body::ELBOW_ROOM_M;
-use defilade_nav::agent::controller::Stride;
+use defilade_nav::agent::body::{ELBOW_ROOM_M, STEP_M};
+use defilade_nav::agent::controller::{Footing, Stride};
 use defilade_nav::clock::ticks;
 use defilade_nav::crowd::{HEADWAY_S, Neighbourhood};
 use defilade_nav::path::{Follower, Progress, Route};
@@ -83,14 +83,25 @@ pub fn avoiding_others(velocity_mps: DVec2, mind: Mind) -> DVec2 {
     avoiding_mps.normalize_or(heading) * speed_mps
 }
 
-/// Two who hold each other up step back for random times, so that one of them goes first.
+/// Whether the body stands above the navmesh, as on a handrail, where its routes do not begin.
+fn is_perched(mind: Mind) -> bool {
+    let feet = mind.body.motion.feet;
+    mind.body.motion.footing == Footing::Floor
+        && mind.world_query.stage.snap(feet).is_some_and(|place| feet.z - place.feet.z > STEP_M)
+}
+
+/// Two who hold each other up step back for random times, so that one of them goes first. One who is perched steps off,
+/// in any direction.
 fn after_losing_route(mind: Mind) -> TripState {
     let mut contacts = mind.percepts.contacts.iter();
     let in_the_way = contacts.find(|it| it.is_in_view && it.health > 0.0 && mind.range_m(it.feet) < ELBOW_ROOM_M + 0.2);
-    let Some(other) = in_the_way else { return TripState::Unplanned(LOST) };
+    let (away, spread_rad) = match in_the_way {
+        Some(other) => ((mind.body.motion.feet - other.feet).truncate().normalize_or(DVec2::X), 1.2),
+        None if is_perched(mind) => (DVec2::X, std::f64::consts::PI),
+        None => return TripState::Unplanned(LOST),
+    };
     let mut rng = mind.clock.stream("give way", mind.id);
-    let away = (mind.body.motion.feet - other.feet).truncate().normalize_or(DVec2::X);
-    let aside = DVec2::from_angle(rng.random_range(-1.2..1.2)).rotate(away);
+    let aside = DVec2::from_angle(rng.random_range(-spread_rad..spread_rad)).rotate(away);
     TripState::BackingOff(aside, mind.clock.tick + ticks(rng.random_range(0.2..1.2)))
 }
 
@@ -137,7 +148,7 @@ pub fn stride(trip: &mut NavTrip, pace_mps: f64, delay_ticks: u64, context: &mut
     }
     match trip.state {
         TripState::BackingOff(aside, _) => {
-            Stride { wish_mps: aside * BACKING_OFF_MPS, minds_edges: true, ..Stride::default() }
+            Stride { wish_mps: aside * BACKING_OFF_MPS, minds_edges: !is_perched(mind), ..Stride::default() }
         }
         _ => Stride::default(),
     }

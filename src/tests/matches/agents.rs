@@ -153,6 +153,13 @@ fn orders_to_move_report_how_they_stand() {
 }
 
 #[test]
+fn a_prone_body_gets_up_to_climb_a_wall_on_its_route_and_lies_down_again() {
+    let mut simulation = duel(&Sketch::room(20.0).with([8.0, 0.0, 0.0], [9.0, 20.0, 0.9]), "spawn = [18, 18, 0]");
+    let there = after(&mut simulation, [Order::Posture(Posture::Prone), Order::MoveTo(at(12.0, 10.0, 0.0), 2.0)], 40.0);
+    assert!(there.feedback.trip == Trip::Arrived && there.agent.posture == Posture::Prone);
+}
+
+#[test]
 fn orders_to_turn_step_and_change_posture_take_time() {
     let mut simulation = duel(&Sketch::room(20.0), "spawn = [18, 18, 0]");
     let turning = after(&mut simulation, [Order::TurnBy(FRAC_PI_2, 0.3), Order::Posture(Posture::Kneel)], 0.1);

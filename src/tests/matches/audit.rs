@@ -35,11 +35,15 @@ fn flaw(simulation: &Simulation, body: &Body) -> Option<&'static str> {
 pub struct Audit {
     rounds: u32,
     pub shots: u32,
+    /// The rounds of each who had yet to arrive at the start. It arrives with a new kit.
+    awaited: Vec<(BodyId, u32)>,
 }
 
 impl Audit {
     pub fn of(simulation: &Simulation) -> Self {
-        Self { rounds: rounds_in_play(simulation), shots: 0 }
+        let awaited = simulation.bodies().filter(|(_, body)| body.is_absent);
+        let awaited = awaited.map(|(id, body)| (id, rounds_in(&body.kit))).collect();
+        Self { rounds: rounds_in_play(simulation), shots: 0, awaited }
     }
 
     /// No body is in a solid, and no round is made or lost. Call it after each step.
@@ -48,7 +52,11 @@ impl Audit {
         for event in simulation.events() {
             match event {
                 Event::Shot { .. } => (self.rounds, self.shots) = (self.rounds - 1, self.shots + 1),
-                Event::Respawned { body } => self.rounds += issued(*body),
+                Event::Respawned { body } => {
+                    let replaced: u32 =
+                        self.awaited.extract_if(.., |(id, _)| id == body).map(|(_, rounds)| rounds).sum();
+                    self.rounds = self.rounds + issued(*body) - replaced;
+                }
                 _ => {}
             }
         }

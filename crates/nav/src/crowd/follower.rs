@@ -291,10 +291,11 @@ impl CrowdFollower {
             None => {
                 let free_m = if self.is_strict { self.left_m().max(ahead_m) } else { ahead_m };
                 let speed_mps = pace_mps.min(0.5 + free_m / (0.5 * HEADWAY_S));
-                // One who is held up, or in a press, passes closer.
+                // One who is held up, in a press or in a narrow place passes closer.
                 let apart_m = APART_M
                     - 0.3 * crate::clock::seconds(tick - self.moved_tick)
-                    - 0.01 * neighbourhood.neighbours.len() as f64;
+                    - 0.01 * neighbourhood.neighbours.len() as f64
+                    - if self.turn == Turn::Taken { 0.25 } else { 0.0 };
                 let velocity_mps = neighbourhood.avoid(heading, speed_mps, ahead_m, false, apart_m);
                 let is_pressing =
                     self.turn == Turn::Taken || self.is_urgent || velocity_mps.dot(heading) < 0.6 * speed_mps;

@@ -16,6 +16,8 @@ use crate::mesh::{GatewayId, NavMesh};
 const MAX_TURNS: usize = 3000;
 /// A navmesh with more has too many turns, which spares counting them.
 const MAX_AREAS: usize = 4000;
+/// Each step between two turns relaxes a row several times, so with more the build would take over a second.
+const MAX_STEPS: usize = 120_000;
 /// The unit of distance. Distances take 16 bits so that SIMD compares eight at once, which limits them to 1 km.
 const UNIT_M: f64 = 1.0 / 32.0;
 const NO_WAY: i16 = i16::MAX;
@@ -74,6 +76,7 @@ impl AllPairs {
                 (turn.is_tangent(way) && next.is_tangent(-way)).then_some((number as u16, length))
             })
         }));
+        (steps.item_count() <= MAX_STEPS).then_some(())?;
         let lengths = distances(turns.len(), &steps);
         let bounds = Rows::of(nav.area_ids().zip(&loose_views[1]).map(|(area, views)| {
             let mut bounds = vec![NO_WAY; if views.is_empty() { 0 } else { turns.len() }];

@@ -102,11 +102,10 @@ impl Portals {
         while area != last {
             let is_crossed = |&id: &u32| {
                 let Portal { ends: [right, left], is_open, .. } = self.portals[id as usize];
-                is_open
-                    & (way.perp_dot(right - from) < LEEWAY_M2)
-                    & (way.perp_dot(left - from) > -LEEWAY_M2)
-                    & (way.perp_dot(left - right) > LEEWAY_M2)
-                    & ((to - right).perp_dot(left - right) > -LEEWAY_M2)
+                let [right_m2, left_m2] = [right, left].map(|end| way.perp_dot(end - from));
+                // Most exits fail the first two tests, which are the cheapest.
+                (right_m2 < LEEWAY_M2) & (left_m2 > -LEEWAY_M2)
+                    && is_open & (left_m2 - right_m2 > LEEWAY_M2) & ((to - right).perp_dot(left - right) > -LEEWAY_M2)
             };
             let Some(id) = exits.find(is_crossed).filter(|_| passed.len() < before + MAX_AREAS) else {
                 passed.truncate(before);

@@ -9,7 +9,9 @@ use super::turns::Site;
 use crate::mesh::{AreaId, NavMesh};
 
 /// Where floors overlap, a line can reach an area in exponentially many ways.
-const MAX_STEPS: usize = 100_000;
+const MAX_STEPS: usize = 20_000;
+/// On open ground among many pillars, the tables would take too long to build.
+const MAX_CONES: usize = 1000;
 
 /// The directions from a turn between two unit vectors, right and then left. Two zero vectors admit every direction.
 pub type Cone = [DVec2; 2];
@@ -83,5 +85,6 @@ pub fn cones(nav: &NavMesh, portals: &Portals, (home, apex): Site) -> Option<Vec
         *last_left = if joins { *left } else { *last_left };
         joins
     });
-    Some(found)
+    found.shrink_to_fit();
+    (found.len() <= MAX_CONES).then_some(found)
 }

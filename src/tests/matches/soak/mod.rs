@@ -1,11 +1,15 @@
-//! One seed makes a whole test: a city, teams, kit, brains, obstacles, commands and a fork.
+//! One seed makes a whole test: a level, teams, kit, brains, obstacles, commands and a fork.
+
+mod levels;
+mod other_uses;
 
 use std::sync::Arc;
 
-use defilade_formats::town::{self, Style};
+use defilade_nav::agent::Posture;
 use defilade_nav::mesh::{Obstacle, Sampler};
 use defilade_nav::random;
 use glam::{DVec2, DVec3};
+use levels::Kind;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
@@ -56,12 +60,9 @@ fn team(name: &str, count: u32, brain: &str, rng: &mut ChaCha8Rng) -> String {
 }
 
 impl Soak {
-    fn new(seed: u64) -> Self {
-        let mut rng = random::stream(seed, "soak city", [0, 0]);
-        let (style, size_m) =
-            (pick(&mut rng, &[Style::Market, Style::Metro, Style::Oldtown]), rng.random_range(40.0..70.0));
-        let map = MapSource::from_bytes("city.map", town::generate(style, size_m, seed).into_bytes());
-        let stage = Arc::new(Stage::load(&map).unwrap());
+    fn new(seed: u64, kind: Kind) -> Self {
+        let (map, size_m) = kind.draw(seed);
+        let stage = levels::load(&map);
         Self { seed, size_m, ground: Sampler::new(&stage.nav, stage.nav.largest_component()), stage }
     }
 
@@ -112,6 +113,7 @@ impl Soak {
         others.into_iter().for_each(|id| simulation.apply(Input::Edit(crate::control::Edit::Remove(id))));
         (0..OBSTACLES).for_each(|number| simulation.apply(Input::Clear(number)));
         simulation.apply(Input::Command(walker, crate::world::Command::default()));
+        simulation.apply(Input::Order(walker, Order::Posture(Posture::Stand)));
         run(simulation, 6.0);
         let feet = |simulation: &Simulation| -> Option<DVec3> {
             simulation.get::<Body>(walker).filter(|body| body.condition.health == 100.0).map(|body| body.motion.feet)
@@ -152,14 +154,24 @@ impl Soak {
     }
 }
 
-#[test]
-fn any_match_in_any_city_stays_sound_forks_exactly_and_leaves_nobody_stuck() {
+/// Fails with the fault of every seed that has one.
+fn for_seeds(seeds: impl IntoParallelIterator<Item = u64>, check: impl Fn(u64) -> Checked + Sync) {
     let fault = |seed| {
-        let checked = std::panic::catch_unwind(|| Soak::new(seed).check()).unwrap_or(Err("a panic".to_owned()));
-        checked.err().map(|fault| format!("seed {seed}: {fault}"))
+        let checked = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(seed)));
+        checked.unwrap_or(Err("a panic".to_owned())).err().map(|fault| format!("seed {seed}: {fault}"))
     };
-    // In these a body is put where there is little room: it comes back by a door, or makes way for an obstacle.
-    let boxed_in = [310, 349, 467];
-    let faults: Vec<String> = seeds(8).into_par_iter().chain(boxed_in).filter_map(fault).collect();
+    let faults: Vec<String> = seeds.into_par_iter().filter_map(fault).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn any_match_on_any_level_stays_sound_forks_exactly_and_leaves_nobody_stuck() {
+    for_seeds(seeds(8), |seed| Soak::new(seed, Kind::of(seed)).check());
+}
+
+/// A body comes back by a door, makes way for an obstacle, spawns by a breakable, or ends up on a handrail.
+#[test]
+fn matches_in_which_a_body_is_put_where_there_is_little_room_stay_sound() {
+    for_seeds([310, 349, 467], |seed| Soak::new(seed, Kind::Town).check());
+    for_seeds([331, 830], |seed| Soak::new(seed, Kind::of(seed)).check());
 }
