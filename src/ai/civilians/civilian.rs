@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bevy::ecs::prelude::*;
 use defilade_nav::agent::stance::{Gait, Posture};
-use defilade_nav::clock::ticks;
+use defilade_nav::clock::{seconds, ticks};
 use defilade_nav::crowd::{MoveIntent, Neighbour, Precedence, Rank, steering};
 use defilade_nav::mesh::{Place, Sampler};
 use glam::{DVec2, DVec3};
@@ -19,6 +19,9 @@ use crate::planning::Planner;
 use crate::world::{BodyId, Command, Person};
 
 const FLEEING_MPS: f64 = 3.5;
+/// One who has lost this much time in queues and crushes lately gives its errand up for another. Otherwise the
+/// queue for a building would grow until nobody could get out of it.
+const PATIENCE_S: f64 = 8.0;
 const REST_S: Range<f64> = 1.0..8.0;
 /// Flock mates and a leader are heeded within this distance.
 const MATES_M: f64 = 8.0;
@@ -57,6 +60,8 @@ pub struct Civilian {
     /// Where one who travels is bound.
     destination: Option<Place>,
     rests_until_tick: u64,
+    /// The time that it has stood still on this errand, less half of the time that it has walked since.
+    lost_s: f64,
     heading: DVec2,
     /// What it has run from, while it is afraid.
     danger: Option<DVec3>,
@@ -92,7 +97,7 @@ impl PedestrianContext<'_> {
 impl Civilian {
     /// It sets out after `rest_ticks`.
     pub fn new(habit: Arc<Habit>, pace_mps: f64, heading: DVec2, destination: Option<Place>, rest_ticks: u64) -> Self {
-        Self { habit, pace_mps, destination, rests_until_tick: rest_ticks, heading, danger: None }
+        Self { habit, pace_mps, destination, rests_until_tick: rest_ticks, lost_s: 0.0, heading, danger: None }
     }
 
     #[cfg(test)]
@@ -133,11 +138,16 @@ impl Civilian {
     fn run_errands(&mut self, agent: &mut NavAgent, turn: &mut PedestrianContext) -> DVec2 {
         let (mind, tick) = (turn.mind, turn.mind.clock.tick);
         let rng = || mind.clock.stream("errand", mind.id);
-        if agent.goal().is_none() {
+        if agent.goal().is_none() || self.lost_s > PATIENCE_S {
             agent.set_goal(self.habit.haunt.draw(&mut rng()));
+            self.lost_s = 0.0;
         }
         match self.go(self.pace_mps, agent, turn) {
-            WalkStatus::Going(velocity_mps) => return velocity_mps,
+            WalkStatus::Going(velocity_mps) => {
+                let is_still = mind.body.motion.velocity_mps.length() < 0.4 * self.pace_mps;
+                self.lost_s = (self.lost_s + seconds(THINK_EVERY_TICKS) * if is_still { 1.0 } else { -0.5 }).max(0.0);
+                return velocity_mps;
+            }
             WalkStatus::Waiting => return self.set_off(agent, turn),
             WalkStatus::Jammed => agent.stop(),
             WalkStatus::Arrived | WalkStatus::NoRoute => {
