@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 
 use glam::DVec2;
 
-use super::portals::Portals;
+use super::portals::{Portals, Tip};
 use crate::collision::nearest_on_segment;
 use crate::mesh::{AreaId, GatewayId, Landing, NavMesh, Place};
 use crate::path::Route;
@@ -44,7 +44,7 @@ impl Portals {
         let (mut route, mut rest) = (Route::starting_at(start), corridor);
         route.waypoints.reserve((2 * corridor.len()).min(48));
         while let Some((index, [before, after])) = self.first_break(nav, [route.end(), goal], rest) {
-            let point = best_point(self[rest[index]].ends, before, after);
+            let point = best_point(self.ends(&self[rest[index]]), before, after);
             self.walk_through(nav, &mut route, &rest[..index], (nav.gateway(rest[index]).from, point), is_rough);
             route.cross(nav, rest[index], point);
             rest = &rest[index + 1..];
@@ -90,15 +90,16 @@ impl Portals {
     /// The funnel algorithm (Lee and Preparata, 1984). The last bend is the goal.
     fn bends(&self, start: DVec2, seams: &[GatewayId], goal: DVec2) -> Vec<Bend> {
         const ON_LINE_M2: f64 = 1e-6;
-        let (mut bends, mut apex, mut passed) = (Vec::with_capacity(64), start, 0);
+        let (mut bends, mut apex, mut passed) = (Vec::with_capacity(32), self.in_units(start), 0);
+        let (last, on_line) = ([self.in_units(goal); 2], self.in_square_units(ON_LINE_M2));
         // The funnel's right and left sides relative to its apex, each with the number of the gateway that last
         // narrowed it.
         let mut sides = [(DVec2::ZERO, 0); 2];
         while passed <= seams.len() {
-            let [right, left] = seams.get(passed).map_or([goal; 2], |&id| self[id].ends).map(|end| end - apex);
+            let [right, left] = seams.get(passed).map_or(last, |&id| self[id].ends()).map(|end| end - apex);
             passed += 1;
             // A gateway that contains the apex does not narrow the funnel.
-            if right.perp_dot(left) < ON_LINE_M2 && right.dot(left) < ON_LINE_M2 && passed <= seams.len() {
+            if right.perp_dot(left) < on_line && right.dot(left) < on_line && passed <= seams.len() {
                 continue;
             }
             let crossed = [sides[0].0.perp_dot(left) < 0.0, sides[1].0.perp_dot(right) > 0.0];
@@ -110,12 +111,12 @@ impl Portals {
             let side = usize::from(crossed[1]);
             passed = sides[side].1;
             let portal = &self[seams[passed - 1]];
-            (apex, sides) = (portal.ends[side], [(DVec2::ZERO, passed); 2]);
+            (apex, sides) = (portal.ends()[side], [(DVec2::ZERO, passed); 2]);
             bends.push(Bend {
                 passed,
-                point: apex,
-                is_needless: !portal.is_corner[side],
-                is_clear: portal.is_corner_offset[side] || !portal.is_corner[side],
+                point: self.ends(portal)[side],
+                is_needless: portal.tips[side] == Tip::Open,
+                is_clear: portal.tips[side] != Tip::Corner,
             });
         }
         bends.push(Bend { passed: seams.len(), point: goal, is_needless: false, is_clear: true });
