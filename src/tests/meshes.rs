@@ -153,6 +153,8 @@ fn a_bad_or_unsupported_mesh_is_named_as_such() {
     for (name, text, told) in [
         ("a.obj", "v 0 0 0\n\nv 1 zero 0\n".to_owned(), "a.obj:3: a vertex needs three numbers"),
         ("a.obj", "v 0 0 0\nf 1 2 3\n".to_owned(), "a vertex that the file does not have"),
+        ("a.obj", "v 0 0 0\nvt 0 0\nf 1/1 1/1 1/-10\n".to_owned(), "a.obj:3: this face refers by -10 to a vertex"),
+        ("a.obj", format!("v 0 0 0\nf 1 1 {}\n", i64::MAX), "a.obj:2: this face refers by"),
         ("a.obj", "# nothing\n".to_owned(), "no triangles"),
         ("a.obj", "v 0 0 0\nv 9000 0 0\nv 0 0 -1\nf 1 2 3\n".to_owned(), "units per metre"),
         ("a.obj", "v 0 0 0\nv 5 0 0\nv 0 0 5\nf 1 2 3\n".to_owned(), "face upwards"),

@@ -83,11 +83,13 @@ pub fn avoiding_others(velocity_mps: DVec2, mind: Mind) -> DVec2 {
     avoiding_mps.normalize_or(heading) * speed_mps
 }
 
-/// Whether the body stands above the navmesh, as on a handrail, where its routes do not begin.
+/// Whether the body stands where its routes do not begin: above the navmesh, as on a handrail, or away from it, as on a
+/// bed or a pitched roof. A lift between storeys does not count.
 fn is_perched(mind: Mind) -> bool {
-    let feet = mind.body.motion.feet;
-    mind.body.motion.footing == Footing::Floor
-        && mind.world_query.stage.snap(feet).is_some_and(|place| feet.z - place.feet.z > STEP_M)
+    let (motion, world) = (&mind.body.motion, mind.world_query);
+    let is_riding = || world.space().overlaps_unfixed(mind.body.stance.hull(), motion.feet - DVec3::Z * 0.1);
+    motion.footing == Footing::Floor
+        && world.stage.snap(motion.feet).map_or_else(|| !is_riding(), |place| motion.feet.z - place.feet.z > STEP_M)
 }
 
 /// Two who hold each other up step back for random times, so that one of them goes first. One who is perched steps off,
@@ -145,6 +147,9 @@ pub fn stride(trip: &mut NavTrip, pace_mps: f64, delay_ticks: u64, context: &mut
             Ok(stride) => return stride,
             Err(next) => trip.state = next,
         }
+    }
+    if matches!(trip.state, TripState::NoRoute(.., tick) if tick == mind.clock.tick) && is_perched(mind) {
+        trip.state = after_losing_route(mind);
     }
     match trip.state {
         TripState::BackingOff(aside, _) => {

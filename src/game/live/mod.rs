@@ -91,6 +91,10 @@ pub fn is_new_level(live: Res<Live>, mut known: Local<Option<Arc<Stage>>>) -> bo
 
 impl Live {
     fn new(source: Source, stage: Arc<Stage>, cast: Cast) -> defilade_formats::Result<Self> {
+        // This runs before the window opens or in the background, and ticks and edits run in a frame.
+        if let Source::Match(_) = source {
+            stage.prepare();
+        }
         let mut live = Self {
             source,
             stage,

@@ -203,6 +203,12 @@ impl Stage {
         self.visibility.get_or_init(|| Visibility::new(&self.level, &self.nav, self.resting_props().iter()))
     }
 
+    /// Builds now what a tick or an edit would otherwise build on first use, which in a city takes seconds.
+    pub(crate) fn prepare(&self) {
+        _ = (self.route_table(), self.pedestrian_mesh(), self.visibility_graph());
+        _ = (self.tactical_graph(), self.visibility());
+    }
+
     /// The level and its navmesh as XML.
     pub(crate) fn to_area_map(&self) -> std::io::Result<Vec<u8>> {
         defilade_formats::area_map::write(&self.level, &self.nav, self.buildings())

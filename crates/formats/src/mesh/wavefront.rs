@@ -97,6 +97,26 @@ fn tidied(text: &str) -> String {
     tidy + &statement
 }
 
+/// Refuses an index that counts back past the first vertex or is absurdly large, on which `tobj`'s arithmetic overflows.
+fn check_indices(name: &str, text: &str) -> Result<()> {
+    let mut counts = [0_i64; 3];
+    for (line, number) in text.lines().zip(1..) {
+        let mut words = line.split_whitespace();
+        let keyword = words.next().unwrap_or_default();
+        if let Some(kind) = ["v", "vt", "vn"].iter().position(|&kind| kind == keyword) {
+            counts[kind] += 1;
+        } else if keyword == "f"
+            && let Some((index, _)) = words
+                .flat_map(|corner| corner.split('/').zip(counts))
+                .find(|(index, count)| index.parse().is_ok_and(|index| !(-count..=i32::MAX.into()).contains(&index)))
+        {
+            let cause = format!("this face refers by {index} to a vertex that the file does not have");
+            return Err(Error::at_line(name, number, cause));
+        }
+    }
+    Ok(())
+}
+
 fn add_object(name: &str, object: &tobj::Model, contents: &mut Contents) -> Result<()> {
     let mesh = &object.mesh;
     let vertices: Vec<DVec3> = vertices_of(object).collect();
@@ -128,6 +148,7 @@ fn add_object(name: &str, object: &tobj::Model, contents: &mut Contents) -> Resu
 
 pub fn read(name: &str, bundle: &Bundle, mut contents: Contents) -> Result<Contents> {
     let text = tidied(&files::decode(&bundle.main));
+    check_indices(name, &text)?;
     // A material's name says what it blocks, so it counts even where no library describes it.
     let named = |name: &str| (name.to_owned(), Material { name: name.to_owned(), ..Material::default() });
     let mut used: BTreeMap<String, Material> = values(&text, "usemtl").map(named).collect();

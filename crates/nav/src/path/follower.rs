@@ -119,6 +119,8 @@ impl Follower {
                         let is_down = to.lift.map_or(0.0, shifts) == 0.0 && motion.feet.distance(to.feet) < ASTRAY_M;
                         if to.feet.z > from.feet.z { motion.feet.distance(to.feet) < 0.15 } else { is_down }
                     }
+                    // A dive of less than a step never leaves the floor.
+                    Action::Swim if motion.feet.distance(to.feet) < 0.15 => true,
                     _ => self.is_under_way && motion.feet.distance(to.feet) < ASTRAY_M,
                 };
                 motion.footing == Footing::Floor && has_come

@@ -120,8 +120,10 @@ impl Soak {
         };
         let Some(start) = feet(simulation) else { return Ok(()) };
         let goal = self.ground.draw(&mut random::stream(self.seed, "soak goal", [0, 0]));
-        let route = self.stage.snap(start).and_then(|start| self.stage.nav.shortest_route(start, goal));
-        let time_s = route.ok_or(format!("no route leads from {start} to {}", goal.feet))?.nominal_time_s();
+        let route = self.stage.snap(start).map(|start| self.stage.nav.shortest_route(start, goal));
+        // One who is off the navmesh must first blunder back onto it.
+        let time_s = route.map_or(Some(60.0), |route| Some(route?.nominal_time_s()));
+        let time_s = time_s.ok_or(format!("no route leads from {start} to {}", goal.feet))?;
         simulation.apply(Input::Order(walker, Order::MoveTo(goal.feet, 4.0)));
         for _ in 0..ticks(3.0 * time_s + 10.0) {
             simulation.step();
@@ -169,9 +171,9 @@ fn any_match_on_any_level_stays_sound_forks_exactly_and_leaves_nobody_stuck() {
     for_seeds(seeds(8), |seed| Soak::new(seed, Kind::of(seed)).check());
 }
 
-/// A body comes back by a door, makes way for an obstacle, spawns by a breakable, or ends up on a handrail.
+/// A body comes back by a door, makes way for an obstacle, spawns by a breakable, or ends up on a handrail, a roof or a bed.
 #[test]
 fn matches_in_which_a_body_is_put_where_there_is_little_room_stay_sound() {
     for_seeds([310, 349, 467], |seed| Soak::new(seed, Kind::Town).check());
-    for_seeds([331, 830], |seed| Soak::new(seed, Kind::of(seed)).check());
+    for_seeds([331, 426, 830, 932], |seed| Soak::new(seed, Kind::of(seed)).check());
 }

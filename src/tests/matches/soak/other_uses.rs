@@ -16,7 +16,8 @@ fn one_in(count: u64) -> Vec<u64> {
 
 #[test]
 fn trips_arrive_and_groups_get_through_every_passage_of_a_dock() {
-    for_seeds(one_in(4), |seed| {
+    // In the last, the water is only just deep enough to float in.
+    for_seeds([one_in(4), vec![112]].concat(), |seed| {
         let walks = crate::map_validation::walk(&levels::load(&Kind::Dock.draw(seed).0), 10, seed, || {});
         let is_sound = walks.failed.is_empty() && walks.groups.jams.is_empty() && walks.groups.passages > 0;
         is_sound.then_some(()).ok_or_else(|| format!("{:?} {:?}", walks.failed, walks.groups.jams))
