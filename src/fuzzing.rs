@@ -85,7 +85,10 @@ fn mesh(bytes: &[u8]) {
 }
 
 fn bake(bytes: &[u8]) {
-    crate::planning::stage::bake::open("fuzz.nav", bytes.to_vec()).iter().for_each(load);
+    use crate::planning::stage::bake::{open, sealed};
+    // Without a fresh checksum, no mutant would get any further.
+    let resealed = sealed(bytes.get(sealed(&[]).len()..).unwrap_or_default());
+    [bytes.to_vec(), resealed].into_iter().flat_map(|file| open("fuzz.nav", file)).for_each(|source| load(&source));
 }
 
 fn scenario(bytes: &[u8]) {

@@ -60,8 +60,7 @@ pub struct Civilian {
     /// Where one who travels is bound.
     destination: Option<Place>,
     rests_until_tick: u64,
-    /// The time that it has stood still on this errand, less half of the time that it has walked since. It counts double
-    /// where nobody gets ahead.
+    /// The time that it has stood still on this errand, less half of the time that it has walked since.
     lost_s: f64,
     heading: DVec2,
     /// What it has run from, while it is afraid.
@@ -146,12 +145,7 @@ impl Civilian {
         match self.go(self.pace_mps, agent, turn) {
             WalkStatus::Going(velocity_mps) => {
                 let is_still = mind.body.motion.velocity_mps.length() < 0.4 * self.pace_mps;
-                let weight = match is_still {
-                    true if agent.is_in_moving_queue(mind.crowd_state, tick.saturating_sub(ticks(1.0))) => 1.0,
-                    true => 2.0,
-                    false => -0.5,
-                };
-                self.lost_s = (self.lost_s + weight * seconds(THINK_EVERY_TICKS)).max(0.0);
+                self.lost_s = (self.lost_s + seconds(THINK_EVERY_TICKS) * if is_still { 1.0 } else { -0.5 }).max(0.0);
                 return velocity_mps;
             }
             WalkStatus::Waiting => return self.set_off(agent, turn),

@@ -81,6 +81,7 @@ impl NavAgent {
     }
 
     /// Whether it waits at a chokepoint through which others have got further since a tick.
+    #[cfg(test)]
     pub fn is_in_moving_queue(&self, crowd_state: &crate::ai::CrowdState, since_tick: u64) -> bool {
         let follower = self.trip.as_ref().and_then(NavTrip::crowd_follower);
         follower.is_some_and(|follower| follower.is_in_moving_queue(&crowd_state.traffic, since_tick))

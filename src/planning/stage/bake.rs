@@ -58,6 +58,11 @@ fn damaged(name: &str) -> Error {
     Error::new(name, "the bake is cut short or damaged").with_remedy("copy it again, or bake the map again")
 }
 
+/// The whole file, given all that follows its checksum.
+pub fn sealed(body: &[u8]) -> Vec<u8> {
+    [SIGNATURE, VERSION, &xxh3_64(body).to_le_bytes(), body].concat()
+}
+
 pub fn open(name: &str, bytes: Vec<u8>) -> Result<MapSource> {
     let rest = bytes.strip_prefix(SIGNATURE).filter(|rest| rest.len() >= VERSION.len()).ok_or_else(|| damaged(name))?;
     let rest = rest.strip_prefix(VERSION).ok_or_else(|| {
@@ -99,7 +104,7 @@ impl Stage {
             self.tactical_graph(),
         );
         let body = postcard::to_stdvec(&(head, derived)).map_err(|error| failed(&error))?;
-        Ok([SIGNATURE, VERSION, &xxh3_64(&body).to_le_bytes(), &body].concat())
+        Ok(sealed(&body))
     }
 
     /// `None` if the source has no derived data that this release can use.
