@@ -8,9 +8,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
+use super::key_graph::{KeyGraph, Sense, Tree};
 use super::rows::Rows;
 use crate::quartz::{KeyId, Quartz, Region, RegionId};
-use crate::search::best_first::BestFirst;
 
 /// The limit on labels, which take six bytes each.
 const MAX_LABELS: usize = 12_000_000;
@@ -18,12 +18,6 @@ const MAX_LABELS: usize = 12_000_000;
 const UNIT_M: f32 = 0.125;
 const NO_WAY: i16 = i16::MAX;
 const AT_HUB: u8 = u8::MAX;
-
-#[derive(Debug, Clone, Copy)]
-enum Sense {
-    ToHub,
-    FromHub,
-}
 
 /// The distance and next hop between each key point and each hub of its ancestors, in one direction.
 #[derive(Debug, serde::Serialize, serde::Deserialize)]
@@ -151,8 +145,11 @@ impl Hubs {
             homes.iter().map(|(home, index)| (layouts[home.index()].ranks.start + index) as u32).collect();
         let [to_hubs, from_hubs] = quartz.links().map(|links| Labels::blank(count, &links, &ranks));
         let mut all = Self { layouts, first_labels, ranks, to_hubs, from_hubs };
-        for (layout, hubs) in all.layouts.clone().iter().zip(&hubs).filter(|(_, hubs)| !hubs.is_empty()) {
-            [Sense::ToHub, Sense::FromHub].into_iter().for_each(|sense| all.label(quartz, hubs, layout, sense));
+        for sense in [Sense::ToHub, Sense::FromHub] {
+            let graph = KeyGraph::new(quartz, sense);
+            for (layout, hubs) in all.layouts.clone().iter().zip(&hubs).filter(|(_, hubs)| !hubs.is_empty()) {
+                all.label(&graph, hubs, layout, sense);
+            }
         }
         Some(all)
     }
@@ -161,10 +158,10 @@ impl Hubs {
         self.first_labels[key.0 as usize] as usize..self.first_labels[key.0 as usize + 1] as usize
     }
 
-    fn label(&mut self, quartz: &Quartz, hubs: &[KeyId], layout: &Layout, sense: Sense) {
-        let tree = |best: &mut Vec<(f32, u8)>, (&hub, slot)| self.tree(quartz, hub, slot, sense, best);
-        let slotted = hubs.par_iter().zip(layout.slots.clone());
-        let trees: Vec<_> = slotted.map_init(|| vec![(f32::INFINITY, AT_HUB); quartz.keys.len()], tree).collect();
+    fn label(&mut self, graph: &KeyGraph, hubs: &[KeyId], layout: &Layout, sense: Sense) {
+        // A key point has a slot for a hub only if it lies in the hub's region.
+        let grow = |tree: &mut Tree, (&hub, slot)| tree.grow(hub, AT_HUB, |key| slot < self.row(key).len());
+        let trees: Vec<_> = hubs.par_iter().zip(layout.slots.clone()).map_init(|| graph.tree(), grow).collect();
         let labels = if let Sense::ToHub = sense { &mut self.to_hubs } else { &mut self.from_hubs };
         for (slot, tree) in layout.slots.clone().zip(trees) {
             for (KeyId(key), length_m, step) in tree {
@@ -172,44 +169,6 @@ impl Hubs {
                 labels.steps[layout.step_offset(slot).wrapping_add(self.ranks[key as usize] as usize)] = step;
             }
         }
-    }
-
-    /// Runs Dijkstra's algorithm from a hub over the hub's region. `best` is scratch space, all infinite before and
-    /// after.
-    fn tree(
-        &self,
-        quartz: &Quartz,
-        hub: KeyId,
-        slot: usize,
-        sense: Sense,
-        best: &mut [(f32, u8)],
-    ) -> Vec<(KeyId, f32, u8)> {
-        let mut reached = Vec::new();
-        let mut search = BestFirst::new(&mut *best);
-        search.offer(hub.0, 0.0, AT_HUB);
-        while let Some((number, so_far_m)) = search.pop() {
-            let key = KeyId(number);
-            reached.push((key, so_far_m, search.visited()[number as usize].1));
-            let mut offer = |next: KeyId, step_m: f32, step: usize| {
-                let length_m = so_far_m + step_m;
-                if length_m < search.visited()[next.0 as usize].0 && slot < self.row(next).len() {
-                    search.offer(next.0, length_m, step as u8);
-                }
-            };
-            if let Sense::ToHub = sense {
-                let region = quartz.region(quartz.key(key).from);
-                let column = region.exits.partition_point(|&exit| exit < key);
-                for (row, &entry) in region.entries.iter().enumerate() {
-                    offer(entry, region.lengths_m[row * region.exits.len() + column], column);
-                }
-            } else {
-                let region = quartz.region(quartz.key(key).to);
-                let row = region.entries.partition_point(|&entry| entry < key);
-                region.ways_from(key).for_each(|(exit, step_m)| offer(exit, step_m, row));
-            }
-        }
-        reached.iter().for_each(|(key, ..)| best[key.0 as usize].0 = f32::INFINITY);
-        reached
     }
 
     /// Looks up the shortest path between two base regions. `outs_m` holds the distances from the start to the far side

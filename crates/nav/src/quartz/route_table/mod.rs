@@ -5,6 +5,7 @@ mod all_pairs;
 mod corner_offsets;
 mod funnel;
 mod hubs;
+mod key_graph;
 mod next_hop;
 mod portals;
 mod rows;
