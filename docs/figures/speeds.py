@@ -9,10 +9,6 @@ from programs import cost, defilade, numbers, python
 
 @group
 def queries() -> Figures:
-    routes, sight = (defilade(f"bench {kind} harbour --threads 1") for kind in ("routes", "sight"))
-    yield Figure("performance.md", "how many are found | {}; all |", rounded(routes["routes_per_s"]))
-    yield Figure("performance.md", "| Our raycasts | {:.1f} million |", sight["sight_lines_per_s"] / 1e6)
-    yield Figure("performance.md", "| Rapier's raycasts | {:.1f} million |", sight["rapier_lines_per_s"] / 1e6)
     times = defilade("bench planning --threads 1")
     for row, key in [
         ("the three viewsheds", "optimal_ms"),
@@ -37,8 +33,6 @@ def rebuild() -> Figures:
 
 @group
 def ticks() -> Figures:
-    speed = defilade("bench match --threads 1")["times_real_time"]
-    yield Figure("performance.md", "`bench match` | {} times real time", rounded(speed))
     times = defilade("bench match market --fighters 40 --ticks 18000 --threads 1")
     yield Figure(
         "tactics.md",
