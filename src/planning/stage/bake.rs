@@ -22,7 +22,7 @@ pub const SIGNATURE: &[u8] = b"defilade bake ";
 const VERSION: &[u8] = b"1\0";
 pub const FILE_MB: u64 = 4096;
 /// Raise it with any change to what is derived, or to how that is stored.
-const DERIVED_VERSION: u32 = 3;
+const DERIVED_VERSION: u32 = 4;
 
 #[derive(Serialize, Deserialize)]
 struct Head<'a> {

@@ -73,7 +73,7 @@ impl<'a> Cursor<'a> {
     /// Letters or digits, up to a space, a bracket or a comment. Empty at a bracket.
     pub fn word(&mut self) -> &'a str {
         self.peek();
-        self.take_until(|character| is_space(character) || "()[]{}\"/;".contains(character))
+        self.take_until(|it| is_space(it) || matches!(it, '(' | ')' | '[' | ']' | '{' | '}' | '"' | '/' | ';'))
     }
 
     pub fn number(&mut self, what: &str) -> Result<f64> {

@@ -12,6 +12,8 @@ use crate::collision::GRAVITY_MPS2;
 
 /// The speed at a ledge. Any faster, and a drop would overshoot a narrow landing.
 pub const LEDGE_MPS: f64 = 1.0;
+/// A swim or a ride on a lift ends this close to its last point, both when the navmesh is built and on a path.
+pub(crate) const ARRIVAL_M: f64 = 0.15;
 /// The time lost in slowing for a ledge and setting off again.
 pub const LEDGE_DELAY_S: f64 = 0.2;
 

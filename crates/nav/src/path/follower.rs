@@ -9,7 +9,7 @@ use crate::agent::body::STEP_M;
 use crate::agent::controller::{BRAKE_MPS2, Footing, Motion, Stride};
 use crate::clock::{TICKS_PER_S, seconds, ticks};
 use crate::mesh::Action;
-use crate::mesh::traversal::{Crossing, LEDGE_MPS};
+use crate::mesh::traversal::{ARRIVAL_M, Crossing, LEDGE_MPS};
 
 /// An agent steers towards the point this far ahead on its segment.
 pub(crate) const LOOK_AHEAD_M: f64 = 0.15;
@@ -117,10 +117,10 @@ impl Follower {
                     Action::Lift => {
                         // Another rider may occupy the middle of the platform.
                         let is_down = to.lift.map_or(0.0, shifts) == 0.0 && motion.feet.distance(to.feet) < ASTRAY_M;
-                        if to.feet.z > from.feet.z { motion.feet.distance(to.feet) < 0.15 } else { is_down }
+                        if to.feet.z > from.feet.z { motion.feet.distance(to.feet) < ARRIVAL_M } else { is_down }
                     }
                     // A dive of less than a step never leaves the floor.
-                    Action::Swim if motion.feet.distance(to.feet) < 0.15 => true,
+                    Action::Swim if motion.feet.distance(to.feet) < ARRIVAL_M => true,
                     _ => self.is_under_way && motion.feet.distance(to.feet) < ASTRAY_M,
                 };
                 motion.footing == Footing::Floor && has_come

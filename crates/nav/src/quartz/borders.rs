@@ -10,6 +10,9 @@ use crate::mesh::{AreaId, Gateway, NavMesh, Place};
 /// A gateway this close to a key point between the same two components needs no key point of its own.
 pub(super) const SPACING_M: f64 = 7.0;
 
+/// The distances across a region are positive multiples of this, so that `f32` adds them exactly, up to 65 km.
+const LENGTH_STEP_M: f32 = 1.0 / 256.0;
+
 /// Maps each area to a representative of its connected component within its region, joined by two-way portals. One key
 /// point can stand for several gateways only if they join the same two components.
 pub(super) type Floors = FxHashMap<AreaId, AreaId>;
@@ -102,7 +105,9 @@ impl Quartz {
         known: impl Fn(KeyId, KeyId) -> Option<f32>,
     ) -> Vec<f32> {
         let pairs = region.entries.iter().flat_map(|&entry| region.exits.iter().map(move |&exit| (entry, exit)));
-        let measure = |entry, exit| self.length_out_m(nav, self.key(entry).after, exit);
+        let measure = |entry, exit| {
+            (self.length_out_m(nav, self.key(entry).after, exit) / LENGTH_STEP_M).round().max(1.0) * LENGTH_STEP_M
+        };
         pairs.map(|(entry, exit)| known(entry, exit).unwrap_or_else(|| measure(entry, exit))).collect()
     }
 

@@ -7,7 +7,7 @@ use crate::agent::body::SWIM_MPS;
 use crate::agent::controller::{Footing, Motion};
 use crate::clock::{seconds, ticks};
 use crate::collision::Mask;
-use crate::mesh::traversal::Crossing;
+use crate::mesh::traversal::{ARRIVAL_M, Crossing};
 use crate::mesh::{Action, AreaId, Gateway, Landing, Place};
 
 /// A thinner area is no place to dive to.
@@ -39,7 +39,7 @@ fn swim(from: Place, to: Place, ground: Ground) -> Option<Gateway> {
     motion.is_afloat = ground.area(from.area).flags.is_afloat;
     let tick = (1..ticks(2.0 + from.feet.distance(to.feet) / SWIM_MPS)).find(|_| {
         motion.advance(crossing.stride(&motion), ground.agent, hull, &ground.level.space, &[]);
-        motion.footing == Footing::Floor && motion.feet.distance(to.feet) < INSET_M
+        motion.footing == Footing::Floor && motion.feet.distance(to.feet) < ARRIVAL_M
     })?;
     Some(Gateway::link(Action::Swim, (from.area, from.feet), (to.area, to.feet), outward, seconds(tick)))
 }

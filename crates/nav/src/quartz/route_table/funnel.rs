@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 
 use glam::DVec2;
 
-use super::portals::{Portals, Tip};
+use super::portals::{EndKind, Portals};
 use crate::collision::nearest_on_segment;
 use crate::mesh::{AreaId, GatewayId, Landing, NavMesh, Place};
 use crate::path::Route;
@@ -44,7 +44,7 @@ impl Portals {
         let (mut route, mut rest) = (Route::starting_at(start), corridor);
         route.waypoints.reserve((2 * corridor.len()).min(48));
         while let Some((index, [before, after])) = self.first_break(nav, [route.end(), goal], rest) {
-            let point = best_point(self.ends(&self[rest[index]]), before, after);
+            let point = best_point(self.ends_m(&self[rest[index]]), before, after);
             self.walk_through(nav, &mut route, &rest[..index], (nav.gateway(rest[index]).from, point), is_rough);
             route.cross(nav, rest[index], point);
             rest = &rest[index + 1..];
@@ -96,7 +96,7 @@ impl Portals {
         // narrowed it.
         let mut sides = [(DVec2::ZERO, 0); 2];
         while passed <= seams.len() {
-            let [right, left] = seams.get(passed).map_or(last, |&id| self[id].ends()).map(|end| end - apex);
+            let [right, left] = seams.get(passed).map_or(last, |&id| self[id].ends_in_units()).map(|end| end - apex);
             passed += 1;
             // A gateway that contains the apex does not narrow the funnel.
             if right.perp_dot(left) < on_line && right.dot(left) < on_line && passed <= seams.len() {
@@ -111,12 +111,12 @@ impl Portals {
             let side = usize::from(crossed[1]);
             passed = sides[side].1;
             let portal = &self[seams[passed - 1]];
-            (apex, sides) = (portal.ends()[side], [(DVec2::ZERO, passed); 2]);
+            (apex, sides) = (portal.ends_in_units()[side], [(DVec2::ZERO, passed); 2]);
             bends.push(Bend {
                 passed,
-                point: self.ends(portal)[side],
-                is_needless: portal.tips[side] == Tip::Open,
-                is_clear: portal.tips[side] != Tip::Corner,
+                point: self.ends_m(portal)[side],
+                is_needless: portal.end_kinds[side] == EndKind::Open,
+                is_clear: portal.end_kinds[side] != EndKind::Corner,
             });
         }
         bends.push(Bend { passed: seams.len(), point: goal, is_needless: false, is_clear: true });

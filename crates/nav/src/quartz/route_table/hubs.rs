@@ -5,10 +5,9 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::key_graph::{KeyGraph, Sense, Tree};
+use super::labelling::{Direction, Distances};
 use super::rows::Rows;
 use crate::quartz::{KeyId, Quartz, Region, RegionId};
 
@@ -35,6 +34,7 @@ struct Labels {
 /// The data needed to take the next hop from a key point, stored in each link to avoid a cache miss.
 #[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 struct Stop {
+    /// The key point's position in an order that keeps those of any region contiguous.
     rank: u32,
     first_link: u32,
 }
@@ -51,8 +51,6 @@ struct Layout {
 pub struct Hubs {
     layouts: Vec<Layout>,
     first_labels: Vec<u32>,
-    /// The rank of each key point, in an order that keeps those of any region contiguous.
-    ranks: Vec<u32>,
     to_hubs: Labels,
     from_hubs: Labels,
 }
@@ -143,32 +141,29 @@ impl Hubs {
         max_links.filter(|&most| most < usize::from(AT_HUB))?;
         let ranks: Vec<u32> =
             homes.iter().map(|(home, index)| (layouts[home.index()].ranks.start + index) as u32).collect();
-        let [to_hubs, from_hubs] = quartz.links().map(|links| Labels::blank(count, &links, &ranks));
-        let mut all = Self { layouts, first_labels, ranks, to_hubs, from_hubs };
-        for sense in [Sense::ToHub, Sense::FromHub] {
-            let graph = KeyGraph::new(quartz, sense);
-            for (layout, hubs) in all.layouts.clone().iter().zip(&hubs).filter(|(_, hubs)| !hubs.is_empty()) {
-                all.label(&graph, hubs, layout, sense);
+        let [mut to_hubs, mut from_hubs] = quartz.links().map(|links| Labels::blank(count, &links, &ranks));
+        let label = |labels: &mut Labels, direction| {
+            let distances = Distances::new(quartz, &hubs, direction);
+            // Key points of one region are taken together, because their next hops share cache lines.
+            for (home, &key) in quartz.ids().zip(&hubs).flat_map(|(id, own)| own.iter().map(move |key| (id, key))) {
+                let (first, rank) = (first_labels[key.0 as usize] as usize, ranks[key.0 as usize] as usize);
+                for (length, &length_m) in labels.lengths[first..].iter_mut().zip(distances.row_m(key)) {
+                    *length = units(length_m);
+                }
+                let hops = distances.next_hops(key, AT_HUB);
+                for layout in quartz.lineage(home).map(|id| &layouts[id.index()]) {
+                    for slot in layout.slots.clone() {
+                        labels.steps[layout.step_offset(slot).wrapping_add(rank)] = hops[slot];
+                    }
+                }
             }
-        }
-        Some(all)
+        };
+        rayon::join(|| label(&mut to_hubs, Direction::ToHub), || label(&mut from_hubs, Direction::FromHub));
+        Some(Self { layouts, first_labels, to_hubs, from_hubs })
     }
 
     fn row(&self, key: KeyId) -> Range<usize> {
         self.first_labels[key.0 as usize] as usize..self.first_labels[key.0 as usize + 1] as usize
-    }
-
-    fn label(&mut self, graph: &KeyGraph, hubs: &[KeyId], layout: &Layout, sense: Sense) {
-        // A key point has a slot for a hub only if it lies in the hub's region.
-        let grow = |tree: &mut Tree, (&hub, slot)| tree.grow(hub, AT_HUB, |key| slot < self.row(key).len());
-        let trees: Vec<_> = hubs.par_iter().zip(layout.slots.clone()).map_init(|| graph.tree(), grow).collect();
-        let labels = if let Sense::ToHub = sense { &mut self.to_hubs } else { &mut self.from_hubs };
-        for (slot, tree) in layout.slots.clone().zip(trees) {
-            for (KeyId(key), length_m, step) in tree {
-                labels.lengths[self.first_labels[key as usize] as usize + slot] = units(length_m);
-                labels.steps[layout.step_offset(slot).wrapping_add(self.ranks[key as usize] as usize)] = step;
-            }
-        }
     }
 
     /// Looks up the shortest path between two base regions. `outs_m` holds the distances from the start to the far side

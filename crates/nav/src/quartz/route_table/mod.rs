@@ -5,7 +5,7 @@ mod all_pairs;
 mod corner_offsets;
 mod funnel;
 mod hubs;
-mod key_graph;
+mod labelling;
 mod next_hop;
 mod portals;
 mod rows;

@@ -15,7 +15,7 @@ pub struct Portal {
     /// The id of the first gateway out of `to`.
     first_onward: u32,
     onward_count: u16,
-    pub tips: [Tip; 2],
+    pub end_kinds: [EndKind; 2],
     pub is_seam: bool,
     is_open: bool,
     pub is_plain: bool,
@@ -23,14 +23,14 @@ pub struct Portal {
 
 impl Portal {
     /// The right and left endpoints, in the fixed point's units.
-    pub fn ends(&self) -> [DVec2; 2] {
+    pub fn ends_in_units(&self) -> [DVec2; 2] {
         self.ends.map(|end| end.as_dvec2())
     }
 }
 
 /// What an endpoint of a portal is.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
-pub enum Tip {
+pub enum EndKind {
     /// There is no wall to turn around.
     Open,
     Corner,
@@ -60,18 +60,22 @@ impl Portals {
     pub fn new(nav: &NavMesh) -> Self {
         let corner_offsets = nav.corner_offsets();
         Self::of(nav, Gateway::is_open, |gateway, end| match gateway.corners[end].map(|it| corner_offsets.get(&it)) {
-            Some(Some(&offset)) => (offset, Tip::CornerOffset),
-            Some(None) => (gateway.clear_ends()[end], Tip::Corner),
-            None => (gateway.clear_ends()[end], Tip::Open),
+            Some(Some(&offset)) => (offset, EndKind::CornerOffset),
+            Some(None) => (gateway.clear_ends()[end], EndKind::Corner),
+            None => (gateway.clear_ends()[end], EndKind::Open),
         })
     }
 
     /// With the gateways' true endpoints, for rays that may pass close to a corner, and can be walked both ways.
     pub fn exact(nav: &NavMesh) -> Self {
-        Self::of(nav, |gateway| nav.is_free(gateway), |gateway, end| (gateway.ends[end], Tip::Open))
+        Self::of(nav, |gateway| nav.is_free(gateway), |gateway, end| (gateway.ends[end], EndKind::Open))
     }
 
-    fn of(nav: &NavMesh, is_open: impl Fn(&Gateway) -> bool, end: impl Fn(&Gateway, usize) -> (DVec2, Tip)) -> Self {
+    fn of(
+        nav: &NavMesh,
+        is_open: impl Fn(&Gateway) -> bool,
+        end: impl Fn(&Gateway, usize) -> (DVec2, EndKind),
+    ) -> Self {
         let gateways = || nav.area_ids().flat_map(|area| nav.exits(area)).map(|(_, gateway)| gateway);
         let mut first_exits = vec![0];
         nav.area_ids().for_each(|area| first_exits.push(first_exits[area.index()] + nav.exits(area).count() as u32));
@@ -86,7 +90,7 @@ impl Portals {
                 to: gateway.to,
                 first_onward,
                 onward_count: (first_exits[gateway.to.index() + 1] - first_onward) as u16,
-                tips: ends.map(|(_, tip)| tip),
+                end_kinds: ends.map(|(_, kind)| kind),
                 is_seam: gateway.is_seam(),
                 is_open: is_open(gateway),
                 is_plain: nav.is_plain(gateway),
@@ -96,8 +100,8 @@ impl Portals {
     }
 
     /// The right and left endpoints, in metres.
-    pub fn ends(&self, portal: &Portal) -> [DVec2; 2] {
-        portal.ends().map(|end| self.origin + end * self.unit_m)
+    pub fn ends_m(&self, portal: &Portal) -> [DVec2; 2] {
+        portal.ends_in_units().map(|end| self.origin + end * self.unit_m)
     }
 
     pub fn in_units(&self, point: DVec2) -> DVec2 {
@@ -144,7 +148,7 @@ impl Portals {
         while area != last {
             let is_crossed = |&id: &u32| {
                 let portal = &self.portals[id as usize];
-                let [right, left] = portal.ends();
+                let [right, left] = portal.ends_in_units();
                 let [right_side, left_side] = [right, left].map(|end| way.perp_dot(end - from));
                 // Most exits fail the first two tests, which are the cheapest.
                 (right_side < leeway) & (left_side > -leeway)

@@ -67,7 +67,7 @@ pub fn cones(nav: &NavMesh, portals: &Portals, (home, apex): Site) -> Option<Vec
     let (mut found, mut next) = (vec![(home, [DVec2::ZERO; 2])], 0);
     while let Some(&(area, [right, left])) = found.get(next) {
         for portal in portals.open_exits(area) {
-            let [low, high] = portals.ends(portal).map(|end| end - apex);
+            let [low, high] = portals.ends_m(portal).map(|end| end - apex);
             if low.perp_dot(high) > 0.0 && right.perp_dot(high) >= 0.0 && low.perp_dot(left) >= 0.0 {
                 let low = if right.perp_dot(low) >= 0.0 { low.normalize() } else { right };
                 let high = if high.perp_dot(left) >= 0.0 { high.normalize() } else { left };
