@@ -32,7 +32,7 @@ def routes() -> Figures:
         if (level, weapon) == ("harbour", "rifle"):
             yield Figure("README.md", "hit in {:.0%} of runs on the shortest route, {:.0%} on", *hit[:2])
             yield Figure("README.md", "thesis.md) and {:.0%} on the `optimal`", hit[2])
-            yield Figure("README.md", "off by {:.3f}, and the thesis's measure by {:.2f} (", *errors)
+            yield Figure("README.md", "error of {:.3f}, and the thesis's measure of {:.2f} (", *errors)
     study = defilade("trial harbour --cases 200 --planners grid,optimal-timed")
     grid, timed = (arm["in_game"] for arm in study["summary"])
     p = next(each["p"] for each in study["comparisons"] if each["measure"] == "in_game")

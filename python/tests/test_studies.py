@@ -228,10 +228,11 @@ def test_a_bad_argument_is_named(keywords: dict[str, Any], expected: str) -> Non
 
 def test_the_manuals_planning_example_runs() -> None:
     page = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
-    example = page.split("```python")[1].split("rows = ")[0].replace("import pandas as pd", "")
+    example = page.split("```python")[1].split("```")[0]
     names: dict[str, Any] = {}
     exec(example, names)
     assert names["route"].frontier
+    assert (len(names["rows"]), len(names["runs"])) == (20, 10)
 
 
 def test_a_league_rates_a_soldier_above_one_who_stands_idle() -> None:
