@@ -15,8 +15,7 @@ CARGO_FLAGS = ["--release", "--quiet", *shlex.split(os.environ.get("CARGO_FLAGS"
 
 def output(*command: str) -> str:
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
-    # `map check` ends with 1 when a trip fails, and that is a figure too.
-    if done.returncode and not (done.returncode == 1 and done.stdout):
+    if done.returncode:
         sys.exit(f"{shlex.join(command)} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
 
