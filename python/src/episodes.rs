@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use rayon::prelude::*;
 
 use crate::tasks::{Saved, Task, arrays};
-use crate::{Error, loading, locked, raised, to_python};
+use crate::{Error, loading, locked, raised, stepping, to_python};
 
 type Row<'py, T> = Bound<'py, PyArray1<T>>;
 /// The results, the observations, and whether each episode is over.
@@ -77,7 +77,7 @@ impl Batch {
         work: impl Fn(&mut Option<Episode>, I) -> defilade::Result<T> + Sync,
     ) -> PyResult<Vec<T>> {
         let pool = self.pool()?;
-        let done: Vec<defilade::Result<T>> = python.detach(|| {
+        let done: Vec<defilade::Result<T>> = stepping(python, || {
             let episodes: &mut [Option<Episode>] = &mut locked(&self.episodes);
             match &pool {
                 // One at a time, since a step that plans a route takes many times as long as the others.
@@ -85,7 +85,7 @@ impl Batch {
                     .install(|| episodes.par_iter_mut().zip(items).with_max_len(1).map(|(a, b)| work(a, b)).collect()),
                 None => episodes.iter_mut().zip(items).map(|(episode, item)| work(episode, item)).collect(),
             }
-        });
+        })?;
         done.into_iter().collect::<Result<_, _>>().map_err(raised)
     }
 

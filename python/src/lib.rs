@@ -45,17 +45,27 @@ fn main(python: Python, arguments: Vec<std::ffi::OsString>) -> u8 {
     python.detach(|| defilade::run_command(arguments, &[]))
 }
 
+fn built(pool: rayon::ThreadPoolBuilder) -> PyResult<rayon::ThreadPool> {
+    pool.build().map_err(|error| PyRuntimeError::new_err(error.to_string()))
+}
+
 fn pool(threads: usize) -> PyResult<rayon::ThreadPool> {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .build()
-        .map_err(|error| PyRuntimeError::new_err(error.to_string()))
+    built(rayon::ThreadPoolBuilder::new().num_threads(threads))
 }
 
 /// Without the GIL, and on threads of its own: those of rayon's global pool would be missing after a fork.
 fn loading<T: Send>(python: Python, work: impl FnOnce() -> defilade::Result<T> + Send) -> PyResult<T> {
     let pool = pool(0)?;
     python.detach(|| pool.install(work)).map_err(raised)
+}
+
+/// Without the GIL, and on the caller's thread alone, even with a crowd that would otherwise use rayon's global pool.
+fn stepping<T: Send>(python: Python, work: impl FnOnce() -> T + Send) -> PyResult<T> {
+    if rayon::current_thread_index().is_none() {
+        // The thread is this pool's only member for the rest of its life, so the pool survives a fork.
+        std::mem::forget(built(rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread())?);
+    }
+    Ok(python.detach(work))
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use defilade::{Aim, BodyId, Input, Scenario, ScenarioSource, Session};
 use pyo3::prelude::*;
 
-use crate::{Error, from_python, loading, locked, raised, to_python};
+use crate::{Error, from_python, loading, locked, raised, stepping, to_python};
 
 #[pyclass(frozen, module = "defilade._native")]
 pub struct Match(Mutex<Session>);
@@ -61,7 +61,7 @@ impl Match {
     fn step(&self, python: Python, ticks: u64) -> PyResult<()> {
         const AT_ONCE: u64 = 600;
         for done in (0..ticks).step_by(AT_ONCE as usize) {
-            let goes_on = python.detach(|| {
+            let goes_on = stepping(python, || {
                 let mut session = locked(&self.0);
                 for _ in 0..AT_ONCE.min(ticks - done) {
                     if session.simulation().outcome().is_none() {
@@ -71,7 +71,7 @@ impl Match {
                 let goes_on = session.simulation().outcome().is_none();
                 if goes_on { Ok(true) } else { session.finish_recording().map(|()| false) }
             });
-            let goes_on = goes_on.map_err(raised)?;
+            let goes_on = goes_on?.map_err(raised)?;
             python.check_signals()?;
             if !goes_on {
                 break;

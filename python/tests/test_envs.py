@@ -1,6 +1,8 @@
+import functools
 import multiprocessing
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium
@@ -240,11 +242,18 @@ def test_options_that_would_do_nothing_are_refused() -> None:
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks")
 @pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_vector_steps_on_in_a_forked_process() -> None:
-    envs = defilade.VectorEnv(4)
-    envs.reset(seed=1)
-    envs.demonstrate()
-    child = multiprocessing.get_context("fork").Process(target=envs.demonstrate, daemon=True)
+@pytest.mark.parametrize("kind", ["vector", "one thread with a crowd", "match with a crowd"])
+def test_stepping_goes_on_in_a_forked_process(kind: str) -> None:
+    crowd = {"crowds": [{"count": 600}]}
+    step: Callable[[], object]
+    if kind == "match with a crowd":
+        step = functools.partial(defilade.Match("skirmish", settings=crowd).step, 6)
+    else:
+        envs = defilade.VectorEnv(4) if kind == "vector" else defilade.VectorEnv(1, threads=1, settings=crowd)
+        envs.reset(seed=1)
+        step = envs.demonstrate
+    step()
+    child = multiprocessing.get_context("fork").Process(target=step, daemon=True)
     child.start()
     # The time only ends a test that has hung.
     child.join(120)

@@ -34,6 +34,38 @@ fn rapier_shape(brush: &Brush) -> SharedShape {
 }
 
 proptest! {
+    #![proptest_config(seeded(12))]
+
+    /// The first count gives rows of several words in the line space, and the second a BVH of several levels.
+    #[test]
+    fn rays_in_large_changing_levels_hit_what_brute_force_hits(
+        parts in prop_oneof![Just(200), Just(1400)].prop_flat_map(|count| prop::collection::vec((brush(), point(40.0)), count)),
+        travels in prop::collection::vec((point(8.0), 0.0..1.0), 10),
+        removed in prop::collection::vec(0..200_usize, 20),
+        lines in prop::collection::vec((point(60.0), point(60.0)), 300),
+    ) {
+        let masks = [Mask::SOLID, Mask::SOLID, Mask::BODY, Mask::SIGHT, Mask::BODY.or(Mask::BULLET)].into_iter().cycle();
+        let mut brushes: Vec<Brush> = parts.iter().map(|(brush, shift)| brush.shifted(*shift)).collect();
+        brushes.iter_mut().zip(masks).for_each(|(brush, mask)| brush.mask = mask);
+        let mut space = Space::new(brushes.clone(), &Vec::from_iter(travels.iter().map(|(travel, _)| *travel)));
+        for (index, (travel, share)) in (brushes.len() - travels.len()..).zip(travels) {
+            space.shift(index, travel * share);
+            brushes[index] = brushes[index].shifted(travel * share);
+        }
+        for index in removed {
+            space.remove(index);
+            brushes[index].mask = Mask::NONE;
+        }
+        for ((from, to), mask) in lines.into_iter().zip([Mask::SIGHT, Mask::BULLET, Mask::BODY].into_iter().cycle()) {
+            let hits = brushes.iter().filter(|brush| brush.mask.meets(mask)).filter_map(|brush| brush.clip_line(from, to - from));
+            let first = hits.map(|(enter, _)| enter).reduce(f64::min);
+            prop_assert_eq!(space.first_hit(from, to, mask).map(|hit| hit.enter), first);
+            prop_assert_eq!(space.is_clear(from, to, mask), first.is_none());
+        }
+    }
+}
+
+proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]

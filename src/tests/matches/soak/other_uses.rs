@@ -36,6 +36,7 @@ fn any_agent_fits_along_its_routes_and_the_tables_agree_with_the_search() {
         // The part of the body above the steps that it takes, and a little narrower.
         let (lift_m, space) = (agent.step_m + 0.02, &stage.level.space);
         let trunk = Upright { half_width_m: agent.radius_m - 0.01, height_m: 0.01 };
+        let (mut shortest_m, mut looked_up_m) = (0.0, 0.0);
         for _ in 0..50 {
             let (start, goal) = (ground.draw(&mut rng), ground.draw(&mut rng));
             let routes = [Planner::Shortest, Planner::Quartz].map(|planner| planner.plan(&risk, start, goal));
@@ -47,6 +48,10 @@ fn any_agent_fits_along_its_routes_and_the_tables_agree_with_the_search() {
                     .ok_or(format!("one route from {start:?} to {goal:?}"))?;
                 continue;
             };
+            // The planner would hide a table that has no answer, by going through the regions.
+            let from_table = stage.route_table().and_then(|table| table.route(stage.ground(), start, goal));
+            looked_up_m += from_table.ok_or(format!("the table has no route from {start:?} to {goal:?}"))?.length_m();
+            shortest_m += shortest.length_m();
             let legs = shortest.legs().chain(looked_up.legs()).filter(|leg| leg.action == Action::Walk);
             for feet in legs.flat_map(|leg| (0..=8).map(move |step| leg.from.lerp(leg.to, f64::from(step) / 8.0))) {
                 let mut is_in_solid = false;
@@ -64,7 +69,7 @@ fn any_agent_fits_along_its_routes_and_the_tables_agree_with_the_search() {
                 }
             }
         }
-        Ok(())
+        (looked_up_m <= 1.05 * shortest_m).then_some(()).ok_or(format!("{looked_up_m} m against {shortest_m} m"))
     });
 }
 
