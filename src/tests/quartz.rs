@@ -7,7 +7,7 @@ use defilade_nav::search::stats;
 use rand::RngExt;
 
 use crate::planning::{Planner, Risk, RiskSettings};
-use crate::testing::{harbour, special_ways, town};
+use crate::testing::{Sketch, at, harbour, special_ways, town};
 
 #[test]
 fn parents_have_two_to_four_adjacent_children_and_no_base_region_leaves_its_storey() {
@@ -94,6 +94,22 @@ fn routes_from_the_tables_keep_to_the_floor_and_are_nearly_the_shortest() {
         let (mean, worst) =
             (ratios.iter().sum::<f64>() / ratios.len() as f64, ratios.iter().copied().fold(0.0, f64::max));
         assert!(mean < most_on_average && worst < most, "mean {mean}, worst {worst}");
+    }
+}
+
+#[test]
+fn the_tables_leave_a_long_balcony_where_the_search_does() {
+    // The pillars cut the floors into areas whose gateways have their centres far from the best place to drop.
+    let pillar = |sketch: Sketch, [x, y]: [f64; 2]| sketch.with([x, y, 0.0], [x + 0.5, y + 0.5, 8.0]);
+    let balcony = Sketch::room(16.0).with([0.0, 0.0, 2.3], [16.0, 6.0, 2.5]);
+    let stage = [[0.0, 4.5], [15.5, 4.5], [3.0, 9.0], [12.0, 7.0]].into_iter().fold(balcony, pillar).stage();
+    let mut rng = random::stream(4, "test", [0, 0]);
+    for _ in 0..200 {
+        let [start, goal] =
+            [2.5, 0.0].map(|z| stage.snap(at(rng.random_range(1.0..15.0), rng.random_range(1.0..5.5), z)).unwrap());
+        let looked_up_m = stage.route_table().unwrap().route(stage.ground(), start, goal).unwrap().length_m();
+        let shortest_m = stage.nav.shortest_route(start, goal).unwrap().length_m();
+        assert!(looked_up_m < shortest_m + 0.5, "{looked_up_m} m and {shortest_m} m from {start:?} to {goal:?}");
     }
 }
 

@@ -6,11 +6,13 @@
 use glam::DVec2;
 use rayon::prelude::*;
 
+use super::funnel::Crossing;
 use super::portals::Portals;
 use super::rows::Rows;
-use super::turns::{Site, Turn};
+use super::turns::{SPACING_M, Site, Turn};
 use super::views::{FourViews, View, cones, covering};
 use crate::mesh::{GatewayId, NavMesh};
+use crate::search::polyanya::best_point;
 
 /// The distances take two bytes for each pair, and so at most 18 MB.
 const MAX_TURNS: usize = 3000;
@@ -122,28 +124,39 @@ impl AllPairs {
         (best >> 32 < most as u64).then_some([16, 0].map(|shift| usize::from((best >> shift) as u16)))
     }
 
-    /// The gateways of the shortest route. `None` if the tables know of none, or rounding defeats a raycast.
-    pub fn corridor(&self, nav: &NavMesh, start: Site, goal: Site) -> Option<Vec<GatewayId>> {
+    /// The gateways of the shortest route, and where it crosses its links. `None` if the tables know of no route, or
+    /// rounding defeats a raycast.
+    pub fn corridor(&self, nav: &NavMesh, start: Site, goal: Site) -> Option<(Vec<GatewayId>, Vec<Crossing>)> {
         let (mut corridor, mut here, apart_m) = (Vec::with_capacity(64), start, start.1.distance(goal.1));
         let is_straight = self.portals.walk(start.0, start.1, goal, &mut corridor);
         let may_turn = !is_straight || nav.shortcut_to(goal.1).at_least_m(start.1) < apart_m;
         let turns = may_turn.then(|| self.outer_turns(start, goal, if is_straight { units(apart_m) } else { NO_WAY }));
-        let Some([mut number, last]) = turns.flatten() else { return is_straight.then_some(corridor) };
+        let Some([mut number, last]) = turns.flatten() else { return is_straight.then_some((corridor, Vec::new())) };
         corridor.clear();
-        let lengths = self.lengths_to(last);
+        let (lengths, mut crossings) = (self.lengths_to(last), Vec::new());
         loop {
             let turn = &self.turns[number];
             self.portals.walk(here.0, here.1, turn.sites[0], &mut corridor).then_some(())?;
-            corridor.extend(turn.gateway);
+            let is_last = number == last;
+            if !is_last {
+                let is_on_the_way = |&&(next, length): &&(u16, i16)| {
+                    lengths[usize::from(next)].saturating_add(length) == lengths[number]
+                };
+                number = usize::from(self.steps.row(number).iter().find(is_on_the_way)?.0);
+            }
+            if let Some(gateway) = turn.gateway {
+                // The best point lies between this turn and one of those beside it on the link.
+                let onward = if is_last { goal.1 } else { self.turns[number].sites[0].1 };
+                let best = best_point(nav.gateway(gateway).clear_ends(), here.1, onward);
+                crossings.push((gateway, turn.sites[0].1.move_towards(best, SPACING_M)));
+                corridor.push(gateway);
+            }
             here = turn.sites[1];
-            if number == last {
+            if is_last {
                 self.portals.walk(here.0, here.1, goal, &mut corridor).then_some(())?;
                 self.portals.drop_returns(start.0, &mut corridor);
-                return Some(corridor);
+                return Some((corridor, crossings));
             }
-            let is_on_the_way =
-                |&&(next, length): &&(u16, i16)| lengths[usize::from(next)].saturating_add(length) == lengths[number];
-            number = usize::from(self.steps.row(number).iter().find(is_on_the_way)?.0);
         }
     }
 }

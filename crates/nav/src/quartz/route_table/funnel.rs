@@ -31,20 +31,28 @@ const NEAR_M: f64 = 100.0;
 
 type End = (AreaId, DVec2);
 
+/// An off-mesh link, and the point at which to cross it.
+pub type Crossing = (GatewayId, DVec2);
+
 impl Portals {
-    /// With `is_rough`, raycasts look for shortcuts outside the corridor.
+    /// With `is_rough`, raycasts look for shortcuts outside the corridor. A link that is not among `crossings` is
+    /// crossed on the way between the gateways before and after it.
     pub fn funnel_route(
         &self,
         nav: &NavMesh,
         start: Place,
-        corridor: &[GatewayId],
+        (corridor, crossings): (&[GatewayId], &[Crossing]),
         goal: Place,
         is_rough: bool,
     ) -> Route {
         let (mut route, mut rest) = (Route::starting_at(start), corridor);
         route.waypoints.reserve((2 * corridor.len()).min(48));
         while let Some((index, [before, after])) = self.first_break(nav, [route.end(), goal], rest) {
-            let point = best_point(self.ends_m(&self[rest[index]]), before, after);
+            let [right, left] = self.ends_m(&self[rest[index]]);
+            let point = match crossings.iter().find(|(id, _)| *id == rest[index]) {
+                Some(&(_, point)) => nearest_on_segment(right, left, point),
+                None => best_point([right, left], before, after),
+            };
             self.walk_through(nav, &mut route, &rest[..index], (nav.gateway(rest[index]).from, point), is_rough);
             route.cross(nav, rest[index], point);
             rest = &rest[index + 1..];

@@ -57,8 +57,10 @@ impl RouteTable {
         let (hubs, next_hops) = match &self.corridors {
             Corridors::ByKeyPoints(hubs, next_hops) => (hubs, next_hops),
             Corridors::ByTurns(all_pairs) => {
-                let Some(corridor) = all_pairs.corridor(nav, from, to) else { return nav.shortest_route(start, goal) };
-                return Some(self.portals.funnel_route(nav, start, &corridor, goal, false));
+                let Some((corridor, crossings)) = all_pairs.corridor(nav, from, to) else {
+                    return nav.shortest_route(start, goal);
+                };
+                return Some(self.portals.funnel_route(nav, start, (&corridor, &crossings), goal, false));
             }
         };
         let (regions, mut corridor) = ([start, goal].map(|end| quartz.base_region(end.area)), Vec::with_capacity(256));
@@ -74,6 +76,6 @@ impl RouteTable {
                 _ => return nav.shortest_route(start, goal),
             }
         }
-        Some(self.portals.funnel_route(nav, start, &corridor, goal, true))
+        Some(self.portals.funnel_route(nav, start, (&corridor, &[]), goal, true))
     }
 }

@@ -10,7 +10,7 @@ use crate::mesh::{AreaId, Gateway, GatewayId, NavMesh};
 /// A turn lies this far inside its area, so that no ray from it runs along an edge.
 const INSET_M: f64 = 0.005;
 /// The most that two turns on one gateway lie apart.
-const SPACING_M: f64 = 1.5;
+pub const SPACING_M: f64 = 1.5;
 const PROBES: usize = 32;
 
 pub type Site = (AreaId, DVec2);
