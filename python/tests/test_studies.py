@@ -198,7 +198,11 @@ def test_a_study_of_ones_own_planner_resumes_unless_its_routes_have_changed(tmp_
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
 @pytest.mark.parametrize("call", ["trial(cases=100_000, runs=100)", "run('skirmish', runs=1_000_000)"])
 def test_ctrl_c_stops_a_study(call: str) -> None:
-    program = f"import defilade, threading; threading.Timer(1, print, ['begun']).start(); defilade.{call}"
+    # A shell's background job ignores SIGINT, and the child would inherit that.
+    program = (
+        "import defilade, signal, threading; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        f"threading.Timer(1, print, ['begun']).start(); defilade.{call}"
+    )
     with subprocess.Popen([sys.executable, "-uc", program], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
         try:
             assert child.stdout
