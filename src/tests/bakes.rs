@@ -46,6 +46,20 @@ fn a_bake_keeps_its_agent_and_refuses_another_and_any_damage() {
 }
 
 #[test]
+fn damage_behind_a_matching_checksum_causes_no_panic_on_loading() {
+    let mesh = seed("yard.obj");
+    let bytes = Stage::load(&mesh).unwrap().to_bake(&mesh).unwrap();
+    let (body, mut refused) = (&bytes[bake::sealed(&[]).len()..], 0);
+    for (at, flip) in (0..body.len()).flat_map(|at| [(at, 0x01), (at, 0x40)]) {
+        let mut changed = body.to_vec();
+        changed[at] ^= flip;
+        let loaded = bake::open("yard.nav", bake::sealed(&changed)).and_then(|source| Stage::load(&source));
+        refused += usize::from(loaded.is_err());
+    }
+    assert!(refused > 0);
+}
+
+#[test]
 fn a_bake_of_the_first_format_opens() {
     let stage =
         Stage::load(&MapSource::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/bake-1.nav")).unwrap())

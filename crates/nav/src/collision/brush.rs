@@ -181,6 +181,18 @@ impl Brush {
         Self::from_planes(&planes, mask).ok()
     }
 
+    /// Whether a brush that was read from a file can be queried.
+    pub(crate) fn is_sound(&self) -> bool {
+        let Bounds { min, max } = self.bounds;
+        let is_sound = |plane: &Plane| plane.normal.is_finite() && plane.offset_m.is_finite();
+        min.is_finite()
+            && max.is_finite()
+            && (max - min).min_element() > -THINNEST_M
+            && self.rim_faces <= self.oblique_faces
+            && self.oblique_faces as usize <= self.oblique.len()
+            && self.oblique.iter().all(is_sound)
+    }
+
     /// Whether it has no thickness.
     pub fn is_sheet(&self) -> bool {
         let faces = &self.oblique_faces()[self.rim_faces as usize..];

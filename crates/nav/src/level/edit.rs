@@ -52,6 +52,6 @@ impl Level {
     }
 
     fn index(&mut self) {
-        *self = StoredLevel::from(self.clone()).into();
+        *self = StoredLevel::from(self.clone()).indexed();
     }
 }

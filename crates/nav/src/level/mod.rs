@@ -135,7 +135,7 @@ impl MapEntity {
 
 /// A validated map, with its collision geometry indexed. Build one with [`Draft`].
 #[derive(Debug, Clone, Serialize, serde::Deserialize)]
-#[serde(into = "stored::StoredLevel", from = "stored::StoredLevel")]
+#[serde(into = "stored::StoredLevel", try_from = "stored::StoredLevel")]
 pub struct Level {
     /// The name used in messages, usually the file's path.
     pub name: String,

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{BrushInfo, Counts, Level, MapEntity, Mover};
-use crate::collision::Brush;
+use super::{BrushInfo, Counts, Level, MapEntity, Mover, limits};
+use crate::collision::{Bounds, Brush};
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredLevel {
@@ -35,11 +35,38 @@ impl From<Level> for StoredLevel {
     }
 }
 
-impl From<StoredLevel> for Level {
-    fn from(stored: StoredLevel) -> Self {
-        let StoredLevel { name, brushes, movers, entities, counts, warnings, has_lines, is_y_down } = stored;
+impl TryFrom<StoredLevel> for Level {
+    type Error = &'static str;
+
+    fn try_from(stored: StoredLevel) -> Result<Self, Self::Error> {
+        stored.is_sound().then(|| stored.indexed()).ok_or("the level's brushes are damaged")
+    }
+}
+
+impl StoredLevel {
+    /// Whether it can be indexed and queried. What was read from a file may hold anything.
+    fn is_sound(&self) -> bool {
+        let mut next = self.brushes.iter().take_while(|(_, info)| info.mover.is_none()).count();
+        let movers_tile_the_rest = (0..).zip(&self.movers).all(|(id, mover)| {
+            let own = self.brushes.get(mover.brushes.clone());
+            std::mem::replace(&mut next, mover.brushes.end) == mover.brushes.start
+                && mover.travel.is_finite()
+                && own.is_some_and(|own| own.iter().all(|(_, info)| info.mover == Some(id)))
+        });
+        let swept = |(brush, info): &(Brush, BrushInfo)| {
+            info.mover.map_or(brush.bounds, |id| brush.bounds.swept(self.movers[id as usize].travel))
+        };
+        let fits = |all: Bounds| limits::exceeded_by(&all).is_none();
+        movers_tile_the_rest
+            && next == self.brushes.len()
+            && self.brushes.iter().all(|(brush, _)| brush.is_sound())
+            && self.brushes.iter().map(swept).reduce(Bounds::union).is_none_or(fits)
+    }
+
+    pub fn indexed(self) -> Level {
+        let Self { name, brushes, movers, entities, counts, warnings, has_lines, is_y_down } = self;
         let (brushes, brush_infos) = brushes.into_iter().unzip();
         let space = super::index(brushes, &movers);
-        Self { name, space, brush_infos, movers, entities, counts, warnings, has_lines, is_y_down }
+        Level { name, space, brush_infos, movers, entities, counts, warnings, has_lines, is_y_down }
     }
 }

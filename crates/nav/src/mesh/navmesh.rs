@@ -11,7 +11,7 @@ use super::patch::Patch;
 use super::{Area, AreaId, BuildSettings, Gateway, GatewayId, Place, build};
 use crate::agent::AgentProfile;
 use crate::collision::{Bounds, Mask, Space};
-use crate::level::{Level, MoverKind};
+use crate::level::{Level, MoverKind, limits};
 
 /// A navigation mesh: a directed graph of areas joined by gateways.
 ///
@@ -19,7 +19,7 @@ use crate::level::{Level, MoverKind};
 /// queries describe the original mesh; use [`Self::free_place`] to resolve a result against obstacles.
 #[doc(alias = "navigation_mesh")]
 #[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
-#[serde(into = "StoredNavMesh", from = "StoredNavMesh")]
+#[serde(into = "StoredNavMesh", try_from = "StoredNavMesh")]
 pub struct NavMesh {
     settings: Arc<BuildSettings>,
     graph: Arc<DiGraph<Area, Gateway>>,
@@ -50,10 +50,23 @@ impl From<NavMesh> for StoredNavMesh {
     }
 }
 
-impl From<StoredNavMesh> for NavMesh {
-    fn from(StoredNavMesh { settings, areas, gateways, is_ground }: StoredNavMesh) -> Self {
+impl TryFrom<StoredNavMesh> for NavMesh {
+    type Error = &'static str;
+
+    fn try_from(StoredNavMesh { settings, areas, gateways, is_ground }: StoredNavMesh) -> Result<Self, Self::Error> {
+        let corners = || areas.iter().flat_map(Area::corners);
+        // Areas overhang their ledges, so they can reach a little beyond the level's limit.
+        let is_sound = corners().all(DVec3::is_finite)
+            && Bounds::around(corners()).size().max_element() < 2.0 * limits::EXTENT_M
+            && areas.iter().all(|area| area.corners().next().is_some())
+            && is_ground.len() == areas.len()
+            && gateways.iter().all(|gateway| gateway.from.0.max(gateway.to.0) < areas.len() as u32)
+            && gateways.is_sorted_by_key(|gateway| gateway.from);
+        if !is_sound {
+            return Err("the navmesh is damaged");
+        }
         let index = AreaIndex::new(&areas);
-        Self { is_ground, ..Self::indexed(settings, areas, index, gateways.len(), gateways) }
+        Ok(Self { is_ground, ..Self::indexed(settings, areas, index, gateways.len(), gateways) })
     }
 }
 
