@@ -1,6 +1,7 @@
 //! A team's occupancy map: how likely each cell of the tactical graph is to hold an enemy whom nobody has found.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use defilade_nav::agent::body::RUN_MPS;
@@ -24,6 +25,8 @@ const EXACT_M: f64 = 5.0;
 const FAR_EVERY_TICKS: u64 = 3 * SURVEY_EVERY_TICKS;
 /// This near, in the same room, a prop or a pillar hides nobody.
 const BESIDE_M: f64 = 2.0;
+/// This near, somebody at the middle of a cell, or at a corner, is noticed even outside the field of view.
+const UNDERFOOT_M: f64 = 0.7;
 const ARMS_REACH_M: f64 = 0.9;
 /// The belief in a square metre outdoors is 1 at first. These are for one indoors, for one that overlooks where a friend
 /// fell, and for where an enemy was lost or sensed.
@@ -78,6 +81,8 @@ struct Beliefs {
     unsearched: Vec<u32>,
     /// The latest first.
     arrivals: Vec<Arrival>,
+    /// The attention that each corner has had, of the cells in ordered buildings.
+    corners: BTreeMap<u32, [f32; 4]>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -114,28 +119,28 @@ struct View<'a> {
     gaze: Gaze<'a>,
 }
 
-/// How long the slowest regular soldier would take to notice one who kneels in a cell. `None` if the cell is not all in view.
-fn time_to_notice_s(cell: &Cell, view: &View, is_thorough: bool, mind: Mind) -> Option<f64> {
-    let &View { here, eye, facing, ref gaze } = view;
-    let (body, chest) = (mind.body, planning::chest(cell.place.feet, Posture::Kneel));
-    let range_m = chest.distance(eye);
-    let is_underfoot = mind.range_m(cell.place.feet) < 0.7;
-    let off_centre = body.eyesight.off_centre(facing, chest - eye).or(is_underfoot.then_some(0.0))?;
-    // Somebody at one end of a cell may be at the rim of a view that has the middle well in it, or outside that view.
-    let offsets = cell.corners.iter().map(|corner| planning::chest(corner.as_dvec3(), Posture::Kneel) - eye);
-    let mut offsets = offsets.filter(|offset| is_thorough && offset.truncate().length() > ARMS_REACH_M);
-    let off_centre =
-        offsets.try_fold(off_centre, |worst, it| Some(body.eyesight.off_centre(facing, it)?.max(worst)))?;
-    let room = |place: Place| mind.world_query.stage.buildings().room(place.area);
-    let is_beside = mind.range_m(cell.place.feet) < BESIDE_M && room(cell.place) == room(here);
-    let is_whole = || {
-        cell.corners.iter().all(|corner| gaze.sees(planning::chest(corner.as_dvec3(), Posture::Kneel)))
-            && mind.world_query.is_unscreened(eye, chest)
-    };
-    let height_m = Posture::Kneel.height_m();
-    let glimpse = Glimpse { range_m, visible_share: 1.0, height_m, speed_mps: 0.0, is_firing: false, off_centre };
-    (is_underfoot || gaze.sees(chest) && (is_beside || is_whole()))
-        .then(|| REACTION_S * (1.0 + REACTION_SPREAD) * body.condition.slowness() * glimpse.obscurity())
+impl View<'_> {
+    /// How long the slowest regular soldier would take to notice one who kneels at `feet`. `None` outside the field of view.
+    fn time_to_notice_s(&self, feet: DVec3, felt_m: f64, mind: Mind) -> Option<f64> {
+        let (body, offset) = (mind.body, planning::chest(feet, Posture::Kneel) - self.eye);
+        let off_centre =
+            body.eyesight.off_centre(self.facing, offset).or((mind.range_m(feet) < felt_m).then_some(0.0))?;
+        let (range_m, height_m) = (offset.length(), Posture::Kneel.height_m());
+        let glimpse = Glimpse { range_m, visible_share: 1.0, height_m, speed_mps: 0.0, is_firing: false, off_centre };
+        Some(REACTION_S * (1.0 + REACTION_SPREAD) * body.condition.slowness() * glimpse.obscurity())
+    }
+
+    /// Whether nothing hides any of a cell.
+    fn is_open(&self, cell: &Cell, mind: Mind) -> bool {
+        let (chest, range_m) = (planning::chest(cell.place.feet, Posture::Kneel), mind.range_m(cell.place.feet));
+        let room = |place: Place| mind.world_query.stage.buildings().room(place.area);
+        let is_beside = range_m < BESIDE_M && room(cell.place) == room(self.here);
+        let is_whole = || {
+            cell.corners.iter().all(|corner| self.gaze.sees(planning::chest(corner.as_dvec3(), Posture::Kneel)))
+                && mind.world_query.is_unscreened(self.eye, chest)
+        };
+        range_m < UNDERFOOT_M || self.gaze.sees(chest) && (is_beside || is_whole())
+    }
 }
 
 impl OccupancyMap {
@@ -146,7 +151,7 @@ impl OccupancyMap {
         let beliefs = Beliefs {
             cells: vec![Occupancy::default(); count],
             unsearched: vec![0; count.div_ceil(u32::BITS as usize)],
-            arrivals: Vec::new(),
+            ..Beliefs::default()
         };
         let mut map = Self { beliefs: beliefs.into(), digest: 0, total: 0.0, ordered: Vec::new() };
         map.suspect_all(stage, here);
@@ -171,6 +176,11 @@ impl OccupancyMap {
         self.get(cell).belief > 0.0
     }
 
+    /// The corner to look at next, of a cell that is being searched corner by corner.
+    pub fn next_corner(&self, cell: u32) -> Option<usize> {
+        self.beliefs.corners.get(&cell)?.iter().position(|&attention| attention < 1.0)
+    }
+
     /// The unsearched cells that are in view of a place, by the baked sight.
     pub fn in_view<'a>(&'a self, stage: &'a Stage, place: Place) -> impl Iterator<Item = u32> + 'a {
         stage.seen_from(place, Posture::Kneel).into_iter().flat_map(|row| row.among(&self.beliefs.unsearched))
@@ -191,6 +201,7 @@ impl OccupancyMap {
 
     fn raise(&mut self, cell: u32, belief: f32) {
         let old = self.get(cell);
+        Arc::make_mut(&mut self.beliefs).corners.remove(&cell);
         self.set(cell, Occupancy { belief: old.belief.max(belief), attention: 0.0, ..old });
     }
 
@@ -268,21 +279,35 @@ impl OccupancyMap {
         let far = looks_afar.then(|| self.in_view(stage, here)).into_iter().flatten();
         let candidates: Vec<u32> = far.chain(near).collect();
         for number in candidates {
-            let is_near = mind.range_m(graph.cell(number).place.feet) < EXACT_M;
-            let building = || stage.building_of(graph.cell(number).place.area);
-            let is_thorough = self.ordered.iter().any(|&ordered| building() == Some(ordered));
-            let Occupancy { belief, attention, viewed_tick } = self.get(number);
-            if u64::from(viewed_tick) < tick
-                && let Some(notice_s) = time_to_notice_s(graph.cell(number), &view, is_thorough, mind)
-            {
-                // Two who look at once notice no sooner than one.
-                let since_s = seconds(tick - u64::from(viewed_tick));
-                let viewed_s = since_s.min(seconds(if is_near { SURVEY_EVERY_TICKS } else { FAR_EVERY_TICKS }));
-                let kept = (f64::from(attention) - (since_s - viewed_s) / FORGET_S).max(0.0);
-                let attention = (kept + viewed_s / notice_s) as f32;
-                let belief = if attention >= 1.0 { 0.0 } else { belief };
-                self.set(number, Occupancy { belief, attention, viewed_tick: tick as u32 });
+            let (cell, Occupancy { belief, attention, viewed_tick }) = (graph.cell(number), self.get(number));
+            let is_ordered = self.ordered.iter().any(|&ordered| stage.building_of(cell.place.area) == Some(ordered));
+            let middle_s = view.time_to_notice_s(cell.place.feet, UNDERFOOT_M, mind);
+            // Somebody at one end of a cell may be outside a view that has the middle well in it.
+            let corners_s =
+                is_ordered.then(|| cell.corners.map(|it| view.time_to_notice_s(it.as_dvec3(), ARMS_REACH_M, mind)));
+            let is_in_view = corners_s.map_or(middle_s.is_some(), |times_s| times_s.iter().any(Option::is_some));
+            if u64::from(viewed_tick) >= tick || !is_in_view || !view.is_open(cell, mind) {
+                continue;
             }
+            // Two who look at once notice no sooner than one.
+            let since_s = seconds(tick - u64::from(viewed_tick));
+            let is_near = mind.range_m(cell.place.feet) < EXACT_M;
+            let look_s = since_s.min(seconds(if is_near { SURVEY_EVERY_TICKS } else { FAR_EVERY_TICKS }));
+            let attended = |attention: f32, notice_s: Option<f64>| {
+                let (viewed_s, gain) = notice_s.map_or((0.0, 0.0), |notice_s| (look_s, look_s / notice_s));
+                ((f64::from(attention) - (since_s - viewed_s) / FORGET_S).max(0.0) + gain) as f32
+            };
+            let attention = if let Some(corners_s) = corners_s {
+                let corners = Arc::make_mut(&mut self.beliefs).corners.entry(number).or_default();
+                for (attention, notice_s) in corners.iter_mut().zip(corners_s).filter(|(it, _)| **it < 1.0) {
+                    *attention = attended(*attention, notice_s);
+                }
+                corners.iter().copied().fold(1.0, f32::min)
+            } else {
+                attended(attention, middle_s)
+            };
+            let belief = if attention >= 1.0 { 0.0 } else { belief };
+            self.set(number, Occupancy { belief, attention, viewed_tick: tick as u32 });
         }
     }
 }

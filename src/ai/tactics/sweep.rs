@@ -22,7 +22,6 @@ const APART_M: f64 = 20.0;
 /// A cell that stays unsearched from this near, with no wall between, for this long has something standing on it.
 const BESIDE_M: f64 = 3.0;
 const BESIDE_S: f64 = 6.0;
-const GLANCE_S: f64 = 1.2;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Sweep {
@@ -92,11 +91,13 @@ impl Sweep {
             (self.goal, self.beside_tick) = (Some((graph.cell(number).place, number)), None);
         }
         let (place, number) = self.goal?;
-        // From this near it may not have all of the cell in view at once, so it looks at each corner in turn.
-        let turn = self.beside_tick.and_then(|tick| ((knowledge.since_s(tick) / GLANCE_S) as usize).checked_sub(1));
-        let corner = turn.and_then(|turn| graph.cell(number).corners.get(turn));
+        // From this near it may not have all of the cell in view at once, so it stops and looks at each corner in turn.
+        let corner = self.beside_tick.and_then(|_| map.next_corner(number)).map(|it| graph.cell(number).corners[it]);
         let chest = chest(corner.map_or(place.feet, |corner| corner.as_dvec3()), Posture::Kneel);
         let look = Some(chest).filter(|&chest| knowledge.has_line_of_sight(knowledge.mind.body.eye(), chest));
+        if corner.is_some() && look.is_some() {
+            return Some(Intent { look, ..Intent::default() });
+        }
         Some(Intent { look, opens_corners: true, avoids_enemies: true, halts_to_fire: true, ..Intent::going(place) })
     }
 }

@@ -20,7 +20,7 @@ const POINTS_AHEAD: usize = 4;
 const WINDOW_M: f64 = 10.0;
 pub const NEARBY_M: f64 = 16.0;
 /// It joins friends who have no stun grenade only from this near, since they need less help.
-const JOINING_M: f64 = 7.0;
+pub const JOINING_M: f64 = 7.0;
 const MAX_PARTY: usize = 4;
 
 pub fn room_at(feet: DVec3, knowledge: &Knowledge) -> Option<u32> {
