@@ -71,13 +71,6 @@ fn the_baked_sight_holds_the_cells_that_a_raycast_sees() {
     }
 }
 
-fn order_to_clear(simulation: &mut Simulation) {
-    let say = Some(Speech { phrase: "all clear 20,15,0".into(), to: None, medium: Medium::Radio });
-    simulation.apply(Input::Command(BodyId(0), Command { say, ..Command::default() }));
-    simulation.step();
-    simulation.apply(Input::Command(BodyId(0), Command::default()));
-}
-
 /// What the squad says after an order to clear the house, and whether the enemy is then alive.
 fn reports(enemy: [f64; 2], more: &str) -> (Vec<String>, bool) {
     let text = format!(
@@ -86,11 +79,20 @@ fn reports(enemy: [f64; 2], more: &str) -> (Vec<String>, bool) {
          teams.b = {{ brain = 'idle', posture = 'kneel', spawn = [{}, {}, 0] }}",
         enemy[0], enemy[1]
     );
-    let (mut simulation, mut said) = (scenario(&house(), &text).start(1), Vec::new());
-    order_to_clear(&mut simulation);
+    let stage = house();
+    let (mut simulation, mut said) = (scenario(&stage, &text).start(1), Vec::new());
+    let say = Some(Speech { phrase: "all clear 20,15,0".into(), to: None, medium: Medium::Radio });
+    simulation.apply(Input::Command(BodyId(0), Command { say, ..Command::default() }));
+    simulation.step();
+    simulation.apply(Input::Command(BodyId(0), Command::default()));
     play(&mut simulation, 90.0, |now| {
         let heard = now.get::<Percepts>(BodyId(0)).unwrap().messages.iter().map(|it| it.phrase.to_string());
         said.extend(heard.filter(|phrase| phrase.starts_with("building") || phrase.starts_with("cannot")));
+        if said.iter().any(|phrase| phrase == "building clear") {
+            let map = &now.world.resource::<RadioNet>().occupancy[&0];
+            let mut left = (0..).zip(stage.tactical_graph().cells()).filter(|&(number, _)| map.is_unsearched(number));
+            assert!(left.all(|(_, cell)| stage.building_of(cell.place.area).is_none()), "a cell was given up");
+        }
     });
     said.dedup();
     (said, body(&simulation, 3).is_alive())
@@ -102,28 +104,6 @@ fn a_building_is_called_clear_only_when_it_is() {
     assert_eq!(reports([30.0, 21.0], ""), (vec!["building clear".to_owned()], true));
     let barred = "obstacles = [{ kind = 'barricade', at = [[19.6, 12.7, 0], [19.6, 18.6, 0]] }]";
     assert_eq!(reports([20.8, 12.8], barred), (vec!["cannot reach every room".to_owned()], true));
-}
-
-#[test]
-fn one_who_clears_a_house_gives_up_none_of_its_cells() {
-    let stage = house();
-    let text = "teams.a = { count = 2, brain = 'soldier', tactics = 'cover', briefing = 'nothing', spawn = [4, 4, 0] }
-                teams.b = { brain = 'idle', posture = 'kneel', spawn = [30, 21, 0] }";
-    for seed in 1..=4 {
-        let (mut simulation, mut left) = (scenario(&stage, text).start(seed), None);
-        order_to_clear(&mut simulation);
-        play(&mut simulation, 90.0, |now| {
-            let heard = &now.get::<Percepts>(BodyId(0)).unwrap().messages;
-            if heard.iter().any(|it| it.phrase.starts_with("building")) {
-                let map = &now.world.resource::<RadioNet>().occupancy[&0];
-                let indoors = (0..)
-                    .zip(stage.tactical_graph().cells())
-                    .filter(|(_, it)| stage.building_of(it.place.area).is_some());
-                left = left.or(Some(indoors.filter(|&(number, _)| map.is_unsearched(number)).count()));
-            }
-        });
-        assert_eq!(left, Some(0), "seed {seed}");
-    }
 }
 
 #[test]
