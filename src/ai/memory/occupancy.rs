@@ -176,9 +176,10 @@ impl OccupancyMap {
         self.get(cell).belief > 0.0
     }
 
-    /// The corner to look at next, of a cell that is being searched corner by corner.
-    pub fn next_corner(&self, cell: u32) -> Option<usize> {
-        self.beliefs.corners.get(&cell)?.iter().position(|&attention| attention < 1.0)
+    /// The corner to look at next, of a cell that is searched corner by corner, while nothing hides any of it.
+    pub fn next_corner(&self, cell: u32, tick: u64) -> Option<usize> {
+        let is_in_view = tick <= u64::from(self.get(cell).viewed_tick) + 2 * SURVEY_EVERY_TICKS;
+        self.beliefs.corners.get(&cell).filter(|_| is_in_view)?.iter().position(|&attention| attention < 1.0)
     }
 
     /// The unsearched cells that are in view of a place, by the baked sight.

@@ -19,7 +19,7 @@ const SETTING_OUT_M: f64 = 8.0;
 /// What a quarter turn costs, and the distance from a friend or its goal within which a cell is worth less.
 const TURNING_M: f64 = 3.0;
 const APART_M: f64 = 20.0;
-/// A cell that stays unsearched from this near, with no wall between, for this long has something standing on it.
+/// A cell that stays unsearched from this near, in the same room and with no wall between, for this long has something standing on it.
 const BESIDE_M: f64 = 3.0;
 const BESIDE_S: f64 = 6.0;
 
@@ -77,7 +77,9 @@ impl Sweep {
     ) -> Option<Intent> {
         let graph = knowledge.stage().tactical_graph();
         if let Some((place, number)) = self.goal.filter(|_| knowledge.is_looking()) {
+            let room = |place: Place| knowledge.stage().buildings().room(place.area);
             let is_beside = knowledge.mind.range_m(place.feet) < BESIDE_M
+                && room(place) == room(knowledge.here)
                 && knowledge.stage().has_line_of_sight(knowledge.mind.body.eye(), chest(place.feet, Posture::Kneel));
             self.beside_tick = is_beside.then(|| self.beside_tick.unwrap_or(knowledge.tick()));
             if knowledge.is_cut_off || self.beside_tick.is_some_and(|tick| knowledge.since_s(tick) > BESIDE_S) {
@@ -92,7 +94,10 @@ impl Sweep {
         }
         let (place, number) = self.goal?;
         // From this near it may not have all of the cell in view at once, so it stops and looks at each corner in turn.
-        let corner = self.beside_tick.and_then(|_| map.next_corner(number)).map(|it| graph.cell(number).corners[it]);
+        let corner = self
+            .beside_tick
+            .and_then(|_| map.next_corner(number, knowledge.tick()))
+            .map(|it| graph.cell(number).corners[it]);
         let chest = chest(corner.map_or(place.feet, |corner| corner.as_dvec3()), Posture::Kneel);
         let look = Some(chest).filter(|&chest| knowledge.has_line_of_sight(knowledge.mind.body.eye(), chest));
         if corner.is_some() && look.is_some() {

@@ -12,7 +12,7 @@ use serde::Serialize;
 pub use self::entry::{Breached, RoomEntry};
 use self::entry::{Phase, party};
 pub use self::target::room_at;
-use self::target::{JOINING_M, NEARBY_M, suspect};
+use self::target::{NEARBY_M, suspect};
 use super::throw::{self, Kind, Throw};
 use super::{Scheduling, Tactic};
 use crate::ai::squad::{Directive, Resolve, Status};
@@ -108,8 +108,11 @@ impl Stack {
         let has_grenade = grenade_for(doorway, knowledge).is_some();
         let is_rush = joined.map_or(has_stun, |(_, entry)| entry.is_rush);
         let is_free = |rank: &usize| party(number, knowledge).all(|(_, it)| it.doorway != doorway || it.rank != *rank);
-        // The first place is left to one who has a grenade, and is near enough to join.
-        let is_armed = |mate: &Status| mate.has_grenade && mate.feet.distance(doorway.outside.feet) < JOINING_M;
+        // The first place is left to one who has a grenade, and can come at once.
+        let is_armed = |mate: &Status| {
+            let is_free = mate.entry.is_none_or(|it| it.room == number);
+            mate.has_grenade && is_free && target::is_at_hand(mate.feet, doorway, knowledge)
+        };
         let first = usize::from(
             !is_rush
                 && may_throw(knowledge)

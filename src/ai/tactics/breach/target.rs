@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use defilade_nav::agent::body;
 use glam::DVec3;
 
 use super::entry::{Phase, RoomEntry, party};
@@ -20,7 +21,7 @@ const POINTS_AHEAD: usize = 4;
 const WINDOW_M: f64 = 10.0;
 pub const NEARBY_M: f64 = 16.0;
 /// It joins friends who have no stun grenade only from this near, since they need less help.
-pub const JOINING_M: f64 = 7.0;
+const JOINING_M: f64 = 7.0;
 const MAX_PARTY: usize = 4;
 
 pub fn room_at(feet: DVec3, knowledge: &Knowledge) -> Option<u32> {
@@ -94,6 +95,12 @@ fn suspects_near<'a>(
     near.into_iter().map(|(_, number)| number).collect()
 }
 
+/// Whether one at `feet` could join friends at a doorway at once. Behind a wall it may be near, and have far to go.
+pub fn is_at_hand(feet: DVec3, doorway: Doorway, knowledge: &Knowledge) -> bool {
+    let door = doorway.outside.feet;
+    feet.distance(door) < JOINING_M && knowledge.has_line_of_sight(body::eye(feet), body::eye(door))
+}
+
 /// The room to breach now, and why.
 pub fn choose(knowledge: &Knowledge) -> Option<(u32, &'static str)> {
     if let Directive::Enter(point, _) = knowledge.directive {
@@ -106,7 +113,8 @@ pub fn choose(knowledge: &Knowledge) -> Option<(u32, &'static str)> {
     let is_open = |entry: &RoomEntry| {
         matches!(entry.phase, Phase::Gathering | Phase::Ready(_))
             && !entry.doorway.is_window
-            && knowledge.mind.range_m(entry.doorway.outside.feet) < if entry.is_rush { NEARBY_M } else { JOINING_M }
+            && (entry.is_rush && knowledge.mind.range_m(entry.doorway.outside.feet) < NEARBY_M
+                || is_at_hand(knowledge.here.feet, entry.doorway, knowledge))
             && stormable(entry.room, knowledge).is_some()
             && party(entry.room, knowledge).count() < MAX_PARTY
     };
