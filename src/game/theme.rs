@@ -120,3 +120,19 @@ pub fn gauge(ui: &mut Ui, label: &str, value: &str, share: f32, colour: Color32)
         write(ui.painter(), anchor.pos_in_rect(&rect.shrink2(vec2(5.0, 0.0))), anchor, text, 12.0, PAPER);
     }
 }
+
+/// The nearest point that is `margin` inside `rect`, or midway across a side that is too short for its margins.
+pub fn kept_inside(rect: Rect, margin: egui::Vec2, point: Pos2) -> Pos2 {
+    point.max((rect.min + margin).min(rect.center())).min((rect.max - margin).max(rect.center()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::egui::{Pos2, Rect, pos2, vec2};
+
+    #[test]
+    fn a_marker_stays_inside_a_window_that_is_smaller_than_its_margins() {
+        let window = Rect::from_min_size(Pos2::ZERO, vec2(320.0, 200.0));
+        assert_eq!(super::kept_inside(window, vec2(40.0, 150.0), pos2(900.0, -50.0)), pos2(280.0, 100.0));
+    }
+}

@@ -32,9 +32,9 @@ pub fn waypoints(live: &Live) -> Vec<DVec3> {
 /// A mark that is out of view waits at the edge of the window.
 pub fn draw_waypoints(painter: &Painter, screen: Rect, live: &Live, lens: &Lens) {
     for point in waypoints(live).into_iter().map(|point| point.as_vec3() + bevy::math::Vec3::Z * 2.4) {
-        let (local, room) = (lens.local(point), screen.shrink2(vec2(40.0, 150.0)));
+        let local = lens.local(point);
         let aside = screen.center() + vec2(local.x.signum() * screen.width(), 0.0);
-        let at = room.clamp(lens.project(point).unwrap_or(aside));
+        let at = theme::kept_inside(screen, vec2(40.0, 150.0), lens.project(point).unwrap_or(aside));
         painter.circle_stroke(at, 7.0, Stroke::new(4.5, theme::GLASS));
         painter.circle_stroke(at, 7.0, Stroke::new(2.5, theme::ACCENT));
         theme::write(

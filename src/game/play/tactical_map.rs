@@ -177,7 +177,7 @@ impl TacticalMap {
         draw_enemies(&view, live);
         for point in waypoints(live) {
             view.painter.circle_stroke(
-                response.rect.shrink(12.0).clamp(view.at(point)),
+                theme::kept_inside(response.rect, vec2(12.0, 12.0), view.at(point)),
                 9.0,
                 Stroke::new(3.0, theme::ACCENT),
             );
