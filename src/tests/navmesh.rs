@@ -261,3 +261,54 @@ fn a_point_snaps_neither_through_a_wall_nor_out_of_one() {
     assert!([10.05, 10.35].iter().all(|&x| slot.snap(at(x, 10.0, 0.0)).is_none()));
     assert!(slot.snap(at(9.9, 10.0, 0.0)).is_some_and(|place| (place.feet.x - 9.7).abs() < 0.01));
 }
+
+#[test]
+fn a_raycast_runs_along_a_slanting_wall_and_passes_beside_a_vertex() {
+    let wall = prism(&[[4.0, 3.0], [37.0, 6.1], [37.0, 7.1], [4.0, 4.0]], 0.0, |_, _| 8.0, "concrete");
+    let stage = Sketch::room(40.0).with_brush(wall).stage();
+    let nav = &stage.nav;
+    for area in nav.ground() {
+        let corners: Vec<DVec3> = nav.area(area).corners().collect();
+        for (&a, &b) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+            let start = nav.place(area, a.lerp(b, 0.3).truncate());
+            assert!(nav.is_walkable_line(start, a.lerp(b, 0.9)), "along {a} to {b}");
+        }
+    }
+    // Four tiles meet at (16, 16), and these rays miss that by less than portals are matched to.
+    for (across, way) in [(DVec3::Y, DVec3::X), (DVec3::X, DVec3::Y)] {
+        for (side, sense) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {
+            let point =
+                |along_m: f64| at(16.0, 16.0, 0.0) + sense * along_m * way + side * 1e-4 * (1.0 - along_m) * across;
+            assert!(nav.is_walkable_line(stage.snap(point(-2.0)).unwrap(), point(2.0)), "{}", point(-2.0));
+        }
+    }
+}
+
+/// It steers by raycasts, which cross no walked link and may be stopped by an edge that the route only grazes.
+#[test]
+fn a_crowd_follower_gets_to_the_end_of_all_that_a_route_calls_plain() {
+    use defilade_nav::crowd::{CrowdFollower, Neighbourhood, ProximityGrid, Traffic, Walk};
+
+    let stage = crate::testing::town();
+    let (nav, mut rng) = (&stage.nav, defilade_nav::random::stream(1, "test", [0, 0]));
+    let ground = defilade_nav::mesh::Sampler::new(nav, nav.largest_component());
+    let nobody = ProximityGrid::<crate::world::Person>::default();
+    for _ in 0..2000 {
+        let (mut place, goal) = (ground.draw(&mut rng), ground.draw(&mut rng));
+        let route = stage.route_table().unwrap().route(stage.ground(), place, goal).unwrap();
+        let mut first = 0;
+        while let Some(waypoint) = route.waypoints.get(first) {
+            place = if first == 0 { place } else { stage.snap(waypoint.feet).unwrap() };
+            let (mut follower, mut traffic) =
+                (CrowdFollower::new(&route, first, place.feet, true, 0), Traffic::default());
+            let mut tick = 0;
+            while follower.left_m() > 0.6 && !nav.area(place.area).flags.is_low {
+                let walk =
+                    follower.walk(RUN_MPS, 0, &Neighbourhood::new(nav, &nobody, 0_u32, place, tick), &mut traffic);
+                let Walk::Going(velocity_mps) = walk else { panic!("lost at {place:?} on the way to {goal:?}") };
+                (place, tick) = (nav.slide(place, velocity_mps * 3.0 * TICK_S, |_| true), tick + 3);
+            }
+            first += route.plain_points(first).count();
+        }
+    }
+}

@@ -211,7 +211,11 @@ impl Step<'_, '_, '_> {
                 }
                 let is_across = way.length() < if action == Action::Walk { ARRIVED_M } else { LINK_END_M };
                 if !is_across && self.tick < *since_tick + ticks(LINK_PATIENCE_S) {
-                    let status = if action == Action::Walk { NavStatus::Crouching } else { NavStatus::OnLink(action) };
+                    let status = match action {
+                        Action::Walk if plan.route.waypoints[first + 1].flags.is_low => NavStatus::Crouching,
+                        Action::Walk => NavStatus::Moving,
+                        _ => NavStatus::OnLink(action),
+                    };
                     return Some((status, self.towards(self.feet + way)));
                 }
                 if action != Action::Walk {

@@ -264,6 +264,9 @@ impl NavAgent {
 fn explain(context: &PlanContext, goal: Place, has_route: bool, reason: &'static str) -> Decision {
     let mut risk = context.risk;
     risk.settings.refinements = 0;
+    // This runs in a tick, and so in a frame. Across a city the other planners would take many frames.
+    let is_far = context.here().is_some_and(|here| Planner::for_distance(here, goal) != Planner::Shortest);
+    let is_compared = |&other: &Planner| other == context.planner || !is_far;
     let risk_of = |planner: Planner| {
         Some((format!("{planner} route's hit probability"), risk.along(&planner.plan(&risk, context.here()?, goal)?)))
     };
@@ -273,7 +276,7 @@ fn explain(context: &PlanContext, goal: Place, has_route: bool, reason: &'static
     } else {
         "wait, since no route leads to the goal".to_owned()
     };
-    Decision { choice, reason, options: planner.rivals().filter_map(risk_of).collect() }
+    Decision { choice, reason, options: planner.rivals().filter(is_compared).filter_map(risk_of).collect() }
 }
 
 /// Turns each fighter's [`MoveOrder`] into the movement of its command. Civilians are moved by their own system, which

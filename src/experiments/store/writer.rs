@@ -87,7 +87,7 @@ impl Folder {
         if !moved.contains(&D::KIND.subfolder()) {
             (!self.holds(record)).then(|| subfolder.join(DESIGN).check()).transpose()?;
             // A study may be run on its own copy of the map.
-            let is_kept = fs::read(subfolder.path().join(MAP)).is_ok_and(|kept| kept == **map.bytes);
+            let is_kept = fs::read(subfolder.path().join(MAP)).is_ok_and(|kept| kept == map.bytes);
             (!is_kept).then(|| subfolder.join(MAP).check()).transpose()?;
         }
         if let Some(earlier) =
@@ -204,7 +204,7 @@ impl<'a, D: Design> Writer<'a, D> {
     }
 
     pub fn keep_extra_map(&self, index: usize, map: &MapSource) -> Result<()> {
-        if self.folder.extra_map(D::KIND, index).is_ok_and(|kept| kept == **map.bytes) {
+        if self.folder.extra_map(D::KIND, index).is_ok_and(|kept| kept == map.bytes) {
             return Ok(());
         }
         self.destination.at(self.folder.extra_map_path(D::KIND, index)).write(&map.bytes)

@@ -1,11 +1,11 @@
 //! Bakes: a map saved with all that is derived from it, so that it opens at once.
 //!
-//! A bake is [`SIGNATURE`], a checksum of the rest, a [`Head`] and then the [`Derived`] data. The head holds the map
-//! itself, so a release that derives other data than the one that wrote a bake builds it again from there.
+//! A bake is [`SIGNATURE`], a checksum of the rest, a [`Head`], the [`Derived`] data and then the tactical graph. The head
+//! holds the map itself, so a release that derives other data than the one that wrote a bake builds it again from there.
 
-use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use bytes::Bytes;
 use defilade_formats::{Error, Result, mesh};
 use defilade_nav::agent::AgentProfile;
 use defilade_nav::level::Level;
@@ -26,22 +26,37 @@ const DERIVED_VERSION: u32 = 4;
 
 #[derive(Serialize, Deserialize)]
 struct Head<'a> {
-    #[serde(borrow)]
-    map: Cow<'a, [u8]>,
+    map: &'a [u8],
     units_per_metre: Option<f64>,
     /// As JSON, which can gain fields.
     agent: String,
     derived_by: (String, u32),
 }
 
-type Derived<Level, NavMesh, Buildings, Quartz, Table, Graph> =
-    (Level, NavMesh, Buildings, Quartz, Option<Table>, Graph);
+type Derived<Level, NavMesh, Buildings, Quartz, Table> = (Level, NavMesh, Buildings, Quartz, Option<Table>);
 
 /// What a bake holds besides its map.
 pub struct Bake {
     pub agent: AgentProfile,
-    /// The whole file, and where the derived data starts in it. `None` if another release wrote it.
-    derived: Option<(Vec<u8>, usize)>,
+    /// `None` if another release wrote it.
+    derived: Option<Bytes>,
+}
+
+/// A baked tactical graph. Planning a route has no need of one, so it is decoded when it is first asked for.
+#[derive(Default)]
+pub(super) struct StoredGraph(Bytes);
+
+impl StoredGraph {
+    /// `None` if there is none.
+    pub fn decode(&self) -> Option<TacticalGraph> {
+        postcard::from_bytes(&self.0).ok().map(TacticalGraph::with_no_sight)
+    }
+}
+
+impl std::fmt::Debug for StoredGraph {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("StoredGraph").finish_non_exhaustive()
+    }
 }
 
 impl std::fmt::Debug for Bake {
@@ -64,6 +79,7 @@ pub fn sealed(body: &[u8]) -> Vec<u8> {
 }
 
 pub fn open(name: &str, bytes: Vec<u8>) -> Result<MapSource> {
+    let bytes = Bytes::from(bytes);
     let rest = bytes.strip_prefix(SIGNATURE).filter(|rest| rest.len() >= VERSION.len()).ok_or_else(|| damaged(name))?;
     let rest = rest.strip_prefix(VERSION).ok_or_else(|| {
         Error::new(name, "the bake is of a later version of the format")
@@ -73,10 +89,13 @@ pub fn open(name: &str, bytes: Vec<u8>) -> Result<MapSource> {
     let parts = whole.and_then(|(_, body)| postcard::take_from_bytes::<Head>(body).ok());
     let (head, derived) = parts.ok_or_else(|| damaged(name))?;
     let agent = serde_json::from_str(&head.agent).map_err(|_| damaged(name))?;
-    let (units_per_metre, source) = (head.units_per_metre, MapSource::from_bytes(name, head.map.into_owned()));
-    let start = (head.derived_by == this_release()).then_some(bytes.len() - derived.len());
-    let bake = Bake { agent, derived: start.map(|start| (bytes, start)) };
-    Ok(MapSource { units_per_metre, bake: Some(Arc::new(bake)), ..source })
+    let bake = Bake { agent, derived: (head.derived_by == this_release()).then(|| bytes.slice_ref(derived)) };
+    Ok(MapSource {
+        name: name.to_owned(),
+        bytes: bytes.slice_ref(head.map),
+        units_per_metre: head.units_per_metre,
+        bake: Some(Arc::new(bake)),
+    })
 }
 
 impl Stage {
@@ -85,44 +104,30 @@ impl Stage {
         let failed = |error: &dyn std::fmt::Display| Error::new(&source.name, format!("cannot be baked: {error}"));
         // Under the bake's name, a mesh could no longer be told by its own.
         let is_mesh = mesh::is_mesh(&source.name, &source.bytes);
+        let bundle = is_mesh.then(|| mesh::bundle(&source.name, &source.bytes, None)).transpose()?;
         let head = Head {
-            map: if is_mesh {
-                mesh::bundle(&source.name, &source.bytes, None)?.into()
-            } else {
-                Cow::Borrowed(&source.bytes[..])
-            },
+            map: bundle.as_deref().unwrap_or(&source.bytes),
             units_per_metre: source.units_per_metre,
             agent: serde_json::to_string(self.nav.agent()).map_err(|error| failed(&error))?,
             derived_by: this_release(),
         };
-        let derived: Derived<_, _, _, _, _, _> = (
-            &self.level,
-            &self.nav,
-            self.buildings(),
-            &self.ground().quartz,
-            self.route_table(),
-            self.tactical_graph(),
-        );
-        let body = postcard::to_stdvec(&(head, derived)).map_err(|error| failed(&error))?;
+        let derived: Derived<_, _, _, _, _> =
+            (&self.level, &self.nav, self.buildings(), &self.ground().quartz, self.route_table());
+        let body = postcard::to_stdvec(&(head, derived, self.tactical_graph())).map_err(|error| failed(&error))?;
         Ok(sealed(&body))
     }
 
     /// `None` if the source has no derived data that this release can use.
     pub(super) fn from_bake(source: &MapSource) -> Result<Option<Self>> {
-        let Some((bytes, start)) = source.bake.as_ref().and_then(|bake| bake.derived.as_ref()) else { return Ok(None) };
-        let (level, nav, buildings, quartz, route_table, tactical_graph): Derived<
-            Level,
-            NavMesh,
-            Buildings,
-            Quartz,
-            RouteTable,
-            TacticalGraph,
-        > = postcard::from_bytes(&bytes[*start..]).map_err(|_| damaged(&source.name))?;
+        let Some(bytes) = source.bake.as_ref().and_then(|bake| bake.derived.as_ref()) else { return Ok(None) };
+        let ((level, nav, buildings, quartz, route_table), graph) =
+            postcard::take_from_bytes::<Derived<Level, NavMesh, Buildings, Quartz, RouteTable>>(bytes)
+                .map_err(|_| damaged(&source.name))?;
         Ok(Some(Self {
             buildings: OnceLock::from(buildings),
             ground: OnceLock::from(Ground::with_regions(nav.clone(), quartz)),
             route_table: OnceLock::from(route_table),
-            tactical_graph: OnceLock::from(tactical_graph.with_no_sight()),
+            stored_graph: StoredGraph(bytes.slice_ref(graph)),
             ..Self::of(level, nav)
         }))
     }

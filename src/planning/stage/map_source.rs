@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use defilade_formats::document::is_same_name;
 use defilade_formats::error::option;
 use defilade_formats::mesh::{self, Model, Up};
@@ -35,8 +36,8 @@ pub enum Format {
 #[derive(Debug, Clone)]
 pub struct MapSource {
     pub(crate) name: String,
-    /// Shared, since each episode of a task holds its map for a recording.
-    pub(crate) bytes: Arc<Cow<'static, [u8]>>,
+    /// Shared, since each episode of a task holds its map for a recording, and a bake's map is a part of its file.
+    pub(crate) bytes: Bytes,
     pub(crate) units_per_metre: Option<f64>,
     /// If it came from a bake, what was derived from it. Recordings and studies keep only the map itself.
     pub(crate) bake: Option<Arc<Bake>>,
@@ -95,7 +96,7 @@ impl MapSource {
         let mut shaders = Shaders::default();
         scripts.iter().for_each(|script| shaders.read(&files::decode(script)));
         let noted = shaders.noted_on(&files::decode(&self.bytes));
-        Ok(Self { bytes: noted.map_or(self.bytes, |text| Arc::new(text.into_bytes().into())), ..self })
+        Ok(Self { bytes: noted.map_or(self.bytes, Bytes::from), ..self })
     }
 
     pub(crate) fn is_built_in(name: &str) -> bool {
@@ -104,7 +105,7 @@ impl MapSource {
 
     /// A map held in memory; `name` stands for it in messages.
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
-        Self { name: name.into(), bytes: Arc::new(bytes.into()), units_per_metre: None, bake: None }
+        Self { name: name.into(), bytes: Bytes::from_owner(bytes.into()), units_per_metre: None, bake: None }
     }
 
     /// The name, bytes and scale from which [`Self::from_bytes`] and [`Self::with_units_per_metre`] make it again.
@@ -121,7 +122,7 @@ impl MapSource {
     /// Says which axis of a mesh points upwards. Any other map refuses it.
     pub fn with_up(self, up: Up) -> Result<Self> {
         let bake = self.bake.filter(|_| mesh::has_up(&self.bytes, up));
-        Ok(Self { bytes: Arc::new(mesh::with_up(&self.name, &self.bytes, up)?.into()), bake, ..self })
+        Ok(Self { bytes: mesh::with_up(&self.name, &self.bytes, up)?.into(), bake, ..self })
     }
 
     /// With whichever of those two settings is given. A bake refuses to change them.

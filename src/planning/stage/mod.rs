@@ -41,6 +41,7 @@ pub struct Stage {
     route_table: OnceLock<Option<RouteTable>>,
     pedestrian_mesh: OnceLock<Ground>,
     visibility_graph: OnceLock<VisibilityGraph>,
+    stored_graph: bake::StoredGraph,
     tactical_graph: OnceLock<TacticalGraph>,
     tags: OnceLock<Tags>,
     resting_props: OnceLock<Vec<Hole>>,
@@ -132,6 +133,7 @@ impl Stage {
             route_table: OnceLock::new(),
             pedestrian_mesh: OnceLock::new(),
             visibility_graph: OnceLock::new(),
+            stored_graph: bake::StoredGraph::default(),
             tactical_graph: OnceLock::new(),
             tags: OnceLock::new(),
             resting_props: OnceLock::new(),
@@ -181,7 +183,8 @@ impl Stage {
 
     pub(crate) fn tactical_graph(&self) -> &TacticalGraph {
         let buildings = self.buildings();
-        self.tactical_graph.get_or_init(|| TacticalGraph::new(&self.nav, buildings))
+        let build = || TacticalGraph::new(&self.nav, buildings);
+        self.tactical_graph.get_or_init(|| self.stored_graph.decode().unwrap_or_else(build))
     }
 
     /// The cells of the tactical graph in which a body is in view of one who stands at a place, with every door open.

@@ -4,7 +4,7 @@ use defilade_nav::agent::stance::Posture;
 
 use super::{load, run};
 use crate::ai::Journal;
-use crate::testing::Sketch;
+use crate::testing::{Sketch, prism};
 use crate::world::{Body, BodyId};
 
 const RUNNER: &str = "[teams.blue]\nbrain = 'runner'\nspawn = [2, 10, 0]\nroute = [[38, 10, 0]]\n";
@@ -69,4 +69,15 @@ fn a_path_that_cannot_be_walked_is_refused() {
     let ledge = Sketch::room(40.0).with([0.0, 30.0, 0.0], [4.0, 34.0, 2.5]);
     let error = load(&ledge, &format!("{RUNNER}path = [[2, 32, 2.5]]")).err().unwrap();
     assert!(error.to_string().contains("begins where no way leads"), "{error}");
+}
+
+#[test]
+fn runners_in_company_walk_up_a_strip_that_is_too_steep_to_stand_on() {
+    let outline = [[20.0, 0.0], [20.5, 0.0], [20.5, 40.0], [20.0, 40.0]];
+    let windscreen = prism(&outline, -1.0, |x, _| 1.1 * (x - 20.0), "concrete");
+    let sketch = Sketch::room(40.0).with_brush(windscreen).with([20.5, 0.0, 0.0], [40.0, 40.0, 0.55]);
+    let text = "teams.blue = { count = 3, brain = 'runner', spawn = [12, 10, 0], route = [[30, 10, 0.55]] }";
+    let mut simulation = load(&sketch, text).unwrap().start(1);
+    run(&mut simulation, 6.0);
+    assert!((0..3).all(|id| simulation.get::<Body>(BodyId(id)).unwrap().motion.feet.x > 26.0));
 }

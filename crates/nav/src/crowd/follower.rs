@@ -30,6 +30,9 @@ const WIDEST_LANE_M: f64 = 2.0;
 const HELD_UP_S: f64 = 1.5;
 const PATIENCE_S: f64 = 3.5;
 const GIVE_UP_S: f64 = 6.0;
+/// It has stalled if it is this near its aim, and has made no headway for this long.
+const AT_AIM_M: f64 = 0.06;
+const STALLED_S: f64 = 0.7;
 
 /// The result of one step along a route.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -61,6 +64,7 @@ pub struct CrowdFollower {
     turn: Turn,
     /// The point that it makes for, the same moved into its lane, and when it chose them.
     sighting: Option<(DVec2, DVec2, u64)>,
+    is_aim_unseen: bool,
     is_urgent: bool,
     /// How it was set up, which is no part of its state.
     #[serde(skip)]
@@ -82,6 +86,7 @@ impl CrowdFollower {
             moved_tick: tick,
             turn,
             sighting: None,
+            is_aim_unseen: false,
             is_urgent,
             is_strict: false,
         }
@@ -153,8 +158,8 @@ impl CrowdFollower {
         self.turn == Turn::None && self.kept_sighting(neighbourhood).is_some()
     }
 
-    /// Moves its aim on, or back if it has been pushed aside, and gives the way there.
-    fn aim(&mut self, neighbourhood: &Neighbourhood) -> Option<Place> {
+    /// Moves its aim on, or back if it has been pushed aside. It gives the aim, and the same moved into its lane.
+    fn aim(&mut self, neighbourhood: &Neighbourhood) -> Option<(DVec2, DVec2)> {
         let (path, nav, aim_m) = (&self.path, neighbourhood.nav, self.aim_m);
         let look_m = if self.is_strict { STRICT_LOOK_AHEAD_M } else { LOOK_AHEAD_M };
         let far_m = (self.along_m + look_m).min(path.length_m()).max(aim_m);
@@ -164,11 +169,24 @@ impl CrowdFollower {
         });
         let seen = |along_m: f64| {
             let is_upright = |id, _| !nav.area(nav.gateway(id).to).flags.is_low;
-            nav.raycast(neighbourhood.place, path.at(along_m), is_upright).map(|place| (along_m, place))
+            nav.raycast(neighbourhood.place, path.at(along_m), is_upright).map(|place| (along_m, Some(place)))
         };
-        let (aim_m, aim) = on.into_iter().filter(|&along_m| along_m > aim_m).chain(back.take(12)).find_map(seen)?;
+        // A route can graze an edge that stops every raycast. One who stands at its aim for that takes the route's word.
+        let feet = neighbourhood.place.feet;
+        let is_stalled = neighbourhood.tick > self.moved_tick + ticks(STALLED_S)
+            && path.at(aim_m).truncate().distance(feet.truncate()) < AT_AIM_M;
+        let unseen_m = if is_stalled {
+            Some(path.next_turn_m(aim_m).min(aim_m + STRICT_LOOK_AHEAD_M))
+        } else {
+            (self.is_aim_unseen && path.is_on_stretch_to(aim_m, feet)).then_some(aim_m)
+        };
+        let further = on.into_iter().filter(|&along_m| along_m > aim_m).find_map(seen);
+        let (aim_m, place) =
+            further.or(unseen_m.map(|along_m| (along_m, None))).or_else(|| back.take(12).find_map(seen))?;
+        self.is_aim_unseen = place.is_none();
         self.aim_m = aim_m;
-        Some(aim)
+        let (here, aim) = (neighbourhood.place.feet.truncate(), self.path.at(aim_m).truncate());
+        Some(place.map_or((aim, aim), |it| (it.feet.truncate(), here + self.in_lane(it, neighbourhood))))
     }
 
     /// Shortest routes all hug the same corners. Among others it keeps to the right of its own, and so lanes form.
@@ -268,9 +286,9 @@ impl CrowdFollower {
     ) -> Walk {
         let (here, tick) = (neighbourhood.place.feet.truncate(), neighbourhood.tick);
         let is_routine = self.is_routine(neighbourhood);
-        self.sighting = self.kept_sighting(neighbourhood).or_else(|| {
-            self.aim(neighbourhood).map(|aim| (aim.feet.truncate(), here + self.in_lane(aim, neighbourhood), tick))
-        });
+        self.sighting = self
+            .kept_sighting(neighbourhood)
+            .or_else(|| self.aim(neighbourhood).map(|(aim, in_lane)| (aim, in_lane, tick)));
         let Some((aim, in_lane, _)) = self.sighting else { return Walk::Lost };
         self.along_m = self.aim_m - aim.distance(here);
         let (heading, ahead_m) = (in_lane - here).normalize_and_length();

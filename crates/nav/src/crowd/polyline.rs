@@ -3,6 +3,8 @@
 use glam::DVec3;
 use serde::Serialize;
 
+use crate::agent::body::STEP_M;
+use crate::collision::nearest_on_segment;
 use crate::path::Route;
 
 #[derive(Debug, Clone, Serialize)]
@@ -65,5 +67,13 @@ impl Polyline {
 
     pub fn last_turn_m(&self, along_m: f64) -> f64 {
         self.points[self.stretch(along_m - 1e-6)].1
+    }
+
+    /// Whether these feet are on the straight stretch that leads up to here.
+    pub fn is_on_stretch_to(&self, along_m: f64, feet: DVec3) -> bool {
+        const BESIDE_M: f64 = 0.1;
+        let (from, to) = (self.points[self.stretch(along_m - 1e-6)].0, self.at(along_m));
+        nearest_on_segment(from.truncate(), to.truncate(), feet.truncate()).distance(feet.truncate()) < BESIDE_M
+            && (from.z.min(to.z) - STEP_M..from.z.max(to.z) + STEP_M).contains(&feet.z)
     }
 }

@@ -50,6 +50,7 @@ impl NavMesh {
         mut may_pass: impl FnMut(GatewayId, DVec2) -> bool,
     ) -> (Place, Option<DVec2>) {
         const MEET_M: f64 = 1e-3;
+        const GRAZE_M: f64 = 1e-7;
         const MAX_AREAS: usize = 256;
         let is_cut = self.patch.pieces(from.area).is_some();
         let Some(from) = (if is_cut { self.free_place(from) } else { Some(from) }) else {
@@ -62,7 +63,9 @@ impl NavMesh {
             for &vertex in vertices {
                 let outward = (last - vertex).perp();
                 let (room, approach) = (outward.dot(vertex - start), outward.dot(way));
-                if approach > 0.0 && room < exit.0 * approach {
+                // A ray along an edge must not be stopped by rounding, since shortest routes run along walls.
+                let leaves = || approach - room > GRAZE_M * outward.abs().element_sum();
+                if approach > 0.0 && room < exit.0 * approach && leaves() {
                     exit = (room / approach, outward);
                 }
                 last = vertex;
@@ -72,13 +75,19 @@ impl NavMesh {
             if exit.1 == DVec2::ZERO {
                 return (self.place(area, point), None);
             }
-            let seam = self.exits(area).find(|(_, it)| {
+            let mut seams = self.exits(area).filter(|(_, it)| {
                 let (along, [right, left]) = (it.outward.perp(), it.ends);
                 it.outward.dot(point - right).abs() < MEET_M
                     && it.outward.dot(way) > 0.0
                     && along.dot(point - right).min(along.dot(left - point)) > -1e-7
                     && it.is_seam()
             });
+            // Beside a vertex, a portal on the next edge is as near. It serves only if the edge that was hit has none.
+            let is_on_edge =
+                |(_, it): &(_, &Gateway)| it.outward.perp_dot(exit.1).abs() < 1e-3 * it.outward.dot(exit.1);
+            let seam = seams
+                .next()
+                .map(|first| if is_on_edge(&first) { first } else { seams.find(is_on_edge).unwrap_or(first) });
             match seam.filter(|&(id, _)| may_pass(id, point)) {
                 Some((_, seam)) => area = seam.to,
                 None => return (self.place(area, point), Some(exit.1.normalize())),

@@ -92,6 +92,14 @@ impl Waypoint {
     fn walked_to(feet: DVec3, flags: AreaFlags) -> Self {
         Self { feet, action: Action::Walk, outward: DVec2::ZERO, flags, lift: None, time_s: 0.0, pause_s: 0.0 }
     }
+
+    /// Whether the segment that leads to it lies on the navmesh. A link can be walked too, as over a strip that is too
+    /// steep to stand on, and no raycast crosses that.
+    fn is_on_mesh_from(&self, before: &Self) -> bool {
+        const GAP_M: f64 = 1e-4;
+        self.action == Action::Walk
+            && (self.outward == DVec2::ZERO || (self.feet - before.feet).truncate().length_squared() < GAP_M * GAP_M)
+    }
 }
 
 impl Route {
@@ -138,7 +146,7 @@ impl Route {
     pub fn plain_points(&self, first: usize) -> impl Iterator<Item = DVec3> + '_ {
         let rest = self.waypoints.get(first..).unwrap_or_default();
         let is_plain =
-            |pair: &&[Waypoint]| pair[0].pause_s == 0.0 && pair[1].action == Action::Walk && !pair[1].flags.is_low;
+            |pair: &&[Waypoint]| pair[0].pause_s == 0.0 && pair[1].is_on_mesh_from(&pair[0]) && !pair[1].flags.is_low;
         rest.first().into_iter().chain(rest.windows(2).take_while(is_plain).map(|pair| &pair[1])).map(|it| it.feet)
     }
 
@@ -190,8 +198,8 @@ impl Route {
                 (last.time_s, last.pause_s) = (last.time_s + next.time_s, last.pause_s + next.pause_s)
             }
             [.., before, last]
-                if is_walked
-                    && last.action == Action::Walk
+                if next.is_on_mesh_from(last)
+                    && last.is_on_mesh_from(before)
                     && last.pause_s == 0.0
                     && last.flags == next.flags
                     && is_straight_on(last.feet - before.feet, next.feet - last.feet) =>
@@ -217,7 +225,7 @@ impl Route {
         const MIN_M: f64 = 0.8;
         let mut pieces: Vec<(Waypoint, f64, bool)> = Vec::new();
         for (pair, (from, to, length_m)) in self.waypoints.windows(2).zip(self.stretches()) {
-            let is_walked = pair[1].action == Action::Walk;
+            let is_walked = pair[1].is_on_mesh_from(&pair[0]);
             let count = if is_walked { (length_m / PIECE_M).ceil().max(1.0) } else { 1.0 };
             for done in (1..=count as u32).map(f64::from) {
                 let end = if done < count {
