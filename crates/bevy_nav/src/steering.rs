@@ -33,7 +33,7 @@ enum Stage {
     /// With the revision of the build whose areas it knows.
     Walking(Box<CrowdFollower>, u64),
     /// On a leg that the follower does not take: a link, or a low place. With how near it has come to the end, and when.
-    Crossing { action: Action, nearest_m: f64, since_tick: u64 },
+    Crossing { action: Action, is_link: bool, nearest_m: f64, since_tick: u64 },
     /// With where it stopped.
     Ended(DVec3),
 }
@@ -63,7 +63,7 @@ impl Progress {
     }
 
     pub fn is_on_link(&self) -> bool {
-        matches!(self.stage, Stage::Crossing { action, .. } if action != Action::Walk)
+        matches!(self.stage, Stage::Crossing { is_link: true, .. })
     }
 }
 
@@ -154,7 +154,8 @@ impl Step<'_, '_, '_> {
     fn pass(&mut self, index: usize, plan: &Plan, progress: &mut Progress) {
         progress.first = index;
         let [last, next, ..] = plan.route.waypoints[index..] else { return progress.stage = Stage::Ended(self.feet) };
-        progress.stage = Stage::Crossing { action: next.action, nearest_m: f64::MAX, since_tick: self.tick };
+        let is_link = !next.is_on_mesh_from(&last);
+        progress.stage = Stage::Crossing { action: next.action, is_link, nearest_m: f64::MAX, since_tick: self.tick };
         if next.action != Action::Walk {
             let off_m = |[a, b]: [DVec3; 2]| (a.distance(last.feet) + b.distance(next.feet)).to_bits();
             let links = self.navigation.modifiers.links.iter().filter(|_| next.action == Action::Link);
@@ -203,17 +204,17 @@ impl Step<'_, '_, '_> {
                 let follower = if plan.request.has_costs() { follower.strictly() } else { follower };
                 (progress.stage, progress.first) = (Stage::Walking(Box::new(follower), built_revision), first);
             }
-            Stage::Crossing { action, nearest_m, since_tick } => {
+            Stage::Crossing { action, is_link, nearest_m, since_tick } => {
                 let (action, end) = (*action, plan.route.waypoints[first + 1].feet);
-                let way = if action == Action::Walk { end.with_z(self.feet.z) } else { end } - self.feet;
+                let way = if *is_link { end } else { end.with_z(self.feet.z) } - self.feet;
                 if way.length() < *nearest_m - 0.05 {
                     (*nearest_m, *since_tick) = (way.length(), self.tick);
                 }
                 let is_across = way.length() < if action == Action::Walk { ARRIVED_M } else { LINK_END_M };
                 if !is_across && self.tick < *since_tick + ticks(LINK_PATIENCE_S) {
                     let status = match action {
-                        Action::Walk if plan.route.waypoints[first + 1].flags.is_low => NavStatus::Crouching,
-                        Action::Walk => NavStatus::Moving,
+                        Action::Walk if *is_link => NavStatus::Moving,
+                        Action::Walk => NavStatus::Crouching,
                         _ => NavStatus::OnLink(action),
                     };
                     return Some((status, self.towards(self.feet + way)));
@@ -314,7 +315,9 @@ pub fn steer(
         let (status, mut velocity_mps) = step.steer(&mut it.route);
 
         let mut next = feet + velocity_mps * frame_s;
-        if let Some(neighbourhood) = step.neighbourhood.as_ref().filter(|_| !matches!(status, NavStatus::OnLink(_))) {
+        // A link that is walked has no status of its own, but leaves the navmesh as the others do.
+        let is_on_link = matches!(status, NavStatus::OnLink(_)) || it.route.progress.is_on_link();
+        if let Some(neighbourhood) = step.neighbourhood.as_ref().filter(|_| !is_on_link) {
             // One that an obstacle has run over, or that was put beside the navmesh, first walks onto it.
             let onto = neighbourhood.place.feet.with_z(feet.z);
             if onto.distance(feet) > ARRIVED_M {

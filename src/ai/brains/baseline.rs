@@ -55,7 +55,7 @@ impl Rifleman {
         }
         let Some(goal) = self.agenda.goal else { return };
         command.act = command.act.or(goal.fetch.map(|item| Act::PickUp(Some(item))));
-        nav.motion = if mind.range_m(goal.place.feet) > goal.within_m || nav.is_committed() {
+        nav.motion = if !goal.is_reached(mind) || nav.is_committed() {
             MoveOrder::GoTo(MoveRequest::shortest(goal.place, self.gait.speed_mps()))
         } else {
             MoveOrder::STAY

@@ -16,6 +16,10 @@ use crate::world::{BodyId, Goods, Item, ItemId, SoundKind};
 const VISITED_M: f64 = 1.5;
 /// An escort keeps within this of its charge.
 const ESCORT_M: f64 = 4.0;
+/// One who is further above or below a goal is on the stairs to it, or on another storey.
+const LEVEL_M: f64 = 1.0;
+/// A goal that may be this far off is one to wait for.
+const ANYWHERE_M: f64 = 1e9;
 /// A goal is given up for a fresher lead no more often than this.
 const LEAD_EVERY_S: f64 = 4.0;
 
@@ -43,6 +47,11 @@ pub enum Duty {
     },
 }
 
+/// Whether a body is this near a place, and on its storey.
+pub(super) fn is_at(place: Place, within_m: f64, mind: Mind) -> bool {
+    mind.range_m(place.feet) <= within_m && (mind.body.motion.feet.z - place.feet.z).abs() <= LEVEL_M
+}
+
 /// What a duty asks for now.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Goal {
@@ -55,6 +64,10 @@ pub struct Goal {
 impl Goal {
     pub fn fetching(item: &Item, mind: Mind, reason: &'static str) -> Option<Self> {
         Some(Self { fetch: Some(item.id), ..Self::near(mind.world_query.stage.snap(item.at)?, 0.5, reason) })
+    }
+
+    pub fn is_reached(&self, mind: Mind) -> bool {
+        self.within_m == ANYWHERE_M || is_at(self.place, self.within_m, mind)
     }
 
     fn near(place: Place, within_m: f64, reason: &'static str) -> Self {
@@ -91,7 +104,7 @@ impl SearchProgress {
     }
 
     fn goal(&mut self, mind: Mind, is_cut_off: bool) -> Option<Goal> {
-        self.goal.take_if(|goal| is_cut_off || mind.range_m(goal.place.feet) <= goal.within_m);
+        self.goal.take_if(|goal| is_cut_off || goal.is_reached(mind));
         if (self.goal.is_none() || mind.clock.tick >= self.lead_tick + ticks(LEAD_EVERY_S))
             && let Some(lead) = self.lead(mind)
         {
@@ -168,7 +181,7 @@ impl Duty {
                 };
                 // An escort that has run ahead waits; one that lags makes for the goal, and so catches up.
                 let is_ahead = !*is_led && mind.range_m(to.feet) < charge.feet.distance(to.feet) - ESCORT_M;
-                Some(Goal::near(*to, if is_ahead { 1e9 } else { ESCORT_M }, "its charge is bound there"))
+                Some(Goal::near(*to, if is_ahead { ANYWHERE_M } else { ESCORT_M }, "its charge is bound there"))
             }
             Self::Collect { name, sites, to } => {
                 if let Some((place, radius_m)) = to.filter(|_| mind.body.kit.trophies.contains(name)) {

@@ -4,6 +4,7 @@ use defilade_nav::agent::body::{ELBOW_ROOM_M, STEP_M};
 use defilade_nav::agent::controller::{Footing, Stride};
 use defilade_nav::clock::ticks;
 use defilade_nav::crowd::{HEADWAY_S, Neighbourhood};
+use defilade_nav::mesh::Place;
 use defilade_nav::path::{Follower, Progress, Route};
 use glam::{DVec2, DVec3};
 use rand::RngExt;
@@ -88,8 +89,9 @@ pub fn avoiding_others(velocity_mps: DVec2, mind: Mind) -> DVec2 {
 fn is_perched(mind: Mind) -> bool {
     let (motion, world) = (&mind.body.motion, mind.world_query);
     let is_riding = || world.space().overlaps_unfixed(mind.body.stance.hull(), motion.feet - DVec3::Z * 0.1);
-    motion.footing == Footing::Floor
-        && world.stage.snap(motion.feet).map_or_else(|| !is_riding(), |place| motion.feet.z - place.feet.z > STEP_M)
+    let is_away = |place: Place| (motion.feet - place.feet).truncate().length() > ELBOW_ROOM_M && !is_riding();
+    let is_off = |place: Place| motion.feet.z - place.feet.z > STEP_M || is_away(place);
+    motion.footing == Footing::Floor && world.stage.snap(motion.feet).map_or_else(|| !is_riding(), is_off)
 }
 
 /// Two who hold each other up step back for random times, so that one of them goes first. One who is perched steps off,

@@ -1,4 +1,4 @@
-//! Lifts and ladders take one body at a time. The two ends take turns, and at each the nearest goes first.
+//! Lifts, ladders and leaps take one body at a time. The two ends take turns, and at each the nearest goes first.
 
 use defilade_nav::agent::body::{BOX, STEP_M};
 use defilade_nav::clock::ticks;
@@ -36,11 +36,12 @@ pub fn is_in_shaft(mind: Mind) -> bool {
     is_in
 }
 
-/// A ride or a climb on a route.
+/// A ride, a climb or a leap on a route. Two who leap together knock each other into the gap.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Climb {
     ends: [DVec3; 2],
     lift: Option<u32>,
+    is_leap: bool,
     /// The way that is left to where it begins.
     off_m: f64,
 }
@@ -51,8 +52,9 @@ impl Climb {
         const FURTHEST_M: f64 = 12.0;
         let (feet, mut off_m) = (mind.body.motion.feet, 0.0);
         for (index, leg) in route.legs().skip(passed).enumerate() {
-            if matches!(leg.action, Action::Lift | Action::Ladder) {
-                let climb = Self { ends: [leg.from, leg.to], lift: leg.lift, off_m };
+            if matches!(leg.action, Action::Lift | Action::Ladder | Action::Leap) {
+                let is_leap = leg.action == Action::Leap;
+                let climb = Self { ends: [leg.from, leg.to], lift: leg.lift, is_leap, off_m };
                 let deck_m = climb
                     .platform(mind)
                     .filter(|_| climb.is_upward())
@@ -71,8 +73,9 @@ impl Climb {
         self.ends[1].z > self.ends[0].z
     }
 
+    /// The same from either end.
     fn foot(&self) -> DVec3 {
-        self.ends[usize::from(!self.is_upward())]
+        if self.is_leap { self.ends[0].midpoint(self.ends[1]) } else { self.ends[usize::from(!self.is_upward())] }
     }
 
     pub fn is_same(&self, other: &Self) -> bool {

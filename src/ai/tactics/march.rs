@@ -78,7 +78,7 @@ fn leading(knowledge: &Knowledge) -> Intent {
         knowledge.squad_statuses().filter(|it| it.claim.is_none() && it.velocity_mps.length() > 0.5 || it.is_held_up);
     let lags = is_following.into_iter().any(|it| (allowed_m..GIVEN_UP_M).contains(&knowledge.mind.range_m(it.feet)));
     Intent {
-        goal: goal.filter(|goal| knowledge.mind.range_m(goal.place.feet) > goal.within_m).map(|goal| goal.place),
+        goal: goal.filter(|goal| !goal.is_reached(knowledge.mind)).map(|goal| goal.place),
         gait: knowledge.brief.gait,
         max_mps: (squad.members.len() > 1 && knowledge.is_leader()).then_some(if lags {
             WALK_MPS

@@ -147,6 +147,45 @@ fn followers_come_into_the_objective_too() {
 }
 
 #[test]
+fn a_squad_goes_all_the_way_up_to_an_objective_that_is_near_from_the_floor_below() {
+    let stairs = crate::testing::prism(
+        &[[20.0, 20.0], [28.0, 20.0], [28.0, 22.0], [20.0, 22.0]],
+        -1.0,
+        |x, _| (x - 20.0) * 0.375,
+        "concrete",
+    );
+    let stage = Sketch::room(40.0).with_brush(stairs).with([28.0, 14.0, 2.8], [38.0, 28.0, 3.0]).stage();
+    for (brain, objective) in
+        [("soldier", "'reach', count = 4"), ("soldier", "'hold', time_s = 5"), ("baseline", "'reach'")]
+    {
+        let objectives = format!("[{{ kind = {objective}, at = [30, 21, 3], radius_m = 14 }}]");
+        let team = format!("count = 4, brain = '{brain}', spawn = [5, 21, 0], objectives = {objectives}");
+        let mut simulation = scenario(&stage, &format!("teams.a = {{ {team} }}")).start(1);
+        play(&mut simulation, 30.0, |_| {});
+        assert!(simulation.outcome().is_some_and(|it| it.label == "a"), "{brain}, {objective}");
+    }
+}
+
+#[test]
+fn a_squad_leaps_between_two_parapets_one_at_a_time() {
+    let roofs = [[0.0, 19.0, 18.7], [21.0, 40.0, 21.0]].into_iter().fold(
+        Sketch::hall(40.0, 20.0),
+        |sketch, [from, to, wall]| {
+            sketch.with([from, 0.0, 0.0], [to, 40.0, 15.0]).with([wall, 0.0, 15.0], [wall + 0.3, 40.0, 16.0])
+        },
+    );
+    let stage = roofs.placing("info_player_start", at(10.0, 20.0, 15.75)).stage();
+    for seed in 1..=3 {
+        let objectives = "[{ kind = 'reach', at = [34, 20, 15], count = 8, radius_m = 8 }]";
+        let team =
+            format!("count = 8, brain = 'soldier', spawn = [{}, 20, 15], objectives = {objectives}", 8 + 2 * seed);
+        let mut simulation = scenario(&stage, &format!("teams.a = {{ {team} }}")).start(seed);
+        play(&mut simulation, 60.0, |_| {});
+        assert!(simulation.outcome().is_some_and(|it| it.label == "a"), "{seed}");
+    }
+}
+
+#[test]
 fn a_guard_is_left_to_its_post_and_a_grenadier_keeps_out_of_its_own_blast() {
     for weapons in ["'rifle'", "'grenade_launcher'", "'frag_grenade', 'pistol'"] {
         let members = format!("{{ guard_m = 2, weapons = [] }}, {{ weapons = [{weapons}], endless_ammo = true }}");

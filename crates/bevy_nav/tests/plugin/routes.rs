@@ -129,6 +129,19 @@ fn an_agent_crouches_only_under_the_low_part_of_its_way() {
 }
 
 #[test]
+fn a_walker_crosses_a_strip_that_is_too_steep_to_stand_on() {
+    let (mut game, rise) = (Game::yard(), Vec2::new(0.5, 0.55));
+    game.block([rise.x, 0.0, -20.0], [20.0, rise.y, 20.0]);
+    let slab = Transform::from_translation((rise / 2.0 - rise.normalize().perp() * 0.1).extend(0.0));
+    let slab = slab.with_rotation(Quat::from_rotation_z(rise.to_angle()));
+    game.spawn((NavLevel, NavTriangles::cuboid(Vec3::new(rise.length(), 0.2, 40.0)), slab));
+    let goal = Vec3::new(6.0, rise.y, 0.0);
+    let agent = game.walker(NavAgent { profile: AgentProfile::HUMAN, ..default() }, ground(-6.0, 0.0), goal);
+    game.run(&[agent], 10.0, |game| assert!(!matches!(game.status(agent), NavStatus::OnLink(_))));
+    assert!(game.at(agent).distance(goal) < 0.2, "{}", game.at(agent));
+}
+
+#[test]
 fn an_obstacle_in_the_only_gap_blocks_an_agent_until_it_moves_away() {
     let mut game = Game::walled(&[(0.0, 2.0)]);
     let cart = game.spawn((NavObstacle::cylinder(1.0, 2.0), Transform::from_xyz(0.0, 1.0, 9.0)));

@@ -95,7 +95,7 @@ impl Waypoint {
 
     /// Whether the segment that leads to it lies on the navmesh. A link can be walked too, as over a strip that is too
     /// steep to stand on, and no raycast crosses that.
-    fn is_on_mesh_from(&self, before: &Self) -> bool {
+    pub fn is_on_mesh_from(&self, before: &Self) -> bool {
         const GAP_M: f64 = 1e-4;
         self.action == Action::Walk
             && (self.outward == DVec2::ZERO || (self.feet - before.feet).truncate().length_squared() < GAP_M * GAP_M)
