@@ -72,7 +72,7 @@ def tactics() -> Figures:
                 cells = map(drill_cell, arms)
                 yield Figure("tactics.md", f"| {name} |" + " {} |" * 4, *cells, after=f"| `--briefing {briefing}`")
                 gains += [100 * arm["gain"] for arm in arms if runs == 4]
-            where = "default briefing" if briefing == "starts" else "each enemy's exact position"
+            where = "which is the default" if briefing == "starts" else "each enemy's exact position"
             yield Figure("README.md", "by {:+.0f} to {:+.0f} points", min(gains), max(gains), after=where)
 
 
