@@ -50,7 +50,7 @@ fn stride_of(body: &Body, command: &Command) -> Stride {
 
 fn is_in_the_way(body: &Body, other: &Body) -> bool {
     let offset = other.motion.feet - body.motion.feet;
-    other.is_alive()
+    other.is_in_play()
         && offset.truncate().length_squared() < square(ELBOW_ROOM_M + TICK_REACH_M)
         && (-other.stance.height_m..body.stance.height_m).contains(&offset.z)
 }

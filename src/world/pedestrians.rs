@@ -173,7 +173,8 @@ impl Street<'_> {
         // Another civilian may come as far in this tick.
         let squeeze_m = SQUEEZE_M + way.length();
         self.proximity.visit_beside(id, body.motion.feet, ELBOW_ROOM_M + way.length(), |other| {
-            others.push((other.feet.truncate(), if other.team == Team::CIVILIAN { squeeze_m } else { ELBOW_ROOM_M }))
+            let apart_m = if other.team == Team::CIVILIAN { squeeze_m } else { ELBOW_ROOM_M };
+            others.extend((!other.has_surrendered).then(|| (other.feet.truncate(), apart_m)));
         });
         let (place, leeway_m) = step(self.nav, pedestrian, way, &others, self.movers);
         pedestrian.move_to(place, leeway_m, body);

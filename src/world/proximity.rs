@@ -13,6 +13,7 @@ pub struct Person {
     pub velocity_mps: DVec2,
     pub id: BodyId,
     pub team: Team,
+    pub has_surrendered: bool,
 }
 
 impl CrowdAgent for Person {
@@ -30,6 +31,11 @@ impl CrowdAgent for Person {
 
     fn squeezes(&self) -> bool {
         self.team == Team::CIVILIAN
+    }
+
+    /// A prisoner never makes way, and so would block a doorway for good.
+    fn is_solid(&self) -> bool {
+        !self.has_surrendered
     }
 }
 
@@ -60,9 +66,16 @@ fn gather(
         velocity_mps: body.motion.velocity_mps.truncate(),
         id,
         team: body.team,
+        has_surrendered: body.has_surrendered,
     });
     let civilians = civilians.iter_many(&roster.all).filter_map(|(&id, civilian)| {
-        Some(Person { feet: civilian.feet(), velocity_mps: civilian.velocity_mps?, id, team: Team::CIVILIAN })
+        Some(Person {
+            feet: civilian.feet(),
+            velocity_mps: civilian.velocity_mps?,
+            id,
+            team: Team::CIVILIAN,
+            has_surrendered: false,
+        })
     });
     proximity.rebuild(roster.all.len(), soldiers.chain(civilians));
 }

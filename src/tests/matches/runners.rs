@@ -81,3 +81,18 @@ fn runners_in_company_walk_up_a_strip_that_is_too_steep_to_stand_on() {
     run(&mut simulation, 6.0);
     assert!((0..3).all(|id| simulation.get::<Body>(BodyId(id)).unwrap().motion.feet.x > 26.0));
 }
+
+#[test]
+fn a_runner_in_company_gets_past_a_prisoner_who_stands_by_the_wall() {
+    // From a few steps away, and from where it is already wedged.
+    for y in [7.0, 10.0] {
+        let runner = format!("{{ brain = 'runner', spawn = [0.31, {y}, 0], route = [[1, 38, 0]] }}");
+        let text = format!(
+            "teams.blue.members = [{runner}, {{ brain = 'idle', spawn = [3, 8, 0] }}]
+            teams.red.members = [{{ captive = true, spawn = [0.82, 10.22, 0] }}, {{ brain = 'idle', spawn = [30, 5, 0] }}]"
+        );
+        let mut simulation = load(&Sketch::room(40.0), &text).unwrap().start(1);
+        run(&mut simulation, 15.0);
+        assert!(simulation.get::<Body>(BodyId(0)).unwrap().motion.feet.y > 37.0, "{y}");
+    }
+}

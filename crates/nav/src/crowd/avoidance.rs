@@ -102,11 +102,12 @@ impl<'a> Neighbourhood<'a> {
         }
         let neighbours = near.iter().take(MAX_NEIGHBOURS).map(|(_, other)| {
             let extra_m = own_m + other.extra_radius_m();
+            let solid_m = extra_m + if squeezes && other.squeezes() { SQUEEZE_M } else { ELBOW_ROOM_M };
             Neighbour {
                 id: other.id(),
                 offset: (other.feet() - place.feet).truncate(),
                 velocity_mps: other.velocity_mps(),
-                min_distance_m: extra_m + if squeezes && other.squeezes() { SQUEEZE_M } else { ELBOW_ROOM_M },
+                min_distance_m: if other.is_solid() { solid_m } else { 0.0 },
                 extra_m,
             }
         });

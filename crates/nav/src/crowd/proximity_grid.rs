@@ -16,6 +16,11 @@ pub trait CrowdAgent: Copy {
     fn velocity_mps(&self) -> DVec2;
     /// Two agents that both squeeze may pass each other more closely.
     fn squeezes(&self) -> bool;
+    /// Others go round one that is not solid where they can, and brush past it where they cannot.
+    #[inline]
+    fn is_solid(&self) -> bool {
+        true
+    }
     /// How much its radius exceeds a human's, for whom the crowd's distances are set. It may be negative.
     #[inline]
     fn extra_radius_m(&self) -> f64 {
