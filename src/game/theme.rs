@@ -121,7 +121,8 @@ pub fn gauge(ui: &mut Ui, label: &str, value: &str, share: f32, colour: Color32)
     }
 }
 
-/// The nearest point that is `margin` inside `rect`, or midway across a side that is too short for its margins.
+/// The nearest point that is `margin` inside `rect`, or midway across a side that is too short for its margins,
+/// where `Rect::clamp` would panic.
 pub fn kept_inside(rect: Rect, margin: egui::Vec2, point: Pos2) -> Pos2 {
     point.max((rect.min + margin).min(rect.center())).min((rect.max - margin).max(rect.center()))
 }

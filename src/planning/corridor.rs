@@ -42,10 +42,15 @@ impl Planner {
         PathCorridor::begin(self, risk, start, goal)?.finished(risk)
     }
 
-    /// The exact planner, unless the ends are so far apart that in a city it would take seconds.
-    pub(crate) fn for_distance(start: Place, goal: Place) -> Self {
+    /// Whether the ends are so far apart that in a city an exact search would take seconds.
+    pub(crate) fn is_long_trip(start: Place, goal: Place) -> bool {
         const EXACT_M: f64 = 120.0;
-        if start.feet.distance(goal.feet) < EXACT_M { Self::Shortest } else { Self::Quartz }
+        start.feet.distance(goal.feet) >= EXACT_M
+    }
+
+    /// The exact planner, unless the trip is long.
+    pub(crate) fn for_distance(start: Place, goal: Place) -> Self {
+        if Self::is_long_trip(start, goal) { Self::Quartz } else { Self::Shortest }
     }
 }
 

@@ -6,11 +6,11 @@ use defilade_formats::document::{Located, is_same_name};
 use defilade_formats::{Error, Result};
 use defilade_nav::clock::ticks;
 use defilade_nav::mesh::Place;
-use glam::DVec3;
 
 use super::items::PlacedItem;
 use super::member::{self, Member};
 use super::spec::{GroupSpec, ObjectiveKind, ObjectiveSpec, ScenarioSpec};
+use crate::ai::Spot;
 use crate::planning::Stage;
 use crate::world::{BodyId, Goods, Team};
 
@@ -20,20 +20,6 @@ pub const DEFAULT_TIME_LIMIT_S: f64 = 600.0;
 pub const MAX_TIME_LIMIT_S: f64 = 1e6;
 /// Outcomes that are no team's name.
 pub const NO_WINNER: [&str; 3] = ["timeout", "draw", "defeat"];
-
-#[derive(Debug, Clone, Copy)]
-pub struct Spot {
-    pub centre: Place,
-    pub radius_m: f64,
-}
-
-impl Spot {
-    /// The storeys above and below are not in it.
-    pub fn holds(&self, feet: DVec3) -> bool {
-        let offset = feet - self.centre.feet;
-        offset.truncate().length() <= self.radius_m && offset.z.abs() <= 2.0
-    }
-}
 
 #[derive(Debug, Clone)]
 pub enum Objective {

@@ -8,6 +8,7 @@ use defilade_nav::agent::body::{ELBOW_ROOM_M, SQUEEZE_M};
 use defilade_nav::agent::controller::closes_in;
 use defilade_nav::clock::{TICK_S, seconds};
 use defilade_nav::collision::{SKIN_M, Space};
+use defilade_nav::crowd::CrowdAgent;
 use defilade_nav::math::square;
 use defilade_nav::mesh::{Gateway, NavMesh, Place};
 use glam::{DVec2, DVec3};
@@ -174,7 +175,7 @@ impl Street<'_> {
         let squeeze_m = SQUEEZE_M + way.length();
         self.proximity.visit_beside(id, body.motion.feet, ELBOW_ROOM_M + way.length(), |other| {
             let apart_m = if other.team == Team::CIVILIAN { squeeze_m } else { ELBOW_ROOM_M };
-            others.extend((!other.has_surrendered).then(|| (other.feet.truncate(), apart_m)));
+            others.extend(other.is_solid().then(|| (other.feet.truncate(), apart_m)));
         });
         let (place, leeway_m) = step(self.nav, pedestrian, way, &others, self.movers);
         pedestrian.move_to(place, leeway_m, body);

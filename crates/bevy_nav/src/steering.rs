@@ -154,7 +154,7 @@ impl Step<'_, '_, '_> {
     fn pass(&mut self, index: usize, plan: &Plan, progress: &mut Progress) {
         progress.first = index;
         let [last, next, ..] = plan.route.waypoints[index..] else { return progress.stage = Stage::Ended(self.feet) };
-        let is_link = !next.is_on_mesh_from(&last);
+        let is_link = next.is_link;
         progress.stage = Stage::Crossing { action: next.action, is_link, nearest_m: f64::MAX, since_tick: self.tick };
         if next.action != Action::Walk {
             let off_m = |[a, b]: [DVec3; 2]| (a.distance(last.feet) + b.distance(next.feet)).to_bits();
@@ -315,9 +315,7 @@ pub fn steer(
         let (status, mut velocity_mps) = step.steer(&mut it.route);
 
         let mut next = feet + velocity_mps * frame_s;
-        // A link that is walked has no status of its own, but leaves the navmesh as the others do.
-        let is_on_link = matches!(status, NavStatus::OnLink(_)) || it.route.progress.is_on_link();
-        if let Some(neighbourhood) = step.neighbourhood.as_ref().filter(|_| !is_on_link) {
+        if let Some(neighbourhood) = step.neighbourhood.as_ref().filter(|_| !it.route.progress.is_on_link()) {
             // One that an obstacle has run over, or that was put beside the navmesh, first walks onto it.
             let onto = neighbourhood.place.feet.with_z(feet.z);
             if onto.distance(feet) > ARRIVED_M {

@@ -6,7 +6,7 @@ use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::duty::{Duty, Goal, SearchProgress, is_at};
+use super::duty::{Duty, Goal, SearchProgress, Spot};
 use crate::ai::fire_control::upkeep;
 use crate::ai::journal::Decision;
 use crate::ai::{Journal, Mind};
@@ -57,7 +57,8 @@ impl Agenda {
     /// The circle that it is to occupy, once it is there.
     pub fn held(&self, mind: Mind) -> Option<(DVec3, f64)> {
         let Duty::Occupy(place, radius_m, _) = self.duties[self.open(mind.percepts)?] else { return None };
-        is_at(place, 0.9 * radius_m, mind).then_some((place.feet, 0.75 * radius_m))
+        let is_there = Spot { centre: place, radius_m: 0.9 * radius_m }.holds(mind.body.motion.feet);
+        is_there.then_some((place.feet, 0.75 * radius_m))
     }
 
     /// The circle that it is to occupy, if it is there or near enough to be going round a building in it.

@@ -17,9 +17,7 @@ const VISITED_M: f64 = 1.5;
 /// An escort keeps within this of its charge.
 const ESCORT_M: f64 = 4.0;
 /// One who is further above or below a goal is on the stairs to it, or on another storey.
-const LEVEL_M: f64 = 1.0;
-/// A goal that may be this far off is one to wait for.
-const ANYWHERE_M: f64 = 1e9;
+const HEIGHT_TOLERANCE_M: f64 = 1.0;
 /// A goal is given up for a fresher lead no more often than this.
 const LEAD_EVERY_S: f64 = 4.0;
 
@@ -47,9 +45,19 @@ pub enum Duty {
     },
 }
 
-/// Whether a body is this near a place, and on its storey.
-pub(super) fn is_at(place: Place, within_m: f64, mind: Mind) -> bool {
-    mind.range_m(place.feet) <= within_m && (mind.body.motion.feet.z - place.feet.z).abs() <= LEVEL_M
+/// The circle of an objective.
+#[derive(Debug, Clone, Copy)]
+pub struct Spot {
+    pub centre: Place,
+    pub radius_m: f64,
+}
+
+impl Spot {
+    /// The storeys above and below are not in it.
+    pub fn holds(&self, feet: DVec3) -> bool {
+        let offset = feet - self.centre.feet;
+        offset.truncate().length() <= self.radius_m && offset.z.abs() <= 2.0
+    }
 }
 
 /// What a duty asks for now.
@@ -57,6 +65,8 @@ pub(super) fn is_at(place: Place, within_m: f64, mind: Mind) -> bool {
 pub struct Goal {
     pub place: Place,
     pub within_m: f64,
+    /// It is to stay where it is for now, however far off the place is.
+    pub waits: bool,
     pub reason: &'static str,
     pub fetch: Option<ItemId>,
 }
@@ -67,11 +77,12 @@ impl Goal {
     }
 
     pub fn is_reached(&self, mind: Mind) -> bool {
-        self.within_m == ANYWHERE_M || is_at(self.place, self.within_m, mind)
+        let height_m = (mind.body.motion.feet.z - self.place.feet.z).abs();
+        self.waits || (mind.range_m(self.place.feet) <= self.within_m && height_m <= HEIGHT_TOLERANCE_M)
     }
 
     fn near(place: Place, within_m: f64, reason: &'static str) -> Self {
-        Self { place, within_m, reason, fetch: None }
+        Self { place, within_m, waits: false, reason, fetch: None }
     }
 }
 
@@ -181,7 +192,7 @@ impl Duty {
                 };
                 // An escort that has run ahead waits; one that lags makes for the goal, and so catches up.
                 let is_ahead = !*is_led && mind.range_m(to.feet) < charge.feet.distance(to.feet) - ESCORT_M;
-                Some(Goal::near(*to, if is_ahead { ANYWHERE_M } else { ESCORT_M }, "its charge is bound there"))
+                Some(Goal { waits: is_ahead, ..Goal::near(*to, ESCORT_M, "its charge is bound there") })
             }
             Self::Collect { name, sites, to } => {
                 if let Some((place, radius_m)) = to.filter(|_| mind.body.kit.trophies.contains(name)) {

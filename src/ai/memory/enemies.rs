@@ -8,10 +8,10 @@ use defilade_nav::mesh::Place;
 use glam::{DVec2, DVec3};
 use serde::Serialize;
 
+use super::grenades::LiveGrenades;
 use super::occupancy::Lead;
 use crate::ai::squad::Call;
 use crate::ai::{Itinerary, Knowledge, Mind};
-use crate::combat::lob;
 use crate::planning::Stage;
 use crate::world::{BodyId, Contact, Hurt, Sound, SoundKind, Team};
 
@@ -144,8 +144,7 @@ pub struct EnemyMemory {
     pub foes: Vec<Foe>,
     /// The key of the one that matters most.
     pub quarry: Option<u32>,
-    /// Where a live grenade will burst, and by when.
-    pub grenade: Option<(DVec3, u64)>,
+    pub grenades: LiveGrenades,
     /// Percepts from before this have been taken in.
     pub heeded_tick: u64,
     /// When an enemy was last seen, heard firing nearby or told of.
@@ -303,7 +302,7 @@ impl EnemyMemory {
                 }
             }
             Call::Down(id) => _ = self.strike_off(id, tick),
-            Call::Grenade(point) => self.grenade = Some((point, tick + ticks(3.0))),
+            Call::Grenade(point) => self.grenades.hear_of(point, tick),
             _ => {}
         }
     }
@@ -314,19 +313,6 @@ impl EnemyMemory {
             _ = ground_by(mind.world_query.stage, point)
                 .map(|place| self.add(Foe::at(place.feet, 1.0, mind.clock.tick)));
         }
-    }
-
-    fn watch_grenades(&mut self, mind: Mind) -> Option<Call> {
-        let tick = mind.clock.tick;
-        self.grenade.take_if(|(_, until_tick)| tick > *until_tick);
-        let live = mind.world_query.grenades(mind.body).filter_map(|(weapon, at, velocity_mps)| {
-            let grenade = weapon.grenade.filter(|it| it.blast_radius_m > 0.0 && it.arms_after_s.is_none())?;
-            Some((lob::landing(at, velocity_mps, grenade.fuse_s, mind.world_query.space()), grenade))
-        });
-        let (point, grenade) = live.min_by_key(|(point, _)| mind.range_m(*point).to_bits())?;
-        let known = self.grenade.filter(|(known, _)| known.distance(point) < grenade.blast_radius_m);
-        self.grenade = Some((point, known.map_or(tick + ticks(grenade.fuse_s), |(_, until_tick)| until_tick)));
-        (known.is_none() && mind.range_m(point) < 1.5 * grenade.blast_radius_m).then_some(Call::Grenade(point))
     }
 
     /// Takes in what the senses have brought since it last did, and gives what is worth telling.
@@ -349,7 +335,7 @@ impl EnemyMemory {
         }
         let runners = self.foes.iter().filter(|foe| !foe.is_briefed && foe.velocity_mps.length() > 0.6 * body::RUN_MPS);
         self.running_tick = runners.map(|foe| foe.tick).chain(self.running_tick).max();
-        calls.extend(self.watch_grenades(mind));
+        calls.extend(self.grenades.watch(mind));
         let shots = percepts.sounds.iter().filter(|sound| sound.kind == SoundKind::Shot).map(|sound| sound.tick);
         self.gunfire_tick = shots.chain(mind.body.hands.fired_tick).chain(self.gunfire_tick).max();
         if self.gunfire_tick.is_some_and(|fired| fired >= since) {

@@ -2,6 +2,7 @@
 
 pub mod danger;
 pub mod enemies;
+pub mod grenades;
 pub mod occupancy;
 pub mod prediction;
 

@@ -265,7 +265,7 @@ fn explain(context: &PlanContext, goal: Place, has_route: bool, reason: &'static
     let mut risk = context.risk;
     risk.settings.refinements = 0;
     // This runs in a tick, and so in a frame. Across a city the other planners would take many frames.
-    let is_far = context.here().is_some_and(|here| Planner::for_distance(here, goal) != Planner::Shortest);
+    let is_far = context.here().is_some_and(|here| Planner::is_long_trip(here, goal));
     let is_compared = |&other: &Planner| other == context.planner || !is_far;
     let risk_of = |planner: Planner| {
         Some((format!("{planner} route's hit probability"), risk.along(&planner.plan(&risk, context.here()?, goal)?)))

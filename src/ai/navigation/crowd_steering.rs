@@ -10,7 +10,7 @@ use glam::DVec2;
 use serde::Serialize;
 
 use super::Yielding;
-use super::queue::{Climb, is_in_shaft};
+use super::queue::{QueuedLink, is_in_shaft};
 use crate::ai::Mind;
 use crate::world::Team;
 
@@ -30,8 +30,8 @@ pub struct CrowdSteering {
     wish_mps: Option<DVec2>,
     /// The low places at which it has the turn, as it found them on taking it.
     turn: Vec<Chokepoint>,
-    /// The lift or ladder at which it has the turn.
-    climb: Option<Climb>,
+    /// The lift, ladder or leap at which it has the turn.
+    link: Option<QueuedLink>,
     is_queueing: bool,
     pub is_in_shaft: bool,
 }
@@ -97,14 +97,14 @@ impl CrowdSteering {
         self.is_queueing
     }
 
-    fn waits_to_climb(&mut self, route: &Route, passed: usize, mind: Mind) -> bool {
-        let ask = |climb: &Climb| mind.crowd_state.borrow_mut().queues.ask(climb, mind.id, mind.clock.tick);
-        let Some(ahead) = Climb::ahead(route, passed, mind) else {
-            self.climb = self.climb.filter(|climb| !climb.is_cleared(mind) && ask(climb));
+    fn waits_for_link(&mut self, route: &Route, passed: usize, mind: Mind) -> bool {
+        let ask = |link: &QueuedLink| mind.crowd_state.borrow_mut().queues.ask(link, mind.id, mind.clock.tick);
+        let Some(ahead) = QueuedLink::ahead(route, passed, mind) else {
+            self.link = self.link.filter(|link| !link.is_cleared(mind) && ask(link));
             return false;
         };
-        self.climb = Some(ahead).filter(ask);
-        (self.climb.is_none() || ahead.awaits_platform(mind)) && !ahead.is_aboard(mind)
+        self.link = Some(ahead).filter(ask);
+        (self.link.is_none() || ahead.awaits_platform(mind)) && !ahead.is_aboard(mind)
     }
 
     /// `None` if it is lost.
@@ -118,7 +118,7 @@ impl CrowdSteering {
     ) -> Option<()> {
         let (motion, tick, has_company) = (&mind.body.motion, mind.clock.tick, has_company(mind));
         let passed = self.passed().unwrap_or(follower.passed());
-        self.is_queueing = self.waits_to_climb(route, passed, mind);
+        self.is_queueing = self.waits_for_link(route, passed, mind);
         self.is_in_shaft = is_in_shaft(mind);
         let waits = (self.is_queueing || self.waits_to_stoop(route, passed, mind)) && !follower.is_under_way();
         if motion.footing != Footing::Floor {
@@ -146,7 +146,7 @@ impl CrowdSteering {
         }
         let Some(loose) = &mut self.loose else {
             // It keeps to its line, but still has others make way.
-            let standing = if self.climb.is_some() { Precedence::Passing } else { Precedence::Urgent };
+            let standing = if self.link.is_some() { Precedence::Passing } else { Precedence::Urgent };
             let (heading, rank) = (follower.bearing(route, motion).unwrap_or_default(), Rank::new(standing, 0));
             neighbourhood.settle(
                 MoveIntent { heading, rank, reach_m: 1.2, ..MoveIntent::default() },

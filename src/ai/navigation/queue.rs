@@ -18,7 +18,7 @@ const LINE_M: f64 = 2.2;
 const CALLING_M: f64 = 1.2;
 /// One who is this far from where it got off has cleared the way.
 const CLEARED_M: f64 = 1.0;
-/// Climbs whose feet are nearer together are of one lift or ladder.
+/// Links whose anchors are nearer together are of one lift, ladder or gap.
 const SAME_M: f64 = 1.0;
 /// What somebody has said holds this long, so that nothing is left behind by the dead or by a change of plan.
 const LEASE_TICKS: u64 = 15;
@@ -38,7 +38,7 @@ pub fn is_in_shaft(mind: Mind) -> bool {
 
 /// A ride, a climb or a leap on a route. Two who leap together knock each other into the gap.
 #[derive(Debug, Clone, Copy, Serialize)]
-pub struct Climb {
+pub struct QueuedLink {
     ends: [DVec3; 2],
     lift: Option<u32>,
     is_leap: bool,
@@ -46,7 +46,7 @@ pub struct Climb {
     off_m: f64,
 }
 
-impl Climb {
+impl QueuedLink {
     /// The next on a route, once the body has come as far as its line.
     pub fn ahead(route: &Route, passed: usize, mind: Mind) -> Option<Self> {
         const FURTHEST_M: f64 = 12.0;
@@ -54,12 +54,12 @@ impl Climb {
         for (index, leg) in route.legs().skip(passed).enumerate() {
             if matches!(leg.action, Action::Lift | Action::Ladder | Action::Leap) {
                 let is_leap = leg.action == Action::Leap;
-                let climb = Self { ends: [leg.from, leg.to], lift: leg.lift, is_leap, off_m };
-                let deck_m = climb
+                let link = Self { ends: [leg.from, leg.to], lift: leg.lift, is_leap, off_m };
+                let deck_m = link
                     .platform(mind)
-                    .filter(|_| climb.is_upward())
+                    .filter(|_| link.is_upward())
                     .map_or(0.0, |it| it.size().truncate().length() / 2.0);
-                return (off_m < LINE_M + deck_m).then_some(climb);
+                return (off_m < LINE_M + deck_m).then_some(link);
             }
             off_m += (leg.to - if index == 0 { feet } else { leg.from }).truncate().length();
             if off_m > FURTHEST_M {
@@ -73,13 +73,13 @@ impl Climb {
         self.ends[1].z > self.ends[0].z
     }
 
-    /// The same from either end.
-    fn foot(&self) -> DVec3 {
+    /// A point that is the same from either end.
+    fn anchor(&self) -> DVec3 {
         if self.is_leap { self.ends[0].midpoint(self.ends[1]) } else { self.ends[usize::from(!self.is_upward())] }
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
-        self.foot().distance(other.foot()) < SAME_M
+        self.anchor().distance(other.anchor()) < SAME_M
     }
 
     /// At the bottom of its travel.
@@ -127,7 +127,7 @@ struct Ticket {
 #[derive(Debug, Clone, Serialize)]
 struct Queue {
     /// That of whoever has the turn, or last had it.
-    climb: Climb,
+    link: QueuedLink,
     holder: Ticket,
     since_tick: u64,
     /// The first in line to go down, and to go up.
@@ -139,10 +139,10 @@ pub struct Queues(Vec<Queue>);
 
 impl Queues {
     /// Takes or keeps the turn, or else a place in line. Tells whether the body has the turn.
-    pub fn ask(&mut self, climb: &Climb, id: BodyId, tick: u64) -> bool {
-        let own = Ticket { id, off_m: climb.off_m, until_tick: tick + LEASE_TICKS };
-        let fresh = Queue { climb: *climb, holder: own, since_tick: tick, firsts: [None; 2] };
-        let Some(queue) = self.0.iter_mut().find(|queue| queue.climb.is_same(climb)) else {
+    pub fn ask(&mut self, link: &QueuedLink, id: BodyId, tick: u64) -> bool {
+        let own = Ticket { id, off_m: link.off_m, until_tick: tick + LEASE_TICKS };
+        let fresh = Queue { link: *link, holder: own, since_tick: tick, firsts: [None; 2] };
+        let Some(queue) = self.0.iter_mut().find(|queue| queue.link.is_same(link)) else {
             self.0.push(fresh);
             return true;
         };
@@ -153,7 +153,7 @@ impl Queues {
             return true;
         }
         queue.firsts.iter_mut().for_each(|first| _ = first.take_if(|first| tick >= first.until_tick));
-        let (end, last_end) = (usize::from(climb.is_upward()), usize::from(queue.climb.is_upward()));
+        let (end, last_end) = (usize::from(link.is_upward()), usize::from(queue.link.is_upward()));
         let is_first = queue.firsts[end].is_none_or(|first| first.id == id || own.off_m < first.off_m);
         if is_first {
             queue.firsts[end] = Some(own);

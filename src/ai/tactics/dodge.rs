@@ -14,8 +14,8 @@ const SAFE_M: f64 = 8.0;
 
 #[derive(Debug, Clone, Serialize)]
 struct Escape {
-    /// `None` where it flees from bullets.
-    grenade: Option<DVec3>,
+    /// Empty where it flees from bullets.
+    grenades: Vec<DVec3>,
     refuge: Option<Place>,
 }
 
@@ -25,10 +25,16 @@ fn is_endangered(feet: DVec3, grenade: DVec3, knowledge: &Knowledge) -> bool {
     is_close || !throw::spares(grenade, SAFE_M, feet, knowledge)
 }
 
-fn near_grenade(knowledge: &Knowledge) -> Option<DVec3> {
-    let (grenade, _) = knowledge.memory.grenade?;
+/// Those that could reach it, or a place that it might run to.
+fn grenades_about(knowledge: &Knowledge) -> Vec<DVec3> {
+    knowledge.memory.grenades.points().filter(|&point| knowledge.mind.range_m(point) < 3.0 * SAFE_M).collect()
+}
+
+fn is_near_grenade(knowledge: &Knowledge) -> bool {
     let soon = knowledge.here.feet + knowledge.mind.body.motion.velocity_mps * 0.4;
-    [knowledge.here.feet, soon].into_iter().any(|feet| is_endangered(feet, grenade, knowledge)).then_some(grenade)
+    let endangers =
+        |grenade| [knowledge.here.feet, soon].into_iter().any(|feet| is_endangered(feet, grenade, knowledge));
+    knowledge.memory.grenades.points().any(endangers)
 }
 
 /// Whether it is outdoors, and bullets are coming from somebody whom it cannot see.
@@ -37,7 +43,7 @@ pub fn is_pinned_blind(knowledge: &Knowledge) -> bool {
 }
 
 fn appeal(knowledge: &Knowledge) -> Option<f64> {
-    if near_grenade(knowledge).is_some() {
+    if is_near_grenade(knowledge) {
         return Some(knowledge.because(0.98, "a grenade is near"));
     }
     (is_pinned_blind(knowledge) && !knowledge.is_posted())
@@ -45,15 +51,15 @@ fn appeal(knowledge: &Knowledge) -> Option<f64> {
 }
 
 impl Escape {
-    fn begin(grenade: Option<DVec3>, knowledge: &Knowledge) -> Self {
+    fn begin(grenades: Vec<DVec3>, knowledge: &Knowledge) -> Self {
         let foes = knowledge.watchers();
-        let blast = grenade.map(|grenade| [Watcher { eye: grenade + DVec3::Z * 0.3, facing: None }]);
-        let approach = knowledge.approach(blast.as_ref().map_or(&foes, |blast| &blast[..]), 120, |_| 0.0);
+        let blasts: Vec<_> = grenades.iter().map(|&it| Watcher { eye: it + DVec3::Z * 0.3, facing: None }).collect();
+        let approach = knowledge.approach(if blasts.is_empty() { &foes } else { &blasts }, 120, |_| 0.0);
         let mut rng = knowledge.mind.clock.stream("dodge", knowledge.id());
         let about = Positions::around(&knowledge.stage().nav, knowledge.here, [1.0, 11.0], 60, &mut rng);
-        let is_safe = |place: Place| match grenade {
-            Some(grenade) => !is_endangered(place.feet.move_towards(grenade, 0.5), grenade, knowledge),
-            None => hides_from(place, &foes, approach.space),
+        let is_safe = |place: Place| match &grenades[..] {
+            [] => hides_from(place, &foes, approach.space),
+            all => all.iter().all(|&it| !is_endangered(place.feet.move_towards(it, 0.5), it, knowledge)),
         };
         let refuges = Positions::among(about.kept().filter_map(|place| approach.nav.free_place(place)))
             .keep("out of danger", is_safe)
@@ -62,14 +68,14 @@ impl Escape {
             .score("hidden", 0.5, |place| {
                 1.0 - foes.iter().map(|foe| foe.danger(place.feet, approach.space)).sum::<f64>()
             });
-        Self { grenade, refuge: refuges.best().map(|(place, _)| place) }
+        Self { grenades, refuge: refuges.best().map(|(place, _)| place) }
     }
 
     fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
-        if let Some(last) = self.grenade {
-            let (grenade, _) = knowledge.memory.grenade?;
-            if grenade.distance(last) > 2.5 {
-                *self = Self::begin(Some(grenade), knowledge);
+        if !self.grenades.is_empty() {
+            let grenades = Some(grenades_about(knowledge)).filter(|it| !it.is_empty())?;
+            if grenades.iter().any(|it| self.grenades.iter().all(|known| it.distance(*known) > 2.5)) {
+                *self = Self::begin(grenades, knowledge);
             }
         } else if !is_pinned_blind(knowledge) {
             return None;
@@ -93,9 +99,10 @@ impl Tactic for Dodge {
     }
 
     fn begin(&mut self, knowledge: &Knowledge) -> bool {
-        let escape = self.0.insert(Escape::begin(near_grenade(knowledge), knowledge));
+        let grenades = if is_near_grenade(knowledge) { grenades_about(knowledge) } else { Vec::new() };
+        let escape = self.0.insert(Escape::begin(grenades, knowledge));
         // With no cover at hand, smoke is better than lying down.
-        escape.grenade.is_some() || escape.refuge.is_some() || !grenade::can_screen(knowledge)
+        !escape.grenades.is_empty() || escape.refuge.is_some() || !grenade::can_screen(knowledge)
     }
 
     fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {

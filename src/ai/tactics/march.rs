@@ -98,7 +98,7 @@ fn leading(knowledge: &Knowledge) -> Intent {
 /// A formation behind a leader who has arrived would leave the others outside the objective.
 fn has_halted_by_goal(leader: &Status, knowledge: &Knowledge) -> bool {
     const NEAR_M: f64 = 6.0;
-    let is_near = |goal: Goal| leader.feet.distance(goal.place.feet) < goal.within_m.min(50.0) + NEAR_M;
+    let is_near = |goal: Goal| leader.feet.distance(goal.place.feet) < goal.within_m + NEAR_M;
     !knowledge.hunts && leader.velocity_mps.length() < 1.0 && knowledge.goal.is_some_and(is_near)
 }
 

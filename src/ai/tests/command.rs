@@ -3,7 +3,7 @@
 use super::*;
 use crate::ai::Journal;
 use crate::control::Input;
-use crate::testing::{Sketch, at, entity, scenario, units};
+use crate::testing::{Sketch, at, block, entity, scenario, units};
 use crate::world::{Command, Medium, Speech};
 
 fn choices(simulation: &Simulation, start: &str) -> Vec<(String, &'static str)> {
@@ -124,4 +124,32 @@ fn a_route_keeps_out_of_the_view_of_a_mappers_enemy_zone() {
         is_seen
     };
     assert_eq!([walls.clone(), walls.with_entity(zone)].map(passes_in_view), [true, false]);
+}
+
+#[test]
+fn a_soldier_who_is_stranded_off_the_navmesh_steps_down_and_goes_on() {
+    let stage = Sketch::room(40.0).with_brush(block([8.0, 8.0, 0.0], [12.0, 12.0, 2.6], "roof_nonav")).stage();
+    let perch = at(10.0, 10.0, 2.602);
+    assert!(stage.snap(perch).is_none_or(|place| place.feet.z < 1.0), "no route leads up there");
+    let text =
+        "teams.a = { brain = 'soldier', spawn = [4, 4, 0], objectives = [{ kind = 'reach', at = [30, 30, 0] }] }";
+    let mut simulation = scenario(&stage, text).start(1);
+    simulation.get_mut::<Body>(BodyId(0)).unwrap().motion.feet = perch;
+    play(&mut simulation, 60.0, |_| {});
+    assert!(simulation.outcome().is_some_and(|it| it.label == "a"));
+}
+
+#[test]
+fn only_a_short_trip_is_explained_with_the_other_planners_routes() {
+    let stage = Sketch::room(140.0).stage();
+    let planners_shown = |x_m: u32| {
+        let text = format!("teams.a = {{ brain = 'runner', spawn = [4, 4, 0], route = [[{x_m}, 4, 0]] }}");
+        let mut simulation = scenario(&stage, &text).start(1);
+        simulation.watch_decisions();
+        play(&mut simulation, 1.0, |_| {});
+        let mut decisions = simulation.world.resource::<Journal>().entries.iter().map(|(.., decision)| decision);
+        decisions.find(|it| it.choice.starts_with("take the")).unwrap().options.len()
+    };
+    let [near, far] = [120, 130].map(planners_shown);
+    assert!(near > 1 && far <= 1, "{near}, {far}");
 }

@@ -170,6 +170,24 @@ fn one_who_dodges_a_grenade_is_hurt_less() {
 }
 
 #[test]
+fn one_who_dodges_a_grenade_does_not_run_into_a_second() {
+    let stage = Sketch::room(50.0).stage();
+    let text = "teams.a = { brain = 'soldier', tactics = ['dodge'], weapons = [], spawn = [25, 25, 0], facing_deg = 90, guard_m = 1 }
+        teams.b = { brain = 'idle', members = [{ spawn = [21, 28, 0] }, { spawn = [31, 29, 0] }], weapons = ['frag_grenade'] }";
+    let health = (1..=6).map(|seed| {
+        let mut simulation = scenario(&stage, text).start(seed);
+        for id in [1, 2] {
+            let drop = crate::ai::Order::Act(crate::world::Act::Throw(0.0));
+            simulation.apply(crate::control::Input::Order(BodyId(id), drop));
+        }
+        play(&mut simulation, 5.0, |_| {});
+        body(&simulation, 0).condition.health
+    });
+    let health: Vec<f64> = health.collect();
+    assert!(health.iter().all(|&health| health > 95.0), "{health:?}");
+}
+
+#[test]
 fn smoke_goes_between_a_crossing_and_whoever_watches_it() {
     let stage =
         Sketch::room(60.0).with([0.0, 12.0, 0.0], [22.0, 12.4, 3.0]).with([34.0, 12.0, 0.0], [60.0, 12.4, 3.0]).stage();

@@ -64,7 +64,8 @@ pub struct CrowdFollower {
     turn: Turn,
     /// The point that it makes for, the same moved into its lane, and when it chose them.
     sighting: Option<(DVec2, DVec2, u64)>,
-    is_aim_unseen: bool,
+    /// The raycast to its aim failed, and it follows the route there regardless.
+    is_aim_blocked: bool,
     is_urgent: bool,
     /// How it was set up, which is no part of its state.
     #[serde(skip)]
@@ -86,7 +87,7 @@ impl CrowdFollower {
             moved_tick: tick,
             turn,
             sighting: None,
-            is_aim_unseen: false,
+            is_aim_blocked: false,
             is_urgent,
             is_strict: false,
         }
@@ -171,21 +172,21 @@ impl CrowdFollower {
             let is_upright = |id, _| !nav.area(nav.gateway(id).to).flags.is_low;
             nav.raycast(neighbourhood.place, path.at(along_m), is_upright).map(|place| (along_m, Some(place)))
         };
-        // A route can graze an edge that stops every raycast. One who stands at its aim for that takes the route's word.
+        // A route can graze an edge that stops every raycast. One who has stalled there follows the route regardless.
         let feet = neighbourhood.place.feet;
         let is_stalled = neighbourhood.tick > self.moved_tick + ticks(STALLED_S)
             && path.at(aim_m).truncate().distance(feet.truncate()) < AT_AIM_M;
-        let unseen_m = if is_stalled {
+        let blocked_m = if is_stalled {
             Some(path.next_turn_m(aim_m).min(aim_m + STRICT_LOOK_AHEAD_M))
         } else {
-            (self.is_aim_unseen && path.is_on_stretch_to(aim_m, feet)).then_some(aim_m)
+            (self.is_aim_blocked && path.is_on_stretch_to(aim_m, feet)).then_some(aim_m)
         };
         let further = on.into_iter().filter(|&along_m| along_m > aim_m).find_map(seen);
         let (aim_m, place) =
-            further.or(unseen_m.map(|along_m| (along_m, None))).or_else(|| back.take(12).find_map(seen))?;
-        self.is_aim_unseen = place.is_none();
+            further.or(blocked_m.map(|along_m| (along_m, None))).or_else(|| back.take(12).find_map(seen))?;
+        self.is_aim_blocked = place.is_none();
         self.aim_m = aim_m;
-        let (here, aim) = (neighbourhood.place.feet.truncate(), self.path.at(aim_m).truncate());
+        let (here, aim) = (feet.truncate(), self.path.at(aim_m).truncate());
         Some(place.map_or((aim, aim), |it| (it.feet.truncate(), here + self.in_lane(it, neighbourhood))))
     }
 

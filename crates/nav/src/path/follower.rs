@@ -17,7 +17,8 @@ pub(crate) const LOOK_AHEAD_M: f64 = 0.15;
 const APPROACH_M: f64 = 2.0;
 pub(crate) const NEAR_M: f64 = 0.01;
 const ASTRAY_M: f64 = 1.0;
-const BRINK_M: f64 = 0.06;
+/// An agent leaps once it is this near the take-off edge.
+const TAKE_OFF_M: f64 = 0.06;
 /// After this long without progress, an agent tries to climb whatever blocks it.
 const CLIMB_AFTER_TICKS: u32 = 8;
 const GIVE_UP_AFTER_TICKS: u32 = TICKS_PER_S;
@@ -192,8 +193,8 @@ impl Follower {
             Crossing { action: to.action, from: from.feet, outward: to.outward, to: Some(to.feet), is_upward, left_s }
                 .stride(motion);
         if to.action == Action::Leap && !self.is_under_way {
-            // One who has been jostled aside leaps from the brink where it is, and does not walk off it.
-            stride.jump |= (motion.feet - from.feet).truncate().dot(to.outward) > -BRINK_M;
+            // One who has been jostled aside leaps from the edge where it is, and does not walk off it.
+            stride.jump |= (motion.feet - from.feet).truncate().dot(to.outward) > -TAKE_OFF_M;
             // By the next tick it is in the air, where a change of plan would drop it into the gap.
             self.is_under_way = stride.jump;
         }

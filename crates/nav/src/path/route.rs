@@ -10,6 +10,8 @@ use crate::mesh::{Action, Area, AreaFlags, AreaId, Gateway, GatewayId, NavMesh, 
 
 /// Routes keep this far from the navmesh boundary, so that small errors in following them are harmless.
 pub(crate) const CLEARANCE_M: f64 = 0.04;
+/// Points that are nearer together are one waypoint.
+const SAME_M: f64 = 1e-4;
 
 /// A point of a [`Route`], with the description of the segment that leads to it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -18,6 +20,9 @@ pub struct Waypoint {
     pub feet: DVec3,
     /// How it is reached from the previous waypoint.
     pub action: Action,
+    /// Whether the segment is an off-mesh link, which no raycast crosses. A link can be walked too, as over a strip
+    /// that is too steep to stand on.
+    pub is_link: bool,
     /// The direction in which to jump or step off.
     pub outward: DVec2,
     /// The flags of the areas that the segment crosses.
@@ -90,15 +95,16 @@ impl Gateway {
 
 impl Waypoint {
     fn walked_to(feet: DVec3, flags: AreaFlags) -> Self {
-        Self { feet, action: Action::Walk, outward: DVec2::ZERO, flags, lift: None, time_s: 0.0, pause_s: 0.0 }
-    }
-
-    /// Whether the segment that leads to it lies on the navmesh. A link can be walked too, as over a strip that is too
-    /// steep to stand on, and no raycast crosses that.
-    pub fn is_on_mesh_from(&self, before: &Self) -> bool {
-        const GAP_M: f64 = 1e-4;
-        self.action == Action::Walk
-            && (self.outward == DVec2::ZERO || (self.feet - before.feet).truncate().length_squared() < GAP_M * GAP_M)
+        Self {
+            feet,
+            action: Action::Walk,
+            is_link: false,
+            outward: DVec2::ZERO,
+            flags,
+            lift: None,
+            time_s: 0.0,
+            pause_s: 0.0,
+        }
     }
 }
 
@@ -145,8 +151,7 @@ impl Route {
     #[inline]
     pub fn plain_points(&self, first: usize) -> impl Iterator<Item = DVec3> + '_ {
         let rest = self.waypoints.get(first..).unwrap_or_default();
-        let is_plain =
-            |pair: &&[Waypoint]| pair[0].pause_s == 0.0 && pair[1].is_on_mesh_from(&pair[0]) && !pair[1].flags.is_low;
+        let is_plain = |pair: &&[Waypoint]| pair[0].pause_s == 0.0 && !pair[1].is_link && !pair[1].flags.is_low;
         rest.first().into_iter().chain(rest.windows(2).take_while(is_plain).map(|pair| &pair[1])).map(|it| it.feet)
     }
 
@@ -186,11 +191,12 @@ impl Route {
         };
         let (action, &Gateway { outward, lift, time_s, .. }) =
             (if gateway.action.is_level() { Action::Walk } else { gateway.action }, gateway);
-        self.push(place, Waypoint { feet: place.feet, action, outward, flags, lift, time_s, pause_s: 0.0 });
+        let is_link =
+            action != Action::Walk || (place.feet - self.end.feet).truncate().length_squared() >= SAME_M * SAME_M;
+        self.push(place, Waypoint { feet: place.feet, action, is_link, outward, flags, lift, time_s, pause_s: 0.0 });
     }
 
     fn push(&mut self, place: Place, next: Waypoint) {
-        const SAME_M: f64 = 1e-4;
         self.end = place;
         let is_walked = next.action == Action::Walk;
         match &mut self.waypoints[..] {
@@ -198,8 +204,8 @@ impl Route {
                 (last.time_s, last.pause_s) = (last.time_s + next.time_s, last.pause_s + next.pause_s)
             }
             [.., before, last]
-                if next.is_on_mesh_from(last)
-                    && last.is_on_mesh_from(before)
+                if !next.is_link
+                    && !last.is_link
                     && last.pause_s == 0.0
                     && last.flags == next.flags
                     && is_straight_on(last.feet - before.feet, next.feet - last.feet) =>
@@ -225,7 +231,7 @@ impl Route {
         const MIN_M: f64 = 0.8;
         let mut pieces: Vec<(Waypoint, f64, bool)> = Vec::new();
         for (pair, (from, to, length_m)) in self.waypoints.windows(2).zip(self.stretches()) {
-            let is_walked = pair[1].is_on_mesh_from(&pair[0]);
+            let is_walked = !pair[1].is_link;
             let count = if is_walked { (length_m / PIECE_M).ceil().max(1.0) } else { 1.0 };
             for done in (1..=count as u32).map(f64::from) {
                 let end = if done < count {

@@ -214,8 +214,8 @@ impl Stack {
             }),
             Phase::Ready(_) => Some(Intent::default().watching(door)),
             Phase::Go(tick, _) if knowledge.tick() <= tick + 1 => {
-                let is_open = |(rest, _)| !throw::spares(rest, f64::MAX, knowledge.here.feet, knowledge);
-                let goal = knowledge.memory.grenade.is_some_and(is_open).then(|| entry.shelter(knowledge));
+                let is_open = |rest| !throw::spares(rest, f64::MAX, knowledge.here.feet, knowledge);
+                let goal = knowledge.memory.grenades.points().any(is_open).then(|| entry.shelter(knowledge));
                 Some(Intent { goal, opens_corners: false, ..Intent::default().watching(door) })
             }
             // It crosses in front of a window, and so sees all of the room but the corners beside it.
