@@ -117,7 +117,7 @@ impl Scenario {
                 let held = Some(&self.members[charge.index()]).filter(|charge| charge.is_captive);
                 let held_at =
                     held.and_then(|charge| if let Spawn::At(place) = charge.spawn { Some(place) } else { None });
-                Duty::Escort { charge, to: spot.centre, held_at, is_led: has_soldiers(charge) }
+                Duty::Escort { charge, to: spot.centre, radius_m: spot.radius_m, held_at, is_led: has_soldiers(charge) }
             }
             Objective::Escort { spot, .. } if has_soldiers(id) => Duty::BeEscorted(spot.centre, spot.radius_m, None),
             Objective::Reach { spot, count, .. } => Duty::Occupy(spot.centre, spot.radius_m, count as usize),

@@ -129,7 +129,7 @@ fn fly(
             if !events.strike(hit.brush, level)
                 && level.brush_infos.get(hit.brush).is_none_or(|piece| piece.substance != Substance::Sky)
             {
-                let normal = space.brush(hit.brush).normal_at(bullet.position);
+                let normal = space.brush(hit.brush).normal_at(bullet.position, delta);
                 let at = bullet.position + (DVec3::Z * ballistics::arch_m(hit.enter)).reject_from_normalized(normal);
                 events.0.push(Event::Impact {
                     at,

@@ -30,6 +30,7 @@ pub enum Duty {
     Escort {
         charge: BodyId,
         to: Place,
+        radius_m: f64,
         /// Where a captive is held, until it has been seen to be free.
         held_at: Option<Place>,
         /// The charge keeps behind its escorts, so waiting for it would never end.
@@ -176,7 +177,7 @@ impl Duty {
                 }
                 _ => Goal::near(*to, 0.7 * *radius_m, "the objective is there"),
             }),
-            Self::Escort { charge, to, held_at, is_led } => {
+            Self::Escort { charge, to, radius_m, held_at, is_led } => {
                 let is_free = mind.percepts.contact(*charge).map(|charge| !charge.has_surrendered);
                 // The other side of a wall is as near, and frees nobody.
                 let is_open_to = |place: Place| {
@@ -192,7 +193,9 @@ impl Duty {
                 };
                 // An escort that has run ahead waits; one that lags makes for the goal, and so catches up.
                 let is_ahead = !*is_led && mind.range_m(to.feet) < charge.feet.distance(to.feet) - ESCORT_M;
-                Some(Goal { waits: is_ahead, ..Goal::near(*to, ESCORT_M, "its charge is bound there") })
+                // Escorts who halt short of the objective bar the way into it, but a small one has no room for them.
+                let within_m = if *radius_m < 2.0 { ESCORT_M } else { ESCORT_M.min(0.6 * *radius_m) };
+                Some(Goal { waits: is_ahead, ..Goal::near(*to, within_m, "its charge is bound there") })
             }
             Self::Collect { name, sites, to } => {
                 if let Some((place, radius_m)) = to.filter(|_| mind.body.kit.trophies.contains(name)) {

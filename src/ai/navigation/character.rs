@@ -125,6 +125,7 @@ fn follow(
         let route = corridor.route();
         match crowd.steer(route, exact, pace_mps, delay_ticks, mind) {
             Some(Progress::Going(stride)) => return Ok(stride),
+            Some(_) if is_perched(mind) => return Err(after_losing_route(mind)),
             Some(_) => return underway.resume(context).then(Stride::default).ok_or(TripState::Unplanned(LOST)),
             None => {}
         }

@@ -30,11 +30,13 @@ fn grenades_about(knowledge: &Knowledge) -> Vec<DVec3> {
     knowledge.memory.grenades.points().filter(|&point| knowledge.mind.range_m(point) < 3.0 * SAFE_M).collect()
 }
 
+fn is_in_any_blast(feet: DVec3, knowledge: &Knowledge) -> bool {
+    knowledge.memory.grenades.points().any(|grenade| is_endangered(feet, grenade, knowledge))
+}
+
 fn is_near_grenade(knowledge: &Knowledge) -> bool {
     let soon = knowledge.here.feet + knowledge.mind.body.motion.velocity_mps * 0.4;
-    let endangers =
-        |grenade| [knowledge.here.feet, soon].into_iter().any(|feet| is_endangered(feet, grenade, knowledge));
-    knowledge.memory.grenades.points().any(endangers)
+    [knowledge.here.feet, soon].into_iter().any(|feet| is_in_any_blast(feet, knowledge))
 }
 
 /// Whether it is outdoors, and bullets are coming from somebody whom it cannot see.
@@ -71,11 +73,18 @@ impl Escape {
         Self { grenades, refuge: refuges.best().map(|(place, _)| place) }
     }
 
+    fn is_refuge_endangered(&self, knowledge: &Knowledge) -> bool {
+        self.refuge.is_some_and(|refuge| is_in_any_blast(refuge.feet, knowledge))
+    }
+
     fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
         if !self.grenades.is_empty() {
-            let grenades = Some(grenades_about(knowledge)).filter(|it| !it.is_empty())?;
-            if grenades.iter().any(|it| self.grenades.iter().all(|known| it.distance(*known) > 2.5)) {
+            let grenades = grenades_about(knowledge);
+            let is_known = |it: &DVec3| self.grenades.iter().any(|known| it.distance(*known) < 2.5);
+            if !grenades.iter().all(is_known) && (is_near_grenade(knowledge) || self.is_refuge_endangered(knowledge)) {
                 *self = Self::begin(grenades, knowledge);
+            } else if !grenades.iter().any(is_known) {
+                return None;
             }
         } else if !is_pinned_blind(knowledge) {
             return None;

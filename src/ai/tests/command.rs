@@ -128,15 +128,35 @@ fn a_route_keeps_out_of_the_view_of_a_mappers_enemy_zone() {
 
 #[test]
 fn a_soldier_who_is_stranded_off_the_navmesh_steps_down_and_goes_on() {
-    let stage = Sketch::room(40.0).with_brush(block([8.0, 8.0, 0.0], [12.0, 12.0, 2.6], "roof_nonav")).stage();
-    let perch = at(10.0, 10.0, 2.602);
-    assert!(stage.snap(perch).is_none_or(|place| place.feet.z < 1.0), "no route leads up there");
-    let text =
-        "teams.a = { brain = 'soldier', spawn = [4, 4, 0], objectives = [{ kind = 'reach', at = [30, 30, 0] }] }";
-    let mut simulation = scenario(&stage, text).start(1);
-    simulation.get_mut::<Body>(BodyId(0)).unwrap().motion.feet = perch;
-    play(&mut simulation, 60.0, |_| {});
-    assert!(simulation.outcome().is_some_and(|it| it.label == "a"));
+    // On the rail it has company, and so steers as one of a crowd.
+    for (half_m, height_m) in [(2.0, 2.6), (0.03, 1.0)] {
+        let perch = block([10.0 - half_m, 8.0, 0.0], [10.0 + half_m, 12.0, height_m], "roof_nonav");
+        let (stage, top) = (Sketch::room(40.0).with_brush(perch).stage(), at(10.0, 10.0, height_m + 0.002));
+        assert!(stage.snap(top).is_none_or(|place| place.feet.z < 0.5), "no route leads up there");
+        let text =
+            "teams.a.members = [{ brain = 'soldier', spawn = [4, 4, 0] }, { brain = 'idle', spawn = [9, 12.5, 0] }]
+            teams.a.objectives = [{ kind = 'reach', at = [30, 10, 0] }]";
+        let mut simulation = scenario(&stage, text).start(1);
+        simulation.get_mut::<Body>(BodyId(0)).unwrap().motion.feet = top;
+        play(&mut simulation, 60.0, |_| {});
+        assert!(simulation.outcome().is_some_and(|it| it.label == "a"), "{height_m}");
+    }
+}
+
+#[test]
+fn escorts_do_not_halt_in_the_passage_to_their_objective() {
+    let walls =
+        Sketch::room(40.0).with([20.0, 0.0, 0.0], [27.0, 19.55, 4.0]).with([20.0, 20.45, 0.0], [27.0, 40.0, 4.0]);
+    let text = "[teams.a]
+        spawn = [10, 20, 0]
+        members = [{ name = 'charge', brain = 'baseline', weapons = [], gait = 'walk' }, { brain = 'soldier', count = 4 }]
+        objectives = [{ kind = 'escort', member = 'charge', at = [30, 20, 0] }]";
+    let scenario = scenario(&walls.stage(), text);
+    for seed in 1..=4 {
+        let mut simulation = scenario.start(seed);
+        play(&mut simulation, 40.0, |_| {});
+        assert!(simulation.outcome().is_some_and(|it| it.label == "a"), "{seed}");
+    }
 }
 
 #[test]

@@ -68,11 +68,13 @@ impl Brush {
         (enter <= exit).then_some((enter, exit))
     }
 
-    /// The outward normal of the face nearest to a point on the surface.
+    /// The outward normal of the face at which a ray along `direction` meets the surface at `point`.
     #[inline]
-    pub fn normal_at(&self, point: DVec3) -> DVec3 {
+    pub fn normal_at(&self, point: DVec3, direction: DVec3) -> DVec3 {
         let axial = Self::axial_planes(&self.bounds);
-        let nearest = axial.iter().chain(self.oblique_faces()).max_by(|a, b| a.gap_m(point).total_cmp(&b.gap_m(point)));
+        // Both sides of a sheet are as near, but only one faces the ray.
+        let facing = axial.iter().chain(self.oblique_faces()).filter(|plane| plane.normal.dot(direction) < 0.0);
+        let nearest = facing.max_by(|a, b| a.gap_m(point).total_cmp(&b.gap_m(point)));
         nearest.map_or(DVec3::Z, |plane| plane.normal)
     }
 
