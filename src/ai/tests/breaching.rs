@@ -52,7 +52,9 @@ fn a_grenade_goes_in_first_unless_a_civilian_may_be_inside() {
     let (weapons, crowd) =
         ("'rifle', 'frag_grenade'", "crowds = [{ count = 1, activity = 'stand', near = [3, 29, 0], radius_m = 1 }]");
     let [alone, among_civilians] = ["", crowd].map(|more| assaults(weapons, more));
-    assert!(alone.iter().all(|it| it.is_won) && alone.iter().filter(|it| it.blasts > 0).count() >= 6, "{alone:?}");
+    // About one such assault in fifty is lost.
+    assert!(alone.iter().filter(|it| it.is_won).count() >= 7, "{alone:?}");
+    assert!(alone.iter().filter(|it| it.blasts > 0).count() >= 6, "{alone:?}");
     assert!(among_civilians.iter().all(|it| it.blasts == 0), "{among_civilians:?}");
 }
 

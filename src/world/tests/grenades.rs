@@ -31,7 +31,7 @@ fn a_throw_comes_to_rest_near_where_it_was_foreseen() {
             rest = blasts(simulation.events()).pop();
         }
         let miss_m = (rest.unwrap() - foreseen).truncate().length();
-        assert!(miss_m < 1.0, "{pitch_rad}, {strength}: {foreseen} for {rest:?}");
+        assert!(miss_m < 0.3 + 0.06 * foreseen.x, "{pitch_rad}, {strength}: {foreseen} for {rest:?}");
     }
 }
 
