@@ -13,6 +13,7 @@ struct Assault {
     deaths: usize,
     blasts: usize,
     was_guard_stunned: bool,
+    was_attacker_stunned: bool,
     /// The most attackers who were at their places by one door at once.
     party: usize,
 }
@@ -38,6 +39,7 @@ fn assaults(weapons: &str, more: &str) -> Vec<Assault> {
                 .filter(|event| matches!(event, Event::Blast { at, .. } if is_in_house(*at)))
                 .count();
             found.was_guard_stunned |= body(now, 3).condition.is_stunned();
+            found.was_attacker_stunned |= (0..3).any(|id| body(now, id).condition.is_stunned());
             found.party = found.party.max((0..3).filter(|&id| soldier(now, id).tactic() == Some("breach")).count());
         });
         found.is_won = simulation.outcome().is_some_and(|outcome| outcome.winner == Some(Team(0)));
@@ -62,6 +64,7 @@ fn a_grenade_goes_in_first_unless_a_civilian_may_be_inside() {
 fn a_squad_gathers_and_runs_in_behind_a_stun_grenade() {
     let found = assaults("'rifle', 'stun_grenade'", "");
     assert!(found.iter().filter(|it| it.was_guard_stunned && it.party > 1).count() >= 6, "{found:?}");
+    assert!(found.iter().filter(|it| it.was_attacker_stunned).count() <= 2, "{found:?}");
     let deaths = |assaults: &[Assault]| assaults.iter().map(|it| it.deaths).sum::<usize>();
     assert!(deaths(&found) < deaths(&assaults("'rifle'", "")), "{found:?}");
 }

@@ -213,9 +213,12 @@ impl Stack {
                 ..Intent::going(post)
             }),
             Phase::Ready(_) => Some(Intent::default().watching(door)),
-            Phase::Go(tick, _) if knowledge.tick() <= tick + 1 => {
+            Phase::Go(tick, is_thrown) if knowledge.tick() <= tick + 1 => {
                 let is_open = |rest| !throw::spares(rest, f64::MAX, knowledge.here.feet, knowledge);
-                let goal = knowledge.memory.grenades.points().any(is_open).then(|| entry.shelter(knowledge));
+                // The throw was chosen to spare its shelter, and only a grenade that wounds is kept track of.
+                let has_thrown_stun = entry.is_rush && is_thrown && self.is_thrower();
+                let hides = has_thrown_stun || knowledge.memory.grenades.points().any(is_open);
+                let goal = hides.then(|| entry.shelter(knowledge));
                 Some(Intent { goal, opens_corners: false, ..Intent::default().watching(door) })
             }
             // It crosses in front of a window, and so sees all of the room but the corners beside it.
