@@ -63,7 +63,7 @@ fn a_grenade_goes_in_first_unless_a_civilian_may_be_inside() {
 #[test]
 fn a_squad_gathers_and_runs_in_behind_a_stun_grenade() {
     let found = assaults("'rifle', 'stun_grenade'", "");
-    assert!(found.iter().filter(|it| it.was_guard_stunned && it.party > 1).count() >= 6, "{found:?}");
+    assert!(found.iter().filter(|it| it.was_guard_stunned && it.party > 1).count() > found.len() / 2, "{found:?}");
     assert!(found.iter().filter(|it| it.was_attacker_stunned).count() <= 2, "{found:?}");
     let deaths = |assaults: &[Assault]| assaults.iter().map(|it| it.deaths).sum::<usize>();
     assert!(deaths(&found) < deaths(&assaults("'rifle'", "")), "{found:?}");
