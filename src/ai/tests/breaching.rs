@@ -7,7 +7,9 @@ use super::*;
 use crate::testing::scenario;
 use crate::world::Team;
 
-#[derive(Debug, Default)]
+const SEEDS: u64 = 40;
+
+#[derive(Default)]
 struct Assault {
     is_won: bool,
     deaths: usize,
@@ -18,20 +20,24 @@ struct Assault {
     party: usize,
 }
 
+fn share(assaults: &[Assault], is_counted: impl Fn(&Assault) -> bool) -> f64 {
+    assaults.iter().filter(|it| is_counted(it)).count() as f64 / assaults.len() as f64
+}
+
 fn is_in_house(point: DVec3) -> bool {
     (14.3..26.0).contains(&point.x) && (12.3..19.0).contains(&point.y)
 }
 
-/// Three take the house from a guard in each corner in turn.
+/// Three take the house from a guard in each corner in turn, with each of several seeds.
 fn assaults(weapons: &str, more: &str) -> Vec<Assault> {
     let stage = house();
-    let assault = |[x, y]: [f64; 2]| {
+    let assault = |(seed, [x, y]): (u64, [f64; 2])| {
         let text = format!(
             "{more}
              teams.a = {{ count = 3, brain = 'soldier', weapons = [{weapons}], briefing = 'nothing', spawn = [9, 9, 0] }}
              teams.b = {{ brain = 'soldier', tactics = [], guard_m = 1, briefing = 'nothing', spawn = [{x}, {y}, 0] }}"
         );
-        let (mut simulation, mut found) = (scenario(&stage, &text).start(1), Assault::default());
+        let (mut simulation, mut found) = (scenario(&stage, &text).start(seed), Assault::default());
         play(&mut simulation, 150.0, |now| {
             found.blasts += now
                 .events()
@@ -46,7 +52,8 @@ fn assaults(weapons: &str, more: &str) -> Vec<Assault> {
         found.deaths = (0..3).filter(|&id| !body(&simulation, id).is_alive()).count();
         found
     };
-    corners().into_par_iter().map(assault).collect()
+    let cases: Vec<_> = (1..=SEEDS).flat_map(|seed| corners().into_iter().map(move |at| (seed, at))).collect();
+    cases.into_par_iter().map(assault).collect()
 }
 
 #[test]
@@ -54,19 +61,20 @@ fn a_grenade_goes_in_first_unless_a_civilian_may_be_inside() {
     let (weapons, crowd) =
         ("'rifle', 'frag_grenade'", "crowds = [{ count = 1, activity = 'stand', near = [3, 29, 0], radius_m = 1 }]");
     let [alone, among_civilians] = ["", crowd].map(|more| assaults(weapons, more));
-    // About one such assault in fifty is lost.
-    assert!(alone.iter().filter(|it| it.is_won).count() >= 7, "{alone:?}");
-    assert!(alone.iter().filter(|it| it.blasts > 0).count() >= 6, "{alone:?}");
-    assert!(among_civilians.iter().all(|it| it.blasts == 0), "{among_civilians:?}");
+    let [won, bombed] = [share(&alone, |it| it.is_won), share(&alone, |it| it.blasts > 0)];
+    assert!(won >= 0.95 && bombed >= 0.75, "{won} won, {bombed} after a blast");
+    assert_eq!(share(&among_civilians, |it| it.blasts > 0), 0.0);
 }
 
 #[test]
 fn a_squad_gathers_and_runs_in_behind_a_stun_grenade() {
     let found = assaults("'rifle', 'stun_grenade'", "");
-    assert!(found.iter().filter(|it| it.was_guard_stunned && it.party > 1).count() > found.len() / 2, "{found:?}");
-    assert!(found.iter().filter(|it| it.was_attacker_stunned).count() <= 2, "{found:?}");
+    let guards = share(&found, |it| it.was_guard_stunned && it.party > 1);
+    let attackers = share(&found, |it| it.was_attacker_stunned);
+    assert!(guards >= 0.7 && attackers <= 0.1, "{guards} stunned the guard, {attackers} an attacker");
     let deaths = |assaults: &[Assault]| assaults.iter().map(|it| it.deaths).sum::<usize>();
-    assert!(deaths(&found) < deaths(&assaults("'rifle'", "")), "{found:?}");
+    let [with, without] = [deaths(&found), deaths(&assaults("'rifle'", ""))];
+    assert!(with < without, "{with} deaths with it, {without} without");
 }
 
 #[test]
