@@ -20,7 +20,7 @@ use bevy::ecs::prelude::*;
 pub use brain_state::BrainState;
 pub use brains::baseline::Rifleman;
 use brains::duty::Goal;
-pub use brains::duty::{Duty, Spot};
+pub use brains::duty::{Circle, Duty};
 pub use brains::pilot::{Feedback, Order, Pilot, Trip};
 pub use brains::runner::{Errand, Runner, RunnerBrief};
 pub use brains::sentry::Sentry;

@@ -223,8 +223,8 @@ impl Observer<'_> {
         let side = self.rules.teams.get(usize::from(self.body.team.0));
         let objectives = side.iter().flat_map(|side| &side.objectives).enumerate().map(|(index, objective)| Goal {
             kind: objective.kind(),
-            position: objective.spot().map(|spot| spot.centre.feet),
-            radius_m: objective.spot().map(|spot| spot.radius_m),
+            position: objective.circle().map(|circle| circle.centre.feet),
+            radius_m: objective.circle().map(|circle| circle.radius_m),
             is_met: self.percepts.objectives_met >> index & 1 == 1,
         });
         Game {

@@ -197,9 +197,9 @@ impl View<'_> {
         };
         let done = progress.done as f64 / progress.needed.max(1) as f64;
         // How many enemies are down is not known until they are seen to be.
-        objective.spot().map_or([0.0; 6], |spot| {
-            let [known, ahead, left, range] = self.towards(spot.centre.feet);
-            [known, ahead, left, range, (spot.centre.feet.z - self.body.motion.feet.z) / RAY_M, done]
+        objective.circle().map_or([0.0; 6], |circle| {
+            let [known, ahead, left, range] = self.towards(circle.centre.feet);
+            [known, ahead, left, range, (circle.centre.feet.z - self.body.motion.feet.z) / RAY_M, done]
         })
     }
 

@@ -52,9 +52,10 @@ pub fn numbers(simulation: &Simulation) -> Vec<f32> {
     let mut numbers = vec![1.0 - simulation.tick() as f64 / referee.rules.time_limit_ticks as f64];
     for team in (0..referee.rules.teams.len() as u8).map(Team) {
         let open = referee.open(team).next();
-        let spot = open.and_then(|(objective, ..)| objective.spot());
-        numbers.extend([open.map_or(0.0, |(.., it)| it.done as f64 / it.needed.max(1) as f64), spot.is_some().into()]);
-        numbers.extend(spot.map_or([0.0; 3], |spot| scaled(spot.centre.feet)));
+        let circle = open.and_then(|(objective, ..)| objective.circle());
+        numbers
+            .extend([open.map_or(0.0, |(.., it)| it.done as f64 / it.needed.max(1) as f64), circle.is_some().into()]);
+        numbers.extend(circle.map_or([0.0; 3], |circle| scaled(circle.centre.feet)));
     }
     for (_, body) in simulation.fighters() {
         let ([x, y, z], velocity, facing) = (

@@ -15,6 +15,8 @@ use serde::Serialize;
 
 /// Brushes that stop bodies but not bullets hold props up, and let what is thrown pass.
 const CLIP: Group = Group::GROUP_2;
+/// The level has no restitution.
+pub const LEVEL_FRICTION: f32 = 0.8;
 
 /// The world, and each mover's collider with the shift that it was last put at.
 struct Rapier(PhysicsWorld, Vec<(Option<ColliderHandle>, f64)>);
@@ -102,14 +104,17 @@ impl Rapier {
         for (stops_bullets, group) in [(true, Group::GROUP_1), (false, CLIP)] {
             if let Some(shape) = compound_shape(fixed_brushes(level, stops_bullets)) {
                 let groups = InteractionGroups::all().with_memberships(group);
-                world.insert_collider(ColliderBuilder::new(shape).friction(0.8).collision_groups(groups), None);
+                world.insert_collider(
+                    ColliderBuilder::new(shape).friction(LEVEL_FRICTION).collision_groups(groups),
+                    None,
+                );
             }
         }
         let movers = level.movers.iter().map(|mover| {
             let solids = brushes[mover.brushes.clone()].iter().filter(|brush| brush.mask.meets(Mask::BULLET));
             (
                 compound_shape(solids)
-                    .map(|shape| world.insert_collider(ColliderBuilder::new(shape).friction(0.8), None)),
+                    .map(|shape| world.insert_collider(ColliderBuilder::new(shape).friction(LEVEL_FRICTION), None)),
                 0.0,
             )
         });

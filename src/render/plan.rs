@@ -110,7 +110,7 @@ impl View<'_> {
         self.draw_storey(feet, canvas);
         let (pixel_m, above) = (ACROSS_M / size[0] as f64, |point: DVec3, layer: f64| point.with_z(feet.z + layer));
         for (objective, ..) in simulation.world.resource::<Referee>().open(own.team) {
-            objective.spot().inspect(|it| canvas.fill_disc(above(it.centre.feet, 1.0), it.radius_m, [250, 236, 110]));
+            objective.circle().inspect(|it| canvas.fill_disc(above(it.centre.feet, 1.0), it.radius_m, [250, 236, 110]));
         }
         for prop in simulation.world.resource::<Props>().0.iter().filter(|it| (it.foot().z - feet.z).abs() < CUT_M) {
             canvas.fill_disc(above(prop.loose.centre, 1.5), prop.kind.half_size_m().0, LOW_COVER);

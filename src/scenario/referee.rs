@@ -113,22 +113,23 @@ fn measure(objective: &Objective, team: Team, done: u64, roster: &Roster, bodies
                 None => bodies.iter().filter(|(body, ..)| body.team != team).fold((0, 0), count),
             }
         }
-        Objective::Reach { spot, count } => {
-            (in_play().filter(|body| body.team == team && spot.holds(body.motion.feet)).count() as u64, (*count).into())
-        }
-        Objective::Hold { spot, ticks } => {
+        Objective::Reach { circle, count } => (
+            in_play().filter(|body| body.team == team && circle.contains(body.motion.feet)).count() as u64,
+            (*count).into(),
+        ),
+        Objective::Hold { circle, ticks } => {
             let is_within =
-                |is_own: bool| in_play().any(|body| (body.team == team) == is_own && spot.holds(body.motion.feet));
+                |is_own: bool| in_play().any(|body| (body.team == team) == is_own && circle.contains(body.motion.feet));
             (done + u64::from(is_within(true) && !is_within(false)), *ticks)
         }
-        Objective::Escort { charge, spot } => {
-            (u64::from(body(charge).is_some_and(|body| spot.holds(body.motion.feet))), 1)
+        Objective::Escort { charge, circle } => {
+            (u64::from(body(charge).is_some_and(|body| circle.contains(body.motion.feet))), 1)
         }
         Objective::Collect { name, count, to, .. } => {
             let mut got = if to.is_some() { done } else { 0 };
             for (mut body, ..) in bodies
                 .iter_mut()
-                .filter(|(body, ..)| body.team == team && to.is_none_or(|spot| spot.holds(body.motion.feet)))
+                .filter(|(body, ..)| body.team == team && to.is_none_or(|circle| circle.contains(body.motion.feet)))
             {
                 got += body.kit.trophies.iter().filter(|carried| *carried == name).count() as u64;
                 body.kit.trophies.retain(|carried| to.is_none() || carried != name);

@@ -10,7 +10,7 @@ use defilade_nav::mesh::Place;
 use super::items::PlacedItem;
 use super::member::{self, Member};
 use super::spec::{GroupSpec, ObjectiveKind, ObjectiveSpec, ScenarioSpec};
-use crate::ai::Spot;
+use crate::ai::Circle;
 use crate::planning::Stage;
 use crate::world::{BodyId, Goods, Team};
 
@@ -28,22 +28,22 @@ pub enum Objective {
         targets: Option<Vec<BodyId>>,
     },
     Reach {
-        spot: Spot,
+        circle: Circle,
         count: u32,
     },
     Hold {
-        spot: Spot,
+        circle: Circle,
         ticks: u64,
     },
     Escort {
         charge: BodyId,
-        spot: Spot,
+        circle: Circle,
     },
     Collect {
         name: Arc<str>,
         count: u32,
         sites: Vec<Place>,
-        to: Option<Spot>,
+        to: Option<Circle>,
     },
 }
 
@@ -58,10 +58,10 @@ impl Objective {
         }
     }
 
-    pub fn spot(&self) -> Option<Spot> {
+    pub fn circle(&self) -> Option<Circle> {
         match *self {
             Self::Eliminate { .. } => None,
-            Self::Reach { spot, .. } | Self::Hold { spot, .. } | Self::Escort { spot, .. } => Some(spot),
+            Self::Reach { circle, .. } | Self::Hold { circle, .. } | Self::Escort { circle, .. } => Some(circle),
             Self::Collect { to, .. } => to,
         }
     }
@@ -191,8 +191,8 @@ impl Resolver<'_> {
         (0..).map(BodyId).zip(self.members).filter(|(_, member)| is_wanted(member)).map(|(id, _)| id).collect()
     }
 
-    fn spot(&self, spec: &ObjectiveSpec) -> Result<Spot> {
-        Ok(Spot {
+    fn circle(&self, spec: &ObjectiveSpec) -> Result<Circle> {
+        Ok(Circle {
             centre: self.stage.read_place(&spec.at)?,
             radius_m: spec.radius_m.within(0.5..=1000.0)?.unwrap_or(3.0),
         })
@@ -249,14 +249,14 @@ impl Resolver<'_> {
             }
             ObjectiveKind::Reach => {
                 let size = self.bodies(|member| member.body_spec.team == team).len() as u32;
-                Objective::Reach { spot: self.spot(spec)?, count: spec.count.within(1..=size)?.unwrap_or(1) }
+                Objective::Reach { circle: self.circle(spec)?, count: spec.count.within(1..=size)?.unwrap_or(1) }
             }
             ObjectiveKind::Hold => {
-                Objective::Hold { spot: self.spot(spec)?, ticks: ticks(spec.time_s.require_within(0.1..=1e6)?) }
+                Objective::Hold { circle: self.circle(spec)?, ticks: ticks(spec.time_s.require_within(0.1..=1e6)?) }
             }
             ObjectiveKind::Escort => Objective::Escort {
                 charge: member::find(self.members, spec.member.require()?, spec.member.place())?,
-                spot: self.spot(spec)?,
+                circle: self.circle(spec)?,
             },
             ObjectiveKind::Collect => self.collect(spec)?,
         })
@@ -278,7 +278,7 @@ impl Resolver<'_> {
             name: name.into(),
             count: spec.count.within(1..=most)?.unwrap_or(placed.len() as u32),
             sites: placed.iter().map(|item| item.place).collect(),
-            to: spec.at.read(|_, _| self.spot(spec))?,
+            to: spec.at.read(|_, _| self.circle(spec))?,
         })
     }
 }

@@ -113,20 +113,16 @@ impl Scenario {
         };
         let duty = |objective: &Objective| match objective.clone() {
             Objective::Eliminate { .. } => Duty::Hunt,
-            Objective::Escort { charge, spot } if charge != id => {
+            Objective::Escort { charge, circle } if charge != id => {
                 let held = Some(&self.members[charge.index()]).filter(|charge| charge.is_captive);
                 let held_at =
                     held.and_then(|charge| if let Spawn::At(place) = charge.spawn { Some(place) } else { None });
-                Duty::Escort { charge, to: spot.centre, radius_m: spot.radius_m, held_at, is_led: has_soldiers(charge) }
+                Duty::Escort { charge, to: circle, held_at, is_led: has_soldiers(charge) }
             }
-            Objective::Escort { spot, .. } if has_soldiers(id) => Duty::BeEscorted(spot.centre, spot.radius_m, None),
-            Objective::Reach { spot, count, .. } => Duty::Occupy(spot.centre, spot.radius_m, count as usize),
-            Objective::Hold { spot, .. } | Objective::Escort { spot, .. } => {
-                Duty::Occupy(spot.centre, spot.radius_m, 1)
-            }
-            Objective::Collect { name, sites, to, .. } => {
-                Duty::Collect { name, sites, to: to.map(|spot| (spot.centre, spot.radius_m)) }
-            }
+            Objective::Escort { circle, .. } if has_soldiers(id) => Duty::BeEscorted(circle, None),
+            Objective::Reach { circle, count, .. } => Duty::Occupy(circle, count as usize),
+            Objective::Hold { circle, .. } | Objective::Escort { circle, .. } => Duty::Occupy(circle, 1),
+            Objective::Collect { name, sites, to, .. } => Duty::Collect { name, sites, to },
         };
         let objectives = &self.rules.teams[usize::from(member.body_spec.team.0)].objectives;
         // One who is freed has only to get away, to each of its places in turn.
@@ -179,7 +175,7 @@ impl Scenario {
     }
 
     pub(super) fn objective_of(&self, team: Team) -> Option<Place> {
-        Some(self.rules.teams[usize::from(team.0)].objectives.first()?.spot()?.centre)
+        Some(self.rules.teams[usize::from(team.0)].objectives.first()?.circle()?.centre)
     }
 
     pub(super) fn spawn_all(&self, simulation: &mut Simulation, seed: u64) {

@@ -12,9 +12,9 @@ use serde::Serialize;
 
 use super::handling::Surroundings;
 use super::{Body, BodyId, Event, Percepts, Roster, Simulation, Smoke, SoundKind};
-use crate::combat::Weapon;
 use crate::combat::silhouette::{SPAN_M, Zone};
-use crate::physics::{Loose, Props, to_rapier};
+use crate::combat::{Weapon, lob};
+use crate::physics::{LEVEL_FRICTION, Loose, Props, to_rapier};
 
 pub const RADIUS_M: f64 = 0.05;
 const BLAST_DB: f64 = 135.0;
@@ -44,7 +44,11 @@ pub fn plugin(simulation: &mut Simulation) {
 
 impl Surroundings<'_> {
     pub fn launch(&mut self, weapon: Arc<Weapon>, by: BodyId, from: DVec3, velocity_mps: DVec3) {
-        let collider = ColliderBuilder::ball(RADIUS_M as f32).mass(0.4).friction(0.9).restitution(0.6);
+        // Rapier takes the mean of two colliders' coefficients, and that must be what throwers predict with.
+        let collider = ColliderBuilder::ball(RADIUS_M as f32)
+            .mass(0.4)
+            .friction((2.0 * lob::FRICTION - f64::from(LEVEL_FRICTION)) as f32)
+            .restitution(2.0 * lob::RESTITUTION as f32);
         let loose = self.physics.toss(&self.terrain.stage.level, from, velocity_mps, collider);
         self.grenades.0.push(Grenade { loose, weapon, by, launched_tick: self.clock.tick });
     }

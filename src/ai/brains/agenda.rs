@@ -6,7 +6,7 @@ use defilade_nav::mesh::Place;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::duty::{Duty, Goal, SearchProgress, Spot};
+use super::duty::{Circle, Duty, Goal, SearchProgress};
 use crate::ai::fire_control::upkeep;
 use crate::ai::journal::Decision;
 use crate::ai::{Journal, Mind};
@@ -47,7 +47,7 @@ impl Agenda {
     /// If it is being escorted, it takes the nearest of its escorts to follow, and one who is ahead of it if any is.
     pub fn follow_escort(&mut self, escorts: impl Iterator<Item = DVec3> + Clone, mind: Mind) {
         for duty in &mut self.duties {
-            let Duty::BeEscorted(to, _, escort) = duty else { continue };
+            let Duty::BeEscorted(Circle { centre: to, .. }, escort) = duty else { continue };
             let is_behind = |feet: &DVec3| feet.distance(to.feet) > mind.range_m(to.feet);
             let chosen = escorts.clone().min_by_key(|feet| (is_behind(feet), mind.range_m(*feet).to_bits()));
             *escort = chosen.and_then(|feet| mind.world_query.stage.snap(feet));
@@ -56,16 +56,16 @@ impl Agenda {
 
     /// The circle that it is to occupy, once it is there.
     pub fn held(&self, mind: Mind) -> Option<(DVec3, f64)> {
-        let Duty::Occupy(place, radius_m, _) = self.duties[self.open(mind.percepts)?] else { return None };
-        let is_there = Spot { centre: place, radius_m: 0.9 * radius_m }.holds(mind.body.motion.feet);
-        is_there.then_some((place.feet, 0.75 * radius_m))
+        let Duty::Occupy(Circle { centre, radius_m }, _) = self.duties[self.open(mind.percepts)?] else { return None };
+        let is_there = Circle { centre, radius_m: 0.9 * radius_m }.contains(mind.body.motion.feet);
+        is_there.then_some((centre.feet, 0.75 * radius_m))
     }
 
     /// The circle that it is to occupy, if it is there or near enough to be going round a building in it.
     pub fn occupied(&self, mind: Mind) -> Option<(DVec3, f64)> {
         const DETOUR_M: f64 = 15.0;
-        let Duty::Occupy(place, radius_m, _) = self.duties[self.open(mind.percepts)?] else { return None };
-        (mind.range_m(place.feet) < radius_m + DETOUR_M).then_some((place.feet, radius_m))
+        let Duty::Occupy(Circle { centre, radius_m }, _) = self.duties[self.open(mind.percepts)?] else { return None };
+        (mind.range_m(centre.feet) < radius_m + DETOUR_M).then_some((centre.feet, radius_m))
     }
 
     /// `is_cut_off` says that no route leads to the goal that it gave before.

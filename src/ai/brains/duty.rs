@@ -25,37 +25,36 @@ const LEAD_EVERY_S: f64 = 4.0;
 pub enum Duty {
     Hunt,
     Patrol(Errand),
-    /// Be within this distance of a place, where this many are needed.
-    Occupy(Place, f64, usize),
+    /// Be in a circle, where this many are needed.
+    Occupy(Circle, usize),
     Escort {
         charge: BodyId,
-        to: Place,
-        radius_m: f64,
+        to: Circle,
         /// Where a captive is held, until it has been seen to be free.
         held_at: Option<Place>,
         /// The charge keeps behind its escorts, so waiting for it would never end.
         is_led: bool,
     },
-    /// Get to within this distance of a place, behind the escort who is at the last place, if there is one.
-    BeEscorted(Place, f64, Option<Place>),
-    /// Find items of this name, said to lie at these places, and perhaps bring them within a distance of another.
+    /// Get to a circle, behind the escort who is at this place, if there is one.
+    BeEscorted(Circle, Option<Place>),
+    /// Find items of this name, said to lie at these places, and perhaps bring them to a circle.
     Collect {
         name: Arc<str>,
         sites: Vec<Place>,
-        to: Option<(Place, f64)>,
+        to: Option<Circle>,
     },
 }
 
 /// The circle of an objective.
-#[derive(Debug, Clone, Copy)]
-pub struct Spot {
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Circle {
     pub centre: Place,
     pub radius_m: f64,
 }
 
-impl Spot {
+impl Circle {
     /// The storeys above and below are not in it.
-    pub fn holds(&self, feet: DVec3) -> bool {
+    pub fn contains(&self, feet: DVec3) -> bool {
         let offset = feet - self.centre.feet;
         offset.truncate().length() <= self.radius_m && offset.z.abs() <= 2.0
     }
@@ -80,6 +79,11 @@ impl Goal {
     pub fn is_reached(&self, mind: Mind) -> bool {
         let height_m = (mind.body.motion.feet.z - self.place.feet.z).abs();
         self.waits || (mind.range_m(self.place.feet) <= self.within_m && height_m <= HEIGHT_TOLERANCE_M)
+    }
+
+    /// Far enough in for a jostle not to push it out.
+    fn inside(circle: Circle, reason: &'static str) -> Self {
+        Self::near(circle.centre, 0.7 * circle.radius_m, reason)
     }
 
     fn near(place: Place, within_m: f64, reason: &'static str) -> Self {
@@ -146,9 +150,9 @@ impl Duty {
     pub fn place(&self) -> Option<Place> {
         match self {
             Self::Hunt | Self::Patrol(_) => None,
-            Self::Occupy(place, ..) | Self::BeEscorted(place, ..) => Some(*place),
-            Self::Escort { to, held_at, .. } => held_at.or(Some(*to)),
-            Self::Collect { sites, to, .. } => sites.first().copied().or(to.map(|(place, _)| place)),
+            Self::Occupy(circle, _) | Self::BeEscorted(circle, _) => Some(circle.centre),
+            Self::Escort { to, held_at, .. } => held_at.or(Some(to.centre)),
+            Self::Collect { sites, to, .. } => sites.first().copied().or(to.map(|circle| circle.centre)),
         }
     }
 
@@ -168,16 +172,16 @@ impl Duty {
                 }
                 Some(Goal::near(errand.goal(), VISITED_M, "it is next on the patrol"))
             }
-            Self::Occupy(place, radius_m, _) => Some(Goal::near(*place, 0.7 * *radius_m, "the objective is there")),
-            Self::BeEscorted(to, radius_m, escort) => Some(match *escort {
-                Some(escort) if escort.feet.distance(to.feet) > *radius_m + 2.0 * ESCORT_M => {
+            Self::Occupy(circle, _) => Some(Goal::inside(*circle, "the objective is there")),
+            Self::BeEscorted(to, escort) => Some(match *escort {
+                Some(escort) if escort.feet.distance(to.centre.feet) > to.radius_m + 2.0 * ESCORT_M => {
                     let kept =
                         current.map(|goal| goal.place).filter(|last| last.feet.distance(escort.feet) < VISITED_M);
                     Goal::near(kept.unwrap_or(escort), 0.7 * ESCORT_M, "its escort is there")
                 }
-                _ => Goal::near(*to, 0.7 * *radius_m, "the objective is there"),
+                _ => Goal::inside(*to, "the objective is there"),
             }),
-            Self::Escort { charge, to, radius_m, held_at, is_led } => {
+            Self::Escort { charge, to: Circle { centre: to, radius_m }, held_at, is_led } => {
                 let is_free = mind.percepts.contact(*charge).map(|charge| !charge.has_surrendered);
                 // The other side of a wall is as near, and frees nobody.
                 let is_open_to = |place: Place| {
@@ -198,8 +202,8 @@ impl Duty {
                 Some(Goal { waits: is_ahead, ..Goal::near(*to, within_m, "its charge is bound there") })
             }
             Self::Collect { name, sites, to } => {
-                if let Some((place, radius_m)) = to.filter(|_| mind.body.kit.trophies.contains(name)) {
-                    return Some(Goal::near(place, 0.7 * radius_m, "it carries an objective item"));
+                if let Some(circle) = to.filter(|_| mind.body.kit.trophies.contains(name)) {
+                    return Some(Goal::inside(circle, "it carries an objective item"));
                 }
                 let in_view = mind
                     .world_query

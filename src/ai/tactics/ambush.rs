@@ -1,4 +1,4 @@
-//! Ambush, the thesis's algorithm 8: foresee an enemy's route, pick its most exposed stretch, arrive unseen, and wait.
+//! Ambush, the thesis's algorithm 8: predict an enemy's route, pick its most exposed stretch, arrive unseen, and wait.
 
 use defilade_nav::agent::body::WALK_MPS;
 use defilade_nav::agent::stance::Posture;
@@ -163,9 +163,9 @@ impl Trap {
             is_brief: false,
         };
         let intent = Intent { sneaks: true, ..self.stand.act(manner, knowledge)? };
-        let unforeseen =
+        let unexpected =
             knowledge.quarry().filter(|foe| foe.itinerary.is_none() && knowledge.directive.target().is_none());
-        Some(match unforeseen {
+        Some(match unexpected {
             Some(foe) => self.on_the_way(foe, intent, knowledge),
             None => intent,
         })

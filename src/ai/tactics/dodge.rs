@@ -11,6 +11,8 @@ use crate::planning::{Positions, Watcher, hides_from};
 
 /// Beyond this a fragmentation grenade does little harm.
 const SAFE_M: f64 = 8.0;
+/// An escape is planned again once the predicted place of a burst has moved this far.
+const REPLAN_M: f64 = 2.5;
 
 #[derive(Debug, Clone, Serialize)]
 struct Escape {
@@ -26,7 +28,7 @@ fn is_endangered(feet: DVec3, grenade: DVec3, knowledge: &Knowledge) -> bool {
 }
 
 /// Those that could reach it, or a place that it might run to.
-fn grenades_about(knowledge: &Knowledge) -> Vec<DVec3> {
+fn nearby_grenades(knowledge: &Knowledge) -> Vec<DVec3> {
     knowledge.memory.grenades.points().filter(|&point| knowledge.mind.range_m(point) < 3.0 * SAFE_M).collect()
 }
 
@@ -79,8 +81,8 @@ impl Escape {
 
     fn act(&mut self, knowledge: &Knowledge) -> Option<Intent> {
         if !self.grenades.is_empty() {
-            let grenades = grenades_about(knowledge);
-            let is_known = |it: &DVec3| self.grenades.iter().any(|known| it.distance(*known) < 2.5);
+            let grenades = nearby_grenades(knowledge);
+            let is_known = |it: &DVec3| self.grenades.iter().any(|known| it.distance(*known) < REPLAN_M);
             if !grenades.iter().all(is_known) && (is_near_grenade(knowledge) || self.is_refuge_endangered(knowledge)) {
                 *self = Self::begin(grenades, knowledge);
             } else if !grenades.iter().any(is_known) {
@@ -108,7 +110,7 @@ impl Tactic for Dodge {
     }
 
     fn begin(&mut self, knowledge: &Knowledge) -> bool {
-        let grenades = if is_near_grenade(knowledge) { grenades_about(knowledge) } else { Vec::new() };
+        let grenades = if is_near_grenade(knowledge) { nearby_grenades(knowledge) } else { Vec::new() };
         let escape = self.0.insert(Escape::begin(grenades, knowledge));
         // With no cover at hand, smoke is better than lying down.
         !escape.grenades.is_empty() || escape.refuge.is_some() || !grenade::can_screen(knowledge)

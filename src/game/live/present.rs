@@ -23,8 +23,8 @@ impl Live {
     pub fn open_spots(&self) -> Vec<(Team, DVec3, f64)> {
         let Some(referee) = self.referee() else { return self.cast.spots.clone() };
         let of_team = |team| {
-            let spots = referee.open(team).filter_map(|(objective, ..)| objective.spot());
-            spots.map(move |spot| (team, spot.centre.feet, spot.radius_m))
+            let circles = referee.open(team).filter_map(|(objective, ..)| objective.circle());
+            circles.map(move |circle| (team, circle.centre.feet, circle.radius_m))
         };
         (0..self.cast.teams.len() as u8).map(Team).flat_map(of_team).collect()
     }

@@ -52,7 +52,7 @@ pub fn show(ui: &mut Ui, live: &Live, chart: &Chart) -> Option<Choice> {
                 let point = waypoint(live, objective).filter(|point| !marked.contains(point));
                 marked.extend(
                     point
-                        .or(objective.spot().map(|spot| spot.centre.feet))
+                        .or(objective.circle().map(|circle| circle.centre.feet))
                         .inspect(|&point| view.numbered(point, number, theme::ACCENT)),
                 );
             }

@@ -20,7 +20,7 @@ pub fn waypoint(live: &Live, objective: &Objective) -> Option<DVec3> {
         Objective::Collect { name, sites, .. } if !live.body()?.kit.trophies.contains(name) => {
             Some(sites.first()?.feet)
         }
-        _ => objective.spot().map(|spot| spot.centre.feet),
+        _ => objective.circle().map(|circle| circle.centre.feet),
     }
 }
 
@@ -122,10 +122,10 @@ pub fn draw_list(painter: &Painter, corner: Pos2, live: &Live) {
             theme::PAPER,
         );
         let state = match objective {
-            Objective::Hold { ticks, spot } => {
+            Objective::Hold { ticks, circle } => {
                 let is_in = |is_own| {
                     live.fighters()
-                        .any(|(_, own, it)| (own == team) == is_own && !it.has_surrendered && spot.holds(it.feet))
+                        .any(|(_, own, it)| (own == team) == is_own && !it.has_surrendered && circle.contains(it.feet))
                 };
                 // Otherwise nothing would tell why the clock has stopped.
                 if is_in(true) && is_in(false) {

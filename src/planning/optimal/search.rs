@@ -118,7 +118,7 @@ impl OptimalSearch<'_> {
         let (centre, reach_m2, mut count) = ((from.point - goal).as_vec2(), (reach_m * reach_m) as f32, 0);
         self.near.resize(self.near.len().max(nodes.len()), 0);
         let near = &mut self.near[..];
-        // Without a branch, since whether a point is near cannot be foreseen.
+        // Without a branch, since whether a point is near cannot be predicted.
         for (index, point) in nodes.clone().zip(&self.points[nodes.start as usize..]) {
             near[count] = index;
             count += usize::from(point.distance_squared(centre) < reach_m2);

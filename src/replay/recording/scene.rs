@@ -29,8 +29,8 @@ pub struct Cast {
 impl Cast {
     pub fn of(scenario: &Scenario) -> Self {
         let sides = (0..).map(Team).zip(&scenario.rules.teams);
-        let spots = sides.flat_map(|(team, side)| {
-            side.objectives.iter().filter_map(move |objective| Some((team, objective.spot()?)))
+        let circles = sides.flat_map(|(team, side)| {
+            side.objectives.iter().filter_map(move |objective| Some((team, objective.circle()?)))
         });
         let members = scenario.members.iter().map(|member| (member.body_spec.name.to_string(), member.body_spec.team));
         let civilians =
@@ -40,7 +40,7 @@ impl Cast {
             teams: scenario.rules.teams.iter().map(|side| side.name.clone()).collect(),
             bodies: members.chain(civilians).collect(),
             weapons: scenario.armoury.names().map(str::to_owned).collect(),
-            spots: spots.map(|(team, spot)| (team, spot.centre.feet, spot.radius_m)).collect(),
+            spots: circles.map(|(team, circle)| (team, circle.centre.feet, circle.radius_m)).collect(),
         }
     }
 

@@ -15,7 +15,7 @@ fn every_member_and_objective_of_an_operation_can_be_walked_to_and_nobody_starts
         let (simulation, stage, side) = (scenario.start(1), scenario.stage(), &scenario.rules.teams[0]);
         let start = stage.snap(simulation.fighters().next().unwrap().1.motion.feet).unwrap();
         assert_eq!(side.objectives.len(), 2);
-        let spots = side.objectives.iter().filter_map(Objective::spot).map(|spot| spot.centre.feet);
+        let spots = side.objectives.iter().filter_map(Objective::circle).map(|circle| circle.centre.feet);
         for feet in simulation.fighters().map(|(_, body)| body.motion.feet).chain(spots) {
             assert!(stage.nav.shortest_route(start, stage.snap(feet).unwrap()).is_some(), "seed {seed}: {feet}");
         }

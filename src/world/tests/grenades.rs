@@ -17,26 +17,26 @@ fn plant(simulation: &mut Simulation, name: &str, feet: DVec3) {
 }
 
 #[test]
-fn a_throw_comes_to_rest_near_where_it_was_foreseen() {
+fn a_throw_comes_to_rest_near_where_it_was_predicted() {
     for (pitch_rad, strength) in [0.0, 0.3, 0.8].into_iter().flat_map(|pitch| [0.3, 0.6, 0.85].map(|it| (pitch, it))) {
         let mut simulation = start(&Sketch::hall(60.0, 20.0));
         let id = simulation.spawn(armed(0, at(3.0, 20.0, 0.0), true_weapon("frag_grenade")), ());
         simulation.get_mut::<Body>(id).unwrap().aim.pitch_rad = pitch_rad;
         simulation.act(id, Act::Throw(strength), 0.5);
         let loose = &simulation.world.resource::<Grenades>().0[0].loose;
-        let foreseen = lob::landing(loose.centre, loose.velocity_mps, 3.5, simulation.world_query().space());
+        let predicted = lob::landing(loose.centre, loose.velocity_mps, 3.5, simulation.world_query().space());
         let mut rest = None;
         while rest.is_none() {
             simulation.step();
             rest = blasts(simulation.events()).pop();
         }
-        let miss_m = (rest.unwrap() - foreseen).truncate().length();
-        assert!(miss_m < 0.3 + 0.06 * foreseen.x, "{pitch_rad}, {strength}: {foreseen} for {rest:?}");
+        let miss_m = (rest.unwrap() - predicted).truncate().length();
+        assert!(miss_m < 0.3 + 0.06 * predicted.x, "{pitch_rad}, {strength}: {predicted} for {rest:?}");
     }
 }
 
 #[test]
-fn a_throw_is_foreseen_to_bounce_off_a_floor_with_no_thickness() {
+fn a_throw_is_predicted_to_bounce_off_a_floor_with_no_thickness() {
     let corners = "v -30 0 -30\nv -30 0 30\nv 30 0 30\nv 30 0 -30\nf 1 2 3 4\n";
     let sheet = Stage::load(&MapSource::from_bytes("floor.obj", corners.as_bytes().to_vec())).unwrap();
     let rests = [&sheet, &Sketch::room(30.0).stage()]
