@@ -14,18 +14,8 @@ use super::{Progress, cancel};
 use crate::replay::Session;
 use crate::replay::recording::Writer;
 use crate::scenario::rules::Rules;
+use crate::scenario::score::TeamResult;
 use crate::scenario::{DEFAULT_TIME_LIMIT_S, Distribution, Reason, Scenario, ScenarioRequest};
-use crate::world::{Score, Simulation, Team};
-
-#[derive(Debug, Clone, Serialize)]
-pub struct TeamResult {
-    pub name: String,
-    pub members: usize,
-    /// Neither dead nor surrendered at the end.
-    pub survivors: usize,
-    #[serde(flatten)]
-    pub score: Score,
-}
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Run {
@@ -54,24 +44,6 @@ pub fn recording_of(given: &Destination, seed: u64, runs: u64) -> Destination {
     given.at(given.path().with_file_name(name))
 }
 
-fn team_result(simulation: &Simulation, team: Team, name: &str) -> TeamResult {
-    let mut result = TeamResult { name: name.to_owned(), members: 0, survivors: 0, score: Score::default() };
-    for (id, body) in simulation.bodies().filter(|(_, body)| body.team == team) {
-        let (own, all) = (simulation.score(id).unwrap_or_default(), result.score);
-        result.score = Score {
-            shots: all.shots + own.shots,
-            hits: all.hits + own.hits,
-            kills: all.kills + own.kills,
-            flanking_kills: all.flanking_kills + own.flanking_kills,
-            deaths: all.deaths + own.deaths,
-            civilians_killed: all.civilians_killed + own.civilians_killed,
-        };
-        result.members += 1;
-        result.survivors += usize::from(body.is_in_play());
-    }
-    result
-}
-
 pub(super) fn play(scenario: &Scenario, seed: u64, record: Option<Destination>) -> Result<Run> {
     let mut session = Session::start(scenario, seed, record.as_ref())?;
     let outcome = loop {
@@ -82,8 +54,7 @@ pub(super) fn play(scenario: &Scenario, seed: u64, record: Option<Destination>) 
     };
     session.finish_recording()?;
     let simulation = session.simulation();
-    let sides = (0..).map(Team).zip(&scenario.rules.teams);
-    let teams: Vec<TeamResult> = sides.map(|(team, side)| team_result(simulation, team, &side.name)).collect();
+    let teams = simulation.team_results();
     Ok(Run {
         seed,
         ticks: outcome.ticks,

@@ -7,6 +7,7 @@ use defilade_nav::clock::ticks;
 use serde::Serialize;
 
 use super::rules::{NO_WINNER, Objective, Rules, Story};
+use super::score::TeamResult;
 use crate::world::{
     Body, BodyId, Clock, Consequences, Pedestrian, Percepts, Phase, Roster, Score, Simulation, SpawnRecord, Team,
 };
@@ -72,12 +73,15 @@ pub struct Referee {
     /// For each team, for each of its objectives.
     pub progress: Vec<Vec<Progress>>,
     outcome: Option<Outcome>,
+    /// The fighting can go on after the end, and must not change the score.
+    #[serde(skip)]
+    pub(super) final_results: Option<Vec<TeamResult>>,
 }
 
 impl Referee {
     pub fn new(rules: Arc<Rules>) -> Self {
         let progress = rules.teams.iter().map(|side| vec![Progress::default(); side.objectives.len()]).collect();
-        Self { rules, progress, outcome: None }
+        Self { rules, progress, outcome: None, final_results: None }
     }
 
     /// A team's objectives that count now and are not met.
@@ -156,7 +160,7 @@ fn leader(progress: &[Vec<Progress>], bodies: &Bodies) -> Option<Team> {
 }
 
 fn judge(clock: Res<Clock>, roster: Res<Roster>, mut referee: ResMut<Referee>, mut bodies: Bodies) {
-    let Referee { rules, progress, outcome: outcome @ None } = &mut *referee else { return };
+    let Referee { rules, progress, outcome: outcome @ None, .. } = &mut *referee else { return };
     let (mut winners, mut standing) = (smallvec::SmallVec::<[_; 4]>::new(), smallvec::SmallVec::<[_; 4]>::new());
     for ((team, side), progress) in (0..).map(Team).zip(&rules.teams).zip(&mut *progress) {
         let open = side.objectives.iter().zip(&mut *progress).enumerate().filter(|(_, (_, it))| !it.is_met());
@@ -222,6 +226,7 @@ fn judge(clock: Res<Clock>, roster: Res<Roster>, mut referee: ResMut<Referee>, m
     };
     let label = winner.map_or_else(str::to_owned, |team| rules.teams[usize::from(team.0)].name.clone());
     *outcome = Some(Outcome { winner: winner.ok(), label, reason, ticks: clock.tick + 1 });
+    referee.final_results = Some(referee.tally(bodies.iter().map(|(body, spawn_record, _)| (body, spawn_record))));
 }
 
 impl Simulation {

@@ -19,11 +19,12 @@ pub fn score_name(scenario: &str, difficulty: Option<&str>) -> String {
     difficulty.map_or(scenario.to_owned(), |difficulty| format!("{scenario}, {difficulty}"))
 }
 
-/// Every fighter's trail, shots and death.
+/// Every fighter's trail, shots and death, up to the end of the match.
 fn show_map(ui: &mut Ui, live: &Live, chart: &Chart) {
     /// Of one fighter's shots at most so many are drawn, spread over the match.
     const MAX_SHOTS: usize = 120;
     let Some(trace) = live.history().map(|history| &history.trace) else { return };
+    let end = live.simulation().and_then(|it| it.outcome()).map_or(live.tick, |outcome| outcome.ticks.min(live.tick));
     let tracks =
         || (0..).map(BodyId).zip(&trace.tracks).map(|(id, track)| (id, theme::of_team(live.cast.team(id)), track));
     let is_friend = |id| live.cast.team(id) == live.cast.team(live.followed);
@@ -33,7 +34,8 @@ fn show_map(ui: &mut Ui, live: &Live, chart: &Chart) {
     let (rect, _) = ui.allocate_exact_size(egui::Vec2::splat(WIDTH + 30.0), egui::Sense::hover());
     let view = chart.view_of(ui.painter(), rect, trodden.map(|feet| feet.as_dvec3()).chain(deaths)).dimmed();
     for (_, colour, track) in tracks() {
-        for (_, ends) in track.shots.iter().step_by(track.shots.len().div_ceil(MAX_SHOTS).max(1)) {
+        let shots = &track.shots[..track.shots.partition_point(|&(tick, _)| tick <= end)];
+        for (_, ends) in shots.iter().step_by(shots.len().div_ceil(MAX_SHOTS).max(1)) {
             view.line(
                 ends.map(|end| end.as_dvec3()),
                 0.7,
@@ -43,9 +45,14 @@ fn show_map(ui: &mut Ui, live: &Live, chart: &Chart) {
     }
     for (id, colour, track) in tracks().collect::<Vec<_>>().into_iter().rev() {
         let (width, colour) = if id == live.followed { (2.2, theme::PAPER) } else { (1.3, colour.gamma_multiply(0.8)) };
-        track.lines(0..=live.tick).for_each(|line| view.line(line.iter().map(|feet| feet.as_dvec3()), width, colour));
+        track.lines(0..=end).for_each(|line| view.line(line.iter().map(|feet| feet.as_dvec3()), width, colour));
     }
-    tracks().for_each(|(_, colour, track)| track.deaths.iter().for_each(|&(_, feet)| view.cross(feet, colour)));
+    // The team's own losses are drawn last, since the enemy's are many and would cover them.
+    for (_, colour, track) in
+        tracks().filter(|&(id, ..)| !is_friend(id)).chain(tracks().filter(|&(id, ..)| is_friend(id)))
+    {
+        track.deaths.iter().filter(|&&(tick, _)| tick <= end).for_each(|&(_, feet)| view.cross(feet, colour));
+    }
     ui.horizontal_wrapped(|ui| {
         theme::key(ui, theme::PAPER, "you");
         kills(live)

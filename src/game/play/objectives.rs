@@ -7,7 +7,7 @@ use glam::DVec3;
 use crate::game::lens::Lens;
 use crate::game::{Live, theme};
 use crate::scenario::Objective;
-use crate::world::{Body, BodyId, SpawnRecord, Team};
+use crate::world::{Body, BodyId, Simulation, SpawnRecord, Team};
 
 /// Where an objective sends a player now. Enemies are marked where they were posted, and not where they have gone.
 pub fn waypoint(live: &Live, objective: &Objective) -> Option<DVec3> {
@@ -50,10 +50,8 @@ pub fn draw_waypoints(painter: &Painter, screen: Rect, live: &Live, lens: &Lens)
 
 /// Each team's name and kills.
 pub fn kills(live: &Live) -> Vec<(Team, &str, u32)> {
-    let of_team = |team| {
-        let members = live.ids().filter(|&id| live.cast.team(id) == team);
-        members.filter_map(|id| Some(live.get::<SpawnRecord>(id)?.score.kills)).sum()
-    };
+    let results = live.simulation().map(Simulation::team_results).unwrap_or_default();
+    let of_team = |team: Team| results.get(usize::from(team.0)).map_or(0, |result| result.score.kills);
     (0..).map(Team).zip(&live.cast.teams).map(|(team, name)| (team, name.as_str(), of_team(team))).collect()
 }
 

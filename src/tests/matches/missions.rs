@@ -179,3 +179,19 @@ fn a_kill_from_behind_scores_more_than_one_from_the_front() {
     };
     assert_eq!([score(180), score(130), score(110), score(0)], [1100, 1100, 1200, 1200]);
 }
+
+#[test]
+fn what_happens_after_the_end_does_not_change_the_score() {
+    let text = "limits = { time_s = 59, kills = 1 }
+                teams.a = { brain = 'sentry', spawn = [5, 5, 0], facing_deg = 0 }
+                teams.b = { brain = 'idle', spawn = [15, 5, 0], respawn_s = 1 }";
+    let mut simulation = load(&Sketch::room(20.0), text).unwrap().start(1);
+    while simulation.outcome().is_none() {
+        simulation.step();
+    }
+    let at_the_end = debrief(&simulation, Team(0), 0);
+    (0..3000).for_each(|_| simulation.step());
+    assert!(simulation.score(BodyId(0)).unwrap().kills > 1);
+    assert_eq!((at_the_end[1].what, at_the_end[1].count), ("Enemies down", 1));
+    assert_eq!(debrief(&simulation, Team(0), 0), at_the_end);
+}
