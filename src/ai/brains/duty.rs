@@ -192,14 +192,12 @@ impl Duty {
                     let within_m = if is_open_to(place) { 0.8 * VISITED_M } else { 0.0 };
                     return Some(Goal::near(place, within_m, "its charge is held there"));
                 }
-                let Some(charge) = mind.percepts.contact(*charge).filter(|charge| charge.health > 0.0) else {
-                    return Some(Goal::near(*to, ESCORT_M, "its charge is bound there"));
-                };
                 // An escort that has run ahead waits; one that lags makes for the goal, and so catches up.
-                let is_ahead = !*is_led && mind.range_m(to.feet) < charge.feet.distance(to.feet) - ESCORT_M;
-                // Escorts who halt short of the objective bar the way into it, but a small one has no room for them.
-                let within_m = if *radius_m < 2.0 { ESCORT_M } else { ESCORT_M.min(0.6 * *radius_m) };
-                Some(Goal { waits: is_ahead, ..Goal::near(*to, within_m, "its charge is bound there") })
+                let charge = mind.percepts.contact(*charge).filter(|charge| charge.health > 0.0 && !*is_led);
+                let waits = charge.is_some_and(|it| mind.range_m(to.feet) < it.feet.distance(to.feet) - ESCORT_M);
+                // Escorts who halted short of the objective would bar the way into it.
+                let within_m = ESCORT_M.min(0.6 * *radius_m);
+                Some(Goal { waits, ..Goal::near(*to, within_m, "its charge is bound there") })
             }
             Self::Collect { name, sites, to } => {
                 if let Some(circle) = to.filter(|_| mind.body.kit.trophies.contains(name)) {

@@ -143,18 +143,37 @@ fn a_soldier_who_is_stranded_off_the_navmesh_steps_down_and_goes_on() {
     }
 }
 
+const ESCORTED: &str = "[teams.a]
+    members = [{ name = 'charge', brain = 'baseline', weapons = [], gait = 'walk' }, { brain = 'soldier', count = 4 }]";
+
 #[test]
 fn escorts_do_not_halt_in_the_passage_to_their_objective() {
     let walls =
         Sketch::room(40.0).with([20.0, 0.0, 0.0], [27.0, 19.55, 4.0]).with([20.0, 20.45, 0.0], [27.0, 40.0, 4.0]);
-    let text = "[teams.a]
-        spawn = [10, 20, 0]
-        members = [{ name = 'charge', brain = 'baseline', weapons = [], gait = 'walk' }, { brain = 'soldier', count = 4 }]
-        objectives = [{ kind = 'escort', member = 'charge', at = [30, 20, 0] }]";
-    let scenario = scenario(&walls.stage(), text);
-    for seed in 1..=4 {
+    let stage = walls.stage();
+    for (radius_m, seed) in [0.5, 1.9, 3.0].into_iter().flat_map(|radius_m| (1..=4).map(move |seed| (radius_m, seed))) {
+        let text = format!(
+            "{ESCORTED}
+             spawn = [10, 20, 0]
+             objectives = [{{ kind = 'escort', member = 'charge', at = [30, 20, 0], radius_m = {radius_m} }}]"
+        );
+        let mut simulation = scenario(&stage, &text).start(seed);
+        play(&mut simulation, 60.0, |_| {});
+        assert!(simulation.outcome().is_some_and(|it| it.label == "a"), "{radius_m} m, seed {seed}");
+    }
+}
+
+#[test]
+fn escorts_who_have_lost_sight_of_their_charge_do_not_halt_under_the_window_that_they_came_by() {
+    let text = format!(
+        "{ESCORTED}
+         spawn = [0.53, 74.13, 2.5]
+         objectives = [{{ kind = 'escort', member = 'charge', at = [7.46, 37.59, 1] }}]"
+    );
+    let scenario = scenario(&crate::testing::harbour(), &text);
+    for seed in 1..=3 {
         let mut simulation = scenario.start(seed);
-        play(&mut simulation, 40.0, |_| {});
+        play(&mut simulation, 100.0, |_| {});
         assert!(simulation.outcome().is_some_and(|it| it.label == "a"), "{seed}");
     }
 }
