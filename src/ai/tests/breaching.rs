@@ -61,8 +61,8 @@ fn a_grenade_goes_in_first_unless_a_civilian_may_be_inside() {
     let (weapons, crowd) =
         ("'rifle', 'frag_grenade'", "crowds = [{ count = 1, activity = 'stand', near = [3, 29, 0], radius_m = 1 }]");
     let [alone, among_civilians] = ["", crowd].map(|more| assaults(weapons, more));
-    let [won, bombed] = [share(&alone, |it| it.is_won), share(&alone, |it| it.blasts > 0)];
-    assert!(won >= 0.95 && bombed >= 0.75, "{won} won, {bombed} after a blast");
+    let [won, with_blast] = [share(&alone, |it| it.is_won), share(&alone, |it| it.blasts > 0)];
+    assert!(won >= 0.95 && with_blast >= 0.75, "{won} won, {with_blast} after a blast");
     assert_eq!(share(&among_civilians, |it| it.blasts > 0), 0.0);
 }
 
@@ -71,7 +71,7 @@ fn a_squad_gathers_and_runs_in_behind_a_stun_grenade() {
     let found = assaults("'rifle', 'stun_grenade'", "");
     let guards = share(&found, |it| it.was_guard_stunned && it.party > 1);
     let attackers = share(&found, |it| it.was_attacker_stunned);
-    assert!(guards >= 0.7 && attackers <= 0.1, "{guards} stunned the guard, {attackers} an attacker");
+    assert!(guards >= 0.75 && attackers <= 0.1, "{guards} stunned the guard, {attackers} an attacker");
     let deaths = |assaults: &[Assault]| assaults.iter().map(|it| it.deaths).sum::<usize>();
     let [with, without] = [deaths(&found), deaths(&assaults("'rifle'", ""))];
     assert!(with < without, "{with} deaths with it, {without} without");

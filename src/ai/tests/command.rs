@@ -158,7 +158,7 @@ fn escorts_do_not_halt_in_the_passage_to_their_objective() {
              objectives = [{{ kind = 'escort', member = 'charge', at = [30, 20, 0], radius_m = {radius_m} }}]"
         );
         let mut simulation = scenario(&stage, &text).start(seed);
-        play(&mut simulation, 60.0, |_| {});
+        play(&mut simulation, 40.0, |_| {});
         assert!(simulation.outcome().is_some_and(|it| it.label == "a"), "{radius_m} m, seed {seed}");
     }
 }
