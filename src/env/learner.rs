@@ -96,13 +96,13 @@ impl Learner {
         let known = percepts.contacts.iter().filter(|it| it.is_enemy_of(body.team));
         self.enemy_at = known.max_by_key(|it| it.seen_tick).map(|it| it.feet).or(self.enemy_at);
         let objective = simulation.world.resource::<Referee>().open(body.team).next();
-        let circle = objective.and_then(|(objective, ..)| objective.circle()).map(|circle| circle.centre.feet);
-        let (feet, goal) = (body.motion.feet, circle.or(self.enemy_at.filter(|_| self.guides.to_enemy)));
+        let centre = objective.and_then(|(objective, ..)| objective.circle()).map(|circle| circle.centre.feet);
+        let (feet, goal) = (body.motion.feet, centre.or(self.enemy_at.filter(|_| self.guides.to_enemy)));
         let gained_m = self.compass.follow(&simulation.stage().pedestrian_mesh().nav, feet, goal);
         Gains {
-            progress: circle.map_or(0.0, |_| gained_m / self.first_way_m.max(1.0)),
+            progress: centre.map_or(0.0, |_| gained_m / self.first_way_m.max(1.0)),
             wary_progress: self.safe_route.as_mut().map_or(0.0, |way| way.follow(simulation.world_query().nav(), feet)),
-            approach_m: if circle.is_none() { gained_m } else { 0.0 },
+            approach_m: if centre.is_none() { gained_m } else { 0.0 },
         }
     }
 

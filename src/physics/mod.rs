@@ -15,7 +15,7 @@ use serde::Serialize;
 
 /// Brushes that stop bodies but not bullets hold props up, and let what is thrown pass.
 const CLIP: Group = Group::GROUP_2;
-/// The level has no restitution.
+/// The coefficient of friction of the level's colliders. Their restitution is zero.
 pub const LEVEL_FRICTION: f32 = 0.8;
 
 /// The world, and each mover's collider with the shift that it was last put at.

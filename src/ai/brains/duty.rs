@@ -81,7 +81,7 @@ impl Goal {
         self.waits || (mind.range_m(self.place.feet) <= self.within_m && height_m <= HEIGHT_TOLERANCE_M)
     }
 
-    /// Far enough in for a jostle not to push it out.
+    /// With a margin, so that a push from a neighbour does not move the soldier out of the circle.
     fn inside(circle: Circle, reason: &'static str) -> Self {
         Self::near(circle.centre, 0.7 * circle.radius_m, reason)
     }
@@ -193,11 +193,11 @@ impl Duty {
                     return Some(Goal::near(place, within_m, "its charge is held there"));
                 }
                 // An escort that has run ahead waits; one that lags makes for the goal, and so catches up.
-                let charge = mind.percepts.contact(*charge).filter(|charge| charge.health > 0.0 && !*is_led);
-                let waits = charge.is_some_and(|it| mind.range_m(to.feet) < it.feet.distance(to.feet) - ESCORT_M);
+                let charge = mind.percepts.contact(*charge).filter(|charge| charge.health > 0.0);
+                let is_ahead = charge.is_some_and(|it| mind.range_m(to.feet) < it.feet.distance(to.feet) - ESCORT_M);
                 // Escorts who halted short of the objective would bar the way into it.
                 let within_m = ESCORT_M.min(0.6 * *radius_m);
-                Some(Goal { waits, ..Goal::near(*to, within_m, "its charge is bound there") })
+                Some(Goal { waits: is_ahead && !*is_led, ..Goal::near(*to, within_m, "its charge is bound there") })
             }
             Self::Collect { name, sites, to } => {
                 if let Some(circle) = to.filter(|_| mind.body.kit.trophies.contains(name)) {

@@ -48,10 +48,10 @@ fn show_map(ui: &mut Ui, live: &Live, chart: &Chart) {
         track.lines(0..=end).for_each(|line| view.line(line.iter().map(|feet| feet.as_dvec3()), width, colour));
     }
     // The team's own losses are drawn last, since the enemy's are many and would cover them.
-    for (_, colour, track) in
-        tracks().filter(|&(id, ..)| !is_friend(id)).chain(tracks().filter(|&(id, ..)| is_friend(id)))
-    {
-        track.deaths.iter().filter(|&&(tick, _)| tick <= end).for_each(|&(_, feet)| view.cross(feet, colour));
+    for is_own in [false, true] {
+        for (_, colour, track) in tracks().filter(|&(id, ..)| is_friend(id) == is_own) {
+            track.deaths.iter().filter(|&&(tick, _)| tick <= end).for_each(|&(_, feet)| view.cross(feet, colour));
+        }
     }
     ui.horizontal_wrapped(|ui| {
         theme::key(ui, theme::PAPER, "you");

@@ -215,7 +215,7 @@ impl Stack {
             Phase::Ready(_) => Some(Intent::default().watching(door)),
             Phase::Go(tick, is_thrown) if knowledge.tick() <= tick + 1 => {
                 let is_open = |rest| !throw::spares(rest, f64::MAX, knowledge.here.feet, knowledge);
-                // The throw was chosen to spare its shelter, and only a grenade that wounds is kept track of.
+                // Memory tracks only grenades that wound, so the thrower of a stun grenade always takes cover.
                 let has_thrown_stun = entry.is_rush && is_thrown && self.is_thrower();
                 let hides = has_thrown_stun || knowledge.memory.grenades.points().any(is_open);
                 let goal = hides.then(|| entry.shelter(knowledge));
